@@ -1,0 +1,121 @@
+//! What formulas can compute. The names and meanings are Scheme's.
+
+use std::ops::RangeInclusive;
+
+use super::track::blend;
+use super::{Value, show_number};
+use crate::picture::Color;
+use crate::source::{Result, fail, limits};
+
+#[derive(Debug)]
+pub(crate) struct Function {
+    pub name: &'static str,
+    pub arity: RangeInclusive<usize>,
+    pub(super) rule: Rule,
+}
+
+#[derive(Debug)]
+pub(super) enum Rule {
+    One(fn(f64) -> f64),
+    Numbers(fn(&[f64]) -> f64),
+    /// True when it holds between each number and the next.
+    Order(fn(&f64, &f64) -> bool),
+    Values(fn(&[Value]) -> Result<Value>),
+    /// These evaluate only the arguments that they need.
+    If,
+    And,
+    Or,
+}
+
+const fn function(name: &'static str, arity: RangeInclusive<usize>, rule: Rule) -> Function {
+    Function { name, arity, rule }
+}
+
+const fn one(name: &'static str, rule: fn(f64) -> f64) -> Function {
+    function(name, 1..=1, Rule::One(rule))
+}
+
+const fn numbers(name: &'static str, arity: RangeInclusive<usize>, rule: fn(&[f64]) -> f64) -> Function {
+    function(name, arity, Rule::Numbers(rule))
+}
+
+const fn order(name: &'static str, rule: fn(&f64, &f64) -> bool) -> Function {
+    function(name, 2..=ANY, Rule::Order(rule))
+}
+
+const ANY: usize = usize::MAX;
+
+pub(crate) static FUNCTIONS: &[Function] = &[
+    numbers("+", 0..=ANY, |x| x.iter().sum()),
+    numbers("*", 0..=ANY, |x| x.iter().product()),
+    numbers("-", 1..=ANY, |x| if x.len() == 1 { -x[0] } else { x[1..].iter().fold(x[0], |a, b| a - b) }),
+    numbers("/", 1..=ANY, |x| if x.len() == 1 { 1.0 / x[0] } else { x[1..].iter().fold(x[0], |a, b| a / b) }),
+    numbers("min", 1..=ANY, |x| x.iter().copied().fold(f64::INFINITY, f64::min)),
+    numbers("max", 1..=ANY, |x| x.iter().copied().fold(f64::NEG_INFINITY, f64::max)),
+    numbers("clamp", 3..=3, |x| x[0].max(x[1]).min(x[2])),
+    numbers("quotient", 2..=2, |x| (x[0] / x[1]).trunc()),
+    numbers("remainder", 2..=2, |x| x[0] % x[1]),
+    numbers("modulo", 2..=2, |x| x[0] - x[1] * (x[0] / x[1]).floor()),
+    numbers("expt", 2..=2, |x| libm::pow(x[0], x[1])),
+    numbers("log", 1..=2, |x| libm::log(x[0]) / x.get(1).map_or(1.0, |&base| libm::log(base))),
+    numbers("atan", 1..=2, |x| libm::atan2(x[0], x.get(1).copied().unwrap_or(1.0))),
+    one("abs", f64::abs),
+    one("floor", f64::floor),
+    one("ceiling", f64::ceil),
+    one("round", f64::round_ties_even),
+    one("truncate", f64::trunc),
+    one("square", |x| x * x),
+    one("sqrt", f64::sqrt),
+    one("exp", libm::exp),
+    one("sin", libm::sin),
+    one("cos", libm::cos),
+    one("tan", libm::tan),
+    one("asin", libm::asin),
+    one("acos", libm::acos),
+    one("sind", sin_degrees),
+    one("cosd", |degrees| sin_degrees(degrees + 90.0)),
+    order("=", f64::eq),
+    order("<", f64::lt),
+    order(">", f64::gt),
+    order("<=", f64::le),
+    order(">=", f64::ge),
+    function("if", 3..=3, Rule::If),
+    function("and", 0..=ANY, Rule::And),
+    function("or", 0..=ANY, Rule::Or),
+    function("not", 1..=1, Rule::Values(|x| Ok(Value::Boolean(!x[0].is_true())))),
+    function("zero?", 1..=1, Rule::Values(|x| Ok(Value::Boolean(x[0].number()? == 0.0)))),
+    function("even?", 1..=1, Rule::Values(|x| Ok(Value::Boolean(x[0].number()? % 2.0 == 0.0)))),
+    function("odd?", 1..=1, Rule::Values(|x| Ok(Value::Boolean(x[0].number()?.abs() % 2.0 == 1.0)))),
+    function("mix", 3..=3, Rule::Values(mix)),
+    function("rgb", 3..=4, Rule::Values(rgb)),
+    function("join", 0..=ANY, Rule::Values(join)),
+];
+
+/// Exact at multiples of 90 degrees, where a sine of radians leaves a crumb.
+fn sin_degrees(degrees: f64) -> f64 {
+    if degrees % 180.0 == 0.0 { 0.0 } else { libm::sin((degrees % 360.0).to_radians()) }
+}
+
+fn mix(arguments: &[Value]) -> Result<Value> {
+    let share = arguments[2].number()?;
+    blend(&arguments[..2], |parts| parts[0] + (parts[1] - parts[0]) * share)
+}
+
+fn rgb(arguments: &[Value]) -> Result<Value> {
+    let mut color = Color::WHITE;
+    for (part, argument) in color.0.iter_mut().zip(arguments) {
+        *part = argument.number()?.clamp(0.0, 1.0);
+    }
+    Ok(Value::Color(color))
+}
+
+fn join(arguments: &[Value]) -> Result<Value> {
+    let mut text = String::new();
+    for argument in arguments {
+        text += &if let Value::Number(number) = argument { show_number(*number, 10) } else { argument.to_string() };
+        if text.len() > 4 * limits::TEXT_CHARACTERS {
+            fail!("this text would pass the limit of {} characters", limits::TEXT_CHARACTERS);
+        }
+    }
+    Ok(text.as_str().into())
+}

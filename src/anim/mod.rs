@@ -1,0 +1,18 @@
+//! Values that change with the frame: symbols, their keys, and formulas over them.
+
+mod formula;
+mod functions;
+mod scope;
+mod symbols;
+mod track;
+mod value;
+
+pub(crate) use formula::{Expression, Formula};
+pub(crate) use functions::{FUNCTIONS, Function};
+pub(crate) use scope::{CLOCKS, Scope};
+pub(crate) use symbols::{Definitions, Symbols};
+pub(crate) use track::{Key, Law};
+pub(crate) use value::{Value, show_number};
+
+/// The name of a symbol, an object, an image or a shot.
+pub(crate) type Name = std::sync::Arc<str>;

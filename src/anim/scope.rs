@@ -1,0 +1,176 @@
+//! Evaluates formulas for one layer at one frame.
+
+use std::collections::HashMap;
+
+use super::functions::Rule;
+use super::{Definitions, Expression, Formula, Function, Name, Symbols, Value};
+use crate::picture::Color;
+use crate::source::{Located, Result, did_you_mean, fail, limits, quoted};
+
+/// Symbols that follow the playhead, and that nothing can set.
+pub(crate) const CLOCKS: [&str; 2] = ["frame", "film-frame"];
+
+pub(crate) struct Scope<'a> {
+    symbols: &'a Symbols,
+    /// The layer's settings, such as `fov`.
+    settings: &'a Definitions,
+    /// Within the shot, and within the film.
+    clocks: [f64; 2],
+    /// Loop counters and object parameters, innermost last.
+    pub locals: Vec<(Name, Value)>,
+    /// Every symbol read so far.
+    pub known: HashMap<Name, Value>,
+    resolving: Vec<Name>,
+    depth: usize,
+    pub steps_left: u64,
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(symbols: &'a Symbols, settings: &'a Definitions, frame: f64, film_frame: f64) -> Self {
+        Self {
+            symbols,
+            settings,
+            clocks: [frame, film_frame],
+            locals: Vec::new(),
+            known: HashMap::new(),
+            resolving: Vec::new(),
+            depth: 0,
+            steps_left: limits::FRAME_STEPS,
+        }
+    }
+
+    pub fn spend(&mut self) -> Result<()> {
+        if self.steps_left == 0 {
+            fail!("this frame takes more than {} steps; shorten its loops", limits::FRAME_STEPS);
+        }
+        self.steps_left -= 1;
+        Ok(())
+    }
+
+    pub fn number(&mut self, formula: &Formula) -> Result<f64> {
+        self.evaluate(formula)?.number().at(&formula.span)
+    }
+
+    pub fn evaluate(&mut self, formula: &Formula) -> Result<Value> {
+        self.spend().at(&formula.span)?;
+        match &formula.expression {
+            Expression::Constant(value) => Ok(value.clone()),
+            Expression::Symbol(name) => self.read(name),
+            Expression::Call(function, arguments) => {
+                self.depth += 1;
+                if self.depth > 2 * limits::LIST_DEPTH {
+                    fail!(at formula.span, "formulas are nested more than {} deep", 2 * limits::LIST_DEPTH);
+                }
+                let value = self.call(function, arguments);
+                self.depth -= 1;
+                value
+            }
+        }
+        .at(&formula.span)
+    }
+
+    fn read(&mut self, name: &str) -> Result<Value> {
+        if let Some((_, value)) = self.locals.iter().rev().find(|(local, _)| **local == *name) {
+            return Ok(value.clone());
+        }
+        if let Some(clock) = CLOCKS.iter().position(|clock| *clock == name) {
+            return Ok(self.clocks[clock].into());
+        }
+        if let Some(value) = self.symbol(name)? {
+            return Ok(value);
+        }
+        if name.eq_ignore_ascii_case("pi") {
+            return Ok(std::f64::consts::PI.into());
+        }
+        if let Some(color) = Color::parse(name) {
+            return Ok(Value::Color(color));
+        }
+        let own = self.locals.iter().map(|(local, _)| local).chain(self.symbols.names()).chain(self.settings.keys());
+        let known = own.map(|name| &**name).chain(CLOCKS).chain(Color::names().map(|name| -> &str { name }));
+        let hint = did_you_mean(name, known, "give it a value with set or key");
+        fail!("no symbol is called {}{hint}", quoted(name))
+    }
+
+    /// Whether a key or a `set` overrides the field `name`.
+    pub fn overrides(&self, name: &str) -> bool {
+        self.symbols.tracks.contains_key(name) || self.symbols.sets.contains_key(name)
+    }
+
+    /// The formula that gives a symbol its value, or its first key's: the place to blame for a bad value.
+    pub fn definition(&self, name: &str) -> Option<&'a Formula> {
+        let keyed = self.symbols.tracks.get(name).and_then(|track| {
+            let reached = track.keys.iter().find(|key| f64::from(key.frame) >= self.clocks[0]);
+            reached.or(track.keys.last()).map(|key| &key.value)
+        });
+        keyed.or_else(|| self.settings.get(name)).or_else(|| self.symbols.sets.get(name))
+    }
+
+    /// The value of a symbol of the shot or a setting of the layer, if there is one of that name.
+    pub fn symbol(&mut self, name: &str) -> Result<Option<Value>> {
+        if let Some(value) = self.known.get(name) {
+            return Ok(Some(value.clone()));
+        }
+        // A setting may be written in terms of the symbol of its own name, as in `fov (* 2 fov)`.
+        let symbols = self.symbols;
+        let track = symbols.tracks.get(name);
+        let mut definitions = [self.settings, &symbols.sets, &symbols.fields].into_iter().filter_map(|set| set.get(name));
+        let entered = self.resolving.iter().filter(|other| ***other == *name).count();
+        let definition = definitions.nth(entered);
+        if entered > 0 && (track.is_some() || definition.is_none()) {
+            let path: Vec<&str> = self.resolving.iter().map(|name| &**name).skip_while(|other| *other != name).collect();
+            fail!("{} is defined by itself ({} → {name}); give one of them a plain value", quoted(name), path.join(" → "));
+        }
+        if self.resolving.len() >= limits::SYMBOL_DEPTH {
+            fail!("symbols are defined through more than {} others; shorten the chain", limits::SYMBOL_DEPTH);
+        }
+
+        // A symbol means the same everywhere, so it cannot see the locals of whatever reads it.
+        let locals = std::mem::take(&mut self.locals);
+        self.resolving.push(name.into());
+        let value = match track {
+            Some(track) => Some(track.at(self.clocks[0], |formula| self.evaluate(formula))),
+            None => definition.map(|formula| self.evaluate(formula)),
+        };
+        self.resolving.pop();
+        self.locals = locals;
+
+        let value = value.transpose()?;
+        if let Some(value) = value.clone().filter(|_| entered == 0) {
+            if matches!(value, Value::Number(number) if !number.is_finite()) {
+                fail!("the keys of {} are too far apart to blend; use smaller numbers", quoted(name));
+            }
+            self.known.insert(name.into(), value);
+        }
+        Ok(value)
+    }
+
+    fn call(&mut self, function: &Function, arguments: &[Formula]) -> Result<Value> {
+        let numbers = |scope: &mut Self| arguments.iter().map(|each| scope.number(each)).collect::<Result<Vec<_>>>();
+        let value = match function.rule {
+            Rule::One(rule) => rule(self.number(&arguments[0])?).into(),
+            Rule::Numbers(rule) => rule(&numbers(self)?).into(),
+            Rule::Order(holds) => Value::Boolean(numbers(self)?.is_sorted_by(holds)),
+            Rule::Values(rule) => rule(&arguments.iter().map(|each| self.evaluate(each)).collect::<Result<Vec<_>>>()?)?,
+            Rule::If => {
+                let branch = if self.evaluate(&arguments[0])?.is_true() { 1 } else { 2 };
+                self.evaluate(&arguments[branch])?
+            }
+            Rule::And | Rule::Or => {
+                let goes_on = matches!(function.rule, Rule::And);
+                let mut value = Value::Boolean(goes_on);
+                for argument in arguments {
+                    value = self.evaluate(argument)?;
+                    if value.is_true() != goes_on {
+                        break;
+                    }
+                }
+                value
+            }
+        };
+        if matches!(value, Value::Number(number) if !number.is_finite()) {
+            let hint = if function.name == "/" { "it divides by zero" } else { "check what it is given" };
+            fail!("this formula has no finite value at frame {}; {hint}", self.clocks[0]);
+        }
+        Ok(value)
+    }
+}

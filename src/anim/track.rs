@@ -1,0 +1,123 @@
+//! A symbol's keys, and the laws that lead from one to the next.
+
+use super::{Formula, Value};
+use crate::picture::Color;
+use crate::source::{Located, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Law {
+    Smooth,
+    Linear,
+    Accelerate,
+    Decelerate,
+    Ease,
+    Hold,
+}
+
+impl Law {
+    pub const NAMES: &[&str] = &["smooth", "linear", "accelerate", "decelerate", "ease", "hold"];
+    const ALL: [Self; 6] = [Self::Smooth, Self::Linear, Self::Accelerate, Self::Decelerate, Self::Ease, Self::Hold];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::NAMES.iter().position(|known| *known == name).map(|index| Self::ALL[index])
+    }
+
+    /// How much of the way has been gone after a share of the time.
+    fn progress(self, time: f64) -> f64 {
+        match self {
+            Self::Smooth | Self::Linear => time,
+            Self::Accelerate => time * time,
+            Self::Decelerate => time * (2.0 - time),
+            Self::Ease => time * time * (3.0 - 2.0 * time),
+            Self::Hold => 0.0,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Key {
+    pub frame: u32,
+    pub value: Formula,
+    /// Shapes the way to this key.
+    pub law: Law,
+}
+
+/// One or more keys, in order of frame.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Track {
+    pub keys: Vec<Key>,
+    /// The keys stand before the first shot, and give way to any that the shot has.
+    pub inherited: bool,
+}
+
+impl Track {
+    /// A key on a frame that has one replaces it.
+    pub fn insert(&mut self, key: Key) {
+        match self.keys.binary_search_by_key(&key.frame, |other| other.frame) {
+            Ok(index) => self.keys[index] = key,
+            Err(index) => self.keys.insert(index, key),
+        }
+    }
+
+    /// Before the first key and after the last, the value holds still.
+    pub fn at(&self, frame: f64, mut evaluate: impl FnMut(&Formula) -> Result<Value>) -> Result<Value> {
+        let next = self.keys.partition_point(|key| f64::from(key.frame) <= frame);
+        let from = &self.keys[next.saturating_sub(1)];
+        let Some(to) = self.keys.get(next).filter(|to| to.law != Law::Hold && f64::from(from.frame) < frame) else {
+            return evaluate(&from.value);
+        };
+
+        let neighbours = usize::from(to.law == Law::Smooth);
+        let first = (next - 1).saturating_sub(neighbours);
+        let keys = &self.keys[first..(next + 1 + neighbours).min(self.keys.len())];
+        let values = keys.iter().map(|key| evaluate(&key.value)).collect::<Result<Vec<_>>>()?;
+        let segment = next - 1 - first;
+        if matches!(values[segment], Value::Text(_) | Value::Boolean(_)) && values[segment].color().is_err() {
+            return Ok(values[segment].clone());
+        }
+
+        let frames: Vec<f64> = keys.iter().map(|key| key.frame.into()).collect();
+        let time = (frame - frames[segment]) / (frames[segment + 1] - frames[segment]);
+        blend(&values, |parts| match parts {
+            [from, end] => from + (end - from) * to.law.progress(time),
+            _ => monotone_cubic(&frames, parts, segment, time),
+        })
+        .at(&to.value.span)
+    }
+}
+
+/// Combines numbers, or colours component by component.
+pub(super) fn blend(values: &[Value], combine: impl Fn(&[f64]) -> f64) -> Result<Value> {
+    if let Value::Number(_) = values[0] {
+        return Ok(combine(&values.iter().map(Value::number).collect::<Result<Vec<_>>>()?).into());
+    }
+    let colors = values.iter().map(Value::color).collect::<Result<Vec<_>>>()?;
+    let part = |index: usize| combine(&colors.iter().map(|color| color.0[index]).collect::<Vec<_>>()).clamp(0.0, 1.0);
+    Ok(Value::Color(Color(std::array::from_fn(part))))
+}
+
+/// Fritsch and Butland's cubic, which never overshoots a key, on one segment of three or four points.
+fn monotone_cubic(x: &[f64], y: &[f64], segment: usize, time: f64) -> f64 {
+    let width = |at: usize| x[at + 1] - x[at];
+    let secant = |at: usize| (y[at + 1] - y[at]) / width(at);
+    // At an end, the slope of the parabola through three points, held back if it would overshoot.
+    let end = |near: usize, far: usize| {
+        let slope = secant(near) + (secant(near) - secant(far)) * width(near) / (width(near) + width(far));
+        slope.max((3.0 * secant(near)).min(0.0)).min((3.0 * secant(near)).max(0.0))
+    };
+    let slope = |at: usize| {
+        if at == 0 {
+            end(0, 1)
+        } else if at == x.len() - 1 {
+            end(at - 1, at - 2)
+        } else if secant(at - 1) * secant(at) > 0.0 {
+            let (before, after) = (2.0 * width(at) + width(at - 1), width(at) + 2.0 * width(at - 1));
+            (before + after) / (before / secant(at - 1) + after / secant(at))
+        } else {
+            0.0
+        }
+    };
+    let (rest, chord) = (1.0 - time, secant(segment));
+    let bulge = time * rest * (rest * (slope(segment) - chord) - time * (slope(segment + 1) - chord));
+    y[segment] + width(segment) * (chord * time + bulge)
+}

@@ -1,0 +1,42 @@
+//! The files of `assets/`. Tables and the font are compiled in. Maps are too, except in the browser, which fetches
+//! each when it is first needed.
+
+use serde::de::DeserializeOwned;
+
+pub const FONT: &[u8] = include_bytes!("../../assets/fonts/Inter-Medium.otf");
+
+/// The rows of a table in `assets/`.
+macro_rules! table {
+    ($path:literal) => {
+        $crate::asset::builtin::rows(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/", $path)))
+    };
+}
+pub(crate) use table;
+
+pub fn rows<T: DeserializeOwned>(csv: &str) -> Vec<T> {
+    let rows: Result<_, _> = csv::Reader::from_reader(csv.as_bytes()).into_deserialize().collect();
+    rows.expect("a bundled table has the columns that its reader names")
+}
+
+macro_rules! maps {
+    ($($name:literal)*) => {
+        /// Bodies with a photographic map in `assets/maps/`.
+        pub const MAPS: &[&str] = &[$($name),*];
+
+        #[cfg(not(target_arch = "wasm32"))]
+        pub fn map_bytes(name: &str) -> Option<&'static [u8]> {
+            match name {
+                $($name => Some(include_bytes!(concat!("../../assets/maps/", $name, ".jpg"))),)*
+                _ => None,
+            }
+        }
+
+        #[cfg(target_arch = "wasm32")]
+        pub fn map_bytes(_name: &str) -> Option<&'static [u8]> {
+            None
+        }
+    };
+}
+
+maps!("callisto" "dione" "earth" "enceladus" "europa" "ganymede" "io" "jupiter" "mars" "mercury" "mimas" "moon"
+    "neptune" "rhea" "tethys" "titan" "uranus");

@@ -1,0 +1,49 @@
+//! Data that passes name but do not carry: maps, images and ring profiles.
+
+pub(crate) mod builtin;
+mod files;
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub use files::Folder;
+pub(crate) use files::{File, Files, resolve};
+
+const BUILTIN: &str = "builtin:";
+
+/// A user's file goes by the hash of its bytes. Data that ships with Flyby goes by name, so that it can be named
+/// before it has been fetched.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct AssetId(Arc<str>);
+
+impl AssetId {
+    pub fn of_bytes(bytes: &[u8]) -> Self {
+        Self(content_hash(bytes).into())
+    }
+
+    pub fn builtin(name: &str) -> Self {
+        Self(format!("{BUILTIN}{name}").into())
+    }
+
+    pub fn builtin_name(&self) -> Option<&str> {
+        self.0.strip_prefix(BUILTIN)
+    }
+}
+
+impl From<&str> for AssetId {
+    fn from(id: &str) -> Self {
+        Self(id.into())
+    }
+}
+
+impl fmt::Display for AssetId {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+pub(crate) fn content_hash(bytes: &[u8]) -> String {
+    format!("{:032x}", xxhash_rust::xxh3::xxh3_128(bytes))
+}

@@ -1,0 +1,42 @@
+//! `flyby bench`.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use flyby::Renderer;
+
+use crate::options::Bench;
+use crate::render::for_each_frame;
+use crate::{Result, print};
+
+/// A long film is sampled evenly at this many frames.
+const MOST_FRAMES: usize = 48;
+const LEAST_TIME: Duration = Duration::from_secs(1);
+
+pub fn run(options: &Bench) -> Result<()> {
+    let (project, frames, pool) = options.job.start()?;
+    let (count, threads) = (frames.clone().count(), pool.current_num_threads());
+    let sample = frames.step_by(count.div_ceil(MOST_FRAMES));
+    // Whole rounds of the threads, so that none stands idle for the last frame.
+    let round: Vec<u32> = sample.clone().cycle().take(sample.count().max(8).next_multiple_of(threads)).collect();
+
+    let renderer = Renderer::new();
+    let render = || for_each_frame(&project, &round, &pool, |frame| Ok(drop(black_box(renderer.render(&frame)?))));
+    render()?;
+    let (started, mut rendered) = (Instant::now(), 0);
+    while started.elapsed() < LEAST_TIME {
+        render()?;
+        rendered += round.len();
+    }
+    let ms_per_frame = (started.elapsed().as_secs_f64() * 1e6 / rendered as f64).round() / 1e3;
+
+    let (width, height) = project.size();
+    print(&if options.json {
+        let figures = serde_json::json!({
+            "ms_per_frame": ms_per_frame, "frames": rendered, "threads": threads, "width": width, "height": height,
+        });
+        format!("{figures}\n")
+    } else {
+        format!("{ms_per_frame} ms a frame at {width}x{height}, over {rendered} frames on {threads} threads\n")
+    })
+}

@@ -1,0 +1,63 @@
+//! The command line: the studio's core on threads, for batch work.
+
+mod bench;
+mod disk;
+mod options;
+mod render;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+use options::{Options, Task};
+
+type Result<T, E = Box<dyn std::error::Error + Send + Sync>> = std::result::Result<T, E>;
+
+/// Scripts nest formulas and blocks as deep as the limits allow, which the stack that Windows gives would not hold.
+const STACK_BYTES: usize = 64 << 20;
+
+fn main() -> ExitCode {
+    let options = match Options::try_parse() {
+        Ok(options) => options,
+        Err(error) => {
+            error.print().ok();
+            return ExitCode::from(u8::from(error.use_stderr()));
+        }
+    };
+    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| perform(options.task));
+    match worker.map(|worker| worker.join()) {
+        Ok(Ok(Ok(()))) => return ExitCode::SUCCESS,
+        Ok(Ok(Err(error))) => report(format_args!("{error:#}")),
+        Ok(Err(_)) => return ExitCode::from(101),
+        Err(error) => report(error),
+    }
+    ExitCode::FAILURE
+}
+
+fn perform(task: Task) -> Result<()> {
+    match task {
+        Task::Render(options) => render::run(&options),
+        Task::Bench(options) => bench::run(&options),
+        Task::Run { film } => {
+            let project = disk::load(&film)?;
+            print(project.output())?;
+            disk::checked(project).map(drop)
+        }
+        Task::Dump { film, frame } => print(&disk::open(&film)?.frame(frame)?.dump()?),
+        Task::Reference => print(&flyby::reference()),
+    }
+}
+
+/// Writes to standard output. A reader that stops early, as `head` does, is no error.
+fn print(text: &str) -> Result<()> {
+    match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(format!("cannot write the output: {error}").into())
+        }
+        _ => Ok(()),
+    }
+}
+
+fn report(message: impl std::fmt::Display) {
+    writeln!(io::stderr(), "{message}").ok();
+}

@@ -1,0 +1,117 @@
+//! The command line's grammar.
+
+use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+/// Renders and inspects Flyby films.
+///
+/// FILM is a script, a folder that holds film.fly, or - for standard input.
+#[derive(Parser)]
+#[command(version)]
+pub struct Options {
+    #[command(subcommand)]
+    pub task: Task,
+}
+
+#[derive(Subcommand)]
+pub enum Task {
+    /// Write a film's frames as DIR/frame00000.png and on
+    Render(Render),
+    /// Evaluate a film and show what it prints
+    Run {
+        /// A script, a folder that holds film.fly, or - for standard input
+        film: PathBuf,
+    },
+    /// Print one frame as a script of passes, to be saved beside the film
+    Dump {
+        /// A script, a folder that holds film.fly, or - for standard input
+        film: PathBuf,
+        /// The frame, counted from 0
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        frame: u32,
+    },
+    /// Time how long a frame takes to evaluate and render, warm, without encoding
+    Bench(Bench),
+    /// Print the reference of every command, in Markdown
+    Reference,
+}
+
+/// What rendering and timing share.
+#[derive(Args)]
+pub struct Job {
+    /// A script, a folder that holds film.fly, or - for standard input
+    pub film: PathBuf,
+    /// Only these frames, both ends included: 24..47, 24.., ..47 or 24
+    #[arg(long, value_name = "A..B", value_parser = frames)]
+    pub frames: Option<(u32, Option<u32>)>,
+    /// Another size than the film's own, such as 1280x720
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<(u32, u32)>,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+}
+
+#[derive(Args)]
+pub struct Render {
+    #[command(flatten)]
+    pub job: Job,
+    /// The folder for the frames; it is made if it is missing
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// Only the Kth of N even shares of the frames, K counted from 1
+    #[arg(long, value_name = "K/N", value_parser = shard)]
+    pub shard: Option<(usize, usize)>,
+}
+
+#[derive(Args)]
+pub struct Bench {
+    #[command(flatten)]
+    pub job: Job,
+    /// Print the figures as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Job {
+    /// The project, the frames asked for, and the threads to render them on.
+    pub fn start(&self) -> crate::Result<(flyby::Project, RangeInclusive<u32>, rayon::ThreadPool)> {
+        let mut project = crate::disk::open(&self.film)?;
+        if let Some((width, height)) = self.size {
+            project.set_size(width, height)?;
+        }
+        let end = project.frames() - 1;
+        let (first, last) = self.frames.map_or((0, end), |(first, last)| (first, last.unwrap_or(end)));
+        if first.max(last) > end {
+            return Err(format!("there is no frame {}; the film runs from 0 to {end}", first.max(last)).into());
+        }
+        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(cores, usize::from)).build()?;
+        Ok((project, first..=last, pool))
+    }
+}
+
+fn frames(text: &str) -> Result<(u32, Option<u32>), String> {
+    let (first, last) = text.split_once("..").unwrap_or((text, text));
+    let end = |text: &str| (!text.is_empty()).then(|| text.parse::<u32>()).transpose();
+    match (end(first), end(last)) {
+        (Ok(first), Ok(last)) if last.is_none() || first <= last => Ok((first.unwrap_or(0), last)),
+        _ => Err("write the first frame and then the last, like 24..47".into()),
+    }
+}
+
+fn size(text: &str) -> Result<(u32, u32), String> {
+    let sides =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
+    sides.ok_or_else(|| "write width and height in pixels, like 1280x720".into())
+}
+
+fn shard(text: &str) -> Result<(usize, usize), String> {
+    let parts = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+    parts
+        .filter(|&(index, count)| (1..=count).contains(&index))
+        .ok_or_else(|| "write K/N with K from 1 to N, like 2/8".into())
+}

@@ -1,0 +1,69 @@
+//! `flyby render`.
+
+use std::fs;
+use std::path::Path;
+use std::sync::mpsc;
+use std::time::Instant;
+
+use flyby::{Frame, Project, Renderer};
+use indicatif::{ProgressBar, ProgressStyle};
+use rayon::ThreadPool;
+use rayon::iter::{ParallelBridge, ParallelIterator};
+
+use crate::options::Render;
+use crate::{Result, report};
+
+pub fn run(options: &Render) -> Result<()> {
+    let (project, frames, pool) = options.job.start()?;
+    let (shard, shards) = options.shard.unwrap_or((1, 1));
+    let frames: Vec<u32> = frames.skip(shard - 1).step_by(shards).collect();
+    let out = &options.out;
+    fs::create_dir_all(out).map_err(|error| format!("cannot make the folder {}: {error}", out.display()))?;
+
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left")?;
+    let progress = ProgressBar::new(frames.len() as u64).with_style(style);
+    let (renderer, started) = (Renderer::new(), Instant::now());
+    let result = for_each_frame(&project, &frames, &pool, |frame| {
+        save(&out.join(format!("frame{:05}.png", frame.number())), &renderer.render(&frame)?.to_png())?;
+        progress.inc(1);
+        Ok(())
+    });
+    progress.finish_and_clear();
+    result?;
+
+    let (count, seconds) = (frames.len(), started.elapsed().as_secs_f64());
+    report(format_args!("{count} frame{} in {}, {seconds:.1} s", if count == 1 { "" } else { "s" }, out.display()));
+    Ok(())
+}
+
+/// Evaluates frames on this thread while the pool works on them.
+pub fn for_each_frame(
+    project: &Project,
+    frames: &[u32],
+    pool: &ThreadPool,
+    work: impl Fn(Frame) -> Result<()> + Sync,
+) -> Result<()> {
+    let (sender, receiver) = mpsc::sync_channel(2 * pool.current_num_threads());
+    std::thread::scope(|scope| {
+        let workers = scope.spawn(|| pool.install(|| receiver.into_iter().par_bridge().try_for_each(&work)));
+        // Moved in here, so that an early return closes the channel and lets the workers finish.
+        let sender = sender;
+        for &number in frames {
+            // The receiver is gone when a worker has failed.
+            if sender.send(project.frame(number)?).is_err() {
+                break;
+            }
+        }
+        drop(sender);
+        workers.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+/// Writes beside the file and then renames, so that a frame is there whole or not at all.
+fn save(path: &Path, bytes: &[u8]) -> Result<()> {
+    let partial = path.with_extension(format!("{}.part", std::process::id()));
+    fs::write(&partial, bytes).and_then(|()| fs::rename(&partial, path)).map_err(|error| {
+        fs::remove_file(&partial).ok();
+        format!("cannot write {}: {error}", path.display()).into()
+    })
+}

@@ -1,0 +1,153 @@
+//! Matches the words of a statement to the parameters that its command declares.
+
+use super::declare::{Clause, Command, Count, Parameter, Type};
+use super::formula::{self, Counters};
+use super::parse::{Atom, Token};
+use crate::anim::{CLOCKS, Formula};
+use crate::film::Arguments;
+use crate::source::{Located, Result, Span, did_you_mean, fail, limits, one_of, quoted};
+use crate::space::{Body, date};
+
+struct Binder<'a> {
+    command: &'a Command,
+    rest: &'a [Atom],
+    counters: &'a Counters,
+    arguments: Arguments,
+}
+
+/// `span` is the command's first line.
+pub(crate) fn bind(command: &Command, atoms: &[Atom], span: &Span, counters: &Counters) -> Result<Arguments> {
+    let arguments = Arguments { fields: Vec::new(), span: span.clone() };
+    let mut binder = Binder { command, rest: atoms, counters, arguments };
+
+    for clause in command.clauses.iter().filter(|clause| clause.word.is_none()) {
+        if clause.count == Count::One || binder.has_positional() {
+            binder.clause(clause)?;
+        }
+        while clause.count == Count::Many && binder.has_positional() {
+            binder.clause(clause)?;
+        }
+    }
+
+    let mut given = Vec::new();
+    while let Some((word, rest)) = binder.rest.split_first() {
+        let Some(clause) = command.introduced_by(word) else {
+            let (text, usage) = (word.span.text(), format!("write {}", command.usage()));
+            let hint = if text.starts_with('#') { "a comment after a command starts with ;" } else { &usage };
+            let words = command.clauses.iter().filter_map(|clause| clause.word);
+            fail!(at word.span, "{} does not expect {} here{}", command.name, quoted(text), did_you_mean(text, words, hint));
+        };
+        if given.contains(&clause.word) {
+            fail!(at word.span, "{} is given twice; remove one", quoted(word.span.text()));
+        }
+        given.push(clause.word);
+        binder.rest = rest;
+        binder.clause(clause)?;
+    }
+    let required = |clause: &&Clause| clause.count == Count::One && clause.word.is_some();
+    if let Some(missing) = command.clauses.iter().filter(required).find(|clause| !given.contains(&clause.word)) {
+        fail!(at span.after(), "{} needs \"{}\"; write {}", command.name, missing.usage(), command.usage());
+    }
+
+    let mut arguments = binder.arguments;
+    for parameter in command.parameters() {
+        if let (Some(default), None) = (parameter.default, arguments.get(parameter.field)) {
+            arguments.fields.push((parameter.field, Formula::constant(default, &span.after())));
+        }
+    }
+    Ok(arguments)
+}
+
+impl Command {
+    /// The option that starts with this word.
+    pub(super) fn introduced_by(&self, atom: &Atom) -> Option<&Clause> {
+        self.clauses.iter().find(|clause| clause.word.is_some_and(|word| atom.is(word)))
+    }
+}
+
+impl Binder<'_> {
+    fn has_positional(&self) -> bool {
+        self.rest.first().is_some_and(|atom| self.command.introduced_by(atom).is_none())
+    }
+
+    fn clause(&mut self, clause: &Clause) -> Result<()> {
+        for (index, parameter) in clause.parameters.iter().enumerate() {
+            // A symbol may share its name with the option that it is given to, as in `size size`.
+            let next_option = index > 0 && !self.has_positional();
+            let Some(atom) = self.rest.first().filter(|_| !next_option) else {
+                let place = self.rest.first().map_or(self.arguments.span.after(), |atom| atom.span.clone());
+                let (name, label) = (self.command.name, parameter.label(clause.word));
+                fail!(at place, "{name} needs {label} here; write {}", self.command.usage());
+            };
+            let (value, words) = match self.phrase(parameter.kind) {
+                Some(phrase) => phrase,
+                None => (self.convert(atom, parameter).at(&atom.span)?, 1),
+            };
+            self.arguments.fields.push((parameter.field, value));
+            self.rest = &self.rest[words..];
+        }
+        Ok(())
+    }
+
+    /// A date or a body written as several bare words, such as `Aug 28 1981` or `Voyager 2`, and how many they are.
+    fn phrase(&self, kind: Type) -> Option<(Formula, usize)> {
+        let words: Vec<&str> = match kind {
+            Type::Date | Type::Any | Type::Body => self.rest.iter().take(5),
+            _ => return None,
+        }
+        .map_while(|atom| if let Token::Word(word) = &atom.token { Some(word.as_str()) } else { None })
+        .collect();
+        (2..=words.len()).rev().find_map(|count| {
+            let (text, span) = (words[..count].join(" "), self.rest[0].span.to(&self.rest[count - 1].span));
+            let formula = match kind {
+                Type::Body => Formula::constant(Body::named(&text).ok()?.name.as_str(), &span),
+                _ => Formula::constant(date::parse(&text).ok()?, &span),
+            };
+            Some((formula, count))
+        })
+    }
+
+    fn convert(&self, atom: &Atom, parameter: &Parameter) -> Result<Formula> {
+        let (kind, span) = (parameter.kind, &atom.span);
+        let live = matches!(kind, Type::Number | Type::Color | Type::Date | Type::Any | Type::Text);
+        let text = match &atom.token {
+            Token::List(list) if live => return formula::from_syntax(list, kind, self.counters),
+            Token::Word(word) if live => return formula::from_word(word, kind, span, self.counters),
+            Token::Quoted(text) if text.chars().count() > limits::TEXT_CHARACTERS => {
+                fail!("this text is longer than {} characters; split it", limits::TEXT_CHARACTERS)
+            }
+            Token::Quoted(text) if live => return formula::from_text(text, kind, span),
+            Token::Braces(fields) if kind == Type::Braces => fields,
+            Token::Word(text) | Token::Quoted(text) if kind != Type::Braces => text,
+            _ => fail!("{} needs {} here; write {}", self.command.name, parameter.label(None), self.command.usage()),
+        };
+        let word = match kind {
+            Type::Body => Body::named(text)?.name.as_str().into(),
+            Type::Choice(choices) => match choices.iter().find(|choice| choice.eq_ignore_ascii_case(text)) {
+                Some(choice) => (*choice).into(),
+                None => {
+                    let hint = did_you_mean(text, choices, "choose one of those");
+                    fail!("{} is not {}{hint}", quoted(text), one_of(choices))
+                }
+            },
+            Type::Symbol => symbol(text)?,
+            // In a Windows path, a backslash before an n is no line break.
+            Type::File => text.replace('\n', "/n").into(),
+            Type::NewName if text.is_empty() || text.contains(char::is_control) => fail!("a name is needed here"),
+            _ => text.as_str().into(),
+        };
+        Ok(Formula::constant(&*word, span))
+    }
+}
+
+fn symbol(text: &str) -> Result<crate::anim::Name> {
+    let name = formula::symbol_name(text);
+    let odd = |c: char| c.is_whitespace() || c.is_control() || "#,'\"();[]{}|".contains(c);
+    if text.is_empty() || formula::looks_numeric(text) || text.contains(odd) {
+        fail!("{} cannot name a symbol; start with a letter, and leave out spaces and punctuation", quoted(text));
+    }
+    if CLOCKS.contains(&&*name) {
+        fail!("{name} follows the playhead and cannot be set; choose another name");
+    }
+    Ok(name)
+}

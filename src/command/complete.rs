@@ -1,0 +1,119 @@
+//! What may be typed next on a line.
+
+use serde::Serialize;
+
+use super::declare::{Command, Count, Type};
+use super::parse::{Atom, Parser, Token, quote};
+use super::{Session, registry};
+use crate::anim::{CLOCKS, FUNCTIONS};
+use crate::picture::Color;
+use crate::source::Source;
+use crate::space::Body;
+
+#[derive(Debug, Default, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub(crate) struct Completion {
+    /// The end of the line that a choice replaces.
+    pub typed: String,
+    pub choices: Vec<Choice>,
+    /// Of the command on this line, once it is known.
+    pub usage: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub(crate) struct Choice {
+    pub text: String,
+    pub detail: String,
+}
+
+fn choices<S: ToString>(texts: impl IntoIterator<Item = S>, detail: &str) -> Vec<Choice> {
+    texts.into_iter().map(|text| Choice { text: text.to_string(), detail: detail.into() }).collect()
+}
+
+fn command_choices() -> Vec<Choice> {
+    registry::commands().map(|command| Choice { text: command.name.into(), detail: command.summary().into() }).collect()
+}
+
+/// `line` runs up to the cursor.
+pub(crate) fn complete(session: &Session, line: &str) -> Completion {
+    let typed = line.rsplit(|c: char| c.is_whitespace() || "()'".contains(c)).next().unwrap_or_default();
+    let before = &line[..line.len() - typed.len()];
+    let source = Source::new("", before);
+    let mut parser = Parser::new(&source);
+    let mut atoms = Vec::new();
+    let stopped = loop {
+        match parser.atom() {
+            Ok(Some(atom)) => atoms.push(atom),
+            Ok(None) => break None,
+            Err(error) => break Some(error),
+        }
+    };
+    let in_comment = before[atoms.last().map_or(0, |atom| atom.span.end)..].contains(';') || before.starts_with('#');
+    let command = atoms.first().and_then(|head| registry::find(head).ok());
+
+    let mut found = match (command, &stopped) {
+        _ if in_comment => Vec::new(),
+        (None, None) if atoms.is_empty() => command_choices(),
+        (Some(command), None) => for_command(session, command, &atoms[1..]),
+        (Some(_), Some(_)) if before.ends_with('(') => choices(FUNCTIONS.iter().map(|it| it.name), "function"),
+        (Some(_), Some(error)) if error.is_unfinished() => for_type(session, Type::Number),
+        _ => Vec::new(),
+    };
+    let lower = typed.trim_start_matches('"').to_lowercase();
+    found.retain(|choice| choice.text.trim_start_matches('"').to_lowercase().starts_with(&lower));
+    Completion { typed: typed.into(), choices: found, usage: command.map(Command::usage) }
+}
+
+fn for_command(session: &Session, command: &Command, atoms: &[Atom]) -> Vec<Choice> {
+    // The clause that is being filled, and how far.
+    let mut positional = command.clauses.iter().filter(|clause| clause.word.is_none());
+    let (mut clause, mut filled) = (positional.next(), 0);
+    for atom in atoms {
+        let owed = clause.is_some_and(|clause| filled > 0 || clause.word.is_some() || clause.count == Count::One);
+        if let Some(option) = command.introduced_by(atom).filter(|_| !owed) {
+            (clause, filled) = (Some(option), 0);
+            continue;
+        }
+        filled += 1;
+        if let Some(full) = clause.filter(|clause| filled >= clause.parameters.len()) {
+            filled = 0;
+            clause = match full.count {
+                Count::Many => clause,
+                _ => positional.next().filter(|_| full.word.is_none()),
+            };
+        }
+    }
+
+    let mut found = clause.map_or(Vec::new(), |clause| for_type(session, clause.parameters[filled].kind));
+    if clause.is_none_or(|clause| filled == 0 && clause.word.is_none() && clause.count != Count::One) {
+        let given = |word| atoms.iter().any(|atom| matches!(&atom.token, Token::Word(_)) && atom.is(word));
+        let options = command.clauses.iter().filter_map(|clause| Some((clause.word.filter(|word| !given(word))?, clause)));
+        found.splice(0..0, options.map(|(word, clause)| Choice { text: word.into(), detail: clause.usage() }));
+    }
+    found
+}
+
+fn for_type(session: &Session, kind: Type) -> Vec<Choice> {
+    let shot = &session.film.shots()[session.film.shot_at(session.playhead)];
+    let symbols = |more: &[&str]| {
+        let own = shot.symbols.names().chain(shot.layers.iter().flat_map(|layer| layer.settings.keys()));
+        let names: std::collections::BTreeSet<&str> = own.map(|name| &**name).chain(more.iter().copied()).collect();
+        choices(names, "symbol")
+    };
+    match kind {
+        Type::Number | Type::Date | Type::Any => symbols(&CLOCKS),
+        Type::Symbol => symbols(&["fov", "time", "background"]),
+        Type::Color => {
+            let mut names: Vec<&str> = Color::names().collect();
+            names.sort_unstable();
+            choices(names, "colour").into_iter().chain(symbols(&[])).collect()
+        }
+        Type::Thing => choices(session.film.things.keys(), ""),
+        Type::Body => choices(Body::all().iter().map(|body| &body.name), "body"),
+        Type::File => choices(session.files.open.borrow().keys().map(|path| quote(path)), "file"),
+        Type::Topic => command_choices(),
+        Type::Choice(words) => choices(words, ""),
+        Type::Text | Type::NewName | Type::Braces => Vec::new(),
+    }
+}

@@ -1,0 +1,217 @@
+//! How a command is declared. Parsing, completion, `help` and the reference all derive from this one declaration.
+
+use super::session::{Body, Session};
+use crate::anim::{Value, show_number};
+use crate::film::{Apply, Arguments};
+use crate::source::Result;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Type {
+    /// These stay live: a literal, a symbol or a formula.
+    Number,
+    Color,
+    Date,
+    /// A number, colour, date or text.
+    Any,
+    /// Quoted text, a single word, or a formula.
+    Text,
+    /// A name that the command gives to something new.
+    NewName,
+    /// The name of a symbol, old or new.
+    Symbol,
+    /// The name of an object or an image.
+    Thing,
+    Body,
+    File,
+    /// The name of a command or a library.
+    Topic,
+    Choice(&'static [&'static str]),
+    Braces,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Parameter {
+    pub field: &'static str,
+    pub kind: Type,
+    pub default: Option<f64>,
+}
+
+pub(crate) const fn parameter(field: &'static str, kind: Type) -> Parameter {
+    Parameter { field, kind, default: None }
+}
+
+pub(crate) const fn number(field: &'static str) -> Parameter {
+    parameter(field, Type::Number)
+}
+
+pub(crate) const POINT: [Parameter; 3] = [number("x"), number("y"), number("z")];
+
+impl Parameter {
+    pub const fn or(self, default: f64) -> Self {
+        Self { default: Some(default), ..self }
+    }
+
+    /// How it appears in a usage line. After the word `at`, the field `at-x` is just `X`.
+    pub fn label(&self, word: Option<&str>) -> String {
+        let own = word.and_then(|word| self.field.strip_prefix(word)?.strip_prefix('-')).unwrap_or(self.field);
+        match self.kind {
+            Type::Choice(choices) if choices.len() <= 3 => choices.join("|"),
+            Type::Braces => "{…}".into(),
+            Type::Body => "BODY".into(),
+            Type::Date => "DATE".into(),
+            Type::Color => "COLOUR".into(),
+            Type::NewName if word.is_some() => "NAME".into(),
+            _ if word == Some(own) => "N".into(),
+            _ => own.to_uppercase(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Count {
+    One,
+    Optional,
+    Many,
+}
+
+/// Parameters that come together: by position, or after a word in any order.
+#[derive(Clone, Debug)]
+pub(crate) struct Clause {
+    pub word: Option<&'static str>,
+    pub parameters: Vec<Parameter>,
+    pub count: Count,
+}
+
+impl Clause {
+    pub fn usage(&self) -> String {
+        let labels = self.parameters.iter().map(|parameter| parameter.label(self.word));
+        self.word.map(str::to_owned).into_iter().chain(labels).collect::<Vec<_>>().join(" ")
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Action {
+    /// Answers with values and leaves no trace in the script.
+    Query(fn(&mut Session, &Arguments) -> Result<Vec<Value>>),
+    /// Changes the film as the script is read.
+    Run(fn(&mut Session, &Arguments) -> Result<()>),
+    /// Joins the layer, and runs at every frame.
+    Step(Apply),
+    /// Has lines of its own, up to `end`.
+    Block(fn(&mut Session, &Arguments, Body) -> Result<()>),
+}
+
+/// What a command belongs to, which is where the console writes it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Home {
+    /// A setting of the whole film.
+    Film,
+    /// A name for the whole film to use.
+    Definition,
+    Shot,
+    /// A setting of the layer.
+    Layer,
+    /// In order, among what the layer draws.
+    Drawing,
+    NewShot,
+    NewLayer,
+}
+
+pub(crate) struct Command {
+    pub name: &'static str,
+    pub help: &'static str,
+    pub example: &'static str,
+    pub clauses: Vec<Clause>,
+    pub action: Action,
+    pub home: Home,
+    /// What it sets. A console entry rewrites an earlier line that set the same.
+    pub sets: fn(&Arguments) -> Vec<String>,
+}
+
+impl Command {
+    pub fn new(name: &'static str, action: Action) -> Self {
+        Self { name, help: "", example: "", clauses: Vec::new(), action, home: Home::Drawing, sets: |_| Vec::new() }
+    }
+
+    /// The first sentence should stand alone: it is the summary in lists.
+    pub fn help(self, help: &'static str) -> Self {
+        Self { help, ..self }
+    }
+
+    /// A script that runs as it stands.
+    pub fn example(self, example: &'static str) -> Self {
+        Self { example, ..self }
+    }
+
+    pub fn home(self, home: Home) -> Self {
+        Self { home, ..self }
+    }
+
+    pub fn sets(self, home: Home, sets: fn(&Arguments) -> Vec<String>) -> Self {
+        Self { home, sets, ..self }
+    }
+
+    fn clause(mut self, word: Option<&'static str>, parameters: &[Parameter], count: Count) -> Self {
+        self.clauses.push(Clause { word, parameters: parameters.to_vec(), count });
+        self
+    }
+
+    pub fn takes(self, parameters: &[Parameter]) -> Self {
+        self.clause(None, parameters, Count::One)
+    }
+
+    pub fn may_take(self, parameters: &[Parameter]) -> Self {
+        self.clause(None, parameters, Count::Optional)
+    }
+
+    pub fn takes_many(self, parameter: Parameter) -> Self {
+        self.clause(None, &[parameter], Count::Many)
+    }
+
+    pub fn needs(self, word: &'static str, parameters: &[Parameter]) -> Self {
+        self.clause(Some(word), parameters, Count::One)
+    }
+
+    pub fn option(self, word: &'static str, parameters: &[Parameter]) -> Self {
+        self.clause(Some(word), parameters, Count::Optional)
+    }
+
+    /// Lets it take `as NAME`, which makes each of its parameters a symbol `NAME.FIELD`.
+    pub fn nameable(self) -> Self {
+        self.option("as", &[parameter("as", Type::NewName)])
+    }
+
+    pub fn parameters(&self) -> impl Iterator<Item = &Parameter> {
+        self.clauses.iter().flat_map(|clause| &clause.parameters)
+    }
+
+    pub fn summary(&self) -> &'static str {
+        self.help.split_inclusive(". ").next().unwrap_or_default().trim_end()
+    }
+
+    pub fn usage(&self) -> String {
+        let clause = |clause: &Clause| match clause.count {
+            Count::One => format!(" {}", clause.usage()),
+            Count::Optional => format!(" [{}]", clause.usage()),
+            Count::Many => format!(" [{}…]", clause.usage()),
+        };
+        let end = if matches!(self.action, Action::Block(_)) { " … end" } else { "" };
+        format!("{}{}{end}", self.name, self.clauses.iter().map(clause).collect::<String>())
+    }
+
+    /// The help, followed by what the declaration itself tells.
+    pub fn description(&self) -> String {
+        let mut text = self.help.to_owned();
+        let defaults: Vec<String> =
+            self.parameters().filter_map(|it| Some(format!("{} {}", it.field, show_number(it.default?, 6)))).collect();
+        if !defaults.is_empty() {
+            text += &format!(" Defaults: {}.", defaults.join(", "));
+        }
+        if matches!(self.action, Action::Step(_)) && self.parameters().any(|it| it.field == "as") {
+            let live = self.clauses.iter().filter(|clause| clause.count != Count::Many).flat_map(|clause| &clause.parameters);
+            let live = live.filter(|it| matches!(it.kind, Type::Number | Type::Text)).map(|it| it.field);
+            text += &format!(" Fields of NAME: {}.", live.chain(["color", "opacity"]).collect::<Vec<_>>().join(", "));
+        }
+        text
+    }
+}

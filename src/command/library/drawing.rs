@@ -1,0 +1,75 @@
+//! Text and flat shapes.
+
+use glam::{DAffine2, DAffine3, DMat2, DVec2, DVec3};
+
+use crate::anim::{Value, show_number};
+use crate::command::declare::{Action, Command, Type, number, parameter};
+use crate::film::{Stage, Step};
+use crate::render::{Align, Card, FLAT_HEIGHT, Lens, Text, missing_character};
+use crate::source::{Result, fail, quoted};
+
+pub fn commands() -> Vec<Command> {
+    vec![
+        Command::new("text", Action::Step(text))
+            .takes(&[parameter("text", Type::Text)])
+            .option("at", &[number("x").or(0.0), number("y").or(0.0)])
+            .option("size", &[number("size").or(56.0)])
+            .option("align", &[parameter("align", Type::Choice(&["left", "center", "right"]))])
+            .option("spacing", &[number("spacing").or(0.0)])
+            .nameable()
+            .help(
+                "Draws text, in units of a screen 1080 high. \\n starts a new line, and spacing adds to the room \
+                 between letters, as a share of the size. Before a camera it faces the viewer and follows the origin.",
+            )
+            .example("text \"Voyager 2 at Saturn\" at 0 440 size 72"),
+        Command::new("disc", Action::Step(disc))
+            .takes(&[number("radius")])
+            .nameable()
+            .help("Draws an unlit disc in the x-y plane.")
+            .example("color red\ndisc 200"),
+    ]
+}
+
+/// The parameter `radius`.
+pub(super) fn radius(stage: &mut Stage, step: &Step) -> Result<f64> {
+    let radius = stage.number(step, "radius")?;
+    if !(0.0..=1e15).contains(&radius) {
+        fail!(at step.arguments["radius"].span, "a radius cannot be {}; use 0 to 1e15", show_number(radius, 6));
+    }
+    Ok(radius)
+}
+
+fn disc(stage: &mut Stage, step: &Step) -> Result<()> {
+    let pose = stage.pose() * DAffine3::from_scale(DVec3::splat(radius(stage, step)?));
+    stage.draw(Card { lens: stage.camera.lens, pose, color: stage.ink(), picture: stage.pen.texture.clone(), round: true })
+}
+
+fn text(stage: &mut Stage, step: &Step) -> Result<()> {
+    let text = match stage.value(step, "text")? {
+        Some(Value::Number(number)) => show_number(number, 10),
+        value => value.map(|value| value.to_string()).unwrap_or_default(),
+    };
+    if let Some(missing) = missing_character(&text) {
+        let message = format!("the font has no {}, so a box stands in for it", quoted(&missing.to_string()));
+        stage.warn(message, &step.arguments["text"].span);
+    }
+    let at = DVec2::new(stage.number(step, "x")?, stage.number(step, "y")?);
+    let (size, spacing) = (stage.number(step, "size")?, stage.number(step, "spacing")?);
+    if size < 0.0 {
+        fail!(at step.arguments["size"].span, "the size of text cannot be negative; use 0 or more");
+    }
+    let align = match step.arguments.word("align").map(|align| &**align) {
+        Some("left") => Align::Left,
+        Some("right") => Align::Right,
+        _ => Align::Center,
+    };
+
+    let (lens, DAffine3 { matrix3, translation }) = (stage.camera.lens, stage.pose());
+    let turn = if lens == Lens::Flat { DMat2::from_mat3(matrix3) } else { DMat2::IDENTITY };
+    let origin = translation.truncate() * lens.focal(FLAT_HEIGHT) / lens.depth(translation);
+    let pose = DAffine2::from_mat2_translation(turn, origin) * DAffine2::from_scale_angle_translation(DVec2::splat(size), 0.0, at);
+    if lens.depth(translation) <= 0.0 || !pose.is_finite() || stage.ink().w == 0.0 {
+        return Ok(());
+    }
+    stage.draw(Text { text, pose, align, spacing, color: stage.ink() })
+}

@@ -1,0 +1,99 @@
+//! The film's settings, and its shots and layers.
+
+use crate::anim::show_number;
+use crate::command::Session;
+use crate::command::declare::{Action, Command, Home, Type, number, parameter};
+use crate::film::{Arguments, Layer, Shot};
+use crate::source::{Result, fail, limits, quoted};
+
+pub fn commands() -> Vec<Command> {
+    vec![
+        Command::new("size", Action::Run(size))
+            .takes(&[number("width"), number("height")])
+            .sets(Home::Film, |_| vec!["film size".into()])
+            .help("Sets the size of the frames in pixels. It is 1920 by 1080 until set.")
+            .example("size 1280 720"),
+        Command::new("fps", Action::Run(fps))
+            .takes(&[number("rate")])
+            .sets(Home::Film, |_| vec!["film rate".into()])
+            .help("Sets the frames a second. It is 24 until set.")
+            .example("fps 30"),
+        Command::new("background", Action::Run(background))
+            .takes(&[parameter("color", Type::Color)])
+            .sets(Home::Film, |_| vec!["background".into()])
+            .help(
+                "Sets the colour behind everything, or none for a clear picture. It is black until set. It holds \
+                 from the shot that it stands in to the end of the film, and is the symbol background.",
+            )
+            .example("background midnightblue"),
+        Command::new("shot", Action::Run(shot))
+            .takes(&[parameter("name", Type::NewName)])
+            .may_take(&[number("frames")])
+            .home(Home::NewShot)
+            .help(
+                "Starts a shot. With no length it ends on its last key, that frame included. Whatever stands before \
+                 the first shot is part of every shot.",
+            )
+            .example("shot approach 240"),
+        Command::new("layer", Action::Run(layer))
+            .option("opacity", &[number("opacity")])
+            .home(Home::NewLayer)
+            .help(
+                "Starts a layer, painted over the ones before it. It begins flat, with no camera, lights or \
+                 transform, and draws in white. Its opacity fades it as a whole.",
+            )
+            .example("show jupiter\nlayer opacity 0.8\ntext \"Jupiter\" at 0 -460"),
+    ]
+}
+
+fn size(session: &mut Session, arguments: &Arguments) -> Result<()> {
+    let width = session.whole(&arguments["width"], "the width", 1..=limits::SIDE)?;
+    let height = session.whole(&arguments["height"], "the height", 1..=limits::SIDE)?;
+    (session.film.width, session.film.height) = (width, height);
+    Ok(())
+}
+
+fn fps(session: &mut Session, arguments: &Arguments) -> Result<()> {
+    let rate = session.fixed(&arguments["rate"])?;
+    if !(0.01..=1000.0).contains(&rate) {
+        fail!(at arguments["rate"].span, "the rate cannot be {}; use 0.01 to 1000 frames a second", show_number(rate, 9));
+    }
+    session.film.fps = rate;
+    Ok(())
+}
+
+fn background(session: &mut Session, arguments: &Arguments) -> Result<()> {
+    let color = &arguments["color"];
+    session.film.opening.symbols.set("background".into(), color.clone());
+    session.film.last_shot().symbols.set("background".into(), color.clone());
+    Ok(())
+}
+
+fn shot(session: &mut Session, arguments: &Arguments) -> Result<()> {
+    let name = arguments.name("name").clone();
+    if session.film.shots.iter().any(|shot| shot.name == name) {
+        fail!(at arguments["name"].span, "there is a shot called {} already; choose another name", quoted(&name));
+    }
+    let frames = arguments.get("frames").map(|frames| session.whole(frames, "a shot's length", 1..=limits::FRAMES));
+    let start = if session.film.shots.is_empty() { 0 } else { session.film.frames() };
+    let mut shot = Shot { name, start, length: frames.transpose()?, ..session.film.opening.clone() };
+    shot.symbols.tracks.values_mut().for_each(|track| track.inherited = true);
+
+    if session.film.shots.len() >= limits::SHOTS || start + shot.frames() > limits::FRAMES {
+        fail!("a film has at most {} shots and {} frames; split it into several", limits::SHOTS, limits::FRAMES);
+    }
+    let steps: usize = shot.layers.iter().map(|layer| 1 + layer.steps.len() / 16).sum();
+    session.spend(steps + shot.symbols.formulas().count() + shot.symbols.fields.len())?;
+    session.film.shots.push(shot);
+    Ok(())
+}
+
+fn layer(session: &mut Session, arguments: &Arguments) -> Result<()> {
+    let layers = &mut session.film.last_shot().layers;
+    if layers.len() >= limits::LAYERS {
+        fail!("a shot has at most {} layers; put more in each", limits::LAYERS);
+    }
+    layers.push(Layer::default());
+    super::set_fields(session, "layer", arguments);
+    Ok(())
+}

@@ -1,0 +1,45 @@
+//! The commands, in topical libraries of one file each.
+
+mod camera;
+mod drawing;
+mod film;
+mod help;
+mod objects;
+mod passes;
+mod planets;
+pub(super) mod space;
+mod surface;
+mod symbols;
+mod transform;
+
+use super::declare::Command;
+use crate::film::Arguments;
+
+pub(super) struct Library {
+    pub title: &'static str,
+    pub commands: Vec<Command>,
+}
+
+pub(super) fn all() -> Vec<Library> {
+    let libraries = [
+        ("Film", film::commands()),
+        ("Symbols", symbols::commands()),
+        ("Space", space::commands()),
+        ("Camera and light", camera::commands()),
+        ("Transforms", transform::commands()),
+        ("Objects and files", objects::commands()),
+        ("Surface", surface::commands()),
+        ("Planets", planets::commands()),
+        ("Text and shapes", drawing::commands()),
+        ("Passes", passes::commands()),
+        ("Help", help::commands()),
+    ];
+    libraries.map(|(title, commands)| Library { title, commands }).into()
+}
+
+/// Makes each live parameter of a command a setting of the layer, called `OWNER.FIELD`.
+fn set_fields(session: &mut super::Session, owner: &str, arguments: &Arguments) {
+    for (field, formula) in arguments.fields.iter().filter(|(_, formula)| formula.word().is_none()) {
+        session.film.last_layer().settings.insert(format!("{owner}.{field}").into(), formula.clone());
+    }
+}

@@ -1,0 +1,3 @@
+//! Writes file formats.
+
+pub(crate) mod png;

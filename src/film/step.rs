@@ -1,0 +1,74 @@
+//! A drawing command, kept as it was written so that it can run again at every frame.
+
+use std::sync::Arc;
+
+use super::Stage;
+use crate::anim::{Formula, Name};
+use crate::source::{Result, Span};
+
+/// A command's parameters by name, in the order written. One that takes many values appears once for each.
+#[derive(Clone, Debug)]
+pub(crate) struct Arguments {
+    pub fields: Vec<(&'static str, Formula)>,
+    /// The whole command.
+    pub span: Span,
+}
+
+impl Arguments {
+    pub fn all(&self, field: &str) -> impl Iterator<Item = &Formula> {
+        self.fields.iter().filter(move |(name, _)| *name == field).map(|(_, formula)| formula)
+    }
+
+    pub fn get(&self, field: &str) -> Option<&Formula> {
+        self.all(field).next()
+    }
+
+    /// A name, choice or string, if it was given.
+    pub fn word(&self, field: &str) -> Option<&Name> {
+        self.get(field)?.word()
+    }
+
+    /// A name, choice or string that the command requires.
+    pub fn name(&self, field: &str) -> &Name {
+        self[field].word().expect("the parameter is declared as a word")
+    }
+
+    /// Where a parameter was written, or else the command.
+    pub fn place(&self, field: &str) -> &Span {
+        self.get(field).map_or(&self.span, |formula| &formula.span)
+    }
+}
+
+impl std::ops::Index<&str> for Arguments {
+    type Output = Formula;
+
+    fn index(&self, field: &str) -> &Formula {
+        self.get(field).expect("the parameter is declared as required, or with a default")
+    }
+}
+
+pub(crate) type Apply = fn(&mut Stage, &Step) -> Result<()>;
+
+#[derive(Clone)]
+pub(crate) struct Step {
+    pub command: &'static str,
+    pub arguments: Arguments,
+    /// The steps inside a block.
+    pub body: Vec<Arc<Step>>,
+    pub apply: Apply,
+}
+
+impl Step {
+    /// The name given by `as NAME`.
+    pub fn name(&self) -> Option<&Name> {
+        self.arguments.word("as")
+    }
+
+    /// Calls `visit` for each of `steps` and each step inside them.
+    pub fn walk(steps: &[Arc<Step>], visit: &mut impl FnMut(&Step)) {
+        for step in steps {
+            visit(step);
+            Self::walk(&step.body, visit);
+        }
+    }
+}

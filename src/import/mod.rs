@@ -1,0 +1,3 @@
+//! Reads other programs' file formats.
+
+pub(crate) mod image;

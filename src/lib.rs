@@ -1,0 +1,35 @@
+//! An animation studio: films are scripts, and each frame is a pure function of the script and its number.
+//!
+//! ```
+//! use flyby::{Project, Renderer};
+//!
+//! let mut project = Project::from_script("size 320 180")?;
+//! project.command("show saturn from mimas on \"Aug 28 1981\"")?;
+//! let image = Renderer::new().render(&project.frame(0)?)?;
+//! assert_eq!(image.rgba().len(), 320 * 180 * 4);
+//! # Ok::<(), flyby::Error>(())
+//! ```
+
+mod anim;
+mod asset;
+mod command;
+mod export;
+mod film;
+mod import;
+mod picture;
+mod project;
+mod render;
+mod scheme;
+mod source;
+mod space;
+#[cfg(target_arch = "wasm32")]
+mod web;
+
+pub use asset::Folder;
+pub use project::{Edit, Frame, Image, Project, Renderer, Reply};
+pub use source::Error;
+
+/// The reference of every command, in Markdown.
+pub fn reference() -> String {
+    command::reference()
+}

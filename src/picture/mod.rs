@@ -1,0 +1,14 @@
+//! Pixels and the tables that they are read from. All light here is linear and premultiplied by alpha.
+
+mod band;
+mod color;
+pub(crate) mod lanes;
+pub(crate) mod noise;
+mod profile;
+mod resample;
+mod texture;
+
+pub(crate) use band::{BAND_ROWS, Band, Quad};
+pub(crate) use color::{Color, linear_from_srgb};
+pub(crate) use profile::{Profile, RingMatter, RingSample};
+pub(crate) use texture::{Texels, Texture, Wrap};

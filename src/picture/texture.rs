@@ -1,0 +1,162 @@
+//! Mip-mapped images.
+//!
+//! A texel holds the square root of its light in 8 bits: as fine as sRGB to the eye, and one multiplication away from
+//! the linear light that filtering needs.
+
+use bytemuck::cast;
+use wide::i32x4;
+
+use super::lanes::{LANES, Lanes, Lanes3, ONE, ZERO, clamp, mix, nearest, rough_log2, saturate, splat};
+use super::{Quad, linear_from_srgb, resample};
+
+/// How an image's edges meet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Wrap {
+    Flat,
+    /// A map of a sphere: its sides join, and its top and bottom rows each circle a pole.
+    Globe,
+}
+
+/// An image at one size.
+pub(crate) struct Texels {
+    pub width: usize,
+    pub height: usize,
+    pub packed: Vec<u32>,
+}
+
+impl Texels {
+    /// Packs one pixel of linear, premultiplied RGBA.
+    #[inline]
+    pub fn pack(pixel: Lanes) -> u32 {
+        let [r, g, b, a] = nearest(saturate(pixel).sqrt() * 255.0).1.to_array();
+        (r | g << 8 | b << 16 | a << 24) as u32
+    }
+
+    #[inline]
+    pub fn unpack(texel: u32) -> Lanes {
+        const STEP: f32 = 1.0 / 255.0;
+        let spread = i32x4::from_array([texel as i32, texel as i32, texel as i32, (texel >> 24) as i32]);
+        let masked = (spread & i32x4::from_array([0xff, 0xff00, 0xff_0000, 0xff])).round_float();
+        let root = masked * Lanes::from_array([STEP, STEP / 256.0, STEP / 65536.0, STEP]);
+        root * root
+    }
+
+    /// From 8-bit sRGB with straight alpha.
+    pub fn from_srgb(width: usize, height: usize, rgba: &[u8]) -> Self {
+        let light: [f32; 256] = std::array::from_fn(|level| linear_from_srgb(level as f32 / 255.0));
+        let packed = rgba.as_chunks().0.iter().map(|&[r, g, b, a]: &[u8; 4]| {
+            let [r, g, b] = [r, g, b].map(|level| light[usize::from(level)]);
+            Self::pack(Lanes::from_array([r, g, b, 1.0]) * (f32::from(a) / 255.0))
+        });
+        Self { width, height, packed: packed.collect() }
+    }
+}
+
+/// One size of a texture, inside a border of one texel so that a lookup never has to wrap or clamp.
+struct Level {
+    width: Lanes,
+    height: Lanes,
+    stride: usize,
+    bordered: Vec<u32>,
+}
+
+pub(crate) struct Texture {
+    pub width: usize,
+    pub height: usize,
+    levels: Vec<Level>,
+    opaque: bool,
+}
+
+impl Texture {
+    pub fn new(mut texels: Texels, wrap: Wrap) -> Self {
+        let (width, height) = (texels.width, texels.height);
+        let opaque = texels.packed.iter().all(|texel| texel >> 24 == 255);
+        let mut levels = Vec::new();
+        loop {
+            let smaller = (texels.packed.len() > 1).then(|| resample::halve(&texels));
+            if wrap == Wrap::Globe {
+                resample::even_out_towards_poles(&mut texels);
+            }
+            levels.push(Level::new(&texels, wrap));
+            let Some(smaller) = smaller else { break };
+            texels = smaller;
+        }
+        Self { width, height, levels, opaque }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.levels.iter().map(|level| level.bordered.len() * 4).sum()
+    }
+
+    /// The colour at (u, v), each 0 to 1 from the top left, averaged over about `footprint` full-size texels across.
+    #[inline(always)]
+    pub fn sample(&self, u: Lanes, v: Lanes, footprint: Lanes) -> Quad {
+        let (u, v) = (saturate(u), saturate(v));
+        if !footprint.simd_gt(ONE).any() {
+            return self.levels[0].bilinear(u, v, self.opaque);
+        }
+        let (index, share) = mip_choice(footprint, self.levels.len());
+        let fine = self.levels[index].bilinear(u, v, self.opaque);
+        let Some(next) = self.levels.get(index + 1) else { return fine };
+        let coarse = next.bilinear(u, v, self.opaque);
+        Quad { rgb: fine.rgb + (coarse.rgb - fine.rgb) * share, alpha: mix(fine.alpha, coarse.alpha, share) }
+    }
+}
+
+/// The level that four neighbouring pixels share, and how far each leans towards the next coarser one.
+#[inline(always)]
+pub(super) fn mip_choice(footprint: Lanes, levels: usize) -> (usize, Lanes) {
+    let depth = clamp(rough_log2(footprint), ZERO, splat(levels as f32 - 1.0));
+    let [a, b, c, d] = nearest(depth - 0.499_99).1.to_array();
+    let index = a.min(b).min(c).min(d);
+    (index as usize, (depth - index as f32).fast_min(ONE))
+}
+
+impl Level {
+    fn new(texels: &Texels, wrap: Wrap) -> Self {
+        let (width, height) = (texels.width, texels.height);
+        let mut bordered = Vec::with_capacity((width + 3) * (height + 3));
+        // A spare row and column take the lookups that land exactly on the far edge.
+        for y in 0..height + 3 {
+            let mut row = texels.packed[(y.clamp(1, height) - 1) * width..][..width].to_vec();
+            if wrap == Wrap::Globe && !(1..=height).contains(&y) {
+                // Beyond a pole lies the far side of the same row.
+                row.rotate_left(width / 2);
+            }
+            let (first, last) = (row[0], row[width - 1]);
+            let (before, after) = if wrap == Wrap::Globe { (last, first) } else { (first, last) };
+            bordered.push(before);
+            bordered.extend(row);
+            bordered.extend([after; 2]);
+        }
+        Self { width: splat(width as f32), height: splat(height as f32), stride: width + 3, bordered }
+    }
+
+    #[inline(always)]
+    fn bilinear(&self, u: Lanes, v: Lanes, opaque: bool) -> Quad {
+        // Rounding finds the texel up and to the left, because the border shifts texel centres by a half.
+        let (x, y) = (u * self.width, v * self.height);
+        let ((left, column), (top, row)) = (nearest(x), nearest(y));
+        let (across, down) = (x - left + 0.5, y - top + 0.5);
+
+        let corners = (row * i32x4::splat(self.stride as i32) + column).to_array().map(|at| {
+            let block = &self.bordered[at as usize..][..self.stride + 2];
+            cast::<[u32; 4], Lanes>([block[0], block[1], block[self.stride], block[self.stride + 1]])
+        });
+        let corners: [i32x4; LANES] = cast(Lanes::transpose(corners));
+
+        let (below, above) = (down * (1.0 / 65025.0), (ONE - down) * (1.0 / 65025.0));
+        let weights = [above - above * across, above * across, below - below * across, below * across];
+        let channel = |shift: i32| {
+            let weighted = |corner: usize| {
+                let root = (corners[corner] >> shift & i32x4::splat(0xff)).round_float();
+                root * root * weights[corner]
+            };
+            (weighted(0) + weighted(1)) + (weighted(2) + weighted(3))
+        };
+        Quad {
+            rgb: Lanes3 { x: channel(0), y: channel(8), z: channel(16) },
+            alpha: if opaque { ONE } else { channel(24) },
+        }
+    }
+}

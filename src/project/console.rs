@@ -1,0 +1,154 @@
+//! Console entries. A query is answered; anything else is written into the script, which then runs again.
+
+use std::collections::HashSet;
+
+use super::edit::{Anchor, Splice};
+use super::{Edit, Project};
+use crate::command::{self, Action, Command, Home, Parser, Place, Statement};
+use crate::film::Arguments;
+use crate::source::{Error, Result, Source, Span, fail, limits, quoted};
+
+/// What came of a console entry.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Reply {
+    /// What it printed.
+    pub output: String,
+    /// How it changed the scripts.
+    pub edits: Vec<Edit>,
+    /// What the user should know, such as new warnings.
+    pub notes: Vec<String>,
+}
+
+impl Project {
+    /// Runs what was typed at a console: one or more commands. If any of them fails, nothing changes.
+    pub fn command(&mut self, entry: &str) -> Result<Reply> {
+        if entry.len() > limits::SCRIPT_BYTES {
+            fail!("an entry is at most {} MB; put the rest in a file and load it", limits::SCRIPT_BYTES >> 20);
+        }
+        let source = Source::new("console", entry);
+        let mut parser = Parser::new(&source);
+        let statements = std::iter::from_fn(|| parser.statement().transpose()).collect::<Result<Vec<_>>>()?;
+
+        let before = (self.files.open.borrow().clone(), self.playhead, self.chosen);
+        let warned: HashSet<String> = self.warnings().iter().map(|warning| warning.message().to_owned()).collect();
+        let mut reply = Reply::default();
+        if let Err(error) = statements.iter().try_for_each(|statement| self.enter(statement, &mut reply)) {
+            self.files.open.replace(before.0);
+            if !reply.edits.is_empty() {
+                self.error = self.rebuild().err();
+            }
+            (self.playhead, self.chosen) = (before.1, before.2);
+            return Err(error);
+        }
+        let fresh = self.warnings().iter().filter(|warning| !warned.contains(warning.message()));
+        reply.notes.extend(fresh.map(Error::to_string));
+        Ok(reply)
+    }
+
+    fn enter(&mut self, statement: &Statement, reply: &mut Reply) -> Result<()> {
+        let command = command::find(&statement.head)?;
+        let arguments = command::bind(command, &statement.atoms, &statement.span, &[])?;
+        self.session.resume(self.playhead, self.place().layer);
+        if let Action::Query(_) = command.action {
+            return self.query(statement, reply);
+        }
+        if let Some(error) = &self.error {
+            fail!(at statement.span, "the script has a mistake; mend it first: {error}");
+        }
+        match (command.name, command.home) {
+            ("show", _) => self.show(&arguments, reply),
+            (_, Home::NewShot) => self.add_shot(&statement.span, reply),
+            (_, Home::NewLayer) => {
+                self.add_line(Home::NewLayer, None, statement.span.text(), &statement.span, reply)?;
+                let layers = self.film().shots()[self.film().shot_at(self.playhead)].layers.len();
+                self.chosen = Some(Place { layer: layers - 1, ..self.place() });
+                Ok(())
+            }
+            _ => self.add_statement(command, &arguments, reply),
+        }
+    }
+
+    fn query(&mut self, statement: &Statement, reply: &mut Reply) -> Result<()> {
+        let marks = self.session.marks.len();
+        let result = self.session.run(statement);
+        self.session.marks.truncate(marks);
+        reply.output += &std::mem::take(&mut self.session.output);
+        result?;
+        if self.session.playhead >= self.frames() {
+            let last = self.frames() - 1;
+            fail!(at statement.span, "there is no frame {}; the film runs from 0 to {last}", self.session.playhead);
+        }
+        self.playhead = self.session.playhead;
+        Ok(())
+    }
+
+    fn add_statement(&mut self, command: &Command, arguments: &Arguments, reply: &mut Reply) -> Result<()> {
+        let setting = (command.sets)(arguments).pop();
+        self.add_line(command.home, setting.as_deref(), arguments.span.text(), &arguments.span, reply)?;
+
+        let shot = &self.film().shots()[self.film().shot_at(self.playhead)];
+        if let Some(name) = setting.filter(|name| shot.symbols.tracks.contains_key(name.as_str())) {
+            reply.notes.push(format!("{name} has keys in shot {}, and they win over this line", quoted(&shot.name)));
+        }
+        let keyed = arguments.word("name").filter(|_| command.name == "key").and_then(|name| shot.symbols.tracks.get(name));
+        if keyed.and_then(|track| track.keys.last()).is_some_and(|key| key.frame >= shot.frames()) {
+            reply.notes.push(format!("shot {} ends on its frame {}, before the last key", quoted(&shot.name), shot.frames() - 1));
+        }
+        Ok(())
+    }
+
+    /// Rewrites the line that made `setting`, or else adds one. `typed` is the entry that asked for it.
+    pub(super) fn add_line(&mut self, home: Home, setting: Option<&str>, text: &str, typed: &Span, reply: &mut Reply) -> Result<()> {
+        let splice = match setting.and_then(|setting| self.line_that_sets(setting, home)) {
+            Some(mark) if mark.span.text() == text => return Ok(()),
+            Some(mark) => Splice::replace(&mark.span, text),
+            None => Splice::insert(&self.anchor(home).map_err(|error| error.at(typed))?, text, false),
+        };
+        self.apply(&[splice], typed, reply)
+    }
+
+    fn add_shot(&mut self, typed: &Span, reply: &mut Reply) -> Result<()> {
+        let mut splices = vec![Splice::insert(&self.anchor(Home::NewShot)?, typed.text(), true)];
+        // A film with no `shot` is one shot, which needs a name to stay one.
+        let opening = &self.film().opening;
+        if self.film().shots.is_empty() && opening.layers.iter().any(|layer| !layer.steps.is_empty()) {
+            let own = |mark: &&command::Mark| mark.span.source.name == self.entry;
+            let first = self.statements().filter(own).find(|mark| !matches!(mark.command.home, Home::Film | Home::Definition));
+            let name = if typed.text().split_whitespace().nth(1) == Some("main") { "shot first" } else { "shot main" };
+            splices.extend(first.map(|mark| Splice::insert(&Anchor::Before(mark.span.clone()), name, false)));
+        }
+        self.apply(&splices, typed, reply)?;
+        self.playhead = self.film().shots().last().map_or(0, |shot| shot.start);
+        Ok(())
+    }
+
+    /// Makes edits that do not overlap, and runs the film again.
+    pub(super) fn apply(&mut self, splices: &[Splice], typed: &Span, reply: &mut Reply) -> Result<()> {
+        let mut ordered: Vec<&Splice> = splices.iter().collect();
+        ordered.sort_by_key(|splice| splice.span.start);
+        let mut written = Vec::new();
+        for splice in ordered {
+            // Each edit moves the later ones of its script along.
+            let source = self.files.get(&splice.span.source.name)?.source()?;
+            let moved = |offset: usize| offset + source.text.len() - splice.span.source.text.len();
+            let (script, bytes, edit) = splice.moved_to(source.span(moved(splice.span.start)..moved(splice.span.end))).applied();
+            self.files.put(&source.name, script.as_bytes())?;
+            written.push((source.name.clone(), bytes, edit.after == typed.text()));
+            reply.edits.push(edit);
+        }
+        let result = self.rebuild().and_then(|()| self.film().evaluate(self.playhead).map(drop));
+        result.map_err(|error| {
+            // The line is about to be taken out again, so a mistake in it is shown where it was typed.
+            let Some(span) = error.span().cloned() else { return error.at(typed) };
+            match written.iter().find(|(file, bytes, _)| *file == span.source.name && (bytes.start..=bytes.end).contains(&span.start)) {
+                Some((_, bytes, true)) => {
+                    let within = |offset: usize| typed.start + offset.min(bytes.end) - bytes.start;
+                    error.moved_to(typed.source.span(within(span.start)..within(span.end)))
+                }
+                Some(_) => error.moved_to(typed.clone()),
+                None => error,
+            }
+        })
+    }
+}

@@ -1,0 +1,113 @@
+//! Changes to a script's text that leave the rest of it, comments and layout, alone.
+
+use std::fmt;
+use std::ops::Range;
+
+use crate::source::{Source, Span};
+
+/// One change that a console entry made to a script.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Edit {
+    /// The script's path.
+    pub file: String,
+    /// The line on which the new text starts, counted from 1.
+    pub line: usize,
+    /// The text that was replaced. Empty for a new line.
+    pub before: String,
+    /// The new text.
+    pub after: String,
+}
+
+impl fmt::Display for Edit {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}:{}: {}", self.file, self.line, self.after)?;
+        if self.before.is_empty() { Ok(()) } else { write!(out, "  (was: {})", self.before) }
+    }
+}
+
+/// Where a new line goes.
+#[derive(Clone)]
+pub(super) enum Anchor {
+    /// After this statement and its comment, indented like it and by this much more.
+    After(Span, &'static str),
+    /// Before this statement and the comment lines above it.
+    Before(Span),
+    /// At the end of the script that this span is in.
+    End(Span),
+}
+
+/// An edit that is yet to be made: `lead`, `text` and `trail` replace `span`.
+#[derive(Clone)]
+pub(super) struct Splice {
+    pub span: Span,
+    lead: String,
+    pub text: String,
+    trail: String,
+}
+
+fn line_break(source: &Source) -> &'static str {
+    if source.text.contains("\r\n") { "\r\n" } else { "\n" }
+}
+
+fn indentation(span: &Span) -> &str {
+    let line = &span.source.text[span.source.line_around(span.start)];
+    &line[..line.len() - line.trim_start().len()]
+}
+
+/// `text` with its later lines indented, and its line breaks like the script's.
+fn laid_out(text: &str, source: &Source, indent: &str) -> String {
+    text.lines().collect::<Vec<_>>().join(&format!("{}{indent}", line_break(source)))
+}
+
+/// The start of the comment lines that stand directly above the line of `span`.
+fn above_comments(span: &Span) -> usize {
+    let source = &span.source;
+    let own = source.line_around(span.start).start;
+    let mut start = own;
+    while let Some(before) = source.text[..start].strip_suffix(line_break(source)) {
+        let line = source.line_around(before.len());
+        if !source.text[line.clone()].trim_start().starts_with([';', '#']) {
+            return start;
+        }
+        start = line.start;
+    }
+    // Comments at the very top describe the script, not its first statement.
+    own
+}
+
+impl Splice {
+    pub fn replace(span: &Span, text: &str) -> Self {
+        let text = laid_out(text, &span.source, indentation(span));
+        Self { span: span.clone(), lead: String::new(), text, trail: String::new() }
+    }
+
+    /// With `apart`, a blank line parts the new one from its neighbour.
+    pub fn insert(anchor: &Anchor, text: &str, apart: bool) -> Self {
+        let (Anchor::After(span, _) | Anchor::Before(span) | Anchor::End(span)) = anchor;
+        let (source, newline) = (&span.source, line_break(&span.source));
+        let breaks = newline.repeat(1 + usize::from(apart));
+        let end = source.text.trim_end().len();
+        let (at, indent, lead, trail) = match anchor {
+            Anchor::After(span, deeper) => (source.line_around(span.end).end, indentation(span).to_owned() + deeper, breaks, ""),
+            Anchor::Before(span) => (above_comments(span), indentation(span).to_owned(), String::new(), breaks.as_str()),
+            Anchor::End(_) if end == 0 => (0, String::new(), String::new(), newline),
+            Anchor::End(_) => (source.line_around(end).end, String::new(), breaks, ""),
+        };
+        Self { span: source.span(at..at), text: laid_out(text, source, &indent), lead: lead + &indent, trail: trail.into() }
+    }
+
+    pub fn moved_to(&self, span: Span) -> Self {
+        Self { span, ..self.clone() }
+    }
+
+    /// The whole script afterwards, where the new text lies in it, and the edit as users see it.
+    pub fn applied(&self) -> (String, Range<usize>, Edit) {
+        let source = &self.span.source;
+        let script = [&source.text[..self.span.start], &self.lead, &self.text, &self.trail, &source.text[self.span.end..]].concat();
+        let start = self.span.start + self.lead.len();
+        let line = self.span.line() + self.lead.matches('\n').count();
+        let edit = Edit { file: source.name.clone(), line, before: self.span.text().into(), after: self.text.clone() };
+        (script, start..start + self.text.len(), edit)
+    }
+}

@@ -1,0 +1,166 @@
+//! A project: its text, the film that the text makes, and the edits that commands make to the text.
+
+mod console;
+mod edit;
+mod frame;
+mod insertion;
+mod renderer;
+mod show;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+pub use console::Reply;
+pub use edit::Edit;
+pub use frame::Frame;
+pub use renderer::{Image, Renderer};
+
+use crate::asset::{Files, Folder, resolve};
+use crate::command::{self, Place, Session};
+use crate::film::Film;
+use crate::source::{Error, Result, fail, limits};
+
+/// A film and the files that it is made from. Edits stay in memory; [`Project::script`] gives their result.
+pub struct Project {
+    files: Rc<Files>,
+    /// The path of the first script.
+    entry: String,
+    /// The last run of the text that had no error.
+    session: Session,
+    /// What is wrong with the text as it now stands.
+    error: Option<Error>,
+    output: String,
+    playhead: u32,
+    /// The layer that console entries go to, while the playhead is in its shot.
+    chosen: Option<Place>,
+    size: Option<(u32, u32)>,
+}
+
+impl Project {
+    /// Runs the script at the path `entry` of a folder. A mistake in it leaves an empty film, and is told by
+    /// [`Project::error`].
+    pub fn new(folder: impl Folder + 'static, entry: &str) -> Self {
+        let files = Rc::new(Files::new(folder));
+        let (session, output) = (Session::new(files.clone()), String::new());
+        let mut project = Self { files, entry: entry.into(), session, error: None, output, playhead: 0, chosen: None, size: None };
+        project.error = project.rebuild().err();
+        project
+    }
+
+    /// Like [`Project::new`], but a mistake in the script is an error.
+    pub fn open(folder: impl Folder + 'static, entry: &str) -> Result<Self> {
+        let project = Self::new(folder, entry);
+        project.error.clone().map_or(Ok(project), Err)
+    }
+
+    /// A project of one script, `film.fly`.
+    pub fn from_script(script: &str) -> Result<Self> {
+        Self::open(BTreeMap::from([("film.fly".to_owned(), script.into())]), "film.fly")
+    }
+
+    /// Runs the text again. After a mistake, the last good film stays.
+    fn rebuild(&mut self) -> Result<()> {
+        let mut session = Session::new(self.files.clone());
+        let result = self.files.get(&self.entry).and_then(|file| session.run_file(&file));
+        self.output = std::mem::take(&mut session.output);
+        result?;
+        (session.film.width, session.film.height) = self.size.unwrap_or((session.film.width, session.film.height));
+        let warnings = session.film.check(&session.queried)?;
+        session.warnings.extend(warnings);
+        self.session = session;
+        self.set_playhead(self.playhead);
+        Ok(())
+    }
+
+    pub(crate) fn film(&self) -> &Film {
+        &self.session.film
+    }
+
+    /// The mistake in the text as it now stands, if there is one.
+    pub fn error(&self) -> Option<&Error> {
+        self.error.as_ref()
+    }
+
+    /// What looks like a mistake but does not stop the film, such as keys that nothing reads.
+    pub fn warnings(&self) -> &[Error] {
+        &self.session.warnings
+    }
+
+    /// What the script printed when it last ran.
+    pub fn output(&self) -> &str {
+        &self.output
+    }
+
+    /// The text of one of the project's scripts, with any edits.
+    pub fn script(&self, path: &str) -> Result<String> {
+        Ok(self.files.get(&resolve("", path)?)?.source()?.text.clone())
+    }
+
+    /// Adds or replaces a file and runs the film again. The file is kept even if the film then has a mistake.
+    pub fn write(&mut self, path: &str, bytes: &[u8]) -> Result<()> {
+        self.files.put(&resolve("", path)?, bytes)?;
+        self.error = self.rebuild().err();
+        self.error.clone().map_or(Ok(()), Err)
+    }
+
+    /// The number of frames.
+    pub fn frames(&self) -> u32 {
+        self.film().frames()
+    }
+
+    /// Frames a second.
+    pub fn fps(&self) -> f64 {
+        self.film().fps
+    }
+
+    /// Width and height in pixels.
+    pub fn size(&self) -> (u32, u32) {
+        (self.film().width, self.film().height)
+    }
+
+    /// Gives frames this size, whatever the script says.
+    pub fn set_size(&mut self, width: u32, height: u32) -> Result<()> {
+        if ![width, height].iter().all(|side| (1..=limits::SIDE).contains(side)) {
+            fail!("frames cannot be {width} by {height}; use 1 to {} pixels a side", limits::SIDE);
+        }
+        self.size = Some((width, height));
+        (self.session.film.width, self.session.film.height) = (width, height);
+        Ok(())
+    }
+
+    /// The frame at which commands act.
+    pub fn playhead(&self) -> u32 {
+        self.playhead
+    }
+
+    /// Moves the playhead, no further than the last frame.
+    pub fn set_playhead(&mut self, frame: u32) {
+        self.playhead = frame.min(self.frames() - 1);
+    }
+
+    /// Evaluates a frame, counted from 0.
+    pub fn frame(&self, number: u32) -> Result<Frame> {
+        Frame::of(self.film(), number)
+    }
+
+    /// The words that could finish the last one of `line`.
+    pub fn completions(&mut self, line: &str) -> Vec<String> {
+        self.complete(line).choices.into_iter().map(|choice| choice.text).collect()
+    }
+
+    pub(crate) fn complete(&mut self, line: &str) -> command::Completion {
+        self.session.playhead = self.playhead;
+        command::complete(&self.session, line)
+    }
+}
+
+#[cfg(target_arch = "wasm32")]
+impl Project {
+    pub(crate) fn files(&self) -> &Files {
+        &self.files
+    }
+
+    pub(crate) fn choose_layer(&mut self, layer: usize) {
+        self.chosen = Some(Place { layer, ..self.place() });
+    }
+}

@@ -1,0 +1,130 @@
+//! Renders frames, keeping the maps and images that it has decoded.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use lru::LruCache;
+
+use super::Frame;
+use crate::asset::builtin;
+use crate::picture::{Profile, Texture};
+use crate::render::{Asset, Assets, Form, Need, Passes, Scene};
+use crate::source::{Result, fail};
+use crate::{export, import, space};
+
+/// For decoded assets. Those that the current frame needs are kept even beyond it.
+const BUDGET_BYTES: usize = 512 << 20;
+/// For the assets of one frame, so that a script cannot ask for all the memory there is.
+const FRAME_BYTES: usize = 1536 << 20;
+
+/// Turns frames into pixels. One renderer can serve many threads at once.
+pub struct Renderer {
+    cache: Mutex<LruCache<Need, Asset>>,
+}
+
+/// A rendered frame.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Image {
+    width: u32,
+    height: u32,
+    rgba: Vec<u8>,
+    opaque: bool,
+}
+
+impl Image {
+    pub(crate) fn of(scene: &Scene, passes: &Passes) -> Self {
+        let mut rgba = vec![0; scene.width * scene.height * 4];
+        scene.render(0..scene.height, &mut rgba);
+        Self { width: scene.width as u32, height: scene.height as u32, rgba, opaque: passes.background[3] == 255 }
+    }
+
+    /// Width and height in pixels.
+    pub fn size(&self) -> (u32, u32) {
+        (self.width, self.height)
+    }
+
+    /// Rows from the top, four bytes a pixel: sRGB with straight alpha.
+    pub fn rgba(&self) -> &[u8] {
+        &self.rgba
+    }
+
+    /// A PNG file. It has an alpha channel unless the background is opaque.
+    pub fn to_png(&self) -> Vec<u8> {
+        export::png::encode(self.width, self.height, &self.rgba, !self.opaque)
+    }
+}
+
+impl Default for Renderer {
+    fn default() -> Self {
+        Self { cache: Mutex::new(LruCache::unbounded()) }
+    }
+}
+
+fn bytes_held(asset: &Asset) -> usize {
+    match asset {
+        Asset::Texture(texture) => texture.bytes(),
+        Asset::Profile(profile) => profile.bytes(),
+    }
+}
+
+impl Renderer {
+    /// A renderer that has decoded nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Renders a frame on this thread.
+    pub fn render(&self, frame: &Frame) -> Result<Image> {
+        let file = |need: &Need| frame.images.iter().find(|image| image.id == need.id).map(|image| &*image.bytes);
+        let scene = self.prepare(&frame.passes, frame.width as usize, frame.height as usize, file)?;
+        Ok(Image::of(&scene, &frame.passes))
+    }
+
+    fn cache(&self) -> MutexGuard<'_, LruCache<Need, Asset>> {
+        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The assets whose files the host has to supply before `passes` can be prepared.
+    #[cfg(target_arch = "wasm32")]
+    pub(crate) fn missing(&self, passes: &Passes) -> Vec<Need> {
+        let from_file = |need: &Need| need.id.builtin_name().is_none_or(|name| builtin::MAPS.contains(&name));
+        passes.needs().into_iter().filter(|need| from_file(need) && !self.cache().contains(need)).collect()
+    }
+
+    pub(crate) fn prepare<'a>(
+        &self,
+        passes: &Passes,
+        width: usize,
+        height: usize,
+        file: impl Fn(&Need) -> Option<&'a [u8]>,
+    ) -> Result<Scene> {
+        let (mut assets, mut bytes) = (Assets::new(), 0);
+        // The lock is held while decoding, so that threads wait for an asset instead of each making it.
+        let mut cache = self.cache();
+        for need in passes.needs() {
+            let asset = cache.try_get_or_insert(need.clone(), || make(&need, file(&need)))?.clone();
+            bytes += bytes_held(&asset);
+            if bytes > FRAME_BYTES {
+                fail!("this frame's images take more than {} MB; use fewer or smaller ones", FRAME_BYTES >> 20);
+            }
+            assets.insert(need, asset);
+        }
+        while cache.len() > assets.len() && cache.iter().map(|(_, asset)| bytes_held(asset)).sum::<usize>() > BUDGET_BYTES {
+            cache.pop_lru();
+        }
+        drop(cache);
+        Scene::prepare(passes, width, height, &assets)
+    }
+}
+
+fn make(need: &Need, file: Option<&[u8]>) -> Result<Asset> {
+    let Form::Texture(wrap) = need.form else {
+        return Ok(Asset::Profile(Arc::new(Profile::new(&space::saturn_rings::generate()))));
+    };
+    let name = need.id.builtin_name();
+    let texels = match file.or_else(|| builtin::map_bytes(name?)) {
+        Some(bytes) => import::image::decode(bytes)?,
+        None if let Some(texels) = name.and_then(space::generated_map) => texels,
+        None => fail!("the image {} has not arrived", need.id),
+    };
+    Ok(Asset::Texture(Arc::new(Texture::new(texels, wrap))))
+}

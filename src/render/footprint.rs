@@ -1,0 +1,100 @@
+//! The pixels that a convex shape may touch, row by row, so that renderers visit no others.
+
+use std::f64::consts::{PI, TAU};
+use std::ops::Range;
+
+use glam::{DVec2, DVec3};
+
+use super::Lens;
+use super::lens::{Ray, Rays};
+use crate::picture::lanes::{INDEX, LANES, splat};
+use crate::picture::{Band, Quad};
+
+/// Room for anti-aliased edges, in pixels.
+const MARGIN: f64 = 1.0;
+
+pub(super) struct Footprint {
+    rows: Range<usize>,
+    columns: Vec<Range<u16>>,
+}
+
+impl Footprint {
+    /// Of a convex polygon in camera space. `None` when it is out of the picture.
+    pub fn of(polygon: impl Iterator<Item = DVec3>, lens: Lens, size: DVec2) -> Option<Self> {
+        let mut corners: Vec<DVec3> = polygon.map(|corner| lens.project(corner, size)).collect();
+        let near = corners.iter().map(|corner| corner.z).fold(0.0, f64::max) * 1e-12;
+        corners = clip(&corners, |corner| corner.z - near);
+        for axis in 0..2 {
+            corners = clip(&corners, |corner| corner[axis] + MARGIN * corner.z);
+            corners = clip(&corners, |corner| (size[axis] + MARGIN) * corner.z - corner[axis]);
+        }
+        let corners: Vec<DVec2> = corners.iter().map(|corner| corner.truncate() / corner.z).collect();
+        if !corners.iter().all(|corner| corner.is_finite()) {
+            return None;
+        }
+
+        let heights = corners.iter().map(|corner| corner.y);
+        let rows = pixels(heights.clone().reduce(f64::min)?, heights.reduce(f64::max)?, size.y);
+        let mut extents = vec![(f64::INFINITY, f64::NEG_INFINITY); rows.len()];
+        for (&a, &b) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+            let (top, bottom) = if a.y <= b.y { (a, b) } else { (b, a) };
+            let slope = (bottom.x - top.x) / (bottom.y - top.y);
+            for y in pixels(top.y, bottom.y, size.y) {
+                // The part of the edge within the row and its margins.
+                let (above, below) = (y as f64 - MARGIN, y as f64 + 1.0 + MARGIN);
+                let enter = if above > top.y { top.x + slope * (above - top.y) } else { top.x };
+                let leave = if below < bottom.y { top.x + slope * (below - top.y) } else { bottom.x };
+                let (left, right) = &mut extents[y - rows.start];
+                (*left, *right) = (left.min(enter).min(leave), right.max(enter).max(leave));
+            }
+        }
+        let columns = extents.iter().map(|&(left, right)| pixels(left, right, size.x));
+        Some(Self { rows, columns: columns.map(|span| span.start as u16..span.end as u16).collect() })
+    }
+
+    /// Paints what `shade` returns for each four pixels. It gets their rays, and the first one's column and row.
+    #[inline(always)]
+    pub fn paint(&self, band: &mut Band, rays: &Rays, mut shade: impl FnMut(&Ray, usize, usize) -> Option<Quad>) {
+        for y in band.overlap(&self.rows) {
+            let columns = &self.columns[y - self.rows.start];
+            let (left, quads) = band.span(y, columns.start.into()..columns.end.into());
+            let first = rays.through(left, y);
+            let mut offset = INDEX;
+            for (index, quad) in quads.iter_mut().enumerate() {
+                if let Some(color) = shade(&first.stepped(&rays.per_column, offset), left + index * LANES, y) {
+                    quad.paint(color);
+                }
+                offset += splat(LANES as f32);
+            }
+        }
+    }
+}
+
+fn pixels(from: f64, to: f64, limit: f64) -> Range<usize> {
+    (from - MARGIN).clamp(0.0, limit) as usize..(to + MARGIN).ceil().clamp(0.0, limit) as usize
+}
+
+/// The part of a convex polygon where `inside` is not negative.
+pub(super) fn clip(polygon: &[DVec3], inside: impl Fn(DVec3) -> f64) -> Vec<DVec3> {
+    let mut kept = Vec::with_capacity(polygon.len() + 1);
+    for (&a, &b) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+        let (at_a, at_b) = (inside(a), inside(b));
+        if at_a >= 0.0 {
+            kept.push(a);
+        }
+        if (at_a >= 0.0) != (at_b >= 0.0) {
+            kept.push(a + (b - a) * (at_a / (at_a - at_b)));
+        }
+    }
+    kept
+}
+
+/// A polygon that just holds the ellipse with these two half-axes.
+pub(super) fn around_ellipse(centre: DVec3, u: DVec3, v: DVec3) -> impl Iterator<Item = DVec3> {
+    const SIDES: u32 = 32;
+    let grow = 1.0 / libm::cos(PI / f64::from(SIDES));
+    (0..SIDES).map(move |corner| {
+        let (sin, cos) = libm::sincos(TAU * f64::from(corner) / f64::from(SIDES));
+        centre + (u * cos + v * sin) * grow
+    })
+}

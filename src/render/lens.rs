@@ -1,0 +1,158 @@
+//! From camera space to pixels, and from pixels back to rays.
+
+use glam::{DAffine3, DVec2, DVec3};
+use serde::{Deserialize, Serialize};
+
+use crate::picture::lanes::{Lanes, Lanes3};
+
+/// The height of a flat layer, in its own units.
+pub(crate) const FLAT_HEIGHT: f64 = 1080.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Lens {
+    /// Parallel projection along z, `FLAT_HEIGHT` units high.
+    Flat,
+    /// Perspective, by vertical field of view in degrees.
+    Fov(f64),
+}
+
+impl Lens {
+    /// Pixels for one unit of a flat layer, or for one unit seen from a distance of one.
+    pub fn focal(self, height: f64) -> f64 {
+        match self {
+            Self::Flat => height / FLAT_HEIGHT,
+            Self::Fov(degrees) => height / 2.0 / libm::tan(degrees.to_radians() / 2.0),
+        }
+    }
+
+    /// How much smaller things look at `point` than `focal` says. Not above 0 behind the camera.
+    pub fn depth(self, point: DVec3) -> f64 {
+        if self == Self::Flat { 1.0 } else { -point.z }
+    }
+
+    /// The pixel position of a point, multiplied by its depth; and that depth.
+    pub(super) fn project(self, point: DVec3, size: DVec2) -> DVec3 {
+        let depth = self.depth(point);
+        (size / 2.0 * depth + DVec2::new(point.x, -point.y) * self.focal(size.y)).extend(depth)
+    }
+}
+
+/// The rays through all pixels, in an object's own space.
+///
+/// A ray is its direction and its moment (origin × direction). Both are linear in the pixel position for either lens,
+/// and the moment stays small near the object however far off the camera is, so 32 bits are enough per pixel.
+pub(super) struct Rays {
+    /// Each is the change per column, the change per row, and the value at the top left corner.
+    direction: [DVec3; 3],
+    moment: [DVec3; 3],
+    /// The camera, unless the lens is flat.
+    pub eye: Option<DVec3>,
+    /// The change per column and per row, ready for lanes.
+    pub per_column: Ray,
+    pub per_row: Ray,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Ray {
+    pub direction: Lanes3,
+    pub moment: Lanes3,
+}
+
+impl Ray {
+    /// This ray, moved by `count` times `step`.
+    #[inline(always)]
+    pub fn stepped(&self, step: &Ray, count: Lanes) -> Ray {
+        Ray { direction: self.direction + step.direction * count, moment: self.moment + step.moment * count }
+    }
+}
+
+impl Rays {
+    /// `None` for an object squashed to nothing.
+    pub fn new(lens: Lens, camera_from_object: DAffine3, size: DVec2) -> Option<Self> {
+        let object_from_camera = invert(camera_from_object)?;
+        let (turn, eye) = (object_from_camera.matrix3, object_from_camera.translation);
+        let unit = 1.0 / turn.z_axis.length();
+        let per_pixel = 1.0 / lens.focal(size.y);
+        let screen = [DVec3::X, DVec3::NEG_Y, DVec3::new(-size.x, size.y, 0.0) / 2.0].map(|v| turn * v * per_pixel);
+        let ahead = -turn.z_axis;
+
+        let (direction, moment) = if lens == Lens::Flat {
+            let origin = [screen[0], screen[1], screen[2] + eye];
+            ([DVec3::ZERO, DVec3::ZERO, ahead * unit], origin.map(|part| part.cross(ahead * unit)))
+        } else {
+            let direction = [screen[0], screen[1], screen[2] + ahead].map(|part| part * unit);
+            (direction, direction.map(|part| eye.cross(part)))
+        };
+        let step = |axis: usize| Ray { direction: direction[axis].into(), moment: moment[axis].into() };
+        let eye = (lens != Lens::Flat).then_some(eye);
+        Some(Self { direction, moment, eye, per_column: step(0), per_row: step(1) })
+    }
+
+    /// The direction and moment of the ray through a position in pixels.
+    pub fn exact(&self, x: f64, y: f64) -> (DVec3, DVec3) {
+        let at = |parts: &[DVec3; 3]| parts[0] * x + parts[1] * y + parts[2];
+        (at(&self.direction), at(&self.moment))
+    }
+
+    /// The change in direction and moment for a move of (x, y) pixels.
+    pub fn change(&self, x: f64, y: f64) -> (DVec3, DVec3) {
+        (self.direction[0] * x + self.direction[1] * y, self.moment[0] * x + self.moment[1] * y)
+    }
+
+    /// The ray through the middle of a pixel, in every lane.
+    pub fn through(&self, column: usize, row: usize) -> Ray {
+        self.exact(column as f64 + 0.5, row as f64 + 0.5).into()
+    }
+
+    /// Where rays meet the object's x-z plane.
+    #[inline(always)]
+    pub fn meet_plane(&self, ray: &Ray) -> PlaneHit {
+        let per_height = Lanes::ONE / ray.direction.y;
+        let (x, z) = (ray.moment.z * per_height, -ray.moment.x * per_height);
+        let slide = |step: &Ray| {
+            [(step.moment.z - x * step.direction.y) * per_height, (-step.moment.x - z * step.direction.y) * per_height]
+        };
+        let side = self.eye.map_or(ray.direction.y, |eye| Lanes::splat(-eye.y as f32));
+        let ahead = (side * per_height).simd_gt(Lanes::ZERO);
+        PlaneHit { x, z, per_column: slide(&self.per_column), per_row: slide(&self.per_row), ahead }
+    }
+}
+
+impl From<(DVec3, DVec3)> for Ray {
+    fn from((direction, moment): (DVec3, DVec3)) -> Self {
+        Self { direction: direction.into(), moment: moment.into() }
+    }
+}
+
+pub(super) struct PlaneHit {
+    pub x: Lanes,
+    pub z: Lanes,
+    /// How x and z change from one pixel to the next.
+    pub per_column: [Lanes; 2],
+    pub per_row: [Lanes; 2],
+    /// The lanes whose hit is in front of the camera.
+    pub ahead: Lanes,
+}
+
+impl PlaneHit {
+    /// The distance from the origin, and how it changes per column and per row.
+    #[inline(always)]
+    pub fn radius(&self) -> (Lanes, Lanes, Lanes) {
+        let radius = (self.x * self.x + self.z * self.z).sqrt();
+        let per_radius = Lanes::ONE / (radius + 1e-20);
+        let change = |[dx, dz]: [Lanes; 2]| (self.x * dx + self.z * dz) * per_radius;
+        (radius, change(self.per_column), change(self.per_row))
+    }
+}
+
+pub(super) fn invert(pose: DAffine3) -> Option<DAffine3> {
+    let determinant = pose.matrix3.determinant();
+    (determinant.is_normal() && pose.is_finite()).then(|| pose.inverse()).filter(DAffine3::is_finite)
+}
+
+/// The longest of an object's three axes.
+pub(super) fn reach(pose: &DAffine3) -> f64 {
+    let axes = pose.matrix3;
+    axes.x_axis.length().max(axes.y_axis.length()).max(axes.z_axis.length())
+}

@@ -1,0 +1,30 @@
+//! Passes, and the renderers that paint them. Renderers know nothing of time, commands or each other.
+//!
+//! To add one: write its pass type with a `Draw` implementation, and name it in `passes!` in `pass.rs`.
+
+mod card;
+mod composite;
+mod font;
+mod footprint;
+mod glow;
+mod lens;
+mod pass;
+mod planet;
+mod rings;
+mod scene;
+mod shadow;
+mod stars;
+mod text;
+
+pub(crate) use card::Card;
+pub(crate) use composite::Composite;
+pub(crate) use font::missing_character;
+pub(crate) use glow::Glow;
+pub(crate) use lens::{FLAT_HEIGHT, Lens};
+pub(crate) use pass::{Pass, Passes, Target};
+pub(crate) use planet::Planet;
+pub(crate) use rings::{Half, ProfileSpan, Rings, Sheet};
+pub(crate) use scene::{Asset, Assets, Form, Need, Scene};
+pub(crate) use shadow::{Casters, Sun};
+pub(crate) use stars::{Spot, Stars};
+pub(crate) use text::{Align, Text};

@@ -1,0 +1,101 @@
+//! The description of one frame: resolved drawing steps, grouped by the target that they draw on.
+//!
+//! Everything is placed relative to the camera, which looks down -z with y up, and nothing depends on the size in
+//! pixels, so the same passes make the preview and the print.
+
+use serde::{Deserialize, Serialize};
+
+use super::scene::{Need, Painter, Setup};
+use crate::source::Result;
+
+/// What a kind of pass does.
+pub(super) trait Draw {
+    fn needs(&self, _needs: &mut Vec<Need>) {}
+
+    /// Does the work that all rows share. `None` when nothing would show.
+    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>>;
+}
+
+macro_rules! passes {
+    ($($word:literal $kind:ident),* $(,)?) => {
+        #[derive(Clone, Debug, Serialize, Deserialize)]
+        #[serde(rename_all = "lowercase")]
+        pub(crate) enum Pass {
+            $($kind(super::$kind)),*
+        }
+
+        impl Pass {
+            pub const KINDS: &[&str] = &[$($word),*];
+
+            pub(super) fn renderer(&self) -> &dyn Draw {
+                match self {
+                    $(Self::$kind(pass) => pass),*
+                }
+            }
+
+            /// The pass as the `pass` command spells it: its kind, and its fields.
+            pub fn to_json(&self) -> serde_json::Result<(&'static str, String)> {
+                match self {
+                    $(Self::$kind(pass) => Ok(($word, serde_json::to_string(pass)?))),*
+                }
+            }
+
+            pub fn from_json(kind: &str, fields: &str) -> serde_json::Result<Self> {
+                match kind {
+                    $($word => serde_json::from_str(fields).map(Self::$kind),)*
+                    _ => Err(serde::de::Error::unknown_variant(kind, Self::KINDS)),
+                }
+            }
+        }
+
+        $(impl From<super::$kind> for Pass {
+            fn from(pass: super::$kind) -> Self {
+                Self::$kind(pass)
+            }
+        })*
+    };
+}
+
+passes! {
+    "card" Card,
+    "composite" Composite,
+    "glow" Glow,
+    "planet" Planet,
+    "rings" Rings,
+    "spot" Spot,
+    "stars" Stars,
+    "text" Text,
+}
+
+impl Pass {
+    pub fn needs(&self) -> Vec<Need> {
+        let mut needs = Vec::new();
+        self.renderer().needs(&mut needs);
+        needs
+    }
+}
+
+/// An off-screen picture as large as the frame, clear at first. Later targets may read it by name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Target {
+    pub name: String,
+    pub passes: Vec<Pass>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Passes {
+    /// 8-bit sRGB with straight alpha.
+    pub background: [u8; 4],
+    pub targets: Vec<Target>,
+    /// What is drawn on the frame itself, after every target.
+    pub frame: Vec<Pass>,
+}
+
+impl Passes {
+    /// The assets that must be at hand, each named once.
+    pub fn needs(&self) -> Vec<Need> {
+        let mut seen = std::collections::HashSet::new();
+        let passes = self.targets.iter().flat_map(|target| &target.passes).chain(&self.frame);
+        passes.flat_map(Pass::needs).filter(|need| seen.insert(need.clone())).collect()
+    }
+}

@@ -1,0 +1,201 @@
+//! Rings: a cloud of particles in a thin disc.
+//!
+//! Drawn in halves, so that a planet can be painted between them without a depth buffer.
+
+mod grazing;
+mod scatter;
+mod sheet;
+
+use glam::{DAffine3, DVec2, DVec3, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::footprint::{Footprint, around_ellipse, clip};
+use super::lens::{PlaneHit, Ray, Rays, reach};
+use super::pass::Draw;
+use super::scene::{Need, Painter, Setup};
+use super::shadow::Sunlight;
+use super::{Casters, Lens, Sun};
+use crate::picture::lanes::{INDEX, LANES, LaneMap, Lanes, Lanes3, ONE, ZERO, decay, splat};
+use crate::picture::{Band, Quad};
+use crate::source::Result;
+pub(super) use sheet::Matter;
+pub(crate) use sheet::{ProfileSpan, Sheet};
+
+/// A pixel that spans more than this share of the rings' radius is sampled as a grazing one.
+const GRAZING_SPAN: f64 = 1.0 / 24.0;
+const GRAZING_SAMPLES: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Half {
+    Back,
+    Front,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Rings {
+    pub lens: Lens,
+    pub sheet: Sheet,
+    pub half: Option<Half>,
+    /// The radius of the planet between the halves. They part in the plane of its outline, so that the front half
+    /// holds nothing that the planet hides, however near the camera is.
+    pub planet: f64,
+    pub color: Vec3,
+    pub suns: Vec<Sun>,
+    pub shadows: Casters,
+}
+
+impl Draw for Rings {
+    fn needs(&self, needs: &mut Vec<Need>) {
+        self.sheet.needs(needs);
+        self.shadows.needs(needs);
+    }
+
+    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>> {
+        let Sheet { pose, outer, .. } = self.sheet;
+        let Some(rays) = Rays::new(self.lens, pose, setup.size) else { return Ok(None) };
+        let toward_eye = rays.eye.unwrap_or(-rays.exact(0.0, 0.0).0);
+
+        // The half to draw is where `side · (x, z, 1)` is positive. From straight above, any diameter will do.
+        let level = DVec2::new(toward_eye.x, toward_eye.z);
+        let parting = if rays.eye.is_some() { self.planet * self.planet } else { 0.0 };
+        let front = if level.length() > 1e-9 * toward_eye.length() {
+            level.extend(-parting) / level.length()
+        } else {
+            DVec3::Y
+        };
+        let side = self.half.map_or(DVec3::Z, |half| if half == Half::Front { front } else { -front });
+
+        let disc: Vec<DVec3> = around_ellipse(DVec3::ZERO, DVec3::X * outer, DVec3::Z * outer).collect();
+        let half = clip(&disc, |corner| side.dot(DVec3::new(corner.x, corner.z, 1.0)));
+        let outline = half.into_iter().map(|corner| pose.transform_point3(corner));
+        let Some(footprint) = Footprint::of(outline, self.lens, setup.size) else { return Ok(None) };
+
+        let (size, normal) = (reach(&pose), self.sheet.normal());
+        let suns = self.suns.iter().zip(Sunlight::all(&self.suns, pose, &self.shadows, setup)?);
+        let suns = suns.map(|(sun, light)| RingSun {
+            toward: sun.toward.into(),
+            height: normal.dot(sun.toward).abs().max(1e-6) as f32,
+            on_our_side: light.toward.y * toward_eye.y > 0.0,
+            light,
+        });
+        Ok(Some(Box::new(Prepared {
+            footprint,
+            across: across_horizon(&rays),
+            rays,
+            matter: Matter::new(&self.sheet, setup)?,
+            outer,
+            side: side.into(),
+            keeps_parting: self.half == Some(Half::Back),
+            shape: LaneMap::new(DAffine3::from_mat3(pose.matrix3 * (1.0 / size))),
+            normal: normal.into(),
+            color: self.color.into(),
+            suns: suns.collect(),
+        })))
+    }
+}
+
+/// The step of one pixel along which rays rise fastest, or for a flat lens, slide fastest over the plane.
+fn across_horizon(rays: &Rays) -> DVec2 {
+    let [column, row] = [rays.change(1.0, 0.0), rays.change(0.0, 1.0)];
+    let sight = rays.exact(0.0, 0.0).0;
+    let rise = |(direction, moment): (DVec3, DVec3)| if rays.eye.is_some() { direction.y } else { sight.cross(moment).y };
+    DVec2::new(rise(column), rise(row)).normalize_or(DVec2::Y)
+}
+
+struct RingSun {
+    toward: Lanes3,
+    /// The sine of its angle above or below the plane.
+    height: f32,
+    on_our_side: bool,
+    light: Sunlight,
+}
+
+struct Prepared {
+    footprint: Footprint,
+    rays: Rays,
+    across: DVec2,
+    matter: Matter,
+    outer: f64,
+    side: Lanes3,
+    /// Whether points exactly on the parting belong to this half.
+    keeps_parting: bool,
+    /// Turns a ray's direction into camera space.
+    shape: LaneMap,
+    normal: Lanes3,
+    color: Lanes3,
+    suns: Vec<RingSun>,
+}
+
+impl Painter for Prepared {
+    fn paint(&self, band: &mut Band) {
+        let widest = splat((self.outer * GRAZING_SPAN).powi(2) as f32);
+        self.footprint.paint(band, &self.rays, |ray, column, row| {
+            let hit = self.rays.meet_plane(ray);
+            let [dx, dz] = self.along(&hit, self.across);
+            if (dx * dx + dz * dz).simd_lt(widest).all() {
+                self.shade(ray, &hit, ONE)
+            } else {
+                Some(Quad::from_pixels(std::array::from_fn(|lane| self.grazing_pixel(column + lane, row))))
+            }
+        });
+    }
+}
+
+impl Prepared {
+    /// How far a hit slides over the plane for a step in pixels.
+    #[inline(always)]
+    fn along(&self, hit: &PlaneHit, step: DVec2) -> [Lanes; 2] {
+        [0, 1].map(|axis| hit.per_column[axis] * step.x as f32 + hit.per_row[axis] * step.y as f32)
+    }
+
+    #[inline(never)]
+    fn grazing_pixel(&self, column: usize, row: usize) -> Lanes {
+        let centre = self.rays.exact(column as f64 + 0.5, row as f64 + 0.5);
+        let across = self.rays.change(self.across.x, self.across.y);
+        let Some((from, to)) = grazing::stretch(centre, across, self.outer, self.rays.eye.map(|eye| eye.y)) else {
+            return ZERO;
+        };
+        let spacing = (to - from) / GRAZING_SAMPLES as f64;
+        let first = Ray::from((centre.0 + across.0 * from, centre.1 + across.1 * from));
+        let step = Ray::from((across.0 * spacing, across.1 * spacing));
+
+        let mut sum = Quad::CLEAR;
+        for group in (0..GRAZING_SAMPLES).step_by(LANES) {
+            let ray = first.stepped(&step, INDEX + (group as f32 + 0.5));
+            let mut hit = self.rays.meet_plane(&ray);
+            // Each sample stands for a thin slice of the pixel.
+            (hit.per_column, hit.per_row) = (self.along(&hit, self.across.perp()), self.along(&hit, self.across * spacing));
+            sum = sum + self.shade(&ray, &hit, splat(spacing as f32)).unwrap_or(Quad::CLEAR);
+        }
+        let [a, b, c, d] = sum.pixels();
+        (a + b) + (c + d)
+    }
+
+    #[inline(always)]
+    fn shade(&self, ray: &Ray, hit: &PlaneHit, weight: Lanes) -> Option<Quad> {
+        let side = hit.x * self.side.x + hit.z * self.side.y + self.side.z;
+        let in_half = if self.keeps_parting { side.simd_ge(ZERO) } else { side.simd_gt(ZERO) };
+        let (radius, per_column, per_row) = hit.radius();
+        let width = (per_column * per_column + per_row * per_row).sqrt();
+        let ring = self.matter.at(radius, width, in_half & hit.ahead)?;
+
+        let sight = self.shape.vector(ray.direction);
+        let per_length = ONE / sight.dot(sight).sqrt();
+        let eye_height = (sight.dot(self.normal) * per_length).abs() + 1e-7;
+        let seen_through = decay(ring.depth / eye_height);
+
+        let square = |[dx, dz]: [Lanes; 2]| dx * dx + dz * dz;
+        let footprint = ((square(hit.per_column) + square(hit.per_row)) * 0.5).sqrt();
+        let point = Lanes3 { x: hit.x, y: ZERO, z: hit.z };
+        let mut light = Lanes3::default();
+        for sun in &self.suns {
+            let returned = scatter::layer(ring.depth, seen_through, eye_height, sun.height, sun.on_our_side)
+                * scatter::phase(-sight.dot(sun.toward) * per_length);
+            light = light + sun.light.color * (returned * sun.light.reaching(point, footprint));
+        }
+        let rgb = light * self.color * scatter::tint(ring.redness) * ring.albedo;
+        Some(Quad { rgb, alpha: ONE - seen_through }.covering(ring.cover * weight))
+    }
+}

@@ -1,0 +1,35 @@
+//! How a thin cloud of particles returns light: single scattering, after Chandrasekhar.
+
+use crate::picture::lanes::{Lanes, Lanes3, ONE, decay, splat};
+
+/// The share of sunlight that the particles send towards the eye, for the cosine of the angle between the two.
+///
+/// Boulders of ice look brightest at full phase; the dust among them glows against the light.
+#[inline(always)]
+pub fn phase(cos_phase: Lanes) -> Lanes {
+    let full = cos_phase * 0.5 + 0.5;
+    let against = (ONE - full) * (ONE - full);
+    0.4 + 1.4 * full * full + 0.5 * against * against
+}
+
+/// The light from a layer, before albedo and phase.
+///
+/// `eye` and `sun` are the cosines of their angles from the normal. `seen_through` is the share of light that crosses
+/// the layer towards the eye.
+#[inline(always)]
+pub fn layer(depth: Lanes, seen_through: Lanes, eye: Lanes, sun: f32, sunlit_side: bool) -> Lanes {
+    let lit_through = decay(depth * (1.0 / sun));
+    if sunlit_side {
+        return sun / (eye + sun) * (ONE - seen_through * lit_through);
+    }
+    // Light must cross the layer, so dense rings are dark from this side. The quotient has a limit at equal angles.
+    let apart = eye - sun;
+    let equal = apart.abs().simd_lt(splat(sun * 3e-3));
+    equal.bitselect(depth / eye * seen_through, sun / apart * (seen_through - lit_through))
+}
+
+/// From neutral ice to the tan of Saturn's B ring.
+#[inline(always)]
+pub fn tint(redness: Lanes) -> Lanes3 {
+    Lanes3 { x: ONE, y: ONE - redness * 0.25, z: ONE - redness * 0.55 }
+}

@@ -1,0 +1,155 @@
+//! Sunlight, and the rings and globes that stand in its way.
+//!
+//! Shadows are found by geometry for each pixel, not from a shadow map, so they stay exact across a solar system.
+
+use glam::{DAffine3, DVec3, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::lens::{invert, reach};
+use super::rings::{Matter, Sheet};
+use super::scene::{Need, Setup};
+use crate::picture::lanes::{LaneMap, Lanes, Lanes3, ONE, ZERO, decay, smoothstep, splat};
+use crate::source::Result;
+
+/// The most globes, and the most rings, that shadow any one object.
+const MOST_CASTERS: usize = 16;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Sun {
+    /// A unit vector towards it.
+    pub toward: DVec3,
+    pub color: Vec3,
+    /// Its angular radius in radians, which widens penumbras.
+    pub radius: f64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct Casters {
+    /// The poses of unit spheres.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub globes: Vec<DAffine3>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rings: Vec<Sheet>,
+}
+
+impl Casters {
+    /// Those, other than the object itself, whose shadows may fall within `radius` of its origin.
+    pub fn onto(&self, pose: &DAffine3, radius: f64, own_sheet: Option<&Sheet>, suns: &[Sun]) -> Self {
+        let radius = radius * reach(pose);
+        let may_shadow = |caster: &DAffine3, size: f64| {
+            let (offset, both) = (caster.translation - pose.translation, size * reach(caster) + radius);
+            suns.iter().any(|sun| {
+                let along = offset.dot(sun.toward);
+                along > -both && (offset - sun.toward * along).length() < both + along.abs() * sun.radius
+            })
+        };
+        let globes = self.globes.iter().filter(|&globe| (own_sheet.is_some() || globe != pose) && may_shadow(globe, 1.0));
+        // Rings in one plane cannot shadow each other.
+        let apart = |sheet: &Sheet| own_sheet.is_none_or(|own| own.pose != sheet.pose);
+        let rings = self.rings.iter().filter(|sheet| apart(sheet) && may_shadow(&sheet.pose, sheet.outer));
+        Self { globes: globes.take(MOST_CASTERS).copied().collect(), rings: rings.take(MOST_CASTERS).cloned().collect() }
+    }
+
+    pub(super) fn needs(&self, needs: &mut Vec<Need>) {
+        self.rings.iter().for_each(|sheet| sheet.needs(needs));
+    }
+}
+
+/// One sun as it reaches the points of one object.
+pub(super) struct Sunlight {
+    /// Towards the sun, in the object's space; one unit long in the camera's.
+    pub toward: DVec3,
+    pub color: Lanes3,
+    radius: f32,
+    globes: Vec<Caster>,
+    rings: Vec<(Caster, Matter, f32)>,
+}
+
+struct Caster {
+    from_object: LaneMap,
+    toward_sun: Lanes3,
+    /// The caster's units for one of the object's.
+    scale: f32,
+}
+
+impl Sunlight {
+    pub fn all(suns: &[Sun], pose: DAffine3, casters: &Casters, setup: &Setup) -> Result<Vec<Self>> {
+        suns.iter().map(|sun| Self::new(sun, pose, casters, setup)).collect()
+    }
+
+    fn new(sun: &Sun, pose: DAffine3, casters: &Casters, setup: &Setup) -> Result<Self> {
+        let caster = |caster_pose: DAffine3| {
+            let from_camera = invert(caster_pose)?;
+            Some(Caster {
+                from_object: LaneMap::new(from_camera * pose),
+                toward_sun: (from_camera.matrix3 * sun.toward).normalize_or_zero().into(),
+                scale: (reach(&pose) / reach(&caster_pose)) as f32,
+            })
+        };
+        let mut rings = Vec::new();
+        for sheet in &casters.rings {
+            let slant = 1.0 / sheet.normal().dot(sun.toward).abs().max(1e-6);
+            let matter = Matter::new(sheet, setup)?;
+            rings.extend(caster(sheet.pose).map(|caster| (caster, matter, slant as f32)));
+        }
+        Ok(Self {
+            toward: pose.matrix3.inverse() * sun.toward,
+            color: sun.color.into(),
+            radius: sun.radius as f32,
+            globes: casters.globes.iter().filter_map(|&globe| caster(globe)).collect(),
+            rings,
+        })
+    }
+
+    /// The share of this sun's light that reaches `point`, averaged over a patch `footprint` across.
+    #[inline(always)]
+    pub fn reaching(&self, point: Lanes3, footprint: Lanes) -> Lanes {
+        let mut share = ONE;
+        for globe in &self.globes {
+            share *= self.past_globe(globe, point, footprint);
+        }
+        for (caster, matter, slant) in &self.rings {
+            share *= self.through_rings(caster, matter, *slant, point, footprint);
+        }
+        share
+    }
+
+    #[inline(always)]
+    fn past_globe(&self, globe: &Caster, point: Lanes3, footprint: Lanes) -> Lanes {
+        let point = globe.from_object.point(point);
+        let along = -point.dot(globe.toward_sun);
+        let nearest = point + globe.toward_sun * along;
+        let miss_squared = nearest.dot(nearest);
+        // The sun's radius where the globe is, in radii of the globe; widened to anti-alias the edge.
+        let disc = along * self.radius + footprint * (0.75 * globe.scale);
+        let outer = ONE + disc;
+        let shadowed = along.simd_gt(ZERO) & miss_squared.simd_lt(outer * outer);
+        if !shadowed.any() {
+            return ONE;
+        }
+        // From first contact to the smaller disc lying wholly within the larger.
+        let overlap = smoothstep((outer - miss_squared.sqrt()) / (2.0 * disc.fast_min(ONE)));
+        ONE - (shadowed & (overlap / (disc * disc).fast_max(ONE)))
+    }
+
+    #[inline(always)]
+    fn through_rings(&self, rings: &Caster, matter: &Matter, slant: f32, point: Lanes3, footprint: Lanes) -> Lanes {
+        let (point, sun) = (rings.from_object.point(point), rings.toward_sun);
+        let along = -point.y / sun.y;
+        let sunward = along.simd_gt(ZERO);
+        if !sunward.any() {
+            return ONE;
+        }
+        let (x, z) = (point.x + sun.x * along, point.z + sun.z * along);
+        let radius = (x * x + z * z).sqrt();
+        // A low sun squeezes many ringlets into a narrow shadow.
+        let squeeze = (x * sun.x + z * sun.z) / (radius * sun.y + 1e-20);
+        let blur = (footprint * rings.scale + along * splat(1.5 * self.radius)) * (ONE + squeeze * squeeze).sqrt();
+        match matter.at(radius, blur, sunward) {
+            Some(ring) => ONE - ring.cover * (ONE - decay(ring.depth * slant)),
+            None => ONE,
+        }
+    }
+}

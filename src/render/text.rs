@@ -1,0 +1,126 @@
+//! Text, filled from its outlines at exact positions, so that a moving title glides instead of snapping to pixels.
+
+use glam::{DAffine2, DVec2, Vec2, Vec4};
+use serde::{Deserialize, Serialize};
+use skrifa::outline::pen::PathElement;
+use zeno::{Command, Mask, Point};
+
+use super::pass::Draw;
+use super::scene::{Painter, Setup};
+use super::{Lens, font};
+use crate::picture::lanes::{LANES, Lanes};
+use crate::picture::{Band, Quad};
+use crate::source::Result;
+
+/// From one baseline to the next, in ems.
+const LINE_HEIGHT: f64 = 1.25;
+/// Outlines are held within this many pixels of the frame, which is as far as the rasteriser's integers reach.
+const OVERHANG: f64 = 4096.0;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Align {
+    Left,
+    Center,
+    Right,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Text {
+    pub text: String,
+    /// From ems to the units of a flat layer. The origin is halfway up the block of capitals.
+    pub pose: DAffine2,
+    pub align: Align,
+    /// More room between letters, in ems.
+    pub spacing: f64,
+    pub color: Vec4,
+}
+
+impl Draw for Text {
+    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>> {
+        let (em, capital) = font::em_and_capital();
+        let scale = Lens::Flat.focal(setup.size.y);
+        let pixel_from_font = DAffine2::from_scale_angle_translation(DVec2::new(scale, -scale), 0.0, setup.size / 2.0)
+            * self.pose
+            * DAffine2::from_scale(DVec2::splat(1.0 / em));
+        if self.color.w <= 0.0 || !pixel_from_font.is_finite() {
+            return Ok(None);
+        }
+
+        let mut glyphs = Vec::new();
+        let mut baseline = (self.text.lines().count() as f64 - 1.0) * LINE_HEIGHT * em / 2.0 - capital / 2.0;
+        for text in self.text.lines() {
+            let line = font::shape(text, self.spacing * em);
+            let start = DVec2::new(-line.width * f64::from(self.align as u8) / 2.0, baseline);
+            for (offset, path) in &line.glyphs {
+                glyphs.extend(Glyph::new(path, pixel_from_font * DAffine2::from_translation(start + offset), setup.size));
+            }
+            baseline -= LINE_HEIGHT * em;
+        }
+        Ok(Some(Box::new(Prepared { glyphs, color: self.color.into() })))
+    }
+}
+
+/// An outline in pixels, and its bounds.
+struct Glyph {
+    path: Vec<Command>,
+    min: Vec2,
+    max: Vec2,
+}
+
+impl Glyph {
+    fn new(outline: &[PathElement], pixel_from_font: DAffine2, size: DVec2) -> Option<Self> {
+        let (mut min, mut max) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
+        let mut place = |x: f32, y: f32| {
+            let pixel = pixel_from_font.transform_point2(DVec2::new(x.into(), y.into()));
+            let pixel = pixel.max(DVec2::splat(-OVERHANG)).min(size + OVERHANG).as_vec2();
+            (min, max) = (min.min(pixel), max.max(pixel));
+            Point::new(pixel.x, pixel.y)
+        };
+        let path = outline.iter().map(|element| match *element {
+            PathElement::MoveTo { x, y } => Command::MoveTo(place(x, y)),
+            PathElement::LineTo { x, y } => Command::LineTo(place(x, y)),
+            PathElement::QuadTo { cx0, cy0, x, y } => Command::QuadTo(place(cx0, cy0), place(x, y)),
+            PathElement::CurveTo { cx0, cy0, cx1, cy1, x, y } => {
+                Command::CurveTo(place(cx0, cy0), place(cx1, cy1), place(x, y))
+            }
+            PathElement::Close => Command::Close,
+        });
+        let path = path.collect();
+        let (min, max) = (min.max(Vec2::ZERO), max.min(size.as_vec2()));
+        min.cmplt(max).all().then_some(Self { path, min, max })
+    }
+}
+
+struct Prepared {
+    glyphs: Vec<Glyph>,
+    color: Quad,
+}
+
+impl Painter for Prepared {
+    fn paint(&self, band: &mut Band) {
+        let (top, bottom) = (band.rows.start as f32, band.rows.end as f32);
+        let (mut path, mut left, mut right) = (Vec::new(), usize::MAX, 0);
+        for glyph in self.glyphs.iter().filter(|glyph| glyph.min.y < bottom && glyph.max.y > top) {
+            path.extend_from_slice(&glyph.path);
+            (left, right) = (left.min(glyph.min.x as usize), right.max(glyph.max.x.ceil() as usize));
+        }
+        if path.is_empty() {
+            return;
+        }
+        let left = left / LANES * LANES;
+        let width = (right - left).next_multiple_of(LANES);
+        let mut mask = vec![0; width * band.rows.len()];
+        Mask::new(&path[..])
+            .transform(Some(zeno::Transform::translation(-(left as f32), -top)))
+            .size(width as u32, band.rows.len() as u32)
+            .render_into(&mut mask, None);
+
+        for (y, row) in band.rows.clone().zip(mask.chunks(width)) {
+            for (quad, cover) in band.span(y, left..right).1.iter_mut().zip(row.as_chunks::<LANES>().0) {
+                quad.paint(self.color * (Lanes::from_array(cover.map(f32::from)) / 255.0));
+            }
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! The one error type: a cause, the likely fix, and where it happened.
+
+use std::fmt;
+
+use super::Span;
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Returns early with a formatted message, placed at a span if one is given: `fail!(at span, "…")`.
+macro_rules! fail {
+    (at $span:expr, $($message:tt)*) => { return Err($crate::source::Error::new(format!($($message)*)).at(&$span)) };
+    ($($message:tt)*) => { return Err($crate::source::Error::new(format!($($message)*))) };
+}
+pub(crate) use fail;
+
+/// A mistake in a film, or a warning about one.
+///
+/// It displays as `file:line:column: cause; likely fix`. The alternate form, `{:#}`, adds the line itself and how it
+/// was reached.
+#[derive(Clone, Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    message: String,
+    span: Option<Span>,
+    /// How the place was reached, innermost first.
+    trail: Vec<(String, Span)>,
+    /// More text could mend it, so a console should ask for another line.
+    unfinished: bool,
+}
+
+const LONGEST_TRAIL: usize = 8;
+
+impl Error {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Self(Box::new(Details { message: message.into(), span: None, trail: Vec::new(), unfinished: false }))
+    }
+
+    pub(crate) fn unfinished(message: impl Into<String>) -> Self {
+        let mut error = Self::new(message);
+        error.0.unfinished = true;
+        error
+    }
+
+    /// Whether the text stopped short, inside a block or a parenthesis.
+    pub fn is_unfinished(&self) -> bool {
+        self.0.unfinished
+    }
+
+    pub(crate) fn reworded(mut self, reword: impl FnOnce(&str) -> String) -> Self {
+        self.0.message = reword(&self.0.message);
+        self
+    }
+
+    /// Places the error, unless it already has a more exact place.
+    pub(crate) fn at(mut self, span: &Span) -> Self {
+        self.0.span.get_or_insert_with(|| span.clone());
+        self
+    }
+
+    pub(crate) fn moved_to(mut self, span: Span) -> Self {
+        self.0.span = Some(span);
+        self
+    }
+
+    /// Records a step of the way here, such as "loaded from".
+    pub(crate) fn via(mut self, how: impl Into<String>, span: &Span) -> Self {
+        if self.0.span.is_some() && self.0.trail.len() < LONGEST_TRAIL {
+            self.0.trail.push((how.into(), span.clone()));
+        }
+        self.at(span)
+    }
+
+    pub(crate) fn span(&self) -> Option<&Span> {
+        self.0.span.as_ref()
+    }
+
+    /// The cause and the likely fix, without the place.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The file, line and column, the last two counted from 1.
+    pub fn place(&self) -> Option<(&str, usize, usize)> {
+        self.span().map(|span| (span.source.name.as_str(), span.line(), span.column()))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Some(span) = self.span() else { return out.write_str(self.message()) };
+        write!(out, "{span}: {}", self.message())?;
+        if !out.alternate() {
+            return Ok(());
+        }
+        let line = &span.source.text[span.source.line_around(span.start)];
+        if line.len() <= 200 {
+            let line = line.replace(char::is_control, " ");
+            let marked = span.text().lines().next().map_or(1, |first| first.chars().count().max(1));
+            write!(out, "\n    {line}\n    {}{}", " ".repeat(span.column() - 1), "^".repeat(marked))?;
+        }
+        self.0.trail.iter().try_for_each(|(how, span)| write!(out, "\n  {how} {span}"))
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Places the error of a result.
+pub(crate) trait Located {
+    fn at(self, span: &Span) -> Self;
+}
+
+impl<T> Located for Result<T> {
+    fn at(self, span: &Span) -> Self {
+        self.map_err(|error| error.at(span))
+    }
+}

@@ -1,0 +1,24 @@
+//! What a film may ask for. `docs/limits.md` states these for users.
+
+/// Pixels along either side of a frame or an image.
+pub const SIDE: u32 = 8192;
+pub const FRAMES: u32 = 1_000_000;
+pub const FILE_BYTES: u64 = 256 << 20;
+pub const SCRIPT_BYTES: usize = 16 << 20;
+pub const LOAD_DEPTH: usize = 32;
+/// Blocks inside blocks, and objects that draw objects.
+pub const BLOCK_DEPTH: usize = 64;
+/// Parentheses inside parentheses.
+pub const LIST_DEPTH: usize = 200;
+/// Symbols defined through other symbols.
+pub const SYMBOL_DEPTH: usize = 64;
+/// Commands run while a script is read.
+pub const COMMANDS: u64 = 2_000_000;
+/// Commands run and symbols read for one frame.
+pub const FRAME_STEPS: u64 = 10_000_000;
+pub const PASSES: usize = 20_000;
+pub const SHOTS: usize = 10_000;
+pub const LAYERS: usize = 1000;
+pub const PUSHES: usize = 10_000;
+pub const LIGHTS: usize = 16;
+pub const TEXT_CHARACTERS: usize = 10_000;

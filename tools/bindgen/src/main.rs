@@ -1,0 +1,12 @@
+//! Writes the JavaScript glue for a wasm file: `flyby-bindgen INPUT.wasm OUT_DIR`.
+//!
+//! It builds in a fraction of the time of `wasm-bindgen-cli`, and the lock file keeps it in step with the crate.
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let [_, input, out_dir] = &std::env::args().collect::<Vec<_>>()[..] else {
+        return Err("usage: flyby-bindgen INPUT.wasm OUT_DIR".into());
+    };
+    let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
+    bindgen.input_path(input).web(true)?.typescript(true).generate(out_dir)?;
+    Ok(())
+}
