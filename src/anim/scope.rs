@@ -113,12 +113,18 @@ impl<'a> Scope<'a> {
         // A setting may be written in terms of the symbol of its own name, as in `fov (* 2 fov)`.
         let symbols = self.symbols;
         let track = symbols.tracks.get(name);
-        let mut definitions = [self.settings, &symbols.sets, &symbols.fields].into_iter().filter_map(|set| set.get(name));
+        let mut definitions =
+            [self.settings, &symbols.sets, &symbols.fields].into_iter().filter_map(|set| set.get(name));
         let entered = self.resolving.iter().filter(|other| ***other == *name).count();
         let definition = definitions.nth(entered);
         if entered > 0 && (track.is_some() || definition.is_none()) {
-            let path: Vec<&str> = self.resolving.iter().map(|name| &**name).skip_while(|other| *other != name).collect();
-            fail!("{} is defined by itself ({} → {name}); give one of them a plain value", quoted(name), path.join(" → "));
+            let path: Vec<&str> =
+                self.resolving.iter().map(|name| &**name).skip_while(|other| *other != name).collect();
+            fail!(
+                "{} is defined by itself ({} → {name}); give one of them a plain value",
+                quoted(name),
+                path.join(" → ")
+            );
         }
         if self.resolving.len() >= limits::SYMBOL_DEPTH {
             fail!("symbols are defined through more than {} others; shorten the chain", limits::SYMBOL_DEPTH);

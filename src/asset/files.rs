@@ -55,11 +55,16 @@ impl File {
             return Ok(source.clone());
         }
         if self.bytes.len() > limits::SCRIPT_BYTES {
-            fail!("{} is longer than {} MB; split it into several scripts", quoted(&self.path), limits::SCRIPT_BYTES >> 20);
+            fail!(
+                "{} is longer than {} MB; split it into several scripts",
+                quoted(&self.path),
+                limits::SCRIPT_BYTES >> 20
+            );
         }
         let text = str::from_utf8(&self.bytes).map_err(|error| {
             let good = Source::new(&self.path, String::from_utf8_lossy(&self.bytes[..error.valid_up_to()]));
-            Error::new("this file is not UTF-8 text; save it with the encoding UTF-8").at(&good.span(good.text.len()..good.text.len()))
+            Error::new("this file is not UTF-8 text; save it with the encoding UTF-8")
+                .at(&good.span(good.text.len()..good.text.len()))
         })?;
         Ok(self.source.get_or_init(|| Source::new(&self.path, text)).clone())
     }
@@ -82,7 +87,11 @@ impl Files {
         match self.folder.read(path) {
             Ok(bytes) => self.put(path, &bytes),
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                let known = self.folder.neighbours(path).into_iter().chain(self.open.borrow().keys().cloned().collect::<Vec<_>>());
+                let known = self
+                    .folder
+                    .neighbours(path)
+                    .into_iter()
+                    .chain(self.open.borrow().keys().cloned().collect::<Vec<_>>());
                 fail!("there is no file {}{}", quoted(path), did_you_mean(path, known, "put it in the film's folder"))
             }
             Err(error) => fail!("{} cannot be read: {error}", quoted(path)),
@@ -101,7 +110,8 @@ impl Files {
 
 /// The project path of `path`, as written in the file `beside`.
 pub(crate) fn resolve(beside: &str, path: &str) -> Result<String> {
-    let outside = || Error::new(format!("{} lies outside the film's folder; move it there and name it from there", quoted(path)));
+    let outside =
+        || Error::new(format!("{} lies outside the film's folder; move it there and name it from there", quoted(path)));
     if path.starts_with(['/', '\\', '~']) || path.contains(':') {
         return Err(outside());
     }

@@ -88,7 +88,8 @@ fn for_command(session: &Session, command: &Command, atoms: &[Atom]) -> Vec<Choi
     let mut found = clause.map_or(Vec::new(), |clause| for_type(session, clause.parameters[filled].kind));
     if clause.is_none_or(|clause| filled == 0 && clause.word.is_none() && clause.count != Count::One) {
         let given = |word| atoms.iter().any(|atom| matches!(&atom.token, Token::Word(_)) && atom.is(word));
-        let options = command.clauses.iter().filter_map(|clause| Some((clause.word.filter(|word| !given(word))?, clause)));
+        let options =
+            command.clauses.iter().filter_map(|clause| Some((clause.word.filter(|word| !given(word))?, clause)));
         found.splice(0..0, options.map(|(word, clause)| Choice { text: word.into(), detail: clause.usage() }));
     }
     found

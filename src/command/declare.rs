@@ -208,7 +208,8 @@ impl Command {
             text += &format!(" Defaults: {}.", defaults.join(", "));
         }
         if matches!(self.action, Action::Step(_)) && self.parameters().any(|it| it.field == "as") {
-            let live = self.clauses.iter().filter(|clause| clause.count != Count::Many).flat_map(|clause| &clause.parameters);
+            let live =
+                self.clauses.iter().filter(|clause| clause.count != Count::Many).flat_map(|clause| &clause.parameters);
             let live = live.filter(|it| matches!(it.kind, Type::Number | Type::Text)).map(|it| it.field);
             text += &format!(" Fields of NAME: {}.", live.chain(["color", "opacity"]).collect::<Vec<_>>().join(", "));
         }

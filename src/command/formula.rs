@@ -36,7 +36,9 @@ pub(super) fn from_word(word: &str, kind: Type, span: &Span, counters: &Counters
         return match (word, Color::parse(word)) {
             ("#t" | "#f", _) => Ok(Formula::constant(Value::Boolean(word == "#t"), span)),
             (_, Some(color)) => Ok(Formula::constant(Value::Color(color), span)),
-            _ => fail!(at span, "{} is not a colour; write six hex digits, like #ff8800. A comment starts with ;", quoted(word)),
+            _ => {
+                fail!(at span, "{} is not a colour; write six hex digits, like #ff8800. A comment starts with ;", quoted(word))
+            }
         };
     }
     // A slash in a bare word is far more often a date than a ratio.
@@ -49,7 +51,11 @@ pub(super) fn from_word(word: &str, kind: Type, span: &Span, counters: &Counters
     if looks_numeric(word) {
         let separators = word.matches(['-', '/', '.']).count();
         if separators < 2 && kind != Type::Date {
-            let wanted = if kind == Type::Color { "a colour; write one like #ff8800" } else { "a number; write digits only, without units" };
+            let wanted = if kind == Type::Color {
+                "a colour; write one like #ff8800"
+            } else {
+                "a number; write digits only, without units"
+            };
             fail!(at span, "{} is not {wanted}", quoted(word));
         }
         return Ok(Formula::constant(date::parse(word).at(span)?, span));

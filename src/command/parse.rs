@@ -94,7 +94,9 @@ impl<'a> Parser<'a> {
         }
         loop {
             let Some(inner) = self.within(depth + 1)? else {
-                return Err(Error::unfinished("this block is never closed; add a line that says end").at(&statement.span));
+                return Err(
+                    Error::unfinished("this block is never closed; add a line that says end").at(&statement.span)
+                );
             };
             if inner.head.is("end") {
                 if let Some(extra) = inner.atoms.first() {

@@ -27,7 +27,9 @@ pub(super) fn opens_block(head: &Atom) -> bool {
 
 /// The command that a statement starts with.
 pub(crate) fn find(head: &Atom) -> Result<&'static Command> {
-    let Token::Word(word) = &head.token else { fail!(at head.span, "a line starts with a command; \"help\" lists them") };
+    let Token::Word(word) = &head.token else {
+        fail!(at head.span, "a line starts with a command; \"help\" lists them")
+    };
     let Some(command) = named(word) else {
         let hint = did_you_mean(word, commands().map(|command| command.name), "\"help\" lists them");
         fail!(at head.span, "no command is called {}{hint}", quoted(word));

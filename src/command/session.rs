@@ -86,7 +86,12 @@ impl Session {
 
     pub fn run_file(&mut self, file: &File) -> Result<()> {
         if self.loading.contains(&file.path) {
-            fail!("{} loads itself ({} → {}); remove one of the loads", quoted(&file.path), self.loading.join(" → "), file.path);
+            fail!(
+                "{} loads itself ({} → {}); remove one of the loads",
+                quoted(&file.path),
+                self.loading.join(" → "),
+                file.path
+            );
         }
         if self.loading.len() > limits::LOAD_DEPTH {
             fail!("loads are nested more than {} deep; load some of the files from the first one", limits::LOAD_DEPTH);
@@ -178,7 +183,8 @@ impl Session {
     pub fn add(&mut self, step: Step) {
         if let Some(name) = step.name() {
             let own = step.arguments.fields.iter().map(|(field, formula)| (*field, formula));
-            let mut fields: Vec<(&str, &Formula)> = own.filter(|(field, _)| !["as", "name", "value"].contains(field)).collect();
+            let mut fields: Vec<(&str, &Formula)> =
+                own.filter(|(field, _)| !["as", "name", "value"].contains(field)).collect();
             let thing = step.arguments.word("name").and_then(|name| self.film.things.get(name)).cloned();
             if let Some(Thing::Object(object)) = &thing {
                 fields.extend(object.parameters.iter().map(|name| &**name).zip(step.arguments.all("value")));

@@ -60,10 +60,16 @@ pub(crate) fn fitting_fov(from: Option<&Body>, at: &Body, time: f64, aspect: f64
 
 /// The turn into the space of a camera that looks along `ahead`, with `up` as near the top as it can be.
 fn look(ahead: DVec3, up: DVec3) -> Result<DMat3> {
-    let Some(ahead) = ahead.try_normalize() else { fail!("the camera is at the point that it looks at; move one of them") };
+    let Some(ahead) = ahead.try_normalize() else {
+        fail!("the camera is at the point that it looks at; move one of them")
+    };
     // Looking straight down, the far side (-z) is at the top, as it is on the way there.
     let across = ahead.cross(up);
-    let right = if across.length() > 1e-12 { across.normalize() } else { ahead.cross(DVec3::Z * ahead.y).normalize_or(DVec3::Y) };
+    let right = if across.length() > 1e-12 {
+        across.normalize()
+    } else {
+        ahead.cross(DVec3::Z * ahead.y).normalize_or(DVec3::Y)
+    };
     Ok(DMat3::from_cols(right, right.cross(ahead), -ahead).transpose())
 }
 
@@ -101,7 +107,8 @@ impl Camera {
         };
 
         let lens = Lens::Fov(fov.unwrap_or(DEFAULT_FOV));
-        let aimed = DQuat::from_rotation_arc(DVec3::NEG_Z, aim.extend(-lens.focal(FLAT_HEIGHT)).normalize_or(DVec3::NEG_Z));
+        let aimed =
+            DQuat::from_rotation_arc(DVec3::NEG_Z, aim.extend(-lens.focal(FLAT_HEIGHT)).normalize_or(DVec3::NEG_Z));
         let turn = DMat3::from_quat(aimed) * DMat3::from_rotation_z(tilt.to_radians()) * turn;
         Ok(Self { lens, from_world: DAffine3::from_mat3_translation(turn, turn * -eye), origin, inside })
     }

@@ -40,13 +40,16 @@ pub(super) fn light(mut drawn: Vec<(Pass, bool)>, mut suns: Vec<Sun>, shadows: b
 /// Rings with a planet at their centre are parted around it, and whole ones are drawn as two halves.
 fn thread_planets_through_rings(drawn: Vec<(Pass, bool)>) -> Vec<Pass> {
     let planets: Vec<_> = (drawn.iter().enumerate())
-        .filter_map(|(index, drawn)| if let (Pass::Planet(planet), true) = drawn { Some((index, planet.pose)) } else { None })
+        .filter_map(
+            |(index, drawn)| if let (Pass::Planet(planet), true) = drawn { Some((index, planet.pose)) } else { None },
+        )
         .collect();
     // Each pass with the place that it is drawn at: before, at or after one of `drawn`.
     let mut placed = Vec::with_capacity(drawn.len());
     for (index, (mut pass, lit)) in drawn.into_iter().enumerate() {
         if let (Pass::Rings(rings), true) = (&mut pass, lit)
-            && let Some((planet, pose)) = planets.iter().find(|(_, pose)| pose.translation == rings.sheet.pose.translation)
+            && let Some((planet, pose)) =
+                planets.iter().find(|(_, pose)| pose.translation == rings.sheet.pose.translation)
         {
             rings.planet = pose.matrix3.x_axis.length() / rings.sheet.pose.matrix3.x_axis.length().max(1e-100);
             if rings.half.is_none() {

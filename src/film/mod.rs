@@ -86,7 +86,15 @@ impl Default for Film {
     fn default() -> Self {
         let layers = vec![Layer::default()];
         let opening = Shot { name: "main".into(), start: 0, length: None, symbols: Symbols::default(), layers };
-        Self { width: 1920, height: 1080, fps: 24.0, opening, shots: Vec::new(), things: BTreeMap::new(), images: BTreeMap::new() }
+        Self {
+            width: 1920,
+            height: 1080,
+            fps: 24.0,
+            opening,
+            shots: Vec::new(),
+            things: BTreeMap::new(),
+            images: BTreeMap::new(),
+        }
     }
 }
 
@@ -145,7 +153,10 @@ impl Film {
             (Form::Texture(_), None) => self.images.contains_key(&need.id),
         };
         if !known {
-            fail!("nothing in the film is {}; if an image has changed, dump the frame again", quoted(&need.id.to_string()));
+            fail!(
+                "nothing in the film is {}; if an image has changed, dump the frame again",
+                quoted(&need.id.to_string())
+            );
         }
         Ok(())
     }

@@ -40,9 +40,15 @@ pub(crate) struct Stage<'a, 'b> {
 
 impl<'a, 'b> Stage<'a, 'b> {
     pub(super) fn new(film: &'a Film, layer: &Layer, mut scope: Scope<'a>, frame: &'b mut Evaluation) -> Result<Self> {
-        let pen =
-            Pen { world_from_object: DAffine3::IDENTITY, color: Color::WHITE, opacity: 1.0, texture: None, saved: Vec::new() };
-        let used = frame.passes.frame.len() + frame.passes.targets.iter().map(|target| target.passes.len()).sum::<usize>();
+        let pen = Pen {
+            world_from_object: DAffine3::IDENTITY,
+            color: Color::WHITE,
+            opacity: 1.0,
+            texture: None,
+            saved: Vec::new(),
+        };
+        let used =
+            frame.passes.frame.len() + frame.passes.targets.iter().map(|target| target.passes.len()).sum::<usize>();
         let camera = Camera::of(layer, &mut scope, film.aspect())?;
         let (shadows, room) = (!layer.no_shadows, limits::PASSES.saturating_sub(used));
         Ok(Self { film, scope, camera, shadows, pen, suns: Vec::new(), passes: Vec::new(), frame, room, depth: 0 })

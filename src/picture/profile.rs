@@ -83,5 +83,7 @@ fn summarise(matter: &[RingMatter]) -> Lanes {
     }
     let passed = (shallow / steep - 1.0).clamp(1e-9, 1.0 - 1e-9);
     let cover = (steep / matter.len() as f64 / (1.0 - passed)).min(1.0);
-    Lanes::from_array([1.0, -libm::log(passed) / 2.0, albedo / steep, redness / steep].map(|part| (part * cover) as f32))
+    Lanes::from_array(
+        [1.0, -libm::log(passed) / 2.0, albedo / steep, redness / steep].map(|part| (part * cover) as f32),
+    )
 }

@@ -29,7 +29,9 @@ pub(super) fn halve(texels: &Texels) -> Texels {
             blended.iter_mut().zip(row).for_each(|(sum, &texel)| *sum += Texels::unpack(texel) * weight);
         }
         packed.extend(
-            columns.iter().map(|&(x, [a, b, c])| Texels::pack(blended[x] * a + blended[x + 1] * b + blended[x + 2] * c)),
+            columns
+                .iter()
+                .map(|&(x, [a, b, c])| Texels::pack(blended[x] * a + blended[x + 1] * b + blended[x + 2] * c)),
         );
     }
     Texels { width, height, packed }

@@ -36,7 +36,7 @@ impl Project {
         if let Err(error) = statements.iter().try_for_each(|statement| self.enter(statement, &mut reply)) {
             self.files.open.replace(before.0);
             if !reply.edits.is_empty() {
-                self.error = self.rebuild().err();
+                self.refresh();
             }
             (self.playhead, self.chosen) = (before.1, before.2);
             return Err(error);
@@ -91,15 +91,27 @@ impl Project {
         if let Some(name) = setting.filter(|name| shot.symbols.tracks.contains_key(name.as_str())) {
             reply.notes.push(format!("{name} has keys in shot {}, and they win over this line", quoted(&shot.name)));
         }
-        let keyed = arguments.word("name").filter(|_| command.name == "key").and_then(|name| shot.symbols.tracks.get(name));
+        let keyed =
+            arguments.word("name").filter(|_| command.name == "key").and_then(|name| shot.symbols.tracks.get(name));
         if keyed.and_then(|track| track.keys.last()).is_some_and(|key| key.frame >= shot.frames()) {
-            reply.notes.push(format!("shot {} ends on its frame {}, before the last key", quoted(&shot.name), shot.frames() - 1));
+            reply.notes.push(format!(
+                "shot {} ends on its frame {}, before the last key",
+                quoted(&shot.name),
+                shot.frames() - 1
+            ));
         }
         Ok(())
     }
 
     /// Rewrites the line that made `setting`, or else adds one. `typed` is the entry that asked for it.
-    pub(super) fn add_line(&mut self, home: Home, setting: Option<&str>, text: &str, typed: &Span, reply: &mut Reply) -> Result<()> {
+    pub(super) fn add_line(
+        &mut self,
+        home: Home,
+        setting: Option<&str>,
+        text: &str,
+        typed: &Span,
+        reply: &mut Reply,
+    ) -> Result<()> {
         let splice = match setting.and_then(|setting| self.line_that_sets(setting, home)) {
             Some(mark) if mark.span.text() == text => return Ok(()),
             Some(mark) => Splice::replace(&mark.span, text),
@@ -114,7 +126,8 @@ impl Project {
         let opening = &self.film().opening;
         if self.film().shots.is_empty() && opening.layers.iter().any(|layer| !layer.steps.is_empty()) {
             let own = |mark: &&command::Mark| mark.span.source.name == self.entry;
-            let first = self.statements().filter(own).find(|mark| !matches!(mark.command.home, Home::Film | Home::Definition));
+            let first =
+                self.statements().filter(own).find(|mark| !matches!(mark.command.home, Home::Film | Home::Definition));
             let name = if typed.text().split_whitespace().nth(1) == Some("main") { "shot first" } else { "shot main" };
             splices.extend(first.map(|mark| Splice::insert(&Anchor::Before(mark.span.clone()), name, false)));
         }
@@ -132,7 +145,8 @@ impl Project {
             // Each edit moves the later ones of its script along.
             let source = self.files.get(&splice.span.source.name)?.source()?;
             let moved = |offset: usize| offset + source.text.len() - splice.span.source.text.len();
-            let (script, bytes, edit) = splice.moved_to(source.span(moved(splice.span.start)..moved(splice.span.end))).applied();
+            let (script, bytes, edit) =
+                splice.moved_to(source.span(moved(splice.span.start)..moved(splice.span.end))).applied();
             self.files.put(&source.name, script.as_bytes())?;
             written.push((source.name.clone(), bytes, edit.after == typed.text()));
             reply.edits.push(edit);
@@ -141,7 +155,10 @@ impl Project {
         result.map_err(|error| {
             // The line is about to be taken out again, so a mistake in it is shown where it was typed.
             let Some(span) = error.span().cloned() else { return error.at(typed) };
-            match written.iter().find(|(file, bytes, _)| *file == span.source.name && (bytes.start..=bytes.end).contains(&span.start)) {
+            match written
+                .iter()
+                .find(|(file, bytes, _)| *file == span.source.name && (bytes.start..=bytes.end).contains(&span.start))
+            {
                 Some((_, bytes, true)) => {
                     let within = |offset: usize| typed.start + offset.min(bytes.end) - bytes.start;
                     error.moved_to(typed.source.span(within(span.start)..within(span.end)))

@@ -89,12 +89,21 @@ impl Splice {
         let breaks = newline.repeat(1 + usize::from(apart));
         let end = source.text.trim_end().len();
         let (at, indent, lead, trail) = match anchor {
-            Anchor::After(span, deeper) => (source.line_around(span.end).end, indentation(span).to_owned() + deeper, breaks, ""),
-            Anchor::Before(span) => (above_comments(span), indentation(span).to_owned(), String::new(), breaks.as_str()),
+            Anchor::After(span, deeper) => {
+                (source.line_around(span.end).end, indentation(span).to_owned() + deeper, breaks, "")
+            }
+            Anchor::Before(span) => {
+                (above_comments(span), indentation(span).to_owned(), String::new(), breaks.as_str())
+            }
             Anchor::End(_) if end == 0 => (0, String::new(), String::new(), newline),
             Anchor::End(_) => (source.line_around(end).end, String::new(), breaks, ""),
         };
-        Self { span: source.span(at..at), text: laid_out(text, source, &indent), lead: lead + &indent, trail: trail.into() }
+        Self {
+            span: source.span(at..at),
+            text: laid_out(text, source, &indent),
+            lead: lead + &indent,
+            trail: trail.into(),
+        }
     }
 
     pub fn moved_to(&self, span: Span) -> Self {
@@ -104,7 +113,9 @@ impl Splice {
     /// The whole script afterwards, where the new text lies in it, and the edit as users see it.
     pub fn applied(&self) -> (String, Range<usize>, Edit) {
         let source = &self.span.source;
-        let script = [&source.text[..self.span.start], &self.lead, &self.text, &self.trail, &source.text[self.span.end..]].concat();
+        let script =
+            [&source.text[..self.span.start], &self.lead, &self.text, &self.trail, &source.text[self.span.end..]]
+                .concat();
         let start = self.span.start + self.lead.len();
         let line = self.span.line() + self.lead.matches('\n').count();
         let edit = Edit { file: source.name.clone(), line, before: self.span.text().into(), after: self.text.clone() };

@@ -20,7 +20,8 @@ pub struct Frame {
 impl Frame {
     pub(super) fn of(film: &Film, number: u32) -> Result<Self> {
         let passes = film.evaluate(number)?.passes;
-        let mut images: Vec<Image> = passes.needs().iter().filter_map(|need| film.images.get(&need.id).cloned()).collect();
+        let mut images: Vec<Image> =
+            passes.needs().iter().filter_map(|need| film.images.get(&need.id).cloned()).collect();
         images.sort_by(|a, b| a.path.cmp(&b.path));
         images.dedup_by(|a, b| a.path == b.path);
         Ok(Self { number, width: film.width, height: film.height, passes, images })

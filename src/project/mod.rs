@@ -42,8 +42,9 @@ impl Project {
     pub fn new(folder: impl Folder + 'static, entry: &str) -> Self {
         let files = Rc::new(Files::new(folder));
         let (session, output) = (Session::new(files.clone()), String::new());
-        let mut project = Self { files, entry: entry.into(), session, error: None, output, playhead: 0, chosen: None, size: None };
-        project.error = project.rebuild().err();
+        let mut project =
+            Self { files, entry: entry.into(), session, error: None, output, playhead: 0, chosen: None, size: None };
+        project.refresh();
         project
     }
 
@@ -70,6 +71,10 @@ impl Project {
         self.session = session;
         self.set_playhead(self.playhead);
         Ok(())
+    }
+
+    pub(crate) fn refresh(&mut self) {
+        self.error = self.rebuild().err();
     }
 
     pub(crate) fn film(&self) -> &Film {
@@ -99,7 +104,7 @@ impl Project {
     /// Adds or replaces a file and runs the film again. The file is kept even if the film then has a mistake.
     pub fn write(&mut self, path: &str, bytes: &[u8]) -> Result<()> {
         self.files.put(&resolve("", path)?, bytes)?;
-        self.error = self.rebuild().err();
+        self.refresh();
         self.error.clone().map_or(Ok(()), Err)
     }
 

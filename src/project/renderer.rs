@@ -108,7 +108,9 @@ impl Renderer {
             }
             assets.insert(need, asset);
         }
-        while cache.len() > assets.len() && cache.iter().map(|(_, asset)| bytes_held(asset)).sum::<usize>() > BUDGET_BYTES {
+        while cache.len() > assets.len()
+            && cache.iter().map(|(_, asset)| bytes_held(asset)).sum::<usize>() > BUDGET_BYTES
+        {
             cache.pop_lru();
         }
         drop(cache);

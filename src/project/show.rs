@@ -57,8 +57,11 @@ impl Project {
         }
         // The shot keeps its length, though the keys that gave it may be gone.
         if shot.length.is_none() && !reply.notes.is_empty() {
-            let header = self.statements().find(|mark| mark.place.shot == place.shot && mark.command.home == Home::NewShot);
-            splices.extend(header.map(|mark| Splice::replace(&mark.span, &format!("{} {}", mark.span.text(), shot.frames()))));
+            let header =
+                self.statements().find(|mark| mark.place.shot == place.shot && mark.command.home == Home::NewShot);
+            splices.extend(
+                header.map(|mark| Splice::replace(&mark.span, &format!("{} {}", mark.span.text(), shot.frames()))),
+            );
         }
         self.apply(&splices, typed, reply)
     }
@@ -66,13 +69,21 @@ impl Project {
     /// Keys of a setting would win over its new line, so they become comments.
     fn set_keys_aside(&self, name: &str, reply: &mut Reply) -> Vec<Splice> {
         let (prefix, shot) = (format!("key {name} "), self.place().shot);
-        let keys = self.session.marks.iter().filter(|mark| mark.place.shot == shot && mark.sets.iter().any(|set| set.starts_with(&prefix)));
+        let keys = self
+            .session
+            .marks
+            .iter()
+            .filter(|mark| mark.place.shot == shot && mark.sets.iter().any(|set| set.starts_with(&prefix)));
         let keys: Vec<_> = keys.collect();
         if keys.is_empty() || keys.iter().any(|mark| mark.nested) {
-            reply.notes.push(format!("the keys of {} still win over the new line; remove them in the script", quoted(name)));
+            reply
+                .notes
+                .push(format!("the keys of {} still win over the new line; remove them in the script", quoted(name)));
             return Vec::new();
         }
         reply.notes.push(format!("the keys of {} are left unused, as comments", quoted(name)));
-        keys.iter().map(|mark| Splice::replace(&mark.span, &format!("; {}", mark.span.text().replace('\n', "\n; ")))).collect()
+        keys.iter()
+            .map(|mark| Splice::replace(&mark.span, &format!("; {}", mark.span.text().replace('\n', "\n; "))))
+            .collect()
     }
 }

@@ -90,7 +90,8 @@ impl Prepared {
             return None;
         }
         let Some(picture) = &self.picture else { return Some(self.color * cover) };
-        let texels = |[dx, dz]: [Lanes; 2]| length(dx * (picture.width as f32 / 2.0), dz * (picture.height as f32 / 2.0));
+        let texels =
+            |[dx, dz]: [Lanes; 2]| length(dx * (picture.width as f32 / 2.0), dz * (picture.height as f32 / 2.0));
         let footprint = texels(hit.per_column).fast_max(texels(hit.per_row));
         Some(picture.sample(hit.x * 0.5 + 0.5, hit.z * 0.5 + 0.5, footprint).tinted(self.color) * cover)
     }

@@ -45,11 +45,15 @@ impl Casters {
                 along > -both && (offset - sun.toward * along).length() < both + along.abs() * sun.radius
             })
         };
-        let globes = self.globes.iter().filter(|&globe| (own_sheet.is_some() || globe != pose) && may_shadow(globe, 1.0));
+        let globes =
+            self.globes.iter().filter(|&globe| (own_sheet.is_some() || globe != pose) && may_shadow(globe, 1.0));
         // Rings in one plane cannot shadow each other.
         let apart = |sheet: &Sheet| own_sheet.is_none_or(|own| own.pose != sheet.pose);
         let rings = self.rings.iter().filter(|sheet| apart(sheet) && may_shadow(&sheet.pose, sheet.outer));
-        Self { globes: globes.take(MOST_CASTERS).copied().collect(), rings: rings.take(MOST_CASTERS).cloned().collect() }
+        Self {
+            globes: globes.take(MOST_CASTERS).copied().collect(),
+            rings: rings.take(MOST_CASTERS).cloned().collect(),
+        }
     }
 
     pub(super) fn needs(&self, needs: &mut Vec<Need>) {

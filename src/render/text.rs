@@ -54,7 +54,11 @@ impl Draw for Text {
             let line = font::shape(text, self.spacing * em);
             let start = DVec2::new(-line.width * f64::from(self.align as u8) / 2.0, baseline);
             for (offset, path) in &line.glyphs {
-                glyphs.extend(Glyph::new(path, pixel_from_font * DAffine2::from_translation(start + offset), setup.size));
+                glyphs.extend(Glyph::new(
+                    path,
+                    pixel_from_font * DAffine2::from_translation(start + offset),
+                    setup.size,
+                ));
             }
             baseline -= LINE_HEIGHT * em;
         }

@@ -58,7 +58,8 @@ impl Ellipse {
         let days = time - self.epoch_jd_tdb;
         let mut sums = [0.0; 4];
         for term in &self.terms {
-            sums[term.target as usize] += term.amplitude * sin((term.phase_deg + term.rate_deg_per_day * days).to_radians());
+            sums[term.target as usize] +=
+                term.amplitude * sin((term.phase_deg + term.rate_deg_per_day * days).to_radians());
         }
         let [ahead, east, north, outward] = sums;
 
@@ -69,7 +70,8 @@ impl Ellipse {
 
         let longitude = sincos(libm::atan2(plain.y, plain.x) + east.to_radians());
         let latitude = sincos(libm::asin(plain.z / plain.length()) + north.to_radians());
-        let pulled = DVec3::new(latitude.1 * longitude.1, latitude.1 * longitude.0, latitude.0) * (plain.length() + outward);
+        let pulled =
+            DVec3::new(latitude.1 * longitude.1, latitude.1 * longitude.0, latitude.0) * (plain.length() + outward);
         equator(self.plane_pole_ra, self.plane_pole_dec) * pulled
     }
 }

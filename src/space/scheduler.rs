@@ -8,7 +8,9 @@ use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3, Vec4};
 
 use super::looks::{look, map_of};
 use super::{Body, WORLD_FROM_J2000, saturn_rings};
-use crate::render::{Casters, FLAT_HEIGHT, Glow, Half, Lens, Pass, Planet, ProfileSpan, Rings, Sheet, Spot, Stars, Sun};
+use crate::render::{
+    Casters, FLAT_HEIGHT, Glow, Half, Lens, Pass, Planet, ProfileSpan, Rings, Sheet, Spot, Stars, Sun,
+};
 use crate::source::Result;
 
 const AU: f64 = 149_597_870.7;
@@ -79,7 +81,8 @@ impl Placed {
 impl Observer {
     fn place(&self, body: &'static Body, position: DVec3, sun_radius: f64, time: f64) -> Placed {
         let radii = body.globe.as_ref().map_or(DVec3::ZERO, |globe| globe.radii);
-        let axes = self.camera_from_j2000 * body.axes(time) * DMat3::from_diagonal(radii) * WORLD_FROM_J2000.transpose();
+        let axes =
+            self.camera_from_j2000 * body.axes(time) * DMat3::from_diagonal(radii) * WORLD_FROM_J2000.transpose();
         let toward = (self.camera_from_j2000 * -position).normalize_or_zero();
         Placed {
             body,
@@ -93,7 +96,9 @@ impl Observer {
     fn sees(&self, centre: DVec3, radius: f64, margin: f64) -> bool {
         let focal = self.lens.focal(FLAT_HEIGHT);
         let half = DVec2::new(self.aspect, 1.0) * FLAT_HEIGHT / 2.0 + margin;
-        (0..2).all(|axis| DVec2::new(focal, half[axis]).normalize().dot(DVec2::new(centre[axis].abs(), centre.z)) < radius)
+        (0..2).all(|axis| {
+            DVec2::new(focal, half[axis]).normalize().dot(DVec2::new(centre[axis].abs(), centre.z)) < radius
+        })
     }
 
     fn is_inside(&self, body: &Body) -> bool {
@@ -104,7 +109,9 @@ impl Observer {
         let (centre, radius) = (sun.pose.translation, sun.body.radius());
         let glare = 0.012 * (AU / sun.distance()).sqrt().sqrt().min(1.5);
         let seen = !self.is_inside(sun.body) && self.sees(centre, radius, FLAT_HEIGHT);
-        seen.then(|| Glow { lens: self.lens, centre, radius, glare: glare as f32, color: Vec4::new(1.0, 0.84, 0.62, 1.0) }.into())
+        seen.then(|| {
+            Glow { lens: self.lens, centre, radius, glare: glare as f32, color: Vec4::new(1.0, 0.84, 0.62, 1.0) }.into()
+        })
     }
 
     /// The radius of a sphere on screen, in flat units.
@@ -156,7 +163,10 @@ impl System {
             (near, before_rings)
         };
         let moons = |wanted: (bool, bool), passes: &mut Vec<Pass>| {
-            self.moons.iter().filter(|moon| place(moon) == wanted).for_each(|moon| self.draw_body(moon, observer, passes));
+            self.moons
+                .iter()
+                .filter(|moon| place(moon) == wanted)
+                .for_each(|moon| self.draw_body(moon, observer, passes));
         };
 
         moons((false, false), passes);
@@ -178,7 +188,8 @@ impl System {
         // From within the planet, nothing parts the halves.
         let parting = if observer.is_inside(planet.body) { 0.0 } else { 1.0 };
         seen.then(|| {
-            Rings { lens: observer.lens, sheet, half: Some(half), planet: parting, color: Vec3::ONE, suns, shadows }.into()
+            Rings { lens: observer.lens, sheet, half: Some(half), planet: parting, color: Vec3::ONE, suns, shadows }
+                .into()
         })
     }
 
@@ -217,7 +228,8 @@ impl System {
 fn sunlit_share(placed: &Placed, shadows: &Casters) -> f64 {
     let past = |globe: &DAffine3| {
         let from_camera = globe.inverse();
-        let (point, sun) = (from_camera.transform_point3(placed.pose.translation), from_camera.matrix3 * placed.sun.toward);
+        let (point, sun) =
+            (from_camera.transform_point3(placed.pose.translation), from_camera.matrix3 * placed.sun.toward);
         let width = placed.body.radius() * sun.length() + point.length() * placed.sun.radius;
         let hidden = point.dot(sun) < 0.0 && width < 1.0;
         if hidden { ((point.reject_from(sun).length() - 1.0) / (2.0 * width) + 0.5).clamp(0.0, 1.0) } else { 1.0 }

@@ -19,7 +19,9 @@ pub(super) fn paint(height: usize, color: impl Fn(Vec3) -> Vec3) -> Texels {
     for y in 0..height {
         let (circle, north) = libm::sincosf((y as f32 + 0.5) / height as f32 * PI);
         packed.extend(meridians.iter().map(|(east, ahead)| {
-            Texels::pack(Lanes::from_array(color(Vec3::new(ahead * circle, east * circle, north)).extend(1.0).to_array()))
+            Texels::pack(Lanes::from_array(
+                color(Vec3::new(ahead * circle, east * circle, north)).extend(1.0).to_array(),
+            ))
         }));
     }
     Texels { width, height, packed }

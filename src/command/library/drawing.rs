@@ -41,7 +41,13 @@ pub(super) fn radius(stage: &mut Stage, step: &Step) -> Result<f64> {
 
 fn disc(stage: &mut Stage, step: &Step) -> Result<()> {
     let pose = stage.pose() * DAffine3::from_scale(DVec3::splat(radius(stage, step)?));
-    stage.draw(Card { lens: stage.camera.lens, pose, color: stage.ink(), picture: stage.pen.texture.clone(), round: true })
+    stage.draw(Card {
+        lens: stage.camera.lens,
+        pose,
+        color: stage.ink(),
+        picture: stage.pen.texture.clone(),
+        round: true,
+    })
 }
 
 fn text(stage: &mut Stage, step: &Step) -> Result<()> {
@@ -67,7 +73,8 @@ fn text(stage: &mut Stage, step: &Step) -> Result<()> {
     let (lens, DAffine3 { matrix3, translation }) = (stage.camera.lens, stage.pose());
     let turn = if lens == Lens::Flat { DMat2::from_mat3(matrix3) } else { DMat2::IDENTITY };
     let origin = translation.truncate() * lens.focal(FLAT_HEIGHT) / lens.depth(translation);
-    let pose = DAffine2::from_mat2_translation(turn, origin) * DAffine2::from_scale_angle_translation(DVec2::splat(size), 0.0, at);
+    let pose = DAffine2::from_mat2_translation(turn, origin)
+        * DAffine2::from_scale_angle_translation(DVec2::splat(size), 0.0, at);
     if lens.depth(translation) <= 0.0 || !pose.is_finite() || stage.ink().w == 0.0 {
         return Ok(());
     }

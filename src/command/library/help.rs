@@ -20,7 +20,10 @@ fn help(session: &mut Session, arguments: &Arguments) -> Result<Vec<Value>> {
         None => overview(),
         Some("formulas") => {
             let names: Vec<&str> = FUNCTIONS.iter().map(|function| function.name).collect();
-            format!("A formula is written (* 2 spin), over symbols, frame, film-frame and pi, with:\n{}\n", names.join(" "))
+            format!(
+                "A formula is written (* 2 spin), over symbols, frame, film-frame and pi, with:\n{}\n",
+                names.join(" ")
+            )
         }
         Some(topic) if let Some(command) = registry::named(topic) => {
             let example = command.example.replace('\n', "\n  ");
@@ -36,7 +39,8 @@ fn overview() -> String {
         let names: Vec<&str> = library.commands.iter().map(|command| command.name).collect();
         format!("{:<19}{}\n", library.title, names.join(" "))
     };
-    registry::LIBRARIES.iter().map(library).collect::<String>() + "\"help COMMAND\" explains one; \"help WORD\" searches.\n"
+    registry::LIBRARIES.iter().map(library).collect::<String>()
+        + "\"help COMMAND\" explains one; \"help WORD\" searches.\n"
 }
 
 fn search(word: &str, arguments: &Arguments) -> Result<String> {

@@ -153,7 +153,9 @@ fn use_file(session: &mut Session, arguments: &Arguments) -> Result<()> {
         // Decoding it whole, once, finds damage now instead of in the middle of a render.
         None => {
             let reword = |cause: &str| format!("{} cannot be used: {cause}", quoted(&file.path));
-            let image = import::image::decode(&file.bytes).map_err(|error| error.reworded(reword)).at(&arguments["file"].span)?;
+            let image = import::image::decode(&file.bytes)
+                .map_err(|error| error.reworded(reword))
+                .at(&arguments["file"].span)?;
             *file.image_size.get_or_init(|| (image.width as u32, image.height as u32))
         }
     };

@@ -25,7 +25,9 @@ fn pass(stage: &mut Stage, step: &Step) -> Result<()> {
     let (kind, place) = (step.arguments.name("kind"), &step.arguments["fields"].span);
     let pass = match Pass::from_json(kind, step.arguments.name("fields")) {
         Ok(pass) => pass,
-        Err(error) => fail!(at place, "these are not the fields of a {kind} pass: {error} of them; compare a dumped frame"),
+        Err(error) => {
+            fail!(at place, "these are not the fields of a {kind} pass: {error} of them; compare a dumped frame")
+        }
     };
     for need in pass.needs() {
         stage.film.check_asset(&need).at(place)?;

@@ -92,7 +92,11 @@ fn rings(stage: &mut Stage, step: &Step) -> Result<()> {
 fn stars(stage: &mut Stage, step: &Step) -> Result<()> {
     let brightness = (stage.number(step, "brightness")?.clamp(0.0, 1e6) * stage.pen.opacity) as f32;
     let axes = stage.pose().matrix3;
-    let turn = DMat3::from_cols(axes.x_axis.normalize_or(DVec3::X), axes.y_axis.normalize_or(DVec3::Y), axes.z_axis.normalize_or(DVec3::Z));
+    let turn = DMat3::from_cols(
+        axes.x_axis.normalize_or(DVec3::X),
+        axes.y_axis.normalize_or(DVec3::Y),
+        axes.z_axis.normalize_or(DVec3::Z),
+    );
     let lens = if stage.camera.lens == Lens::Flat { Lens::Fov(DEFAULT_FOV) } else { stage.camera.lens };
     stage.draw(Stars { lens, sky: turn * crate::space::WORLD_FROM_J2000, brightness })
 }

@@ -122,7 +122,10 @@ fn draw_space(stage: &mut Stage, step: &Step) -> Result<()> {
     let star_brightness = stage.number(step, "stars")?.clamp(0.0, 1e6);
     let (aspect, camera) = (stage.film.aspect(), &stage.camera);
     let observer = if camera.lens == Lens::Flat {
-        stage.warn("this layer has no view, so space is empty; add one like: view from earth at moon".into(), &step.arguments.span);
+        stage.warn(
+            "this layer has no view, so space is empty; add one like: view from earth at moon".into(),
+            &step.arguments.span,
+        );
         return Ok(());
     } else {
         let (position, camera_from_j2000, lens, inside) = (camera.position(), camera.sky(), camera.lens, camera.inside);

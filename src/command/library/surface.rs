@@ -44,7 +44,8 @@ fn texture(stage: &mut Stage, step: &Step) -> Result<()> {
         None if let Some(map) = map_of(&name.to_lowercase()) => Some(map),
         None => {
             let known = stage.film.things.keys().map(|name| &**name).chain(Body::all().iter().map(|body| &*body.name));
-            let hint = did_you_mean(name, known.filter(|known| *known != &**name), "bring one in with use FILE as NAME");
+            let hint =
+                did_you_mean(name, known.filter(|known| *known != &**name), "bring one in with use FILE as NAME");
             fail!(at place, "no image is called {}{hint}", quoted(name))
         }
     };

@@ -100,7 +100,8 @@ impl Draw for Rings {
 fn across_horizon(rays: &Rays) -> DVec2 {
     let [column, row] = [rays.change(1.0, 0.0), rays.change(0.0, 1.0)];
     let sight = rays.exact(0.0, 0.0).0;
-    let rise = |(direction, moment): (DVec3, DVec3)| if rays.eye.is_some() { direction.y } else { sight.cross(moment).y };
+    let rise =
+        |(direction, moment): (DVec3, DVec3)| if rays.eye.is_some() { direction.y } else { sight.cross(moment).y };
     DVec2::new(rise(column), rise(row)).normalize_or(DVec2::Y)
 }
 
@@ -166,7 +167,8 @@ impl Prepared {
             let ray = first.stepped(&step, INDEX + (group as f32 + 0.5));
             let mut hit = self.rays.meet_plane(&ray);
             // Each sample stands for a thin slice of the pixel.
-            (hit.per_column, hit.per_row) = (self.along(&hit, self.across.perp()), self.along(&hit, self.across * spacing));
+            (hit.per_column, hit.per_row) =
+                (self.along(&hit, self.across.perp()), self.along(&hit, self.across * spacing));
             sum = sum + self.shade(&ray, &hit, splat(spacing as f32)).unwrap_or(Quad::CLEAR);
         }
         let [a, b, c, d] = sum.pixels();

@@ -61,7 +61,9 @@ pub(in crate::render) struct Matter {
 impl Matter {
     pub fn new(sheet: &Sheet, setup: &Setup) -> Result<Self> {
         let profile = match &sheet.profile {
-            Some(span) => Some((setup.profile(&span.table)?, span.inner as f32, 1.0 / (span.outer - span.inner) as f32)),
+            Some(span) => {
+                Some((setup.profile(&span.table)?, span.inner as f32, 1.0 / (span.outer - span.inner) as f32))
+            }
             None => None,
         };
         Ok(Self {

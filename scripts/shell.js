@@ -1,0 +1,51 @@
+// Runs other programs for the build scripts. It needs no package, because it is what installs them.
+import { spawnSync } from "node:child_process";
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+
+export const root = join(import.meta.dirname, "..");
+
+/** npm and the tools that it installs are batch files on Windows. */
+const needsShell = (/** @type {string} */ program) => process.platform === "win32" && /^np[mx]$/.test(program);
+
+/**
+ * Runs a program in the project's folder, and ends this script if it fails.
+ * @param {string} program
+ * @param {string[]} parameters
+ * @param {NodeJS.ProcessEnv} [env]
+ */
+export function run(program, parameters, env = process.env) {
+  const result = spawnSync(program, parameters, { cwd: root, env, stdio: "inherit", shell: needsShell(program) });
+  if (result.error) stop(`${program} could not be started (${result.error.message}); is it installed?`);
+  if (result.status !== 0) stop(`This failed: ${program} ${parameters.join(" ")}`);
+}
+
+/**
+ * What a program prints, or nothing if it is missing or fails.
+ * @param {string} program
+ * @param {string[]} parameters
+ * @returns {string | undefined}
+ */
+export function ask(program, parameters) {
+  const result = spawnSync(program, parameters, { cwd: root, encoding: "utf8" });
+  return result.status === 0 ? result.stdout.trim() : undefined;
+}
+
+/**
+ * @param {string} message
+ * @returns {never}
+ */
+export function stop(message) {
+  console.error(message);
+  process.exit(1);
+}
+
+/**
+ * Whether `product` is missing or older than `source`. Both are relative to the project's folder.
+ * @param {string} product
+ * @param {string} source
+ */
+export function isStale(product, source) {
+  const [made, from] = [join(root, product), join(root, source)];
+  return !existsSync(made) || statSync(made).mtimeMs < statSync(from).mtimeMs;
+}

@@ -1,0 +1,139 @@
+// The console's text box, with its history and completions.
+import { signal } from "@preact/signals";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Completion } from "../../pkg/flyby";
+import { playhead, project } from "../state";
+import { History } from "./history";
+import { enter } from "./log";
+
+const NOTHING: Completion = { typed: "", choices: [], usage: undefined };
+
+export const draft = signal("");
+const offer = signal(NOTHING);
+/** The choice that the arrows have reached. Until they do, Enter runs the entry as typed. */
+const chosen = signal(-1);
+const history = new History();
+/** Entries run in the order typed, however fast they come. */
+let lastEntry = Promise.resolve();
+
+function show(completion: Completion): void {
+  offer.value = completion;
+  chosen.value = -1;
+}
+
+async function suggest(box: HTMLTextAreaElement, asked = false): Promise<void> {
+  const before = box.value.slice(0, box.selectionStart);
+  const line = before.slice(before.lastIndexOf("\n") + 1);
+  const found = await project.ask((studio) => studio.complete(line, playhead.peek())).catch(() => NOTHING);
+  if (box.value.slice(0, box.selectionStart) !== before) return;
+  const whole = found.choices.length === 1 && found.choices[0]?.text === found.typed;
+  show(asked || (line.trim() && !whole) ? found : { ...found, choices: [] });
+}
+
+function accept(box: HTMLTextAreaElement, index: number): void {
+  const { typed, choices } = offer.value;
+  const end = box.selectionStart;
+  box.setRangeText(`${choices[index]?.text ?? typed} `, end - typed.length, end, "end");
+  draft.value = box.value;
+  show(NOTHING);
+  void suggest(box);
+}
+
+export function submit(entry: string): void {
+  draft.value = "";
+  show(NOTHING);
+  lastEntry = lastEntry.then(async () => {
+    if (await enter(entry)) history.add(entry);
+    else draft.value = `${entry}\n${draft.value}`;
+  });
+}
+
+/** Returns whether the key was the prompt's to handle. */
+function handle(box: HTMLTextAreaElement, { key, shiftKey }: KeyboardEvent): boolean {
+  const count = offer.value.choices.length;
+  const by = key === "ArrowUp" ? -1 : 1;
+  switch (key) {
+    case "Enter":
+      if (shiftKey) return false;
+      if (chosen.value >= 0) accept(box, chosen.value);
+      else if (box.value.trim()) submit(box.value);
+      return true;
+    case "Tab":
+      // In an empty box, Tab moves on, so that the keyboard is never trapped here.
+      if (shiftKey || !box.value) return false;
+      if (chosen.value >= 0) accept(box, chosen.value);
+      else void suggest(box, true).then(() => offer.value.choices.length > 0 && accept(box, 0));
+      return true;
+    case "Escape":
+      if (count === 0) draft.value = "";
+      show(NOTHING);
+      return true;
+    case "ArrowUp":
+    case "ArrowDown": {
+      if (count > 0) {
+        chosen.value = (Math.max(chosen.value, by > 0 ? -1 : 0) + by + count) % count;
+        return true;
+      }
+      const beyond = by < 0 ? box.value.slice(0, box.selectionStart) : box.value.slice(box.selectionEnd);
+      if (beyond.includes("\n")) return false;
+      draft.value = history.step(by, box.value);
+      show(NOTHING);
+      return true;
+    }
+    default:
+      return false;
+  }
+}
+
+export function Prompt() {
+  const box = useRef<HTMLTextAreaElement>(null);
+  const { choices, usage } = offer.value;
+  useLayoutEffect(() => document.getElementById(`choice-${chosen.value}`)?.scrollIntoView({ block: "nearest" }));
+  return (
+    <div class="prompt">
+      {(usage ?? choices.length > 0) && (
+        <div class="offer">
+          <ul id="choices" role="listbox" aria-label="Completions" hidden={choices.length === 0}>
+            {choices.map(({ text, detail }, index) => (
+              <li
+                key={index}
+                id={`choice-${index}`}
+                role="option"
+                aria-selected={index === chosen.value}
+                onPointerDown={(event) => {
+                  event.preventDefault();
+                  if (box.current) accept(box.current, index);
+                }}
+              >
+                <b>{text}</b> {detail}
+              </li>
+            ))}
+          </ul>
+          {usage && <p>{usage}</p>}
+        </div>
+      )}
+      <textarea
+        ref={box}
+        aria-label="Command"
+        aria-autocomplete="list"
+        aria-controls="choices"
+        aria-activedescendant={chosen.value < 0 ? undefined : `choice-${chosen.value}`}
+        placeholder="Type a command, or help"
+        rows={Math.min(draft.value.split("\n").length, 8)}
+        spellcheck={false}
+        autocapitalize="off"
+        autocomplete="off"
+        value={draft.value}
+        onInput={({ currentTarget }) => {
+          draft.value = currentTarget.value;
+          chosen.value = -1;
+          void suggest(currentTarget);
+        }}
+        onKeyDown={(event) => {
+          if (!event.isComposing && handle(event.currentTarget, event)) event.preventDefault();
+        }}
+        onBlur={() => show(NOTHING)}
+      />
+    </div>
+  );
+}

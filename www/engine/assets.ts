@@ -1,0 +1,16 @@
+// Finds the file of an asset that a render worker lacks.
+import type { Project } from "./project";
+
+const MAPS = import.meta.glob<string>("../../assets/maps/*.jpg", { query: "?url", import: "default", eager: true });
+
+export async function fetchAsset(project: Project, id: string): Promise<Uint8Array> {
+  const name = /^builtin:(.*)/.exec(id)?.[1];
+  if (name === undefined) {
+    const bytes = await project.ask((studio) => studio.asset(id));
+    if (!bytes) throw new Error(`The image ${id} is no longer in the project.`);
+    return bytes;
+  }
+  const response = await fetch(MAPS[`../../assets/maps/${name}.jpg`] ?? "").catch(() => undefined);
+  if (!response?.ok) throw new Error(`The map of ${name} could not be fetched; check the connection and try again.`);
+  return new Uint8Array(await response.arrayBuffer());
+}

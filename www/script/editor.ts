@@ -1,0 +1,93 @@
+// Keeps a CodeMirror view and one script of the project the same.
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { bracketMatching } from "@codemirror/language";
+import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
+import { Annotation, type ChangeSpec, type Text } from "@codemirror/state";
+import { EditorView, keymap, lineNumbers } from "@codemirror/view";
+import { effect } from "@preact/signals";
+import type { Problem } from "../../pkg/flyby";
+import { say } from "../console/log";
+import { describe } from "../engine/helper";
+import { encode } from "../engine/project";
+import { insertion, outline, project, refresh } from "../state";
+import { highlighting } from "./language";
+import { marker, moveMarker } from "./marker";
+
+/** Marks a change that came from the project, and so need not go back to it. */
+const fromProject = Annotation.define<true>();
+
+/** The one change that turns `before` into `after`, leaving their common ends, and so the cursor, alone. */
+function difference(before: string, after: string): ChangeSpec {
+  let [from, tail] = [0, 0];
+  const shorter = Math.min(before.length, after.length);
+  while (from < shorter && before[from] === after[from]) from++;
+  while (tail < shorter - from && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  return { from, to: before.length - tail, insert: after.slice(from, after.length - tail) };
+}
+
+function underline(doc: Text, path: string, { place, message }: Problem, severity: "error" | "warning"): Diagnostic[] {
+  if (place?.file !== path || place.line > doc.lines) return [];
+  const line = doc.line(place.line);
+  const at = (column: number) => Math.min(line.from + column, line.to);
+  return [{ from: at(place.from), to: at(place.to), severity, message }];
+}
+
+/** Opens an editor on a script, and returns the way to close it. */
+export function edit(parent: HTMLElement, path: string): () => void {
+  const scriptText = () => outline.value.scripts.find((script) => script.path === path)?.text ?? "";
+  const lineBreak = scriptText().includes("\r\n") ? "\r\n" : "\n";
+  let [sending, unsent] = [false, false];
+
+  /** Sends the text as often as the project can take it, and always the last of it. */
+  async function send(): Promise<void> {
+    unsent = true;
+    if (sending) return;
+    sending = true;
+    try {
+      while (unsent) {
+        unsent = false;
+        await project.write(path, encode(view.state.doc.sliceString(0, undefined, lineBreak)));
+        await refresh();
+      }
+    } catch (error) {
+      say("error", describe(error));
+    } finally {
+      sending = false;
+    }
+  }
+
+  const view = new EditorView({
+    parent,
+    doc: scriptText(),
+    extensions: [
+      lineNumbers(),
+      history(),
+      bracketMatching(),
+      keymap.of([...defaultKeymap, ...historyKeymap]),
+      highlighting,
+      marker,
+      EditorView.darkTheme.of(true),
+      EditorView.contentAttributes.of({ "aria-label": "Script" }),
+      EditorView.updateListener.of(({ transactions }) => {
+        if (transactions.some((it) => it.docChanged && !it.annotation(fromProject))) void send();
+      }),
+    ],
+  });
+
+  const stops = [
+    effect(() => {
+      const [text, { error, warnings }] = [scriptText().replace(/\r\n?/g, "\n"), outline.value];
+      const shown = view.state.doc.toString();
+      if (!sending && text !== shown) {
+        view.dispatch({ changes: difference(shown, text), annotations: fromProject.of(true) });
+      }
+      const found = warnings.flatMap((warning) => underline(view.state.doc, path, warning, "warning"));
+      view.dispatch(setDiagnostics(view.state, error ? underline(view.state.doc, path, error, "error") : found));
+    }),
+    effect(() => view.dispatch({ effects: moveMarker.of(insertion.value.file === path ? insertion.value.line : 0) })),
+  ];
+  return () => {
+    for (const stop of stops) stop();
+    view.destroy();
+  };
+}

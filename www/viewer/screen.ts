@@ -1,0 +1,40 @@
+// The canvas, and the sizes at which frames are rendered for it.
+import { signal } from "@preact/signals";
+import type { Strip } from "../engine/pool";
+import type { Picture } from "../engine/render.worker";
+import { outline, project } from "../state";
+
+/** Why the frame at the playhead cannot be shown. */
+export const trouble = signal<string>();
+/** The size of the picture on the canvas; 0 until there is one. */
+export const shownWidth = signal(0);
+
+export class Screen {
+  constructor(readonly canvas: HTMLCanvasElement) {}
+
+  /** The widest picture that the canvas, at its size on the page, has the pixels to show. */
+  get usefulWidth(): number {
+    return Math.min(outline.peek().width, Math.ceil(this.canvas.clientWidth * devicePixelRatio) || 640);
+  }
+
+  show(strips: Strip[], frame: number): void {
+    const width = strips[0]?.image.width ?? 1;
+    const height = strips.reduce((sum, { image }) => sum + image.height, 0);
+    if (this.canvas.width !== width || this.canvas.height !== height) Object.assign(this.canvas, { width, height });
+    const context = this.canvas.getContext("2d");
+    for (const { image, top } of strips) context?.putImageData(image, 0, top);
+    this.canvas.dataset.frame = String(frame);
+    shownWidth.value = width;
+    trouble.value = undefined;
+  }
+}
+
+export function sized(passes: string, wanted: number): Picture {
+  const film = outline.peek();
+  const width = Math.max(1, Math.min(film.width, Math.round(wanted)));
+  return { passes, width, height: Math.max(1, Math.round((film.height * width) / film.width)) };
+}
+
+export function passesOf(frame: number): Promise<string> {
+  return project.ask((studio) => studio.passes(frame, false));
+}

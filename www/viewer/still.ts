@@ -1,0 +1,73 @@
+// Shows the frame under a resting or dragged playhead: a coarse picture at once, then the full one.
+import { describe } from "../engine/helper";
+import type { Strip } from "../engine/pool";
+import { outline, pool } from "../state";
+import { type Screen, passesOf, sized, trouble } from "./screen";
+
+const COARSE_WIDTH = 640;
+/** While the playhead is being dragged, refining would only hold up the next coarse picture. */
+const SETTLE_MS = 60;
+
+export class Still {
+  #wanted?: { frame: number; signal: AbortSignal };
+  #busy = false;
+  /** Counts playbacks, so that a picture asked for before one never lands on top of it. */
+  #epoch = 0;
+
+  constructor(private readonly screen: Screen) {}
+
+  /** Returns the way to withdraw the request. */
+  request(frame: number): () => void {
+    const controller = new AbortController();
+    this.#wanted = { frame, signal: controller.signal };
+    this.screen.canvas.ariaBusy = "true";
+    if (!this.#busy) void this.#work();
+    return () => controller.abort();
+  }
+
+  yieldToPlayback(): void {
+    this.#wanted = undefined;
+    this.#epoch++;
+    this.screen.canvas.ariaBusy = "false";
+  }
+
+  /** A coarse picture is finished even if the playhead has moved on, or a fast drag would show nothing. */
+  async #work(): Promise<void> {
+    this.#busy = true;
+    while (this.#wanted) {
+      const [{ frame, signal }, epoch] = [this.#wanted, this.#epoch];
+      this.#wanted = undefined;
+      try {
+        const passes = await passesOf(frame);
+        const coarse = await pool.shared(sized(passes, COARSE_WIDTH));
+        if (epoch === this.#epoch) this.#show(coarse, frame);
+        setTimeout(() => void this.#refine(passes, frame, signal), SETTLE_MS);
+      } catch (error) {
+        this.#fail(error, signal);
+      }
+    }
+    this.#busy = false;
+  }
+
+  async #refine(passes: string, frame: number, signal: AbortSignal): Promise<void> {
+    try {
+      const strips = await pool.shared(sized(passes, outline.peek().width), signal);
+      signal.throwIfAborted();
+      this.#show(strips, frame);
+      this.screen.canvas.ariaBusy = "false";
+    } catch (error) {
+      this.#fail(error, signal);
+    }
+  }
+
+  #show(strips: Strip[], frame: number): void {
+    this.screen.show(strips, frame);
+    for (const strip of strips) pool.recycle(strip);
+  }
+
+  #fail(error: unknown, signal: AbortSignal): void {
+    if (signal.aborted) return;
+    trouble.value = describe(error);
+    this.screen.canvas.ariaBusy = "false";
+  }
+}
