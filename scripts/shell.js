@@ -1,6 +1,7 @@
 // Runs other programs for the build scripts. It needs no package, because it is what installs them.
 import { spawnSync } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
 
 export const root = join(import.meta.dirname, "..");
@@ -48,4 +49,17 @@ export function stop(message) {
 export function isStale(product, source) {
   const [made, from] = [join(root, product), join(root, source)];
   return !existsSync(made) || statSync(made).mtimeMs < statSync(from).mtimeMs;
+}
+
+/**
+ * A port of this machine on which nothing listens.
+ * @returns {Promise<number>}
+ */
+export function freePort() {
+  return new Promise((resolve) => {
+    const server = createServer().listen(0, "127.0.0.1", () => {
+      const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
+      server.close(() => resolve(port));
+    });
+  });
 }

@@ -11,6 +11,10 @@ run("npx", ["tsc"]);
 run("npx", ["eslint", "--max-warnings", "0", "."]);
 const strict = ["--", "--deny", "warnings"];
 run("cargo", ["clippy", "--locked", "--workspace", "--all-targets", "--profile", "tool", ...strict]);
-run("cargo", ["clippy", "--locked", "--lib", "--target", WASM, "--target-dir", "target/wasm", ...strict], wasmEnvironment());
+run(
+  "cargo",
+  ["clippy", "--locked", "--lib", "--target", WASM, "--target-dir", "target/wasm", ...strict],
+  wasmEnvironment(),
+);
 run("cargo", ["test", "--locked"]);
 run("npx", ["playwright", "test"]);

@@ -14,6 +14,7 @@ pub(crate) struct Syntax {
 }
 
 #[derive(Clone, Debug)]
+#[expect(dead_code, reason = "formulas read only some kinds of data")]
 pub(crate) enum Datum {
     Boolean(bool),
     Number(Number),

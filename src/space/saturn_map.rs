@@ -55,7 +55,8 @@ fn band_color(latitude: f32) -> Vec3 {
     // The equator lies under a high haze, which hides its detail.
     let contrast = 0.4 + 0.6 * step(8.0, 20.0, latitude.abs());
     let streak = Vec3::splat(0.05 * fine(1)) + Vec3::new(0.012, 0.0, -0.03) * fine(11);
-    near.lerp(far, step(from, to, latitude.abs())) * (1.0 + streak * contrast)
+    let haze = hex(0xe0c99c).lerp(hex(0xa39f8a), step(35.0, 85.0, latitude.abs()));
+    near.lerp(far, step(from, to, latitude.abs())).lerp(haze, 0.35) * (1.0 + streak * contrast)
 }
 
 pub(super) fn generate() -> Texels {

@@ -1,5 +1,6 @@
 // What the console has said, and running what is typed into it.
 import { signal } from "@preact/signals";
+import type { Outcome } from "../../pkg/flyby";
 import { describe } from "../engine/helper";
 import { playhead, project, refresh, seek } from "../state";
 
@@ -27,7 +28,7 @@ export async function enter(entry: string): Promise<boolean> {
   const frame = playhead.value;
   running.value = true;
   try {
-    const outcome = await project.ask((studio) => studio.command(entry, frame));
+    const outcome = await project.ask<Outcome>((studio) => studio.command(entry, frame));
     if (outcome.kind === "unfinished") return false;
     if (outcome.kind === "done" && outcome.edits.length > 0) await refresh();
     say("entry", entry);

@@ -75,7 +75,10 @@ export async function downloadFrames(): Promise<void> {
   playing.value = false;
   try {
     await project.ask((studio) => studio.hold(true));
-    const files = frameFiles(controller.signal, (done) => !controller.signal.aborted && (progress.value = { ...job, done }));
+    const files = frameFiles(
+      controller.signal,
+      (done) => !controller.signal.aborted && (progress.value = { ...job, done }),
+    );
     const zip = await spool(makeZip(files), controller.signal);
     save(zip, "frames.zip");
     say("note", `Downloaded ${job.frames} frames as frames.zip, ${(zip.size / 1e6).toFixed(1)} MB.`);

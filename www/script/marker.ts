@@ -10,7 +10,7 @@ const rule = Decoration.line({ class: "insertion" });
 export const marker = StateField.define<DecorationSet>({
   create: () => Decoration.none,
   update(rules, { effects, changes, newDoc }) {
-    const line = effects.findLast((effect) => effect.is(moveMarker))?.value as number | undefined;
+    const line = effects.findLast((effect) => effect.is(moveMarker))?.value;
     if (line === undefined) return rules.map(changes);
     return line < 1 || line > newDoc.lines ? Decoration.none : Decoration.set(rule.range(newDoc.line(line).from));
   },

@@ -53,7 +53,8 @@ function Shot({ it }: { it: ShotOutline }) {
 }
 
 function Keys({ name, within }: { name: string; within: ShotOutline }) {
-  const keys = within.tracks.find((track) => track.name === name)?.keys.filter((key) => key.frame < within.frames) ?? [];
+  const keys =
+    within.tracks.find((track) => track.name === name)?.keys.filter((key) => key.frame < within.frames) ?? [];
   const [first, last] = [keys[0], keys.at(-1)];
   if (!first || !last) return null;
   const every = Math.ceil(keys.length / MOST_KEYS);

@@ -34,7 +34,12 @@ export function Transport() {
         />
         <IconButton icon={StepForward} label="Step forward" shortcut="→" onClick={() => seek(playhead.value + 1)} />
         <IconButton icon={SkipForward} label="Go to the end" shortcut="End" onClick={() => seek(Infinity)} />
-        <IconButton icon={Repeat} label="Loop" pressed={looping.value} onClick={() => (looping.value = !looping.value)} />
+        <IconButton
+          icon={Repeat}
+          label="Loop"
+          pressed={looping.value}
+          onClick={() => (looping.value = !looping.value)}
+        />
       </div>
       <span class="format">
         {preview && `previewing ${shownWidth.value} wide · `}

@@ -25,7 +25,8 @@ export function Viewer() {
   const canvas = useRef<HTMLCanvasElement>(null);
   useEffect(() => (canvas.current ? drive(canvas.current) : undefined), []);
   const { width, height, error } = outline.value;
-  const message = trouble.value ?? (error && `The script has a mistake, so this is the last good film. ${error.message}`);
+  const message =
+    trouble.value ?? (error && `The script has a mistake, so this is the last good film. ${error.message}`);
   return (
     <section class="viewer" aria-label="Viewer">
       <canvas

@@ -25,7 +25,10 @@ export function play(screen: Screen): () => void {
 
   const lastTick = () => (looping.peek() ? Infinity : (Math.floor(Math.max(shown, 0) / frames) + 1) * frames - 1);
   const due = () =>
-    Math.min(origin ? origin.tick + Math.floor(((performance.now() - origin.time) * fps) / 1000) : shown + 1, lastTick());
+    Math.min(
+      origin ? origin.tick + Math.floor(((performance.now() - origin.time) * fps) / 1000) : shown + 1,
+      lastTick(),
+    );
   const widthAt = (index: number) => screen.usefulWidth * (SCALES[index] ?? 1);
   const load = (index: number) => (cost * widthAt(index) ** 2 * fps) / 1000 / pool.size;
 

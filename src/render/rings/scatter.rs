@@ -4,12 +4,13 @@ use crate::picture::lanes::{Lanes, Lanes3, ONE, decay, splat};
 
 /// The share of sunlight that the particles send towards the eye, for the cosine of the angle between the two.
 ///
-/// Boulders of ice look brightest at full phase; the dust among them glows against the light.
+/// Boulders of ice look brightest at full phase, and the dust among them glows against the light. The constant stands
+/// for the light that bounces between particles, which single scattering leaves out.
 #[inline(always)]
 pub fn phase(cos_phase: Lanes) -> Lanes {
     let full = cos_phase * 0.5 + 0.5;
     let against = (ONE - full) * (ONE - full);
-    0.4 + 1.4 * full * full + 0.5 * against * against
+    1.05 + 0.95 * full * full + 0.2 * against * against
 }
 
 /// The light from a layer, before albedo and phase.
@@ -31,5 +32,5 @@ pub fn layer(depth: Lanes, seen_through: Lanes, eye: Lanes, sun: f32, sunlit_sid
 /// From neutral ice to the tan of Saturn's B ring.
 #[inline(always)]
 pub fn tint(redness: Lanes) -> Lanes3 {
-    Lanes3 { x: ONE, y: ONE - redness * 0.25, z: ONE - redness * 0.55 }
+    Lanes3 { x: ONE, y: ONE - redness * 0.22, z: ONE - redness * 0.5 }
 }

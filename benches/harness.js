@@ -1,0 +1,53 @@
+// What the benchmarks share: a browser, a server, and ways to sum up times.
+import { join } from "node:path";
+import { chromium as playwright } from "@playwright/test";
+import { build, preview } from "vite";
+import { freePort, root } from "../scripts/shell.js";
+import { QUIET_BROWSER, chromium } from "../scripts/toolchain.js";
+
+const configFile = join(root, "vite.config.js");
+const enginePage = { configFile, root: join(root, "benches/page"), build: { outDir: join(root, "target/bench") } };
+
+/** @type {Promise<unknown> | undefined} */
+let built;
+
+/**
+ * Opens a page in a new browser, and closes both afterwards.
+ * @template T
+ * @param {"engine" | "studio"} which
+ * @param {(page: import("@playwright/test").Page) => Promise<T>} measure
+ */
+export async function inBrowser(which, measure) {
+  if (which === "engine") await (built ??= build(enginePage));
+  const port = await freePort();
+  const site = which === "engine" ? enginePage : { configFile };
+  const server = await preview({ ...site, preview: { host: "127.0.0.1", port } });
+  const browser = await playwright.launch({ executablePath: chromium(), args: QUIET_BROWSER });
+  try {
+    const page = await browser.newPage();
+    await page.goto(`http://127.0.0.1:${port}/`);
+    return await measure(page);
+  } finally {
+    await browser.close();
+    await server.close();
+  }
+}
+
+/**
+ * @param {number[]} times
+ * @param {number} share
+ */
+export function percentile(times, share) {
+  return times.toSorted((a, b) => a - b)[Math.ceil(times.length * share) - 1] ?? NaN;
+}
+
+export const median = (/** @type {number[]} */ times) => percentile(times, 0.5);
+
+/**
+ * @param {string} label
+ * @param {number} milliseconds
+ * @param {string} [remark]
+ */
+export function report(label, milliseconds, remark = "") {
+  console.log(`  ${label.padEnd(34)}${milliseconds.toFixed(1).padStart(8)} ms  ${remark}`.trimEnd());
+}

@@ -1,0 +1,46 @@
+// The studio's own workers without its panels, so that the time is the engine's.
+import { fetchAsset } from "../../www/engine/assets";
+import { Pool } from "../../www/engine/pool";
+import { Project } from "../../www/engine/project";
+
+/** Paths and their bytes in base 64, the first script first. */
+type Sent = [string, string][];
+
+function open(files: Sent): Project {
+  const bytes = (text: string) => Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+  return new Project(new Map(files.map(([path, text]) => [path, bytes(text)])));
+}
+
+/** For each round, the milliseconds to evaluate a frame, render it at full size, and get its pixels to the page. */
+async function render(files: Sent, workers: number, rounds: number): Promise<number[]> {
+  const project = open(files);
+  const pool = new Pool(workers, (id) => fetchAsset(project, id));
+  const { frames, width, height, error } = await project.outline();
+  if (error) throw new Error(error.full);
+
+  async function round(): Promise<number> {
+    const [count, started] = [48, performance.now()];
+    let next = 0;
+    const work = async () => {
+      while (next < count) {
+        const frame = Math.floor((next++ * frames) / count);
+        pool.recycle(await pool.whole({ passes: await project.ask((it) => it.passes(frame, false)), width, height }));
+      }
+    };
+    await Promise.all(Array.from({ length: workers + 1 }, work));
+    return (performance.now() - started) / count;
+  }
+
+  const times = [];
+  // The first round decodes the maps and warms the compiler.
+  for (let index = 0; index <= rounds; index++) times.push(await round());
+  return times.slice(1);
+}
+
+const bench = { render };
+declare global {
+  interface Window {
+    bench: typeof bench;
+  }
+}
+window.bench = bench;

@@ -1,0 +1,10 @@
+// Runs every benchmark, or those named: npm run bench -- rendering
+await import("../scripts/build.js");
+
+// Imported after the build, which installs the packages that they need.
+const benchmarks = { ...(await import("./rendering.js")) };
+const asked = process.argv.slice(2);
+for (const [name, benchmark] of Object.entries(benchmarks)) {
+  if (asked.length === 0 || asked.includes(name)) await benchmark();
+}
+export {};

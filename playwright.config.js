@@ -1,0 +1,21 @@
+import { defineConfig } from "@playwright/test";
+import { QUIET_BROWSER, chromium } from "./scripts/toolchain.js";
+import { freePort } from "./scripts/shell.js";
+
+// Test workers read this file again, and must agree on the port.
+const PORT = (process.env.FLYBY_TEST_PORT ??= String(await freePort()));
+
+export default defineConfig({
+  testDir: "tests/browser",
+  timeout: 120_000,
+  expect: { timeout: 30_000 },
+  // Each page already keeps every core busy.
+  workers: 1,
+  reporter: "list",
+  use: {
+    baseURL: `http://127.0.0.1:${PORT}`,
+    viewport: { width: 1280, height: 720 },
+    launchOptions: { executablePath: chromium(), args: QUIET_BROWSER },
+  },
+  webServer: { command: "node scripts/serve.js", env: { PORT }, port: Number(PORT) },
+});

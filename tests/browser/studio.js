@@ -1,0 +1,103 @@
+// Drives the studio as a user does, and runs the command line for comparison.
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { test as base, expect } from "@playwright/test";
+import { unzipSync } from "fflate";
+import { PNG } from "pngjs";
+
+export { expect };
+
+export const FIRST_FILM = readFileSync("assets/films/saturn.fly", "utf8");
+
+export class Studio {
+  constructor(page) {
+    this.page = page;
+    this.canvas = page.getByRole("img", { name: "Frame buffer" });
+    this.slider = page.getByRole("slider", { name: "Frame", exact: true });
+    this.prompt = page.getByRole("textbox", { name: "Command" });
+    this.editor = page.getByRole("textbox", { name: "Script" });
+    this.log = page.getByRole("log");
+  }
+
+  button(name) {
+    return this.page.getByRole("button", { name, exact: true });
+  }
+
+  async open(query = "") {
+    await this.page.goto(`/${query}`);
+    await expect(this.canvas).toHaveAttribute("data-frame", /\d/);
+  }
+
+  /** Types an entry and waits for its answer. */
+  async enter(entry) {
+    const entries = this.log.locator(".entry");
+    const before = await entries.count();
+    await this.prompt.fill(entry);
+    await this.prompt.press("Enter");
+    await expect(entries).toHaveCount(before + 1);
+  }
+
+  /** Replaces the script in the editor, and waits for a film of this many frames. */
+  async write(script, frames) {
+    await this.editor.click();
+    await this.page.keyboard.press("ControlOrMeta+a");
+    await this.page.keyboard.insertText(script);
+    await expect(this.slider).toHaveAttribute("max", String(frames - 1));
+  }
+
+  async script() {
+    return (await this.editor.locator(".cm-line").allTextContents()).join("\n");
+  }
+
+  /** The finished picture of a frame. */
+  async picture(frame) {
+    await expect(this.canvas).toHaveAttribute("data-frame", String(frame));
+    await expect(this.canvas).toHaveAttribute("aria-busy", "false");
+    const address = await this.canvas.evaluate((canvas) => canvas.toDataURL());
+    return decode(Buffer.from(address.split(",")[1], "base64"));
+  }
+
+  /** The bytes of the file that a button downloads. */
+  async download(button) {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), this.button(button).click()]);
+    return readFileSync(await download.path());
+  }
+
+  async frames() {
+    return unzipSync(await this.download("Download frames"));
+  }
+}
+
+export const test = base.extend({
+  studio: async ({ page }, use) => {
+    const errors = [];
+    page.on("pageerror", (error) => errors.push(error.message));
+    await use(new Studio(page));
+    expect(errors).toEqual([]);
+  },
+});
+
+export const decode = (file) => PNG.sync.read(Buffer.from(file));
+
+/** The greatest difference between two pictures, in levels. */
+export function difference(a, b) {
+  expect([a.width, a.height]).toEqual([b.width, b.height]);
+  return a.data.reduce((most, level, index) => Math.max(most, Math.abs(level - b.data[index])), 0);
+}
+
+export const litPixels = ({ data }) => data.filter((level, index) => index % 4 === 1 && level > 40).length;
+
+/** The frames that `flyby render` makes of a file, by name. */
+export function renderNatively(contents, name = "film.fly", ...options) {
+  const folder = mkdtempSync(join(tmpdir(), "flyby-"));
+  try {
+    writeFileSync(join(folder, name), contents);
+    const out = join(folder, "out");
+    execFileSync("target/debug/flyby", ["render", join(folder, name), "--out", out, ...options], { stdio: "pipe" });
+    return Object.fromEntries(readdirSync(out).map((file) => [file, readFileSync(join(out, file))]));
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}

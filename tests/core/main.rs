@@ -1,0 +1,13 @@
+//! Tests of the public API and the command line. They share one binary, since linking is the slow part.
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+mod command_line;
+mod console;
+mod language;
+mod mistakes;
+mod pictures;
+mod purity;
+mod shadows;
+mod solar_system;
+mod structure;
+mod support;

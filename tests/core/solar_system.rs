@@ -1,0 +1,87 @@
+//! Positions and orientations, against JPL's.
+
+use glam::{DAffine3, DVec3};
+
+use crate::support::{assert_close, mistake, numbers, open, output, render, rows, root, shared};
+
+fn vector(row: &std::collections::BTreeMap<String, String>, columns: [&str; 3]) -> DVec3 {
+    columns.map(|column| row[column].parse().unwrap()).into()
+}
+
+/// The fields of each pass of this kind in the first frame.
+fn passes(script: &str, kind: &str) -> Vec<serde_json::Value> {
+    let dump = open(script).frame(0).unwrap().dump().unwrap();
+    let fields = dump.split("\npass ").filter_map(|pass| pass.strip_prefix(kind));
+    fields.map(|fields| serde_json::from_str(fields).unwrap()).collect()
+}
+
+#[test]
+fn where_agrees_with_every_reference_position() {
+    let Some(table) = shared("data/check/reference/positions.csv") else { return };
+    let accuracy = rows(&root().join("assets/orbits/accuracy.csv"));
+    let mut project = open("");
+    for row in rows(&table) {
+        let (body, centre, date) = (&row["body"], &row["centre"], &row["jd_tdb"]);
+        let reply = project.command(&format!("where \"{body}\" from {centre} on {date}")).unwrap();
+        let error = DVec3::from_slice(&numbers(&reply.output)).distance(vector(&row, ["x_km", "y_km", "z_km"]));
+        let figure = accuracy.iter().find(|it| it["body"] == *body && it["centre"] == *centre).unwrap();
+        let allowed = (2.5 * figure["max_km"].parse::<f64>().unwrap()).max(100.0);
+        assert!(error <= allowed, "{body} from {centre} on {date} is {error} km out");
+    }
+}
+
+#[test]
+fn bodies_are_drawn_with_the_reference_poles_and_meridians() {
+    let Some(table) = shared("data/check/reference/orientations.csv") else { return };
+    for row in rows(&table).iter().filter(|row| row["body"] != "Sun") {
+        let script = format!("show {} on {}", row["body"], row["jd_tdb"]);
+        let sky: glam::DMat3 = serde_json::from_value(passes(&script, "stars")[0]["sky"].clone()).unwrap();
+        let map = format!("builtin:{}", row["body"].to_lowercase());
+        let planet = passes(&script, "planet").into_iter().find(|planet| planet["map"] == *map).unwrap();
+        let pose: DAffine3 = serde_json::from_value(planet["pose"].clone()).unwrap();
+        let axes = sky.transpose() * pose.matrix3;
+        for (drawn, name) in [(axes.y_axis, "pole"), (axes.z_axis, "meridian")] {
+            let expected = vector(row, ["x", "y", "z"].map(|axis| format!("{name}_{axis}")).each_ref().map(|it| &**it));
+            assert!(drawn.angle_between(expected).to_degrees() < 0.01, "{script}: {name}");
+        }
+    }
+}
+
+#[test]
+fn voyager_2_passes_saturn_at_the_published_distance() {
+    // 161,000 km from the centre, at 03:24 UTC on 26 August 1981.
+    let offset = numbers(&output("where voyager2 from saturn on 1981-08-26T03:24"));
+    assert_close(DVec3::from_slice(&offset).length(), 161_000.0, 500.0);
+}
+
+#[test]
+fn from_mimas_saturn_is_nearly_full_and_its_rings_are_a_line() {
+    let script = "size 960 540\nshow saturn from mimas on \"Aug 28 1981\"";
+    let picture = render(script);
+    let lit = |x: f64, y: f64| picture.light_at(x, y) > 0.01;
+    assert!([(-250.0, 150.0), (250.0, 150.0), (0.0, -250.0)].iter().all(|&(x, y)| lit(x, y)));
+    let stars_off = render(&script.replace("show", "space stars 0\nshow"));
+    let thickness = (-540..540).filter(|&y| stars_off.at(600.0, f64::from(y) + 0.5)[1] > 8).count();
+    assert!((1..80).contains(&thickness), "{thickness}");
+}
+
+#[test]
+fn a_moon_is_painted_before_its_planet_when_behind_it_and_after_when_in_front() {
+    for hour in 0..48 {
+        let date = 2_443_930.0 + f64::from(hour) / 24.0;
+        let planets = passes(&format!("time {date}\nview from callisto at jupiter\nspace"), "planet");
+        let find = |map: &str| {
+            let index = planets.iter().position(|planet| planet["map"] == map).unwrap();
+            (index, planets[index]["pose"][11].as_f64().unwrap())
+        };
+        let (io, jupiter) = (find("builtin:io"), find("builtin:jupiter"));
+        if (io.1 - jupiter.1).abs() > 72_000.0 {
+            assert_eq!(io.0 > jupiter.0, io.1 > jupiter.1, "on {date}");
+        }
+    }
+}
+
+#[test]
+fn a_craft_has_no_position_before_its_launch() {
+    assert!(mistake("where voyager2 from earth on 1970-01-01").contains("has not left Earth"));
+}

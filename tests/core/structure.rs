@@ -1,0 +1,72 @@
+//! The shape of the code, and documents that are made from it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::support::{Picture, open_with, png, root};
+
+/// A module imports only from those on later lines.
+const ORDER: &[&[&str]] = &[
+    &["bin", "web"],
+    &["project"],
+    &["command"],
+    &["film"],
+    &["import", "export"],
+    &["space", "molecule", "cel", "model"],
+    &["anim"],
+    &["render"],
+    &["picture"],
+    &["scheme"],
+    &["asset"],
+    &["source"],
+];
+
+fn rust_files(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let files = paths.flat_map(|path| if path.is_dir() { rust_files(&path) } else { vec![path] });
+    files.filter(|path| path.extension().is_some_and(|ending| ending == "rs")).collect()
+}
+
+/// The first name of each path that starts at `crate::`, those in braces too.
+fn imports(code: &str) -> Vec<&str> {
+    let paths = code.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
+        Some(list) => list[..list.find('}').unwrap()].split(',').collect(),
+        None => vec![rest],
+    });
+    paths.filter_map(|path| path.trim().split(|c: char| !c.is_alphanumeric()).next()).collect()
+}
+
+#[test]
+fn modules_import_only_from_those_below_them() {
+    let rank = |module: &str| ORDER.iter().position(|line| line.contains(&module));
+    for entry in fs::read_dir(root().join("src")).unwrap().map(Result::unwrap).filter(|it| it.path().is_dir()) {
+        let module = entry.file_name().into_string().unwrap();
+        let own = rank(&module).unwrap_or_else(|| panic!("{module} has no place in the order"));
+        for file in rust_files(&entry.path()) {
+            for name in imports(&fs::read_to_string(&file).unwrap()).into_iter().filter(|name| *name != module) {
+                // Any other name is one of the crate's exports, which are the project's.
+                assert!(rank(name).unwrap_or(1) > own, "{} imports {name}", file.display());
+            }
+        }
+    }
+}
+
+#[test]
+fn the_reference_page_is_what_the_registry_prints() {
+    let page = fs::read_to_string(root().join("docs/commands.md")).unwrap();
+    assert!(page == flyby::reference(), "run: cargo run -- reference > docs/commands.md");
+}
+
+#[test]
+fn every_example_in_the_reference_runs_and_renders() {
+    let map = png(16, 8, |x, y| [x as u8 * 16, y as u8 * 32, 128]);
+    let reference = flyby::reference();
+    let examples: Vec<&str> = reference.split("```\n").skip(1).step_by(2).collect();
+    assert_eq!(examples.len(), reference.matches("\n### ").count());
+    for example in examples {
+        let mut project = open_with(example, &[("map.png", &map), ("titles.fly", b"text \"Title\"")]);
+        assert!(project.warnings().is_empty(), "{example}: {}", project.warnings()[0]);
+        project.set_size(64, 36).unwrap();
+        assert_eq!(Picture::of(&project, project.frames() - 1).pixels().len(), 64 * 36);
+    }
+}
