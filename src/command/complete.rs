@@ -12,7 +12,7 @@ use crate::space::Body;
 
 #[derive(Debug, Default, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-pub(crate) struct Completion {
+pub struct Completion {
     /// The end of the line that a choice replaces.
     pub typed: String,
     pub choices: Vec<Choice>,
@@ -22,7 +22,7 @@ pub(crate) struct Completion {
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-pub(crate) struct Choice {
+pub struct Choice {
     pub text: String,
     pub detail: String,
 }

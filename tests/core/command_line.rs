@@ -39,7 +39,8 @@ fn the_last_key_reaches_the_last_file() {
     let files = Workshop::with(script).render("out", "--frames 0..24");
     assert_eq!((files.len(), files[24].0.as_str()), (25, "frame00024.png"));
     let last = image::load_from_memory(&files[24].1).unwrap().into_rgba8();
-    let sum = |weight: fn(u32) -> f64| last.enumerate_pixels().map(|(x, _, it)| weight(x) * f64::from(it[3])).sum::<f64>();
+    let sum =
+        |weight: fn(u32) -> f64| last.enumerate_pixels().map(|(x, _, it)| weight(x) * f64::from(it[3])).sum::<f64>();
     assert_close(sum(|x| f64::from(x) + 0.5 - 50.0) / sum(|_| 1.0), 24.0, 0.01);
 }
 

@@ -68,7 +68,8 @@ fn the_last_good_film_stays_while_the_text_has_a_mistake() {
 
 #[test]
 fn show_rewrites_time_view_and_fov_and_tells_of_the_keys_it_leaves() {
-    let mut project = open("size 160 90\nkey t 0 1981-08-25\nkey t 9 1981-08-26\ntime t\nview from titan at saturn\nspace");
+    let mut project =
+        open("size 160 90\nkey t 0 1981-08-25\nkey t 9 1981-08-26\ntime t\nview from titan at saturn\nspace");
     let reply = project.command("show saturn from mimas on \"Aug 28 1981\"").unwrap();
     assert!(text(&project).contains("time 1981-08-28\nview from mimas at saturn\nspace\nfov "), "{}", text(&project));
     assert!(reply.notes.iter().any(|note| note.contains("\"t\"")), "{:?}", reply.notes);

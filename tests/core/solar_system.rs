@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec3};
 
-use crate::support::{assert_close, mistake, numbers, open, output, render, rows, root, shared};
+use crate::support::{assert_close, mistake, numbers, open, output, render, root, rows, shared};
 
 fn vector(row: &std::collections::BTreeMap<String, String>, columns: [&str; 3]) -> DVec3 {
     columns.map(|column| row[column].parse().unwrap()).into()
@@ -59,7 +59,8 @@ fn from_mimas_saturn_is_nearly_full_and_its_rings_are_a_line() {
     let script = "size 960 540\nshow saturn from mimas on \"Aug 28 1981\"";
     let picture = render(script);
     let lit = |x: f64, y: f64| picture.light_at(x, y) > 0.01;
-    assert!([(-250.0, 150.0), (250.0, 150.0), (0.0, -250.0)].iter().all(|&(x, y)| lit(x, y)));
+    // In a field of 80 degrees, the disc's radius is 220 units.
+    assert!([(-170.0, 100.0), (170.0, 100.0), (0.0, -180.0)].iter().all(|&(x, y)| lit(x, y)));
     let stars_off = render(&script.replace("show", "space stars 0\nshow"));
     let thickness = (-540..540).filter(|&y| stars_off.at(600.0, f64::from(y) + 0.5)[1] > 8).count();
     assert!((1..80).contains(&thickness), "{thickness}");

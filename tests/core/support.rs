@@ -18,7 +18,7 @@ pub fn shared(path: &str) -> Option<PathBuf> {
     let file = root().join("../shared").join(path);
     if !file.exists() {
         // Written past the harness, which hides what passing tests print.
-        writeln!(std::io::stderr(), "skipped: ../shared/{path} is absent").unwrap();
+        writeln!(std::io::stderr(), "skipped: ../shared/{path} is absent").ok();
     }
     file.exists().then_some(file)
 }

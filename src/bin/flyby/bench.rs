@@ -21,7 +21,7 @@ pub fn run(options: &Bench) -> Result<()> {
     let round: Vec<u32> = sample.clone().cycle().take(sample.count().max(8).next_multiple_of(threads)).collect();
 
     let renderer = Renderer::new();
-    let render = || for_each_frame(&project, &round, &pool, |frame| Ok(drop(black_box(renderer.render(&frame)?))));
+    let render = || for_each_frame(&project, &round, &pool, |frame| Ok(black_box(renderer.render(&frame)).map(drop)?));
     render()?;
     let (started, mut rendered) = (Instant::now(), 0);
     while started.elapsed() < LEAST_TIME {

@@ -74,11 +74,10 @@ impl Draw for Rings {
 
         let (size, normal) = (reach(&pose), self.sheet.normal());
         let suns = self.suns.iter().zip(Sunlight::all(&self.suns, pose, &self.shadows, setup)?);
-        let suns = suns.map(|(sun, light)| RingSun {
-            toward: sun.toward.into(),
-            height: normal.dot(sun.toward).abs().max(1e-6) as f32,
-            on_our_side: light.toward.y * toward_eye.y > 0.0,
-            light,
+        let suns = suns.map(|(sun, mut light)| {
+            let height = normal.dot(sun.toward).abs().max(1e-6) as f32;
+            light.color = light.color * splat(scatter::exposure(height));
+            RingSun { toward: sun.toward.into(), height, on_our_side: light.toward.y * toward_eye.y > 0.0, light }
         });
         Ok(Some(Box::new(Prepared {
             footprint,

@@ -10,7 +10,12 @@ use crate::picture::lanes::{Lanes, Lanes3, ONE, decay, splat};
 pub fn phase(cos_phase: Lanes) -> Lanes {
     let full = cos_phase * 0.5 + 0.5;
     let against = (ONE - full) * (ONE - full);
-    1.05 + 0.95 * full * full + 0.2 * against * against
+    0.85 + 0.6 * full * full + 0.3 * against * against
+}
+
+/// Rings under a low sun are exposed for longer, as a photographer would. `sun` is the sine of its height.
+pub fn exposure(sun: f32) -> f32 {
+    (0.42 / sun).sqrt().clamp(0.9, 1.8)
 }
 
 /// The light from a layer, before albedo and phase.
