@@ -22,6 +22,9 @@ export const outline = signal<Outline>({
   height: 1080,
   fps: 24,
   frames: 1,
+  playback: [0, 0],
+  debugging: undefined,
+  output: "",
   shots: [],
   scripts: [],
   others: [],
@@ -54,7 +57,8 @@ export function seek(frame: number): void {
 
 export function togglePlaying(): void {
   batch(() => {
-    if (!playing.value && playhead.value === outline.value.frames - 1) playhead.value = 0;
+    const [first, last] = outline.value.playback;
+    if (!playing.value && playhead.value === last) playhead.value = first;
     playing.value = !playing.value;
   });
 }

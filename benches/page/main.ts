@@ -1,4 +1,5 @@
 // The studio's own workers without its panels, so that the time is the engine's.
+import type { Outcome } from "../../pkg/flyby";
 import { fetchAsset } from "../../www/engine/assets";
 import { Pool } from "../../www/engine/pool";
 import { Project } from "../../www/engine/project";
@@ -37,7 +38,19 @@ async function render(files: Sent, workers: number, rounds: number): Promise<num
   return times.slice(1);
 }
 
-const bench = { render };
+/** For each round, the milliseconds that a console entry takes in a project. */
+async function enter(files: Sent, entry: string, rounds: number): Promise<number[]> {
+  const [project, times] = [open(files), [] as number[]];
+  for (let index = 0; index <= rounds; index++) {
+    const started = performance.now();
+    const outcome = await project.ask<Outcome>((studio) => studio.command(entry, 0));
+    if (outcome.kind !== "done") throw new Error(JSON.stringify(outcome));
+    times.push(performance.now() - started);
+  }
+  return times.slice(1);
+}
+
+const bench = { render, enter };
 declare global {
   interface Window {
     bench: typeof bench;

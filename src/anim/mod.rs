@@ -1,5 +1,6 @@
 //! Values that change with the frame: symbols, their keys, and formulas over them.
 
+pub(crate) mod date;
 mod formula;
 mod functions;
 mod scope;
@@ -11,7 +12,7 @@ pub(crate) use formula::{Expression, Formula};
 pub(crate) use functions::{FUNCTIONS, Function};
 pub(crate) use scope::{CLOCKS, Scope};
 pub(crate) use symbols::{Definitions, Symbols};
-pub(crate) use track::{Key, Law};
+pub(crate) use track::{Key, Law, Origin};
 pub(crate) use value::{Value, show_number};
 
 /// The name of a symbol, an object, an image or a shot.

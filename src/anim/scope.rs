@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::functions::Rule;
-use super::{Definitions, Expression, Formula, Function, Name, Symbols, Value};
+use super::track::Track;
+use super::{Definitions, Expression, Formula, Function, Name, Origin, Symbols, Value};
 use crate::picture::Color;
 use crate::source::{Located, Result, did_you_mean, fail, limits, quoted};
 
@@ -20,6 +21,8 @@ pub(crate) struct Scope<'a> {
     pub locals: Vec<(Name, Value)>,
     /// Every symbol read so far.
     pub known: HashMap<Name, Value>,
+    /// A driven symbol that was read at a frame that it has not been sampled at.
+    pub unsampled: Option<Name>,
     resolving: Vec<Name>,
     depth: usize,
     pub steps_left: u64,
@@ -33,6 +36,7 @@ impl<'a> Scope<'a> {
             clocks: [frame, film_frame],
             locals: Vec::new(),
             known: HashMap::new(),
+            unsampled: None,
             resolving: Vec::new(),
             depth: 0,
             steps_left: limits::FRAME_STEPS,
@@ -113,6 +117,11 @@ impl<'a> Scope<'a> {
         // A setting may be written in terms of the symbol of its own name, as in `fov (* 2 fov)`.
         let symbols = self.symbols;
         let track = symbols.tracks.get(name);
+        let sampled = |track: &Track| track.keys.len() as f64 > self.clocks[0].max(0.0).ceil();
+        if track.is_some_and(|track| matches!(track.origin, Origin::Driver { .. }) && !sampled(track)) {
+            self.unsampled = Some(name.into());
+            fail!("{} has not been sampled this far", quoted(name));
+        }
         let mut definitions =
             [self.settings, &symbols.sets, &symbols.fields].into_iter().filter_map(|set| set.get(name));
         let entered = self.resolving.iter().filter(|other| ***other == *name).count();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::track::Track;
-use super::{Formula, Key, Name};
+use super::{Formula, Key, Name, Origin};
 
 pub(crate) type Definitions = BTreeMap<Name, Formula>;
 
@@ -23,7 +23,40 @@ impl Symbols {
 
     pub fn key(&mut self, name: Name, key: Key) {
         self.drop_inherited(&name);
-        self.tracks.entry(name).or_default().insert(key);
+        let track = self.tracks.entry(name).or_default();
+        if !matches!(track.origin, Origin::Keys) {
+            *track = Track::default();
+        }
+        track.insert(key);
+    }
+
+    /// Replaces a symbol's keys by a procedure that is yet to be sampled.
+    pub fn drive(&mut self, name: Name, driver: Origin) {
+        self.tracks.entry(name).insert_entry(Track::default()).get_mut().origin = driver;
+    }
+
+    /// Makes these a new shot's defaults.
+    pub fn inherit(&mut self) {
+        for track in self.tracks.values_mut() {
+            track.inherited = true;
+            if !matches!(track.origin, Origin::Keys) {
+                track.keys.clear();
+            }
+        }
+    }
+
+    /// Adds other symbols, their keys later by `offset`, under the names that `renamed` gives them.
+    pub fn merge(&mut self, other: &Symbols, offset: u32, renamed: &dyn Fn(&Name) -> Option<Name>) {
+        let new = |name: &Name| renamed(name).unwrap_or(name.clone());
+        other.sets.iter().for_each(|(name, value)| self.set(new(name), value.renamed(renamed)));
+        for (name, track) in &other.tracks {
+            match track.origin {
+                Origin::Keys => track.keys.iter().for_each(|key| {
+                    self.key(new(name), Key::new(key.frame + offset, key.value.renamed(renamed), key.law));
+                }),
+                _ => self.drive(new(name), track.origin.clone()),
+            }
+        }
     }
 
     fn drop_inherited(&mut self, name: &str) {
@@ -33,7 +66,8 @@ impl Symbols {
     }
 
     pub fn last_key(&self) -> Option<u32> {
-        self.tracks.values().filter_map(|track| track.keys.last()).map(|key| key.frame).max()
+        let keyed = self.tracks.values().filter(|track| matches!(track.origin, Origin::Keys));
+        keyed.filter_map(|track| track.keys.last()).map(|key| key.frame).max()
     }
 
     pub fn names(&self) -> impl Iterator<Item = &Name> {

@@ -2,7 +2,7 @@
 
 use super::{Formula, Value};
 use crate::picture::Color;
-use crate::source::{Located, Result};
+use crate::source::{Located, Result, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Law {
@@ -40,23 +40,53 @@ pub(crate) struct Key {
     pub value: Formula,
     /// Shapes the way to this key.
     pub law: Law,
+    /// Tells it from the other keys of its track, wherever it is moved.
+    pub id: u32,
 }
 
-/// One or more keys, in order of frame.
+impl Key {
+    pub fn new(frame: u32, value: Formula, law: Law) -> Self {
+        Self { frame, value, law, id: 0 }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Origin {
+    #[default]
+    Keys,
+    /// A procedure, by the number that Scheme keeps it under. The track has a key for each frame sampled so far.
+    Driver { procedure: usize, span: Span },
+    /// A procedure that has been sampled over the whole shot.
+    Sampled,
+}
+
+/// Keys in order of frame. Only a driver that has not run has none.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Track {
     pub keys: Vec<Key>,
     /// The keys stand before the first shot, and give way to any that the shot has.
     pub inherited: bool,
+    pub origin: Origin,
+    inserted: u32,
 }
 
 impl Track {
     /// A key on a frame that has one replaces it.
     pub fn insert(&mut self, key: Key) {
+        let key = Key { id: self.inserted, ..key };
+        self.inserted += 1;
         match self.keys.binary_search_by_key(&key.frame, |other| other.frame) {
             Ok(index) => self.keys[index] = key,
             Err(index) => self.keys.insert(index, key),
         }
+    }
+
+    /// Changes the key with this one's id, and returns how many there are. Keys may share a frame for a while, so that
+    /// a script can move them all in any order.
+    pub fn replace(&mut self, key: Key) -> usize {
+        self.keys.retain(|other| other.id != key.id);
+        self.keys.insert(self.keys.partition_point(|other| other.frame <= key.frame), key);
+        self.keys.len()
     }
 
     /// Before the first key and after the last, the value holds still.

@@ -92,7 +92,13 @@ impl Files {
                     .neighbours(path)
                     .into_iter()
                     .chain(self.open.borrow().keys().cloned().collect::<Vec<_>>());
-                fail!("there is no file {}{}", quoted(path), did_you_mean(path, known, "put it in the film's folder"))
+                let known: Vec<String> = known.collect();
+                let hint =
+                    match known.iter().find(|other| other.strip_prefix(path).is_some_and(|it| it.starts_with('.'))) {
+                        Some(longer) => format!("; did you mean {}?", quoted(longer)),
+                        None => did_you_mean(path, known, "put it in the film's folder"),
+                    };
+                fail!("there is no file {}{hint}", quoted(path))
             }
             Err(error) => fail!("{} cannot be read: {error}", quoted(path)),
         }

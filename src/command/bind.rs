@@ -3,10 +3,10 @@
 use super::declare::{Clause, Command, Count, Parameter, Type};
 use super::formula::{self, Counters};
 use super::parse::{Atom, Token};
-use crate::anim::{CLOCKS, Formula};
+use crate::anim::{CLOCKS, Formula, Name, date};
 use crate::film::Arguments;
-use crate::source::{Located, Result, Span, did_you_mean, fail, limits, one_of, quoted};
-use crate::space::{Body, date};
+use crate::source::{Error, Located, Result, Span, did_you_mean, fail, limits, one_of, quoted};
+use crate::space::Body;
 
 struct Binder<'a> {
     command: &'a Command,
@@ -32,13 +32,13 @@ pub(crate) fn bind(command: &Command, atoms: &[Atom], span: &Span, counters: &Co
     let mut given = Vec::new();
     while let Some((word, rest)) = binder.rest.split_first() {
         let Some(clause) = command.introduced_by(word) else {
-            let (text, usage) = (word.span.text(), format!("write {}", command.usage()));
+            let (text, usage) = (&word.spelling(), format!("write {}", binder.usage()));
             let hint = if text.starts_with('#') { "a comment after a command starts with ;" } else { &usage };
             let words = command.clauses.iter().filter_map(|clause| clause.word);
             fail!(at word.span, "{} does not expect {} here{}", command.name, quoted(text), did_you_mean(text, words, hint));
         };
         if given.contains(&clause.word) {
-            fail!(at word.span, "{} is given twice; remove one", quoted(word.span.text()));
+            fail!(at word.span, "{} is given twice; remove one", quoted(&word.spelling()));
         }
         given.push(clause.word);
         binder.rest = rest;
@@ -46,7 +46,7 @@ pub(crate) fn bind(command: &Command, atoms: &[Atom], span: &Span, counters: &Co
     }
     let required = |clause: &&Clause| clause.count == Count::One && clause.word.is_some();
     if let Some(missing) = command.clauses.iter().filter(required).find(|clause| !given.contains(&clause.word)) {
-        fail!(at span.after(), "{} needs \"{}\"; write {}", command.name, missing.usage(), command.usage());
+        fail!(at binder.end(), "{} needs \"{}\"; write {}", command.name, missing.usage(""), binder.usage());
     }
 
     let mut arguments = binder.arguments;
@@ -66,6 +66,20 @@ impl Command {
 }
 
 impl Binder<'_> {
+    /// Every word of a call from Scheme has the span of the whole call.
+    fn is_scheme(&self) -> bool {
+        self.arguments.span.text().starts_with(['(', '['])
+    }
+
+    fn usage(&self) -> String {
+        if self.is_scheme() { self.command.scheme_usage() } else { self.command.usage() }
+    }
+
+    /// Where to say that something is missing.
+    fn end(&self) -> Span {
+        if self.is_scheme() { self.arguments.span.clone() } else { self.arguments.span.after() }
+    }
+
     fn has_positional(&self) -> bool {
         self.rest.first().is_some_and(|atom| self.command.introduced_by(atom).is_none())
     }
@@ -74,15 +88,20 @@ impl Binder<'_> {
         for (index, parameter) in clause.parameters.iter().enumerate() {
             // A symbol may share its name with the option that it is given to, as in `size size`.
             let next_option = index > 0 && !self.has_positional();
-            let Some(atom) = self.rest.first().filter(|_| !next_option) else {
-                let place = self.rest.first().map_or(self.arguments.span.after(), |atom| atom.span.clone());
+            let atom = self.rest.first().filter(|_| !next_option);
+            let single = |atom: &Atom| Some(convert(atom, parameter, self.counters)?.at(&atom.span).map(|it| (it, 1)));
+            let Some(converted) = atom.and_then(|atom| self.phrase(parameter.kind).map(Ok).or_else(|| single(atom)))
+            else {
+                let place = self.rest.first().map_or(self.end(), |atom| atom.span.clone());
                 let (name, label) = (self.command.name, parameter.label(clause.word));
-                fail!(at place, "{name} needs {label} here; write {}", self.command.usage());
+                fail!(at place, "{name} needs {label} here; write {}", self.usage());
             };
-            let (value, words) = match self.phrase(parameter.kind) {
-                Some(phrase) => phrase,
-                None => (self.convert(atom, parameter).at(&atom.span)?, 1),
-            };
+            let (value, words) = converted.map_err(|error| match parameter.kind {
+                Type::Symbol if index + 1 < clause.parameters.len() => {
+                    error.reworded(|it| format!("{it}: {}", self.usage()))
+                }
+                _ => error,
+            })?;
             self.arguments.fields.push((parameter.field, value));
             self.rest = &self.rest[words..];
         }
@@ -106,41 +125,50 @@ impl Binder<'_> {
             Some((formula, count))
         })
     }
-
-    fn convert(&self, atom: &Atom, parameter: &Parameter) -> Result<Formula> {
-        let (kind, span) = (parameter.kind, &atom.span);
-        let live = matches!(kind, Type::Number | Type::Color | Type::Date | Type::Any | Type::Text);
-        let text = match &atom.token {
-            Token::List(list) if live => return formula::from_syntax(list, kind, self.counters),
-            Token::Word(word) if live => return formula::from_word(word, kind, span, self.counters),
-            Token::Quoted(text) if text.chars().count() > limits::TEXT_CHARACTERS => {
-                fail!("this text is longer than {} characters; split it", limits::TEXT_CHARACTERS)
-            }
-            Token::Quoted(text) if live => return formula::from_text(text, kind, span),
-            Token::Braces(fields) if kind == Type::Braces => fields,
-            Token::Word(text) | Token::Quoted(text) if kind != Type::Braces => text,
-            _ => fail!("{} needs {} here; write {}", self.command.name, parameter.label(None), self.command.usage()),
-        };
-        let word = match kind {
-            Type::Body => Body::named(text)?.name.as_str().into(),
-            Type::Choice(choices) => match choices.iter().find(|choice| choice.eq_ignore_ascii_case(text)) {
-                Some(choice) => (*choice).into(),
-                None => {
-                    let hint = did_you_mean(text, choices, "choose one of those");
-                    fail!("{} is not {}{hint}", quoted(text), one_of(choices))
-                }
-            },
-            Type::Symbol => symbol(text)?,
-            // In a Windows path, a backslash before an n is no line break.
-            Type::File => text.replace('\n', "/n").into(),
-            Type::NewName if text.is_empty() || text.contains(char::is_control) => fail!("a name is needed here"),
-            _ => text.as_str().into(),
-        };
-        Ok(Formula::constant(&*word, span))
-    }
 }
 
-fn symbol(text: &str) -> Result<crate::anim::Name> {
+/// One word as a parameter. `None` if it is the wrong kind of word altogether.
+pub(super) fn convert(atom: &Atom, parameter: &Parameter, counters: &Counters) -> Option<Result<Formula>> {
+    let (kind, span) = (parameter.kind, &atom.span);
+    let live = matches!(kind, Type::Number | Type::Color | Type::Date | Type::Any | Type::Text);
+    let scheme = matches!(kind, Type::Scheme | Type::Procedure);
+    Some(match &atom.token {
+        // The handler has Scheme evaluate these, from the number or from the span.
+        Token::Kept(index) if scheme => Ok(Formula::constant(*index as f64, span)),
+        Token::Word(_) | Token::Quoted(_) | Token::List(_) if scheme => Ok(Formula::constant(&*atom.spelling(), span)),
+        Token::List(list) if live => formula::from_syntax(list, kind, counters),
+        Token::Word(word) if live => formula::from_word(word, kind, span, counters),
+        Token::Quoted(text) if text.chars().count() > limits::TEXT_CHARACTERS => {
+            Err(Error::new(format!("this text is longer than {} characters; split it", limits::TEXT_CHARACTERS)))
+        }
+        Token::Quoted(text) if live => formula::from_text(text, kind, span),
+        Token::Braces(text) | Token::Quoted(text) if kind == Type::Braces => Ok(Formula::constant(&**text, span)),
+        Token::Word(text) | Token::Quoted(text) if kind != Type::Braces => {
+            word(text, kind).map(|word| Formula::constant(&*word, span))
+        }
+        _ => return None,
+    })
+}
+
+fn word(text: &str, kind: Type) -> Result<Name> {
+    Ok(match kind {
+        Type::Body => Body::named(text)?.name.as_str().into(),
+        Type::Choice(choices) => match choices.iter().find(|choice| choice.eq_ignore_ascii_case(text)) {
+            Some(choice) => (*choice).into(),
+            None => {
+                let hint = did_you_mean(text, choices, "choose one of those");
+                fail!("{} is not {}{hint}", quoted(text), one_of(choices))
+            }
+        },
+        Type::Symbol => symbol(text)?,
+        // In a Windows path, a backslash before an n is no line break.
+        Type::File => text.replace('\n', "/n").into(),
+        Type::NewName if text.is_empty() || text.contains(char::is_control) => fail!("a name is needed here"),
+        _ => text.into(),
+    })
+}
+
+fn symbol(text: &str) -> Result<Name> {
     let name = formula::symbol_name(text);
     let odd = |c: char| c.is_whitespace() || c.is_control() || "#,'\"();[]{}|".contains(c);
     if text.is_empty() || formula::looks_numeric(text) || text.contains(odd) {

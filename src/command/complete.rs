@@ -31,14 +31,73 @@ fn choices<S: ToString>(texts: impl IntoIterator<Item = S>, detail: &str) -> Vec
     texts.into_iter().map(|text| Choice { text: text.to_string(), detail: detail.into() }).collect()
 }
 
-fn command_choices() -> Vec<Choice> {
-    registry::commands().map(|command| Choice { text: command.name.into(), detail: command.summary().into() }).collect()
+fn command_choices(session: &Session) -> Vec<Choice> {
+    session
+        .customs
+        .values()
+        .chain(registry::commands())
+        .map(|command| Choice { text: command.name.into(), detail: command.summary().into() })
+        .collect()
 }
 
-/// `line` runs up to the cursor.
-pub(crate) fn complete(session: &Session, line: &str) -> Completion {
-    let typed = line.rsplit(|c: char| c.is_whitespace() || "()'".contains(c)).next().unwrap_or_default();
-    let before = &line[..line.len() - typed.len()];
+/// The names at the heads of the lists that are still open, outermost first. `None` inside a string or a comment.
+fn open_lists(text: &str) -> Option<Vec<&str>> {
+    let (mut heads, mut characters) = (Vec::new(), text.char_indices());
+    while let Some((at, character)) = characters.next() {
+        match character {
+            '(' | '[' => heads.extend(text[at + 1..].split(|c: char| c.is_whitespace() || "()[]".contains(c)).next()),
+            ')' | ']' => drop(heads.pop()),
+            '\\' => drop(characters.next()),
+            ';' => drop(characters.find(|(_, c)| *c == '\n')?),
+            '"' => loop {
+                match characters.next()?.1 {
+                    '\\' => drop(characters.next()),
+                    '"' => break,
+                    _ => {}
+                }
+            },
+            _ => {}
+        }
+    }
+    Some(heads)
+}
+
+fn complete_scheme(session: &mut Session, before: &str, typed: &str) -> Completion {
+    let Some(heads) = open_lists(before) else { return Completion::default() };
+    let head = heads.into_iter().rfind(|head| !head.is_empty()).unwrap_or_default();
+    let usage = session.entries(|name| name == head).pop().map(|(_, entry)| entry.usage);
+    let mut found = match (before.ends_with('\''), session.customs.get(head).or(registry::named(head))) {
+        // A quoted word is one of the command's own, or a name that it takes.
+        (true, Some(command)) => {
+            let words = choices(command.clauses.iter().filter_map(|clause| clause.word), "option");
+            words.into_iter().chain(command.parameters().flat_map(|it| for_type(session, it.kind))).collect()
+        }
+        (true, None) => for_type(session, Type::Any),
+        _ if typed.is_empty() => Vec::new(),
+        _ => scheme_choices(session, typed),
+    };
+    let mut seen = std::collections::HashSet::new();
+    found.retain(|choice| choice.text.starts_with(typed) && seen.insert(choice.text.clone()));
+    Completion { typed: typed.into(), choices: found, usage }
+}
+
+fn scheme_choices(session: &mut Session, typed: &str) -> Vec<Choice> {
+    let entries = session.entries(|name| name.starts_with(typed)).into_iter();
+    entries
+        .map(|(text, entry)| Choice { text, detail: if entry.help.is_empty() { entry.usage } else { entry.help } })
+        .collect()
+}
+
+/// `entry` runs up to the cursor, from the start of a statement.
+pub(crate) fn complete(session: &mut Session, entry: &str) -> Completion {
+    let typed = entry.rsplit(|c: char| c.is_whitespace() || "()'`,".contains(c)).next().unwrap_or_default();
+    let before = &entry[..entry.len() - typed.len()];
+    let line = &before[before.rfind('\n').map_or(0, |at| at + 1)..];
+    let continued = open_lists(&before[..before.len() - line.len()]).is_some_and(|open| !open.is_empty());
+    if continued || line.trim_start().starts_with('(') {
+        return complete_scheme(session, before, typed);
+    }
+    let before = line;
     let source = Source::new("", before);
     let mut parser = Parser::new(&source);
     let mut atoms = Vec::new();
@@ -50,11 +109,20 @@ pub(crate) fn complete(session: &Session, line: &str) -> Completion {
         }
     };
     let in_comment = before[atoms.last().map_or(0, |atom| atom.span.end)..].contains(';') || before.starts_with('#');
-    let command = atoms.first().and_then(|head| registry::find(head).ok());
+    let command = atoms.first().and_then(|head| session.find(head).ok());
+    let command = command.as_deref();
+    let takes_scheme =
+        command.is_some_and(|it| it.parameters().any(|it| matches!(it.kind, Type::Scheme | Type::Procedure)));
+    if takes_scheme && stopped.is_some() {
+        return complete_scheme(session, before, typed);
+    }
 
     let mut found = match (command, &stopped) {
         _ if in_comment => Vec::new(),
-        (None, None) if atoms.is_empty() => command_choices(),
+        (None, None) if atoms.is_empty() => command_choices(session),
+        (Some(command), None) if takes_scheme && atoms.len() == command.parameters().count() && !typed.is_empty() => {
+            scheme_choices(session, typed).into_iter().chain(for_type(session, Type::Shot)).collect()
+        }
         (Some(command), None) => for_command(session, command, &atoms[1..]),
         (Some(_), Some(_)) if before.ends_with('(') => choices(FUNCTIONS.iter().map(|it| it.name), "function"),
         (Some(_), Some(error)) if error.is_unfinished() => for_type(session, Type::Number),
@@ -90,7 +158,7 @@ fn for_command(session: &Session, command: &Command, atoms: &[Atom]) -> Vec<Choi
         let given = |word| atoms.iter().any(|atom| matches!(&atom.token, Token::Word(_)) && atom.is(word));
         let options =
             command.clauses.iter().filter_map(|clause| Some((clause.word.filter(|word| !given(word))?, clause)));
-        found.splice(0..0, options.map(|(word, clause)| Choice { text: word.into(), detail: clause.usage() }));
+        found.splice(0..0, options.map(|(word, clause)| Choice { text: word.into(), detail: clause.usage("") }));
     }
     found
 }
@@ -113,8 +181,9 @@ fn for_type(session: &Session, kind: Type) -> Vec<Choice> {
         Type::Thing => choices(session.film.things.keys(), ""),
         Type::Body => choices(Body::all().iter().map(|body| &body.name), "body"),
         Type::File => choices(session.files.open.borrow().keys().map(|path| quote(path)), "file"),
-        Type::Topic => command_choices(),
+        Type::Topic => command_choices(session),
+        Type::Shot => choices(session.film.shots.iter().map(|shot| &shot.name), "shot"),
         Type::Choice(words) => choices(words, ""),
-        Type::Text | Type::NewName | Type::Braces => Vec::new(),
+        Type::Text | Type::NewName | Type::Braces | Type::Scheme | Type::Procedure => Vec::new(),
     }
 }

@@ -1,7 +1,10 @@
 //! How a command is declared. Parsing, completion, `help` and the reference all derive from this one declaration.
 
+use std::borrow::Cow;
+
+use super::Answer;
 use super::session::{Body, Session};
-use crate::anim::{Value, show_number};
+use crate::anim::show_number;
 use crate::film::{Apply, Arguments};
 use crate::source::Result;
 
@@ -25,7 +28,11 @@ pub(crate) enum Type {
     File,
     /// The name of a command or a library.
     Topic,
+    Shot,
     Choice(&'static [&'static str]),
+    /// Any value of Scheme's. On a command line it is a word, or Scheme in parentheses.
+    Scheme,
+    Procedure,
     Braces,
 }
 
@@ -83,22 +90,30 @@ pub(crate) struct Clause {
 }
 
 impl Clause {
-    pub fn usage(&self) -> String {
-        let labels = self.parameters.iter().map(|parameter| parameter.label(self.word));
-        self.word.map(str::to_owned).into_iter().chain(labels).collect::<Vec<_>>().join(" ")
+    /// `mark` goes before each word that is written as it stands.
+    pub fn usage(&self, mark: &str) -> String {
+        let labels = self.parameters.iter().map(|parameter| match parameter.label(self.word) {
+            choices if choices.starts_with(char::is_lowercase) => {
+                format!("{mark}{}", choices.replace('|', &format!("|{mark}")))
+            }
+            label => label,
+        });
+        self.word.map(|word| format!("{mark}{word}")).into_iter().chain(labels).collect::<Vec<_>>().join(" ")
     }
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum Action {
     /// Answers with values and leaves no trace in the script.
-    Query(fn(&mut Session, &Arguments) -> Result<Vec<Value>>),
+    Query(fn(&mut Session, &Arguments) -> Result<Answer>),
     /// Changes the film as the script is read.
     Run(fn(&mut Session, &Arguments) -> Result<()>),
     /// Joins the layer, and runs at every frame.
     Step(Apply),
     /// Has lines of its own, up to `end`.
     Block(fn(&mut Session, &Arguments, Body) -> Result<()>),
+    /// Defined by a script: calls the procedure that Scheme keeps under this number.
+    Custom(usize),
 }
 
 /// What a command belongs to, which is where the console writes it.
@@ -115,11 +130,16 @@ pub(crate) enum Home {
     Drawing,
     NewShot,
     NewLayer,
+    /// After all else, since it may name any of it.
+    End,
+    /// A query is not written at all.
+    Nowhere,
 }
 
+#[derive(Clone)]
 pub(crate) struct Command {
     pub name: &'static str,
-    pub help: &'static str,
+    pub help: Cow<'static, str>,
     pub example: &'static str,
     pub clauses: Vec<Clause>,
     pub action: Action,
@@ -130,12 +150,13 @@ pub(crate) struct Command {
 
 impl Command {
     pub fn new(name: &'static str, action: Action) -> Self {
-        Self { name, help: "", example: "", clauses: Vec::new(), action, home: Home::Drawing, sets: |_| Vec::new() }
+        let home = if let Action::Query(_) = action { Home::Nowhere } else { Home::Drawing };
+        Self { name, help: "".into(), example: "", clauses: Vec::new(), action, home, sets: |_| Vec::new() }
     }
 
     /// The first sentence should stand alone: it is the summary in lists.
     pub fn help(self, help: &'static str) -> Self {
-        Self { help, ..self }
+        Self { help: help.into(), ..self }
     }
 
     /// A script that runs as it stands.
@@ -164,8 +185,8 @@ impl Command {
         self.clause(None, parameters, Count::Optional)
     }
 
-    pub fn takes_many(self, parameter: Parameter) -> Self {
-        self.clause(None, &[parameter], Count::Many)
+    pub fn takes_many(self, parameters: &[Parameter]) -> Self {
+        self.clause(None, parameters, Count::Many)
     }
 
     pub fn needs(self, word: &'static str, parameters: &[Parameter]) -> Self {
@@ -185,23 +206,31 @@ impl Command {
         self.clauses.iter().flat_map(|clause| &clause.parameters)
     }
 
-    pub fn summary(&self) -> &'static str {
+    pub fn summary(&self) -> &str {
         self.help.split_inclusive(". ").next().unwrap_or_default().trim_end()
     }
 
-    pub fn usage(&self) -> String {
+    fn spelt(&self, mark: &str, body: &str) -> String {
         let clause = |clause: &Clause| match clause.count {
-            Count::One => format!(" {}", clause.usage()),
-            Count::Optional => format!(" [{}]", clause.usage()),
-            Count::Many => format!(" [{}…]", clause.usage()),
+            Count::One => format!(" {}", clause.usage(mark)),
+            Count::Optional => format!(" [{}]", clause.usage(mark)),
+            Count::Many => format!(" [{}…]", clause.usage(mark)),
         };
-        let end = if matches!(self.action, Action::Block(_)) { " … end" } else { "" };
-        format!("{}{}{end}", self.name, self.clauses.iter().map(clause).collect::<String>())
+        let body = if matches!(self.action, Action::Block(_)) { body } else { "" };
+        format!("{}{}{body}", self.name, self.clauses.iter().map(clause).collect::<String>())
+    }
+
+    pub fn usage(&self) -> String {
+        self.spelt("", " … end")
+    }
+
+    pub fn scheme_usage(&self) -> String {
+        format!("({})", self.spelt("'", " (lambda () …)"))
     }
 
     /// The help, followed by what the declaration itself tells.
     pub fn description(&self) -> String {
-        let mut text = self.help.to_owned();
+        let mut text = self.help.to_string();
         let defaults: Vec<String> =
             self.parameters().filter_map(|it| Some(format!("{} {}", it.field, show_number(it.default?, 6)))).collect();
         if !defaults.is_empty() {
@@ -211,7 +240,10 @@ impl Command {
             let live =
                 self.clauses.iter().filter(|clause| clause.count != Count::Many).flat_map(|clause| &clause.parameters);
             let live = live.filter(|it| matches!(it.kind, Type::Number | Type::Text)).map(|it| it.field);
-            text += &format!(" Fields of NAME: {}.", live.chain(["color", "opacity"]).collect::<Vec<_>>().join(", "));
+            text += &format!(
+                " With as, its fields are {}.",
+                live.chain(["color", "opacity"]).collect::<Vec<_>>().join(", ")
+            );
         }
         text
     }

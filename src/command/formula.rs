@@ -1,11 +1,11 @@
 //! Reads words and parenthesised lists as formulas.
 
 use super::declare::Type;
+use crate::anim::date;
 use crate::anim::{CLOCKS, Expression, FUNCTIONS, Formula, Name, Value};
 use crate::picture::Color;
 use crate::scheme::{Datum, Number, Syntax};
 use crate::source::{Located, Result, Span, did_you_mean, fail, quoted};
-use crate::space::date;
 
 /// The counters of loops that are being unrolled, innermost last.
 pub(super) type Counters = [(Name, f64)];
@@ -45,6 +45,10 @@ pub(super) fn from_word(word: &str, kind: Type, span: &Span, counters: &Counters
     if let Some(number) = Number::parse(word, 10).filter(|_| kind != Type::Date || !word.contains('/')) {
         return finite(number, span);
     }
+    if word.starts_with(['\'', '‘', '’']) || word == "=" {
+        let hint = if word == "=" { "leave it out" } else { "text goes in double quotes, and a symbol has no quote" };
+        fail!(at span, "{} is not a value; {hint}", quoted(word));
+    }
     if word.contains(',') {
         fail!(at span, "{} has a comma; write decimals with a point, like 1.5, and part values with spaces", quoted(word));
     }
@@ -53,6 +57,8 @@ pub(super) fn from_word(word: &str, kind: Type, span: &Span, counters: &Counters
         if separators < 2 && kind != Type::Date {
             let wanted = if kind == Type::Color {
                 "a colour; write one like #ff8800"
+            } else if word.chars().skip(1).any(|c| "*+^/".contains(c)) {
+                "a number; a formula is written like (* 2 3)"
             } else {
                 "a number; write digits only, without units"
             };
@@ -110,7 +116,7 @@ pub(super) fn from_syntax(syntax: &Syntax, kind: Type, counters: &Counters) -> R
         };
         fail!(at span, "{name} takes {wanted} values, not {}; add or remove some", arguments.len());
     }
-    let inner = if function.name == "join" || kind == Type::Text { Type::Text } else { Type::Any };
+    let inner = if ["join", "date"].contains(&function.name) || kind == Type::Text { Type::Text } else { Type::Any };
     let arguments = arguments.iter().map(|argument| from_syntax(argument, inner, counters)).collect::<Result<_>>()?;
     Ok(Formula { expression: Expression::Call(function, arguments), span: span.clone() })
 }

@@ -1,5 +1,7 @@
 //! The command language: its parser, the registry of commands, and the session that runs them to build a film.
 
+mod answer;
+mod ask;
 mod bind;
 mod complete;
 mod declare;
@@ -7,12 +9,15 @@ mod formula;
 mod library;
 mod parse;
 mod registry;
+mod scheme;
 mod session;
 
+use answer::Answer;
 pub(crate) use bind::bind;
 pub(crate) use complete::{Completion, complete};
 pub(crate) use declare::{Action, Command, Home};
 pub(crate) use library::space::Shown;
-pub(crate) use parse::{Parser, Statement, quote};
-pub(crate) use registry::{find, reference};
-pub(crate) use session::{Mark, Place, Session};
+pub(crate) use parse::{Parser, Statement, Token, quote};
+pub(crate) use registry::reference;
+pub(crate) use scheme::definition;
+pub(crate) use session::{Mark, Session, is_scheme_file};

@@ -6,6 +6,7 @@ use serde::de::IgnoredAny;
 use unicode_normalization::UnicodeNormalization;
 
 use super::registry;
+use super::scheme::Customs;
 use crate::scheme::{Reader, Syntax};
 use crate::source::{Error, Result, Source, Span, fail, limits};
 
@@ -24,9 +25,20 @@ pub(crate) enum Token {
     List(Syntax),
     /// The fields of a pass, in braces.
     Braces(String),
+    /// A value from Scheme that has no spelling, by the number that it is kept under.
+    Kept(usize),
 }
 
 impl Atom {
+    /// As it would be typed, even if Scheme gave it.
+    pub fn spelling(&self) -> String {
+        match &self.token {
+            Token::Word(text) | Token::Quoted(text) | Token::Braces(text) => text.clone(),
+            Token::List(_) => "(…)".into(),
+            Token::Kept(_) => "a procedure".into(),
+        }
+    }
+
     /// Whether this is the bare `word`, in any case.
     pub fn is(&self, word: &str) -> bool {
         matches!(&self.token, Token::Word(own) if own.eq_ignore_ascii_case(word))
@@ -68,14 +80,14 @@ impl<'a> Parser<'a> {
     }
 
     /// The next statement that is not inside a block.
-    pub fn statement(&mut self) -> Result<Option<Statement>> {
-        match self.within(0)? {
+    pub fn statement(&mut self, customs: &Customs) -> Result<Option<Statement>> {
+        match self.within(0, customs)? {
             Some(stray) if stray.head.is("end") => fail!(at stray.span, "this end closes nothing; remove it"),
             statement => Ok(statement),
         }
     }
 
-    fn within(&mut self, depth: usize) -> Result<Option<Statement>> {
+    fn within(&mut self, depth: usize, customs: &Customs) -> Result<Option<Statement>> {
         let Some(head) = self.first_atom()? else { return Ok(None) };
         let mut atoms = Vec::new();
         // What follows Scheme on its line is the next statement.
@@ -86,14 +98,14 @@ impl<'a> Parser<'a> {
         }
         let span = head.span.to(&atoms.last().unwrap_or(&head).span);
         let mut statement = Statement { head, atoms, body: Vec::new(), span };
-        if !registry::opens_block(&statement.head) {
+        if !registry::opens_block(&statement.head, customs) {
             return Ok(Some(statement));
         }
         if depth >= limits::BLOCK_DEPTH {
             fail!(at statement.span, "blocks are nested more than {} deep; is an end missing?", limits::BLOCK_DEPTH);
         }
         loop {
-            let Some(inner) = self.within(depth + 1)? else {
+            let Some(inner) = self.within(depth + 1, customs)? else {
                 return Err(
                     Error::unfinished("this block is never closed; add a line that says end").at(&statement.span)
                 );
@@ -168,6 +180,9 @@ impl<'a> Parser<'a> {
 
     fn braces(&mut self) -> Result<Token> {
         let (start, rest) = (self.offset, self.rest());
+        if rest.starts_with("{\\rtf") {
+            fail!(at self.source.span(start..start + 5), "this file is rich text; save it as plain text");
+        }
         let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
         if let Some(Err(error)) = values.next() {
             let message = format!("these braces do not hold JSON: {error} of them");

@@ -1,11 +1,13 @@
 //! Every command, by library.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::declare::{Action, Command};
 use super::library::{self, Library};
 use super::parse::{Atom, Token};
+use super::scheme::Customs;
 use crate::source::{Result, did_you_mean, fail, quoted};
 
 pub(super) static LIBRARIES: LazyLock<Vec<Library>> = LazyLock::new(library::all);
@@ -13,25 +15,30 @@ pub(super) static LIBRARIES: LazyLock<Vec<Library>> = LazyLock::new(library::all
 static BY_NAME: LazyLock<HashMap<&str, &Command>> =
     LazyLock::new(|| commands().map(|command| (command.name, command)).collect());
 
-pub(super) fn commands() -> impl Iterator<Item = &'static Command> {
-    LIBRARIES.iter().flat_map(|library| &library.commands)
+pub(super) fn commands<'a>() -> impl Iterator<Item = &'a Command> {
+    LIBRARIES.iter().flat_map(|library| -> &'a [Command] { &library.commands })
 }
 
 pub(super) fn named(word: &str) -> Option<&'static Command> {
     BY_NAME.get(word.to_ascii_lowercase().as_str()).copied()
 }
 
-pub(super) fn opens_block(head: &Atom) -> bool {
-    matches!(&head.token, Token::Word(word) if named(word).is_some_and(|it| matches!(it.action, Action::Block(_))))
+pub(super) fn opens_block(head: &Atom, customs: &Customs) -> bool {
+    let Token::Word(word) = &head.token else { return false };
+    named(word).is_some_and(|it| matches!(it.action, Action::Block(_)) && !customs.contains_key(it.name))
 }
 
 /// The command that a statement starts with.
-pub(crate) fn find(head: &Atom) -> Result<&'static Command> {
-    let Token::Word(word) = &head.token else {
-        fail!(at head.span, "a line starts with a command; \"help\" lists them")
+pub(super) fn find(head: &Atom, customs: &Customs) -> Result<Cow<'static, Command>> {
+    let word = match &head.token {
+        Token::Word(word) => word,
+        _ => fail!(at head.span, "a line starts with a command; \"help\" lists them"),
     };
-    let Some(command) = named(word) else {
-        let hint = did_you_mean(word, commands().map(|command| command.name), "\"help\" lists them");
+    let custom = customs.get(word.to_lowercase().as_str()).cloned().map(Cow::Owned);
+    let Some(command) = custom.or(named(word).map(Cow::Borrowed)) else {
+        let comment = ["//", "/*", "--", "%"].iter().any(|start| word.starts_with(start));
+        let otherwise = if comment { "a comment starts with ;" } else { "\"help\" lists them" };
+        let hint = did_you_mean(word, commands().chain(customs.values()).map(|command| command.name), otherwise);
         fail!(at head.span, "no command is called {}{hint}", quoted(word));
     };
     Ok(command)
@@ -41,7 +48,8 @@ pub(crate) fn find(head: &Atom) -> Result<&'static Command> {
 pub(crate) fn reference() -> String {
     let mut page = String::from(
         "# Commands\n\nMade by `flyby reference` from the commands' own declarations. `help COMMAND` shows the same in \
-         the console.\nCapitals stand for parameters, and brackets mark what may be left out.\n",
+         the console.\nCapitals stand for parameters, and brackets mark what may be left out. Each is a [Scheme](scheme.md) \
+         procedure too.\n",
     );
     for library in LIBRARIES.iter() {
         page += &format!("\n## {}\n", library.title);

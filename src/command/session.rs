@@ -1,62 +1,101 @@
 //! Runs statements, building a film and remembering which line did what.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
-use std::ops::RangeInclusive;
+use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use super::declare::{Action, Command, Home};
-use super::parse::{Parser, Statement};
-use super::{bind, registry};
-use crate::anim::{Formula, Name, Scope, Value, show_number};
+use super::parse::{Atom, Parser, Statement, Token};
+use super::scheme::{Customs, Probes};
+use super::{Answer, bind, registry};
+use crate::anim::{Formula, Name};
 use crate::asset::{File, Files, resolve};
-use crate::film::{Arguments, Film, Step, Thing};
-use crate::source::{Error, Located, Result, Span, fail, limits, quoted};
-
-/// The most that a script may print, in bytes.
-const OUTPUT_BYTES: usize = 64 << 20;
-
-/// A layer of a shot. What stands before the first `shot` has none.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Place {
-    pub shot: Option<usize>,
-    pub layer: usize,
-}
+use crate::film::{Arguments, Film, Place, Step, Thing};
+use crate::scheme::{self, Machine};
+use crate::source::{Error, Located, Result, Source, Span, fail, limits, quoted};
 
 /// A statement that has run. A `load` comes after the statements of its file, and a block after its own.
+#[derive(Clone)]
 pub(crate) struct Mark {
     pub span: Span,
-    pub command: &'static Command,
+    /// The command's name, or "(" for Scheme.
+    pub name: &'static str,
+    pub home: Home,
     /// Where the next statement would go.
     pub place: Place,
     pub sets: Vec<String>,
-    /// It stands in a block, so one line may have run many times.
+    /// It stands in a block or was called by Scheme, so one line may have run many times.
     pub nested: bool,
+}
+
+impl Mark {
+    pub(super) fn new(span: &Span, name: &'static str, home: Home, sets: Vec<String>) -> Self {
+        Self { span: span.clone(), name, home, place: Place::default(), sets, nested: false }
+    }
 }
 
 /// The inside of a block.
 #[derive(Clone, Copy)]
 pub(crate) enum Body<'a> {
     Lines(&'a [Statement]),
+    Procedure(scheme::Value),
 }
 
+/// From where a callback's frames count.
+#[derive(Clone, Copy)]
+pub(super) enum Counting {
+    Shot(usize),
+    Film,
+}
+
+#[derive(Clone)]
 pub(crate) struct Session {
     pub film: Film,
     pub files: Rc<Files>,
     pub playhead: u32,
-    /// The layer whose settings queries read first, if not the one being built.
-    pub layer: Option<usize>,
     pub output: String,
+    /// The stretches of the output that `inspect` wrote.
+    pub trees: Vec<Range<usize>>,
     pub warnings: Vec<Error>,
     pub marks: Vec<Mark>,
     /// The symbols that queries have named.
     pub queried: HashSet<Name>,
+    pub machine: Option<Box<Machine>>,
+    pub customs: Customs,
+    pub probes: Probes,
+    /// Something has changed the film since `resume`.
+    pub changed: bool,
+    /// That change makes sense only after all the rest of the script.
+    pub needs_whole_film: bool,
+
     pub(super) counters: Vec<(Name, f64)>,
+    /// The shot, symbol and value of each `switch` whose shot is still to come.
+    pub(super) switches: Vec<(Formula, Name, Formula)>,
+    pub(super) play: Option<Arguments>,
+    /// Inside `within`.
+    pub(super) reopened: bool,
+    /// Inside `motion`.
+    pub(super) keys_only: bool,
+    /// Inside a callback, which may only look.
+    pub(super) callback: Option<Counting>,
+    /// The driven symbols whose procedures are running, with their shots.
+    pub(super) sampling: Vec<(usize, Name)>,
+    /// The line that is running.
+    pub(super) running: Span,
+    /// The machine's step count at which Scheme is stopped.
+    pub(super) scheme_allowed: u64,
     /// The steps of each block that is being collected.
     collecting: Vec<Vec<Arc<Step>>>,
     depth: usize,
+    nested: bool,
     loading: Vec<String>,
     commands_left: u64,
+}
+
+pub(crate) fn is_scheme_file(path: &str) -> bool {
+    path.to_lowercase().ends_with(".scm")
 }
 
 impl Session {
@@ -65,17 +104,46 @@ impl Session {
             film: Film::default(),
             files,
             playhead: 0,
-            layer: None,
             output: String::new(),
+            trees: Vec::new(),
             warnings: Vec::new(),
             marks: Vec::new(),
             queried: HashSet::new(),
+            machine: None,
+            customs: Customs::new(),
+            probes: Probes::default(),
+            changed: false,
+            needs_whole_film: false,
             counters: Vec::new(),
+            switches: Vec::new(),
+            play: None,
+            reopened: false,
+            keys_only: false,
+            callback: None,
+            sampling: Vec::new(),
+            running: Source::new("", "").span(0..0),
+            scheme_allowed: limits::SCHEME_STEPS,
             collecting: Vec::new(),
             depth: 0,
+            nested: false,
             loading: Vec::new(),
             commands_left: limits::COMMANDS,
         }
+    }
+
+    /// Runs a film's first script, and settles all that had to wait for its end.
+    pub fn run_film(&mut self, file: &File) -> Result<()> {
+        self.run_file(file)?;
+        self.settle_shots()?;
+        self.sample_all()
+    }
+
+    /// Readies a finished session for a console entry or a callback, with a share of a script's budget.
+    pub fn resume(&mut self, playhead: u32, place: Place, one_in: u64) {
+        (self.playhead, self.film.cursor, self.changed, self.needs_whole_film) = (playhead, place, false, false);
+        self.commands_left = limits::COMMANDS / one_in;
+        self.scheme_allowed = self.scheme_steps() + limits::SCHEME_STEPS / one_in;
+        self.trees.clear();
     }
 
     /// The file that a parameter names, relative to the script that it stands in.
@@ -84,14 +152,10 @@ impl Session {
         resolve(&name.span.source.name, path).and_then(|path| self.files.get(&path)).at(&name.span)
     }
 
-    pub fn run_file(&mut self, file: &File) -> Result<()> {
+    pub(super) fn run_file(&mut self, file: &File) -> Result<()> {
         if self.loading.contains(&file.path) {
-            fail!(
-                "{} loads itself ({} → {}); remove one of the loads",
-                quoted(&file.path),
-                self.loading.join(" → "),
-                file.path
-            );
+            let path = self.loading.join(" → ");
+            fail!("{} loads itself ({path} → {}); remove one of the loads", quoted(&file.path), file.path);
         }
         if self.loading.len() > limits::LOAD_DEPTH {
             fail!("loads are nested more than {} deep; load some of the files from the first one", limits::LOAD_DEPTH);
@@ -99,45 +163,97 @@ impl Session {
         let source = file.source()?;
         self.spend(source.text.len() / 256)?;
         self.loading.push(file.path.clone());
-        let mut parser = Parser::new(&source);
-        let result = (|| {
-            while let Some(statement) = parser.statement()? {
-                self.run(&statement)?;
-            }
-            Ok(())
-        })();
+        let result = if is_scheme_file(&file.path) { self.run_scheme_file(&source) } else { self.run_script(&source) };
         self.loading.pop();
         result
     }
 
-    pub fn run(&mut self, statement: &Statement) -> Result<()> {
-        let command = registry::find(&statement.head)?;
-        let line = statement.head.span.to(&statement.atoms.last().unwrap_or(&statement.head).span);
-        let arguments = bind(command, &statement.atoms, &line, &self.counters)?;
-        let sets = (command.sets)(&arguments);
-        let answer = self.perform(command, arguments, Body::Lines(&statement.body)).at(&line)?;
-        if !answer.is_empty() {
-            self.print(&answer).at(&line)?;
-        }
-        if self.depth == 0 || !sets.is_empty() {
-            let (span, nested) = (statement.span.clone(), self.depth > 0);
-            self.marks.push(Mark { span, command, place: self.place(), sets, nested });
+    fn run_script(&mut self, source: &Arc<Source>) -> Result<()> {
+        let mut parser = Parser::new(source);
+        while let Some(statement) = parser.statement(&self.customs)? {
+            self.run(&statement)?;
         }
         Ok(())
     }
 
-    fn perform(&mut self, command: &'static Command, arguments: Arguments, body: Body) -> Result<Vec<Value>> {
-        self.spend(1 + arguments.fields.len() / 8)?;
-        if self.is_collecting() && !matches!(command.home, Home::Drawing | Home::Definition) {
-            fail!("{} cannot stand inside an object; move it after the end", command.name);
+    /// The command that a statement starts with.
+    pub fn find(&self, head: &Atom) -> Result<Cow<'static, Command>> {
+        registry::find(head, &self.customs)
+    }
+
+    pub fn run(&mut self, statement: &Statement) -> Result<()> {
+        self.running = statement.head.span.to(&statement.atoms.last().unwrap_or(&statement.head).span);
+        if let Token::List(form) = &statement.head.token {
+            return self.run_form(form).map(drop);
         }
+        let (command, line) = (self.find(&statement.head)?, self.running.clone());
+        match self.issue(&command, &statement.atoms, Body::Lines(&statement.body), &line, &statement.span)? {
+            Answer::Nothing => Ok(()),
+            answer => self.write(&format!("{answer}\n")).at(&line),
+        }
+    }
+
+    /// Runs a command whose first line is `line`, and which with its block is `whole`.
+    pub(super) fn issue(
+        &mut self,
+        command: &Command,
+        atoms: &[Atom],
+        body: Body,
+        line: &Span,
+        whole: &Span,
+    ) -> Result<Answer> {
+        let arguments = bind(command, atoms, line, &self.counters)?;
+        let sets = (command.sets)(&arguments);
+        let answer = self.perform(command, arguments, body).at(line)?;
+        self.mark(Mark::new(whole, command.name, command.home, sets));
+        Ok(answer)
+    }
+
+    pub(super) fn mark(&mut self, mark: Mark) {
+        if !self.nested || !mark.sets.is_empty() {
+            self.marks.push(Mark { place: self.film.cursor, nested: self.nested, ..mark });
+        }
+    }
+
+    fn perform(&mut self, command: &Command, arguments: Arguments, body: Body) -> Result<Answer> {
+        self.spend(1 + arguments.fields.len() / 8)?;
         match command.action {
             Action::Query(query) => return query(self, &arguments),
-            Action::Run(run) => run(self, &arguments)?,
-            Action::Block(run) => run(self, &arguments, body)?,
-            Action::Step(apply) => self.add(Step { command: command.name, arguments, body: Vec::new(), apply }),
+            Action::Custom(procedure) => self.run_custom(command, procedure, &arguments)?,
+            Action::Run(run) => self.admit(command).and_then(|()| run(self, &arguments))?,
+            Action::Block(run) => self.admit(command).and_then(|()| run(self, &arguments, body))?,
+            Action::Step(apply) => {
+                self.admit(command)?;
+                self.add(Step { command: command.name, arguments, body: Vec::new(), apply });
+            }
         }
-        Ok(Vec::new())
+        Ok(Answer::Nothing)
+    }
+
+    /// Makes sure that a command that changes the film may stand here.
+    fn admit(&mut self, command: &Command) -> Result<()> {
+        let (name, home) = (command.name, command.home);
+        self.change(name)?;
+        if self.is_collecting() && !matches!(home, Home::Drawing | Home::Definition) {
+            fail!("{name} cannot stand inside an object; move it after the end");
+        }
+        if self.keys_only && home != Home::Shot && !["load", "repeat"].contains(&name) {
+            fail!("a motion file holds only keys and sets; move this {name} elsewhere, or run the file with load");
+        }
+        if self.reopened && home == Home::NewShot {
+            fail!("a shot cannot start inside within; move it after the end");
+        }
+        self.needs_whole_film |= matches!(home, Home::NewShot | Home::End);
+        Ok(())
+    }
+
+    /// Notes that `what` is about to change the film.
+    pub(super) fn change(&mut self, what: &str) -> Result<()> {
+        if self.callback.is_some() {
+            fail!("{what} changes the film, which a callback or a drive cannot do; move it outside the procedure");
+        }
+        self.changed = true;
+        Ok(())
     }
 
     /// Counts work against the script's budget.
@@ -149,32 +265,35 @@ impl Session {
         Ok(())
     }
 
-    pub fn place(&self) -> Place {
-        let layers = self.film.shots.last().unwrap_or(&self.film.opening).layers.len();
-        Place { shot: self.film.shots.len().checked_sub(1), layer: layers - 1 }
-    }
-
     pub fn is_collecting(&self) -> bool {
         !self.collecting.is_empty()
     }
 
-    pub(super) fn run_body(&mut self, body: Body) -> Result<()> {
+    /// Runs something one level further in. With `nested`, its lines are not ones that the console may rewrite.
+    pub(super) fn inside<T>(&mut self, nested: bool, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth >= limits::BLOCK_DEPTH {
             fail!("blocks are nested more than {} deep; flatten some of them", limits::BLOCK_DEPTH);
         }
-        self.spend(1)?;
-        self.depth += 1;
-        let result = match body {
-            Body::Lines(lines) => lines.iter().try_for_each(|line| self.run(line)),
-        };
-        self.depth -= 1;
+        let outer = self.nested;
+        (self.depth, self.nested) = (self.depth + 1, outer || nested);
+        let result = run(self);
+        (self.depth, self.nested) = (self.depth - 1, outer);
         result
     }
 
+    /// A procedure gets as many of `arguments` as it takes.
+    pub(super) fn run_body(&mut self, body: Body, arguments: &[Formula], nested: bool) -> Result<()> {
+        self.spend(1)?;
+        match body {
+            Body::Lines(lines) => self.inside(nested, |this| lines.iter().try_for_each(|line| this.run(line))),
+            Body::Procedure(procedure) => self.call_body(procedure, arguments),
+        }
+    }
+
     /// Runs a block for the steps that it draws.
-    pub(super) fn collect(&mut self, body: Body) -> Result<Vec<Arc<Step>>> {
+    pub(super) fn collect(&mut self, body: Body, arguments: &[Formula]) -> Result<Vec<Arc<Step>>> {
         self.collecting.push(Vec::new());
-        let result = self.run_body(body);
+        let result = self.run_body(body, arguments, true);
         let steps = self.collecting.pop().unwrap_or_default();
         result.map(|()| steps)
     }
@@ -190,52 +309,16 @@ impl Session {
                 fields.extend(object.parameters.iter().map(|name| &**name).zip(step.arguments.all("value")));
             }
             let fields = fields.into_iter().map(|(field, formula)| (format!("{name}.{field}").into(), formula.clone()));
-            self.film.last_shot().symbols.fields.extend(fields);
+            self.film.open_shot().symbols.fields.extend(fields);
         }
-        self.collecting.last_mut().unwrap_or(&mut self.film.last_layer().steps).push(Arc::new(step));
-    }
-
-    pub fn print(&mut self, values: &[Value]) -> Result<()> {
-        self.write(&(values.iter().map(Value::to_string).collect::<Vec<_>>().join(" ") + "\n"))
+        self.collecting.last_mut().unwrap_or(&mut self.film.open_layer().steps).push(Arc::new(step));
     }
 
     pub fn write(&mut self, text: &str) -> Result<()> {
-        if self.output.len() + text.len() > OUTPUT_BYTES {
-            fail!("the script prints more than {} MB; print less", OUTPUT_BYTES >> 20);
+        if self.output.len() + text.len() > limits::OUTPUT_BYTES {
+            fail!("the script prints more than {} MB; print less", limits::OUTPUT_BYTES >> 20);
         }
         self.output += text;
         Ok(())
-    }
-
-    /// Asks something of the film at one of its frames. Settings come from the first layer that can answer.
-    pub fn at_frame<T>(&self, frame: u32, ask: impl Fn(&mut Scope) -> Result<T>) -> Result<T> {
-        let index = self.film.shot_at(frame);
-        let shot = &self.film.shots()[index];
-        let building = if index + 1 == self.film.shots().len() { shot.layers.len() - 1 } else { 0 };
-        let first = shot.layers.get(self.layer.unwrap_or(building)).unwrap_or(&shot.layers[0]);
-        let ask = |layer| ask(&mut shot.scope(layer, frame.into()));
-        ask(first).or_else(|error| shot.layers.iter().find_map(|layer| ask(layer).ok()).ok_or(error))
-    }
-
-    /// The value of a parameter that is fixed when the script is read: at the start of the shot being built.
-    pub fn fixed(&self, formula: &Formula) -> Result<f64> {
-        let start = self.film.shots().last().map_or(0, |shot| shot.start);
-        self.at_frame(start, |scope| scope.number(formula))
-    }
-
-    pub fn whole(&self, formula: &Formula, what: &str, range: RangeInclusive<u32>) -> Result<u32> {
-        let number = self.fixed(formula)?;
-        // A formula may miss a whole number by a rounding error.
-        let whole = number.round();
-        if (number - whole).abs() > 1e-9 || !(f64::from(*range.start())..=f64::from(*range.end())).contains(&whole) {
-            let (number, least, most) = (show_number(number, 12), range.start(), range.end());
-            fail!(at formula.span, "{what} cannot be {number}; use a whole number from {least} to {most}");
-        }
-        Ok(whole as u32)
-    }
-
-    /// Readies a finished session for a console entry, with a new budget.
-    pub fn resume(&mut self, playhead: u32, layer: usize) {
-        (self.playhead, self.layer, self.commands_left) = (playhead, Some(layer), limits::COMMANDS);
     }
 }

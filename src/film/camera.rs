@@ -3,10 +3,10 @@
 use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
 
 use super::Layer;
-use crate::anim::{Scope, show_number};
+use crate::anim::{Scope, date, show_number};
 use crate::render::{FLAT_HEIGHT, Lens};
 use crate::source::{Located, Result, fail};
-use crate::space::{self, Body, WORLD_FROM_J2000, date};
+use crate::space::{self, Body, WORLD_FROM_J2000};
 
 pub(crate) const DEFAULT_FOV: f64 = 40.0;
 

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::{Film, Shot, Step, Thing};
-use crate::anim::Name;
-use crate::source::{Error, Result, did_you_mean, quoted};
+use super::{Film, Shot, Step, Thing, Viewpoint};
+use crate::anim::{Law, Name};
+use crate::source::{Error, Result, did_you_mean, fail, quoted};
 
 impl Film {
     /// Evaluates both ends of each shot, and returns warnings. `queried` are symbols that the script printed.
@@ -18,7 +18,11 @@ impl Film {
         let mut warnings: Vec<Error> = Vec::new();
         for shot in self.shots() {
             let mut read = everywhere.clone();
-            let mut found = Vec::new();
+            let mut found = odd_keys(shot)?;
+            found.extend(shot.layers.iter().filter(|layer| layer.steps.is_empty()).filter_map(|layer| {
+                let (Viewpoint::View { .. }, span) = layer.viewpoint.as_ref()? else { return None };
+                Some(Error::new("this layer has a view but draws nothing; add the line: space").at(span))
+            }));
             for frame in [shot.start, shot.start + shot.frames() - 1].into_iter().take(shot.frames() as usize) {
                 let evaluation = self.evaluate(frame)?;
                 read.extend(evaluation.read);
@@ -36,6 +40,27 @@ impl Film {
 
 fn mentions(step: &Step, names: &mut HashSet<Name>) {
     step.arguments.fields.iter().for_each(|(_, formula)| formula.mentions(names));
+}
+
+/// Warns of keys that will not do what they seem to.
+fn odd_keys(shot: &Shot) -> Result<Vec<Error>> {
+    let mut warnings = Vec::new();
+    for (name, track) in &shot.symbols.tracks {
+        if let Some([_, key]) = track.keys.array_windows().find(|[a, b]| a.frame == b.frame) {
+            fail!(at key.value.span, "two keys of {} have been moved to frame {}; move one on", quoted(name), key.frame);
+        }
+        if let [first, second, ..] = &track.keys[..]
+            && first.law != Law::Smooth
+            && second.law == Law::Smooth
+        {
+            let message = format!(
+                "a law shapes the way to its key, so the first key of {} has no use for one; move it to the next",
+                quoted(name)
+            );
+            warnings.push(Error::new(message).at(&first.value.span));
+        }
+    }
+    Ok(warnings)
 }
 
 /// Warns of each keyed symbol that was not `read`, and that no formula of the shot names.

@@ -7,17 +7,19 @@ mod stage;
 mod step;
 
 use std::collections::{BTreeMap, HashSet};
+use std::fmt;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 pub(crate) use camera::{DEFAULT_FOV, Viewpoint, fitting_fov, time_of};
 pub(crate) use stage::Stage;
 pub(crate) use step::{Apply, Arguments, Step};
 
-use crate::anim::{Definitions, Name, Scope, Symbols};
+use crate::anim::{Definitions, Formula, Name, Scope, Symbols};
 use crate::asset::AssetId;
 use crate::picture::Color;
 use crate::render::{Composite, Form, Need, Passes, Target};
-use crate::source::{Error, Located, Result, Span, fail, limits, quoted};
+use crate::source::{Error, Located, Result, Span, did_you_mean, fail, limits, quoted};
 use crate::space;
 
 #[derive(Clone)]
@@ -32,6 +34,17 @@ pub(crate) struct Film {
     pub things: BTreeMap<Name, Thing>,
     /// Every image brought in, by the hash that passes call it.
     pub images: BTreeMap<AssetId, Image>,
+    /// The layer that commands now add to.
+    pub cursor: Place,
+    /// The frames that `play` narrows playback to.
+    pub playback: Option<RangeInclusive<u32>>,
+}
+
+/// A layer of a shot. What stands before the first `shot` has none.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Place {
+    pub shot: Option<usize>,
+    pub layer: usize,
 }
 
 #[derive(Clone)]
@@ -60,6 +73,7 @@ pub(crate) enum Thing {
     Image(Image),
 }
 
+#[derive(Clone)]
 pub(crate) struct Object {
     pub parameters: Vec<Name>,
     pub steps: Vec<Arc<Step>>,
@@ -94,6 +108,18 @@ impl Default for Film {
             shots: Vec::new(),
             things: BTreeMap::new(),
             images: BTreeMap::new(),
+            cursor: Place::default(),
+            playback: None,
+        }
+    }
+}
+
+impl fmt::Display for Thing {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Object(object) if object.parameters.is_empty() => out.write_str("an object"),
+            Self::Object(object) => write!(out, "an object that takes {}", object.parameters.join(" ")),
+            Self::Image(image) => write!(out, "the image {}, {} by {}", quoted(&image.path), image.width, image.height),
         }
     }
 }
@@ -123,13 +149,44 @@ impl Film {
         if self.shots.is_empty() { std::slice::from_ref(&self.opening) } else { &self.shots }
     }
 
-    /// The shot that commands now add to.
-    pub fn last_shot(&mut self) -> &mut Shot {
-        self.shots.last_mut().unwrap_or(&mut self.opening)
+    pub fn shots_mut(&mut self) -> &mut [Shot] {
+        if self.shots.is_empty() { std::slice::from_mut(&mut self.opening) } else { &mut self.shots }
     }
 
-    pub fn last_layer(&mut self) -> &mut Layer {
-        self.last_shot().layers.last_mut().expect("a shot starts with a layer")
+    /// The shot that commands now add to.
+    pub fn open_shot(&mut self) -> &mut Shot {
+        self.cursor.shot.map_or(&mut self.opening, |index| &mut self.shots[index])
+    }
+
+    pub fn open_layer(&mut self) -> &mut Layer {
+        let index = self.cursor.layer;
+        &mut self.open_shot().layers[index]
+    }
+
+    /// The index of the shot that a parameter names.
+    pub fn shot_named(&self, name: &Formula) -> Result<usize> {
+        self.shot_index(name.word().map_or("", |name| name)).at(&name.span)
+    }
+
+    pub fn shot_index(&self, wanted: &str) -> Result<usize> {
+        let Some(index) = self.shots().iter().position(|shot| *shot.name == *wanted) else {
+            let hint = did_you_mean(wanted, self.shots.iter().map(|shot| &shot.name), "shot-list lists them");
+            fail!("no shot is called {}{hint}", quoted(wanted));
+        };
+        Ok(index)
+    }
+
+    /// Starts each shot where the one before it ends.
+    pub fn lay_out(&mut self) -> Result<()> {
+        let mut next = 0;
+        for shot in self.shots_mut() {
+            shot.start = next.min(limits::FRAMES);
+            next = shot.start + shot.frames();
+        }
+        if next > limits::FRAMES {
+            fail!("a film has at most {} frames; split it into several", limits::FRAMES);
+        }
+        Ok(())
     }
 
     pub fn frames(&self) -> u32 {

@@ -24,20 +24,28 @@ pub(crate) struct RingSample {
 }
 
 pub(crate) struct Profile {
-    /// Cover, then depth, albedo and redness each times cover. The end entries are repeated outwards.
+    /// Cover, then depth, albedo and redness each times cover; or whatever `map` made. The end entries are repeated outwards.
     levels: Vec<Vec<Lanes>>,
 }
 
 impl Profile {
     /// `matter` runs outwards in even steps; its length is a power of two.
     pub fn new(matter: &[RingMatter]) -> Self {
-        let level = |halvings: u32| {
-            let mut entries: Vec<Lanes> = matter.chunks(1 << halvings).map(summarise).collect();
-            entries.insert(0, entries[0]);
-            entries.extend([entries[entries.len() - 1]; 2]);
-            entries
-        };
+        let level = |halvings: u32| bordered(matter.chunks(1 << halvings).map(summarise));
         Self { levels: (0..=matter.len().ilog2()).map(level).collect() }
+    }
+
+    /// A table of four numbers worked out from the depth and albedo at each radius, and only then averaged.
+    pub fn map(&self, of: impl Fn(f32, f32) -> Lanes) -> Self {
+        let inside = |level: &[Lanes]| 1..level.len() - 2;
+        let finest = self.levels[0][inside(&self.levels[0])].iter().map(|entry| {
+            let [cover, depth, albedo, _] = entry.to_array();
+            of(depth / (cover + 1e-12), albedo)
+        });
+        let halved = |level: &Vec<Lanes>| {
+            (level.len() > 4).then(|| bordered(level[inside(level)].as_chunks().0.iter().map(|&[a, b]| (a + b) * 0.5)))
+        };
+        Self { levels: std::iter::successors(Some(bordered(finest)), halved).collect() }
     }
 
     pub fn bytes(&self) -> usize {
@@ -47,14 +55,27 @@ impl Profile {
     /// The ring at `place`, averaged over `footprint`; both are shares of the profile's whole width.
     #[inline(always)]
     pub fn sample(&self, place: Lanes, footprint: Lanes) -> RingSample {
+        let [cover, depth, albedo, redness] = self.read(place, footprint);
+        let per_cover = ONE / (cover + 1e-12);
+        RingSample { cover, depth: depth * per_cover, albedo: albedo * per_cover, redness: redness * per_cover }
+    }
+
+    /// The table's four numbers, as they stand.
+    #[inline(always)]
+    pub fn read(&self, place: Lanes, footprint: Lanes) -> [Lanes; 4] {
         let place = saturate(place);
         let (index, share) = mip_choice(footprint * (self.levels[0].len() - 3) as f32, self.levels.len());
         let fine = interpolate(&self.levels[index], place);
         let coarse = interpolate(&self.levels[(index + 1).min(self.levels.len() - 1)], place);
-        let [cover, depth, albedo, redness] = std::array::from_fn(|part| mix(fine[part], coarse[part], share));
-        let per_cover = ONE / (cover + 1e-12);
-        RingSample { cover, depth: depth * per_cover, albedo: albedo * per_cover, redness: redness * per_cover }
+        std::array::from_fn(|part| mix(fine[part], coarse[part], share))
     }
+}
+
+fn bordered(entries: impl Iterator<Item = Lanes>) -> Vec<Lanes> {
+    let mut level: Vec<Lanes> = [Lanes::ZERO].into_iter().chain(entries).collect();
+    level[0] = level[1];
+    level.extend([level[level.len() - 1]; 2]);
+    level
 }
 
 #[inline(always)]

@@ -1,11 +1,12 @@
 //! Console entries. A query is answered; anything else is written into the script, which then runs again.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use super::edit::{Anchor, Splice};
 use super::{Edit, Project};
-use crate::command::{self, Action, Command, Home, Parser, Place, Statement};
-use crate::film::Arguments;
+use crate::command::{self, Action, Command, Home, Parser, Statement};
+use crate::film::{Arguments, Place};
 use crate::source::{Error, Result, Source, Span, fail, limits, quoted};
 
 /// What came of a console entry.
@@ -18,6 +19,8 @@ pub struct Reply {
     pub edits: Vec<Edit>,
     /// What the user should know, such as new warnings.
     pub notes: Vec<String>,
+    /// The stretches of `output` that are trees, indented two spaces a level.
+    pub(crate) trees: Vec<Range<usize>>,
 }
 
 impl Project {
@@ -28,34 +31,50 @@ impl Project {
         }
         let source = Source::new("console", entry);
         let mut parser = Parser::new(&source);
-        let statements = std::iter::from_fn(|| parser.statement().transpose()).collect::<Result<Vec<_>>>()?;
+        let statements = std::iter::from_fn(|| parser.statement(&self.session.customs).transpose());
+        let statements = statements.collect::<Result<Vec<_>>>()?;
 
-        let before = (self.files.open.borrow().clone(), self.playhead, self.chosen);
         let warned: HashSet<String> = self.warnings().iter().map(|warning| warning.message().to_owned()).collect();
         let mut reply = Reply::default();
-        if let Err(error) = statements.iter().try_for_each(|statement| self.enter(statement, &mut reply)) {
-            self.files.open.replace(before.0);
-            if !reply.edits.is_empty() {
-                self.refresh();
-            }
-            (self.playhead, self.chosen) = (before.1, before.2);
-            return Err(error);
-        }
+        let result = self.attempt(&mut reply, |this, reply| statements.iter().try_for_each(|it| this.enter(it, reply)));
+        result.map_err(|error| error.after_output(&reply.output))?;
         let fresh = self.warnings().iter().filter(|warning| !warned.contains(warning.message()));
         reply.notes.extend(fresh.map(Error::to_string));
         Ok(reply)
     }
 
+    /// Runs something that edits the project, and takes its edits back if it fails.
+    pub(super) fn attempt(
+        &mut self,
+        reply: &mut Reply,
+        run: impl FnOnce(&mut Self, &mut Reply) -> Result<()>,
+    ) -> Result<()> {
+        let (files, edits) = (self.files.open.borrow().clone(), reply.edits.len());
+        let before = (self.playhead, self.chosen, self.debug);
+        run(self, reply).inspect_err(|_| {
+            self.files.open.replace(files);
+            if reply.edits.drain(edits..).len() > 0 {
+                self.refresh();
+            }
+            (self.playhead, self.chosen, self.debug) = before;
+        })
+    }
+
+    pub(super) fn require_sound_script(&self, typed: &Span) -> Result<()> {
+        self.error.as_ref().map_or(Ok(()), |error| fail!(at typed, "the script has a mistake; mend it first: {error}"))
+    }
+
     fn enter(&mut self, statement: &Statement, reply: &mut Reply) -> Result<()> {
-        let command = command::find(&statement.head)?;
-        let arguments = command::bind(command, &statement.atoms, &statement.span, &[])?;
-        self.session.resume(self.playhead, self.place().layer);
-        if let Action::Query(_) = command.action {
-            return self.query(statement, reply);
+        self.session.resume(self.playhead, self.place(), 1);
+        if let Some(form) = self.as_scheme(statement) {
+            return self.try_out(statement, Some(&form), reply);
         }
-        if let Some(error) = &self.error {
-            fail!(at statement.span, "the script has a mistake; mend it first: {error}");
+        let command = self.session.find(&statement.head)?;
+        let arguments = command::bind(&command, &statement.atoms, &statement.span, &[])?;
+        if let Action::Query(_) | Action::Custom(_) = command.action {
+            return self.try_out(statement, None, reply);
         }
+        self.require_sound_script(&statement.span)?;
         match (command.name, command.home) {
             ("show", _) => self.show(&arguments, reply),
             (_, Home::NewShot) => self.add_shot(&statement.span, reply),
@@ -65,22 +84,8 @@ impl Project {
                 self.chosen = Some(Place { layer: layers - 1, ..self.place() });
                 Ok(())
             }
-            _ => self.add_statement(command, &arguments, reply),
+            _ => self.add_statement(&command, &arguments, reply),
         }
-    }
-
-    fn query(&mut self, statement: &Statement, reply: &mut Reply) -> Result<()> {
-        let marks = self.session.marks.len();
-        let result = self.session.run(statement);
-        self.session.marks.truncate(marks);
-        reply.output += &std::mem::take(&mut self.session.output);
-        result?;
-        if self.session.playhead >= self.frames() {
-            let last = self.frames() - 1;
-            fail!(at statement.span, "there is no frame {}; the film runs from 0 to {last}", self.session.playhead);
-        }
-        self.playhead = self.session.playhead;
-        Ok(())
     }
 
     fn add_statement(&mut self, command: &Command, arguments: &Arguments, reply: &mut Reply) -> Result<()> {
@@ -115,19 +120,21 @@ impl Project {
         let splice = match setting.and_then(|setting| self.line_that_sets(setting, home)) {
             Some(mark) if mark.span.text() == text => return Ok(()),
             Some(mark) => Splice::replace(&mark.span, text),
-            None => Splice::insert(&self.anchor(home).map_err(|error| error.at(typed))?, text, false),
+            None => self.insertion(home, text)?,
         };
         self.apply(&[splice], typed, reply)
     }
 
-    fn add_shot(&mut self, typed: &Span, reply: &mut Reply) -> Result<()> {
-        let mut splices = vec![Splice::insert(&self.anchor(Home::NewShot)?, typed.text(), true)];
+    pub(super) fn add_shot(&mut self, typed: &Span, reply: &mut Reply) -> Result<()> {
+        let mut splices = vec![Splice::insert(&self.end()?, typed.text(), true)];
         // A film with no `shot` is one shot, which needs a name to stay one.
         let opening = &self.film().opening;
         if self.film().shots.is_empty() && opening.layers.iter().any(|layer| !layer.steps.is_empty()) {
             let own = |mark: &&command::Mark| mark.span.source.name == self.entry;
-            let first =
-                self.statements().filter(own).find(|mark| !matches!(mark.command.home, Home::Film | Home::Definition));
+            let first = self
+                .statements()
+                .filter(own)
+                .find(|mark| !matches!(mark.home, Home::Film | Home::Definition | Home::Nowhere));
             let name = if typed.text().split_whitespace().nth(1) == Some("main") { "shot first" } else { "shot main" };
             splices.extend(first.map(|mark| Splice::insert(&Anchor::Before(mark.span.clone()), name, false)));
         }

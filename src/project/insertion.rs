@@ -1,9 +1,10 @@
 //! Finds where in the text a console entry belongs.
 
 use super::Project;
-use super::edit::Anchor;
-use crate::command::{Action, Home, Mark, Place};
-use crate::source::{Result, fail, quoted};
+use super::edit::{Anchor, Splice};
+use crate::command::{Home, Mark, is_scheme_file, quote};
+use crate::film::Place;
+use crate::source::Result;
 
 impl Project {
     /// The layer that entries go to: the first of the shot under the playhead, unless another of it was chosen.
@@ -16,63 +17,70 @@ impl Project {
         chosen.unwrap_or(Place { shot, layer: 0 })
     }
 
-    /// The statements that stand on their own, in the order that they finished.
+    /// The statements that stand on their own in scripts of commands, in the order that they finished.
     pub(super) fn statements(&self) -> impl DoubleEndedIterator<Item = &Mark> {
-        self.session.marks.iter().filter(|mark| !mark.nested)
+        self.session.marks.iter().filter(|mark| !mark.nested && !is_scheme_file(&mark.span.source.name))
     }
 
-    fn end(&self) -> Result<Anchor> {
+    pub(super) fn end(&self) -> Result<Anchor> {
         Ok(Anchor::End(self.files.get(&self.entry)?.source()?.span(0..0)))
     }
 
-    /// Where a new statement of this kind goes.
-    pub(super) fn anchor(&self, home: Home) -> Result<Anchor> {
-        let place = self.place();
-        let in_entry = |mark: &&Mark| mark.span.source.name == self.entry;
-        let last = match home {
-            Home::NewShot => return self.end(),
-            Home::Film | Home::Definition => {
-                // With the others of its kind at the top, or else before everything.
-                let leads =
-                    |mark: &&Mark| mark.place == Place::default() && [Home::Film, home].contains(&mark.command.home);
-                let mut own = self.statements().filter(in_entry).peekable();
-                let Some(first) = own.peek().map(|first| first.span.clone()) else { return self.end() };
-                return Ok(own
-                    .take_while(leads)
-                    .last()
-                    .map_or(Anchor::Before(first), |last| Anchor::After(last.span.clone(), "")));
-            }
-            Home::NewLayer => self.statements().rfind(|mark| mark.place.shot == place.shot),
-            _ => self.statements().rfind(|mark| mark.place == place),
-        };
-        match last {
-            Some(mark) => {
-                Ok(Anchor::After(mark.span.clone(), if mark.command.home == Home::NewShot { "  " } else { "" }))
-            }
-            None if self.statements().next().is_none() => self.end(),
-            // An empty first layer, or a layer that every shot has from the opening.
-            None if let Some(mark) = self.statements().find(|mark| {
-                mark.command.home == Home::NewLayer && mark.place.shot.is_none() && mark.place.layer == place.layer + 1
-            }) =>
-            {
-                Ok(Anchor::Before(mark.span.clone()))
-            }
-            None => {
-                let shot = &self.film().shots()[place.shot.unwrap_or(0)];
-                fail!(
-                    "this layer of shot {} has no lines of its own to add to; edit the script instead",
-                    quoted(&shot.name)
-                )
-            }
-        }
+    /// After the last statement of the first script that `leads` holds for, among those at its top.
+    fn after_leading(&self, leads: impl Fn(&Mark) -> bool) -> Result<Anchor> {
+        let mut own = self.statements().filter(|mark| mark.span.source.name == self.entry).peekable();
+        let Some(first) = own.peek().map(|first| first.span.clone()) else { return self.end() };
+        let last = own.take_while(|mark| mark.place == Place::default() && leads(mark)).last();
+        Ok(last.map_or(Anchor::Before(first), |last| Anchor::After(last.span.clone(), "")))
     }
 
-    /// Before the first thing that the layer draws.
-    pub(super) fn anchor_beneath(&self) -> Result<Anchor> {
-        let draws =
-            |mark: &&Mark| mark.command.home == Home::Drawing && !matches!(mark.command.action, Action::Query(_));
-        let first = self.statements().filter(|mark| mark.place == self.place()).find(draws);
-        first.map_or_else(|| self.anchor(Home::Drawing), |mark| Ok(Anchor::Before(mark.span.clone())))
+    /// Where every shot can use what Scheme defines.
+    pub(super) fn anchor_among_definitions(&self) -> Result<Anchor> {
+        self.after_leading(|mark| matches!(mark.home, Home::Film | Home::Definition) || mark.name == "load")
+    }
+
+    /// Where a new statement of this kind goes, unless the layer has no lines of its own to add to.
+    pub(super) fn anchor(&self, home: Home) -> Result<Option<Anchor>> {
+        let place = self.place();
+        let last = match home {
+            Home::NewShot | Home::End => return self.end().map(Some),
+            Home::Film | Home::Definition => {
+                return self.after_leading(|it| [Home::Film, home].contains(&it.home)).map(Some);
+            }
+            Home::NewLayer => self.statements().rfind(|mark| mark.place.shot == place.shot),
+            _ => self.statements().rfind(|mark| mark.place == place && mark.home != Home::End),
+        };
+        let next_layer = Place { shot: None, layer: place.layer + 1 };
+        Ok(match last {
+            Some(mark) => Some(Anchor::After(mark.span.clone(), if mark.name == "shot" { "  " } else { "" })),
+            None if place.shot.is_some() => None,
+            // The film's first layer is empty.
+            None => match self.statements().find(|mark| mark.place == next_layer) {
+                Some(mark) => Some(Anchor::Before(mark.span.clone())),
+                None => Some(self.end()?),
+            },
+        })
+    }
+
+    /// Adds a statement of this kind.
+    pub(super) fn insertion(&self, home: Home, text: &str) -> Result<Splice> {
+        self.anchor(home)?.map_or_else(|| self.reopening(text), |anchor| Ok(Splice::insert(&anchor, text, false)))
+    }
+
+    /// Adds lines to the entries' layer from the end of the script.
+    pub(super) fn reopening(&self, text: &str) -> Result<Splice> {
+        let Place { shot, layer } = self.place();
+        let name = &self.film().shots()[shot.unwrap_or(0)].name;
+        let name =
+            if name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)) { name.to_string() } else { quote(name) };
+        let layer = if layer > 0 { format!(" layer {}", layer + 1) } else { String::new() };
+        Ok(Splice::insert(&self.end()?, &format!("within {name}{layer}\n  {}\nend", text.replace('\n', "\n  ")), true))
+    }
+
+    /// Before the first thing that the layer draws, if it has lines of its own that draw.
+    pub(super) fn anchor_beneath(&self) -> Option<Anchor> {
+        let first = self.statements().find(|mark| mark.place == self.place() && mark.home == Home::Drawing);
+        first.filter(|mark| !["load", "("].contains(&mark.name)).map(|mark| Anchor::Before(mark.span.clone()))
     }
 
     /// The line that now decides `setting` for the entries' layer, if rewriting it would change nothing else.
@@ -80,8 +88,8 @@ impl Project {
         let place = self.place();
         let applies = |mark: &&Mark| {
             let in_shot = mark.place.shot == place.shot || (mark.place.shot.is_none() && !setting.starts_with("key "));
-            let in_layer = mark.command.home != Home::Layer || mark.place.layer == place.layer;
-            let film_wide = matches!(home, Home::Film | Home::Definition)
+            let in_layer = mark.home != Home::Layer || mark.place.layer == place.layer;
+            let film_wide = matches!(home, Home::Film | Home::Definition | Home::End)
                 && (setting != "background" || mark.place.shot <= place.shot);
             mark.sets.iter().any(|set| set == setting) && (film_wide || (in_shot && in_layer))
         };
@@ -91,7 +99,7 @@ impl Project {
     /// The script and line after which the next drawing command would be written.
     #[cfg(target_arch = "wasm32")]
     pub(crate) fn insertion_point(&self) -> Option<(String, usize)> {
-        let (.., edit) = super::edit::Splice::insert(&self.anchor(Home::Drawing).ok()?, "", false).applied();
+        let (.., edit) = Splice::insert(&self.anchor(Home::Drawing).ok()??, "", false).applied();
         Some((edit.file, edit.line - 1))
     }
 }

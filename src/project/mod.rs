@@ -1,23 +1,27 @@
 //! A project: its text, the film that the text makes, and the edits that commands make to the text.
 
 mod console;
+mod debugging;
 mod edit;
 mod frame;
 mod insertion;
 mod renderer;
 mod show;
+mod trial;
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 pub use console::Reply;
+pub use debugging::Observation;
 pub use edit::Edit;
 pub use frame::Frame;
 pub use renderer::{Image, Renderer};
 
 use crate::asset::{Files, Folder, resolve};
-use crate::command::{self, Place, Session};
-use crate::film::Film;
+use crate::command::{self, Session};
+use crate::film::{Film, Place};
 use crate::source::{Error, Result, fail, limits};
 
 /// A film and the files that it is made from. Edits stay in memory; [`Project::script`] gives their result.
@@ -34,6 +38,11 @@ pub struct Project {
     /// The layer that console entries go to, while the playhead is in its shot.
     chosen: Option<Place>,
     size: Option<(u32, u32)>,
+    /// Whether callbacks run, if that has been set from outside the script.
+    debug: Option<bool>,
+    /// The copy of the session that callbacks run in.
+    observer: Option<Session>,
+    scheme_steps: u64,
 }
 
 impl Project {
@@ -42,8 +51,19 @@ impl Project {
     pub fn new(folder: impl Folder + 'static, entry: &str) -> Self {
         let files = Rc::new(Files::new(folder));
         let (session, output) = (Session::new(files.clone()), String::new());
-        let mut project =
-            Self { files, entry: entry.into(), session, error: None, output, playhead: 0, chosen: None, size: None };
+        let mut project = Self {
+            files,
+            entry: entry.into(),
+            session,
+            error: None,
+            output,
+            playhead: 0,
+            chosen: None,
+            size: None,
+            debug: None,
+            observer: None,
+            scheme_steps: 0,
+        };
         project.refresh();
         project
     }
@@ -62,13 +82,14 @@ impl Project {
     /// Runs the text again. After a mistake, the last good film stays.
     fn rebuild(&mut self) -> Result<()> {
         let mut session = Session::new(self.files.clone());
-        let result = self.files.get(&self.entry).and_then(|file| session.run_file(&file));
+        let result = self.files.get(&self.entry).and_then(|file| session.run_film(&file));
         self.output = std::mem::take(&mut session.output);
-        result?;
+        self.scheme_steps += session.scheme_steps();
         (session.film.width, session.film.height) = self.size.unwrap_or((session.film.width, session.film.height));
-        let warnings = session.film.check(&session.queried)?;
+        let warnings = result.and_then(|()| session.film.check(&session.queried));
+        let warnings = warnings.map_err(|error| session.with_hint(error))?;
         session.warnings.extend(warnings);
-        self.session = session;
+        (self.session, self.observer) = (session, None);
         self.set_playhead(self.playhead);
         Ok(())
     }
@@ -113,6 +134,17 @@ impl Project {
         self.film().frames()
     }
 
+    /// The frames that playback is narrowed to: all of them, unless the script has a `play` line.
+    pub fn playback(&self) -> RangeInclusive<u32> {
+        self.film().playback.clone().unwrap_or(0..=self.frames() - 1)
+    }
+
+    /// The frames of the shot with this name.
+    pub fn shot(&self, name: &str) -> Result<RangeInclusive<u32>> {
+        let shot = &self.film().shots()[self.film().shot_index(name)?];
+        Ok(shot.start..=shot.start + shot.frames() - 1)
+    }
+
     /// Frames a second.
     pub fn fps(&self) -> f64 {
         self.film().fps
@@ -155,7 +187,7 @@ impl Project {
 
     pub(crate) fn complete(&mut self, line: &str) -> command::Completion {
         self.session.playhead = self.playhead;
-        command::complete(&self.session, line)
+        command::complete(&mut self.session, line)
     }
 }
 

@@ -2,11 +2,11 @@
 
 use super::edit::Splice;
 use super::{Project, Reply};
+use crate::anim::date;
 use crate::anim::show_number;
 use crate::command::{Home, Shown};
 use crate::film::{Arguments, fitting_fov};
 use crate::source::{Located, Result, quoted};
-use crate::space::date;
 
 impl Project {
     pub(super) fn show(&mut self, arguments: &Arguments, reply: &mut Reply) -> Result<()> {
@@ -15,7 +15,7 @@ impl Project {
         let fov = fitting_fov(from, at, time, self.film().aspect()).at(typed)?;
         let place = self.place();
         let shot = &self.film().shots()[place.shot.unwrap_or(0)];
-        let earlier_show = self.statements().rfind(|mark| mark.place == place && mark.command.name == "show");
+        let earlier_show = self.statements().rfind(|mark| mark.place == place && mark.name == "show");
 
         // A date that is kept stays as it was written, keys and all, unless a `show` line held it.
         let mut lines = Vec::new();
@@ -43,22 +43,24 @@ impl Project {
                 None => added.push(text),
             }
         }
-        let has_space = self.statements().any(|mark| mark.place == place && mark.command.name == "space");
+        let has_space = self.statements().any(|mark| mark.place == place && mark.name == "space");
         if let Some(show) = earlier_show {
             splices.push(Splice::replace(&show.span, if has_space { "" } else { "space" }));
         } else if !shot.layers[place.layer].has("space") {
-            splices.push(Splice::insert(&self.anchor_beneath().at(typed)?, "space", false));
+            match self.anchor_beneath() {
+                Some(anchor) => splices.push(Splice::insert(&anchor, "space", false)),
+                None => added.push("space".into()),
+            }
         }
         if !added.is_empty() {
-            splices.push(Splice::insert(&self.anchor(Home::Layer).at(typed)?, &added.join("\n"), false));
+            splices.push(self.insertion(Home::Layer, &added.join("\n"))?);
         }
         for name in overruled.into_iter().filter(|name| shot.symbols.tracks.contains_key(*name)) {
             splices.extend(self.set_keys_aside(name, reply));
         }
         // The shot keeps its length, though the keys that gave it may be gone.
         if shot.length.is_none() && !reply.notes.is_empty() {
-            let header =
-                self.statements().find(|mark| mark.place.shot == place.shot && mark.command.home == Home::NewShot);
+            let header = self.statements().find(|mark| mark.place.shot == place.shot && mark.name == "shot");
             splices.extend(
                 header.map(|mark| Splice::replace(&mark.span, &format!("{} {}", mark.span.text(), shot.frames()))),
             );

@@ -1,7 +1,23 @@
-//! Scheme's notation, which formulas share. It knows nothing of graphics.
+//! Scheme: R7RS-small on a bytecode machine with a budget. It knows nothing of graphics.
+//!
+//! ```text
+//! text ──reader──▶ Syntax ──expand──▶ Expression ──compile──▶ bytecode ──machine──▶ Value
+//! ```
+//!
+//! The machine never calls its host. It stops with a request, and goes on when it is given the answer.
 
+mod compile;
+mod data;
+mod describe;
+mod expand;
+mod machine;
 mod number;
+mod primitives;
+mod program;
 mod reader;
 
+pub(crate) use data::{Handle, Style, Value};
+pub(crate) use describe::Entry;
+pub(crate) use machine::{Machine, Stop};
 pub(crate) use number::Number;
 pub(crate) use reader::{Datum, Reader, Syntax};

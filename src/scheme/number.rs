@@ -69,3 +69,21 @@ impl Number {
         }))
     }
 }
+
+/// The shortest text that reads back as the same number.
+impl std::fmt::Display for Number {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match *self {
+            Self::Exact(whole) => write!(out, "{whole}"),
+            Self::Inexact(real) if real.is_nan() => out.write_str("+nan.0"),
+            Self::Inexact(real) if real.is_infinite() => out.write_str(if real > 0.0 { "+inf.0" } else { "-inf.0" }),
+            Self::Inexact(real) if real == 0.0 || (1e-7..1e21).contains(&real.abs()) => {
+                write!(out, "{real}{}", if real.fract() == 0.0 { ".0" } else { "" })
+            }
+            Self::Inexact(real) => match format!("{real:e}") {
+                text if text.contains('.') => out.write_str(&text),
+                text => out.write_str(&text.replace('e', ".0e")),
+            },
+        }
+    }
+}

@@ -14,7 +14,6 @@ pub(crate) struct Syntax {
 }
 
 #[derive(Clone, Debug)]
-#[expect(dead_code, reason = "formulas read only some kinds of data")]
 pub(crate) enum Datum {
     Boolean(bool),
     Number(Number),

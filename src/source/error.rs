@@ -28,13 +28,20 @@ struct Details {
     trail: Vec<(String, Span)>,
     /// More text could mend it, so a console should ask for another line.
     unfinished: bool,
+    output: String,
 }
 
 const LONGEST_TRAIL: usize = 8;
 
 impl Error {
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Details { message: message.into(), span: None, trail: Vec::new(), unfinished: false }))
+        Self(Box::new(Details {
+            message: message.into(),
+            span: None,
+            trail: Vec::new(),
+            unfinished: false,
+            output: String::new(),
+        }))
     }
 
     pub(crate) fn unfinished(message: impl Into<String>) -> Self {
@@ -46,6 +53,16 @@ impl Error {
     /// Whether the text stopped short, inside a block or a parenthesis.
     pub fn is_unfinished(&self) -> bool {
         self.0.unfinished
+    }
+
+    pub(crate) fn after_output(mut self, output: &str) -> Self {
+        self.0.output = output.into();
+        self
+    }
+
+    /// What a console entry printed before it failed.
+    pub fn output(&self) -> &str {
+        &self.0.output
     }
 
     pub(crate) fn reworded(mut self, reword: impl FnOnce(&str) -> String) -> Self {
@@ -70,6 +87,10 @@ impl Error {
             self.0.trail.push((how.into(), span.clone()));
         }
         self.at(span)
+    }
+
+    pub(crate) fn is_at(&self, place: &Span) -> bool {
+        self.span().is_some_and(|span| span.start == place.start && span.source.name == place.source.name)
     }
 
     pub(crate) fn span(&self) -> Option<&Span> {

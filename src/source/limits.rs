@@ -22,3 +22,16 @@ pub const LAYERS: usize = 1000;
 pub const PUSHES: usize = 10_000;
 pub const LIGHTS: usize = 16;
 pub const TEXT_CHARACTERS: usize = 10_000;
+/// What a script prints.
+pub const OUTPUT_BYTES: usize = 64 << 20;
+/// Scheme instructions run for one reading of the script, or for one console entry.
+pub const SCHEME_STEPS: u64 = 1_000_000_000;
+pub const SCHEME_BYTES: usize = 256 << 20;
+/// Scheme calls that are not tail calls, inside each other.
+pub const SCHEME_CALLS: usize = 1_000_000;
+/// Scheme code inside code, once its macros are expanded.
+pub const CODE_DEPTH: usize = 400;
+/// The work of expanding the macros of one top-level form.
+pub const EXPANSION_STEPS: usize = 5_000_000;
+pub const CUSTOM_COMMANDS: usize = 1000;
+pub const CALLBACKS: usize = 100;

@@ -13,6 +13,7 @@ pub(crate) use error::{Located, Result, fail};
 pub(crate) use suggest::{did_you_mean, one_of};
 
 /// One file of a project, or one console entry.
+#[derive(PartialEq, Eq)]
 pub(crate) struct Source {
     pub name: String,
     pub text: String,

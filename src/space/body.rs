@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use glam::{DMat3, DVec3};
 use serde::Deserialize;
 
-use super::date;
 use super::orbit::{Ellipse, Leg, Term};
 use super::rotation::{Rotation, Wobble};
+use crate::anim::date;
 use crate::asset::builtin::table;
 use crate::source::{Result, did_you_mean, fail, quoted};
 

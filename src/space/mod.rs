@@ -3,7 +3,7 @@
 //! Positions are in km from the Sun, on J2000 equatorial axes. Times are Julian dates, TDB.
 
 mod body;
-pub(crate) mod date;
+
 mod looks;
 mod orbit;
 mod rotation;

@@ -6,8 +6,8 @@ use glam::{DMat3, DVec3};
 use libm::{asinh, cos, cosh, sin, sincos, sinh};
 use serde::Deserialize;
 
-use super::date::DAY;
 use super::rotation::equator;
+use crate::anim::date::DAY;
 
 const ECLIPTIC_TILT: f64 = 23.439_291_1;
 

@@ -3,7 +3,7 @@
 use glam::DMat3;
 use serde::Deserialize;
 
-use super::date::J2000;
+use crate::anim::date::J2000;
 
 #[derive(Deserialize)]
 pub(super) struct Rotation {

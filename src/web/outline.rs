@@ -3,7 +3,7 @@
 use serde::Serialize;
 use tsify::Tsify;
 
-use crate::anim::Law;
+use crate::anim::{Law, Origin};
 use crate::film::Shot;
 use crate::{Error, Project};
 
@@ -13,6 +13,12 @@ pub struct Outline {
     height: u32,
     fps: f64,
     frames: u32,
+    /// The first and last frame that play.
+    playback: (u32, u32),
+    /// Whether the callbacks are on, if the film has any.
+    debugging: Option<bool>,
+    /// What the script printed.
+    output: String,
     shots: Vec<ShotOutline>,
     scripts: Vec<Script>,
     /// The paths of the files that are not scripts.
@@ -33,6 +39,8 @@ struct ShotOutline {
 #[derive(Serialize, Tsify)]
 struct TrackOutline {
     name: String,
+    /// A procedure gives its value on every frame, so it has no keys to show.
+    driven: bool,
     keys: Vec<KeyOutline>,
 }
 
@@ -82,12 +90,13 @@ impl From<&Error> for Problem {
 impl From<&Shot> for ShotOutline {
     fn from(shot: &Shot) -> Self {
         let tracks = shot.symbols.tracks.iter().map(|(name, track)| {
-            let keys = track.keys.iter().map(|key| KeyOutline {
+            let driven = !matches!(track.origin, Origin::Keys);
+            let keys = track.keys.iter().filter(|_| !driven).map(|key| KeyOutline {
                 frame: key.frame,
                 value: key.value.span.text().into(),
                 law: Law::NAMES[key.law as usize].into(),
             });
-            TrackOutline { name: name.to_string(), keys: keys.collect() }
+            TrackOutline { name: name.to_string(), driven, keys: keys.collect() }
         });
         let (name, layers) = (shot.name.to_string(), shot.layers.len());
         Self { name, start: shot.start, frames: shot.frames(), layers, tracks: tracks.collect() }
@@ -110,6 +119,9 @@ impl From<&Project> for Outline {
             height: film.height,
             fps: film.fps,
             frames: film.frames(),
+            playback: project.playback().into_inner(),
+            debugging: project.has_callbacks().then(|| project.is_debugging()),
+            output: project.output().chars().take(20_000).collect(),
             shots: film.shots().iter().map(Into::into).collect(),
             scripts,
             others,

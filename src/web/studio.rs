@@ -11,7 +11,7 @@ use super::send;
 use crate::asset::AssetId;
 use crate::command::Completion;
 use crate::film::Film;
-use crate::{Project, Reply};
+use crate::{Observation, Project, Reply};
 
 #[wasm_bindgen]
 pub struct Studio {
@@ -24,7 +24,8 @@ pub struct Studio {
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Outcome {
     Done {
-        output: String,
+        /// Plain text and trees from `inspect`, by turns.
+        output: Vec<String>,
         edits: Vec<String>,
         notes: Vec<String>,
         playhead: u32,
@@ -32,8 +33,15 @@ pub enum Outcome {
     /// The entry stops inside a block or a parenthesis.
     Unfinished,
     Failed {
+        output: String,
         problem: Problem,
     },
+}
+
+#[derive(Serialize, Tsify)]
+pub struct Observed {
+    output: String,
+    watched: Vec<(String, String)>,
 }
 
 /// Where the next console entry would be written.
@@ -66,14 +74,17 @@ impl Studio {
     pub fn command(&mut self, entry: &str, playhead: u32) -> Result<Ts<Outcome>, JsError> {
         self.project.set_playhead(playhead);
         send(&match self.project.command(entry) {
-            Ok(Reply { output, edits, notes }) => {
+            Ok(Reply { output, edits, notes, trees }) => {
+                let cuts: Vec<usize> = trees.iter().flat_map(|tree| [tree.start, tree.end]).collect();
+                let cuts = [&[0], &cuts[..], &[output.len()]].concat();
+                let output = cuts.windows(2).map(|ends| output[ends[0]..ends[1]].to_owned()).collect();
                 let edits = edits.iter().map(ToString::to_string).collect();
                 Outcome::Done { output, edits, notes, playhead: self.project.playhead() }
             }
             Err(error) if error.is_unfinished() && error.place().is_some_and(|(file, ..)| file == "console") => {
                 Outcome::Unfinished
             }
-            Err(error) => Outcome::Failed { problem: (&error).into() },
+            Err(error) => Outcome::Failed { output: error.output().into(), problem: (&error).into() },
         })
     }
 
@@ -97,6 +108,17 @@ impl Studio {
         }
         let (file, line) = self.project.insertion_point().unzip();
         send(&Insertion { layer: self.project.place().layer, file, line: line.unwrap_or(0) })
+    }
+
+    /// Runs the debugging callbacks for a frame.
+    pub fn observe(&mut self, frame: u32) -> Result<Ts<Observed>, JsError> {
+        let Observation { output, watched } =
+            self.project.observe(frame).map_err(|error| JsError::new(&format!("{error:#}")))?;
+        send(&Observed { output, watched })
+    }
+
+    pub fn scheme_instructions(&self) -> f64 {
+        self.project.scheme_instructions() as f64
     }
 
     pub fn hold(&mut self, on: bool) {

@@ -63,6 +63,12 @@ fn formulas_stay_live() {
 }
 
 #[test]
+fn dates_and_decimals_can_be_shown() {
+    let script = "set t 1981-08-26T03:24\nprint (date t) (date (+ t 1) \"%d/%m %H:%M\") (decimals 2.345678 2) (decimals -0.01 1)";
+    assert_eq!(output(script), "26 August 1981 27/08 03:24 2.35 0.0");
+}
+
+#[test]
 fn colours_can_be_keyed() {
     assert_eq!(output("key c 0 #000000\nkey c 4 #ff8000\nframe 1\nprint c"), "#402000");
 }

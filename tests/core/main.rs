@@ -3,10 +3,12 @@
 
 mod command_line;
 mod console;
+mod glue;
 mod language;
 mod mistakes;
 mod pictures;
 mod purity;
+mod scheme;
 mod shadows;
 mod solar_system;
 mod structure;

@@ -68,6 +68,19 @@ fn keys_that_nothing_reads_get_a_warning() {
     assert!(project.warnings()[0].message().ends_with("did you mean \"spin\"?"));
 }
 
+#[test]
+fn what_would_give_an_empty_picture_gets_a_warning() {
+    let cases = [
+        ("planet", "add a camera"),
+        ("view from earth at moon", "add the line: space"),
+        ("show mars\ncamera 0 0 5", "inside the Sun"),
+        ("key x 0 0 ease\nkey x 9 1\ndisc x", "move it to the next"),
+    ];
+    for (script, hint) in cases {
+        assert!(open(script).warnings()[0].message().contains(hint), "{script}");
+    }
+}
+
 fn line() -> impl Strategy<Value = String> {
     let forms = [
         "camera _ _ _ at _ _ _",

@@ -1,6 +1,6 @@
 //! The shadows that a planet and its rings cast on each other, placed by geometry.
 
-use crate::support::{Picture, assert_close, render};
+use crate::support::{Picture, assert_close, open, render};
 
 /// A planet of radius 60,000 in opaque rings, at 300 km to a unit, turned by `tip` degrees towards the viewer. The
 /// sun stands `north` degrees above the rings, over the meridian that faces the viewer.
@@ -56,4 +56,15 @@ fn a_ring_passes_the_light_that_its_slanted_depth_allows() {
         let expected = 1.0 - (-depth / tip.to_radians().sin()).exp();
         assert_close(f64::from(picture.at(300.0, 0.0)[3]) / 255.0, expected, 0.004);
     }
+}
+
+#[test]
+fn a_thin_backlit_band_does_not_break_into_dashes() {
+    // Seen nearly edge-on from the unlit side, the far arc of the rings slides down by an eighth of a pixel a frame.
+    let project =
+        open("size 540 540\nshot a 8\nlight sun 0 -0.15 1\ntranslate 0 (* frame 0.25) 0\nrotate 2 x\nrings 250 500");
+    let column =
+        |frame| (0..20).map(|row| Picture::of(&project, frame).light_at(0.0, f64::from(row) * 2.0 + 1.0)).sum::<f64>();
+    let light: Vec<f64> = (0..8).map(column).collect();
+    assert!(light.iter().all(|it| (it / light[0] - 1.0).abs() < 0.15), "{light:?}");
 }

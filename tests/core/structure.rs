@@ -64,7 +64,14 @@ fn every_example_in_the_reference_runs_and_renders() {
     let examples: Vec<&str> = reference.split("```\n").skip(1).step_by(2).collect();
     assert_eq!(examples.len(), reference.matches("\n### ").count());
     for example in examples {
-        let mut project = open_with(example, &[("map.png", &map), ("titles.fly", b"text \"Title\"")]);
+        let mut project = open_with(
+            example,
+            &[
+                ("map.png", &map),
+                ("titles.fly", b"text \"Title\""),
+                ("bounce.fly", b"key height 0 0\nkey height 12 200"),
+            ],
+        );
         assert!(project.warnings().is_empty(), "{example}: {}", project.warnings()[0]);
         project.set_size(64, 36).unwrap();
         assert_eq!(Picture::of(&project, project.frames() - 1).pixels().len(), 64 * 36);

@@ -129,3 +129,10 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1981);
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }
+
+/// One of the films in `assets/films/` that is a folder.
+pub fn example(name: &str) -> Project {
+    let entries = std::fs::read_dir(root().join("assets/films").join(name)).unwrap().map(Result::unwrap);
+    let files = entries.map(|entry| (entry.file_name().into_string().unwrap(), std::fs::read(entry.path()).unwrap()));
+    Project::open(files.collect::<BTreeMap<_, _>>(), "film.fly").unwrap_or_else(|error| panic!("{error:#}"))
+}

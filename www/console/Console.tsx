@@ -1,10 +1,16 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { insertion, locateInsertion, shot } from "../state";
 import { Prompt, submit } from "./Prompt";
+import { Tree } from "./Tree";
 import { log } from "./log";
 import "./console.css";
 
-const FIRST_STEPS = ['show saturn from mimas on "Aug 28 1981"', "show jupiter from io on 1979-03-05", "help"];
+const FIRST_STEPS = [
+  'show saturn from mimas on "Aug 28 1981"',
+  "key fov 0 80\nkey fov 239 30",
+  "(map square '(1 2 3))",
+  "help",
+];
 
 /** Where entries are written. */
 function Target() {
@@ -46,11 +52,15 @@ export function Console() {
             </button>
           ))}
         </div>
-        {log.value.map(({ id, kind, text }) => (
-          <pre key={id} class={kind}>
-            {text}
-          </pre>
-        ))}
+        {log.value.map(({ id, kind, text }) =>
+          kind === "tree" ? (
+            <Tree key={id} text={text} />
+          ) : (
+            <pre key={id} class={kind}>
+              {text}
+            </pre>
+          ),
+        )}
       </div>
       <Prompt />
     </section>

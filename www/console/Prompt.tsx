@@ -24,7 +24,7 @@ function show(completion: Completion): void {
 async function suggest(box: HTMLTextAreaElement, asked = false): Promise<void> {
   const before = box.value.slice(0, box.selectionStart);
   const line = before.slice(before.lastIndexOf("\n") + 1);
-  const found = await project.ask((studio) => studio.complete(line, playhead.peek())).catch(() => NOTHING);
+  const found = await project.ask((studio) => studio.complete(before, playhead.peek())).catch(() => NOTHING);
   if (box.value.slice(0, box.selectionStart) !== before) return;
   const whole = found.choices.length === 1 && found.choices[0]?.text === found.typed;
   show(asked || (line.trim() && !whole) ? found : { ...found, choices: [] });
@@ -33,7 +33,12 @@ async function suggest(box: HTMLTextAreaElement, asked = false): Promise<void> {
 function accept(box: HTMLTextAreaElement, index: number): void {
   const { typed, choices } = offer.value;
   const end = box.selectionStart;
-  box.setRangeText(`${choices[index]?.text ?? typed} `, end - typed.length, end, "end");
+  box.setRangeText(
+    `${choices[index]?.text ?? typed}${box.value[end] === ")" ? "" : " "}`,
+    end - typed.length,
+    end,
+    "end",
+  );
   draft.value = box.value;
   show(NOTHING);
   void suggest(box);
@@ -44,7 +49,7 @@ export function submit(entry: string): void {
   show(NOTHING);
   lastEntry = lastEntry.then(async () => {
     if (await enter(entry)) history.add(entry);
-    else draft.value = `${entry}\n${draft.value}`;
+    else draft.value = `${entry}\n  ${draft.value}`;
   });
 }
 
@@ -65,7 +70,7 @@ function handle(box: HTMLTextAreaElement, { key, shiftKey }: KeyboardEvent): boo
       else void suggest(box, true).then(() => offer.value.choices.length > 0 && accept(box, 0));
       return true;
     case "Escape":
-      if (count === 0) draft.value = "";
+      if (count === 0 && !project.busy.value) draft.value = "";
       show(NOTHING);
       return true;
     case "ArrowUp":

@@ -1,9 +1,12 @@
 // The page's side of the project worker. It keeps a copy of every file, so a lost worker loses nothing.
+import { signal } from "@preact/signals";
 import type { Remote } from "comlink";
 import type { Outline, Studio } from "../../pkg/flyby";
 import { Helper } from "./helper";
 import { compiled } from "./module";
 import type { ProjectApi } from "./project.worker";
+
+const BUSY_MS = 150;
 
 export const ENTRY = "film.fly";
 export type Files = Map<string, Uint8Array>;
@@ -13,6 +16,8 @@ export const encode = (text: string): Uint8Array => new TextEncoder().encode(tex
 export class Project {
   #helper?: Helper<ProjectApi>;
   #studio?: Remote<Studio>;
+  /** A script has been running for long enough to notice. */
+  readonly busy = signal(false);
 
   /** `files` has the first script first. */
   constructor(readonly files: Files) {}
@@ -24,7 +29,13 @@ export class Project {
         this.#studio = await remote.open(await compiled, this.files);
       });
     }
-    return this.#helper.ask(() => question(this.#studio as Remote<Studio>));
+    const timer = setTimeout(() => (this.busy.value = true), BUSY_MS);
+    return this.#helper
+      .ask(() => question(this.#studio as Remote<Studio>))
+      .finally(() => {
+        clearTimeout(timer);
+        this.busy.value = false;
+      });
   }
 
   /** Abandons whatever is running. The project goes on from its last finished edit. */

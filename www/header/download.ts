@@ -81,7 +81,7 @@ export async function downloadFrames(): Promise<void> {
     );
     const zip = await spool(makeZip(files), controller.signal);
     save(zip, "frames.zip");
-    say("note", `Downloaded ${job.frames} frames as frames.zip, ${(zip.size / 1e6).toFixed(1)} MB.`);
+    say("edit", `Downloaded ${job.frames} frames as frames.zip, ${(zip.size / 1e6).toFixed(1)} MB.`);
   } catch (error) {
     if (controller.signal.aborted) say("note", "The download was cancelled.");
     else say("error", `The download failed: ${describe(error)}`);

@@ -2,7 +2,7 @@
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
-import { Annotation, type ChangeSpec, type Text } from "@codemirror/state";
+import { Annotation, type Text } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { effect } from "@preact/signals";
 import type { Problem } from "../../pkg/flyby";
@@ -17,7 +17,7 @@ import { marker, moveMarker } from "./marker";
 const fromProject = Annotation.define<true>();
 
 /** The one change that turns `before` into `after`, leaving their common ends, and so the cursor, alone. */
-function difference(before: string, after: string): ChangeSpec {
+function difference(before: string, after: string): { from: number; to: number; insert: string } {
   let [from, tail] = [0, 0];
   const shorter = Math.min(before.length, after.length);
   while (from < shorter && before[from] === after[from]) from++;
@@ -47,7 +47,9 @@ export function edit(parent: HTMLElement, path: string): () => void {
       while (unsent) {
         unsent = false;
         await project.write(path, encode(view.state.doc.sliceString(0, undefined, lineBreak)));
+        const printed = outline.peek().output;
         await refresh();
+        if (outline.peek().output !== printed) say("output", outline.peek().output);
       }
     } catch (error) {
       say("error", describe(error));
@@ -66,6 +68,7 @@ export function edit(parent: HTMLElement, path: string): () => void {
       keymap.of([...defaultKeymap, ...historyKeymap]),
       highlighting,
       marker,
+      EditorView.lineWrapping,
       EditorView.darkTheme.of(true),
       EditorView.contentAttributes.of({ "aria-label": "Script" }),
       EditorView.updateListener.of(({ transactions }) => {
@@ -79,7 +82,12 @@ export function edit(parent: HTMLElement, path: string): () => void {
       const [text, { error, warnings }] = [scriptText().replace(/\r\n?/g, "\n"), outline.value];
       const shown = view.state.doc.toString();
       if (!sending && text !== shown) {
-        view.dispatch({ changes: difference(shown, text), annotations: fromProject.of(true) });
+        const changes = difference(shown, text);
+        view.dispatch({
+          changes,
+          annotations: fromProject.of(true),
+          effects: EditorView.scrollIntoView(Math.min(changes.from + 1, text.length)),
+        });
       }
       const found = warnings.flatMap((warning) => underline(view.state.doc, path, warning, "warning"));
       view.dispatch(setDiagnostics(view.state, error ? underline(view.state.doc, path, error, "error") : found));

@@ -3,7 +3,7 @@ import { signal } from "@preact/signals";
 import { say } from "../console/log";
 import { describe } from "../engine/helper";
 import { ENTRY } from "../engine/project";
-import { project, refresh } from "../state";
+import { outline, project, refresh } from "../state";
 
 /** The core's limit, checked here too so that a larger file is never read. */
 const MOST_BYTES = 256 << 20;
@@ -12,7 +12,8 @@ const MOST_BYTES = 256 << 20;
 export const openPath = signal(ENTRY);
 
 function advice(path: string): string {
-  if (path === ENTRY) return "";
+  if (path === ENTRY || outline.value.scripts.some(({ text }) => text.includes(path))) return "";
+  if (!/\.(fly|scm|png|jpe?g)$/i.test(path)) return " Flyby reads .fly and .scm scripts, and PNG and JPEG images.";
   const name = path.replace(/\.[^.]*$/, "").replace(/[^\p{L}\p{N}]+/gu, "-") || "picture";
   const quoted = `"${path.replaceAll('"', '\\"')}"`;
   return /\.(fly|scm)$/i.test(path) ? ` Run it with: load ${quoted}` : ` Bring it in with: use ${quoted} as ${name}`;
@@ -25,7 +26,7 @@ export async function addFiles(files: Iterable<File>): Promise<void> {
       if (project.files.has(file.name) && !confirm(`Replace ${file.name} in this project?`)) continue;
       await project.write(file.name, new Uint8Array(await file.arrayBuffer()));
       await refresh();
-      say("note", `Added ${file.name}.${advice(file.name)}`);
+      say("edit", `Added ${file.name}.${advice(file.name)}`);
     } catch (error) {
       say("error", `${file.name} was not added: ${describe(error)}`);
     }

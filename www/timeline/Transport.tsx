@@ -1,4 +1,5 @@
-import { Pause, Play, Repeat, SkipBack, SkipForward, StepBack, StepForward } from "lucide-preact";
+import { Bug, Pause, Play, Repeat, SkipBack, SkipForward, StepBack, StepForward } from "lucide-preact";
+import { enter } from "../console/log";
 import { IconButton } from "../parts/IconButton";
 import { looping, outline, playhead, playing, seek, togglePlaying } from "../state";
 import { shownWidth } from "../viewer/screen";
@@ -18,7 +19,7 @@ function Position() {
 }
 
 export function Transport() {
-  const { width, height, fps } = outline.value;
+  const { width, height, fps, debugging } = outline.value;
   const preview = playing.value && shownWidth.value > 0 && shownWidth.value < width;
   return (
     <div class="transport">
@@ -40,6 +41,14 @@ export function Transport() {
           pressed={looping.value}
           onClick={() => (looping.value = !looping.value)}
         />
+        {debugging !== undefined && (
+          <IconButton
+            icon={Bug}
+            label="Callbacks"
+            pressed={debugging}
+            onClick={() => void enter(debugging ? "debug off" : "debug on")}
+          />
+        )}
       </div>
       <span class="format">
         {preview && `previewing ${shownWidth.value} wide · `}

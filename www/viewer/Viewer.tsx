@@ -1,6 +1,7 @@
 import { computed, effect, untracked } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
-import { outline, playhead, playing, ready } from "../state";
+import { outline, playhead, playing, project, ready } from "../state";
+import { Watches } from "./Watches";
 import { play } from "./playback";
 import { Screen, shownWidth, trouble } from "./screen";
 import { Still } from "./still";
@@ -25,8 +26,7 @@ export function Viewer() {
   const canvas = useRef<HTMLCanvasElement>(null);
   useEffect(() => (canvas.current ? drive(canvas.current) : undefined), []);
   const { width, height, error } = outline.value;
-  const message =
-    trouble.value ?? (error && `The script has a mistake, so this is the last good film. ${error.message}`);
+  const message = trouble.value ?? (error && `${error.full.split("\n")[0] ?? ""}\nThis is the last good film.`);
   return (
     <section class="viewer" aria-label="Viewer">
       <canvas
@@ -37,6 +37,8 @@ export function Viewer() {
         style={{ "--aspect": width / height }}
       />
       {!message && (!ready.value || shownWidth.value === 0) && <p class="waiting">Starting…</p>}
+      <Watches />
+      {project.busy.value && shownWidth.value > 0 && <p class="running">Running… Escape stops it</p>}
       {message && (
         <p class="trouble" role="alert">
           {message}

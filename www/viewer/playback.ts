@@ -11,13 +11,19 @@ const MOST_LOAD = 0.7;
 
 /** Plays from the playhead, and returns the way to stop. */
 export function play(screen: Screen): () => void {
-  const { fps, frames } = outline.peek();
+  const {
+    fps,
+    playback: [first, last],
+  } = outline.peek();
+  const frames = last - first + 1;
+  const frameOf = (tick: number) => first + (tick % frames);
+  const start = playhead.peek() > last ? 0 : Math.max(playhead.peek() - first, 0);
   const stopped = new AbortController();
   const ahead = pool.size + 3;
 
   // A tick is a frame counted on through every loop.
   const finished = new Map<number, Strip>();
-  let [shown, asked, pending] = [playhead.peek() - 1, playhead.peek() - 1, 0];
+  let [shown, asked, pending] = [start - 1, start - 1, 0];
   let origin: { time: number; tick: number } | undefined;
   /** Milliseconds for a pixel of width squared, which does not depend on the scale. */
   let cost = 0;
@@ -35,7 +41,7 @@ export function play(screen: Screen): () => void {
   async function render(tick: number): Promise<void> {
     pending++;
     try {
-      const strip = await pool.whole(sized(await passesOf(tick % frames), widthAt(scale)), stopped.signal);
+      const strip = await pool.whole(sized(await passesOf(frameOf(tick)), widthAt(scale)), stopped.signal);
       finished.set(tick, strip);
       cost += (strip.milliseconds / strip.image.width ** 2 - cost) * 0.15;
       if (load(scale) > MOST_LOAD && scale < SCALES.length - 1) scale++;
@@ -44,7 +50,7 @@ export function play(screen: Screen): () => void {
       if (stopped.signal.aborted || error instanceof WorkerLost) return;
       trouble.value = describe(error);
       playing.value = false;
-      playhead.value = tick % frames;
+      playhead.value = frameOf(tick);
     } finally {
       pending--;
       askAhead();
@@ -65,8 +71,8 @@ export function play(screen: Screen): () => void {
     const ripe = [...finished].filter(([tick]) => tick <= due()).sort(([a], [b]) => b - a);
     for (const [tick, strip] of ripe) {
       if (tick > shown) {
-        screen.show([strip], tick % frames);
-        playhead.value = (shown = tick) % frames;
+        screen.show([strip], frameOf(tick));
+        playhead.value = frameOf((shown = tick));
       }
       finished.delete(tick);
       pool.recycle(strip);

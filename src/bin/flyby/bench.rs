@@ -20,7 +20,7 @@ pub fn run(options: &Bench) -> Result<()> {
     // Whole rounds of the threads, so that none stands idle for the last frame.
     let round: Vec<u32> = sample.clone().cycle().take(sample.count().max(8).next_multiple_of(threads)).collect();
 
-    let renderer = Renderer::new();
+    let (renderer, instructions) = (Renderer::new(), project.scheme_instructions());
     let render = || for_each_frame(&project, &round, &pool, |frame| Ok(black_box(renderer.render(&frame)).map(drop)?));
     render()?;
     let (started, mut rendered) = (Instant::now(), 0);
@@ -34,6 +34,7 @@ pub fn run(options: &Bench) -> Result<()> {
     print(&if options.json {
         let figures = serde_json::json!({
             "ms_per_frame": ms_per_frame, "frames": rendered, "threads": threads, "width": width, "height": height,
+            "scheme_instructions": project.scheme_instructions() - instructions,
         });
         format!("{figures}\n")
     } else {

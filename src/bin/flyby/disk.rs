@@ -62,7 +62,10 @@ pub fn load(film: &Path) -> Result<Project> {
         let folder = script.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         Ok(Disk { root: folder.canonicalize()?, entry })
     };
-    let disk = read().map_err(|error| format!("cannot read {}: {error}", script.display()))?;
+    let longer =
+        ["fly", "txt", "fly.txt"].map(|ending| script.with_added_extension(ending)).into_iter().find(|it| it.is_file());
+    let hint = longer.map_or(String::new(), |path| format!("; did you mean {}?", path.display()));
+    let disk = read().map_err(|error| format!("cannot read {}: {error}{hint}", script.display()))?;
     let entry = disk.entry.0.clone();
     Ok(Project::new(disk, &entry))
 }

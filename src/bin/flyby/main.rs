@@ -38,14 +38,27 @@ fn perform(task: Task) -> Result<()> {
     match task {
         Task::Render(options) => render::run(&options),
         Task::Bench(options) => bench::run(&options),
-        Task::Run { film } => {
+        Task::Run { film, debug } => {
             let project = disk::load(&film)?;
             print(project.output())?;
-            disk::checked(project).map(drop)
+            let mut project = disk::checked(project)?;
+            if debug { observe(&mut project) } else { Ok(()) }
         }
         Task::Dump { film, frame } => print(&disk::open(&film)?.frame(frame)?.dump()?),
         Task::Reference => print(&flyby::reference()),
     }
+}
+
+fn observe(project: &mut flyby::Project) -> Result<()> {
+    for frame in project.playback() {
+        let observation = project.observe(frame)?;
+        let watched: String = observation.watched.iter().map(|(label, value)| format!("  {label} = {value}")).collect();
+        print(&observation.output)?;
+        if !watched.is_empty() {
+            print(&format!("frame {frame}:{watched}\n"))?;
+        }
+    }
+    Ok(())
 }
 
 /// Writes to standard output. A reader that stops early, as `head` does, is no error.

@@ -24,6 +24,9 @@ pub enum Task {
     Run {
         /// A script, a folder that holds film.fly, or - for standard input
         film: PathBuf,
+        /// Then step through the frames that play, running on-shot, on-frame and watch
+        #[arg(long)]
+        debug: bool,
     },
     /// Print one frame as a script of passes, to be saved beside the film
     Dump {
@@ -47,6 +50,9 @@ pub struct Job {
     /// Only these frames, both ends included: 24..47, 24.., ..47 or 24
     #[arg(long, value_name = "A..B", value_parser = frames)]
     pub frames: Option<(u32, Option<u32>)>,
+    /// Only this shot; --frames then counts within it
+    #[arg(long, value_name = "NAME")]
+    pub shot: Option<String>,
     /// Another size than the film's own, such as 1280x720
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<(u32, u32)>,
@@ -83,14 +89,16 @@ impl Job {
         if let Some((width, height)) = self.size {
             project.set_size(width, height)?;
         }
-        let end = project.frames() - 1;
+        let whole = self.shot.as_ref().map_or(Ok(0..=project.frames() - 1), |name| project.shot(name))?;
+        let (start, end) = (*whole.start(), whole.end() - whole.start());
         let (first, last) = self.frames.map_or((0, end), |(first, last)| (first, last.unwrap_or(end)));
         if first.max(last) > end {
-            return Err(format!("there is no frame {}; the film runs from 0 to {end}", first.max(last)).into());
+            let what = if self.shot.is_some() { "shot" } else { "film" };
+            return Err(format!("there is no frame {}; the {what} runs from 0 to {end}", first.max(last)).into());
         }
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(cores, usize::from)).build()?;
-        Ok((project, first..=last, pool))
+        Ok((project, start + first..=start + last, pool))
     }
 }
 

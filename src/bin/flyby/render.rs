@@ -18,6 +18,17 @@ pub fn run(options: &Render) -> Result<()> {
     let (shard, shards) = options.shard.unwrap_or((1, 1));
     let frames: Vec<u32> = frames.skip(shard - 1).step_by(shards).collect();
     let out = &options.out;
+    if !out.is_dir()
+        && out.extension().is_some_and(|ending| {
+            ["mp4", "webm", "mov", "gif", "png", "zip"].iter().any(|it| ending.eq_ignore_ascii_case(it))
+        })
+    {
+        return Err(format!(
+            "--out names a folder for PNG frames, and {} looks like a file; try --out frames",
+            out.display()
+        )
+        .into());
+    }
     fs::create_dir_all(out).map_err(|error| format!("cannot make the folder {}: {error}", out.display()))?;
 
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left")?;
@@ -33,6 +44,15 @@ pub fn run(options: &Render) -> Result<()> {
 
     let (count, seconds) = (frames.len(), started.elapsed().as_secs_f64());
     report(format_args!("{count} frame{} in {}, {seconds:.1} s", if count == 1 { "" } else { "s" }, out.display()));
+    let number = |name: &str| name.strip_prefix("frame")?.strip_suffix(".png")?.parse::<u32>().ok();
+    let files = fs::read_dir(out)?.flatten().filter_map(|entry| number(entry.file_name().to_str()?));
+    match files.filter(|&number| number >= project.frames()).count() {
+        0 => {}
+        stale => report(format_args!(
+            "warning: {} also holds {stale} frames past this film's end, from an earlier render",
+            out.display()
+        )),
+    }
     Ok(())
 }
 

@@ -16,7 +16,8 @@ pub fn commands() -> Vec<Command> {
             .sets(Home::Layer, |_| vec!["layer viewpoint".into()])
             .help(
                 "Puts the layer's camera at a point, looking at another, with y up. The tilt turns the picture \
-                 anticlockwise, in degrees. Its symbols are camera.x, camera.at-x, camera.tilt and so on.",
+                 anticlockwise, in degrees. Passing straight overhead, it turns half round. Its \
+                 symbols are camera.x, camera.at-x, camera.tilt and so on.",
             )
             .example("camera 0 1 5 at 0 0 0\nplanet"),
         Command::new("fov", Action::Run(fov))
@@ -31,7 +32,7 @@ pub fn commands() -> Vec<Command> {
             .option("intensity", &[number("intensity").or(1.0)])
             .nameable()
             .help(
-                "Adds a distant light in this direction. It lights the whole layer, and transforms do not move it. \
+                "Adds a distant light; X Y Z points towards it. It lights the whole layer, and transforms do not move it. \
                  A layer with no light has one over the viewer's left shoulder.",
             )
             .example("camera 0 0 5\nlight sun -1 0.3 0.5 color wheat\nplanet"),
@@ -44,18 +45,18 @@ pub fn commands() -> Vec<Command> {
 }
 
 fn camera(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    session.film.last_layer().viewpoint = Some((Viewpoint::Camera, arguments.span.clone()));
+    session.film.open_layer().viewpoint = Some((Viewpoint::Camera, arguments.span.clone()));
     super::set_fields(session, "camera", arguments);
     Ok(())
 }
 
 fn fov(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    session.film.last_layer().settings.insert("fov".into(), arguments["degrees"].clone());
+    session.film.open_layer().settings.insert("fov".into(), arguments["degrees"].clone());
     Ok(())
 }
 
 fn shadows(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    session.film.last_layer().no_shadows = &**arguments.name("state") == "off";
+    session.film.open_layer().no_shadows = &**arguments.name("state") == "off";
     Ok(())
 }
 

@@ -2,7 +2,7 @@
 
 use glam::{DAffine2, DAffine3, DMat2, DVec2, DVec3};
 
-use crate::anim::{Value, show_number};
+use crate::anim::{Expression, Value, show_number};
 use crate::command::declare::{Action, Command, Type, number, parameter};
 use crate::film::{Stage, Step};
 use crate::render::{Align, Card, FLAT_HEIGHT, Lens, Text, missing_character};
@@ -19,7 +19,8 @@ pub fn commands() -> Vec<Command> {
             .nameable()
             .help(
                 "Draws text, in units of a screen 1080 high. \\n starts a new line, and spacing adds to the room \
-                 between letters, as a share of the size. Before a camera it faces the viewer and follows the origin.",
+                 between letters, as a share of the size. In a layer with a camera it faces the viewer, and \
+                 follows the origin.",
             )
             .example("text \"Voyager 2 at Saturn\" at 0 440 size 72"),
         Command::new("disc", Action::Step(disc))
@@ -51,7 +52,13 @@ fn disc(stage: &mut Stage, step: &Step) -> Result<()> {
 }
 
 fn text(stage: &mut Stage, step: &Step) -> Result<()> {
-    let text = match stage.value(step, "text")? {
+    let value = stage.value(step, "text").map_err(|error| match &step.arguments["text"].expression {
+        Expression::Symbol(word) if error.is_at(&step.arguments["text"].span) => {
+            error.reworded(|_| format!("no symbol is called {0}; put text in double quotes: text {0}", quoted(word)))
+        }
+        _ => error,
+    });
+    let text = match value? {
         Some(Value::Number(number)) => show_number(number, 10),
         value => value.map(|value| value.to_string()).unwrap_or_default(),
     };

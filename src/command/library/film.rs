@@ -1,9 +1,9 @@
 //! The film's settings, and its shots and layers.
 
-use crate::anim::show_number;
+use crate::anim::{Formula, show_number};
 use crate::command::Session;
 use crate::command::declare::{Action, Command, Home, Type, number, parameter};
-use crate::film::{Arguments, Layer, Shot};
+use crate::film::{Arguments, Layer, Place, Shot};
 use crate::source::{Result, fail, limits, quoted};
 
 pub fn commands() -> Vec<Command> {
@@ -26,13 +26,13 @@ pub fn commands() -> Vec<Command> {
                  from the shot that it stands in to the end of the film, and is the symbol background.",
             )
             .example("background midnightblue"),
-        Command::new("shot", Action::Run(shot))
+        Command::new("shot", Action::Run(|session, it| start_shot(session, &it["name"], it.get("frames"))))
             .takes(&[parameter("name", Type::NewName)])
             .may_take(&[number("frames")])
             .home(Home::NewShot)
             .help(
-                "Starts a shot. With no length it ends on its last key, that frame included. Whatever stands before \
-                 the first shot is part of every shot.",
+                "Starts a shot. With no length it ends on its last key, that frame included, and with no keys it is one frame. \
+                 Whatever stands before the first shot is part of every shot.",
             )
             .example("shot approach 240"),
         Command::new("layer", Action::Run(layer))
@@ -65,35 +65,37 @@ fn fps(session: &mut Session, arguments: &Arguments) -> Result<()> {
 fn background(session: &mut Session, arguments: &Arguments) -> Result<()> {
     let color = &arguments["color"];
     session.film.opening.symbols.set("background".into(), color.clone());
-    session.film.last_shot().symbols.set("background".into(), color.clone());
+    session.film.open_shot().symbols.set("background".into(), color.clone());
     Ok(())
 }
 
-fn shot(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    let name = arguments.name("name").clone();
+pub(super) fn start_shot(session: &mut Session, name: &Formula, frames: Option<&Formula>) -> Result<()> {
+    let (place, name) = (&name.span, name.word().cloned().unwrap_or_default());
     if session.film.shots.iter().any(|shot| shot.name == name) {
-        fail!(at arguments["name"].span, "there is a shot called {} already; choose another name", quoted(&name));
+        fail!(at place, "there is a shot called {} already; choose another name, or add to it with within", quoted(&name));
     }
-    let frames = arguments.get("frames").map(|frames| session.whole(frames, "a shot's length", 1..=limits::FRAMES));
+    let frames = frames.map(|frames| session.whole(frames, "a shot's length", 1..=limits::FRAMES));
     let start = if session.film.shots.is_empty() { 0 } else { session.film.frames() };
     let mut shot = Shot { name, start, length: frames.transpose()?, ..session.film.opening.clone() };
-    shot.symbols.tracks.values_mut().for_each(|track| track.inherited = true);
+    shot.symbols.inherit();
 
     if session.film.shots.len() >= limits::SHOTS || start + shot.frames() > limits::FRAMES {
         fail!("a film has at most {} shots and {} frames; split it into several", limits::SHOTS, limits::FRAMES);
     }
     let steps: usize = shot.layers.iter().map(|layer| 1 + layer.steps.len() / 16).sum();
     session.spend(steps + shot.symbols.formulas().count() + shot.symbols.fields.len())?;
+    session.film.cursor = Place { shot: Some(session.film.shots.len()), layer: shot.layers.len() - 1 };
     session.film.shots.push(shot);
-    Ok(())
+    if session.switches.is_empty() { Ok(()) } else { session.connect_switches() }
 }
 
 fn layer(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    let layers = &mut session.film.last_shot().layers;
+    let layers = &mut session.film.open_shot().layers;
     if layers.len() >= limits::LAYERS {
         fail!("a shot has at most {} layers; put more in each", limits::LAYERS);
     }
     layers.push(Layer::default());
+    session.film.cursor.layer = layers.len() - 1;
     super::set_fields(session, "layer", arguments);
     Ok(())
 }

@@ -1,12 +1,14 @@
 //! The commands, in topical libraries of one file each.
 
 mod camera;
+mod debugging;
 mod drawing;
 mod film;
 mod help;
 mod objects;
 mod passes;
 mod planets;
+mod shots;
 pub(super) mod space;
 mod surface;
 mod symbols;
@@ -23,6 +25,7 @@ pub(super) struct Library {
 pub(super) fn all() -> Vec<Library> {
     let libraries = [
         ("Film", film::commands()),
+        ("Shot lists", shots::commands()),
         ("Symbols", symbols::commands()),
         ("Space", space::commands()),
         ("Camera and light", camera::commands()),
@@ -32,6 +35,7 @@ pub(super) fn all() -> Vec<Library> {
         ("Planets", planets::commands()),
         ("Text and shapes", drawing::commands()),
         ("Passes", passes::commands()),
+        ("Debugging", debugging::commands()),
         ("Help", help::commands()),
     ];
     libraries.map(|(title, commands)| Library { title, commands }).into()
@@ -40,6 +44,6 @@ pub(super) fn all() -> Vec<Library> {
 /// Makes each live parameter of a command a setting of the layer, called `OWNER.FIELD`.
 fn set_fields(session: &mut super::Session, owner: &str, arguments: &Arguments) {
     for (field, formula) in arguments.fields.iter().filter(|(_, formula)| formula.word().is_none()) {
-        session.film.last_layer().settings.insert(format!("{owner}.{field}").into(), formula.clone());
+        session.film.open_layer().settings.insert(format!("{owner}.{field}").into(), formula.clone());
     }
 }

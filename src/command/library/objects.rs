@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
-use crate::anim::Value;
+use crate::anim::{Expression, Formula, Value};
 use crate::command::declare::{Action, Command, Home, Type, number, parameter};
 use crate::command::session::Body;
-use crate::command::{Session, Statement, find};
+use crate::command::{Session, Statement};
 use crate::film::{Arguments, Image, Object, Stage, Step, Thing};
 use crate::import;
 use crate::render::{Card, Lens};
@@ -17,7 +17,7 @@ pub fn commands() -> Vec<Command> {
     vec![
         Command::new("object", Action::Block(object))
             .takes(&[parameter("name", Type::NewName)])
-            .takes_many(parameter("parameter", Type::Symbol))
+            .takes_many(&[parameter("parameter", Type::Symbol)])
             .sets(Home::Definition, |arguments| vec![format!("thing {}", arguments.name("name"))])
             .help(
                 "Defines something to draw, from the lines up to end. Its parameters are symbols inside it. Its \
@@ -26,23 +26,23 @@ pub fn commands() -> Vec<Command> {
             .example("object ball x\n  translate x 0 0\n  disc 60\nend\ndraw ball -200\ndraw ball 200"),
         Command::new("draw", Action::Step(draw))
             .takes(&[parameter("name", Type::Thing)])
-            .takes_many(parameter("value", Type::Any))
+            .takes_many(&[parameter("value", Type::Any)])
             .nameable()
             .help(
                 "Draws an object, with a value for each of its parameters, or an image. An image is one unit a pixel \
-                 in a flat layer, and 2 units high before a camera. With as, an object's parameters are fields too.",
+                 in a flat layer, and 2 units high in one with a camera. With as, an object's parameters are fields too.",
             )
             .example("object dot r\n  disc r\nend\ndraw dot 50 as pulse\nkey pulse.r 0 50\nkey pulse.r 24 200"),
         Command::new("repeat", Action::Block(repeat))
             .takes(&[parameter("name", Type::Symbol), number("from"), number("to")])
             .help(
                 "Runs the lines up to end once for each step of 1 from FROM up to TO, both included. If the lines \
-                 only draw, FROM and TO may change with the frame.",
+                 only draw, FROM and TO may change with the frame. It never counts down.",
             )
-            .example("repeat i 1 12\n  rotate 30 z\n  text i at 0 400\nend"),
+            .example("repeat i 1 12\n  push\n  translate (* 400 (sind (* i 30))) (* 400 (cosd (* i 30))) 0\n  text i\n  pop\nend"),
         Command::new("load", Action::Run(load))
             .takes(&[parameter("file", Type::File)])
-            .help("Runs another script as if its lines stood here. FILE is relative to the script that names it.")
+            .help("Runs another script, .fly or .scm, as if it stood here. FILE is relative to the script that names it.")
             .example("load \"titles.fly\""),
         Command::new("use", Action::Run(use_file))
             .takes(&[parameter("file", Type::File)])
@@ -61,7 +61,8 @@ fn object(session: &mut Session, arguments: &Arguments, body: Body) -> Result<()
         }
         parameters.push(name.clone());
     }
-    let object = Object { parameters, steps: session.collect(body)? };
+    let names: Vec<Formula> = arguments.all("parameter").cloned().collect();
+    let object = Object { parameters, steps: session.collect(body, &names)? };
     session.film.things.insert(arguments.name("name").clone(), Thing::Object(Arc::new(object)));
     Ok(())
 }
@@ -104,9 +105,9 @@ fn counts(from: f64, to: f64) -> impl Iterator<Item = f64> {
     (0..u32::MAX).map(move |step| from + f64::from(step)).take_while(move |count| *count <= to + 1e-9)
 }
 
-fn only_draws(lines: &[Statement]) -> bool {
-    lines.iter().all(|line| match find(&line.head) {
-        Ok(command) if command.name == "repeat" => only_draws(&line.body),
+fn only_draws(session: &Session, lines: &[Statement]) -> bool {
+    lines.iter().all(|line| match session.find(&line.head) {
+        Ok(command) if command.name == "repeat" => only_draws(session, &line.body),
         Ok(command) => matches!(command.action, Action::Step(_)),
         Err(_) => false,
     })
@@ -115,17 +116,24 @@ fn only_draws(lines: &[Statement]) -> bool {
 /// A loop that only draws runs at every frame. Any other, such as one that sets keys, runs once, now.
 fn repeat(session: &mut Session, arguments: &Arguments, body: Body) -> Result<()> {
     let name = arguments.name("name");
-    if session.is_collecting() || !matches!(body, Body::Lines(lines) if !only_draws(lines)) {
+    let live = match body {
+        Body::Lines(lines) => session.is_collecting() || only_draws(session, lines),
+        // A procedure gets the counter as a number whenever it can.
+        Body::Procedure(_) => {
+            ["from", "to"].iter().any(|&end| !matches!(arguments[end].expression, Expression::Constant(_)))
+        }
+    };
+    if live {
         let outer = session.counters.clone();
         session.counters.retain(|(counter, _)| counter != name);
-        let body = session.collect(body);
+        let body = session.collect(body, &[arguments["name"].clone()]);
         session.counters = outer;
         session.add(Step { command: "repeat", arguments: arguments.clone(), body: body?, apply: repeat_steps });
         return Ok(());
     }
     for count in counts(session.fixed(&arguments["from"])?, session.fixed(&arguments["to"])?) {
         session.counters.push((name.clone(), count));
-        let result = session.run_body(body);
+        let result = session.run_body(body, &[Formula::constant(count, &arguments.span)], true);
         session.counters.pop();
         result?;
     }

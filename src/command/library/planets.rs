@@ -45,6 +45,10 @@ pub fn commands() -> Vec<Command> {
 }
 
 fn planet(stage: &mut Stage, step: &Step) -> Result<()> {
+    if stage.camera.lens == Lens::Flat && (stage.pose().matrix3.x_axis.length() - 1.0).abs() < 1e-9 {
+        let message = "this planet is one unit in a layer 1080 high; add a camera, such as camera 0 0 4, or a scale";
+        stage.warn(message.into(), &step.arguments.span);
+    }
     let planet = Planet {
         lens: stage.camera.lens,
         pose: stage.pose(),

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use crate::anim::{Formula, Value};
-use crate::command::Session;
+use crate::anim::{Formula, date};
 use crate::command::declare::{Action, Command, Home, Parameter, Type, number, parameter};
+use crate::command::{Answer, Session};
 use crate::film::{Arguments, Stage, Step, Viewpoint, time_of};
 use crate::render::Lens;
-use crate::source::{Located, Result, fail};
-use crate::space::{self, Body, Observer, date};
+use crate::source::{Error, Located, Result, fail};
+use crate::space::{self, Body, Observer};
 
+const ROUGH: &str = "the orbits are fitted to 1950–2050; outside those years positions are only rough";
 const FROM: Parameter = parameter("from", Type::Body);
 const DATE: Parameter = parameter("date", Type::Date);
 
@@ -22,7 +23,8 @@ pub fn commands() -> Vec<Command> {
             .sets(Home::Layer, |_| vec!["layer viewpoint".into(), "fov".into(), "time".into()])
             .help(
                 "Shows a body: sets the time, the view and a field of view that frames it, and adds space if the \
-                 layer lacks it. Without from it picks a sunlit side; without on it keeps the date.",
+                 layer lacks it. Without from it picks a sunlit side; without on it keeps the date. In a script, the body \
+                 stays framed as time runs, until a fov follows; the console writes a fixed fov.",
             )
             .example("show saturn from mimas on \"Aug 28 1981\""),
         Command::new("space", Action::Step(draw_space))
@@ -37,7 +39,7 @@ pub fn commands() -> Vec<Command> {
                 "Sets the layer's time: a date in UTC, or a Julian date in TDB. It is noon on 1 January 2000 until \
                  set, and is the symbol time.",
             )
-            .example("key t 0 1981-08-25T16:00\nkey t 239 1981-08-25T23:00 linear\ntime t\nshow saturn from voyager2"),
+            .example("key t 0 1981-08-25T16:00\nkey t 239 1981-08-25T23:00 linear\ntime t\nview from voyager2 at saturn\nspace"),
         Command::new("view", Action::Run(view))
             .option("from", &[FROM])
             .needs("at", &[parameter("body", Type::Body)])
@@ -59,7 +61,7 @@ pub fn commands() -> Vec<Command> {
                  uses the time at the playhead.",
             )
             .example("where voyager2 from saturn on 1981-08-26T03:24"),
-        Command::new("bodies", Action::Query(|_, _| Ok(Body::all().iter().map(|body| body.name.as_str().into()).collect())))
+        Command::new("bodies", Action::Query(bodies))
             .help("Prints the names of the bodies. emb is the centre of mass of Earth and Moon.")
             .example("bodies"),
     ]
@@ -82,7 +84,7 @@ impl Shown {
     }
 
     fn set(self, session: &mut Session, arguments: &Arguments, framed: bool) {
-        let layer = session.film.last_layer();
+        let layer = session.film.open_layer();
         layer.viewpoint = Some((Viewpoint::View { from: self.from, at: self.at, framed }, arguments.span.clone()));
         layer.settings.retain(|name, _| !name.starts_with("view."));
     }
@@ -95,15 +97,15 @@ fn view(session: &mut Session, arguments: &Arguments) -> Result<()> {
 }
 
 fn time(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    session.film.last_layer().settings.extend(arguments.get("date").map(|date| ("time".into(), date.clone())));
+    session.film.open_layer().settings.extend(arguments.get("date").map(|date| ("time".into(), date.clone())));
     Ok(())
 }
 
 fn show(session: &mut Session, arguments: &Arguments) -> Result<()> {
     Shown::of(arguments)?.set(session, arguments, true);
     time(session, arguments)?;
-    session.film.last_shot().symbols.sets.remove("fov");
-    let layer = session.film.last_layer();
+    session.film.open_shot().symbols.sets.remove("fov");
+    let layer = session.film.open_layer();
     layer.settings.remove("fov");
     if !layer.has("space") {
         let fields = vec![("stars", Formula::constant(1.0, &arguments.span))];
@@ -117,7 +119,7 @@ fn draw_space(stage: &mut Stage, step: &Step) -> Result<()> {
     let time = time_of(&mut stage.scope)?;
     if !date::FITTED.contains(&time) {
         let place = stage.scope.definition("time").map_or(&step.arguments.span, |formula| &formula.span);
-        stage.warn("the orbits are fitted to 1950–2050; outside those years positions are only rough".into(), place);
+        stage.warn(ROUGH.into(), place);
     }
     let star_brightness = stage.number(step, "stars")?.clamp(0.0, 1e6);
     let (aspect, camera) = (stage.film.aspect(), &stage.camera);
@@ -131,12 +133,16 @@ fn draw_space(stage: &mut Stage, step: &Step) -> Result<()> {
         let (position, camera_from_j2000, lens, inside) = (camera.position(), camera.sky(), camera.lens, camera.inside);
         Observer { position, camera_from_j2000, lens, aspect, inside, shadows: stage.shadows, star_brightness }
     };
+    if observer.inside.is_none() && observer.position.length() < Body::named("sun")?.radius() {
+        let message = "this camera is inside the Sun, since with space it counts in km from there; use view instead";
+        stage.warn(message.into(), &step.arguments.span);
+    }
     space::schedule(&observer, time)?.into_iter().try_for_each(|pass| stage.draw(pass))
 }
 
 impl Session {
     /// The parameter `date` at the playhead, or else the time there.
-    pub fn date(&self, arguments: &Arguments) -> Result<f64> {
+    pub fn date(&mut self, arguments: &Arguments) -> Result<f64> {
         self.at_frame(self.playhead, |scope| match arguments.get("date") {
             Some(given) => scope.number(given).and_then(date::checked).at(&given.span),
             None => time_of(scope),
@@ -144,9 +150,17 @@ impl Session {
     }
 }
 
-fn position(session: &mut Session, arguments: &Arguments) -> Result<Vec<Value>> {
+fn bodies(_: &mut Session, _: &Arguments) -> Result<Answer> {
+    Ok(Answer::List(Body::all().iter().map(|body| Answer::Name(body.name.as_str().into())).collect()))
+}
+
+fn position(session: &mut Session, arguments: &Arguments) -> Result<Answer> {
     arguments.all("date").for_each(|date| date.mentions(&mut session.queried));
     let time = session.date(arguments)?;
     let locate = |field: &str| Body::named(arguments.name(field))?.position(time).at(&arguments[field].span);
-    Ok((locate("body")? - locate("from")?).to_array().map(|km| Value::Number((km * 1e3).round() / 1e3)).into())
+    let offset = locate("body")? - locate("from")?;
+    if !date::FITTED.contains(&time) && session.warnings.iter().all(|it| it.message() != ROUGH) {
+        session.warnings.push(Error::new(ROUGH).at(arguments.place("date")));
+    }
+    Ok(Answer::Point((offset * 1e3).round() / 1e3))
 }

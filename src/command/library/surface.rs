@@ -1,5 +1,6 @@
 //! The surface of what is drawn next.
 
+use crate::anim::Expression;
 use crate::command::declare::{Action, Command, Type, number, parameter};
 use crate::film::{Stage, Step, Thing};
 use crate::source::{Result, did_you_mean, fail, quoted};
@@ -31,7 +32,11 @@ fn color(stage: &mut Stage, step: &Step) -> Result<()> {
 }
 
 fn opacity(stage: &mut Stage, step: &Step) -> Result<()> {
-    stage.pen.opacity = stage.number(step, "opacity")?.clamp(0.0, 1.0);
+    let opacity = stage.number(step, "opacity")?;
+    if opacity > 4.0 && matches!(step.arguments["opacity"].expression, Expression::Constant(_)) {
+        stage.warn("opacity runs from 0 to 1; divide a percentage by 100".into(), &step.arguments["opacity"].span);
+    }
+    stage.pen.opacity = opacity.clamp(0.0, 1.0);
     Ok(())
 }
 
@@ -42,6 +47,7 @@ fn texture(stage: &mut Stage, step: &Step) -> Result<()> {
         Some(_) => fail!(at place, "{} is not an image; draw it instead", quoted(name)),
         None if name.eq_ignore_ascii_case("none") => None,
         None if let Some(map) = map_of(&name.to_lowercase()) => Some(map),
+        None if Body::named(name).is_ok() => fail!(at place, "{} has no map; for a sun, use glow", quoted(name)),
         None => {
             let known = stage.film.things.keys().map(|name| &**name).chain(Body::all().iter().map(|body| &*body.name));
             let hint =

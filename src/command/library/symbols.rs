@@ -1,8 +1,9 @@
 //! Symbols, keys, and looking at their values.
 
-use crate::anim::{Key, Law, Value, show_number};
-use crate::command::Session;
+use crate::anim::{Key, Law, Origin, Value, show_number};
 use crate::command::declare::{Action, Command, Home, Type, number, parameter};
+use crate::command::session::Counting;
+use crate::command::{Answer, Session};
 use crate::film::Arguments;
 use crate::source::{Result, limits};
 
@@ -25,12 +26,29 @@ pub fn commands() -> Vec<Command> {
                  linear, accelerate, decelerate, ease or hold. Settings such as fov and time can be keyed too.",
             )
             .example("show saturn\nkey fov 0 40\nkey fov 48 15 ease"),
+        Command::new("drive", Action::Run(drive))
+            .takes(&[parameter("name", Type::Symbol), parameter("procedure", Type::Procedure)])
+            .sets(Home::Shot, |arguments| vec![format!("drive {}", arguments.name("name"))])
+            .help(
+                "Animates a symbol by a Scheme procedure of the frame within the shot. It is called once for each frame \
+                 when the script runs, and never in playback. It replaces the symbol's keys.",
+            )
+            .example("shot fall 48\n(drive 'y (lambda (frame) (- 400 (* 0.35 frame frame))))\ntranslate 0 y 0\ndisc 40"),
+        Command::new("value", Action::Query(value))
+            .takes(&[parameter("value", Type::Any)])
+            .may_take(&[number("frame")])
+            .option("in", &[parameter("shot", Type::Shot)])
+            .help(
+                "Gives a symbol or a formula at the playhead, or at a frame of this shot or another. In on-frame and \
+                 watch, FRAME counts within the film unless a shot is named.",
+            )
+            .example("key x 0 0\nkey x 24 12\n(display (value 'x 6))"),
         Command::new("frame", Action::Query(frame))
             .takes(&[number("frame")])
             .help("Moves the playhead to a frame of the film, counted from 0.")
             .example("shot one 48\nframe 24"),
         Command::new("print", Action::Query(print))
-            .takes_many(parameter("value", Type::Any))
+            .takes_many(&[parameter("value", Type::Any)])
             .help("Prints values on one line, as they are at the playhead.")
             .example("key x 0 0\nkey x 24 12\nframe 6\nprint \"x is\" x"),
     ]
@@ -39,14 +57,14 @@ pub fn commands() -> Vec<Command> {
 fn set(session: &mut Session, arguments: &Arguments) -> Result<()> {
     let (name, value) = (arguments.name("name"), &arguments["value"]);
     // Of a layer's setting and a `set` of the same name, the later wins.
-    if let Some(setting) = session.film.last_layer().settings.get_mut(name) {
+    if let Some(setting) = session.film.open_layer().settings.get_mut(name) {
         let mut mentioned = Default::default();
         setting.mentions(&mut mentioned);
         if !mentioned.contains(name) {
             *setting = value.clone();
         }
     }
-    session.film.last_shot().symbols.set(name.clone(), value.clone());
+    session.film.open_shot().symbols.set(name.clone(), value.clone());
     Ok(())
 }
 
@@ -59,24 +77,50 @@ fn key_slot(arguments: &Arguments) -> Vec<String> {
 }
 
 fn key(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    let last = limits::FRAMES - 1 - session.film.last_shot().start;
+    let last = (limits::FRAMES - 1).saturating_sub(session.film.open_shot().start);
     let frame = session.whole(&arguments["frame"], "a key's frame", 0..=last)?;
     let law = arguments.word("law").and_then(|law| Law::named(law)).unwrap_or(Law::Smooth);
-    let key = Key { frame, value: arguments["value"].clone(), law };
-    session.film.last_shot().symbols.key(arguments.name("name").clone(), key);
+    let key = Key::new(frame, arguments["value"].clone(), law);
+    session.film.open_shot().symbols.key(arguments.name("name").clone(), key);
     Ok(())
 }
 
-fn frame(session: &mut Session, arguments: &Arguments) -> Result<Vec<Value>> {
-    session.playhead = session.whole(&arguments["frame"], "a frame", 0..=limits::FRAMES - 1)?;
-    Ok(Vec::new())
+fn drive(session: &mut Session, arguments: &Arguments) -> Result<()> {
+    let driver =
+        Origin::Driver { procedure: session.procedure(&arguments["procedure"])?, span: arguments.span.clone() };
+    session.film.open_shot().symbols.drive(arguments.name("name").clone(), driver);
+    Ok(())
 }
 
-fn print(session: &mut Session, arguments: &Arguments) -> Result<Vec<Value>> {
+fn value(session: &mut Session, arguments: &Arguments) -> Result<Answer> {
+    let formula = &arguments["value"];
+    formula.mentions(&mut session.queried);
+    let frame =
+        arguments.get("frame").map(|frame| session.at_frame(session.playhead, |it| it.number(frame))).transpose()?;
+    let shot = arguments.get("shot").map(|shot| session.film.shot_named(shot)).transpose()?;
+    let (shot, frame) = match (shot, frame, session.callback) {
+        (None, None, _) => return session.at_frame(session.playhead, |it| it.evaluate(formula)).map(Answer::Value),
+        (Some(shot), frame, _) => (shot, frame.unwrap_or(0.0)),
+        (None, Some(frame), Some(Counting::Shot(shot))) => (shot, frame),
+        (None, Some(frame), Some(Counting::Film)) => {
+            let shot = session.film.shot_at(frame as u32);
+            (shot, frame - f64::from(session.film.shots()[shot].start))
+        }
+        (None, Some(frame), None) => (session.film.cursor.shot.unwrap_or(0), frame),
+    };
+    session.in_shot(shot, frame, |scope| scope.evaluate(formula)).map(Answer::Value)
+}
+
+fn frame(session: &mut Session, arguments: &Arguments) -> Result<Answer> {
+    session.playhead = session.whole(&arguments["frame"], "a frame", 0..=limits::FRAMES - 1)?;
+    Ok(Answer::Nothing)
+}
+
+fn print(session: &mut Session, arguments: &Arguments) -> Result<Answer> {
     let mut values = Vec::new();
     for formula in arguments.all("value") {
         formula.mentions(&mut session.queried);
-        values.push(session.at_frame(session.playhead, |scope| scope.evaluate(formula))?);
+        values.push(Answer::Value(session.at_frame(session.playhead, |scope| scope.evaluate(formula))?));
     }
-    session.print(&values).map(|()| Vec::new())
+    session.write(&format!("{}\n", Answer::List(values))).map(|()| Answer::Nothing)
 }

@@ -2,6 +2,7 @@
 //!
 //! Drawn in halves, so that a planet can be painted between them without a depth buffer.
 
+mod backlight;
 mod grazing;
 mod scatter;
 mod sheet;
@@ -18,6 +19,7 @@ use super::{Casters, Lens, Sun};
 use crate::picture::lanes::{INDEX, LANES, LaneMap, Lanes, Lanes3, ONE, ZERO, decay, splat};
 use crate::picture::{Band, Quad};
 use crate::source::Result;
+use backlight::Backlight;
 pub(super) use sheet::Matter;
 pub(crate) use sheet::{ProfileSpan, Sheet};
 
@@ -73,24 +75,36 @@ impl Draw for Rings {
         let Some(footprint) = Footprint::of(outline, self.lens, setup.size) else { return Ok(None) };
 
         let (size, normal) = (reach(&pose), self.sheet.normal());
+        let matter = Matter::new(&self.sheet, setup)?;
+        let eye_heights = [1.0, -1.0].map(|far: f64| match self.lens {
+            Lens::Flat => normal.z.abs() as f32,
+            Lens::Fov(_) => {
+                let above = normal.dot(pose.translation).abs();
+                let along = (pose.translation.reject_from_normalized(normal).length() + far * outer * size).max(0.0);
+                (above / libm::hypot(above, along)) as f32
+            }
+        });
         let suns = self.suns.iter().zip(Sunlight::all(&self.suns, pose, &self.shadows, setup)?);
         let suns = suns.map(|(sun, mut light)| {
             let height = normal.dot(sun.toward).abs().max(1e-6) as f32;
             light.color = light.color * splat(scatter::exposure(height));
-            RingSun { toward: sun.toward.into(), height, on_our_side: light.toward.y * toward_eye.y > 0.0, light }
+            let on_our_side = light.toward.y * toward_eye.y > 0.0;
+            let backlight = if on_our_side { None } else { matter.backlight(eye_heights, height) };
+            RingSun { toward: sun.toward.into(), height, on_our_side, backlight, light }
         });
+        let suns = suns.collect();
         Ok(Some(Box::new(Prepared {
             footprint,
             across: across_horizon(&rays),
             rays,
-            matter: Matter::new(&self.sheet, setup)?,
+            matter,
             outer,
             side: side.into(),
             keeps_parting: self.half == Some(Half::Back),
             shape: LaneMap::new(DAffine3::from_mat3(pose.matrix3 * (1.0 / size))),
             normal: normal.into(),
             color: self.color.into(),
-            suns: suns.collect(),
+            suns,
         })))
     }
 }
@@ -109,6 +123,7 @@ struct RingSun {
     /// The sine of its angle above or below the plane.
     height: f32,
     on_our_side: bool,
+    backlight: Option<Backlight>,
     light: Sunlight,
 }
 
@@ -192,11 +207,18 @@ impl Prepared {
         let point = Lanes3 { x: hit.x, y: ZERO, z: hit.z };
         let mut light = Lanes3::default();
         for sun in &self.suns {
-            let returned = scatter::layer(ring.depth, seen_through, eye_height, sun.height, sun.on_our_side)
-                * scatter::phase(-sight.dot(sun.toward) * per_length);
+            let layer = match &sun.backlight {
+                None => scatter::layer(ring.depth, seen_through, eye_height, sun.height, sun.on_our_side) * ring.albedo,
+                // The table has the gaps in it already, and the ring's cover is about to be applied.
+                Some(backlight) => {
+                    let (place, span) = self.matter.place(radius, width);
+                    backlight.at(place, span, eye_height) * self.matter.cover(radius, width) / (ring.cover + 1e-9)
+                }
+            };
+            let returned = layer * scatter::phase(-sight.dot(sun.toward) * per_length);
             light = light + sun.light.color * (returned * sun.light.reaching(point, footprint));
         }
-        let rgb = light * self.color * scatter::tint(ring.redness) * ring.albedo;
+        let rgb = light * self.color * scatter::tint(ring.redness);
         Some(Quad { rgb, alpha: ONE - seen_through }.covering(ring.cover * weight))
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 use serde::{Deserialize, Serialize};
 
+use super::backlight::Backlight;
 use crate::asset::AssetId;
 use crate::picture::lanes::{Lanes, ONE, ZERO, saturate, splat};
 use crate::picture::{Profile, RingSample};
@@ -76,19 +77,39 @@ impl Matter {
         })
     }
 
+    /// For a sun on the other side, unless the rings are even.
+    pub(super) fn backlight(&self, eye: [f32; 2], sun: f32) -> Option<Backlight> {
+        self.profile.as_ref().map(|(profile, ..)| Backlight::new(profile, self.depth.to_array()[0], eye, sun))
+    }
+
+    /// A radius and a width as shares of the profile.
+    #[inline(always)]
+    pub(super) fn place(&self, radius: Lanes, width: Lanes) -> (Lanes, Lanes) {
+        self.profile
+            .as_ref()
+            .map_or((ZERO, ZERO), |(_, start, per_radius)| ((radius - *start) * *per_radius, width * *per_radius))
+    }
+
+    /// The share of a pixel that lies between the edges, times the opacity.
+    #[inline(always)]
+    pub(super) fn cover(&self, radius: Lanes, width: Lanes) -> Lanes {
+        let per_width = ONE / (width + 1e-20);
+        let within = |edge: Lanes| saturate((edge - radius) * per_width + 0.5);
+        (within(self.outer) - within(self.inner)) * self.opacity
+    }
+
     /// The matter within `width` around `radius`, for the lanes of `mask`. `None` when there is none.
     #[inline(always)]
     pub fn at(&self, radius: Lanes, width: Lanes, mask: Lanes) -> Option<RingSample> {
-        let per_width = ONE / (width + 1e-20);
-        let within = |edge: Lanes| saturate((edge - radius) * per_width + 0.5);
-        let cover = mask & ((within(self.outer) - within(self.inner)) * self.opacity);
+        let cover = mask & self.cover(radius, width);
         if !cover.simd_gt(ZERO).any() {
             return None;
         }
-        let Some((profile, start, per_radius)) = &self.profile else {
+        let Some((profile, ..)) = &self.profile else {
             return Some(RingSample { cover, depth: self.depth, albedo: splat(PLAIN_ALBEDO), redness: ZERO });
         };
-        let sample = profile.sample((radius - *start) * *per_radius, width * *per_radius);
+        let (place, footprint) = self.place(radius, width);
+        let sample = profile.sample(place, footprint);
         Some(RingSample { cover: sample.cover * cover, depth: sample.depth * self.depth, ..sample })
     }
 }

@@ -94,12 +94,24 @@ pub fn checked(julian: f64) -> Result<f64> {
     Ok(julian)
 }
 
+/// To the second.
+fn utc(julian: f64) -> Option<DateTime> {
+    let tdb = (julian - UNIX_EPOCH) * DAY;
+    let seconds = tdb - tdb_minus_utc(tdb - tdb_minus_utc(tdb) + 0.5);
+    Timestamp::from_second(seconds.round() as i64).ok().map(|instant| Offset::UTC.to_datetime(instant))
+}
+
+/// In UTC, by a pattern of `strftime`.
+pub fn format(julian: f64, pattern: &str) -> Result<String> {
+    match utc(checked(julian)?).map(|time| jiff::fmt::strtime::format(pattern, time)) {
+        Some(Ok(text)) => Ok(text),
+        _ => fail!("{} is not a pattern for dates; write one like \"%-d %B %Y %H:%M\"", quoted(pattern)),
+    }
+}
+
 /// In UTC, to the second, leaving off what is zero.
 pub fn show(julian: f64) -> String {
-    let tdb = (julian - UNIX_EPOCH) * DAY;
-    let utc = tdb - tdb_minus_utc(tdb - tdb_minus_utc(tdb) + 0.5);
-    let Ok(instant) = Timestamp::from_second(utc.round() as i64) else { return show_number(julian, 15) };
-    let time = Offset::UTC.to_datetime(instant);
+    let Some(time) = utc(julian) else { return show_number(julian, 15) };
     let format = match (time.hour(), time.minute(), time.second()) {
         (0, 0, 0) => "%Y-%m-%d",
         (_, _, 0) => "%Y-%m-%dT%H:%M",

@@ -1,0 +1,15 @@
+;;; 3.5: each of these runs deeper than the limit on calls that are not tail calls.
+(define deep 1100000)
+(define-syntax looping
+  (syntax-rules ()
+    ((_ again body) (let turn ((left deep)) (define (again) (turn (- left 1))) (if (= left 0) 'done body)))))
+(show (looping again (cond (#f 1) (else (again)))) (looping again (cond (1 => (lambda (one) (again))))))
+(show (looping again (case 1 ((1) (again)))) (looping again (and #t (or #f (when #t (unless #f (again)))))))
+(show (looping again (let* ((a 1)) (letrec ((b 2)) (let-values (((c) 3)) (do () (#t (again))))))))
+(show (looping again (apply again '())) (looping again (call-with-values values again)))
+(define either (case-lambda ((left) (if (= left 0) 'done (either left 1))) ((left by) (either (- left by)))))
+(show (either deep))
+(define (ping n) (if (= n 0) 'ping (pong (- n 1))))
+(define (pong n) (if (= n 0) 'pong (ping (- n 1))))
+(show (ping (+ deep 1)))
+(show (let sum ((n 100000)) (if (= n 0) 0 (+ n (sum (- n 1))))))

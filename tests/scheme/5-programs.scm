@@ -1,0 +1,37 @@
+;;; 5: definitions, records and libraries.
+(define (later-bound) (helper))
+(define (helper) 'first)
+(show (later-bound))
+(set! helper (lambda () 'second))
+(show (later-bound))
+(define (helper) 'third)
+(show (later-bound))
+(show (let () (define (a) (b)) (begin (define (b) c) (define c 3)) (a)))
+(define-values (q r . none) (floor/ 7 2))
+(define-values everything (values 1 2))
+(show q r none everything (let () (define-values (a b) (values 1 2)) (+ a b)))
+
+(define-record-type <moon> (make-moon radius name) moon? (name moon-name) (radius moon-radius set-moon-radius!))
+(define-record-type ring (make-ring) ring? (gap ring-gap))
+(define mimas (make-moon 198 'mimas))
+(set-moon-radius! mimas 200)
+(show (moon-name mimas) (moon-radius mimas) (moon? mimas) (moon? (make-ring)) (vector? mimas) (moon-name (make-ring)))
+
+;; Through eval, since Guile stays inside a library that a script defines.
+(eval
+ '(define-library (orbit tools)
+    (export twice bump! bumped unless-zero)
+    (import (scheme base))
+    (begin
+      (define count 0)
+      (define (double x) (* 2 x))
+      (define (twice x) (double x))
+      (define (bump!) (set! count (+ count 1)))
+      (define (bumped) count)
+      (define-syntax unless-zero (syntax-rules () ((_ n) (if (= n 0) 'zero (double n)))))))
+ (interaction-environment))
+(import (prefix (only (orbit tools) twice) my-) (rename (except (orbit tools) twice) (bumped total)))
+(define (double x) 'not-the-librarys)
+(bump!)
+(bump!)
+(show (my-twice 4) (total) (unless-zero 5))

@@ -1,0 +1,13 @@
+;;; 6.4 and 6.5: pairs, lists and symbols.
+(define pair (cons 1 2))
+(set-car! pair 'a)
+(set-cdr! pair '(b))
+(define cycle (list 1 2 3))
+(set-cdr! (cddr cycle) cycle)
+(show pair (pair? '()) (null? '()) (list? pair) (list? '(1 . 2)) (list? cycle) (car '()) (length cycle) (length '(1 2)))
+(show (caar '((1))) (cadr '(1 2)) (cdar '((1 . 2))) (caddr '(1 2 3)) (cadadr '(1 (2 3))) (cddddr '(1 2 3 4 5)))
+(show (make-list 2 'x) (append) (append '(1) '() '(2) 3) (reverse '(1 (2) 3)) (list-tail '(1 2) 2) (list-ref cycle 2))
+(show (let ((l (list 1 2))) (list-set! l 1 'x) l) (list-copy '(1 2 . 3)) (list-ref '(1) 1))
+(show (memq 'b '(a b c)) (memv 2.0 '(2)) (member "b" '("a" "b")) (member 2.0 '(1 2) =))
+(show (assq 'b '((a 1) (b 2))) (assv 5 '((1))) (assoc '(1) '(((1) . x))) (assoc 2.0 '((2 . y)) =))
+(show (symbol? 'a) (symbol? "a") (symbol=? 'a 'a 'b) (symbol->string 'Moon) (eq? (string->symbol "x") 'x))
