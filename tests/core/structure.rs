@@ -58,22 +58,28 @@ fn the_reference_page_is_what_the_registry_prints() {
 }
 
 #[test]
-fn every_example_in_the_reference_runs_and_renders() {
-    let map = png(16, 8, |x, y| [x as u8 * 16, y as u8 * 32, 128]);
-    let reference = flyby::reference();
-    let examples: Vec<&str> = reference.split("```\n").skip(1).step_by(2).collect();
-    assert_eq!(examples.len(), reference.matches("\n### ").count());
-    for example in examples {
-        let mut project = open_with(
-            example,
-            &[
-                ("map.png", &map),
-                ("titles.fly", b"text \"Title\""),
-                ("bounce.fly", b"key height 0 0\nkey height 12 200"),
-            ],
-        );
-        assert!(project.warnings().is_empty(), "{example}: {}", project.warnings()[0]);
-        project.set_size(64, 36).unwrap();
-        assert_eq!(Picture::of(&project, project.frames() - 1).pixels().len(), 64 * 36);
+fn every_script_in_the_manual_runs() {
+    for page in ["language", "space", "scheme"] {
+        let text = fs::read_to_string(root().join(format!("docs/{page}.md"))).unwrap();
+        let blocks = text.split("```\n").skip(1).step_by(2).filter(|block| !block.starts_with("film.fly:"));
+        assert!(blocks.map(run_example).count() > 1);
     }
+}
+
+#[test]
+fn every_example_in_the_reference_runs_and_renders() {
+    let reference = flyby::reference();
+    let examples = reference.split("```\n").skip(1).step_by(2);
+    assert_eq!(examples.map(run_example).count(), reference.matches("\n### ").count());
+}
+
+fn run_example(example: &str) {
+    let map = png(16, 8, |x, y| [x as u8 * 16, y as u8 * 32, 128]);
+    let files: [(&str, &[u8]); 3] =
+        [("map.png", &map), ("titles.fly", b"text \"Title\""), ("bounce.fly", b"key height 0 0\nkey height 12 200")];
+    let mut project = open_with(example, &files);
+    assert!(project.warnings().is_empty(), "{example}: {}", project.warnings()[0]);
+    project.set_size(64, 36).unwrap();
+    project.observe(project.frames() - 1).unwrap();
+    assert_eq!(Picture::of(&project, project.frames() - 1).pixels().len(), 64 * 36);
 }

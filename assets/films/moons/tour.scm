@@ -4,9 +4,9 @@
     (europa   60 push-in  "An ocean under the ice")
     (ganymede 60 push-in  "Larger than Mercury")
     (callisto 60 push-in  "Craters upon craters")
-    (jupiter  96 pull-out "All four go round it")))
+    (jupiter  96 pull-out "The giant that holds them")))
 
-(define day "1979-03-05")
+(define day "1979-03-05T12:00")
 
 ;;; Every shot starts with what stands before the first.
 (motion "push-in.fly" 'as 'push-in)
