@@ -33,7 +33,10 @@ function povray(folder, scene) {
 async function flyby(folder, paths, peer) {
   const against = (/** @type {number} */ time) => (peer ? `${(peer / time).toFixed(1)} times as fast` : "");
   /** @type {[string, string][]} */
-  const files = paths.map((path) => [path, readFileSync(join(folder, path), "base64")]);
+  const files = paths.map((path) => [
+    path === paths[0] ? "film.fly" : path,
+    readFileSync(join(folder, path), "base64"),
+  ]);
   const job = { files, workers: CORES, rounds: ROUNDS };
   const times = await inBrowser("engine", (page) =>
     page.evaluate((it) => window.bench.render(it.files, it.workers, it.rounds), job),

@@ -2,7 +2,11 @@
 await import("../scripts/build.js");
 
 // Imported after the build, which installs the packages that they need.
-const benchmarks = { ...(await import("./rendering.js")), ...(await import("./scheme.js")) };
+const benchmarks = {
+  ...(await import("./rendering.js")),
+  ...(await import("./scheme.js")),
+  ...(await import("./latency.js")),
+};
 const asked = process.argv.slice(2);
 for (const [name, benchmark] of Object.entries(benchmarks)) {
   if (asked.length === 0 || asked.includes(name)) await benchmark();

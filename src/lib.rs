@@ -26,7 +26,7 @@ mod space;
 mod web;
 
 pub use asset::Folder;
-pub use project::{Edit, Frame, Image, Observation, Project, Renderer, Reply};
+pub use project::{Edit, Frame, Image, Observation, Project, Renderer, Reply, Steering};
 pub use source::Error;
 
 /// The reference of every command, in Markdown.

@@ -1,27 +1,49 @@
 import { effect } from "@preact/signals";
 import { render } from "preact";
 import { Console } from "./console/Console";
-import { describe } from "./engine/helper";
+import { Films } from "./films/Films";
+import { Versions } from "./films/Versions";
 import { Header } from "./header/Header";
+import { Credits } from "./help/Credits";
+import { Help } from "./help/Help";
+import { Knobs } from "./knobs/Knobs";
+import { Splitter } from "./parts/Splitter";
 import { Script } from "./script/Script";
 import { addFiles } from "./script/files";
 import { handleShortcut } from "./shortcuts";
-import { locateInsertion, playing, refresh, shot } from "./state";
+import { dialog, locateInsertion, shot } from "./state";
+import { openAtStart, openFile } from "./storage/opening";
 import { Timeline } from "./timeline/Timeline";
 import { Viewer } from "./viewer/Viewer";
-import { trouble } from "./viewer/screen";
+
+const DIALOGS = { films: Films, versions: Versions, help: Help, credits: Credits };
+
+function OpenDialog() {
+  const Shown = dialog.value && DIALOGS[dialog.value];
+  return Shown ? <Shown /> : null;
+}
 
 render(
   <>
     <Header />
-    <main>
-      <Viewer />
-      <Timeline />
-    </main>
-    <aside>
-      <Script />
-      <Console />
-    </aside>
+    <div class="panels">
+      <main>
+        <div class="stage">
+          <Viewer />
+          <Splitter name="knobs" upright />
+          <Knobs />
+        </div>
+        <Splitter name="timeline" />
+        <Timeline />
+      </main>
+      <Splitter name="script" upright />
+      <aside>
+        <Script />
+        <Splitter name="console" />
+        <Console />
+      </aside>
+    </div>
+    <OpenDialog />
   </>,
   document.body,
 );
@@ -32,10 +54,12 @@ addEventListener("dragover", (event) => event.dataTransfer?.types.includes("File
 addEventListener(
   "drop",
   (event) => {
-    if (!event.dataTransfer?.files.length) return;
+    const files = [...(event.dataTransfer?.files ?? [])];
+    if (files.length === 0) return;
     event.preventDefault();
     event.stopPropagation();
-    void addFiles(event.dataTransfer.files);
+    const film = files.find(({ name }) => /\.flyby$/i.test(name));
+    void (film ? openFile(film) : addFiles(files));
   },
   { capture: true },
 );
@@ -45,7 +69,4 @@ effect(() => {
   if (shot.value) locateInsertion().catch(() => undefined);
 });
 
-refresh().then(
-  () => (playing.value = true),
-  (error: unknown) => (trouble.value = `Flyby could not start: ${describe(error)}`),
-);
+void openAtStart();

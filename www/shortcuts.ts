@@ -1,24 +1,60 @@
 // Keys that work anywhere that they are not being typed.
+import { focusPrompt } from "./console/Prompt";
+import { perform } from "./console/entries";
+import { dialog, playhead, project, seek, togglePlaying } from "./state";
+import { saveFile } from "./storage/opening";
+import { zoomBy } from "./timeline/geometry";
+import { narrowPlayback } from "./timeline/playback-range";
+import { copyKeys, deleteKeys, pasteKeys } from "./timeline/selection";
 
-import { playhead, project, seek, togglePlaying } from "./state";
-
-const KEYS: Record<string, (step: number) => void> = {
+const PLAIN: Record<string, (step: number) => unknown> = {
   " ": togglePlaying,
   ArrowLeft: (step) => seek(playhead.value - step),
   ArrowRight: (step) => seek(playhead.value + step),
   Home: () => seek(0),
   End: () => seek(Infinity),
+  "[": () => narrowPlayback(0, playhead.value),
+  "]": () => narrowPlayback(1, playhead.value),
+  "+": () => zoomBy(1.5),
+  "=": () => zoomBy(1.5),
+  "-": () => zoomBy(1 / 1.5),
+  Delete: deleteKeys,
+  Backspace: deleteKeys,
 };
 
+/** With Ctrl, or Command on a Mac. Returns whether the key was one of the studio's. */
+function handleChord({ key, shiftKey, target }: KeyboardEvent, typing: boolean): boolean {
+  // A half-typed entry or name has an undo of its own. The script's is the project's.
+  const isDraft =
+    target instanceof HTMLTextAreaElement
+      ? target.value !== ""
+      : target instanceof HTMLInputElement && target.matches(".name, [type=search]");
+  const letter = key.toLowerCase();
+  if (letter === "s") void saveFile();
+  else if (letter === "o") dialog.value = "films";
+  else if (isDraft || dialog.value) return false;
+  else if (letter === "z" || letter === "y") void perform(shiftKey || letter === "y" ? "redo" : "undo");
+  else if (letter === "c" && !typing && !getSelection()?.toString()) copyKeys();
+  else if (letter === "v" && !typing) void pasteKeys();
+  else return false;
+  return true;
+}
+
 export function handleShortcut(event: KeyboardEvent): void {
+  const within = (owners: string) => event.target instanceof Element && !!event.target.closest(owners);
+  const typing = within('textarea, select, dialog, [contenteditable], input:not([type="range"])');
   if (event.key === "Escape" && project.busy.value) project.interrupt();
-  if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-  const owners = `textarea, select, dialog, [contenteditable], input:not([aria-label="Frame"])${event.key === " " ? ", button" : ""}`;
-  const action = KEYS[event.key];
-  if (event.target instanceof Element && event.target.closest(owners)) return;
-  // Typing anywhere else starts a command.
-  if (/^[\p{L}(]$/u.test(event.key)) document.querySelector<HTMLElement>('[aria-label="Command"]')?.focus();
-  if (!action) return;
+  if (event.defaultPrevented) return;
+  if (event.key === "F1") dialog.value = "help";
+  else if ((event.ctrlKey || event.metaKey) && !event.altKey) {
+    if (!handleChord(event, typing)) return;
+  } else {
+    const owned = event.key === " " ? within("button, summary") : within('input:not([aria-label="Frame"])');
+    // Typing anywhere else starts a command.
+    if (!typing && /^[\p{L}(]$/u.test(event.key)) focusPrompt();
+    const action = PLAIN[event.key];
+    if (!action || typing || owned || (event.altKey && event.key.startsWith("Arrow"))) return;
+    action(event.shiftKey ? 10 : 1);
+  }
   event.preventDefault();
-  action(event.shiftKey ? 10 : 1);
 }

@@ -4,19 +4,21 @@ import { fetchAsset } from "../../www/engine/assets";
 import { Pool } from "../../www/engine/pool";
 import { Project } from "../../www/engine/project";
 
-/** Paths and their bytes in base 64, the first script first. */
+/** Paths and their bytes in base 64. */
 type Sent = [string, string][];
 
-function open(files: Sent): Project {
+async function open(files: Sent): Promise<Project> {
   const bytes = (text: string) => Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
-  return new Project(new Map(files.map(([path, text]) => [path, bytes(text)])));
+  const project = new Project();
+  await project.open(new Map(files.map(([path, text]) => [path, bytes(text)])));
+  return project;
 }
 
 /** For each round, the milliseconds to evaluate a frame, render it at full size, and get its pixels to the page. */
 async function render(files: Sent, workers: number, rounds: number): Promise<number[]> {
-  const project = open(files);
+  const project = await open(files);
   const pool = new Pool(workers, (id) => fetchAsset(project, id));
-  const { frames, width, height, error } = await project.outline();
+  const { frames, width, height, error } = project.outline.value;
   if (error) throw new Error(error.full);
 
   async function round(): Promise<number> {
@@ -40,7 +42,7 @@ async function render(files: Sent, workers: number, rounds: number): Promise<num
 
 /** For each round, the milliseconds that a console entry takes in a project. */
 async function enter(files: Sent, entry: string, rounds: number): Promise<number[]> {
-  const [project, times] = [open(files), [] as number[]];
+  const [project, times] = [await open(files), [] as number[]];
   for (let index = 0; index <= rounds; index++) {
     const started = performance.now();
     const outcome = await project.ask<Outcome>((studio) => studio.command(entry, 0));

@@ -12,7 +12,7 @@ pub(crate) use formula::{Expression, Formula};
 pub(crate) use functions::{FUNCTIONS, Function};
 pub(crate) use scope::{CLOCKS, Scope};
 pub(crate) use symbols::{Definitions, Symbols};
-pub(crate) use track::{Key, Law, Origin};
+pub(crate) use track::{Key, Law, Origin, Track, Written};
 pub(crate) use value::{Value, show_number};
 
 /// The name of a symbol, an object, an image or a shot.

@@ -23,6 +23,7 @@ pub(crate) struct Scope<'a> {
     pub known: HashMap<Name, Value>,
     /// A driven symbol that was read at a frame that it has not been sampled at.
     pub unsampled: Option<Name>,
+    pending: Vec<Name>,
     resolving: Vec<Name>,
     depth: usize,
     pub steps_left: u64,
@@ -37,6 +38,7 @@ impl<'a> Scope<'a> {
             locals: Vec::new(),
             known: HashMap::new(),
             unsampled: None,
+            pending: Vec::new(),
             resolving: Vec::new(),
             depth: 0,
             steps_left: limits::FRAME_STEPS,
@@ -95,9 +97,17 @@ impl<'a> Scope<'a> {
         fail!("no symbol is called {}{hint}", quoted(name))
     }
 
-    /// Whether a key or a `set` overrides the field `name`.
+    /// Gives a symbol a value that wins over all that the script says.
+    pub fn impose(&mut self, name: &Name, value: &Value) {
+        self.pending.push(name.clone());
+        self.known.insert(name.clone(), value.clone());
+    }
+
+    /// Whether a key, a `set` or a pending value overrides the field `name`.
     pub fn overrides(&self, name: &str) -> bool {
-        self.symbols.tracks.contains_key(name) || self.symbols.sets.contains_key(name)
+        self.symbols.tracks.contains_key(name)
+            || self.symbols.sets.contains_key(name)
+            || self.pending.iter().any(|it| **it == *name)
     }
 
     /// The formula that gives a symbol its value, or its first key's: the place to blame for a bad value.
@@ -143,7 +153,11 @@ impl<'a> Scope<'a> {
         let locals = std::mem::take(&mut self.locals);
         self.resolving.push(name.into());
         let value = match track {
-            Some(track) => Some(track.at(self.clocks[0], |formula| self.evaluate(formula))),
+            Some(track) => {
+                let loops = symbols.loops.contains(name) && matches!(track.origin, Origin::Keys);
+                let frame = if loops { track.looped(self.clocks[0]) } else { self.clocks[0] };
+                Some(track.at(frame, |formula| self.evaluate(formula)))
+            }
             None => definition.map(|formula| self.evaluate(formula)),
         };
         self.resolving.pop();

@@ -1,6 +1,6 @@
 //! The symbols of one shot.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::track::Track;
 use super::{Formula, Key, Name, Origin};
@@ -13,6 +13,8 @@ pub(crate) struct Symbols {
     pub sets: Definitions,
     /// `NAME.FIELD` for each parameter of what was drawn `as NAME`. Keys and `set` override them.
     pub fields: Definitions,
+    /// The tracks that start again after their last key.
+    pub loops: BTreeSet<Name>,
 }
 
 impl Symbols {
@@ -49,6 +51,7 @@ impl Symbols {
     pub fn merge(&mut self, other: &Symbols, offset: u32, renamed: &dyn Fn(&Name) -> Option<Name>) {
         let new = |name: &Name| renamed(name).unwrap_or(name.clone());
         other.sets.iter().for_each(|(name, value)| self.set(new(name), value.renamed(renamed)));
+        self.loops.extend(other.loops.iter().map(new));
         for (name, track) in &other.tracks {
             match track.origin {
                 Origin::Keys => track.keys.iter().for_each(|key| {

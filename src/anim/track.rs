@@ -1,5 +1,7 @@
 //! A symbol's keys, and the laws that lead from one to the next.
 
+use std::sync::Arc;
+
 use super::{Formula, Value};
 use crate::picture::Color;
 use crate::source::{Located, Result, Span};
@@ -12,6 +14,8 @@ pub(crate) enum Law {
     Decelerate,
     Ease,
     Hold,
+    /// Two handles, each a share of the time and a share of the change, as in CSS.
+    Bezier([f64; 4]),
 }
 
 impl Law {
@@ -22,6 +26,10 @@ impl Law {
         Self::NAMES.iter().position(|known| *known == name).map(|index| Self::ALL[index])
     }
 
+    pub fn name(self) -> &'static str {
+        Self::ALL.iter().position(|law| *law == self).map_or("bezier", |index| Self::NAMES[index])
+    }
+
     /// How much of the way has been gone after a share of the time.
     fn progress(self, time: f64) -> f64 {
         match self {
@@ -30,8 +38,34 @@ impl Law {
             Self::Decelerate => time * (2.0 - time),
             Self::Ease => time * time * (3.0 - 2.0 * time),
             Self::Hold => 0.0,
+            Self::Bezier([x1, y1, x2, y2]) => {
+                let cubic = |a: f64, b: f64, t: f64| t * (3.0 * (1.0 - t) * ((1.0 - t) * a + t * b) + t * t);
+                // Time never runs backwards along the curve, so halving finds the place.
+                let halved = |low: f64, step: i32| {
+                    let middle = low + libm::ldexp(1.0, -step);
+                    if cubic(x1, x2, middle) <= time { middle } else { low }
+                };
+                cubic(y1, y2, (1..=50).fold(0.0, halved))
+            }
         }
     }
+}
+
+/// As it follows a key's value.
+impl std::fmt::Display for Law {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Bezier([x1, y1, x2, y2]) => write!(out, "bezier {x1} {y1} {x2} {y2}"),
+            _ => out.write_str(self.name()),
+        }
+    }
+}
+
+/// A key's own line of a script.
+#[derive(Debug)]
+pub(crate) struct Written {
+    pub line: Span,
+    pub frame: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -42,11 +76,13 @@ pub(crate) struct Key {
     pub law: Law,
     /// Tells it from the other keys of its track, wherever it is moved.
     pub id: u32,
+    /// `None` if a loop, a motion file or Scheme made it.
+    pub written: Option<Arc<Written>>,
 }
 
 impl Key {
     pub fn new(frame: u32, value: Formula, law: Law) -> Self {
-        Self { frame, value, law, id: 0 }
+        Self { frame, value, law, id: 0, written: None }
     }
 }
 
@@ -87,6 +123,12 @@ impl Track {
         self.keys.retain(|other| other.id != key.id);
         self.keys.insert(self.keys.partition_point(|other| other.frame <= key.frame), key);
         self.keys.len()
+    }
+
+    /// The frame of the first round that `frame` repeats, if the track loops.
+    pub fn looped(&self, frame: f64) -> f64 {
+        let [first, last] = [self.keys.first(), self.keys.last()].map(|key| key.map_or(0.0, |key| key.frame.into()));
+        if frame > last && last > first { first + (frame - first) % (last - first) } else { frame }
     }
 
     /// Before the first key and after the last, the value holds still.

@@ -11,6 +11,12 @@ use serde::{Deserialize, Serialize};
 pub use files::Folder;
 pub(crate) use files::{File, Files, resolve};
 
+/// A project's first script.
+pub(crate) const ENTRY: &str = "film.fly";
+/// The file in a `.flyby` that states its format. One without it is in the first format.
+pub(crate) const MANIFEST: &str = "flyby.json";
+pub(crate) const FORMAT: u64 = 1;
+
 const BUILTIN: &str = "builtin:";
 
 /// A user's file goes by the hash of its bytes. Data that ships with Flyby goes by name, so that it can be named

@@ -70,7 +70,7 @@ fn complete_scheme(session: &mut Session, before: &str, typed: &str) -> Completi
         // A quoted word is one of the command's own, or a name that it takes.
         (true, Some(command)) => {
             let words = choices(command.clauses.iter().filter_map(|clause| clause.word), "option");
-            words.into_iter().chain(command.parameters().flat_map(|it| for_type(session, it.kind))).collect()
+            command.parameters().flat_map(|it| for_type(session, it.kind)).chain(words).collect()
         }
         (true, None) => for_type(session, Type::Any),
         _ if typed.is_empty() => Vec::new(),

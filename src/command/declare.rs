@@ -53,6 +53,8 @@ pub(crate) const fn number(field: &'static str) -> Parameter {
 
 pub(crate) const POINT: [Parameter; 3] = [number("x"), number("y"), number("z")];
 
+pub(crate) const BEZIER: [Parameter; 4] = [number("x1"), number("y1"), number("x2"), number("y2")];
+
 impl Parameter {
     pub const fn or(self, default: f64) -> Self {
         Self { default: Some(default), ..self }
@@ -114,6 +116,8 @@ pub(crate) enum Action {
     Block(fn(&mut Session, &Arguments, Body) -> Result<()>),
     /// Defined by a script: calls the procedure that Scheme keeps under this number.
     Custom(usize),
+    /// Edits the script, and so belongs at the console.
+    Edit,
 }
 
 /// What a command belongs to, which is where the console writes it.
@@ -150,7 +154,7 @@ pub(crate) struct Command {
 
 impl Command {
     pub fn new(name: &'static str, action: Action) -> Self {
-        let home = if let Action::Query(_) = action { Home::Nowhere } else { Home::Drawing };
+        let home = if let Action::Query(_) | Action::Edit = action { Home::Nowhere } else { Home::Drawing };
         Self { name, help: "".into(), example: "", clauses: Vec::new(), action, home, sets: |_| Vec::new() }
     }
 

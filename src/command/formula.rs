@@ -15,7 +15,7 @@ pub(super) fn symbol_name(word: &str) -> Name {
     let lower = word.to_lowercase();
     let owner = lower.split_once('.').map(|(owner, _)| owner);
     let built_in = ["fov", "time", "background"].iter().chain(&CLOCKS).any(|name| *name == lower)
-        || matches!(owner, Some("camera" | "view" | "layer"));
+        || matches!(owner, Some("camera" | "orbit" | "view" | "layer"));
     if built_in { lower.into() } else { word.into() }
 }
 
@@ -26,7 +26,7 @@ pub(super) fn looks_numeric(word: &str) -> bool {
 
 fn finite(number: Number, span: &Span) -> Result<Formula> {
     if !number.real().is_finite() {
-        fail!(at span, "{} is not a finite number; use a smaller one", quoted(span.text()));
+        fail!(at span, "{} gives {number}, and only finite numbers can be used; check what it is made from", quoted(span.text()));
     }
     Ok(Formula::constant(number.real(), span))
 }

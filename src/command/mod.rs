@@ -15,9 +15,11 @@ mod session;
 use answer::Answer;
 pub(crate) use bind::bind;
 pub(crate) use complete::{Completion, complete};
-pub(crate) use declare::{Action, Command, Home};
+pub(crate) use declare::{Action, Command, Home, Parameter};
 pub(crate) use library::space::Shown;
 pub(crate) use parse::{Parser, Statement, Token, quote};
-pub(crate) use registry::reference;
+#[cfg(target_arch = "wasm32")]
+pub(crate) use registry::libraries;
+pub(crate) use registry::{named, reference};
 pub(crate) use scheme::definition;
 pub(crate) use session::{Mark, Session, is_scheme_file};

@@ -135,7 +135,10 @@ impl<'a> Parser<'a> {
             if !self.rest().starts_with([';', '#']) {
                 return self.atom();
             }
-            self.skip(|c| !is_break(c));
+            match self.rest().strip_prefix("#|").and_then(|rest| rest.find("|#")) {
+                Some(length) => self.offset += length + 4,
+                None => self.skip(|c| !is_break(c)),
+            }
         }
     }
 

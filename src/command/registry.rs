@@ -10,7 +10,7 @@ use super::parse::{Atom, Token};
 use super::scheme::Customs;
 use crate::source::{Result, did_you_mean, fail, quoted};
 
-pub(super) static LIBRARIES: LazyLock<Vec<Library>> = LazyLock::new(library::all);
+static LIBRARIES: LazyLock<Vec<Library>> = LazyLock::new(library::all);
 
 static BY_NAME: LazyLock<HashMap<&str, &Command>> =
     LazyLock::new(|| commands().map(|command| (command.name, command)).collect());
@@ -19,7 +19,12 @@ pub(super) fn commands<'a>() -> impl Iterator<Item = &'a Command> {
     LIBRARIES.iter().flat_map(|library| -> &'a [Command] { &library.commands })
 }
 
-pub(super) fn named(word: &str) -> Option<&'static Command> {
+/// Each library's title and commands.
+pub(crate) fn libraries() -> impl Iterator<Item = (&'static str, &'static [Command])> {
+    LIBRARIES.iter().map(|library| (library.title, &library.commands[..]))
+}
+
+pub(crate) fn named(word: &str) -> Option<&'static Command> {
     BY_NAME.get(word.to_ascii_lowercase().as_str()).copied()
 }
 
@@ -53,6 +58,9 @@ pub(crate) fn reference() -> String {
     );
     for library in LIBRARIES.iter() {
         page += &format!("\n## {}\n", library.title);
+        if matches!(library.commands[0].action, Action::Edit) {
+            page += "\nThese edit the script. They are typed at the console, and so are their examples.\n";
+        }
         for command in &library.commands {
             let (usage, description) = (command.usage(), command.description());
             page += &format!("\n### {}\n\n`{usage}`\n\n{description}\n\n```\n{}\n```\n", command.name, command.example);

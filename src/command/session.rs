@@ -69,6 +69,8 @@ pub(crate) struct Session {
     pub changed: bool,
     /// That change makes sense only after all the rest of the script.
     pub needs_whole_film: bool,
+    /// The editing commands that a console entry has called. `None` while a script runs.
+    pub edits: Option<Vec<(&'static str, Arguments)>>,
 
     pub(super) counters: Vec<(Name, f64)>,
     /// The shot, symbol and value of each `switch` whose shot is still to come.
@@ -89,7 +91,8 @@ pub(crate) struct Session {
     /// The steps of each block that is being collected.
     collecting: Vec<Vec<Arc<Step>>>,
     depth: usize,
-    nested: bool,
+    /// Inside a loop, an object or Scheme.
+    pub(super) nested: bool,
     loading: Vec<String>,
     commands_left: u64,
 }
@@ -114,6 +117,7 @@ impl Session {
             probes: Probes::default(),
             changed: false,
             needs_whole_film: false,
+            edits: None,
             counters: Vec::new(),
             switches: Vec::new(),
             play: None,
@@ -219,6 +223,10 @@ impl Session {
         self.spend(1 + arguments.fields.len() / 8)?;
         match command.action {
             Action::Query(query) => return query(self, &arguments),
+            Action::Edit => match self.edits.as_mut().filter(|_| self.callback.is_none()) {
+                Some(edits) => edits.push((command.name, arguments)),
+                None => fail!("{} edits the script, so it cannot stand in one; type it at the console", command.name),
+            },
             Action::Custom(procedure) => self.run_custom(command, procedure, &arguments)?,
             Action::Run(run) => self.admit(command).and_then(|()| run(self, &arguments))?,
             Action::Block(run) => self.admit(command).and_then(|()| run(self, &arguments, body))?,

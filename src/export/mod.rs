@@ -1,3 +1,4 @@
 //! Writes file formats.
 
+pub(crate) mod bundle;
 pub(crate) mod png;

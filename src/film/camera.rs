@@ -14,6 +14,8 @@ pub(crate) const DEFAULT_FOV: f64 = 40.0;
 pub(crate) enum Viewpoint {
     /// Placed by the `camera.…` settings.
     Camera,
+    /// Placed by the `orbit.…` settings.
+    Orbit,
     /// In the solar system. With `framed`, the field of view fits the body unless `fov` is given.
     View { from: Option<&'static Body>, at: &'static Body, framed: bool },
 }
@@ -29,8 +31,8 @@ pub(crate) struct Camera {
 
 /// A numeric setting, if it is given. Errors from `check` are placed where it was set.
 pub(super) fn setting(scope: &mut Scope, name: &str, check: impl Fn(f64) -> Result<f64>) -> Result<Option<f64>> {
-    let (Some(value), Some(definition)) = (scope.symbol(name)?, scope.definition(name)) else { return Ok(None) };
-    value.number().and_then(check).map(Some).at(&definition.span)
+    let checked = scope.symbol(name)?.map(|value| value.number().and_then(check)).transpose();
+    if let Some(definition) = scope.definition(name) { checked.at(&definition.span) } else { checked }
 }
 
 /// The layer's time: the start of 2000 unless it is set.
@@ -73,6 +75,11 @@ fn look(ahead: DVec3, up: DVec3) -> Result<DMat3> {
     Ok(DMat3::from_cols(right, right.cross(ahead), -ahead).transpose())
 }
 
+/// The axes of a camera that stands in this direction from its centre: z points back at it.
+pub(crate) fn orbit_axes(azimuth: f64, elevation: f64) -> DMat3 {
+    DMat3::from_rotation_y(azimuth.to_radians()) * DMat3::from_rotation_x(-elevation.to_radians())
+}
+
 impl Camera {
     pub(super) fn of(layer: &Layer, scope: &mut Scope, aspect: f64) -> Result<Self> {
         match &layer.viewpoint {
@@ -93,6 +100,12 @@ impl Camera {
                 let eye = point(scope, ["camera.x", "camera.y", "camera.z"])?;
                 let target = point(scope, ["camera.at-x", "camera.at-y", "camera.at-z"])?;
                 (eye, look(target - eye, DVec3::Y)?, number(scope, "camera.tilt")?, DVec2::ZERO, DVec3::ZERO, None)
+            }
+            Viewpoint::Orbit => {
+                let axes = orbit_axes(number(scope, "orbit.azimuth")?, number(scope, "orbit.elevation")?);
+                let centre = point(scope, ["orbit.at-x", "orbit.at-y", "orbit.at-z"])?;
+                let eye = centre + axes.z_axis * number(scope, "orbit.distance")?;
+                (eye, axes.transpose(), number(scope, "orbit.tilt")?, DVec2::ZERO, DVec3::ZERO, None)
             }
             Viewpoint::View { from, at, framed } => {
                 let time = time_of(scope)?;

@@ -24,7 +24,7 @@ impl Film {
                 Some(Error::new("this layer has a view but draws nothing; add the line: space").at(span))
             }));
             for frame in [shot.start, shot.start + shot.frames() - 1].into_iter().take(shot.frames() as usize) {
-                let evaluation = self.evaluate(frame)?;
+                let evaluation = self.evaluate(frame, &[])?;
                 read.extend(evaluation.read);
                 found.extend(evaluation.warnings);
             }

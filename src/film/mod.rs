@@ -11,14 +11,14 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-pub(crate) use camera::{DEFAULT_FOV, Viewpoint, fitting_fov, time_of};
+pub(crate) use camera::{DEFAULT_FOV, Viewpoint, fitting_fov, orbit_axes, time_of};
 pub(crate) use stage::Stage;
 pub(crate) use step::{Apply, Arguments, Step};
 
-use crate::anim::{Definitions, Formula, Name, Scope, Symbols};
+use crate::anim::{Definitions, Formula, Name, Scope, Symbols, Value};
 use crate::asset::AssetId;
 use crate::picture::Color;
-use crate::render::{Composite, Form, Need, Passes, Target};
+use crate::render::{Composite, Form, Lens, Need, Passes, Target};
 use crate::source::{Error, Located, Result, Span, did_you_mean, fail, limits, quoted};
 use crate::space;
 
@@ -38,6 +38,28 @@ pub(crate) struct Film {
     pub cursor: Place,
     /// The frames that `play` narrows playback to.
     pub playback: Option<RangeInclusive<u32>>,
+    pub knobs: BTreeMap<Name, KnobRange>,
+}
+
+/// What `knob` declares.
+#[derive(Clone)]
+#[cfg_attr(not(target_arch = "wasm32"), expect(dead_code, reason = "only the studio shows knobs"))]
+pub(crate) struct KnobRange {
+    pub from: f64,
+    pub to: f64,
+    pub step: Option<f64>,
+}
+
+/// A value that wins over the script in one shot, until it is committed or reverted.
+#[derive(Clone)]
+pub(crate) struct Pending {
+    pub shot: usize,
+    /// The layer, if it is one layer's setting.
+    pub layer: Option<usize>,
+    pub name: Name,
+    pub value: Value,
+    /// Where the playhead was when it was set.
+    pub frame: u32,
 }
 
 /// A layer of a shot. What stands before the first `shot` has none.
@@ -54,6 +76,8 @@ pub(crate) struct Shot {
     pub start: u32,
     /// Without one, it ends on its last key.
     pub length: Option<u32>,
+    /// Where its length stands or would stand, unless a loop or Scheme started it.
+    pub written_length: Option<Span>,
     pub symbols: Symbols,
     pub layers: Vec<Layer>,
 }
@@ -99,7 +123,14 @@ pub(crate) struct Evaluation {
 impl Default for Film {
     fn default() -> Self {
         let layers = vec![Layer::default()];
-        let opening = Shot { name: "main".into(), start: 0, length: None, symbols: Symbols::default(), layers };
+        let opening = Shot {
+            name: "main".into(),
+            start: 0,
+            length: None,
+            written_length: None,
+            symbols: Symbols::default(),
+            layers,
+        };
         Self {
             width: 1920,
             height: 1080,
@@ -110,6 +141,7 @@ impl Default for Film {
             images: BTreeMap::new(),
             cursor: Place::default(),
             playback: None,
+            knobs: BTreeMap::new(),
         }
     }
 }
@@ -218,7 +250,26 @@ impl Film {
         Ok(())
     }
 
-    pub fn evaluate(&self, frame: u32) -> Result<Evaluation> {
+    /// The scope of a layer at a frame of the film, with what is pending there.
+    pub fn scope(&self, shot: usize, layer: usize, frame: u32, pending: &[Pending]) -> Scope<'_> {
+        let own = &self.shots()[shot];
+        let mut scope = own.scope(&own.layers[layer], frame.into());
+        let here = pending.iter().filter(|it| it.shot == shot && it.layer.is_none_or(|only| only == layer));
+        here.for_each(|it| scope.impose(&it.name, &it.value));
+        scope
+    }
+
+    /// A layer's field of view, whether or not it is set.
+    pub fn fov(&self, shot: usize, layer: usize, frame: u32) -> Option<f64> {
+        let camera = camera::Camera::of(
+            &self.shots()[shot].layers[layer],
+            &mut self.scope(shot, layer, frame, &[]),
+            self.aspect(),
+        );
+        if let Lens::Fov(degrees) = camera.ok()?.lens { Some(degrees) } else { None }
+    }
+
+    pub fn evaluate(&self, frame: u32, pending: &[Pending]) -> Result<Evaluation> {
         if frame >= self.frames() {
             fail!("there is no frame {frame}; the film runs from 0 to {}", self.frames() - 1);
         }
@@ -228,7 +279,7 @@ impl Film {
         let mut steps_left = limits::FRAME_STEPS;
 
         for (index, layer) in shot.layers.iter().enumerate() {
-            let mut scope = shot.scope(layer, frame.into());
+            let mut scope = self.scope(self.shot_at(frame), index, frame, pending);
             scope.steps_left = steps_left;
             if index == 0
                 && let (Some(color), Some(definition)) = (scope.symbol("background")?, scope.definition("background"))

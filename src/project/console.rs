@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::edit::{Anchor, Splice};
+use super::history::same;
 use super::{Edit, Project};
 use crate::command::{self, Action, Command, Home, Parser, Statement};
 use crate::film::{Arguments, Place};
@@ -26,6 +27,15 @@ pub struct Reply {
 impl Project {
     /// Runs what was typed at a console: one or more commands. If any of them fails, nothing changes.
     pub fn command(&mut self, entry: &str) -> Result<Reply> {
+        self.end_preview();
+        self.run_entry(entry).inspect(|reply| {
+            if !reply.edits.is_empty() {
+                self.remember(false)
+            }
+        })
+    }
+
+    pub(super) fn run_entry(&mut self, entry: &str) -> Result<Reply> {
         if entry.len() > limits::SCRIPT_BYTES {
             fail!("an entry is at most {} MB; put the rest in a file and load it", limits::SCRIPT_BYTES >> 20);
         }
@@ -50,13 +60,14 @@ impl Project {
         run: impl FnOnce(&mut Self, &mut Reply) -> Result<()>,
     ) -> Result<()> {
         let (files, edits) = (self.files.open.borrow().clone(), reply.edits.len());
-        let before = (self.playhead, self.chosen, self.debug);
+        let before = (self.playhead, self.chosen, self.debug, self.history.at, self.pending.clone());
         run(self, reply).inspect_err(|_| {
-            self.files.open.replace(files);
-            if reply.edits.drain(edits..).len() > 0 {
+            reply.edits.truncate(edits);
+            let left = self.files.open.replace(files);
+            if !same(&left, &self.files.open.borrow()) {
                 self.refresh();
             }
-            (self.playhead, self.chosen, self.debug) = before;
+            (self.playhead, self.chosen, self.debug, self.history.at, self.pending) = before;
         })
     }
 
@@ -69,10 +80,13 @@ impl Project {
         if let Some(form) = self.as_scheme(statement) {
             return self.try_out(statement, Some(&form), reply);
         }
-        let command = self.session.find(&statement.head)?;
+        let command = self.session.find(&statement.head).map_err(|error| self.session.with_hint(error))?;
         let arguments = command::bind(&command, &statement.atoms, &statement.span, &[])?;
         if let Action::Query(_) | Action::Custom(_) = command.action {
             return self.try_out(statement, None, reply);
+        }
+        if let Action::Edit = command.action {
+            return self.edit(command.name, &arguments, reply);
         }
         self.require_sound_script(&statement.span)?;
         match (command.name, command.home) {
@@ -89,8 +103,11 @@ impl Project {
     }
 
     fn add_statement(&mut self, command: &Command, arguments: &Arguments, reply: &mut Reply) -> Result<()> {
-        let setting = (command.sets)(arguments).pop();
-        self.add_line(command.home, setting.as_deref(), arguments.span.text(), &arguments.span, reply)?;
+        let (setting, typed) = ((command.sets)(arguments).pop(), &arguments.span);
+        match self.place_for_key(command, arguments) {
+            Some(anchor) => self.apply(&[Splice::insert(&anchor, typed.text(), false)], typed, reply)?,
+            None => self.add_line(command.home, setting.as_deref(), typed.text(), typed, reply)?,
+        }
 
         let shot = &self.film().shots()[self.film().shot_at(self.playhead)];
         if let Some(name) = setting.filter(|name| shot.symbols.tracks.contains_key(name.as_str())) {
@@ -106,6 +123,15 @@ impl Project {
             ));
         }
         Ok(())
+    }
+
+    /// A new key joins the other keys that its symbol has in the shot.
+    fn place_for_key(&mut self, command: &Command, arguments: &Arguments) -> Option<Anchor> {
+        let frame = self.session.fixed(arguments.get("frame").filter(|_| command.name == "key")?).ok()? as u32;
+        let (shot, name) = (self.film().shot_at(self.playhead), arguments.name("name"));
+        let track = self.film().shots()[shot].symbols.tracks.get(name)?;
+        let is_new = !track.inherited && track.keys.iter().all(|key| key.frame != frame);
+        self.anchor_among_keys(shot, name, frame).filter(|_| is_new)
     }
 
     /// Rewrites the line that made `setting`, or else adds one. `typed` is the entry that asked for it.
@@ -130,13 +156,8 @@ impl Project {
         // A film with no `shot` is one shot, which needs a name to stay one.
         let opening = &self.film().opening;
         if self.film().shots.is_empty() && opening.layers.iter().any(|layer| !layer.steps.is_empty()) {
-            let own = |mark: &&command::Mark| mark.span.source.name == self.entry;
-            let first = self
-                .statements()
-                .filter(own)
-                .find(|mark| !matches!(mark.home, Home::Film | Home::Definition | Home::Nowhere));
-            let name = if typed.text().split_whitespace().nth(1) == Some("main") { "shot first" } else { "shot main" };
-            splices.extend(first.map(|mark| Splice::insert(&Anchor::Before(mark.span.clone()), name, false)));
+            let taken = typed.text().split_whitespace().nth(1) == Some("main");
+            splices.push(self.naming(if taken { "shot first" } else { "shot main" })?);
         }
         self.apply(&splices, typed, reply)?;
         self.playhead = self.film().shots().last().map_or(0, |shot| shot.start);
@@ -145,8 +166,8 @@ impl Project {
 
     /// Makes edits that do not overlap, and runs the film again.
     pub(super) fn apply(&mut self, splices: &[Splice], typed: &Span, reply: &mut Reply) -> Result<()> {
-        let mut ordered: Vec<&Splice> = splices.iter().collect();
-        ordered.sort_by_key(|splice| splice.span.start);
+        let mut ordered: Vec<&Splice> = splices.iter().filter(|splice| splice.span.text() != splice.text).collect();
+        ordered.sort_by_key(|splice| (splice.span.start, splice.span.end, splice.is_line()));
         let mut written = Vec::new();
         for splice in ordered {
             // Each edit moves the later ones of its script along.
@@ -158,7 +179,7 @@ impl Project {
             written.push((source.name.clone(), bytes, edit.after == typed.text()));
             reply.edits.push(edit);
         }
-        let result = self.rebuild().and_then(|()| self.film().evaluate(self.playhead).map(drop));
+        let result = self.rebuild().and_then(|()| self.film().evaluate(self.playhead, &[]).map(drop));
         result.map_err(|error| {
             // The line is about to be taken out again, so a mistake in it is shown where it was typed.
             let Some(span) = error.span().cloned() else { return error.at(typed) };

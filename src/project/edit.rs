@@ -21,8 +21,12 @@ pub struct Edit {
 
 impl fmt::Display for Edit {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}:{}: {}", self.file, self.line, self.after)?;
-        if self.before.is_empty() { Ok(()) } else { write!(out, "  (was: {})", self.before) }
+        write!(out, "{}:{}: ", self.file, self.line)?;
+        match (self.after.trim(), self.before.trim()) {
+            (after, "") => out.write_str(after),
+            ("", before) => write!(out, "removed {before}"),
+            (after, before) => write!(out, "{after}  (was: {before})"),
+        }
     }
 }
 
@@ -33,6 +37,8 @@ pub(super) enum Anchor {
     After(Span, &'static str),
     /// Before this statement and the comment lines above it.
     Before(Span),
+    /// On the line before this statement.
+    Above(Span),
     /// At the end of the script that this span is in.
     End(Span),
 }
@@ -61,7 +67,7 @@ fn laid_out(text: &str, source: &Source, indent: &str) -> String {
 }
 
 /// The start of the comment lines that stand directly above the line of `span`.
-fn above_comments(span: &Span) -> usize {
+pub(super) fn above_comments(span: &Span) -> usize {
     let source = &span.source;
     let own = source.line_around(span.start).start;
     let mut start = own;
@@ -78,13 +84,30 @@ fn above_comments(span: &Span) -> usize {
 
 impl Splice {
     pub fn replace(span: &Span, text: &str) -> Self {
-        let text = laid_out(text, &span.source, indentation(span));
-        Self { span: span.clone(), lead: String::new(), text, trail: String::new() }
+        Self::verbatim(span, &laid_out(text, &span.source, indentation(span)))
+    }
+
+    pub fn verbatim(span: &Span, text: &str) -> Self {
+        Self { span: span.clone(), lead: String::new(), text: text.into(), trail: String::new() }
+    }
+
+    /// Takes out a statement, and its line too unless a comment stands on it.
+    pub fn remove(span: &Span) -> Self {
+        let (source, line) =
+            (&span.source, span.source.line_around(span.start).start..span.source.line_around(span.end).end);
+        let after = source.text[span.end..line.end].trim_start();
+        if !after.is_empty() || !source.text[line.start..span.start].trim().is_empty() {
+            return Self::verbatim(&source.span(span.start..line.end - after.len()), "");
+        }
+        let next = source.text[line.end..]
+            .strip_prefix(line_break(source))
+            .map_or(line.end, |rest| source.text.len() - rest.len());
+        Self::verbatim(&source.span(line.start..next), "")
     }
 
     /// With `apart`, a blank line parts the new one from its neighbour.
     pub fn insert(anchor: &Anchor, text: &str, apart: bool) -> Self {
-        let (Anchor::After(span, _) | Anchor::Before(span) | Anchor::End(span)) = anchor;
+        let (Anchor::After(span, _) | Anchor::Before(span) | Anchor::Above(span) | Anchor::End(span)) = anchor;
         let (source, newline) = (&span.source, line_break(&span.source));
         let breaks = newline.repeat(1 + usize::from(apart));
         let end = source.text.trim_end().len();
@@ -95,6 +118,9 @@ impl Splice {
             Anchor::Before(span) => {
                 (above_comments(span), indentation(span).to_owned(), String::new(), breaks.as_str())
             }
+            Anchor::Above(span) => {
+                (source.line_around(span.start).start, indentation(span).to_owned(), String::new(), breaks.as_str())
+            }
             Anchor::End(_) if end == 0 => (0, String::new(), String::new(), newline),
             Anchor::End(_) => (source.line_around(end).end, String::new(), breaks, ""),
         };
@@ -104,6 +130,11 @@ impl Splice {
             lead: lead + &indent,
             trail: trail.into(),
         }
+    }
+
+    /// A new line goes after what is added to the end of the old one.
+    pub fn is_line(&self) -> bool {
+        self.lead.contains('\n')
     }
 
     pub fn moved_to(&self, span: Span) -> Self {

@@ -1,7 +1,7 @@
 //! One evaluated frame.
 
 use crate::command::quote;
-use crate::film::{Film, Image};
+use crate::film::{Film, Image, Pending};
 use crate::picture::Color;
 use crate::render::{Pass, Passes};
 use crate::source::{Error, Result};
@@ -18,13 +18,19 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub(super) fn of(film: &Film, number: u32) -> Result<Self> {
-        let passes = film.evaluate(number)?.passes;
+    pub(super) fn of(film: &Film, number: u32, pending: &[Pending]) -> Result<Self> {
+        let passes = film.evaluate(number, pending)?.passes;
         let mut images: Vec<Image> =
             passes.needs().iter().filter_map(|need| film.images.get(&need.id).cloned()).collect();
         images.sort_by(|a, b| a.path.cmp(&b.path));
         images.dedup_by(|a, b| a.path == b.path);
         Ok(Self { number, width: film.width, height: film.height, passes, images })
+    }
+
+    /// The same frame as a line drawing.
+    #[must_use]
+    pub fn line_test(&self) -> Self {
+        Self { passes: self.passes.line_test(), images: Vec::new(), ..*self }
     }
 
     /// Its number in the film.

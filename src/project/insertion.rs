@@ -64,13 +64,45 @@ impl Project {
 
     /// Adds a statement of this kind.
     pub(super) fn insertion(&self, home: Home, text: &str) -> Result<Splice> {
-        self.anchor(home)?.map_or_else(|| self.reopening(text), |anchor| Ok(Splice::insert(&anchor, text, false)))
+        let Place { shot, layer } = self.place();
+        let reopening = || self.reopening(shot.unwrap_or(0), layer, text);
+        self.anchor(home)?.map_or_else(reopening, |anchor| Ok(Splice::insert(&anchor, text, false)))
     }
 
-    /// Adds lines to the entries' layer from the end of the script.
-    pub(super) fn reopening(&self, text: &str) -> Result<Splice> {
-        let Place { shot, layer } = self.place();
-        let name = &self.film().shots()[shot.unwrap_or(0)].name;
+    /// Adds a line that must win over all else that the script says of a shot.
+    pub(super) fn last_in_shot(&self, shot: usize, text: &str) -> Result<Splice> {
+        let own = |mark: &&Mark| {
+            mark.place.shot.unwrap_or(0) == shot && (mark.place.shot.is_some() || self.film().shots.is_empty())
+        };
+        let touched = self.session.marks.iter().rposition(|mark| own(&mark)).unwrap_or(0);
+        let after =
+            self.session.marks[touched..].iter().find(|mark| !mark.nested && !is_scheme_file(&mark.span.source.name));
+        match after.filter(own) {
+            Some(mark) => Ok(Splice::insert(
+                &Anchor::After(mark.span.clone(), if mark.name == "shot" { "  " } else { "" }),
+                text,
+                false,
+            )),
+            None => self.reopening(shot, 0, text),
+        }
+    }
+
+    /// Makes a film that has no `shot` into one shot, started by this line.
+    pub(super) fn naming(&self, header: &str) -> Result<Splice> {
+        let own = self.statements().filter(|mark| mark.span.source.name == self.entry);
+        let first = own
+            .filter(|mark| !matches!(mark.home, Home::Film | Home::Definition | Home::Nowhere))
+            .min_by_key(|mark| mark.span.start);
+        Ok(Splice::insert(
+            &first.map_or_else(|| self.end(), |mark| Ok(Anchor::Before(mark.span.clone())))?,
+            header,
+            false,
+        ))
+    }
+
+    /// Adds lines to a layer from the end of the script.
+    pub(super) fn reopening(&self, shot: usize, layer: usize, text: &str) -> Result<Splice> {
+        let name = &self.film().shots()[shot].name;
         let name =
             if name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)) { name.to_string() } else { quote(name) };
         let layer = if layer > 0 { format!(" layer {}", layer + 1) } else { String::new() };

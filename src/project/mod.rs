@@ -3,7 +3,9 @@
 mod console;
 mod debugging;
 mod edit;
+pub(crate) mod editing;
 mod frame;
+mod history;
 mod insertion;
 mod renderer;
 mod show;
@@ -16,13 +18,15 @@ use std::rc::Rc;
 pub use console::Reply;
 pub use debugging::Observation;
 pub use edit::Edit;
+pub use editing::Steering;
 pub use frame::Frame;
 pub use renderer::{Image, Renderer};
 
-use crate::asset::{Files, Folder, resolve};
+use crate::asset::{ENTRY, Files, Folder, resolve};
 use crate::command::{self, Session};
-use crate::film::{Film, Place};
+use crate::film::{Film, Pending, Place};
 use crate::source::{Error, Result, fail, limits};
+use crate::{export, import};
 
 /// A film and the files that it is made from. Edits stay in memory; [`Project::script`] gives their result.
 pub struct Project {
@@ -43,6 +47,12 @@ pub struct Project {
     /// The copy of the session that callbacks run in.
     observer: Option<Session>,
     scheme_steps: u64,
+    pub(crate) history: history::History,
+    gesture: Option<history::Gesture>,
+    pub(crate) pending: Vec<Pending>,
+    pub(crate) line_test: bool,
+    /// Counts changes to anything that the viewer shows.
+    pub(crate) revision: u64,
 }
 
 impl Project {
@@ -63,9 +73,39 @@ impl Project {
             debug: None,
             observer: None,
             scheme_steps: 0,
+            history: Default::default(),
+            gesture: None,
+            pending: Vec::new(),
+            line_test: false,
+            revision: 0,
         };
         project.refresh();
+        project.remember(false);
         project
+    }
+
+    /// Opens the bytes of a `.flyby` file. As with [`Project::new`], its script may have a mistake.
+    pub fn unpack(bytes: &[u8]) -> Result<Self> {
+        let files = import::bundle::unpack(bytes)?;
+        let paths: Vec<String> = files.keys().cloned().collect();
+        let mut project = Self::new(files, ENTRY);
+        paths.iter().try_for_each(|path| project.files.get(path).map(drop))?;
+        project.history = Default::default();
+        project.remember(false);
+        Ok(project)
+    }
+
+    /// The project as a `.flyby` file: all that it has read or been given, its first script as `film.fly`.
+    pub fn pack(&self) -> Result<Vec<u8>> {
+        let files = self.files.open.borrow();
+        if self.entry != ENTRY && files.contains_key(ENTRY) {
+            fail!("{} loads a {ENTRY}, and a .flyby file needs that name for its first script; rename it", self.entry);
+        }
+        let loader = format!("load {}\n", command::quote(&self.entry));
+        let (renames, loads) = (!command::is_scheme_file(&self.entry), command::is_scheme_file(&self.entry));
+        let named =
+            files.iter().map(|(path, file)| (if renames && *path == self.entry { ENTRY } else { path }, &*file.bytes));
+        export::bundle::pack(named.chain(loads.then_some((ENTRY, loader.as_bytes()))))
     }
 
     /// Like [`Project::new`], but a mistake in the script is an error.
@@ -76,11 +116,12 @@ impl Project {
 
     /// A project of one script, `film.fly`.
     pub fn from_script(script: &str) -> Result<Self> {
-        Self::open(BTreeMap::from([("film.fly".to_owned(), script.into())]), "film.fly")
+        Self::open(BTreeMap::from([(ENTRY.to_owned(), script.into())]), ENTRY)
     }
 
     /// Runs the text again. After a mistake, the last good film stays.
     fn rebuild(&mut self) -> Result<()> {
+        self.revision += 1;
         let mut session = Session::new(self.files.clone());
         let result = self.files.get(&self.entry).and_then(|file| session.run_film(&file));
         self.output = std::mem::take(&mut session.output);
@@ -90,6 +131,7 @@ impl Project {
         let warnings = warnings.map_err(|error| session.with_hint(error))?;
         session.warnings.extend(warnings);
         (self.session, self.observer) = (session, None);
+        self.pending.clear();
         self.set_playhead(self.playhead);
         Ok(())
     }
@@ -124,8 +166,10 @@ impl Project {
 
     /// Adds or replaces a file and runs the film again. The file is kept even if the film then has a mistake.
     pub fn write(&mut self, path: &str, bytes: &[u8]) -> Result<()> {
+        self.end_preview();
         self.files.put(&resolve("", path)?, bytes)?;
         self.refresh();
+        self.remember(false);
         self.error.clone().map_or(Ok(()), Err)
     }
 
@@ -175,9 +219,11 @@ impl Project {
         self.playhead = frame.min(self.frames() - 1);
     }
 
-    /// Evaluates a frame, counted from 0.
+    /// Evaluates a frame, counted from 0, as a viewer should show it: with pending values, and as a line test if that
+    /// is on.
     pub fn frame(&self, number: u32) -> Result<Frame> {
-        Frame::of(self.film(), number)
+        Frame::of(self.film(), number, &self.pending)
+            .map(|frame| if self.line_test { frame.line_test() } else { frame })
     }
 
     /// The words that could finish the last one of `line`.
@@ -195,6 +241,19 @@ impl Project {
 impl Project {
     pub(crate) fn files(&self) -> &Files {
         &self.files
+    }
+
+    pub(crate) fn is_previewing(&self) -> bool {
+        self.gesture.is_some()
+    }
+
+    pub(crate) fn session(&mut self) -> &mut Session {
+        &mut self.session
+    }
+
+    /// The text has not run, so the last good film stays.
+    pub(crate) fn mark_stopped(&mut self) {
+        self.error = Some(Error::new("the script was stopped before its end; edit it to run it again"));
     }
 
     pub(crate) fn choose_layer(&mut self, layer: usize) {

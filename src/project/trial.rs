@@ -6,15 +6,20 @@
 use super::edit::Splice;
 use super::{Project, Reply};
 use crate::command::{Home, Session, Statement, Token, definition};
+use crate::film::Place;
 use crate::scheme::{Reader, Syntax};
 use crate::source::{Error, Result, fail};
 
 impl Project {
     /// What a statement is as Scheme: a form in parentheses, or at the console a bare value or variable.
     pub(super) fn as_scheme(&self, statement: &Statement) -> Option<Syntax> {
-        let is_variable = |word| self.session.machine.as_ref().is_some_and(|machine| machine.global(word).is_some());
+        let machine = self.session.machine.as_ref();
+        let is_variable = |word| machine.is_some_and(|machine| machine.global(word).is_some());
+        let is_data =
+            |word| machine.is_some_and(|machine| machine.global(word).is_some_and(|it| !machine.is_procedure(it)));
         let bare = match &statement.head.token {
             Token::List(form) => return Some(form.clone()),
+            Token::Word(word) if is_data(word) => true,
             _ if self.session.find(&statement.head).is_ok() => false,
             Token::Word(word) => {
                 word.starts_with(|c: char| "'`".contains(c) || c.is_ascii_digit()) || is_variable(word)
@@ -29,6 +34,7 @@ impl Project {
     fn rehearse(&mut self, reply: &mut Reply, run: impl FnOnce(&mut Session) -> Result<()>) -> Result<Option<Session>> {
         self.session.machine().checkpoint();
         let mut copy = self.session.clone();
+        copy.edits = Some(Vec::new());
         let result = run(&mut copy).map_err(|error| copy.with_hint(error));
         self.scheme_steps += copy.scheme_steps() - self.session.scheme_steps();
         let start = reply.output.len();
@@ -36,7 +42,11 @@ impl Project {
         reply.output += &copy.output;
         result?;
 
+        let edits = copy.edits.take().unwrap_or_default();
         if copy.changed || self.session.machine().differs_in(copy.machine()) {
+            if let Some((name, _)) = edits.first() {
+                fail!("{name} cannot share an entry with what changes the film or defines something; enter them apart");
+            }
             return Ok(Some(copy));
         }
         if copy.playhead >= self.frames() {
@@ -45,8 +55,10 @@ impl Project {
         reply.notes.extend(copy.warnings[self.session.warnings.len()..].iter().map(|it| it.message().to_owned()));
         // These are no part of the film, so they may carry on from one entry to the next.
         (self.playhead, self.session.machine().random) = (copy.playhead, copy.machine().random.clone());
-        self.debug = copy.probes.switch.or(self.debug);
-        Ok(None)
+        if copy.probes.switch.is_some() {
+            (self.debug, self.revision) = (copy.probes.switch, self.revision + 1);
+        }
+        edits.iter().try_for_each(|(name, arguments)| self.edit(name, arguments, reply)).map(|()| None)
     }
 
     pub(super) fn try_out(&mut self, statement: &Statement, form: Option<&Syntax>, reply: &mut Reply) -> Result<()> {
@@ -58,32 +70,51 @@ impl Project {
         let Some(changed) = self.rehearse(reply, run).map_err(|error| error.at(typed))? else { return Ok(()) };
         self.require_sound_script(typed)?;
 
-        let (home, setting) = form.map_or((Home::Drawing, None), definition);
-        if setting.as_ref().is_some_and(|setting| self.line_that_sets(setting, home).is_some()) {
-            return self.add_line(home, setting.as_deref(), typed.text(), typed, reply);
-        }
         if changed.film.shots.len() > self.film().shots.len() {
             return self.add_shot(typed, reply);
         }
-        // What an entry uses may be defined further on, so later places are tried in turn.
-        let mut places = vec![Home::Definition, Home::Drawing, Home::End];
-        places.drain(..if changed.needs_whole_film { 2 } else { usize::from(home != Home::Definition) });
+        let (home, setting) = form.map_or((Home::Drawing, None), definition);
+        let variable = setting.as_deref().and_then(|setting| setting.strip_prefix("define "));
+        let wanted = variable.and_then(|name| changed.written_value(name));
+
+        // The entry ran after the whole script. Further up, what it uses may be missing or different, so places are
+        // tried in turn until one gives the same.
+        let mut places = self.places(&changed, home, setting.as_deref(), typed.text())?.into_iter().peekable();
         let mut failure: Option<Error> = None;
-        for place in places {
-            let splice = match place {
-                Home::Definition => Splice::insert(&self.anchor_among_definitions()?, typed.text(), false),
-                _ => self.insertion(place, typed.text())?,
-            };
-            match self.attempt(reply, |this, reply| this.apply(&[splice], typed, reply)) {
+        while let Some(splice) = places.next() {
+            let is_last = places.peek().is_none();
+            let result = self.attempt(reply, |this, reply| {
+                this.apply(&[splice], typed, reply)?;
+                if !is_last && variable.and_then(|name| this.session.written_value(name)) != wanted {
+                    fail!("this would have another value there");
+                }
+                Ok(())
+            });
+            match result {
                 Ok(()) => return Ok(()),
+                Err(error) if home == Home::Definition => failure = Some(error),
                 Err(error) => failure = failure.or(Some(error)),
-            }
-            if place == Home::Drawing && changed.changed {
-                return self
-                    .attempt(reply, |this, reply| this.apply(&[this.reopening(typed.text())?], typed, reply))
-                    .map_err(|it| failure.unwrap_or(it));
             }
         }
         failure.map_or(Ok(()), Err)
+    }
+
+    /// Where an entry could be written, the tidiest first.
+    fn places(&self, changed: &Session, home: Home, setting: Option<&str>, text: &str) -> Result<Vec<Splice>> {
+        let (Place { shot, layer }, end) = (self.place(), self.insertion(Home::End, text)?);
+        if changed.needs_whole_film {
+            return Ok(vec![end]);
+        }
+        let mut places = Vec::new();
+        if home == Home::Definition {
+            places.extend(
+                setting.and_then(|it| self.line_that_sets(it, home)).map(|mark| Splice::replace(&mark.span, text)),
+            );
+            places.push(Splice::insert(&self.anchor_among_definitions()?, text, false));
+        }
+        places.extend(self.anchor(Home::Drawing)?.map(|anchor| Splice::insert(&anchor, text, false)));
+        let draws = changed.changed && home != Home::Definition;
+        places.push(if draws { self.reopening(shot.unwrap_or(0), layer, text)? } else { end });
+        Ok(places)
     }
 }

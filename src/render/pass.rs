@@ -60,6 +60,7 @@ passes! {
     "card" Card,
     "composite" Composite,
     "glow" Glow,
+    "lines" Lines,
     "planet" Planet,
     "rings" Rings,
     "spot" Spot,

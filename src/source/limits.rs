@@ -35,3 +35,6 @@ pub const CODE_DEPTH: usize = 400;
 pub const EXPANSION_STEPS: usize = 5_000_000;
 pub const CUSTOM_COMMANDS: usize = 1000;
 pub const CALLBACKS: usize = 100;
+/// A `.flyby` file, once expanded.
+pub const BUNDLE_BYTES: u64 = 1 << 30;
+pub const BUNDLE_FILES: usize = 10_000;

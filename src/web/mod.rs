@@ -1,8 +1,11 @@
 //! The browser host: what the studio's workers call. One holds a `Studio`; each of the pool holds a `Painter`.
 
+mod help;
+mod knobs;
 mod outline;
 mod painter;
 mod studio;
+mod tracks;
 
 use wasm_bindgen::prelude::*;
 

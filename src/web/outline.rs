@@ -3,8 +3,7 @@
 use serde::Serialize;
 use tsify::Tsify;
 
-use crate::anim::{Law, Origin};
-use crate::film::Shot;
+use super::tracks::ShotOutline;
 use crate::{Error, Project};
 
 #[derive(Serialize, Tsify)]
@@ -21,36 +20,17 @@ pub struct Outline {
     output: String,
     shots: Vec<ShotOutline>,
     scripts: Vec<Script>,
-    /// The paths of the files that are not scripts.
-    others: Vec<String>,
+    /// The path and the hash of each file that is not a script.
+    others: Vec<(String, String)>,
+    /// The number of the oldest step of the history, and of the present one.
+    history: (usize, usize),
+    can_redo: bool,
+    /// The text is a gesture's, which is still under way.
+    previewing: bool,
+    pending: bool,
+    line_test: bool,
     error: Option<Problem>,
     warnings: Vec<Problem>,
-}
-
-#[derive(Serialize, Tsify)]
-struct ShotOutline {
-    name: String,
-    start: u32,
-    frames: u32,
-    layers: usize,
-    tracks: Vec<TrackOutline>,
-}
-
-#[derive(Serialize, Tsify)]
-struct TrackOutline {
-    name: String,
-    /// A procedure gives its value on every frame, so it has no keys to show.
-    driven: bool,
-    keys: Vec<KeyOutline>,
-}
-
-#[derive(Serialize, Tsify)]
-struct KeyOutline {
-    /// Within the shot.
-    frame: u32,
-    /// As it was written.
-    value: String,
-    law: String,
 }
 
 #[derive(Serialize, Tsify)]
@@ -87,22 +67,6 @@ impl From<&Error> for Problem {
     }
 }
 
-impl From<&Shot> for ShotOutline {
-    fn from(shot: &Shot) -> Self {
-        let tracks = shot.symbols.tracks.iter().map(|(name, track)| {
-            let driven = !matches!(track.origin, Origin::Keys);
-            let keys = track.keys.iter().filter(|_| !driven).map(|key| KeyOutline {
-                frame: key.frame,
-                value: key.value.span.text().into(),
-                law: Law::NAMES[key.law as usize].into(),
-            });
-            TrackOutline { name: name.to_string(), driven, keys: keys.collect() }
-        });
-        let (name, layers) = (shot.name.to_string(), shot.layers.len());
-        Self { name, start: shot.start, frames: shot.frames(), layers, tracks: tracks.collect() }
-    }
-}
-
 impl From<&Project> for Outline {
     fn from(project: &Project) -> Self {
         let (mut scripts, mut others) = (Vec::new(), Vec::new());
@@ -110,7 +74,7 @@ impl From<&Project> for Outline {
             let is_script = [".fly", ".scm"].iter().any(|ending| path.to_lowercase().ends_with(ending));
             match is_script.then(|| file.source()) {
                 Some(Ok(source)) => scripts.push(Script { path: path.clone(), text: source.text.clone() }),
-                _ => others.push(path.clone()),
+                _ => others.push((path.clone(), file.id().to_string())),
             }
         }
         let film = project.film();
@@ -125,6 +89,11 @@ impl From<&Project> for Outline {
             shots: film.shots().iter().map(Into::into).collect(),
             scripts,
             others,
+            history: (project.history.dropped, project.history.dropped + project.history.at),
+            can_redo: project.history.can_redo(),
+            previewing: project.is_previewing(),
+            pending: !project.pending.is_empty(),
+            line_test: project.line_test,
             error: project.error().map(Into::into),
             warnings: project.warnings().iter().map(Into::into).collect(),
         }

@@ -6,12 +6,14 @@ use serde::Serialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
+use super::help::Help;
+use super::knobs::Knobs;
 use super::outline::{Outline, Problem};
 use super::send;
-use crate::asset::AssetId;
+use crate::asset::{AssetId, ENTRY, resolve};
 use crate::command::Completion;
 use crate::film::Film;
-use crate::{Observation, Project, Reply};
+use crate::{Observation, Project, Reply, Steering, import};
 
 #[wasm_bindgen]
 pub struct Studio {
@@ -29,6 +31,8 @@ pub enum Outcome {
         edits: Vec<String>,
         notes: Vec<String>,
         playhead: u32,
+        /// The outline is no longer the same.
+        changed: bool,
     },
     /// The entry stops inside a block or a parenthesis.
     Unfinished,
@@ -55,16 +59,60 @@ pub struct Insertion {
 
 #[wasm_bindgen]
 impl Studio {
-    /// `paths` and `contents` list the project's files, the first script first.
+    /// An empty project, to be filled with `put` and then `run`.
     #[wasm_bindgen(constructor)]
-    pub fn new(paths: Vec<String>, contents: Vec<js_sys::Uint8Array>) -> Result<Self, JsError> {
-        let files: BTreeMap<String, Vec<u8>> =
-            paths.iter().cloned().zip(contents.iter().map(|it| it.to_vec())).collect();
-        let project = Project::new(files, paths.first().ok_or_else(|| JsError::new("a project needs a script"))?);
-        for path in &paths {
-            project.files().get(path)?;
+    pub fn new() -> Self {
+        let mut project = Project::new(BTreeMap::new(), ENTRY);
+        project.history = Default::default();
+        Self { project, held: None }
+    }
+
+    /// Adds, replaces or removes a file, without running anything.
+    pub fn put(&mut self, path: &str, bytes: Option<Vec<u8>>) -> Result<(), JsError> {
+        self.project.end_preview();
+        let (files, path) = (self.project.files(), resolve("", path)?);
+        match bytes {
+            Some(bytes) => drop(files.put(&path, &bytes)?),
+            None => drop(files.open.borrow_mut().remove(&path)),
         }
-        Ok(Self { project, held: None })
+        Ok(())
+    }
+
+    /// Makes the files a step of the history, or with `merge`, part of the last one. Returns its index.
+    pub fn remember(&mut self, merge: bool) -> usize {
+        self.project.remember(merge);
+        self.project.history.at
+    }
+
+    pub fn recall(&mut self, step: usize) {
+        self.project.recall(step);
+    }
+
+    /// A mistake in the film shows in the outline.
+    pub fn run(&mut self) {
+        self.project.refresh();
+    }
+
+    pub fn mark_stopped(&mut self) {
+        self.project.mark_stopped();
+    }
+
+    pub fn file(&self, path: &str) -> Result<Vec<u8>, JsError> {
+        Ok(self.project.files().get(path)?.bytes.to_vec())
+    }
+
+    pub fn pack(&self) -> Result<Vec<u8>, JsError> {
+        Ok(self.project.pack()?)
+    }
+
+    /// The files of a `.flyby`, which leaves this project alone.
+    #[wasm_bindgen(unchecked_return_type = "Map<string, Uint8Array>")]
+    pub fn unpack(&self, bytes: &[u8]) -> Result<js_sys::Map, JsError> {
+        let files = js_sys::Map::new();
+        for (path, contents) in import::bundle::unpack(bytes)? {
+            files.set(&path.into(), &js_sys::Uint8Array::from(&contents[..]));
+        }
+        Ok(files)
     }
 
     pub fn outline(&self) -> Result<Ts<Outline>, JsError> {
@@ -73,13 +121,20 @@ impl Studio {
 
     pub fn command(&mut self, entry: &str, playhead: u32) -> Result<Ts<Outcome>, JsError> {
         self.project.set_playhead(playhead);
+        let revision = self.project.revision;
         send(&match self.project.command(entry) {
             Ok(Reply { output, edits, notes, trees }) => {
                 let cuts: Vec<usize> = trees.iter().flat_map(|tree| [tree.start, tree.end]).collect();
                 let cuts = [&[0], &cuts[..], &[output.len()]].concat();
                 let output = cuts.windows(2).map(|ends| output[ends[0]..ends[1]].to_owned()).collect();
                 let edits = edits.iter().map(ToString::to_string).collect();
-                Outcome::Done { output, edits, notes, playhead: self.project.playhead() }
+                Outcome::Done {
+                    output,
+                    edits,
+                    notes,
+                    playhead: self.project.playhead(),
+                    changed: self.project.revision != revision,
+                }
             }
             Err(error) if error.is_unfinished() && error.place().is_some_and(|(file, ..)| file == "console") => {
                 Outcome::Unfinished
@@ -88,11 +143,32 @@ impl Studio {
         })
     }
 
-    /// A mistake that the file leaves in the film shows in the outline.
-    pub fn write(&mut self, path: &str, bytes: &[u8]) -> Result<(), JsError> {
-        self.project.files().put(&crate::asset::resolve("", path)?, bytes)?;
-        self.project.refresh();
+    /// Shows what an entry would do, or with none, takes that back.
+    pub fn preview(&mut self, entry: Option<String>, playhead: u32) -> Result<(), JsError> {
+        self.project.set_playhead(playhead);
+        match entry {
+            Some(entry) => self.project.preview(&entry).map_err(|error| JsError::new(error.message()))?,
+            None => self.project.end_preview(),
+        }
         Ok(())
+    }
+
+    pub fn knobs(&mut self, playhead: u32) -> Result<Ts<Knobs>, JsError> {
+        self.project.set_playhead(playhead);
+        send(&Knobs::from(&self.project))
+    }
+
+    /// Orbits and pans by shares of the frame's height, and zooms by a factor.
+    pub fn steer(&mut self, orbit: &[f64], pan: &[f64], zoom: f64, playhead: u32) -> Result<(), JsError> {
+        self.project.set_playhead(playhead);
+        let (&[turn, rise], &[right, up]) = (orbit, pan) else { return Err(JsError::new("a drag has two parts")) };
+        let moves = [Steering::Orbit(turn, rise), Steering::Pan(right, up), Steering::Zoom(zoom)];
+        let made = [turn != 0.0 || rise != 0.0, right != 0.0 || up != 0.0, zoom != 1.0];
+        Ok(moves.into_iter().zip(made).filter(|(_, made)| *made).try_for_each(|(it, _)| self.project.steer(it))?)
+    }
+
+    pub fn help(&mut self) -> Result<Ts<Help>, JsError> {
+        send(&Help::from(self.project.session()))
     }
 
     pub fn complete(&mut self, line: &str, playhead: u32) -> Result<Ts<Completion>, JsError> {
@@ -127,8 +203,14 @@ impl Studio {
 
     /// A frame's passes, for a `Painter`: of the held film, or of the present one.
     pub fn passes(&self, frame: u32, held: bool) -> Result<String, JsError> {
-        let film = self.held.as_ref().filter(|_| held).unwrap_or(self.project.film());
-        Ok(serde_json::to_string(&film.evaluate(frame.min(film.frames() - 1))?.passes)?)
+        let passes = match self.held.as_ref().filter(|_| held) {
+            Some(film) => film.evaluate(frame, &[])?.passes,
+            None if held => {
+                return Err(JsError::new("the film that was being downloaded was lost with its worker; try again"));
+            }
+            None => self.project.frame(frame.min(self.project.frames() - 1))?.passes,
+        };
+        Ok(serde_json::to_string(&passes)?)
     }
 
     /// The file of an image that passes name.

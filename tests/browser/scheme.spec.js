@@ -11,6 +11,7 @@ test("an entry takes several lines, and history survives a reload", async ({ stu
   await studio.enter("(twice 21)");
   await expect(studio.log.locator(".output").last()).toHaveText("42");
 
+  await studio.saved();
   await studio.open();
   await studio.prompt.press("ArrowUp");
   await expect(studio.prompt).toHaveValue("(twice 21)");

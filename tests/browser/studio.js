@@ -4,7 +4,7 @@ import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "n
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test as base, expect } from "@playwright/test";
-import { unzipSync } from "fflate";
+import { unzipSync, zipSync } from "fflate";
 import { PNG } from "pngjs";
 
 export { expect };
@@ -19,6 +19,7 @@ export class Studio {
     this.prompt = page.getByRole("textbox", { name: "Command" });
     this.editor = page.getByRole("textbox", { name: "Script" });
     this.log = page.getByRole("log");
+    this.status = page.getByRole("status", { name: "Saving" });
   }
 
   button(name) {
@@ -47,8 +48,50 @@ export class Studio {
     await expect(this.slider).toHaveAttribute("max", String(frames - 1));
   }
 
+  /** The script byte for byte, from a saved file. */
   async script() {
-    return (await this.editor.locator(".cm-line").allTextContents()).join("\n");
+    return Buffer.from(unzipSync(await this.download("Save a .flyby file"))["film.fly"]).toString();
+  }
+
+  async expectScript(text) {
+    await expect.poll(() => this.script()).toBe(text);
+  }
+
+  /** Opens a script as a film of its own, paused on its first frame. */
+  async start(script, name = "Test") {
+    await this.open();
+    await this.openFile(`${name}.flyby`, zipSync({ "film.fly": Buffer.from(script) }));
+    await expect(this.page.getByRole("textbox", { name: "Name of the film" })).toHaveValue(name);
+    await expect(this.editor).toContainText(script.split(/\r?\n/)[0]);
+    await this.saved();
+  }
+
+  async openFile(name, bytes) {
+    await this.button("Films").click();
+    const [chooser] = await Promise.all([
+      this.page.waitForEvent("filechooser"),
+      this.button("Open a .flyby file").click(),
+    ]);
+    await chooser.setFiles({ name, mimeType: "application/zip", buffer: Buffer.from(bytes) });
+  }
+
+  async saved() {
+    await expect(this.status).toHaveText("Saved");
+  }
+
+  /** The pixels that one frame takes on the timeline. */
+  async frameWidth() {
+    return ((await this.slider.boundingBox()).width - 1) / Number(await this.slider.getAttribute("max"));
+  }
+
+  /** Presses on the middle of something and moves the mouse, then runs `held` and lets go. */
+  async drag(target, right, down = 0, held) {
+    const { x, y, width, height } = await target.boundingBox();
+    await this.page.mouse.move(x + width / 2, y + height / 2);
+    await this.page.mouse.down();
+    await this.page.mouse.move(x + width / 2 + right, y + height / 2 + down, { steps: 6 });
+    await held?.();
+    await this.page.mouse.up();
   }
 
   /** The finished picture of a frame. */

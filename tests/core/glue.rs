@@ -197,6 +197,39 @@ fn the_console_writes_scheme_into_the_script_only_if_it_changes_something() {
 }
 
 #[test]
+fn a_definition_at_the_console_has_the_value_that_it_had_when_typed() {
+    let cases = [
+        ("(define all (film-keys))\n(length all)", "2"),
+        ("(define k 3)\n(set! k 9)\n(define z (* k 2))\nz", "18"),
+        ("(define r 5)\n(define k 3)\n(define r (* k r))\nr", "15"),
+        ("(define n 1)\n(set! n 2)\n(define n 5)\nn", "5"),
+        ("(define fov 30)\nfov", "30"),
+    ];
+    for (entries, answer) in cases {
+        let mut project = open("shot a 24\nkey x 0 1\nkey x 9 5\ndisc x\nshot b 1\n");
+        assert_eq!(project.command(entries).unwrap().output.trim(), answer, "{entries}");
+    }
+}
+
+#[test]
+fn mixing_up_the_two_languages_gets_the_right_advice() {
+    let cases = [
+        ("(set 'spin 1) (rotate spin 'y)", "write 'spin, with a quote"),
+        ("(define r 5) (disc '(* r frame))", "`(* ,r frame)"),
+        ("(disc (* 2 frame))", "'(* 2 frame)"),
+        ("(define size 40) (size 640 360)", "hides the command; rename it"),
+        ("(define (ring n) n)\nring 3", "(ring …)"),
+    ];
+    for (script, end) in cases {
+        assert!(mistake(script).ends_with(end), "{}", mistake(script));
+    }
+    assert_eq!(
+        output("(write (map (lambda (it) (color=? it \"red\")) '(red #ff0000 \"blue\" spin)))"),
+        "(#t #t #f #f)"
+    );
+}
+
+#[test]
 fn an_entry_for_a_shot_that_scheme_made_reopens_it() {
     let mut project = open("(shots '((a 2) (b 2)))\n");
     project.command("disc 5\ndisc 6\nframe 2\ndisc 7").unwrap();

@@ -1,8 +1,10 @@
 //! Tests of the public API and the command line. They share one binary, since linking is the slow part.
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod bundles;
 mod command_line;
 mod console;
+mod editing;
 mod glue;
 mod language;
 mod mistakes;

@@ -70,7 +70,12 @@ fn every_script_in_the_manual_runs() {
 fn every_example_in_the_reference_runs_and_renders() {
     let reference = flyby::reference();
     let examples = reference.split("```\n").skip(1).step_by(2);
-    assert_eq!(examples.map(run_example).count(), reference.matches("\n### ").count());
+    let edits = reference.split("## Editing").nth(1).unwrap().split("\n## ").next().unwrap();
+    let run = |example| match edits.contains(&format!("```\n{example}```")) {
+        true => drop(crate::support::open("").command(example).unwrap_or_else(|error| panic!("{example}: {error}"))),
+        false => run_example(example),
+    };
+    assert_eq!(examples.map(run).count(), reference.matches("\n### ").count());
 }
 
 fn run_example(example: &str) {

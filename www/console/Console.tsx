@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { Examples } from "../films/Films";
 import { insertion, locateInsertion, shot } from "../state";
 import { Prompt, submit } from "./Prompt";
 import { Tree } from "./Tree";
@@ -36,7 +37,10 @@ function Target() {
 
 export function Console() {
   const lines = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => lines.current?.scrollTo({ top: lines.current.scrollHeight }), [log.value]);
+  useLayoutEffect(
+    () => lines.current?.scrollTo({ top: log.value.length > 0 ? lines.current.scrollHeight : 0 }),
+    [log.value],
+  );
   return (
     <section class="console panel" aria-label="Console">
       <header>
@@ -45,6 +49,7 @@ export function Console() {
       </header>
       <div ref={lines} class="log" role="log" tabIndex={0}>
         <div class="welcome">
+          <Examples />
           <p>What you type here is written into the script. Try:</p>
           {FIRST_STEPS.map((entry) => (
             <button key={entry} onClick={() => submit(entry)}>

@@ -3,8 +3,8 @@ import { signal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Completion } from "../../pkg/flyby";
 import { playhead, project } from "../state";
+import { enter } from "./entries";
 import { History } from "./history";
-import { enter } from "./log";
 
 const NOTHING: Completion = { typed: "", choices: [], usage: undefined };
 
@@ -15,6 +15,10 @@ const chosen = signal(-1);
 const history = new History();
 /** Entries run in the order typed, however fast they come. */
 let lastEntry = Promise.resolve();
+
+export function focusPrompt(): void {
+  document.querySelector<HTMLElement>(".prompt textarea")?.focus();
+}
 
 function show(completion: Completion): void {
   offer.value = completion;

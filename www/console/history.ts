@@ -1,10 +1,11 @@
 // Earlier entries, for the arrow keys. They outlast a reload.
-const KEY = "flyby.history";
+import { recall, remember } from "../parts/remembered";
+
 const MOST_ENTRIES = 200;
 
 function stored(): string[] {
   try {
-    const entries: unknown = JSON.parse(localStorage.getItem(KEY) ?? "[]");
+    const entries: unknown = JSON.parse(recall("history") ?? "[]");
     return Array.isArray(entries) ? entries.filter((entry) => typeof entry === "string") : [];
   } catch {
     return [];
@@ -20,11 +21,7 @@ export class History {
   add(entry: string): void {
     if (entry !== this.#entries.at(-1)) this.#entries = [...this.#entries, entry].slice(-MOST_ENTRIES);
     this.#index = this.#entries.length;
-    try {
-      localStorage.setItem(KEY, JSON.stringify(this.#entries));
-    } catch {
-      // Without storage, the history lasts as long as the page.
-    }
+    remember("history", JSON.stringify(this.#entries.filter((it) => it.length < 10_000)));
   }
 
   step(by: -1 | 1, current: string): string {

@@ -1,16 +1,14 @@
 // Holds the project: runs its scripts and evaluates its frames.
 import { expose, proxy } from "comlink";
 import init, { Studio } from "../../pkg/flyby";
-
-let studio: Studio | undefined;
+import { lifeline } from "./lifeline";
 
 const api = {
-  /** `files` has the first script first. */
-  async open(module: WebAssembly.Module, files: Map<string, Uint8Array>) {
+  lifeline,
+
+  async open(module: WebAssembly.Module) {
     await init({ module_or_path: module });
-    studio?.free();
-    studio = new Studio([...files.keys()], [...files.values()]);
-    return proxy(studio);
+    return proxy(new Studio());
   },
 };
 

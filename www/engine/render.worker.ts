@@ -1,6 +1,7 @@
 // One of the pool: turns passes into pixels.
 import { expose, transfer } from "comlink";
 import init, { Painter } from "../../pkg/flyby";
+import { lifeline } from "./lifeline";
 
 export interface Picture {
   passes: string;
@@ -19,6 +20,8 @@ async function load(passes: string): Promise<void> {
 }
 
 const api = {
+  lifeline,
+
   async start(module: WebAssembly.Module, assets: Fetch) {
     await init({ module_or_path: module });
     painter = new Painter();

@@ -1,11 +1,20 @@
-import { Download, X } from "lucide-preact";
-import { useRef } from "preact/hooks";
-import credits from "../../assets/CREDITS.md?raw";
+import { CircleHelp, Download, History, LayoutGrid, Link, Redo2, Save, Undo2 } from "lucide-preact";
+import { perform } from "../console/entries";
 import logo from "../logo.svg";
 import { IconButton } from "../parts/IconButton";
-import { ready } from "../state";
+import { dialog, outline, ready } from "../state";
+import { copyLink, saveFile } from "../storage/opening";
+import { type Status, name, status } from "../storage/saving";
 import { type Progress, downloadFrames, progress } from "./download";
 import "./header.css";
+
+const SAYINGS: Record<Status["kind"], string> = {
+  untouched: "",
+  saving: "Saving…",
+  saved: "Saved",
+  elsewhere: "Open in another tab; edits here make a copy",
+  failed: "Not saved",
+};
 
 function Downloading({ done, frames, started, cancel }: Progress) {
   const left = Math.ceil((((performance.now() - started) / done) * (frames - done)) / 1000);
@@ -21,25 +30,43 @@ function Downloading({ done, frames, started, cancel }: Progress) {
   );
 }
 
-function Credits() {
-  const dialog = useRef<HTMLDialogElement>(null);
-  const lines = credits.split("\n").slice(1).filter(Boolean);
+function Name() {
+  const { value: now } = status;
   return (
     <>
-      <button class="quiet" onClick={() => dialog.current?.showModal()}>
-        Credits
-      </button>
-      <dialog ref={dialog} aria-label="Credits">
-        <header>
-          <h2>Credits</h2>
-          <IconButton icon={X} label="Close" onClick={() => dialog.current?.close()} />
-        </header>
-        <div class="credits">
-          {lines.map((line) =>
-            line.startsWith("#") ? <h3 key={line}>{line.slice(3)}</h3> : <p key={line}>{line.replace(/^- |`/g, "")}</p>,
-          )}
-        </div>
-      </dialog>
+      <input
+        class="name"
+        aria-label="Name of the film"
+        maxLength={100}
+        value={name.value}
+        onChange={({ currentTarget }) => (currentTarget.value = name.value = currentTarget.value.trim() || name.value)}
+      />
+      <span class={`status ${now.kind}`} role="status" aria-label="Saving">
+        {SAYINGS[now.kind]}
+        {now.kind === "failed" && `: ${now.cause}`}
+      </span>
+    </>
+  );
+}
+
+function Undo() {
+  const { history, can_redo, pending } = outline.value;
+  return (
+    <>
+      <IconButton
+        icon={Undo2}
+        label="Undo"
+        shortcut="Ctrl+Z"
+        disabled={history[0] === history[1] && !pending}
+        onClick={() => void perform("undo")}
+      />
+      <IconButton
+        icon={Redo2}
+        label="Redo"
+        shortcut="Ctrl+Shift+Z"
+        disabled={!can_redo}
+        onClick={() => void perform("redo")}
+      />
     </>
   );
 }
@@ -49,10 +76,23 @@ export function Header() {
     <header class="top">
       <h1>
         <img src={logo} alt="" width={26} height={26} />
-        Flyby
+        <span>Flyby</span>
       </h1>
+      <button class="quiet" title="Films (Ctrl+O)" onClick={() => (dialog.value = "films")}>
+        <LayoutGrid size={14} /> Films
+      </button>
+      <Name />
       {progress.value && <Downloading {...progress.value} />}
-      <Credits />
+      <div role="group" aria-label="Film">
+        <Undo />
+        <IconButton icon={History} label="Earlier versions" onClick={() => (dialog.value = "versions")} />
+        <IconButton icon={Save} label="Save a .flyby file" shortcut="Ctrl+S" onClick={() => void saveFile()} />
+        <IconButton icon={Link} label="Copy a link" onClick={() => void copyLink()} />
+        <IconButton icon={CircleHelp} label="Help" shortcut="F1" onClick={() => (dialog.value = "help")} />
+      </div>
+      <button class="quiet" onClick={() => (dialog.value = "credits")}>
+        Credits
+      </button>
       <button class="primary" disabled={!ready.value || !!progress.value} onClick={() => void downloadFrames()}>
         <Download size={15} />
         Download frames

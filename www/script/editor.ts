@@ -1,17 +1,21 @@
 // Keeps a CodeMirror view and one script of the project the same.
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
-import { Annotation, type Text } from "@codemirror/state";
+import { Annotation, type Text, type Transaction } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { effect } from "@preact/signals";
 import type { Problem } from "../../pkg/flyby";
 import { say } from "../console/log";
 import { describe } from "../engine/helper";
 import { encode } from "../engine/project";
-import { insertion, outline, project, refresh } from "../state";
+import { insertion, outline, project } from "../state";
+import { assistance } from "./assistance";
 import { highlighting } from "./language";
 import { marker, moveMarker } from "./marker";
+
+/** Keys typed closer together than this are undone together. */
+const BURST_MS = 700;
 
 /** Marks a change that came from the project, and so need not go back to it. */
 const fromProject = Annotation.define<true>();
@@ -35,27 +39,27 @@ function underline(doc: Text, path: string, { place, message }: Problem, severit
 /** Opens an editor on a script, and returns the way to close it. */
 export function edit(parent: HTMLElement, path: string): () => void {
   const scriptText = () => outline.value.scripts.find((script) => script.path === path)?.text ?? "";
-  const lineBreak = scriptText().includes("\r\n") ? "\r\n" : "\n";
-  let [sending, unsent] = [false, false];
+  /** When the last key was typed, and the step of the history that it went into. */
+  let [typedAt, typedStep] = [-Infinity, -1];
 
-  /** Sends the text as often as the project can take it, and always the last of it. */
-  async function send(): Promise<void> {
-    unsent = true;
-    if (sending) return;
-    sending = true;
-    try {
-      while (unsent) {
-        unsent = false;
-        await project.write(path, encode(view.state.doc.sliceString(0, undefined, lineBreak)));
-        const printed = outline.peek().output;
-        await refresh();
-        if (outline.peek().output !== printed) say("output", outline.peek().output);
-      }
-    } catch (error) {
-      say("error", describe(error));
-    } finally {
-      sending = false;
-    }
+  function send(transaction: Transaction): void {
+    const isTyping = transaction.isUserEvent("input.type") || transaction.isUserEvent("delete");
+    const small = Math.abs(transaction.newDoc.length - transaction.startState.doc.length) <= 2;
+    const merge =
+      isTyping &&
+      small &&
+      performance.now() - typedAt < BURST_MS &&
+      (project.isUnsent(path) || typedStep === outline.peek().history[1]);
+    typedAt = isTyping && small ? performance.now() : -Infinity;
+    const printed = outline.peek().output;
+    const text = transaction.newDoc.sliceString(0, undefined, scriptText().includes("\r\n") ? "\r\n" : "\n");
+    project.write([[path, encode(text)]], merge).then(
+      () => {
+        typedStep = outline.peek().history[1];
+        if (outline.peek().output !== printed && !project.isUnsent(path)) say("output", outline.peek().output);
+      },
+      (error: unknown) => say("error", describe(error)),
+    );
   }
 
   const view = new EditorView({
@@ -63,16 +67,17 @@ export function edit(parent: HTMLElement, path: string): () => void {
     doc: scriptText(),
     extensions: [
       lineNumbers(),
-      history(),
+
       bracketMatching(),
-      keymap.of([...defaultKeymap, ...historyKeymap]),
+      keymap.of(defaultKeymap),
+      assistance,
       highlighting,
       marker,
       EditorView.lineWrapping,
       EditorView.darkTheme.of(true),
       EditorView.contentAttributes.of({ "aria-label": "Script" }),
       EditorView.updateListener.of(({ transactions }) => {
-        if (transactions.some((it) => it.docChanged && !it.annotation(fromProject))) void send();
+        transactions.filter((it) => it.docChanged && !it.annotation(fromProject)).forEach(send);
       }),
     ],
   });
@@ -81,7 +86,7 @@ export function edit(parent: HTMLElement, path: string): () => void {
     effect(() => {
       const [text, { error, warnings }] = [scriptText().replace(/\r\n?/g, "\n"), outline.value];
       const shown = view.state.doc.toString();
-      if (!sending && text !== shown) {
+      if (!project.isUnsent(path) && text !== shown) {
         const changes = difference(shown, text);
         view.dispatch({
           changes,

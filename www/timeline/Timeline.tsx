@@ -1,126 +1,156 @@
-import type { ShotOutline } from "../../pkg/flyby";
-import { outline, playhead, seek, shot } from "../state";
+import { effect, signal } from "@preact/signals";
+import { ChartSpline, Copy, Magnet, Plus, Trash2, ZoomIn, ZoomOut } from "lucide-preact";
+import { useEffect, useRef } from "preact/hooks";
+import { perform } from "../console/entries";
+import { IconButton } from "../parts/IconButton";
+import { outline, playhead } from "../state";
+import { Curves } from "./Curves";
+import { Ruler } from "./Ruler";
+import { Shots, addShot } from "./Shots";
+import { Thumbnails } from "./Thumbnails";
+import { Marquee, Tracks } from "./Tracks";
 import { Transport } from "./Transport";
+import {
+  MARGIN,
+  NAMES_WIDTH,
+  frameAt,
+  heldFrames,
+  pixelsAt,
+  room,
+  scrolled,
+  scroller,
+  snapping,
+  zoom,
+  zoomBy,
+} from "./geometry";
+import { changeLine, copyKeys, deleteKeys, keyAt, pasteKeys, selected } from "./selection";
 import "./timeline.css";
 
-/** More keys than this in one track could not be told apart, so only some are drawn. */
-const MOST_KEYS = 400;
+const LAWS = ["smooth", "linear", "accelerate", "decelerate", "ease", "hold"];
 
-/** How far along the timeline a film frame lies. */
-function place(frame: number): string {
-  const last = Math.max(outline.value.frames - 1, 1);
-  return `${(Math.min(frame, last) / last) * 100}%`;
-}
+const showsCurves = signal(false);
 
-/** About a dozen frames to label: whole seconds where there is room for them. */
-function ticks(frames: number, fps: number): number[] {
-  const second = Math.max(1, Math.round(fps));
-  const seconds = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600].map((count) => count * second);
-  const steps = [...[1, 2, 4, 6, 12].filter((step) => step < second), ...seconds];
-  const step = steps.find((step) => frames / step <= 13) ?? Math.ceil(frames / 12);
-  return Array.from({ length: Math.ceil(frames / step) }, (_, index) => index * step);
+// A zoomed timeline turns the page when the playhead leaves it.
+effect(() => {
+  const frame = playhead.value;
+  const x = ((room.peek() * zoom.peek()) / outline.peek().frames) * frame;
+  if (x < scrolled.peek() || x > scrolled.peek() + room.peek() + MARGIN)
+    scroller.peek()?.scrollTo({ left: x - room.peek() * 0.1 });
+});
+
+function KeyTools() {
+  const [first] = selected.value;
+  if (!first) return null;
+  const law = keyAt(first)?.law ?? "";
+  const setLaw = (to: string) => void perform(selected.value.map((place) => changeLine(place, `law ${to}`)).join("\n"));
+  const duplicate = () => {
+    copyKeys();
+    void pasteKeys();
+  };
+  return (
+    <>
+      <select
+        aria-label="Law"
+        title="The way to the selected keys"
+        value={law}
+        onChange={(event) => setLaw(event.currentTarget.value)}
+      >
+        {LAWS.map((it) => (
+          <option key={it}>{it}</option>
+        ))}
+        {!LAWS.includes(law) && <option disabled>{law}</option>}
+      </select>
+      <IconButton icon={Copy} label="Copy the keys to the playhead" onClick={duplicate} />
+      <IconButton icon={Trash2} label="Delete the keys" shortcut="Delete" onClick={() => void deleteKeys()} />
+    </>
+  );
 }
 
 function Playhead() {
-  return (
-    <>
-      <input
-        type="range"
-        aria-label="Frame"
-        min={0}
-        max={outline.value.frames - 1}
-        value={playhead.value}
-        onPointerDown={() => seek(playhead.value)}
-        onInput={(event) => seek(event.currentTarget.valueAsNumber)}
-      />
-      <div class="playhead" style={{ left: place(playhead.value) }} />
-    </>
-  );
+  return <div class="playhead" style={{ translate: `${NAMES_WIDTH + pixelsAt(playhead.value)}px` }} />;
 }
 
-function Shot({ it }: { it: ShotOutline }) {
-  return (
-    <button
-      class="shot"
-      aria-current={it === shot.value}
-      style={{ left: place(it.start), right: `calc(100% - ${place(it.start + it.frames)})` }}
-      title={`${it.name}: ${it.frames} frames from ${it.start}`}
-      onClick={() => seek(it.start)}
-    >
-      {it.name}
-    </button>
-  );
-}
-
-function Keys({ name, within }: { name: string; within: ShotOutline }) {
-  const keys =
-    within.tracks.find((track) => track.name === name)?.keys.filter((key) => key.frame < within.frames) ?? [];
-  const [first, last] = [keys[0], keys.at(-1)];
-  if (!first || !last) return null;
-  const every = Math.ceil(keys.length / MOST_KEYS);
-  return (
-    <>
-      <div
-        class="span"
-        style={{ left: place(within.start + first.frame), right: `calc(100% - ${place(within.start + last.frame)})` }}
-      />
-      {keys
-        .filter((_, index) => index % every === 0)
-        .map(({ frame, value, law }) => (
-          <button
-            key={frame}
-            class={`key ${law}`}
-            style={{ left: place(within.start + frame) }}
-            aria-label={`key ${name} ${frame}`}
-            title={`key ${name} ${frame} ${value} ${law}`}
-            onClick={() => seek(within.start + frame)}
-          />
-        ))}
-    </>
-  );
+function wheel(event: WheelEvent): void {
+  if (!event.ctrlKey && !event.metaKey) return;
+  event.preventDefault();
+  zoomBy(Math.exp(-Math.max(-60, Math.min(event.deltaY, 60)) / 150), frameAt(event.clientX));
 }
 
 export function Timeline() {
-  const { shots, frames, fps } = outline.value;
-  const names = [...new Set(shots.flatMap(({ tracks }) => tracks.map(({ name }) => name)))];
+  const element = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const it = (scroller.value = element.current ?? undefined);
+    const observer = new ResizeObserver(
+      () => (room.value = Math.max((it?.clientWidth ?? 0) - NAMES_WIDTH - MARGIN, 50)),
+    );
+    if (it) observer.observe(it);
+    return () => observer.disconnect();
+  }, []);
+
+  // A key may lie past the end of the last shot, and must stay within reach.
+  const { frames, shots } = outline.value;
+  const last = shots.at(-1);
+  const extent = Math.max(
+    frames,
+    heldFrames.value ?? 0,
+    ...(last?.tracks ?? []).map(({ keys }) => (last?.start ?? 0) + (keys.at(-1)?.frame ?? 0)),
+  );
   return (
-    <section class="timeline" aria-label="Timeline">
-      <Transport />
-      <div class="tracks">
-        <div class="row ruler">
-          <span class="name" />
-          <div class="lane">
-            {ticks(frames, fps).map((frame) => (
-              <span key={frame} class="tick" style={{ left: place(frame) }}>
-                {frame}
-              </span>
-            ))}
-            <Playhead />
+    <section class="timeline" aria-label="Timeline" style={{ "--names": `${NAMES_WIDTH}px` }}>
+      <Transport>
+        <KeyTools />
+        <IconButton
+          icon={ChartSpline}
+          label="Curves"
+          pressed={showsCurves.value}
+          onClick={() => (showsCurves.value = !showsCurves.value)}
+        />
+      </Transport>
+      <div
+        ref={element}
+        class="tracks"
+        tabIndex={-1}
+        onScroll={(event) => (scrolled.value = event.currentTarget.scrollLeft)}
+        onWheel={wheel}
+      >
+        <div
+          class={showsCurves.value ? "content fitted" : "content"}
+          style={{ width: `${NAMES_WIDTH + Math.floor(pixelsAt(extent)) + MARGIN}px` }}
+        >
+          <div class="row ruler">
+            <div class="name">
+              <IconButton
+                icon={Magnet}
+                label="Snap"
+                pressed={snapping.value}
+                onClick={() => (snapping.value = !snapping.value)}
+              />
+              <IconButton
+                icon={ZoomOut}
+                label="Zoom out"
+                shortcut="−"
+                disabled={zoom.value === 1}
+                onClick={() => zoomBy(1 / 1.5)}
+              />
+              <IconButton icon={ZoomIn} label="Zoom in" shortcut="+" onClick={() => zoomBy(1.5)} />
+            </div>
+            <Ruler />
           </div>
-        </div>
-        <div class="rows">
           <div class="row shots">
-            <span class="name">Shots</span>
+            <div class="name">
+              <span>Shots</span>
+              <IconButton icon={Plus} label="Add a shot" onClick={() => void addShot()} />
+            </div>
             <div class="lane">
-              {shots.map((it) => (
-                <Shot key={it.name} it={it} />
-              ))}
+              <Thumbnails />
+              <Shots />
             </div>
           </div>
-          {names.map((name) => (
-            <div key={name} class="row">
-              <span class="name symbol" title={name}>
-                {name}
-              </span>
-              <div class="lane">
-                {shots.map((it) => (
-                  <Keys key={it.name} name={name} within={it} />
-                ))}
-              </div>
-            </div>
-          ))}
+          {showsCurves.value ? <Curves /> : <Tracks />}
+          <Playhead />
         </div>
       </div>
+      <Marquee />
     </section>
   );
 }

@@ -1,26 +1,46 @@
-import { Bug, Pause, Play, Repeat, SkipBack, SkipForward, StepBack, StepForward } from "lucide-preact";
-import { enter } from "../console/log";
+import {
+  ArrowLeftRight,
+  Bug,
+  Globe,
+  Pause,
+  Play,
+  Repeat,
+  SkipBack,
+  SkipForward,
+  StepBack,
+  StepForward,
+} from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { perform } from "../console/entries";
 import { IconButton } from "../parts/IconButton";
-import { looping, outline, playhead, playing, seek, togglePlaying } from "../state";
-import { shownWidth } from "../viewer/screen";
+import { looping, outline, pingPong, playhead, playing, seek, speed, togglePlaying } from "../state";
+
+const SPEEDS = [
+  [2, "2×"],
+  [1, "1×"],
+  [0.5, "½×"],
+  [0.25, "¼×"],
+  [0.125, "⅛×"],
+] as const;
 
 function clock(seconds: number): string {
   return `${Math.floor(seconds / 60)}:${(seconds % 60).toFixed(2).padStart(5, "0")}`;
 }
 
 function Position() {
-  const { frames, fps } = outline.value;
+  const { frames, fps, width, height } = outline.value;
   return (
-    <span class="position">
+    <span class="position" title={`${width} × ${height} at ${Number(fps.toFixed(3))} frames a second`}>
       <b>{playhead.value}</b> / {frames - 1}
       <span>{clock(playhead.value / fps)}</span>
     </span>
   );
 }
 
-export function Transport() {
-  const { width, height, fps, debugging } = outline.value;
-  const preview = playing.value && shownWidth.value > 0 && shownWidth.value < width;
+/** `children` are the timeline's own tools. */
+export function Transport({ children }: { children: ComponentChildren }) {
+  const { debugging, line_test } = outline.value;
+  const toggle = (command: string, isOn: boolean) => () => void perform(`${command} ${isOn ? "off" : "on"}`);
   return (
     <div class="transport">
       <Position />
@@ -41,19 +61,32 @@ export function Transport() {
           pressed={looping.value}
           onClick={() => (looping.value = !looping.value)}
         />
+        <IconButton
+          icon={ArrowLeftRight}
+          label="Ping-pong"
+          pressed={pingPong.value}
+          onClick={() => (pingPong.value = !pingPong.value)}
+        />
+        <select
+          aria-label="Speed"
+          title="Speed of playback"
+          value={speed.value}
+          onChange={(event) => (speed.value = Number(event.currentTarget.value))}
+        >
+          {SPEEDS.map(([value, label]) => (
+            <option key={value} value={value}>
+              {label}
+            </option>
+          ))}
+        </select>
+      </div>
+      <div role="group" aria-label="Tools" class="tools">
+        {children}
+        <IconButton icon={Globe} label="Line test" pressed={line_test} onClick={toggle("line-test", line_test)} />
         {debugging !== undefined && (
-          <IconButton
-            icon={Bug}
-            label="Callbacks"
-            pressed={debugging}
-            onClick={() => void enter(debugging ? "debug off" : "debug on")}
-          />
+          <IconButton icon={Bug} label="Callbacks" pressed={debugging} onClick={toggle("debug", debugging)} />
         )}
       </div>
-      <span class="format">
-        {preview && `previewing ${shownWidth.value} wide · `}
-        {width} × {height} · {Number(fps.toFixed(3))} fps
-      </span>
     </div>
   );
 }

@@ -1,12 +1,18 @@
 import { computed, effect, untracked } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
-import { outline, playhead, playing, project, ready } from "../state";
+import { perform } from "../console/entries";
+import { outline, pingPong, playhead, playing, project, ready, speed } from "../state";
 import { Watches } from "./Watches";
-import { play } from "./playback";
+import { play, shortfall } from "./playback";
 import { Screen, shownWidth, trouble } from "./screen";
+import { key, press, wheel } from "./steering";
 import { Still } from "./still";
 import "./viewer.css";
 
+// Playback starts over only when one of these changes, and runs on through other edits.
+const first = computed(() => outline.value.playback[0]);
+const last = computed(() => outline.value.playback[1]);
+const rate = computed(() => outline.value.fps * speed.value);
 /** A film of one frame has nothing to play, and is better shown in full. */
 const moving = computed(() => playing.value && outline.value.frames > 1);
 
@@ -14,36 +20,60 @@ function drive(canvas: HTMLCanvasElement): () => void {
   const screen = new Screen(canvas);
   const still = new Still(screen);
   return effect(() => {
-    // Reading the outline starts over after every edit.
-    if (outline.value.shots.length === 0) return;
-    if (!moving.value) return still.request(playhead.value);
+    // Reading the outline asks again after every edit.
+    if (!moving.value) return outline.value.shots.length > 0 ? still.request(playhead.value) : undefined;
+    const run = { rate: rate.value, first: first.value, last: last.value, pingPong: pingPong.value };
     still.yieldToPlayback();
-    return untracked(() => play(screen));
+    return untracked(() => play(screen, run));
   });
+}
+
+function Notices() {
+  const { error, pending, previewing } = outline.value;
+  const message = trouble.value ?? (error && `${error.full.split("\n")[0] ?? ""}\nThis is the last good film.`);
+  return (
+    <>
+      {!message && (!ready.value || shownWidth.value === 0) && <p class="waiting">Starting…</p>}
+      <div class="notices">
+        {project.busy.value && shownWidth.value > 0 && <p>Running… Escape stops it</p>}
+        {shortfall.value && <p>Keeping time: {shortfall.value}</p>}
+        {(pending || previewing) && (
+          <p class="pending">
+            Pending
+            {pending && <button onClick={() => void perform("commit")}>Commit</button>}
+            {pending && <button onClick={() => void perform("revert")}>Revert</button>}
+          </p>
+        )}
+      </div>
+      {message && (
+        <p class="trouble" role="alert">
+          {message}
+        </p>
+      )}
+    </>
+  );
 }
 
 export function Viewer() {
   const canvas = useRef<HTMLCanvasElement>(null);
   useEffect(() => (canvas.current ? drive(canvas.current) : undefined), []);
-  const { width, height, error } = outline.value;
-  const message = trouble.value ?? (error && `${error.full.split("\n")[0] ?? ""}\nThis is the last good film.`);
+  const { width, height } = outline.value;
   return (
     <section class="viewer" aria-label="Viewer">
       <canvas
         ref={canvas}
         role="img"
         aria-label="Frame buffer"
+        tabIndex={0}
         class={shownWidth.value > 0 ? "painted" : undefined}
         style={{ "--aspect": width / height }}
+        onPointerDown={press}
+        onWheel={wheel}
+        onKeyDown={key}
+        onContextMenu={(event) => event.preventDefault()}
       />
-      {!message && (!ready.value || shownWidth.value === 0) && <p class="waiting">Starting…</p>}
       <Watches />
-      {project.busy.value && shownWidth.value > 0 && <p class="running">Running… Escape stops it</p>}
-      {message && (
-        <p class="trouble" role="alert">
-          {message}
-        </p>
-      )}
+      <Notices />
     </section>
   );
 }

@@ -1,8 +1,9 @@
 // Runs the film's debugging callbacks as the playhead moves, and shows what it watches.
 import { effect, signal } from "@preact/signals";
+import { perform } from "../console/entries";
 import { say } from "../console/log";
 import { describe } from "../engine/helper";
-import { outline, playhead, playing, project, refresh } from "../state";
+import { outline, playhead, playing, project } from "../state";
 
 const watched = signal<[string, string][]>([]);
 /** Frames still to be observed. */
@@ -21,8 +22,7 @@ async function work(): Promise<void> {
   } catch (error) {
     waiting = [];
     say("error", `${describe(error)}\nCallbacks are off until: debug on`);
-    await project.ask((studio) => studio.command("debug off", playhead.peek()) as Promise<unknown>);
-    await refresh();
+    await perform("debug off");
   } finally {
     working = false;
   }

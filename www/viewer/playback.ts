@@ -1,51 +1,86 @@
 // Plays the film against the clock. When frames come too slowly they get coarser, and then some are left out.
+import { effect, signal } from "@preact/signals";
 import { WorkerLost, describe } from "../engine/helper";
 import type { Strip } from "../engine/pool";
 import { looping, outline, playhead, playing, pool } from "../state";
+import { cached, keep } from "./cache";
 import { type Screen, passesOf, sized, trouble } from "./screen";
 
 /** Shares of the useful width, finest first. */
 const SCALES = [1, 0.75, 0.5, 0.35];
 /** The share of the workers' time that rendering may take; the page needs the rest. */
 const MOST_LOAD = 0.7;
+/** For this long after an edit, few frames are rendered ahead, so that the picture follows a drag. */
+const LIVELY_MS = 600;
+
+/** How playback is falling short of the film, if it is. */
+export const shortfall = signal("");
+
+export interface Run {
+  rate: number;
+  first: number;
+  last: number;
+  pingPong: boolean;
+}
+
+function ordinal(count: number): string {
+  return `${count}${["th", "st", "nd", "rd"][count < 20 ? count : count % 10] ?? "th"}`;
+}
 
 /** Plays from the playhead, and returns the way to stop. */
-export function play(screen: Screen): () => void {
-  const {
-    fps,
-    playback: [first, last],
-  } = outline.peek();
-  const frames = last - first + 1;
-  const frameOf = (tick: number) => first + (tick % frames);
-  const start = playhead.peek() > last ? 0 : Math.max(playhead.peek() - first, 0);
+export function play(screen: Screen, { rate, first, last, pingPong }: Run): () => void {
   const stopped = new AbortController();
-  const ahead = pool.size + 3;
+  // A tick is a frame counted on through every round.
+  const length = last - first;
+  const round = pingPong ? Math.max(2 * length, 1) : length + 1;
+  const frameOf = (tick: number) => first + Math.min(tick % round, pingPong ? round - (tick % round) : length);
+  const start = playhead.peek() > last ? 0 : Math.max(playhead.peek() - first, 0);
 
-  // A tick is a frame counted on through every loop.
-  const finished = new Map<number, Strip>();
-  let [shown, asked, pending] = [start - 1, start - 1, 0];
+  const finished = new Map<number, { strip: Strip; kept: boolean }>();
+  let [shown, asked, pending, refining, editedAt] = [start - 1, start - 1, 0, false, 0];
   let origin: { time: number; tick: number } | undefined;
   /** Milliseconds for a pixel of width squared, which does not depend on the scale. */
   let cost = 0;
-  let scale = 0;
+  let [scale, stride, missing] = [0, 1, false];
 
-  const lastTick = () => (looping.peek() ? Infinity : (Math.floor(Math.max(shown, 0) / frames) + 1) * frames - 1);
+  const lastTick = () =>
+    looping.peek()
+      ? Infinity
+      : (Math.floor(Math.max(shown - Number(pingPong), 0) / round) + 1) * round - Number(!pingPong);
   const due = () =>
     Math.min(
-      origin ? origin.tick + Math.floor(((performance.now() - origin.time) * fps) / 1000) : shown + 1,
+      origin ? origin.tick + Math.floor(((performance.now() - origin.time) * rate) / 1000) : shown + 1,
       lastTick(),
     );
   const widthAt = (index: number) => screen.usefulWidth * (SCALES[index] ?? 1);
-  const load = (index: number) => (cost * widthAt(index) ** 2 * fps) / 1000 / pool.size;
+  const load = (index: number) => (cost * widthAt(index) ** 2 * rate) / 1000 / pool.size;
+
+  /** While frames come from the cache, the workers are free to redo the coarse ones. */
+  async function refine(frame: number, passes: string): Promise<void> {
+    refining = true;
+    const strip = await pool.whole(sized(passes, screen.usefulWidth), stopped.signal).finally(() => (refining = false));
+    if (!keep(frame, passes, strip.image)) pool.recycle(strip);
+  }
+
+  async function obtain(frame: number): Promise<{ strip: Strip; kept: boolean }> {
+    const passes = await passesOf(frame);
+    const image = cached(frame, passes);
+    missing = !image;
+    if (image) {
+      if (image.width < screen.usefulWidth && !refining) refine(frame, passes).catch(() => undefined);
+      return { strip: { top: 0, image, milliseconds: 0 }, kept: true };
+    }
+    const strip = await pool.whole(sized(passes, widthAt(scale)), stopped.signal);
+    cost += (strip.milliseconds / strip.image.width ** 2 - cost) * 0.15;
+    if (load(scale) > MOST_LOAD && scale < SCALES.length - 1) scale++;
+    else if (scale > 0 && load(scale - 1) < MOST_LOAD * 0.7) scale--;
+    return { strip, kept: keep(frame, passes, strip.image) };
+  }
 
   async function render(tick: number): Promise<void> {
     pending++;
     try {
-      const strip = await pool.whole(sized(await passesOf(frameOf(tick)), widthAt(scale)), stopped.signal);
-      finished.set(tick, strip);
-      cost += (strip.milliseconds / strip.image.width ** 2 - cost) * 0.15;
-      if (load(scale) > MOST_LOAD && scale < SCALES.length - 1) scale++;
-      else if (scale > 0 && load(scale - 1) < MOST_LOAD * 0.7) scale--;
+      finished.set(tick, await obtain(frameOf(tick)));
     } catch (error) {
       if (stopped.signal.aborted || error instanceof WorkerLost) return;
       trouble.value = describe(error);
@@ -58,30 +93,47 @@ export function play(screen: Screen): () => void {
   }
 
   function askAhead(): void {
+    // An even stride looks better than frames dropped at random.
+    const every = missing ? Math.max(1, Math.ceil(load(scale) * 0.95)) : 1;
+    const ahead = (performance.now() - editedAt < LIVELY_MS ? 1 : pool.size + 3) * every;
     while (!stopped.signal.aborted && pending <= pool.size && asked < Math.min(due() + ahead, lastTick())) {
-      asked = Math.max(asked + 1, Math.min(due() + Math.floor(load(scale) * pool.size), lastTick()));
+      asked = Math.min(
+        Math.max(asked + every, due() + (missing ? Math.floor(load(scale) * pool.size) : 0)),
+        lastTick(),
+      );
       void render(asked);
     }
+  }
+
+  function show(tick: number, strip: Strip): void {
+    stride += (tick - shown - stride) * 0.15;
+    screen.show([strip], frameOf(tick));
+    playhead.value = frameOf((shown = tick));
+    const coarse = strip.image.width < Math.round(screen.usefulWidth) ? [`${strip.image.width} pixels wide`] : [];
+    shortfall.value = [...(stride > 1.5 ? [`every ${ordinal(Math.round(stride))} frame`] : []), ...coarse].join(", ");
   }
 
   function present(): void {
     if (stopped.signal.aborted) return;
     // The clock starts with the first picture, which may have had to wait for its maps.
     if (!origin && finished.size > 0) origin = { time: performance.now(), tick: Math.min(...finished.keys()) };
-    const ripe = [...finished].filter(([tick]) => tick <= due()).sort(([a], [b]) => b - a);
-    for (const [tick, strip] of ripe) {
-      if (tick > shown) {
-        screen.show([strip], frameOf(tick));
-        playhead.value = frameOf((shown = tick));
-      }
+    for (const [tick, { strip, kept }] of [...finished].filter(([it]) => it <= due()).sort(([a], [b]) => b - a)) {
+      if (tick > shown) show(tick, strip);
       finished.delete(tick);
-      pool.recycle(strip);
+      if (!kept) pool.recycle(strip);
     }
     if (shown === lastTick()) playing.value = false;
     askAhead();
     requestAnimationFrame(present);
   }
 
-  present();
-  return () => stopped.abort();
+  const unwatch = effect(() => {
+    if (outline.value.shots.length > 0 && origin) editedAt = performance.now();
+  });
+  requestAnimationFrame(present);
+  return () => {
+    unwatch();
+    stopped.abort();
+    shortfall.value = "";
+  };
 }

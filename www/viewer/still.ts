@@ -1,7 +1,8 @@
 // Shows the frame under a resting or dragged playhead: a coarse picture at once, then the full one.
-import { describe } from "../engine/helper";
+import { Stopped, describe } from "../engine/helper";
 import type { Strip } from "../engine/pool";
 import { outline, pool } from "../state";
+import { cached } from "./cache";
 import { type Screen, passesOf, sized, trouble } from "./screen";
 
 const COARSE_WIDTH = 640;
@@ -39,8 +40,13 @@ export class Still {
       this.#wanted = undefined;
       try {
         const passes = await passesOf(frame);
-        const coarse = await pool.shared(sized(passes, COARSE_WIDTH));
-        if (epoch === this.#epoch) this.#show(coarse, frame);
+        const image = cached(frame, passes);
+        if (image && image.width >= Math.min(COARSE_WIDTH, this.screen.usefulWidth)) {
+          if (epoch === this.#epoch) this.screen.show([{ top: 0, image, milliseconds: 0 }], frame);
+        } else {
+          const coarse = await pool.shared(sized(passes, COARSE_WIDTH));
+          if (epoch === this.#epoch) this.#show(coarse, frame);
+        }
         setTimeout(() => void this.#refine(passes, frame, signal), SETTLE_MS);
       } catch (error) {
         this.#fail(error, signal);
@@ -66,7 +72,7 @@ export class Still {
   }
 
   #fail(error: unknown, signal: AbortSignal): void {
-    if (signal.aborted) return;
+    if (signal.aborted || error instanceof Stopped) return;
     trouble.value = describe(error);
     this.screen.canvas.ariaBusy = "false";
   }

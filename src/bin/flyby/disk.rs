@@ -10,6 +10,8 @@ use crate::{Result, report};
 
 /// One byte more than a project's file may have, so that the core sees that it is too large.
 const MOST_BYTES: u64 = (256 << 20) + 1;
+/// Room for the largest project and its index.
+const MOST_BUNDLE_BYTES: u64 = 1100 << 20;
 const STANDARD_INPUT: &str = "<stdin>";
 
 struct Disk {
@@ -51,6 +53,12 @@ impl Folder for Disk {
 
 /// The project, whether or not its script has a mistake.
 pub fn load(film: &Path) -> Result<Project> {
+    if film.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("flyby")) && !film.is_dir() {
+        let mut bytes = Vec::new();
+        let read = File::open(film).and_then(|file| file.take(MOST_BUNDLE_BYTES).read_to_end(&mut bytes));
+        read.map_err(|error| format!("cannot read {}: {error}", film.display()))?;
+        return Project::unpack(&bytes).map_err(|error| format!("{} cannot be opened: {error}", film.display()).into());
+    }
     let script = if film.is_dir() { film.join("film.fly") } else { film.to_owned() };
     let read = || -> io::Result<Disk> {
         let entry = match script.file_name() {
@@ -84,4 +92,13 @@ pub fn checked(project: Project) -> Result<Project> {
 
 pub fn open(film: &Path) -> Result<Project> {
     checked(load(film)?)
+}
+
+/// Writes beside the file and then renames, so that it is there whole or not at all.
+pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
+    let partial = path.with_extension(format!("{}.part", std::process::id()));
+    fs::write(&partial, bytes).and_then(|()| fs::rename(&partial, path)).map_err(|error| {
+        fs::remove_file(&partial).ok();
+        format!("cannot write {}: {error}", path.display()).into()
+    })
 }

@@ -45,6 +45,7 @@ fn perform(task: Task) -> Result<()> {
             if debug { observe(&mut project) } else { Ok(()) }
         }
         Task::Dump { film, frame } => print(&disk::open(&film)?.frame(frame)?.dump()?),
+        Task::Pack { film, out } => disk::save(&out, &disk::open(&film)?.pack()?),
         Task::Reference => print(&flyby::reference()),
     }
 }

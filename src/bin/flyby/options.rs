@@ -8,7 +8,7 @@ use clap::{Args, Parser, Subcommand};
 
 /// Renders and inspects Flyby films.
 ///
-/// FILM is a script, a folder that holds film.fly, or - for standard input.
+/// FILM is a script, a .flyby file, a folder that holds film.fly, or - for standard input.
 #[derive(Parser)]
 #[command(version)]
 pub struct Options {
@@ -22,7 +22,7 @@ pub enum Task {
     Render(Render),
     /// Evaluate a film and show what it prints
     Run {
-        /// A script, a folder that holds film.fly, or - for standard input
+        /// A script, a .flyby file, a folder that holds film.fly, or - for standard input
         film: PathBuf,
         /// Then step through the frames that play, running on-shot, on-frame and watch
         #[arg(long)]
@@ -30,11 +30,19 @@ pub enum Task {
     },
     /// Print one frame as a script of passes, to be saved beside the film
     Dump {
-        /// A script, a folder that holds film.fly, or - for standard input
+        /// A script, a .flyby file, a folder that holds film.fly, or - for standard input
         film: PathBuf,
         /// The frame, counted from 0
         #[arg(long, value_name = "N", default_value_t = 0)]
         frame: u32,
+    },
+    /// Put a film and the files that it uses into one .flyby file
+    Pack {
+        /// A script, or a folder that holds film.fly
+        film: PathBuf,
+        /// The file to write
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
     },
     /// Time how long a frame takes to evaluate and render, warm, without encoding
     Bench(Bench),
@@ -45,7 +53,7 @@ pub enum Task {
 /// What rendering and timing share.
 #[derive(Args)]
 pub struct Job {
-    /// A script, a folder that holds film.fly, or - for standard input
+    /// A script, a .flyby file, a folder that holds film.fly, or - for standard input
     pub film: PathBuf,
     /// Only these frames, both ends included: 24..47, 24.., ..47 or 24
     #[arg(long, value_name = "A..B", value_parser = frames)]
@@ -56,6 +64,9 @@ pub struct Job {
     /// Another size than the film's own, such as 1280x720
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<(u32, u32)>,
+    /// Draw the frames as line drawings
+    #[arg(long)]
+    pub line_test: bool,
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
@@ -88,6 +99,9 @@ impl Job {
         let mut project = crate::disk::open(&self.film)?;
         if let Some((width, height)) = self.size {
             project.set_size(width, height)?;
+        }
+        if self.line_test {
+            project.command("line-test on")?;
         }
         let whole = self.shot.as_ref().map_or(Ok(0..=project.frames() - 1), |name| project.shot(name))?;
         let (start, end) = (*whole.start(), whole.end() - whole.start());

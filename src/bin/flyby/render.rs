@@ -1,7 +1,6 @@
 //! `flyby render`.
 
 use std::fs;
-use std::path::Path;
 use std::sync::mpsc;
 use std::time::Instant;
 
@@ -10,6 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::ThreadPool;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
+use crate::disk::save;
 use crate::options::Render;
 use crate::{Result, report};
 
@@ -76,14 +76,5 @@ pub fn for_each_frame(
         }
         drop(sender);
         workers.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
-}
-
-/// Writes beside the file and then renames, so that a frame is there whole or not at all.
-fn save(path: &Path, bytes: &[u8]) -> Result<()> {
-    let partial = path.with_extension(format!("{}.part", std::process::id()));
-    fs::write(&partial, bytes).and_then(|()| fs::rename(&partial, path)).map_err(|error| {
-        fs::remove_file(&partial).ok();
-        format!("cannot write {}: {error}", path.display()).into()
     })
 }

@@ -16,10 +16,22 @@ pub fn commands() -> Vec<Command> {
             .sets(Home::Layer, |_| vec!["layer viewpoint".into()])
             .help(
                 "Puts the layer's camera at a point, looking at another, with y up. The tilt turns the picture \
-                 anticlockwise, in degrees. Passing straight overhead, it turns half round. Its \
+                 anticlockwise, in degrees. Passing straight overhead, it turns half round; orbit does not. Its \
                  symbols are camera.x, camera.at-x, camera.tilt and so on.",
             )
             .example("camera 0 1 5 at 0 0 0\nplanet"),
+        Command::new("orbit", Action::Run(orbit))
+            .option("at", &[number("at-x").or(0.0), number("at-y").or(0.0), number("at-z").or(0.0)])
+            .option("distance", &[number("distance").or(5.0)])
+            .option("azimuth", &[number("azimuth").or(0.0)])
+            .option("elevation", &[number("elevation").or(0.0)])
+            .option("tilt", &[number("tilt").or(0.0)])
+            .sets(Home::Layer, |_| vec!["layer viewpoint".into()])
+            .help(
+                "Gives the layer a camera that circles a point. Azimuth turns from +z towards +x, and elevation rises \
+                 towards +y, over the top if need be. Its symbols are orbit.distance, orbit.at-x and so on.",
+            )
+            .example("orbit distance 4 elevation 20\nkey orbit.azimuth 0 0\nkey orbit.azimuth 95 360\ntexture earth\nplanet"),
         Command::new("fov", Action::Run(fov))
             .takes(&[number("degrees")])
             .sets(Home::Layer, |_| vec!["fov".into()])
@@ -47,6 +59,12 @@ pub fn commands() -> Vec<Command> {
 fn camera(session: &mut Session, arguments: &Arguments) -> Result<()> {
     session.film.open_layer().viewpoint = Some((Viewpoint::Camera, arguments.span.clone()));
     super::set_fields(session, "camera", arguments);
+    Ok(())
+}
+
+fn orbit(session: &mut Session, arguments: &Arguments) -> Result<()> {
+    session.film.open_layer().viewpoint = Some((Viewpoint::Orbit, arguments.span.clone()));
+    super::set_fields(session, "orbit", arguments);
     Ok(())
 }
 

@@ -70,13 +70,14 @@ fn background(session: &mut Session, arguments: &Arguments) -> Result<()> {
 }
 
 pub(super) fn start_shot(session: &mut Session, name: &Formula, frames: Option<&Formula>) -> Result<()> {
+    let written_length = (!session.nested).then(|| frames.map_or(name.span.after(), |frames| frames.span.clone()));
     let (place, name) = (&name.span, name.word().cloned().unwrap_or_default());
     if session.film.shots.iter().any(|shot| shot.name == name) {
         fail!(at place, "there is a shot called {} already; choose another name, or add to it with within", quoted(&name));
     }
     let frames = frames.map(|frames| session.whole(frames, "a shot's length", 1..=limits::FRAMES));
     let start = if session.film.shots.is_empty() { 0 } else { session.film.frames() };
-    let mut shot = Shot { name, start, length: frames.transpose()?, ..session.film.opening.clone() };
+    let mut shot = Shot { name, start, length: frames.transpose()?, written_length, ..session.film.opening.clone() };
     shot.symbols.inherit();
 
     if session.film.shots.len() >= limits::SHOTS || start + shot.frames() > limits::FRAMES {

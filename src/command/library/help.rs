@@ -69,8 +69,8 @@ fn overview(session: &Session) -> String {
     let line = |title: &str, names: Vec<&str>| {
         if names.is_empty() { String::new() } else { format!("{title:<19}{}\n", names.join(" ")) }
     };
-    let built_in =
-        registry::LIBRARIES.iter().map(|it| line(it.title, it.commands.iter().map(|command| command.name).collect()));
+    let built_in = registry::libraries()
+        .map(|(title, commands)| line(title, commands.iter().map(|command| command.name).collect()));
     built_in.collect::<String>()
         + &line("This film's own", session.customs.keys().copied().collect())
         + "\"help COMMAND\" explains one, \"help WORD\" searches, and \"help scheme\" is the way into Scheme.\n"

@@ -3,6 +3,7 @@
 mod camera;
 mod debugging;
 mod drawing;
+mod editing;
 mod film;
 mod help;
 mod objects;
@@ -35,6 +36,7 @@ pub(super) fn all() -> Vec<Library> {
         ("Planets", planets::commands()),
         ("Text and shapes", drawing::commands()),
         ("Passes", passes::commands()),
+        ("Editing", editing::commands()),
         ("Debugging", debugging::commands()),
         ("Help", help::commands()),
     ];

@@ -1,11 +1,11 @@
 //! Symbols, keys, and looking at their values.
 
-use crate::anim::{Key, Law, Origin, Value, show_number};
-use crate::command::declare::{Action, Command, Home, Type, number, parameter};
+use crate::anim::{Key, Law, Origin, Value, Written, show_number};
+use crate::command::declare::{Action, BEZIER, Command, Home, Type, number, parameter};
 use crate::command::session::Counting;
 use crate::command::{Answer, Session};
-use crate::film::Arguments;
-use crate::source::{Result, limits};
+use crate::film::{Arguments, KnobRange};
+use crate::source::{Result, fail, limits};
 
 pub fn commands() -> Vec<Command> {
     vec![
@@ -20,12 +20,26 @@ pub fn commands() -> Vec<Command> {
         Command::new("key", Action::Run(key))
             .takes(&[parameter("name", Type::Symbol), number("frame"), parameter("value", Type::Any)])
             .may_take(&[parameter("law", Type::Choice(Law::NAMES))])
-            .sets(Home::Shot, key_slot)
+            .option("bezier", &BEZIER)
+.sets(Home::Shot, key_slot)
             .help(
                 "Gives a symbol a value at a frame of the shot. LAW shapes the way to this key: smooth (the default), \
-                 linear, accelerate, decelerate, ease or hold. Settings such as fov and time can be keyed too.",
+                 linear, accelerate, decelerate, ease or hold. With bezier, two handles shape it instead, as in CSS. \
+                 Settings such as fov and time can be keyed too.",
             )
             .example("show saturn\nkey fov 0 40\nkey fov 48 15 ease"),
+        Command::new("loop", Action::Run(loop_track))
+            .takes(&[parameter("name", Type::Symbol)])
+            .may_take(&[parameter("state", Type::Choice(&["on", "off"]))])
+            .sets(Home::Shot, |arguments| vec![format!("loop {}", arguments.name("name"))])
+            .help("Repeats a symbol's keys, from the first to the last, for the rest of the shot.")
+            .example("shot beat 96\nkey r 0 50\nkey r 6 120\nkey r 24 50\nloop r\ndisc r"),
+        Command::new("knob", Action::Run(knob))
+            .takes(&[parameter("name", Type::Symbol), parameter("from", Type::Any), parameter("to", Type::Any)])
+            .option("step", &[number("step")])
+            .sets(Home::Definition, |arguments| vec![format!("knob {}", arguments.name("name"))])
+            .help("Gives a symbol's slider in the studio its range, and puts it at the top.")
+            .example("knob petals 3 24 step 1\nset petals 8\nrepeat i 1 petals\n  rotate (/ 360 petals) z\n  text \"o\" at 200 0\nend"),
         Command::new("drive", Action::Run(drive))
             .takes(&[parameter("name", Type::Symbol), parameter("procedure", Type::Procedure)])
             .sets(Home::Shot, |arguments| vec![format!("drive {}", arguments.name("name"))])
@@ -80,8 +94,44 @@ fn key(session: &mut Session, arguments: &Arguments) -> Result<()> {
     let last = (limits::FRAMES - 1).saturating_sub(session.film.open_shot().start);
     let frame = session.whole(&arguments["frame"], "a key's frame", 0..=last)?;
     let law = arguments.word("law").and_then(|law| Law::named(law)).unwrap_or(Law::Smooth);
-    let key = Key::new(frame, arguments["value"].clone(), law);
+    let law = if arguments.get("x1").is_some() { bezier(session, arguments)? } else { law };
+    let written = Written { line: arguments.span.clone(), frame: arguments["frame"].span.clone() };
+    let key =
+        Key { written: (!session.nested).then(|| written.into()), ..Key::new(frame, arguments["value"].clone(), law) };
     session.film.open_shot().symbols.key(arguments.name("name").clone(), key);
+    Ok(())
+}
+
+fn bezier(session: &mut Session, arguments: &Arguments) -> Result<Law> {
+    if let Some(law) = arguments.get("law") {
+        fail!(at law.span, "a key has a law or bezier, not both; remove one");
+    }
+    let mut handles = [0.0; 4];
+    for (index, (handle, parameter)) in handles.iter_mut().zip(BEZIER).enumerate() {
+        *handle = session.fixed(&arguments[parameter.field])?;
+        if index % 2 == 0 && !(0.0..=1.0).contains(handle) {
+            fail!(at arguments[parameter.field].span, "a handle's X is a share of the time between the keys; use 0 to 1");
+        }
+    }
+    Ok(Law::Bezier(handles))
+}
+
+fn loop_track(session: &mut Session, arguments: &Arguments) -> Result<()> {
+    let (loops, name) = (&mut session.film.open_shot().symbols.loops, arguments.name("name"));
+    match arguments.word("state").map(|state| &**state) {
+        Some("off") => loops.remove(name),
+        _ => loops.insert(name.clone()),
+    };
+    Ok(())
+}
+
+fn knob(session: &mut Session, arguments: &Arguments) -> Result<()> {
+    let (from, to) = (session.fixed(&arguments["from"])?, session.fixed(&arguments["to"])?);
+    let step = arguments.get("step").map(|step| session.fixed(step)).transpose()?;
+    if from >= to || step.is_some_and(|step| step <= 0.0) {
+        fail!("a knob runs from a smaller number to a larger one, in steps above 0; change the numbers");
+    }
+    session.film.knobs.insert(arguments.name("name").clone(), KnobRange { from, to, step });
     Ok(())
 }
 

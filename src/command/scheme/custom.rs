@@ -60,7 +60,7 @@ fn kind(machine: &Machine, declared: Value) -> Result<Type> {
 }
 
 fn declare(machine: &mut Machine, values: &[Value]) -> Result<Command> {
-    let Ok(help) = machine.text(values[2]) else { fail!("needs a string of help before its body") };
+    let help = machine.describe(values[2]).help;
     let name = lasting(&[&machine.name(values[0])?.to_lowercase()])?[0];
     let mut command = Command::new(name, Action::Custom(machine.keep(values[3])));
     command.help = help.split_whitespace().take(2000).collect::<Vec<_>>().join(" ").into();

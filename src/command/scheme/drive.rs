@@ -31,7 +31,7 @@ impl Session {
         let track = &self.film.shots()[shot].symbols.tracks[name];
         let Origin::Driver { procedure, span } = track.origin.clone() else { return Ok(()) };
         if self.sampling.contains(&(shot, name.clone())) {
-            fail!("{} is driven by its own value; read only its earlier frames", quoted(name));
+            fail!("{} is driven by its own value; read only its earlier frames, and none on frame 0", quoted(name));
         }
         let (start, first) = (self.film.shots()[shot].start, track.keys.len());
         self.sampling.push((shot, name.clone()));

@@ -1,9 +1,9 @@
-//! `apropos` and `describe`, and hints for those who mix up the two languages.
+//! `apropos` and `describe`.
 
 use super::{REQUESTS, Request};
 use crate::command::Session;
-use crate::scheme::{Entry, Machine, Value};
-use crate::source::{Error, Result, did_you_mean, fail, quoted};
+use crate::scheme::{Entry, Value};
+use crate::source::{Result, did_you_mean, fail, quoted};
 
 impl Session {
     /// Adds what the host knows of its own procedures.
@@ -21,7 +21,7 @@ impl Session {
     }
 
     /// Every name that Scheme knows and `wanted` accepts, with what it is.
-    pub(in crate::command) fn entries(&mut self, wanted: impl Fn(&str) -> bool) -> Vec<(String, Entry)> {
+    pub fn entries(&mut self, wanted: impl Fn(&str) -> bool) -> Vec<(String, Entry)> {
         self.machine();
         let Some(machine) = self.machine.as_deref() else { return Vec::new() };
         let entry = |name: &str| Some((name.to_owned(), self.completed(machine.describe_name(name)?, name)));
@@ -95,19 +95,5 @@ impl Session {
             _ => fail!("not in this layer"),
         });
         text + &found.unwrap_or_default()
-    }
-
-    /// Commands read the film's symbols, not Scheme's variables. This says so where an error names such a variable.
-    pub fn with_hint(&self, error: Error) -> Error {
-        let unknown =
-            ["no symbol is called", "formulas have no function"].iter().any(|start| error.message().starts_with(start));
-        let name = error.message().split('"').nth(1).unwrap_or_default().to_owned();
-        if !unknown || self.machine.as_deref().and_then(|machine: &Machine| machine.global(&name)).is_none() {
-            return error;
-        }
-        error.reworded(|message| {
-            let cause = message.split_once("; ").map_or(message, |(cause, _)| cause);
-            format!("{cause}; {name} is Scheme's, so put the whole command in parentheses and leave {name} unquoted")
-        })
     }
 }

@@ -4,6 +4,7 @@ mod convert;
 mod custom;
 mod drive;
 mod explain;
+mod hints;
 mod parts;
 mod probes;
 mod tree;
@@ -93,6 +94,12 @@ impl Session {
 
     pub fn scheme_steps(&self) -> u64 {
         self.machine.as_ref().map_or(0, |machine| machine.steps)
+    }
+
+    /// The value of one of Scheme's variables, as `write` gives it.
+    pub fn written_value(&self, name: &str) -> Option<String> {
+        let machine = self.machine.as_ref()?;
+        machine.global(name).map(|value| machine.shortened(value, Style::Simple, 100_000))
     }
 
     pub(super) fn run_scheme_file(&mut self, source: &Arc<Source>) -> Result<()> {
@@ -189,7 +196,7 @@ impl Session {
         if let Action::Block(_) = command.action {
             match values.split_last() {
                 Some((&last, rest)) if self.machine().is_procedure(last) => {
-                    (values, body) = (rest, Body::Procedure(last))
+                    (values, body) = (rest, Body::Procedure(last));
                 }
                 _ => fail!("needs its body as a procedure; write {}", command.scheme_usage()),
             }

@@ -15,6 +15,10 @@ pub(super) static PROCEDURES: [Procedure; 7] = [
         arity: 0..=1,
         run: |session, values, _| {
             let wanted = optional_name(session, values)?;
+            if let Some(unknown) = wanted.as_ref().filter(|name| registry::named(name).is_none()) {
+                let hint = did_you_mean(unknown, registry::commands().map(|it| it.name), "\"help\" lists them");
+                fail!("no command is called {}{hint}", quoted(unknown));
+            }
             session.find_parts(|part| {
                 matches!(part.path, Path::Step(..)) && wanted.as_ref().is_none_or(|it| it == part.kind)
             })
@@ -144,7 +148,7 @@ impl Session {
             }
             Path::Key { shot, symbol, .. } => {
                 let key = part.key(film)?;
-                let (value, law) = (("value".into(), key.value.clone(), Type::Any), Law::NAMES[key.law as usize]);
+                let (value, law) = (("value".into(), key.value.clone(), Type::Any), key.law.name());
                 vec![
                     name("shot", &film.shots()[*shot].name),
                     name("name", symbol),
@@ -193,6 +197,7 @@ impl Session {
             }
             (Path::Shot(shot), "frames") => {
                 let frames = convert(Type::Number)?;
+                self.film.shots_mut()[*shot].written_length = None;
                 self.film.shots_mut()[*shot].length =
                     Some(self.whole(&frames, "a shot's length", 1..=limits::FRAMES)?);
             }
@@ -202,7 +207,7 @@ impl Session {
             }
             (Path::Key { shot, symbol, .. }, "frame" | "value" | "law") => {
                 let formula = convert(if field == "law" { Type::Choice(Law::NAMES) } else { Type::Any })?;
-                let mut key = part.key(&self.film)?.clone();
+                let mut key = anim::Key { written: None, ..part.key(&self.film)?.clone() };
                 match field {
                     "frame" => key.frame = self.whole(&formula, "a key's frame", 0..=limits::FRAMES - 1)?,
                     "law" => key.law = formula.word().and_then(|law| Law::named(law)).unwrap_or(key.law),

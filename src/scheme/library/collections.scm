@@ -21,6 +21,7 @@
 
 (define (string-split string separator)
   "The parts of STRING between each use of the character SEPARATOR."
+  (unless (char? separator) (error "string-split needs a character, such as #\\space, not" separator))
   (let next ((rest (string->list string)) (parts '()))
     (receive (part rest) (break (lambda (char) (char=? char separator)) rest)
       (let ((parts (cons (list->string part) parts)))

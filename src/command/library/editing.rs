@@ -1,0 +1,68 @@
+//! Commands that edit the script instead of standing in it. Each of the studio's gestures is one of these.
+//!
+//! They act on text, so `project/editing` carries them out.
+
+use crate::anim::Law;
+use crate::command::declare::{Action, BEZIER, Command, Parameter, Type, number, parameter};
+
+const NAME: Parameter = parameter("name", Type::Symbol);
+const SHOT: Parameter = parameter("shot", Type::Shot);
+
+pub fn commands() -> Vec<Command> {
+    let edit = |name| Command::new(name, Action::Edit);
+    vec![
+        edit("undo").help("Takes back the last edit, wherever it was made.").example("disc 100\nundo"),
+        edit("redo").help("Makes again the edit that undo took back.").example("disc 100\nundo\nredo"),
+        edit("adjust")
+            .takes(&[NAME, parameter("value", Type::Any)])
+            .help("Tries a value for a symbol in the shot under the playhead. It is pending: in the picture, but not in the script.")
+            .example("set r 50\ndisc r\nadjust r 200"),
+        edit("commit")
+            .help("Writes what is pending into the script: over the value that it replaces, or as a key if the symbol has keys.")
+            .example("set r 50\ndisc r\nadjust r 200\ncommit"),
+        edit("revert").help("Drops what is pending.").example("set r 50\ndisc r\nadjust r 200\nrevert"),
+        edit("record")
+            .takes_many(&[NAME])
+            .help("Stores the present values of these symbols as keys at the playhead. Alone, it records every knob that the script sets.")
+            .example("shot one 48\nset r 50\ndisc r\nrecord\nframe 47\nadjust r 200\nrecord r"),
+        edit("move-keys")
+            .takes_many(&[NAME, number("frame")])
+            .needs("by", &[number("by")])
+            .option("in", &[SHOT])
+            .help("Moves keys by so many frames. Each is named by its symbol and its frame, in the shot under the playhead or another.")
+            .example("key r 0 50\nkey r 24 200\ndisc r\nmove-keys r 24 by 12"),
+        edit("copy-keys")
+            .takes_many(&[NAME, number("frame")])
+            .needs("by", &[number("by")])
+            .option("in", &[SHOT])
+            .option("to", &[parameter("to", Type::Shot)])
+            .help("Copies keys to so many frames later, in their own shot or another.")
+            .example("key r 0 50\nkey r 24 200\ndisc r\ncopy-keys r 0 by 48"),
+        edit("delete-keys")
+            .takes_many(&[NAME, number("frame")])
+            .option("in", &[SHOT])
+            .help("Deletes keys. A symbol that loses its last key is set to that key's value.")
+            .example("key r 0 50\nkey r 24 200\ndisc r\ndelete-keys r 24"),
+        edit("change-key")
+            .takes(&[NAME, number("frame")])
+            .option("value", &[parameter("value", Type::Any)])
+            .option("law", &[parameter("law", Type::Choice(Law::NAMES))])
+            .option("bezier", &BEZIER)
+            .option("in", &[SHOT])
+            .help("Changes a key's value, or the way to it, and leaves the rest of its line alone.")
+            .example("key r 0 50\nkey r 24 200\ndisc r\nchange-key r 24 law ease"),
+        edit("trim-shot")
+            .takes(&[SHOT, number("frames")])
+            .help("Gives a shot another length. Keys past its end stay in the script.")
+            .example("shot one 48\ntrim-shot one 36"),
+        edit("move-shot")
+            .takes(&[SHOT, number("place")])
+            .help("Moves a shot, with its lines and comments, to a place in the film, counted from 1.")
+            .example("shot one 48\nshot two 24\nmove-shot two 1"),
+        edit("delete-shot").takes(&[SHOT]).help("Deletes a shot, with its lines.").example("shot one 48\nshot two 24\ndelete-shot one"),
+        edit("line-test")
+            .takes(&[parameter("state", Type::Choice(&["on", "off"]))])
+            .help("Shows the film as line drawings, which play at full rate. Downloads stay in full colour.")
+            .example("show saturn\nline-test on"),
+    ]
+}

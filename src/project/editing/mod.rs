@@ -1,0 +1,51 @@
+//! Carries out the editing commands. Each rewrites as little of the text as it can.
+
+mod keys;
+mod knobs;
+mod pending;
+mod shots;
+mod steering;
+
+#[cfg(target_arch = "wasm32")]
+pub(crate) use knobs::{Hold, Knob, is_date, spell};
+pub use steering::Steering;
+
+use super::{Project, Reply};
+use crate::film::Arguments;
+use crate::source::{Located, Result};
+
+impl Project {
+    pub(super) fn edit(&mut self, command: &str, arguments: &Arguments, reply: &mut Reply) -> Result<()> {
+        let typed = &arguments.span;
+        if !["undo", "redo", "revert", "line-test"].contains(&command) {
+            self.require_sound_script(typed)?;
+        }
+        match command {
+            "undo" => self.travel(-1, reply),
+            "redo" => self.travel(1, reply),
+            "adjust" => {
+                let value = self.session.at_frame(self.playhead, |scope| scope.evaluate(&arguments["value"]))?;
+                self.set_pending(arguments.name("name"), value)
+            }
+            "commit" => self.commit(typed, reply),
+            "record" => self.record(arguments, reply),
+            "move-keys" => self.move_keys(arguments, reply),
+            "copy-keys" => self.copy_keys(arguments, reply),
+            "delete-keys" => self.delete_keys(arguments, reply),
+            "change-key" => self.change_key(arguments, reply),
+            "trim-shot" => self.trim_shot(arguments, reply),
+            "move-shot" => self.move_shot(arguments, reply),
+            "delete-shot" => self.delete_shot(arguments, reply),
+            "revert" => {
+                self.revert();
+                Ok(())
+            }
+            "line-test" => {
+                (self.line_test, self.revision) = (&**arguments.name("state") == "on", self.revision + 1);
+                Ok(())
+            }
+            _ => unreachable!("{command} is declared as an edit"),
+        }
+        .at(typed)
+    }
+}

@@ -1,0 +1,148 @@
+//! Pending values: in the picture at once, and in the text when they are committed or recorded.
+
+use std::collections::BTreeMap;
+
+use super::knobs::{Hold, Knob, spell};
+use crate::anim::{Name, Value};
+use crate::command::{Home, named};
+use crate::film::{Arguments, Pending};
+use crate::project::edit::Splice;
+use crate::project::{Project, Reply};
+use crate::source::{Error, Result, Span, did_you_mean, fail, quoted};
+
+/// `record` alone takes no more symbols than this.
+const MOST_RECORDED: usize = 200;
+
+impl Project {
+    fn needed_knob(&self, name: &Name) -> Result<Knob> {
+        self.knob(name).ok_or_else(|| {
+            let known = self.knobs(MOST_RECORDED).into_iter().map(|knob| knob.name);
+            let hint = did_you_mean(name, known, "give it a value with set first");
+            Error::new(format!("this shot has no symbol called {}{hint}", quoted(name)))
+        })
+    }
+
+    /// Tries a number for a symbol, as the command `adjust` does, without running the script or any Scheme.
+    pub fn adjust(&mut self, name: &str, value: f64) -> Result<()> {
+        if !value.is_finite() {
+            fail!("{} cannot be {value}; use a finite number", quoted(name));
+        }
+        self.set_pending(&name.into(), value.into())
+    }
+
+    pub(super) fn set_pending(&mut self, name: &Name, value: Value) -> Result<()> {
+        self.set_all_pending(vec![(name.clone(), value)])
+    }
+
+    /// If the frame cannot be evaluated with the new values, the old ones stay.
+    pub(super) fn set_all_pending(&mut self, values: Vec<(Name, Value)>) -> Result<()> {
+        let mut pending = self.pending.clone();
+        for (name, value) in values {
+            let (Knob { name, layer, .. }, shot) = (self.needed_knob(&name)?, self.current_shot().0);
+            pending.retain(|other| (other.shot, &other.name) != (shot, &name));
+            pending.push(Pending { shot, layer, name, value, frame: self.playhead });
+        }
+        self.film().evaluate(self.playhead, &pending).map_err(|error| Error::new(error.message()))?;
+        (self.pending, self.revision) = (pending, self.revision + 1);
+        Ok(())
+    }
+
+    pub(in crate::project) fn revert(&mut self) {
+        self.revision += u64::from(!self.pending.is_empty());
+        self.pending.clear();
+    }
+
+    pub(super) fn commit(&mut self, typed: &Span, reply: &mut Reply) -> Result<()> {
+        let playhead = self.playhead;
+        // Playback may have moved on to another shot since a value was set.
+        while let Some(first) = self.pending.first() {
+            self.playhead = if self.film().shot_at(playhead) == first.shot { playhead } else { first.frame };
+            let shot = first.shot;
+            let own = self.pending.iter().filter(|it| it.shot == shot).map(|it| self.needed_knob(&it.name));
+            let splices = self.committed(&own.collect::<Result<Vec<_>>>()?)?;
+            let others: Vec<Pending> = self.pending.iter().filter(|it| it.shot != shot).cloned().collect();
+            self.apply(&splices, typed, reply)?;
+            self.pending = others;
+        }
+        self.set_playhead(playhead);
+        Ok(())
+    }
+
+    fn committed(&self, knobs: &[Knob]) -> Result<Vec<Splice>> {
+        let (index, shot) = self.current_shot();
+        let (mut splices, mut omitted) = (Vec::new(), BTreeMap::new());
+        for Knob { name, value, hold, model, layer } in knobs {
+            let text = spell(value, model.as_ref());
+            match hold {
+                Hold::Keys => splices.push(self.put_key(index, name, self.playhead - shot.start, &text, false)?),
+                Hold::Literal(span) => splices.push(Splice::replace(span, &text)),
+                Hold::Omitted(line) => {
+                    let field = name.rsplit('.').next().unwrap_or_default();
+                    omitted
+                        .entry((&line.source.name, line.end))
+                        .or_insert((line, BTreeMap::new()))
+                        .1
+                        .insert(field, text);
+                }
+                Hold::Elsewhere if &**name == "fov" && layer.is_none_or(|it| it == self.place().layer) => {
+                    splices.push(self.insertion(Home::Layer, &format!("fov {text}"))?);
+                }
+                Hold::Elsewhere if layer.is_some() => {
+                    splices.push(self.reopening(index, layer.unwrap_or(0), &format!("set {name} {text}"))?)
+                }
+                Hold::Elsewhere => splices.push(self.last_in_shot(index, &format!("set {name} {text}"))?),
+                Hold::Computed(how) => {
+                    fail!("{} is computed by {how}; change that in the script, or record a key", quoted(name))
+                }
+            }
+        }
+        splices.extend(omitted.values().map(|(line, values)| Splice::replace(&line.after(), &options(line, values))));
+        Ok(splices)
+    }
+
+    pub(super) fn record(&mut self, arguments: &Arguments, reply: &mut Reply) -> Result<()> {
+        let named = arguments
+            .all("name")
+            .filter_map(|name| Some(self.needed_knob(name.word()?).map_err(|it| it.at(&name.span))));
+        let mut knobs = named.collect::<Result<Vec<_>>>()?;
+        let (index, shot) = self.current_shot();
+        if knobs.is_empty() {
+            knobs = self.knobs(MOST_RECORDED);
+            knobs.retain(|knob| {
+                let is_set =
+                    matches!(knob.hold, Hold::Keys | Hold::Literal(_)) && !matches!(knob.value, Value::Text(_));
+                is_set || self.pending.iter().any(|it| it.shot == index && it.name == knob.name)
+            });
+        }
+        if knobs.is_empty() {
+            fail!("this shot has no symbol to record; make one with set, or add a camera");
+        }
+        let key = |knob: &Knob| {
+            self.put_key(index, &knob.name, self.playhead - shot.start, &spell(&knob.value, knob.model.as_ref()), false)
+        };
+        let splices = knobs.iter().map(key).collect::<Result<Vec<_>>>()?;
+        let mut left = self.pending.clone();
+        left.retain(|it| it.shot != index || !knobs.iter().any(|knob| knob.name == it.name));
+        self.apply(&splices, &arguments.span, reply)?;
+        self.pending = left;
+        Ok(())
+    }
+}
+
+/// The options that give a line's command these fields, which it had left to their defaults.
+fn options(line: &Span, values: &BTreeMap<&str, String>) -> String {
+    let clauses =
+        line.text().split_whitespace().next().and_then(named).into_iter().flat_map(|command| &command.clauses);
+    let wanted = clauses.filter(|clause| clause.parameters.iter().any(|it| values.contains_key(it.field)));
+    let spelt = wanted.map(|clause| {
+        let value = |it: &crate::command::Parameter| {
+            values.get(it.field).cloned().unwrap_or(it.default.unwrap_or(0.0).to_string())
+        };
+        format!(
+            " {} {}",
+            clause.word.unwrap_or_default(),
+            clause.parameters.iter().map(value).collect::<Vec<_>>().join(" ")
+        )
+    });
+    spelt.collect()
+}

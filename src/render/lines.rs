@@ -1,0 +1,94 @@
+//! Thin lines through points in space.
+
+use glam::{DVec3, Vec2, Vec4};
+use serde::{Deserialize, Serialize};
+
+use super::pass::Draw;
+use super::scene::{Painter, Setup};
+use super::{FLAT_HEIGHT, Lens};
+use crate::picture::lanes::{INDEX, LANES, ZERO, saturate};
+use crate::picture::{Band, Quad};
+use crate::source::Result;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Lines {
+    pub lens: Lens,
+    /// Each is open, in camera space.
+    pub paths: Vec<Vec<DVec3>>,
+    /// In the units of a flat layer, but never less than a pixel.
+    pub width: f32,
+    pub color: Vec4,
+}
+
+impl Draw for Lines {
+    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>> {
+        let reach = (self.width * (setup.size.y / FLAT_HEIGHT) as f32).clamp(1.0, 200.0) / 2.0 + 0.5;
+        let (margin, size) = (f64::from(reach), setup.size);
+        let on_screen = |ends: &[DVec3; 2]| {
+            let [mut a, mut b] = ends.map(|end| self.lens.project(end, size));
+            // Between them, the four sides also cut away all that is behind the camera.
+            for (axis, sign, edge) in [(0, 1.0, 0.0), (1, 1.0, 0.0), (0, -1.0, size.x), (1, -1.0, size.y)] {
+                let [at_a, at_b] = [a, b].map(|end| sign * end[axis] + (edge + margin) * end.z);
+                let crossing = a + (b - a) * (at_a / (at_a - at_b));
+                match (at_a >= 0.0, at_b >= 0.0) {
+                    (false, false) => return None,
+                    (false, true) => a = crossing,
+                    (true, false) => b = crossing,
+                    (true, true) => {}
+                }
+            }
+            Some([a, b].map(|end| (end.truncate() / end.z).as_vec2()))
+                .filter(|ends| ends.iter().all(|end| end.is_finite()))
+        };
+        let segments: Vec<[Vec2; 2]> =
+            self.paths.iter().flat_map(|path| path.array_windows()).filter_map(on_screen).collect();
+        Ok((!segments.is_empty()).then(|| Box::new(Prepared { segments, reach, color: self.color.into() }) as _))
+    }
+}
+
+struct Prepared {
+    segments: Vec<[Vec2; 2]>,
+    /// From the middle of a line to where it has faded out, in pixels.
+    reach: f32,
+    color: Quad,
+}
+
+impl Painter for Prepared {
+    fn paint(&self, band: &mut Band) {
+        let (top, bottom) = (band.rows.start as f32 - self.reach, band.rows.end as f32 + self.reach);
+        let near: Vec<_> = self.segments.iter().filter(|[a, b]| a.y.min(b.y) < bottom && a.y.max(b.y) > top).collect();
+        if near.is_empty() {
+            return;
+        }
+        // The greatest cover of any segment, so that joints are not painted twice.
+        let mut cover = vec![ZERO; band.width.div_ceil(LANES)];
+        for y in band.rows.clone() {
+            let (middle, mut touched) = (y as f32 + 0.5, Vec::new());
+            for &&[a, b] in
+                near.iter().filter(|[a, b]| (middle - middle.clamp(a.y.min(b.y), a.y.max(b.y))).abs() < self.reach)
+            {
+                let along = b - a;
+                let [from, to] = [-self.reach, self.reach].map(|by| match along.y.abs() < 1e-3 {
+                    true => a.x + along.x * f32::from(by > 0.0),
+                    false => a.x + along.x * ((middle + by - a.y) / along.y).clamp(0.0, 1.0),
+                });
+                let quads = (from.min(to) - self.reach) as usize / LANES
+                    ..((from.max(to) + self.reach) as usize / LANES + 1).min(cover.len());
+                for index in quads.clone() {
+                    let (right, down) = (INDEX + ((index * LANES) as f32 + 0.5 - a.x), middle - a.y);
+                    let share = saturate((right * along.x + down * along.y) / (along.length_squared() + 1e-12));
+                    let (x, y) = (right - share * along.x, down - share * along.y);
+                    cover[index] = cover[index].fast_max(saturate(self.reach - (x * x + y * y).sqrt()));
+                }
+                touched.push(quads);
+            }
+            for quads in touched.into_iter().filter(|quads| !quads.is_empty()) {
+                let row = band.span(y, quads.start * LANES..quads.end * LANES).1;
+                row.iter_mut()
+                    .zip(&mut cover[quads])
+                    .for_each(|(quad, cover)| quad.paint(self.color * std::mem::take(cover)));
+            }
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! What the page shows of the symbols at the playhead.
+
+use serde::Serialize;
+use tsify::Tsify;
+
+use crate::Project;
+use crate::anim::{Expression, Value};
+use crate::project::editing::{self, Hold, is_date, spell};
+
+const MOST_KNOBS: usize = 200;
+
+#[derive(Serialize, Tsify)]
+pub struct Knobs {
+    all: Vec<Knob>,
+}
+
+#[derive(Serialize, Tsify)]
+struct Knob {
+    name: String,
+    /// As a script would have it.
+    text: String,
+    number: Option<f64>,
+    #[tsify(type = "\"number\" | \"date\" | \"color\" | \"text\"")]
+    kind: &'static str,
+    /// The slider's ends.
+    range: (f64, f64),
+    step: Option<f64>,
+    keyed: bool,
+    /// There is a key at the playhead.
+    on_key: bool,
+    pending: bool,
+    /// What computes it, if it cannot be turned.
+    computed: Option<String>,
+}
+
+/// A slider's ends for a symbol that declares none: what its name suggests, or else room around what was written.
+fn guessed_range(name: &str, written: &[f64], date: bool) -> (f64, f64) {
+    let (least, most) = written.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(a, b), &it| (a.min(it), b.max(it)));
+    let size = 10f64.powf((least.abs().max(most.abs()) * 1.5).log10().ceil()).max(1.0);
+    let size = [0.2, 0.5, 1.0]
+        .map(|share| share * size)
+        .into_iter()
+        .find(|it| *it >= 1.5 * least.abs().max(most.abs()).max(0.6))
+        .unwrap_or(size);
+    let (from, to) = match name.rsplit('.').next().unwrap_or_default() {
+        _ if date => (least - (most - least).max(1.0), most + (most - least).max(1.0)),
+        "opacity" | "dust" | "ambient" => (0.0, 1.0),
+        "fov" => (1.0, 120.0),
+        "azimuth" | "tilt" => (-180.0, 180.0),
+        "elevation" => (-90.0, 90.0),
+        "aim-x" | "aim-y" => (-1000.0, 1000.0),
+        "x" | "y" | "z" | "at-x" | "at-y" | "at-z" if name.contains('.') => (-size.max(10.0), size.max(10.0)),
+        _ if least >= 0.0 && most <= 1.0 => (0.0, 1.0),
+        _ => (if least < 0.0 { -size } else { 0.0 }, size),
+    };
+    (from.min(least), to.max(most))
+}
+
+impl From<&Project> for Knobs {
+    fn from(project: &Project) -> Self {
+        let (film, (index, shot)) = (project.film(), project.current_shot());
+        let knob = |editing::Knob { name, value, hold, model, .. }| {
+            let keys = shot
+                .symbols
+                .tracks
+                .get(&name)
+                .filter(|_| matches!(hold, Hold::Keys))
+                .map_or(&[][..], |track| &track.keys);
+            let written =
+                keys.iter().map(|key| &key.value).chain(&model).filter_map(|formula| match formula.expression {
+                    Expression::Constant(Value::Number(number)) => Some(number),
+                    _ => None,
+                });
+            let (mut written, date): (Vec<f64>, _) = (written.collect(), model.as_ref().is_some_and(is_date));
+            written.extend(value.number().ok().filter(|_| written.is_empty()));
+            let declared = film.knobs.get(&name);
+            Knob {
+                text: spell(&value, model.as_ref()),
+                number: value.number().ok(),
+                kind: match value {
+                    Value::Number(_) => {
+                        if date {
+                            "date"
+                        } else {
+                            "number"
+                        }
+                    }
+                    Value::Color(_) => "color",
+                    _ => "text",
+                },
+                range: declared.map_or_else(|| guessed_range(&name, &written, date), |it| (it.from, it.to)),
+                step: declared.and_then(|it| it.step),
+                keyed: !keys.is_empty(),
+                on_key: keys.iter().any(|key| key.frame + shot.start == project.playhead()),
+                pending: project.pending.iter().any(|it| it.shot == index && it.name == name),
+                computed: if let Hold::Computed(how) = hold { Some(how) } else { None },
+                name: name.to_string(),
+            }
+        };
+        Self { all: project.knobs(MOST_KNOBS).into_iter().map(knob).collect() }
+    }
+}

@@ -1,0 +1,105 @@
+// Runs commands: those that are typed, and those that the panels' gestures stand for.
+import type { Outcome } from "../../pkg/flyby";
+import { describe } from "../engine/helper";
+import { latestOnly } from "../engine/latest";
+import { playhead, project, seek } from "../state";
+import { say } from "./log";
+
+/** An entry that runs longer than this is echoed before it ends. */
+const ECHO_MS = 300;
+
+/** Text as one word of a command, whatever is in it. */
+export const word = (text: string): string => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+
+function run(entry: string, frame: number): Promise<Outcome> {
+  return project.change<Outcome>(
+    (studio) => studio.command(entry, frame),
+    (outcome) => outcome.kind !== "done" || outcome.changed,
+  );
+}
+
+/** Runs a typed entry. Returns false, having done nothing, if it needs more lines. */
+export async function enter(entry: string): Promise<boolean> {
+  const frame = playhead.value;
+  let echoed = false;
+  const echo = () => {
+    if (!echoed) say("entry", entry);
+    echoed = true;
+  };
+  const timer = setTimeout(echo, ECHO_MS);
+  try {
+    const outcome = await run(entry, frame);
+    if (outcome.kind === "unfinished") return false;
+    echo();
+    if (outcome.kind === "failed") {
+      say("output", outcome.output);
+      say("error", outcome.problem.full);
+      return true;
+    }
+    outcome.output.forEach((text, index) => say(index % 2 ? "tree" : "output", text));
+    for (const edit of outcome.edits) say("edit", edit);
+    for (const note of outcome.notes) say("note", note);
+    if (outcome.playhead !== frame || /^\W*frame\b/im.test(entry)) seek(outcome.playhead);
+  } catch (error) {
+    echo();
+    say("error", `${describe(error)} The film is as it was.`);
+  } finally {
+    clearTimeout(timer);
+  }
+  return true;
+}
+
+/** Runs the command that a gesture stands for, and tells only what came of it. Returns whether it worked. */
+export async function perform(entry: string): Promise<boolean> {
+  try {
+    const outcome = await run(entry, playhead.peek());
+    if (outcome.kind === "failed") say("error", outcome.problem.message);
+    if (outcome.kind !== "done") return false;
+    for (const edit of outcome.edits.slice(0, 12)) say("edit", edit.replace(/\n[^]*/, " …"));
+    for (const note of outcome.notes) say("note", note);
+    return true;
+  } catch (error) {
+    say("error", describe(error));
+    return false;
+  }
+}
+
+/** Writes what is pending into the script, or drops it if it cannot be written. */
+export async function commit(): Promise<void> {
+  if (!(await perform("commit"))) await perform("revert");
+}
+
+/** A drag whose command is shown as it changes, and is run once at the end. */
+export class Gesture {
+  #accepted?: string;
+  #refusal?: string;
+  #idle = Promise.resolve();
+
+  #preview = latestOnly(async ([entry, shown]: [string, (() => void)?]) => {
+    try {
+      await project.change((studio) => studio.preview(entry, playhead.peek()));
+      [this.#accepted, this.#refusal] = [entry, undefined];
+      shown?.();
+    } catch (error) {
+      this.#refusal = describe(error);
+    }
+  });
+
+  /** `shown` is called if the entry works. */
+  show(entry: string, shown?: () => void): void {
+    this.#idle = this.#preview([entry, shown]);
+  }
+
+  async end(keep: boolean): Promise<void> {
+    await this.#idle;
+    if (keep && this.#refusal) say("error", this.#refusal);
+    await project.change(
+      (studio) => studio.preview(undefined, playhead.peek()),
+      () => !keep || !this.#accepted,
+    );
+    if (keep && this.#accepted) {
+      await perform(this.#accepted);
+      if (project.outline.peek().previewing) await project.refresh();
+    }
+  }
+}

@@ -1,0 +1,49 @@
+// Earlier versions of the open film.
+import { useSignal } from "@preact/signals";
+import { useEffect } from "preact/hooks";
+import { ENTRY } from "../engine/project";
+import { Dialog } from "../parts/Dialog";
+import { type Version, listVersions, load } from "../storage/database";
+import { restore } from "../storage/opening";
+import { openId, saveNow } from "../storage/saving";
+import { when } from "./Films";
+
+const MOST_SHOWN_BYTES = 50_000;
+
+export function Versions() {
+  const [versions, chosen, text] = [useSignal<Version[]>([]), useSignal<Version>(), useSignal("")];
+
+  async function choose(version?: Version): Promise<void> {
+    chosen.value = version;
+    const script = version && (await load(version.project, version.began))?.files.get(ENTRY);
+    if (chosen.peek() === version) text.value = new TextDecoder().decode(script?.slice(0, MOST_SHOWN_BYTES));
+  }
+
+  useEffect(() => {
+    void saveNow()
+      .then(async () => (versions.value = await listVersions(openId() ?? "")))
+      .then(([latest, earlier]) => choose(earlier ?? latest));
+  }, []);
+
+  const { value: version } = chosen;
+  const tools = (
+    <button disabled={!version || version === versions.value[0]} onClick={() => version && void restore(version.began)}>
+      Restore this version
+    </button>
+  );
+  return (
+    <Dialog title="Earlier versions" tools={tools}>
+      {!version && <p>This film has no edits yet.</p>}
+      <div class="versions">
+        <nav aria-label="Versions">
+          {versions.value.map((it, index) => (
+            <button key={it.began} class="quiet" aria-pressed={it === version} onClick={() => void choose(it)}>
+              {index === 0 ? "Now" : when(it.updated)}
+            </button>
+          ))}
+        </nav>
+        <pre tabIndex={0}>{text.value}</pre>
+      </div>
+    </Dialog>
+  );
+}

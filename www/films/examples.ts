@@ -1,0 +1,43 @@
+// The example films.
+import { ENTRY, type Files, encode } from "../engine/project";
+
+const FOLDER = "../../assets/films/";
+const SCRIPTS = import.meta.glob<string>("../../assets/films/**/*.{fly,scm}", {
+  query: "?raw",
+  import: "default",
+  eager: true,
+});
+const THUMBNAILS = import.meta.glob<string>("../../assets/films/thumbnails/*.jpg", {
+  query: "?url",
+  import: "default",
+  eager: true,
+});
+
+export interface Example {
+  id: string;
+  name: string;
+  about: string;
+  thumbnail: string | undefined;
+  files: Files;
+}
+
+/** A film is `ID.fly`, or the folder `ID/`. */
+function example(id: string, name: string, about: string): Example {
+  const files = new Map<string, Uint8Array>();
+  for (const [path, text] of Object.entries(SCRIPTS)) {
+    if (path === `${FOLDER}${id}.fly`) files.set(ENTRY, encode(text));
+    if (path.startsWith(`${FOLDER}${id}/`)) files.set(path.slice(FOLDER.length + id.length + 1), encode(text));
+  }
+  return { id, name, about, thumbnail: THUMBNAILS[`${FOLDER}thumbnails/${id}.jpg`], files };
+}
+
+export const FIRST_EXAMPLE = example("saturn", "Saturn", "Voyager 2's approach, as it happened");
+
+export const EXAMPLES = [
+  FIRST_EXAMPLE,
+  example("world", "Ringed world", "An orbit camera, and knobs to turn"),
+  example("bounce", "Bounce", "Keys, laws and curves"),
+  example("moons", "Jupiter's moons", "A shot list in Scheme"),
+];
+
+export const EMPTY: Files = new Map([[ENTRY, encode("size 1920 1080\nfps 24\n\nshot one 96\n")]]);

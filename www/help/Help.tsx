@@ -1,0 +1,94 @@
+// Searchable help: the studio's gestures, the commands, and Scheme's procedures.
+import { useSignal } from "@preact/signals";
+import { useEffect } from "preact/hooks";
+import { draft, focusPrompt } from "../console/Prompt";
+import { Dialog } from "../parts/Dialog";
+import { dialog } from "../state";
+import { type Topic, topics } from "./topics";
+import "./help.css";
+
+const GESTURES = [
+  ["Space, ← →, Home, End", "Play or pause, step a frame (ten with Shift), go to the first or last frame"],
+  ["Ctrl+Z, Ctrl+Shift+Z", "Undo and redo, in every panel"],
+  ["Ctrl+S, Ctrl+O, F1", "Save a .flyby file, open a film, show this help"],
+  ["[ and ]", "Set the in and out points of playback at the playhead"],
+  ["Drag in the viewer", "Orbit the camera. Shift or the right button pans, and the wheel or a pinch zooms"],
+  [
+    "Drag a key",
+    "Move it. Alt copies it, Shift+click adds to the selection, and a drag on empty track selects several",
+  ],
+  ["Double-click a track", "Add a key"],
+  ["On a key", "← → move it, Delete deletes it, Ctrl+C copies it, and Ctrl+V pastes at the playhead"],
+  ["Drag a shot", "Reorder it, or trim it by its right edge. On a shot, Shift+← → trim and Alt+← → reorder"],
+  ["Ctrl+wheel on the timeline", "Zoom it. So do + and −"],
+] as const;
+
+function Entry({ it: { usage, scheme, help, example } }: { it: Topic }) {
+  const take = () => {
+    [dialog.value, draft.value] = [undefined, example];
+    setTimeout(focusPrompt);
+  };
+  return (
+    <article>
+      <code>{usage ?? scheme}</code>
+      {help && <p>{help}</p>}
+      {example && (
+        <button class="example" title="Put this in the console" onClick={take}>
+          {example}
+        </button>
+      )}
+    </article>
+  );
+}
+
+export function Help() {
+  const [all, search] = [useSignal<Topic[]>([]), useSignal("")];
+  useEffect(() => void topics.peek().then((found) => (all.value = found)), [all]);
+
+  const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
+  const matches = (text: string) => words.every((word) => text.toLowerCase().includes(word));
+  const found = all.value.filter(
+    (it) => (words.length > 0 || it.usage) && matches(`${it.group} ${it.scheme} ${it.help}`),
+  );
+  const group = (it: Topic) => (it.name === words[0] ? "Best match" : it.group);
+  const groups = Map.groupBy(
+    found.toSorted((a, b) => Number(b.name === words[0]) - Number(a.name === words[0])),
+    group,
+  );
+  const gestures = GESTURES.filter((row) => matches(row.join(" ")));
+
+  const tools = (
+    <input
+      type="search"
+      aria-label="Search the help"
+      placeholder="Search commands, Scheme and gestures"
+      autofocus
+      value={search.value}
+      onInput={(event) => (search.value = event.currentTarget.value)}
+    />
+  );
+  return (
+    <Dialog title="Help" tools={tools}>
+      <div class="help">
+        {gestures.length > 0 && <h3>The studio</h3>}
+        <dl>
+          {gestures.map(([gesture, effect]) => (
+            <div key={gesture}>
+              <dt>{gesture}</dt>
+              <dd>{effect}</dd>
+            </div>
+          ))}
+        </dl>
+        {[...groups].map(([title, entries]) => (
+          <section key={title}>
+            <h3>{title}</h3>
+            {entries.map((it) => (
+              <Entry key={it.name} it={it} />
+            ))}
+          </section>
+        ))}
+        {found.length + gestures.length === 0 && <p>Nothing mentions that. Try a shorter word.</p>}
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,150 @@
+// A slider and a field for each symbol of the shot under the playhead.
+import { effect, signal, useSignal } from "@preact/signals";
+import { Circle, Diamond } from "lucide-preact";
+import type { Knobs as Found } from "../../pkg/flyby";
+import { commit, perform, word } from "../console/entries";
+import { latestOnly } from "../engine/latest";
+import { outline, playhead, playing, project } from "../state";
+import "./knobs.css";
+
+type Knob = Found["all"][number];
+
+/** In playback, numbers that change faster than this cannot be read. */
+const PLAYING_MS = 120;
+const SLIDER_STEPS = 500;
+
+const knobs = signal<Knob[]>([]);
+
+const look = latestOnly(async (frame: number) => {
+  knobs.value = (await project.ask((studio) => studio.knobs(frame)).catch(() => undefined))?.all ?? knobs.peek();
+  if (playing.peek()) await new Promise((wake) => setTimeout(wake, PLAYING_MS));
+});
+
+effect(() => {
+  if (outline.value.shots.length > 0) void look(playhead.value);
+});
+
+const adjustment = (name: string, value: string) => `adjust ${word(name)} ${value}`;
+
+/** A value that the film cannot take is passed over, as a slider may cross it on its way. */
+const adjust = latestOnly(async (entry: string) => {
+  await project.change((studio) => studio.command(entry, playhead.peek()) as Promise<unknown>).catch(() => undefined);
+});
+
+async function release(entry: string): Promise<void> {
+  await adjust(entry);
+  await commit();
+}
+
+function Slider({ it: { name, number, range, step, computed, text } }: { it: Knob }) {
+  /** While it is held, it shows the hand's value and not the film's, which lags. */
+  const held = useSignal<{ value: number; range: [number, number] }>();
+  const [from, to] = held.value?.range ?? range;
+  return (
+    <input
+      type="range"
+      aria-label={name}
+      aria-valuetext={text}
+      disabled={!!computed}
+      min={from}
+      max={to}
+      step={step ?? 10 ** Math.round(Math.log10((to - from) / SLIDER_STEPS))}
+      value={held.value?.value ?? number}
+      onInput={({ currentTarget: { value } }) => {
+        held.value = { value: Number(value), range: [from, to] };
+        void adjust(adjustment(name, value));
+      }}
+      onChange={({ currentTarget: { value } }) => {
+        const released = held.value;
+        void release(adjustment(name, value)).then(async () => {
+          await look(playhead.peek());
+          if (held.peek() === released) held.value = undefined;
+        });
+      }}
+    />
+  );
+}
+
+function Field({ it: { name, text, kind, computed } }: { it: Knob }) {
+  const typed = useSignal<string>();
+  const shown = kind === "number" ? String(Number(Number(text).toPrecision(7))) : text;
+  async function enter(value: string): Promise<void> {
+    if (value.trim() && value !== shown)
+      await perform(`${adjustment(name, kind === "date" ? word(value) : value)}\ncommit`);
+    await look(playhead.peek());
+    typed.value = undefined;
+  }
+  return (
+    <input
+      class={kind}
+      aria-label={`${name} value`}
+      inputMode={kind === "number" ? "decimal" : "text"}
+      spellcheck={false}
+      readOnly={!!computed}
+      value={typed.value ?? shown}
+      onFocus={({ currentTarget }) => {
+        typed.value = computed ? undefined : shown;
+        currentTarget.select();
+      }}
+      onInput={({ currentTarget }) => (typed.value = currentTarget.value)}
+      onChange={({ currentTarget }) => void enter(currentTarget.value)}
+      onBlur={() => (typed.value = undefined)}
+    />
+  );
+}
+
+function Row({ it }: { it: Knob }) {
+  const { name, kind, text, keyed, on_key, pending, computed } = it;
+  return (
+    <li class={pending ? "pending" : undefined} title={computed && `${name} is computed by ${computed}`}>
+      <button
+        class={`icon mark ${keyed ? "keyed" : ""} ${on_key ? "on" : ""}`}
+        aria-label={`Record ${name}`}
+        title={`Key ${name} at the playhead`}
+        disabled={!!computed}
+        onClick={() => void perform(`record ${word(name)}`)}
+      >
+        <Diamond size={11} />
+      </button>
+      <span class="name" title={name}>
+        {name}
+      </span>
+      <Field it={it} />
+      {kind === "color" && (
+        <input
+          type="color"
+          aria-label={name}
+          disabled={!!computed}
+          value={text.slice(0, 7)}
+          onInput={({ currentTarget }) => void adjust(adjustment(name, currentTarget.value + text.slice(7)))}
+          onChange={({ currentTarget }) => void release(adjustment(name, currentTarget.value + text.slice(7)))}
+        />
+      )}
+      {it.number !== undefined && <Slider it={it} />}
+    </li>
+  );
+}
+
+export function Knobs() {
+  return (
+    <section class="knobs panel" aria-label="Knobs">
+      <header>
+        <h2>Knobs</h2>
+        <button
+          class="record"
+          title="Store the present values as keys at the playhead"
+          disabled={knobs.value.length === 0}
+          onClick={() => void perform("record")}
+        >
+          <Circle size={9} /> Record
+        </button>
+      </header>
+      {knobs.value.length === 0 && <p>Each symbol gets a knob. Try: set size 100</p>}
+      <ul>
+        {knobs.value.map((it) => (
+          <Row key={it.name} it={it} />
+        ))}
+      </ul>
+    </section>
+  );
+}

@@ -1,0 +1,35 @@
+/** A press that moves less than this is a click. */
+const SLACK = 3;
+
+export interface Drag {
+  /** Gets how far the pointer is from where it was pressed. */
+  move: (x: number, y: number, event: PointerEvent) => void;
+  /** `keep` is false after Escape. It is not called for a click. */
+  end?: (keep: boolean) => void;
+  click?: () => void;
+}
+
+/** Follows a press to its release. It listens on the window, since what was pressed may be redrawn meanwhile. */
+export function drag(press: PointerEvent, { move, end, click }: Drag): void {
+  const listening = new AbortController();
+  const options = { signal: listening.signal, capture: true };
+  let moved = false;
+
+  function finish(keep: boolean): void {
+    listening.abort();
+    if (moved) end?.(keep);
+    else if (keep) click?.();
+  }
+
+  function follow(event: PointerEvent): void {
+    if (event.pointerId !== press.pointerId) return;
+    const [x, y] = [event.clientX - press.clientX, event.clientY - press.clientY];
+    moved ||= Math.hypot(x, y) >= SLACK;
+    if (moved) move(x, y, event);
+  }
+
+  addEventListener("pointermove", follow, options);
+  addEventListener("pointerup", (event) => event.pointerId === press.pointerId && finish(true), options);
+  addEventListener("pointercancel", () => finish(false), options);
+  addEventListener("keydown", (event) => event.key === "Escape" && finish(false), options);
+}

@@ -1,0 +1,16 @@
+// Small preferences. Where the browser will not store them, they last as long as the page.
+export function recall(key: string, from: "localStorage" | "sessionStorage" = "localStorage"): string | undefined {
+  try {
+    return window[from].getItem(`flyby.${key}`) ?? undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function remember(key: string, value: string, to: "localStorage" | "sessionStorage" = "localStorage"): void {
+  try {
+    window[to].setItem(`flyby.${key}`, value);
+  } catch {
+    // Nothing of the film is in them.
+  }
+}

@@ -1,0 +1,134 @@
+// Every way into a film and out of it: stored projects, examples, .flyby files and links.
+import { batch } from "@preact/signals";
+import { say } from "../console/log";
+import { Stopped, describe } from "../engine/helper";
+import { ENTRY, type Files } from "../engine/project";
+import { EMPTY, EXAMPLES, type Example, FIRST_EXAMPLE } from "../films/examples";
+import { save as download } from "../header/download";
+import { recall } from "../parts/remembered";
+import { openPath } from "../script/files";
+import { dialog, playing, project, seek } from "../state";
+import { type Stored, load } from "./database";
+import { adopt, isUnsaved, markLast, name, openId, saveNow, startVersion, unstored } from "./saving";
+
+const LINK = "#film=";
+/** Chat and mail programs cut longer addresses short. */
+const MOST_LINK_BYTES = 16_000;
+const MOST_FILE_BYTES = 1100 << 20;
+
+async function show(stored: Stored, files: Files, keep = false): Promise<boolean> {
+  await saveNow();
+  if (isUnsaved() && !confirm(`"${name.peek()}" could not be saved. Leave it, and lose its last edits?`)) return false;
+  await batch(() => {
+    seek(0);
+    [dialog.value, openPath.value] = [undefined, ENTRY];
+    adopt(stored, files, keep);
+    return project.open(files);
+  });
+  return true;
+}
+
+/** Runs a way in or out, and tells if it fails. */
+async function attempt(what: string, run: () => Promise<unknown>): Promise<boolean> {
+  try {
+    await run();
+    return true;
+  } catch (error) {
+    if (error instanceof Stopped) return true;
+    dialog.value = undefined;
+    say("error", `${what}: ${describe(error)}`);
+    return false;
+  }
+}
+
+export const openEmpty = () => attempt("No film could be started", () => show(unstored("Untitled"), EMPTY));
+
+export const openExample = ({ id, name, files }: Example) =>
+  attempt(`${name} cannot be opened`, async () => {
+    if (!(await show(unstored(name), files))) return;
+    markLast(id);
+    playing.value = true;
+  });
+
+export const openStored = (id: string) =>
+  attempt("The film cannot be opened", async () => {
+    await saveNow();
+    const found = await load(id);
+    if (!found) throw new Error("it is no longer in this browser");
+    if (await show(found.stored, found.files)) markLast(id);
+  });
+
+export const openFile = (file: File) =>
+  attempt(`${file.name} cannot be opened`, async () => {
+    if (file.size > MOST_FILE_BYTES) throw new Error("it is larger than the limit of 1 GB");
+    const bytes = new Uint8Array(await file.arrayBuffer());
+    await show(
+      unstored(file.name.replace(/\.flyby$/i, "") || "Untitled"),
+      await project.ask((it) => it.unpack(bytes)),
+      true,
+    );
+  });
+
+function openLink(): Promise<boolean> {
+  const text = location.hash.slice(LINK.length);
+  return attempt("The link cannot be opened", async () => {
+    if (text.length > 100 * MOST_LINK_BYTES) throw new Error("it is far too long");
+    const bytes = Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (it) => it.charCodeAt(0));
+    await show(unstored("Shared film"), await project.ask((it) => it.unpack(bytes)), true);
+    playing.value = true;
+  }).finally(() => history.replaceState(null, "", location.pathname + location.search));
+}
+
+/** Brings back an earlier version as an edit, which can be undone. */
+export const restore = (began: number) =>
+  attempt("The version cannot be restored", async () => {
+    await saveNow();
+    const files = (await load(openId() ?? "", began))?.files;
+    if (!files) throw new Error("it is no longer in this browser");
+    [dialog.value, openPath.value] = [undefined, ENTRY];
+    startVersion();
+    await project.write([...project.files.peek().keys(), ...files.keys()].map((path) => [path, files.get(path)]));
+    say("edit", "Restored an earlier version. Undo takes it back.");
+  });
+
+const packed = () =>
+  project.change(
+    (studio) => studio.pack(),
+    () => false,
+  );
+
+export const saveFile = () =>
+  attempt("The film cannot be saved", async () => {
+    download(
+      new Blob([(await packed()) as Uint8Array<ArrayBuffer>]),
+      `${name.peek().replace(/[\\/:*?"<>|]/g, "-")}.flyby`,
+    );
+  });
+
+export const copyLink = () =>
+  attempt("No link can be made", async () => {
+    const bytes = await packed();
+    if (bytes.length > MOST_LINK_BYTES)
+      throw new Error("the film is too large for one; save a .flyby file and send that");
+    const text = btoa(String.fromCharCode(...bytes))
+      .replaceAll("+", "-")
+      .replaceAll("/", "_")
+      .replaceAll("=", "");
+    const address = new URL(LINK + text, location.href).href;
+    try {
+      await navigator.clipboard.writeText(address);
+      say("edit", "Copied a link that holds the whole film. Nothing is uploaded.");
+    } catch {
+      say("output", address);
+    }
+  });
+
+/** Opens the film in the address, or else the last one, or else the first example. */
+export async function openAtStart(): Promise<void> {
+  addEventListener("hashchange", () => location.hash.startsWith(LINK) && void openLink());
+  if (location.hash.startsWith(LINK) && (await openLink())) return;
+  const last = recall("last", "sessionStorage") ?? recall("last");
+  const example = EXAMPLES.find(({ id }) => id === last);
+  if (last && !example && (await openStored(last))) return;
+  await openExample(example ?? FIRST_EXAMPLE);
+}

@@ -1,0 +1,71 @@
+// The shots: to go to, trim and reorder.
+import type { ShotOutline } from "../../pkg/flyby";
+import { perform, word } from "../console/entries";
+import { outline, seek, shot } from "../state";
+import { dragToEdit } from "./dragging";
+import { landmarks, pixelsAt, snapped, visible } from "./geometry";
+
+const NEW_SHOT_SECONDS = 2;
+
+const trimLine = (name: string, frames: number) => `trim-shot ${word(name)} ${Math.max(1, frames)}`;
+const moveLine = (name: string, index: number) => `move-shot ${word(name)} ${index + 1}`;
+
+export async function addShot(): Promise<void> {
+  const { shots, fps, frames } = outline.value;
+  let number = shots.length + 1;
+  while (shots.some(({ name }) => name === `shot-${number}`)) number++;
+  if (await perform(`shot shot-${number} ${Math.max(1, Math.round(NEW_SHOT_SECONDS * fps))}`)) seek(frames);
+}
+
+function pressBody(press: PointerEvent, { name, start, frames }: ShotOutline): void {
+  const others = outline.value.shots.filter((other) => other.name !== name);
+  // It passes a shot when its leading edge passes that one's middle.
+  const placeAt = (by: number) =>
+    others.filter((other) => other.start + other.frames / 2 < start + by + (other.start > start ? frames : 0)).length;
+  dragToEdit(press, { entry: (by) => [moveLine(name, placeAt(by))], click: () => seek(start) });
+}
+
+function pressEdge(press: PointerEvent, { name, start, frames }: ShotOutline): void {
+  const last = start + frames - 1;
+  const marks = landmarks().filter((mark) => mark < last);
+  dragToEdit(press, { entry: (by) => [trimLine(name, snapped(last + by, marks) - start + 1)] });
+}
+
+function keyDown(event: KeyboardEvent, { name, start, frames }: ShotOutline, index: number): void {
+  const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key] ?? 0;
+  if (by && event.shiftKey) void perform(trimLine(name, frames + by));
+  else if (by && event.altKey) void perform(moveLine(name, index + by));
+  else if (event.key === "Delete" || event.key === "Backspace") void perform(`delete-shot ${word(name)}`);
+  else if (event.key === "Enter") seek(start);
+  else return;
+  event.preventDefault();
+}
+
+export function Shots() {
+  const [from, to] = visible.value;
+  return (
+    <>
+      {outline.value.shots.map(
+        (it, index) =>
+          it.start <= to &&
+          it.start + it.frames >= from && (
+            <button
+              key={it.name}
+              class="shot"
+              aria-label={`shot ${it.name}`}
+              aria-current={it === shot.value}
+              style={{ left: `${pixelsAt(it.start)}px`, width: `${pixelsAt(it.frames)}px` }}
+              title={`${it.name}: ${it.frames} frames from ${it.start}`}
+              onPointerDown={(press) => pressBody(press, it)}
+              onKeyDown={(event) => keyDown(event, it, index)}
+            >
+              <span>
+                {it.name} <small>{it.frames}</small>
+              </span>
+              <i class="edge" onPointerDown={(press) => pressEdge(press, it)} />
+            </button>
+          ),
+      )}
+    </>
+  );
+}

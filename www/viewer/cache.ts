@@ -1,0 +1,90 @@
+// Rendered frames, by their passes: a frame that an edit leaves alone stays cached, and equal frames share a picture.
+import { effect, signal } from "@preact/signals";
+import { outline } from "../state";
+import { passesOf } from "./screen";
+
+const BUDGET_BYTES = 384 << 20;
+/** After an edit, the cached frames are looked up again once this long has passed without another. */
+const RECHECK_MS = 400;
+const MOST_RECHECKS = 3000;
+const TELL_MS = 150;
+
+const pictures = new Map<string, ImageData>();
+/** The passes of the cached frames of the film as it stands. */
+let known = new Map<number, string>();
+let [bytes, telling] = [0, false];
+
+/** The first and last frame of each cached stretch. */
+export const cachedStretches = signal<[number, number][]>([]);
+
+const size = (passes: string, image: ImageData) => image.data.length + 2 * passes.length;
+
+function tell(): void {
+  if (telling) return;
+  telling = true;
+  setTimeout(() => {
+    const stretches: [number, number][] = [];
+    for (const [frame] of [...known].filter(([, passes]) => pictures.has(passes)).sort(([a], [b]) => a - b)) {
+      const last = stretches.at(-1);
+      if (last?.[1] === frame - 1) last[1] = frame;
+      else stretches.push([frame, frame]);
+    }
+    [cachedStretches.value, telling] = [stretches, false];
+  }, TELL_MS);
+}
+
+function forget(passes: string): void {
+  const image = pictures.get(passes);
+  bytes -= image ? size(passes, image) : 0;
+  pictures.delete(passes);
+}
+
+export function cached(frame: number, passes: string): ImageData | undefined {
+  const [image, { width, height }] = [pictures.get(passes), outline.peek()];
+  // Passes do not say what shape the frame is.
+  if (!image || image.width > width || Math.abs(image.height - (image.width * height) / width) > 1) return undefined;
+  if (known.get(frame) !== passes) tell();
+  known.set(frame, passes);
+  return image;
+}
+
+/**
+ * Returns whether the picture was kept. A full cache drops only what the film no longer shows or plays, since dropping
+ * the oldest frame of a loop would leave none cached when its turn came.
+ */
+export function keep(frame: number, passes: string, image: ImageData): boolean {
+  const { pending, previewing, playback } = outline.peek();
+  if (pending || previewing) return false;
+  const isFull = () => bytes + size(passes, image) - (pictures.get(passes)?.data.length ?? 0) > BUDGET_BYTES;
+  if (isFull()) {
+    const wanted = new Set([...known].filter(([it]) => it >= playback[0] && it <= playback[1]).map(([, it]) => it));
+    for (const other of pictures.keys()) if (isFull() && !wanted.has(other)) forget(other);
+    if (isFull()) return false;
+  }
+  forget(passes);
+  pictures.set(passes, image);
+  bytes += size(passes, image);
+  known.set(frame, passes);
+  tell();
+  return true;
+}
+
+let doubtful = new Set<number>();
+
+effect(() => {
+  const { frames, pending, previewing } = outline.value;
+  doubtful = new Set([...doubtful, ...known.keys()].filter((frame) => frame < frames).slice(-MOST_RECHECKS));
+  const mine = (known = new Map<number, string>());
+  tell();
+  if (pending || previewing) return;
+  async function recheck(): Promise<void> {
+    for (const frame of doubtful) {
+      const passes = await passesOf(frame);
+      if (known !== mine) return;
+      doubtful.delete(frame);
+      cached(frame, passes);
+    }
+  }
+  const timer = setTimeout(() => void recheck().catch(() => undefined), RECHECK_MS);
+  return () => clearTimeout(timer);
+});
