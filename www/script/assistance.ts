@@ -23,7 +23,8 @@ async function complete({ state: { doc }, pos, explicit }: CompletionContext): P
     .catch(() => undefined);
   if (!found || (!explicit && !/^[\p{L}"]/u.test(found.typed))) return null;
   const options = found.choices.map(({ text, detail }) => ({ label: text, detail: detail.slice(0, 70) }));
-  return { from: pos - found.typed.length, options, filter: false };
+  const sameWord = (text: string) => text.startsWith(found.typed) && !/[\s()]/.test(text);
+  return { from: pos - found.typed.length, options, validFor: sameWord };
 }
 
 async function hover(view: EditorView, pos: number): Promise<Tooltip | null> {
@@ -50,7 +51,7 @@ async function hover(view: EditorView, pos: number): Promise<Tooltip | null> {
 const keys = [...completionKeymap.filter(({ key }) => key !== "Enter"), { key: "Tab", run: acceptCompletion }];
 
 export const assistance = [
-  autocompletion({ override: [complete], icons: false, defaultKeymap: false }),
+  autocompletion({ override: [complete], icons: false, interactionDelay: 0, defaultKeymap: false }),
   Prec.highest(keymap.of(keys)),
   hoverTooltip(hover),
 ];
