@@ -30,7 +30,7 @@ impl Project {
         self.end_preview();
         self.run_entry(entry).inspect(|reply| {
             if !reply.edits.is_empty() {
-                self.remember(false)
+                self.remember(false);
             }
         })
     }

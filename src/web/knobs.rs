@@ -4,7 +4,7 @@ use serde::Serialize;
 use tsify::Tsify;
 
 use crate::Project;
-use crate::anim::{Expression, Value};
+use crate::anim::{Expression, Value, date};
 use crate::project::editing::{self, Hold, is_date, spell};
 
 const MOST_KNOBS: usize = 200;
@@ -71,20 +71,17 @@ impl From<&Project> for Knobs {
                     Expression::Constant(Value::Number(number)) => Some(number),
                     _ => None,
                 });
-            let (mut written, date): (Vec<f64>, _) = (written.collect(), model.as_ref().is_some_and(is_date));
+            let time = value.number().ok().filter(|&it| &*name == "time" && date::checked(it).is_ok());
+            let (mut written, date): (Vec<f64>, _) =
+                (written.collect(), time.is_some() || model.as_ref().is_some_and(is_date));
             written.extend(value.number().ok().filter(|_| written.is_empty()));
             let declared = film.knobs.get(&name);
             Knob {
-                text: spell(&value, model.as_ref()),
+                text: time.map_or_else(|| spell(&value, model.as_ref()), date::show),
                 number: value.number().ok(),
                 kind: match value {
-                    Value::Number(_) => {
-                        if date {
-                            "date"
-                        } else {
-                            "number"
-                        }
-                    }
+                    Value::Number(_) if date => "date",
+                    Value::Number(_) => "number",
                     Value::Color(_) => "color",
                     _ => "text",
                 },

@@ -12,11 +12,13 @@ test("the studio opens on the Saturn film, playing, and fetches only the maps th
   expect(fetched.filter((url) => /earth|jupiter/.test(url) || !/^(blob:)?http:\/\/127\.0\.0\.1/.test(url))).toEqual([]);
 });
 
-test("a paused frame is the command line's, at full size", async ({ studio }) => {
+test("a paused frame is the command line's at the same size", async ({ studio }) => {
   await studio.open();
   await studio.enter("frame 170");
-  const native = decode(renderNatively(FIRST_FILM, "film.fly", "--frames", "170")["frame00170.png"]);
-  expect(difference(await studio.picture(170), native)).toBeLessThanOrEqual(1);
+  const shown = await studio.picture(170);
+  expect(shown.width).toBe(Math.round((await studio.canvas.boundingBox()).width));
+  const native = renderNatively(FIRST_FILM, "film.fly", "--frames", "170", "--size", `${shown.width}x${shown.height}`);
+  expect(difference(shown, decode(native["frame00170.png"]))).toBeLessThanOrEqual(1);
 });
 
 test("show, key the field of view, drag the playhead, and the picture follows", async ({ studio, page }) => {

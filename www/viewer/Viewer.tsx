@@ -20,8 +20,9 @@ function drive(canvas: HTMLCanvasElement): () => void {
   const screen = new Screen(canvas);
   const still = new Still(screen);
   return effect(() => {
-    // Reading the outline asks again after every edit.
-    if (!moving.value) return outline.value.shots.length > 0 ? still.request(playhead.value) : undefined;
+    // Reading these asks again after every edit, and at every new size.
+    if (!moving.value)
+      return outline.value.shots.length > 0 && screen.room.value ? still.request(playhead.value) : undefined;
     const run = { rate: rate.value, first: first.value, last: last.value, pingPong: pingPong.value };
     still.yieldToPlayback();
     return untracked(() => play(screen, run));

@@ -10,11 +10,18 @@ export const trouble = signal<string>();
 export const shownWidth = signal(0);
 
 export class Screen {
-  constructor(readonly canvas: HTMLCanvasElement) {}
+  /** The canvas's width on the page, in the display's pixels. */
+  readonly room = signal(640);
 
-  /** The widest picture that the canvas, at its size on the page, has the pixels to show. */
+  constructor(readonly canvas: HTMLCanvasElement) {
+    const measure = () => (this.room.value = Math.round(canvas.clientWidth * devicePixelRatio) || 640);
+    new ResizeObserver(measure).observe(canvas);
+    measure();
+  }
+
+  /** The widest picture worth rendering. A browser would shrink a wider one with jagged edges. */
   get usefulWidth(): number {
-    return Math.min(outline.peek().width, Math.ceil(this.canvas.clientWidth * devicePixelRatio) || 640);
+    return Math.min(outline.peek().width, this.room.peek());
   }
 
   show(strips: Strip[], frame: number): void {

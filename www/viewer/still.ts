@@ -1,7 +1,7 @@
-// Shows the frame under a resting or dragged playhead: a coarse picture at once, then the full one.
+// Shows the frame under a resting or dragged playhead: a coarse picture at once, then a sharp one.
 import { Stopped, describe } from "../engine/helper";
 import type { Strip } from "../engine/pool";
-import { outline, pool } from "../state";
+import { pool } from "../state";
 import { cached } from "./cache";
 import { type Screen, passesOf, sized, trouble } from "./screen";
 
@@ -44,7 +44,7 @@ export class Still {
         if (image && image.width >= Math.min(COARSE_WIDTH, this.screen.usefulWidth)) {
           if (epoch === this.#epoch) this.screen.show([{ top: 0, image, milliseconds: 0 }], frame);
         } else {
-          const coarse = await pool.shared(sized(passes, COARSE_WIDTH));
+          const coarse = await pool.shared(sized(passes, Math.min(COARSE_WIDTH, this.screen.usefulWidth)));
           if (epoch === this.#epoch) this.#show(coarse, frame);
         }
         setTimeout(() => void this.#refine(passes, frame, signal), SETTLE_MS);
@@ -57,7 +57,7 @@ export class Still {
 
   async #refine(passes: string, frame: number, signal: AbortSignal): Promise<void> {
     try {
-      const strips = await pool.shared(sized(passes, outline.peek().width), signal);
+      const strips = await pool.shared(sized(passes, this.screen.usefulWidth), signal);
       signal.throwIfAborted();
       this.#show(strips, frame);
       this.screen.canvas.ariaBusy = "false";

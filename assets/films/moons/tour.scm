@@ -27,19 +27,18 @@
   (let ((km (vec-length (where body 'from 'jupiter 'on day))))
     (if (zero? km) "" (format "~d thousand km from Jupiter" (exact (round (/ km 1000)))))))
 
-(define (caption words y size ink fading)
-  (let ((name (symbol-append 'line y)))
-    (color ink)
-    (text words 'at -830 y 'size size 'align 'left 'as name)
-    (drive (symbol-append name ".opacity") fading)))
+(define (caption name words y size ink fading)
+  (color ink)
+  (text words 'at -830 y 'size size 'align 'left 'as name)
+  (drive (symbol-append name ".opacity") fading))
 
 (define (portrait body frames move words)
   (within body
     (lambda ()
       (view 'at body 'aim 330 0)
       (layer)
-      (caption (string-upcase (symbol->string body)) 70 84 "white" (fade 2 frames))
-      (caption words -30 40 "#d9cdb4" (fade 7 frames))
-      (caption (distance-line body) -90 30 "#8f96a3" (fade 12 frames)))))
+      (caption 'title (string-upcase (symbol->string body)) 70 84 "white" (fade 2 frames))
+      (caption 'claim words -30 40 "#d9cdb4" (fade 7 frames))
+      (caption 'distance (distance-line body) -90 30 "#8f96a3" (fade 12 frames)))))
 
 (for-each (lambda (entry) (apply portrait entry)) tour)

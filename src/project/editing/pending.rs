@@ -88,7 +88,7 @@ impl Project {
                     splices.push(self.insertion(Home::Layer, &format!("fov {text}"))?);
                 }
                 Hold::Elsewhere if layer.is_some() => {
-                    splices.push(self.reopening(index, layer.unwrap_or(0), &format!("set {name} {text}"))?)
+                    splices.push(self.reopening(index, layer.unwrap_or(0), &format!("set {name} {text}"))?);
                 }
                 Hold::Elsewhere => splices.push(self.last_in_shot(index, &format!("set {name} {text}"))?),
                 Hold::Computed(how) => {

@@ -47,9 +47,9 @@ impl Project {
         let slots = (from.min(to)..=from.max(to)).map(|index| self.lines_of(index)).collect::<Result<Vec<_>>>()?;
         let mut texts: Vec<&str> = slots.iter().map(Span::text).collect();
         if from < to {
-            texts.rotate_left(1)
+            texts.rotate_left(1);
         } else {
-            texts.rotate_right(1)
+            texts.rotate_right(1);
         }
         let splices: Vec<Splice> = slots.iter().zip(texts).map(|(slot, text)| Splice::verbatim(slot, text)).collect();
         self.apply(&splices, &arguments.span, reply)
