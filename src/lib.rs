@@ -16,6 +16,8 @@ mod command;
 mod export;
 mod film;
 mod import;
+mod mesh;
+mod model;
 mod picture;
 mod project;
 mod render;
@@ -26,7 +28,7 @@ mod space;
 mod web;
 
 pub use asset::Folder;
-pub use project::{Edit, Frame, Image, Observation, Project, Renderer, Reply, Steering};
+pub use project::{Compiled, Edit, Frame, Image, Info, Observation, Project, Renderer, Reply, Steering};
 pub use source::Error;
 
 /// The reference of every command, in Markdown.

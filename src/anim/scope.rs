@@ -45,6 +45,16 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// The same scope, part of a frame later.
+    pub fn later(self, frames: f64) -> Self {
+        Self { clocks: self.clocks.map(|clock| clock + frames), ..self }
+    }
+
+    /// Within the shot.
+    pub fn frame(&self) -> f64 {
+        self.clocks[0]
+    }
+
     pub fn spend(&mut self) -> Result<()> {
         if self.steps_left == 0 {
             fail!("this frame takes more than {} steps; shorten its loops", limits::FRAME_STEPS);

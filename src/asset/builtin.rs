@@ -40,3 +40,6 @@ macro_rules! maps {
 
 maps!("callisto" "dione" "earth" "enceladus" "europa" "ganymede" "io" "jupiter" "mars" "mercury" "mimas" "moon"
     "neptune" "rhea" "tethys" "titan" "uranus");
+
+/// The one built-in texture that is no body's map.
+pub const CHECKER: &str = "checker";

@@ -1,5 +1,6 @@
 //! A project's files: read once from the host's folder, and edited in memory.
 
+use std::any::Any;
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::io;
@@ -37,13 +38,14 @@ pub(crate) struct File {
     pub bytes: Arc<[u8]>,
     id: OnceCell<AssetId>,
     source: OnceCell<Arc<Source>>,
-    pub image_size: OnceCell<(u32, u32)>,
+    /// What an importer made of it.
+    pub decoded: RefCell<Option<Rc<dyn Any>>>,
 }
 
 impl File {
     pub fn new(path: &str, bytes: &[u8]) -> Rc<Self> {
-        let (id, source, image_size) = Default::default();
-        Rc::new(Self { path: path.into(), bytes: bytes.into(), id, source, image_size })
+        let (id, source, decoded) = Default::default();
+        Rc::new(Self { path: path.into(), bytes: bytes.into(), id, source, decoded })
     }
 
     pub fn id(&self) -> &AssetId {

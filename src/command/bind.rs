@@ -4,7 +4,7 @@ use super::declare::{Clause, Command, Count, Parameter, Type};
 use super::formula::{self, Counters};
 use super::parse::{Atom, Token};
 use crate::anim::{CLOCKS, Formula, Name, date};
-use crate::film::Arguments;
+use crate::film::{Arguments, Film, Thing};
 use crate::source::{Error, Located, Result, Span, did_you_mean, fail, limits, one_of, quoted};
 use crate::space::Body;
 
@@ -16,11 +16,26 @@ struct Binder<'a> {
 }
 
 /// `span` is the command's first line.
-pub(crate) fn bind(command: &Command, atoms: &[Atom], span: &Span, counters: &Counters) -> Result<Arguments> {
+pub(crate) fn bind(
+    command: &Command,
+    atoms: &[Atom],
+    span: &Span,
+    counters: &Counters,
+    film: &Film,
+) -> Result<Arguments> {
     let arguments = Arguments { fields: Vec::new(), span: span.clone() };
     let mut binder = Binder { command, rest: atoms, counters, arguments };
 
     for clause in command.clauses.iter().filter(|clause| clause.word.is_none()) {
+        // An object's values come first, even one that is spelt like an option, as in `draw ball frame`.
+        let thing = binder.arguments.word("name").filter(|_| command.name == "draw").and_then(|it| film.things.get(it));
+        if let Some(Thing::Object(object)) = thing {
+            for _ in &object.parameters {
+                if binder.rest.first().is_some_and(|atom| !atom.is("as")) {
+                    binder.clause(clause)?;
+                }
+            }
+        }
         if clause.count == Count::One || binder.has_positional() {
             binder.clause(clause)?;
         }
@@ -43,6 +58,9 @@ pub(crate) fn bind(command: &Command, atoms: &[Atom], span: &Span, counters: &Co
         given.push(clause.word);
         binder.rest = rest;
         binder.clause(clause)?;
+        if let (Some(flag), []) = (clause.word, &clause.parameters[..]) {
+            binder.arguments.fields.push((flag, Formula::constant(flag, &word.span)));
+        }
     }
     let required = |clause: &&Clause| clause.count == Count::One && clause.word.is_some();
     if let Some(missing) = command.clauses.iter().filter(required).find(|clause| !given.contains(&clause.word)) {

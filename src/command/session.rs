@@ -206,7 +206,7 @@ impl Session {
         line: &Span,
         whole: &Span,
     ) -> Result<Answer> {
-        let arguments = bind(command, atoms, line, &self.counters)?;
+        let arguments = bind(command, atoms, line, &self.counters, &self.film)?;
         let sets = (command.sets)(&arguments);
         let answer = self.perform(command, arguments, body).at(line)?;
         self.mark(Mark::new(whole, command.name, command.home, sets));
@@ -310,8 +310,12 @@ impl Session {
     pub fn add(&mut self, step: Step) {
         if let Some(name) = step.name() {
             let own = step.arguments.fields.iter().map(|(field, formula)| (*field, formula));
-            let mut fields: Vec<(&str, &Formula)> =
-                own.filter(|(field, _)| !["as", "name", "value"].contains(field)).collect();
+            // A flag is no field, and nor is one of a list of coordinates.
+            let is_field = |field: &str| {
+                !["as", "name", "value", "image", "loop", "fit", "lit", "smooth"].contains(&field)
+                    && step.arguments.all(field).nth(1).is_none()
+            };
+            let mut fields: Vec<(&str, &Formula)> = own.filter(|(field, _)| is_field(field)).collect();
             let thing = step.arguments.word("name").and_then(|name| self.film.things.get(name)).cloned();
             if let Some(Thing::Object(object)) = &thing {
                 fields.extend(object.parameters.iter().map(|name| &**name).zip(step.arguments.all("value")));
@@ -319,7 +323,23 @@ impl Session {
             let fields = fields.into_iter().map(|(field, formula)| (format!("{name}.{field}").into(), formula.clone()));
             self.film.open_shot().symbols.fields.extend(fields);
         }
+        self.note_clip(&step);
         self.collecting.last_mut().unwrap_or(&mut self.film.open_layer().steps).push(Arc::new(step));
+    }
+
+    /// A clip that plays once from the start counts towards its shot's length.
+    fn note_clip(&mut self, step: &Step) {
+        let (arguments, fps) = (&step.arguments, self.film.fps);
+        let Some(Thing::Model(model)) = arguments.word("name").and_then(|name| self.film.things.get(name)) else {
+            return;
+        };
+        let wanted = arguments.get("clip").map(|clip| clip.to_string());
+        let clip = wanted.map_or(model.clips.first(), |name| model.clip(&name));
+        if let Some(clip) = clip.filter(|_| arguments.get("frame").is_none() && !self.is_collecting()) {
+            let end = ((clip.seconds() * fps - 1e-3).ceil() as u32).min(limits::FRAMES);
+            let shot = self.film.open_shot();
+            shot.clip_end = shot.clip_end.max(end);
+        }
     }
 
     pub fn write(&mut self, text: &str) -> Result<()> {

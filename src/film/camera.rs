@@ -23,6 +23,8 @@ pub(crate) enum Viewpoint {
 pub(crate) struct Camera {
     pub lens: Lens,
     pub from_world: DAffine3,
+    /// To the point that it looks at.
+    pub distance: f64,
     /// Where the layer's origin is in the solar system.
     pub origin: DVec3,
     /// The body that the camera is inside.
@@ -84,7 +86,13 @@ impl Camera {
     pub(super) fn of(layer: &Layer, scope: &mut Scope, aspect: f64) -> Result<Self> {
         match &layer.viewpoint {
             Some((viewpoint, span)) => Self::at(*viewpoint, scope, aspect).at(span),
-            None => Ok(Self { lens: Lens::Flat, from_world: DAffine3::IDENTITY, origin: DVec3::ZERO, inside: None }),
+            None => Ok(Self {
+                lens: Lens::Flat,
+                from_world: DAffine3::IDENTITY,
+                distance: 1.0,
+                origin: DVec3::ZERO,
+                inside: None,
+            }),
         }
     }
 
@@ -95,16 +103,17 @@ impl Camera {
             Ok(DVec3::new(number(scope, x)?, number(scope, y)?, number(scope, z)?))
         };
 
+        let mut subject = DVec3::ZERO;
         let (eye, turn, tilt, aim, origin, inside) = match viewpoint {
             Viewpoint::Camera => {
                 let eye = point(scope, ["camera.x", "camera.y", "camera.z"])?;
-                let target = point(scope, ["camera.at-x", "camera.at-y", "camera.at-z"])?;
-                (eye, look(target - eye, DVec3::Y)?, number(scope, "camera.tilt")?, DVec2::ZERO, DVec3::ZERO, None)
+                subject = point(scope, ["camera.at-x", "camera.at-y", "camera.at-z"])?;
+                (eye, look(subject - eye, DVec3::Y)?, number(scope, "camera.tilt")?, DVec2::ZERO, DVec3::ZERO, None)
             }
             Viewpoint::Orbit => {
                 let axes = orbit_axes(number(scope, "orbit.azimuth")?, number(scope, "orbit.elevation")?);
-                let centre = point(scope, ["orbit.at-x", "orbit.at-y", "orbit.at-z"])?;
-                let eye = centre + axes.z_axis * number(scope, "orbit.distance")?;
+                subject = point(scope, ["orbit.at-x", "orbit.at-y", "orbit.at-z"])?;
+                let eye = subject + axes.z_axis * number(scope, "orbit.distance")?;
                 (eye, axes.transpose(), number(scope, "orbit.tilt")?, DVec2::ZERO, DVec3::ZERO, None)
             }
             Viewpoint::View { from, at, framed } => {
@@ -123,7 +132,13 @@ impl Camera {
         let aimed =
             DQuat::from_rotation_arc(DVec3::NEG_Z, aim.extend(-lens.focal(FLAT_HEIGHT)).normalize_or(DVec3::NEG_Z));
         let turn = DMat3::from_quat(aimed) * DMat3::from_rotation_z(tilt.to_radians()) * turn;
-        Ok(Self { lens, from_world: DAffine3::from_mat3_translation(turn, turn * -eye), origin, inside })
+        Ok(Self {
+            lens,
+            from_world: DAffine3::from_mat3_translation(turn, turn * -eye),
+            distance: eye.distance(subject),
+            origin,
+            inside,
+        })
     }
 
     /// Turns J2000 directions into camera space.

@@ -1,40 +1,135 @@
-//! Gives a layer's planets and rings their light and their shadows, once everything in the layer is known.
+//! Turns what a layer drew into passes with light and shadows, once everything in the layer is known.
 
-use glam::{DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 
-use crate::render::{Casters, Half, Pass, Rings, Sun};
+use crate::render::solids::{Light, Material, Shape, Solid, Source};
+use crate::render::{Card, Casters, Half, Lens, Pass, Rings, Solids, Sun};
 
-/// Over the viewer's left shoulder, for a layer that has no light of its own.
-fn default_sun() -> Sun {
-    Sun { toward: DVec3::new(-0.5, 0.5, 1.0).normalize(), color: Vec3::ONE, radius: 0.0 }
+pub(super) enum Drawn {
+    Finished(Pass),
+    /// A planet or rings that await the layer's lights.
+    Unlit(Pass),
+    Solid(Solid),
 }
 
-/// Each of `drawn` comes with whether it awaits light.
-pub(super) fn light(mut drawn: Vec<(Pass, bool)>, mut suns: Vec<Sun>, shadows: bool) -> Vec<Pass> {
-    if suns.is_empty() {
-        suns.push(default_sun());
+pub(super) struct Lighting {
+    pub lens: Lens,
+    pub lights: Vec<Light>,
+    pub shadows: bool,
+    pub aperture: f64,
+    pub focus: f64,
+}
+
+/// Over the viewer's left shoulder, for a layer that has no light of its own.
+fn default_sun() -> Light {
+    let source = Source::Sun { toward: DVec3::new(-0.5, 0.5, 1.0).normalize(), radius: 0.0 };
+    Light { source, color: Vec3::ONE, shadows: true }
+}
+
+/// A photographer's three lights: a warm key, a cool fill and a rim; and a little from the sky.
+fn studio(up: DVec3) -> Vec<Light> {
+    let sun = |x, y, z, color: [f32; 3], shadows| Light {
+        source: Source::Sun { toward: DVec3::new(x, y, z).normalize(), radius: 0.0 },
+        color: color.into(),
+        shadows,
+    };
+    vec![
+        sun(-0.7, 0.75, 0.75, [0.66, 0.62, 0.56], true),
+        sun(0.9, 0.0, 0.5, [0.08, 0.095, 0.12], false),
+        sun(0.55, 0.45, -0.8, [0.16, 0.17, 0.19], false),
+        Light { source: Source::Sky { up }, color: Vec3::new(0.14, 0.15, 0.17), shadows: true },
+    ]
+}
+
+pub(crate) fn card_as_solid(Card { pose, color, picture, round, .. }: Card) -> Solid {
+    Solid::new(
+        if round { Shape::Disc } else { Shape::Square },
+        Material { texture: picture, ..Material::ink(color) },
+        pose,
+    )
+}
+
+impl Lighting {
+    /// `up` is the world's, as the camera sees it.
+    pub fn finish(&self, drawn: Vec<Drawn>, up: DVec3) -> Vec<Pass> {
+        let mut lights = if self.lights.is_empty() { studio(up) } else { self.lights.clone() };
+        lights.iter_mut().for_each(|light| light.shadows &= self.shadows);
+
+        // Through a camera, cards and discs are in space with the solids, and a label does not part them.
+        let is_solid = |it: &Drawn| matches!(it, Drawn::Solid(_));
+        let joins = |it: &Drawn| {
+            is_solid(it)
+                || self.lens != Lens::Flat
+                    && matches!(it, Drawn::Finished(Pass::Card(Card { lens, .. })) if *lens == self.lens)
+        };
+        let goes_on = |it: &Drawn| joins(it) || self.lens != Lens::Flat && matches!(it, Drawn::Finished(Pass::Text(_)));
+        let runs: Vec<_> =
+            drawn.chunk_by(|a, b| goes_on(a) && goes_on(b)).map(|run| (run.len(), run.iter().any(is_solid))).collect();
+
+        let (mut drawn, mut passes) = (drawn.into_iter(), Vec::new());
+        for (length, has_solids) in runs {
+            let (mut solids, mut others) = (Vec::new(), Vec::new());
+            for each in drawn.by_ref().take(length) {
+                match each {
+                    Drawn::Solid(solid) => solids.push(solid),
+                    Drawn::Finished(Pass::Card(card)) if has_solids => solids.push(card_as_solid(card)),
+                    Drawn::Finished(pass) => others.push((pass, false)),
+                    Drawn::Unlit(pass) => others.push((pass, true)),
+                }
+            }
+            if has_solids {
+                let (aperture, focus, lights) = (self.aperture, self.focus, lights.clone());
+                passes.push((Solids { aperture, focus, lights, ..Solids::new(self.lens, solids) }.into(), false));
+            }
+            passes.extend(others);
+        }
+        self.light_planets(&mut passes);
+        thread_planets_through_rings(passes)
     }
-    let mut casters = Casters::default();
-    for (pass, _) in drawn.iter().filter(|(_, lit)| *lit && shadows) {
-        match pass {
-            // What is mostly see-through is fading in or out, and a solid shadow would give it away.
-            Pass::Planet(planet) if planet.color.w >= 0.5 => casters.globes.push(planet.pose),
-            Pass::Rings(rings) if !casters.rings.contains(&rings.sheet) => casters.rings.push(rings.sheet.clone()),
-            _ => {}
+
+    /// The lights as suns seen from an object's centre, and what comes from the sky.
+    fn at(&self, pose: &DAffine3) -> (Vec<Sun>, Vec3) {
+        let (mut suns, mut ambient) = (Vec::new(), Vec3::ZERO);
+        for light in self.lights.iter().copied().chain(self.lights.is_empty().then(default_sun)) {
+            let color = light.color * light.source.seen_from(pose.translation.into()).1.to_array()[0];
+            match light.source {
+                Source::Sun { toward, radius } => suns.push(Sun { toward, color, radius }),
+                Source::Point { position, radius, .. } => {
+                    let (toward, distance) = (position - pose.translation).normalize_and_length();
+                    suns.push(Sun { toward, color, radius: (radius / distance).min(1.0) });
+                }
+                Source::Sky { .. } => ambient += color * 0.67,
+            }
+        }
+        (suns, ambient)
+    }
+
+    /// Each of `drawn` comes with whether it awaits light.
+    fn light_planets(&self, drawn: &mut [(Pass, bool)]) {
+        let mut casters = Casters::default();
+        for (pass, _) in drawn.iter().filter(|(_, lit)| *lit && self.shadows) {
+            match pass {
+                // What is mostly see-through is fading in or out, and a solid shadow would give it away.
+                Pass::Planet(planet) if planet.color.w >= 0.5 => casters.globes.push(planet.pose),
+                Pass::Rings(rings) if !casters.rings.contains(&rings.sheet) => casters.rings.push(rings.sheet.clone()),
+                _ => {}
+            }
+        }
+        for (pass, _) in drawn.iter_mut().filter(|(_, lit)| *lit) {
+            match pass {
+                Pass::Planet(planet) => {
+                    let (suns, ambient) = self.at(&planet.pose);
+                    planet.shadows = casters.onto(&planet.pose, 1.0, None, &suns);
+                    (planet.suns, planet.ambient) = (suns, planet.ambient + ambient);
+                }
+                Pass::Rings(Rings { sheet, suns, shadows, .. }) => {
+                    *suns = self.at(&sheet.pose).0;
+                    *shadows = casters.onto(&sheet.pose, sheet.outer, Some(sheet), suns);
+                }
+                _ => {}
+            }
         }
     }
-    for (pass, _) in drawn.iter_mut().filter(|(_, lit)| *lit) {
-        match pass {
-            Pass::Planet(planet) => {
-                (planet.suns, planet.shadows) = (suns.clone(), casters.onto(&planet.pose, 1.0, None, &suns));
-            }
-            Pass::Rings(Rings { sheet, suns: own, shadows, .. }) => {
-                (*own, *shadows) = (suns.clone(), casters.onto(&sheet.pose, sheet.outer, Some(sheet), &suns));
-            }
-            _ => {}
-        }
-    }
-    thread_planets_through_rings(drawn)
 }
 
 /// Rings with a planet at their centre are parted around it, and whole ones are drawn as two halves.

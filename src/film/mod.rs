@@ -2,24 +2,27 @@
 
 mod camera;
 mod check;
+mod evaluate;
 mod lighting;
+mod pen;
 mod stage;
 mod step;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 pub(crate) use camera::{DEFAULT_FOV, Viewpoint, fitting_fov, orbit_axes, time_of};
+pub(crate) use lighting::card_as_solid;
 pub(crate) use stage::Stage;
 pub(crate) use step::{Apply, Arguments, Step};
 
 use crate::anim::{Definitions, Formula, Name, Scope, Symbols, Value};
-use crate::asset::AssetId;
-use crate::picture::Color;
-use crate::render::{Composite, Form, Lens, Need, Passes, Target};
-use crate::source::{Error, Located, Result, Span, did_you_mean, fail, limits, quoted};
+use crate::asset::{AssetId, builtin};
+use crate::model::Model;
+use crate::render::{Form, Lens, Need};
+use crate::source::{Located, Result, Span, did_you_mean, fail, limits, quoted};
 use crate::space;
 
 #[derive(Clone)]
@@ -32,8 +35,8 @@ pub(crate) struct Film {
     pub shots: Vec<Shot>,
     /// What `draw` and `texture` can name.
     pub things: BTreeMap<Name, Thing>,
-    /// Every image brought in, by the hash that passes call it.
-    pub images: BTreeMap<AssetId, Image>,
+    /// Every image and mesh brought in, by the hash that passes call it.
+    pub assets: BTreeMap<AssetId, Stored>,
     /// The layer that commands now add to.
     pub cursor: Place,
     /// The frames that `play` narrows playback to.
@@ -78,6 +81,8 @@ pub(crate) struct Shot {
     pub length: Option<u32>,
     /// Where its length stands or would stand, unless a loop or Scheme started it.
     pub written_length: Option<Span>,
+    /// When the longest clip that it plays once comes to its end.
+    pub clip_end: u32,
     pub symbols: Symbols,
     pub layers: Vec<Layer>,
 }
@@ -95,6 +100,7 @@ pub(crate) struct Layer {
 pub(crate) enum Thing {
     Object(Arc<Object>),
     Image(Image),
+    Model(Arc<Model>),
 }
 
 #[derive(Clone)]
@@ -107,17 +113,15 @@ pub(crate) struct Object {
 pub(crate) struct Image {
     pub id: AssetId,
     pub path: String,
-    pub bytes: Arc<[u8]>,
     pub width: u32,
     pub height: u32,
 }
 
-/// One frame, evaluated.
-pub(crate) struct Evaluation {
-    pub passes: Passes,
-    /// The symbols that it read.
-    pub read: HashSet<Name>,
-    pub warnings: Vec<Error>,
+#[derive(Clone)]
+pub(crate) struct Stored {
+    /// The file that `use` brought it in with.
+    pub path: String,
+    pub bytes: Arc<[u8]>,
 }
 
 impl Default for Film {
@@ -128,6 +132,7 @@ impl Default for Film {
             start: 0,
             length: None,
             written_length: None,
+            clip_end: 0,
             symbols: Symbols::default(),
             layers,
         };
@@ -138,7 +143,7 @@ impl Default for Film {
             opening,
             shots: Vec::new(),
             things: BTreeMap::new(),
-            images: BTreeMap::new(),
+            assets: BTreeMap::new(),
             cursor: Place::default(),
             playback: None,
             knobs: BTreeMap::new(),
@@ -151,6 +156,7 @@ impl fmt::Display for Thing {
         match self {
             Self::Object(object) if object.parameters.is_empty() => out.write_str("an object"),
             Self::Object(object) => write!(out, "an object that takes {}", object.parameters.join(" ")),
+            Self::Model(model) => write!(out, "a model of {} triangles", model.figures.triangles),
             Self::Image(image) => write!(out, "the image {}, {} by {}", quoted(&image.path), image.width, image.height),
         }
     }
@@ -167,7 +173,7 @@ impl Layer {
 
 impl Shot {
     pub fn frames(&self) -> u32 {
-        self.length.unwrap_or_else(|| self.symbols.last_key().map_or(1, |last| last + 1))
+        self.length.unwrap_or_else(|| self.symbols.last_key().unwrap_or(0).max(self.clip_end) + 1)
     }
 
     /// The scope of one layer at a frame of the film.
@@ -238,12 +244,13 @@ impl Film {
     pub fn check_asset(&self, need: &Need) -> Result<()> {
         let known = match (need.form, need.id.builtin_name()) {
             (Form::Profile, name) => name == Some(space::saturn_rings::NAME),
-            (Form::Texture(_), Some(name)) => space::map_of(name).is_some(),
-            (Form::Texture(_), None) => self.images.contains_key(&need.id),
+            (Form::Mesh | Form::Patches, Some(_)) => false,
+            (_, Some(name)) => name == builtin::CHECKER || space::map_of(name).is_some(),
+            (_, None) => self.assets.contains_key(&need.id),
         };
         if !known {
             fail!(
-                "nothing in the film is {}; if an image has changed, dump the frame again",
+                "nothing in the film is {}; if a file has changed, dump the frame again",
                 quoted(&need.id.to_string())
             );
         }
@@ -267,41 +274,5 @@ impl Film {
             self.aspect(),
         );
         if let Lens::Fov(degrees) = camera.ok()?.lens { Some(degrees) } else { None }
-    }
-
-    pub fn evaluate(&self, frame: u32, pending: &[Pending]) -> Result<Evaluation> {
-        if frame >= self.frames() {
-            fail!("there is no frame {frame}; the film runs from 0 to {}", self.frames() - 1);
-        }
-        let shot = &self.shots()[self.shot_at(frame)];
-        let passes = Passes { background: Color::BLACK.levels(), targets: Vec::new(), frame: Vec::new() };
-        let mut result = Evaluation { passes, read: HashSet::new(), warnings: Vec::new() };
-        let mut steps_left = limits::FRAME_STEPS;
-
-        for (index, layer) in shot.layers.iter().enumerate() {
-            let mut scope = self.scope(self.shot_at(frame), index, frame, pending);
-            scope.steps_left = steps_left;
-            if index == 0
-                && let (Some(color), Some(definition)) = (scope.symbol("background")?, scope.definition("background"))
-            {
-                result.passes.background = color.color().at(&definition.span)?.levels();
-            }
-            let opacity = camera::setting(&mut scope, "layer.opacity", Ok)?.unwrap_or(1.0).max(0.0) as f32;
-
-            let mut stage = Stage::new(self, layer, scope, &mut result)?;
-            stage.run(&layer.steps)?;
-            let (passes, scope) = stage.finish();
-            steps_left = scope.steps_left;
-            result.read.extend(scope.known.into_keys());
-
-            if opacity >= 1.0 {
-                result.passes.frame.extend(passes);
-            } else if opacity > 0.0 {
-                let name = format!("layer-{}", index + 1);
-                result.passes.frame.push(Composite { target: name.clone(), opacity }.into());
-                result.passes.targets.push(Target { name, passes });
-            }
-        }
-        Ok(result)
     }
 }

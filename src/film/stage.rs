@@ -5,23 +5,16 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3, Vec4};
 
 use super::camera::Camera;
-use super::{Evaluation, Film, Layer, Step, lighting};
+use super::evaluate::Evaluation;
+use super::lighting::Drawn;
+use super::pen::Pen;
+use super::{Film, Layer, Step};
 use crate::anim::{Name, Scope, Value};
-use crate::asset::AssetId;
+use crate::mesh::Warp;
 use crate::picture::Color;
-use crate::render::{Pass, Sun, Target};
+use crate::render::solids::{Light, Role, Shape, Solid};
+use crate::render::{Lens, Pass, Target};
 use crate::source::{Error, Located, Result, Span, fail, limits};
-
-/// What applies to whatever is drawn next.
-#[derive(Clone)]
-pub(crate) struct Pen {
-    pub world_from_object: DAffine3,
-    pub color: Color,
-    pub opacity: f64,
-    pub texture: Option<AssetId>,
-    /// The transforms saved by `push`.
-    pub saved: Vec<DAffine3>,
-}
 
 pub(crate) struct Stage<'a, 'b> {
     pub film: &'a Film,
@@ -29,33 +22,27 @@ pub(crate) struct Stage<'a, 'b> {
     pub camera: Camera,
     pub shadows: bool,
     pub pen: Pen,
-    pub suns: Vec<Sun>,
-    /// Each with whether it still awaits the layer's lights.
-    passes: Vec<(Pass, bool)>,
+    pub lights: Vec<Light>,
+    pub(super) drawn: Vec<Drawn>,
     frame: &'b mut Evaluation,
-    /// Passes that the frame may still take.
-    room: usize,
+    /// The layer has been drawn already, at another moment of this frame.
+    again: bool,
+    /// The object that is being drawn has a `sketch`.
+    sketched: bool,
     depth: usize,
 }
 
 impl<'a, 'b> Stage<'a, 'b> {
-    pub(super) fn new(film: &'a Film, layer: &Layer, mut scope: Scope<'a>, frame: &'b mut Evaluation) -> Result<Self> {
-        let pen = Pen {
-            world_from_object: DAffine3::IDENTITY,
-            color: Color::WHITE,
-            opacity: 1.0,
-            texture: None,
-            saved: Vec::new(),
-        };
-        let used =
-            frame.passes.frame.len() + frame.passes.targets.iter().map(|target| target.passes.len()).sum::<usize>();
-        let camera = Camera::of(layer, &mut scope, film.aspect())?;
-        let (shadows, room) = (!layer.no_shadows, limits::PASSES.saturating_sub(used));
-        Ok(Self { film, scope, camera, shadows, pen, suns: Vec::new(), passes: Vec::new(), frame, room, depth: 0 })
-    }
-
-    pub(super) fn finish(self) -> (Vec<Pass>, Scope<'a>) {
-        (lighting::light(self.passes, self.suns, self.shadows), self.scope)
+    pub(super) fn new(
+        film: &'a Film,
+        layer: &Layer,
+        mut scope: Scope<'a>,
+        again: bool,
+        frame: &'b mut Evaluation,
+    ) -> Result<Self> {
+        let (camera, shadows) = (Camera::of(layer, &mut scope, film.aspect())?, !layer.no_shadows);
+        let (pen, lights, drawn) = Default::default();
+        Ok(Self { film, scope, camera, shadows, pen, lights, drawn, frame, again, sketched: false, depth: 0 })
     }
 
     pub fn run(&mut self, steps: &[Arc<Step>]) -> Result<()> {
@@ -84,9 +71,36 @@ impl<'a, 'b> Stage<'a, 'b> {
     pub fn call(&mut self, steps: &[Arc<Step>], locals: Vec<(Name, Value)>) -> Result<()> {
         let saved = std::mem::take(&mut self.pen.saved);
         let (pen, locals) = (self.pen.clone(), std::mem::replace(&mut self.scope.locals, locals));
+        let (first, outer) = (self.drawn.len(), std::mem::take(&mut self.sketched));
         self.nested(steps)?;
+        if std::mem::replace(&mut self.sketched, outer) {
+            self.cast(first, Role::Both, Role::Picture);
+        }
         (self.pen, self.scope.locals) = (Pen { saved, ..pen }, locals);
         Ok(())
+    }
+
+    /// Runs steps whose solids stand in for their object's in the line test.
+    pub fn sketch(&mut self, steps: &[Arc<Step>]) -> Result<()> {
+        let (first, pen) = (self.drawn.len(), self.pen.clone());
+        self.nested(steps)?;
+        if !self.drawn[first..].iter().all(|it| matches!(it, Drawn::Solid(_))) {
+            fail!("a sketch holds only lines and solids; move the rest after its end");
+        }
+        self.cast(first, Role::Both, Role::Sketch);
+        (self.pen, self.sketched) = (pen, true);
+        Ok(())
+    }
+
+    /// Changes a role of the solids from the `first` drawn on.
+    fn cast(&mut self, first: usize, from: Role, to: Role) {
+        for drawn in &mut self.drawn[first..] {
+            if let Drawn::Solid(Solid { role, .. }) = drawn
+                && *role == from
+            {
+                *role = to;
+            }
+        }
     }
 
     /// Runs the steps inside a block or an object.
@@ -154,24 +168,68 @@ impl<'a, 'b> Stage<'a, 'b> {
     }
 
     fn make_room(&mut self) -> Result<()> {
-        if self.room == 0 {
+        if self.frame.passes_left == 0 {
             fail!("this frame draws more than {} things; draw fewer", limits::PASSES);
         }
-        self.room -= 1;
+        self.frame.passes_left -= 1;
         Ok(())
     }
 
     pub fn draw(&mut self, pass: impl Into<Pass>) -> Result<()> {
-        self.make_room().map(|()| self.passes.push((pass.into(), false)))
+        self.make_room().map(|()| self.drawn.push(Drawn::Finished(pass.into())))
     }
 
     /// Draws a pass whose suns and shadows are filled in once the layer's lights are all known.
     pub fn draw_lit(&mut self, pass: impl Into<Pass>) -> Result<()> {
-        self.make_room().map(|()| self.passes.push((pass.into(), true)))
+        self.make_room().map(|()| self.drawn.push(Drawn::Unlit(pass.into())))
+    }
+
+    /// Draws a solid whose pose is in the pen's space.
+    pub fn draw_solid(&mut self, mut solid: Solid) -> Result<()> {
+        let Some(left) = self.frame.solids_left.checked_sub(1 + solid.deformation.joints.len()) else {
+            fail!(
+                "this frame draws more than {} solids, with each moment of a shutter counted; draw fewer",
+                limits::SOLIDS
+            );
+        };
+        self.frame.solids_left = left;
+        let world_from_solid = self.pen.world_from_object * solid.pose;
+        let placed = |warp: &Warp| Warp { space: warp.space * world_from_solid, ..warp.clone() };
+        solid.deformation.warps.extend(self.pen.warps.iter().rev().filter(|warp| warp.degrees != 0.0).map(placed));
+        solid.pose = self.camera.from_world * world_from_solid;
+        if !solid.is_finite() {
+            fail!("this solid is too large to compute with; use smaller numbers");
+        }
+        self.drawn.push(Drawn::Solid(solid));
+        Ok(())
+    }
+
+    /// Draws a shape in the pen's material.
+    pub fn draw_shape(&mut self, shape: Shape, pose: DAffine3, span: &Span) -> Result<()> {
+        if let Shape::Sphere | Shape::Cone { .. } | Shape::Box { .. } | Shape::Letters { .. } | Shape::Terrain { .. } =
+            shape
+        {
+            self.warn_if_lost(pose.matrix3.to_cols_array().into_iter().map(f64::abs).fold(0.0, f64::max), span);
+        }
+        let material = self.pen.material(&shape);
+        self.draw_solid(Solid::new(shape, material, pose))
+    }
+
+    /// Warns if a layer's first solid, of about this radius, is a speck for want of a camera.
+    pub fn warn_if_lost(&mut self, radius: f64, span: &Span) {
+        let radius = radius * self.pose().matrix3.x_axis.length();
+        if self.camera.lens == Lens::Flat && self.drawn.is_empty() && radius > 0.0 && radius < 8.0 {
+            let message =
+                "this solid is a speck in a layer 1080 units high; add a camera, such as orbit distance 6, or a scale";
+            self.warn(message.into(), span);
+        }
     }
 
     /// Draws on an off-screen target instead of the layer.
     pub fn draw_on(&mut self, name: &str, pass: Pass) -> Result<()> {
+        if self.again {
+            return Ok(());
+        }
         self.make_room()?;
         let targets = &mut self.frame.passes.targets;
         match targets.iter_mut().rev().find(|target| target.name == name) {

@@ -8,7 +8,7 @@ use crate::picture::Texels;
 use crate::source::{Error, Result, fail, limits};
 
 /// Decodes an image, turned the way that its camera says is up.
-pub fn decode(bytes: &[u8]) -> Result<Texels> {
+pub fn decode(bytes: &[u8]) -> Result<DynamicImage> {
     let explain = |error: ImageError| match error {
         ImageError::Unsupported(_) => Error::new("it is not a PNG or JPEG image; save it as one of those"),
         _ => Error::new(format!("it is damaged ({}); save it again", error.to_string().trim())),
@@ -22,6 +22,19 @@ pub fn decode(bytes: &[u8]) -> Result<Texels> {
     let orientation = decoder.orientation().map_err(explain)?;
     let mut image = DynamicImage::from_decoder(decoder).map_err(explain)?;
     image.apply_orientation(orientation);
-    let image = image.into_rgba8();
-    Ok(Texels::from_srgb(image.width() as usize, image.height() as usize, &image))
+    Ok(image)
+}
+
+pub fn from_texels(texels: &Texels) -> DynamicImage {
+    // A texel's square root of light is near enough to sRGB for heights and mattes.
+    let pixel = |x: u32, y: u32| image::Rgba(texels.packed[y as usize * texels.width + x as usize].to_le_bytes());
+    image::RgbaImage::from_fn(texels.width as u32, texels.height as u32, pixel).into()
+}
+
+/// Whether an image is mostly the blue of a flat normal.
+pub fn looks_like_normals(bytes: &[u8]) -> bool {
+    let is_blue = |image::Rgb([red, green, blue]): &&image::Rgb<u8>| *blue > 200 && *red.max(green) < *blue - 20;
+    decode(bytes)
+        .map(DynamicImage::into_rgb8)
+        .is_ok_and(|it| it.pixels().filter(is_blue).count() * 2 > it.pixels().len())
 }

@@ -1,4 +1,11 @@
-//! Reads other programs' file formats.
+//! Reads users' files, through libraries.
 
+pub(crate) mod asset;
 pub(crate) mod bundle;
+pub(crate) mod compiled;
+mod gltf;
 pub(crate) mod image;
+pub(crate) mod model;
+mod obj;
+mod patches;
+mod stl;

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul, Range};
 
-use bytemuck::cast;
+use bytemuck::{Pod, Zeroable, cast};
 use glam::Vec4;
 use wide::i32x4;
 
@@ -12,7 +12,8 @@ use super::lanes::{LANES, Lanes, Lanes3, ONE, ZERO, nearest, saturate, splat};
 pub(crate) const BAND_ROWS: usize = 8;
 
 /// Four neighbouring pixels of a row.
-#[derive(Clone, Copy, Default)]
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(crate) struct Quad {
     pub rgb: Lanes3,
     pub alpha: Lanes,
@@ -146,6 +147,18 @@ impl Band {
         let touched = &mut self.touched[row];
         *touched = if touched.end == 0 { first..end } else { touched.start.min(first)..touched.end.max(end) };
         (first * LANES, &mut self.quads[row * self.width.div_ceil(LANES)..][first..end])
+    }
+
+    /// Adds the band's rows to `sums`, and writes the mean of `count` such pictures as `encode` would.
+    pub fn accumulate(&self, sums: &mut [Quad], count: u32, out: Option<&mut [u8]>) {
+        sums.iter_mut().zip(&self.quads).for_each(|(sum, &quad)| *sum = *sum + quad);
+        let share = splat(1.0 / count as f32);
+        let rows = out.into_iter().flat_map(|out| out.chunks_exact_mut(self.width * 4));
+        for (bytes, row) in rows.zip(sums.chunks(self.width.div_ceil(LANES))) {
+            for (group, &sum) in bytes.chunks_mut(4 * LANES).zip(row) {
+                group.copy_from_slice(&(sum * share).encode()[..group.len()]);
+            }
+        }
     }
 
     /// Writes the band's rows as 8-bit sRGB with straight alpha.

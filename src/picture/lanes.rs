@@ -6,7 +6,7 @@
 use std::f32::consts::{FRAC_PI_2, LOG2_E, PI};
 use std::ops::{Add, Mul, Sub};
 
-use bytemuck::cast;
+use bytemuck::{Pod, Zeroable, cast};
 use glam::{DAffine3, DMat3, DVec3, Vec3};
 use wide::{f32x4, i32x4};
 
@@ -55,6 +55,12 @@ pub fn mix(from: Lanes, to: Lanes, share: Lanes) -> Lanes {
     from + (to - from) * share
 }
 
+/// What is left of a number above the whole one below it.
+#[inline(always)]
+pub fn fraction(x: Lanes) -> Lanes {
+    saturate(x - x.floor())
+}
+
 /// e to the power of `-x`, for `x` from 0 up, within 4 parts in a million.
 #[inline(always)]
 pub fn decay(x: Lanes) -> Lanes {
@@ -62,8 +68,8 @@ pub fn decay(x: Lanes) -> Lanes {
     let (whole, exponent) = nearest(power);
     let f = power - whole;
     let f2 = f * f;
-    let fraction = (1.0 + f * 0.693_121) + f2 * ((0.240_221_07 + f * 0.055_922_08) + f2 * 0.009_676_042);
-    cast(cast::<_, i32x4>(fraction) + (exponent << 23))
+    let part = (1.0 + f * 0.693_121) + f2 * ((0.240_221_07 + f * 0.055_922_08) + f2 * 0.009_676_042);
+    cast(cast::<_, i32x4>(part) + (exponent << 23))
 }
 
 /// A base-2 logarithm that is exact at powers of two and straight between them: enough to choose a mip level.
@@ -87,7 +93,8 @@ pub fn atan2(y: Lanes, x: Lanes) -> Lanes {
 }
 
 /// Four vectors, or four colours.
-#[derive(Clone, Copy, Default)]
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub struct Lanes3 {
     pub x: Lanes,
     pub y: Lanes,
@@ -98,6 +105,38 @@ impl Lanes3 {
     #[inline(always)]
     pub fn dot(self, other: Self) -> Lanes {
         self.x * other.x + self.y * other.y + self.z * other.z
+    }
+
+    #[inline(always)]
+    pub fn length(self) -> Lanes {
+        self.dot(self).sqrt()
+    }
+
+    /// One unit long, or zero.
+    #[inline(always)]
+    pub fn unit(self) -> Self {
+        self * (ONE / (self.length() + 1e-30))
+    }
+
+    #[inline(always)]
+    pub fn map(self, change: impl Fn(Lanes) -> Lanes) -> Self {
+        Self { x: change(self.x), y: change(self.y), z: change(self.z) }
+    }
+
+    /// Reversed in the lanes where `sign` is negative.
+    #[inline(always)]
+    pub fn signed(self, sign: Lanes) -> Self {
+        self.map(|part| part ^ (sign & splat(-0.0)))
+    }
+
+    /// These in the lanes of `mask`, and `other` in the rest.
+    #[inline(always)]
+    pub fn or(self, mask: Lanes, other: Self) -> Self {
+        Self {
+            x: mask.bitselect(self.x, other.x),
+            y: mask.bitselect(self.y, other.y),
+            z: mask.bitselect(self.z, other.z),
+        }
     }
 
     #[inline(always)]

@@ -5,10 +5,12 @@ mod color;
 pub(crate) mod lanes;
 pub(crate) mod noise;
 mod profile;
+mod relief;
 mod resample;
 mod texture;
 
 pub(crate) use band::{BAND_ROWS, Band, Quad};
 pub(crate) use color::{Color, linear_from_srgb};
 pub(crate) use profile::{Profile, RingMatter, RingSample};
+pub(crate) use relief::{Heights, Relief};
 pub(crate) use texture::{Texels, Texture, Wrap};

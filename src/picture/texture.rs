@@ -4,15 +4,19 @@
 //! the linear light that filtering needs.
 
 use bytemuck::cast;
+use serde::{Deserialize, Serialize};
 use wide::i32x4;
 
 use super::lanes::{LANES, Lanes, Lanes3, ONE, ZERO, clamp, mix, nearest, rough_log2, saturate, splat};
 use super::{Quad, linear_from_srgb, resample};
 
 /// How an image's edges meet.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Wrap {
     Flat,
+    /// It repeats both ways.
+    Tile,
     /// A map of a sphere: its sides join, and its top and bottom rows each circle a pole.
     Globe,
 }
@@ -43,7 +47,15 @@ impl Texels {
 
     /// From 8-bit sRGB with straight alpha.
     pub fn from_srgb(width: usize, height: usize, rgba: &[u8]) -> Self {
-        let light: [f32; 256] = std::array::from_fn(|level| linear_from_srgb(level as f32 / 255.0));
+        Self::through(std::array::from_fn(|level| linear_from_srgb(level as f32 / 255.0)), width, height, rgba)
+    }
+
+    /// From levels that are plain shares of 255.
+    pub fn from_levels(width: usize, height: usize, rgba: &[u8]) -> Self {
+        Self::through(std::array::from_fn(|level| level as f32 / 255.0), width, height, rgba)
+    }
+
+    fn through(light: [f32; 256], width: usize, height: usize, rgba: &[u8]) -> Self {
         let packed = rgba.as_chunks().0.iter().map(|&[r, g, b, a]: &[u8; 4]| {
             let [r, g, b] = [r, g, b].map(|level| light[usize::from(level)]);
             Self::pack(Lanes::from_array([r, g, b, 1.0]) * (f32::from(a) / 255.0))
@@ -53,7 +65,7 @@ impl Texels {
 }
 
 /// One size of a texture, inside a border of one texel so that a lookup never has to wrap or clamp.
-struct Level {
+pub(super) struct Level {
     width: Lanes,
     height: Lanes,
     stride: usize,
@@ -64,7 +76,7 @@ pub(crate) struct Texture {
     pub width: usize,
     pub height: usize,
     levels: Vec<Level>,
-    opaque: bool,
+    pub opaque: bool,
 }
 
 impl Texture {
@@ -85,7 +97,7 @@ impl Texture {
     }
 
     pub fn bytes(&self) -> usize {
-        self.levels.iter().map(|level| level.bordered.len() * 4).sum()
+        self.levels.iter().map(Level::bytes).sum()
     }
 
     /// The colour at (u, v), each 0 to 1 from the top left, averaged over about `footprint` full-size texels across.
@@ -113,18 +125,23 @@ pub(super) fn mip_choice(footprint: Lanes, levels: usize) -> (usize, Lanes) {
 }
 
 impl Level {
-    fn new(texels: &Texels, wrap: Wrap) -> Self {
+    pub fn bytes(&self) -> usize {
+        self.bordered.len() * 4
+    }
+
+    pub fn new(texels: &Texels, wrap: Wrap) -> Self {
         let (width, height) = (texels.width, texels.height);
         let mut bordered = Vec::with_capacity((width + 3) * (height + 3));
         // A spare row and column take the lookups that land exactly on the far edge.
         for y in 0..height + 3 {
-            let mut row = texels.packed[(y.clamp(1, height) - 1) * width..][..width].to_vec();
+            let source = if wrap == Wrap::Tile { (y + height - 1) % height } else { y.clamp(1, height) - 1 };
+            let mut row = texels.packed[source * width..][..width].to_vec();
             if wrap == Wrap::Globe && !(1..=height).contains(&y) {
                 // Beyond a pole lies the far side of the same row.
                 row.rotate_left(width / 2);
             }
             let (first, last) = (row[0], row[width - 1]);
-            let (before, after) = if wrap == Wrap::Globe { (last, first) } else { (first, last) };
+            let (before, after) = if wrap == Wrap::Flat { (first, last) } else { (last, first) };
             bordered.push(before);
             bordered.extend(row);
             bordered.extend([after; 2]);
@@ -132,8 +149,9 @@ impl Level {
         Self { width: splat(width as f32), height: splat(height as f32), stride: width + 3, bordered }
     }
 
+    /// The four texels around each place, and their weights.
     #[inline(always)]
-    fn bilinear(&self, u: Lanes, v: Lanes, opaque: bool) -> Quad {
+    pub fn around(&self, u: Lanes, v: Lanes) -> ([i32x4; 4], [Lanes; 4]) {
         // Rounding finds the texel up and to the left, because the border shifts texel centres by a half.
         let (x, y) = (u * self.width, v * self.height);
         let ((left, column), (top, row)) = (nearest(x), nearest(y));
@@ -145,14 +163,19 @@ impl Level {
         });
         let corners: [i32x4; LANES] = cast(Lanes::transpose(corners));
 
-        let (below, above) = (down * (1.0 / 65025.0), (ONE - down) * (1.0 / 65025.0));
-        let weights = [above - above * across, above * across, below - below * across, below * across];
+        let (below, above) = (down, ONE - down);
+        (corners, [above - above * across, above * across, below - below * across, below * across])
+    }
+
+    #[inline(always)]
+    fn bilinear(&self, u: Lanes, v: Lanes, opaque: bool) -> Quad {
+        let (corners, weights) = self.around(u, v);
         let channel = |shift: i32| {
             let weighted = |corner: usize| {
                 let root = (corners[corner] >> shift & i32x4::splat(0xff)).round_float();
                 root * root * weights[corner]
             };
-            (weighted(0) + weighted(1)) + (weighted(2) + weighted(3))
+            ((weighted(0) + weighted(1)) + (weighted(2) + weighted(3))) * (1.0 / 65025.0)
         };
         Quad {
             rgb: Lanes3 { x: channel(0), y: channel(8), z: channel(16) },

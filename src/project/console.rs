@@ -81,7 +81,7 @@ impl Project {
             return self.try_out(statement, Some(&form), reply);
         }
         let command = self.session.find(&statement.head).map_err(|error| self.session.with_hint(error))?;
-        let arguments = command::bind(&command, &statement.atoms, &statement.span, &[])?;
+        let arguments = command::bind(&command, &statement.atoms, &statement.span, &[], self.film())?;
         if let Action::Query(_) | Action::Custom(_) = command.action {
             return self.try_out(statement, None, reply);
         }

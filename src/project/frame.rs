@@ -1,9 +1,12 @@
 //! One evaluated frame.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::asset::AssetId;
 use crate::command::quote;
-use crate::film::{Film, Image, Pending};
+use crate::film::{Film, Pending, Stored};
 use crate::picture::Color;
-use crate::render::{Pass, Passes};
+use crate::render::{Need, Pass, Passes, Shutter};
 use crate::source::{Error, Result};
 
 /// Everything that decides the pixels of one frame. It can be sent to another thread to be rendered.
@@ -13,24 +16,22 @@ pub struct Frame {
     pub(crate) width: u32,
     pub(crate) height: u32,
     pub(crate) passes: Passes,
-    /// The users' images that the passes name.
-    pub(crate) images: Vec<Image>,
+    /// The users' images and meshes that the passes name.
+    pub(crate) assets: BTreeMap<AssetId, Stored>,
 }
 
 impl Frame {
     pub(super) fn of(film: &Film, number: u32, pending: &[Pending]) -> Result<Self> {
         let passes = film.evaluate(number, pending)?.passes;
-        let mut images: Vec<Image> =
-            passes.needs().iter().filter_map(|need| film.images.get(&need.id).cloned()).collect();
-        images.sort_by(|a, b| a.path.cmp(&b.path));
-        images.dedup_by(|a, b| a.path == b.path);
-        Ok(Self { number, width: film.width, height: film.height, passes, images })
+        let stored = |need: Need| film.assets.get(&need.id).map(|stored| (need.id, stored.clone()));
+        let assets = passes.needs().into_iter().filter_map(stored).collect();
+        Ok(Self { number, width: film.width, height: film.height, passes, assets })
     }
 
     /// The same frame as a line drawing.
     #[must_use]
     pub fn line_test(&self) -> Self {
-        Self { passes: self.passes.line_test(), images: Vec::new(), ..*self }
+        Self { passes: self.passes.line_test(), assets: self.assets.clone(), ..*self }
     }
 
     /// Its number in the film.
@@ -42,11 +43,16 @@ impl Frame {
     pub fn dump(&self) -> Result<String> {
         let background = Color::from_levels(self.passes.background);
         let mut script = format!("size {} {}\nbackground {background}\n", self.width, self.height);
-        for image in &self.images {
-            script += &format!("use {} as image-{}\n", quote(&image.path), image.id);
+        if self.passes.samples > 1 {
+            script += &format!("samples {}\n", self.passes.samples);
+        }
+        for (path, number) in self.assets.values().map(|stored| &stored.path).collect::<BTreeSet<_>>().iter().zip(1..) {
+            script += &format!("use {} as file-{number}\n", quote(path));
         }
         for target in &self.passes.targets {
-            for pass in &target.passes {
+            // A target exists only once something is drawn on it, even if that is nothing.
+            let nothing = target.passes.is_empty().then(|| Shutter { moments: Vec::new() }.into());
+            for pass in target.passes.iter().chain(&nothing) {
                 script += &format!("\n{} on {}\n", spell(pass)?, quote(&target.name));
             }
         }
@@ -57,13 +63,21 @@ impl Frame {
     }
 }
 
-/// A pass as a command, with one field on each line.
+/// A pass as a command, with one field on each line, or one item of a list of records.
 fn spell(pass: &Pass) -> Result<String> {
     let spelt = || -> serde_json::Result<String> {
-        let (kind, json) = pass.to_json()?;
-        let fields: serde_json::Map<_, _> = serde_json::from_str(&json)?;
-        let lines: Vec<String> = fields.iter().map(|(name, value)| format!("  \"{name}\": {value}")).collect();
-        Ok(format!("pass {kind} {{\n{}\n}}", lines.join(",\n")))
+        let fields: serde_json::Map<_, _> = serde_json::from_str(&pass.to_json()?)?;
+        let line = |(name, value): (&String, &serde_json::Value)| match value
+            .as_array()
+            .filter(|it| it.iter().any(|it| it.is_object()))
+        {
+            Some(items) => format!(
+                "  \"{name}\": [\n{}\n  ]",
+                items.iter().map(|it| format!("    {it}")).collect::<Vec<_>>().join(",\n")
+            ),
+            None => format!("  \"{name}\": {value}"),
+        };
+        Ok(format!("pass {} {{\n{}\n}}", pass.kind(), fields.iter().map(line).collect::<Vec<_>>().join(",\n")))
     };
     spelt().map_err(|error| Error::new(format!("a pass cannot be written out: {error}")))
 }

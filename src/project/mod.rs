@@ -7,6 +7,7 @@ pub(crate) mod editing;
 mod frame;
 mod history;
 mod insertion;
+mod models;
 mod renderer;
 mod show;
 mod trial;
@@ -20,6 +21,7 @@ pub use debugging::Observation;
 pub use edit::Edit;
 pub use editing::Steering;
 pub use frame::Frame;
+pub use models::{Compiled, Info};
 pub use renderer::{Image, Renderer};
 
 use crate::asset::{ENTRY, Files, Folder, resolve};

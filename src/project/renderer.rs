@@ -1,15 +1,13 @@
-//! Renders frames, keeping the maps and images that it has decoded.
+//! Renders frames, keeping the images and meshes that it has decoded or built.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use lru::LruCache;
 
 use super::Frame;
-use crate::asset::builtin;
-use crate::picture::{Profile, Texture};
-use crate::render::{Asset, Assets, Form, Need, Passes, Scene};
+use crate::render::{Asset, Assets, Need, Passes, Scene};
 use crate::source::{Result, fail};
-use crate::{export, import, space};
+use crate::{export, import, mesh};
 
 /// For decoded assets. Those that the current frame needs are kept even beyond it.
 const BUDGET_BYTES: usize = 512 << 20;
@@ -19,6 +17,7 @@ const FRAME_BYTES: usize = 1536 << 20;
 /// Turns frames into pixels. One renderer can serve many threads at once.
 pub struct Renderer {
     cache: Mutex<LruCache<Need, Asset>>,
+    meshes: mesh::Cache,
 }
 
 /// A rendered frame.
@@ -31,10 +30,8 @@ pub struct Image {
 }
 
 impl Image {
-    pub(crate) fn of(scene: &Scene, passes: &Passes) -> Self {
-        let mut rgba = vec![0; scene.width * scene.height * 4];
-        scene.render(0..scene.height, &mut rgba);
-        Self { width: scene.width as u32, height: scene.height as u32, rgba, opaque: passes.background[3] == 255 }
+    pub(crate) fn of(scene: &Scene, rgba: Vec<u8>) -> Self {
+        Self { width: scene.width as u32, height: scene.height as u32, rgba, opaque: scene.passes.background[3] == 255 }
     }
 
     /// Width and height in pixels.
@@ -55,7 +52,7 @@ impl Image {
 
 impl Default for Renderer {
     fn default() -> Self {
-        Self { cache: Mutex::new(LruCache::unbounded()) }
+        Self { cache: Mutex::new(LruCache::unbounded()), meshes: mesh::Cache::default() }
     }
 }
 
@@ -63,6 +60,10 @@ fn bytes_held(asset: &Asset) -> usize {
     match asset {
         Asset::Texture(texture) => texture.bytes(),
         Asset::Profile(profile) => profile.bytes(),
+        Asset::Relief(relief) => relief.bytes(),
+        Asset::Heights(heights) => size_of_val(&heights.levels[..]),
+        Asset::Mesh(mesh) => mesh.bytes(),
+        Asset::Patches(patches) => size_of_val(&patches[..]),
     }
 }
 
@@ -74,9 +75,9 @@ impl Renderer {
 
     /// Renders a frame on this thread.
     pub fn render(&self, frame: &Frame) -> Result<Image> {
-        let file = |need: &Need| frame.images.iter().find(|image| image.id == need.id).map(|image| &*image.bytes);
+        let file = |need: &Need| frame.assets.get(&need.id).map(|stored| &*stored.bytes);
         let scene = self.prepare(&frame.passes, frame.width as usize, frame.height as usize, file)?;
-        Ok(Image::of(&scene, &frame.passes))
+        Ok(Image::of(&scene, scene.render()?))
     }
 
     fn cache(&self) -> MutexGuard<'_, LruCache<Need, Asset>> {
@@ -86,25 +87,29 @@ impl Renderer {
     /// The assets whose files the host has to supply before `passes` can be prepared.
     #[cfg(target_arch = "wasm32")]
     pub(crate) fn missing(&self, passes: &Passes) -> Vec<Need> {
-        let from_file = |need: &Need| need.id.builtin_name().is_none_or(|name| builtin::MAPS.contains(&name));
+        let from_file =
+            |need: &Need| need.id.builtin_name().is_none_or(|name| crate::asset::builtin::MAPS.contains(&name));
         passes.needs().into_iter().filter(|need| from_file(need) && !self.cache().contains(need)).collect()
     }
 
-    pub(crate) fn prepare<'a>(
-        &self,
-        passes: &Passes,
+    pub(crate) fn prepare<'a, 'b>(
+        &'b self,
+        passes: &'b Passes,
         width: usize,
         height: usize,
         file: impl Fn(&Need) -> Option<&'a [u8]>,
-    ) -> Result<Scene> {
+    ) -> Result<Scene<'b>> {
         let (mut assets, mut bytes) = (Assets::new(), 0);
         // The lock is held while decoding, so that threads wait for an asset instead of each making it.
         let mut cache = self.cache();
         for need in passes.needs() {
-            let asset = cache.try_get_or_insert(need.clone(), || make(&need, file(&need)))?.clone();
+            let asset = cache.try_get_or_insert(need.clone(), || import::asset::decode(&need, file(&need)))?.clone();
             bytes += bytes_held(&asset);
             if bytes > FRAME_BYTES {
-                fail!("this frame's images take more than {} MB; use fewer or smaller ones", FRAME_BYTES >> 20);
+                fail!(
+                    "this frame's images and models take more than {} MB; use fewer or smaller ones",
+                    FRAME_BYTES >> 20
+                );
             }
             assets.insert(need, asset);
         }
@@ -113,20 +118,6 @@ impl Renderer {
         {
             cache.pop_lru();
         }
-        drop(cache);
-        Scene::prepare(passes, width, height, &assets)
+        Ok(Scene { passes, width, height, assets, meshes: &self.meshes })
     }
-}
-
-fn make(need: &Need, file: Option<&[u8]>) -> Result<Asset> {
-    let Form::Texture(wrap) = need.form else {
-        return Ok(Asset::Profile(Arc::new(Profile::new(&space::saturn_rings::generate()))));
-    };
-    let name = need.id.builtin_name();
-    let texels = match file.or_else(|| builtin::map_bytes(name?)) {
-        Some(bytes) => import::image::decode(bytes)?,
-        None if let Some(texels) = name.and_then(space::generated_map) => texels,
-        None => fail!("the image {} has not arrived", need.id),
-    };
-    Ok(Asset::Texture(Arc::new(Texture::new(texels, wrap))))
 }

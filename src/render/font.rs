@@ -2,13 +2,18 @@
 
 use std::sync::LazyLock;
 
-use glam::DVec2;
+use glam::{DVec2, Vec2};
 use harfrust::{Buffer, Font, ShapeOptions, ShaperFont};
 use skrifa::instance::{LocationRef, Size};
 use skrifa::outline::pen::PathElement;
 use skrifa::{FontRef, GlyphId, MetadataProvider};
 
+use super::Align;
 use crate::asset::builtin::FONT;
+use crate::mesh::shapes::flatten;
+
+/// From one baseline to the next, in ems.
+const LINE_HEIGHT: f64 = 1.25;
 
 static SHAPING: LazyLock<Font> = LazyLock::new(|| Font::new(FONT, 0).expect("the bundled font is sound"));
 static OUTLINES: LazyLock<FontRef> = LazyLock::new(|| FontRef::new(FONT).expect("the bundled font is sound"));
@@ -20,9 +25,9 @@ pub(crate) fn missing_character(text: &str) -> Option<char> {
 }
 
 /// A shaped line, in the font's own units with y up.
-pub(super) struct Line {
-    pub glyphs: Vec<(DVec2, Vec<PathElement>)>,
-    pub width: f64,
+struct Line {
+    glyphs: Vec<(DVec2, Vec<PathElement>)>,
+    width: f64,
 }
 
 /// The font's units in an em, and in the height of a capital.
@@ -32,7 +37,7 @@ pub(super) fn em_and_capital() -> (f64, f64) {
 }
 
 /// Shapes one line, with `spacing` more units between its letters.
-pub(super) fn shape(text: &str, spacing: f64) -> Line {
+fn shape(text: &str, spacing: f64) -> Line {
     let mut buffer = Buffer::new();
     buffer.push_str(&text.replace(char::is_whitespace, " "));
     buffer.guess_segment_properties();
@@ -51,4 +56,42 @@ pub(super) fn shape(text: &str, spacing: f64) -> Line {
     }
     line.width -= spacing;
     line
+}
+
+/// Each letter's outlines as polygons, a capital one unit high, with the origin halfway up the block of capitals.
+pub(super) fn figures(text: &str, align: Align, spacing: f32, tolerance: f32) -> Vec<Vec<Vec<Vec2>>> {
+    let ((em, capital), mut figures) = (em_and_capital(), Vec::new());
+    for (origin, path) in lay_out(text, align, f64::from(spacing) * capital / em) {
+        let point = |x: f32, y: f32| (origin.as_vec2() + Vec2::new(x, y)) / capital as f32;
+        let mut outlines: Vec<Vec<Vec2>> = Vec::new();
+        for element in path {
+            let from = outlines.last().and_then(|outline| outline.last().copied()).unwrap_or_default();
+            match (element, outlines.last_mut()) {
+                (PathElement::MoveTo { x, y }, _) => outlines.push(vec![point(x, y)]),
+                (PathElement::LineTo { x, y }, Some(outline)) => outline.push(point(x, y)),
+                (PathElement::QuadTo { cx0, cy0, x, y }, Some(outline)) => {
+                    let (control, to) = (point(cx0, cy0), point(x, y));
+                    flatten([from, control.lerp(from, 1.0 / 3.0), control.lerp(to, 1.0 / 3.0), to], tolerance, outline);
+                }
+                (PathElement::CurveTo { cx0, cy0, cx1, cy1, x, y }, Some(outline)) => {
+                    flatten([from, point(cx0, cy0), point(cx1, cy1), point(x, y)], tolerance, outline);
+                }
+                _ => {}
+            }
+        }
+        figures.push(outlines);
+    }
+    figures
+}
+
+/// The glyphs of one or more lines and their places, in the font's own units. `spacing` is in ems.
+pub(super) fn lay_out(text: &str, align: Align, spacing: f64) -> Vec<(DVec2, Vec<PathElement>)> {
+    let ((em, capital), mut glyphs) = (em_and_capital(), Vec::new());
+    let mut baseline = (text.lines().count() as f64 - 1.0) * LINE_HEIGHT * em / 2.0 - capital / 2.0;
+    for line in text.lines().map(|text| shape(text, spacing * em)) {
+        let start = DVec2::new(-line.width * f64::from(align as u8) / 2.0, baseline);
+        glyphs.extend(line.glyphs.into_iter().map(|(offset, path)| (start + offset, path)));
+        baseline -= LINE_HEIGHT * em;
+    }
+    glyphs
 }

@@ -7,11 +7,11 @@ use std::f64::consts::{PI, TAU};
 use glam::{DAffine3, DVec3, Vec3, Vec4};
 
 use super::lens::invert;
-use super::{Card, Casters, Glow, Half, Lens, Lines, Pass, Passes, Planet, Rings, Target, Text};
+use super::{Card, Casters, Glow, Half, Lens, Lines, Pass, Passes, Planet, Rings, Solids, Target, Text};
 
 const PAPER: [u8; 4] = [0, 0, 0, 255];
-const INK: Vec4 = Vec4::new(0.8, 0.86, 0.92, 1.0);
-const FAINT_INK: Vec4 = Vec4::new(0.1, 0.15, 0.22, 1.0);
+pub(super) const INK: Vec4 = Vec4::new(0.8, 0.86, 0.92, 1.0);
+pub(super) const FAINT_INK: Vec4 = Vec4::new(0.1, 0.15, 0.22, 1.0);
 const STEPS: usize = 120;
 
 fn circle(centre: DVec3, u: DVec3, v: DVec3) -> Vec<DVec3> {
@@ -112,7 +112,8 @@ fn sketch(passes: &[Pass]) -> Vec<Pass> {
         Pass::Card(it) => vec![card(it)],
         Pass::Glow(it) => vec![glow(it)],
         Pass::Text(it) => vec![Text { color: INK * it.color.w, ..it.clone() }.into()],
-        Pass::Composite(_) | Pass::Lines(_) | Pass::Spot(_) | Pass::Stars(_) => vec![pass.clone()],
+        Pass::Solids(it) => vec![Solids { outline: true, lights: Vec::new(), ..it.clone() }.into()],
+        Pass::Composite(_) | Pass::Shutter(_) | Pass::Lines(_) | Pass::Spot(_) | Pass::Stars(_) => vec![pass.clone()],
     };
     passes.iter().flat_map(sketched).collect()
 }
@@ -121,6 +122,6 @@ impl Passes {
     pub fn line_test(&self) -> Self {
         let targets =
             self.targets.iter().map(|target| Target { name: target.name.clone(), passes: sketch(&target.passes) });
-        Self { background: PAPER, targets: targets.collect(), frame: sketch(&self.frame) }
+        Self { background: PAPER, samples: 1, targets: targets.collect(), frame: sketch(&self.frame) }
     }
 }

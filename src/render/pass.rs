@@ -33,10 +33,16 @@ macro_rules! passes {
                 }
             }
 
-            /// The pass as the `pass` command spells it: its kind, and its fields.
-            pub fn to_json(&self) -> serde_json::Result<(&'static str, String)> {
+            pub fn kind(&self) -> &'static str {
                 match self {
-                    $(Self::$kind(pass) => Ok(($word, serde_json::to_string(pass)?))),*
+                    $(Self::$kind(_) => $word),*
+                }
+            }
+
+            /// Its fields, as the `pass` command spells them.
+            pub fn to_json(&self) -> serde_json::Result<String> {
+                match self {
+                    $(Self::$kind(pass) => serde_json::to_string(pass)),*
                 }
             }
 
@@ -63,12 +69,23 @@ passes! {
     "lines" Lines,
     "planet" Planet,
     "rings" Rings,
+    "shutter" Shutter,
+    "solids" Solids,
     "spot" Spot,
     "stars" Stars,
     "text" Text,
 }
 
 impl Pass {
+    /// The targets that it reads.
+    pub fn sources(&self) -> &[String] {
+        match self {
+            Self::Composite(composite) => std::slice::from_ref(&composite.target),
+            Self::Shutter(shutter) => &shutter.moments,
+            _ => &[],
+        }
+    }
+
     pub fn needs(&self) -> Vec<Need> {
         let mut needs = Vec::new();
         self.renderer().needs(&mut needs);
@@ -87,6 +104,8 @@ pub(crate) struct Target {
 pub(crate) struct Passes {
     /// 8-bit sRGB with straight alpha.
     pub background: [u8; 4],
+    /// How many pictures are averaged.
+    pub samples: u32,
     pub targets: Vec<Target>,
     /// What is drawn on the frame itself, after every target.
     pub frame: Vec<Pass>,

@@ -1,15 +1,21 @@
-//! Prepares a frame's passes once, then runs any rows through them, a band at a time.
+//! Prepares a frame's passes, then runs any rows through them, a band at a time.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{DVec2, Vec4};
+use glam::DVec2;
 
-use super::{Pass, Passes};
+use super::{Pass, Passes, Sample};
 use crate::asset::AssetId;
-use crate::picture::{BAND_ROWS, Band, Color, Profile, Texture, Wrap};
+use crate::mesh::patch::Patch;
+use crate::mesh::{self, Mesh};
+use crate::picture::lanes::LANES;
+use crate::picture::{BAND_ROWS, Band, Color, Heights, Profile, Quad, Relief, Texture, Wrap};
 use crate::source::{Result, did_you_mean, fail, limits, quoted};
+
+/// A frame of many samples is summed this many pixels at a time.
+const SUMMED_PIXELS: usize = 4 << 20;
 
 /// A pass made ready for one size of frame.
 pub(super) trait Painter: Send + Sync {
@@ -20,7 +26,18 @@ pub(super) trait Painter: Send + Sync {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Form {
     Texture(Wrap),
+    /// A texture without its alpha.
+    Opaque(Wrap),
+    /// A texture of plain numbers, not of sRGB colours.
+    Levels(Wrap),
+    Relief {
+        wrap: Wrap,
+        normals: bool,
+    },
+    Heights,
     Profile,
+    Mesh,
+    Patches,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -32,7 +49,11 @@ pub(crate) struct Need {
 #[derive(Clone)]
 pub(crate) enum Asset {
     Texture(Arc<Texture>),
+    Relief(Arc<Relief>),
+    Heights(Arc<Heights>),
     Profile(Arc<Profile>),
+    Mesh(Arc<Mesh>),
+    Patches(Arc<[Patch]>),
 }
 
 pub(crate) type Assets = HashMap<Need, Asset>;
@@ -44,8 +65,8 @@ pub(super) struct Stack {
     work: usize,
 }
 
-impl Stack {
-    pub fn paint(&self, band: &mut Band) {
+impl Painter for Arc<Stack> {
+    fn paint(&self, band: &mut Band) {
         self.painters.iter().for_each(|painter| painter.paint(band));
     }
 }
@@ -53,11 +74,19 @@ impl Stack {
 /// What a pass may use while it is prepared.
 pub(super) struct Setup<'a> {
     pub size: DVec2,
+    /// `None` for a frame of one sample, and for a draft.
+    pub sample: Option<Sample>,
+    pub meshes: &'a mesh::Cache,
     assets: &'a Assets,
     targets: HashMap<&'a str, Arc<Stack>>,
 }
 
 impl Setup<'_> {
+    pub fn asset(&self, need: &Need) -> Result<&Asset> {
+        let Some(asset) = self.assets.get(need) else { fail!("the asset {} has not arrived", need.id) };
+        Ok(asset)
+    }
+
     pub fn texture(&self, id: &AssetId, wrap: Wrap) -> Result<Arc<Texture>> {
         match self.assets.get(&Need { id: id.clone(), form: Form::Texture(wrap) }) {
             Some(Asset::Texture(texture)) => Ok(texture.clone()),
@@ -80,13 +109,22 @@ impl Setup<'_> {
         Ok(stack.clone())
     }
 
+    /// The target that a pass reads for this sample.
+    fn read_by<'a>(&self, pass: &'a Pass) -> Option<&'a str> {
+        match pass {
+            Pass::Composite(composite) => Some(&composite.target),
+            Pass::Shutter(shutter) => shutter.moment(self.sample),
+            _ => None,
+        }
+    }
+
     fn stack(&self, passes: &[Pass]) -> Result<Arc<Stack>> {
         let mut stack = Stack { painters: Vec::new(), work: passes.len() };
         for pass in passes {
             stack.painters.extend(pass.renderer().prepare(self)?);
-            if let Pass::Composite(composite) = pass {
+            if let Some(target) = self.read_by(pass) {
                 // Each level of targets also holds a band of its own, so it counts for more than one pass.
-                stack.work += self.target(&composite.target)?.work + limits::PASSES / 1000;
+                stack.work += self.target(target)?.work + limits::PASSES / 1000;
             }
             if stack.work > 2 * limits::PASSES {
                 fail!("this frame's targets are read too many times; composite fewer of them");
@@ -96,31 +134,71 @@ impl Setup<'_> {
     }
 }
 
-pub(crate) struct Scene {
+/// A frame's passes at one size, with their assets. Rows start at a multiple of `BAND_ROWS`, and are written as 8-bit
+/// sRGB with straight alpha.
+pub(crate) struct Scene<'a> {
+    pub passes: &'a Passes,
     pub width: usize,
     pub height: usize,
-    background: Vec4,
-    frame: Arc<Stack>,
+    pub assets: Assets,
+    pub meshes: &'a mesh::Cache,
 }
 
-impl Scene {
-    pub fn prepare(passes: &Passes, width: usize, height: usize, assets: &Assets) -> Result<Self> {
-        let mut setup = Setup { size: DVec2::new(width as f64, height as f64), assets, targets: HashMap::new() };
-        for target in &passes.targets {
+impl Scene<'_> {
+    /// Calls `take` with each band of `rows`.
+    pub fn paint(&self, sample: Option<Sample>, rows: Range<usize>, mut take: impl FnMut(&Band)) -> Result<()> {
+        let (size, targets) = (DVec2::new(self.width as f64, self.height as f64), HashMap::new());
+        let mut setup = Setup { size, sample, meshes: self.meshes, assets: &self.assets, targets };
+        let mut read: HashSet<&str> = self.passes.frame.iter().filter_map(|pass| setup.read_by(pass)).collect();
+        for target in self.passes.targets.iter().rev() {
+            if read.contains(target.name.as_str()) {
+                read.extend(target.passes.iter().filter_map(|pass| setup.read_by(pass)));
+            }
+        }
+        for target in self.passes.targets.iter().filter(|target| read.contains(target.name.as_str())) {
             let stack = setup.stack(&target.passes)?;
             setup.targets.insert(&target.name, stack);
         }
-        let background = Color::from_levels(passes.background).linear(1.0);
-        Ok(Self { width, height, background, frame: setup.stack(&passes.frame)? })
+
+        let frame = setup.stack(&self.passes.frame)?;
+        let mut band = Band::new(self.width, Color::from_levels(self.passes.background).linear(1.0));
+        for top in rows.clone().step_by(BAND_ROWS) {
+            band.start(top..rows.end.min(top + BAND_ROWS));
+            frame.paint(&mut band);
+            take(&band);
+        }
+        Ok(())
     }
 
-    /// Writes `rows` as 8-bit sRGB with straight alpha. The first row is a multiple of `BAND_ROWS`.
-    pub fn render(&self, rows: Range<usize>, out: &mut [u8]) {
-        let mut band = Band::new(self.width, self.background);
-        for (top, bytes) in rows.clone().step_by(BAND_ROWS).zip(out.chunks_mut(self.width * 4 * BAND_ROWS)) {
-            band.start(top..rows.end.min(top + BAND_ROWS));
-            self.frame.paint(&mut band);
-            band.encode(bytes);
+    /// The quads that hold the sums of one row.
+    pub fn stride(&self) -> usize {
+        self.width.div_ceil(LANES)
+    }
+
+    /// Adds a sample to `sums`, which hold those before it, and writes their mean.
+    pub fn add(&self, index: u32, rows: Range<usize>, sums: &mut [Quad], out: Option<&mut [u8]>) -> Result<()> {
+        let mut sums = sums.chunks_mut(self.stride() * BAND_ROWS);
+        let mut out = out.into_iter().flat_map(|out| out.chunks_mut(self.width * 4 * BAND_ROWS));
+        let sample = Sample { index, count: self.passes.samples };
+        self.paint(Some(sample), rows, |band| band.accumulate(sums.next().unwrap_or_default(), index + 1, out.next()))
+    }
+
+    /// The finished frame.
+    pub fn render(&self) -> Result<Vec<u8>> {
+        let (mut rgba, row_bytes, samples) =
+            (vec![0; self.width * self.height * 4], self.width * 4, self.passes.samples);
+        if samples <= 1 {
+            self.paint(None, 0..self.height, |band| band.encode(&mut rgba[band.rows.start * row_bytes..]))?;
+            return Ok(rgba);
         }
+        let at_a_time = (SUMMED_PIXELS / self.width).next_multiple_of(BAND_ROWS);
+        for (top, out) in (0..self.height).step_by(at_a_time).zip(rgba.chunks_mut(at_a_time * row_bytes)) {
+            let rows = top..self.height.min(top + at_a_time);
+            let mut sums = vec![Quad::CLEAR; self.stride() * rows.len()];
+            for index in 0..samples {
+                self.add(index, rows.clone(), &mut sums, (index + 1 == samples).then_some(&mut *out))?;
+            }
+        }
+        Ok(rgba)
     }
 }

@@ -12,12 +12,10 @@ use crate::picture::lanes::{LANES, Lanes};
 use crate::picture::{Band, Quad};
 use crate::source::Result;
 
-/// From one baseline to the next, in ems.
-const LINE_HEIGHT: f64 = 1.25;
 /// Outlines are held within this many pixels of the frame, which is as far as the rasteriser's integers reach.
 const OVERHANG: f64 = 4096.0;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Align {
     Left,
@@ -39,7 +37,7 @@ pub(crate) struct Text {
 
 impl Draw for Text {
     fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>> {
-        let (em, capital) = font::em_and_capital();
+        let (em, _) = font::em_and_capital();
         let scale = Lens::Flat.focal(setup.size.y);
         let pixel_from_font = DAffine2::from_scale_angle_translation(DVec2::new(scale, -scale), 0.0, setup.size / 2.0)
             * self.pose
@@ -48,20 +46,10 @@ impl Draw for Text {
             return Ok(None);
         }
 
-        let mut glyphs = Vec::new();
-        let mut baseline = (self.text.lines().count() as f64 - 1.0) * LINE_HEIGHT * em / 2.0 - capital / 2.0;
-        for text in self.text.lines() {
-            let line = font::shape(text, self.spacing * em);
-            let start = DVec2::new(-line.width * f64::from(self.align as u8) / 2.0, baseline);
-            for (offset, path) in &line.glyphs {
-                glyphs.extend(Glyph::new(
-                    path,
-                    pixel_from_font * DAffine2::from_translation(start + offset),
-                    setup.size,
-                ));
-            }
-            baseline -= LINE_HEIGHT * em;
-        }
+        let glyph = |(place, path): &(DVec2, Vec<PathElement>)| {
+            Glyph::new(path, pixel_from_font * DAffine2::from_translation(*place), setup.size)
+        };
+        let glyphs = font::lay_out(&self.text, self.align, self.spacing).iter().filter_map(glyph).collect();
         Ok(Some(Box::new(Prepared { glyphs, color: self.color.into() })))
     }
 }

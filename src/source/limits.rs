@@ -17,6 +17,20 @@ pub const COMMANDS: u64 = 2_000_000;
 /// Commands run and symbols read for one frame.
 pub const FRAME_STEPS: u64 = 10_000_000;
 pub const PASSES: usize = 20_000;
+pub const SOLIDS: usize = 200_000;
+/// In one model file, and in one frame with every copy counted.
+pub const MESH_TRIANGLES: usize = 5_000_000;
+pub const FRAME_TRIANGLES: usize = 20_000_000;
+pub const PATCHES: usize = 100_000;
+/// Along a side.
+pub const TERRAIN_CELLS: u32 = 1500;
+/// Of one polygon, profile, outline or line.
+pub const POINTS: usize = 10_000;
+/// Bends and twists inside each other.
+pub const WARPS: usize = 8;
+/// Transparent surfaces behind each other. Any more are not seen.
+pub const CLEAR_LAYERS: usize = 64;
+pub const SAMPLES: u32 = 1024;
 pub const SHOTS: usize = 10_000;
 pub const LAYERS: usize = 1000;
 pub const PUSHES: usize = 10_000;

@@ -213,9 +213,9 @@ impl Studio {
         Ok(serde_json::to_string(&passes)?)
     }
 
-    /// The file of an image that passes name.
+    /// The bytes of an image or a mesh that passes name.
     pub fn asset(&self, id: &str) -> Option<Vec<u8>> {
         let mut films = self.held.iter().chain([self.project.film()]);
-        films.find_map(|film| film.images.get(&AssetId::from(id))).map(|image| image.bytes.to_vec())
+        films.find_map(|film| film.assets.get(&AssetId::from(id))).map(|stored| stored.bytes.to_vec())
     }
 }

@@ -15,6 +15,7 @@ const ORDER: &[&[&str]] = &[
     &["space", "molecule", "cel", "model"],
     &["anim"],
     &["render"],
+    &["mesh"],
     &["picture"],
     &["scheme"],
     &["asset"],

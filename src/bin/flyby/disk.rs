@@ -60,10 +60,16 @@ pub fn load(film: &Path) -> Result<Project> {
         return Project::unpack(&bytes).map_err(|error| format!("{} cannot be opened: {error}", film.display()).into());
     }
     let script = if film.is_dir() { film.join("film.fly") } else { film.to_owned() };
+    let (folder, entry) = around(&script)?;
+    Ok(Project::new(folder, &entry))
+}
+
+/// The folder that a file is in, and its name there.
+pub fn around(script: &Path) -> Result<(impl Folder + 'static, String)> {
     let read = || -> io::Result<Disk> {
         let entry = match script.file_name() {
-            Some(name) if film != Path::new("-") => {
-                (name.to_string_lossy().into_owned(), read_all(File::open(&script)?)?)
+            Some(name) if script != Path::new("-") => {
+                (name.to_string_lossy().into_owned(), read_all(File::open(script)?)?)
             }
             _ => (STANDARD_INPUT.into(), read_all(io::stdin())?),
         };
@@ -75,7 +81,7 @@ pub fn load(film: &Path) -> Result<Project> {
     let hint = longer.map_or(String::new(), |path| format!("; did you mean {}?", path.display()));
     let disk = read().map_err(|error| format!("cannot read {}: {error}{hint}", script.display()))?;
     let entry = disk.entry.0.clone();
-    Ok(Project::new(disk, &entry))
+    Ok((disk, entry))
 }
 
 /// Shows the project's warnings, or fails with its mistake.

@@ -6,6 +6,7 @@ mod options;
 mod render;
 
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -46,8 +47,26 @@ fn perform(task: Task) -> Result<()> {
         }
         Task::Dump { film, frame } => print(&disk::open(&film)?.frame(frame)?.dump()?),
         Task::Pack { film, out } => disk::save(&out, &disk::open(&film)?.pack()?),
+        Task::Info { file, json } => {
+            let (folder, name) = disk::around(&file)?;
+            let info = flyby::Info::of(folder, &name)?;
+            print(&if json { format!("{}\n", info.to_json()) } else { info.to_string() })
+        }
+        Task::Compile { model, out } => compile(&model, &out.unwrap_or_else(|| model.with_extension("flym"))),
         Task::Reference => print(&flyby::reference()),
     }
+}
+
+fn compile(model: &Path, out: &Path) -> Result<()> {
+    if out.canonicalize().is_ok_and(|out| model.canonicalize().is_ok_and(|model| model == out)) {
+        return Err(format!("{} would be written over; give --out another name", model.display()).into());
+    }
+    let (folder, name) = disk::around(model)?;
+    let compiled = flyby::Compiled::of(folder, &name)?;
+    disk::save(out, &compiled.bytes)?;
+    compiled.skipped.iter().for_each(|what| report(format_args!("warning: {name} is compiled without {what}")));
+    report(format_args!("{}, {} kB", out.display(), compiled.bytes.len().div_ceil(1000)));
+    Ok(())
 }
 
 fn observe(project: &mut flyby::Project) -> Result<()> {

@@ -44,6 +44,22 @@ pub enum Task {
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
     },
+    /// Print the figures of a model or an image
+    Info {
+        /// An OBJ, STL, glTF, GLB, .bpt or .flym model, or a PNG or JPEG image
+        file: PathBuf,
+        /// Print them as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Turn a model, or the solids that a script draws, into a .flym file that loads faster
+    Compile {
+        /// A .fly or .scm script, or an OBJ, STL, glTF, GLB or .bpt model
+        model: PathBuf,
+        /// The file to write [default: MODEL with the ending .flym]
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
     /// Time how long a frame takes to evaluate and render, warm, without encoding
     Bench(Bench),
     /// Print the reference of every command, in Markdown

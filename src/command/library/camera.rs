@@ -1,11 +1,9 @@
-//! The camera and the lights of a layer.
+//! The camera of a layer.
 
 use crate::command::Session;
-use crate::command::declare::{Action, Command, Home, POINT, Type, number, parameter};
-use crate::film::{Arguments, Stage, Step, Viewpoint};
-use crate::picture::Color;
-use crate::render::Sun;
-use crate::source::{Result, fail, limits};
+use crate::command::declare::{Action, Command, Home, POINT, number};
+use crate::film::{Arguments, Viewpoint};
+use crate::source::Result;
 
 pub fn commands() -> Vec<Command> {
     vec![
@@ -37,22 +35,28 @@ pub fn commands() -> Vec<Command> {
             .sets(Home::Layer, |_| vec!["fov".into()])
             .help("Sets the layer's vertical field of view. It is 40 until set, and is the symbol fov.")
             .example("camera 0 0 5\nfov 30\nplanet"),
-        Command::new("light", Action::Step(light))
-            .takes(&[parameter("kind", Type::Choice(&["sun"]))])
-            .takes(&POINT)
-            .option("color", &[parameter("color", Type::Color)])
-            .option("intensity", &[number("intensity").or(1.0)])
-            .nameable()
+        Command::new("aperture", Action::Run(aperture))
+            .takes(&[number("aperture")])
+            .option("focus", &[number("focus")])
+            .sets(Home::Layer, |_| vec!["aperture".into()])
             .help(
-                "Adds a distant light; X Y Z points towards it. It lights the whole layer, and transforms do not move it. \
-                 A layer with no light has one over the viewer's left shoulder.",
+                "Gives the layer's solids depth of field, through a lens this many units wide. They are sharp at the \
+                 distance of focus, or else of the point that the camera looks at. Its symbols are aperture and focus.",
             )
-            .example("camera 0 0 5\nlight sun -1 0.3 0.5 color wheat\nplanet"),
-        Command::new("shadows", Action::Run(shadows))
-            .takes(&[parameter("state", Type::Choice(&["on", "off"]))])
-            .sets(Home::Layer, |_| vec!["layer shadows".into()])
-            .help("Sets whether the layer's objects shadow and eclipse each other. They do until it is set.")
-            .example("show saturn\nshadows off"),
+            .example("camera 0 1 5\naperture 0.3\nsphere 0.5\ntranslate 1.5 0 -4\nsphere 0.5"),
+        Command::new("shutter", Action::Run(set_each))
+            .takes(&[number("shutter")])
+            .sets(Home::Layer, |_| vec!["shutter".into()])
+            .help("Blurs the layer's motion over this share of the time to the next frame. A film camera's is 0.5.")
+            .example("key x 0 -800\nkey x 8 800\nshutter 0.5\ntranslate x 0 0\ndisc 60"),
+        Command::new("samples", Action::Run(set_each))
+            .takes(&[number("samples")])
+            .sets(Home::Layer, |_| vec!["samples".into()])
+            .help(
+                "Sets how many jittered pictures are averaged into each frame. It is 32 if the layer has an aperture, a \
+                 shutter or a light with a size, and otherwise 1. With more than one, a sky light casts shadows too.",
+            )
+            .example("camera 0 2 5\nsamples 16\nsphere 0.6\ntranslate 0 -0.7 0\nbox 8 0.2 8"),
     ]
 }
 
@@ -73,21 +77,14 @@ fn fov(session: &mut Session, arguments: &Arguments) -> Result<()> {
     Ok(())
 }
 
-fn shadows(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    session.film.open_layer().no_shadows = &**arguments.name("state") == "off";
+/// Each parameter becomes the setting of its own name.
+fn set_each(session: &mut Session, arguments: &Arguments) -> Result<()> {
+    let settings = arguments.fields.iter().map(|(field, formula)| ((*field).into(), formula.clone()));
+    session.film.open_layer().settings.extend(settings);
     Ok(())
 }
 
-fn light(stage: &mut Stage, step: &Step) -> Result<()> {
-    let Some(toward) = stage.point(step)?.try_normalize() else {
-        fail!(at step.arguments["x"].span, "a light needs a direction; make one of X, Y and Z other than 0");
-    };
-    if stage.suns.len() >= limits::LIGHTS {
-        fail!("a layer has at most {} lights; remove some", limits::LIGHTS);
-    }
-    let opacity = stage.optional_number(step, "opacity")?.unwrap_or(1.0).clamp(0.0, 1.0);
-    let intensity = stage.number(step, "intensity")?.clamp(0.0, 1e6) * opacity;
-    let color = stage.color(step, "color")?.unwrap_or(Color::WHITE).linear(intensity).truncate();
-    stage.suns.push(Sun { toward: stage.camera.from_world.matrix3 * toward, color, radius: 0.0 });
-    Ok(())
+fn aperture(session: &mut Session, arguments: &Arguments) -> Result<()> {
+    session.film.open_layer().settings.remove("focus");
+    set_each(session, arguments)
 }

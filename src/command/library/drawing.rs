@@ -51,11 +51,12 @@ fn disc(stage: &mut Stage, step: &Step) -> Result<()> {
     })
 }
 
-fn text(stage: &mut Stage, step: &Step) -> Result<()> {
+/// The parameter `text`.
+pub(super) fn written(stage: &mut Stage, step: &Step) -> Result<String> {
     let value = stage.value(step, "text").map_err(|error| match &step.arguments["text"].expression {
-        Expression::Symbol(word) if error.is_at(&step.arguments["text"].span) => {
-            error.reworded(|_| format!("no symbol is called {0}; put text in double quotes: text {0}", quoted(word)))
-        }
+        Expression::Symbol(word) if error.is_at(&step.arguments["text"].span) => error.reworded(|_| {
+            format!("no symbol is called {0}; put text in double quotes: {1} {0}", quoted(word), step.command)
+        }),
         _ => error,
     });
     let text = match value? {
@@ -66,16 +67,24 @@ fn text(stage: &mut Stage, step: &Step) -> Result<()> {
         let message = format!("the font has no {}, so a box stands in for it", quoted(&missing.to_string()));
         stage.warn(message, &step.arguments["text"].span);
     }
+    Ok(text)
+}
+
+pub(super) fn alignment(step: &Step) -> Align {
+    match step.arguments.word("align").map(|align| &**align) {
+        Some("left") => Align::Left,
+        Some("right") => Align::Right,
+        _ => Align::Center,
+    }
+}
+
+fn text(stage: &mut Stage, step: &Step) -> Result<()> {
+    let (text, align) = (written(stage, step)?, alignment(step));
     let at = DVec2::new(stage.number(step, "x")?, stage.number(step, "y")?);
     let (size, spacing) = (stage.number(step, "size")?, stage.number(step, "spacing")?);
     if size < 0.0 {
         fail!(at step.arguments["size"].span, "the size of text cannot be negative; use 0 or more");
     }
-    let align = match step.arguments.word("align").map(|align| &**align) {
-        Some("left") => Align::Left,
-        Some("right") => Align::Right,
-        _ => Align::Center,
-    };
 
     let (lens, DAffine3 { matrix3, translation }) = (stage.camera.lens, stage.pose());
     let turn = if lens == Lens::Flat { DMat2::from_mat3(matrix3) } else { DMat2::IDENTITY };

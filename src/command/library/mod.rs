@@ -4,12 +4,16 @@ mod camera;
 mod debugging;
 mod drawing;
 mod editing;
+mod files;
 mod film;
 mod help;
+mod lights;
+mod models;
 mod objects;
 mod passes;
 mod planets;
 mod shots;
+mod solids;
 pub(super) mod space;
 mod surface;
 mod symbols;
@@ -29,10 +33,13 @@ pub(super) fn all() -> Vec<Library> {
         ("Shot lists", shots::commands()),
         ("Symbols", symbols::commands()),
         ("Space", space::commands()),
-        ("Camera and light", camera::commands()),
+        ("Camera", camera::commands()),
+        ("Light", lights::commands()),
         ("Transforms", transform::commands()),
-        ("Objects and files", objects::commands()),
+        ("Objects", objects::commands()),
+        ("Files", files::commands()),
         ("Surface", surface::commands()),
+        ("Solids", solids::commands()),
         ("Planets", planets::commands()),
         ("Text and shapes", drawing::commands()),
         ("Passes", passes::commands()),

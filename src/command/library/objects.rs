@@ -1,4 +1,4 @@
-//! Objects, loops, and what comes from other files.
+//! Objects and loops.
 
 use std::sync::Arc;
 
@@ -9,9 +9,8 @@ use crate::command::declare::{Action, Command, Home, Type, number, parameter};
 use crate::command::session::Body;
 use crate::command::{Session, Statement};
 use crate::film::{Arguments, Image, Object, Stage, Step, Thing};
-use crate::import;
 use crate::render::{Card, Lens};
-use crate::source::{Located, Result, did_you_mean, fail, quoted};
+use crate::source::{Result, did_you_mean, fail, quoted};
 
 pub fn commands() -> Vec<Command> {
     vec![
@@ -27,10 +26,16 @@ pub fn commands() -> Vec<Command> {
         Command::new("draw", Action::Step(draw))
             .takes(&[parameter("name", Type::Thing)])
             .takes_many(&[parameter("value", Type::Any)])
+            .option("clip", &[parameter("clip", Type::Text)])
+            .option("frame", &[number("frame")])
+            .option("loop", &[])
+            .option("fit", &[])
             .nameable()
             .help(
-                "Draws an object, with a value for each of its parameters, or an image. An image is one unit a pixel \
-                 in a flat layer, and 2 units high in one with a camera. With as, an object's parameters are fields too.",
+                "Draws an object, with a value for each of its parameters; or an image, or a model. An image is one unit a \
+                 pixel in a flat layer, and 2 units high in one with a camera. A model plays its first clip, or the one \
+                 named, or none, at the shot's frame or the one given; fit centres it in a sphere of radius 1. With as, \
+                 an object's parameters are fields too, and so are a model's morph targets and each NODE.turn-x, -y and -z.",
             )
             .example("object dot r\n  disc r\nend\ndraw dot 50 as pulse\nkey pulse.r 0 50\nkey pulse.r 24 200"),
         Command::new("repeat", Action::Block(repeat))
@@ -40,16 +45,9 @@ pub fn commands() -> Vec<Command> {
                  only draw, FROM and TO may change with the frame. It never counts down.",
             )
             .example("repeat i 1 12\n  push\n  translate (* 400 (sind (* i 30))) (* 400 (cosd (* i 30))) 0\n  text i\n  pop\nend"),
-        Command::new("load", Action::Run(load))
-            .takes(&[parameter("file", Type::File)])
-            .help("Runs another script, .fly or .scm, as if it stood here. FILE is relative to the script that names it.")
-            .example("load \"titles.fly\""),
-        Command::new("use", Action::Run(use_file))
-            .takes(&[parameter("file", Type::File)])
-            .needs("as", &[parameter("as", Type::NewName)])
-            .sets(Home::Definition, |arguments| vec![format!("thing {}", arguments.name("as"))])
-            .help("Brings in a PNG or JPEG image, for draw and texture.")
-            .example("use \"map.png\" as clouds\ncamera 0 0 4\ntexture clouds\nplanet"),
+        Command::new("sketch", Action::Block(sketch))
+            .help("Gives an object a simpler drawing for the line test: the lines and solids up to end. They are not in the picture.")
+            .example("object ball\n  sphere 1\n  sketch\n    line 0 -1 0  0 1 0\n  end\nend\ncamera 0 0 5\ndraw ball"),
     ]
 }
 
@@ -79,7 +77,13 @@ fn draw(stage: &mut Stage, step: &Step) -> Result<()> {
         let usage: String = parameters.iter().map(|parameter| format!(" {}", parameter.to_uppercase())).collect();
         fail!("{} takes {} values, not {given}; write draw {name}{usage}", quoted(name), parameters.len());
     }
+    if let Some(field) = ["clip", "frame", "loop", "fit"].into_iter().find(|field| step.arguments.get(field).is_some())
+        && !matches!(thing, Thing::Model(_))
+    {
+        fail!(at step.arguments[field].span, "{field} is for models, and {} is {thing}; remove it", quoted(name));
+    }
     match thing {
+        Thing::Model(model) => super::models::draw(stage, step, model),
         Thing::Image(image) => draw_image(stage, image),
         Thing::Object(object) => {
             let mut locals = Vec::new();
@@ -107,7 +111,7 @@ fn counts(from: f64, to: f64) -> impl Iterator<Item = f64> {
 
 fn only_draws(session: &Session, lines: &[Statement]) -> bool {
     lines.iter().all(|line| match session.find(&line.head) {
-        Ok(command) if command.name == "repeat" => only_draws(session, &line.body),
+        Ok(command) if ["repeat", "sketch"].contains(&command.name) => only_draws(session, &line.body),
         Ok(command) => matches!(command.action, Action::Step(_)),
         Err(_) => false,
     })
@@ -149,26 +153,16 @@ fn repeat_steps(stage: &mut Stage, step: &Step) -> Result<()> {
     Ok(())
 }
 
-fn load(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    let file = session.file(&arguments["file"])?;
-    session.run_file(&file).map_err(|error| error.via("loaded from", &arguments.span))
-}
-
-fn use_file(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    let file = session.file(&arguments["file"])?;
-    let (width, height) = match file.image_size.get() {
-        Some(size) => *size,
-        // Decoding it whole, once, finds damage now instead of in the middle of a render.
-        None => {
-            let reword = |cause: &str| format!("{} cannot be used: {cause}", quoted(&file.path));
-            let image = import::image::decode(&file.bytes)
-                .map_err(|error| error.reworded(reword))
-                .at(&arguments["file"].span)?;
-            *file.image_size.get_or_init(|| (image.width as u32, image.height as u32))
-        }
-    };
-    let image = Image { id: file.id().clone(), path: file.path.clone(), bytes: file.bytes.clone(), width, height };
-    session.film.images.insert(image.id.clone(), image.clone());
-    session.film.things.insert(arguments.name("as").clone(), Thing::Image(image));
+fn sketch(session: &mut Session, arguments: &Arguments, body: Body) -> Result<()> {
+    if !session.is_collecting() {
+        fail!("a sketch stands in for an object; move it inside one");
+    }
+    let body = session.collect(body, &[])?;
+    session.add(Step {
+        command: "sketch",
+        arguments: arguments.clone(),
+        body,
+        apply: |stage, step| stage.sketch(&step.body),
+    });
     Ok(())
 }

@@ -33,11 +33,14 @@ fn pass(stage: &mut Stage, step: &Step) -> Result<()> {
         stage.film.check_asset(&need).at(place)?;
     }
     let target = step.arguments.word("target");
-    if let Pass::Composite(composite) = &pass {
+    if let Pass::Solids(solids) = &pass {
+        solids.check().at(place)?;
+    }
+    for source in pass.sources() {
         let earlier: Vec<&str> = stage.targets().take_while(|name| target.is_none_or(|own| **own != **name)).collect();
-        if !earlier.contains(&composite.target.as_str()) {
-            let hint = did_you_mean(&composite.target, earlier, "draw on it first, with pass … on NAME");
-            fail!(at place, "no earlier target is called {}{hint}", quoted(&composite.target));
+        if !earlier.contains(&source.as_str()) {
+            let hint = did_you_mean(source, earlier, "draw on it first, with pass … on NAME");
+            fail!(at place, "no earlier target is called {}{hint}", quoted(source));
         }
     }
     match target {

@@ -1,8 +1,12 @@
 //! The surface of what is drawn next.
 
+use glam::Vec2;
+
 use crate::anim::Expression;
+use crate::asset::{AssetId, builtin};
 use crate::command::declare::{Action, Command, Type, number, parameter};
 use crate::film::{Stage, Step, Thing};
+use crate::render::solids::{Bump, Finish};
 use crate::source::{Result, did_you_mean, fail, quoted};
 use crate::space::{Body, map_of};
 
@@ -18,11 +22,34 @@ pub fn commands() -> Vec<Command> {
             .example("opacity 0.5\ndisc 200"),
         Command::new("texture", Action::Step(texture))
             .takes(&[parameter("name", Type::Thing)])
+            .option("tile", &[number("across").or(1.0), number("down").or(1.0)])
             .help(
-                "Covers the planets and discs after it with an image, multiplied by the colour. NAME is from use, a \
-                 body such as earth for its map, or none.",
+                "Covers the solids, planets and discs after it with an image, multiplied by the colour. NAME is from use, \
+                 a body such as earth for its map, checker, or none. On solids, tile repeats it, with the bump and the matte.",
             )
             .example("camera 0 0 4\ntexture earth\nplanet"),
+        Command::new("bump", Action::Step(bump))
+            .takes(&[parameter("name", Type::Thing)])
+            .option("depth", &[number("depth").or(0.005)])
+            .help(
+                "Wrinkles the solids after it by a height image, or none. White stands above black by the depth, as a \
+                 share of the image's width.",
+            )
+            .example("camera 0 0 4\nbump moon depth 0.01\nsphere"),
+        Command::new("matte", Action::Step(matte))
+            .takes(&[parameter("name", Type::Thing)])
+            .help("Makes the solids after it clear where an image is black, and leaves them solid where it is white; or none.")
+            .example("camera 0 0 4\nmatte earth\ncard 3 1.5"),
+        Command::new("finish", Action::Step(finish))
+            .option("rough", &[number("rough").or(0.4)])
+            .option("metal", &[number("metal").or(0.0)])
+            .option("shine", &[number("shine").or(1.0)])
+            .option("unlit", &[number("unlit").or(0.0)])
+            .help(
+                "Sets how the solids after it return light. Rough spreads the highlight, and metal colours it, each from 0 \
+                 to 1. Shine is its strength. Unlit is the share of the colour that shows whatever the light.",
+            )
+            .example("camera 0 0 4\ncolor goldenrod\nfinish rough 0.25 metal 1\nsphere"),
     ]
 }
 
@@ -41,11 +68,37 @@ fn opacity(stage: &mut Stage, step: &Step) -> Result<()> {
 }
 
 fn texture(stage: &mut Stage, step: &Step) -> Result<()> {
-    let (name, place) = (step.arguments.name("name"), &step.arguments["name"].span);
-    stage.pen.texture = match stage.film.things.get(name) {
+    let [across, down] = ["across", "down"].map(|field| stage.number(step, field).map(|it| it.clamp(-1e6, 1e6) as f32));
+    (stage.pen.texture, stage.pen.tiles) = (image(stage, step, "name")?, Vec2::new(across?, down?));
+    Ok(())
+}
+
+fn bump(stage: &mut Stage, step: &Step) -> Result<()> {
+    let depth = stage.number(step, "depth")?.clamp(-1e3, 1e3) as f32;
+    stage.pen.bump = image(stage, step, "name")?.map(|image| Bump { image, depth, normals: false });
+    Ok(())
+}
+
+fn matte(stage: &mut Stage, step: &Step) -> Result<()> {
+    image(stage, step, "name").map(|image| stage.pen.matte = image)
+}
+
+fn finish(stage: &mut Stage, step: &Step) -> Result<()> {
+    let mut share = |field, most: f64| stage.number(step, field).map(|it| it.clamp(0.0, most) as f32);
+    let (rough, metal, shine, unlit) =
+        (share("rough", 1.0)?, share("metal", 1.0)?, share("shine", 25.0)?, share("unlit", 1.0)?);
+    stage.pen.finish = Finish { rough, metal, shine, unlit };
+    Ok(())
+}
+
+/// The image that a parameter names, unless it is `none`.
+pub(super) fn image(stage: &Stage, step: &Step, field: &str) -> Result<Option<AssetId>> {
+    let (name, place) = (step.arguments.name(field), &step.arguments[field].span);
+    Ok(match stage.film.things.get(name) {
         Some(Thing::Image(image)) => Some(image.id.clone()),
         Some(_) => fail!(at place, "{} is not an image; draw it instead", quoted(name)),
         None if name.eq_ignore_ascii_case("none") => None,
+        None if name.eq_ignore_ascii_case(builtin::CHECKER) => Some(AssetId::builtin(builtin::CHECKER)),
         None if let Some(map) = map_of(&name.to_lowercase()) => Some(map),
         None if Body::named(name).is_ok() => fail!(at place, "{} has no map; for a sun, use glow", quoted(name)),
         None => {
@@ -54,6 +107,5 @@ fn texture(stage: &mut Stage, step: &Step) -> Result<()> {
                 did_you_mean(name, known.filter(|known| *known != &**name), "bring one in with use FILE as NAME");
             fail!(at place, "no image is called {}{hint}", quoted(name))
         }
-    };
-    Ok(())
+    })
 }

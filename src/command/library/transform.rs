@@ -4,6 +4,7 @@ use glam::{DAffine3, DVec3};
 
 use crate::command::declare::{Action, Command, POINT, Type, number, parameter};
 use crate::film::{Stage, Step};
+use crate::mesh::{Warp, WarpKind};
 use crate::source::{Result, fail, limits};
 
 pub fn commands() -> Vec<Command> {
@@ -27,6 +28,19 @@ pub fn commands() -> Vec<Command> {
             .may_take(&[number("y"), number("z")])
             .help("Enlarges what is drawn after it, by one factor or by one for each axis.")
             .example("scale 300 270 300\nplanet"),
+        Command::new("bend", Action::Step(|stage, step| warp(stage, step, WarpKind::Bend)))
+            .takes(&[number("angle")])
+            .option("between", &[number("from").or(-1.0), number("to").or(1.0)])
+            .help(
+                "Curls the solids after it from the y axis towards +x, by this angle between two heights. What is below \
+                 stays, and what is above is carried along. Pop takes it off.",
+            )
+            .example("camera 0 0 6\nbend 90\ncylinder 0.25 3"),
+        Command::new("twist", Action::Step(|stage, step| warp(stage, step, WarpKind::Twist)))
+            .takes(&[number("angle")])
+            .option("between", &[number("from").or(-1.0), number("to").or(1.0)])
+            .help("Wrings the solids after it about the y axis, by this angle between two heights. Pop takes it off.")
+            .example("camera 0 1 5\ntwist 120\nbox 0.8 2 0.8 round 0.05"),
     ]
 }
 
@@ -34,15 +48,16 @@ fn push(stage: &mut Stage, _: &Step) -> Result<()> {
     if stage.pen.saved.len() >= limits::PUSHES {
         fail!("more than {} transforms are saved; give each push its pop", limits::PUSHES);
     }
-    stage.pen.saved.push(stage.pen.world_from_object);
+    stage.pen.saved.push((stage.pen.world_from_object, stage.pen.warps.len()));
     Ok(())
 }
 
 fn pop(stage: &mut Stage, _: &Step) -> Result<()> {
-    let Some(saved) = stage.pen.saved.pop() else {
+    let Some((saved, warps)) = stage.pen.saved.pop() else {
         fail!("this pop has no push before it in its layer or object; add one, or remove the pop");
     };
     stage.pen.world_from_object = saved;
+    stage.pen.warps.truncate(warps);
     Ok(())
 }
 
@@ -66,4 +81,19 @@ fn scale(stage: &mut Stage, step: &Step) -> Result<()> {
         None => DVec3::splat(stage.number(step, "x")?),
     };
     stage.transform(DAffine3::from_scale(factors))
+}
+
+fn warp(stage: &mut Stage, step: &Step, kind: WarpKind) -> Result<()> {
+    let [degrees, from, to] =
+        ["angle", "from", "to"].map(|field| stage.number(step, field).map(|it| it.clamp(-1e15, 1e15) as f32));
+    let (degrees, from, to, space) = (degrees?, from?, to?, stage.pen.world_from_object.inverse());
+    if to <= from {
+        fail!(at step.arguments.place("from"), "a {} goes from a lower height to a higher; swap them, or part them", step.command);
+    }
+    if stage.pen.warps.len() >= limits::WARPS {
+        fail!("more than {} bends and twists act at once; take some off with push and pop", limits::WARPS);
+    }
+    // What is scaled to nothing has nothing to bend.
+    stage.pen.warps.extend(space.is_finite().then_some(Warp { kind, degrees, from, to, space }));
+    Ok(())
 }

@@ -1,0 +1,79 @@
+//! What comes from other files.
+
+use crate::anim::{Value, show_number};
+use crate::command::declare::{Action, Command, Home, Type, parameter};
+use crate::command::{Answer, Session};
+use crate::film::{Arguments, Image, Stored, Thing};
+use crate::import::model::{self, Contents};
+use crate::source::{Error, Located, Result, quoted};
+
+pub fn commands() -> Vec<Command> {
+    vec![
+        Command::new("load", Action::Run(load))
+            .takes(&[parameter("file", Type::File)])
+            .help("Runs another script, .fly or .scm, as if it stood here. FILE is relative to the script that names it.")
+            .example("load \"titles.fly\""),
+        Command::new("use", Action::Run(use_file))
+            .takes(&[parameter("file", Type::File)])
+            .needs("as", &[parameter("as", Type::NewName)])
+            .sets(Home::Definition, |arguments| vec![format!("thing {}", arguments.name("as"))])
+            .help(
+                "Brings in an image or a model, for draw. Images are PNG or JPEG, and serve as textures too. Models are \
+                 OBJ, STL, glTF, GLB, .bpt patches or compiled .flym. A warning names whatever is left out.",
+            )
+            .example("use \"map.png\" as clouds\ncamera 0 0 4\ntexture clouds\nplanet"),
+        Command::new("info", Action::Query(info))
+            .takes(&[parameter("file", Type::File)])
+            .help("Prints the size of an image, or a model's triangles, area, bounds, clips, nodes and morph targets.")
+            .example("info \"map.png\""),
+    ]
+}
+
+fn load(session: &mut Session, arguments: &Arguments) -> Result<()> {
+    let file = session.file(&arguments["file"])?;
+    session.run_file(&file).map_err(|error| error.via("loaded from", &arguments.span))
+}
+
+fn use_file(session: &mut Session, arguments: &Arguments) -> Result<()> {
+    let (file, place) = (session.file(&arguments["file"])?, &arguments["file"].span);
+    let stored = |bytes: &std::sync::Arc<[u8]>| Stored { path: file.path.clone(), bytes: bytes.clone() };
+    let thing = match model::open(&file, &session.files).at(place)? {
+        Contents::Image { width, height } => {
+            session.film.assets.insert(file.id().clone(), stored(&file.bytes));
+            Thing::Image(Image { id: file.id().clone(), path: file.path.clone(), width, height })
+        }
+        Contents::Model(model) => {
+            session.spend(model.assets.len())?;
+            session.film.assets.extend(model.assets.iter().map(|(id, bytes)| (id.clone(), stored(bytes))));
+            let message = format!("{} is drawn without {}", quoted(&file.path), model.skipped.join("; "));
+            if !model.skipped.is_empty() && session.warnings.iter().all(|other| other.message() != message) {
+                session.warnings.push(Error::new(message).at(place));
+            }
+            Thing::Model(model)
+        }
+    };
+    session.film.things.insert(arguments.name("as").clone(), thing);
+    Ok(())
+}
+
+fn info(session: &mut Session, arguments: &Arguments) -> Result<Answer> {
+    fn spread(value: &serde_json::Value) -> Vec<Answer> {
+        match value {
+            serde_json::Value::Array(items) => items.iter().flat_map(spread).collect(),
+            serde_json::Value::Object(fields) => fields.values().flat_map(spread).collect(),
+            serde_json::Value::String(text) => vec![Answer::Value(Value::from(&**text))],
+            _ => value
+                .as_f64()
+                .and_then(|it| show_number(it, 9).parse().ok())
+                .map(|it| Answer::Value(Value::Number(it)))
+                .into_iter()
+                .collect(),
+        }
+    }
+    let file = session.file(&arguments["file"])?;
+    let facts = model::open(&file, &session.files).at(&arguments["file"].span)?.facts();
+    let row = |(name, value): (&String, _)| {
+        Answer::List([Answer::Name(name.as_str().into())].into_iter().chain(spread(value)).collect())
+    };
+    Ok(Answer::List(facts.iter().map(row).collect()))
+}

@@ -1,0 +1,129 @@
+//! From a film and the number of a frame to that frame's passes.
+
+use std::collections::HashSet;
+
+use super::camera::setting;
+use super::lighting::Lighting;
+use super::{Film, Layer, Pending, Stage};
+use crate::anim::{Name, Scope, show_number};
+use crate::picture::Color;
+use crate::render::solids::Light;
+use crate::render::{Composite, Lens, Pass, Passes, Shutter, Target};
+use crate::source::{Error, Located, Result, fail, limits};
+
+/// For a layer that blurs and does not say.
+const DEFAULT_SAMPLES: u32 = 32;
+/// More samples than this share their moments.
+const MOST_MOMENTS: u32 = 64;
+
+/// One frame, evaluated.
+pub(crate) struct Evaluation {
+    pub passes: Passes,
+    /// The symbols that it read.
+    pub read: HashSet<Name>,
+    pub warnings: Vec<Error>,
+    /// What the frame may still take.
+    pub(super) steps_left: u64,
+    pub(super) passes_left: usize,
+    pub(super) solids_left: usize,
+}
+
+fn within(scope: &mut Scope, name: &str, least: f64, most: f64) -> Result<Option<f64>> {
+    setting(scope, name, |value| {
+        if !(least..=most).contains(&value) {
+            let [value, least, most] = [value, least, most].map(|it| show_number(it, 6));
+            fail!("{name} cannot be {value}; keep it from {least} to {most}");
+        }
+        Ok(value)
+    })
+}
+
+/// A setting that only its own command brings in, so that a script may use the name for something else.
+fn declared(layer: &Layer, scope: &mut Scope, name: &str, least: f64, most: f64) -> Result<Option<f64>> {
+    if layer.settings.contains_key(name) { within(scope, name, least, most) } else { Ok(None) }
+}
+
+impl Film {
+    pub fn evaluate(&self, frame: u32, pending: &[Pending]) -> Result<Evaluation> {
+        if frame >= self.frames() {
+            fail!("there is no frame {frame}; the film runs from 0 to {}", self.frames() - 1);
+        }
+        let (shot, mut result) = (
+            self.shot_at(frame),
+            Evaluation {
+                passes: Passes {
+                    background: Color::BLACK.levels(),
+                    samples: 1,
+                    targets: Vec::new(),
+                    frame: Vec::new(),
+                },
+                read: HashSet::new(),
+                warnings: Vec::new(),
+                steps_left: limits::FRAME_STEPS,
+                passes_left: limits::PASSES,
+                solids_left: limits::SOLIDS,
+            },
+        );
+
+        for (index, layer) in self.shots()[shot].layers.iter().enumerate() {
+            let mut scope = self.scope(shot, index, frame, pending);
+            if index == 0
+                && let (Some(color), Some(definition)) = (scope.symbol("background")?, scope.definition("background"))
+            {
+                result.passes.background = color.color().at(&definition.span)?.levels();
+            }
+            let opacity = setting(&mut scope, "layer.opacity", Ok)?.unwrap_or(1.0).max(0.0) as f32;
+            let shutter = declared(layer, &mut scope, "shutter", 0.0, 1.0)?.unwrap_or(0.0);
+            let samples =
+                declared(layer, &mut scope, "samples", 1.0, limits::SAMPLES.into())?.map(|it| it.round() as u32);
+
+            let mut passes = self.draw_layer(layer, scope, false, &mut result)?;
+            let is_soft = |pass: &Pass| matches!(pass, Pass::Solids(it) if it.aperture > 0.0 || it.lights.iter().any(Light::is_soft));
+            let samples =
+                samples.unwrap_or(if shutter > 0.0 || passes.iter().any(is_soft) { DEFAULT_SAMPLES } else { 1 });
+            result.passes.samples = result.passes.samples.max(samples);
+
+            if shutter > 0.0 && samples > 1 {
+                let (count, mut moments) = (samples.min(MOST_MOMENTS), Vec::new());
+                for moment in 0..count {
+                    let scope = self
+                        .scope(shot, index, frame, pending)
+                        .later(shutter * (f64::from(moment) + 0.5) / f64::from(count));
+                    let (name, passes) = (
+                        format!("layer-{}-moment-{moment}", index + 1),
+                        self.draw_layer(layer, scope, true, &mut result)?,
+                    );
+                    moments.push(name.clone());
+                    result.passes.targets.push(Target { name, passes });
+                }
+                passes = vec![Shutter { moments }.into()];
+            }
+            if opacity >= 1.0 {
+                result.passes.frame.extend(passes);
+            } else if opacity > 0.0 {
+                let name = format!("layer-{}", index + 1);
+                result.passes.frame.push(Composite { target: name.clone(), opacity }.into());
+                result.passes.targets.push(Target { name, passes });
+            }
+        }
+        Ok(result)
+    }
+
+    /// With `again`, the layer has been drawn already at another moment of this frame.
+    fn draw_layer(&self, layer: &Layer, mut scope: Scope, again: bool, result: &mut Evaluation) -> Result<Vec<Pass>> {
+        scope.steps_left = result.steps_left;
+        let aperture = declared(layer, &mut scope, "aperture", 0.0, 1e15)?.unwrap_or(0.0);
+        let focus =
+            if layer.settings.contains_key("aperture") { within(&mut scope, "focus", 1e-15, 1e15)? } else { None };
+        let mut stage = Stage::new(self, layer, scope, again, result)?;
+        stage.run(&layer.steps)?;
+
+        let Stage { scope, camera, shadows, lights, drawn, .. } = stage;
+        let (lens, focus) = (camera.lens, focus.unwrap_or(camera.distance));
+        let lighting =
+            Lighting { lens, lights, shadows, aperture: if lens == Lens::Flat { 0.0 } else { aperture }, focus };
+        result.steps_left = scope.steps_left;
+        result.read.extend(scope.known.into_keys());
+        Ok(lighting.finish(drawn, camera.from_world.matrix3.y_axis))
+    }
+}

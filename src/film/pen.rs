@@ -1,0 +1,62 @@
+//! What applies to whatever is drawn next.
+
+use glam::{DAffine3, Vec2, Vec4};
+
+use crate::asset::AssetId;
+use crate::mesh::Warp;
+use crate::picture::{Color, Wrap};
+use crate::render::solids::{Bump, Finish, Material, Shape};
+
+#[derive(Clone)]
+pub(crate) struct Pen {
+    pub world_from_object: DAffine3,
+    /// Outermost first, each with the way from the world to its space.
+    pub warps: Vec<Warp>,
+    pub color: Color,
+    pub opacity: f64,
+    pub texture: Option<AssetId>,
+    pub tiles: Vec2,
+    pub bump: Option<Bump>,
+    pub matte: Option<AssetId>,
+    pub finish: Finish,
+    /// What `push` saved: a transform, and the number of warps.
+    pub saved: Vec<(DAffine3, usize)>,
+}
+
+impl Default for Pen {
+    fn default() -> Self {
+        Self {
+            world_from_object: DAffine3::IDENTITY,
+            warps: Vec::new(),
+            color: Color::WHITE,
+            opacity: 1.0,
+            texture: None,
+            tiles: Vec2::ONE,
+            bump: None,
+            matte: None,
+            finish: Finish::PAINT,
+            saved: Vec::new(),
+        }
+    }
+}
+
+impl Pen {
+    pub fn material(&self, shape: &Shape) -> Material {
+        let wrap = match shape {
+            _ if self.tiles != Vec2::ONE => Wrap::Tile,
+            Shape::Sphere => Wrap::Globe,
+            Shape::Mesh(_) => Wrap::Tile,
+            _ => Wrap::Flat,
+        };
+        Material {
+            color: self.color.linear(self.opacity),
+            finish: self.finish,
+            texture: self.texture.clone(),
+            matte: self.matte.clone(),
+            bump: self.bump.clone(),
+            tiles: Vec4::new(self.tiles.x, self.tiles.y, 0.0, 0.0),
+            wrap,
+            ..Material::default()
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Looks at model and image files, and compiles models, without a film.
+
+use std::fmt;
+use std::rc::Rc;
+
+use super::Project;
+use crate::asset::{Files, Folder, resolve};
+use crate::film::card_as_solid;
+use crate::import::compiled;
+use crate::import::model::{self, Contents};
+use crate::mesh::{Geometry, shapes};
+use crate::model::{Model, Piece};
+use crate::render::Pass;
+use crate::render::solids::{Finish, Shape, Solid};
+use crate::source::{Result, fail, quoted};
+
+/// Fewer polygons of one material in a row than this may be a decal, which must stay above what it lies on.
+const LEAST_MERGED: usize = 16;
+
+/// The figures of a model or an image. It displays as one fact a line.
+pub struct Info(serde_json::Map<String, serde_json::Value>);
+
+impl Info {
+    /// Reads the file at `path` of a folder, and any that it names.
+    pub fn of(folder: impl Folder + 'static, path: &str) -> Result<Self> {
+        let files = Files::new(folder);
+        Ok(Self(model::open(&*files.get(&resolve("", path)?)?, &files)?.facts()))
+    }
+
+    /// A JSON object. An image has `width` and `height`; a model has `triangles`, `area`, `min` and `max`.
+    pub fn to_json(&self) -> String {
+        serde_json::Value::from(self.0.clone()).to_string()
+    }
+}
+
+impl fmt::Display for Info {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        fn spelt(value: &serde_json::Value) -> String {
+            match value {
+                serde_json::Value::Array(items) => items.iter().map(spelt).collect::<Vec<_>>().join(", "),
+                serde_json::Value::Object(clip) => format!("{} ({} s)", spelt(&clip["name"]), spelt(&clip["seconds"])),
+                serde_json::Value::String(text) => text.replace(char::is_control, " "),
+                _ => value.as_f64().map_or(String::new(), |it| crate::anim::show_number(it, 8)),
+            }
+        }
+        self.0.iter().try_for_each(|(name, value)| writeln!(out, "{name:<10} {}", spelt(value)))
+    }
+}
+
+/// A compiled model.
+#[non_exhaustive]
+pub struct Compiled {
+    /// The `.flym` file.
+    pub bytes: Vec<u8>,
+    /// What the source has that it does not.
+    pub skipped: Vec<String>,
+}
+
+impl Compiled {
+    /// Compiles a model file, or the solids that a script draws in its first frame.
+    pub fn of(folder: impl Folder + 'static, path: &str) -> Result<Self> {
+        let is_script = [".fly", ".scm"].iter().any(|ending| path.to_lowercase().ends_with(ending));
+        let model = if is_script {
+            from_script(&Project::open(folder, path)?)?
+        } else {
+            let files = Rc::new(Files::new(folder));
+            let Contents::Model(model) = model::open(&*files.get(&resolve("", path)?)?, &files)? else {
+                fail!("{} is an image; only models and scripts can be compiled", quoted(path));
+            };
+            Model::clone(&model)
+        };
+        Ok(Self { bytes: compiled::encode(&model)?, skipped: model.skipped })
+    }
+}
+
+fn from_script(project: &Project) -> Result<Model> {
+    // Without a camera or a shutter, passes are in the script's own space.
+    let (mut film, mut model, mut solids) = (project.film().clone(), Model::default(), Vec::new());
+    for layer in &mut film.shots_mut()[0].layers {
+        layer.viewpoint = None;
+        layer.settings.retain(|name, _| !["shutter", "layer.opacity"].contains(&&**name));
+    }
+    if film.frames() > 1 {
+        model.skip("its motion: it stands as at frame 0");
+    }
+    for pass in film.evaluate(0, &[])?.passes.frame {
+        match pass {
+            Pass::Solids(pass) => solids.extend(pass.solids()),
+            Pass::Card(card) => solids.push(card_as_solid(card)),
+            other => model.skip(format!("its {} pass, which is not a solid", other.kind())),
+        }
+    }
+    if solids.is_empty() {
+        fail!("{} draws no solids; if it only defines an object, add a line that draws it", quoted(&project.entry));
+    }
+    for need in solids.iter().flat_map(|solid| solid.material.needs().into_iter().chain([solid.shape.need()])).flatten()
+    {
+        model.assets.extend(film.assets.get(&need.id).map(|stored| (need.id, stored.bytes.clone())));
+    }
+
+    let is_face =
+        |it: &Solid| matches!(it.shape, Shape::Polygon(_)) && it.deformation.is_none() && it.material.color.w >= 1.0;
+    let alike = |a: &Solid, b: &Solid| {
+        is_face(a) && is_face(b) && (&a.material, a.pose, a.role) == (&b.material, b.pose, b.role)
+    };
+    for run in solids.chunk_by(alike) {
+        let merged = if run.len() >= LEAST_MERGED { model.keep_mesh(&faces(run))? } else { None };
+        let merged = merged.map(|shape| vec![Solid { shape, ..run[0].clone() }]);
+        model.pieces.extend(merged.unwrap_or_else(|| run.to_vec()).into_iter().map(|solid| {
+            let is_bare = solid.material.needs().iter().all(Option::is_none) && solid.material.glow == glam::Vec3::ZERO;
+            Piece { plain: is_bare && solid.material.finish == Finish::PAINT, solid, node: None, skin: None }
+        }));
+    }
+    model::measured(model)
+}
+
+fn faces(polygons: &[Solid]) -> Geometry {
+    let mut all = Geometry::default();
+    for solid in polygons {
+        let Shape::Polygon(points) = &solid.shape else { continue };
+        let (own, first) = (shapes::polygon(points), all.vertices.len() as u32);
+        all.triangles.extend(own.triangles.iter().map(|triangle| triangle.map(|index| index + first)));
+        all.vertices.extend(own.vertices);
+    }
+    all
+}

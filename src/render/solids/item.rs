@@ -1,0 +1,97 @@
+//! A part, made ready for one view.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DMat3, DVec3, Vec4};
+use rustc_hash::FxHashMap;
+
+use super::look::Look;
+use super::tessellate::Body;
+use super::view::View;
+use super::{Material, Part, Shape, Solids};
+use crate::picture::lanes::LaneMap;
+use crate::render::FLAT_HEIGHT;
+use crate::render::lens::{invert, reach};
+use crate::render::line_test::{FAINT_INK, INK};
+use crate::render::scene::Setup;
+use crate::source::Result;
+
+/// Which edges of a mesh are drawn as lines, in place of its faces.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stroke {
+    Guides,
+    Outline,
+}
+
+pub(super) struct Item {
+    pub body: Body,
+    /// With the width of the lines, in pixels.
+    pub stroke: Option<(Stroke, f64)>,
+    pub look: Arc<Look>,
+    pub pose: DAffine3,
+    pub inverse: Option<DAffine3>,
+    pub to_view: LaneMap,
+    pub normals: LaneMap,
+    /// How many flat shapes lie in its plane before it. It is drawn just above them.
+    pub rank: u16,
+}
+
+/// The plane of a flat shape, roughly enough that rounding does not part its fellows.
+fn plane(shape: &Shape, body: &Body, pose: &DAffine3) -> Option<[i64; 4]> {
+    let (Shape::Square | Shape::Disc | Shape::Polygon(_), Body::Mesh(mesh)) = (shape, body) else { return None };
+    let vertex = mesh.geometry.vertices.first()?;
+    let normal = (cofactors(pose) * vertex.normal.as_dvec3()).try_normalize()?;
+    let offset = normal.dot(pose.transform_point3(vertex.position.as_dvec3()));
+    let sign = normal.dot(DVec3::new(0.31, 0.47, 0.83)).signum();
+    Some((normal.extend(offset) * sign * 1009.7).round().to_array().map(|part| part as i64))
+}
+
+/// Takes normals where the pose takes their surface, even if it flattens it.
+fn cofactors(pose: &DAffine3) -> DMat3 {
+    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = pose.matrix3;
+    let matrix = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
+    matrix * (1.0 / reach(&DAffine3::from_mat3(matrix)).max(1e-300))
+}
+
+pub(super) fn items(solids: &Solids, bodies: Vec<(&Part, Body)>, view: &View, setup: &Setup) -> Result<Vec<Item>> {
+    let look = |material: &Material| Look::new(material, setup).map(Arc::new);
+    let looks = solids.materials.iter().filter(|_| !solids.outline).map(look).collect::<Result<Vec<_>>>()?;
+    let [paper, ink, faint] = [Vec4::W, INK, FAINT_INK].map(|color| look(&Material::ink(color)));
+    let (paper, ink, faint) = (paper?, ink?, faint?);
+    let pixels = |width: f32| (f64::from(width) * view.size.y / FLAT_HEIGHT).clamp(1.0, 400.0);
+
+    let (mut items, mut planes) = (Vec::new(), FxHashMap::default());
+    for (part, body) in bodies {
+        let (shape, pose) =
+            (&solids.shapes[part.shape], DAffine3::from_scale(DVec3::splat(1.0 / view.scale)) * part.pose);
+        let rank = plane(shape, &body, &pose).map_or(0, |plane| {
+            let count: &mut u16 = planes.entry(plane).or_default();
+            *count = (*count + 1).min(2000);
+            *count
+        });
+        let mut add = |stroke: Option<(Stroke, f64)>, look: &Arc<Look>| {
+            let (to_view, normals) = (LaneMap::new(pose), LaneMap::new(DAffine3::from_mat3(cofactors(&pose))));
+            items.push(Item {
+                body: body.clone(),
+                stroke,
+                look: look.clone(),
+                pose,
+                inverse: invert(pose),
+                to_view,
+                normals,
+                rank,
+            });
+        };
+        match (shape, looks.get(part.material)) {
+            _ if !pose.is_finite() => {}
+            (Shape::Line { width, .. }, look) => add(Some((Stroke::Guides, pixels(*width))), look.unwrap_or(&ink)),
+            (_, Some(look)) => add(None, look),
+            (_, None) => {
+                add(None, &paper);
+                add(Some((Stroke::Guides, pixels(2.0))), &faint);
+                add(Some((Stroke::Outline, pixels(2.0))), &ink);
+            }
+        }
+    }
+    Ok(items)
+}
