@@ -52,16 +52,20 @@ export async function rendering() {
   run("cargo", ["build", "--locked", "--release", "--quiet", "--bin", "flyby"]);
   console.log(`The Saturn film: a frame, on ${CORES} cores`);
   await flyby(join(root, "assets/films"), ["saturn.fly"]);
+  console.log(`The walker film: a frame, on ${CORES} cores`);
+  await flyby(join(root, "assets/films"), ["walker.fly"]);
 
   if (!existsSync(GENERATOR)) return console.log("The twin scenes are skipped: ../shared/bench/scenes.py is absent.");
   const folder = mkdtempSync(join(tmpdir(), "flyby-"));
   try {
     run("python3", [GENERATOR, folder]);
-    console.log(`The planet scene: a frame, on ${CORES} cores`);
-    const peer = povray(folder, "planet");
-    if (peer) report("POV-Ray", peer);
-    else console.log("  POV-Ray did not run; install Debian's povray to compare with it.");
-    await flyby(folder, ["planet.fly", "map.png"], peer);
+    for (const [scene, file] of Object.entries({ planet: "map.png", mesh: "torus.obj" })) {
+      console.log(`The ${scene} scene: a frame, on ${CORES} cores`);
+      const peer = povray(folder, scene);
+      if (peer) report("POV-Ray", peer);
+      else console.log("  POV-Ray did not run; install Debian's povray to compare with it.");
+      await flyby(folder, [`${scene}.fly`, file], peer);
+    }
   } finally {
     rmSync(folder, { recursive: true });
   }

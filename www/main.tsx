@@ -10,7 +10,7 @@ import { Knobs } from "./knobs/Knobs";
 import { Splitter } from "./parts/Splitter";
 import { Script } from "./script/Script";
 import { addFiles } from "./script/files";
-import { handleShortcut } from "./shortcuts";
+import { handleShortcut, notePress } from "./shortcuts";
 import { dialog, locateInsertion, shot } from "./state";
 import { openAtStart, openFile } from "./storage/opening";
 import { Timeline } from "./timeline/Timeline";
@@ -49,6 +49,7 @@ render(
 );
 
 addEventListener("keydown", handleShortcut);
+addEventListener("pointerdown", notePress, { capture: true });
 addEventListener("dragover", (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
 // Caught on the way down, or the editor would paste a dropped file's bytes as text.
 addEventListener(

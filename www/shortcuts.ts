@@ -40,6 +40,13 @@ function handleChord({ key, shiftKey, target }: KeyboardEvent, typing: boolean):
   return true;
 }
 
+/** The control that a pointer last pressed. It has the focus only by the way, so Space still plays. */
+let pressed: Element | undefined;
+
+export function notePress({ target }: PointerEvent): void {
+  pressed = (target instanceof Element && target.closest("button:not(dialog *)")) || undefined;
+}
+
 export function handleShortcut(event: KeyboardEvent): void {
   const within = (owners: string) => event.target instanceof Element && !!event.target.closest(owners);
   const typing = within('textarea, select, dialog, [contenteditable], input:not([type="range"])');
@@ -49,7 +56,11 @@ export function handleShortcut(event: KeyboardEvent): void {
   else if ((event.ctrlKey || event.metaKey) && !event.altKey) {
     if (!handleChord(event, typing)) return;
   } else {
-    const owned = event.key === " " ? within("button, summary") : within('input:not([aria-label="Frame"])');
+    if (event.key === "Tab") pressed = undefined;
+    const wasPressed = event.key === " " && event.target === pressed;
+    if (wasPressed && pressed instanceof HTMLElement) pressed.blur();
+    const owned =
+      event.key === " " ? within("button, summary") && !wasPressed : within('input:not([aria-label="Frame"])');
     // Typing anywhere else starts a command.
     if (!typing && /^[\p{L}(]$/u.test(event.key)) focusPrompt();
     const action = PLAIN[event.key];

@@ -2,11 +2,13 @@
 
 use glam::{DVec4, Vec3};
 
-use super::Mesh;
+use super::{Geometry, Mesh};
 
 const NONE: u32 = u32::MAX;
+/// The cosine of 15 degrees. Normals that differ by more make a crease.
+const SMOOTH: f32 = 0.966;
 
-/// An edge, and the triangles on its two sides. A rim, a crease or a seam has only one.
+/// An edge, and the triangles on its two sides. A rim or a crease counts as having only one.
 pub(super) struct Edge {
     ends: [u32; 2],
     sides: [u32; 2],
@@ -18,14 +20,24 @@ impl Mesh {
             return rest.edges();
         }
         self.edges.get_or_init(|| {
-            let sides = |(&[a, b, c], face): (&[u32; 3], u32)| {
-                [(a, b), (b, c), (c, a)].map(|(p, q)| ([p.min(q), p.max(q)], face))
+            let (Geometry { vertices, triangles, .. }, welded) = (&self.geometry, self.geometry.welded());
+            // Each side of each triangle: the places of its ends, in order; the vertices there; and the triangle.
+            let half = |ends: [u32; 2], face: u32| {
+                let ends = if welded[ends[0] as usize] < welded[ends[1] as usize] { ends } else { [ends[1], ends[0]] };
+                (ends.map(|end| welded[end as usize]), ends, face)
             };
-            let mut halves: Vec<([u32; 2], u32)> = self.geometry.triangles.iter().zip(0..).flat_map(sides).collect();
+            let sides =
+                |(&[a, b, c], face): (&[u32; 3], u32)| [half([a, b], face), half([b, c], face), half([c, a], face)];
+            let mut halves: Vec<_> = triangles.iter().zip(0..).flat_map(sides).collect();
             halves.sort_unstable();
-            let edge = |same: &[([u32; 2], u32)]| Edge {
-                ends: same[0].0,
-                sides: [same[0].1, same.get(1).map_or(NONE, |it| it.1)],
+            let normal = |vertex: u32| vertices[vertex as usize].normal.normalize_or_zero();
+            let edge = |same: &[([u32; 2], [u32; 2], u32)]| match *same {
+                [(_, ends, a), (_, others, b)]
+                    if (0..2).any(|end| normal(ends[end]).dot(normal(others[end])) > SMOOTH) =>
+                {
+                    Edge { ends, sides: [a, b] }
+                }
+                _ => Edge { ends: same[0].1, sides: [same[0].2, NONE] },
             };
             halves.chunk_by(|a, b| a.0 == b.0).map(edge).collect()
         })

@@ -97,8 +97,11 @@ pub(crate) fn tessellate(patches: &[Patch], tolerance: f64) -> Geometry {
         for (x, y) in (0..down).flat_map(|y| (0..across).map(move |x| (x, y))) {
             builder.quad([at(x, y), at(x + 1, y), at(x + 1, y + 1), at(x, y + 1)]);
         }
-        (0..across).for_each(|x| builder.guide(at(x, down / 2), at(x + 1, down / 2)));
-        (0..down).for_each(|y| builder.guide(at(across / 2, y), at(across / 2, y + 1)));
+        for half in 0..3 {
+            let (row, column) = (half * down / 2, half * across / 2);
+            (0..across).for_each(|x| builder.guide(at(x, row), at(x + 1, row)));
+            (0..down).for_each(|y| builder.guide(at(column, y), at(column, y + 1)));
+        }
     }
     builder.finish(CREASE)
 }

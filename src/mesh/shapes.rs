@@ -56,6 +56,10 @@ pub(crate) fn cuboid(half: Vec3, radius: f32, tolerance: f32) -> Geometry {
         for at in (0..count * (count - 1)).filter(|at| at % count < count - 1) {
             builder.quad([at, at + 1, at + count + 1, at + count].map(|index| corners[index]));
         }
+        for (at, side) in (0..count - 1).flat_map(|at| [(at, 0), (at, count - 1)]).filter(|_| steps > 0) {
+            builder.guide(corners[side * count + at], corners[side * count + at + 1]);
+            builder.guide(corners[at * count + side], corners[(at + 1) * count + side]);
+        }
     }
     builder.finish(CREASE)
 }

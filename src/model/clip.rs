@@ -53,7 +53,7 @@ impl Clip {
                 Property::Translation => posture.translation = DVec3::from_slice(&value),
                 Property::Scale => posture.scale = DVec3::from_slice(&value),
                 Property::Rotation => {
-                    posture.rotation = DQuat::from_vec4(DVec4::from_slice(&value).normalize_or(DVec4::W))
+                    posture.rotation = DQuat::from_vec4(DVec4::from_slice(&value).normalize_or(DVec4::W));
                 }
                 Property::Morphs => posture.morphs = value.iter().map(|&weight| weight as f32).collect(),
             }

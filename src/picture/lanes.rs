@@ -92,6 +92,24 @@ pub fn atan2(y: Lanes, x: Lanes) -> Lanes {
     x.simd_lt(ZERO).bitselect(PI - quadrant, quadrant) ^ (y & splat(-0.0))
 }
 
+/// An array's `map`, for inner loops. The standard one is often left as a call, and its values pass through memory.
+pub trait Each<T, const N: usize> {
+    fn each<U>(self, change: impl FnMut(T) -> U) -> [U; N];
+}
+
+macro_rules! each {
+    ($($count:literal: $($item:ident)*;)*) => {$(
+        impl<T> Each<T, $count> for [T; $count] {
+            #[inline(always)]
+            fn each<U>(self, mut change: impl FnMut(T) -> U) -> [U; $count] {
+                let [$($item),*] = self;
+                [$(change($item)),*]
+            }
+        }
+    )*};
+}
+each!(2: a b; 3: a b c; 4: a b c d;);
+
 /// Four vectors, or four colours.
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]

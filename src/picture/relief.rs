@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::Vec2;
 
-use super::lanes::{Lanes, mix};
+use super::lanes::{Each, Lanes, mix};
 use super::texture::{Level, mip_choice};
 use super::{Texels, Wrap};
 
@@ -36,7 +36,7 @@ pub(crate) struct Relief {
 }
 
 fn pack(slope: Vec2) -> u32 {
-    let [x, y] = slope.round().to_array().map(|part| u32::from(part as i16 as u16));
+    let [x, y] = slope.round().to_array().each(|part| u32::from(part as i16 as u16));
     x | y << 16
 }
 
@@ -51,7 +51,7 @@ impl Relief {
         let level = |x: usize, y: usize| f32::from(levels[y * width + x]);
         let slope = |index: usize| {
             let (x, y) = (index % width, index / width);
-            let [left, right] = [x + width - 1, x + 1].map(|it| it % width);
+            let [left, right] = [x + width - 1, x + 1].each(|it| it % width);
             let [above, below] = [y.saturating_sub(1), (y + 1).min(height - 1)];
             let [left, right] = if wrap == Wrap::Globe { [left, right] } else { [left.min(x), right.max(x)] };
             pack(Vec2::new(level(right, y) - level(left, y), level(x, below) - level(x, above)) / 2.0)
@@ -63,7 +63,7 @@ impl Relief {
     /// From a normal map, with green pointing up the image.
     pub fn of_normals(width: usize, height: usize, rgb: &[u8], wrap: Wrap) -> Self {
         let slope = |pixel: &[u8; 3]| {
-            let [x, y, z] = pixel.map(|level| f32::from(level) / 127.5 - 1.0);
+            let [x, y, z] = pixel.each(|level| f32::from(level) / 127.5 - 1.0);
             pack(Vec2::new(-x, y) / z.max(0.01) * (32767.0 / STEEPEST))
         };
         Self::new(
@@ -100,7 +100,7 @@ impl Relief {
     pub fn sample(&self, u: Lanes, v: Lanes, footprint: Lanes) -> [Lanes; 2] {
         let slopes = |level: &Level| {
             let (corners, weights) = level.around(u, v);
-            [16, 0].map(|shift: i32| {
+            [16, 0].each(|shift: i32| {
                 (0..4).fold(Lanes::ZERO, |sum, at: usize| {
                     sum + ((corners[at] << shift) >> 16_i32).round_float() * weights[at]
                 })
@@ -109,6 +109,6 @@ impl Relief {
         let (index, share) = mip_choice(footprint, self.levels.len());
         let (fine, coarse) =
             (slopes(&self.levels[index]), slopes(&self.levels[(index + 1).min(self.levels.len() - 1)]));
-        [0, 1].map(|axis| mix(fine[axis], coarse[axis], share) * self.unit)
+        [0, 1].each(|axis| mix(fine[axis], coarse[axis], share) * self.unit)
     }
 }

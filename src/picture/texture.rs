@@ -7,7 +7,7 @@ use bytemuck::cast;
 use serde::{Deserialize, Serialize};
 use wide::i32x4;
 
-use super::lanes::{LANES, Lanes, Lanes3, ONE, ZERO, clamp, mix, nearest, rough_log2, saturate, splat};
+use super::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO, clamp, mix, nearest, rough_log2, saturate, splat};
 use super::{Quad, linear_from_srgb, resample};
 
 /// How an image's edges meet.
@@ -57,7 +57,7 @@ impl Texels {
 
     fn through(light: [f32; 256], width: usize, height: usize, rgba: &[u8]) -> Self {
         let packed = rgba.as_chunks().0.iter().map(|&[r, g, b, a]: &[u8; 4]| {
-            let [r, g, b] = [r, g, b].map(|level| light[usize::from(level)]);
+            let [r, g, b] = [r, g, b].each(|level| light[usize::from(level)]);
             Self::pack(Lanes::from_array([r, g, b, 1.0]) * (f32::from(a) / 255.0))
         });
         Self { width, height, packed: packed.collect() }
@@ -157,7 +157,7 @@ impl Level {
         let ((left, column), (top, row)) = (nearest(x), nearest(y));
         let (across, down) = (x - left + 0.5, y - top + 0.5);
 
-        let corners = (row * i32x4::splat(self.stride as i32) + column).to_array().map(|at| {
+        let corners = (row * i32x4::splat(self.stride as i32) + column).to_array().each(|at| {
             let block = &self.bordered[at as usize..][..self.stride + 2];
             cast::<[u32; 4], Lanes>([block[0], block[1], block[self.stride], block[self.stride + 1]])
         });

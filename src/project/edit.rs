@@ -17,15 +17,18 @@ pub struct Edit {
     pub before: String,
     /// The new text.
     pub after: String,
+    /// The rest of its line, before and after it, if it is a part of one.
+    context: (String, String),
 }
 
 impl fmt::Display for Edit {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{}:{}: ", self.file, self.line)?;
+        let whole = format!("{}{}{}", self.context.0, self.after, self.context.1);
         match (self.after.trim(), self.before.trim()) {
-            (after, "") => out.write_str(after),
+            (_, "") => out.write_str(whole.trim()),
             ("", before) => write!(out, "removed {before}"),
-            (after, before) => write!(out, "{after}  (was: {before})"),
+            (_, before) => write!(out, "{}  (was: {before})", whole.trim()),
         }
     }
 }
@@ -149,7 +152,15 @@ impl Splice {
                 .concat();
         let start = self.span.start + self.lead.len();
         let line = self.span.line() + self.lead.matches('\n').count();
-        let edit = Edit { file: source.name.clone(), line, before: self.span.text().into(), after: self.text.clone() };
+        let around = source.line_around(self.span.start);
+        let is_part =
+            self.lead.is_empty() && self.trail.is_empty() && self.span.end <= around.end && around.len() < 200;
+        let context = is_part.then(|| {
+            let after = source.text[self.span.end..around.end].split(';').next().unwrap_or_default();
+            (source.text[around.start..self.span.start].into(), after.into())
+        });
+        let (before, after, context) = (self.span.text().into(), self.text.clone(), context.unwrap_or_default());
+        let edit = Edit { file: source.name.clone(), line, before, after, context };
         (script, start..start + self.text.len(), edit)
     }
 }

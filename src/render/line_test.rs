@@ -11,7 +11,7 @@ use super::{Card, Casters, Glow, Half, Lens, Lines, Pass, Passes, Planet, Rings,
 
 const PAPER: [u8; 4] = [0, 0, 0, 255];
 pub(super) const INK: Vec4 = Vec4::new(0.8, 0.86, 0.92, 1.0);
-pub(super) const FAINT_INK: Vec4 = Vec4::new(0.1, 0.15, 0.22, 1.0);
+pub(super) const FAINT_INK: Vec4 = Vec4::new(0.14, 0.2, 0.29, 1.0);
 const STEPS: usize = 120;
 
 fn circle(centre: DVec3, u: DVec3, v: DVec3) -> Vec<DVec3> {

@@ -6,21 +6,18 @@ use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 
 use crate::asset::AssetId;
-use crate::picture::BAND_ROWS;
+use crate::picture::{BAND_ROWS, Quad};
 use crate::render::{Passes, Scene};
 use crate::{Image, Renderer};
-
-/// Rows go out to JavaScript this many at a time, while they are still in cache.
-const ROWS_AT_A_TIME: usize = 8 * BAND_ROWS;
 
 #[wasm_bindgen]
 #[derive(Default)]
 pub struct Painter {
     renderer: Renderer,
-    passes: Option<Passes>,
+    /// With their JSON, since the strips and samples of one frame all bring the same.
+    passes: Option<(String, Passes)>,
     /// Files that have arrived for these passes and are not yet decoded.
     files: HashMap<AssetId, Vec<u8>>,
-    rows: Vec<u8>,
 }
 
 fn milliseconds() -> f64 {
@@ -35,8 +32,12 @@ impl Painter {
     }
 
     /// Takes the passes to paint next, and names the assets that must be supplied first.
-    pub fn load(&mut self, passes: &str) -> Result<Vec<String>, JsError> {
-        let passes = self.passes.insert(serde_json::from_str(passes)?);
+    pub fn load(&mut self, json: String) -> Result<Vec<String>, JsError> {
+        let passes = match self.passes.take() {
+            Some((known, passes)) if known == json => passes,
+            _ => serde_json::from_str(&json)?,
+        };
+        let (_, passes) = self.passes.insert((json, passes));
         Ok(self.renderer.missing(passes).iter().map(|need| need.id.to_string()).collect())
     }
 
@@ -44,11 +45,15 @@ impl Painter {
         self.files.insert(id.into(), bytes);
     }
 
-    fn scene(&mut self, width: usize, height: usize) -> Result<(Scene, &Passes), JsError> {
+    /// How many samples make the finished frame. With more than one, `paint` gives only a draft.
+    pub fn samples(&self) -> u32 {
+        self.passes.as_ref().map_or(1, |(_, passes)| passes.samples)
+    }
+
+    fn scene(&mut self, width: usize, height: usize) -> Result<Scene<'_>, JsError> {
         let files = std::mem::take(&mut self.files);
-        let passes = self.passes.as_ref().ok_or_else(|| JsError::new("no passes are loaded"))?;
-        let scene = self.renderer.prepare(passes, width, height, |need| files.get(&need.id).map(Vec::as_slice))?;
-        Ok((scene, passes))
+        let (_, passes) = self.passes.as_ref().ok_or_else(|| JsError::new("no passes are loaded"))?;
+        Ok(self.renderer.prepare(passes, width, height, |need| files.get(&need.id).map(Vec::as_slice))?)
     }
 
     /// Paints the rows from `top`, a multiple of 8, up to `bottom` into `out`. Returns the milliseconds that the
@@ -61,22 +66,43 @@ impl Painter {
         bottom: usize,
         out: &Uint8Array,
     ) -> Result<f64, JsError> {
-        let (scene, _) = self.scene(width, height)?;
+        let (scene, mut rows) = (self.scene(width, height)?, vec![0; BAND_ROWS * width * 4]);
         let started = milliseconds();
-        for first in (top..bottom).step_by(ROWS_AT_A_TIME) {
-            let rows = first..bottom.min(first + ROWS_AT_A_TIME);
-            let bytes = rows.len() * width * 4;
-            self.rows.resize(self.rows.len().max(bytes), 0);
-            scene.render(rows, &mut self.rows[..bytes]);
-            let offset = ((first - top) * width * 4) as u32;
-            out.subarray(offset, offset + bytes as u32).copy_from(&self.rows[..bytes]);
-        }
+        scene.paint(None, top..bottom, |band| {
+            let (offset, bytes) = ((band.rows.start - top) * width * 4, band.rows.len() * width * 4);
+            band.encode(&mut rows);
+            out.subarray(offset as u32, (offset + bytes) as u32).copy_from(&rows[..bytes]);
+        })?;
         Ok(milliseconds() - started)
     }
 
-    /// The whole frame as a PNG file. It never passes through a canvas, which a browser may add noise to.
-    pub fn png(&mut self, width: usize, height: usize) -> Result<Vec<u8>, JsError> {
-        let (scene, passes) = self.scene(width, height)?;
-        Ok(Image::of(&scene, passes).to_png())
+    /// Adds one sample of those rows to `sums`, which has 64 bytes for each four pixels of a row, and writes the mean
+    /// so far to `out`.
+    #[expect(clippy::too_many_arguments, reason = "a record would be copied across the boundary")]
+    pub fn add(
+        &mut self,
+        width: usize,
+        height: usize,
+        top: usize,
+        bottom: usize,
+        sample: u32,
+        sums: &Uint8Array,
+        out: &Uint8Array,
+    ) -> Result<(), JsError> {
+        let scene = self.scene(width, height)?;
+        let (mut quads, mut rgba) =
+            (vec![Quad::CLEAR; scene.stride() * (bottom - top)], vec![0; out.length() as usize]);
+        sums.copy_to(bytemuck::cast_slice_mut(&mut quads));
+        scene.add(sample, top..bottom, &mut quads, Some(&mut rgba))?;
+        sums.copy_from(bytemuck::cast_slice(&quads));
+        out.copy_from(&rgba);
+        Ok(())
+    }
+
+    /// The whole frame as a PNG file: of these pixels, or else rendered now. It never passes through a canvas, which a
+    /// browser may add noise to.
+    pub fn png(&mut self, width: usize, height: usize, rgba: Option<Vec<u8>>) -> Result<Vec<u8>, JsError> {
+        let scene = self.scene(width, height)?;
+        Ok(Image::of(&scene, rgba.map_or_else(|| scene.render(), Ok)?).to_png())
     }
 }

@@ -18,6 +18,8 @@ pub struct ShotOutline {
     start: u32,
     frames: u32,
     layers: usize,
+    /// It draws nothing.
+    empty: bool,
     tracks: Vec<TrackOutline>,
 }
 
@@ -73,6 +75,7 @@ impl From<&Shot> for ShotOutline {
         };
         let (name, layers) = (shot.name.to_string(), shot.layers.len());
         Self {
+            empty: shot.layers.iter().all(|layer| layer.steps.is_empty()),
             name,
             start: shot.start,
             frames: shot.frames(),

@@ -74,7 +74,10 @@ function handle(box: HTMLTextAreaElement, { key, shiftKey }: KeyboardEvent): boo
       else void suggest(box, true).then(() => offer.value.choices.length > 0 && accept(box, 0));
       return true;
     case "Escape":
-      if (count === 0 && !project.busy.value) draft.value = "";
+      if (count === 0 && !project.busy.value) {
+        if (!draft.value) box.blur();
+        draft.value = "";
+      }
       show(NOTHING);
       return true;
     case "ArrowUp":

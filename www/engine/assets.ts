@@ -7,7 +7,7 @@ export async function fetchAsset(project: Project, id: string): Promise<Uint8Arr
   const name = /^builtin:(.*)/.exec(id)?.[1];
   if (name === undefined) {
     const bytes = await project.ask((studio) => studio.asset(id));
-    if (!bytes) throw new Error(`The image ${id} is no longer in the project.`);
+    if (!bytes) throw new Error(`The image or model ${id} is no longer in the project.`);
     return bytes;
   }
   const response = await fetch(MAPS[`../../assets/maps/${name}.jpg`] ?? "").catch(() => undefined);

@@ -2,18 +2,30 @@
 import { type Remote, proxy, transfer } from "comlink";
 import { Helper, WorkerLost } from "./helper";
 import { compiled } from "./module";
-import type { Picture, RenderApi } from "./render.worker";
+import type { Picture, RenderApi, Rows } from "./render.worker";
 
 /** The core paints in bands of this many rows, so a strip must start on a multiple of it. */
 const BAND_ROWS = 8;
 /** More strips than workers, since those that cross a planet take far longer than empty sky. */
 const STRIPS_PER_WORKER = 3;
+/** A strip that is summed has at most this many pixels, at 16 bytes each. */
+const SUMMED_PIXELS = 1 << 20;
 const SPARE_BYTES = 64 << 20;
 
 export interface Strip {
   top: number;
   image: ImageData;
   milliseconds: number;
+  /** With more than one, this is a draft of a frame that takes so many samples. */
+  samples?: number;
+}
+
+function divided(height: number, count: number): Rows[] {
+  const rows = Math.ceil(height / (count * BAND_ROWS)) * BAND_ROWS;
+  return Array.from({ length: Math.ceil(height / rows) }, (_, index) => [
+    index * rows,
+    Math.min((index + 1) * rows, height),
+  ]);
 }
 
 export class Pool {
@@ -64,8 +76,8 @@ export class Pool {
   #strip(picture: Picture, top: number, bottom: number, signal?: AbortSignal): Promise<Strip> {
     return this.#run(async (remote) => {
       const empty = this.#buffer(picture.width * (bottom - top) * 4);
-      const { buffer, milliseconds } = await remote.paint(picture, top, bottom, transfer(empty, [empty]));
-      return { top, image: new ImageData(new Uint8ClampedArray(buffer), picture.width), milliseconds };
+      const { buffer, milliseconds, samples } = await remote.paint(picture, top, bottom, transfer(empty, [empty]));
+      return { top, image: new ImageData(new Uint8ClampedArray(buffer), picture.width), milliseconds, samples };
     }, signal);
   }
 
@@ -76,12 +88,45 @@ export class Pool {
 
   /** A frame from all of them. */
   shared(picture: Picture, signal?: AbortSignal): Promise<Strip[]> {
-    const rows = Math.ceil(picture.height / (this.size * STRIPS_PER_WORKER * BAND_ROWS)) * BAND_ROWS;
-    const tops = Array.from({ length: Math.ceil(picture.height / rows) }, (_, index) => index * rows);
-    return Promise.all(tops.map((top) => this.#strip(picture, top, Math.min(top + rows, picture.height), signal)));
+    const strips = divided(picture.height, this.size * STRIPS_PER_WORKER);
+    return Promise.all(strips.map(([top, bottom]) => this.#strip(picture, top, bottom, signal)));
   }
 
-  png(picture: Picture, signal?: AbortSignal): Promise<Uint8Array> {
-    return this.#run((remote) => remote.png(picture), signal);
+  /** The mean of the first sample, then of the first two, and so on. Other work can get in between any two. */
+  async *#means(picture: Picture, rows: Rows, samples: number, signal?: AbortSignal): AsyncGenerator<Strip, void> {
+    const [top, height] = [rows[0], rows[1] - rows[0]];
+    let sums = new ArrayBuffer(Math.ceil(picture.width / 4) * height * 64);
+    for (let sample = 0; sample < samples; sample++) {
+      const added = await this.#run((remote) => {
+        // The sums are copied, so that they outlive a worker that is lost.
+        const empty = this.#buffer(picture.width * height * 4);
+        return remote.add(picture, rows, sample, sums, transfer(empty, [empty]));
+      }, signal);
+      sums = added.sums;
+      yield { top, image: new ImageData(new Uint8ClampedArray(added.buffer), picture.width), milliseconds: 0 };
+    }
+  }
+
+  /** A frame from all the workers, once for each sample that is added to it. */
+  async *converging(picture: Picture, samples: number, signal?: AbortSignal): AsyncGenerator<Strip[], void> {
+    const count = Math.max(2 * this.size, Math.ceil((picture.width * picture.height) / SUMMED_PIXELS));
+    const strips = divided(picture.height, count).map((rows) => this.#means(picture, rows, samples, signal));
+    for (let sample = 0; sample < samples; sample++) {
+      yield (await Promise.all(strips.map((strip) => strip.next()))).flatMap(({ value }) => value ?? []);
+    }
+  }
+
+  async png(picture: Picture, signal?: AbortSignal): Promise<Uint8Array> {
+    const { width, height } = picture;
+    const fileOrSamples = await this.#run<Uint8Array | number>((remote) => remote.png(picture), signal);
+    if (typeof fileOrSamples !== "number") return fileOrSamples;
+    const pixels = new Uint8Array(width * height * 4);
+    for (const rows of divided(height, Math.ceil((width * height) / SUMMED_PIXELS))) {
+      for await (const strip of this.#means(picture, rows, fileOrSamples, signal)) {
+        pixels.set(strip.image.data, strip.top * width * 4);
+        this.recycle(strip);
+      }
+    }
+    return (await this.#run<Uint8Array | number>((remote) => remote.png(picture, pixels), signal)) as Uint8Array;
   }
 }

@@ -42,6 +42,9 @@ export class Project {
   /** A script has been running for long enough to notice. */
   readonly busy = signal(false);
 
+  /** Some text of the project has run without a mistake in the present worker. */
+  hasRun = false;
+
   #helper?: Helper<ProjectApi>;
   #studio?: Remote<Studio>;
   #queue: Promise<unknown> = Promise.resolve();
@@ -68,7 +71,7 @@ export class Project {
   }
 
   async #start(remote: Remote<ProjectApi>): Promise<void> {
-    this.#starting = true;
+    [this.#starting, this.hasRun] = [true, false];
     const studio = await remote.open(await compiled);
     const steps: Files[] = [];
     let [held, at]: [Files, number] = [new Map(), 0];
@@ -127,6 +130,7 @@ export class Project {
 
   async #look(studio: Remote<Studio>): Promise<void> {
     const outline = await studio.outline();
+    this.hasRun ||= !outline.error;
     if (!outline.previewing) {
       const [before, files] = [this.files.peek(), new Map<string, Uint8Array>()];
       const scripts = outline.scripts.map(({ path, text }) => [path, text] as const);

@@ -9,6 +9,8 @@ export interface Picture {
   height: number;
 }
 
+/** From the first, up to the second. */
+export type Rows = [number, number];
 type Fetch = (id: string) => Promise<Uint8Array>;
 
 let painter: Painter;
@@ -32,12 +34,27 @@ const api = {
   async paint({ passes, width, height }: Picture, top: number, bottom: number, buffer: ArrayBuffer) {
     await load(passes);
     const milliseconds = painter.paint(width, height, top, bottom, new Uint8Array(buffer));
-    return transfer({ buffer, milliseconds }, [buffer]);
+    return transfer({ buffer, milliseconds, samples: painter.samples() }, [buffer]);
   },
 
-  async png({ passes, width, height }: Picture) {
+  /** Adds one sample of those rows to `sums`, fills `buffer` with the mean so far, and hands both back. */
+  async add(
+    { passes, width, height }: Picture,
+    [top, bottom]: Rows,
+    sample: number,
+    sums: ArrayBuffer,
+    buffer: ArrayBuffer,
+  ) {
     await load(passes);
-    const file = painter.png(width, height);
+    painter.add(width, height, top, bottom, sample, new Uint8Array(sums), new Uint8Array(buffer));
+    return transfer({ sums, buffer }, [sums, buffer]);
+  },
+
+  /** Without `pixels`, a frame of many samples gives only their number: it would hold the worker for too long. */
+  async png({ passes, width, height }: Picture, pixels?: Uint8Array) {
+    await load(passes);
+    if (!pixels && painter.samples() > 1) return painter.samples();
+    const file = painter.png(width, height, pixels);
     return transfer(file, [file.buffer]);
   },
 };

@@ -36,6 +36,8 @@ export const FIRST_EXAMPLE = example("saturn", "Saturn", "Voyager 2's approach, 
 export const EXAMPLES = [
   FIRST_EXAMPLE,
   example("world", "Ringed world", "An orbit camera, and knobs to turn"),
+  example("walker", "Walker", "A jointed figure, built from objects"),
+  example("teapot", "Teapot", "Soft shadows and depth of field"),
   example("bounce", "Bounce", "Keys, laws and curves"),
   example("moons", "Jupiter's moons", "A shot list in Scheme"),
 ];

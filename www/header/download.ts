@@ -69,6 +69,8 @@ export function save(file: Blob, name: string): void {
 }
 
 export async function downloadFrames(): Promise<void> {
+  const { error } = outline.peek();
+  if (error) return say("error", `The script has a mistake; mend it first: ${error.full.split("\n")[0] ?? ""}`);
   const controller = new AbortController();
   const job = { done: 0, frames: outline.peek().frames, started: performance.now(), cancel: () => controller.abort() };
   progress.value = job;

@@ -1,34 +1,75 @@
 // Adds files to the project, and takes them out.
 import { signal } from "@preact/signals";
-import { word } from "../console/entries";
+import { perform, word } from "../console/entries";
 import { say } from "../console/log";
 import { describe } from "../engine/helper";
 import { ENTRY, encode } from "../engine/project";
-import { outline, project } from "../state";
+import { outline, project, seek, shot } from "../state";
 
 /** The core's limit, checked here too so that a larger file is never read. */
 const MOST_BYTES = 256 << 20;
+
+const STAGED_SECONDS = 4;
 
 /** The script in the editor. */
 export const openPath = signal(ENTRY);
 
 const isScript = (path: string) => /\.(fly|scm)$/i.test(path);
 
+const isModel = (path: string) => /\.(obj|stl|gltf|glb|bpt|flym)$/i.test(path);
+const isImage = (path: string) => /\.(png|jpe?g)$/i.test(path);
+const isNamed = (path: string) => path === ENTRY || outline.value.scripts.some(({ text }) => text.includes(path));
+
+/** A name made from a file's, that the scripts do not have yet. */
+function nameFor(path: string): string {
+  const stem =
+    path
+      .replace(/\.[^.]*$/, "")
+      .match(/[\p{L}\p{N}]+/gu)
+      ?.join("-") ?? "thing";
+  const isTaken = (name: string) =>
+    outline.value.scripts.some(({ text }) => new RegExp(`(as|shot|object) +"?${name}("|\\s|$)`).test(text));
+  let [name, count] = [stem, 1];
+  while (isTaken(name)) name = `${stem}-${++count}`;
+  return name;
+}
+
 function advice(path: string): string {
-  if (path === ENTRY || outline.value.scripts.some(({ text }) => text.includes(path))) return "";
+  if (isNamed(path)) return "";
   if (isScript(path)) return ` Run it with: load ${word(path)}`;
-  if (!/\.(png|jpe?g)$/i.test(path)) return " Flyby reads .fly and .scm scripts, and PNG and JPEG images.";
-  const name = path.replace(/\.[^.]*$/, "").replace(/[^\p{L}\p{N}]+/gu, "-") || "picture";
-  return ` Bring it in with: use ${word(path)} as ${name}`;
+  return isImage(path) ? ` Bring it in with: use ${word(path)} as ${nameFor(path)}, then: draw ${nameFor(path)}` : "";
+}
+
+/** Frames a model in the shot under the playhead if that is empty, or else in a new one. */
+async function stage(path: string): Promise<void> {
+  const [name, here] = [nameFor(path), shot.value];
+  const lines = [`use ${word(path)} as ${name}`];
+  if (!here?.empty) lines.push(`shot ${name} ${Math.round(STAGED_SECONDS * outline.value.fps)}`);
+  lines.push(
+    `orbit distance ${(3.1 * Math.max(1, outline.value.height / outline.value.width)).toFixed(1)} azimuth 30 elevation 20`,
+  );
+  // These two formats have z up.
+  if (/\.(stl|bpt)$/i.test(path)) lines.push("rotate -90 x");
+  if (await perform([...lines, `draw ${name} fit`].join("\n")))
+    seek(here?.empty ? here.start : (outline.value.shots.at(-1)?.start ?? 0));
 }
 
 async function add(files: [string, Uint8Array][]): Promise<void> {
   try {
     await project.write(files);
-    for (const [path] of files) say("edit", `Added ${path}.${advice(path)}`);
   } catch (error) {
-    say("error", `Nothing was added: ${describe(error)}`);
+    return say("error", `Nothing was added: ${describe(error)}`);
   }
+  const models = files.map(([path]) => path).filter(isModel);
+  for (const [path] of files) {
+    if (!isScript(path) && !isImage(path) && !isModel(path) && !/\.(mtl|bin)$/i.test(path)) {
+      say(
+        "note",
+        `Added ${path}, but Flyby reads only scripts, PNG and JPEG images, and OBJ, STL, glTF and .bpt models.`,
+      );
+    } else say("edit", `Added ${path}.${models.length > 0 ? "" : advice(path)}`);
+  }
+  for (const path of models.filter((it) => !isNamed(it))) await stage(path);
 }
 
 export async function addFiles(files: Iterable<File>): Promise<void> {

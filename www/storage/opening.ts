@@ -7,7 +7,7 @@ import { EMPTY, EXAMPLES, type Example, FIRST_EXAMPLE } from "../films/examples"
 import { save as download } from "../header/download";
 import { recall } from "../parts/remembered";
 import { openPath } from "../script/files";
-import { dialog, playing, project, seek } from "../state";
+import { dialog, playing, project, ready, seek } from "../state";
 import { type Stored, load } from "./database";
 import { adopt, isUnsaved, markLast, name, openId, saveNow, startVersion, unstored } from "./saving";
 
@@ -19,6 +19,7 @@ const MOST_FILE_BYTES = 1100 << 20;
 async function show(stored: Stored, files: Files, keep = false): Promise<boolean> {
   await saveNow();
   if (isUnsaved() && !confirm(`"${name.peek()}" could not be saved. Leave it, and lose its last edits?`)) return false;
+  if (ready.peek()) say("note", `Opened ${stored.name}.`);
   await batch(() => {
     seek(0);
     [dialog.value, openPath.value] = [undefined, ENTRY];
@@ -70,11 +71,12 @@ export const openFile = (file: File) =>
   });
 
 function openLink(): Promise<boolean> {
-  const text = location.hash.slice(LINK.length);
+  const parts = new URLSearchParams(location.hash.slice(1));
+  const [text, title] = [parts.get("film") ?? "", parts.get("name")?.slice(0, 100) || "Shared film"];
   return attempt("The link cannot be opened", async () => {
     if (text.length > 100 * MOST_LINK_BYTES) throw new Error("it is far too long");
     const bytes = Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (it) => it.charCodeAt(0));
-    await show(unstored("Shared film"), await project.ask((it) => it.unpack(bytes)), true);
+    await show(unstored(title), await project.ask((it) => it.unpack(bytes)), true);
     playing.value = true;
   }).finally(() => history.replaceState(null, "", location.pathname + location.search));
 }
@@ -108,13 +110,18 @@ export const saveFile = () =>
 export const copyLink = () =>
   attempt("No link can be made", async () => {
     const bytes = await packed();
-    if (bytes.length > MOST_LINK_BYTES)
-      throw new Error("the film is too large for one; save a .flyby file and send that");
+    if (bytes.length > MOST_LINK_BYTES) {
+      const [largest] = [...project.files.peek()].sort(([, a], [, b]) => b.length - a.length);
+      throw new Error(
+        `the film is too large for one, mostly for ${largest?.[0] ?? ""}; save a .flyby file and send that`,
+      );
+    }
     const text = btoa(String.fromCharCode(...bytes))
       .replaceAll("+", "-")
       .replaceAll("/", "_")
       .replaceAll("=", "");
-    const address = new URL(LINK + text, location.href).href;
+    const address = new URL(`${LINK}${text}&${new URLSearchParams({ name: name.peek() }).toString()}`, location.href)
+      .href;
     try {
       await navigator.clipboard.writeText(address);
       say("edit", "Copied a link that holds the whole film. Nothing is uploaded.");

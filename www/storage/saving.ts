@@ -5,7 +5,7 @@ import { describe } from "../engine/helper";
 import { latestOnly } from "../engine/latest";
 import type { Files } from "../engine/project";
 import { remember } from "../parts/remembered";
-import { playhead, pool, project } from "../state";
+import { pool, project } from "../state";
 import { passesOf, sized } from "../viewer/screen";
 import { Overtaken, type Stored, newId, save, saveThumbnail } from "./database";
 
@@ -90,11 +90,17 @@ async function saveOnce(it: Open): Promise<void> {
   if (it.stored.revision === 1 && isSecureContext) void navigator.storage.persist();
   markLast(it.stored.id);
   clearTimeout(thumbnailTimer);
-  thumbnailTimer = setTimeout(() => void snapshot(it).catch(() => undefined), THUMBNAIL_MS);
+  thumbnailTimer = setTimeout(
+    () => void snapshot(it).catch(() => undefined),
+    it.stored.revision === 1 ? 0 : THUMBNAIL_MS,
+  );
 }
 
 async function snapshot(it: Open): Promise<void> {
-  if (open === it) await saveThumbnail(it.stored.id, await pool.png(sized(await passesOf(playhead.peek()), 320)));
+  const { shots, error } = project.outline.peek();
+  if (open !== it || error) return;
+  // The middle of the first shot: its start may be a fade, and the playhead may be in a shot that is still empty.
+  await saveThumbnail(it.stored.id, await pool.png(sized(await passesOf((shots[0]?.frames ?? 0) >> 1), 320)));
 }
 
 const saveLatest = latestOnly(async () => {

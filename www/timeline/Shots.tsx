@@ -4,6 +4,7 @@ import { perform, word } from "../console/entries";
 import { outline, seek, shot } from "../state";
 import { dragToEdit } from "./dragging";
 import { landmarks, pixelsAt, snapped, visible } from "./geometry";
+import { selection } from "./selection";
 
 const NEW_SHOT_SECONDS = 2;
 
@@ -17,11 +18,16 @@ export async function addShot(): Promise<void> {
   if (await perform(`shot shot-${number} ${Math.max(1, Math.round(NEW_SHOT_SECONDS * fps))}`)) seek(frames);
 }
 
+export async function deleteShot(name: string): Promise<void> {
+  if (await perform(`delete-shot ${word(name)}`)) document.querySelector<HTMLElement>('[aria-label="Frame"]')?.focus();
+}
+
 function pressBody(press: PointerEvent, { name, start, frames }: ShotOutline): void {
   const others = outline.value.shots.filter((other) => other.name !== name);
   // It passes a shot when its leading edge passes that one's middle.
   const placeAt = (by: number) =>
     others.filter((other) => other.start + other.frames / 2 < start + by + (other.start > start ? frames : 0)).length;
+  selection.value = [];
   dragToEdit(press, { entry: (by) => [moveLine(name, placeAt(by))], click: () => seek(start) });
 }
 
@@ -35,7 +41,7 @@ function keyDown(event: KeyboardEvent, { name, start, frames }: ShotOutline, ind
   const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key] ?? 0;
   if (by && event.shiftKey) void perform(trimLine(name, frames + by));
   else if (by && event.altKey) void perform(moveLine(name, index + by));
-  else if (event.key === "Delete" || event.key === "Backspace") void perform(`delete-shot ${word(name)}`);
+  else if (event.key === "Delete" || event.key === "Backspace") void deleteShot(name);
   else if (event.key === "Enter") seek(start);
   else return;
   event.preventDefault();

@@ -3,10 +3,10 @@ import { ChartSpline, Copy, Magnet, Plus, Trash2, ZoomIn, ZoomOut } from "lucide
 import { useEffect, useRef } from "preact/hooks";
 import { perform } from "../console/entries";
 import { IconButton } from "../parts/IconButton";
-import { outline, playhead } from "../state";
+import { outline, playhead, shot } from "../state";
 import { Curves } from "./Curves";
 import { Ruler } from "./Ruler";
-import { Shots, addShot } from "./Shots";
+import { Shots, addShot, deleteShot } from "./Shots";
 import { Thumbnails } from "./Thumbnails";
 import { Marquee, Tracks } from "./Tracks";
 import { Transport } from "./Transport";
@@ -40,7 +40,12 @@ effect(() => {
 
 function KeyTools() {
   const [first] = selected.value;
-  if (!first) return null;
+  if (!first) {
+    const name = outline.value.shots.length > 1 ? shot.value?.name : undefined;
+    return name ? (
+      <IconButton icon={Trash2} label={`Delete the shot ${name}`} onClick={() => void deleteShot(name)} />
+    ) : null;
+  }
   const law = keyAt(first)?.law ?? "";
   const setLaw = (to: string) => void perform(selected.value.map((place) => changeLine(place, `law ${to}`)).join("\n"));
   const duplicate = () => {

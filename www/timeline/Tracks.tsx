@@ -93,6 +93,15 @@ function Keys({ within, track }: { within: ShotOutline; track: Track }) {
     <>
       {bar("span", first, last)}
       {track.loops && bar("span looped", last, end)}
+      {keys.length < track.keys.length && (
+        <span
+          class="beyond"
+          style={{ left: `${pixelsAt(within.start + end)}px` }}
+          title="Keys lie past the end of this shot; lengthen it to reach them"
+        >
+          +{track.keys.length - keys.length}
+        </span>
+      )}
       {/* By index, so that a key that is moved keeps the focus. */}
       {keys.map((key, index) => {
         const [place, frame] = [{ shot: within.name, name: track.name, frame: key.frame }, within.start + key.frame];

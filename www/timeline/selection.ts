@@ -80,9 +80,16 @@ export function pressKey(
   const [places, ids, start] = [selected.value, selectedIds.value, shotCalled(place.shot)?.start ?? 0];
   const marks = landmarks((shot, name, frame) => ids.has(idOf({ shot, name, frame })));
   const earliest = Math.min(...places.map(({ frame }) => frame));
+  // Past a cut, a key would be hidden under the next shot.
+  const room = ({ shot, frame }: Place) =>
+    shot === outline.value.shots.at(-1)?.name ? Infinity : (shotCalled(shot)?.frames ?? 0) - 1 - frame;
+  const most = Math.max(0, Math.min(...places.map(room)));
   dragToEdit(press, {
     entry(frames, down) {
-      const by = Math.max(snapped(start + place.frame + frames, marks) - start - place.frame, -earliest);
+      const by = Math.min(
+        Math.max(snapped(start + place.frame + frames, marks) - start - place.frame, -earliest),
+        most,
+      );
       const value = valueAt?.(down);
       const change =
         value === undefined ? "" : `\n${changeLine({ ...place, frame: place.frame + by }, `value ${value}`)}`;

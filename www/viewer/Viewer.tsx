@@ -6,7 +6,7 @@ import { Watches } from "./Watches";
 import { play, shortfall } from "./playback";
 import { Screen, shownWidth, trouble } from "./screen";
 import { key, press, wheel } from "./steering";
-import { Still } from "./still";
+import { Still, convergence } from "./still";
 import "./viewer.css";
 
 // Playback starts over only when one of these changes, and runs on through other edits.
@@ -31,12 +31,14 @@ function drive(canvas: HTMLCanvasElement): () => void {
 
 function Notices() {
   const { error, pending, previewing } = outline.value;
-  const message = trouble.value ?? (error && `${error.full.split("\n")[0] ?? ""}\nThis is the last good film.`);
+  const shown = project.hasRun ? "This is the last good film." : "The film appears when this is mended.";
+  const message = trouble.value ?? (error && `${error.full.split("\n")[0] ?? ""}\n${shown}`);
   return (
     <>
       {!message && (!ready.value || shownWidth.value === 0) && <p class="waiting">Starting…</p>}
       <div class="notices">
         {project.busy.value && shownWidth.value > 0 && <p>Running… Escape stops it</p>}
+        {convergence.value && <p>Sample {convergence.value.join(" of ")}</p>}
         {shortfall.value && <p>Keeping time: {shortfall.value}</p>}
         {(pending || previewing) && (
           <p class="pending">

@@ -1,4 +1,7 @@
-// Shows the frame under a resting or dragged playhead: a coarse picture at once, then a sharp one.
+// Shows the frame under a resting or dragged playhead: a coarse picture at once, then a sharp one,
+// which converges if the frame has many samples.
+import { signal } from "@preact/signals";
+import type { Picture } from "../engine/render.worker";
 import { Stopped, describe } from "../engine/helper";
 import type { Strip } from "../engine/pool";
 import { pool } from "../state";
@@ -8,6 +11,12 @@ import { type Screen, passesOf, sized, trouble } from "./screen";
 const COARSE_WIDTH = 640;
 /** While the playhead is being dragged, refining would only hold up the next coarse picture. */
 const SETTLE_MS = 60;
+
+/** A mean of fewer samples than this looks worse than the draft. */
+const FIRST_SHOWN = 4;
+
+/** How many of its samples the picture has, while it is gathering them. */
+export const convergence = signal<[number, number]>();
 
 export class Still {
   #wanted?: { frame: number; signal: AbortSignal };
@@ -57,13 +66,29 @@ export class Still {
 
   async #refine(passes: string, frame: number, signal: AbortSignal): Promise<void> {
     try {
-      const strips = await pool.shared(sized(passes, this.screen.usefulWidth), signal);
+      const picture = sized(passes, this.screen.usefulWidth);
+      const strips = await pool.shared(picture, signal);
       signal.throwIfAborted();
+      const samples = strips[0]?.samples ?? 1;
       this.#show(strips, frame);
+      if (samples > 1) await this.#converge(picture, samples, frame, signal);
       this.screen.canvas.ariaBusy = "false";
     } catch (error) {
       this.#fail(error, signal);
     }
+  }
+
+  async #converge(picture: Picture, samples: number, frame: number, signal: AbortSignal): Promise<void> {
+    const done = () => (convergence.value = undefined);
+    signal.addEventListener("abort", done);
+    let count = 0;
+    convergence.value = [count, samples];
+    for await (const strips of pool.converging(picture, samples, signal)) {
+      signal.throwIfAborted();
+      convergence.value = [++count, samples];
+      if (count >= Math.min(FIRST_SHOWN, samples)) this.#show(strips, frame);
+    }
+    done();
   }
 
   #show(strips: Strip[], frame: number): void {
@@ -73,6 +98,7 @@ export class Still {
 
   #fail(error: unknown, signal: AbortSignal): void {
     if (signal.aborted || error instanceof Stopped) return;
+    convergence.value = undefined;
     trouble.value = describe(error);
     this.screen.canvas.ariaBusy = "false";
   }

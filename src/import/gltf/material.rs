@@ -68,7 +68,7 @@ impl<'a, 'b> Materials<'a, 'b> {
             match [sampler.wrap_s(), sampler.wrap_t()] {
                 [WrappingMode::ClampToEdge, WrappingMode::ClampToEdge] => material.wrap = Wrap::Flat,
                 modes if modes.contains(&WrappingMode::MirroredRepeat) => {
-                    model.skip("the mirroring of a repeated texture")
+                    model.skip("the mirroring of a repeated texture");
                 }
                 _ => {}
             }

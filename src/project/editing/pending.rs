@@ -111,7 +111,13 @@ impl Project {
             knobs.retain(|knob| {
                 let is_set =
                     matches!(knob.hold, Hold::Keys | Hold::Literal(_)) && !matches!(knob.value, Value::Text(_));
-                is_set || self.pending.iter().any(|it| it.shot == index && it.name == knob.name)
+                // So that a later drag in the viewer makes keys too.
+                let is_steered = ["view.aim-", "orbit.azimuth", "orbit.elevation", "orbit.distance"]
+                    .iter()
+                    .any(|it| knob.name.starts_with(it));
+                is_set
+                    || (is_steered && !matches!(knob.hold, Hold::Computed(_)))
+                    || self.pending.iter().any(|it| it.shot == index && it.name == knob.name)
             });
         }
         if knobs.is_empty() {

@@ -9,6 +9,7 @@ use super::tessellate::Body;
 use super::view::View;
 use crate::mesh::Mesh;
 use crate::picture::BAND_ROWS;
+use crate::picture::lanes::Each;
 
 /// Corners are snapped to this many steps a pixel. Edges are then exact, and two faces never fight over a sample.
 pub(super) const STEPS: i32 = 64;
@@ -101,7 +102,7 @@ pub(super) fn area([a, b, c]: &[Dot; 3]) -> i64 {
 
 impl Bins {
     pub fn new(items: &[Item], view: &View) -> Self {
-        let levels = LEVELS.map(|rows| vec![Vec::new(); (view.size.y as usize).div_ceil(rows)]);
+        let levels = LEVELS.each(|rows| vec![Vec::new(); (view.size.y as usize).div_ceil(rows)]);
         let size = view.size.as_ivec2().to_array();
         let mut bins = Self { levels, dots: vec![Vec::new(); items.len()], loose: Vec::new(), size };
         for (item, index) in items.iter().zip(0..) {
@@ -130,8 +131,8 @@ impl Bins {
 
     #[inline(always)]
     fn file(&mut self, dots: &[Dot; 3], entry: [u32; 2]) {
-        let rows = span(dots.map(|dot| dot.y), self.size[1]);
-        if !rows.is_empty() && !span(dots.map(|dot| dot.x), self.size[0]).is_empty() {
+        let rows = span(dots.each(|dot| dot.y), self.size[1]);
+        if !rows.is_empty() && !span(dots.each(|dot| dot.x), self.size[0]).is_empty() {
             let level = usize::from(rows.len() > 4 * LEVELS[0]) + usize::from(rows.len() > 4 * LEVELS[1]);
             let shift = LEVELS[level].trailing_zeros();
             self.levels[level][rows.start >> shift..=(rows.end - 1) >> shift]
@@ -155,14 +156,14 @@ impl Bins {
         let all: Vec<Dot> = mesh.geometry.vertices.iter().map(|vertex| on_screen(project(vertex.position))).collect();
         let shows = |dots: &[Dot; 3]| ![0, back].contains(&area(dots).signum());
         for (&triangle, face) in mesh.geometry.triangles.iter().zip(0..) {
-            let dots = triangle.map(|index| all[index as usize]);
+            let dots = triangle.each(|index| all[index as usize]);
             if dots.iter().all(|dot| dot.key > 0.0) {
                 if shows(&dots) {
                     self.file(&dots, [item, face]);
                 }
                 continue;
             }
-            let corners = mesh.geometry.corners(triangle).map(project);
+            let corners = mesh.geometry.corners(triangle).each(project);
             if !is_out_of_view(&corners, size, 0.0) {
                 let fan: Vec<Dot> = clipped(&corners, size, GUARD).into_iter().map(|it| divided(it, size)).collect();
                 for dots in fan.array_windows().skip(1).map(|&[b, c]| [fan[0], b, c]).filter(shows) {
@@ -178,7 +179,7 @@ impl Bins {
             [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]];
         let outline = match corners.iter().all(|corner| corner.w > NEAR) {
             true => corners.to_vec(),
-            false => FACES.iter().flat_map(|face| clipped(&face.map(|at| corners[at]), view.size, GUARD)).collect(),
+            false => FACES.iter().flat_map(|face| clipped(&face.each(|at| corners[at]), view.size, GUARD)).collect(),
         };
         let dots = outline.iter().map(|&corner| divided(corner, view.size));
         let bounds = dots.map(|dot| [dot; 2]).reduce(|[min, max], [dot, _]| {
@@ -201,18 +202,18 @@ impl Bins {
                 let rows = projection.transpose();
                 let [x, y, w] = [rows.x_axis, rows.y_axis, rows.w_axis];
                 let minor = |axis| DMat4::from_cols(x, y, w, axis).determinant();
-                mesh.outline(DVec4::from_array(DVec4::AXES.map(minor))).collect()
+                mesh.outline(DVec4::from_array(DVec4::AXES.each(minor))).collect()
             }
         };
         let lift = if stroke == Stroke::Outline { 4.0 } else { 3.0 };
         for edge in edges {
-            let ends = edge.map(|at| projection * mesh.geometry.vertices[at as usize].position.as_dvec3().extend(1.0));
+            let ends = edge.each(|at| projection * mesh.geometry.vertices[at as usize].position.as_dvec3().extend(1.0));
             let seen = clipped(&ends, view.size, GUARD / 4.0);
             let Some((&a, &b)) = seen.first().and_then(|a| Some((a, seen.iter().find(|b| *b != a)?))) else { continue };
-            let [a, b] = [a, b].map(|end| end.truncate() / end.w);
+            let [a, b] = [a, b].each(|end| end.truncate() / end.w);
             let along = (b - a).truncate().normalize_or(DVec2::X) * width / 2.0;
             let [p, q, r, s] =
-                [(a, -1.0, -1.0), (a, -1.0, 1.0), (b, 1.0, 1.0), (b, 1.0, -1.0)].map(|(end, out, side)| {
+                [(a, -1.0, -1.0), (a, -1.0, 1.0), (b, 1.0, 1.0), (b, 1.0, -1.0)].each(|(end, out, side)| {
                     let place = end.truncate() + along * (0.5 * out) + along.perp() * side;
                     dot(place.x, place.y, end.z + f64::from(view.key_step(end.z as f32, lift)))
                 });
@@ -230,11 +231,11 @@ impl Bins {
                 Some(Body::Mesh(mesh)) => {
                     let (triangle, all) = (mesh.geometry.triangles[face as usize], &self.dots[item as usize]);
                     let surface = mesh.surfaces[triangle[0] as usize];
-                    Primitive { item, face, surface, dots: triangle.map(|index| all[index as usize]) }
+                    Primitive { item, face, surface, dots: triangle.each(|index| all[index as usize]) }
                 }
                 _ => self.loose[face as usize],
             };
-            let rows = span(primitive.dots.map(|dot| dot.y), self.size[1]);
+            let rows = span(primitive.dots.each(|dot| dot.y), self.size[1]);
             if rows.start < top + BAND_ROWS && rows.end > top {
                 found.push(primitive);
             }

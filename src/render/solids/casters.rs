@@ -6,7 +6,7 @@ use super::item::Item;
 use super::look::Spot;
 use super::tessellate::Body;
 use crate::mesh::{Bounds, Mesh, Probe, Tree};
-use crate::picture::lanes::{LaneMap, Lanes, Lanes3, ONE, ZERO, splat};
+use crate::picture::lanes::{Each, LaneMap, Lanes, Lanes3, ONE, ZERO, splat};
 
 pub(super) struct Casters {
     tree: Tree,
@@ -64,8 +64,8 @@ fn through_mesh(mesh: &Mesh, item: &Item, probe: &mut Probe) -> Lanes {
     // Opaque faces overlap a little, so that no light leaks between them.
     let slack = splat(if item.look.is_opaque() { 1e-5 } else { 0.0 });
     mesh.tree().walk(probe, |face, probe| {
-        let corners = mesh.geometry.triangles[face].map(|index| &mesh.geometry.vertices[index as usize]);
-        let [to_b, to_c]: [Vec3; 2] = [1, 2].map(|to| corners[to].position - corners[0].position);
+        let corners = mesh.geometry.triangles[face].each(|index| &mesh.geometry.vertices[index as usize]);
+        let [to_b, to_c]: [Vec3; 2] = [1, 2].each(|to| corners[to].position - corners[0].position);
         // Cramer's rule for the ray's length and the weights of the second and third corners.
         let (offset, normal) = (Lanes3::from(corners[0].position) - probe.origin, Lanes3::from(to_b.cross(to_c)));
         let (moment, per_volume) = (offset.cross(probe.direction), ONE / normal.dot(probe.direction));
@@ -75,7 +75,7 @@ fn through_mesh(mesh: &Mesh, item: &Item, probe: &mut Probe) -> Lanes {
         let crossed = within & length.simd_gt(ZERO) & length.simd_lt(probe.length);
         if crossed.any() {
             let blend = |[p, q, r]: [f32; 3]| b * (q - p) + c * (r - p) + p;
-            let uv = || [blend(corners.map(|it| it.u)), blend(corners.map(|it| it.v))];
+            let uv = || [blend(corners.each(|it| it.u)), blend(corners.each(|it| it.v))];
             share *= ONE - (crossed & opacity(item, uv));
             probe.length = share.simd_gt(ZERO).bitselect(probe.length, -ONE);
         }

@@ -76,6 +76,18 @@ impl Lamp {
 }
 
 impl Source {
+    /// The tangent of its angular radius.
+    #[inline(always)]
+    pub fn radius_from(&self, point: Lanes3) -> Lanes {
+        match *self {
+            Self::Sun { radius, .. } => splat(radius as f32),
+            Self::Point { position, radius, .. } if radius > 0.0 => {
+                radius as f32 / ((Lanes3::from(position) - point).length() + 1e-30)
+            }
+            _ => Lanes::ZERO,
+        }
+    }
+
     /// A unit vector from a point towards the light, and the share of its strength that arrives.
     #[inline(always)]
     pub fn seen_from(&self, point: Lanes3) -> (Lanes3, Lanes) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::Material;
-use crate::picture::lanes::{Lanes, ONE, ZERO, fraction, saturate, splat};
+use crate::picture::lanes::{Each, Lanes, ONE, ZERO, fraction, saturate, splat};
 use crate::picture::{Quad, Relief, Texture, Wrap};
 use crate::render::scene::{Asset, Setup};
 use crate::source::Result;
@@ -35,7 +35,8 @@ pub(super) struct Spot {
 
 impl Look {
     pub fn new(material: &Material, setup: &Setup) -> Result<Self> {
-        let [texture, matte, finish, relief] = material.needs().map(|need| need.map(|it| setup.asset(&it)).transpose());
+        let [texture, matte, finish, relief] =
+            material.needs().each(|need| need.map(|it| setup.asset(&it)).transpose());
         let image = |asset: Option<&Asset>| if let Some(Asset::Texture(it)) = asset { Some(it.clone()) } else { None };
         let (texture, matte, finish) = (image(texture?), image(matte?), image(finish?));
         let relief = if let Some(Asset::Relief(it)) = relief? { Some(it.clone()) } else { None };
@@ -65,7 +66,7 @@ impl Look {
         let size = Vec2::new(width as f32, height as f32) * self.material.tiles.truncate().truncate();
         let length = |[u, v]: [Lanes; 2]| ((u * size.x) * (u * size.x) + (v * size.y) * (v * size.y)).sqrt();
         let (across, down) = (length(spot.per_column), length(spot.per_row));
-        let longer = [0, 1].map(|axis| across.simd_gt(down).bitselect(spot.per_column[axis], spot.per_row[axis]));
+        let longer = [0, 1].each(|axis| across.simd_gt(down).bitselect(spot.per_column[axis], spot.per_row[axis]));
         (longer, across.fast_max(down), across.fast_min(down))
     }
 
@@ -87,7 +88,10 @@ impl Look {
     /// What the images multiply the colour by.
     #[inline(always)]
     pub fn tint(&self, spot: &Spot) -> Quad {
-        let mut tint = self.texture.as_ref().map_or(Quad::from(glam::Vec4::ONE), |it| self.filtered(it, spot));
+        let mut tint = match &self.texture {
+            Some(texture) => self.filtered(texture, spot),
+            None => glam::Vec4::ONE.into(),
+        };
         if let Some(cutoff) = self.material.cutoff.filter(|_| self.holed) {
             // A short ramp keeps the edge of a hole anti-aliased.
             tint = tint * (saturate((tint.alpha - cutoff) * 8.0 + 0.5) / (tint.alpha + 1e-9));
@@ -111,6 +115,6 @@ impl Look {
     pub fn slopes(&self, spot: &Spot) -> Option<[Lanes; 2]> {
         let (relief, bump) = self.relief.as_ref().zip(self.material.bump.as_ref())?;
         let ((_, longer, shorter), [u, v]) = (self.sides(spot, relief.width, relief.height), self.placed(spot.uv));
-        Some(relief.sample(u, v, shorter.fast_max(longer * 0.7).fast_max(ZERO)).map(|slope| slope * bump.depth))
+        Some(relief.sample(u, v, shorter.fast_max(longer * 0.7).fast_max(ZERO)).each(|slope| slope * bump.depth))
     }
 }

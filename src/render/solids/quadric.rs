@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::Shape;
 use crate::mesh::Bounds;
-use crate::picture::lanes::{Lanes, Lanes3, ONE, ZERO, atan2, splat};
+use crate::picture::lanes::{Each, Lanes, Lanes3, ONE, ZERO, atan2, splat};
 
 #[derive(Clone, Copy)]
 pub(super) enum Quadric {
@@ -53,7 +53,7 @@ impl Quadric {
         let d = direction * per_length;
         let start = -origin.dot(d);
         let o = origin + d * start;
-        let along = |ends: [Lanes; 2]| ends.map(|end| (start + end) * per_length);
+        let along = |ends: [Lanes; 2]| ends.each(|end| (start + end) * per_length);
 
         let Self::Cone { middle, slope } = self else {
             let inside = ONE - o.dot(o);
@@ -103,7 +103,7 @@ impl Quadric {
         // A cap has the image flat on it.
         let per_width = 0.5 / self.bounds().max.x;
         let uv = [capped.bitselect(x * per_width + 0.5, u), capped.bitselect(z * per_width + 0.5, 0.5 - y)];
-        let [right, near] = [Vec3::X, Vec3::Z].map(|axis| Lanes3::from(axis * per_width));
+        let [right, near] = [Vec3::X, Vec3::Z].each(|axis| Lanes3::from(axis * per_width));
         (uv, [right.or(capped, east), near.or(capped, Vec3::NEG_Y.into())])
     }
 }

@@ -11,7 +11,7 @@ use super::item::Item;
 use super::quadric::Quadric;
 use super::view::View;
 use crate::picture::BAND_ROWS;
-use crate::picture::lanes::{Lanes, Lanes3, ONE, ZERO, splat};
+use crate::picture::lanes::{Each, Lanes, Lanes3, ONE, ZERO, splat};
 
 pub(super) const COLUMNS: usize = 64;
 pub(super) const PIXELS: usize = COLUMNS * BAND_ROWS;
@@ -28,7 +28,7 @@ pub(super) fn offset(sample: usize) -> Vec2 {
 /// The same, for each half of the samples.
 #[inline(always)]
 pub(super) fn offsets(half: usize) -> [Lanes; 2] {
-    [ACROSS[half], DOWN[half]].map(|steps| i32x4::from_array(steps).round_float() * (1.0 / 16.0))
+    [ACROSS[half], DOWN[half]].each(|steps| i32x4::from_array(steps).round_float() * (1.0 / 16.0))
 }
 
 #[derive(Clone, Copy, Default)]
@@ -82,7 +82,7 @@ impl Samples {
         let (width, height) = (window.columns.len() as i32 * 16, window.rows.len() as i32 * 16);
 
         // Each edge as a function of sixteenths of a pixel, not negative inside. A sample on it goes to one side only.
-        let edges = [(0, 1), (1, 2), (2, 0)].map(|(from, to)| {
+        let edges = [(0, 1), (1, 2), (2, 0)].each(|(from, to)| {
             let (a, b) = (dots[from].y - dots[to].y, dots[to].x - dots[from].x);
             let c = i64::from(a) * i64::from(left - dots[from].x) + i64::from(b) * i64::from(top - dots[from].y);
             let c = (c - i64::from(a < 0 || (a == 0 && b < 0))) >> (STEPS / 16).trailing_zeros();
@@ -93,12 +93,13 @@ impl Samples {
         }
         let at_start = |half: usize| {
             let (x, y) = (i32x4::from_array(ACROSS[half]), i32x4::from_array(DOWN[half]));
-            edges.map(|(a, b, c)| x * i32x4::splat(a) + y * i32x4::splat(b) + i32x4::splat(c))
+            edges.each(|(a, b, c)| x * i32x4::splat(a) + y * i32x4::splat(b) + i32x4::splat(c))
         };
         let mut starts = [at_start(0), at_start(1)];
-        let (per_column, per_row) = (edges.map(|it| i32x4::splat(it.0 * 16)), edges.map(|it| i32x4::splat(it.1 * 16)));
+        let (per_column, per_row) =
+            (edges.each(|it| i32x4::splat(it.0 * 16)), edges.each(|it| i32x4::splat(it.1 * 16)));
 
-        let rises = [1, 2].map(|to| f64::from(dots[to].key - dots[0].key) / area(&dots) as f64);
+        let rises = [1, 2].each(|to| f64::from(dots[to].key - dots[0].key) / area(&dots) as f64);
         let slope_x = f64::from(edges[2].0) * rises[0] + f64::from(edges[0].0) * rises[1];
         let slope_y = f64::from(edges[2].1) * rises[0] + f64::from(edges[0].1) * rises[1];
         let mut key =
@@ -107,25 +108,25 @@ impl Samples {
             // Snapping tilts a face by up to a step, so one that lies on another must clear that.
             key = key * f64::from(lift(rank)) + (slope_x.abs() + slope_y.abs()) * 2.0 * f64::from(rank.min(8));
         }
-        let [slope_x, slope_y] = [slope_x, slope_y].map(|slope| splat((slope * f64::from(STEPS)) as f32));
-        let mut keys = [0, 1].map(offsets).map(|[x, y]| x * slope_x + y * slope_y + key as f32);
+        let [slope_x, slope_y] = [slope_x, slope_y].each(|slope| splat((slope * f64::from(STEPS)) as f32));
+        let mut keys = [0, 1].each(offsets).each(|[x, y]| x * slope_x + y * slope_y + key as f32);
 
         let (tag, mut taken) = (i32x4::splat(tag), ZERO);
         for row in window.rows.clone() {
             let (mut values, mut column) = (starts, ZERO);
             for at in row * COLUMNS + window.columns.start..row * COLUMNS + window.columns.end {
-                let outside = values.map(|[a, b, c]| a | b | c);
+                let outside = values.each(|[a, b, c]| a | b | c);
                 if (outside[0] & outside[1]).to_bitmask() != 15 {
                     for half in 0..2 {
                         let inside = cast(outside[half].simd_gt(i32x4::splat(-1)));
                         taken |= self.offer::<PEEL>(at, half, inside, keys[half] + slope_x * column, tag);
                     }
                 }
-                values = values.map(|[a, b, c]| [a + per_column[0], b + per_column[1], c + per_column[2]]);
+                values = values.each(|[a, b, c]| [a + per_column[0], b + per_column[1], c + per_column[2]]);
                 column += ONE;
             }
-            starts = starts.map(|[a, b, c]| [a + per_row[0], b + per_row[1], c + per_row[2]]);
-            keys = keys.map(|key| key + slope_y);
+            starts = starts.each(|[a, b, c]| [a + per_row[0], b + per_row[1], c + per_row[2]]);
+            keys = keys.each(|key| key + slope_y);
         }
         taken.any()
     }
@@ -148,13 +149,13 @@ impl Samples {
         };
         let (first, right, below) = (ray(0.0, 0.0), ray(1.0, 0.0), ray(0.0, 1.0));
         let [origin, direction] =
-            [0, 1].map(|at| [first[at], right[at] - first[at], below[at] - first[at]].map(Lanes3::from));
+            [0, 1].each(|at| [first[at], right[at] - first[at], below[at] - first[at]].each(Lanes3::from));
         let meet = |x: Lanes, y: Lanes| {
             let at = |[first, per_column, per_row]: [Lanes3; 3]| first + per_column * x + per_row * y;
             quadric.meet(at(origin), at(direction))
         };
 
-        let (tags, mut taken) = (tags.map(|tag| cast::<_, Lanes>(i32x4::splat(tag))), ZERO);
+        let (tags, mut taken) = (tags.each(|tag| cast::<_, Lanes>(i32x4::splat(tag))), ZERO);
         for (row, column) in window.rows.clone().flat_map(|row| window.columns.clone().map(move |column| (row, column)))
         {
             for half in 0..2 {
@@ -163,7 +164,7 @@ impl Samples {
                 if !chord.met.any() {
                     continue;
                 }
-                let [near, far] = chord.ends.map(|end| view.key(end + depth as f32));
+                let [near, far] = chord.ends.each(|end| view.key(end + depth as f32));
                 // The far side shows from inside, and through the near one.
                 let mut front = near.simd_gt(ZERO);
                 if PEEL {

@@ -15,7 +15,7 @@ use super::surface::Surface;
 use super::tessellate::Body;
 use super::tile::Fragment;
 use crate::picture::Quad;
-use crate::picture::lanes::{LANES, Lanes, Lanes3, ONE, ZERO, mix, saturate, smoothstep, splat};
+use crate::picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO, mix, saturate, smoothstep, splat};
 
 /// The ground is this bright, beside the sky overhead.
 const GROUND: f32 = 0.35;
@@ -58,7 +58,7 @@ impl Shader {
         self.waiting.resize_with(scene.lamps.len(), Vec::new);
         let mut start = 0;
         for four in fragments.chunk_by(|a, b| a.item == b.item).flat_map(|run| run.chunks(LANES)) {
-            let color = self.batch(scene, std::array::from_fn(|lane| four[lane.min(four.len() - 1)]), left, top);
+            let color = self.batch(scene, [0, 1, 2, 3].each(|lane: usize| four[lane.min(four.len() - 1)]), left, top);
             self.batches.push(Batch { fragments: start..start + four.len(), color });
             start += four.len();
         }
@@ -66,8 +66,6 @@ impl Shader {
             let lit = |index: usize| waiting[index].1.dot(Vec3::ONE.into()).simd_gt(splat(1e-5));
             let shares = self.shadows.reaching(scene, lamp, lit);
             for ((batch, light), &share) in waiting.drain(..).zip(shares) {
-                // What hides the sky still sends back some of its light.
-                let share = if let Source::Sky { .. } = lamp.source { mix(splat(GROUND), ONE, share) } else { share };
                 self.batches[batch].color.rgb = self.batches[batch].color.rgb + light * share;
             }
         }
@@ -82,15 +80,15 @@ impl Shader {
         if item.stroke.is_some() {
             return color;
         }
-        let pixels = four.map(|it| [left + usize::from(it.pixel) % COLUMNS, top + usize::from(it.pixel) / COLUMNS]);
-        let offsets = four.map(|it| offset(it.mask.trailing_zeros() as usize % 8));
+        let pixels = four.each(|it| [left + usize::from(it.pixel) % COLUMNS, top + usize::from(it.pixel) / COLUMNS]);
+        let offsets = four.each(|it| offset(it.mask.trailing_zeros() as usize % 8));
         let place = |axis: usize| {
-            Lanes::from_array(std::array::from_fn(|at| pixels[at][axis] as i32 as f32 + offsets[at][axis]))
+            Lanes::from_array([0, 1, 2, 3].each(|at: usize| pixels[at][axis] as i32 as f32 + offsets[at][axis]))
         };
-        let key = Lanes::from_array(four.map(|it| it.key)) * (1.0 / lift(item.rank));
+        let key = Lanes::from_array(four.each(|it| it.key)) * (1.0 / lift(item.rank));
         let (point, ray, width) = scene.view.unproject(place(0), place(1), key);
 
-        let (faces, shadowed) = (four.map(|it| it.face), scene.casters.is_some() && finish.unlit < 1.0);
+        let (faces, shadowed) = (four.each(|it| it.face), scene.casters.is_some() && finish.unlit < 1.0);
         let surface = match &item.body {
             Body::Quadric(quadric) => Surface::of_quadric(*quadric, item, faces, point),
             Body::Mesh(mesh) => Surface::of_mesh(&mesh.geometry, item, faces, point, shadowed),
@@ -105,7 +103,7 @@ impl Shader {
             // A step of one pixel, slid along the ray until it is on the surface again.
             let slide = ray * (ONE / (face.dot(ray) - 1e-20));
             steps = [(Lanes3::from(Vec3::X) - slide * face.x) * width, (slide * face.y - Vec3::Y.into()) * width];
-            let [per_column, per_row] = steps.map(|step| surface.gradients.map(|gradient| gradient.dot(step)));
+            let [per_column, per_row] = steps.each(|step| surface.gradients.each(|gradient| gradient.dot(step)));
             spot = Spot { uv: surface.uv, per_column, per_row };
         }
         if shadowed {
@@ -123,7 +121,7 @@ impl Shader {
         if look.mapped {
             color = color.tinted(look.tint(&spot));
             if let Some(slopes) = look.slopes(&spot) {
-                let [along_u, along_v] = surface.gradients.map(|it| (it - normal * it.dot(normal)).unit());
+                let [along_u, along_v] = surface.gradients.each(|it| (it - normal * it.dot(normal)).unit());
                 normal = (normal - along_u * slopes[0] - along_v * slopes[1]).unit();
             }
         }
@@ -143,7 +141,14 @@ impl Shader {
             let light =
                 if let Source::Sky { up } = lamp.source { lit.by_sky(up.into()) } else { lit.by(lamp) } * lamp.color;
             if lamp.shadows {
-                waiting.push((self.batches.len(), light));
+                // What hides the sky still sends back some of its light.
+                let bounce = if let Source::Sky { .. } = lamp.source {
+                    (lit.diffuse + lit.mirror) * lamp.color * splat(0.8 * GROUND)
+                } else {
+                    Lanes3::default()
+                };
+                result.rgb = result.rgb + bounce;
+                waiting.push((self.batches.len(), light - bounce));
             } else {
                 result.rgb = result.rgb + light;
             }
@@ -170,7 +175,9 @@ impl Lit {
         }
         let halfway = (toward + self.sight).unit();
         let (facing, cosine) = (self.normal.dot(halfway), toward.dot(halfway));
-        let width = (self.rough * self.rough).fast_max(splat(0.02));
+        // A large light has a large highlight.
+        let width =
+            (self.rough * self.rough + lamp.source.radius_from(self.point) * 0.4).fast_max(splat(0.02)).fast_min(ONE);
         let spread = facing * facing * (width * width - 1.0) + 1.0;
         // Kelemen's masking, eased for rough surfaces.
         let highlight = width * width / (spread * spread * 4.0 * mix(cosine * cosine, ONE, self.rough * 0.5 + 0.02));

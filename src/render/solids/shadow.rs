@@ -11,7 +11,7 @@ use super::samples::{COLUMNS, offset, offsets};
 use super::tile::{Fragment, lanes_of};
 use crate::mesh::Probe;
 use crate::picture::BAND_ROWS;
-use crate::picture::lanes::{LANES, Lanes, Lanes3, ONE, ZERO, splat};
+use crate::picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO, splat};
 
 /// Rays start this many pixel widths off the surface, clear of its rounding errors.
 const CLEARANCE: f32 = 0.4;
@@ -53,19 +53,19 @@ impl Receiver {
         // Roberts's sequence, in which near pixels differ as much as they can.
         let spread = |[x, y]: [usize; 2]| ((x * 49_471 + y * 37_345) % 65_536 * SPREADS / 65_536) as u8;
         Self {
-            pixels: four.map(|it| it.pixel),
-            masks: four.map(|it| it.mask),
-            spreads: places.map(spread),
+            pixels: four.each(|it| it.pixel),
+            masks: four.each(|it| it.mask),
+            spreads: places.each(spread),
             origin: point + face * clearance,
             normal,
-            steps: steps.map(|step| step * (width * LONGEST_STEP / (step.length() + 1e-30)).fast_min(ONE)),
+            steps: steps.each(|step| step * (width * LONGEST_STEP / (step.length() + 1e-30)).fast_min(ONE)),
         }
     }
 
     /// The lanes whose fragments cover their whole pixel.
     #[inline(always)]
     fn whole(&self) -> Lanes {
-        bytemuck::cast(self.masks.map(|mask| -i32::from(mask == u8::MAX)))
+        bytemuck::cast(self.masks.each(|mask| -i32::from(mask == u8::MAX)))
     }
 
     /// Above a place in each whole pixel, measured from its top left. A part of a pixel stays at its own sample.
@@ -79,9 +79,9 @@ impl Receiver {
     /// Above each half of the samples of one lane's pixel.
     fn above_samples(&self, lane: usize) -> [Lanes3; 2] {
         let [origin, across, down] =
-            [self.origin, self.steps[0], self.steps[1]].map(|it| it.map(|part| splat(part.to_array()[lane])));
+            [self.origin, self.steps[0], self.steps[1]].each(|it| it.map(|part| splat(part.to_array()[lane])));
         let first = offset(self.masks[lane].trailing_zeros() as usize);
-        [0, 1].map(offsets).map(|[x, y]| origin + across * (x - first.x) + down * (y - first.y))
+        [0, 1].each(offsets).each(|[x, y]| origin + across * (x - first.x) + down * (y - first.y))
     }
 }
 
@@ -133,8 +133,8 @@ impl Shadows {
         if let Some(spread) = &lamp.spread {
             // Many samples smooth the edges by themselves, if each starts from another place in the pixel.
             self.shares.extend(self.receivers.iter().enumerate().map(|(index, receiver)| {
-                let points: [Vec2; LANES] = receiver.spreads.map(|at| spread[usize::from(at)]);
-                let [x, y] = [0, 1].map(|axis| Lanes::from_array(points.map(|point| point[axis])));
+                let points: [Vec2; LANES] = receiver.spreads.each(|at| spread[usize::from(at)]);
+                let [x, y] = [0, 1].each(|axis| Lanes::from_array(points.each(|point| point[axis])));
                 passing(probe(
                     lamp,
                     receiver.above(y * 0.55 + 0.5, x * 0.55 + 0.5),
@@ -158,8 +158,8 @@ impl Shadows {
             };
             self.shares.push(from_corner(0, 0, lit(index)));
             // The corners on the far sides of the tile are no pixel's first.
-            let last_column = receiver.pixels.map(|pixel| -i32::from(usize::from(pixel) % COLUMNS == COLUMNS - 1));
-            let last_row = receiver.pixels.map(|pixel| -i32::from(usize::from(pixel) / COLUMNS == BAND_ROWS - 1));
+            let last_column = receiver.pixels.each(|pixel| -i32::from(usize::from(pixel) % COLUMNS == COLUMNS - 1));
+            let last_row = receiver.pixels.each(|pixel| -i32::from(usize::from(pixel) / COLUMNS == BAND_ROWS - 1));
             for (x, y, lanes) in [(1, 0, last_column), (0, 1, last_row)].into_iter().filter(|it| it.2 != [0; LANES]) {
                 from_corner(x, y, lit(index) & bytemuck::cast::<_, Lanes>(lanes));
             }
@@ -174,7 +174,7 @@ impl Shadows {
             let (mut own, lit) = (shares.to_array(), lit(index).to_bitmask());
             for lane in (0..LANES).filter(|lane| lit >> lane & 1 == 1) {
                 let around = [0, 1, CORNERS_ACROSS, CORNERS_ACROSS + 1]
-                    .map(|by| self.corners[corner(receiver.pixels[lane]) + by]);
+                    .each(|by| self.corners[corner(receiver.pixels[lane]) + by]);
                 if around.iter().any(|other| (other - own[lane]).abs() > 0.03) {
                     let halves = receiver.above_samples(lane).into_iter().zip(lanes_of(receiver.masks[lane]));
                     let sum = halves

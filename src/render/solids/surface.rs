@@ -5,7 +5,7 @@ use bytemuck::cast;
 use super::item::Item;
 use super::quadric::Quadric;
 use crate::mesh::{Geometry, Vertex};
-use crate::picture::lanes::{LANES, LaneMap, Lanes, Lanes3, ONE, ZERO, clamp, splat};
+use crate::picture::lanes::{Each, LANES, LaneMap, Lanes, Lanes3, ONE, ZERO, clamp, splat};
 use crate::picture::{Quad, Wrap};
 
 #[derive(Default)]
@@ -25,36 +25,39 @@ impl Surface {
     pub fn of_quadric(quadric: Quadric, item: &Item, faces: [u32; LANES], point: Lanes3) -> Self {
         let inverse = item.inverse.unwrap_or_default();
         let own = LaneMap::new(inverse).vector(point - item.pose.translation.into());
-        let capped = cast(faces.map(|face| -(face as i32)));
+        let capped = cast(faces.each(|face| -(face as i32)));
         let normal = item.normals.vector(quadric.normal(own, capped));
         let mut surface = Self { face: normal, normal, ..Self::default() };
         if item.look.mapped {
             let (uv, gradients) = quadric.mapping(own, capped, item.look.material.wrap == Wrap::Globe);
             let to_view = LaneMap::new(glam::DAffine3::from_mat3(inverse.matrix3.transpose()));
-            (surface.uv, surface.gradients) = (uv, gradients.map(|gradient| to_view.vector(gradient)));
+            (surface.uv, surface.gradients) = (uv, gradients.each(|gradient| to_view.vector(gradient)));
         }
         surface
     }
 
     #[inline(always)]
     pub fn of_mesh(geometry: &Geometry, item: &Item, faces: [u32; LANES], point: Lanes3, shadowed: bool) -> Self {
-        let triangles = faces.map(|face| geometry.triangles[face as usize]);
-        let corners = [0, 1, 2].map(|corner| {
-            let vertices = triangles.map(|it| cast::<Vertex, [Lanes; 2]>(geometry.vertices[it[corner] as usize]));
-            [0, 1]
-                .map(|half| Lanes::transpose(vertices.map(|vertex| vertex[half])))
-                .map(|[x, y, z, w]| (Lanes3 { x, y, z }, w))
-        });
-        let (positions, normals) = (corners.map(|it| it[0].0), corners.map(|it| it[1].0));
+        let triangles = faces.each(|face| geometry.triangles[face as usize]);
+        let corners = [0, 1, 2].each(
+            #[inline(always)]
+            |corner: usize| {
+                let vertices = triangles.each(|it| cast::<Vertex, [Lanes; 2]>(geometry.vertices[it[corner] as usize]));
+                [0, 1]
+                    .each(|half| Lanes::transpose(vertices.each(|vertex| vertex[half])))
+                    .each(|[x, y, z, w]| (Lanes3 { x, y, z }, w))
+            },
+        );
+        let (positions, normals) = (corners.each(|it| it[0].0), corners.each(|it| it[1].0));
 
         // The weights of the second and third corners rise along these two vectors.
-        let edges = [1, 2].map(|to| item.to_view.vector(positions[to] - positions[0]));
+        let edges = [1, 2].each(|to| item.to_view.vector(positions[to] - positions[0]));
         let area = edges[0].cross(edges[1]);
         let per_area = ONE / (area.length() + 1e-30);
         let face = area * per_area;
         let rises = [edges[1].cross(face) * per_area, face.cross(edges[0]) * per_area];
         let offset = point - item.to_view.point(positions[0]);
-        let [b, c] = rises.map(|rise| clamp(rise.dot(offset), splat(-0.25), splat(1.25)));
+        let [b, c] = rises.each(|rise| clamp(rise.dot(offset), splat(-0.25), splat(1.25)));
         let a = ONE - b - c;
 
         let normal = item.normals.vector(normals[0] * a + normals[1] * b + normals[2] * c);
@@ -70,13 +73,13 @@ impl Surface {
             surface.bulge = rise(0, within) * a + rise(1, within - edges[0]) * b + rise(2, within - edges[1]) * c;
         }
         if item.look.mapped {
-            let changes = [0, 1].map(|axis| [1, 2].map(|to| corners[to][axis].1 - corners[0][axis].1));
-            surface.uv = [0, 1].map(|axis| corners[0][axis].1 + changes[axis][0] * b + changes[axis][1] * c);
-            surface.gradients = changes.map(|[to_b, to_c]| rises[0] * to_b + rises[1] * to_c);
+            let changes = [0, 1].each(|axis| [1, 2].each(|to| corners[to][axis].1 - corners[0][axis].1));
+            surface.uv = [0, 1].each(|axis| corners[0][axis].1 + changes[axis][0] * b + changes[axis][1] * c);
+            surface.gradients = changes.each(|[to_b, to_c]| rises[0] * to_b + rises[1] * to_c);
         }
         if !geometry.colors.is_empty() {
             let color =
-                |at: usize| Quad::from_pixels(triangles.map(|it| Lanes::from_array(geometry.colors[it[at] as usize])));
+                |at: usize| Quad::from_pixels(triangles.each(|it| Lanes::from_array(geometry.colors[it[at] as usize])));
             // As differences, so that equal alphas give exactly that alpha.
             let from = color(0) * -ONE;
             let Quad { rgb, alpha } = color(0) + (color(1) + from) * b + (color(2) + from) * c;

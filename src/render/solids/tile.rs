@@ -10,7 +10,7 @@ use super::bins::{Primitive, span};
 use super::samples::{COLUMNS, PIXELS, Pixel, Samples, Window};
 use super::shade::Shader;
 use super::tessellate::Body;
-use crate::picture::lanes::{LANES, Lanes, ONE, ZERO, splat};
+use crate::picture::lanes::{Each, LANES, Lanes, ONE, ZERO, splat};
 use crate::picture::{Band, Quad};
 use crate::source::limits;
 
@@ -51,7 +51,7 @@ pub(super) fn paint(scene: &Prepared, band: &mut Band) {
     }
     let mut tiles = vec![Vec::new(); band.width.div_ceil(COLUMNS)];
     for primitive in &primitives {
-        let columns = span(primitive.dots.map(|dot| dot.x), band.width as i32);
+        let columns = span(primitive.dots.each(|dot| dot.x), band.width as i32);
         tiles[columns.start / COLUMNS..columns.end.div_ceil(COLUMNS)].iter_mut().for_each(|list| list.push(primitive));
     }
     let (samples, colors) = (Samples::new(band.rows.start), vec![ZERO; PIXELS]);
@@ -72,8 +72,8 @@ pub(super) fn paint(scene: &Prepared, band: &mut Band) {
 /// For each half of a pixel's samples, the lanes that `mask` has.
 #[inline(always)]
 pub(super) fn lanes_of(mask: u8) -> [Lanes; 2] {
-    let bits = [[1, 2, 4, 8], [16, 32, 64, 128]].map(i32x4::from_array);
-    bits.map(|bits| cast((i32x4::splat(mask.into()) & bits).simd_eq(bits)))
+    let bits = [[1, 2, 4, 8], [16, 32, 64, 128]].each(i32x4::from_array);
+    bits.each(|bits| cast((i32x4::splat(mask.into()) & bits).simd_eq(bits)))
 }
 
 #[inline(always)]
@@ -92,7 +92,7 @@ impl Tile<'_> {
             let more = self.composite();
             if more {
                 let open = |(pixel, clear): (&Pixel, &[Lanes; 2])| {
-                    [0, 1].map(|half| pixel.keys[half] & clear[half].simd_gt(splat(0.002)))
+                    [0, 1].each(|half| pixel.keys[half] & clear[half].simd_gt(splat(0.002)))
                 };
                 self.samples.peeled.clear();
                 self.samples.peeled.extend(self.samples.pixels.iter().zip(&self.clear).map(open));
@@ -125,7 +125,7 @@ impl Tile<'_> {
         self.seen.clear();
         self.surfaces.clear();
         for &&Primitive { item: index, face, surface, dots } in primitives {
-            let (columns, rows) = (span(dots.map(|dot| dot.x), size.x), span(dots.map(|dot| dot.y), size.y));
+            let (columns, rows) = (span(dots.each(|dot| dot.x), size.x), span(dots.each(|dot| dot.y), size.y));
             let window = Window {
                 columns: columns.start.saturating_sub(left)..(columns.end - left).min(COLUMNS),
                 rows: rows.start.saturating_sub(top)..(rows.end - top).min(PIXELS / COLUMNS),
@@ -135,7 +135,7 @@ impl Tile<'_> {
                 break;
             }
             if let Body::Quadric(quadric) = item.body {
-                let tags = [0, 1].map(|face| self.tag([index, face], next + face as usize));
+                let tags = [0, 1].each(|face| self.tag([index, face], next + face as usize));
                 if self.samples.quadric::<PEEL>(quadric, item, view, &window, tags) {
                     self.seen.extend([[index, 0], [index, 1]]);
                 }
@@ -158,16 +158,16 @@ impl Tile<'_> {
         self.fragments.clear();
         for at in (0..PIXELS).step_by(COLUMNS).flat_map(|row| row + columns.start..row + columns.end) {
             let Pixel { keys, tags } = &self.samples.pixels[at];
-            let mut left = mask_of(keys.map(|key| key.simd_gt(ZERO)));
+            let mut left = mask_of(keys.each(|key| key.simd_gt(ZERO)));
             while left != 0 {
                 let first = left.trailing_zeros() as usize % 8;
                 let (key, tag) =
                     (bytemuck::cast_ref::<_, [f32; 8]>(keys)[first], bytemuck::cast_ref::<_, [i32; 8]>(tags)[first]);
                 let near = splat(if flat { fold } else { fold * key });
-                let alike = [0, 1].map(|half| {
+                let alike = [0, 1].each(|half| {
                     let differs = tags[half] ^ i32x4::splat(tag);
                     let [same, kin] =
-                        [differs, differs >> PRIMITIVE_BITS].map(|it| cast::<_, Lanes>(it.simd_eq(i32x4::ZERO)));
+                        [differs, differs >> PRIMITIVE_BITS].each(|it| cast::<_, Lanes>(it.simd_eq(i32x4::ZERO)));
                     same | (kin & (keys[half] - key).abs().simd_lt(near))
                 });
                 let (mask, [item, face]) =
@@ -192,8 +192,8 @@ impl Tile<'_> {
                 let at = usize::from(fragment.pixel);
                 let samples = self.clear.get_mut(at).map_or(fragment.mask.count_ones() as f32, |clear| {
                     let (lanes, alpha) = (lanes_of(fragment.mask), color.to_array()[3]);
-                    let shown = [0, 1].map(|half| clear[half] & lanes[half]);
-                    *clear = [0, 1].map(|half| clear[half] - shown[half] * alpha);
+                    let shown = [0, 1].each(|half| clear[half] & lanes[half]);
+                    *clear = [0, 1].each(|half| clear[half] - shown[half] * alpha);
                     (shown[0] + shown[1]).to_array().iter().sum()
                 });
                 self.colors[at] += color * (samples / 8.0);

@@ -1,0 +1,69 @@
+// How time and memory grow with a mesh's triangles.
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { root, run } from "../scripts/shell.js";
+import { report } from "./harness.js";
+
+const FILM = 'shadows off\ncamera 0 3 6\nfov 29.4\nlight sun -1 1 1\nuse "torus.obj" as ring\ndraw ring\n';
+/** Runs a command, and prints its peak memory in kB after its output. */
+const PEAK =
+  "import resource as r, subprocess as s, sys; s.run(sys.argv[1:]); print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)";
+
+/**
+ * The mesh scene's torus, with twice this many triangles.
+ * @param {number} around
+ * @param {number} across
+ */
+function torus(around, across) {
+  const [points, faces] = [/** @type {string[]} */ ([]), /** @type {string[]} */ ([])];
+  for (let i = 0; i < around; i++) {
+    for (let j = 0; j < across; j++) {
+      const [a, b] = [(2 * Math.PI * i) / around, (2 * Math.PI * j) / across];
+      const normal = [Math.cos(b) * Math.cos(a), Math.sin(b), Math.cos(b) * Math.sin(a)];
+      const point = [1.5 * Math.cos(a), 0, 1.5 * Math.sin(a)].map((it, axis) => it + 0.6 * (normal[axis] ?? 0));
+      points.push(
+        `v ${point.map((it) => it.toFixed(5)).join(" ")}`,
+        `vn ${normal.map((it) => it.toFixed(4)).join(" ")}`,
+      );
+      const corner = (/** @type {number} */ step) =>
+        ((i + (step >> 1)) % around) * across + ((j + (step & 1)) % across) + 1;
+      faces.push(`f ${[0, 1, 3, 2].map((step) => `${corner(step)}//${corner(step)}`).join(" ")}`);
+    }
+  }
+  return `${points.join("\n")}\n${faces.join("\n")}\n`;
+}
+
+/** @param {string[]} words */
+function measure(words) {
+  const started = performance.now();
+  const { stdout } = spawnSync("python3", ["-c", PEAK, join(root, "target/release/flyby"), ...words], {
+    encoding: "utf8",
+  });
+  const lines = stdout.trim().split("\n");
+  return {
+    milliseconds: performance.now() - started,
+    output: lines[0] ?? "",
+    peak: `${Math.round(Number(lines.at(-1)) / 1024)} MB`,
+  };
+}
+
+export function growth() {
+  run("cargo", ["build", "--locked", "--release", "--quiet", "--bin", "flyby"]);
+  const folder = mkdtempSync(join(tmpdir(), "flyby-"));
+  try {
+    writeFileSync(join(folder, "film.fly"), FILM);
+    for (const around of [500, 1581]) {
+      writeFileSync(join(folder, "torus.obj"), torus(around, Math.round(around / 2)));
+      console.log(`A torus of ${2 * around * Math.round(around / 2)} triangles, at the command line`);
+      const frame = measure(["bench", folder, "--json"]);
+      report("A frame", Number(JSON.parse(frame.output).ms_per_frame), `peak memory ${frame.peak}`);
+      report("Opening it as OBJ", measure(["info", join(folder, "torus.obj")]).milliseconds);
+      measure(["compile", join(folder, "torus.obj")]);
+      report("Opening it compiled", measure(["info", join(folder, "torus.flym")]).milliseconds);
+    }
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
