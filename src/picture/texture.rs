@@ -157,10 +157,13 @@ impl Level {
         let ((left, column), (top, row)) = (nearest(x), nearest(y));
         let (across, down) = (x - left + 0.5, y - top + 0.5);
 
-        let corners = (row * i32x4::splat(self.stride as i32) + column).to_array().each(|at| {
-            let block = &self.bordered[at as usize..][..self.stride + 2];
-            cast::<[u32; 4], Lanes>([block[0], block[1], block[self.stride], block[self.stride + 1]])
-        });
+        let corners = (row * i32x4::splat(self.stride as i32) + column).to_array().each(
+            #[inline(always)]
+            |at| {
+                let block = &self.bordered[at as usize..][..self.stride + 2];
+                cast::<[u32; 4], Lanes>([block[0], block[1], block[self.stride], block[self.stride + 1]])
+            },
+        );
         let corners: [i32x4; LANES] = cast(Lanes::transpose(corners));
 
         let (below, above) = (down, ONE - down);

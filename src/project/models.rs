@@ -105,7 +105,8 @@ fn from_script(project: &Project) -> Result<Model> {
     };
     for run in solids.chunk_by(alike) {
         let merged = if run.len() >= LEAST_MERGED { model.keep_mesh(&faces(run))? } else { None };
-        let merged = merged.map(|shape| vec![Solid { shape, ..run[0].clone() }]);
+        let merged =
+            merged.and_then(|it| it.need()).map(|it| vec![Solid { shape: Shape::Polygons(it.id), ..run[0].clone() }]);
         model.pieces.extend(merged.unwrap_or_else(|| run.to_vec()).into_iter().map(|solid| {
             let is_bare = solid.material.needs().iter().all(Option::is_none) && solid.material.glow == glam::Vec3::ZERO;
             Piece { plain: is_bare && solid.material.finish == Finish::PAINT, solid, node: None, skin: None }

@@ -124,3 +124,13 @@ test("zooming spreads the frames out, and an edit in the script moves the key", 
   await expect(studio.button("key x 12")).toBeVisible();
   await studio.expectScript(FILM.replace("x 20 ", "x 12 "));
 });
+
+test("Space plays after a click on a button, and a dragged key stops at the cut", async ({ studio, page }) => {
+  await studio.start("shot one 20\nkey x 0 0\nkey x 10 9\ndisc x\nshot two 20\n");
+  await studio.drag(studio.button("key x 10"), 20 * (await studio.frameWidth()));
+  await expect(studio.editor).toContainText("key x 19 9");
+  await studio.button("Curves").click();
+  await page.keyboard.press("Space");
+  await expect(studio.button("Pause")).toBeVisible();
+  await expect(studio.button("Curves")).toHaveAttribute("aria-pressed", "true");
+});

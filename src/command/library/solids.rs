@@ -162,7 +162,7 @@ fn cylinder(stage: &mut Stage, step: &Step) -> Result<()> {
     let widest = bottom.max(top).max(1e-300);
     let shape = Shape::Cone { bottom: (bottom / widest) as f32, top: (top / widest) as f32 };
     // With no height it is a disc, which a ray must still be able to meet.
-    scaled(stage, step, shape, DVec3::new(widest, height.max(widest * 1e-5), widest))
+    scaled(stage, step, shape, DVec3::new(widest, if height > 0.0 { height } else { widest * 1e-5 }, widest))
 }
 
 fn strut(stage: &mut Stage, step: &Step) -> Result<()> {

@@ -32,7 +32,7 @@ pub(super) struct Item {
     pub inverse: Option<DAffine3>,
     pub to_view: LaneMap,
     pub normals: LaneMap,
-    /// How many flat shapes lie in its plane before it. It is drawn just above them.
+    /// Its place among the flat shapes in its plane, from 1. It is drawn just above the earlier ones.
     pub rank: u16,
 }
 
@@ -64,9 +64,11 @@ pub(super) fn items(solids: &Solids, bodies: Vec<(&Part, Body)>, view: &View, se
     for (part, body) in bodies {
         let (shape, pose) =
             (&solids.shapes[part.shape], DAffine3::from_scale(DVec3::splat(1.0 / view.scale)) * part.pose);
-        let rank = plane(shape, &body, &pose).map_or(0, |plane| {
-            let count: &mut u16 = planes.entry(plane).or_default();
-            *count = (*count + 1).min(2000);
+        let rank = plane(shape, &body, &pose).map_or(matches!(shape, Shape::Polygons(_)).into(), |plane| {
+            let (count, last): &mut (u16, Option<usize>) = planes.entry(plane).or_default();
+            // Faces of one plain colour look the same whichever is on top.
+            let is_plain = looks.get(part.material).is_some_and(|look| look.is_opaque() && !look.mapped);
+            *count = (*count + u16::from(last.replace(part.material) != Some(part.material) || !is_plain)).min(2000);
             *count
         });
         let mut add = |stroke: Option<(Stroke, f64)>, look: &Arc<Look>| {

@@ -52,6 +52,8 @@ pub(crate) enum Shape {
         width: f32,
     },
     Mesh(AssetId),
+    /// A mesh that stands for many polygons.
+    Polygons(AssetId),
     PatchSet(AssetId),
 }
 
@@ -59,7 +61,7 @@ impl Shape {
     pub fn need(&self) -> Option<Need> {
         let (id, form) = match self {
             Self::Terrain { heights, .. } => (heights, Form::Heights),
-            Self::Mesh(id) => (id, Form::Mesh),
+            Self::Mesh(id) | Self::Polygons(id) => (id, Form::Mesh),
             Self::PatchSet(id) => (id, Form::Patches),
             _ => return None,
         };

@@ -37,6 +37,8 @@ struct Lit {
     mirror: Lanes3,
     grazing: Lanes,
     rough: Lanes,
+    /// It mirrors nothing.
+    matt: bool,
 }
 
 #[derive(Default)]
@@ -135,8 +137,16 @@ impl Shader {
         let (base, varnish) = (color.rgb * splat(lit_share), color.alpha * lit_share * (ONE - metal));
         let mirror = (base * metal).map(|part| part + varnish * (0.04 * finish.shine));
         let grazing = color.alpha * lit_share * mix(splat(finish.shine.min(1.0)), ONE, metal);
-        let lit =
-            Lit { point, normal, sight: ray.unit() * -ONE, diffuse: base * (ONE - metal), mirror, grazing, rough };
+        let lit = Lit {
+            point,
+            normal,
+            sight: ray.unit() * -ONE,
+            diffuse: base * (ONE - metal),
+            mirror,
+            grazing,
+            rough,
+            matt: finish.shine == 0.0 && finish.metal == 0.0,
+        };
         for (lamp, waiting) in scene.lamps.iter().zip(&mut self.waiting) {
             let light =
                 if let Source::Sky { up } = lamp.source { lit.by_sky(up.into()) } else { lit.by(lamp) } * lamp.color;
@@ -172,6 +182,9 @@ impl Lit {
         let strength = strength * self.normal.dot(toward).fast_max(ZERO);
         if !strength.simd_gt(ZERO).any() {
             return Lanes3::default();
+        }
+        if self.matt {
+            return self.diffuse * strength;
         }
         let halfway = (toward + self.sight).unit();
         let (facing, cosine) = (self.normal.dot(halfway), toward.dot(halfway));

@@ -99,7 +99,9 @@ fn build(shape: &Shape, asset: Option<&Asset>, tolerance: f32) -> Result<Geometr
             guides: (1..points.len() as u32).map(|end| [end - 1, end]).collect(),
             ..Geometry::default()
         },
-        (Shape::Terrain { .. } | Shape::Mesh(_) | Shape::PatchSet(_), _) => fail!("a model has not arrived"),
+        (Shape::Terrain { .. } | Shape::Mesh(_) | Shape::Polygons(_) | Shape::PatchSet(_), _) => {
+            fail!("a model has not arrived")
+        }
     })
 }
 
@@ -164,7 +166,7 @@ pub(crate) fn geometry(
     decode: impl Fn(&Need) -> Result<Asset>,
 ) -> Result<Geometry> {
     let rest = match (&solid.shape, file) {
-        (Shape::Mesh(_), Some(bytes)) => Geometry::decode(bytes)?,
+        (Shape::Mesh(_) | Shape::Polygons(_), Some(bytes)) => Geometry::decode(bytes)?,
         (shape, _) => {
             let asset = shape.need().map(|need| decode(&need)).transpose()?;
             let size = curved(shape, asset.as_ref()).map_or(1.0, |bounds| bounds.size().length());
