@@ -118,8 +118,8 @@ fn probe(lamp: &Lamp, origin: Lanes3, lit: Lanes, aim: Option<(Lanes3, [Lanes; 2
 pub(super) struct Shadows {
     pub receivers: Vec<Receiver>,
     shares: Vec<Lanes>,
-    /// What reaches each corner of the tile's pixels. NaN where that is not known.
-    corners: Vec<f32>,
+    /// The least and the most that reaches any fragment at each corner of the tile's pixels.
+    corners: Vec<[f32; 2]>,
 }
 
 impl Shadows {
@@ -146,13 +146,14 @@ impl Shadows {
         }
 
         self.corners.clear();
-        self.corners.resize(CORNERS_ACROSS * (BAND_ROWS + 1), f32::NAN);
+        self.corners.resize(CORNERS_ACROSS * (BAND_ROWS + 1), [1.0, 0.0]);
         let corner = |pixel: u16| usize::from(pixel) + usize::from(pixel) / COLUMNS;
         for (index, receiver) in self.receivers.iter().enumerate() {
             let mut from_corner = |x: usize, y: usize, lanes: Lanes| {
                 let share = passing(probe(lamp, receiver.above(splat(x as f32), splat(y as f32)), lanes, None));
                 for lane in (0..LANES).filter(|lane| lanes.to_bitmask() >> lane & 1 == 1) {
-                    self.corners[corner(receiver.pixels[lane]) + x + y * CORNERS_ACROSS] = share.to_array()[lane];
+                    let ([least, most], share) = (&mut self.corners[corner(receiver.pixels[lane]) + x + y * CORNERS_ACROSS], share.to_array()[lane]);
+(*least, *most) = (least.min(share), most.max(share));
                 }
                 share
             };
@@ -164,9 +165,7 @@ impl Shadows {
                 from_corner(x, y, lit(index) & bytemuck::cast::<_, Lanes>(lanes));
             }
         }
-        let known =
-            || self.corners.iter().chain(bytemuck::cast_slice(&self.shares)).filter(|share: &&f32| !share.is_nan());
-        if known().all(|&share| share == 1.0) {
+        if self.corners.iter().all(|[least, _]| *least == 1.0) {
             return &self.shares;
         }
 
@@ -175,7 +174,7 @@ impl Shadows {
             for lane in (0..LANES).filter(|lane| lit >> lane & 1 == 1) {
                 let around = [0, 1, CORNERS_ACROSS, CORNERS_ACROSS + 1]
                     .each(|by| self.corners[corner(receiver.pixels[lane]) + by]);
-                if around.iter().any(|other| (other - own[lane]).abs() > 0.03) {
+                if around.iter().any(|[least, most]| (own[lane] - least).max(most - own[lane]) > 0.03) {
                     let halves = receiver.above_samples(lane).into_iter().zip(lanes_of(receiver.masks[lane]));
                     let sum = halves
                         .fold(ZERO, |sum, (origin, lanes)| sum + (lanes & passing(probe(lamp, origin, lanes, None))));
