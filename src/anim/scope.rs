@@ -166,7 +166,10 @@ impl<'a> Scope<'a> {
             Some(track) => {
                 let loops = symbols.loops.contains(name) && matches!(track.origin, Origin::Keys);
                 let frame = if loops { track.looped(self.clocks[0]) } else { self.clocks[0] };
-                Some(track.at(frame, |formula| self.evaluate(formula)))
+                Some(match symbols.logarithmic.contains(name) {
+                    true => track.at_by_factors(frame, |formula| self.evaluate(formula)),
+                    false => track.at(frame, |formula| self.evaluate(formula)),
+                })
             }
             None => definition.map(|formula| self.evaluate(formula)),
         };

@@ -15,6 +15,8 @@ pub(crate) struct Symbols {
     pub fields: Definitions,
     /// The tracks that start again after their last key.
     pub loops: BTreeSet<Name>,
+    /// The tracks that change by equal factors instead of equal steps.
+    pub logarithmic: BTreeSet<Name>,
 }
 
 impl Symbols {
@@ -52,6 +54,7 @@ impl Symbols {
         let new = |name: &Name| renamed(name).unwrap_or(name.clone());
         other.sets.iter().for_each(|(name, value)| self.set(new(name), value.renamed(renamed)));
         self.loops.extend(other.loops.iter().map(new));
+        self.logarithmic.extend(other.logarithmic.iter().map(new));
         for (name, track) in &other.tracks {
             match track.origin {
                 Origin::Keys => track.keys.iter().for_each(|key| {

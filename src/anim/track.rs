@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Formula, Value};
 use crate::picture::Color;
-use crate::source::{Located, Result, Span};
+use crate::source::{Located, Result, Span, fail};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Law {
@@ -129,6 +129,21 @@ impl Track {
     pub fn looped(&self, frame: f64) -> f64 {
         let [first, last] = [self.keys.first(), self.keys.last()].map(|key| key.map_or(0.0, |key| key.frame.into()));
         if frame > last && last > first { first + (frame - first) % (last - first) } else { frame }
+    }
+
+    /// The same as `at`, with the laws applied to the logarithm.
+    pub fn at_by_factors(&self, frame: f64, mut evaluate: impl FnMut(&Formula) -> Result<Value>) -> Result<Value> {
+        let mut exact = Vec::new();
+        let logarithm = self.at(frame, |formula| {
+            let number = evaluate(formula)?.number().at(&formula.span)?;
+            if number <= 0.0 {
+                fail!(at formula.span, "a logarithmic key must be above 0; use a small number instead");
+            }
+            exact.push(number);
+            Ok(libm::log(number).into())
+        });
+        let logarithm = logarithm?.number()?;
+        Ok(exact.into_iter().find(|it| libm::log(*it) == logarithm).unwrap_or(libm::exp(logarithm)).into())
     }
 
     /// Before the first key and after the last, the value holds still.

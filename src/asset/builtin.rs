@@ -41,5 +41,11 @@ macro_rules! maps {
 maps!("callisto" "dione" "earth" "enceladus" "europa" "ganymede" "io" "jupiter" "mars" "mercury" "mimas" "moon"
     "neptune" "rhea" "tethys" "titan" "uranus");
 
-/// The one built-in texture that is no body's map.
 pub const CHECKER: &str = "checker";
+pub const RECORD: &str = "record";
+/// The built-in images that are no body's map.
+pub const PATTERNS: [&str; 3] = [CHECKER, RECORD, "craters"];
+
+/// The objects that every film can draw, and their script.
+pub const OBJECTS: [&str; 1] = ["voyager"];
+pub const MODELS: &str = include_str!("../../assets/models/voyager.fly");

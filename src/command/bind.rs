@@ -1,17 +1,18 @@
 //! Matches the words of a statement to the parameters that its command declares.
 
-use super::declare::{Clause, Command, Count, Parameter, Type};
+use super::declare::{Clause, Command, Count, Parameter, SWITCH, Type};
 use super::formula::{self, Counters};
 use super::parse::{Atom, Token};
 use crate::anim::{CLOCKS, Formula, Name, date};
 use crate::film::{Arguments, Film, Thing};
 use crate::source::{Error, Located, Result, Span, did_you_mean, fail, limits, one_of, quoted};
-use crate::space::Body;
+use crate::space::plain;
 
 struct Binder<'a> {
     command: &'a Command,
     rest: &'a [Atom],
     counters: &'a Counters,
+    film: &'a Film,
     arguments: Arguments,
 }
 
@@ -24,11 +25,11 @@ pub(crate) fn bind(
     film: &Film,
 ) -> Result<Arguments> {
     let arguments = Arguments { fields: Vec::new(), span: span.clone() };
-    let mut binder = Binder { command, rest: atoms, counters, arguments };
+    let mut binder = Binder { command, rest: atoms, counters, film, arguments };
 
     for clause in command.clauses.iter().filter(|clause| clause.word.is_none()) {
         // An object's values come first, even one that is spelt like an option, as in `draw ball frame`.
-        let thing = binder.arguments.word("name").filter(|_| command.name == "draw").and_then(|it| film.things.get(it));
+        let thing = binder.arguments.word("name").filter(|_| command.name == "draw").and_then(|it| film.thing(it));
         if let Some(Thing::Object(object)) = thing {
             for _ in &object.parameters {
                 if binder.rest.first().is_some_and(|atom| !atom.is("as")) {
@@ -120,6 +121,9 @@ impl Binder<'_> {
                 }
                 _ => error,
             })?;
+            if let (Type::Body, Some(name)) = (parameter.kind, value.word()) {
+                self.film.bodies.named(name).at(&value.span)?;
+            }
             self.arguments.fields.push((parameter.field, value));
             self.rest = &self.rest[words..];
         }
@@ -137,7 +141,7 @@ impl Binder<'_> {
         (2..=words.len()).rev().find_map(|count| {
             let (text, span) = (words[..count].join(" "), self.rest[0].span.to(&self.rest[count - 1].span));
             let formula = match kind {
-                Type::Body => Formula::constant(Body::named(&text).ok()?.name.as_str(), &span),
+                Type::Body => Formula::constant(self.film.bodies.named(&text).ok()?.name.as_str(), &span),
                 _ => Formula::constant(date::parse(&text).ok()?, &span),
             };
             Some((formula, count))
@@ -170,7 +174,8 @@ pub(super) fn convert(atom: &Atom, parameter: &Parameter, counters: &Counters) -
 
 fn word(text: &str, kind: Type) -> Result<Name> {
     Ok(match kind {
-        Type::Body => Body::named(text)?.name.as_str().into(),
+        Type::Body => plain(text).into(),
+        _ if kind == SWITCH && ["#t", "#f"].contains(&text) => if text == "#t" { "on" } else { "off" }.into(),
         Type::Choice(choices) => match choices.iter().find(|choice| choice.eq_ignore_ascii_case(text)) {
             Some(choice) => (*choice).into(),
             None => {

@@ -8,7 +8,6 @@ use super::{Session, registry};
 use crate::anim::{CLOCKS, FUNCTIONS};
 use crate::picture::Color;
 use crate::source::Source;
-use crate::space::Body;
 
 #[derive(Debug, Default, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -178,8 +177,8 @@ fn for_type(session: &Session, kind: Type) -> Vec<Choice> {
             names.sort_unstable();
             choices(names, "colour").into_iter().chain(symbols(&[])).collect()
         }
-        Type::Thing => choices(session.film.things.keys(), ""),
-        Type::Body => choices(Body::all().iter().map(|body| &body.name), "body"),
+        Type::Thing => choices(session.film.thing_names(), ""),
+        Type::Body => choices(session.film.bodies.all().map(|body| &body.name), "body"),
         Type::File => choices(session.files.open.borrow().keys().map(|path| quote(path)), "file"),
         Type::Topic => command_choices(session),
         Type::Shot => choices(session.film.shots.iter().map(|shot| &shot.name), "shot"),

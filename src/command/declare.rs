@@ -53,6 +53,10 @@ pub(crate) const fn number(field: &'static str) -> Parameter {
 
 pub(crate) const POINT: [Parameter; 3] = [number("x"), number("y"), number("z")];
 
+pub(crate) const SWITCH: Type = Type::Choice(&["on", "off"]);
+
+pub(crate) const ALIGN: Parameter = parameter("align", Type::Choice(&["left", "center", "right"]));
+
 pub(crate) const BEZIER: [Parameter; 4] = [number("x1"), number("y1"), number("x2"), number("y2")];
 
 impl Parameter {

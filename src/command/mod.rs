@@ -12,11 +12,11 @@ mod registry;
 mod scheme;
 mod session;
 
-use answer::Answer;
+pub(crate) use answer::Answer;
 pub(crate) use bind::bind;
 pub(crate) use complete::{Completion, complete};
 pub(crate) use declare::{Action, Command, Home, Parameter};
-pub(crate) use library::space::Shown;
+
 pub(crate) use parse::{Parser, Statement, Token, quote};
 #[cfg(target_arch = "wasm32")]
 pub(crate) use registry::libraries;

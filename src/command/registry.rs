@@ -10,6 +10,16 @@ use super::parse::{Atom, Token};
 use super::scheme::Customs;
 use crate::source::{Result, did_you_mean, fail, quoted};
 
+/// What other programs call a command.
+const ELSEWHERE: [(&str, &str); 6] = [
+    ("cube", "box"),
+    ("torus", "revolve"),
+    ("plane", "box or card"),
+    ("move", "translate"),
+    ("import", "use"),
+    ("include", "load"),
+];
+
 static LIBRARIES: LazyLock<Vec<Library>> = LazyLock::new(library::all);
 
 static BY_NAME: LazyLock<HashMap<&str, &Command>> =
@@ -43,6 +53,9 @@ pub(super) fn find(head: &Atom, customs: &Customs) -> Result<Cow<'static, Comman
     let Some(command) = custom.or(named(word).map(Cow::Borrowed)) else {
         let comment = ["//", "/*", "--", "%"].iter().any(|start| word.starts_with(start));
         let otherwise = if comment { "a comment starts with ;" } else { "\"help\" lists them" };
+        if let Some((_, own)) = ELSEWHERE.iter().find(|(other, _)| word.eq_ignore_ascii_case(other)) {
+            fail!(at head.span, "no command is called {}; use {own}", quoted(word));
+        }
         let hint = did_you_mean(word, commands().chain(customs.values()).map(|command| command.name), otherwise);
         fail!(at head.span, "no command is called {}{hint}", quoted(word));
     };

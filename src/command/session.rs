@@ -1,17 +1,17 @@
 //! Runs statements, building a film and remembering which line did what.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::declare::{Action, Command, Home};
 use super::parse::{Atom, Parser, Statement, Token};
 use super::scheme::{Customs, Probes};
 use super::{Answer, bind, registry};
 use crate::anim::{Formula, Name};
-use crate::asset::{File, Files, resolve};
+use crate::asset::{File, Files, builtin, resolve};
 use crate::film::{Arguments, Film, Place, Step, Thing};
 use crate::scheme::{self, Machine};
 use crate::source::{Error, Located, Result, Source, Span, fail, limits, quoted};
@@ -101,10 +101,20 @@ pub(crate) fn is_scheme_file(path: &str) -> bool {
     path.to_lowercase().ends_with(".scm")
 }
 
+fn built_in(name: &str) -> Option<&'static Thing> {
+    static THINGS: LazyLock<BTreeMap<Name, Thing>> = LazyLock::new(|| {
+        let mut session = Session::new(Rc::new(Files::new(BTreeMap::new())));
+        session.film.built_in = |_| None;
+        session.run_script(&Source::new("builtin:voyager.fly", builtin::MODELS)).expect("the built-in script runs");
+        session.film.things
+    });
+    builtin::OBJECTS.iter().any(|object| name.starts_with(object)).then(|| THINGS.get(name)).flatten()
+}
+
 impl Session {
     pub fn new(files: Rc<Files>) -> Self {
         Self {
-            film: Film::default(),
+            film: Film { built_in, ..Film::default() },
             files,
             playhead: 0,
             output: String::new(),
@@ -316,7 +326,7 @@ impl Session {
                     && step.arguments.all(field).nth(1).is_none()
             };
             let mut fields: Vec<(&str, &Formula)> = own.filter(|(field, _)| is_field(field)).collect();
-            let thing = step.arguments.word("name").and_then(|name| self.film.things.get(name)).cloned();
+            let thing = step.arguments.word("name").and_then(|name| self.film.thing(name)).cloned();
             if let Some(Thing::Object(object)) = &thing {
                 fields.extend(object.parameters.iter().map(|name| &**name).zip(step.arguments.all("value")));
             }

@@ -20,7 +20,7 @@ impl Film {
             let mut read = everywhere.clone();
             let mut found = odd_keys(shot)?;
             found.extend(shot.layers.iter().filter(|layer| layer.steps.is_empty()).filter_map(|layer| {
-                let (Viewpoint::View { .. }, span) = layer.viewpoint.as_ref()? else { return None };
+                let (Viewpoint::View(_), span) = layer.viewpoint.as_ref()? else { return None };
                 Some(Error::new("this layer has a view but draws nothing; add the line: space").at(span))
             }));
             for frame in [shot.start, shot.start + shot.frames() - 1].into_iter().take(shot.frames() as usize) {

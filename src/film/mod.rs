@@ -1,27 +1,32 @@
 //! A film: shots, their layers, and the steps that each layer draws. Evaluating it at a frame gives passes.
 
 mod camera;
+mod cast;
 mod check;
 mod evaluate;
 mod lighting;
 mod pen;
 mod stage;
 mod step;
+mod view;
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-pub(crate) use camera::{DEFAULT_FOV, Viewpoint, fitting_fov, orbit_axes, time_of};
+pub(crate) use camera::{Camera, DEFAULT_FOV, Viewpoint, orbit_axes, time_of};
+pub(crate) use cast::{Casting, orders};
 pub(crate) use lighting::card_as_solid;
+pub(crate) use pen::Pen;
 pub(crate) use stage::Stage;
 pub(crate) use step::{Apply, Arguments, Step};
+pub(crate) use view::{Mode, Viewing};
 
 use crate::anim::{Definitions, Formula, Name, Scope, Symbols, Value};
 use crate::asset::{AssetId, builtin};
 use crate::model::Model;
-use crate::render::{Form, Lens, Need};
+use crate::render::{Form, Need};
 use crate::source::{Located, Result, Span, did_you_mean, fail, limits, quoted};
 use crate::space;
 
@@ -42,6 +47,9 @@ pub(crate) struct Film {
     /// The frames that `play` narrows playback to.
     pub playback: Option<RangeInclusive<u32>>,
     pub knobs: BTreeMap<Name, KnobRange>,
+    pub bodies: space::Catalogue,
+    /// Finds an object of the built-in scripts, which only a session can run.
+    pub built_in: fn(&str) -> Option<&'static Thing>,
 }
 
 /// What `knob` declares.
@@ -93,6 +101,9 @@ pub(crate) struct Layer {
     pub viewpoint: Option<(Viewpoint, Span)>,
     pub settings: Definitions,
     pub no_shadows: bool,
+    pub no_light_time: bool,
+    /// By the name of the body.
+    pub cast: BTreeMap<String, Casting>,
     pub steps: Vec<Arc<Step>>,
 }
 
@@ -147,6 +158,8 @@ impl Default for Film {
             cursor: Place::default(),
             playback: None,
             knobs: BTreeMap::new(),
+            bodies: space::Catalogue::default(),
+            built_in: |_| None,
         }
     }
 }
@@ -159,6 +172,12 @@ impl fmt::Display for Thing {
             Self::Model(model) => write!(out, "a model of {} triangles", model.figures.triangles),
             Self::Image(image) => write!(out, "the image {}, {} by {}", quoted(&image.path), image.width, image.height),
         }
+    }
+}
+
+impl Thing {
+    pub fn parameters(&self) -> &[Name] {
+        if let Self::Object(object) = self { &object.parameters } else { &[] }
     }
 }
 
@@ -189,6 +208,15 @@ impl Film {
 
     pub fn shots_mut(&mut self) -> &mut [Shot] {
         if self.shots.is_empty() { std::slice::from_mut(&mut self.opening) } else { &mut self.shots }
+    }
+
+    /// One of its own, or else a built-in object.
+    pub fn thing(&self, name: &str) -> Option<&Thing> {
+        self.things.get(name).or_else(|| (self.built_in)(name))
+    }
+
+    pub fn thing_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.things.keys().map(|name| &**name).chain(builtin::OBJECTS)
     }
 
     /// The shot that commands now add to.
@@ -243,9 +271,9 @@ impl Film {
     /// Makes sure that a pass written by hand names something that can be had.
     pub fn check_asset(&self, need: &Need) -> Result<()> {
         let known = match (need.form, need.id.builtin_name()) {
-            (Form::Profile, name) => name == Some(space::saturn_rings::NAME),
+            (Form::Profile, name) => name.and_then(space::ring_profile).is_some(),
             (Form::Mesh | Form::Patches, Some(_)) => false,
-            (_, Some(name)) => name == builtin::CHECKER || space::map_of(name).is_some(),
+            (_, Some(name)) => builtin::PATTERNS.contains(&name) || space::map_of(name).is_some(),
             (_, None) => self.assets.contains_key(&need.id),
         };
         if !known {
@@ -266,13 +294,14 @@ impl Film {
         scope
     }
 
-    /// A layer's field of view, whether or not it is set.
-    pub fn fov(&self, shot: usize, layer: usize, frame: u32) -> Option<f64> {
-        let camera = camera::Camera::of(
-            &self.shots()[shot].layers[layer],
-            &mut self.scope(shot, layer, frame, &[]),
-            self.aspect(),
-        );
-        if let Lens::Fov(degrees) = camera.ok()?.lens { Some(degrees) } else { None }
+    /// A layer's camera at a frame of the film.
+    pub fn camera(&self, shot: usize, layer: usize, frame: u32, pending: &[Pending]) -> Result<Camera> {
+        Camera::of(&self.shots()[shot].layers[layer], &mut self.scope(shot, layer, frame, pending), self.aspect())
+    }
+
+    /// The view that `mode` would give at a time, with no other setting.
+    pub fn viewing(&self, mode: &Mode, time: &Formula) -> Result<Viewing> {
+        let (symbols, settings) = (Symbols::default(), Definitions::from([("time".into(), time.clone())]));
+        mode.solve(&Layer::default(), &mut Scope::new(&symbols, &settings, 0.0, 0.0), None, self.aspect())
     }
 }

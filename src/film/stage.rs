@@ -1,12 +1,13 @@
 //! The state in which a layer's steps run at one frame: transform, surface, lights, and the passes so far.
 
+use std::mem::swap;
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec4};
 
 use super::camera::Camera;
 use super::evaluate::Evaluation;
-use super::lighting::Drawn;
+use super::lighting::{Drawn, Lighting};
 use super::pen::Pen;
 use super::{Film, Layer, Step};
 use crate::anim::{Name, Scope, Value};
@@ -18,6 +19,7 @@ use crate::source::{Error, Located, Result, Span, fail, limits};
 
 pub(crate) struct Stage<'a, 'b> {
     pub film: &'a Film,
+    pub layer: &'a Layer,
     pub scope: Scope<'a>,
     pub camera: Camera,
     pub shadows: bool,
@@ -35,14 +37,14 @@ pub(crate) struct Stage<'a, 'b> {
 impl<'a, 'b> Stage<'a, 'b> {
     pub(super) fn new(
         film: &'a Film,
-        layer: &Layer,
+        layer: &'a Layer,
         mut scope: Scope<'a>,
         again: bool,
         frame: &'b mut Evaluation,
     ) -> Result<Self> {
         let (camera, shadows) = (Camera::of(layer, &mut scope, film.aspect())?, !layer.no_shadows);
         let (pen, lights, drawn) = Default::default();
-        Ok(Self { film, scope, camera, shadows, pen, lights, drawn, frame, again, sketched: false, depth: 0 })
+        Ok(Self { film, layer, scope, camera, shadows, pen, lights, drawn, frame, again, sketched: false, depth: 0 })
     }
 
     pub fn run(&mut self, steps: &[Arc<Step>]) -> Result<()> {
@@ -77,6 +79,30 @@ impl<'a, 'b> Stage<'a, 'b> {
             self.cast(first, Role::Both, Role::Picture);
         }
         (self.pen, self.scope.locals) = (Pen { saved, ..pen }, locals);
+        Ok(())
+    }
+
+    /// Draws through another camera and under other lights, as a group that shares no depth with the rest.
+    pub fn apart(
+        &mut self,
+        camera: Camera,
+        lights: Vec<Light>,
+        pen: Pen,
+        draw: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let mut outer = (camera, lights, pen, Vec::new());
+        let swap = |this: &mut Self, (camera, lights, pen, drawn): &mut (Camera, Vec<Light>, Pen, Vec<Drawn>)| {
+            swap(&mut this.camera, camera);
+            swap(&mut this.lights, lights);
+            swap(&mut this.pen, pen);
+            swap(&mut this.drawn, drawn);
+        };
+        swap(self, &mut outer);
+        draw(self)?;
+        swap(self, &mut outer);
+        let (Camera { lens, from_world, distance: focus, .. }, lights, _, drawn) = outer;
+        let lighting = Lighting { lens, lights, shadows: self.shadows, aperture: 0.0, focus };
+        self.drawn.extend(lighting.finish(drawn, from_world.matrix3.y_axis).into_iter().map(Drawn::Finished));
         Ok(())
     }
 

@@ -33,6 +33,11 @@ impl Arguments {
         self[field].word().expect("the parameter is declared as a word")
     }
 
+    /// Whether a switch was given as `off`.
+    pub fn is_off(&self, field: &str) -> bool {
+        self.word(field).is_some_and(|state| &**state == "off")
+    }
+
     /// Where a parameter was written, or else the command.
     pub fn place(&self, field: &str) -> &Span {
         self.get(field).map_or(&self.span, |formula| &formula.span)

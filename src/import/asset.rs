@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use glam::Vec2;
+
 use super::image;
 use crate::asset::builtin;
 use crate::mesh::patch::Patch;
@@ -19,6 +21,36 @@ fn checker() -> Texels {
     Texels::from_srgb(SIDE, SIDE, &rgba)
 }
 
+/// The cover of Voyager's record, in the manner of the real one: the record, its signal, the pulsars and hydrogen.
+fn record() -> Texels {
+    const SIDE: usize = 256;
+    let pixel = |index: usize| {
+        let point = (Vec2::new((index % SIDE) as f32, (index / SIDE) as f32) + 0.5) * (2.0 / SIDE as f32) - 1.0;
+        let circle = |x: f32, y: f32, radius: f32| (point.distance(Vec2::new(x, y)) - radius).abs();
+        let stroke = |from: Vec2, along: Vec2| {
+            (point - from - along * ((point - from).dot(along) / along.length_squared()).clamp(0.0, 1.0)).length()
+        };
+        let pulsar = |at: u32| {
+            stroke(Vec2::new(-0.35, 0.42), Vec2::from_angle(at as f32 * 2.4) * (0.15 + (at * 7 % 5) as f32 * 0.05))
+        };
+        let wave = (point.y + 0.45 + 0.08 * libm::sinf(point.x * 50.0)).abs().max((point.x - 0.42).abs() - 0.24) * 0.4;
+        let frame = ((point - Vec2::new(0.42, 0.02)).abs() - Vec2::new(0.2, 0.15)).max_element().abs();
+        let marks = [
+            circle(-0.38, -0.35, 0.28),
+            circle(-0.38, -0.35, 0.02),
+            circle(0.3, 0.58, 0.07),
+            circle(0.52, 0.58, 0.07),
+            circle(0.0, 0.0, 0.95),
+            wave,
+            frame,
+        ];
+        let ink = (1.6 - marks.into_iter().chain((0..14).map(pulsar)).fold(1.0, f32::min) * 128.0).clamp(0.0, 1.0);
+        let [r, g, b] = [232.0, 184.0, 74.0].map(|gold| (gold * (1.0 - 0.55 * ink)) as u8);
+        [r, g, b, ((1.0 - point.length()) * 128.0 * 255.0) as u8]
+    };
+    Texels::from_srgb(SIDE, SIDE, &(0..SIDE * SIDE).flat_map(pixel).collect::<Vec<_>>())
+}
+
 fn picture(need: &Need, file: Option<&[u8]>) -> Result<::image::DynamicImage> {
     let name = need.id.builtin_name();
     match file.or_else(|| builtin::map_bytes(name?)) {
@@ -29,7 +61,22 @@ fn picture(need: &Need, file: Option<&[u8]>) -> Result<::image::DynamicImage> {
 }
 
 fn generated(name: &str) -> Option<Texels> {
-    if name == builtin::CHECKER { Some(checker()) } else { space::generated_map(name) }
+    match name {
+        builtin::CHECKER => Some(checker()),
+        builtin::RECORD => Some(record()),
+        space::craters::NAME => {
+            let Heights { width, height, levels } = space::craters::generate();
+            Some(Texels::from_levels(
+                width,
+                height,
+                &levels
+                    .iter()
+                    .flat_map(|it| [(it >> 8) as u8, (it >> 8) as u8, (it >> 8) as u8, 255])
+                    .collect::<Vec<_>>(),
+            ))
+        }
+        _ => space::generated_map(name),
+    }
 }
 
 pub(crate) fn patches(bytes: &[u8]) -> Result<Vec<Patch>> {
@@ -43,11 +90,17 @@ pub(crate) fn patches(bytes: &[u8]) -> Result<Vec<Patch>> {
 pub(crate) fn decode(need: &Need, file: Option<&[u8]>) -> Result<Asset> {
     let texture = |texels, wrap| Asset::Texture(Arc::new(Texture::new(texels, wrap)));
     let heights = || -> Result<Heights> {
+        if need.id.builtin_name() == Some(space::craters::NAME) {
+            return Ok(space::craters::generate());
+        }
         let grey = picture(need, file)?.into_luma16();
         Ok(Heights { width: grey.width() as usize, height: grey.height() as usize, levels: grey.into_raw() })
     };
     Ok(match (need.form, file) {
-        (Form::Profile, _) => Asset::Profile(Arc::new(Profile::new(&space::saturn_rings::generate()))),
+        (Form::Profile, _) => match need.id.builtin_name().and_then(space::ring_profile) {
+            Some(generate) => Asset::Profile(Arc::new(Profile::new(&generate()))),
+            None => fail!("there is no ring profile {}", need.id),
+        },
         (Form::Mesh, Some(bytes)) => Asset::Mesh(Arc::new(Mesh::new(Geometry::decode(bytes)?))),
         (Form::Patches, Some(bytes)) => Asset::Patches(patches(bytes)?.into()),
         (Form::Mesh | Form::Patches, None) => fail!("the model {} has not arrived", need.id),

@@ -4,6 +4,7 @@ pub(crate) mod asset;
 pub(crate) mod bundle;
 pub(crate) mod compiled;
 mod gltf;
+pub(crate) mod horizons;
 pub(crate) mod image;
 pub(crate) mod model;
 mod obj;

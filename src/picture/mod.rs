@@ -8,6 +8,7 @@ mod profile;
 mod relief;
 mod resample;
 mod texture;
+mod tiles;
 
 pub(crate) use band::{BAND_ROWS, Band, Quad};
 pub(crate) use color::{Color, linear_from_srgb};

@@ -3,12 +3,18 @@
 //! A texel holds the square root of its light in 8 bits: as fine as sRGB to the eye, and one multiplication away from
 //! the linear light that filtering needs.
 
+use std::sync::Arc;
+
 use bytemuck::cast;
 use serde::{Deserialize, Serialize};
 use wide::i32x4;
 
 use super::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO, clamp, mix, nearest, rough_log2, saturate, splat};
+use super::tiles::{STRIDE, Tiles};
 use super::{Quad, linear_from_srgb, resample};
+
+/// A level of more texels than this is held in tiles.
+const MOST_UNTILED: usize = 9 << 20;
 
 /// How an image's edges meet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -65,13 +71,17 @@ impl Texels {
 }
 
 /// One size of a texture, inside a border of one texel so that a lookup never has to wrap or clamp.
+#[derive(Clone)]
 pub(super) struct Level {
     width: Lanes,
     height: Lanes,
     stride: usize,
-    bordered: Vec<u32>,
+    /// Empty if it is in tiles.
+    bordered: Arc<[u32]>,
+    tiles: Option<Tiles>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Texture {
     pub width: usize,
     pub height: usize,
@@ -89,11 +99,16 @@ impl Texture {
             if wrap == Wrap::Globe {
                 resample::even_out_towards_poles(&mut texels);
             }
-            levels.push(Level::new(&texels, wrap));
+            levels.push(Level::new(&texels, wrap).tiled_if_large());
             let Some(smaller) = smaller else { break };
             texels = smaller;
         }
         Self { width, height, levels, opaque }
+    }
+
+    /// The texture for one frame to sample.
+    pub fn for_frame(self: &Arc<Self>) -> Arc<Self> {
+        if self.levels[0].tiles.is_some() { Arc::new(Self::clone(self)) } else { self.clone() }
     }
 
     pub fn bytes(&self) -> usize {
@@ -126,7 +141,14 @@ pub(super) fn mip_choice(footprint: Lanes, levels: usize) -> (usize, Lanes) {
 
 impl Level {
     pub fn bytes(&self) -> usize {
-        self.bordered.len() * 4
+        self.tiles.as_ref().map_or(self.bordered.len() * 4, Tiles::bytes)
+    }
+
+    fn tiled_if_large(self) -> Self {
+        if self.bordered.len() <= MOST_UNTILED {
+            return self;
+        }
+        Self { tiles: Some(Tiles::new(&self.bordered, self.stride)), bordered: Arc::default(), ..self }
     }
 
     pub fn new(texels: &Texels, wrap: Wrap) -> Self {
@@ -146,7 +168,13 @@ impl Level {
             bordered.extend(row);
             bordered.extend([after; 2]);
         }
-        Self { width: splat(width as f32), height: splat(height as f32), stride: width + 3, bordered }
+        Self {
+            width: splat(width as f32),
+            height: splat(height as f32),
+            stride: width + 3,
+            bordered: bordered.into(),
+            tiles: None,
+        }
     }
 
     /// The four texels around each place, and their weights.
@@ -157,13 +185,19 @@ impl Level {
         let ((left, column), (top, row)) = (nearest(x), nearest(y));
         let (across, down) = (x - left + 0.5, y - top + 0.5);
 
-        let corners = (row * i32x4::splat(self.stride as i32) + column).to_array().each(
-            #[inline(always)]
-            |at| {
-                let block = &self.bordered[at as usize..][..self.stride + 2];
-                cast::<[u32; 4], Lanes>([block[0], block[1], block[self.stride], block[self.stride + 1]])
-            },
-        );
+        let four = |block: &[u32], stride: usize| {
+            let block = &block[..stride + 2];
+            cast::<[u32; 4], Lanes>([block[0], block[1], block[stride], block[stride + 1]])
+        };
+        let corners = match &self.tiles {
+            None => (row * i32x4::splat(self.stride as i32) + column).to_array().each(
+                #[inline(always)]
+                |at| four(&self.bordered[at as usize..], self.stride),
+            ),
+            Some(tiles) => std::array::from_fn(|lane| {
+                four(tiles.from(column.to_array()[lane] as usize, row.to_array()[lane] as usize), STRIDE)
+            }),
+        };
         let corners: [i32x4; LANES] = cast(Lanes::transpose(corners));
 
         let (below, above) = (down, ONE - down);

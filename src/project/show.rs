@@ -1,37 +1,70 @@
-//! `show` at the console: it becomes plain `time`, `view` and `fov` lines, which can then be changed or keyed.
+//! `show` and `reframe` at the console: they become plain `time`, `view` and `fov` lines, which can then be changed or keyed.
 
 use super::edit::Splice;
 use super::{Project, Reply};
-use crate::anim::date;
-use crate::anim::show_number;
-use crate::command::{Home, Shown};
-use crate::film::{Arguments, fitting_fov};
-use crate::source::{Located, Result, quoted};
+use crate::anim::{Formula, date, show_number};
+use crate::command::{Home, Mark};
+use crate::film::{Arguments, DEFAULT_FOV, Place, Viewpoint};
+use crate::source::{Located, Result, Span, quoted};
 
 impl Project {
     pub(super) fn show(&mut self, arguments: &Arguments, reply: &mut Reply) -> Result<()> {
-        let (Shown { from, at }, typed) = (Shown::of(arguments)?, &arguments.span);
-        let time = self.session.date(arguments)?;
-        let fov = fitting_fov(from, at, time, self.film().aspect()).at(typed)?;
+        let (mode, typed, time) = (self.film().shown(arguments)?, &arguments.span, self.session.date(arguments)?);
+        let fov = self.film().viewing(&mode, &Formula::constant(time, typed)).at(typed)?.fov;
+        let origin = arguments.word("from").map_or(String::new(), |from| format!("from {from} "));
+        let date = arguments.get("date").map(|_| date::show(time));
+        self.write_view(
+            &format!("{origin}at {}", arguments.name("body")),
+            Some(show_number(fov, 3)),
+            date,
+            typed,
+            reply,
+        )
+    }
+
+    pub(super) fn reframe(&mut self, arguments: &Arguments, reply: &mut Reply) -> Result<()> {
+        let layer = self.layer_with(|layer| matches!(layer.viewpoint, Some((Viewpoint::View(_), _)))).unwrap_or(0);
+        let (words, fov) = self.film().switched(arguments, self.playhead, layer, &self.pending)?;
+        let has_fov = self.film().scope(self.current_shot().0, layer, self.playhead, &[]).definition("fov").is_some();
+        self.chosen = Some(Place { layer, ..self.place() });
+        self.write_view(
+            &words.to_string(),
+            (!has_fov && fov != DEFAULT_FOV).then(|| show_number(fov, 6)),
+            None,
+            &arguments.span,
+            reply,
+        )
+    }
+
+    /// Without a `fov` or a `date`, that setting stays.
+    fn write_view(
+        &mut self,
+        view: &str,
+        fov: Option<String>,
+        date: Option<String>,
+        typed: &Span,
+        reply: &mut Reply,
+    ) -> Result<()> {
         let place = self.place();
         let shot = &self.film().shots()[place.shot.unwrap_or(0)];
         let earlier_show = self.statements().rfind(|mark| mark.place == place && mark.name == "show");
 
         // A date that is kept stays as it was written, keys and all, unless a `show` line held it.
         let mut lines = Vec::new();
-        let mut overruled = vec!["fov"];
+        let keyed = shot.symbols.tracks.keys().map(|name| &**name);
+        let mut overruled: Vec<&str> =
+            keyed.filter(|name| name.starts_with("view.")).chain(fov.as_ref().map(|_| "fov")).collect();
         let setting = shot.layers[place.layer].settings.get("time");
-        if arguments.get("date").is_some() {
-            lines.push(("time", format!("time {}", date::show(time))));
+        if let Some(date) = date {
+            lines.push(("time", format!("time {date}")));
             overruled.push("time");
         } else if let (Some(show), Some(date)) = (earlier_show, setting)
             && (show.span.start..show.span.end).contains(&date.span.start)
         {
             lines.push(("time", format!("time {}", date.span.text())));
         }
-        let origin = from.map_or(String::new(), |from| format!("from {} ", from.name));
-        lines.push(("layer viewpoint", format!("view {origin}at {}", at.name)));
-        lines.push(("fov", format!("fov {}", show_number(fov, 3))));
+        lines.push(("layer viewpoint", format!("view {view}")));
+        lines.extend(fov.map(|fov| ("fov", format!("fov {fov}"))));
 
         // All the lines change at once, since the film might not run with only some of them.
         let mut splices = Vec::new();
@@ -43,6 +76,14 @@ impl Project {
                 None => added.push(text),
             }
         }
+        // A drag may have left these, and they would move the new view.
+        let is_stale =
+            |mark: &&Mark| mark.name == "set" && mark.place.shot == place.shot && mark.sets[0].starts_with("view.");
+        splices.extend(
+            self.statements()
+                .filter(is_stale)
+                .map(|mark| Splice::replace(&mark.span, &format!("; {}", mark.span.text()))),
+        );
         let has_space = self.statements().any(|mark| mark.place == place && mark.name == "space");
         if let Some(show) = earlier_show {
             splices.push(Splice::replace(&show.span, if has_space { "" } else { "space" }));

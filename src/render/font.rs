@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use glam::{DVec2, Vec2};
-use harfrust::{Buffer, Font, ShapeOptions, ShaperFont};
+use harfrust::{Buffer, Feature, Font, ShapeOptions, ShaperFont, Tag};
 use skrifa::instance::{LocationRef, Size};
 use skrifa::outline::pen::PathElement;
 use skrifa::{FontRef, GlyphId, MetadataProvider};
@@ -37,12 +37,13 @@ pub(super) fn em_and_capital() -> (f64, f64) {
 }
 
 /// Shapes one line, with `spacing` more units between its letters.
-fn shape(text: &str, spacing: f64) -> Line {
+fn shape(text: &str, spacing: f64, tabular: bool) -> Line {
+    let features = [Feature::new(Tag::new(b"tnum"), tabular.into(), ..)];
     let mut buffer = Buffer::new();
     buffer.push_str(&text.replace(char::is_whitespace, " "));
     buffer.guess_segment_properties();
     let mut line = Line { glyphs: Vec::new(), width: 0.0 };
-    if harfrust::shape(&ShaperFont::new(&SHAPING), &mut buffer, ShapeOptions::default()).is_err() {
+    if harfrust::shape(&ShaperFont::new(&SHAPING), &mut buffer, ShapeOptions::default().features(&features)).is_err() {
         return line;
     }
     let outlines = OUTLINES.outline_glyphs();
@@ -61,7 +62,7 @@ fn shape(text: &str, spacing: f64) -> Line {
 /// Each letter's outlines as polygons, a capital one unit high, with the origin halfway up the block of capitals.
 pub(super) fn figures(text: &str, align: Align, spacing: f32, tolerance: f32) -> Vec<Vec<Vec<Vec2>>> {
     let ((em, capital), mut figures) = (em_and_capital(), Vec::new());
-    for (origin, path) in lay_out(text, align, f64::from(spacing) * capital / em) {
+    for (origin, path) in lay_out(text, align, f64::from(spacing) * capital / em, false) {
         let point = |x: f32, y: f32| (origin.as_vec2() + Vec2::new(x, y)) / capital as f32;
         let mut outlines: Vec<Vec<Vec2>> = Vec::new();
         for element in path {
@@ -85,10 +86,10 @@ pub(super) fn figures(text: &str, align: Align, spacing: f32, tolerance: f32) ->
 }
 
 /// The glyphs of one or more lines and their places, in the font's own units. `spacing` is in ems.
-pub(super) fn lay_out(text: &str, align: Align, spacing: f64) -> Vec<(DVec2, Vec<PathElement>)> {
+pub(super) fn lay_out(text: &str, align: Align, spacing: f64, tabular: bool) -> Vec<(DVec2, Vec<PathElement>)> {
     let ((em, capital), mut glyphs) = (em_and_capital(), Vec::new());
     let mut baseline = (text.lines().count() as f64 - 1.0) * LINE_HEIGHT * em / 2.0 - capital / 2.0;
-    for line in text.lines().map(|text| shape(text, spacing * em)) {
+    for line in text.lines().map(|text| shape(text, spacing * em, tabular)) {
         let start = DVec2::new(-line.width * f64::from(align as u8) / 2.0, baseline);
         glyphs.extend(line.glyphs.into_iter().map(|(offset, path)| (start + offset, path)));
         baseline -= LINE_HEIGHT * em;

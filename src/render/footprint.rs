@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 use std::ops::Range;
 
-use glam::{DVec2, DVec3};
+use glam::{DAffine3, DVec2, DVec3};
 
 use super::Lens;
 use super::lens::{Ray, Rays};
@@ -50,6 +50,19 @@ impl Footprint {
         }
         let columns = extents.iter().map(|&(left, right)| pixels(left, right, size.x));
         Some(Self { rows, columns: columns.map(|span| span.start as u16..span.end as u16).collect() })
+    }
+
+    /// Of a sphere about an object's origin. From inside it, that is the whole picture.
+    pub fn of_sphere(rays: &Rays, pose: &DAffine3, radius: f64, lens: Lens, size: DVec2) -> Option<Self> {
+        // The outline is the circle in which the cone of rays touches the sphere.
+        let (axis, nearness) = rays.eye.map_or((rays.exact(0.0, 0.0).0, 0.0), |eye| (eye, radius / eye.length()));
+        if nearness >= 1.0 {
+            return Some(Self { rows: 0..size.y as usize, columns: vec![0..size.x as u16; size.y as usize] });
+        }
+        let axis = axis.try_normalize()?;
+        let ((u, v), rim) = (axis.any_orthonormal_pair(), radius * (1.0 - nearness * nearness).sqrt());
+        let outline = around_ellipse(axis * nearness * radius, u * rim, v * rim);
+        Self::of(outline.map(|corner| pose.transform_point3(corner)), lens, size)
     }
 
     /// Paints what `shade` returns for each four pixels. It gets their rays, and the first one's column and row.

@@ -8,10 +8,11 @@ use crate::picture::lanes::{Lanes, Lanes3};
 /// The height of a flat layer, in its own units.
 pub(crate) const FLAT_HEIGHT: f64 = 1080.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Lens {
     /// Parallel projection along z, `FLAT_HEIGHT` units high.
+    #[default]
     Flat,
     /// Perspective, by vertical field of view in degrees.
     Fov(f64),

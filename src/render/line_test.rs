@@ -7,7 +7,7 @@ use std::f64::consts::{PI, TAU};
 use glam::{DAffine3, DVec3, Vec3, Vec4};
 
 use super::lens::invert;
-use super::{Card, Casters, Glow, Half, Lens, Lines, Pass, Passes, Planet, Rings, Solids, Target, Text};
+use super::{Card, Casters, Glow, Ground, Half, Lens, Lines, Pass, Passes, Planet, Rings, Sky, Solids, Target, Text};
 
 const PAPER: [u8; 4] = [0, 0, 0, 255];
 pub(super) const INK: Vec4 = Vec4::new(0.8, 0.86, 0.92, 1.0);
@@ -63,7 +63,7 @@ fn planet(it: &Planet) -> Option<Vec<Pass>> {
     let grid = meridians.chain(parallels).flat_map(|path| stretches(&path, |point| point.dot(toward) - nearness));
 
     let (suns, shadows, color) = (Vec::new(), Casters::default(), Vec4::W * it.color.w);
-    let body = Planet { color, map: None, ambient: Vec3::ZERO, suns, shadows, ..it.clone() };
+    let body = Planet { color, map: None, bump: None, ambient: Vec3::ZERO, suns, shadows, ..it.clone() };
     let outline = vec![circle(toward * nearness, u * rim, v * rim)];
     Some(vec![
         body.into(),
@@ -105,12 +105,22 @@ fn glow(it: &Glow) -> Pass {
     lines(it.lens, DAffine3::IDENTITY, vec![circle(it.centre, u * it.radius, v * it.radius)], INK * it.color.w)
 }
 
+fn horizon(it: &Sky) -> Vec<Pass> {
+    let Some(up) = it.up.try_normalize().filter(|_| it.ground.is_some()) else { return Vec::new() };
+    let ((u, v), dip) = (up.any_orthonormal_pair(), f64::from(it.dip));
+    let (level, ground) = ((1.0 - dip * dip).sqrt(), Some(Ground { color: Vec3::ZERO, haze: 0.0 }));
+    let dark = Sky { lens: it.lens, up, dip: it.dip, ground, ..Sky::default() };
+    vec![dark.into(), lines(it.lens, DAffine3::IDENTITY, vec![circle(up * -dip, u * level, v * level)], INK)]
+}
+
 fn sketch(passes: &[Pass]) -> Vec<Pass> {
     let sketched = |pass: &Pass| match pass {
         Pass::Planet(it) => planet(it).unwrap_or_default(),
         Pass::Rings(it) => rings(it).unwrap_or_default(),
         Pass::Card(it) => vec![card(it)],
         Pass::Glow(it) => vec![glow(it)],
+        Pass::Sky(it) => horizon(it),
+        Pass::Atmosphere(_) => Vec::new(),
         Pass::Text(it) => vec![Text { color: INK * it.color.w, ..it.clone() }.into()],
         Pass::Solids(it) => vec![Solids { outline: true, lights: Vec::new(), ..it.clone() }.into()],
         Pass::Composite(_) | Pass::Shutter(_) | Pass::Lines(_) | Pass::Spot(_) | Pass::Stars(_) => vec![pass.clone()],

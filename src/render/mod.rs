@@ -2,6 +2,7 @@
 //!
 //! To add one: write its pass type with a `Draw` implementation, and name it in `passes!` in `pass.rs`.
 
+mod atmosphere;
 mod card;
 mod composite;
 mod font;
@@ -17,10 +18,12 @@ mod sample;
 mod scene;
 mod shadow;
 mod shutter;
+mod sky;
 pub(crate) mod solids;
 mod stars;
 mod text;
 
+pub(crate) use atmosphere::Atmosphere;
 pub(crate) use card::Card;
 pub(crate) use composite::Composite;
 pub(crate) use font::missing_character;
@@ -29,11 +32,12 @@ pub(crate) use lens::{FLAT_HEIGHT, Lens};
 pub(crate) use lines::Lines;
 pub(crate) use pass::{Pass, Passes, Target};
 pub(crate) use planet::Planet;
-pub(crate) use rings::{Half, ProfileSpan, Rings, Sheet};
+pub(crate) use rings::{Half, ProfileSpan, Rings, Sheet, Spoke, Spokes};
 pub(crate) use sample::Sample;
 pub(crate) use scene::{Asset, Assets, Form, Need, Scene};
 pub(crate) use shadow::{Casters, Sun};
 pub(crate) use shutter::Shutter;
+pub(crate) use sky::{Ground, Sky};
 pub(crate) use solids::Solids;
 pub(crate) use stars::{Spot, Stars};
 pub(crate) use text::{Align, Text};

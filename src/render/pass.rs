@@ -63,6 +63,7 @@ macro_rules! passes {
 }
 
 passes! {
+    "atmosphere" Atmosphere,
     "card" Card,
     "composite" Composite,
     "glow" Glow,
@@ -70,6 +71,7 @@ passes! {
     "planet" Planet,
     "rings" Rings,
     "shutter" Shutter,
+    "sky" Sky,
     "solids" Solids,
     "spot" Spot,
     "stars" Stars,

@@ -9,16 +9,17 @@ use std::sync::Arc;
 use glam::{DAffine3, DMat3, DVec3, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
-use super::footprint::{Footprint, around_ellipse};
+use super::footprint::Footprint;
 use super::lens::{Ray, Rays, reach};
 use super::pass::Draw;
-use super::scene::{Form, Need, Painter, Setup};
+use super::scene::{Asset, Form, Need, Painter, Setup};
 use super::shadow::Sunlight;
+use super::solids::Bump;
 use super::{Casters, Lens, Sun};
 use crate::asset::AssetId;
 use crate::picture::lanes::{LaneMap, Lanes, Lanes3, ONE, ZERO, atan2, mix, saturate, splat};
-use crate::picture::{Band, Quad, Texture, Wrap};
-use crate::source::Result;
+use crate::picture::{Band, Quad, Relief, Texture, Wrap};
+use crate::source::{Error, Result};
 
 /// Below this radius in pixels, a crescent is thinner than a pixel, and each pixel takes 4 × 4 samples.
 const SMALL_RADIUS: f64 = 16.0;
@@ -35,15 +36,28 @@ pub(crate) struct Planet {
     pub map: Option<AssetId>,
     /// 0 shades like chalk (Lambert's law); 1 like the Moon, bright to its edge (Lommel and Seeliger's).
     pub dust: f32,
+    /// How much darker its edge is, under a deep atmosphere.
+    #[serde(default)]
+    pub limb: f32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bump: Option<Bump>,
     /// Light that reaches every side.
     pub ambient: Vec3,
+    /// The share of sunlight that reaches even the depth of a shadow.
+    #[serde(default)]
+    pub umbra: Vec3,
     pub suns: Vec<Sun>,
     pub shadows: Casters,
+}
+
+fn relief(bump: &Bump) -> Need {
+    Need { id: bump.image.clone(), form: Form::Relief { wrap: Wrap::Globe, normals: bump.normals } }
 }
 
 impl Draw for Planet {
     fn needs(&self, needs: &mut Vec<Need>) {
         needs.extend(self.map.clone().map(|id| Need { id, form: Form::Texture(Wrap::Globe) }));
+        needs.extend(self.bump.as_ref().map(relief));
         self.shadows.needs(needs);
     }
 
@@ -54,12 +68,19 @@ impl Draw for Planet {
         let drawn = self.pose * DAffine3::from_scale(DVec3::splat(growth));
         let Some(rays) = Rays::new(self.lens, drawn, setup.size) else { return Ok(None) };
 
-        // The outline is the circle in which the cone of rays touches the sphere.
-        let (axis, nearness) = rays.eye.map_or((rays.exact(0.0, 0.0).0, 0.0), |eye| (eye, 1.0 / eye.length()));
-        let Some(axis) = axis.try_normalize().filter(|_| nearness < 1.0) else { return Ok(None) };
-        let ((u, v), rim) = (axis.any_orthonormal_pair(), (1.0 - nearness * nearness).sqrt());
-        let outline = around_ellipse(axis * nearness, u * rim, v * rim).map(|corner| drawn.transform_point3(corner));
-        let Some(footprint) = Footprint::of(outline, self.lens, setup.size) else { return Ok(None) };
+        let footprint = Footprint::of_sphere(&rays, &drawn, 1.0, self.lens, setup.size);
+        let Some(footprint) = footprint.filter(|_| rays.eye.is_none_or(|eye| eye.length() > 1.0)) else {
+            return Ok(None);
+        };
+        let relief = match self
+            .bump
+            .as_ref()
+            .map(|bump| Ok::<_, Error>((setup.asset(&relief(bump))?, bump.depth)))
+            .transpose()?
+        {
+            Some((Asset::Relief(relief), depth)) => Some((relief.clone(), depth)),
+            _ => None,
+        };
 
         let size = reach(&self.pose);
         let shape = self.pose.matrix3 * (1.0 / size);
@@ -77,7 +98,10 @@ impl Draw for Planet {
             color: (self.color / (growth * growth) as f32).into(),
             map: self.map.as_ref().map(|id| setup.texture(id, Wrap::Globe)).transpose()?,
             dust: self.dust.clamp(0.0, 1.0),
+            limb: self.limb.clamp(0.0, 1.0),
+            relief,
             ambient: self.ambient.into(),
+            umbra: (self.umbra != Vec3::ZERO).then(|| self.umbra.into()),
             suns: suns.into_iter().map(|sun| ((sun.toward * size).into(), sun)).collect(),
         })))
     }
@@ -96,7 +120,11 @@ struct Prepared {
     color: Quad,
     map: Option<Arc<Texture>>,
     dust: f32,
+    limb: f32,
+    /// With the depth of its bumps.
+    relief: Option<(Arc<Relief>, f32)>,
     ambient: Lanes3,
+    umbra: Option<Lanes3>,
     suns: Vec<(Lanes3, Sunlight)>,
 }
 
@@ -136,14 +164,23 @@ impl Prepared {
     fn sample(&self, ray: &Ray, spacing: f32) -> Option<Quad> {
         let hit = self.meet(ray, spacing)?;
         let mut color = self.color * hit.cover;
-        let light = self.light(ray, &hit);
-        color.rgb = color.rgb * light;
-        let Some(map) = &self.map else { return Some(color) };
-
         let Lanes3 { x, y, z } = hit.point;
-        let u = atan2(x, z) * (1.0 / TAU) + 0.5;
-        let v = atan2((x * x + z * z).sqrt(), y) * (1.0 / PI);
-        Some(color.tinted(map.sample(u, v, hit.footprint * (map.height as f32 / PI))))
+        let (mut uv, mut bumped) = ([ZERO; 2], hit.point);
+        let radius = (x * x + z * z).sqrt();
+        if self.map.is_some() || self.relief.is_some() {
+            uv = [saturate(atan2(x, z) * (1.0 / TAU) + 0.5), saturate(atan2(radius, y) * (1.0 / PI))];
+        }
+        if let Some((relief, depth)) = &self.relief {
+            let [eastward, southward] = relief.sample(uv[0], uv[1], hit.footprint * (relief.height as f32 / PI));
+            // Towards the poles, a row of the map goes round an ever smaller circle.
+            let (per_radius, stretch) = (ONE / (radius + 1e-9), 2.0 * relief.height as f32 / relief.width as f32);
+            let east = Lanes3 { x: z, y: ZERO, z: -x } * (per_radius * eastward / radius.fast_max(splat(0.1)));
+            let south = Lanes3 { x: x * y * per_radius, y: -radius, z: z * y * per_radius } * (southward * stretch);
+            bumped = bumped - (east + south) * splat(*depth);
+        }
+        color.rgb = color.rgb * self.light(ray, &hit, bumped);
+        let Some(map) = &self.map else { return Some(color) };
+        Some(color.tinted(map.sample(uv[0], uv[1], hit.footprint * (map.height as f32 / PI))))
     }
 
     #[inline(always)]
@@ -186,21 +223,29 @@ impl Prepared {
     }
 
     #[inline(always)]
-    fn light(&self, ray: &Ray, hit: &Hit) -> Lanes3 {
-        let normal = self.normals.vector(hit.point);
-        let per_normal = ONE / normal.dot(normal).sqrt();
+    fn light(&self, ray: &Ray, hit: &Hit, bumped: Lanes3) -> Lanes3 {
+        let per_normal = ONE / self.normals.vector(bumped).length();
         let mut light = self.ambient;
         for (toward, sun) in &self.suns {
-            let mut strength = (hit.point.dot(*toward) * per_normal).fast_max(ZERO);
+            let mut strength = (bumped.dot(*toward) * per_normal).fast_max(ZERO);
+            if self.relief.is_some() {
+                // A slope that faces the Sun is still dark once the Sun has set.
+                strength *= saturate(hit.point.dot(*toward) * 25.0 + 0.6);
+            }
             if !strength.simd_gt(ZERO).any() {
                 continue;
             }
-            if self.dust > 0.0 {
-                let sight = self.shape.vector(ray.direction);
-                let facing = (hit.point.dot(ray.direction) * per_normal).abs() / sight.dot(sight).sqrt();
+            if self.dust > 0.0 || self.limb > 0.0 {
+                let facing =
+                    (hit.point.dot(ray.direction) * per_normal).abs() / self.shape.vector(ray.direction).length();
                 strength = mix(strength, 2.0 * strength / (strength + facing + 0.05), splat(self.dust));
+                strength *= mix(ONE, facing.sqrt(), splat(self.limb));
             }
-            light = light + sun.color * (strength * sun.reaching(hit.point, hit.footprint));
+            let reaching = sun.reaching(hit.point, hit.footprint);
+            light = light + sun.color * (strength * reaching);
+            if let Some(umbra) = self.umbra {
+                light = light + sun.color * umbra * (strength * (ONE - reaching));
+            }
         }
         light
     }

@@ -89,7 +89,7 @@ impl Setup<'_> {
 
     pub fn texture(&self, id: &AssetId, wrap: Wrap) -> Result<Arc<Texture>> {
         match self.assets.get(&Need { id: id.clone(), form: Form::Texture(wrap) }) {
-            Some(Asset::Texture(texture)) => Ok(texture.clone()),
+            Some(Asset::Texture(texture)) => Ok(texture.for_frame()),
             _ => fail!("the image {id} has not arrived"),
         }
     }

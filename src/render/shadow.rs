@@ -2,13 +2,15 @@
 //!
 //! Shadows are found by geometry for each pixel, not from a shadow map, so they stay exact across a solar system.
 
+use std::f32::consts::PI;
+
 use glam::{DAffine3, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::lens::{invert, reach};
 use super::rings::{Matter, Sheet};
 use super::scene::{Need, Setup};
-use crate::picture::lanes::{LaneMap, Lanes, Lanes3, ONE, ZERO, decay, smoothstep, splat};
+use crate::picture::lanes::{LaneMap, Lanes, Lanes3, ONE, ZERO, atan2, decay, saturate, splat};
 use crate::source::Result;
 
 /// The most globes, and the most rings, that shadow any one object.
@@ -133,9 +135,20 @@ impl Sunlight {
         if !shadowed.any() {
             return ONE;
         }
-        // From first contact to the smaller disc lying wholly within the larger.
-        let overlap = smoothstep((outer - miss_squared.sqrt()) / (2.0 * disc.fast_min(ONE)));
-        ONE - (shadowed & (overlap / (disc * disc).fast_max(ONE)))
+        // The two discs overlap in a segment of each, on either side of their common chord.
+        let apart = miss_squared.sqrt() + 1e-12;
+        let (to_chord, disc) = ((miss_squared + (ONE - disc) * outer) / (2.0 * apart), disc + 1e-12);
+        let half_chord =
+            ((outer - apart) * (apart + ONE - disc) * (apart - ONE + disc) * (outer + apart)).fast_max(ZERO).sqrt()
+                / (2.0 * apart);
+        let segment = |radius: Lanes, to_chord: Lanes| {
+            // As a series, since a small segment is the difference of two nearly equal numbers.
+            let (angle, sine) = (2.0 * atan2(half_chord, to_chord), 2.0 * half_chord * to_chord / (radius * radius));
+            let small = angle * angle * angle * (1.0 / 6.0 - angle * angle * (1.0 / 120.0));
+            radius * radius * 0.5 * angle.simd_lt(splat(0.5)).bitselect(small, angle - sine)
+        };
+        let hidden = (segment(ONE, to_chord) + segment(disc, apart - to_chord)) / (disc * disc * PI);
+        ONE - (shadowed & saturate(hidden))
     }
 
     #[inline(always)]

@@ -32,6 +32,9 @@ pub(crate) struct Text {
     pub align: Align,
     /// More room between letters, in ems.
     pub spacing: f64,
+    /// All digits are equally wide, so that a running number does not shake.
+    #[serde(default)]
+    pub tabular: bool,
     pub color: Vec4,
 }
 
@@ -49,7 +52,8 @@ impl Draw for Text {
         let glyph = |(place, path): &(DVec2, Vec<PathElement>)| {
             Glyph::new(path, pixel_from_font * DAffine2::from_translation(*place), setup.size)
         };
-        let glyphs = font::lay_out(&self.text, self.align, self.spacing).iter().filter_map(glyph).collect();
+        let glyphs =
+            font::lay_out(&self.text, self.align, self.spacing, self.tabular).iter().filter_map(glyph).collect();
         Ok(Some(Box::new(Prepared { glyphs, color: self.color.into() })))
     }
 }

@@ -31,6 +31,7 @@ pub const WARPS: usize = 8;
 /// Transparent surfaces behind each other. Any more are not seen.
 pub const CLEAR_LAYERS: usize = 64;
 pub const SAMPLES: u32 = 1024;
+pub const BODIES: usize = 200;
 pub const SHOTS: usize = 10_000;
 pub const LAYERS: usize = 1000;
 pub const PUSHES: usize = 10_000;

@@ -1,15 +1,16 @@
 //! The catalogue of bodies.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec3, Vec3};
 use serde::Deserialize;
 
-use super::orbit::{Ellipse, Leg, Term};
+use super::craft;
+use super::orbit::{Conic, Ellipse, Leg, State, Term, between_states};
 use super::rotation::{Rotation, Wobble};
 use crate::anim::date;
 use crate::asset::builtin::table;
-use crate::source::{Result, did_you_mean, fail, quoted};
+use crate::source::{Result, did_you_mean, fail, limits, quoted};
 
 /// The centre of mass of Earth and Moon.
 const BARYCENTRE: &str = "emb";
@@ -18,27 +19,54 @@ pub(crate) struct Body {
     /// In lower case, without spaces.
     pub name: String,
     /// The planet of a moon.
-    pub(super) planet: Option<String>,
+    pub planet: Option<Arc<Body>>,
     /// `None` for a spacecraft or a mere point.
     pub(super) globe: Option<Globe>,
+    /// The colour of one that a film added.
+    pub(super) color: Option<Vec3>,
+    is_craft: bool,
     path: Path,
+}
+
+impl PartialEq for Body {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
 }
 
 pub(super) struct Globe {
     /// Along the prime meridian, 90° east of it, and the pole.
     pub radii: DVec3,
     pub rotation: Rotation,
-    gm: f64,
+    pub gm: f64,
     system_gm: f64,
 }
 
-enum Path {
+pub(crate) enum Path {
     Origin,
+    /// The solar system's centre of mass.
+    Balance,
     Ellipse(Ellipse),
     /// Earth balances the Moon about their centre of mass.
     OppositeMoon,
     Flight(Vec<Leg>),
+    /// With the turn that takes the ecliptic to the plane of its elements.
+    Conic(Arc<Body>, Conic, DMat3),
+    Table(Arc<Body>, Vec<State>),
 }
+
+/// What a film says of a body of its own.
+pub(crate) struct Appearance {
+    /// Without one it is a spacecraft.
+    pub radius: Option<f64>,
+    pub color: Vec3,
+    /// In hours.
+    pub day: f64,
+}
+
+/// The built-in bodies, and a film's own.
+#[derive(Clone, Default)]
+pub(crate) struct Catalogue(Vec<Arc<Body>>);
 
 #[derive(Deserialize)]
 struct Row {
@@ -51,11 +79,11 @@ struct Row {
     radius_c_km: f64,
 }
 
-fn plain(name: &str) -> String {
+pub(crate) fn plain(name: &str) -> String {
     name.chars().filter(|c| !" -_".contains(*c)).flat_map(char::to_lowercase).collect()
 }
 
-static BODIES: LazyLock<Vec<Body>> = LazyLock::new(|| {
+static BODIES: LazyLock<Vec<Arc<Body>>> = LazyLock::new(|| {
     let terms: Vec<Term> = table!("orbits/element_terms.csv");
     let wobbles: Vec<Wobble> = table!("orbits/rotation_terms.csv");
     let legs: Vec<Leg> = table!("orbits/voyager_arcs.csv");
@@ -68,11 +96,12 @@ static BODIES: LazyLock<Vec<Body>> = LazyLock::new(|| {
         }
         None if name == "Earth" => Path::OppositeMoon,
         None if name == "Sun" => Path::Origin,
+        None if name == "SSB" => Path::Balance,
         None => Path::Flight(legs.iter().filter(|leg| leg.craft == name).cloned().collect()),
     };
 
     let (rows, rotations): (Vec<Row>, Vec<Rotation>) = (table!("orbits/bodies.csv"), table!("orbits/bodies.csv"));
-    let mut bodies = Vec::new();
+    let mut bodies: Vec<Arc<Body>> = Vec::new();
     for (row, mut rotation) in rows.into_iter().zip(rotations) {
         rotation.wobbles = wobbles.iter().filter(|wobble| wobble.body == row.body).cloned().collect();
         let globe = Globe {
@@ -81,28 +110,142 @@ static BODIES: LazyLock<Vec<Body>> = LazyLock::new(|| {
             gm: row.gm_km3_s2,
             system_gm: row.system_gm_km3_s2.unwrap_or(row.gm_km3_s2),
         };
-        let planet = Some(plain(&row.parent)).filter(|parent| !["", "sun"].contains(&parent.as_str()));
-        bodies.push(Body { name: plain(&row.body), planet, globe: Some(globe), path: path(&row.body) });
+        // The table has each planet before its moons.
+        let planet = bodies.iter().find(|other| other.name == plain(&row.parent) && !other.is_sun()).cloned();
+        bodies.push(Arc::new(Body {
+            name: plain(&row.body),
+            planet,
+            globe: Some(globe),
+            color: None,
+            is_craft: false,
+            path: path(&row.body),
+        }));
     }
-    for name in ["Voyager 1", "Voyager 2", "EMB"] {
-        bodies.push(Body { name: plain(name), planet: None, globe: None, path: path(name) });
+    for (name, is_craft) in [("Voyager 1", true), ("Voyager 2", true), ("EMB", false), ("SSB", false)] {
+        bodies.push(Arc::new(Body {
+            name: plain(name),
+            planet: None,
+            globe: None,
+            color: None,
+            is_craft,
+            path: path(name),
+        }));
     }
     bodies
 });
 
-impl Body {
-    pub fn all() -> &'static [Body] {
-        &BODIES
+impl Catalogue {
+    pub fn all(&self) -> impl Iterator<Item = &Arc<Body>> + Clone {
+        Body::all().iter().chain(&self.0)
     }
 
     /// Case, spaces and hyphens do not count.
-    pub fn named(name: &str) -> Result<&'static Body> {
-        let wanted = plain(name);
-        let Some(body) = BODIES.iter().find(|body| body.name == wanted) else {
-            let hint = did_you_mean(&wanted, BODIES.iter().map(|body| &body.name), "\"bodies\" lists them");
-            fail!("no body is called {}{hint}", quoted(name));
-        };
-        Ok(body)
+    pub fn named(&self, name: &str) -> Result<&Arc<Body>> {
+        find(name, self.all())
+    }
+
+    /// One of the film's own replaces an earlier one of its name.
+    pub fn add(&mut self, name: &str, path: Path, Appearance { radius, color, day }: Appearance) -> Result<()> {
+        let name = plain(name);
+        if Body::named(&name).is_ok() || name.is_empty() {
+            fail!("{} is taken; choose another name", quoted(&name));
+        }
+        self.0.retain(|other| other.name != name);
+        if self.0.len() >= limits::BODIES {
+            fail!("a film adds at most {} bodies; remove some", limits::BODIES);
+        }
+        let centre = if let Path::Conic(centre, ..) | Path::Table(centre, _) = &path { Some(centre) } else { None };
+        if centre.is_some_and(|centre| Body::named(&centre.name).is_err()) {
+            fail!("a body can go round only a built-in one; give its path from one of those");
+        }
+        let planet = centre
+            .filter(|it| radius.is_some() && it.globe.is_some() && !it.is_sun())
+            .map(|it| it.planet.as_ref().unwrap_or(it).clone());
+        let globe = radius.map(|radius| Globe {
+            radii: DVec3::splat(radius),
+            rotation: Rotation::upright(day),
+            gm: 0.0,
+            system_gm: 0.0,
+        });
+        self.0.push(Arc::new(Body { name, planet, is_craft: globe.is_none(), globe, color: Some(color), path }));
+        Ok(())
+    }
+}
+
+fn find<'a>(name: &str, bodies: impl Iterator<Item = &'a Arc<Body>> + Clone) -> Result<&'a Arc<Body>> {
+    let Some(body) =
+        bodies.clone().find(|body| body.name == name).or_else(|| bodies.clone().find(|body| body.name == plain(name)))
+    else {
+        let hint = did_you_mean(&plain(name), bodies.map(|body| &body.name), "\"bodies\" lists them");
+        fail!("no body is called {}{hint}", quoted(name));
+    };
+    Ok(body)
+}
+
+impl Body {
+    /// The built-in ones.
+    pub fn all() -> &'static [Arc<Body>] {
+        &BODIES
+    }
+
+    pub fn named(name: &str) -> Result<&'static Arc<Body>> {
+        find(name, BODIES.iter())
+    }
+
+    /// Its name as a label has it.
+    pub fn title(&self) -> String {
+        let (word, number) = self.name.split_at(self.name.trim_end_matches(|c: char| c.is_ascii_digit()).len());
+        let mut letters = word.chars();
+        let word: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+        format!("{word} {number}").trim().into()
+    }
+
+    pub fn is_sun(&self) -> bool {
+        matches!(self.path, Path::Origin)
+    }
+
+    pub fn is_craft(&self) -> bool {
+        self.is_craft
+    }
+
+    /// The radius in km that it is drawn with.
+    pub fn size(&self) -> f64 {
+        if self.is_craft { craft::RADIUS } else { self.radius() }
+    }
+
+    /// The body that it goes round, if that is not the Sun.
+    pub fn centre(&self) -> Option<&Arc<Body>> {
+        if let Path::Conic(centre, ..) | Path::Table(centre, _) = &self.path {
+            Some(centre)
+        } else {
+            self.planet.as_ref()
+        }
+    }
+
+    /// In days. Infinite unless its path closes.
+    pub fn period(&self) -> f64 {
+        match &self.path {
+            Path::Ellipse(ellipse) => ellipse.period(),
+            Path::OppositeMoon => Self::named(BARYCENTRE).map_or(f64::INFINITY, |it| it.period()),
+            Path::Conic(centre, conic, _) => conic.period(centre.gm().0),
+            _ => f64::INFINITY,
+        }
+    }
+
+    pub fn first_time(&self) -> f64 {
+        match &self.path {
+            Path::Flight(legs) => legs[0].start_jd_tdb,
+            Path::Table(centre, states) => states[0].time.max(centre.first_time()),
+            _ => f64::NEG_INFINITY,
+        }
+    }
+
+    pub fn last_time(&self) -> f64 {
+        if let Path::Table(_, states) = &self.path { states[states.len() - 1].time } else { f64::INFINITY }
+    }
+
+    pub fn exists(&self, time: f64) -> bool {
+        (self.first_time()..=self.last_time()).contains(&time)
     }
 
     /// The equatorial radius in km; 0 for a spacecraft.
@@ -115,21 +258,37 @@ impl Body {
         self.globe.as_ref().map_or(DMat3::IDENTITY, |globe| globe.rotation.axes(time))
     }
 
-    fn gm(&self) -> (f64, f64) {
+    /// Its own, and with its moons.
+    pub fn gm(&self) -> (f64, f64) {
         self.globe.as_ref().map_or((0.0, 0.0), |globe| (globe.gm, globe.system_gm))
     }
 
     /// Geometric: where it is at that instant, not where its light left it.
     pub fn position(&self, time: f64) -> Result<DVec3> {
-        let planet = self.planet.as_deref().map(|planet| Self::named(planet)?.position(time));
-        Ok(planet.transpose()?.unwrap_or_default() + self.position_in_system(time)?)
+        Ok(self.centre().map(|centre| centre.position(time)).transpose()?.unwrap_or_default()
+            + self.position_in_system(time)?)
     }
 
-    /// A moon's position relative to its planet; anything else's relative to the Sun.
-    pub(super) fn position_in_system(&self, time: f64) -> Result<DVec3> {
+    /// Relative to its centre, or else to the Sun.
+    fn position_in_system(&self, time: f64) -> Result<DVec3> {
         Ok(match &self.path {
             Path::Origin => DVec3::ZERO,
+            Path::Balance => {
+                let masses = Self::all().iter().filter(|body| body.planet.is_none() && body.globe.is_some());
+                let moments = masses.clone().map(|body| Ok(body.position(time)? * body.gm().1));
+                moments.sum::<Result<DVec3>>()? / masses.map(|body| body.gm().1).sum::<f64>()
+            }
             Path::Ellipse(ellipse) => ellipse.position(time),
+            Path::Conic(centre, conic, turn) => *turn * conic.position(time, centre.gm().0),
+            Path::Table(..) if !self.exists(time) => {
+                let [first, last, time] =
+                    [self.first_time() + 0.5 / date::DAY, self.last_time() - 0.5 / date::DAY, time].map(date::show);
+                fail!(
+                    "the table of {} runs from {first} to {last}, and has nothing for {time}; choose a date in it",
+                    self.name
+                );
+            }
+            Path::Table(_, states) => between_states(states, time),
             Path::OppositeMoon => {
                 let moon = Self::named("moon")?;
                 Self::named(BARYCENTRE)?.position(time)? - moon.position_in_system(time)? * (moon.gm().0 / self.gm().1)
@@ -140,7 +299,7 @@ impl Body {
                     fail!("{} has not left Earth on {}; choose a date from {start} on", self.name, date::show(time));
                 };
                 let centre = Self::named(&leg.centre)?;
-                centre.position(time)? + leg.position(time, centre.gm().1)
+                centre.position(time)? + leg.conic.position(time, centre.gm().1)
             }
         })
     }

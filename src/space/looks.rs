@@ -13,14 +13,47 @@ pub(super) struct Look {
     pub albedo: f64,
     /// Its hue as a point.
     pub hue: Vec3,
-    /// See `Planet::dust`.
+    /// See `Planet`.
     pub dust: f32,
+    pub limb: f32,
+    pub map: Option<AssetId>,
+    /// How deep its small craters are, from 0 to 1.
+    pub craters: f64,
+    /// The colour of the ground that an observer stands on.
+    pub ground: Vec3,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Air {
+    /// Its optical depth from the ground, and that of the haze which is laid over the body's map.
+    pub depth: Vec3,
+    pub haze: Vec3,
+    /// Its scale height in km.
+    pub height: f64,
+    /// See `Atmosphere`.
+    pub tint: Vec3,
+    pub clear: f32,
+}
+
+pub(super) fn air(body: &Body) -> Option<Air> {
+    const BLUE: [f32; 3] = [0.011, 0.02, 0.038];
+    let (depth, haze, height, tint, clear) = match body.name.as_str() {
+        "earth" => ([0.05, 0.115, 0.27], [0.014, 0.034, 0.085], 9.0, [1.0; 3], 0.3),
+        "venus" => ([9.0; 3], [0.05; 3], 16.0, [0.9, 0.72, 0.42], 2.0),
+        "mars" => ([0.3, 0.2, 0.12], [0.02, 0.018, 0.017], 11.0, [0.9, 0.75, 0.66], 1.5),
+        "titan" => ([6.0; 3], [0.05, 0.06, 0.1], 45.0, [0.62, 0.42, 0.26], 2.0),
+        "jupiter" => (BLUE, BLUE, 27.0, [0.7; 3], 2.5),
+        "saturn" => (BLUE, BLUE, 60.0, [0.7; 3], 2.5),
+        "uranus" | "neptune" => (BLUE, BLUE, 25.0, [0.6, 0.8, 0.9], 2.5),
+        _ => return None,
+    };
+    Some(Air { depth: depth.into(), haze: haze.into(), height, tint: tint.into(), clear })
 }
 
 pub(super) fn look(body: &Body) -> Look {
     const WHITE: [f32; 3] = [1.0; 3];
     const WARM: [f32; 3] = [1.0, 0.9, 0.72];
-    let (tint, albedo, hue, dust) = match body.name.as_str() {
+    let (tint, albedo, hue, dust): (_, f64, _, _) = match body.name.as_str() {
         "mercury" => ([1.0, 0.93, 0.84], 0.14, WARM, 0.7),
         "venus" => (WHITE, 0.69, [1.0, 0.96, 0.86], 0.15),
         "earth" => ([1.3; 3], 0.43, [0.65, 0.8, 1.0], 0.2),
@@ -41,7 +74,18 @@ pub(super) fn look(body: &Body) -> Look {
         "phobos" | "deimos" => (WHITE, 0.07, WARM, 0.8),
         _ => (WHITE, 0.3, WHITE, 0.7),
     };
-    Look { tint: tint.into(), albedo, hue: hue.into(), dust }
+    let (limb, craters) = match body.name.as_str() {
+        "jupiter" | "saturn" | "uranus" | "neptune" => (0.35, 0.0),
+        "venus" | "titan" => (0.2, 0.0),
+        "earth" | "mars" | "io" | "europa" | "triton" => (0.0, 0.0),
+        // These have sharp maps, or few craters.
+        "moon" | "mercury" | "enceladus" | "callisto" => (0.0, 0.4),
+        _ => (0.0, 1.0),
+    };
+    let (tint, hue) =
+        body.color.map_or((tint.into(), Vec3::from(hue)), |color| (color, color / color.max_element().max(1e-6)));
+    let ground = if body.name == "earth" { Vec3::new(0.035, 0.06, 0.02) } else { hue * albedo.min(0.8) as f32 };
+    Look { tint, albedo, hue, dust, limb, map: map_of(&body.name), craters, ground }
 }
 
 /// The map of the body with this name, photographed or generated.

@@ -12,7 +12,7 @@ use crate::anim::date::DAY;
 const ECLIPTIC_TILT: f64 = 23.439_291_1;
 
 #[derive(Deserialize)]
-pub(super) struct Ellipse {
+pub(crate) struct Ellipse {
     pub body: String,
     epoch_jd_tdb: f64,
     plane_pole_ra: f64,
@@ -29,7 +29,7 @@ pub(super) struct Ellipse {
     #[serde(rename = "L_rate")]
     longitude_rate: f64,
     #[serde(skip)]
-    pub terms: Vec<Term>,
+    pub(super) terms: Vec<Term>,
 }
 
 /// A periodic pull by another body.
@@ -53,6 +53,10 @@ enum Target {
 }
 
 impl Ellipse {
+    pub fn period(&self) -> f64 {
+        360.0 / self.longitude_rate.abs()
+    }
+
     /// Relative to the body that it goes round.
     pub fn position(&self, time: f64) -> DVec3 {
         let days = time - self.epoch_jd_tdb;
@@ -78,29 +82,72 @@ impl Ellipse {
 
 /// One leg of a flight.
 #[derive(Clone, Deserialize)]
-pub(super) struct Leg {
+pub(crate) struct Leg {
     pub craft: String,
     pub centre: String,
     pub start_jd_tdb: f64,
-    epoch_jd_tdb: f64,
-    a_km: f64,
-    e: f64,
-    i_deg: f64,
-    node_deg: f64,
-    arg_peri_deg: f64,
-    #[serde(rename = "M_deg")]
-    anomaly: f64,
+    #[serde(flatten)]
+    pub conic: Conic,
 }
 
-impl Leg {
-    /// Relative to its centre, whose system has this GM.
-    pub fn position(&self, time: f64, gm: f64) -> DVec3 {
+/// Elements on the ecliptic of J2000.
+#[derive(Clone, Deserialize)]
+pub(crate) struct Conic {
+    pub epoch_jd_tdb: f64,
+    /// Negative for a hyperbola.
+    pub a_km: f64,
+    pub e: f64,
+    pub i_deg: f64,
+    pub node_deg: f64,
+    pub arg_peri_deg: f64,
+    #[serde(rename = "M_deg")]
+    pub anomaly: f64,
+}
+
+pub(crate) fn j2000_from_ecliptic() -> DMat3 {
+    DMat3::from_rotation_x(ECLIPTIC_TILT.to_radians())
+}
+
+impl Conic {
+    /// In radians a day, about a centre whose system has this GM.
+    fn motion(&self, gm: f64) -> f64 {
         let size = self.a_km.abs();
-        let anomaly = self.anomaly.to_radians() + (gm / (size * size * size)).sqrt() * (time - self.epoch_jd_tdb) * DAY;
-        DMat3::from_rotation_x(ECLIPTIC_TILT.to_radians())
+        (gm / (size * size * size)).sqrt() * DAY
+    }
+
+    pub fn period(&self, gm: f64) -> f64 {
+        if self.e < 1.0 { TAU / self.motion(gm) } else { f64::INFINITY }
+    }
+
+    pub fn position(&self, time: f64, gm: f64) -> DVec3 {
+        let anomaly = self.anomaly.to_radians() + self.motion(gm) * (time - self.epoch_jd_tdb);
+        j2000_from_ecliptic()
             * orientation(self.node_deg, self.i_deg, self.arg_peri_deg)
             * on_conic(self.a_km, self.e, anomaly)
     }
+}
+
+/// A row of a table of positions.
+pub(crate) struct State {
+    pub time: f64,
+    pub position: DVec3,
+    /// In km a day.
+    pub velocity: Option<DVec3>,
+}
+
+/// The cubic with the positions and velocities of the rows on either side.
+pub(super) fn between_states(states: &[State], time: f64) -> DVec3 {
+    let next = states.partition_point(|state| state.time <= time).clamp(1, states.len() - 1);
+    let velocity = |index: usize| {
+        let (before, after) = (&states[index.saturating_sub(1)], &states[(index + 1).min(states.len() - 1)]);
+        states[index].velocity.unwrap_or((after.position - before.position) / (after.time - before.time))
+    };
+    let (from, to) = (&states[next - 1], &states[next]);
+    let (length, t) = (to.time - from.time, (time - from.time) / (to.time - from.time));
+    let (s, change) = (1.0 - t, to.position - from.position);
+    from.position
+        + change * (t * t * (1.0 + 2.0 * s))
+        + (velocity(next - 1) * s - velocity(next) * t) * (length * s * t)
 }
 
 fn orientation(node: f64, inclination: f64, periapsis: f64) -> DMat3 {

@@ -30,6 +30,16 @@ pub(super) struct Wobble {
 }
 
 impl Rotation {
+    /// About the pole of the ecliptic, once in so many hours.
+    pub fn upright(hours: f64) -> Self {
+        let (pole_ra0, pole_dec0, w1) = (270.0, 66.560_708_9, 360.0 * 24.0 / hours);
+        Self { pole_ra0, pole_ra1: 0.0, pole_dec0, pole_dec1: 0.0, w0: 0.0, w1, w2: 0.0, wobbles: Vec::new() }
+    }
+
+    pub fn degrees_a_day(&self) -> f64 {
+        self.w1
+    }
+
     /// The body's axes in J2000: x through its prime meridian, z through its north pole.
     pub fn axes(&self, time: f64) -> DMat3 {
         let days = time - J2000;

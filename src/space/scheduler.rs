@@ -4,235 +4,307 @@
 
 use std::f64::consts::PI;
 
-use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3, Vec4};
+use glam::{DAffine3, DVec3, Vec3};
 
-use super::looks::{look, map_of};
-use super::{Body, WORLD_FROM_J2000, saturn_rings};
-use crate::render::{
-    Casters, FLAT_HEIGHT, Glow, Half, Lens, Pass, Planet, ProfileSpan, Rings, Sheet, Spot, Stars, Sun,
-};
+use super::looks::{air, look};
+use super::observer::Placed;
+use super::ring_systems::{self, RingSystem};
+use super::sky::Daylight;
+use super::{AU, Observer, craters, eclipse};
+use crate::asset::AssetId;
+use crate::render::solids::{Bump, Light, Source};
+use crate::render::{Atmosphere, Casters, Half, Pass, Planet, Rings, Sheet, Spot, Stars, Sun};
 use crate::source::Result;
 
-const AU: f64 = 149_597_870.7;
 const SUN_MAGNITUDE: f64 = -26.74;
 const FAINTEST_MAGNITUDE: f64 = 8.0;
 /// The radii on screen, in units of a flat layer, between which a point of light gives way to a disc.
 const RESOLVING: (f64, f64) = (0.3, 2.0);
+/// The radii between which invented craters come in.
+const ROUGHENING: (f64, f64) = (70.0, 220.0);
 
-pub(crate) struct Observer {
-    pub position: DVec3,
-    pub camera_from_j2000: DMat3,
-    pub lens: Lens,
-    /// The frame's width over its height.
-    pub aspect: f64,
-    /// The body that the observer stands in, which is left out.
-    pub inside: Option<&'static Body>,
-    pub shadows: bool,
-    pub star_brightness: f64,
+/// What `space` is asked for.
+pub(crate) struct Passing {
+    pub eclipses: bool,
+    pub ring_shadows: bool,
+    pub stars: f64,
+    pub exposure: f32,
+    pub spokes: f64,
 }
 
-/// A body in camera space.
-struct Placed {
-    body: &'static Body,
-    /// Of the unit sphere.
-    pose: DAffine3,
-    sun: Sun,
-    sun_distance: f64,
+pub(crate) enum Scheduled {
+    Pass(Pass),
+    /// To be drawn as one group of solids, under these lights.
+    Craft(Placed, Vec<Light>),
 }
 
-/// A planet and its moons.
-struct System {
-    planet: Placed,
-    moons: Vec<Placed>,
-    casters: Casters,
+/// A planet, with its moons and the craft that are near it.
+struct System<'a> {
+    observer: &'a Observer<'a>,
+    options: &'a Passing,
+    daylight: &'a Daylight,
+    planet: &'a Placed,
+    /// Far to near.
+    members: Vec<&'a Placed>,
+    rings: Option<(&'static RingSystem, Sheet)>,
 }
 
-pub(crate) fn schedule(observer: &Observer, time: f64) -> Result<Vec<Pass>> {
-    let globes = || Body::all().iter().filter(|body| body.globe.is_some());
-    let sun = Body::named("sun")?;
-    let mut systems = Vec::new();
-    for planet in globes().filter(|body| body.planet.is_none()) {
-        let centre = planet.position(time)?;
-        let place = |body, position| observer.place(body, position, sun.radius(), time);
-        let moons = globes().filter(|moon| moon.planet.as_ref() == Some(&planet.name));
-        let moons = moons.map(|moon| Ok(place(moon, centre + moon.position_in_system(time)?)));
-        systems.push(System::new(place(planet, centre), moons.collect::<Result<_>>()?, observer.shadows));
-    }
-    systems.sort_by(|a, b| b.planet.distance().total_cmp(&a.planet.distance()));
+pub(crate) fn schedule(observer: &Observer, options: &Passing) -> Result<Vec<Scheduled>> {
+    let mut bodies = observer.all()?;
+    bodies.sort_by(|a, b| b.distance().total_cmp(&a.distance()));
+    let sun = bodies.iter().find(|it| it.body.is_sun()).expect("the Sun is in the catalogue");
+    let daylight = Daylight::of(observer, sun, &bodies, options.eclipses)?;
+    let is_near = |craft: &Placed, planet: &Placed| {
+        let is_planet = planet.body.globe.is_some() && planet.body.planet.is_none() && !planet.body.is_sun();
+        is_planet && craft.body.is_craft() && craft.seen.offset.distance(planet.seen.offset) < 200.0 * planet.radius()
+    };
+    let leaders: Vec<Option<&Placed>> = bodies
+        .iter()
+        .map(|it| bodies.iter().find(|other| it.body.planet.as_ref() == Some(&other.body) || is_near(it, other)))
+        .collect();
 
-    let brightness = observer.star_brightness as f32;
-    let mut passes = vec![Stars { lens: observer.lens, sky: observer.camera_from_j2000, brightness }.into()];
-    for system in &systems {
-        if std::ptr::eq(system.planet.body, sun) {
-            passes.extend(observer.glow(&system.planet));
-        } else {
-            system.draw(observer, &mut passes);
+    let (lens, sky, brightness) =
+        (observer.lens, observer.sight.camera_from_j2000, (options.stars * daylight.starlight) as f32);
+    let mut passes = vec![Scheduled::Pass(Stars { lens, sky, brightness }.into())];
+    for (planet, _) in bodies.iter().zip(&leaders).filter(|(_, leader)| leader.is_none()) {
+        if planet.body.is_sun() {
+            passes.extend(daylight.sun(observer, planet).map(Scheduled::Pass));
+            continue;
         }
+        let members = bodies.iter().zip(&leaders).filter(|(_, leader)| leader.is_some_and(|it| it.body == planet.body));
+        let rings = ring_systems::of(&planet.body).map(|system| (system, system.sheet(&planet.body, planet.pose)));
+        System { observer, options, daylight: &daylight, planet, members: members.map(|it| it.0).collect(), rings }
+            .draw(&mut passes)?;
     }
+    passes.extend(
+        daylight
+            .glare(observer, sun)
+            .into_iter()
+            .chain(daylight.bead(observer, sun))
+            .chain(daylight.sky.map(Pass::from))
+            .map(Scheduled::Pass),
+    );
     Ok(passes)
 }
 
-impl Placed {
-    fn distance(&self) -> f64 {
-        self.pose.translation.length()
-    }
-}
-
-impl Observer {
-    fn place(&self, body: &'static Body, position: DVec3, sun_radius: f64, time: f64) -> Placed {
-        let radii = body.globe.as_ref().map_or(DVec3::ZERO, |globe| globe.radii);
-        let axes =
-            self.camera_from_j2000 * body.axes(time) * DMat3::from_diagonal(radii) * WORLD_FROM_J2000.transpose();
-        let toward = (self.camera_from_j2000 * -position).normalize_or_zero();
-        Placed {
-            body,
-            pose: DAffine3::from_mat3_translation(axes, self.camera_from_j2000 * (position - self.position)),
-            sun: Sun { toward, color: Vec3::ONE, radius: sun_radius / position.length() },
-            sun_distance: position.length(),
-        }
-    }
-
-    /// Whether any of a sphere, or of `margin` flat units around it, may be in the picture.
-    fn sees(&self, centre: DVec3, radius: f64, margin: f64) -> bool {
-        let focal = self.lens.focal(FLAT_HEIGHT);
-        let half = DVec2::new(self.aspect, 1.0) * FLAT_HEIGHT / 2.0 + margin;
-        (0..2).all(|axis| {
-            DVec2::new(focal, half[axis]).normalize().dot(DVec2::new(centre[axis].abs(), centre.z)) < radius
-        })
-    }
-
-    fn is_inside(&self, body: &Body) -> bool {
-        self.inside.is_some_and(|own| std::ptr::eq(own, body))
-    }
-
-    fn glow(&self, sun: &Placed) -> Option<Pass> {
-        let (centre, radius) = (sun.pose.translation, sun.body.radius());
-        let glare = 0.012 * (AU / sun.distance()).sqrt().sqrt().min(1.5);
-        let seen = !self.is_inside(sun.body) && self.sees(centre, radius, FLAT_HEIGHT);
-        seen.then(|| {
-            Glow { lens: self.lens, centre, radius, glare: glare as f32, color: Vec4::new(1.0, 0.84, 0.62, 1.0) }.into()
-        })
-    }
-
-    /// The radius of a sphere on screen, in flat units.
-    fn apparent(&self, placed: &Placed, radius: f64) -> f64 {
-        self.lens.focal(FLAT_HEIGHT) * radius / placed.distance()
-    }
-}
-
-impl System {
-    fn new(planet: Placed, mut moons: Vec<Placed>, shadows: bool) -> Self {
-        moons.sort_by(|a, b| b.distance().total_cmp(&a.distance()));
-        let mut system = Self { planet, moons, casters: Casters::default() };
-        if shadows {
-            let globes = [&system.planet].into_iter().chain(&system.moons).map(|placed| placed.pose).collect();
-            system.casters = Casters { globes, rings: system.sheet().into_iter().collect() };
-        }
-        system
-    }
-
-    /// The planet's rings, in its radii.
-    fn sheet(&self) -> Option<Sheet> {
-        let radius = self.planet.body.radius();
-        let (inner, outer) = (saturn_rings::INNER / radius, saturn_rings::OUTER / radius);
-        (self.planet.body.name == saturn_rings::PLANET).then(|| Sheet {
-            pose: self.planet.pose,
-            inner,
-            outer,
-            depth: 1.0,
-            opacity: 1.0,
-            profile: Some(ProfileSpan { table: saturn_rings::profile(), inner, outer }),
-        })
-    }
-
-    /// Paints the back half of the rings, the planet and the front half, with each moon in its place among them.
-    fn draw(&self, observer: &Observer, passes: &mut Vec<Pass>) {
+impl System<'_> {
+    /// Paints the back half of the rings, the planet and the front half, with each member in its place among them.
+    fn draw(&self, passes: &mut Vec<Scheduled>) -> Result<()> {
         let body_from_camera = self.planet.pose.inverse();
         let eye = body_from_camera.translation;
-        let sheet = self.sheet();
         let place = |moon: &Placed| {
-            let moon = body_from_camera.transform_point3(moon.pose.translation);
+            let (sight, moon) = (
+                body_from_camera.matrix3 * moon.pose.translation,
+                body_from_camera.transform_point3(moon.pose.translation),
+            );
             // The plane of the planet's outline parts near from far, for moons as for the rings.
             let near = moon.dot(eye) > 1.0;
             let level = moon.with_y(0.0);
-            let before_rings = match &sheet {
-                Some(sheet) if level.length() < sheet.outer => moon.y * eye.y > 0.0,
+            let before_rings = match &self.rings {
+                Some((_, sheet)) if level.length() < sheet.outer => moon.y * eye.y > 0.0,
                 // A line of sight that is still closing on the axis has not yet reached the rings.
-                _ => level.dot(moon - eye) < 0.0,
+                _ => level.dot(sight) < 0.0,
             };
-            (near, before_rings)
+            // Whatever is much nearer than the rings' edge or plane is in front of both halves.
+            let clear = self
+                .rings
+                .as_ref()
+                .is_some_and(|(_, sheet)| sight.length() < (eye.with_y(0.0).length() - sheet.outer).max(eye.y.abs()));
+            (near || clear && sight.length() < eye.length() - 1.0, before_rings || clear)
         };
-        let moons = |wanted: (bool, bool), passes: &mut Vec<Pass>| {
-            self.moons
-                .iter()
-                .filter(|moon| place(moon) == wanted)
-                .for_each(|moon| self.draw_body(moon, observer, passes));
-        };
-
-        moons((false, false), passes);
-        passes.extend(self.rings(Half::Back, observer));
-        moons((false, true), passes);
-        self.draw_body(&self.planet, observer, passes);
-        moons((true, false), passes);
-        passes.extend(self.rings(Half::Front, observer));
-        moons((true, true), passes);
-    }
-
-    fn rings(&self, half: Half, observer: &Observer) -> Option<Pass> {
-        let planet = &self.planet;
-        let sheet = self.sheet()?;
-        let seen = observer.sees(planet.pose.translation, saturn_rings::OUTER, 2.0)
-            && observer.apparent(planet, saturn_rings::OUTER) > RESOLVING.0;
-        let suns = vec![planet.sun.clone()];
-        let shadows = self.casters.onto(&sheet.pose, sheet.outer, Some(&sheet), &suns);
-        // From within the planet, nothing parts the halves.
-        let parting = if observer.is_inside(planet.body) { 0.0 } else { 1.0 };
-        seen.then(|| {
-            Rings { lens: observer.lens, sheet, half: Some(half), planet: parting, color: Vec3::ONE, suns, shadows }
-                .into()
-        })
-    }
-
-    fn draw_body(&self, placed: &Placed, observer: &Observer, passes: &mut Vec<Pass>) {
-        let Placed { body, pose, .. } = *placed;
-        if observer.is_inside(body) || !observer.sees(pose.translation, body.radius(), 30.0) {
-            return;
+        for (near, half) in [(false, Half::Back), (true, Half::Front)] {
+            if near {
+                self.draw_body(self.planet, passes)?;
+            }
+            for before_rings in [false, true] {
+                if before_rings {
+                    passes.extend(self.rings(half)?.map(Scheduled::Pass));
+                }
+                for member in self.members.iter().filter(|it| place(it) == (near, before_rings)) {
+                    self.draw_body(member, passes)?;
+                }
+            }
         }
-        let (look, suns) = (look(body), vec![placed.sun.clone()]);
-        let shadows = self.casters.onto(&pose, 1.0, None, &suns);
-        let apparent = observer.apparent(placed, body.radius());
-        let unresolved = ((RESOLVING.1 - apparent) / (RESOLVING.1 - RESOLVING.0)).clamp(0.0, 1.0);
+        Ok(())
+    }
+
+    fn sun(&self, placed: &Placed) -> Vec<Sun> {
+        vec![Sun { color: Vec3::splat(self.options.exposure), ..placed.sun.clone() }]
+    }
+
+    /// What may shadow a body, or its rings: each where it was when that light passed it, and to the body's own scale.
+    fn casters(&self, placed: &Placed, sheet: Option<&Sheet>) -> Result<Casters> {
+        let (mut casters, sight) = (Casters::default(), &self.observer.sight);
+        for other in self.members.iter().chain([&self.planet]).filter(|it| it.body.globe.is_some()) {
+            let mut pose = placed.pose;
+            if other.body != placed.body {
+                let seen = sight.station.light_from(&other.body, placed.seen.position, placed.seen.time)?;
+                let offset = sight.camera_from_j2000 * seen.offset * placed.scale;
+                pose = DAffine3::from_mat3_translation(
+                    other.pose.matrix3 * (placed.scale / other.scale),
+                    pose.translation + offset,
+                );
+            }
+            let is_ringed = self.rings.as_ref().filter(|_| other.body == self.planet.body);
+            if if sheet.is_some() && is_ringed.is_some() { self.options.ring_shadows } else { self.options.eclipses } {
+                casters.globes.push(pose);
+            }
+            casters
+                .rings
+                .extend(is_ringed.filter(|_| self.options.ring_shadows).map(|(_, own)| Sheet { pose, ..own.clone() }));
+        }
+        Ok(casters.onto(&placed.pose, sheet.map_or(1.0, |it| it.outer), sheet, &self.sun(placed)))
+    }
+
+    fn rings(&self, half: Half) -> Result<Option<Pass>> {
+        let (planet, observer) = (self.planet, self.observer);
+        let Some((system, sheet)) = &self.rings else { return Ok(None) };
+        let (outer, lens) = (system.outer * planet.scale, observer.lens);
+        if !observer.sees(planet.pose.translation, outer, 2.0) || observer.apparent(planet, outer) <= RESOLVING.0 {
+            return Ok(None);
+        }
+        let spokes = ring_systems::spokes(
+            &planet.body,
+            planet.seen.time,
+            sheet.normal().dot(planet.sun.toward),
+            self.options.spokes,
+        );
+        let (suns, shadows, sheet) = (self.sun(planet), self.casters(planet, Some(sheet))?, sheet.clone());
+        // From within the planet, nothing parts the halves.
+        let parting = if observer.is_inside(&planet.body) { 0.0 } else { 1.0 };
+        Ok(Some(
+            Rings {
+                lens,
+                sheet,
+                half: Some(half),
+                planet: parting,
+                color: Vec3::ONE,
+                dust: system.dust,
+                spokes,
+                suns,
+                shadows,
+            }
+            .into(),
+        ))
+    }
+
+    fn draw_body(&self, placed: &Placed, passes: &mut Vec<Scheduled>) -> Result<()> {
+        let (Placed { body, pose, .. }, observer) = (placed, self.observer);
+        let reach = if body.is_craft() { 3.0 } else { 1.1 } * placed.radius();
+        if observer.is_inside(body)
+            || self.daylight.underfoot.as_ref() == Some(&body.name)
+            || reach == 0.0
+            || !observer.sees(pose.translation, reach, 30.0)
+        {
+            return Ok(());
+        }
+        let (shadows, apparent) = (self.casters(placed, None)?, observer.apparent(placed, placed.radius()));
+        let sunlit = shadows
+            .globes
+            .iter()
+            .map(|it| eclipse::past(it, pose.translation, placed.sun.toward, placed.sun.radius))
+            .product();
+        if body.is_craft() {
+            passes.extend(
+                (apparent > RESOLVING.0).then(|| Scheduled::Craft(placed.clone(), self.craft_lights(placed, sunlit))),
+            );
+            return Ok(());
+        }
+        if apparent > RESOLVING.0 {
+            passes.extend(self.globe(placed, apparent, shadows).into_iter().map(Scheduled::Pass));
+        }
 
         // The light of a Lambert sphere at this phase, in shares of sunlight at Earth.
         let phase = libm::acos((-pose.translation).normalize().dot(placed.sun.toward).clamp(-1.0, 1.0));
         let phase_share = (libm::sin(phase) + (PI - phase) * libm::cos(phase)) / PI;
-        let size = body.radius() / placed.distance() * AU / placed.sun_distance;
+        let (size, look) = (placed.radius() / placed.distance() * AU / placed.seen.position.length(), look(body));
         let magnitude = SUN_MAGNITUDE - 2.5 * libm::log10(look.albedo * size * size * phase_share);
         // Discs are exposed for daylight and points for starlight, so a point dims to a disc's level as it grows.
-        let brightest = -2.5 + 4.5 * (apparent / RESOLVING.0).min(1.0).sqrt();
-        let magnitude = magnitude.max(brightest) - 2.5 * libm::log10(unresolved * sunlit_share(placed, &shadows));
-
-        if apparent > RESOLVING.0 {
-            let (lens, color, map) = (observer.lens, look.tint.extend(1.0), map_of(&body.name));
-            let ambient = Vec3::new(1.0, 0.95, 0.9) * if body.name == saturn_rings::PLANET { 0.004 } else { 0.0015 };
-            passes.push(Planet { lens, pose, color, map, dust: look.dust, ambient, suns, shadows }.into());
-        }
+        let unresolved = ((RESOLVING.1 - apparent) / (RESOLVING.1 - RESOLVING.0)).clamp(0.0, 1.0);
+        let brightest = -4.8 + 6.8 * ((apparent - 0.15) / 0.7).clamp(0.0, 1.0);
+        let magnitude =
+            magnitude.max(brightest) - 2.5 * libm::log10(unresolved * sunlit * self.daylight.starlight.sqrt());
         if magnitude < FAINTEST_MAGNITUDE {
             let (toward, magnitude) = (pose.translation.normalize(), magnitude as f32);
-            passes.push(Spot { lens: observer.lens, toward, magnitude, color: look.hue }.into());
+            passes.push(Scheduled::Pass(Spot { lens: observer.lens, toward, magnitude, color: look.hue }.into()));
         }
+        Ok(())
     }
-}
 
-/// How much of a body that is only a point lies outside the shadows of larger ones.
-fn sunlit_share(placed: &Placed, shadows: &Casters) -> f64 {
-    let past = |globe: &DAffine3| {
-        let from_camera = globe.inverse();
-        let (point, sun) =
-            (from_camera.transform_point3(placed.pose.translation), from_camera.matrix3 * placed.sun.toward);
-        let width = placed.body.radius() * sun.length() + point.length() * placed.sun.radius;
-        let hidden = point.dot(sun) < 0.0 && width < 1.0;
-        if hidden { ((point.reject_from(sun).length() - 1.0) / (2.0 * width) + 0.5).clamp(0.0, 1.0) } else { 1.0 }
-    };
-    shadows.globes.iter().map(past).product()
+    fn globe(&self, placed: &Placed, apparent: f64, shadows: Casters) -> Vec<Pass> {
+        let (Placed { body, pose, .. }, lens) = (placed, self.observer.lens);
+        let (look, suns, style) =
+            (look(body), self.sun(placed), self.observer.styles.get(&body.name).cloned().unwrap_or_default());
+        let roughness = (look.craters * ((apparent - ROUGHENING.0) / (ROUGHENING.1 - ROUGHENING.0)).min(1.0)) as f32;
+        let craters = (roughness > 0.0).then(|| Bump {
+            image: AssetId::builtin(craters::NAME),
+            depth: craters::DEPTH * roughness,
+            normals: false,
+        });
+        let ambient = Vec3::new(1.0, 0.95, 0.9) * if body.name == "saturn" { 0.004 } else { 0.0015 };
+        // Earth's air bends a little red light into its umbra.
+        let umbra = if body.planet.as_ref().is_some_and(|it| it.name == "earth") {
+            Vec3::new(0.11, 0.026, 0.008)
+        } else {
+            Vec3::ZERO
+        };
+        let color = if style.map.is_some() { Vec3::ONE } else { look.tint }.extend(1.0);
+        let (map, bump, ambient) =
+            (style.map.unwrap_or(look.map), style.bump.unwrap_or(craters), ambient * self.options.exposure);
+
+        // Low down, the sky takes the atmosphere's place.
+        let altitude = (pose.inverse().translation.length() - 1.0) * body.radius();
+        let atmosphere = air(body).filter(|air| apparent > 8.0 && altitude > 4.0 * air.height).map(|air| {
+            let strength = (altitude / air.height / 6.0 - 4.0 / 6.0).min(apparent / 8.0 - 1.0).min(1.0) as f32;
+            let (depth, height, shadows) = (air.haze * strength, (air.height / body.radius()) as f32, shadows.clone());
+            Atmosphere {
+                lens,
+                pose: *pose,
+                depth,
+                height,
+                tint: air.tint,
+                clear: air.clear,
+                suns: suns.clone(),
+                shadows,
+            }
+            .into()
+        });
+        let planet = Planet {
+            lens,
+            pose: *pose,
+            color,
+            map,
+            bump,
+            dust: look.dust,
+            limb: look.limb,
+            ambient,
+            umbra,
+            suns,
+            shadows,
+        };
+        [planet.into()].into_iter().chain(atmosphere).collect()
+    }
+
+    /// The Sun, the planet's shine, and a faint fill from the camera's side, so that a craft never vanishes.
+    fn craft_lights(&self, craft: &Placed, sunlit: f64) -> Vec<Light> {
+        let light = |toward: DVec3, color: Vec3, shadows| Light {
+            source: Source::Sun { toward, radius: 0.0 },
+            color: color * self.options.exposure,
+            shadows,
+        };
+        let shadows = self.options.eclipses || self.options.ring_shadows;
+        let mut lights = vec![light(craft.sun.toward, Vec3::splat(sunlit as f32), shadows)];
+        if let Some(toward) = (self.planet.pose.translation - craft.pose.translation).try_normalize() {
+            let size = self.planet.radius() / self.planet.seen.offset.distance(craft.seen.offset);
+            let lit = (0.5 - toward.dot(craft.sun.toward) / 2.0) * size.min(1.0);
+            lights.push(light(toward, look(&self.planet.body).hue * (0.6 * lit) as f32, false));
+        }
+        lights.push(light(DVec3::new(-0.3, 0.4, 1.0).normalize(), Vec3::new(0.2, 0.21, 0.24), false));
+        lights.push(Light {
+            source: Source::Sky { up: craft.sun.toward },
+            color: Vec3::splat(0.07 * self.options.exposure),
+            shadows: false,
+        });
+        lights
+    }
 }

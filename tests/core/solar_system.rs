@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec3};
 
-use crate::support::{assert_close, mistake, numbers, open, output, render, root, rows, shared};
+use crate::support::{assert_close, mistake, numbers, open, output, passes_of, render, root, rows, shared};
 
 fn vector(row: &std::collections::BTreeMap<String, String>, columns: [&str; 3]) -> DVec3 {
     columns.map(|column| row[column].parse().unwrap()).into()
@@ -10,9 +10,7 @@ fn vector(row: &std::collections::BTreeMap<String, String>, columns: [&str; 3]) 
 
 /// The fields of each pass of this kind in the first frame.
 fn passes(script: &str, kind: &str) -> Vec<serde_json::Value> {
-    let dump = open(script).frame(0).unwrap().dump().unwrap();
-    let fields = dump.split("\npass ").filter_map(|pass| pass.strip_prefix(kind));
-    fields.map(|fields| serde_json::from_str(fields).unwrap()).collect()
+    passes_of(&open(script), 0, kind)
 }
 
 #[test]
@@ -34,7 +32,7 @@ fn where_agrees_with_every_reference_position() {
 fn bodies_are_drawn_with_the_reference_poles_and_meridians() {
     let Some(table) = shared("data/check/reference/orientations.csv") else { return };
     for row in rows(&table).iter().filter(|row| row["body"] != "Sun") {
-        let script = format!("show {} on {}", row["body"], row["jd_tdb"]);
+        let script = format!("light-time off\nshow {} on {}", row["body"], row["jd_tdb"]);
         let sky: glam::DMat3 = serde_json::from_value(passes(&script, "stars")[0]["sky"].clone()).unwrap();
         let map = format!("builtin:{}", row["body"].to_lowercase());
         let planet = passes(&script, "planet").into_iter().find(|planet| planet["map"] == *map).unwrap();

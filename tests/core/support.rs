@@ -136,3 +136,10 @@ pub fn example(name: &str) -> Project {
     let files = entries.map(|entry| (entry.file_name().into_string().unwrap(), std::fs::read(entry.path()).unwrap()));
     Project::open(files.collect::<BTreeMap<_, _>>(), "film.fly").unwrap_or_else(|error| panic!("{error:#}"))
 }
+
+/// The fields of each pass of this kind in a frame.
+pub fn passes_of(project: &Project, frame: u32, kind: &str) -> Vec<serde_json::Value> {
+    let dump = project.frame(frame).unwrap().dump().unwrap();
+    let fields = dump.split("\npass ").filter_map(|pass| pass.strip_prefix(kind));
+    fields.map(|fields| serde_json::from_str(fields).unwrap()).collect()
+}

@@ -35,6 +35,9 @@ export const FIRST_EXAMPLE = example("saturn", "Saturn", "Voyager 2's approach, 
 
 export const EXAMPLES = [
   FIRST_EXAMPLE,
+  example("voyager", "Voyager 2", "The craft at Saturn, and through the ring plane"),
+  example("eclipse", "Eclipse", "2017, from space and from the ground"),
+  example("io", "Io's shadow", "A transit of Jupiter"),
   example("world", "Ringed world", "An orbit camera, and knobs to turn"),
   example("walker", "Walker", "A jointed figure, built from objects"),
   example("teapot", "Teapot", "Soft shadows and depth of field"),

@@ -70,7 +70,10 @@ export function save(file: Blob, name: string): void {
 
 export async function downloadFrames(): Promise<void> {
   const { error } = outline.peek();
-  if (error) return say("error", `The script has a mistake; mend it first: ${error.full.split("\n")[0] ?? ""}`);
+  if (error) {
+    say("error", `The script has a mistake; mend it first: ${error.full.split("\n")[0] ?? ""}`);
+    return;
+  }
   const controller = new AbortController();
   const job = { done: 0, frames: outline.peek().frames, started: performance.now(), cancel: () => controller.abort() };
   progress.value = job;

@@ -14,6 +14,8 @@ const STAGED_SECONDS = 4;
 /** The script in the editor. */
 export const openPath = signal(ENTRY);
 
+let waiting: string[] = [];
+
 const isScript = (path: string) => /\.(fly|scm)$/i.test(path);
 
 const isModel = (path: string) => /\.(obj|stl|gltf|glb|bpt|flym)$/i.test(path);
@@ -28,7 +30,9 @@ function nameFor(path: string): string {
       .match(/[\p{L}\p{N}]+/gu)
       ?.join("-") ?? "thing";
   const isTaken = (name: string) =>
-    outline.value.scripts.some(({ text }) => new RegExp(`(as|shot|object) +"?${name}("|\\s|$)`).test(text));
+    outline.value.scripts.some(({ text }) =>
+      new RegExp(`(as|shot|object|texture|bump|matte|terrain|draw) +"?${name}("|\\s|$)`).test(text),
+    );
   let [name, count] = [stem, 1];
   while (isTaken(name)) name = `${stem}-${++count}`;
   return name;
@@ -58,9 +62,13 @@ async function add(files: [string, Uint8Array][]): Promise<void> {
   try {
     await project.write(files);
   } catch (error) {
-    return say("error", `Nothing was added: ${describe(error)}`);
+    say("error", `Nothing was added: ${describe(error)}`);
+    return;
   }
-  const models = files.map(([path]) => path).filter(isModel);
+  // A model that came without its parts is staged when they follow.
+  const models = [...new Set([...waiting, ...files.map(([path]) => path).filter(isModel)])].filter((it) =>
+    project.files.peek().has(it),
+  );
   for (const [path] of files) {
     if (!isScript(path) && !isImage(path) && !isModel(path) && !/\.(mtl|bin)$/i.test(path)) {
       say(
@@ -70,6 +78,7 @@ async function add(files: [string, Uint8Array][]): Promise<void> {
     } else say("edit", `Added ${path}.${models.length > 0 ? "" : advice(path)}`);
   }
   for (const path of models.filter((it) => !isNamed(it))) await stage(path);
+  waiting = models.filter((path) => /\.gltf$/i.test(path) && !isNamed(path));
 }
 
 export async function addFiles(files: Iterable<File>): Promise<void> {

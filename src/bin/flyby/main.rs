@@ -61,6 +61,9 @@ fn compile(model: &Path, out: &Path) -> Result<()> {
     if out.canonicalize().is_ok_and(|out| model.canonicalize().is_ok_and(|model| model == out)) {
         return Err(format!("{} would be written over; give --out another name", model.display()).into());
     }
+    if model.is_dir() {
+        return Err(format!("{} is a folder; name the model or the script in it", model.display()).into());
+    }
     let (folder, name) = disk::around(model)?;
     let compiled = flyby::Compiled::of(folder, &name)?;
     disk::save(out, &compiled.bytes)?;

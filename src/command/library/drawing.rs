@@ -3,7 +3,7 @@
 use glam::{DAffine2, DAffine3, DMat2, DVec2, DVec3};
 
 use crate::anim::{Expression, Value, show_number};
-use crate::command::declare::{Action, Command, Type, number, parameter};
+use crate::command::declare::{ALIGN, Action, Command, Type, number, parameter};
 use crate::film::{Stage, Step};
 use crate::render::{Align, Card, FLAT_HEIGHT, Lens, Text, missing_character};
 use crate::source::{Result, fail, quoted};
@@ -14,7 +14,7 @@ pub fn commands() -> Vec<Command> {
             .takes(&[parameter("text", Type::Text)])
             .option("at", &[number("x").or(0.0), number("y").or(0.0)])
             .option("size", &[number("size").or(56.0)])
-            .option("align", &[parameter("align", Type::Choice(&["left", "center", "right"]))])
+            .option("align", &[ALIGN])
             .option("spacing", &[number("spacing").or(0.0)])
             .nameable()
             .help(
@@ -78,13 +78,18 @@ pub(super) fn alignment(step: &Step) -> Align {
     }
 }
 
-fn text(stage: &mut Stage, step: &Step) -> Result<()> {
-    let (text, align) = (written(stage, step)?, alignment(step));
-    let at = DVec2::new(stage.number(step, "x")?, stage.number(step, "y")?);
-    let (size, spacing) = (stage.number(step, "size")?, stage.number(step, "spacing")?);
+pub(super) fn text_size(stage: &mut Stage, step: &Step) -> Result<f64> {
+    let size = stage.number(step, "size")?;
     if size < 0.0 {
         fail!(at step.arguments["size"].span, "the size of text cannot be negative; use 0 or more");
     }
+    Ok(size)
+}
+
+fn text(stage: &mut Stage, step: &Step) -> Result<()> {
+    let (text, align) = (written(stage, step)?, alignment(step));
+    let at = DVec2::new(stage.number(step, "x")?, stage.number(step, "y")?);
+    let (size, spacing) = (text_size(stage, step)?, stage.number(step, "spacing")?);
 
     let (lens, DAffine3 { matrix3, translation }) = (stage.camera.lens, stage.pose());
     let turn = if lens == Lens::Flat { DMat2::from_mat3(matrix3) } else { DMat2::IDENTITY };
@@ -94,5 +99,6 @@ fn text(stage: &mut Stage, step: &Step) -> Result<()> {
     if lens.depth(translation) <= 0.0 || !pose.is_finite() || stage.ink().w == 0.0 {
         return Ok(());
     }
-    stage.draw(Text { text, pose, align, spacing, color: stage.ink() })
+    let tabular = !matches!(step.arguments["text"].expression, Expression::Constant(_));
+    stage.draw(Text { text, pose, align, spacing, tabular, color: stage.ink() })
 }

@@ -3,7 +3,7 @@
 //! They act on text, so `project/editing` carries them out.
 
 use crate::anim::Law;
-use crate::command::declare::{Action, BEZIER, Command, Parameter, Type, number, parameter};
+use crate::command::declare::{Action, BEZIER, Command, Parameter, SWITCH, Type, number, parameter};
 
 const NAME: Parameter = parameter("name", Type::Symbol);
 const SHOT: Parameter = parameter("shot", Type::Shot);
@@ -60,8 +60,11 @@ pub fn commands() -> Vec<Command> {
             .help("Moves a shot, with its lines and comments, to a place in the film, counted from 1.")
             .example("shot one 48\nshot two 24\nmove-shot two 1"),
         edit("delete-shot").takes(&[SHOT]).help("Deletes a shot, with its lines.").example("shot one 48\nshot two 24\ndelete-shot one"),
-        edit("line-test")
-            .takes(&[parameter("state", Type::Choice(&["on", "off"]))])
+        super::views::switching(edit("reframe"))
+.help("Rewrites the view in another mode with the same picture at the playhead, as same-view gives it.")
+.example("show jupiter from io on 1979-03-05\nreframe distance from jupiter"),
+edit("line-test")
+            .takes(&[parameter("state", SWITCH)])
             .help("Shows the film as line drawings, which play at full rate. Downloads stay in full colour.")
             .example("show saturn\nline-test on"),
     ]

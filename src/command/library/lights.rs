@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use crate::command::Session;
-use crate::command::declare::{Action, Command, Home, POINT, Type, number, parameter};
+use crate::command::declare::{Action, Command, Home, POINT, SWITCH, Type, number, parameter};
 use crate::film::{Arguments, Stage, Step};
 use crate::picture::Color;
 use crate::render::solids::{Beam, Light, Source};
@@ -21,7 +21,7 @@ pub fn commands() -> Vec<Command> {
             .option("reach", &[number("reach")])
             .option("angle", &[number("angle").or(40.0)])
             .option("edge", &[number("edge").or(0.3)])
-            .option("shadows", &[parameter("shadows", Type::Choice(&["on", "off"]))])
+            .option("shadows", &[parameter("shadows", SWITCH)])
             .nameable()
             .help(
                 "Adds a light to the whole layer: sun, point, spot or sky. A sun lies in the direction X Y Z, and \
@@ -32,7 +32,7 @@ pub fn commands() -> Vec<Command> {
             )
             .example("camera 0 2 6\nlight spot 2 4 2 color wheat\nlight sky intensity 0.1\nsphere 0.6\ntranslate 0 -0.7 0\nbox 8 0.2 8"),
         Command::new("shadows", Action::Run(shadows))
-            .takes(&[parameter("state", Type::Choice(&["on", "off"]))])
+            .takes(&[parameter("state", SWITCH)])
             .sets(Home::Layer, |_| vec!["layer shadows".into()])
             .help("Sets whether the layer's objects shadow and eclipse each other. They do until it is set.")
             .example("show saturn\nshadows off"),
@@ -40,7 +40,7 @@ pub fn commands() -> Vec<Command> {
 }
 
 fn shadows(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    session.film.open_layer().no_shadows = &**arguments.name("state") == "off";
+    session.film.open_layer().no_shadows = arguments.is_off("state");
     Ok(())
 }
 
@@ -65,7 +65,12 @@ fn source(stage: &mut Stage, step: &Step) -> Result<Source> {
     };
     if let Some(field) = foreign.iter().copied().find(given) {
         let word = if field == "x" { "X Y Z" } else { field.trim_end_matches("-x") };
-        fail!(at step.arguments[field].span, "a {kind} light has no use for {word}; remove it, or use a spot");
+        let advice = if field == "x" {
+            "give its colour with color, and its strength with intensity"
+        } else {
+            "remove it, or use a spot"
+        };
+        fail!(at step.arguments[field].span, "a {kind} light has no use for {word}; {advice}");
     }
     if kind == "sky" {
         return Ok(Source::Sky { up: turn.y_axis });
@@ -97,6 +102,6 @@ fn light(stage: &mut Stage, step: &Step) -> Result<()> {
     let opacity = stage.optional_number(step, "opacity")?.unwrap_or(1.0).clamp(0.0, 1.0);
     let intensity = stage.number(step, "intensity")?.clamp(0.0, 1e6) * opacity;
     let color = stage.color(step, "color")?.unwrap_or(Color::WHITE).linear(intensity).truncate();
-    stage.lights.push(Light { source, color, shadows: step.arguments.word("shadows").is_none_or(|it| &**it == "on") });
+    stage.lights.push(Light { source, color, shadows: !step.arguments.is_off("shadows") });
     Ok(())
 }

@@ -1,9 +1,11 @@
 //! The commands, in topical libraries of one file each.
 
+mod bodies;
 mod camera;
 mod debugging;
 mod drawing;
 mod editing;
+mod explaining;
 mod files;
 mod film;
 mod help;
@@ -14,10 +16,11 @@ mod passes;
 mod planets;
 mod shots;
 mod solids;
-pub(super) mod space;
+mod space;
 mod surface;
 mod symbols;
 mod transform;
+mod views;
 
 use super::declare::Command;
 use crate::film::Arguments;
@@ -32,7 +35,10 @@ pub(super) fn all() -> Vec<Library> {
         ("Film", film::commands()),
         ("Shot lists", shots::commands()),
         ("Symbols", symbols::commands()),
+        ("Views", views::commands()),
         ("Space", space::commands()),
+        ("Bodies", bodies::commands()),
+        ("Explaining", explaining::commands()),
         ("Camera", camera::commands()),
         ("Light", lights::commands()),
         ("Transforms", transform::commands()),

@@ -4,7 +4,7 @@ use glam::{DAffine3, DQuat, DVec3};
 
 use crate::film::{Stage, Step};
 use crate::model::{Clip, Model, Posture};
-use crate::source::{Result, did_you_mean, fail, quoted};
+use crate::source::{Result, did_you_mean, fail, one_of, quoted};
 
 fn clip<'a>(stage: &mut Stage, step: &Step, model: &'a Model) -> Result<Option<&'a Clip>> {
     // A bare word is the clip of that name, unless it is a symbol's.
@@ -15,7 +15,12 @@ fn clip<'a>(stage: &mut Stage, step: &Step, model: &'a Model) -> Result<Option<&
     };
     // `none` reads as a clear colour.
     if model.clip(&name).is_none() && !["none", "#00000000"].contains(&&*name) {
-        let hint = did_you_mean(&name, model.clips.iter().map(|clip| &clip.name), "info lists them");
+        let names = || model.clips.iter().map(|clip| &clip.name);
+        let hint = did_you_mean(
+            &name,
+            names(),
+            &format!("choose {}", one_of(names().take(8).map(|it| quoted(it)).chain(["none".into()]))),
+        );
         fail!(at step.arguments.place("clip"), "this model has no clip called {}{hint}", quoted(&name));
     }
     Ok(model.clip(&name))

@@ -23,7 +23,7 @@ pub fn commands() -> Vec<Command> {
                  transforms and colours do not leak out.",
             )
             .example("object ball x\n  translate x 0 0\n  disc 60\nend\ndraw ball -200\ndraw ball 200"),
-        Command::new("draw", Action::Step(draw))
+        Command::new("draw", Action::Step(draw_thing))
             .takes(&[parameter("name", Type::Thing)])
             .takes_many(&[parameter("value", Type::Any)])
             .option("clip", &[parameter("clip", Type::Text)])
@@ -65,17 +65,18 @@ fn object(session: &mut Session, arguments: &Arguments, body: Body) -> Result<()
     Ok(())
 }
 
-fn draw(stage: &mut Stage, step: &Step) -> Result<()> {
+pub(super) fn draw_thing(stage: &mut Stage, step: &Step) -> Result<()> {
     let (name, film) = (step.arguments.name("name"), stage.film);
-    let Some(thing) = film.things.get(name) else {
-        let hint = did_you_mean(name, film.things.keys(), "define it with object, or bring it in with use");
+    let Some(thing) = film.thing(name) else {
+        let hint = did_you_mean(name, film.thing_names(), "define it with object, or bring it in with use");
         fail!(at step.arguments["name"].span, "nothing to draw is called {}{hint}", quoted(name));
     };
-    let parameters = if let Thing::Object(object) = thing { &object.parameters[..] } else { &[] };
+    let parameters = thing.parameters();
     let given = step.arguments.all("value").count();
     if given != parameters.len() {
         let usage: String = parameters.iter().map(|parameter| format!(" {}", parameter.to_uppercase())).collect();
-        fail!("{} takes {} values, not {given}; write draw {name}{usage}", quoted(name), parameters.len());
+        let values = if parameters.len() == 1 { "value" } else { "values" };
+        fail!("{} takes {} {values}, not {given}; write draw {name}{usage}", quoted(name), parameters.len());
     }
     if let Some(field) = ["clip", "frame", "loop", "fit"].into_iter().find(|field| step.arguments.get(field).is_some())
         && !matches!(thing, Thing::Model(_))
@@ -111,7 +112,7 @@ fn counts(from: f64, to: f64) -> impl Iterator<Item = f64> {
 
 fn only_draws(session: &Session, lines: &[Statement]) -> bool {
     lines.iter().all(|line| match session.find(&line.head) {
-        Ok(command) if ["repeat", "sketch"].contains(&command.name) => only_draws(session, &line.body),
+        Ok(command) if ["repeat", "sketch", "pin"].contains(&command.name) => only_draws(session, &line.body),
         Ok(command) => matches!(command.action, Action::Step(_)),
         Err(_) => false,
     })

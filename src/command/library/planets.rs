@@ -13,21 +13,23 @@ pub fn commands() -> Vec<Command> {
     vec![
         Command::new("planet", Action::Step(planet))
             .option("dust", &[number("dust").or(0.0)])
-            .option("ambient", &[number("ambient").or(0.0)])
+            .option("limb", &[number("limb").or(0.0)])
+.option("ambient", &[number("ambient").or(0.0)])
             .nameable()
             .help(
                 "Draws a lit sphere of radius 1, its pole along y. The middle of its texture faces +z. With dust 1 it \
-                 is bright to its edge like the Moon; ambient lights its night side.",
+                 is bright to its edge like the Moon, and limb darkens that edge; ambient lights its night side.",
             )
             .example("camera 0 0 4\ntexture moon\nplanet dust 0.8"),
         Command::new("rings", Action::Step(rings))
             .takes(&[number("inner"), number("outer")])
             .option("half", &[parameter("half", Type::Choice(&["back", "front"]))])
             .option("depth", &[number("depth")])
+.option("dust", &[number("dust").or(0.0)])
             .nameable()
             .help(
                 "Draws rings of particles in the x-z plane. With depth they are even, of that optical depth; without, \
-                 they are banded like Saturn's. Whole rings pass behind and before a planet at their centre.",
+                 they are banded like Saturn's. Dust shines against the light. Whole rings pass behind and before a planet at their centre.",
             )
             .example("camera 0 1.6 5\nlight sun -1 0.5 1\ntexture saturn\nplanet\nrings 1.24 2.27"),
         Command::new("stars", Action::Step(stars))
@@ -56,6 +58,9 @@ fn planet(stage: &mut Stage, step: &Step) -> Result<()> {
         map: stage.pen.texture.clone(),
         dust: stage.number(step, "dust")?.clamp(0.0, 1.0) as f32,
         ambient: Vec3::splat(stage.number(step, "ambient")?.clamp(0.0, 1e6) as f32),
+        limb: stage.number(step, "limb")?.clamp(0.0, 1.0) as f32,
+        bump: stage.pen.bump.clone(),
+        umbra: Vec3::ZERO,
         suns: Vec::new(),
         shadows: Casters::default(),
     };
@@ -90,7 +95,18 @@ fn rings(stage: &mut Stage, step: &Step) -> Result<()> {
     };
     let half = step.arguments.word("half").map(|half| if &**half == "back" { Half::Back } else { Half::Front });
     let (lens, color) = (stage.camera.lens, (stage.ink() / stage.ink().w.max(1e-9)).truncate());
-    stage.draw_lit(Rings { lens, sheet, half, planet: 0.0, color, suns: Vec::new(), shadows: Casters::default() })
+    let dust = stage.number(step, "dust")?.clamp(0.0, 1.0) as f32;
+    stage.draw_lit(Rings {
+        lens,
+        sheet,
+        half,
+        planet: 0.0,
+        color,
+        dust,
+        spokes: None,
+        suns: Vec::new(),
+        shadows: Casters::default(),
+    })
 }
 
 fn stars(stage: &mut Stage, step: &Step) -> Result<()> {
@@ -109,5 +125,14 @@ fn glow(stage: &mut Stage, step: &Step) -> Result<()> {
     let pose = stage.pose();
     let radius = super::drawing::radius(stage, step)? * pose.matrix3.x_axis.length();
     let glare = (stage.number(step, "glare")? / crate::render::FLAT_HEIGHT).clamp(0.0, 10.0) as f32;
-    stage.draw(Glow { lens: stage.camera.lens, centre: pose.translation, radius, glare, color: stage.ink() })
+    stage.draw(Glow {
+        lens: stage.camera.lens,
+        centre: pose.translation,
+        radius,
+        glare,
+        color: stage.ink(),
+        shine: 1.0,
+        corona: 0.0,
+        north: DVec3::ZERO,
+    })
 }

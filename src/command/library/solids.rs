@@ -4,7 +4,7 @@ use glam::{DAffine3, DMat3, DQuat, DVec3, Vec2, Vec3};
 
 use super::drawing::{alignment, written};
 use crate::anim::show_number;
-use crate::command::declare::{Action, Command, POINT, Type, number, parameter};
+use crate::command::declare::{ALIGN, Action, Command, POINT, Type, number, parameter};
 use crate::film::{Stage, Step};
 use crate::render::solids::{Finish, Material, Shape, Solid};
 use crate::source::{Result, fail, limits};
@@ -76,7 +76,7 @@ pub fn commands() -> Vec<Command> {
             .takes(&[parameter("text", Type::Text)])
             .option("size", &[number("size").or(1.0)])
             .option("depth", &[number("depth").or(0.25)])
-            .option("align", &[parameter("align", Type::Choice(&["left", "center", "right"]))])
+            .option("align", &[ALIGN])
             .option("spacing", &[number("spacing").or(0.0)])
             .nameable()
             .help(
@@ -93,7 +93,7 @@ pub fn commands() -> Vec<Command> {
                 "Draws a landscape from a height image of 8 or 16 bits. Its longer side runs from -1 to 1 in this many \
                  cells, with its top at -z. Black is at y = 0, and white at the height.",
             )
-            .example("camera 0 1 2\nterrain moon height 0.05"),
+            .example("camera 0 1 2\nlight sun -2 1 0\ntexture moon\nterrain moon height 0.05"),
         Command::new("card", Action::Step(card))
             .takes(&[number("width"), number("height")])
             .option("lit", &[])

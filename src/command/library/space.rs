@@ -1,36 +1,39 @@
-//! The solar system.
+//! The solar system, and questions about it.
 
 use std::sync::Arc;
 
-use crate::anim::{Formula, date};
-use crate::command::declare::{Action, Command, Home, Parameter, Type, number, parameter};
+use glam::{DAffine3, DMat3};
+
+use super::objects::draw_thing;
+use crate::anim::{Formula, Value, date, show_number};
+use crate::command::declare::{Action, Command, Home, Parameter, SWITCH, Type, number, parameter};
 use crate::command::{Answer, Session};
-use crate::film::{Arguments, Stage, Step, Viewpoint, time_of};
-use crate::render::Lens;
-use crate::source::{Error, Located, Result, fail};
-use crate::space::{self, Body, Observer};
+use crate::film::{Arguments, Camera, Mode, Pen, Stage, Step, Viewpoint, orders, time_of};
+use crate::render::solids::Light;
+use crate::source::{Error, Located, Result, Span};
+use crate::space::craft::Attitude;
+use crate::space::{self, Body, Observer, Passing, Placed, Scheduled, events};
 
 const ROUGH: &str = "the orbits are fitted to 1950–2050; outside those years positions are only rough";
-const FROM: Parameter = parameter("from", Type::Body);
-const DATE: Parameter = parameter("date", Type::Date);
+pub(super) const BODY: Parameter = parameter("body", Type::Body);
+pub(super) const FROM: Parameter = parameter("from", Type::Body);
+pub(super) const DATE: Parameter = parameter("date", Type::Date);
+const LEVELS: [Parameter; 3] = [number("stars").or(1.0), number("exposure").or(1.0), number("spokes").or(1.0)];
 
 pub fn commands() -> Vec<Command> {
     vec![
-        Command::new("show", Action::Run(show))
-            .takes(&[parameter("body", Type::Body)])
-            .option("from", &[FROM])
-            .option("on", &[DATE])
-            .sets(Home::Layer, |_| vec!["layer viewpoint".into(), "fov".into(), "time".into()])
-            .help(
-                "Shows a body: sets the time, the view and a field of view that frames it, and adds space if the \
-                 layer lacks it. Without from it picks a sunlit side; without on it keeps the date. In a script, the body \
-                 stays framed as time runs, until a fov follows; the console writes a fixed fov.",
-            )
-            .example("show saturn from mimas on \"Aug 28 1981\""),
         Command::new("space", Action::Step(draw_space))
-            .option("stars", &[number("stars").or(1.0)])
+            .option("stars", &LEVELS[..1])
+            .option("exposure", &LEVELS[1..2])
+            .option("spokes", &LEVELS[2..])
+            .option("eclipses", &[parameter("eclipses", SWITCH)])
+            .option("ring-shadows", &[parameter("ring-shadows", SWITCH)])
             .nameable()
-            .help("Draws the stars, Sun, planets, moons and rings at the layer's time. The stars can be brightened or dimmed.")
+            .help(
+                "Draws the stars, Sun, planets, moons, rings and craft at the layer's time. The numbers multiply the \
+                 light of the stars, the light on the bodies, and the strength of Saturn's spokes. The switches leave \
+                 out the shadows that bodies cast on each other, and those between rings and bodies.",
+            )
             .example("time 1979-03-04\nview from voyager1 at jupiter\nspace"),
         Command::new("time", Action::Run(time))
             .takes(&[DATE])
@@ -40,20 +43,13 @@ pub fn commands() -> Vec<Command> {
                  set, and is the symbol time.",
             )
             .example("key t 0 1981-08-25T16:00\nkey t 239 1981-08-25T23:00 linear\ntime t\nview from voyager2 at saturn\nspace"),
-        Command::new("view", Action::Run(view))
-            .option("from", &[FROM])
-            .needs("at", &[parameter("body", Type::Body)])
-            .option("aim", &[number("aim-x").or(0.0), number("aim-y").or(0.0)])
-            .option("tilt", &[number("tilt").or(0.0)])
-            .sets(Home::Layer, |_| vec!["layer viewpoint".into()])
-            .help(
-                "Looks from the centre of one body at another, whose north is up. Without from it picks a sunlit side. \
-                 With aim the body sits at that point of the screen, and tilt turns the picture anticlockwise. Its \
-                 symbols are view.aim-x, view.aim-y and view.tilt.",
-            )
-            .example("time 1981-08-25T20:00\nview from voyager2 at saturn aim 200 0 tilt 15\nspace"),
+        Command::new("light-time", Action::Run(light_time))
+            .takes(&[parameter("state", SWITCH)])
+            .sets(Home::Layer, |_| vec!["layer light-time".into()])
+            .help("Sets whether each body is drawn as it was when its light left it. It is until set.")
+            .example("show jupiter from earth on 2026-01-10\nlight-time off"),
         Command::new("where", Action::Query(position))
-            .takes(&[parameter("body", Type::Body)])
+            .takes(&[BODY])
             .needs("from", &[FROM])
             .option("on", &[DATE])
             .help(
@@ -61,83 +57,113 @@ pub fn commands() -> Vec<Command> {
                  uses the time at the playhead.",
             )
             .example("where voyager2 from saturn on 1981-08-26T03:24"),
+        Command::new("next-approach", Action::Query(next_approach))
+            .takes(&[BODY])
+            .needs("to", &[parameter("to", Type::Body)])
+            .option("after", &[DATE])
+            .help(
+                "Prints when two bodies next come closest, and the km between their centres. For a craft it is the \
+                 closest pass of the next 20 years. Without after, it searches from the time at the playhead.",
+            )
+            .example("next-approach voyager2 to saturn after 1981-01-01"),
+        Command::new("next-eclipse", Action::Query(next_eclipse))
+            .takes(&[BODY])
+            .needs("by", &[parameter("by", Type::Body)])
+            .option("after", &[DATE])
+            .help(
+                "Prints when one body's shadow next lies deepest on another, its kind, and the latitude and longitude \
+                 there. A solar eclipse is of earth by moon, and a lunar one of moon by earth.",
+            )
+            .example("next-eclipse earth by moon after 2017-06-01"),
         Command::new("bodies", Action::Query(bodies))
-            .help("Prints the names of the bodies. emb is the centre of mass of Earth and Moon.")
+            .help("Prints the names of the bodies. emb is the centre of mass of Earth and Moon, and ssb that of the solar system.")
             .example("bodies"),
     ]
 }
 
-/// What a `show` or a `view` looks at, and from where.
-pub(crate) struct Shown {
-    pub from: Option<&'static Body>,
-    pub at: &'static Body,
-}
-
-impl Shown {
-    pub fn of(arguments: &Arguments) -> Result<Self> {
-        let from = arguments.word("from").map(|name| Body::named(name)).transpose()?;
-        let at = Body::named(arguments.name("body"))?;
-        if from.is_some_and(|from| std::ptr::eq(from, at)) {
-            fail!(at arguments["from"].span, "{} cannot be seen from itself; choose another body", at.name);
-        }
-        Ok(Self { from, at })
-    }
-
-    fn set(self, session: &mut Session, arguments: &Arguments, framed: bool) {
-        let layer = session.film.open_layer();
-        layer.viewpoint = Some((Viewpoint::View { from: self.from, at: self.at, framed }, arguments.span.clone()));
-        layer.settings.retain(|name, _| !name.starts_with("view."));
-    }
-}
-
-fn view(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    Shown::of(arguments)?.set(session, arguments, false);
-    super::set_fields(session, "view", arguments);
-    Ok(())
-}
-
-fn time(session: &mut Session, arguments: &Arguments) -> Result<()> {
+pub(super) fn time(session: &mut Session, arguments: &Arguments) -> Result<()> {
     session.film.open_layer().settings.extend(arguments.get("date").map(|date| ("time".into(), date.clone())));
     Ok(())
 }
 
-fn show(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    Shown::of(arguments)?.set(session, arguments, true);
-    time(session, arguments)?;
-    session.film.open_shot().symbols.sets.remove("fov");
-    let layer = session.film.open_layer();
-    layer.settings.remove("fov");
-    if !layer.has("space") {
-        let fields = vec![("stars", Formula::constant(1.0, &arguments.span))];
-        let arguments = Arguments { fields, span: arguments.span.clone() };
-        layer.steps.insert(0, Arc::new(Step { command: "space", arguments, body: Vec::new(), apply: draw_space }));
-    }
+fn light_time(session: &mut Session, arguments: &Arguments) -> Result<()> {
+    session.film.open_layer().no_light_time = arguments.is_off("state");
     Ok(())
 }
 
+/// Puts `space` beneath what the layer draws, unless it has one.
+pub(super) fn add_space(session: &mut Session, span: &Span) {
+    let layer = session.film.open_layer();
+    if !layer.has("space") {
+        let fields = LEVELS.map(|level| (level.field, Formula::constant(1.0, span))).into();
+        let arguments = Arguments { fields, span: span.clone() };
+        layer.steps.insert(0, Arc::new(Step { command: "space", arguments, body: Vec::new(), apply: draw_space }));
+    }
+}
+
+/// Warns, and gives nothing, in a flat layer.
+pub(super) fn observer<'a>(stage: &mut Stage<'a, '_>, step: &Step) -> Result<Option<Observer<'a>>> {
+    let observer = stage.observer()?;
+    if observer.is_none() {
+        let message =
+            format!("this layer has no view, so {} draws nothing; add one like: view from earth at moon", step.command);
+        stage.warn(message, &step.arguments.span);
+    }
+    Ok(observer)
+}
+
 fn draw_space(stage: &mut Stage, step: &Step) -> Result<()> {
-    let time = time_of(&mut stage.scope)?;
-    if !date::FITTED.contains(&time) {
+    if !date::FITTED.contains(&time_of(&mut stage.scope)?) {
         let place = stage.scope.definition("time").map_or(&step.arguments.span, |formula| &formula.span);
         stage.warn(ROUGH.into(), place);
     }
-    let star_brightness = stage.number(step, "stars")?.clamp(0.0, 1e6);
-    let (aspect, camera) = (stage.film.aspect(), &stage.camera);
-    let observer = if camera.lens == Lens::Flat {
+    let [stars, exposure, spokes] = LEVELS.map(|level| stage.number(step, level.field).map(|it| it.clamp(0.0, 1e6)));
+    let [eclipses, ring_shadows] =
+        ["eclipses", "ring-shadows"].map(|field| stage.shadows && !step.arguments.is_off(field));
+    let options = Passing { eclipses, ring_shadows, stars: stars?, exposure: exposure? as f32, spokes: spokes? };
+    let Some(observer) = observer(stage, step)? else { return Ok(()) };
+
+    let station = &observer.sight.station;
+    if !observer.is_inside(&station.anchor) && station.offset.length() < station.anchor.radius() * 0.9 {
+        let advice = if stage.camera.viewing.is_some() {
+            "a view counts in km from its centre"
+        } else {
+            "with space it counts in km from there; use view instead"
+        };
         stage.warn(
-            "this layer has no view, so space is empty; add one like: view from earth at moon".into(),
+            format!("this camera is inside {}, since {advice}", station.anchor.title().replace("Sun", "the Sun")),
             &step.arguments.span,
         );
-        return Ok(());
-    } else {
-        let (position, camera_from_j2000, lens, inside) = (camera.position(), camera.sky(), camera.lens, camera.inside);
-        Observer { position, camera_from_j2000, lens, aspect, inside, shadows: stage.shadows, star_brightness }
-    };
-    if observer.inside.is_none() && observer.position.length() < Body::named("sun")?.radius() {
-        let message = "this camera is inside the Sun, since with space it counts in km from there; use view instead";
-        stage.warn(message.into(), &step.arguments.span);
     }
-    space::schedule(&observer, time)?.into_iter().try_for_each(|pass| stage.draw(pass))
+    space::schedule(&observer, &options)?.into_iter().try_for_each(|scheduled| match scheduled {
+        Scheduled::Pass(pass) => stage.draw(pass),
+        Scheduled::Craft(craft, lights) => draw_craft(stage, step, &observer, &craft, lights),
+    })
+}
+
+/// A model is in metres, and an object with two parameters gets the platform's azimuth and elevation.
+fn draw_craft(stage: &mut Stage, step: &Step, observer: &Observer, craft: &Placed, lights: Vec<Light>) -> Result<()> {
+    let (body, layer) = (&craft.body, stage.layer);
+    let mut orders = orders(layer, &mut stage.scope, body)?;
+    if let Some((Viewpoint::View(Mode::Through { target, .. }), _)) = &layer.viewpoint {
+        orders.target = orders.target.or(target.clone());
+    }
+    let attitude = Attitude::of(body, &orders, craft.seen.time, observer.sight.station.light_time)?;
+    // The picture is the same at any scale, so the camera is put in the model's.
+    let turn: DMat3 = observer.sight.camera_from_j2000 * attitude.j2000_from_craft;
+    let from_world = DAffine3::from_mat3_translation(turn, craft.pose.translation * (1000.0 / craft.scale));
+    let camera = Camera { lens: observer.lens, from_world, distance: from_world.translation.length(), viewing: None };
+
+    let name = layer.cast.get(&body.name).and_then(|it| it.model.clone());
+    let name = name.unwrap_or_else(|| Formula::constant("voyager", &step.arguments.span));
+    let takes = name.word().and_then(|name| stage.film.thing(name)).map_or(0, |thing| thing.parameters().len());
+    let values = [attitude.azimuth, attitude.elevation].map(|angle| ("value", Formula::constant(angle, &name.span)));
+    let arguments = Arguments {
+        span: name.span.clone(),
+        fields: [("name", name)].into_iter().chain(values.into_iter().take(takes)).collect(),
+    };
+    let drawing = Arc::new(Step { command: "draw", arguments, body: Vec::new(), apply: draw_thing });
+    stage.apart(camera, lights, Pen::default(), |stage| stage.nested(&[drawing]))
 }
 
 impl Session {
@@ -148,19 +174,56 @@ impl Session {
             None => time_of(scope),
         })
     }
+
+    /// The same for a query, with a warning if the answer will be rough.
+    fn asked_date(&mut self, arguments: &Arguments) -> Result<f64> {
+        arguments.all("date").for_each(|date| date.mentions(&mut self.queried));
+        let time = self.date(arguments)?;
+        if !date::FITTED.contains(&time) && self.warnings.iter().all(|it| it.message() != ROUGH) {
+            self.warnings.push(Error::new(ROUGH).at(arguments.place("date")));
+        }
+        Ok(time)
+    }
+
+    /// Two bodies, for a search that costs as much as many commands.
+    fn searched(&mut self, arguments: &Arguments, other: &str) -> Result<(Arc<Body>, Arc<Body>, f64)> {
+        self.spend(2000)?;
+        let after = self.asked_date(arguments)?;
+        Ok((self.film.needed_body(arguments, "body")?.clone(), self.film.needed_body(arguments, other)?.clone(), after))
+    }
 }
 
-fn bodies(_: &mut Session, _: &Arguments) -> Result<Answer> {
-    Ok(Answer::List(Body::all().iter().map(|body| Answer::Name(body.name.as_str().into())).collect()))
+fn bodies(session: &mut Session, _: &Arguments) -> Result<Answer> {
+    Ok(Answer::List(session.film.bodies.all().map(|body| Answer::Name(body.name.as_str().into())).collect()))
 }
 
 fn position(session: &mut Session, arguments: &Arguments) -> Result<Answer> {
-    arguments.all("date").for_each(|date| date.mentions(&mut session.queried));
-    let time = session.date(arguments)?;
-    let locate = |field: &str| Body::named(arguments.name(field))?.position(time).at(&arguments[field].span);
-    let offset = locate("body")? - locate("from")?;
-    if !date::FITTED.contains(&time) && session.warnings.iter().all(|it| it.message() != ROUGH) {
-        session.warnings.push(Error::new(ROUGH).at(arguments.place("date")));
-    }
-    Ok(Answer::Point((offset * 1e3).round() / 1e3))
+    let time = session.asked_date(arguments)?;
+    let locate = |field: &str| session.film.needed_body(arguments, field)?.position(time).at(&arguments[field].span);
+    Ok(Answer::Point(((locate("body")? - locate("from")?) * 1e3).round() / 1e3))
+}
+
+fn moment(time: f64) -> Answer {
+    Answer::Value(date::show(time).as_str().into())
+}
+
+fn rounded(number: f64, digits: usize) -> Answer {
+    Answer::Value(Value::Number(show_number(number, digits).parse().unwrap_or(number)))
+}
+
+fn next_approach(session: &mut Session, arguments: &Arguments) -> Result<Answer> {
+    let (body, other, after) = session.searched(arguments, "to")?;
+    let (time, distance) = events::closest_approach(&body, &other, after)?;
+    Ok(Answer::List(vec![moment(time), rounded(distance, 8)]))
+}
+
+fn next_eclipse(session: &mut Session, arguments: &Arguments) -> Result<Answer> {
+    let (on, by, after) = session.searched(arguments, "by")?;
+    let found = events::eclipse(&on, &by, after)?;
+    Ok(Answer::List(vec![
+        moment(found.time),
+        Answer::Name(found.kind.into()),
+        rounded(found.latitude, 4),
+        rounded(found.longitude, 5),
+    ]))
 }

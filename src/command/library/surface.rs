@@ -5,7 +5,7 @@ use glam::Vec2;
 use crate::anim::Expression;
 use crate::asset::{AssetId, builtin};
 use crate::command::declare::{Action, Command, Type, number, parameter};
-use crate::film::{Stage, Step, Thing};
+use crate::film::{Arguments, Film, Stage, Step, Thing};
 use crate::render::solids::{Bump, Finish};
 use crate::source::{Result, did_you_mean, fail, quoted};
 use crate::space::{Body, map_of};
@@ -25,14 +25,14 @@ pub fn commands() -> Vec<Command> {
             .option("tile", &[number("across").or(1.0), number("down").or(1.0)])
             .help(
                 "Covers the solids, planets and discs after it with an image, multiplied by the colour. NAME is from use, \
-                 a body such as earth for its map, checker, or none. On solids, tile repeats it, with the bump and the matte.",
+                 a body such as earth for its map, checker, record, or none. On solids, tile repeats it, with the bump and the matte.",
             )
             .example("camera 0 0 4\ntexture earth\nplanet"),
         Command::new("bump", Action::Step(bump))
             .takes(&[parameter("name", Type::Thing)])
             .option("depth", &[number("depth").or(0.005)])
             .help(
-                "Wrinkles the solids after it by a height image, or none. White stands above black by the depth, as a \
+                "Wrinkles the solids and planets after it by a height image, by craters, or none. White stands above black by the depth, as a \
                  share of the image's width.",
             )
             .example("camera 0 0 4\nbump moon depth 0.01\nsphere"),
@@ -84,7 +84,13 @@ fn matte(stage: &mut Stage, step: &Step) -> Result<()> {
 }
 
 fn finish(stage: &mut Stage, step: &Step) -> Result<()> {
-    let mut share = |field, most: f64| stage.number(step, field).map(|it| it.clamp(0.0, most) as f32);
+    let mut share = |field, most: f64| {
+        let (number, formula) = (stage.number(step, field)?, &step.arguments[field]);
+        if !(0.0..=most).contains(&number) && matches!(formula.expression, Expression::Constant(_)) {
+            stage.warn(format!("{field} runs from 0 to {most}, and is held there"), &formula.span);
+        }
+        Result::Ok(number.clamp(0.0, most) as f32)
+    };
     let (rough, metal, shine, unlit) =
         (share("rough", 1.0)?, share("metal", 1.0)?, share("shine", 25.0)?, share("unlit", 1.0)?);
     stage.pen.finish = Finish { rough, metal, shine, unlit };
@@ -93,16 +99,25 @@ fn finish(stage: &mut Stage, step: &Step) -> Result<()> {
 
 /// The image that a parameter names, unless it is `none`.
 pub(super) fn image(stage: &Stage, step: &Step, field: &str) -> Result<Option<AssetId>> {
-    let (name, place) = (step.arguments.name(field), &step.arguments[field].span);
-    Ok(match stage.film.things.get(name) {
+    named_image(stage.film, &step.arguments, field)
+}
+
+pub(super) fn named_image(film: &Film, arguments: &Arguments, field: &str) -> Result<Option<AssetId>> {
+    let (name, place) = (arguments.name(field), &arguments[field].span);
+    Ok(match film.things.get(name) {
         Some(Thing::Image(image)) => Some(image.id.clone()),
         Some(_) => fail!(at place, "{} is not an image; draw it instead", quoted(name)),
         None if name.eq_ignore_ascii_case("none") => None,
-        None if name.eq_ignore_ascii_case(builtin::CHECKER) => Some(AssetId::builtin(builtin::CHECKER)),
+        None if builtin::PATTERNS.contains(&&*name.to_lowercase()) => Some(AssetId::builtin(&name.to_lowercase())),
         None if let Some(map) = map_of(&name.to_lowercase()) => Some(map),
         None if Body::named(name).is_ok() => fail!(at place, "{} has no map; for a sun, use glow", quoted(name)),
         None => {
-            let known = stage.film.things.keys().map(|name| &**name).chain(Body::all().iter().map(|body| &*body.name));
+            let known = film
+                .things
+                .keys()
+                .map(|name| &**name)
+                .chain(Body::all().iter().map(|body| &*body.name))
+                .chain(builtin::PATTERNS);
             let hint =
                 did_you_mean(name, known.filter(|known| *known != &**name), "bring one in with use FILE as NAME");
             fail!(at place, "no image is called {}{hint}", quoted(name))

@@ -1,7 +1,9 @@
 //! Symbols, keys, and looking at their values.
 
-use crate::anim::{Key, Law, Origin, Value, Written, show_number};
-use crate::command::declare::{Action, BEZIER, Command, Home, Type, number, parameter};
+use std::collections::BTreeSet;
+
+use crate::anim::{Key, Law, Name, Origin, Value, Written, show_number};
+use crate::command::declare::{Action, BEZIER, Command, Home, SWITCH, Type, number, parameter};
 use crate::command::session::Counting;
 use crate::command::{Answer, Session};
 use crate::film::{Arguments, KnobRange};
@@ -30,11 +32,17 @@ pub fn commands() -> Vec<Command> {
             .example("show saturn\nkey fov 0 40\nkey fov 48 15 ease"),
         Command::new("loop", Action::Run(loop_track))
             .takes(&[parameter("name", Type::Symbol)])
-            .may_take(&[parameter("state", Type::Choice(&["on", "off"]))])
+            .may_take(&[parameter("state", SWITCH)])
             .sets(Home::Shot, |arguments| vec![format!("loop {}", arguments.name("name"))])
             .help("Repeats a symbol's keys, from the first to the last, for the rest of the shot.")
             .example("shot beat 96\nkey r 0 50\nkey r 6 120\nkey r 24 50\nloop r\ndisc r"),
-        Command::new("knob", Action::Run(knob))
+        Command::new("logarithmic", Action::Run(logarithmic))
+.takes(&[parameter("name", Type::Symbol)])
+.may_take(&[parameter("state", SWITCH)])
+.sets(Home::Shot, |arguments| vec![format!("logarithmic {}", arguments.name("name"))])
+.help("Makes a symbol pass from key to key by equal factors, as a distance or a zoom should.")
+.example("view at earth\nspace\nkey view.distance 0 1e7\nkey view.distance 96 2e4\nlogarithmic view.distance"),
+Command::new("knob", Action::Run(knob))
             .takes(&[parameter("name", Type::Symbol), parameter("from", Type::Any), parameter("to", Type::Any)])
             .option("step", &[number("step")])
             .sets(Home::Definition, |arguments| vec![format!("knob {}", arguments.name("name"))])
@@ -116,12 +124,22 @@ fn bezier(session: &mut Session, arguments: &Arguments) -> Result<Law> {
     Ok(Law::Bezier(handles))
 }
 
-fn loop_track(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    let (loops, name) = (&mut session.film.open_shot().symbols.loops, arguments.name("name"));
-    match arguments.word("state").map(|state| &**state) {
-        Some("off") => loops.remove(name),
-        _ => loops.insert(name.clone()),
+fn switch(names: &mut BTreeSet<Name>, arguments: &Arguments) {
+    let name = arguments.name("name");
+    if arguments.is_off("state") {
+        names.remove(name)
+    } else {
+        names.insert(name.clone())
     };
+}
+
+fn loop_track(session: &mut Session, arguments: &Arguments) -> Result<()> {
+    switch(&mut session.film.open_shot().symbols.loops, arguments);
+    Ok(())
+}
+
+fn logarithmic(session: &mut Session, arguments: &Arguments) -> Result<()> {
+    switch(&mut session.film.open_shot().symbols.logarithmic, arguments);
     Ok(())
 }
 

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use crate::anim::{Expression, Formula, Name, Value, date, show_number};
 use crate::command::{is_scheme_file, quote};
-use crate::film::{DEFAULT_FOV, Shot, Viewpoint};
+use crate::film::Shot;
 use crate::project::Project;
+use crate::render::Lens;
 use crate::source::Span;
 
 #[derive(Clone)]
@@ -55,7 +56,7 @@ impl Project {
     }
 
     /// The entries' layer if `wanted` holds for it, or else the first that it holds for.
-    pub(super) fn layer_with(&self, wanted: impl Fn(&crate::film::Layer) -> bool) -> Option<usize> {
+    pub(crate) fn layer_with(&self, wanted: impl Fn(&crate::film::Layer) -> bool) -> Option<usize> {
         let layers = &self.current_shot().1.layers;
         [self.place().layer].into_iter().chain(0..layers.len()).find(|&index| wanted(&layers[index]))
     }
@@ -113,11 +114,10 @@ impl Project {
 
     /// The value of a setting that has no line.
     fn unset(&self, name: &str, layer: usize) -> Option<Value> {
-        let (index, shot) = self.current_shot();
-        match (name, &shot.layers[layer].viewpoint.as_ref()?.0) {
-            ("fov", _) => Some(self.film().fov(index, layer, self.playhead).unwrap_or(DEFAULT_FOV).into()),
-            ("view.aim-x" | "view.aim-y" | "view.tilt", Viewpoint::View { .. }) => Some(0.0.into()),
-            _ => None,
+        let camera = self.film().camera(self.current_shot().0, layer, self.playhead, &self.pending).ok()?;
+        match camera.lens {
+            Lens::Fov(degrees) if name == "fov" => Some(degrees.into()),
+            _ => camera.viewing?.optional.into_iter().find(|(own, _)| own == name).map(|(_, value)| value.into()),
         }
     }
 
@@ -125,7 +125,13 @@ impl Project {
     pub(crate) fn knobs(&self, most: usize) -> Vec<Knob> {
         let shot = self.current_shot().1;
         let settings = shot.layers.iter().flat_map(|layer| layer.settings.keys());
-        let mut names: Vec<Name> = shot.symbols.names().chain(settings).cloned().chain(["fov".into()]).collect();
+        let camera = self
+            .layer_with(|layer| layer.viewpoint.is_some())
+            .map(|layer| self.film().camera(self.current_shot().0, layer, self.playhead, &[]));
+        let optional =
+            camera.and_then(|it| it.ok()?.viewing).into_iter().flat_map(|it| it.optional).map(|(name, _)| name.into());
+        let mut names: Vec<Name> =
+            shot.symbols.names().chain(settings).cloned().chain(optional).chain(["fov".into()]).collect();
         names.sort_by_key(|name| (!self.film().knobs.contains_key(name), name.contains('.')));
         let mut seen = BTreeSet::new();
         let knobs = names.iter().take(4 * most).filter_map(|name| self.knob(name));

@@ -5,6 +5,7 @@ mod knobs;
 mod pending;
 mod shots;
 mod steering;
+mod viewing;
 
 #[cfg(target_arch = "wasm32")]
 pub(crate) use knobs::{Hold, Knob, is_date, spell};
@@ -33,6 +34,7 @@ impl Project {
             "copy-keys" => self.copy_keys(arguments, reply),
             "delete-keys" => self.delete_keys(arguments, reply),
             "change-key" => self.change_key(arguments, reply),
+            "reframe" => self.reframe(arguments, reply),
             "trim-shot" => self.trim_shot(arguments, reply),
             "move-shot" => self.move_shot(arguments, reply),
             "delete-shot" => self.delete_shot(arguments, reply),

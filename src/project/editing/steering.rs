@@ -9,7 +9,7 @@ use crate::render::{FLAT_HEIGHT, Lens};
 use crate::source::{Result, fail};
 
 /// A drag across the whole height of the frame turns the camera this far.
-const DEGREES_PER_HEIGHT: f64 = 180.0;
+pub(super) const DEGREES_PER_HEIGHT: f64 = 180.0;
 
 /// A move of the camera. Distances are shares of the frame's height, to the right and up.
 #[derive(Clone, Copy, Debug)]
@@ -32,7 +32,9 @@ impl Project {
         let read = |name: &str| self.knob(&name.into()).and_then(|knob| knob.value.number().ok()).unwrap_or(0.0);
         let point = |names: [&str; 3]| DVec3::from(names.map(read));
         let per_height = FLAT_HEIGHT / Lens::Fov(read("fov")).focal(FLAT_HEIGHT);
-        let values: Vec<(&str, f64)> = match self.current_shot().1.layers[layer].viewpoint.as_ref().map(|it| it.0) {
+        let owned = |(name, value): (&str, f64)| (name.to_owned(), value);
+        let mut digits = 5;
+        let values: Vec<(String, f64)> = match self.current_shot().1.layers[layer].viewpoint.as_ref().map(|it| &it.0) {
             Some(Viewpoint::Orbit) => {
                 let names = ["orbit.at-x", "orbit.at-y", "orbit.at-z"];
                 let [azimuth, elevation, distance, tilt] =
@@ -44,7 +46,7 @@ impl Project {
                     ("orbit.elevation", moved.elevation),
                     ("orbit.distance", moved.distance),
                 ];
-                names.into_iter().zip(moved.centre.to_array()).chain(own).collect()
+                names.into_iter().zip(moved.centre.to_array()).chain(own).map(owned).collect()
             }
             Some(Viewpoint::Camera) => {
                 let (eye, at) = (["camera.x", "camera.y", "camera.z"], ["camera.at-x", "camera.at-y", "camera.at-z"]);
@@ -53,27 +55,26 @@ impl Project {
                 // This camera keeps y up, and would flip at the pole.
                 moved.elevation = moved.elevation.clamp(-89.0, 89.0);
                 let place = moved.centre + orbit_axes(moved.azimuth, moved.elevation).z_axis * moved.distance;
-                eye.into_iter().zip(place.to_array()).chain(at.into_iter().zip(moved.centre.to_array())).collect()
+                eye.into_iter()
+                    .zip(place.to_array())
+                    .chain(at.into_iter().zip(moved.centre.to_array()))
+                    .map(owned)
+                    .collect()
             }
-            // A view stands where its body is, so it can only be aimed and zoomed.
-            _ => match steering {
-                Steering::Orbit(x, y) | Steering::Pan(x, y) => {
-                    vec![
-                        ("view.aim-x", read("view.aim-x") + x * FLAT_HEIGHT),
-                        ("view.aim-y", read("view.aim-y") + y * FLAT_HEIGHT),
-                    ]
-                }
-                Steering::Zoom(factor) => {
-                    vec![("fov", (2.0 * libm::atan(per_height / 2.0 / factor).to_degrees()).clamp(1e-6, 150.0))]
-                }
-            },
+            Some(Viewpoint::View(mode)) => {
+                let camera = self.film().camera(self.current_shot().0, layer, self.playhead, &self.pending)?;
+                // A narrow view needs finer numbers.
+                digits += (-per_height.log10()).max(0.0) as usize;
+                camera.viewing.map_or(Ok(Vec::new()), |viewing| super::viewing::steered(mode, &viewing, steering))?
+            }
+            None => Vec::new(),
         };
         if values.iter().any(|(_, value)| !value.is_finite()) {
             fail!("the camera cannot move that far; steer it by a finite amount");
         }
         let changed =
             values.into_iter().filter(|(name, value)| (value - read(name)).abs() > 1e-9 * value.abs().max(1e-3));
-        let rounded = |value: f64| show_number(value, 5).parse().unwrap_or(value);
+        let rounded = |value: f64| show_number(value, digits).parse().unwrap_or(value);
         self.set_all_pending(changed.map(|(name, value)| (Name::from(name), rounded(value).into())).collect())
     }
 }

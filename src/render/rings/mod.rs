@@ -6,6 +6,7 @@ mod backlight;
 mod grazing;
 mod scatter;
 mod sheet;
+mod spokes;
 
 use glam::{DAffine3, DVec2, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
@@ -22,6 +23,7 @@ use crate::source::Result;
 use backlight::Backlight;
 pub(super) use sheet::Matter;
 pub(crate) use sheet::{ProfileSpan, Sheet};
+pub(crate) use spokes::{Spoke, Spokes};
 
 /// A pixel that spans more than this share of the rings' radius is sampled as a grazing one.
 const GRAZING_SPAN: f64 = 1.0 / 24.0;
@@ -44,6 +46,11 @@ pub(crate) struct Rings {
     /// holds nothing that the planet hides, however near the camera is.
     pub planet: f64,
     pub color: Vec3,
+    /// The share of its matter that is fine dust, which shines against the light.
+    #[serde(default)]
+    pub dust: f32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spokes: Option<Spokes>,
     pub suns: Vec<Sun>,
     pub shadows: Casters,
 }
@@ -104,6 +111,8 @@ impl Draw for Rings {
             shape: LaneMap::new(DAffine3::from_mat3(pose.matrix3 * (1.0 / size))),
             normal: normal.into(),
             color: self.color.into(),
+            dust: self.dust.clamp(0.0, 1.0),
+            spokes: self.spokes.clone().map(|spokes| (spokes.reach(), spokes)),
             suns,
         })))
     }
@@ -140,6 +149,9 @@ struct Prepared {
     shape: LaneMap,
     normal: Lanes3,
     color: Lanes3,
+    dust: f32,
+    /// With the radii between which they lie.
+    spokes: Option<((f32, f32), Spokes)>,
     suns: Vec<RingSun>,
 }
 
@@ -205,6 +217,14 @@ impl Prepared {
         let square = |[dx, dz]: [Lanes; 2]| dx * dx + dz * dz;
         let footprint = ((square(hit.per_column) + square(hit.per_row)) * 0.5).sqrt();
         let point = Lanes3 { x: hit.x, y: ZERO, z: hit.z };
+        let spoke = match &self.spokes {
+            Some(((inner, outer), spokes)) if (radius.simd_gt(splat(*inner)) & radius.simd_lt(splat(*outer))).any() => {
+                spokes.at(hit.x, hit.z, radius)
+            }
+            _ => ZERO,
+        };
+        // Collisions grind the thinnest rings finest.
+        let dust = self.dust + (1.0 - self.dust) * 0.3 / (ONE + ring.depth * 20.0);
         let mut light = Lanes3::default();
         for sun in &self.suns {
             let layer = match &sun.backlight {
@@ -215,7 +235,7 @@ impl Prepared {
                     backlight.at(place, span, eye_height) * self.matter.cover(radius, width) / (ring.cover + 1e-9)
                 }
             };
-            let returned = layer * scatter::phase(-sight.dot(sun.toward) * per_length);
+            let returned = layer * scatter::phase(-sight.dot(sun.toward) * per_length, dust, spoke);
             light = light + sun.light.color * (returned * sun.light.reaching(point, footprint));
         }
         let rgb = light * self.color * scatter::tint(ring.redness);

@@ -7,10 +7,12 @@ use crate::picture::lanes::{Lanes, Lanes3, ONE, decay, splat};
 /// Boulders of ice look brightest at full phase, and the dust among them glows against the light. The constant stands
 /// for the light that bounces between particles, which single scattering leaves out.
 #[inline(always)]
-pub fn phase(cos_phase: Lanes) -> Lanes {
+pub fn phase(cos_phase: Lanes, dust: Lanes, spoke: Lanes) -> Lanes {
     let full = cos_phase * 0.5 + 0.5;
     let against = (ONE - full) * (ONE - full);
-    0.85 + 0.6 * full * full + 0.3 * against * against
+    let plain = 0.85 + 0.6 * full * full * (ONE - dust) + (0.3 + 6.0 * dust) * against * against;
+    // A spoke is dark with the light behind the eye, and bright against it.
+    plain * (ONE + spoke.fast_min(ONE) * (against * 3.0 - 1.0))
 }
 
 /// Rings under a low sun are exposed for longer, as a photographer would. `sun` is the sine of its height.

@@ -37,7 +37,8 @@ impl Look {
     pub fn new(material: &Material, setup: &Setup) -> Result<Self> {
         let [texture, matte, finish, relief] =
             material.needs().each(|need| need.map(|it| setup.asset(&it)).transpose());
-        let image = |asset: Option<&Asset>| if let Some(Asset::Texture(it)) = asset { Some(it.clone()) } else { None };
+        let image =
+            |asset: Option<&Asset>| if let Some(Asset::Texture(it)) = asset { Some(it.for_frame()) } else { None };
         let (texture, matte, finish) = (image(texture?), image(matte?), image(finish?));
         let relief = if let Some(Asset::Relief(it)) = relief? { Some(it.clone()) } else { None };
         let holed = matte.is_some() || texture.as_ref().is_some_and(|it| !it.opaque);

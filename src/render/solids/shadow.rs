@@ -152,8 +152,11 @@ impl Shadows {
             let mut from_corner = |x: usize, y: usize, lanes: Lanes| {
                 let share = passing(probe(lamp, receiver.above(splat(x as f32), splat(y as f32)), lanes, None));
                 for lane in (0..LANES).filter(|lane| lanes.to_bitmask() >> lane & 1 == 1) {
-                    let ([least, most], share) = (&mut self.corners[corner(receiver.pixels[lane]) + x + y * CORNERS_ACROSS], share.to_array()[lane]);
-(*least, *most) = (least.min(share), most.max(share));
+                    let ([least, most], share) = (
+                        &mut self.corners[corner(receiver.pixels[lane]) + x + y * CORNERS_ACROSS],
+                        share.to_array()[lane],
+                    );
+                    (*least, *most) = (least.min(share), most.max(share));
                 }
                 share
             };

@@ -1,0 +1,131 @@
+//! A thin atmosphere seen from space: a haze that thickens towards the limb, and fades out beyond it.
+
+use glam::{DAffine3, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::footprint::Footprint;
+use super::lens::{Ray, Rays, reach};
+use super::pass::Draw;
+use super::scene::{Need, Painter, Setup};
+use super::shadow::Sunlight;
+use super::{Casters, Lens, Sun};
+use crate::picture::lanes::{LaneMap, Lanes, Lanes3, ONE, ZERO, decay, saturate, splat};
+use crate::picture::{Band, Quad};
+use crate::source::Result;
+
+/// It ends this many scale heights up.
+const TOP: f32 = 9.0;
+
+/// It lies about the unit sphere of its pose.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Atmosphere {
+    pub lens: Lens,
+    pub pose: DAffine3,
+    /// Its optical depth straight down, for each colour.
+    pub depth: Vec3,
+    /// Its scale height, in radii.
+    pub height: f32,
+    /// Multiplies the light that it scatters.
+    pub tint: Vec3,
+    /// How many times that depth the planet's map has in it already.
+    pub clear: f32,
+    pub suns: Vec<Sun>,
+    pub shadows: Casters,
+}
+
+impl Draw for Atmosphere {
+    fn needs(&self, needs: &mut Vec<Need>) {
+        self.shadows.needs(needs);
+    }
+
+    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>> {
+        let (size, Some(rays)) = (reach(&self.pose), Rays::new(self.lens, self.pose, setup.size)) else {
+            return Ok(None);
+        };
+        let pixel = (self.lens.depth(self.pose.translation).abs() / (self.lens.focal(setup.size.y) * size)) as f32;
+        let limb_pixel = pixel * rays.eye.map_or(1.0, |eye| (1.0 - 1.0 / eye.length_squared()).max(0.0).sqrt() as f32);
+        // One that is thinner than a pixel is spread over one, and fainter.
+        let height = self.height.max(0.6 * limb_pixel).max(1e-6);
+        let top = f64::from(1.0 + TOP * height);
+        let Some(footprint) = Footprint::of_sphere(&rays, &self.pose, top, self.lens, setup.size) else {
+            return Ok(None);
+        };
+        let suns = Sunlight::all(&self.suns, self.pose, &self.shadows, setup)?;
+        let shape = LaneMap::new(DAffine3::from_mat3(self.pose.matrix3 * (1.0 / size)));
+        let suns = self
+            .suns
+            .iter()
+            .zip(suns)
+            .map(|(sun, light)| (sun.toward.into(), light.toward.normalize_or_zero().into(), light))
+            .collect();
+        let (depth, tint, grazing) = (
+            self.depth.into(),
+            self.tint.into(),
+            (std::f32::consts::TAU / height).sqrt() * (self.height / height).sqrt(),
+        );
+        Ok(Some(Box::new(Prepared {
+            footprint,
+            eye: rays.eye.map(Lanes3::from),
+            rays,
+            shape,
+            depth,
+            tint,
+            height,
+            grazing,
+            clear: self.clear,
+            pixel,
+            suns,
+        })))
+    }
+}
+
+struct Prepared {
+    footprint: Footprint,
+    rays: Rays,
+    eye: Option<Lanes3>,
+    shape: LaneMap,
+    depth: Lanes3,
+    tint: Lanes3,
+    height: f32,
+    /// How many times its depth a ray crosses that just clears the ground.
+    grazing: f32,
+    clear: f32,
+    pixel: f32,
+    /// Towards each sun in the camera's space and in the body's, and its light.
+    suns: Vec<(Lanes3, Lanes3, Sunlight)>,
+}
+
+impl Painter for Prepared {
+    fn paint(&self, band: &mut Band) {
+        self.footprint.paint(band, &self.rays, |ray, _, _| self.shade(ray));
+    }
+}
+
+impl Prepared {
+    #[inline(always)]
+    fn shade(&self, &Ray { direction, moment }: &Ray) -> Option<Quad> {
+        let per_square = ONE / direction.dot(direction);
+        let miss_squared = moment.dot(moment) * per_square;
+        let facing = (ONE - miss_squared).fast_max(ZERO).sqrt();
+        let above = (miss_squared.sqrt() - ONE).fast_max(ZERO) / self.height;
+        // Both ways of counting the air agree at the limb.
+        let slant =
+            (ONE / (facing + 1.0 / self.grazing) - self.clear).fast_max(ZERO) * decay(above) * saturate(TOP - above);
+        let slant = self.eye.map_or(slant, |eye| slant & eye.dot(direction).simd_lt(ZERO));
+        if !slant.simd_gt(ZERO).any() {
+            return None;
+        }
+        let point = direction.cross(moment) * per_square - direction * (facing * per_square.sqrt());
+        let (sight, mut light) = (self.shape.vector(direction).unit(), Lanes3::default());
+        for (toward, own_toward, sun) in &self.suns {
+            // Air a little way past the terminator is still in the Sun, and it throws much of that light onwards.
+            let (lit, ahead): (Lanes, _) =
+                (saturate(point.dot(*own_toward) * 1.4 + 0.16), sight.dot(*toward).fast_max(ZERO));
+            let share = lit * lit / (lit + 0.25) * (0.9 + 9.0 * (ahead * ahead) * (ahead * ahead));
+            light = light + sun.color * (share * sun.reaching(point, splat(self.pixel)));
+        }
+        let scattered = self.depth.map(|depth| ONE - decay(depth * slant));
+        Some(Quad { rgb: scattered * self.tint * light, alpha: scattered.y })
+    }
+}

@@ -1,0 +1,159 @@
+//! Searches time for closest approaches and eclipses.
+
+use glam::DVec3;
+
+use super::Body;
+use super::station::retarded;
+use super::view::over;
+use crate::anim::date::DAY;
+use crate::source::{Result, fail};
+
+/// How far ahead a search looks, in days.
+const HORIZON: f64 = 20.0 * 365.25;
+const MOST_STEPS: usize = 300_000;
+
+/// The time between two at which `size` is least.
+fn least(mut low: f64, mut high: f64, size: impl Fn(f64) -> Result<f64>) -> Result<f64> {
+    while high - low > 0.02 / DAY {
+        let (a, b) = (low + (high - low) * 0.4, high - (high - low) * 0.4);
+        (low, high) = if size(a)? < size(b)? { (low, b) } else { (a, high) };
+    }
+    Ok(low.midpoint(high))
+}
+
+/// Calls `found` with the time of each dip of `size`, until it gives a result. `step` gets a time and its size.
+fn dips<T>(
+    after: f64,
+    until: f64,
+    size: impl Fn(f64) -> Result<f64>,
+    step: impl Fn(f64, f64) -> Result<f64>,
+    mut found: impl FnMut(f64, f64) -> Result<Option<T>>,
+) -> Result<Option<T>> {
+    let mut samples = [(after, size(after)?), (after + 1.0 / DAY, size(after + 1.0 / DAY)?)];
+    for _ in 0..MOST_STEPS {
+        let [before, middle] = samples;
+        let time = (middle.0 + step(middle.0, middle.1)?).min(until);
+        if time <= middle.0 {
+            break;
+        }
+        samples = [middle, (time, size(time)?)];
+        if middle.1 < before.1 && middle.1 <= samples[1].1 {
+            let time = least(before.0, time, &size)?;
+            if let Some(result) = found(time, size(time)?)? {
+                return Ok(Some(result));
+            }
+        }
+    }
+    Ok(None)
+}
+
+/// The time and the distance. A craft passes a moon's orbit many times from afar, so for one it is the closest of all.
+pub(crate) fn closest_approach(a: &Body, b: &Body, after: f64) -> Result<(f64, f64)> {
+    if a == b {
+        fail!("{} cannot approach itself; name two bodies", a.name);
+    }
+    let (after, until) = (
+        after.max(a.first_time()).max(b.first_time()),
+        (after + HORIZON).min(a.last_time()).min(b.last_time()) - 61.0 / DAY,
+    );
+    let between = |time: f64| Ok(a.position(time)? - b.position(time)?);
+    let (is_flight, shortest) = (a.is_craft() || b.is_craft(), a.period().min(b.period()));
+    let step = |time: f64, distance: f64| {
+        let speed = (between(time + 60.0 / DAY)? - between(time)?).length() * DAY / 60.0;
+        // 20 km a second more, since a moon may just now be keeping pace.
+        Ok((0.25 * distance / (speed + 20.0 * DAY)).min(if is_flight { 30.0 } else { shortest / 16.0 }).max(1.0 / DAY))
+    };
+    let mut best: Option<(f64, f64)> = None;
+    dips(
+        after,
+        until,
+        |time| between(time).map(DVec3::length),
+        step,
+        |time, distance| {
+            best = best.filter(|best| best.1 <= distance).or(Some((time, distance)));
+            Ok((!is_flight).then_some(()))
+        },
+    )?;
+    let Some(best) = best else {
+        fail!("{} and {} come no closer in the next 20 years; search from an earlier date", a.name, b.name)
+    };
+    Ok(best)
+}
+
+/// The axis of one body's shadow, from the centre of another that it may fall on.
+pub(super) struct Shadow {
+    /// Its point nearest to that centre.
+    pub nearest: DVec3,
+    /// A unit vector away from the Sun.
+    pub direction: DVec3,
+    /// From the body that casts it. Below 0 if that is the farther from the Sun.
+    pub length: f64,
+    /// The Sun's radius, at the caster's distance from there.
+    sun: f64,
+}
+
+impl Shadow {
+    pub fn of(caster: &Body, on: &Body, time: f64, light_time: bool) -> Result<Self> {
+        let centre = on.position(time)?;
+        let from = if light_time { retarded(caster, centre, time)?.position } else { caster.position(time)? };
+        let (direction, length) = (from.normalize(), (centre - from).dot(from.normalize()));
+        let sun = Body::named("sun")?.radius() * length / centre.length();
+        Ok(Self { nearest: from + direction * length - centre, direction, length, sun })
+    }
+
+    /// Where it meets the body's surface, from its centre.
+    pub fn landing(&self, on: &Body, time: f64) -> Option<DVec3> {
+        let (axes, radii) = (on.axes(time).transpose(), on.globe.as_ref()?.radii);
+        let (point, along) = (axes * self.nearest / radii, axes * self.direction / radii);
+        let middle = -point.dot(along) / along.length_squared();
+        let back = ((1.0 - (point + along * middle).length_squared()) / along.length_squared()).sqrt();
+        (self.length > 0.0 && !back.is_nan()).then(|| self.nearest + self.direction * (middle - back))
+    }
+}
+
+pub(crate) struct Eclipse {
+    pub time: f64,
+    pub kind: &'static str,
+    /// Where it is deepest.
+    pub latitude: f64,
+    pub longitude: f64,
+}
+
+/// The next time that a body's shadow passes nearest to the centre of one that it touches.
+pub(crate) fn eclipse(on: &Body, by: &Body, after: f64) -> Result<Eclipse> {
+    let system = |body: &Body| body.planet.as_ref().map_or(&body.name, |planet| &planet.name).clone();
+    if on.globe.is_none() || by.globe.is_none() || on == by || system(on) != system(by) {
+        fail!("{} cannot eclipse {}; name a planet and its moon, or two of its moons", by.name, on.name);
+    }
+    let shadow = |time| Shadow::of(by, on, time, true);
+    let step = on.period().min(by.period()) / 12.0;
+    let found = dips(
+        after,
+        after + HORIZON,
+        |time| Ok(shadow(time)?.nearest.length()),
+        |_, _| Ok(step),
+        |time, miss| {
+            let (shadow, radius) = (shadow(time)?, on.radius());
+            if shadow.length <= 0.0 || miss > radius + by.radius() + shadow.sun {
+                return Ok(None);
+            }
+            let place = shadow.landing(on, time).unwrap_or(shadow.nearest.normalize_or(DVec3::X) * radius);
+            // Below 0 where the umbra has come to its point.
+            let umbra = by.radius() - shadow.sun * (1.0 + place.dot(shadow.direction) / shadow.length);
+            let kind = match radius < by.radius() {
+                true if miss + radius < umbra => "total",
+                true if miss - radius < umbra => "partial",
+                true => "penumbral",
+                false if miss > radius + umbra.abs() => "partial",
+                false if umbra > 0.0 => "total",
+                false => "annular",
+            };
+            let (latitude, longitude, _) = over(on, place, time);
+            Ok(Some(Eclipse { time, kind, latitude, longitude }))
+        },
+    )?;
+    let Some(found) = found else {
+        fail!("{} does not eclipse {} in the next 20 years; search from another date", by.name, on.name)
+    };
+    Ok(found)
+}
