@@ -5,6 +5,7 @@ await import("../scripts/build.js");
 const benchmarks = {
   ...(await import("./rendering.js")),
   ...(await import("./growth.js")),
+  ...(await import("./drawing.js")),
   ...(await import("./scheme.js")),
   ...(await import("./latency.js")),
 };

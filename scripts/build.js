@@ -7,11 +7,13 @@ import { WASM, installPackages, wasmEnvironment } from "./toolchain.js";
 installPackages();
 
 // The wasm build may use another compiler than the native one, so it has a folder of its own.
-const module = `target/wasm/${WASM}/web/flyby.wasm`;
 const build = ["build", "--locked", "--lib", "--profile", "web", "--target", WASM, "--target-dir", "target/wasm"];
-run("cargo", build, wasmEnvironment());
-if (isStale("pkg/flyby_bg.wasm", module)) {
-  run("cargo", ["run", "--locked", "--package", "flyby-bindgen", "--profile", "tool", "--", module, "pkg"]);
+run("cargo", [...build, "--package", "flyby", "--package", "flyby-readers"], wasmEnvironment());
+for (const name of ["flyby", "flyby_readers"]) {
+  const module = `target/wasm/${WASM}/web/${name}.wasm`;
+  if (isStale(`pkg/${name}_bg.wasm`, module)) {
+    run("cargo", ["run", "--locked", "--package", "flyby-bindgen", "--profile", "tool", "--", module, "pkg"]);
+  }
 }
 
 const vite = await import("vite");

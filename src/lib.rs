@@ -12,6 +12,7 @@
 
 mod anim;
 mod asset;
+mod cel;
 mod command;
 mod export;
 mod film;

@@ -1,6 +1,7 @@
 import { effect } from "@preact/signals";
 import { render } from "preact";
 import { Console } from "./console/Console";
+import { Library } from "./drawing/Library";
 import { Films } from "./films/Films";
 import { Versions } from "./films/Versions";
 import { Header } from "./header/Header";
@@ -16,7 +17,7 @@ import { openAtStart, openFile } from "./storage/opening";
 import { Timeline } from "./timeline/Timeline";
 import { Viewer } from "./viewer/Viewer";
 
-const DIALOGS = { films: Films, versions: Versions, help: Help, credits: Credits };
+const DIALOGS = { films: Films, versions: Versions, help: Help, credits: Credits, library: Library };
 
 function OpenDialog() {
   const Shown = dialog.value && DIALOGS[dialog.value];

@@ -7,10 +7,11 @@ import { Project } from "../../www/engine/project";
 /** Paths and their bytes in base 64. */
 type Sent = [string, string][];
 
+const decode = (text: string) => Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+
 async function open(files: Sent): Promise<Project> {
-  const bytes = (text: string) => Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
   const project = new Project();
-  await project.open(new Map(files.map(([path, text]) => [path, bytes(text)])));
+  await project.open(new Map(files.map(([path, text]) => [path, decode(text)])));
   return project;
 }
 
@@ -52,7 +53,19 @@ async function enter(files: Sent, entry: string, rounds: number): Promise<number
   return times.slice(1);
 }
 
-const bench = { render, enter };
+/** For each script but the first, the milliseconds to evaluate a frame for the first time. */
+async function first(scripts: string[], frame: number): Promise<number[]> {
+  const [project, times] = [await open([["film.fly", ""]]), [] as number[]];
+  for (const script of scripts) {
+    await project.write([["film.fly", decode(script)]]);
+    const started = performance.now();
+    await project.ask((studio) => studio.passes(frame, false));
+    times.push(performance.now() - started);
+  }
+  return times.slice(1);
+}
+
+const bench = { render, enter, first };
 declare global {
   interface Window {
     bench: typeof bench;

@@ -55,6 +55,9 @@ pub fn parse(text: &str) -> Result<f64> {
     if fields.len() >= 3 && fields[..2].iter().all(|field| field.len() <= 2 && field.parse::<u8>().is_ok()) {
         fail!("in {}, day and month could be either way round; put the year first, as in 1981-08-26", quoted(text));
     }
+    if text.starts_with('-') || text.to_lowercase().contains("bc") {
+        fail!("{} lies outside the years 1 to 9998; choose a later date", quoted(text));
+    }
     fail!("{} is not a date in the calendar; write one like 1981-08-26T03:24 or \"Aug 26 1981\"", quoted(text))
 }
 

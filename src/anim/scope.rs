@@ -56,10 +56,15 @@ impl<'a> Scope<'a> {
     }
 
     pub fn spend(&mut self) -> Result<()> {
-        if self.steps_left == 0 {
+        self.spend_on(1)
+    }
+
+    /// For work that is worth many steps.
+    pub fn spend_on(&mut self, steps: usize) -> Result<()> {
+        let Some(left) = self.steps_left.checked_sub(steps as u64) else {
             fail!("this frame takes more than {} steps; shorten its loops", limits::FRAME_STEPS);
-        }
-        self.steps_left -= 1;
+        };
+        self.steps_left = left;
         Ok(())
     }
 

@@ -31,7 +31,7 @@ impl Law {
     }
 
     /// How much of the way has been gone after a share of the time.
-    fn progress(self, time: f64) -> f64 {
+    pub fn progress(self, time: f64) -> f64 {
         match self {
             Self::Smooth | Self::Linear => time,
             Self::Accelerate => time * time,

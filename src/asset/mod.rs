@@ -2,6 +2,7 @@
 
 pub(crate) mod builtin;
 mod files;
+mod memo;
 
 use std::fmt;
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub use files::Folder;
 pub(crate) use files::{File, Files, resolve};
+pub(crate) use memo::{Memo, fingerprint};
 
 /// A project's first script.
 pub(crate) const ENTRY: &str = "film.fly";

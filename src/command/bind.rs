@@ -59,6 +59,9 @@ pub(crate) fn bind(
         given.push(clause.word);
         binder.rest = rest;
         binder.clause(clause)?;
+        while clause.count == Count::Many && binder.has_positional() {
+            binder.clause(clause)?;
+        }
         if let (Some(flag), []) = (clause.word, &clause.parameters[..]) {
             binder.arguments.fields.push((flag, Formula::constant(flag, &word.span)));
         }

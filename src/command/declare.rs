@@ -205,6 +205,11 @@ impl Command {
         self.clause(Some(word), parameters, Count::Optional)
     }
 
+    /// A word that any number of values follow.
+    pub fn list(self, word: &'static str, parameter: Parameter) -> Self {
+        self.clause(Some(word), &[parameter], Count::Many)
+    }
+
     /// Lets it take `as NAME`, which makes each of its parameters a symbol `NAME.FIELD`.
     pub fn nameable(self) -> Self {
         self.option("as", &[parameter("as", Type::NewName)])

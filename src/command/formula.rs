@@ -57,6 +57,8 @@ pub(super) fn from_word(word: &str, kind: Type, span: &Span, counters: &Counters
         if separators < 2 && kind != Type::Date {
             let wanted = if kind == Type::Color {
                 "a colour; write one like #ff8800"
+            } else if word.ends_with(['N', 'S', 'E', 'W']) {
+                "a number; leave out the letter, and make south and west negative"
             } else if word.chars().skip(1).any(|c| "*+^/".contains(c)) {
                 "a number; a formula is written like (* 2 3)"
             } else {

@@ -11,13 +11,15 @@ mod parse;
 mod registry;
 mod scheme;
 mod session;
+mod steps;
 
 pub(crate) use answer::Answer;
 pub(crate) use bind::bind;
 pub(crate) use complete::{Completion, complete};
 pub(crate) use declare::{Action, Command, Home, Parameter};
+pub(crate) use library::spelling;
 
-pub(crate) use parse::{Parser, Statement, Token, quote};
+pub(crate) use parse::{Atom, Parser, Statement, Token, quote};
 #[cfg(target_arch = "wasm32")]
 pub(crate) use registry::libraries;
 pub(crate) use registry::{named, reference};

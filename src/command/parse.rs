@@ -79,6 +79,11 @@ impl<'a> Parser<'a> {
         Self { source, offset: 0 }
     }
 
+    /// The statement that a span holds.
+    pub fn reread(span: &'a Span, customs: &Customs) -> Result<Option<Statement>> {
+        Self { source: &span.source, offset: span.start }.statement(customs)
+    }
+
     /// The next statement that is not inside a block.
     pub fn statement(&mut self, customs: &Customs) -> Result<Option<Statement>> {
         match self.within(0, customs)? {

@@ -12,6 +12,7 @@ use super::scheme::{Customs, Probes};
 use super::{Answer, bind, registry};
 use crate::anim::{Formula, Name};
 use crate::asset::{File, Files, builtin, resolve};
+use crate::cel::Sequence;
 use crate::film::{Arguments, Film, Place, Step, Thing};
 use crate::scheme::{self, Machine};
 use crate::source::{Error, Located, Result, Source, Span, fail, limits, quoted};
@@ -76,6 +77,12 @@ pub(crate) struct Session {
     /// The shot, symbol and value of each `switch` whose shot is still to come.
     pub(super) switches: Vec<(Formula, Name, Formula)>,
     pub(super) play: Option<Arguments>,
+    /// The sequence whose lines are running, and whether it is classic.
+    pub(super) sequence: Option<(Sequence, bool)>,
+    /// The cel of its last pose that hints are about.
+    pub(super) part: usize,
+    /// Inside `cel`, where a name belongs to a stroke and makes no symbols.
+    pub(super) in_cel: bool,
     /// Inside `within`.
     pub(super) reopened: bool,
     /// Inside `motion`.
@@ -89,7 +96,7 @@ pub(crate) struct Session {
     /// The machine's step count at which Scheme is stopped.
     pub(super) scheme_allowed: u64,
     /// The steps of each block that is being collected.
-    collecting: Vec<Vec<Arc<Step>>>,
+    pub(super) collecting: Vec<Vec<Arc<Step>>>,
     depth: usize,
     /// Inside a loop, an object or Scheme.
     pub(super) nested: bool,
@@ -131,6 +138,9 @@ impl Session {
             counters: Vec::new(),
             switches: Vec::new(),
             play: None,
+            sequence: None,
+            part: 0,
+            in_cel: false,
             reopened: false,
             keys_only: false,
             callback: None,
@@ -253,7 +263,14 @@ impl Session {
         let (name, home) = (command.name, command.home);
         self.change(name)?;
         if self.is_collecting() && !matches!(home, Home::Drawing | Home::Definition) {
-            fail!("{name} cannot stand inside an object; move it after the end");
+            let block = if self.in_cel {
+                "a cel"
+            } else if self.sequence.is_some() {
+                "a sequence"
+            } else {
+                "an object"
+            };
+            fail!("{name} cannot stand inside {block}; move it after the end");
         }
         if self.keys_only && home != Home::Shot && !["load", "repeat"].contains(&name) {
             fail!("a motion file holds only keys and sets; move this {name} elsewhere, or run the file with load");
@@ -316,39 +333,10 @@ impl Session {
         result.map(|()| steps)
     }
 
-    /// Adds a step to the open block or the layer.
-    pub fn add(&mut self, step: Step) {
-        if let Some(name) = step.name() {
-            let own = step.arguments.fields.iter().map(|(field, formula)| (*field, formula));
-            // A flag is no field, and nor is one of a list of coordinates.
-            let is_field = |field: &str| {
-                !["as", "name", "value", "image", "loop", "fit", "lit", "smooth"].contains(&field)
-                    && step.arguments.all(field).nth(1).is_none()
-            };
-            let mut fields: Vec<(&str, &Formula)> = own.filter(|(field, _)| is_field(field)).collect();
-            let thing = step.arguments.word("name").and_then(|name| self.film.thing(name)).cloned();
-            if let Some(Thing::Object(object)) = &thing {
-                fields.extend(object.parameters.iter().map(|name| &**name).zip(step.arguments.all("value")));
-            }
-            let fields = fields.into_iter().map(|(field, formula)| (format!("{name}.{field}").into(), formula.clone()));
-            self.film.open_shot().symbols.fields.extend(fields);
-        }
-        self.note_clip(&step);
-        self.collecting.last_mut().unwrap_or(&mut self.film.open_layer().steps).push(Arc::new(step));
-    }
-
-    /// A clip that plays once from the start counts towards its shot's length.
-    fn note_clip(&mut self, step: &Step) {
-        let (arguments, fps) = (&step.arguments, self.film.fps);
-        let Some(Thing::Model(model)) = arguments.word("name").and_then(|name| self.film.things.get(name)) else {
-            return;
-        };
-        let wanted = arguments.get("clip").map(|clip| clip.to_string());
-        let clip = wanted.map_or(model.clips.first(), |name| model.clip(&name));
-        if let Some(clip) = clip.filter(|_| arguments.get("frame").is_none() && !self.is_collecting()) {
-            let end = ((clip.seconds() * fps - 1e-3).ceil() as u32).min(limits::FRAMES);
-            let shot = self.film.open_shot();
-            shot.clip_end = shot.clip_end.max(end);
+    /// Unless it has been said already.
+    pub fn warn(&mut self, message: String, span: &Span) {
+        if self.warnings.iter().all(|other| other.message() != message) {
+            self.warnings.push(Error::new(message).at(span));
         }
     }
 

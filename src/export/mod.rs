@@ -2,3 +2,4 @@
 
 pub(crate) mod bundle;
 pub(crate) mod png;
+pub(crate) mod svg;

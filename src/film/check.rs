@@ -15,6 +15,7 @@ impl Film {
                 Step::walk(&object.steps, &mut |step| mentions(step, &mut everywhere));
             }
         }
+        self.check_sequences()?;
         let mut warnings: Vec<Error> = Vec::new();
         for shot in self.shots() {
             let mut read = everywhere.clone();

@@ -1,10 +1,13 @@
 //! From a film and the number of a frame to that frame's passes.
 
 use std::collections::HashSet;
+use std::sync::Arc;
+
+use glam::DVec3;
 
 use super::camera::setting;
 use super::lighting::Lighting;
-use super::{Film, Layer, Pending, Stage};
+use super::{Film, Layer, Pending, Placement, Stage, Step};
 use crate::anim::{Name, Scope, show_number};
 use crate::picture::Color;
 use crate::render::solids::Light;
@@ -22,10 +25,25 @@ pub(crate) struct Evaluation {
     /// The symbols that it read.
     pub read: HashSet<Name>,
     pub warnings: Vec<Error>,
+    pub placements: Vec<Placement>,
     /// What the frame may still take.
     pub(super) steps_left: u64,
     pub(super) passes_left: usize,
     pub(super) solids_left: usize,
+}
+
+impl Evaluation {
+    pub(super) fn new() -> Self {
+        Self {
+            passes: Passes { background: Color::BLACK.levels(), samples: 1, targets: Vec::new(), frame: Vec::new() },
+            read: HashSet::new(),
+            warnings: Vec::new(),
+            placements: Vec::new(),
+            steps_left: limits::FRAME_STEPS,
+            passes_left: limits::PASSES,
+            solids_left: limits::SOLIDS,
+        }
+    }
 }
 
 fn within(scope: &mut Scope, name: &str, least: f64, most: f64) -> Result<Option<f64>> {
@@ -48,23 +66,7 @@ impl Film {
         if frame >= self.frames() {
             fail!("there is no frame {frame}; the film runs from 0 to {}", self.frames() - 1);
         }
-        let (shot, mut result) = (
-            self.shot_at(frame),
-            Evaluation {
-                passes: Passes {
-                    background: Color::BLACK.levels(),
-                    samples: 1,
-                    targets: Vec::new(),
-                    frame: Vec::new(),
-                },
-                read: HashSet::new(),
-                warnings: Vec::new(),
-                steps_left: limits::FRAME_STEPS,
-                passes_left: limits::PASSES,
-                solids_left: limits::SOLIDS,
-            },
-        );
-
+        let (shot, mut result) = (self.shot_at(frame), Evaluation::new());
         for (index, layer) in self.shots()[shot].layers.iter().enumerate() {
             let mut scope = self.scope(shot, index, frame, pending);
             if index == 0
@@ -98,15 +100,36 @@ impl Film {
                 }
                 passes = vec![Shutter { moments }.into()];
             }
-            if opacity >= 1.0 {
+            if opacity >= 1.0 && layer.matte.is_none() {
                 result.passes.frame.extend(passes);
             } else if opacity > 0.0 {
                 let name = format!("layer-{}", index + 1);
-                result.passes.frame.push(Composite { target: name.clone(), opacity }.into());
+                let (matte, outside) = (
+                    layer.matte.as_ref().map(|_| format!("{name}-matte")),
+                    layer.matte.as_ref().is_some_and(|it| it.1),
+                );
+                if let Some(((step, _), name)) = layer.matte.as_ref().zip(matte.clone()) {
+                    let passes = self.draw_matte(step, self.scope(shot, index, frame, pending), &mut result)?;
+                    result.passes.targets.push(Target { name, passes });
+                }
+                result.passes.frame.push(Composite { target: name.clone(), opacity, matte, outside }.into());
                 result.passes.targets.push(Target { name, passes });
             }
         }
         Ok(result)
+    }
+
+    fn draw_matte(&self, step: &Arc<Step>, mut scope: Scope, result: &mut Evaluation) -> Result<Vec<Pass>> {
+        scope.steps_left = result.steps_left;
+        let flat = Layer::default();
+        let mut stage = Stage::new(self, &flat, scope, true, result)?;
+        stage.solid = true;
+        stage.run(std::slice::from_ref(step))?;
+        let Stage { scope, drawn, .. } = stage;
+        result.steps_left = scope.steps_left;
+        result.read.extend(scope.known.into_keys());
+        Ok(Lighting { lens: Lens::Flat, lights: Vec::new(), shadows: false, aperture: 0.0, focus: 1.0 }
+            .finish(drawn, DVec3::Y))
     }
 
     /// With `again`, the layer has been drawn already at another moment of this frame.
@@ -124,6 +147,8 @@ impl Film {
             Lighting { lens, lights, shadows, aperture: if lens == Lens::Flat { 0.0 } else { aperture }, focus };
         result.steps_left = scope.steps_left;
         result.read.extend(scope.known.into_keys());
-        Ok(lighting.finish(drawn, camera.from_world.matrix3.y_axis))
+        let mut passes = lighting.finish(drawn, camera.from_world.matrix3.y_axis);
+        passes.retain(|pass| self.separation.is_none() || matches!(pass, Pass::Ink(_)));
+        Ok(passes)
     }
 }

@@ -4,6 +4,7 @@ mod camera;
 mod cast;
 mod check;
 mod evaluate;
+mod inking;
 mod lighting;
 mod pen;
 mod stage;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 
 pub(crate) use camera::{Camera, DEFAULT_FOV, Viewpoint, orbit_axes, time_of};
 pub(crate) use cast::{Casting, orders};
+pub(crate) use inking::Placement;
 pub(crate) use lighting::card_as_solid;
 pub(crate) use pen::Pen;
 pub(crate) use stage::Stage;
@@ -25,6 +27,7 @@ pub(crate) use view::{Mode, Viewing};
 
 use crate::anim::{Definitions, Formula, Name, Scope, Symbols, Value};
 use crate::asset::{AssetId, builtin};
+use crate::cel::{Drawing, Sequence};
 use crate::model::Model;
 use crate::render::{Form, Need};
 use crate::source::{Located, Result, Span, did_you_mean, fail, limits, quoted};
@@ -48,6 +51,8 @@ pub(crate) struct Film {
     pub playback: Option<RangeInclusive<u32>>,
     pub knobs: BTreeMap<Name, KnobRange>,
     pub bodies: space::Catalogue,
+    /// The one cel or sequence that is drawn, if the film is being rendered in parts.
+    pub separation: Option<Formula>,
     /// Finds an object of the built-in scripts, which only a session can run.
     pub built_in: fn(&str) -> Option<&'static Thing>,
 }
@@ -89,7 +94,7 @@ pub(crate) struct Shot {
     pub length: Option<u32>,
     /// Where its length stands or would stand, unless a loop or Scheme started it.
     pub written_length: Option<Span>,
-    /// When the longest clip that it plays once comes to its end.
+    /// When the longest clip or sequence that it plays once comes to its end.
     pub clip_end: u32,
     pub symbols: Symbols,
     pub layers: Vec<Layer>,
@@ -102,6 +107,8 @@ pub(crate) struct Layer {
     pub settings: Definitions,
     pub no_shadows: bool,
     pub no_light_time: bool,
+    /// A step that draws its matte, and whether it shows outside that.
+    pub matte: Option<(Arc<Step>, bool)>,
     /// By the name of the body.
     pub cast: BTreeMap<String, Casting>,
     pub steps: Vec<Arc<Step>>,
@@ -112,6 +119,8 @@ pub(crate) enum Thing {
     Object(Arc<Object>),
     Image(Image),
     Model(Arc<Model>),
+    Cel(Arc<Drawing>),
+    Sequence(Arc<Sequence>),
 }
 
 #[derive(Clone)]
@@ -159,6 +168,7 @@ impl Default for Film {
             playback: None,
             knobs: BTreeMap::new(),
             bodies: space::Catalogue::default(),
+            separation: None,
             built_in: |_| None,
         }
     }
@@ -169,6 +179,8 @@ impl fmt::Display for Thing {
         match self {
             Self::Object(object) if object.parameters.is_empty() => out.write_str("an object"),
             Self::Object(object) => write!(out, "an object that takes {}", object.parameters.join(" ")),
+            Self::Cel(drawing) => write!(out, "a cel of {} strokes", drawing.lines.len()),
+            Self::Sequence(sequence) => write!(out, "a sequence of {} poses", sequence.poses.len()),
             Self::Model(model) => write!(out, "a model of {} triangles", model.figures.triangles),
             Self::Image(image) => write!(out, "the image {}, {} by {}", quoted(&image.path), image.width, image.height),
         }

@@ -13,7 +13,11 @@ pub(crate) struct Pen {
     /// Outermost first, each with the way from the world to its space.
     pub warps: Vec<Warp>,
     pub color: Color,
+    /// Whether anything has set the colour. In a cel, strokes otherwise take the one that it is drawn in.
+    pub colored: bool,
     pub opacity: f64,
+    /// The share of each drawing that has been drawn.
+    pub reveal: f64,
     pub texture: Option<AssetId>,
     pub tiles: Vec2,
     pub bump: Option<Bump>,
@@ -29,7 +33,9 @@ impl Default for Pen {
             world_from_object: DAffine3::IDENTITY,
             warps: Vec::new(),
             color: Color::WHITE,
+            colored: false,
             opacity: 1.0,
+            reveal: 1.0,
             texture: None,
             tiles: Vec2::ONE,
             bump: None,

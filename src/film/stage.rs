@@ -11,6 +11,7 @@ use super::lighting::{Drawn, Lighting};
 use super::pen::Pen;
 use super::{Film, Layer, Step};
 use crate::anim::{Name, Scope, Value};
+use crate::cel::Cel;
 use crate::mesh::Warp;
 use crate::picture::Color;
 use crate::render::solids::{Light, Role, Shape, Solid};
@@ -25,8 +26,12 @@ pub(crate) struct Stage<'a, 'b> {
     pub shadows: bool,
     pub pen: Pen,
     pub lights: Vec<Light>,
+    /// The cel that strokes go into, instead of being drawn.
+    pub sheet: Option<Cel>,
+    /// It is drawing a matte.
+    pub(super) solid: bool,
     pub(super) drawn: Vec<Drawn>,
-    frame: &'b mut Evaluation,
+    pub(super) frame: &'b mut Evaluation,
     /// The layer has been drawn already, at another moment of this frame.
     again: bool,
     /// The object that is being drawn has a `sketch`.
@@ -44,7 +49,22 @@ impl<'a, 'b> Stage<'a, 'b> {
     ) -> Result<Self> {
         let (camera, shadows) = (Camera::of(layer, &mut scope, film.aspect())?, !layer.no_shadows);
         let (pen, lights, drawn) = Default::default();
-        Ok(Self { film, layer, scope, camera, shadows, pen, lights, drawn, frame, again, sketched: false, depth: 0 })
+        Ok(Self {
+            film,
+            layer,
+            scope,
+            camera,
+            shadows,
+            pen,
+            lights,
+            sheet: None,
+            solid: false,
+            drawn,
+            frame,
+            again,
+            sketched: false,
+            depth: 0,
+        })
     }
 
     pub fn run(&mut self, steps: &[Arc<Step>]) -> Result<()> {
@@ -193,7 +213,15 @@ impl<'a, 'b> Stage<'a, 'b> {
         self.pen.color.linear(self.pen.opacity)
     }
 
+    fn refuse_in_cel(&self) -> Result<()> {
+        if self.sheet.is_some() {
+            fail!("a cel holds only strokes, shapes, text and other cels; move this after its end");
+        }
+        Ok(())
+    }
+
     fn make_room(&mut self) -> Result<()> {
+        self.refuse_in_cel()?;
         if self.frame.passes_left == 0 {
             fail!("this frame draws more than {} things; draw fewer", limits::PASSES);
         }
@@ -212,6 +240,7 @@ impl<'a, 'b> Stage<'a, 'b> {
 
     /// Draws a solid whose pose is in the pen's space.
     pub fn draw_solid(&mut self, mut solid: Solid) -> Result<()> {
+        self.refuse_in_cel()?;
         let Some(left) = self.frame.solids_left.checked_sub(1 + solid.deformation.joints.len()) else {
             fail!(
                 "this frame draws more than {} solids, with each moment of a shutter counted; draw fewer",

@@ -1,5 +1,6 @@
 //! Reads users' files, through libraries.
 
+pub(crate) mod art;
 pub(crate) mod asset;
 pub(crate) mod bundle;
 pub(crate) mod compiled;
@@ -9,4 +10,5 @@ pub(crate) mod image;
 pub(crate) mod model;
 mod obj;
 mod patches;
+mod readers;
 mod stl;

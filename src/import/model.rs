@@ -5,11 +5,13 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use serde_json::json;
 
+use super::art::{self, Art};
 use super::{asset, compiled, gltf, image, obj, patches, stl};
 use crate::asset::{AssetId, File, Files, resolve};
+use crate::cel::line;
 use crate::mesh::patch::Patch;
 use crate::model::{Figures, Model};
 use crate::render::{Form, Need, solids};
@@ -19,6 +21,7 @@ use crate::source::{Result, fail, limits, quoted};
 pub(crate) enum Contents {
     Image { width: u32, height: u32 },
     Model(Arc<Model>),
+    Art(Arc<Art>),
 }
 
 /// The files that a model names.
@@ -104,6 +107,8 @@ fn read(file: &File, neighbours: &mut Neighbours) -> Result<Contents> {
         "stl" => measured(stl::read(bytes)?)?,
         "gltf" | "glb" => measured(gltf::read(bytes, neighbours)?)?,
         "bpt" => measured(patches::read(bytes)?)?,
+        "svg" => return Ok(Contents::Art(Arc::new(art::svg(bytes)?))),
+        "svgz" | "ai" | "eps" | "pdf" => fail!("Flyby does not read .{ending} files; save it as plain SVG"),
         "fly" | "scm" => fail!("it is a script; run it with load"),
         "mtl" | "bin" => fail!("it is part of a model; use the .obj or .gltf file that names it"),
         "fbx" | "blend" | "dae" | "3ds" | "ply" | "usdz" | "3mf" | "step" | "stp" => {
@@ -148,6 +153,16 @@ impl Contents {
     pub fn facts(&self) -> serde_json::Map<String, serde_json::Value> {
         let facts = match self {
             Self::Image { width, height } => json!({ "width": width, "height": height }),
+            Self::Art(art) => {
+                // As the file has them, from its top left corner.
+                let [low, high] =
+                    line::extent(&art.cel.strokes).map(|corner| corner * DVec2::new(1.0, -1.0) + art.page / 2.0);
+                let length: f64 = art.cel.strokes.iter().map(|stroke| line::length(&stroke.unrolled())).sum();
+                json!({
+                "strokes": art.cel.strokes.len(), "length": length, "closed": art.cel.strokes.iter().filter(|it| it.closed).count(),
+                "shapes": art.shapes, "page": art.page, "min": low.min(high), "max": low.max(high), "skipped": art.skipped,
+                })
+            }
             Self::Model(model) => {
                 let Figures { triangles, area, min, max } = model.figures;
                 let patch_sets = model

@@ -1,7 +1,7 @@
 //! Triangle meshes: how they are built, stored, deformed and searched. Nothing here knows of cameras or light.
 
 mod builder;
-mod cache;
+
 mod codec;
 mod deform;
 mod edges;
@@ -17,7 +17,7 @@ use glam::{DAffine3, DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
 pub(crate) use builder::{Builder, CREASE, Corner};
-pub(crate) use cache::{Cache, fingerprint};
+
 pub(crate) use deform::{Deformation, Warp, WarpKind};
 pub(crate) use tree::{Probe, Tree};
 
@@ -179,5 +179,14 @@ impl Mesh {
             let bounds: Vec<Bounds> = bounds.collect();
             self.rest.as_ref().map_or_else(|| Tree::new(&bounds, 4), |rest| rest.tree().refitted(&bounds))
         })
+    }
+}
+
+/// Meshes that were built for earlier frames.
+pub(crate) type Cache = crate::asset::Memo<Mesh>;
+
+impl Default for Cache {
+    fn default() -> Self {
+        Self::new(256 << 20, Mesh::bytes)
     }
 }

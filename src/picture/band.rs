@@ -127,6 +127,22 @@ impl Band {
         self.rows = rows;
     }
 
+    /// A clear band on the same rows, painted by `paint`.
+    pub fn apart(&self, paint: impl FnOnce(&mut Self)) -> Self {
+        let mut own = Self::new(self.width, Vec4::ZERO);
+        own.start(self.rows.clone());
+        paint(&mut own);
+        own
+    }
+
+    /// Paints such a band over this one, at the strength that `share` gives for a row and a quad of it.
+    pub fn lay(&mut self, top: &Self, share: impl Fn(usize, usize) -> Lanes) {
+        for (y, touched) in top.rows.clone().zip(top.touched.clone()) {
+            let quads = self.span(y, touched.start * LANES..touched.end * LANES).1;
+            quads.iter_mut().zip(touched).for_each(|(quad, index)| quad.paint(top.row(y)[index] * share(y, index)));
+        }
+    }
+
     /// The rows of the band that lie within `rows`.
     pub fn overlap(&self, rows: &Range<usize>) -> Range<usize> {
         self.rows.start.max(rows.start)..self.rows.end.min(rows.end)

@@ -91,6 +91,10 @@ impl Project {
         self.require_sound_script(&statement.span)?;
         match (command.name, command.home) {
             ("show", _) => self.show(&arguments, reply),
+            ("into", _) => self.edit_cel(statement, &arguments, reply),
+            ("cel", _) if !self.film().things.contains_key(arguments.name("name")) => {
+                self.add_cel(arguments.name("name"), statement.span.text(), &statement.span, reply)
+            }
             (_, Home::NewShot) => self.add_shot(&statement.span, reply),
             (_, Home::NewLayer) => {
                 self.add_line(Home::NewLayer, None, statement.span.text(), &statement.span, reply)?;

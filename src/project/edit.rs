@@ -140,6 +140,11 @@ impl Splice {
         self.lead.contains('\n')
     }
 
+    /// All that takes the place of its span.
+    pub fn inserted(&self) -> String {
+        [&*self.lead, &self.text, &self.trail].concat()
+    }
+
     pub fn moved_to(&self, span: Span) -> Self {
         Self { span, ..self.clone() }
     }

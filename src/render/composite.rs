@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::Vec4;
 use serde::{Deserialize, Serialize};
 
 use super::pass::Draw;
 use super::scene::{Painter, Setup, Stack};
 use crate::picture::Band;
-use crate::picture::lanes::splat;
+use crate::picture::lanes::{ONE, splat};
 use crate::source::Result;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -16,29 +15,37 @@ use crate::source::Result;
 pub(crate) struct Composite {
     pub target: String,
     pub opacity: f32,
+    /// Another target. This one shows only where that is opaque, or with `outside`, where it is clear.
+    #[serde(default)]
+    pub matte: Option<String>,
+    #[serde(default)]
+    pub outside: bool,
 }
 
 impl Draw for Composite {
     fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>> {
-        let source = setup.target(&self.target)?;
-        Ok((self.opacity > 0.0).then(|| Box::new(Prepared { source, opacity: self.opacity.min(1.0) }) as _))
+        let (source, matte) =
+            (setup.target(&self.target)?, self.matte.as_ref().map(|name| setup.target(name)).transpose()?);
+        Ok((self.opacity > 0.0)
+            .then(|| Box::new(Prepared { source, matte, outside: self.outside, opacity: self.opacity.min(1.0) }) as _))
     }
 }
 
 struct Prepared {
     source: Arc<Stack>,
+    matte: Option<Arc<Stack>>,
+    outside: bool,
     opacity: f32,
 }
 
 impl Painter for Prepared {
     fn paint(&self, band: &mut Band) {
-        let mut source = Band::new(band.width, Vec4::ZERO);
-        source.start(band.rows.clone());
-        self.source.paint(&mut source);
-        for y in band.rows.clone() {
-            for (quad, &top) in band.span(y, 0..source.width).1.iter_mut().zip(source.row(y)) {
-                quad.paint(top * splat(self.opacity));
-            }
-        }
+        let (source, matte) =
+            (band.apart(|own| self.source.paint(own)), self.matte.as_ref().map(|it| band.apart(|own| it.paint(own))));
+        band.lay(&source, |y, index| match &matte {
+            Some(matte) if self.outside => (ONE - matte.row(y)[index].alpha) * self.opacity,
+            Some(matte) => matte.row(y)[index].alpha * self.opacity,
+            None => splat(self.opacity),
+        });
     }
 }

@@ -85,6 +85,17 @@ pub(super) fn figures(text: &str, align: Align, spacing: f32, tolerance: f32) ->
     figures
 }
 
+/// The same in ems.
+pub(crate) fn lettering(text: &str, align: Align, spacing: f64) -> Vec<Vec<Vec<DVec2>>> {
+    let (em, capital) = em_and_capital();
+    let figures = figures(text, align, (spacing * em / capital) as f32, 6e-4).into_iter();
+    figures
+        .map(|it| {
+            it.into_iter().map(|it| it.into_iter().map(|point| point.as_dvec2() * (capital / em)).collect()).collect()
+        })
+        .collect()
+}
+
 /// The glyphs of one or more lines and their places, in the font's own units. `spacing` is in ems.
 pub(super) fn lay_out(text: &str, align: Align, spacing: f64, tabular: bool) -> Vec<(DVec2, Vec<PathElement>)> {
     let ((em, capital), mut glyphs) = (em_and_capital(), Vec::new());

@@ -7,7 +7,9 @@ use std::f64::consts::{PI, TAU};
 use glam::{DAffine3, DVec3, Vec3, Vec4};
 
 use super::lens::invert;
-use super::{Card, Casters, Glow, Ground, Half, Lens, Lines, Pass, Passes, Planet, Rings, Sky, Solids, Target, Text};
+use super::{
+    Card, Casters, Glow, Ground, Half, Ink, Lens, Lines, Mark, Pass, Passes, Planet, Rings, Sky, Solids, Target, Text,
+};
 
 const PAPER: [u8; 4] = [0, 0, 0, 255];
 pub(super) const INK: Vec4 = Vec4::new(0.8, 0.86, 0.92, 1.0);
@@ -113,12 +115,32 @@ fn horizon(it: &Sky) -> Vec<Pass> {
     vec![dark.into(), lines(it.lens, DAffine3::IDENTITY, vec![circle(up * -dip, u * level, v * level)], INK)]
 }
 
+fn mark(it: &Mark) -> Vec<Mark> {
+    let thin = |points, color: &Vec4| Mark::Line { points, widths: vec![2.0], color: INK * color.w };
+    match it {
+        Mark::Line { points, color, .. } => vec![thin(points.clone(), color)],
+        Mark::Area { outlines, color, even_odd, hides } => {
+            let hiding = Mark::Area {
+                outlines: outlines.clone(),
+                color: Vec4::ZERO,
+                even_odd: *even_odd,
+                hides: *hides || color.w >= 1.0,
+            };
+            [hiding]
+                .into_iter()
+                .chain(outlines.iter().map(|it| thin(it.iter().chain(it.first()).copied().collect(), color)))
+                .collect()
+        }
+    }
+}
+
 fn sketch(passes: &[Pass]) -> Vec<Pass> {
     let sketched = |pass: &Pass| match pass {
         Pass::Planet(it) => planet(it).unwrap_or_default(),
         Pass::Rings(it) => rings(it).unwrap_or_default(),
         Pass::Card(it) => vec![card(it)],
         Pass::Glow(it) => vec![glow(it)],
+        Pass::Ink(it) => vec![Ink { marks: it.marks.iter().flat_map(mark).collect() }.into()],
         Pass::Sky(it) => horizon(it),
         Pass::Atmosphere(_) => Vec::new(),
         Pass::Text(it) => vec![Text { color: INK * it.color.w, ..it.clone() }.into()],
@@ -130,8 +152,13 @@ fn sketch(passes: &[Pass]) -> Vec<Pass> {
 
 impl Passes {
     pub fn line_test(&self) -> Self {
-        let targets =
-            self.targets.iter().map(|target| Target { name: target.name.clone(), passes: sketch(&target.passes) });
+        // A matte keeps its shape.
+        let is_matte = |name: &String| {
+            self.frame.iter().any(|pass| matches!(pass, Pass::Composite(it) if it.matte.as_ref() == Some(name)))
+        };
+        let targets = self.targets.iter().map(|it| {
+            if is_matte(&it.name) { it.clone() } else { Target { name: it.name.clone(), passes: sketch(&it.passes) } }
+        });
         Self { background: PAPER, samples: 1, targets: targets.collect(), frame: sketch(&self.frame) }
     }
 }

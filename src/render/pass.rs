@@ -67,6 +67,7 @@ passes! {
     "card" Card,
     "composite" Composite,
     "glow" Glow,
+    "ink" Ink,
     "lines" Lines,
     "planet" Planet,
     "rings" Rings,
@@ -80,11 +81,11 @@ passes! {
 
 impl Pass {
     /// The targets that it reads.
-    pub fn sources(&self) -> &[String] {
+    pub fn sources(&self) -> Vec<&String> {
         match self {
-            Self::Composite(composite) => std::slice::from_ref(&composite.target),
-            Self::Shutter(shutter) => &shutter.moments,
-            _ => &[],
+            Self::Composite(composite) => [&composite.target].into_iter().chain(&composite.matte).collect(),
+            Self::Shutter(shutter) => shutter.moments.iter().collect(),
+            _ => Vec::new(),
         }
     }
 

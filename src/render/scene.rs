@@ -109,12 +109,11 @@ impl Setup<'_> {
         Ok(stack.clone())
     }
 
-    /// The target that a pass reads for this sample.
-    fn read_by<'a>(&self, pass: &'a Pass) -> Option<&'a str> {
+    /// The targets that a pass reads for this sample.
+    fn read_by<'a>(&self, pass: &'a Pass) -> Vec<&'a str> {
         match pass {
-            Pass::Composite(composite) => Some(&composite.target),
-            Pass::Shutter(shutter) => shutter.moment(self.sample),
-            _ => None,
+            Pass::Shutter(shutter) => shutter.moment(self.sample).into_iter().collect(),
+            _ => pass.sources().into_iter().map(String::as_str).collect(),
         }
     }
 
@@ -122,7 +121,7 @@ impl Setup<'_> {
         let mut stack = Stack { painters: Vec::new(), work: passes.len() };
         for pass in passes {
             stack.painters.extend(pass.renderer().prepare(self)?);
-            if let Some(target) = self.read_by(pass) {
+            for target in self.read_by(pass) {
                 // Each level of targets also holds a band of its own, so it counts for more than one pass.
                 stack.work += self.target(target)?.work + limits::PASSES / 1000;
             }
@@ -149,10 +148,10 @@ impl Scene<'_> {
     pub fn paint(&self, sample: Option<Sample>, rows: Range<usize>, mut take: impl FnMut(&Band)) -> Result<()> {
         let (size, targets) = (DVec2::new(self.width as f64, self.height as f64), HashMap::new());
         let mut setup = Setup { size, sample, meshes: self.meshes, assets: &self.assets, targets };
-        let mut read: HashSet<&str> = self.passes.frame.iter().filter_map(|pass| setup.read_by(pass)).collect();
+        let mut read: HashSet<&str> = self.passes.frame.iter().flat_map(|pass| setup.read_by(pass)).collect();
         for target in self.passes.targets.iter().rev() {
             if read.contains(target.name.as_str()) {
-                read.extend(target.passes.iter().filter_map(|pass| setup.read_by(pass)));
+                read.extend(target.passes.iter().flat_map(|pass| setup.read_by(pass)));
             }
         }
         for target in self.passes.targets.iter().filter(|target| read.contains(target.name.as_str())) {

@@ -53,3 +53,11 @@ pub const CALLBACKS: usize = 100;
 /// A `.flyby` file, once expanded.
 pub const BUNDLE_BYTES: u64 = 1 << 30;
 pub const BUNDLE_FILES: usize = 10_000;
+/// In one cel.
+pub const STROKES: usize = 5000;
+pub const CEL_POINTS: usize = 500_000;
+pub const BUCKETS: usize = 200;
+/// In one sequence.
+pub const POSES: usize = 10_000;
+/// The cels of a pose, and the sequences alongside one.
+pub const PARTS: usize = 64;

@@ -114,7 +114,7 @@ impl Shadow {
 pub(crate) struct Eclipse {
     pub time: f64,
     pub kind: &'static str,
-    /// Where it is deepest.
+    /// On the larger body: where the shadow is deepest, or where the eclipsed moon is overhead.
     pub latitude: f64,
     pub longitude: f64,
 }
@@ -148,7 +148,10 @@ pub(crate) fn eclipse(on: &Body, by: &Body, after: f64) -> Result<Eclipse> {
                 false if umbra > 0.0 => "total",
                 false => "annular",
             };
-            let (latitude, longitude, _) = over(on, place, time);
+            let (latitude, longitude, _) = match radius < by.radius() {
+                true => over(by, on.position(time)? - by.position(time)?, time),
+                false => over(on, place, time),
+            };
             Ok(Some(Eclipse { time, kind, latitude, longitude }))
         },
     )?;

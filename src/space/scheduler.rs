@@ -6,10 +6,10 @@ use std::f64::consts::PI;
 
 use glam::{DAffine3, DVec3, Vec3};
 
-use super::looks::{air, look};
+use super::looks::{Air, air, look};
 use super::observer::Placed;
 use super::ring_systems::{self, RingSystem};
-use super::sky::Daylight;
+use super::sky::{Daylight, ease};
 use super::{AU, Observer, craters, eclipse};
 use crate::asset::AssetId;
 use crate::render::solids::{Bump, Light, Source};
@@ -129,7 +129,10 @@ impl System<'_> {
     }
 
     fn sun(&self, placed: &Placed) -> Vec<Sun> {
-        vec![Sun { color: Vec3::splat(self.options.exposure), ..placed.sun.clone() }]
+        // From the ground at night, the eye is set for the stars, and a small moon dazzles it.
+        let small = 1.0 - ease(8.0, 80.0, self.observer.apparent(placed, placed.radius()));
+        let dazzle = if self.daylight.underfoot.is_some() { 5.0 * small * self.daylight.starlight as f32 } else { 0.0 };
+        vec![Sun { color: Vec3::splat(self.options.exposure * (1.0 + dazzle)), ..placed.sun.clone() }]
     }
 
     /// What may shadow a body, or its rings: each where it was when that light passed it, and to the body's own scale.
@@ -222,8 +225,11 @@ impl System<'_> {
         // Discs are exposed for daylight and points for starlight, so a point dims to a disc's level as it grows.
         let unresolved = ((RESOLVING.1 - apparent) / (RESOLVING.1 - RESOLVING.0)).clamp(0.0, 1.0);
         let brightest = -4.8 + 6.8 * ((apparent - 0.15) / 0.7).clamp(0.0, 1.0);
-        let magnitude =
-            magnitude.max(brightest) - 2.5 * libm::log10(unresolved * sunlit * self.daylight.starlight.sqrt());
+        let halo = ease(-10.5, -12.5, magnitude)
+            * (1.0 - ease(6.0, 16.0, apparent))
+            * f32::from(self.daylight.underfoot.is_some());
+        let light = (unresolved * libm::pow(10.0, -0.4 * magnitude.max(brightest))).max(160.0 * f64::from(halo));
+        let magnitude = -2.5 * libm::log10(light * sunlit * self.daylight.starlight.sqrt());
         if magnitude < FAINTEST_MAGNITUDE {
             let (toward, magnitude) = (pose.translation.normalize(), magnitude as f32);
             passes.push(Scheduled::Pass(Spot { lens: observer.lens, toward, magnitude, color: look.hue }.into()));
@@ -256,6 +262,14 @@ impl System<'_> {
         let altitude = (pose.inverse().translation.length() - 1.0) * body.radius();
         let atmosphere = air(body).filter(|air| apparent > 8.0 && altitude > 4.0 * air.height).map(|air| {
             let strength = (altitude / air.height / 6.0 - 4.0 / 6.0).min(apparent / 8.0 - 1.0).min(1.0) as f32;
+            // With the Sun behind it, only red gets through the air, and is bent towards the eye.
+            let apart = pose.translation.angle_between(placed.sun.toward) * placed.distance() / placed.radius();
+            let reddened = if body.name == "earth" && placed.distance() > 5.0 * placed.radius() {
+                1.0 - ease(1.0, 2.0, apart)
+            } else {
+                0.0
+            };
+            let air = Air { haze: air.haze.lerp(Vec3::new(0.12, 0.03, 0.008), reddened), ..air };
             let (depth, height, shadows) = (air.haze * strength, (air.height / body.radius()) as f32, shadows.clone());
             Atmosphere {
                 lens,

@@ -25,9 +25,14 @@ pub(super) struct Daylight {
     pub underfoot: Option<String>,
 }
 
-fn ease(from: f64, to: f64, at: f64) -> f32 {
+pub(super) fn ease(from: f64, to: f64, at: f64) -> f32 {
     let share = ((at - from) / (to - from)).clamp(0.0, 1.0);
     (share * share * (3.0 - 2.0 * share)) as f32
+}
+
+/// The sky's brightness by the sine of the Sun's height. Through twilight it falls by about half for each 1.7 degrees.
+fn daylight(height: f64) -> f32 {
+    (0.38 * libm::exp(height.min(0.0) * 24.0) as f32 + 0.62 * ease(0.0, 0.35, height)) * ease(-0.33, -0.2, height)
 }
 
 impl Daylight {
@@ -74,17 +79,18 @@ impl Daylight {
             let through = |slant: f32| (-depth * slant).map(libm::expf);
             let (scattered, thickness) = (|slant: f32| (1.0 - through(slant)) * air.tint, 1.0 - through(12.0).z);
             let slant = 1.0 / (height.max(0.0) as f32 + 0.05);
-            let (day, dusk) =
-                (ease(-0.2, 0.3, height).powi(3), ease(-0.2, 0.0, height).powi(2) * (1.0 - ease(0.0, 0.25, height)));
+            let (day, dusk) = (daylight(height), ease(-0.24, 0.0, height).powi(2) * (1.0 - ease(0.0, 0.25, height)));
             let (light, sunset) = (day * eclipsed, Vec3::new(1.0, 0.36, 0.08) * thickness);
             // In an umbra, the air beyond it makes a sunset all round.
             let twilight = totality * day;
-            sky.zenith = scattered(1.6) * Vec3::new(0.8, 0.95, 1.25) * (light + 0.035 * twilight);
-            sky.horizon = scattered(7.0) * 0.9 * (light + 0.04 * twilight);
+            sky.zenith = scattered(1.6)
+                * if air.tint == Vec3::ONE { Vec3::new(0.8, 0.95, 1.25) } else { air.tint }
+                * (light + 0.035 * twilight);
+            sky.horizon = scattered(7.0) * 0.9 * (light + 0.04 * twilight + 0.004);
             sky.all_round = sunset * 0.3 * twilight;
             sky.sunward = sunset * 0.9 * dusk * eclipsed;
             sky.halo = through(slant * 0.6) * thickness * 0.16 * ease(-0.08, 0.05, height) * (share as f32);
-            sky.veil = 1.0 - through(0.6).z.powf(depth.z.min(1.0));
+            sky.veil = 1.0 - through(0.6).z.powf(depth.z.min(5.0));
             self.tint = through(slant * 0.7) / through(slant * 0.7).x.max(1e-9);
             self.starlight = libm::exp(-f64::from(sky.zenith.z) * 150.0);
             skylight = sky.zenith * 0.6 + (sky.all_round + sky.sunward) * 0.06;
@@ -115,7 +121,7 @@ impl Daylight {
     /// The Sun, to be painted behind whatever hides it. The corona shows when all but the last of it is hidden.
     pub fn sun(&self, observer: &Observer, sun: &Placed) -> Option<Pass> {
         let (shine, corona) =
-            (self.share.powi(6) as f32 * (1.0 - self.in_front(observer, sun)), 1.0 - ease(0.0, 0.012, self.share));
+            (self.share.powi(6) as f32 * (1.0 - self.in_front(observer, sun)), 1.0 - ease(0.0, 0.008, self.share));
         Some(Glow { shine, corona, ..self.glow(observer, sun)? }.into())
     }
 
@@ -131,7 +137,7 @@ impl Daylight {
 
     /// The glare from what is left of a Sun that is partly hidden, to be painted over the body that hides it.
     pub fn bead(&self, observer: &Observer, sun: &Placed) -> Option<Pass> {
-        let shine = (self.share * 400.0).min(1.0).sqrt() as f32 * (1.0 - ease(0.005, 0.08, self.share));
+        let shine = (self.share * 400.0).min(1.0).sqrt() as f32 * (1.0 - ease(0.002, 0.025, self.share));
         let (glow, centre) = (self.glow(observer, sun).filter(|_| shine > 0.0)?, sun.pose.translation);
         let away = -self.cover.reject_from(centre).try_normalize()?;
         let color = Vec4::ONE.lerp(glow.color, 0.4);

@@ -4,6 +4,7 @@ mod help;
 mod knobs;
 mod outline;
 mod painter;
+mod sheet;
 mod studio;
 mod tracks;
 

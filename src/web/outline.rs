@@ -3,6 +3,7 @@
 use serde::Serialize;
 use tsify::Tsify;
 
+use super::sheet::{PoseTrack, pose_tracks};
 use super::tracks::ShotOutline;
 use crate::{Error, Project};
 
@@ -19,6 +20,7 @@ pub struct Outline {
     /// What the script printed.
     output: String,
     shots: Vec<ShotOutline>,
+    sequences: Vec<PoseTrack>,
     scripts: Vec<Script>,
     /// The path and the hash of each file that is not a script.
     others: Vec<(String, String)>,
@@ -87,6 +89,7 @@ impl From<&Project> for Outline {
             debugging: project.has_callbacks().then(|| project.is_debugging()),
             output: project.output().chars().take(20_000).collect(),
             shots: film.shots().iter().map(Into::into).collect(),
+            sequences: pose_tracks(film),
             scripts,
             others,
             history: (project.history.dropped, project.history.dropped + project.history.at),

@@ -10,6 +10,7 @@ use super::help::Help;
 use super::knobs::Knobs;
 use super::outline::{Outline, Problem};
 use super::send;
+use super::sheet::{Pictures, Sheet};
 use crate::asset::{AssetId, ENTRY, resolve};
 use crate::command::Completion;
 use crate::film::Film;
@@ -165,6 +166,23 @@ impl Studio {
         let moves = [Steering::Orbit(turn, rise), Steering::Pan(right, up), Steering::Zoom(zoom)];
         let made = [turn != 0.0 || rise != 0.0, right != 0.0 || up != 0.0, zoom != 1.0];
         Ok(moves.into_iter().zip(made).filter(|(_, made)| *made).try_for_each(|(it, _)| self.project.steer(it))?)
+    }
+
+    /// The drawing that is `chosen`, or else the last that the frame draws.
+    pub fn sheet(
+        &mut self,
+        playhead: u32,
+        chosen: Option<String>,
+        part: usize,
+        matching: bool,
+    ) -> Result<Ts<Sheet>, JsError> {
+        self.project.set_playhead(playhead);
+        send(&Sheet::of(&self.project, chosen.as_deref(), part, matching)?)
+    }
+
+    /// The cels with this word in their names.
+    pub fn pictures(&self, word: &str) -> Result<Ts<Pictures>, JsError> {
+        send(&Pictures::of(self.project.film(), word))
     }
 
     pub fn help(&mut self) -> Result<Ts<Help>, JsError> {

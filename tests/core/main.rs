@@ -4,6 +4,8 @@
 mod bundles;
 mod command_line;
 mod console;
+mod drawing_edits;
+mod drawings;
 mod editing;
 mod events;
 mod glue;

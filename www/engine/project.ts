@@ -24,6 +24,7 @@ export const NO_FILM: Outline = {
   debugging: undefined,
   output: "",
   shots: [],
+  sequences: [],
   scripts: [],
   others: [],
   history: [0, 0],

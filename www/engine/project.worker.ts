@@ -2,6 +2,9 @@
 import { expose, proxy } from "comlink";
 import init, { Studio } from "../../pkg/flyby";
 import { lifeline } from "./lifeline";
+import { flybyRead } from "./readers";
+
+Object.assign(globalThis, { flybyRead });
 
 const api = {
   lifeline,

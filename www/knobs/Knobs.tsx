@@ -1,10 +1,13 @@
 // A slider and a field for each symbol of the shot under the playhead.
 import { effect, signal, useSignal } from "@preact/signals";
-import { Circle, Diamond } from "lucide-preact";
+import { Circle, Diamond, Pencil } from "lucide-preact";
 import type { Knobs as Found } from "../../pkg/flyby";
 import { commit, perform, word } from "../console/entries";
+import { Palette } from "../drawing/Palette";
+import { drawing } from "../drawing/sheet";
 import { latestOnly } from "../engine/latest";
-import { outline, playhead, playing, project } from "../state";
+import { IconButton } from "../parts/IconButton";
+import { outline, playhead, playing, project, seek } from "../state";
 import "./knobs.css";
 
 type Knob = Found["all"][number];
@@ -125,11 +128,30 @@ function Row({ it }: { it: Knob }) {
   );
 }
 
+function startDrawing(): void {
+  seek(playhead.value);
+  drawing.value = true;
+}
+
 export function Knobs() {
+  if (drawing.value) {
+    return (
+      <section class="panel" aria-label="Drawing">
+        <header>
+          <h2>Draw</h2>
+          <button class="quiet" onClick={() => (drawing.value = false)}>
+            Done
+          </button>
+        </header>
+        <Palette />
+      </section>
+    );
+  }
   return (
     <section class="knobs panel" aria-label="Knobs">
       <header>
         <h2>Knobs</h2>
+        <IconButton icon={Pencil} label="Draw" onClick={startDrawing} />
         <button
           class="record"
           title="Store the present values as keys at the playhead"

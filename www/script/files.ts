@@ -18,7 +18,7 @@ let waiting: string[] = [];
 
 const isScript = (path: string) => /\.(fly|scm)$/i.test(path);
 
-const isModel = (path: string) => /\.(obj|stl|gltf|glb|bpt|flym)$/i.test(path);
+const isModel = (path: string) => /\.(obj|stl|gltf|glb|bpt|flym|svg)$/i.test(path);
 const isImage = (path: string) => /\.(png|jpe?g)$/i.test(path);
 const isNamed = (path: string) => path === ENTRY || outline.value.scripts.some(({ text }) => text.includes(path));
 
@@ -44,10 +44,14 @@ function advice(path: string): string {
   return isImage(path) ? ` Bring it in with: use ${word(path)} as ${nameFor(path)}, then: draw ${nameFor(path)}` : "";
 }
 
-/** Frames a model in the shot under the playhead if that is empty, or else in a new one. */
+/** Frames a model in the shot under the playhead if that is empty, or else in a new one. An SVG gets a layer. */
 async function stage(path: string): Promise<void> {
   const [name, here] = [nameFor(path), shot.value];
   const lines = [`use ${word(path)} as ${name}`];
+  if (/\.svg$/i.test(path)) {
+    await perform([...lines, ...(here?.empty ? [] : ["layer"]), `draw ${name} fit`].join("\n"));
+    return;
+  }
   if (!here?.empty) lines.push(`shot ${name} ${Math.round(STAGED_SECONDS * outline.value.fps)}`);
   lines.push(
     `orbit distance ${(3.1 * Math.max(1, outline.value.height / outline.value.width)).toFixed(1)} azimuth 30 elevation 20`,
@@ -70,10 +74,10 @@ async function add(files: [string, Uint8Array][]): Promise<void> {
     project.files.peek().has(it),
   );
   for (const [path] of files) {
-    if (!isScript(path) && !isImage(path) && !isModel(path) && !/\.(mtl|bin)$/i.test(path)) {
+    if (!isScript(path) && !isImage(path) && !isModel(path) && !/\.(mtl|bin|txt|csv)$/i.test(path)) {
       say(
         "note",
-        `Added ${path}, but Flyby reads only scripts, PNG and JPEG images, and OBJ, STL, glTF and .bpt models.`,
+        `Added ${path}, but Flyby reads only scripts, PNG, JPEG and SVG pictures, Horizons tables, and OBJ, STL, glTF and .bpt models.`,
       );
     } else say("edit", `Added ${path}.${models.length > 0 ? "" : advice(path)}`);
   }

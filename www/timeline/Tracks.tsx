@@ -5,6 +5,7 @@ import type { ShotOutline } from "../../pkg/flyby";
 import { perform, word } from "../console/entries";
 import { drag } from "../parts/drag";
 import { outline, seek, shot } from "../state";
+import { Poses } from "./Poses";
 import { frameAt, pixelsAt, visible } from "./geometry";
 import {
   type Key,
@@ -151,6 +152,7 @@ export function TrackName({ name, chosen }: { name: string; chosen: boolean }) {
 export function Tracks() {
   return (
     <div class="rows" onPointerDown={(press) => !(press.target as Element).closest(".name") && pressEmpty(press)}>
+      <Poses />
       {trackNames.value.map((name) => (
         <div key={name} class="row">
           <TrackName name={name} chosen={false} />
@@ -162,7 +164,7 @@ export function Tracks() {
           </div>
         </div>
       ))}
-      {trackNames.value.length === 0 && (
+      {trackNames.value.length + outline.value.sequences.length === 0 && (
         <p class="hint">Keys appear here. Press Record, or type: key NAME FRAME VALUE</p>
       )}
     </div>

@@ -1,6 +1,8 @@
 import { computed, effect, untracked } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { perform } from "../console/entries";
+import { Overlay } from "../drawing/Overlay";
+import { drawing } from "../drawing/sheet";
 import { outline, pingPong, playhead, playing, project, ready, speed } from "../state";
 import { Watches } from "./Watches";
 import { play, shortfall } from "./playback";
@@ -75,6 +77,7 @@ export function Viewer() {
         onKeyDown={key}
         onContextMenu={(event) => event.preventDefault()}
       />
+      {drawing.value && <Overlay />}
       <Watches />
       <Notices />
     </section>

@@ -46,6 +46,9 @@ fn perform(task: Task) -> Result<()> {
             if debug { observe(&mut project) } else { Ok(()) }
         }
         Task::Dump { film, frame } => print(&disk::open(&film)?.frame(frame)?.dump()?),
+        Task::Svg { film, name, frame } => {
+            print(&disk::open(&film)?.command(&format!("svg {} {frame}", serde_json::Value::from(name)))?.output)
+        }
         Task::Pack { film, out } => disk::save(&out, &disk::open(&film)?.pack()?),
         Task::Info { file, json } => {
             let (folder, name) = disk::around(&file)?;

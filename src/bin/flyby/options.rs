@@ -44,9 +44,19 @@ pub enum Task {
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
     },
-    /// Print the figures of a model or an image
+    /// Print a cel, or an inbetween of a sequence, as SVG
+    Svg {
+        /// A script, a .flyby file, a folder that holds film.fly, or - for standard input
+        film: PathBuf,
+        /// The cel or the sequence
+        name: String,
+        /// The frame of the sequence
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        frame: u32,
+    },
+    /// Print the figures of a model, an image or an SVG
     Info {
-        /// An OBJ, STL, glTF, GLB, .bpt or .flym model, or a PNG or JPEG image
+        /// An OBJ, STL, glTF, GLB, .bpt or .flym model, or a PNG, JPEG or SVG picture
         file: PathBuf,
         /// Print them as JSON
         #[arg(long)]
@@ -83,6 +93,9 @@ pub struct Job {
     /// Draw the frames as line drawings
     #[arg(long)]
     pub line_test: bool,
+    /// Draw only this sequence or cel
+    #[arg(long, value_name = "NAME")]
+    pub separation: Option<String>,
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
@@ -118,6 +131,9 @@ impl Job {
         }
         if self.line_test {
             project.command("line-test on")?;
+        }
+        if let Some(name) = &self.separation {
+            project.command(&format!("separation {}", serde_json::Value::from(&**name)))?;
         }
         let whole = self.shot.as_ref().map_or(Ok(0..=project.frames() - 1), |name| project.shot(name))?;
         let (start, end) = (*whole.start(), whole.end() - whole.start());

@@ -30,13 +30,13 @@ pub fn commands() -> Vec<Command> {
             .option("equator", &[])
             .option("radius", &[number("radius")])
             .option("color", &[parameter("color", Type::Color)])
-            .option("day", &[number("hours").or(24.0)])
+            .option("day", &[number("day").or(24.0)])
             .sets(Home::Definition, |arguments| vec![format!("body {}", plain(arguments.name("name")))])
             .help(
                 "Adds a body, by a vector table from JPL Horizons or by orbital elements. They are the semi-major axis in \
                  km or au, the eccentricity, and in degrees the inclination, ascending node, argument of periapsis and \
                  mean anomaly at the epoch. They are about the Sun unless it goes around another body, and on the ecliptic \
-                 of J2000 unless on that body's equator. Without a radius in km it is a craft.",
+                 of J2000 unless on that body's equator. Its day is in hours. Without a radius in km it is a craft.",
             )
             .example("body ceres elements 2.767 0.0796 10.59 80.25 73.3 231.5 au epoch 2025-11-21 radius 470\nshow ceres"),
         Command::new("craft", Action::Run(set_craft))
@@ -127,9 +127,9 @@ fn body(session: &mut Session, arguments: &Arguments) -> Result<()> {
     if radius.is_some_and(|radius| !(1e-6..=1e9).contains(&radius)) {
         fail!(at arguments["radius"].span, "a body's radius is from 1e-6 to 1e9 km; for a craft, leave it out");
     }
-    let day = session.fixed(&arguments["hours"])?;
+    let day = session.fixed(&arguments["day"])?;
     if day.abs() < 1e-6 {
-        fail!(at arguments["hours"].span, "a day cannot last 0 hours; for no spin, give a large number");
+        fail!(at arguments["day"].span, "a day cannot last 0 hours; for no spin, give a large number");
     }
     let color = arguments
         .get("color")

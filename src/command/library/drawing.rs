@@ -3,9 +3,11 @@
 use glam::{DAffine2, DAffine3, DMat2, DVec2, DVec3};
 
 use crate::anim::{Expression, Value, show_number};
+use crate::cel::picture::Projection;
+use crate::cel::{Cel, Paint, Stroke, Style, shapes};
 use crate::command::declare::{ALIGN, Action, Command, Type, number, parameter};
 use crate::film::{Stage, Step};
-use crate::render::{Align, Card, FLAT_HEIGHT, Lens, Text, missing_character};
+use crate::render::{Align, Card, FLAT_HEIGHT, Lens, Text, lettering, missing_character};
 use crate::source::{Result, fail, quoted};
 
 pub fn commands() -> Vec<Command> {
@@ -98,6 +100,16 @@ fn text(stage: &mut Stage, step: &Step) -> Result<()> {
         * DAffine2::from_scale_angle_translation(DVec2::splat(size), 0.0, at);
     if lens.depth(translation) <= 0.0 || !pose.is_finite() || stage.ink().w == 0.0 {
         return Ok(());
+    }
+    if stage.needs_strokes() {
+        let letter = |outlines: Vec<Vec<DVec2>>| {
+            let stroke = |points| Stroke::through(points, true, Style::filled(Paint::PEN));
+            shapes::with_holes(outlines.into_iter().map(stroke).collect())
+        };
+        let strokes = lettering(&text, align, spacing).into_iter().flat_map(letter).collect();
+        let (x, y) = (pose.matrix2.x_axis.extend(0.0), pose.matrix2.y_axis.extend(0.0));
+        let pose = DAffine3::from_cols(x, y, DVec3::Z, pose.translation.extend(0.0));
+        return stage.draw_cel(Cel::of(strokes), &Projection { pose, lens: Lens::Flat, eye: None }, &[]);
     }
     let tabular = !matches!(step.arguments["text"].expression, Expression::Constant(_));
     stage.draw(Text { text, pose, align, spacing, tabular, color: stage.ink() })

@@ -2,11 +2,14 @@
 //!
 //! They act on text, so `project/editing` carries them out.
 
+use super::sequences::{CEL, timed};
 use crate::anim::Law;
 use crate::command::declare::{Action, BEZIER, Command, Parameter, SWITCH, Type, number, parameter};
 
 const NAME: Parameter = parameter("name", Type::Symbol);
 const SHOT: Parameter = parameter("shot", Type::Shot);
+
+const POSE: [Parameter; 2] = [parameter("name", Type::Thing), number("frame")];
 
 pub fn commands() -> Vec<Command> {
     let edit = |name| Command::new(name, Action::Edit);
@@ -63,6 +66,32 @@ pub fn commands() -> Vec<Command> {
         super::views::switching(edit("reframe"))
 .help("Rewrites the view in another mode with the same picture at the playhead, as same-view gives it.")
 .example("show jupiter from io on 1979-03-05\nreframe distance from jupiter"),
+edit("new-pose")
+.takes(&[parameter("name", Type::Thing), number("frame")])
+.option("as", &[parameter("as", Type::NewName)])
+.option("empty", &[])
+.help(
+"Gives a sequence a pose of a new cel, which is a copy of what it shows at that frame, or empty. A new \
+                 sequence is drawn in the shot under the playhead.",
+)
+.example("new-pose ball 0 as round\ninto round\n  circle 0 0 100\nend\nnew-pose ball 12"),
+timed(edit("put-pose").takes(&POSE).takes_many(&[CEL]))
+.help("Inserts a pose into a sequence, or changes the cels, the law or the path of the one at that frame.")
+.example("new-pose ball 0 as round\nput-pose ball 12 round law ease"),
+edit("move-pose")
+.takes(&POSE)
+.needs("to", &[number("to")])
+.option("ripple", &[])
+.help("Moves a pose to another frame, and one that is there to its place. With ripple, all later poses move as far.")
+.example("new-pose ball 0\nnew-pose ball 12\nmove-pose ball 12 to 18"),
+edit("delete-pose").takes(&POSE).help("Deletes a pose. Its cels stay in the library.").example("new-pose ball 0\nnew-pose ball 12\ndelete-pose ball 12"),
+edit("match-pose")
+.takes(&POSE)
+.option("pair", &[number("from"), number("to")])
+.option("flip", &[number("flip")])
+.option("part", &[number("part").or(1.0)])
+.help("Adds a pair or a flip to the way to a pose, or takes it away if it is there.")
+.example("new-pose bar 0 as one\ninto one\n  stroke 0 0 100 0\nend\nnew-pose bar 12\nmatch-pose bar 12 flip 1"),
 edit("line-test")
             .takes(&[parameter("state", SWITCH)])
             .help("Shows the film as line drawings, which play at full rate. Downloads stay in full colour.")

@@ -142,7 +142,7 @@ fn draw_track(
     let Some(observer) = observer(stage, step)? else { return Ok(()) };
     let paths = trace(&observer, from, to)?;
     // Each point costs about as much as a short loop.
-    (0..paths.iter().map(Vec::len).sum::<usize>() * 20).try_for_each(|_| stage.scope.spend())?;
+    stage.scope.spend_on(paths.iter().map(Vec::len).sum::<usize>() * 20)?;
     stage.draw(Lines { lens: observer.lens, paths, width, color: stage.ink() })
 }
 

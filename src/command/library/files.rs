@@ -1,11 +1,16 @@
 //! What comes from other files.
 
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3};
+
 use crate::anim::{Value, show_number};
-use crate::command::declare::{Action, Command, Home, Type, parameter};
+use crate::cel::Drawing;
+use crate::command::declare::{Action, Command, Home, Type, number, parameter};
 use crate::command::{Answer, Session};
 use crate::film::{Arguments, Image, Stored, Thing};
 use crate::import::model::{self, Contents};
-use crate::source::{Error, Located, Result, quoted};
+use crate::source::{Located, Result, fail, quoted};
 
 pub fn commands() -> Vec<Command> {
     vec![
@@ -16,15 +21,17 @@ pub fn commands() -> Vec<Command> {
         Command::new("use", Action::Run(use_file))
             .takes(&[parameter("file", Type::File)])
             .needs("as", &[parameter("as", Type::NewName)])
+            .option("height", &[number("height")])
             .sets(Home::Definition, |arguments| vec![format!("thing {}", arguments.name("as"))])
             .help(
-                "Brings in an image or a model, for draw. Images are PNG or JPEG, and serve as textures too. Models are \
-                 OBJ, STL, glTF, GLB, .bpt patches or compiled .flym. A warning names whatever is left out.",
+                "Brings in an image, a model or an SVG, for draw. Images are PNG or JPEG, and serve as textures too. Models are \
+                 OBJ, STL, glTF, GLB, .bpt patches or compiled .flym. An SVG becomes a cel, with the middle of its page at the \
+                 origin; the page is this high, or else as many units as pixels. A warning names whatever is left out.",
             )
             .example("use \"map.png\" as clouds\ncamera 0 0 4\ntexture clouds\nplanet"),
         Command::new("info", Action::Query(info))
             .takes(&[parameter("file", Type::File)])
-            .help("Prints the size of an image, or a model's triangles, area, bounds, clips, nodes and morph targets.")
+            .help("Prints the size of an image, an SVG's strokes and length, or a model's triangles, area, bounds, clips, nodes and morph targets.")
             .example("info \"map.png\""),
     ]
 }
@@ -36,7 +43,8 @@ fn load(session: &mut Session, arguments: &Arguments) -> Result<()> {
 
 fn use_file(session: &mut Session, arguments: &Arguments) -> Result<()> {
     let (file, place) = (session.file(&arguments["file"])?, &arguments["file"].span);
-    let stored = |bytes: &std::sync::Arc<[u8]>| Stored { path: file.path.clone(), bytes: bytes.clone() };
+    let stored = |bytes: &Arc<[u8]>| Stored { path: file.path.clone(), bytes: bytes.clone() };
+    let mut skipped = Vec::new();
     let thing = match model::open(&file, &session.files).at(place)? {
         Contents::Image { width, height } => {
             session.film.assets.insert(file.id().clone(), stored(&file.bytes));
@@ -45,13 +53,25 @@ fn use_file(session: &mut Session, arguments: &Arguments) -> Result<()> {
         Contents::Model(model) => {
             session.spend(model.assets.len())?;
             session.film.assets.extend(model.assets.iter().map(|(id, bytes)| (id.clone(), stored(bytes))));
-            let message = format!("{} is drawn without {}", quoted(&file.path), model.skipped.join("; "));
-            if !model.skipped.is_empty() && session.warnings.iter().all(|other| other.message() != message) {
-                session.warnings.push(Error::new(message).at(place));
-            }
+            skipped = model.skipped.clone();
             Thing::Model(model)
         }
+        Contents::Art(art) => {
+            session.spend(art.cel.points() / 16)?;
+            skipped = art.skipped.clone();
+            let mut cel = art.cel.clone();
+            if let Some(height) = arguments.get("height") {
+                cel.transform(&DAffine3::from_scale(DVec3::splat(session.fixed(height)? / art.page.y)));
+            }
+            Thing::Cel(Arc::new(Drawing::new(cel)?))
+        }
     };
+    if let Some(height) = arguments.get("height").filter(|_| !matches!(thing, Thing::Cel(_))) {
+        fail!(at height.span, "height is for SVG files; remove it, and use scale where this is drawn");
+    }
+    if !skipped.is_empty() {
+        session.warn(format!("{} is drawn without {}", quoted(&file.path), skipped.join("; ")), place);
+    }
     session.film.things.insert(arguments.name("as").clone(), thing);
     Ok(())
 }

@@ -1,9 +1,11 @@
 //! The film's settings, and its shots and layers.
 
+use std::sync::Arc;
+
 use crate::anim::{Formula, show_number};
 use crate::command::Session;
 use crate::command::declare::{Action, Command, Home, Type, number, parameter};
-use crate::film::{Arguments, Layer, Place, Shot};
+use crate::film::{Arguments, Layer, Place, Shot, Step};
 use crate::source::{Result, fail, limits, quoted};
 
 pub fn commands() -> Vec<Command> {
@@ -37,10 +39,13 @@ pub fn commands() -> Vec<Command> {
             .example("shot approach 240"),
         Command::new("layer", Action::Run(layer))
             .option("opacity", &[number("opacity")])
+            .option("matte", &[parameter("name", Type::Thing)])
+            .option("outside", &[])
             .home(Home::NewLayer)
             .help(
                 "Starts a layer, painted over the ones before it. It begins flat, with no camera, lights or \
-                 transform, and draws in white. Its opacity fades it as a whole.",
+                 transform, and draws in white. Its opacity fades it as a whole. With a matte it shows only inside that \
+                 sequence, cel, image or object, or only outside; every closed stroke of a matte counts as filled.",
             )
             .example("show jupiter\nlayer opacity 0.8\ntext \"Jupiter\" at 0 -460"),
     ]
@@ -95,8 +100,21 @@ fn layer(session: &mut Session, arguments: &Arguments) -> Result<()> {
     if layers.len() >= limits::LAYERS {
         fail!("a shot has at most {} layers; put more in each", limits::LAYERS);
     }
-    layers.push(Layer::default());
+    if let (Some(outside), None) = (arguments.get("outside"), arguments.get("name")) {
+        fail!(at outside.span, "outside goes with a matte; add matte NAME");
+    }
+    let drawing = |name: &Formula| {
+        let arguments = Arguments { fields: vec![("name", name.clone())], span: arguments.span.clone() };
+        Arc::new(Step { command: "draw", arguments, body: Vec::new(), apply: super::objects::draw_thing })
+    };
+    let matte = arguments.get("name").map(drawing);
+    layers.push(Layer {
+        matte: matte.clone().map(|step| (step, arguments.get("outside").is_some())),
+        ..Layer::default()
+    });
     session.film.cursor.layer = layers.len() - 1;
+    let (end, shot) = (matte.map_or(0, |step| session.film.end_of(&step)), session.film.open_shot());
+    shot.clip_end = shot.clip_end.max(end);
     super::set_fields(session, "layer", arguments);
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod camera;
+mod cels;
 mod debugging;
 mod drawing;
 mod editing;
@@ -14,9 +15,13 @@ mod models;
 mod objects;
 mod passes;
 mod planets;
+mod reshaping;
+mod sequences;
 mod shots;
 mod solids;
 mod space;
+pub(crate) mod spelling;
+mod strokes;
 mod surface;
 mod symbols;
 mod transform;
@@ -48,6 +53,10 @@ pub(super) fn all() -> Vec<Library> {
         ("Solids", solids::commands()),
         ("Planets", planets::commands()),
         ("Text and shapes", drawing::commands()),
+        ("Strokes", strokes::commands()),
+        ("Cels", cels::commands()),
+        ("Reshaping", reshaping::commands()),
+        ("Sequences", sequences::commands()),
         ("Passes", passes::commands()),
         ("Editing", editing::commands()),
         ("Debugging", debugging::commands()),

@@ -30,12 +30,15 @@ pub fn commands() -> Vec<Command> {
             .option("frame", &[number("frame")])
             .option("loop", &[])
             .option("fit", &[])
+            .option("perspective", &[number("perspective")])
             .nameable()
             .help(
-                "Draws an object, with a value for each of its parameters; or an image, or a model. An image is one unit a \
-                 pixel in a flat layer, and 2 units high in one with a camera. A model plays its first clip, or the one \
-                 named, or none, at the shot's frame or the one given; fit centres it in a sphere of radius 1. With as, \
-                 an object's parameters are fields too, and so are a model's morph targets and each NODE.turn-x, -y and -z.",
+                "Draws an object, with a value for each of its parameters; or an image, a model, a cel or a sequence. An image \
+                 is one unit a pixel in a flat layer, and 2 units high in one with a camera. A sequence, or a model's first \
+                 clip, the one named, or none, plays at the shot's frame or the one given. Fit centres a model in a sphere \
+                 of radius 1, and a drawing in a flat frame. In a flat layer, perspective sees a drawing's depth from that \
+                 far off. With as, an object's parameters are fields too, and so are a model's morph targets and each \
+                 NODE.turn-x, -y and -z.",
             )
             .example("object dot r\n  disc r\nend\ndraw dot 50 as pulse\nkey pulse.r 0 50\nkey pulse.r 24 200"),
         Command::new("repeat", Action::Block(repeat))
@@ -78,13 +81,19 @@ pub(super) fn draw_thing(stage: &mut Stage, step: &Step) -> Result<()> {
         let values = if parameters.len() == 1 { "value" } else { "values" };
         fail!("{} takes {} {values}, not {given}; write draw {name}{usage}", quoted(name), parameters.len());
     }
-    if let Some(field) = ["clip", "frame", "loop", "fit"].into_iter().find(|field| step.arguments.get(field).is_some())
-        && !matches!(thing, Thing::Model(_))
-    {
-        fail!(at step.arguments[field].span, "{field} is for models, and {} is {thing}; remove it", quoted(name));
+    let options: &[&str] = match thing {
+        Thing::Model(_) => &["clip", "frame", "loop", "fit"],
+        Thing::Sequence(_) => &["frame", "loop", "fit", "perspective"],
+        Thing::Cel(_) => &["fit", "perspective"],
+        _ => &[],
+    };
+    let mut all = ["clip", "frame", "loop", "fit", "perspective"].into_iter();
+    if let Some(field) = all.find(|field| step.arguments.get(field).is_some() && !options.contains(field)) {
+        fail!(at step.arguments[field].span, "{} is {thing}, which has no use for {field}; remove it", quoted(name));
     }
     match thing {
         Thing::Model(model) => super::models::draw(stage, step, model),
+        Thing::Cel(_) | Thing::Sequence(_) => super::sequences::draw(stage, step, thing),
         Thing::Image(image) => draw_image(stage, image),
         Thing::Object(object) => {
             let mut locals = Vec::new();

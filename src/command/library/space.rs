@@ -10,7 +10,7 @@ use crate::command::declare::{Action, Command, Home, Parameter, SWITCH, Type, nu
 use crate::command::{Answer, Session};
 use crate::film::{Arguments, Camera, Mode, Pen, Stage, Step, Viewpoint, orders, time_of};
 use crate::render::solids::Light;
-use crate::source::{Error, Located, Result, Span};
+use crate::source::{Located, Result, Span};
 use crate::space::craft::Attitude;
 use crate::space::{self, Body, Observer, Passing, Placed, Scheduled, events};
 
@@ -46,7 +46,7 @@ pub fn commands() -> Vec<Command> {
         Command::new("light-time", Action::Run(light_time))
             .takes(&[parameter("state", SWITCH)])
             .sets(Home::Layer, |_| vec!["layer light-time".into()])
-            .help("Sets whether each body is drawn as it was when its light left it. It is until set.")
+            .help("Sets whether each body is drawn as it was when its light left it. It is on until set.")
             .example("show jupiter from earth on 2026-01-10\nlight-time off"),
         Command::new("where", Action::Query(position))
             .takes(&[BODY])
@@ -71,8 +71,8 @@ pub fn commands() -> Vec<Command> {
             .needs("by", &[parameter("by", Type::Body)])
             .option("after", &[DATE])
             .help(
-                "Prints when one body's shadow next lies deepest on another, its kind, and the latitude and longitude \
-                 there. A solar eclipse is of earth by moon, and a lunar one of moon by earth.",
+                "Prints when one body's shadow next lies deepest on another, its kind, and a latitude and longitude: \
+                 of the shadow, or of the place on the planet that has the eclipsed moon overhead. A solar eclipse is of earth by moon, and a lunar one of moon by earth.",
             )
             .example("next-eclipse earth by moon after 2017-06-01"),
         Command::new("bodies", Action::Query(bodies))
@@ -179,8 +179,8 @@ impl Session {
     fn asked_date(&mut self, arguments: &Arguments) -> Result<f64> {
         arguments.all("date").for_each(|date| date.mentions(&mut self.queried));
         let time = self.date(arguments)?;
-        if !date::FITTED.contains(&time) && self.warnings.iter().all(|it| it.message() != ROUGH) {
-            self.warnings.push(Error::new(ROUGH).at(arguments.place("date")));
+        if !date::FITTED.contains(&time) {
+            self.warn(ROUGH.into(), arguments.place("date"));
         }
         Ok(time)
     }

@@ -54,7 +54,7 @@ pub fn commands() -> Vec<Command> {
 }
 
 fn color(stage: &mut Stage, step: &Step) -> Result<()> {
-    stage.pen.color = stage.color(step, "color")?.unwrap_or(stage.pen.color);
+    (stage.pen.color, stage.pen.colored) = (stage.color(step, "color")?.unwrap_or(stage.pen.color), true);
     Ok(())
 }
 

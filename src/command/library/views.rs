@@ -138,7 +138,12 @@ impl Film {
 
 fn check_pair(view: &View) -> Result<()> {
     if matches!(&view.gaze, Gaze::At(body, _) if *body == view.from) && !matches!(view.stand, Stand::Offset(_)) {
-        fail!("{} cannot be seen from itself; choose another body, or an offset", view.from.name);
+        let advice = if let Stand::Surface { .. } = view.stand {
+            "to look down, write facing 0 -90"
+        } else {
+            "leave out at, or use an offset"
+        };
+        fail!("in this mode {} cannot be seen from itself; {advice}", view.from.name);
     }
     Ok(())
 }

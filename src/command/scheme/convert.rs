@@ -82,7 +82,7 @@ impl Session {
             Answer::Value(value) => plain_value(self.machine(), value),
             Answer::Name(name) => name_value(self.machine(), name),
             Answer::Point(point) => self.machine().new_vector(point.to_array().map(Value::from).into()),
-            Answer::List(items) => {
+            Answer::List(items) | Answer::Json(items) => {
                 let items: Vec<Value> = items.iter().map(|item| self.answer_value(item)).collect();
                 self.machine().new_list(&items)
             }

@@ -1,8 +1,10 @@
 //! Carries out the editing commands. Each rewrites as little of the text as it can.
 
+mod cels;
 mod keys;
 mod knobs;
 mod pending;
+mod poses;
 mod shots;
 mod steering;
 mod viewing;
@@ -35,6 +37,11 @@ impl Project {
             "delete-keys" => self.delete_keys(arguments, reply),
             "change-key" => self.change_key(arguments, reply),
             "reframe" => self.reframe(arguments, reply),
+            "new-pose" => self.new_pose(arguments, reply),
+            "put-pose" => self.put_pose(arguments, reply),
+            "move-pose" => self.move_pose(arguments, reply),
+            "delete-pose" => self.delete_pose(arguments, reply),
+            "match-pose" => self.match_pose(arguments, reply),
             "trim-shot" => self.trim_shot(arguments, reply),
             "move-shot" => self.move_shot(arguments, reply),
             "delete-shot" => self.delete_shot(arguments, reply),

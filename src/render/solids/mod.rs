@@ -30,7 +30,7 @@ pub(crate) use tessellate::geometry;
 use super::Lens;
 use super::pass::Draw;
 use super::scene::{Need, Painter, Setup};
-use crate::mesh::fingerprint;
+use crate::asset::fingerprint;
 use crate::picture::Band;
 use crate::source::{Result, fail, limits};
 

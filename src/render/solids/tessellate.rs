@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::quadric::Quadric;
 use super::{Part, Role, Shape, Solid, Solids};
-use crate::mesh::{Bounds, Geometry, Mesh, Vertex, fingerprint, patch, shapes, terrain};
+use crate::asset::fingerprint;
+use crate::mesh::{Bounds, Geometry, Mesh, Vertex, patch, shapes, terrain};
 use crate::render::lens::reach;
 use crate::render::scene::{Asset, Need, Setup};
 use crate::render::{Lens, font};

@@ -1,0 +1,103 @@
+//! Strokes that are computed.
+
+use std::f64::consts::TAU;
+
+use glam::{DVec2, Vec4Swizzles};
+
+use super::{Stroke, Style, line};
+
+/// A smooth stroke through these is within a millionth of a circle.
+const CIRCLE_POINTS: u32 = 12;
+
+pub(crate) fn circle(centre: DVec2, radius: f64, style: Style) -> Stroke {
+    let point = |step| centre + DVec2::from_angle(TAU * f64::from(step) / f64::from(CIRCLE_POINTS)) * radius;
+    Stroke { smooth: true, ..Stroke::through((0..CIRCLE_POINTS).map(point), true, style) }
+}
+
+/// A shaft, and a filled head whose tip is at `to`. `bend` bows it to the left by a share of its length.
+pub(crate) fn arrow(from: DVec2, to: DVec2, bend: f64, head: f64, style: Style) -> Vec<Stroke> {
+    let control = from.midpoint(to) + (to - from).perp() * (2.0 * bend);
+    let Some(along) = (to - control).try_normalize() else { return Vec::new() };
+    let head = head.min(from.distance(to) * 0.6);
+    let end = to - along * (head * 0.75);
+    let steps = if bend == 0.0 { 1 } else { 24 };
+    let shaft = (0..=steps)
+        .map(|step| f64::from(step) / f64::from(steps))
+        .map(|t| from.lerp(control, t).lerp(control.lerp(end, t), t));
+    let barb = |side: f64| to - along * head + along.perp() * (head * 0.42 * side);
+    vec![
+        Stroke::through(shaft, false, style),
+        Stroke::through([barb(1.0), to, barb(-1.0), end], true, Style::filled(style.line)),
+    ]
+}
+
+/// The outlines of one filled shape, with each hole marked and after the outline that it is cut from.
+pub(crate) fn with_holes(mut outlines: Vec<Stroke>) -> Vec<Stroke> {
+    if outlines.len() < 2 || outlines.len() > crate::source::limits::STROKES || !outlines[0].style.fill.shows() {
+        return outlines;
+    }
+    let areas: Vec<f64> = outlines.iter().map(|it| line::area(&it.points)).collect();
+    let boxes: Vec<[DVec2; 2]> = outlines.iter().map(|it| line::bounds(&it.points)).collect();
+    let mut order: Vec<usize> = (0..outlines.len()).collect();
+    order.sort_by(|&a, &b| areas[b].abs().total_cmp(&areas[a].abs()));
+    // Each outline is listed under the one that it is a hole of, or else under itself.
+    let mut owners: Vec<usize> = (0..outlines.len()).collect();
+    for (rank, &index) in order.iter().enumerate() {
+        let points = &outlines[index].points;
+        let probe = points[0].xy().lerp(points[points.len() / 2].xy(), 1e-4);
+        let within = |&outer: &usize| {
+            boxes[outer][0].cmple(boxes[index][0]).all() && boxes[outer][1].cmpge(boxes[index][1]).all()
+        };
+        let around = order[..rank]
+            .iter()
+            .copied()
+            .filter(within)
+            .map(|outer| (outer, line::winding(&outlines[outer].points, probe)));
+        let around: Vec<(usize, i32)> = around.filter(|it| it.1 != 0).collect();
+        let winding = around.iter().map(|it| it.1).sum::<i32>() + areas[index].signum() as i32;
+        let is_hole = if outlines[index].style.even_odd { around.len() % 2 == 1 } else { winding == 0 };
+        if let Some(&(outer, _)) = around.last().filter(|_| is_hole) {
+            (owners[index], outlines[index].hole) = (owners[outer], true);
+        }
+    }
+    let mut listed: Vec<(usize, Stroke)> = owners.into_iter().zip(outlines).collect();
+    listed.sort_by_key(|(owner, stroke)| (*owner, stroke.hole));
+    listed.into_iter().map(|it| it.1).collect()
+}
+
+/// The strokes as they stand when a share of the drawing has been done, in order.
+///
+/// A filled shape with no line is traced thinly, and then fills, while the next is begun.
+pub(crate) fn revealed(strokes: Vec<Stroke>, share: f64) -> Vec<Stroke> {
+    let shapes: Vec<&[Stroke]> = strokes.chunk_by(|_, next| next.hole).collect();
+    let length = |shape: &[Stroke]| {
+        if shape[0].poured { 0.0 } else { shape.iter().map(|it| line::length(&it.unrolled())).sum() }
+    };
+    let (total, lines) =
+        (shapes.iter().map(|it| length(it)).sum::<f64>().max(1e-300), strokes.iter().any(|it| it.style.inked() > 0.0));
+    // The last part of the time is left for the last fills.
+    let fading = if strokes.iter().any(|it| it.style.fill.shows()) { 0.2 } else { 1e-9 };
+    let (reached, mut start, mut shown) = (share / (1.0 - fading), 0.0, Vec::new());
+    for shape in shapes {
+        let own = (length(shape) / total).max(1e-12);
+        let end = if shape[0].poured { 1.0 } else { start + own };
+        let (drawn, filled) = ((reached - start) / own, ((reached - end) * (1.0 - fading) / fading).clamp(0.0, 1.0));
+        start += own;
+        for stroke in shape.iter().filter(|_| drawn > 0.0) {
+            let mut style = Style {
+                fill: stroke.style.fill.faded(filled),
+                hides: stroke.style.hides && drawn >= 1.0,
+                ..stroke.style
+            };
+            if style.inked() == 0.0 && !stroke.poured {
+                let [min, max] = line::bounds(&shape[0].points);
+                let width =
+                    (max - min).min_element().max((max - min).max_element() * 0.3) * if lines { 0.04 } else { 0.025 };
+                (style.line, style.width) = (stroke.style.fill.faded(1.0 - filled), width);
+            }
+            let points = if drawn < 1.0 { line::cut(&stroke.unrolled(), 0.0, drawn) } else { stroke.points.clone() };
+            shown.push(Stroke { points, closed: stroke.closed && drawn >= 1.0, style, name: None, ..*stroke });
+        }
+    }
+    shown
+}

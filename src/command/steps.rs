@@ -1,0 +1,51 @@
+//! Adds steps to the film, with the symbols and the length that they bring.
+
+use std::sync::Arc;
+
+use super::Session;
+use crate::anim::Formula;
+use crate::film::{Film, Step, Thing};
+use crate::source::limits;
+
+impl Session {
+    /// Adds a step to the open block or the layer.
+    pub fn add(&mut self, step: Step) {
+        if let Some(name) = step.name().filter(|_| !self.in_cel) {
+            let own = step.arguments.fields.iter().map(|(field, formula)| (*field, formula));
+            // A flag is no field, and nor is one of a list of coordinates.
+            let is_field = |field: &str| {
+                !["as", "name", "value", "image"].contains(&field)
+                    && step.arguments.word(field).is_none_or(|word| **word != *field)
+                    && step.arguments.all(field).nth(1).is_none()
+            };
+            let mut fields: Vec<(&str, &Formula)> = own.filter(|(field, _)| is_field(field)).collect();
+            let thing = step.arguments.word("name").and_then(|name| self.film.thing(name)).cloned();
+            if let Some(Thing::Object(object)) = &thing {
+                fields.extend(object.parameters.iter().map(|name| &**name).zip(step.arguments.all("value")));
+            }
+            let fields = fields.into_iter().map(|(field, formula)| (format!("{name}.{field}").into(), formula.clone()));
+            self.film.open_shot().symbols.fields.extend(fields);
+        }
+        if !self.is_collecting() {
+            let (end, shot) = (self.film.end_of(&step), self.film.open_shot());
+            shot.clip_end = shot.clip_end.max(end);
+        }
+        self.collecting.last_mut().unwrap_or(&mut self.film.open_layer().steps).push(Arc::new(step));
+    }
+}
+
+impl Film {
+    /// The last frame of the clip or the sequence that a step plays from the start of its shot, or else 0.
+    pub(super) fn end_of(&self, Step { command, arguments, .. }: &Step) -> u32 {
+        let thing = arguments.word("name").filter(|_| *command == "draw" && arguments.get("frame").is_none());
+        let end = match thing.and_then(|name| self.things.get(name)) {
+            Some(Thing::Model(model)) => {
+                let clip = arguments.get("clip").map_or(model.clips.first(), |name| model.clip(&name.to_string()));
+                clip.map_or(0, |clip| (clip.seconds() * self.fps - 1e-3).ceil() as u32)
+            }
+            Some(Thing::Sequence(sequence)) => sequence.last_frame(),
+            _ => 0,
+        };
+        end.min(limits::FRAMES)
+    }
+}

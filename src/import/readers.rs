@@ -1,0 +1,20 @@
+//! The way to the large readers. In the browser, the worker fetches them when this is first called.
+
+#[cfg(not(target_arch = "wasm32"))]
+use flyby_readers::read as ask;
+use serde::de::DeserializeOwned;
+
+use crate::source::{Error, Result};
+
+#[cfg(target_arch = "wasm32")]
+#[wasm_bindgen::prelude::wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_name = flybyRead)]
+    fn ask(kind: &str, bytes: &[u8]) -> String;
+}
+
+pub(super) fn read<T: DeserializeOwned>(kind: &str, bytes: &[u8]) -> Result<T> {
+    let answer: std::result::Result<T, String> = serde_json::from_str(&ask(kind, bytes))
+        .map_err(|_| Error::new("it holds a number that is too large to compute with"))?;
+    answer.map_err(Error::new)
+}

@@ -1,0 +1,193 @@
+//! `into` at the console: its lines are run on the cel, and the strokes that they change are rewritten.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use crate::anim::Name;
+use crate::cel::{Cel, Stroke};
+use crate::command::{Parser, Statement, Token, quote, spelling};
+use crate::film::{Arguments, Thing};
+use crate::project::edit::{Anchor, Splice};
+use crate::project::{Project, Reply};
+use crate::source::{Result, Span};
+
+/// Adds lines at the end of a block.
+pub(super) fn append(block: &Statement, lines: &str) -> Splice {
+    let first = block.head.span.to(&block.atoms.last().unwrap_or(&block.head).span);
+    Splice::insert(
+        &block.body.last().map_or(Anchor::After(first, "  "), |last| Anchor::After(last.span.clone(), "")),
+        lines,
+        false,
+    )
+}
+
+/// The line of a stroke whose points alone have changed, with the spelling of all else kept.
+fn with_points(line: &Statement, old: &Stroke, new: &Stroke, decimals: usize) -> Option<String> {
+    let numbers =
+        line.atoms.iter().take_while(|it| matches!(&it.token, Token::Word(word) if word.parse::<f64>().is_ok()));
+    let rest = |stroke: &Stroke| stroke.points.iter().map(|it| (it.z, it.w)).collect::<Vec<_>>();
+    let is_same = Stroke { points: Vec::new(), written: None, ..old.clone() }
+        == Stroke { points: Vec::new(), written: None, ..new.clone() };
+    (line.head.is("stroke") && is_same && rest(old) == rest(new) && numbers.clone().count() == 2 * new.points.len())
+        .then_some(())?;
+
+    let values = |stroke: &Stroke| stroke.points.iter().flat_map(|it| [it.x, it.y]).collect::<Vec<_>>();
+    let spelt: BTreeMap<u64, &str> =
+        values(old).into_iter().map(f64::to_bits).zip(numbers.clone().map(|it| it.span.text())).collect();
+    let (source, mut text, mut done) = (&line.span.source.text, String::new(), line.span.start);
+    for ((atom, value), before) in numbers.zip(values(new)).zip(values(old)) {
+        let known = if value == before { Some(atom.span.text()) } else { spelt.get(&value.to_bits()).copied() };
+        text += &(source[done..atom.span.start].to_owned()
+            + &known.map_or_else(|| spelling::number(value, decimals), String::from));
+        done = atom.span.end;
+    }
+    Some(text + &source[done..line.span.end])
+}
+
+/// The edits that make a block of plain strokes and buckets, which draws `old`, draw `new`.
+fn rewritten(block: &Statement, old: &Cel, new: &Cel) -> Option<Vec<Splice>> {
+    let (buckets, strokes): (Vec<&Statement>, Vec<&Statement>) =
+        block.body.iter().partition(|line| line.head.is("bucket"));
+    let is_plain = block.head.is("cel") && strokes.iter().all(|line| line.head.is("stroke") || line.head.is("circle"));
+    (is_plain && strokes.len() == old.strokes.len() && buckets.len() == old.buckets.len()).then_some(())?;
+
+    let (decimals, mut splices) = (spelling::decimals(new), Vec::new());
+    let kept: BTreeMap<usize, &Stroke> = new.strokes.iter().filter_map(|it| Some((it.written?, it))).collect();
+    for (index, (line, before)) in strokes.iter().zip(&old.strokes).enumerate() {
+        match kept.get(&index) {
+            None => splices.push(Splice::remove(&line.span)),
+            Some(&after) if *after == (Stroke { written: after.written, ..before.clone() }) => {}
+            Some(after) => {
+                let text =
+                    with_points(line, before, after, decimals).unwrap_or_else(|| spelling::stroke(after, decimals));
+                splices.push(Splice::replace(&line.span, &text));
+            }
+        }
+    }
+    for (index, line) in
+        buckets.iter().enumerate().filter(|(index, _)| new.buckets.get(*index) != old.buckets.get(*index))
+    {
+        splices.push(new.buckets.get(index).map_or_else(
+            || Splice::remove(&line.span),
+            |it| Splice::replace(&line.span, &spelling::bucket(it, decimals)),
+        ));
+    }
+    let added = new.strokes.iter().filter(|it| it.written.is_none()).map(|it| spelling::stroke(it, decimals));
+    let added: Vec<String> =
+        added.chain(new.buckets.iter().skip(buckets.len()).map(|it| spelling::bucket(it, decimals))).collect();
+    if !added.is_empty() {
+        // The last line may be one that goes, so these stand before the end instead.
+        let end = block.span.source.span(block.span.end - "end".len()..block.span.end);
+        splices.push(Splice::insert(&Anchor::Above(end), &format!("  {}", added.join("\n  ")), false));
+    }
+    Some(merged(splices))
+}
+
+/// Many edits of one script as one, since each would copy it whole.
+fn merged(mut splices: Vec<Splice>) -> Vec<Splice> {
+    splices.sort_by_key(|splice| splice.span.start);
+    let [first, _, _, _, .., last] = &splices[..] else { return splices };
+    let (source, whole): (_, Range<usize>) = (&first.span.source, first.span.start..last.span.end);
+    let (mut text, mut done) = (String::new(), whole.start);
+    for splice in &splices {
+        text += &(source.text[done..splice.span.start].to_owned() + &splice.inserted());
+        done = splice.span.end;
+    }
+    vec![Splice::verbatim(&source.span(whole), &text)]
+}
+
+impl Project {
+    /// The statement that last defined a thing, if it stands on its own in a script of commands.
+    pub(super) fn definition(&self, name: &Name) -> Result<Option<Statement>> {
+        let setting = format!("thing {name}");
+        let mark = self.session.marks.iter().rfind(|mark| mark.sets.contains(&setting)).filter(|mark| !mark.nested);
+        mark.map_or(Ok(None), |mark| Parser::reread(&mark.span, &self.session.customs))
+    }
+
+    /// Puts a cel's text in a file of its own, and loads that.
+    pub(in crate::project) fn add_cel(
+        &mut self,
+        name: &str,
+        text: &str,
+        typed: &Span,
+        reply: &mut Reply,
+    ) -> Result<()> {
+        let safe = |part: &str| {
+            part.chars()
+                .take(60)
+                .map(|c| if c.is_alphanumeric() { c } else { '-' })
+                .flat_map(char::to_lowercase)
+                .collect::<String>()
+        };
+        let stem = name.split('/').filter(|part| !part.is_empty()).take(8).map(safe).collect::<Vec<_>>().join("/");
+        let anchor = self.anchor_among_definitions()?;
+        let load = Splice::insert(&anchor, "", false);
+        let mut paths =
+            (1..).map(|count| if count == 1 { format!("cels/{stem}.fly") } else { format!("cels/{stem}-{count}.fly") });
+        let beside = |path: &str| crate::asset::resolve(&load.span.source.name, path);
+        let path = paths.find(|path| !beside(path).is_ok_and(|path| self.files.get(&path).is_ok())).unwrap_or_default();
+        let file = self.files.put(&beside(&path)?, b"")?.source()?;
+        let splices = [
+            Splice::insert(&Anchor::End(file.span(0..0)), text, false),
+            Splice::insert(&anchor, &format!("load {}", quote(&path)), false),
+        ];
+        self.apply(&splices, typed, reply)
+    }
+
+    pub(in crate::project) fn edit_cel(
+        &mut self,
+        entry: &Statement,
+        arguments: &Arguments,
+        reply: &mut Reply,
+    ) -> Result<()> {
+        let (name, typed, mut trial) = (arguments.name("name"), &entry.span, self.session.clone());
+        trial.run(entry)?;
+        let new = trial.film.cel(&arguments["name"])?;
+        let Ok(old) = self.film().cel(&arguments["name"]) else {
+            let lines: String = spelling::lines(&new.source).iter().map(|line| format!("  {line}\n")).collect();
+            return self.add_cel(name, &format!("cel {}\n{lines}end", spelling::name(name)), typed, reply);
+        };
+        // A cel that is computed keeps its recipe, and the entry's lines join that.
+        let lines = entry.body.iter().map(|line| line.span.text()).collect::<Vec<_>>().join("\n");
+        let block = self.definition(name)?;
+        let has_state = |it: &Statement| {
+            it.body
+                .iter()
+                .any(|line| ["translate", "rotate", "scale", "color", "opacity"].iter().any(|word| line.head.is(word)))
+        };
+        let mut splices = match block.as_ref().map(|block| (rewritten(block, &old.source, &new.source), block)) {
+            Some((Some(splices), _)) => splices,
+            Some((None, block)) if !block.body.is_empty() && !has_state(block) => vec![append(block, &lines)],
+            Some((None, block)) => vec![Splice::insert(&Anchor::After(block.span.clone(), ""), typed.text(), false)],
+            None => vec![Splice::insert(&self.end()?, typed.text(), true)],
+        };
+        splices.extend(self.renumbered(name, &new.source));
+        self.apply(&splices, typed, reply)
+    }
+
+    /// Keeps each pair and flip on its stroke when others are erased, and drops those of erased strokes.
+    fn renumbered(&self, cel: &Name, new: &Cel) -> Vec<Splice> {
+        let mut lines = BTreeMap::<_, Vec<_>>::new();
+        let sequences = self
+            .film()
+            .things
+            .values()
+            .filter_map(|thing| if let Thing::Sequence(it) = thing { Some(it) } else { None });
+        for [before, pose] in sequences.flat_map(|sequence| sequence.poses.array_windows()) {
+            for (source, part) in before.sources().zip(&pose.parts) {
+                let own = part.numbered.iter().filter(|it| [source, part][it.side].cel.word() == Some(cel));
+                for it in own.filter(|it| it.number.text().parse() == Ok(it.stroke + 1)) {
+                    let now = new.strokes.iter().position(|stroke| stroke.written == Some(it.stroke));
+                    lines.entry((&it.line.source.name, it.line.start)).or_default().push((it, now));
+                }
+            }
+        }
+        let splices = lines.into_values().flat_map(|mut line| {
+            line.sort_by_key(|(it, _)| it.side);
+            line.dedup_by_key(|(it, _)| it.side);
+            let each = line.iter().map(|(it, now)| Some(Splice::replace(&it.number, &((*now)? + 1).to_string())));
+            each.collect::<Option<Vec<_>>>().unwrap_or_else(|| vec![Splice::remove(&line[0].0.line)])
+        });
+        splices.collect()
+    }
+}

@@ -1,0 +1,223 @@
+//! What the drawing tools show: one cel or sequence at the playhead, in the units of the screen.
+
+use glam::{DAffine2, DAffine3, DMat2, DVec4, Vec4Swizzles};
+use serde::Serialize;
+use tsify::Tsify;
+
+use crate::Project;
+use crate::anim::Formula;
+use crate::cel::{Part, Pose, Sequence, Stroke, Tween};
+use crate::command::spelling;
+use crate::export;
+use crate::film::{Film, Thing};
+use crate::source::Result;
+
+const MOST_LISTED: usize = 300;
+
+#[derive(Default, Serialize, Tsify)]
+pub struct Sheet {
+    /// What the frame draws flat, and the one of them that this is about.
+    names: Vec<String>,
+    name: Option<String>,
+    /// Every name in the film, so that a new one can be chosen.
+    taken: Vec<String>,
+    /// Within the sequence, if it is one.
+    frame: Option<u32>,
+    /// The frame of the next pose.
+    next: Option<u32>,
+    /// The cels of the pose there, and the one that tools change. An inbetween has none.
+    parts: Vec<String>,
+    cel: Option<String>,
+    law: Option<String>,
+    /// From the screen to the cel, as for a DOMMatrix.
+    to_cel: Vec<f64>,
+    strokes: Vec<SheetLine>,
+    /// The poses on either side.
+    before: Vec<SheetLine>,
+    after: Vec<SheetLine>,
+    matching: Option<Matching>,
+}
+
+#[derive(Serialize, Tsify)]
+struct SheetLine {
+    /// Unrolled.
+    points: Vec<(f32, f32)>,
+    filled: bool,
+}
+
+/// The way that the playhead is on, or at the last pose, has just left.
+#[derive(Serialize, Tsify)]
+struct Matching {
+    frame: u32,
+    earlier: Vec<SheetLine>,
+    later: Vec<SheetLine>,
+    /// Strokes of each, from 0; whether they run against each other; and whether the pair is pinned.
+    pairs: Vec<(usize, usize, bool, bool)>,
+}
+
+#[derive(Serialize, Tsify)]
+pub struct Pictures {
+    all: Vec<Picture>,
+}
+
+#[derive(Serialize, Tsify)]
+struct Picture {
+    name: String,
+    svg: String,
+    /// The lines that draw it.
+    lines: String,
+}
+
+#[derive(Serialize, Tsify)]
+pub(super) struct PoseTrack {
+    name: String,
+    /// The film frame of the sequence's frame 0.
+    start: u32,
+    /// Each frame, with its cels.
+    poses: Vec<(u32, String)>,
+}
+
+fn lines(strokes: &[Stroke], pose: DAffine3) -> Vec<SheetLine> {
+    let point = |it: &DVec4| pose.transform_point3(it.xyz()).truncate().as_vec2().into();
+    strokes
+        .iter()
+        .filter(|it| !it.poured)
+        .map(|it| SheetLine { points: it.unrolled().iter().map(point).collect(), filled: it.style.fill.shows() })
+        .collect()
+}
+
+fn named(name: &Formula) -> String {
+    name.word().map_or(String::new(), |word| word.to_string())
+}
+
+impl Sheet {
+    pub(super) fn of(project: &Project, chosen: Option<&str>, part: usize, matching: bool) -> Result<Self> {
+        let film = project.film();
+        let mut placements = film.evaluate(project.playhead(), &project.pending)?.placements;
+        placements.retain(|it| it.flat);
+        let mut sheet = Self { taken: film.things.keys().map(ToString::to_string).collect(), ..Self::default() };
+        sheet.names = placements
+            .iter()
+            .map(|it| it.name.to_string())
+            .collect::<std::collections::BTreeSet<_>>()
+            .into_iter()
+            .collect();
+        let Some(placed) = placements.iter().rfind(|it| chosen.is_none_or(|chosen| *it.name == *chosen)) else {
+            return Ok(sheet);
+        };
+        let mut pose = placed.pose;
+        match &film.things[&placed.name] {
+            Thing::Sequence(sequence) => {
+                pose = sheet.fill(film, sequence, placed.frame.max(0.0).round() as u32, pose, part, matching)?;
+            }
+            Thing::Cel(drawing) => {
+                (sheet.cel, sheet.strokes) = (Some(placed.name.to_string()), lines(&drawing.lines, pose));
+            }
+            _ => {}
+        }
+        let to_cel =
+            DAffine2::from_mat2_translation(DMat2::from_mat3(pose.matrix3), pose.translation.truncate()).inverse();
+        (sheet.name, sheet.to_cel) = (
+            Some(placed.name.to_string()),
+            if to_cel.is_finite() { to_cel } else { DAffine2::IDENTITY }.to_cols_array().into(),
+        );
+        Ok(sheet)
+    }
+
+    /// Returns the pose of the cel that tools change.
+    fn fill(
+        &mut self,
+        film: &Film,
+        sequence: &Sequence,
+        frame: u32,
+        pose: DAffine3,
+        part: usize,
+        matching: bool,
+    ) -> Result<DAffine3> {
+        let shown = |part: &Part| Ok(lines(&film.cel(&part.cel)?.lines, pose * part.place.transform()));
+        let whole = |key: Option<&Pose>| {
+            Result::Ok(
+                key.iter()
+                    .flat_map(|it| &it.parts)
+                    .map(shown)
+                    .collect::<Result<Vec<_>>>()?
+                    .into_iter()
+                    .flatten()
+                    .collect(),
+            )
+        };
+        let (poses, mut own_pose) = (&sequence.poses, pose);
+        let before = poses.iter().rfind(|it| it.frame < frame);
+        (self.frame, self.before, self.after) =
+            (Some(frame), whole(before)?, whole(poses.iter().find(|it| it.frame > frame))?);
+        self.next = poses.iter().map(|it| it.frame).find(|it| *it > frame);
+        let key = poses.iter().find(|it| it.frame == frame);
+        self.parts = key.iter().flat_map(|it| &it.parts).map(|it| named(&it.cel)).collect();
+        match key.and_then(|key| key.parts.get(part).or(key.parts.first())) {
+            Some(own) => {
+                (self.cel, self.law, self.strokes) =
+                    (Some(named(&own.cel)), Some(own.timing.way.name().into()), shown(own)?);
+                own_pose *= own.place.transform();
+            }
+            None if sequence.skin.is_some() => self.strokes = whole(before.or(poses.first()))?,
+            None => self.strokes = lines(&sequence.at(frame.into(), &|cel| film.cel(cel))?, pose),
+        }
+        let way = poses.array_windows().find(|[_, to]| to.frame > frame).or(poses.last_chunk()).filter(|_| matching);
+        if let Some((to, (source, target))) =
+            way.and_then(|[from, to]| Some((to, from.sources().zip(&to.parts).take(part + 1).last()?)))
+        {
+            let (earlier, later) = (film.cel(&source.cel)?, film.cel(&target.cel)?);
+            if !earlier.lines.is_empty() && !later.lines.is_empty() {
+                let is_pinned = |pair| target.hints.pins.iter().any(|pin| (pin.from, pin.to) == pair);
+                let tween = Tween::between([&earlier, &later], to.classic, &target.hints)?;
+                let pairs = tween
+                    .matches()
+                    .filter_map(|([a, b], reversed)| Some((a?, b?, reversed, is_pinned((a?, b?)))))
+                    .collect();
+                self.matching =
+                    Some(Matching { frame: to.frame, earlier: shown(source)?, later: shown(target)?, pairs });
+            }
+        }
+        Ok(own_pose)
+    }
+}
+
+impl Pictures {
+    pub(super) fn of(film: &Film, word: &str) -> Self {
+        let found = film.things.iter().filter(|(name, _)| name.to_lowercase().contains(&word.to_lowercase()));
+        let picture = |(name, thing): (&crate::anim::Name, &Thing)| {
+            let Thing::Cel(drawing) = thing else { return None };
+            Some(Picture {
+                name: name.to_string(),
+                svg: export::svg::write(&drawing.strokes()),
+                lines: spelling::lines(&drawing.source).join("\n"),
+            })
+        };
+        Self { all: found.filter_map(picture).take(MOST_LISTED).collect() }
+    }
+}
+
+/// The sequences that shots play from their start.
+pub(super) fn pose_tracks(film: &Film) -> Vec<PoseTrack> {
+    let mut tracks: Vec<PoseTrack> = Vec::new();
+    for shot in film.shots() {
+        let steps = shot.layers.iter().flat_map(|layer| layer.steps.iter().chain(layer.matte.as_ref().map(|it| &it.0)));
+        for name in steps
+            .filter(|it| it.command == "draw" && it.arguments.get("frame").is_none())
+            .map(|it| &it.arguments["name"])
+        {
+            let Some(Thing::Sequence(sequence)) = name.word().and_then(|name| film.things.get(name)) else { continue };
+            let cels = |pose: &Pose| pose.parts.iter().map(|it| named(&it.cel)).collect::<Vec<_>>().join(" ");
+            let poses = sequence
+                .poses
+                .iter()
+                .filter(|it| it.frame < shot.frames())
+                .take(MOST_LISTED)
+                .map(|it| (it.frame, cels(it)));
+            if tracks.len() < MOST_LISTED && !tracks.iter().any(|it| it.start == shot.start && it.name == named(name)) {
+                tracks.push(PoseTrack { name: named(name), start: shot.start, poses: poses.collect() });
+            }
+        }
+    }
+    tracks
+}

@@ -1,0 +1,107 @@
+// The film's cels and the user's own, in the lists that the slashes in their names make.
+import { useSignal } from "@preact/signals";
+import { BookmarkPlus, Trash2 } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useEffect } from "preact/hooks";
+import { perform, word } from "../console/entries";
+import { describe } from "../engine/helper";
+import { Dialog } from "../parts/Dialog";
+import { IconButton } from "../parts/IconButton";
+import { dialog, project } from "../state";
+import { type Picture, keepPersonal, listPersonal, removePersonal } from "./personal";
+import { target } from "./sheet";
+
+interface ListProps {
+  pictures: Picture[];
+  depth: number;
+  tool: (picture: Picture) => ComponentChildren;
+}
+
+async function place({ lines }: Picture): Promise<void> {
+  dialog.value = undefined;
+  await perform(target(true)(lines));
+}
+
+function List({ pictures, depth, tool }: ListProps) {
+  const folder = ({ name }: Picture) => name.split("/").slice(0, -1)[depth];
+  const folders = [...new Set(pictures.map(folder))].filter((it) => it !== undefined);
+  return (
+    <>
+      <ul class="cards pictures">
+        {pictures
+          .filter((it) => folder(it) === undefined)
+          .map((it) => (
+            <li key={it.name}>
+              <button class="card" aria-label={it.name} title="Copy it into the drawing" onClick={() => void place(it)}>
+                <img src={`data:image/svg+xml,${encodeURIComponent(it.svg)}`} alt="" />
+                <b>{it.name.split("/").at(-1)}</b>
+              </button>
+              {tool(it)}
+            </li>
+          ))}
+      </ul>
+      {folders.map((name) => (
+        <details key={name} open>
+          <summary>{name}</summary>
+          <List pictures={pictures.filter((it) => folder(it) === name)} depth={depth + 1} tool={tool} />
+        </details>
+      ))}
+    </>
+  );
+}
+
+export function Library() {
+  const [search, own, personal, trouble] = [
+    useSignal(""),
+    useSignal<Picture[]>([]),
+    useSignal<Picture[]>([]),
+    useSignal(""),
+  ];
+  const wanted = search.value.trim();
+  const after = (change: Promise<unknown>) => {
+    change.then(listPersonal).then(
+      (found) => (personal.value = found),
+      (error: unknown) => (trouble.value = `Your library cannot be reached: ${describe(error)}`),
+    );
+  };
+  useEffect(() => after(Promise.resolve()), []);
+  useEffect(
+    () => void project.ask((studio) => studio.pictures(wanted)).then(({ all }) => (own.value = all)),
+    [wanted, own],
+  );
+
+  function keep(picture: Picture): void {
+    const name = prompt("Keep it under this name; slashes make lists", picture.name)?.trim();
+    if (name && (!personal.value.some((it) => it.name === name) || confirm(`Replace ${word(name)}?`)))
+      after(keepPersonal({ ...picture, name }));
+  }
+  const discard = (name: string) => confirm(`Delete ${word(name)} from your library?`) && after(removePersonal(name));
+  const tools = (
+    <input
+      type="search"
+      aria-label="Search the library"
+      placeholder="Search"
+      onInput={(event) => (search.value = event.currentTarget.value)}
+    />
+  );
+  return (
+    <Dialog title="Library" tools={tools}>
+      <h3>In this film</h3>
+      {own.value.length === 0 && <p>Every cel that you draw or bring in is listed here.</p>}
+      <List
+        pictures={own.value}
+        depth={0}
+        tool={(it) => <IconButton icon={BookmarkPlus} label={`Keep ${it.name}`} onClick={() => keep(it)} />}
+      />
+      <h3>Yours, for any film in this browser</h3>
+      {(trouble.value || personal.value.length === 0) && (
+        <p>{trouble.value || "Keep a cel here with its bookmark button."}</p>
+      )}
+      <List
+        pictures={personal.value.filter(({ name }) => name.toLowerCase().includes(wanted.toLowerCase()))}
+        depth={0}
+        tool={({ name }) => <IconButton icon={Trash2} label={`Delete ${name}`} onClick={() => discard(name)} />}
+      />
+    </Dialog>
+  );
+}

@@ -1,0 +1,225 @@
+// The drawing tools, and what can be done with the pose at the playhead.
+import type { Signal } from "@preact/signals";
+import {
+  Circle,
+  CircleDashed,
+  Eraser,
+  Hand,
+  Layers2,
+  Link2,
+  type LucideIcon,
+  MousePointer2,
+  MoveUpRight,
+  PaintBucket,
+  Pencil,
+  Pentagon,
+  Route,
+  Slash,
+  SquareDashed,
+} from "lucide-preact";
+import type { Outcome } from "../../pkg/flyby";
+import { perform, word } from "../console/entries";
+import { say } from "../console/log";
+import { save } from "../header/download";
+import { IconButton } from "../parts/IconButton";
+import { dialog, playhead, project } from "../state";
+import {
+  type Tool,
+  chosen,
+  color,
+  fillColor,
+  filling,
+  onionSkins,
+  part,
+  poseWords,
+  reach,
+  selected,
+  sheet,
+  speller,
+  target,
+  tool,
+  unused,
+  width,
+} from "./sheet";
+import { applyToSelection, changeMatch, corners } from "./tools";
+
+const TOOLS: [Tool, LucideIcon, string, string][] = [
+  ["pen", Pencil, "Pen", "End where you began to close a stroke."],
+  ["line", Slash, "Line", "Drag from end to end."],
+  ["arrow", MoveUpRight, "Arrow", "Drag from tail to tip."],
+  ["circle", Circle, "Circle", "Drag from the centre."],
+  ["polygon", Pentagon, "Polygon", "Click each corner, then the first to close it, or the last again."],
+  ["bucket", PaintBucket, "Bucket", "Click inside strokes. Shift takes the fill away."],
+  ["select", MousePointer2, "Select", "Drag to move. The grips turn and scale."],
+  ["erase", Eraser, "Erase", "Drag over strokes."],
+  ["pull", Hand, "Pull a point", "With Shift, all within reach follows."],
+  ["push-circle", CircleDashed, "Push with a circle", "Slide it against strokes."],
+  ["push-square", SquareDashed, "Push with a square", "Slide it against strokes."],
+  ["path", Route, "Motion path", "Draw the way to the next pose."],
+  ["match", Link2, "Matching", "Click a red stroke, then a green one, to pin or unpin them."],
+];
+const LAWS = ["linear", "accelerate", "decelerate", "ease", "arc", "hold", "substitute", "blank", "delete"];
+
+function Amount({ label, of, most }: { label: string; of: Signal<number>; most: number }) {
+  return (
+    <label>
+      {label}
+      <input
+        type="range"
+        min={1}
+        max={most}
+        value={of.value}
+        onInput={(event) => (of.value = Number(event.currentTarget.value))}
+      />
+      <output>{of.value}</output>
+    </label>
+  );
+}
+
+function Swatch({ label, of }: { label: string; of: Signal<string> }) {
+  return (
+    <input
+      type="color"
+      aria-label={label}
+      title={label}
+      value={of.value}
+      onInput={(event) => (of.value = event.currentTarget.value)}
+    />
+  );
+}
+
+async function saveSvg(name: string, frame = 0): Promise<void> {
+  const outcome = await project.change<Outcome>(
+    (studio) => studio.command(`svg ${word(name)} ${frame}`, playhead.peek()),
+    () => false,
+  );
+  if (outcome.kind === "done")
+    save(new Blob(outcome.output, { type: "image/svg+xml" }), `${name.replace(/[^\p{L}\p{N}]+/gu, "-")}-${frame}.svg`);
+  if (outcome.kind === "failed") say("error", outcome.problem.message);
+}
+
+function ForSelection() {
+  const [first] = selected.value;
+  if (first === undefined) return null;
+  if (tool.value === "match")
+    return <button onClick={() => void changeMatch(`flip ${first + 1}`)}>Flip the pair</button>;
+  const style = () =>
+    `color ${color.value} width ${speller().length(width.value)} fill ${filling.value ? fillColor.value : "none"}`;
+  const rename = (name = prompt("Strokes of one name always pair")?.trim()) =>
+    name && void applyToSelection("style-strokes", `name ${word(name)}`);
+  return (
+    <div class="buttons">
+      <button onClick={() => void applyToSelection("style-strokes", style())}>Restyle</button>
+      <button onClick={() => void applyToSelection("reverse-strokes")}>Reverse</button>
+      <button onClick={() => rename()}>Name</button>
+      <button onClick={() => void applyToSelection("erase-strokes")}>Delete</button>
+    </div>
+  );
+}
+
+function PoseTools() {
+  const { name, frame, cel, law, parts = [] } = sheet.value ?? {};
+  if (!name || frame === undefined) return null;
+  if (!cel)
+    return (
+      <button title="Make this inbetween a pose of its own" onClick={() => void perform(`new-pose ${poseWords()}`)}>
+        Key frame {frame}
+      </button>
+    );
+  return (
+    <div class="buttons">
+      {parts.length > 1 && (
+        <select
+          aria-label="Cel"
+          value={part.value}
+          onChange={(event) => (part.value = Number(event.currentTarget.value))}
+        >
+          {parts.map((it, index) => (
+            <option key={index} value={index}>
+              {it}
+            </option>
+          ))}
+        </select>
+      )}
+      <select
+        aria-label="Law of the pose"
+        title="The way to this pose"
+        value={law}
+        onChange={(event) => void perform(`put-pose ${poseWords()} law ${event.currentTarget.value}`)}
+      >
+        {LAWS.map((it) => (
+          <option key={it}>{it}</option>
+        ))}
+      </select>
+      <button onClick={() => void perform(`delete-pose ${poseWords()}`)}>Delete pose</button>
+    </div>
+  );
+}
+
+export function Palette() {
+  const { name, names = [], frame, strokes = [] } = sheet.value ?? {};
+  const distort = (rule: string) =>
+    void perform(target(false)(`distort ${rule} ${speller().length(reach.value / 4)} scale ${speller().length(300)}`));
+  const choose = (next: Tool) => ([tool.value, corners.value] = [next, []]);
+  return (
+    <div class="palette">
+      <div class="tools" role="toolbar" aria-label="Drawing tools">
+        {TOOLS.map(([id, icon, label]) => (
+          <IconButton key={id} icon={icon} label={label} pressed={tool.value === id} onClick={() => choose(id)} />
+        ))}
+        <IconButton
+          icon={Layers2}
+          label="Onion skins"
+          pressed={onionSkins.value}
+          onClick={() => (onionSkins.value = !onionSkins.value)}
+        />
+      </div>
+      <p>{TOOLS.find(([id]) => id === tool.value)?.[3]}</p>
+      <div class="buttons">
+        <Swatch label="Line colour" of={color} />
+        <label>
+          <input type="checkbox" checked={filling.value} onChange={() => (filling.value = !filling.value)} /> Fill
+        </label>
+        <Swatch label="Fill colour" of={fillColor} />
+      </div>
+      <Amount label="Width" of={width} most={60} />
+      <Amount label="Reach" of={reach} most={400} />
+      <ForSelection />
+      <hr />
+      <select
+        aria-label="Drawing"
+        value={name ?? ""}
+        onChange={({ currentTarget }) => (chosen.value = currentTarget.value || unused("drawing"))}
+      >
+        {names.map((it) => (
+          <option key={it}>{it}</option>
+        ))}
+        <option value="">New drawing</option>
+      </select>
+      <PoseTools />
+      <div class="buttons">
+        <button onClick={() => (dialog.value = "library")}>Library</button>
+        <button disabled={!name} title="Download this drawing as SVG" onClick={() => name && void saveSvg(name, frame)}>
+          SVG
+        </button>
+        <select
+          aria-label="Distort"
+          title="The reach sets how much"
+          disabled={strokes.length === 0}
+          value=""
+          onChange={({ currentTarget }) => {
+            distort(currentTarget.value);
+            currentTarget.value = "";
+          }}
+        >
+          <option value="" hidden>
+            Distort
+          </option>
+          {["sine", "inverse", "square"].map((it) => (
+            <option key={it}>{it}</option>
+          ))}
+        </select>
+      </div>
+    </div>
+  );
+}

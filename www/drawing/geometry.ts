@@ -1,0 +1,88 @@
+// Hit tests, and the smoothing of a hand's stroke.
+import type { Line, Point } from "./sheet";
+
+/** x, y and pressure. */
+export type Sample = [number, number, number];
+
+export const apart = (a: Point | Sample, b: Point | Sample): number => Math.hypot(a[0] - b[0], a[1] - b[1]);
+
+export const pathOf = (points: (Point | Sample)[]): string =>
+  points.map(([x, y], index) => `${index ? "L" : "M"}${x.toFixed(1)} ${y.toFixed(1)}`).join("");
+
+/** The distance to a segment, and the share of the way along it where that is least. */
+function fromSegment(point: Point | Sample, a: Point | Sample, b: Point | Sample): [number, number] {
+  const [x, y] = [b[0] - a[0], b[1] - a[1]];
+  const share = Math.max(0, Math.min(((point[0] - a[0]) * x + (point[1] - a[1]) * y) / (x * x + y * y || 1), 1));
+  return [apart(point, [a[0] + x * share, a[1] + y * share]), share];
+}
+
+function distance({ points }: Line, point: Point): number {
+  return points.reduce(
+    (least, it, index) => Math.min(least, fromSegment(point, points[index - 1] ?? it, it)[0]),
+    Infinity,
+  );
+}
+
+function holds({ points, filled }: Line, [x, y]: Point): boolean {
+  const crosses = (a: Point, b: Point) =>
+    a[1] > y !== b[1] > y && x < a[0] + ((y - a[1]) / (b[1] - a[1])) * (b[0] - a[0]);
+  return filled && points.filter((it, index) => crosses(points.at(index - 1) ?? it, it)).length % 2 === 1;
+}
+
+/** The nearest stroke within `slack`, or else the topmost whose fill is there; or -1. */
+export function hit(lines: Line[], point: Point, slack: number, fills = true): number {
+  const distances = lines.map((line) => distance(line, point));
+  const least = Math.min(...distances);
+  return least <= slack ? distances.lastIndexOf(least) : lines.findLastIndex((line) => fills && holds(line, point));
+}
+
+export function bounds(points: Point[]): [Point, Point] {
+  return points.reduce<[Point, Point]>(
+    ([low, high], [x, y]) => [
+      [Math.min(low[0], x), Math.min(low[1], y)],
+      [Math.max(high[0], x), Math.max(high[1], y)],
+    ],
+    [
+      [Infinity, Infinity],
+      [-Infinity, -Infinity],
+    ],
+  );
+}
+
+/** The few samples that stay within `tolerance` of them all, in place and in width. */
+export function simplified(samples: Sample[], tolerance: number, width = 0): Sample[] {
+  const [first, last] = [samples[0], samples.at(-1)];
+  if (!first || !last || samples.length < 3) return samples;
+  const errors = samples.map((it) => {
+    const [away, share] = fromSegment(it, first, last);
+    return Math.max(away, Math.abs(first[2] + (last[2] - first[2]) * share - it[2]) * width);
+  });
+  const worst = errors.reduce((best, error, index) => (error > (errors[best] ?? 0) ? index : best), 0);
+  if ((errors[worst] ?? 0) <= tolerance) return [first, last];
+  const halves = [samples.slice(0, worst + 1), samples.slice(worst)].map((half) => simplified(half, tolerance, width));
+  return halves.flatMap((half, index) => half.slice(index));
+}
+
+/** Evens out the tremor of a hand, among samples no further off than `reach`. Ends stay put. */
+export function steadied(samples: Sample[], reach: number): Sample[] {
+  return samples.map((own, index) => {
+    const span = Math.min(4, index, samples.length - 1 - index);
+    const near = samples.slice(index - span, index + span + 1).filter((it) => apart(it, own) <= reach);
+    return own.map((_, part) => near.reduce((sum, it) => sum + (it[part] ?? 0), 0) / near.length) as Sample;
+  });
+}
+
+/** With more samples along long steps, or the curve through them would bulge there. */
+export function evened(samples: Sample[]): Sample[] {
+  const length = (index: number) => {
+    const [a, b] = [samples[index], samples[index + 1]];
+    return a && b ? apart(a, b) : Infinity;
+  };
+  return samples.flatMap((own, index) => {
+    const next = samples[index + 1];
+    if (!next) return [own];
+    const at = (share: number) => own.map((it, part) => it + ((next[part] ?? it) - it) * share) as Sample;
+    const [before, after] = [length(index - 1) / length(index), length(index + 1) / length(index)];
+    return [own, ...(before < 0.25 ? [at(before * 1.5)] : []), ...(after < 0.25 ? [at(1 - after * 1.5)] : [])];
+  });
+}

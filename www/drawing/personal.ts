@@ -1,0 +1,16 @@
+// The user's own pictures, which outlive any film.
+import { type DBSchema, openDB } from "idb";
+import type { Pictures } from "../../pkg/flyby";
+
+export type Picture = Pictures["all"][number];
+
+interface Schema extends DBSchema {
+  pictures: { key: string; value: Picture };
+}
+
+const database = () =>
+  openDB<Schema>("flyby-library", 1, { upgrade: (it) => void it.createObjectStore("pictures", { keyPath: "name" }) });
+
+export const listPersonal = async (): Promise<Picture[]> => (await database()).getAll("pictures");
+export const keepPersonal = async (picture: Picture): Promise<unknown> => (await database()).put("pictures", picture);
+export const removePersonal = async (name: string): Promise<void> => (await database()).delete("pictures", name);

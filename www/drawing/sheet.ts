@@ -1,0 +1,95 @@
+// The drawing that the tools work on, and the commands that reach it.
+import { computed, effect, signal } from "@preact/signals";
+import type { Sheet } from "../../pkg/flyby";
+import { word } from "../console/entries";
+import { latestOnly } from "../engine/latest";
+import { outline, playhead, playing, project, shot } from "../state";
+
+export type Point = [number, number];
+export type Line = Sheet["strokes"][number];
+export type Tool =
+  | "pen"
+  | "line"
+  | "arrow"
+  | "circle"
+  | "polygon"
+  | "bucket"
+  | "select"
+  | "erase"
+  | "pull"
+  | "push-circle"
+  | "push-square"
+  | "path"
+  | "match";
+
+export const drawing = signal(false);
+export const tool = signal<Tool>("pen");
+export const color = signal("#ffffff");
+export const fillColor = signal("#e8743b");
+export const filling = signal(false);
+export const width = signal(6);
+/** Of the pulling and pushing tools, on a screen 1080 high. */
+export const reach = signal(80);
+export const onionSkins = signal(true);
+/** A name that nothing has yet stands for a sequence that the next stroke starts. */
+export const chosen = signal<string>();
+export const part = signal(0);
+/** Strokes, counted from 0. */
+export const selected = signal<number[]>([]);
+export const sheet = signal<Sheet>();
+
+const look = latestOnly(async ([frame, name, index, matching]: [number, string | undefined, number, boolean]) => {
+  const found = await project.ask((studio) => studio.sheet(frame, name, index, matching)).catch(() => undefined);
+  // A choice from another shot gives way to what this one draws.
+  if (found && name && !found.name && found.taken.includes(name)) chosen.value = undefined;
+  sheet.value = found;
+});
+
+effect(() => {
+  if (!drawing.value || playing.value || outline.value.shots.length === 0) sheet.value = undefined;
+  else void look([playhead.value, chosen.value, part.value, tool.value === "match"]);
+});
+
+const place = computed(() => `${sheet.value?.name ?? ""} ${playhead.value} ${part.value} ${tool.value}`);
+effect(() => {
+  if (place.value) selected.value = [];
+});
+
+export function unused(stem: string): string {
+  let [name, count] = [stem, 1];
+  while (sheet.peek()?.taken.includes(name)) name = `${stem}-${++count}`;
+  return name;
+}
+
+/** The sequence and its frame, as the pose commands take them. */
+export function poseWords(): string {
+  const { name, frame } = sheet.peek() ?? {};
+  return `${word(name ?? chosen.peek() ?? unused("drawing"))} ${frame ?? playhead.peek() - (shot.peek()?.start ?? 0)}`;
+}
+
+/** Wraps lines for the cel at the playhead. Where there is no pose they make one: `empty`, or a copy of the inbetween. */
+export function target(empty: boolean): (lines: string) => string {
+  const { name, cel, frame } = sheet.peek() ?? {};
+  const own =
+    cel ??
+    unused(`${name ?? chosen.peek() ?? unused("drawing")}/${frame ?? playhead.peek() - (shot.peek()?.start ?? 0)}`);
+  const before = cel ? "" : `new-pose ${poseWords()} as ${word(own)}${empty ? " empty" : ""}\n`;
+  return (lines) => `${before}into ${word(own)}\n${lines}\nend`;
+}
+
+/** Spells places and lengths of the screen in the cel's own units, as they are when it is called. */
+export function speller() {
+  const matrix = new DOMMatrix(sheet.peek()?.name ? sheet.peek()?.to_cel : undefined);
+  const scale = Math.sqrt(Math.abs(matrix.a * matrix.d - matrix.b * matrix.c));
+  const decimals = Math.min(12, Math.max(0, Math.ceil(1 - Math.log10(scale))));
+  const number = (value: number) => String(Number(value.toFixed(decimals)));
+  const spell = ([x, y]: number[], w: number) => {
+    const point = matrix.transformPoint({ x, y, w });
+    return `${number(point.x)} ${number(point.y)}`;
+  };
+  return {
+    point: (point: number[]) => spell(point, 1),
+    offset: (offset: number[]) => spell(offset, 0),
+    length: (length: number) => number(length * scale),
+  };
+}
