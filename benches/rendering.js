@@ -59,12 +59,12 @@ export async function rendering() {
   const folder = mkdtempSync(join(tmpdir(), "flyby-"));
   try {
     run("python3", [GENERATOR, folder]);
-    for (const [scene, file] of Object.entries({ planet: "map.png", mesh: "torus.obj" })) {
+    for (const [scene, files] of Object.entries({ planet: ["map.png"], mesh: ["torus.obj"], blobs: [] })) {
       console.log(`The ${scene} scene: a frame, on ${CORES} cores`);
       const peer = povray(folder, scene);
       if (peer) report("POV-Ray", peer);
       else console.log("  POV-Ray did not run; install Debian's povray to compare with it.");
-      await flyby(folder, [`${scene}.fly`, file], peer);
+      await flyby(folder, [`${scene}.fly`, ...files], peer);
     }
   } finally {
     rmSync(folder, { recursive: true });

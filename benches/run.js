@@ -6,6 +6,7 @@ const benchmarks = {
   ...(await import("./rendering.js")),
   ...(await import("./growth.js")),
   ...(await import("./drawing.js")),
+  ...(await import("./molecules.js")),
   ...(await import("./scheme.js")),
   ...(await import("./latency.js")),
 };

@@ -19,6 +19,7 @@ mod film;
 mod import;
 mod mesh;
 mod model;
+mod molecule;
 mod picture;
 mod project;
 mod render;

@@ -65,7 +65,19 @@ async function first(scripts: string[], frame: number): Promise<number[]> {
   return times.slice(1);
 }
 
-const bench = { render, enter, first };
+/** The milliseconds to evaluate each of 60 frames, from the last back to the first. */
+async function seek(script: string): Promise<number[]> {
+  const [project, times] = [await open([["film.fly", script]]), [] as number[]];
+  const { frames } = project.outline.value;
+  for (let index = 60; index > 0; index--) {
+    const started = performance.now();
+    await project.ask((studio) => studio.passes(Math.floor(((frames - 1) * index) / 60), false));
+    times.push(performance.now() - started);
+  }
+  return times;
+}
+
+const bench = { render, enter, first, seek };
 declare global {
   interface Window {
     bench: typeof bench;

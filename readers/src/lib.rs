@@ -2,9 +2,10 @@
 
 mod art;
 mod math;
+mod molecule;
 mod svg;
 
-/// Reads bytes of a kind, `svg` or `math`. The answer is `{"Ok": …}`, or `{"Err": "the cause"}`.
+/// Reads bytes of a kind, `svg`, `math`, `pdb` or `cif`. The answer is `{"Ok": …}`, or `{"Err": "the cause"}`.
 #[cfg_attr(target_arch = "wasm32", wasm_bindgen::prelude::wasm_bindgen)]
 pub fn read(kind: &str, bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(bytes);
@@ -13,6 +14,8 @@ pub fn read(kind: &str, bytes: &[u8]) -> String {
         _ if bytes.contains(&0) => answer::<()>(Err("it is not UTF-8 text; save it with the encoding UTF-8".into())),
         "svg" => answer(svg::read(text)),
         "math" => answer(math::read(text)),
+        "pdb" => answer(molecule::read_pdb(text)),
+        "cif" => answer(molecule::read_cif(text)),
         _ => answer::<()>(Err(format!("there is no reader for {kind}"))),
     }
 }

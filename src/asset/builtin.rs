@@ -46,6 +46,7 @@ pub const RECORD: &str = "record";
 /// The built-in images that are no body's map.
 pub const PATTERNS: [&str; 3] = [CHECKER, RECORD, "craters"];
 
-/// The objects that every film can draw, and their script.
-pub const OBJECTS: [&str; 1] = ["voyager"];
-pub const MODELS: &str = include_str!("../../assets/models/voyager.fly");
+/// The objects and machines that every film has, and their script.
+pub const OBJECTS: [&str; 3] = ["voyager", "helicase", "polymerase"];
+pub const MODELS: &str =
+    concat!(include_str!("../../assets/models/voyager.fly"), include_str!("../../assets/models/enzymes.fly"));

@@ -61,6 +61,17 @@ impl Area {
         self.0.iter().enumerate().all(|(index, outline)| (line::winding(outline, point) != 0) == (index == 0))
     }
 
+    /// A point deep inside whichever of `areas` has most of this one.
+    pub fn heir(&self, areas: &[Self]) -> Option<DVec2> {
+        let [min, max] = line::bounds(&self.0[0]);
+        let grid =
+            (0..400).map(|it| min + (max - min) * (DVec2::new(f64::from(it % 20), f64::from(it / 20)) + 0.5) / 20.0);
+        let own: Vec<DVec2> = grid.filter(|&it| self.holds(it)).collect();
+        let heir = areas.iter().max_by_key(|area| own.iter().filter(|&&it| area.holds(it)).count())?;
+        let depth = |point: &DVec2| line::nearest(&heir.0[0], *point).1;
+        own.into_iter().filter(|&it| heir.holds(it)).max_by(|a, b| depth(a).total_cmp(&depth(b)))
+    }
+
     pub fn strokes(&self, paint: Paint) -> Vec<Stroke> {
         let plain = Stroke { closed: true, poured: true, style: Style::filled(paint), ..Stroke::default() };
         self.0

@@ -72,6 +72,8 @@ pub(crate) struct Style {
     pub line: Paint,
     pub width: f64,
     pub fill: Paint,
+    /// The length of the arrowhead at its last point.
+    pub head: f64,
     /// Its inside is cleared of what the drawing has before it.
     pub hides: bool,
     pub even_odd: bool,
@@ -79,7 +81,7 @@ pub(crate) struct Style {
 
 impl Default for Style {
     fn default() -> Self {
-        Self { line: Paint::PEN, width: 4.0, fill: Paint::NONE, hides: false, even_odd: false }
+        Self { line: Paint::PEN, width: 4.0, fill: Paint::NONE, head: 0.0, hides: false, even_odd: false }
     }
 }
 
@@ -99,6 +101,7 @@ impl Style {
             line,
             fill,
             width: self.width + (other.width - self.width) * share,
+            head: self.head + (other.head - self.head) * share,
             ..*if share < 0.5 { self } else { other }
         }
     }
@@ -144,6 +147,7 @@ impl Stroke {
     pub fn transform(&mut self, by: &DAffine3) {
         self.points.iter_mut().for_each(|point| *point = by.transform_point3(point.xyz()).extend(point.w));
         self.style.width *= line::magnification(by);
+        self.style.head *= line::magnification(by);
     }
 }
 
@@ -185,7 +189,8 @@ impl Cel {
             fail!("a cel has at most {strokes} strokes, {points} points and {buckets} buckets; split it into several");
         }
         let is_sound = |stroke: &Stroke| {
-            stroke.style.width < 1e12 && stroke.points.iter().all(|point| point.abs().cmplt(DVec4::splat(1e12)).all())
+            stroke.style.width.max(stroke.style.head) < 1e12
+                && stroke.points.iter().all(|point| point.abs().cmplt(DVec4::splat(1e12)).all())
         };
         if !self.strokes.iter().all(is_sound) || !self.buckets.iter().all(|bucket| bucket.seed.is_finite()) {
             fail!("this drawing is too large to compute with; keep its numbers within 1e12");
@@ -229,8 +234,18 @@ impl Drawing {
         areas.flatten().chain(self.lines.iter().cloned()).collect()
     }
 
-    /// The same, without the buckets before `first` whose areas a later one fills, and without clear ones.
-    pub fn refilled(mut self, first: usize) -> Result<Self> {
+    /// After an edit of an `earlier` drawing: seeds that it stranded are moved, and buckets that are covered or clear go.
+    pub fn refilled(mut self, earlier: Option<&Self>) -> Result<Self> {
+        let first = earlier.map_or(0, |it| it.areas.len());
+        if let Some(earlier) = earlier.filter(|_| self.leak().is_some()) {
+            let enclosed = bucket::enclosed(&self.lines);
+            for ((bucket, old), _) in
+                self.source.buckets.iter_mut().zip(&earlier.areas).zip(&self.areas).filter(|it| it.1.is_none())
+            {
+                bucket.seed = old.as_ref().and_then(|old| old.heir(&enclosed)).unwrap_or(bucket.seed);
+            }
+            self = Self::new(self.source)?;
+        }
         let later = self.source.buckets[first.min(self.areas.len())..].to_vec();
         let mut is_covered = self.areas.iter().enumerate().map(|(index, it)| {
             index < first && it.as_ref().is_some_and(|area| later.iter().any(|it| area.holds(it.seed)))

@@ -95,17 +95,13 @@ impl Pair {
     pub fn aligned(
         strokes: [usize; 2],
         of: [&Stroke; 2],
-        mut alignment: Alignment,
+        alignment: Alignment,
         motion: Motion,
         rigid: bool,
         pinned: Option<[DVec2; 2]>,
     ) -> Self {
         let ([own, mut theirs], ring) = (of.map(Stroke::unrolled), of[0].closed);
         let share_at = |points: &[DVec4], point| line::share_at(points, line::nearest(points, point).0);
-        if let Some([from, to]) = pinned.filter(|_| ring) {
-            let gone = share_at(&own, from);
-            alignment.start = (share_at(&theirs, to) + if alignment.reversed { gone } else { -gone }).rem_euclid(1.0);
-        }
         if ring && (1e-7..1.0 - 1e-7).contains(&alignment.start) {
             theirs = [&line::cut(&theirs, alignment.start, 1.0)[..], &line::cut(&theirs, 0.0, alignment.start)[1..]]
                 .concat();

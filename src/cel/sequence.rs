@@ -172,7 +172,7 @@ impl Sequence {
                 for Numbered { side, stroke, number, .. } in &part.numbered {
                     let count = keys[*side].as_ref().map_or(0, |it| it.lines.len());
                     if *stroke >= count {
-                        fail!(at number, "the {} cel has {count} strokes, and no stroke {}; correct the number", ["earlier", "later"][*side], stroke + 1);
+                        fail!(at number, "the {} cel has no stroke {}, only {count}; correct the number", ["earlier", "later"][*side], stroke + 1);
                     }
                 }
             }

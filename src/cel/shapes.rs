@@ -14,21 +14,31 @@ pub(crate) fn circle(centre: DVec2, radius: f64, style: Style) -> Stroke {
     Stroke { smooth: true, ..Stroke::through((0..CIRCLE_POINTS).map(point), true, style) }
 }
 
-/// A shaft, and a filled head whose tip is at `to`. `bend` bows it to the left by a share of its length.
-pub(crate) fn arrow(from: DVec2, to: DVec2, bend: f64, head: f64, style: Style) -> Vec<Stroke> {
-    let control = from.midpoint(to) + (to - from).perp() * (2.0 * bend);
-    let Some(along) = (to - control).try_normalize() else { return Vec::new() };
-    let head = head.min(from.distance(to) * 0.6);
-    let end = to - along * (head * 0.75);
-    let steps = if bend == 0.0 { 1 } else { 24 };
-    let shaft = (0..=steps)
-        .map(|step| f64::from(step) / f64::from(steps))
-        .map(|t| from.lerp(control, t).lerp(control.lerp(end, t), t));
-    let barb = |side: f64| to - along * head + along.perp() * (head * 0.42 * side);
-    vec![
-        Stroke::through(shaft, false, style),
-        Stroke::through([barb(1.0), to, barb(-1.0), end], true, Style::filled(style.line)),
-    ]
+/// `bend` bows it to the left by a share of its length.
+pub(crate) fn arrow(from: DVec2, to: DVec2, bend: f64, style: Style) -> Stroke {
+    let middle = (bend != 0.0).then(|| from.midpoint(to) + (to - from).perp() * bend.clamp(-0.37, 0.37));
+    Stroke { smooth: middle.is_some(), ..Stroke::through([from].into_iter().chain(middle).chain([to]), false, style) }
+}
+
+/// The strokes with each arrowhead as a filled shape, and its shaft cut short of the tip.
+pub(crate) fn with_heads(strokes: Vec<Stroke>) -> Vec<Stroke> {
+    let parts = |mut shaft: Stroke| {
+        let length = if shaft.style.head > 0.0 && !shaft.closed { line::length(&shaft.points) } else { 0.0 };
+        let Some(&tip) = shaft.points.last().filter(|_| length > 0.0) else { return [Some(shaft), None] };
+        let head = shaft.style.head.min(0.6 * length);
+        shaft.points = line::cut(&shaft.points, 0.0, 1.0 - 0.75 * head / length);
+        let end = shaft.points[shaft.points.len() - 1];
+        let barb =
+            |side: f64| tip + (end - tip) / 0.75 + ((tip - end).xy().perp() * (0.56 * side)).extend(0.0).extend(0.0);
+        let head = Stroke {
+            points: vec![barb(1.0), tip, barb(-1.0), end],
+            closed: true,
+            style: Style::filled(shaft.style.line),
+            ..Stroke::default()
+        };
+        [Some(shaft), Some(head)]
+    };
+    strokes.into_iter().flat_map(parts).flatten().collect()
 }
 
 /// The outlines of one filled shape, with each hole marked and after the outline that it is cut from.

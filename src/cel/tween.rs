@@ -2,14 +2,14 @@
 
 use std::sync::{Arc, LazyLock};
 
-use glam::{DVec2, DVec4, Vec4Swizzles};
+use glam::{DAffine3, DVec2, DVec4, Vec4Swizzles};
 
 use super::bucket::{Carried, enclosed};
 use super::joints::Joints;
 use super::matching::{Match, Table, best_fit, opened, owners};
-use super::motion::Motion;
+use super::motion::{Motion, angle};
 use super::pair::Pair;
-use super::signature::{Alignment, Signature};
+use super::signature::{Alignment, Fit, Signature};
 use super::{Drawing, Hints, Paint, Stroke, classic, line};
 use crate::asset::Memo;
 use crate::source::{Result, fail};
@@ -32,6 +32,45 @@ fn middle<'a>(points: impl IntoIterator<Item = &'a DVec4>) -> DVec2 {
     min.midpoint(max)
 }
 
+/// Another way than the matcher's: tip to tip for arrows, through pinned points, or a squash in place of a loose turn.
+fn overruled(of: &[Stroke; 2], alignment: Alignment, motion: &Motion, pinned: Option<[DVec2; 2]>) -> Option<Fit> {
+    let (is_arrow, is_turned) =
+        (of.iter().all(|it| it.style.head > 0.0) && alignment.reversed, angle(motion.factor).abs() > 0.35);
+    if if of[0].closed { pinned.is_none() && !is_turned } else { !is_arrow } {
+        return None;
+    }
+    let [a, b] = of.each_ref().map(Signature::of);
+    match pinned {
+        _ if !a.closed => Some(a.fit(&b, Alignment::default())),
+        Some(points) => {
+            let [gone, there] = [0, 1]
+                .map(|side| (of[side].unrolled(), points[side]))
+                .map(|(it, point)| line::share_at(&it, line::nearest(&it, point).0));
+            Some(a.fit(
+                &b,
+                Alignment {
+                    start: (there + if alignment.reversed { gone } else { -gone }).rem_euclid(1.0),
+                    ..alignment
+                },
+            ))
+        }
+        None => {
+            let ([own, theirs], loose) = (
+                of.each_ref().map(|it| line::bounds(&it.points)).map(|[min, max]| max - min),
+                a.fit(&b, alignment).misfit,
+            );
+            let mut stretched = of[0].clone();
+            stretched.transform(&DAffine3::from_scale((theirs / own.max(theirs * 1e-3)).extend(1.0)));
+            let upright = Signature::of(&stretched).fits(&b, 1, DVec2::X, 1.0).pop()?;
+            let is_squash = loose > 0.005 && upright.misfit < loose + 0.04 && angle(upright.motion.factor).abs() < 0.1;
+            is_squash.then(|| Fit {
+                motion: Motion::taking(a.centre, b.centre, DVec2::X * (b.length / a.length)),
+                ..upright
+            })
+        }
+    }
+}
+
 fn matched(table: &Table, from: usize, found: Match, hints: &Hints, again: bool) -> Pair {
     let (mut of, to) = ([&table.keys[0][from], &table.keys[1][found.to]].map(Stroke::clone), found.to);
     let (mut alignment, mut motion, mut rigid) = (found.alignment, found.motion, found.group.is_some());
@@ -48,6 +87,9 @@ fn matched(table: &Table, from: usize, found: Match, hints: &Hints, again: bool)
                 if again || table.keys[0][from].closed != table.keys[1][to].closed { fit.alignment } else { alignment };
             fit = a.fit(&b, Alignment { reversed: !own.reversed, ..own });
         }
+        (alignment, motion, rigid) = (fit.alignment, fit.motion, false);
+    }
+    if let Some(fit) = overruled(&of, alignment, &motion, pinned).filter(|_| !flips) {
         (alignment, motion, rigid) = (fit.alignment, fit.motion, false);
     }
     rigid |= of[0].closed == table.keys[0][from].closed
@@ -120,7 +162,11 @@ fn modern(keys: [&[Stroke]; 2], hints: &Hints) -> (Vec<Pair>, Vec<usize>, f64) {
                     && is_whole(keys[side], index);
                 let has_gone =
                     places[1 - side][other].is_some_and(|at| at < paired && pairs[at].travel() > 0.1 * it.size);
-                is_alike && has_gone && it.centre.distance(own.centre) < it.size.max(own.size)
+                is_alike
+                    && has_gone
+                    && strokes[other].name.is_none()
+                    && keys[side][index].name.is_none()
+                    && it.centre.distance(own.centre) < it.size.max(own.size)
             };
             let pair = match (0..keys[1 - side].len()).find(is_source) {
                 Some(other) => {

@@ -41,7 +41,7 @@ impl Atom {
 
     /// Whether this is the bare `word`, in any case.
     pub fn is(&self, word: &str) -> bool {
-        matches!(&self.token, Token::Word(own) if own.eq_ignore_ascii_case(word))
+        matches!(&self.token, Token::Word(own) if own.eq_ignore_ascii_case(word) || word == "color" && own.eq_ignore_ascii_case("colour"))
     }
 }
 

@@ -11,7 +11,8 @@ use super::scheme::Customs;
 use crate::source::{Result, did_you_mean, fail, quoted};
 
 /// What other programs call a command.
-const ELSEWHERE: [(&str, &str); 6] = [
+const ELSEWHERE: [(&str, &str); 7] = [
+    ("colour", "color"),
     ("cube", "box"),
     ("torus", "revolve"),
     ("plane", "box or card"),

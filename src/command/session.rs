@@ -7,6 +7,8 @@ use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
 use super::declare::{Action, Command, Home};
+use super::library::machines::Table;
+use super::library::simulating::Script;
 use super::parse::{Atom, Parser, Statement, Token};
 use super::scheme::{Customs, Probes};
 use super::{Answer, bind, registry};
@@ -83,6 +85,9 @@ pub(crate) struct Session {
     pub(super) part: usize,
     /// Inside `cel`, where a name belongs to a stroke and makes no symbols.
     pub(super) in_cel: bool,
+    /// The simulation and the machine whose lines are running.
+    pub(super) simulation: Option<Script>,
+    pub(super) table: Option<Table>,
     /// Inside `within`.
     pub(super) reopened: bool,
     /// Inside `motion`.
@@ -112,7 +117,7 @@ fn built_in(name: &str) -> Option<&'static Thing> {
     static THINGS: LazyLock<BTreeMap<Name, Thing>> = LazyLock::new(|| {
         let mut session = Session::new(Rc::new(Files::new(BTreeMap::new())));
         session.film.built_in = |_| None;
-        session.run_script(&Source::new("builtin:voyager.fly", builtin::MODELS)).expect("the built-in script runs");
+        session.run_script(&Source::new("builtin:models", builtin::MODELS)).expect("the built-in script runs");
         session.film.things
     });
     builtin::OBJECTS.iter().any(|object| name.starts_with(object)).then(|| THINGS.get(name)).flatten()
@@ -141,6 +146,8 @@ impl Session {
             sequence: None,
             part: 0,
             in_cel: false,
+            simulation: None,
+            table: None,
             reopened: false,
             keys_only: false,
             callback: None,
@@ -267,6 +274,8 @@ impl Session {
                 "a cel"
             } else if self.sequence.is_some() {
                 "a sequence"
+            } else if self.simulation.is_some() || self.table.is_some() {
+                "a simulation or a machine"
             } else {
                 "an object"
             };

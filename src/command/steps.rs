@@ -44,6 +44,7 @@ impl Film {
                 clip.map_or(0, |clip| (clip.seconds() * self.fps - 1e-3).ceil() as u32)
             }
             Some(Thing::Sequence(sequence)) => sequence.last_frame(),
+            Some(Thing::Simulation(simulation)) => simulation.steps,
             _ => 0,
         };
         end.min(limits::FRAMES)

@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec4, Vec4Swizzles};
 
 use crate::anim::show_number;
-use crate::cel::{Paint, Stroke, line};
+use crate::cel::{Paint, Stroke, line, shapes};
 use crate::picture::Color;
 
 fn number(value: f64) -> String {
@@ -46,6 +46,7 @@ fn outline(stroke: &Stroke) -> String {
 }
 
 pub(crate) fn write(strokes: &[Stroke]) -> String {
+    let strokes = &shapes::with_heads(strokes.to_vec());
     let [min, max] = line::extent(strokes);
     let widest =
         strokes.iter().flat_map(|it| it.points.iter().map(|point| point.w * it.style.inked())).fold(0.0, f64::max);

@@ -10,7 +10,7 @@ use crate::anim::{Formula, Name};
 use crate::cel::picture::{self, Projection};
 use crate::cel::{Cel, Drawing, Paint, Sequence, Stroke, shapes};
 use crate::render::Lens;
-use crate::source::{Result, did_you_mean, fail, limits, quoted};
+use crate::source::{Result, limits};
 
 /// Where and when a frame drew a cel or a sequence, for the studio to draw on it.
 #[cfg_attr(not(target_arch = "wasm32"), expect(dead_code, reason = "only the studio draws by hand"))]
@@ -22,18 +22,6 @@ pub(crate) struct Placement {
 }
 
 impl Film {
-    fn named<T>(&self, name: &Formula, kind: &str, pick: impl Fn(&Thing) -> Option<T>) -> Result<T> {
-        let wanted = name.word().map_or("", |word| word);
-        match self.things.get(wanted).map(|thing| (pick(thing), thing)) {
-            Some((Some(found), _)) => Ok(found),
-            Some((None, thing)) => fail!(at name.span, "{} is {thing}, and a {kind} is needed here", quoted(wanted)),
-            None => {
-                let known = self.things.iter().filter(|(_, thing)| pick(thing).is_some()).map(|(name, _)| name);
-                fail!(at name.span, "no {kind} is called {}{}", quoted(wanted), did_you_mean(wanted, known, "define it first"))
-            }
-        }
-    }
-
     pub fn cel(&self, name: &Formula) -> Result<Arc<Drawing>> {
         self.named(name, "cel", |thing| if let Thing::Cel(it) = thing { Some(it.clone()) } else { None })
     }
@@ -106,7 +94,13 @@ impl Stage<'_, '_> {
             }
             cel.strokes.iter_mut().filter(|stroke| stroke.smooth).for_each(|stroke| *stroke = stroke.flattened());
             let strokes = if pen.reveal < 1.0 { shapes::revealed(cel.strokes, pen.reveal) } else { cel.strokes };
-            return self.draw(picture::ink(&strokes, projection, pen.color, pen.opacity, self.solid));
+            return self.draw(picture::ink(
+                &shapes::with_heads(strokes),
+                projection,
+                pen.color,
+                pen.opacity,
+                self.solid,
+            ));
         };
         if projection.pose != DAffine3::IDENTITY {
             cel.transform(&projection.pose);

@@ -20,7 +20,7 @@ pub(crate) use camera::{Camera, DEFAULT_FOV, Viewpoint, orbit_axes, time_of};
 pub(crate) use cast::{Casting, orders};
 pub(crate) use inking::Placement;
 pub(crate) use lighting::card_as_solid;
-pub(crate) use pen::Pen;
+pub(crate) use pen::{AtomStyle, Pen};
 pub(crate) use stage::Stage;
 pub(crate) use step::{Apply, Arguments, Step};
 pub(crate) use view::{Mode, Viewing};
@@ -29,6 +29,7 @@ use crate::anim::{Definitions, Formula, Name, Scope, Symbols, Value};
 use crate::asset::{AssetId, builtin};
 use crate::cel::{Drawing, Sequence};
 use crate::model::Model;
+use crate::molecule::{Machine, Molecule, Simulation};
 use crate::render::{Form, Need};
 use crate::source::{Located, Result, Span, did_you_mean, fail, limits, quoted};
 use crate::space;
@@ -121,6 +122,9 @@ pub(crate) enum Thing {
     Model(Arc<Model>),
     Cel(Arc<Drawing>),
     Sequence(Arc<Sequence>),
+    Molecule(Arc<Molecule>),
+    Machine(Arc<Machine>),
+    Simulation(Arc<Simulation>),
 }
 
 #[derive(Clone)]
@@ -179,6 +183,9 @@ impl fmt::Display for Thing {
         match self {
             Self::Object(object) if object.parameters.is_empty() => out.write_str("an object"),
             Self::Object(object) => write!(out, "an object that takes {}", object.parameters.join(" ")),
+            Self::Molecule(molecule) => write!(out, "a molecule of {} atoms", molecule.balls.balls.len()),
+            Self::Machine(machine) => write!(out, "a machine of {} states", machine.states.len()),
+            Self::Simulation(simulation) => write!(out, "a simulation of {} steps", simulation.steps),
             Self::Cel(drawing) => write!(out, "a cel of {} strokes", drawing.lines.len()),
             Self::Sequence(sequence) => write!(out, "a sequence of {} poses", sequence.poses.len()),
             Self::Model(model) => write!(out, "a model of {} triangles", model.figures.triangles),
@@ -225,6 +232,19 @@ impl Film {
     /// One of its own, or else a built-in object.
     pub fn thing(&self, name: &str) -> Option<&Thing> {
         self.things.get(name).or_else(|| (self.built_in)(name))
+    }
+
+    /// The thing that a parameter names, which `pick` must take.
+    pub fn named<T>(&self, name: &Formula, kind: &str, pick: impl Fn(&Thing) -> Option<T>) -> Result<T> {
+        let wanted = name.word().map_or("", |word| word);
+        match self.thing(wanted).map(|thing| (pick(thing), thing)) {
+            Some((Some(found), _)) => Ok(found),
+            Some((None, thing)) => fail!(at name.span, "{} is {thing}, and a {kind} is needed here", quoted(wanted)),
+            None => {
+                let known = self.things.iter().filter(|(_, thing)| pick(thing).is_some()).map(|(name, _)| name);
+                fail!(at name.span, "no {kind} is called {}{}", quoted(wanted), did_you_mean(wanted, known, "define it first"))
+            }
+        }
     }
 
     pub fn thing_names(&self) -> impl Iterator<Item = &str> + Clone {
@@ -284,7 +304,7 @@ impl Film {
     pub fn check_asset(&self, need: &Need) -> Result<()> {
         let known = match (need.form, need.id.builtin_name()) {
             (Form::Profile, name) => name.and_then(space::ring_profile).is_some(),
-            (Form::Mesh | Form::Patches, Some(_)) => false,
+            (Form::Mesh | Form::Patches | Form::Atoms, Some(_)) => false,
             (_, Some(name)) => builtin::PATTERNS.contains(&name) || space::map_of(name).is_some(),
             (_, None) => self.assets.contains_key(&need.id),
         };

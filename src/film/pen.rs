@@ -5,7 +5,14 @@ use glam::{DAffine3, Vec2, Vec4};
 use crate::asset::AssetId;
 use crate::mesh::Warp;
 use crate::picture::{Color, Wrap};
-use crate::render::solids::{Bump, Finish, Material, Shape};
+use crate::render::solids::{BlobStyle, Bump, Finish, Material, Shape};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum AtomStyle {
+    Blobs,
+    Spheres,
+    Sticks,
+}
 
 #[derive(Clone)]
 pub(crate) struct Pen {
@@ -23,6 +30,8 @@ pub(crate) struct Pen {
     pub bump: Option<Bump>,
     pub matte: Option<AssetId>,
     pub finish: Finish,
+    pub blobs: BlobStyle,
+    pub atoms: AtomStyle,
     /// What `push` saved: a transform, and the number of warps.
     pub saved: Vec<(DAffine3, usize)>,
 }
@@ -41,6 +50,8 @@ impl Default for Pen {
             bump: None,
             matte: None,
             finish: Finish::PAINT,
+            blobs: BlobStyle::USUAL,
+            atoms: AtomStyle::Blobs,
             saved: Vec::new(),
         }
     }

@@ -259,6 +259,11 @@ impl<'a, 'b> Stage<'a, 'b> {
         Ok(())
     }
 
+    /// The solid that was drawn last, if nothing has been since.
+    pub fn last_solid(&mut self) -> Option<&mut Solid> {
+        if let Some(Drawn::Solid(solid)) = self.drawn.last_mut() { Some(solid) } else { None }
+    }
+
     /// Draws a shape in the pen's material.
     pub fn draw_shape(&mut self, shape: Shape, pose: DAffine3, span: &Span) -> Result<()> {
         if let Shape::Sphere | Shape::Cone { .. } | Shape::Box { .. } | Shape::Letters { .. } | Shape::Terrain { .. } =

@@ -9,6 +9,7 @@ use crate::asset::builtin;
 use crate::mesh::patch::Patch;
 use crate::mesh::{Geometry, Mesh};
 use crate::picture::{Heights, Profile, Relief, Texels, Texture};
+use crate::render::solids::{Balls, Cluster};
 use crate::render::{Asset, Form, Need};
 use crate::source::{Result, fail};
 use crate::space;
@@ -103,7 +104,8 @@ pub(crate) fn decode(need: &Need, file: Option<&[u8]>) -> Result<Asset> {
         },
         (Form::Mesh, Some(bytes)) => Asset::Mesh(Arc::new(Mesh::new(Geometry::decode(bytes)?))),
         (Form::Patches, Some(bytes)) => Asset::Patches(patches(bytes)?.into()),
-        (Form::Mesh | Form::Patches, None) => fail!("the model {} has not arrived", need.id),
+        (Form::Atoms, Some(bytes)) => Asset::Atoms(Arc::new(Cluster::new(Arc::new(Balls::decode(bytes)?)))),
+        (Form::Mesh | Form::Patches | Form::Atoms, None) => fail!("the model {} has not arrived", need.id),
         (Form::Texture(wrap), None) if let Some(texels) = need.id.builtin_name().and_then(generated) => {
             texture(texels, wrap)
         }

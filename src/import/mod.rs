@@ -8,6 +8,7 @@ mod gltf;
 pub(crate) mod horizons;
 pub(crate) mod image;
 pub(crate) mod model;
+mod molecule;
 mod obj;
 mod patches;
 mod readers;

@@ -14,6 +14,7 @@ use crate::asset::{AssetId, File, Files, resolve};
 use crate::cel::line;
 use crate::mesh::patch::Patch;
 use crate::model::{Figures, Model};
+use crate::molecule::Molecule;
 use crate::render::{Form, Need, solids};
 use crate::source::{Result, fail, limits, quoted};
 
@@ -22,6 +23,7 @@ pub(crate) enum Contents {
     Image { width: u32, height: u32 },
     Model(Arc<Model>),
     Art(Arc<Art>),
+    Molecule(Arc<Molecule>),
 }
 
 /// The files that a model names.
@@ -108,6 +110,12 @@ fn read(file: &File, neighbours: &mut Neighbours) -> Result<Contents> {
         "gltf" | "glb" => measured(gltf::read(bytes, neighbours)?)?,
         "bpt" => measured(patches::read(bytes)?)?,
         "svg" => return Ok(Contents::Art(Arc::new(art::svg(bytes)?))),
+        "pdb" | "ent" => return Ok(Contents::Molecule(Arc::new(super::molecule::read("pdb", bytes)?))),
+        "cif" | "mmcif" => return Ok(Contents::Molecule(Arc::new(super::molecule::read("cif", bytes)?))),
+        "gz" => fail!("it is compressed; unpack it first"),
+        "sdf" | "mol" | "mol2" | "xyz" | "bcif" => {
+            fail!("Flyby does not read .{ending} files; save it as PDB or mmCIF")
+        }
         "svgz" | "ai" | "eps" | "pdf" => fail!("Flyby does not read .{ending} files; save it as plain SVG"),
         "fly" | "scm" => fail!("it is a script; run it with load"),
         "mtl" | "bin" => fail!("it is part of a model; use the .obj or .gltf file that names it"),
@@ -153,6 +161,11 @@ impl Contents {
     pub fn facts(&self) -> serde_json::Map<String, serde_json::Value> {
         let facts = match self {
             Self::Image { width, height } => json!({ "width": width, "height": height }),
+            Self::Molecule(molecule) => {
+                let waters = molecule.all.iter().filter(|atom| atom.is_water() && &*atom.element == "O").count();
+                let (atoms, bonds) = (molecule.balls.balls.len(), molecule.balls.bonds.len());
+                json!({ "atoms": atoms, "models": molecule.models, "bonds": bonds, "waters": waters, "chains": molecule.chains(), "radius": molecule.radius })
+            }
             Self::Art(art) => {
                 // As the file has them, from its top left corner.
                 let [low, high] =

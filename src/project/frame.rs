@@ -6,6 +6,7 @@ use crate::asset::AssetId;
 use crate::command::quote;
 use crate::film::{Film, Pending, Stored};
 use crate::picture::Color;
+use crate::render::solids::{Atoms, Balls, Shape};
 use crate::render::{Need, Pass, Passes, Shutter};
 use crate::source::{Error, Result};
 
@@ -41,6 +42,23 @@ impl Frame {
 
     /// The frame as a script of passes. Saved beside the film, it renders to the same pixels.
     pub fn dump(&self) -> Result<String> {
+        // No file holds just the atoms that a film chose, so they are written out.
+        let mut own = self.clone();
+        let passes = own.passes.targets.iter_mut().flat_map(|target| &mut target.passes).chain(&mut own.passes.frame);
+        for shape in
+            passes.filter_map(|pass| if let Pass::Solids(it) = pass { Some(&mut it.shapes) } else { None }).flatten()
+        {
+            if let (Some(need), Shape::Blobs { atoms, .. } | Shape::Sticks { atoms, .. }) = (shape.need(), shape)
+                && let Some(stored) = self.assets.get(&need.id)
+            {
+                *atoms = Atoms::Listed(Balls::decode(&stored.bytes)?.into());
+                own.assets.remove(&need.id);
+            }
+        }
+        own.script()
+    }
+
+    fn script(&self) -> Result<String> {
         let background = Color::from_levels(self.passes.background);
         let mut script = format!("size {} {}\nbackground {background}\n", self.width, self.height);
         if self.passes.samples > 1 {

@@ -65,7 +65,7 @@ impl Compiled {
         } else {
             let files = Rc::new(Files::new(folder));
             let Contents::Model(model) = model::open(&*files.get(&resolve("", path)?)?, &files)? else {
-                fail!("{} is a picture; only models and scripts can be compiled", quoted(path));
+                fail!("{} is no model; only models and scripts can be compiled", quoted(path));
             };
             Model::clone(&model)
         };

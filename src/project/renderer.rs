@@ -63,6 +63,7 @@ fn bytes_held(asset: &Asset) -> usize {
         Asset::Relief(relief) => relief.bytes(),
         Asset::Heights(heights) => size_of_val(&heights.levels[..]),
         Asset::Mesh(mesh) => mesh.bytes(),
+        Asset::Atoms(cluster) => cluster.bytes(),
         Asset::Patches(patches) => size_of_val(&patches[..]),
     }
 }

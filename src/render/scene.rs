@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
+use super::solids::Cluster;
 use super::{Pass, Passes, Sample};
 use crate::asset::AssetId;
 use crate::mesh::patch::Patch;
@@ -38,6 +39,7 @@ pub(crate) enum Form {
     Profile,
     Mesh,
     Patches,
+    Atoms,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -54,6 +56,7 @@ pub(crate) enum Asset {
     Profile(Arc<Profile>),
     Mesh(Arc<Mesh>),
     Patches(Arc<[Patch]>),
+    Atoms(Arc<Cluster>),
 }
 
 pub(crate) type Assets = HashMap<Need, Asset>;

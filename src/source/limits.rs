@@ -61,3 +61,11 @@ pub const BUCKETS: usize = 200;
 pub const POSES: usize = 10_000;
 /// The cels of a pose, and the sequences alongside one.
 pub const PARTS: usize = 64;
+/// In one molecule, and in one frame with every copy counted.
+pub const ATOMS: usize = 1_000_000;
+pub const FRAME_ATOMS: usize = 4_000_000;
+pub const BASES: usize = 5000;
+/// In one simulation.
+pub const MODULES: usize = 4000;
+/// Its steps times the modules that each touches.
+pub const SIMULATION_WORK: u64 = 200_000_000;

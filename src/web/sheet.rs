@@ -35,6 +35,8 @@ pub struct Sheet {
     /// The poses on either side.
     before: Vec<SheetLine>,
     after: Vec<SheetLine>,
+    /// The motion path to the next pose.
+    path: Vec<SheetLine>,
     matching: Option<Matching>,
 }
 
@@ -64,6 +66,7 @@ pub struct Pictures {
 struct Picture {
     name: String,
     svg: String,
+    size: f64,
     /// The lines that draw it.
     lines: String,
 }
@@ -102,6 +105,7 @@ impl Sheet {
             .collect::<std::collections::BTreeSet<_>>()
             .into_iter()
             .collect();
+        placements.sort_by_key(|it| matches!(film.things[&it.name], Thing::Sequence(_)));
         let Some(placed) = placements.iter().rfind(|it| chosen.is_none_or(|chosen| *it.name == *chosen)) else {
             return Ok(sheet);
         };
@@ -151,6 +155,8 @@ impl Sheet {
         (self.frame, self.before, self.after) =
             (Some(frame), whole(before)?, whole(poses.iter().find(|it| it.frame > frame))?);
         self.next = poses.iter().map(|it| it.frame).find(|it| *it > frame);
+        let path = poses.iter().find(|it| it.frame > frame).and_then(|it| it.parts.first()?.path.as_ref());
+        self.path = path.map_or(Ok(Vec::new()), |path| film.cel(path).map(|it| lines(&it.lines, pose)))?;
         let key = poses.iter().find(|it| it.frame == frame);
         self.parts = key.iter().flat_map(|it| &it.parts).map(|it| named(&it.cel)).collect();
         match key.and_then(|key| key.parts.get(part).or(key.parts.first())) {
@@ -187,7 +193,9 @@ impl Pictures {
         let found = film.things.iter().filter(|(name, _)| name.to_lowercase().contains(&word.to_lowercase()));
         let picture = |(name, thing): (&crate::anim::Name, &Thing)| {
             let Thing::Cel(drawing) = thing else { return None };
+            let [min, max] = crate::cel::line::extent(&drawing.lines);
             Some(Picture {
+                size: (max - min).max_element(),
                 name: name.to_string(),
                 svg: export::svg::write(&drawing.strokes()),
                 lines: spelling::lines(&drawing.source).join("\n"),

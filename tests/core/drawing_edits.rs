@@ -53,6 +53,14 @@ fn a_sequence_is_built_and_rearranged_at_the_console() {
     assert_eq!(run(&mut project, "poses s"), "1 12 0 one ease\n2 22 10 two linear\n");
 }
 
+#[test]
+fn a_bucket_outlasts_a_push_over_its_seed() {
+    let mut project = open("cel c\nstroke -200 0 200 0 0 300 closed\nbucket 0 250 red\nend\ndraw c");
+    run(&mut project, "into c\npush-with circle 80 0 400 0 220\nend");
+    assert!(project.warnings().is_empty());
+    assert_eq!(Picture::of(&project, 0).at(0.0, 50.0), [255, 0, 0, 255]);
+}
+
 fn svg(body: &str) -> Project {
     let file = format!(r#"<svg xmlns="http://www.w3.org/2000/svg" width="200" height="200">{body}</svg>"#);
     open_with("size 1080 1080\nbackground none\nuse \"a.svg\" as a\ndraw a", &[("a.svg", file.as_bytes())])

@@ -198,6 +198,17 @@ fn classic_splits_the_first_strokes_and_plays_backwards_when_swapped() {
 }
 
 #[test]
+fn a_ball_squashes_and_an_arrow_keeps_its_head() {
+    let ball = |y: f64, wide: f64, high: f64| format!("translate 0 {y} 0\nscale {wide} {high} 1\ncircle 0 0 100");
+    for (flat, pin) in [(0.5, ""), (0.7, "\npair 1 1 points 0 370 0 -280")] {
+        let halfway = &frames(&ball(200.0, 0.7, 1.7), &ball(-350.0, 1.7, flat), "", pin)[4][0];
+        assert!(halfway.iter().all(|it| away(DVec2::new(-it.x, it.y), std::slice::from_ref(halfway)) < 2.0), "{pin}");
+    }
+    let turned = frames("arrow 0 0 100 0", "arrow 100 10 0 10", "", "");
+    assert!(turned[7][0][0].x > 90.0 && turned.iter().all(|it| it.len() == 1));
+}
+
+#[test]
 fn laws_pace_each_axis() {
     let dot = |kind: &str, law: &str, frame: usize| {
         frames("stroke 0 0", "stroke 100 100", kind, law)[frame].first().map(|it| it[0])

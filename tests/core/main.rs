@@ -13,6 +13,7 @@ mod language;
 mod light;
 mod mistakes;
 mod models;
+mod molecules;
 mod pictures;
 mod purity;
 mod scheme;

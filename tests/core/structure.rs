@@ -60,7 +60,7 @@ fn the_reference_page_is_what_the_registry_prints() {
 
 #[test]
 fn every_script_in_the_manual_runs() {
-    for page in ["language", "space", "scheme", "solids", "drawing", "inbetweens"] {
+    for page in ["language", "space", "scheme", "solids", "drawing", "inbetweens", "molecules"] {
         let text = fs::read_to_string(root().join(format!("docs/{page}.md"))).unwrap();
         let blocks = text.split("```\n").skip(1).step_by(2).filter(|block| !block.starts_with("film.fly:"));
         assert!(blocks.map(run_example).count() > 1);

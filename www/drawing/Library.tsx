@@ -9,7 +9,7 @@ import { Dialog } from "../parts/Dialog";
 import { IconButton } from "../parts/IconButton";
 import { dialog, project } from "../state";
 import { type Picture, keepPersonal, listPersonal, removePersonal } from "./personal";
-import { target } from "./sheet";
+import { speller, target } from "./sheet";
 
 interface ListProps {
   pictures: Picture[];
@@ -17,9 +17,14 @@ interface ListProps {
   tool: (picture: Picture) => ComponentChildren;
 }
 
-async function place({ lines }: Picture): Promise<void> {
+/** An icon that is smaller than this is enlarged to be seen. */
+const LEAST_SIZE = 100;
+
+async function place({ lines, size }: Picture): Promise<void> {
   dialog.value = undefined;
-  await perform(target(true)(lines));
+  await perform(
+    target(true)(`push\nscale ${speller().length(size > 0 && size < LEAST_SIZE ? 400 / size : 1)}\n${lines}\npop`),
+  );
 }
 
 function List({ pictures, depth, tool }: ListProps) {
@@ -30,6 +35,7 @@ function List({ pictures, depth, tool }: ListProps) {
       <ul class="cards pictures">
         {pictures
           .filter((it) => folder(it) === undefined)
+          .sort((a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }))
           .map((it) => (
             <li key={it.name}>
               <button class="card" aria-label={it.name} title="Copy it into the drawing" onClick={() => void place(it)}>

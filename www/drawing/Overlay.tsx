@@ -128,7 +128,7 @@ function key(event: KeyboardEvent): void {
 export function Overlay() {
   const pointer = useSignal<Sample>();
   const across = (HEIGHT * outline.value.width) / outline.value.height;
-  const { strokes = [], before = [], after = [] } = sheet.value ?? {};
+  const { strokes = [], before = [], after = [], path = [] } = sheet.value ?? {};
   const [x = 0, y = 0] = pointer.value ?? [];
   const [using, radius] = [tool.value, reach.value];
   return (
@@ -158,6 +158,7 @@ export function Overlay() {
         {using === "select" && <path class="selected" d={joined(selected.value.flatMap((it) => strokes[it] ?? []))} />}
         {using === "select" && <Selection />}
         {using === "match" && <Matching />}
+        <path class="box" d={joined(path)} />
         {marquee.value && <Box from={marquee.value} />}
         <path
           class="wet"

@@ -56,7 +56,7 @@ const TOOLS: [Tool, LucideIcon, string, string][] = [
   ["push-circle", CircleDashed, "Push with a circle", "Slide it against strokes."],
   ["push-square", SquareDashed, "Push with a square", "Slide it against strokes."],
   ["path", Route, "Motion path", "Draw the way to the next pose."],
-  ["match", Link2, "Matching", "Click a red stroke, then a green one, to pin or unpin them."],
+  ["match", Link2, "Matching", "Click a red stroke to flip its pair; then a green one pins or unpins them."],
 ];
 const LAWS = ["linear", "accelerate", "decelerate", "ease", "arc", "hold", "substitute", "blank", "delete"];
 
@@ -99,7 +99,13 @@ async function saveSvg(name: string, frame = 0): Promise<void> {
 }
 
 function ForSelection() {
-  const [first] = selected.value;
+  const [[first], { name, next, path = [] } = {}] = [selected.value, sheet.value];
+  if (tool.value === "path" && path.length > 0)
+    return (
+      <button onClick={() => void perform(`put-pose ${word(name ?? "")} ${next ?? 0} path none`)}>
+        Remove the path
+      </button>
+    );
   if (first === undefined) return null;
   if (tool.value === "match")
     return <button onClick={() => void changeMatch(`flip ${first + 1}`)}>Flip the pair</button>;

@@ -90,6 +90,6 @@ export function speller() {
   return {
     point: (point: number[]) => spell(point, 1),
     offset: (offset: number[]) => spell(offset, 0),
-    length: (length: number) => number(length * scale),
+    length: (length: number) => String(Number((length * scale).toPrecision(4))),
   };
 }

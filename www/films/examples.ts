@@ -39,6 +39,8 @@ export const EXAMPLES = [
   example("eclipse", "Eclipse", "2017, from space and from the ground"),
   example("io", "Io's shadow", "A transit of Jupiter"),
   example("world", "Ringed world", "An orbit camera, and knobs to turn"),
+  example("replication", "Replication", "DNA copies itself, and mends a mistake"),
+  example("helix", "Helix", "A turning molecule, in three styles"),
   example("stroll", "Stroll", "A drawn walk cycle, from five keys"),
   example("metamorphosis", "Metamorphosis", "Filled drawings that change shape"),
   example("inbetweens", "Inbetweens", "The classic rule beside the default"),

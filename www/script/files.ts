@@ -18,7 +18,7 @@ let waiting: string[] = [];
 
 const isScript = (path: string) => /\.(fly|scm)$/i.test(path);
 
-const isModel = (path: string) => /\.(obj|stl|gltf|glb|bpt|flym|svg)$/i.test(path);
+const isModel = (path: string) => /\.(obj|stl|gltf|glb|bpt|flym|svg|pdb|ent|cif|mmcif)$/i.test(path);
 const isImage = (path: string) => /\.(png|jpe?g)$/i.test(path);
 const isNamed = (path: string) => path === ENTRY || outline.value.scripts.some(({ text }) => text.includes(path));
 
@@ -77,7 +77,7 @@ async function add(files: [string, Uint8Array][]): Promise<void> {
     if (!isScript(path) && !isImage(path) && !isModel(path) && !/\.(mtl|bin|txt|csv)$/i.test(path)) {
       say(
         "note",
-        `Added ${path}, but Flyby reads only scripts, PNG, JPEG and SVG pictures, Horizons tables, and OBJ, STL, glTF and .bpt models.`,
+        `Added ${path}, but Flyby reads only scripts, PNG, JPEG and SVG pictures, PDB and mmCIF molecules, Horizons tables, and OBJ, STL, glTF and .bpt models.`,
       );
     } else say("edit", `Added ${path}.${models.length > 0 ? "" : advice(path)}`);
   }

@@ -54,9 +54,9 @@ pub enum Task {
         #[arg(long, value_name = "N", default_value_t = 0)]
         frame: u32,
     },
-    /// Print the figures of a model, an image or an SVG
+    /// Print the figures of a model, a molecule, an image or an SVG
     Info {
-        /// An OBJ, STL, glTF, GLB, .bpt or .flym model, or a PNG, JPEG or SVG picture
+        /// An OBJ, STL, glTF, GLB, .bpt or .flym model, a PDB or mmCIF molecule, or a PNG, JPEG or SVG picture
         file: PathBuf,
         /// Print them as JSON
         #[arg(long)]

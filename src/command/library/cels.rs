@@ -23,7 +23,7 @@ fn defined(arguments: &Arguments) -> Vec<String> {
 
 pub fn commands() -> Vec<Command> {
     vec![
-        Command::new("cel", Action::Block(|session, arguments, body| record(session, arguments, body, Cel::default())))
+        Command::new("cel", Action::Block(|session, arguments, body| record(session, arguments, body, None)))
             .takes(&[parameter("name", Type::NewName)])
             .sets(Home::Definition, defined)
             .help(
@@ -75,13 +75,17 @@ pub fn commands() -> Vec<Command> {
     ]
 }
 
-fn record(session: &mut Session, arguments: &Arguments, body: Body, start: Cel) -> Result<()> {
-    let (outer, kept) = (std::mem::replace(&mut session.in_cel, true), start.buckets.len());
+fn record(session: &mut Session, arguments: &Arguments, body: Body, earlier: Option<Arc<Drawing>>) -> Result<()> {
+    let (outer, mut start) = (
+        std::mem::replace(&mut session.in_cel, true),
+        earlier.as_ref().map(|it| it.source.clone()).unwrap_or_default(),
+    );
+    start.strokes.iter_mut().enumerate().for_each(|(index, stroke)| stroke.written = Some(index));
     let steps = session.collect(body, &[]);
     session.in_cel = outer;
     let (cel, work) = session.film.record(&steps?, start, session.film.cursor.shot.unwrap_or(0))?;
     session.spend((work + cel.points()) / 32)?;
-    define(session, arguments, Drawing::new(cel)?.refilled(kept)?);
+    define(session, arguments, Drawing::new(cel)?.refilled(earlier.as_deref())?);
     Ok(())
 }
 
@@ -99,9 +103,8 @@ fn define(session: &mut Session, arguments: &Arguments, drawing: Drawing) {
 
 fn into(session: &mut Session, arguments: &Arguments, body: Body) -> Result<()> {
     let exists = session.film.things.contains_key(arguments.name("name"));
-    let mut start = if exists { session.film.cel(&arguments["name"])?.source.clone() } else { Cel::default() };
-    start.strokes.iter_mut().enumerate().for_each(|(index, stroke)| stroke.written = Some(index));
-    record(session, arguments, body, start)
+    let earlier = exists.then(|| session.film.cel(&arguments["name"])).transpose()?;
+    record(session, arguments, body, earlier)
 }
 
 fn bucket(stage: &mut Stage, step: &Step) -> Result<()> {

@@ -35,7 +35,15 @@ pub fn commands() -> Vec<Command> {
                  an angle, anticlockwise from the right, and is hidden with what it marks.",
             )
             .example("show earth on 2017-08-21T18:26\nlabel earth \"Hopkinsville\" surface 36.97 -87.67"),
-        Command::new("pin", Action::Block(pin))
+        Command::new("callout", Action::Step(callout))
+.takes(&[parameter("text", Type::Text)])
+.option("gap", &[number("gap").or(0.0)])
+.option("size", &[number("size").or(28.0)])
+.option("toward", &[number("toward").or(45.0)])
+.nameable()
+.help("Points out the origin with a text, as label does a body. It stands off by a gap, in the units of what is drawn there.")
+.example("camera 0 0 6\nsphere 1\ncallout \"A ball\" gap 1"),
+Command::new("pin", Action::Block(pin))
             .takes(&[BODY])
             .option("surface", &SITE)
             .help(
@@ -96,9 +104,27 @@ fn mark(stage: &mut Stage, step: &Step) -> Result<Option<Mark>> {
 
 fn label(stage: &mut Stage, step: &Step) -> Result<()> {
     let given = step.arguments.get("text").map(|_| written(stage, step)).transpose()?;
-    let (size, way) = (text_size(stage, step)?, DVec2::from_angle(stage.number(step, "toward")?.to_radians()));
-    let Some(Mark { on_screen, radius, shown }) = mark(stage, step)? else { return Ok(()) };
     let text = given.unwrap_or(stage.film.needed_body(&step.arguments, "body")?.title());
+    mark(stage, step)?.map_or(Ok(()), |mark| point_out(stage, step, text, mark))
+}
+
+fn callout(stage: &mut Stage, step: &Step) -> Result<()> {
+    let (text, gap, pose, lens) = (written(stage, step)?, stage.number(step, "gap")?, stage.pose(), stage.camera.lens);
+    let scale = lens.focal(FLAT_HEIGHT) / lens.depth(pose.translation);
+    let mark = Mark {
+        on_screen: pose.translation.truncate() * scale,
+        radius: gap * pose.matrix3.x_axis.length() * scale,
+        shown: 1.0,
+    };
+    if scale > 0.0 && mark.on_screen.length() + mark.radius.abs() < 1e5 && stage.ink().w > 0.0 {
+        point_out(stage, step, text, mark)
+    } else {
+        Ok(())
+    }
+}
+
+fn point_out(stage: &mut Stage, step: &Step, text: String, Mark { on_screen, radius, shown }: Mark) -> Result<()> {
+    let (size, way) = (text_size(stage, step)?, DVec2::from_angle(stage.number(step, "toward")?.to_radians()));
     let (color, out) = (stage.ink() * shown as f32, |by: f64| on_screen + way * (radius + by * size));
 
     if step.arguments.get("latitude").is_some() {

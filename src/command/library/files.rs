@@ -24,14 +24,14 @@ pub fn commands() -> Vec<Command> {
             .option("height", &[number("height")])
             .sets(Home::Definition, |arguments| vec![format!("thing {}", arguments.name("as"))])
             .help(
-                "Brings in an image, a model or an SVG, for draw. Images are PNG or JPEG, and serve as textures too. Models are \
+                "Brings in an image, a model, an SVG, or a PDB or mmCIF molecule, for draw. Images are PNG or JPEG, and serve as textures too. Models are \
                  OBJ, STL, glTF, GLB, .bpt patches or compiled .flym. An SVG becomes a cel, with the middle of its page at the \
                  origin; the page is this high, or else as many units as pixels. A warning names whatever is left out.",
             )
             .example("use \"map.png\" as clouds\ncamera 0 0 4\ntexture clouds\nplanet"),
         Command::new("info", Action::Query(info))
             .takes(&[parameter("file", Type::File)])
-            .help("Prints the size of an image, an SVG's strokes and length, or a model's triangles, area, bounds, clips, nodes and morph targets.")
+            .help("Prints the size of an image, an SVG's strokes and length, a molecule's atoms and chains, or a model's triangles, area, bounds, clips, nodes and morph targets.")
             .example("info \"map.png\""),
     ]
 }
@@ -56,6 +56,7 @@ fn use_file(session: &mut Session, arguments: &Arguments) -> Result<()> {
             skipped = model.skipped.clone();
             Thing::Model(model)
         }
+        Contents::Molecule(molecule) => session.keep_molecule(molecule)?,
         Contents::Art(art) => {
             session.spend(art.cel.points() / 16)?;
             skipped = art.skipped.clone();

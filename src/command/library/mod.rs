@@ -11,13 +11,16 @@ mod files;
 mod film;
 mod help;
 mod lights;
+pub(super) mod machines;
 mod models;
+mod molecules;
 mod objects;
 mod passes;
 mod planets;
 mod reshaping;
 mod sequences;
 mod shots;
+pub(super) mod simulating;
 mod solids;
 mod space;
 pub(crate) mod spelling;
@@ -53,6 +56,9 @@ pub(super) fn all() -> Vec<Library> {
         ("Solids", solids::commands()),
         ("Planets", planets::commands()),
         ("Text and shapes", drawing::commands()),
+        ("Molecules", molecules::commands()),
+        ("Simulations", simulating::commands()),
+        ("Machines", machines::commands()),
         ("Strokes", strokes::commands()),
         ("Cels", cels::commands()),
         ("Reshaping", reshaping::commands()),

@@ -33,9 +33,10 @@ pub fn commands() -> Vec<Command> {
             .option("perspective", &[number("perspective")])
             .nameable()
             .help(
-                "Draws an object, with a value for each of its parameters; or an image, a model, a cel or a sequence. An image \
-                 is one unit a pixel in a flat layer, and 2 units high in one with a camera. A sequence, or a model's first \
-                 clip, the one named, or none, plays at the shot's frame or the one given. Fit centres a model in a sphere \
+                "Draws an object, with a value for each of its parameters; or an image, a model, a molecule, a cel, a sequence \
+                 or a simulation. An image \
+                 is one unit a pixel in a flat layer, and 2 units high in one with a camera. A sequence, a simulation, or a model's first \
+                 clip, the one named, or none, plays at the shot's frame or the one given. Fit centres a model or a molecule in a sphere \
                  of radius 1, and a drawing in a flat frame. In a flat layer, perspective sees a drawing's depth from that \
                  far off. With as, an object's parameters are fields too, and so are a model's morph targets and each \
                  NODE.turn-x, -y and -z.",
@@ -71,7 +72,8 @@ fn object(session: &mut Session, arguments: &Arguments, body: Body) -> Result<()
 pub(super) fn draw_thing(stage: &mut Stage, step: &Step) -> Result<()> {
     let (name, film) = (step.arguments.name("name"), stage.film);
     let Some(thing) = film.thing(name) else {
-        let hint = did_you_mean(name, film.thing_names(), "define it with object, or bring it in with use");
+        let hint =
+            did_you_mean(name, film.thing_names(), "define it with object, cel or sequence, or bring it in with use");
         fail!(at step.arguments["name"].span, "nothing to draw is called {}{hint}", quoted(name));
     };
     let parameters = thing.parameters();
@@ -85,6 +87,8 @@ pub(super) fn draw_thing(stage: &mut Stage, step: &Step) -> Result<()> {
         Thing::Model(_) => &["clip", "frame", "loop", "fit"],
         Thing::Sequence(_) => &["frame", "loop", "fit", "perspective"],
         Thing::Cel(_) => &["fit", "perspective"],
+        Thing::Molecule(_) => &["fit"],
+        Thing::Simulation(_) => &["frame"],
         _ => &[],
     };
     let mut all = ["clip", "frame", "loop", "fit", "perspective"].into_iter();
@@ -94,6 +98,9 @@ pub(super) fn draw_thing(stage: &mut Stage, step: &Step) -> Result<()> {
     match thing {
         Thing::Model(model) => super::models::draw(stage, step, model),
         Thing::Cel(_) | Thing::Sequence(_) => super::sequences::draw(stage, step, thing),
+        Thing::Molecule(molecule) => super::molecules::draw(stage, step, molecule),
+        Thing::Simulation(simulation) => super::simulating::draw(stage, step, simulation),
+        Thing::Machine(_) => fail!("{} is a machine; start it in a simulation, and draw that", quoted(name)),
         Thing::Image(image) => draw_image(stage, image),
         Thing::Object(object) => {
             let mut locals = Vec::new();

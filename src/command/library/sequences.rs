@@ -155,6 +155,16 @@ fn pose(session: &mut Session, arguments: &Arguments) -> Result<()> {
     };
     let mut parts: Vec<Part> = arguments.all("cel").map(part).collect();
     parts.iter_mut().for_each(|part| retimed(part, arguments));
+    if let Some(law) = arguments
+        .all("cel")
+        .skip(1)
+        .find(|it| it.word().is_some_and(|name| Way::named(name).is_some() && session.film.thing(name).is_none()))
+    {
+        fail!(at law.span, "a pose's law follows the word law; write law {}", law.span.text());
+    }
+    if open(session, "pose")?.0.poses.iter().rev().take(64).any(|it| it.frame == frame) {
+        session.warn(format!("two poses are on frame {frame}, and the later replaces the earlier"), &arguments.span);
+    }
     session.part = 0;
     let (sequence, classic) = open(session, "pose")?;
     add_pose(sequence, Pose { frame, parts, classic: *classic, span: arguments.span.clone() })

@@ -47,6 +47,7 @@ pub(crate) fn stroke(stroke: &Stroke, decimals: usize) -> String {
     words.extend(flags.iter().filter(|it| it.1).map(|it| it.0.into()));
     words.extend((style.line != usual.line && style.inked() > 0.0).then(|| format!("color {}", color(style.line))));
     words.extend((style.inked() != usual.width).then(|| format!("width {}", show_number(style.inked(), 4))));
+    words.extend((style.head > 0.0).then(|| format!("head {}", show_number(style.head, 4))));
     words.extend((style.fill.shows() && style.fill != Paint::PEN).then(|| format!("fill {}", color(style.fill))));
     for (part, word, usual, decimals) in [(2, "depth", "0", decimals), (3, "pressure", "1", 2)] {
         let values: Vec<String> = points.iter().map(|point| number(point[part], decimals)).collect();

@@ -26,13 +26,15 @@ pub fn commands() -> Vec<Command> {
         styled(Command::new("stroke", Action::Step(stroke)).takes_many(&XY).option("closed", &[]).option("smooth", &[]))
             .option("hole", &[])
             .option("even-odd", &[])
+            .option("head", &[number("head")])
             .list("depth", number("z"))
             .list("pressure", number("share"))
             .nameable()
             .help(
                 "Draws a line through points, 4 units wide until set, with round ends. Smooth curves it, but keeps sharp \
                  corners. Fill colours its inside, and filled does so in the present colour; with hides, the inside covers \
-                 the cel's earlier strokes even if it is clear. A hole is cut from the stroke before. Depth and pressure \
+                 the cel's earlier strokes even if it is clear. A hole is cut from the stroke before, and head is the length of an \
+                 arrowhead at its end. Depth and pressure \
                  each take a number for every point, or one for all; pressure multiplies the width. In cels, strokes of one \
                  name always pair.",
             )
@@ -46,7 +48,7 @@ pub fn commands() -> Vec<Command> {
             .option("bend", &[number("bend").or(0.0)])
             .option("head", &[number("head")])
             .nameable()
-            .help("Draws an arrow from one point to another. It bows to the left by a share of its length, and its head is this long.")
+            .help("Draws an arrow from one point to another. It bows to the left by a share of its length, at most 0.37, and its head is this long.")
             .example("arrow -300 -100 200 100 bend 0.15 width 8 color gold"),
         Command::new("math", Action::Step(math))
             .takes(&[parameter("text", Type::Text)])
@@ -90,6 +92,7 @@ pub(super) fn restyled(stage: &mut Stage, step: &Step, mut style: Style) -> Resu
     if style.width < 0.0 {
         fail!(at step.arguments.place("width"), "a width cannot be {}; use 0 or more", show_number(style.width, 6));
     }
+    style.head = stage.optional_number(step, "head")?.unwrap_or(style.head).max(0.0);
     let has = |flag| step.arguments.get(flag).is_some();
     style.fill = stage.color(step, "fill")?.map_or(if has("filled") { Paint::PEN } else { style.fill }, Paint::own);
     Ok(Style { hides: style.hides || has("hides"), even_odd: style.even_odd || has("even-odd"), ..style })
@@ -98,7 +101,7 @@ pub(super) fn restyled(stage: &mut Stage, step: &Step, mut style: Style) -> Resu
 fn draw_one(stage: &mut Stage, step: &Step, stroke: Stroke) -> Result<()> {
     let hole = step.arguments.get("hole");
     if let Some(hole) = hole.filter(|_| stage.sheet.as_ref().is_none_or(|cel| cel.strokes.is_empty())) {
-        fail!(at hole.span, "a hole is cut from the stroke before it in a cel; put both inside cel NAME … end");
+        fail!(at hole.span, "a hole is cut from the stroke before it in a cel, and there is none; put one there");
     }
     stage.draw_strokes(vec![Stroke { hole: hole.is_some(), name: step.name().cloned(), ..stroke }])
 }
@@ -130,9 +133,8 @@ fn arrow(stage: &mut Stage, step: &Step) -> Result<()> {
         restyled(stage, step, Style::default())?,
     );
     let head = stage.optional_number(step, "head")?.unwrap_or(14.0 + 3.5 * style.width).max(0.0);
-    let mut strokes = shapes::arrow(from, to, stage.number(step, "bend")?, head, style);
-    strokes.iter_mut().for_each(|stroke| stroke.name = step.name().cloned());
-    stage.draw_strokes(strokes)
+    let arrow = shapes::arrow(from, to, stage.number(step, "bend")?, Style { head, ..style });
+    draw_one(stage, step, arrow)
 }
 
 fn math(stage: &mut Stage, step: &Step) -> Result<()> {

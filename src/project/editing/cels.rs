@@ -48,7 +48,8 @@ fn with_points(line: &Statement, old: &Stroke, new: &Stroke, decimals: usize) ->
 fn rewritten(block: &Statement, old: &Cel, new: &Cel) -> Option<Vec<Splice>> {
     let (buckets, strokes): (Vec<&Statement>, Vec<&Statement>) =
         block.body.iter().partition(|line| line.head.is("bucket"));
-    let is_plain = block.head.is("cel") && strokes.iter().all(|line| line.head.is("stroke") || line.head.is("circle"));
+    let is_plain = block.head.is("cel")
+        && strokes.iter().all(|line| ["stroke", "circle", "arrow"].iter().any(|word| line.head.is(word)));
     (is_plain && strokes.len() == old.strokes.len() && buckets.len() == old.buckets.len()).then_some(())?;
 
     let (decimals, mut splices) = (spelling::decimals(new), Vec::new());

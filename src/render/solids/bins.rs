@@ -37,7 +37,7 @@ pub(super) struct Primitive {
     pub face: u32,
     /// Samples of one smooth surface of an item are shaded together.
     pub surface: u32,
-    /// A quadric has the corners of its bounds in the first two.
+    /// A quadric or a field of blobs has the corners of its bounds in the first two.
     pub dots: [Dot; 3],
 }
 
@@ -113,7 +113,8 @@ impl Bins {
             let projection = view.projection * DMat4::from(item.pose);
             match (&item.body, item.stroke) {
                 (Body::Quadric(_), _) if item.inverse.is_none() => {}
-                (Body::Quadric(_), _) => bins.add_quadric(index, &corners, view),
+                (Body::Cluster(_), _) => {}
+                (Body::Quadric(_) | Body::Field(_), _) => bins.add_quadric(index, &corners, view),
                 (Body::Mesh(mesh), Some(stroke)) => bins.add_lines(index, mesh, stroke, projection, view),
                 (Body::Mesh(mesh), None) => {
                     let is_whole = corners.iter().all(|corner| corner.w > NEAR) && item.inverse.is_some();

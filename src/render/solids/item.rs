@@ -5,10 +5,11 @@ use std::sync::Arc;
 use glam::{DAffine3, DMat3, DVec3, Vec4};
 use rustc_hash::FxHashMap;
 
+use super::blobs::Field;
 use super::look::Look;
 use super::tessellate::Body;
 use super::view::View;
-use super::{Material, Part, Shape, Solids};
+use super::{BlobStyle, Material, Part, Shape, Solids};
 use crate::picture::lanes::LaneMap;
 use crate::render::FLAT_HEIGHT;
 use crate::render::lens::{invert, reach};
@@ -53,6 +54,32 @@ fn cofactors(pose: &DAffine3) -> DMat3 {
     matrix * (1.0 / reach(&DAffine3::from_mat3(matrix)).max(1e-300))
 }
 
+/// Each body with its pose in the view's units. Clusters that blend become one field, under the first of their parts.
+fn gathered<'a>(solids: &Solids, bodies: Vec<(&'a Part, Body)>, view: &View) -> Vec<(&'a Part, Body, DAffine3)> {
+    let (mut placed, mut fields) = (Vec::new(), Vec::<(&Part, BlobStyle, Vec<_>)>::new());
+    for (part, body) in bodies {
+        let pose = DAffine3::from_scale(DVec3::splat(1.0 / view.scale)) * part.pose;
+        match (body, &solids.shapes[part.shape]) {
+            (Body::Cluster(cluster), Shape::Blobs { style, .. }) => {
+                match fields
+                    .iter_mut()
+                    .rev()
+                    .take(64)
+                    .find(|(first, own, _)| first.material == part.material && own == style)
+                {
+                    Some((.., copies)) => copies.push((cluster, pose)),
+                    None => fields.push((part, *style, vec![(cluster, pose)])),
+                }
+            }
+            (body, _) => placed.push((part, body, pose)),
+        }
+    }
+    let field =
+        |(part, style, copies)| (part, Body::Field(Arc::new(Field::new(style, copies, view))), DAffine3::IDENTITY);
+    placed.extend(fields.into_iter().map(field));
+    placed
+}
+
 pub(super) fn items(solids: &Solids, bodies: Vec<(&Part, Body)>, view: &View, setup: &Setup) -> Result<Vec<Item>> {
     let look = |material: &Material| Look::new(material, setup).map(Arc::new);
     let looks = solids.materials.iter().filter(|_| !solids.outline).map(look).collect::<Result<Vec<_>>>()?;
@@ -61,9 +88,8 @@ pub(super) fn items(solids: &Solids, bodies: Vec<(&Part, Body)>, view: &View, se
     let pixels = |width: f32| (f64::from(width) * view.size.y / FLAT_HEIGHT).clamp(1.0, 400.0);
 
     let (mut items, mut planes) = (Vec::new(), FxHashMap::default());
-    for (part, body) in bodies {
-        let (shape, pose) =
-            (&solids.shapes[part.shape], DAffine3::from_scale(DVec3::splat(1.0 / view.scale)) * part.pose);
+    for (part, body, pose) in gathered(solids, bodies, view) {
+        let shape = &solids.shapes[part.shape];
         let rank = plane(shape, &body, &pose).map_or(matches!(shape, Shape::Polygons(_)).into(), |plane| {
             let (count, last): &mut (u16, Option<usize>) = planes.entry(plane).or_default();
             // Faces of one plain colour look the same whichever is on top.
@@ -88,6 +114,8 @@ pub(super) fn items(solids: &Solids, bodies: Vec<(&Part, Body)>, view: &View, se
             _ if !pose.is_finite() => {}
             (Shape::Line { width, .. }, look) => add(Some((Stroke::Guides, pixels(*width))), look.unwrap_or(&ink)),
             (_, Some(look)) => add(None, look),
+            (Shape::Blobs { .. }, None) => add(Some((Stroke::Guides, pixels(1.5))), &ink),
+            (Shape::Sticks { .. }, None) => {}
             (_, None) => {
                 add(None, &paper);
                 add(Some((Stroke::Guides, pixels(2.0))), &faint);

@@ -6,6 +6,7 @@
 //! would have to be drawn again by every worker, and blurs whatever is small in a large scene.
 
 mod bins;
+mod blobs;
 mod casters;
 mod item;
 mod light;
@@ -23,6 +24,7 @@ mod view;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use blobs::{Atoms, Balls, BlobStyle, Cluster, Cue};
 pub(crate) use light::{Beam, Light, Source};
 pub(crate) use part::{Bump, Finish, Material, Part, Role, Shape, Solid};
 pub(crate) use tessellate::geometry;

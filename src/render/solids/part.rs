@@ -3,6 +3,7 @@
 use glam::{DAffine3, Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
+use super::{Atoms, BlobStyle};
 use crate::asset::AssetId;
 use crate::mesh::Deformation;
 use crate::mesh::patch::Patch;
@@ -55,6 +56,16 @@ pub(crate) enum Shape {
     /// A mesh that stands for many polygons.
     Polygons(AssetId),
     PatchSet(AssetId),
+    /// Those of one style and material blend with each other.
+    Blobs {
+        atoms: Atoms,
+        style: BlobStyle,
+    },
+    /// The bonds between atoms.
+    Sticks {
+        atoms: Atoms,
+        radius: f32,
+    },
 }
 
 impl Shape {
@@ -63,6 +74,9 @@ impl Shape {
             Self::Terrain { heights, .. } => (heights, Form::Heights),
             Self::Mesh(id) | Self::Polygons(id) => (id, Form::Mesh),
             Self::PatchSet(id) => (id, Form::Patches),
+            Self::Blobs { atoms: Atoms::Stored(id), .. } | Self::Sticks { atoms: Atoms::Stored(id), .. } => {
+                (id, Form::Atoms)
+            }
             _ => return None,
         };
         Some(Need { id: id.clone(), form })

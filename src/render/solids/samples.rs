@@ -7,6 +7,7 @@ use glam::{DVec2, Vec2};
 use wide::i32x4;
 
 use super::bins::{Dot, STEPS, area};
+use super::blobs::{Depths, SIDE};
 use super::item::Item;
 use super::quadric::Quadric;
 use super::view::View;
@@ -127,6 +128,31 @@ impl Samples {
             }
             starts = starts.each(|[a, b, c]| [a + per_row[0], b + per_row[1], c + per_row[2]]);
             keys = keys.each(|key| key + slope_y);
+        }
+        taken.any()
+    }
+
+    /// Offers the depths of a cell that spans these columns. Returns whether any sample took its tag.
+    pub fn depths<const PEEL: bool>(
+        &mut self,
+        depths: &Depths,
+        columns: Range<usize>,
+        view: &View,
+        tags: [i32x4; 2],
+    ) -> bool {
+        let (mut taken, rows) = (ZERO, (view.size.y as usize - self.top).min(BAND_ROWS));
+        for (row, depths) in depths.chunks(SIDE).enumerate().take(rows) {
+            for (column, halves) in columns.clone().zip(depths) {
+                for (half, &depth) in halves.iter().enumerate() {
+                    taken |= self.offer::<PEEL>(
+                        row * COLUMNS + column,
+                        half,
+                        depth.simd_lt(splat(1e20)),
+                        view.key(depth),
+                        tags[half],
+                    );
+                }
+            }
         }
         taken.any()
     }

@@ -13,7 +13,7 @@ use super::samples::{COLUMNS, lift, offset};
 use super::shadow::{Receiver, Shadows};
 use super::surface::Surface;
 use super::tessellate::Body;
-use super::tile::Fragment;
+use super::tile::{Fields, Fragment};
 use crate::picture::Quad;
 use crate::picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO, mix, saturate, smoothstep, splat};
 
@@ -54,13 +54,14 @@ impl Shader {
         self.batches.iter().map(|batch| (batch.fragments.clone(), batch.color))
     }
 
-    pub fn shade(&mut self, scene: &Prepared, fragments: &[Fragment], left: usize, top: usize) {
+    pub fn shade(&mut self, scene: &Prepared, fields: &Fields, fragments: &[Fragment], left: usize, top: usize) {
         self.batches.clear();
         self.shadows.receivers.clear();
         self.waiting.resize_with(scene.lamps.len(), Vec::new);
         let mut start = 0;
         for four in fragments.chunk_by(|a, b| a.item == b.item).flat_map(|run| run.chunks(LANES)) {
-            let color = self.batch(scene, [0, 1, 2, 3].each(|lane: usize| four[lane.min(four.len() - 1)]), left, top);
+            let color =
+                self.batch(scene, fields, [0, 1, 2, 3].each(|lane: usize| four[lane.min(four.len() - 1)]), left, top);
             self.batches.push(Batch { fragments: start..start + four.len(), color });
             start += four.len();
         }
@@ -75,7 +76,7 @@ impl Shader {
 
     /// The colour of four fragments, but for the light that may be shadowed.
     #[inline(always)]
-    fn batch(&mut self, scene: &Prepared, four: [Fragment; LANES], left: usize, top: usize) -> Quad {
+    fn batch(&mut self, scene: &Prepared, fields: &Fields, four: [Fragment; LANES], left: usize, top: usize) -> Quad {
         let item = &scene.items[four[0].item as usize];
         let (look, material, finish) = (&*item.look, &item.look.material, item.look.material.finish);
         let mut color = Quad::from(material.color);
@@ -94,6 +95,7 @@ impl Shader {
         let surface = match &item.body {
             Body::Quadric(quadric) => Surface::of_quadric(*quadric, item, faces, point),
             Body::Mesh(mesh) => Surface::of_mesh(&mesh.geometry, item, faces, point, shadowed),
+            Body::Field(_) | Body::Cluster(_) => fields[&four[0].item].surface(pixels.each(|it| it[0]), point, width),
         };
         // Both sides of a surface are lit, so its normals are turned to the one that is seen.
         let face = surface.face.signed(-surface.face.dot(ray));
@@ -127,14 +129,15 @@ impl Shader {
                 normal = (normal - along_u * slopes[0] - along_v * slopes[1]).unit();
             }
         }
+        let (clear, haze) = surface.veil.unwrap_or((ONE, Lanes3::default()));
         let mut result =
-            Quad { rgb: color.rgb * splat(finish.unlit) + Lanes3::from(material.glow) * color.alpha, ..color };
+            Quad { rgb: color.rgb * (clear * finish.unlit) + (haze + material.glow.into()) * color.alpha, ..color };
         if finish.unlit >= 1.0 {
             return result;
         }
 
-        let ([rough, metal], lit_share) = (look.finish(&spot), 1.0 - finish.unlit);
-        let (base, varnish) = (color.rgb * splat(lit_share), color.alpha * lit_share * (ONE - metal));
+        let ([rough, metal], lit_share) = (look.finish(&spot), clear * (1.0 - finish.unlit));
+        let (base, varnish) = (color.rgb * lit_share, color.alpha * lit_share * (ONE - metal));
         let mirror = (base * metal).map(|part| part + varnish * (0.04 * finish.shine));
         let grazing = color.alpha * lit_share * mix(splat(finish.shine.min(1.0)), ONE, metal);
         let lit = Lit {

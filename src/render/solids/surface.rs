@@ -18,6 +18,8 @@ pub(super) struct Surface {
     pub uv: [Lanes; 2],
     pub gradients: [Lanes3; 2],
     pub tint: Option<Quad>,
+    /// The share of its light that gets out of crevices and through haze, and the haze's own.
+    pub veil: Option<(Lanes, Lanes3)>,
 }
 
 impl Surface {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::{DAffine3, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
+use super::blobs::{Cluster, Field};
 use super::quadric::Quadric;
 use super::{Part, Role, Shape, Solid, Solids};
 use crate::asset::fingerprint;
@@ -22,6 +23,9 @@ const STRAY: f64 = 0.25;
 pub(super) enum Body {
     Quadric(Quadric),
     Mesh(Arc<Mesh>),
+    /// One copy of some blobs, until it is gathered into a field.
+    Cluster(Arc<Cluster>),
+    Field(Arc<Field>),
 }
 
 impl Body {
@@ -29,6 +33,8 @@ impl Body {
         match self {
             Self::Quadric(quadric) => quadric.bounds(),
             Self::Mesh(mesh) => mesh.bounds,
+            Self::Cluster(cluster) => cluster.bounds(),
+            Self::Field(field) => field.bounds,
         }
     }
 }
@@ -95,6 +101,8 @@ fn build(shape: &Shape, asset: Option<&Asset>, tolerance: f32) -> Result<Geometr
         (Shape::Terrain { cells, .. }, Some(Asset::Heights(heights))) => {
             terrain::terrain(heights, (*cells).clamp(1, limits::TERRAIN_CELLS) as usize)
         }
+        (Shape::Blobs { atoms, style }, _) => Cluster::of(atoms, asset)?.sketch(style.size),
+        (Shape::Sticks { atoms, radius }, _) => Cluster::of(atoms, asset)?.sticks(*radius),
         (Shape::Line { points, .. }, _) => Geometry {
             vertices: points.iter().map(|&position| Vertex { position, ..Vertex::default() }).collect(),
             guides: (1..points.len() as u32).map(|end| [end - 1, end]).collect(),
@@ -125,8 +133,19 @@ pub(super) fn bodies<'a>(solids: &'a Solids, setup: &Setup) -> Result<Vec<(&'a P
     }
 
     let (mut built, mut bodies, mut triangles) = (FxHashMap::default(), Vec::new(), 0);
+    let (mut clusters, mut atoms_left) = (FxHashMap::default(), limits::FRAME_ATOMS);
     for part in parts() {
         let (shape, deformation) = (&solids.shapes[part.shape], &part.deformation);
+        if let (Shape::Blobs { atoms, .. }, false) = (shape, solids.outline) {
+            let cluster = clusters.remove(&part.shape).map_or_else(|| Cluster::of(atoms, assets[part.shape]), Ok)?;
+            atoms_left = atoms_left.saturating_sub(cluster.len());
+            if atoms_left == 0 {
+                fail!("this frame has {} atoms or more; draw fewer", limits::FRAME_ATOMS);
+            }
+            clusters.insert(part.shape, cluster.clone());
+            bodies.push((part, Body::Cluster(cluster)));
+            continue;
+        }
         if let Some(quadric) = Quadric::of(shape).filter(|_| deformation.is_none() && !solids.outline) {
             bodies.push((part, Body::Quadric(quadric)));
             continue;

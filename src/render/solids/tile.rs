@@ -3,10 +3,12 @@
 use std::ops::Range;
 
 use bytemuck::cast;
+use rustc_hash::FxHashMap;
 use wide::i32x4;
 
 use super::Prepared;
 use super::bins::{Primitive, span};
+use super::blobs::{Cells, Depths, SIDE};
 use super::samples::{COLUMNS, PIXELS, Pixel, Samples, Window};
 use super::shade::Shader;
 use super::tessellate::Body;
@@ -31,8 +33,14 @@ pub(super) struct Fragment {
     pub mask: u8,
 }
 
+/// The blobs of a band, by item.
+pub(super) type Fields<'a> = FxHashMap<u32, Cells<'a>>;
+
 struct Tile<'a> {
     scene: &'a Prepared,
+    fields: Fields<'a>,
+    /// The depths of the tile's blobs, by item and cell, since peeling needs them again.
+    traced: Vec<(u32, usize, Depths)>,
     samples: Samples,
     /// The item and face of each primitive that has been seen, and the item and number of each surface.
     seen: Vec<[u32; 2]>,
@@ -56,7 +64,22 @@ pub(super) fn paint(scene: &Prepared, band: &mut Band) {
     }
     let (samples, colors) = (Samples::new(band.rows.start), vec![ZERO; PIXELS]);
     let (seen, surfaces, fragments, shader, clear) = Default::default();
-    let mut tile = Tile { scene, samples, seen, surfaces, fragments, shader, colors, clear };
+    let fields = primitives.iter().filter_map(|it| match &scene.items[it.item as usize].body {
+        Body::Field(field) => Some((it.item, Cells::new(field, &scene.view, band.rows.start))),
+        _ => None,
+    });
+    let mut tile = Tile {
+        scene,
+        fields: fields.collect(),
+        traced: Vec::new(),
+        samples,
+        seen,
+        surfaces,
+        fragments,
+        shader,
+        colors,
+        clear,
+    };
     for (index, primitives) in tiles.iter().enumerate().filter(|(_, list)| !list.is_empty()) {
         tile.samples.left = index * COLUMNS;
         let Some(columns) = tile.render(primitives) else { continue };
@@ -84,11 +107,12 @@ fn mask_of([low, high]: [Lanes; 2]) -> u8 {
 impl Tile<'_> {
     /// Fills `colors`, and returns the columns that have any.
     fn render(&mut self, primitives: &[&Primitive]) -> Option<Range<usize>> {
+        self.traced.clear();
         let columns = self.rasterise::<false>(primitives)?;
         self.clear.clear();
         for _ in 0..limits::CLEAR_LAYERS {
             self.resolve(columns.clone());
-            self.shader.shade(self.scene, &self.fragments, self.samples.left, self.samples.top);
+            self.shader.shade(self.scene, &self.fields, &self.fragments, self.samples.left, self.samples.top);
             let more = self.composite();
             if more {
                 let open = |(pixel, clear): (&Pixel, &[Lanes; 2])| {
@@ -131,8 +155,14 @@ impl Tile<'_> {
                 rows: rows.start.saturating_sub(top)..(rows.end - top).min(PIXELS / COLUMNS),
             };
             let (item, next) = (&items[index as usize], self.seen.len());
-            if next + 2 >= 1 << PRIMITIVE_BITS {
+            if next + 8 >= 1 << PRIMITIVE_BITS {
                 break;
+            }
+            if let Body::Field(_) = item.body {
+                if let Some(columns) = self.blobs::<PEEL>(index, &window) {
+                    (first, end) = (first.min(columns.start), end.max(columns.end));
+                }
+                continue;
             }
             if let Body::Quadric(quadric) = item.body {
                 let tags = [0, 1].each(|face| self.tag([index, face], next + face as usize));
@@ -150,6 +180,30 @@ impl Tile<'_> {
             }
         }
         (first < end).then_some(first..end)
+    }
+
+    /// Offers a field's surface to the samples. Returns the columns in which any took it.
+    fn blobs<const PEEL: bool>(&mut self, item: u32, window: &Window) -> Option<Range<usize>> {
+        let (first, start) = (self.samples.left / SIDE, self.traced.len());
+        if !PEEL {
+            let (cells, mut depths) = (self.fields.get_mut(&item)?, [[ZERO; 2]; SIDE * SIDE]);
+            for cell in window.columns.start / SIDE..window.columns.end.div_ceil(SIDE) {
+                if cells.depths(first + cell, &mut depths) {
+                    self.traced.push((item, cell, depths));
+                }
+            }
+        }
+        // Each sample is a primitive of its own, so that only its depth joins it to others.
+        let (tag, mut taken) = (self.tag([item, 0], self.seen.len()), None::<Range<usize>>);
+        let tags = [[0, 1, 2, 3], [4, 5, 6, 7]].each(|it| i32x4::from_array(it) + tag);
+        for (_, cell, depths) in self.traced[if PEEL { 0 } else { start }..].iter().filter(|it| it.0 == item) {
+            let columns = cell * SIDE..((cell + 1) * SIDE).min(self.scene.view.size.x as usize - self.samples.left);
+            if self.samples.depths::<PEEL>(depths, columns.clone(), &self.scene.view, tags) {
+                taken = Some(taken.map_or(columns.start, |it| it.start)..columns.end);
+            }
+        }
+        self.seen.extend([[item, 0]; 8].into_iter().filter(|_| taken.is_some()));
+        taken
     }
 
     /// Gathers the samples into fragments, in order of item.

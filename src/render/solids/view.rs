@@ -21,7 +21,7 @@ pub(super) struct View {
     /// The point of the lens that this sample looks through. A flat lens stands this far out along z.
     pub eye: DVec3,
     /// How far the rays lean, to meet all other samples' at the distance of focus.
-    lean: DVec2,
+    pub lean: DVec2,
     /// To pixels and key, all multiplied by w.
     pub projection: DMat4,
 }
@@ -55,6 +55,17 @@ impl View {
     pub fn ray(&self, pixel: DVec2) -> (DVec3, DVec3) {
         let across = ((pixel - self.size / 2.0) * DVec2::new(1.0, -1.0) / self.focal).extend(0.0);
         if self.flat { (self.eye + across, DVec3::NEG_Z) } else { (self.eye, across + self.lean.extend(-1.0)) }
+    }
+
+    /// The same for four positions.
+    #[inline(always)]
+    pub fn rays(&self, x: Lanes, y: Lanes) -> (Lanes3, Lanes3) {
+        let (pixel, middle) = (1.0 / self.focal as f32, self.size.as_vec2() / 2.0);
+        let (x, y) = ((x - middle.x) * pixel, (middle.y - y) * pixel);
+        if self.flat {
+            return (Lanes3 { x, y, z: splat(self.eye.z as f32) }, Lanes3 { x: ZERO, y: ZERO, z: -ONE });
+        }
+        (self.eye.into(), Lanes3 { x: x + self.lean.x as f32, y: y + self.lean.y as f32, z: -ONE })
     }
 
     /// The key for a depth along a ray, and the reverse too.
