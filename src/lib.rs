@@ -30,7 +30,10 @@ mod space;
 mod web;
 
 pub use asset::Folder;
-pub use project::{Compiled, Edit, Frame, Image, Info, Observation, Project, Renderer, Reply, Steering};
+pub use project::{
+    Compiled, Edit, Frame, Image, Info, Observation, Png, Project, Renderer, Reply, Sound, Steering, binary_order,
+    frame_size, gif_timing,
+};
 pub use source::Error;
 
 /// The reference of every command, in Markdown.

@@ -1,6 +1,8 @@
 import { effect } from "@preact/signals";
 import { render } from "preact";
 import { Console } from "./console/Console";
+import { Export } from "./download/Export";
+import { resumeDownload } from "./download/job";
 import { Library } from "./drawing/Library";
 import { Films } from "./films/Films";
 import { Versions } from "./films/Versions";
@@ -17,7 +19,7 @@ import { openAtStart, openFile } from "./storage/opening";
 import { Timeline } from "./timeline/Timeline";
 import { Viewer } from "./viewer/Viewer";
 
-const DIALOGS = { films: Films, versions: Versions, help: Help, credits: Credits, library: Library };
+const DIALOGS = { films: Films, versions: Versions, help: Help, credits: Credits, library: Library, export: Export };
 
 function OpenDialog() {
   const Shown = dialog.value && DIALOGS[dialog.value];
@@ -71,4 +73,4 @@ effect(() => {
   if (shot.value) locateInsertion().catch(() => undefined);
 });
 
-void openAtStart();
+void openAtStart().then(resumeDownload);

@@ -25,7 +25,7 @@ export const pingPong = signal(false);
 export const speed = signal(1);
 export const insertion = signal<Insertion>({ layer: 0, file: undefined, line: 0 });
 export const shot = computed(() => outline.value.shots.findLast(({ start }) => start <= playhead.value));
-export const dialog = signal<"films" | "versions" | "help" | "credits" | "library">();
+export const dialog = signal<"films" | "versions" | "help" | "credits" | "library" | "export">();
 
 effect(() => {
   playhead.value = Math.min(playhead.peek(), outline.value.frames - 1);

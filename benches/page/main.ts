@@ -28,7 +28,7 @@ async function render(files: Sent, workers: number, rounds: number): Promise<num
     const work = async () => {
       while (next < count) {
         const frame = Math.floor((next++ * frames) / count);
-        pool.recycle(await pool.whole({ passes: await project.ask((it) => it.passes(frame, false)), width, height }));
+        pool.recycle(await pool.whole({ passes: await project.ask((it) => it.passes(frame)), width, height }));
       }
     };
     await Promise.all(Array.from({ length: workers + 1 }, work));
@@ -59,7 +59,7 @@ async function first(scripts: string[], frame: number): Promise<number[]> {
   for (const script of scripts) {
     await project.write([["film.fly", decode(script)]]);
     const started = performance.now();
-    await project.ask((studio) => studio.passes(frame, false));
+    await project.ask((studio) => studio.passes(frame));
     times.push(performance.now() - started);
   }
   return times.slice(1);
@@ -71,7 +71,7 @@ async function seek(script: string): Promise<number[]> {
   const { frames } = project.outline.value;
   for (let index = 60; index > 0; index--) {
     const started = performance.now();
-    await project.ask((studio) => studio.passes(Math.floor(((frames - 1) * index) / 60), false));
+    await project.ask((studio) => studio.passes(Math.floor(((frames - 1) * index) / 60)));
     times.push(performance.now() - started);
   }
   return times;

@@ -88,6 +88,8 @@ pub(crate) struct Session {
     /// The simulation and the machine whose lines are running.
     pub(super) simulation: Option<Script>,
     pub(super) table: Option<Table>,
+    /// Inside a block that is a shot of its own.
+    pub(super) apart: bool,
     /// Inside `within`.
     pub(super) reopened: bool,
     /// Inside `motion`.
@@ -148,6 +150,7 @@ impl Session {
             in_cel: false,
             simulation: None,
             table: None,
+            apart: false,
             reopened: false,
             keys_only: false,
             callback: None,
@@ -283,6 +286,9 @@ impl Session {
         }
         if self.keys_only && home != Home::Shot && !["load", "repeat"].contains(&name) {
             fail!("a motion file holds only keys and sets; move this {name} elsewhere, or run the file with load");
+        }
+        if self.apart && matches!(home, Home::NewShot | Home::End | Home::Film) {
+            fail!("{name} belongs to the whole film; move it after the end of this block");
         }
         if self.reopened && home == Home::NewShot {
             fail!("a shot cannot start inside within; move it after the end");

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Session;
+use super::library::montage::plain_cue;
 use crate::anim::Formula;
 use crate::film::{Film, Step, Thing};
 use crate::source::limits;
@@ -10,6 +11,13 @@ use crate::source::limits;
 impl Session {
     /// Adds a step to the open block or the layer.
     pub fn add(&mut self, step: Step) {
+        if let Some(Thing::Sound(recording)) = step.arguments.word("name").and_then(|name| self.film.things.get(name))
+            && step.command == "draw"
+            && !self.is_collecting()
+            && self.film.cues.len() < limits::SOUNDS
+        {
+            return self.film.cues.push(plain_cue(self, recording.clone()));
+        }
         if let Some(name) = step.name().filter(|_| !self.in_cel) {
             let own = step.arguments.fields.iter().map(|(field, formula)| (*field, formula));
             // A flag is no field, and nor is one of a list of coordinates.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Film, Shot, Step, Thing, Viewpoint};
+use super::{Film, Overlay, Shot, Step, Thing, Viewpoint};
 use crate::anim::{Law, Name};
 use crate::source::{Error, Result, did_you_mean, fail, quoted};
 
@@ -34,6 +34,12 @@ impl Film {
                     warnings.push(warning);
                 }
             }
+        }
+        for Overlay { shot, .. } in self.overlays.iter().filter(|it| it.shot.start < self.frames()) {
+            let found = self.evaluate(shot.start, &[])?.warnings.into_iter();
+            warnings.extend(
+                found.filter(|it| warnings.iter().all(|other| other.message() != it.message())).collect::<Vec<_>>(),
+            );
         }
         Ok(warnings)
     }

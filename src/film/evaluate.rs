@@ -1,4 +1,4 @@
-//! From a film and the number of a frame to that frame's passes.
+//! From a shot's layers at one frame to their passes.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::camera::setting;
 use super::lighting::Lighting;
-use super::{Film, Layer, Pending, Placement, Stage, Step};
+use super::{Film, Layer, Placement, Shot, Stage, Step};
 use crate::anim::{Name, Scope, show_number};
 use crate::picture::Color;
 use crate::render::solids::Light;
@@ -62,24 +62,28 @@ fn declared(layer: &Layer, scope: &mut Scope, name: &str, least: f64, most: f64)
 }
 
 impl Film {
-    pub fn evaluate(&self, frame: u32, pending: &[Pending]) -> Result<Evaluation> {
-        if frame >= self.frames() {
-            fail!("there is no frame {frame}; the film runs from 0 to {}", self.frames() - 1);
-        }
-        let (shot, mut result) = (self.shot_at(frame), Evaluation::new());
-        for (index, layer) in self.shots()[shot].layers.iter().enumerate() {
-            let mut scope = self.scope(shot, index, frame, pending);
+    /// A shot's background, and the passes of its layers. `scope_of` gives a layer's scope, by its index.
+    pub(super) fn draw_shot<'a>(
+        &self,
+        shot: &'a Shot,
+        scope_of: impl Fn(usize) -> Scope<'a>,
+        prefix: &str,
+        result: &mut Evaluation,
+    ) -> Result<([u8; 4], Vec<Pass>)> {
+        let (mut background, mut all) = (Color::BLACK.levels(), Vec::new());
+        for (index, layer) in shot.layers.iter().enumerate() {
+            let mut scope = scope_of(index);
             if index == 0
                 && let (Some(color), Some(definition)) = (scope.symbol("background")?, scope.definition("background"))
             {
-                result.passes.background = color.color().at(&definition.span)?.levels();
+                background = color.color().at(&definition.span)?.levels();
             }
             let opacity = setting(&mut scope, "layer.opacity", Ok)?.unwrap_or(1.0).max(0.0) as f32;
             let shutter = declared(layer, &mut scope, "shutter", 0.0, 1.0)?.unwrap_or(0.0);
             let samples =
                 declared(layer, &mut scope, "samples", 1.0, limits::SAMPLES.into())?.map(|it| it.round() as u32);
 
-            let mut passes = self.draw_layer(layer, scope, false, &mut result)?;
+            let mut passes = self.draw_layer(layer, scope, false, result)?;
             let is_soft = |pass: &Pass| matches!(pass, Pass::Solids(it) if it.aperture > 0.0 || it.lights.iter().any(Light::is_soft));
             let samples =
                 samples.unwrap_or(if shutter > 0.0 || passes.iter().any(is_soft) { DEFAULT_SAMPLES } else { 1 });
@@ -88,12 +92,10 @@ impl Film {
             if shutter > 0.0 && samples > 1 {
                 let (count, mut moments) = (samples.min(MOST_MOMENTS), Vec::new());
                 for moment in 0..count {
-                    let scope = self
-                        .scope(shot, index, frame, pending)
-                        .later(shutter * (f64::from(moment) + 0.5) / f64::from(count));
+                    let scope = scope_of(index).later(shutter * (f64::from(moment) + 0.5) / f64::from(count));
                     let (name, passes) = (
-                        format!("layer-{}-moment-{moment}", index + 1),
-                        self.draw_layer(layer, scope, true, &mut result)?,
+                        format!("{prefix}layer-{}-moment-{moment}", index + 1),
+                        self.draw_layer(layer, scope, true, result)?,
                     );
                     moments.push(name.clone());
                     result.passes.targets.push(Target { name, passes });
@@ -101,22 +103,22 @@ impl Film {
                 passes = vec![Shutter { moments }.into()];
             }
             if opacity >= 1.0 && layer.matte.is_none() {
-                result.passes.frame.extend(passes);
+                all.extend(passes);
             } else if opacity > 0.0 {
-                let name = format!("layer-{}", index + 1);
+                let name = format!("{prefix}layer-{}", index + 1);
                 let (matte, outside) = (
                     layer.matte.as_ref().map(|_| format!("{name}-matte")),
                     layer.matte.as_ref().is_some_and(|it| it.1),
                 );
                 if let Some(((step, _), name)) = layer.matte.as_ref().zip(matte.clone()) {
-                    let passes = self.draw_matte(step, self.scope(shot, index, frame, pending), &mut result)?;
+                    let passes = self.draw_matte(step, scope_of(index), result)?;
                     result.passes.targets.push(Target { name, passes });
                 }
-                result.passes.frame.push(Composite { target: name.clone(), opacity, matte, outside }.into());
+                all.push(Composite { target: name.clone(), opacity, matte, outside }.into());
                 result.passes.targets.push(Target { name, passes });
             }
         }
-        Ok(result)
+        Ok((background, all))
     }
 
     fn draw_matte(&self, step: &Arc<Step>, mut scope: Scope, result: &mut Evaluation) -> Result<Vec<Pass>> {

@@ -6,6 +6,7 @@ mod check;
 mod evaluate;
 mod inking;
 mod lighting;
+mod montage;
 mod pen;
 mod stage;
 mod step;
@@ -20,6 +21,7 @@ pub(crate) use camera::{Camera, DEFAULT_FOV, Viewpoint, orbit_axes, time_of};
 pub(crate) use cast::{Casting, orders};
 pub(crate) use inking::Placement;
 pub(crate) use lighting::card_as_solid;
+pub(crate) use montage::{Cue, Fade, Overlay, Recording, Treatment};
 pub(crate) use pen::{AtomStyle, Pen};
 pub(crate) use stage::Stage;
 pub(crate) use step::{Apply, Arguments, Step};
@@ -42,6 +44,8 @@ pub(crate) struct Film {
     /// What stands before the first `shot`. Every shot starts as a copy of it; with no shots, it is the film.
     pub opening: Shot,
     pub shots: Vec<Shot>,
+    pub overlays: Vec<Overlay>,
+    pub cues: Vec<Cue>,
     /// What `draw` and `texture` can name.
     pub things: BTreeMap<Name, Thing>,
     /// Every image and mesh brought in, by the hash that passes call it.
@@ -97,6 +101,7 @@ pub(crate) struct Shot {
     pub written_length: Option<Span>,
     /// When the longest clip or sequence that it plays once comes to its end.
     pub clip_end: u32,
+    pub treatment: Treatment,
     pub symbols: Symbols,
     pub layers: Vec<Layer>,
 }
@@ -125,6 +130,7 @@ pub(crate) enum Thing {
     Molecule(Arc<Molecule>),
     Machine(Arc<Machine>),
     Simulation(Arc<Simulation>),
+    Sound(Arc<Recording>),
 }
 
 #[derive(Clone)]
@@ -157,6 +163,7 @@ impl Default for Film {
             length: None,
             written_length: None,
             clip_end: 0,
+            treatment: Treatment::default(),
             symbols: Symbols::default(),
             layers,
         };
@@ -166,6 +173,8 @@ impl Default for Film {
             fps: 24.0,
             opening,
             shots: Vec::new(),
+            overlays: Vec::new(),
+            cues: Vec::new(),
             things: BTreeMap::new(),
             assets: BTreeMap::new(),
             cursor: Place::default(),
@@ -186,6 +195,7 @@ impl fmt::Display for Thing {
             Self::Molecule(molecule) => write!(out, "a molecule of {} atoms", molecule.balls.balls.len()),
             Self::Machine(machine) => write!(out, "a machine of {} states", machine.states.len()),
             Self::Simulation(simulation) => write!(out, "a simulation of {} steps", simulation.steps),
+            Self::Sound(recording) => write!(out, "the sound {}", quoted(&recording.path)),
             Self::Cel(drawing) => write!(out, "a cel of {} strokes", drawing.lines.len()),
             Self::Sequence(sequence) => write!(out, "a sequence of {} poses", sequence.poses.len()),
             Self::Model(model) => write!(out, "a model of {} triangles", model.figures.triangles),

@@ -280,7 +280,7 @@ impl<'a, 'b> Stage<'a, 'b> {
         let radius = radius * self.pose().matrix3.x_axis.length();
         if self.camera.lens == Lens::Flat && self.drawn.is_empty() && radius > 0.0 && radius < 8.0 {
             let message =
-                "this solid is a speck in a layer 1080 units high; add a camera, such as orbit distance 6, or a scale";
+                "this solid is a speck in a layer 1080 units high; add a camera, such as orbit distance 6, or a scale. Draw a model or a molecule with fit";
             self.warn(message.into(), span);
         }
     }

@@ -20,9 +20,14 @@ use crate::source::{Result, fail, limits, quoted};
 
 #[derive(Clone)]
 pub(crate) enum Contents {
-    Image { width: u32, height: u32 },
+    Image {
+        width: u32,
+        height: u32,
+    },
     Model(Arc<Model>),
     Art(Arc<Art>),
+    /// The host decodes it.
+    Sound,
     Molecule(Arc<Molecule>),
 }
 
@@ -99,7 +104,9 @@ pub(crate) fn open(file: &File, files: &Files) -> Result<Contents> {
 }
 
 fn read(file: &File, neighbours: &mut Neighbours) -> Result<Contents> {
-    let (bytes, ending) = (&file.bytes, file.path.rsplit('.').next().unwrap_or_default().to_lowercase());
+    // Browsers add .txt to what they save as text.
+let (bytes, name) = (&file.bytes, file.path.to_lowercase());
+let ending = name.trim_end_matches(".txt").rsplit('.').next().unwrap_or_default().to_owned();
     if bytes.is_empty() {
         fail!("it is empty; save it again");
     }
@@ -110,8 +117,10 @@ fn read(file: &File, neighbours: &mut Neighbours) -> Result<Contents> {
         "gltf" | "glb" => measured(gltf::read(bytes, neighbours)?)?,
         "bpt" => measured(patches::read(bytes)?)?,
         "svg" => return Ok(Contents::Art(Arc::new(art::svg(bytes)?))),
-        "pdb" | "ent" => return Ok(Contents::Molecule(Arc::new(super::molecule::read("pdb", bytes)?))),
+        _ if ["pdb", "ent"].contains(&ending.trim_end_matches(|c: char| c.is_ascii_digit())) => return Ok(Contents::Molecule(Arc::new(super::molecule::read("pdb", bytes)?))),
         "cif" | "mmcif" => return Ok(Contents::Molecule(Arc::new(super::molecule::read("cif", bytes)?))),
+        "wav" | "mp3" | "ogg" | "oga" | "opus" | "flac" | "m4a" | "aac" => return Ok(Contents::Sound),
+        "aif" | "aiff" | "wma" | "mid" | "midi" => fail!("Flyby does not read .{ending} files; save it as WAV or MP3"),
         "gz" => fail!("it is compressed; unpack it first"),
         "sdf" | "mol" | "mol2" | "xyz" | "bcif" => {
             fail!("Flyby does not read .{ending} files; save it as PDB or mmCIF")
@@ -161,6 +170,7 @@ impl Contents {
     pub fn facts(&self) -> serde_json::Map<String, serde_json::Value> {
         let facts = match self {
             Self::Image { width, height } => json!({ "width": width, "height": height }),
+            Self::Sound => json!({ "kind": "sound" }),
             Self::Molecule(molecule) => {
                 let waters = molecule.all.iter().filter(|atom| atom.is_water() && &*atom.element == "O").count();
                 let (atoms, bonds) = (molecule.balls.balls.len(), molecule.balls.bonds.len());

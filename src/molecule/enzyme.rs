@@ -11,7 +11,7 @@ pub(crate) fn enzyme(radius: f32, hole: f32, count: u32, color: Vec3, seed: u64)
     let (body, middle) = if hole > 0.0 { ((radius - hole) / 2.0, hole.midpoint(radius)) } else { (radius, 0.0) };
     // Together they about fill it.
     let volume = if hole > 0.0 { 4.7 * middle * body * body } else { body * body * body };
-    let size = (0.72 * libm::cbrtf(volume / count as f32)).min(0.9 * body);
+    let size = (0.92 * libm::cbrtf(volume / count as f32)).min(0.9 * body);
     let ball = |_| {
         let tries = std::iter::repeat_with(|| Vec3::new(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0);
         let offset = tries.take(64).find(|it| it.length() < 1.0).unwrap_or_default() * (body - 0.7 * size);

@@ -92,7 +92,8 @@ impl Molecule {
         let mut shown: Vec<Atom> =
             all.iter().filter(is_chosen).filter(|atom| has_water || !atom.is_water()).cloned().collect();
         if shown.is_empty() {
-            fail!("that leaves no atoms; info lists the molecule's chains");
+            let numbers = all.iter().map(|atom| atom.number);
+fail!("that leaves no atoms; its residues are numbered from {} to {}", numbers.clone().min().unwrap_or(0), numbers.max().unwrap_or(0));
         }
         if choice.hydrogens {
             shown.extend(hydrogens::missing(&shown));

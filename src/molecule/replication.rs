@@ -197,11 +197,11 @@ impl Enzyme {
                         if self.side == 0 { site.checked_sub(1) } else { Some(site + 1).filter(|it| *it < count) }
                 }
                 (Act::Seek, _) => {
-                    self.site = (duplex.first_open()..count).find(|&it| duplex.copies[self.side][it].is_none())
+                    self.site = (duplex.first_open()..count).find(|&it| duplex.copies[self.side][it].is_none());
                 }
                 (Act::Reach(offset), _) => self.offset = offset,
                 (Act::Leave, _) => {
-                    world.modules[self.module].fading = -1.0 / f64::from(machine.states[self.state].steps)
+                    world.modules[self.module].fading = -1.0 / f64::from(machine.states[self.state].steps);
                 }
                 (Act::Pry(_), Some(site)) if site + 1 == duplex.paired => {
                     self.frozen = self.anchor(world, duplex);

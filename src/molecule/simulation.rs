@@ -131,7 +131,7 @@ impl State {
         self.world.work += self.world.modules.len() as u64;
         match order {
             Order::Add { name, kind, pose } => {
-                _ = self.name_free(name).and_then(|()| self.world.add(Module::new(name, kind, *pose)))?
+                _ = self.name_free(name).and_then(|()| self.world.add(Module::new(name, kind, *pose)))?;
             }
             Order::Duplex { name, bases, scheme, place } => {
                 self.name_free(name)?;

@@ -11,7 +11,7 @@ mod texture;
 mod tiles;
 
 pub(crate) use band::{BAND_ROWS, Band, Quad};
-pub(crate) use color::{Color, linear_from_srgb};
+pub(crate) use color::{Color, deep_levels, linear_from_srgb, srgb_from_linear};
 pub(crate) use profile::{Profile, RingMatter, RingSample};
 pub(crate) use relief::{Heights, Relief};
 pub(crate) use texture::{Texels, Texture, Wrap};

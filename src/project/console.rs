@@ -117,8 +117,11 @@ impl Project {
         if let Some(name) = setting.filter(|name| shot.symbols.tracks.contains_key(name.as_str())) {
             reply.notes.push(format!("{name} has keys in shot {}, and they win over this line", quoted(&shot.name)));
         }
-        let keyed =
-            arguments.word("name").filter(|_| command.name == "key").and_then(|name| shot.symbols.tracks.get(name));
+        let is_style = ["atoms", "blobbiness", "occlusion", "depth-cue"].contains(&command.name);
+if is_style && shot.layers[self.place().layer].has("draw") {
+reply.notes.push(format!("{} applies to what is drawn after it; to restyle a molecule, move the line above its draw", command.name));
+}
+let keyed = arguments.word("name").filter(|_| command.name == "key").and_then(|name| shot.symbols.tracks.get(name));
         if keyed.and_then(|track| track.keys.last()).is_some_and(|key| key.frame >= shot.frames()) {
             reply.notes.push(format!(
                 "shot {} ends on its frame {}, before the last key",

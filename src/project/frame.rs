@@ -2,13 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::asset::AssetId;
+use glam::{DAffine2, DVec2, Vec4};
+
+use crate::asset::{AssetId, fingerprint};
 use crate::command::quote;
 use crate::film::{Film, Pending, Stored};
 use crate::picture::Color;
 use crate::render::solids::{Atoms, Balls, Shape};
-use crate::render::{Need, Pass, Passes, Shutter};
+use crate::render::{Align, FLAT_HEIGHT, Need, Pass, Passes, Shutter, Text};
 use crate::source::{Error, Result};
+
+/// Raised whenever the same passes come to give other pixels, so that logged frames are rendered again.
+const RENDITION: u32 = 1;
 
 /// Everything that decides the pixels of one frame. It can be sent to another thread to be rendered.
 #[derive(Clone)]
@@ -22,7 +27,7 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub(super) fn of(film: &Film, number: u32, pending: &[Pending]) -> Result<Self> {
+    pub(crate) fn of(film: &Film, number: u32, pending: &[Pending]) -> Result<Self> {
         let passes = film.evaluate(number, pending)?.passes;
         let stored = |need: Need| film.assets.get(&need.id).map(|stored| (need.id, stored.clone()));
         let assets = passes.needs().into_iter().filter_map(stored).collect();
@@ -33,6 +38,29 @@ impl Frame {
     #[must_use]
     pub fn line_test(&self) -> Self {
         Self { passes: self.passes.line_test(), assets: self.assets.clone(), ..*self }
+    }
+
+    /// The same frame with its number written in a corner, for a contact sheet.
+    #[must_use]
+    pub fn numbered(mut self) -> Self {
+        let left = 36.0 - FLAT_HEIGHT / 2.0 * f64::from(self.width) / f64::from(self.height);
+        for (offset, color) in [(4.0, Vec4::W), (0.0, Vec4::ONE)] {
+            let pose = DAffine2::from_scale_angle_translation(
+                DVec2::splat(72.0),
+                0.0,
+                DVec2::new(left + offset, -480.0 - offset),
+            );
+            self.passes.frame.push(
+                Text { text: self.number.to_string(), pose, align: Align::Left, spacing: 0.0, tabular: true, color }
+                    .into(),
+            );
+        }
+        self
+    }
+
+    /// A hash of its size, its passes and their assets. Frames with the same hash have the same pixels.
+    pub fn hash(&self) -> u128 {
+        fingerprint(&(RENDITION, self.width, self.height, &self.passes))
     }
 
     /// Its number in the film.

@@ -6,8 +6,10 @@ mod edit;
 pub(crate) mod editing;
 mod frame;
 mod history;
+mod image;
 mod insertion;
 mod models;
+mod production;
 mod renderer;
 mod show;
 mod trial;
@@ -16,13 +18,15 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
+pub use self::image::{Image, Png};
 pub use console::Reply;
 pub use debugging::Observation;
 pub use edit::Edit;
 pub use editing::Steering;
 pub use frame::Frame;
 pub use models::{Compiled, Info};
-pub use renderer::{Image, Renderer};
+pub use production::{Sound, binary_order, frame_size, gif_timing};
+pub use renderer::Renderer;
 
 use crate::asset::{ENTRY, Files, Folder, resolve};
 use crate::command::{self, Session};

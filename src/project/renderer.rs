@@ -4,10 +4,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use lru::LruCache;
 
-use super::Frame;
+use super::{Frame, Image, Png};
 use crate::render::{Asset, Assets, Need, Passes, Scene};
 use crate::source::{Result, fail};
-use crate::{export, import, mesh};
+use crate::{import, mesh};
 
 /// For decoded assets. Those that the current frame needs are kept even beyond it.
 const BUDGET_BYTES: usize = 512 << 20;
@@ -18,36 +18,6 @@ const FRAME_BYTES: usize = 1536 << 20;
 pub struct Renderer {
     cache: Mutex<LruCache<Need, Asset>>,
     meshes: mesh::Cache,
-}
-
-/// A rendered frame.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Image {
-    width: u32,
-    height: u32,
-    rgba: Vec<u8>,
-    opaque: bool,
-}
-
-impl Image {
-    pub(crate) fn of(scene: &Scene, rgba: Vec<u8>) -> Self {
-        Self { width: scene.width as u32, height: scene.height as u32, rgba, opaque: scene.passes.background[3] == 255 }
-    }
-
-    /// Width and height in pixels.
-    pub fn size(&self) -> (u32, u32) {
-        (self.width, self.height)
-    }
-
-    /// Rows from the top, four bytes a pixel: sRGB with straight alpha.
-    pub fn rgba(&self) -> &[u8] {
-        &self.rgba
-    }
-
-    /// A PNG file. It has an alpha channel unless the background is opaque.
-    pub fn to_png(&self) -> Vec<u8> {
-        export::png::encode(self.width, self.height, &self.rgba, !self.opaque)
-    }
 }
 
 impl Default for Renderer {
@@ -76,9 +46,18 @@ impl Renderer {
 
     /// Renders a frame on this thread.
     pub fn render(&self, frame: &Frame) -> Result<Image> {
-        let file = |need: &Need| frame.assets.get(&need.id).map(|stored| &*stored.bytes);
-        let scene = self.prepare(&frame.passes, frame.width as usize, frame.height as usize, file)?;
+        let scene = self.scene(frame)?;
         Ok(Image::of(&scene, scene.render()?))
+    }
+
+    /// Renders a frame as a PNG file.
+    pub fn png(&self, frame: &Frame, kind: Png) -> Result<Vec<u8>> {
+        kind.encode(&self.scene(frame)?, None)
+    }
+
+    fn scene<'a>(&'a self, frame: &'a Frame) -> Result<Scene<'a>> {
+        let file = |need: &Need| frame.assets.get(&need.id).map(|stored| &*stored.bytes);
+        self.prepare(&frame.passes, frame.width as usize, frame.height as usize, file)
     }
 
     fn cache(&self) -> MutexGuard<'_, LruCache<Need, Asset>> {

@@ -8,7 +8,8 @@ use glam::{DAffine3, DVec3, Vec3, Vec4};
 
 use super::lens::invert;
 use super::{
-    Card, Casters, Glow, Ground, Half, Ink, Lens, Lines, Mark, Pass, Passes, Planet, Rings, Sky, Solids, Target, Text,
+    Card, Casters, Glow, Ground, Half, Ink, Lens, Lines, Mark, Mix, Pass, Passes, Planet, Rings, Sky, Solids, Target,
+    Text,
 };
 
 const PAPER: [u8; 4] = [0, 0, 0, 255];
@@ -143,6 +144,7 @@ fn sketch(passes: &[Pass]) -> Vec<Pass> {
         Pass::Ink(it) => vec![Ink { marks: it.marks.iter().flat_map(mark).collect() }.into()],
         Pass::Sky(it) => horizon(it),
         Pass::Atmosphere(_) => Vec::new(),
+        Pass::Mix(it) => vec![Mix { background: PAPER, ..it.clone() }.into()],
         Pass::Text(it) => vec![Text { color: INK * it.color.w, ..it.clone() }.into()],
         Pass::Solids(it) => vec![Solids { outline: true, lights: Vec::new(), ..it.clone() }.into()],
         Pass::Composite(_) | Pass::Shutter(_) | Pass::Lines(_) | Pass::Spot(_) | Pass::Stars(_) => vec![pass.clone()],
@@ -154,7 +156,7 @@ impl Passes {
     pub fn line_test(&self) -> Self {
         // A matte keeps its shape.
         let is_matte = |name: &String| {
-            self.frame.iter().any(|pass| matches!(pass, Pass::Composite(it) if it.matte.as_ref() == Some(name)))
+            self.all().any(|pass| matches!(pass, Pass::Composite(it) if it.matte.as_ref() == Some(name)))
         };
         let targets = self.targets.iter().map(|it| {
             if is_matte(&it.name) { it.clone() } else { Target { name: it.name.clone(), passes: sketch(&it.passes) } }

@@ -69,6 +69,7 @@ passes! {
     "glow" Glow,
     "ink" Ink,
     "lines" Lines,
+    "mix" Mix,
     "planet" Planet,
     "rings" Rings,
     "shutter" Shutter,
@@ -84,6 +85,7 @@ impl Pass {
     pub fn sources(&self) -> Vec<&String> {
         match self {
             Self::Composite(composite) => [&composite.target].into_iter().chain(&composite.matte).collect(),
+            Self::Mix(mix) => mix.target.iter().collect(),
             Self::Shutter(shutter) => shutter.moments.iter().collect(),
             _ => Vec::new(),
         }
@@ -118,7 +120,14 @@ impl Passes {
     /// The assets that must be at hand, each named once.
     pub fn needs(&self) -> Vec<Need> {
         let mut seen = std::collections::HashSet::new();
-        let passes = self.targets.iter().flat_map(|target| &target.passes).chain(&self.frame);
-        passes.flat_map(Pass::needs).filter(|need| seen.insert(need.clone())).collect()
+        self.all().flat_map(Pass::needs).filter(|need| seen.insert(need.clone())).collect()
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Pass> {
+        self.targets.iter().flat_map(|target| &target.passes).chain(&self.frame)
+    }
+
+    pub fn is_opaque(&self) -> bool {
+        self.background[3] == 255 && !self.all().any(|pass| matches!(pass, Pass::Mix(it) if it.background[3] < 255))
     }
 }

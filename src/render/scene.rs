@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DVec2, Vec4};
 
 use super::solids::Cluster;
 use super::{Pass, Passes, Sample};
@@ -185,6 +185,29 @@ impl Scene<'_> {
         self.paint(Some(sample), rows, |band| band.accumulate(sums.next().unwrap_or_default(), index + 1, out.next()))
     }
 
+    /// Calls `take` with each row of the finished frame, as linear light.
+    pub fn each_row(&self, mut take: impl FnMut(&mut dyn Iterator<Item = Vec4>)) -> Result<()> {
+        let samples = self.passes.samples.max(1);
+        let mut give = |row: &[Quad]| {
+            let pixels = row.iter().flat_map(|quad| quad.pixels()).take(self.width);
+            take(&mut pixels.map(|it| Vec4::from(it.to_array()) / samples as f32));
+        };
+        if samples == 1 {
+            return self.paint(None, 0..self.height, |band| band.rows.clone().for_each(|y| give(band.row(y))));
+        }
+        for rows in self.summed_strips() {
+            let mut sums = vec![Quad::CLEAR; self.stride() * rows.len()];
+            (0..samples).try_for_each(|index| self.add(index, rows.clone(), &mut sums, None))?;
+            sums.chunks(self.stride()).for_each(&mut give);
+        }
+        Ok(())
+    }
+
+    fn summed_strips(&self) -> impl Iterator<Item = Range<usize>> {
+        let (height, at_a_time) = (self.height, (SUMMED_PIXELS / self.width).next_multiple_of(BAND_ROWS));
+        (0..height).step_by(at_a_time).map(move |top| top..height.min(top + at_a_time))
+    }
+
     /// The finished frame.
     pub fn render(&self) -> Result<Vec<u8>> {
         let (mut rgba, row_bytes, samples) =
@@ -193,9 +216,8 @@ impl Scene<'_> {
             self.paint(None, 0..self.height, |band| band.encode(&mut rgba[band.rows.start * row_bytes..]))?;
             return Ok(rgba);
         }
-        let at_a_time = (SUMMED_PIXELS / self.width).next_multiple_of(BAND_ROWS);
-        for (top, out) in (0..self.height).step_by(at_a_time).zip(rgba.chunks_mut(at_a_time * row_bytes)) {
-            let rows = top..self.height.min(top + at_a_time);
+        for rows in self.summed_strips() {
+            let out = &mut rgba[rows.start * row_bytes..rows.end * row_bytes];
             let mut sums = vec![Quad::CLEAR; self.stride() * rows.len()];
             for index in 0..samples {
                 self.add(index, rows.clone(), &mut sums, (index + 1 == samples).then_some(&mut *out))?;

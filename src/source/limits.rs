@@ -69,3 +69,5 @@ pub const BASES: usize = 5000;
 pub const MODULES: usize = 4000;
 /// Its steps times the modules that each touches.
 pub const SIMULATION_WORK: u64 = 200_000_000;
+pub const OVERLAYS: usize = 1000;
+pub const SOUNDS: usize = 200;

@@ -3,6 +3,7 @@
 use serde::Serialize;
 use tsify::Tsify;
 
+use super::delivery::{SoundOutline, sounds};
 use super::sheet::{PoseTrack, pose_tracks};
 use super::tracks::ShotOutline;
 use crate::{Error, Project};
@@ -21,6 +22,7 @@ pub struct Outline {
     output: String,
     shots: Vec<ShotOutline>,
     sequences: Vec<PoseTrack>,
+    sounds: Vec<SoundOutline>,
     scripts: Vec<Script>,
     /// The path and the hash of each file that is not a script.
     others: Vec<(String, String)>,
@@ -90,6 +92,7 @@ impl From<&Project> for Outline {
             output: project.output().chars().take(20_000).collect(),
             shots: film.shots().iter().map(Into::into).collect(),
             sequences: pose_tracks(film),
+            sounds: sounds(film),
             scripts,
             others,
             history: (project.history.dropped, project.history.dropped + project.history.at),

@@ -6,9 +6,10 @@ use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 
 use crate::asset::AssetId;
+use crate::export::gif;
 use crate::picture::{BAND_ROWS, Quad};
 use crate::render::{Passes, Scene};
-use crate::{Image, Renderer};
+use crate::{Image, Png, Renderer};
 
 #[wasm_bindgen]
 #[derive(Default)]
@@ -101,8 +102,32 @@ impl Painter {
 
     /// The whole frame as a PNG file: of these pixels, or else rendered now. It never passes through a canvas, which a
     /// browser may add noise to.
-    pub fn png(&mut self, width: usize, height: usize, rgba: Option<Vec<u8>>) -> Result<Vec<u8>, JsError> {
-        let scene = self.scene(width, height)?;
-        Ok(Image::of(&scene, rgba.map_or_else(|| scene.render(), Ok)?).to_png())
+    pub fn png(
+        &mut self,
+        width: usize,
+        height: usize,
+        deep: bool,
+        alpha: Option<bool>,
+        rgba: Option<Vec<u8>>,
+    ) -> Result<Vec<u8>, JsError> {
+        Ok(Png { deep, alpha }.encode(&self.scene(width, height)?, rgba)?)
     }
+}
+
+#[wasm_bindgen]
+pub fn i420(png: &[u8]) -> Result<Vec<u8>, JsError> {
+    Ok(Image::from_png(png)?.into_i420())
+}
+
+#[wasm_bindgen]
+pub fn gif_piece(png: &[u8], delay: u16, is_first: bool, is_last: bool) -> Result<Vec<u8>, JsError> {
+    let image = Image::from_png(png)?.flattened();
+    let (width, height) = image.size();
+    Ok(gif::piece(width as u16, height as u16, image.rgba().as_chunks().0, delay, [is_first, is_last])?)
+}
+
+#[wasm_bindgen]
+pub fn contact_sheet(pngs: Vec<Uint8Array>) -> Result<Vec<u8>, JsError> {
+    let tiles = pngs.iter().map(|png| Image::from_png(&png.to_vec())).collect::<Result<_, _>>()?;
+    Ok(Image::contact_sheet(tiles)?.to_png())
 }

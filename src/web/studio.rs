@@ -18,9 +18,8 @@ use crate::{Observation, Project, Reply, Steering, import};
 
 #[wasm_bindgen]
 pub struct Studio {
-    project: Project,
-    /// The film as it was when a download began, so that later edits do not reach it.
-    held: Option<Film>,
+    pub(super) project: Project,
+    pub(super) held: Option<Film>,
 }
 
 #[derive(Serialize, Tsify)]
@@ -215,20 +214,9 @@ impl Studio {
         self.project.scheme_instructions() as f64
     }
 
-    pub fn hold(&mut self, on: bool) {
-        self.held = on.then(|| self.project.film().clone());
-    }
-
-    /// A frame's passes, for a `Painter`: of the held film, or of the present one.
-    pub fn passes(&self, frame: u32, held: bool) -> Result<String, JsError> {
-        let passes = match self.held.as_ref().filter(|_| held) {
-            Some(film) => film.evaluate(frame, &[])?.passes,
-            None if held => {
-                return Err(JsError::new("the film that was being downloaded was lost with its worker; try again"));
-            }
-            None => self.project.frame(frame.min(self.project.frames() - 1))?.passes,
-        };
-        Ok(serde_json::to_string(&passes)?)
+    /// A frame's passes, for a `Painter`.
+    pub fn passes(&self, frame: u32) -> Result<String, JsError> {
+        Ok(serde_json::to_string(&self.project.frame(frame.min(self.project.frames() - 1))?.passes)?)
     }
 
     /// The bytes of an image or a mesh that passes name.

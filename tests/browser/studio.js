@@ -139,7 +139,11 @@ export function renderNatively(contents, name = "film.fly", ...options) {
     writeFileSync(join(folder, name), contents);
     const out = join(folder, "out");
     execFileSync("target/debug/flyby", ["render", join(folder, name), "--out", out, ...options], { stdio: "pipe" });
-    return Object.fromEntries(readdirSync(out).map((file) => [file, readFileSync(join(out, file))]));
+    return Object.fromEntries(
+      readdirSync(out)
+        .filter((file) => file.endsWith(".png"))
+        .map((file) => [file, readFileSync(join(out, file))]),
+    );
   } finally {
     rmSync(folder, { recursive: true });
   }

@@ -26,8 +26,10 @@ impl Workshop {
         let result = self.run(format!("render film.fly --out {out} {options}").trim());
         assert!(result.status.success(), "{}", String::from_utf8_lossy(&result.stderr));
         let entries = fs::read_dir(self.0.path().join(out)).unwrap().map(Result::unwrap);
-        let mut files: Vec<_> =
-            entries.map(|it| (it.file_name().into_string().unwrap(), fs::read(it.path()).unwrap())).collect();
+        let mut files: Vec<_> = entries
+            .filter(|it| it.path().is_file())
+            .map(|it| (it.file_name().into_string().unwrap(), fs::read(it.path()).unwrap()))
+            .collect();
         files.sort();
         files
     }

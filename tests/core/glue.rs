@@ -252,6 +252,6 @@ fn the_inspector_finds_describes_and_unfolds() {
         "(#<moon name: io> #(1))\n  0: #<moon name: io>\n    name: io\n  1: #(1)\n    0: 1\n"
     );
     assert!(ask("(inspect '#0=(#0#))").contains("(holds itself)"));
-    assert_eq!(project.completions("(map tw"), ["twice", "twist"]);
+    assert_eq!(project.completions("(map tw"), ["twice", "twist", "twos"]);
     assert_eq!(project.completions("(show\n  'mim"), ["mimas"]);
 }

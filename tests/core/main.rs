@@ -15,6 +15,7 @@ mod mistakes;
 mod models;
 mod molecules;
 mod pictures;
+mod production;
 mod purity;
 mod scheme;
 mod shadows;

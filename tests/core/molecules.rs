@@ -200,7 +200,7 @@ fn the_film_copies_its_dna_and_mends_a_mismatch() {
 #[test]
 fn modules_stay_rigid_and_the_background_keeps_clear() {
     let script = std::fs::read_to_string(root().join("assets/films/replication.fly")).unwrap();
-    let definitions = &script[..script.find("shot").unwrap()];
+    let definitions = &script[..script.find("object").unwrap()];
     let sequence = definitions.split('"').nth(1).unwrap();
     let film = open(&format!(
         "{}draw fork",

@@ -60,9 +60,10 @@ fn the_reference_page_is_what_the_registry_prints() {
 
 #[test]
 fn every_script_in_the_manual_runs() {
-    for page in ["language", "space", "scheme", "solids", "drawing", "inbetweens", "molecules"] {
+    for page in ["language", "space", "scheme", "solids", "drawing", "inbetweens", "molecules", "production"] {
         let text = fs::read_to_string(root().join(format!("docs/{page}.md"))).unwrap();
-        let blocks = text.split("```\n").skip(1).step_by(2).filter(|block| !block.starts_with("film.fly:"));
+        let blocks = text.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix('\n'));
+        let blocks = blocks.filter(|block| !block.starts_with("film.fly:"));
         assert!(blocks.map(run_example).count() > 1);
     }
 }
@@ -81,8 +82,13 @@ fn every_example_in_the_reference_runs_and_renders() {
 
 fn run_example(example: &str) {
     let map = png(16, 8, |x, y| [x as u8 * 16, y as u8 * 32, 128]);
-    let files: [(&str, &[u8]); 3] =
-        [("map.png", &map), ("titles.fly", b"text \"Title\""), ("bounce.fly", b"key height 0 0\nkey height 12 200")];
+    let files: [(&str, &[u8]); _] = [
+        ("map.png", &map),
+        ("voice.wav", b"RIFF"),
+        ("1crn.pdb", b"ATOM      1  N   ILE A   7       0.000   0.000   0.000  1.00  0.00           N"),
+        ("titles.fly", b"text \"Title\""),
+        ("bounce.fly", b"key height 0 0\nkey height 12 200"),
+    ];
     let mut project = open_with(example, &files);
     assert!(project.warnings().is_empty(), "{example}: {}", project.warnings()[0]);
     project.set_size(64, 36).unwrap();

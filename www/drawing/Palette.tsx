@@ -20,7 +20,7 @@ import {
 import type { Outcome } from "../../pkg/flyby";
 import { perform, word } from "../console/entries";
 import { say } from "../console/log";
-import { save } from "../header/download";
+import { save } from "../download/spool";
 import { IconButton } from "../parts/IconButton";
 import { dialog, playhead, project } from "../state";
 import {

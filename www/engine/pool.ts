@@ -2,7 +2,7 @@
 import { type Remote, proxy, transfer } from "comlink";
 import { Helper, WorkerLost } from "./helper";
 import { compiled } from "./module";
-import type { Picture, RenderApi, Rows } from "./render.worker";
+import type { Bytes, Picture, PngKind, RenderApi, Rows } from "./render.worker";
 
 /** The core paints in bands of this many rows, so a strip must start on a multiple of it. */
 const BAND_ROWS = 8;
@@ -46,7 +46,7 @@ export class Pool {
   }
 
   /** Runs a task on the next free worker, and once more if that worker is lost. */
-  async #run<T>(task: (remote: Remote<RenderApi>) => Promise<T>, signal?: AbortSignal): Promise<T> {
+  async run<T>(task: (remote: Remote<RenderApi>) => Promise<T>, signal?: AbortSignal): Promise<T> {
     let helper = this.#idle.shift() ?? (await new Promise<Helper<RenderApi>>((take) => this.#queue.push(take)));
     try {
       signal?.throwIfAborted();
@@ -74,7 +74,7 @@ export class Pool {
   }
 
   #strip(picture: Picture, top: number, bottom: number, signal?: AbortSignal): Promise<Strip> {
-    return this.#run(async (remote) => {
+    return this.run(async (remote) => {
       const empty = this.#buffer(picture.width * (bottom - top) * 4);
       const { buffer, milliseconds, samples } = await remote.paint(picture, top, bottom, transfer(empty, [empty]));
       return { top, image: new ImageData(new Uint8ClampedArray(buffer), picture.width), milliseconds, samples };
@@ -97,7 +97,7 @@ export class Pool {
     const [top, height] = [rows[0], rows[1] - rows[0]];
     let sums = new ArrayBuffer(Math.ceil(picture.width / 4) * height * 64);
     for (let sample = 0; sample < samples; sample++) {
-      const added = await this.#run((remote) => {
+      const added = await this.run((remote) => {
         // The sums are copied, so that they outlive a worker that is lost.
         const empty = this.#buffer(picture.width * height * 4);
         return remote.add(picture, rows, sample, sums, transfer(empty, [empty]));
@@ -116,9 +116,9 @@ export class Pool {
     }
   }
 
-  async png(picture: Picture, signal?: AbortSignal): Promise<Uint8Array> {
+  async png(picture: Picture, kind: PngKind, signal?: AbortSignal): Promise<Bytes> {
     const { width, height } = picture;
-    const fileOrSamples = await this.#run<Uint8Array | number>((remote) => remote.png(picture), signal);
+    const fileOrSamples = await this.run<Bytes | number>((remote) => remote.png(picture, kind), signal);
     if (typeof fileOrSamples !== "number") return fileOrSamples;
     const pixels = new Uint8Array(width * height * 4);
     for (const rows of divided(height, Math.ceil((width * height) / SUMMED_PIXELS))) {
@@ -127,6 +127,6 @@ export class Pool {
         this.recycle(strip);
       }
     }
-    return (await this.#run<Uint8Array | number>((remote) => remote.png(picture, pixels), signal)) as Uint8Array;
+    return (await this.run<Bytes | number>((remote) => remote.png(picture, kind, pixels), signal)) as Bytes;
   }
 }

@@ -25,6 +25,7 @@ export const NO_FILM: Outline = {
   output: "",
   shots: [],
   sequences: [],
+  sounds: [],
   scripts: [],
   others: [],
   history: [0, 0],

@@ -1,6 +1,6 @@
 // One of the pool: turns passes into pixels.
 import { expose, transfer } from "comlink";
-import init, { Painter } from "../../pkg/flyby";
+import init, { Painter, contact_sheet, gif_piece, i420 } from "../../pkg/flyby";
 import { lifeline } from "./lifeline";
 
 export interface Picture {
@@ -9,6 +9,12 @@ export interface Picture {
   height: number;
 }
 
+export interface PngKind {
+  deep: boolean;
+  alpha?: boolean;
+}
+
+export type Bytes = Uint8Array<ArrayBuffer>;
 /** From the first, up to the second. */
 export type Rows = [number, number];
 type Fetch = (id: string) => Promise<Uint8Array>;
@@ -20,6 +26,8 @@ async function load(passes: string): Promise<void> {
   const supply = async (id: string) => painter.supply(id, await fetchAsset(id));
   await Promise.all(painter.load(passes).map(supply));
 }
+
+const moved = (bytes: Uint8Array) => transfer(bytes as Bytes, [bytes.buffer]);
 
 const api = {
   lifeline,
@@ -51,12 +59,16 @@ const api = {
   },
 
   /** Without `pixels`, a frame of many samples gives only their number: it would hold the worker for too long. */
-  async png({ passes, width, height }: Picture, pixels?: Uint8Array) {
+  async png({ passes, width, height }: Picture, { deep, alpha }: PngKind, pixels?: Uint8Array) {
     await load(passes);
-    if (!pixels && painter.samples() > 1) return painter.samples();
-    const file = painter.png(width, height, pixels);
-    return transfer(file, [file.buffer]);
+    if (!pixels && !deep && painter.samples() > 1) return painter.samples();
+    return moved(painter.png(width, height, deep, alpha, pixels));
   },
+
+  i420: (png: Uint8Array) => moved(i420(png)),
+  gif: (png: Uint8Array, delay: number, isFirst: boolean, isLast: boolean) =>
+    moved(gif_piece(png, delay, isFirst, isLast)),
+  sheet: (pngs: Uint8Array[]) => moved(contact_sheet(pngs)),
 };
 
 export type RenderApi = typeof api;

@@ -1,11 +1,12 @@
 import { CircleHelp, Download, History, LayoutGrid, Link, Redo2, Save, Undo2 } from "lucide-preact";
 import { perform } from "../console/entries";
+import { Downloading } from "../download/Export";
+import { download, progress } from "../download/job";
 import logo from "../logo.svg";
 import { IconButton } from "../parts/IconButton";
 import { dialog, outline, ready } from "../state";
 import { copyLink, saveFile } from "../storage/opening";
 import { type Status, name, status } from "../storage/saving";
-import { type Progress, downloadFrames, progress } from "./download";
 import "./header.css";
 
 const SAYINGS: Record<Status["kind"], string> = {
@@ -15,20 +16,6 @@ const SAYINGS: Record<Status["kind"], string> = {
   elsewhere: "Open in another tab; edits here make a copy",
   failed: "Not saved",
 };
-
-function Downloading({ done, frames, started, cancel }: Progress) {
-  const left = Math.ceil((((performance.now() - started) / done) * (frames - done)) / 1000);
-  return (
-    <div class="downloading">
-      <span>
-        {done} of {frames}
-        {done > 2 && ` · ${left < 100 ? `${left} s` : `${Math.round(left / 60)} min`} left`}
-      </span>
-      <progress aria-label="Download progress" value={done} max={frames} />
-      <button onClick={cancel}>Cancel</button>
-    </div>
-  );
-}
 
 function Name() {
   const { value: now } = status;
@@ -82,7 +69,6 @@ export function Header() {
         <LayoutGrid size={14} /> Films
       </button>
       <Name />
-      {progress.value && <Downloading {...progress.value} />}
       <div role="group" aria-label="Film">
         <Undo />
         <IconButton icon={History} label="Earlier versions" onClick={() => (dialog.value = "versions")} />
@@ -93,10 +79,22 @@ export function Header() {
       <button class="quiet" onClick={() => (dialog.value = "credits")}>
         Credits
       </button>
-      <button class="primary" disabled={!ready.value || !!progress.value} onClick={() => void downloadFrames()}>
-        <Download size={15} />
-        Download frames
+      <button class="quiet" disabled={!ready.value} onClick={() => (dialog.value = "export")}>
+        Export
       </button>
+      {progress.value ? (
+        dialog.value !== "export" && <Downloading {...progress.value} />
+      ) : (
+        <>
+          <button disabled={!ready.value} onClick={() => void download({ format: "frames" })}>
+            Download frames
+          </button>
+          <button class="primary" disabled={!ready.value} onClick={() => void download({ format: "video" })}>
+            <Download size={15} />
+            Download video
+          </button>
+        </>
+      )}
     </header>
   );
 }

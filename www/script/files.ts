@@ -4,7 +4,7 @@ import { perform, word } from "../console/entries";
 import { say } from "../console/log";
 import { describe } from "../engine/helper";
 import { ENTRY, encode } from "../engine/project";
-import { outline, project, seek, shot } from "../state";
+import { outline, playhead, playing, project, seek, shot } from "../state";
 
 /** The core's limit, checked here too so that a larger file is never read. */
 const MOST_BYTES = 256 << 20;
@@ -18,7 +18,10 @@ let waiting: string[] = [];
 
 const isScript = (path: string) => /\.(fly|scm)$/i.test(path);
 
-const isModel = (path: string) => /\.(obj|stl|gltf|glb|bpt|flym|svg|pdb|ent|cif|mmcif)$/i.test(path);
+/** It goes into the film as soon as it is added. */
+const isModel = (path: string) =>
+  isSound(path) || /\.(obj|stl|gltf|glb|bpt|flym|svg|pdb\d*|ent|cif|mmcif|(pdb|cif)\.(gz|txt))$/i.test(path);
+const isSound = (path: string) => /\.(wav|mp3|ogg|oga|opus|flac|m4a|aac)$/i.test(path);
 const isImage = (path: string) => /\.(png|jpe?g)$/i.test(path);
 const isNamed = (path: string) => path === ENTRY || outline.value.scripts.some(({ text }) => text.includes(path));
 
@@ -48,6 +51,11 @@ function advice(path: string): string {
 async function stage(path: string): Promise<void> {
   const [name, here] = [nameFor(path), shot.value];
   const lines = [`use ${word(path)} as ${name}`];
+  if (isSound(path)) {
+    const at = playing.value ? 0 : playhead.value - (here?.start ?? 0);
+    await perform([...lines, `sound ${name} at ${at}`].join("\n"));
+    return;
+  }
   if (/\.svg$/i.test(path)) {
     await perform([...lines, ...(here?.empty ? [] : ["layer"]), `draw ${name} fit`].join("\n"));
     return;
@@ -77,7 +85,7 @@ async function add(files: [string, Uint8Array][]): Promise<void> {
     if (!isScript(path) && !isImage(path) && !isModel(path) && !/\.(mtl|bin|txt|csv)$/i.test(path)) {
       say(
         "note",
-        `Added ${path}, but Flyby reads only scripts, PNG, JPEG and SVG pictures, PDB and mmCIF molecules, Horizons tables, and OBJ, STL, glTF and .bpt models.`,
+        `Added ${path}, but Flyby reads only scripts, PNG, JPEG and SVG pictures, PDB and mmCIF molecules, sounds, CSV and Horizons tables, and OBJ, STL, glTF and .bpt models.`,
       );
     } else say("edit", `Added ${path}.${models.length > 0 ? "" : advice(path)}`);
   }

@@ -4,7 +4,7 @@ import { say } from "../console/log";
 import { Stopped, describe } from "../engine/helper";
 import { ENTRY, type Files } from "../engine/project";
 import { EMPTY, EXAMPLES, type Example, FIRST_EXAMPLE } from "../films/examples";
-import { save as download } from "../header/download";
+import { save as download } from "../download/spool";
 import { recall } from "../parts/remembered";
 import { openPath } from "../script/files";
 import { dialog, playing, project, ready, seek } from "../state";

@@ -100,7 +100,10 @@ async function snapshot(it: Open): Promise<void> {
   const { shots, error } = project.outline.peek();
   if (open !== it || error) return;
   // The middle of the first shot: its start may be a fade, and the playhead may be in a shot that is still empty.
-  await saveThumbnail(it.stored.id, await pool.png(sized(await passesOf((shots[0]?.frames ?? 0) >> 1), 320)));
+  await saveThumbnail(
+    it.stored.id,
+    await pool.png(sized(await passesOf((shots[0]?.frames ?? 0) >> 1), 320), { deep: false }),
+  );
 }
 
 const saveLatest = latestOnly(async () => {

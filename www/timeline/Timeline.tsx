@@ -10,6 +10,7 @@ import { Shots, addShot, deleteShot } from "./Shots";
 import { Thumbnails } from "./Thumbnails";
 import { Marquee, Tracks } from "./Tracks";
 import { Transport } from "./Transport";
+import { Waveform } from "./Waveform";
 import {
   MARGIN,
   NAMES_WIDTH,
@@ -151,6 +152,7 @@ export function Timeline() {
               <Shots />
             </div>
           </div>
+          {outline.value.sounds.length > 0 && <Waveform />}
           {showsCurves.value ? <Curves /> : <Tracks />}
           <Playhead />
         </div>

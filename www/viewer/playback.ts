@@ -2,6 +2,7 @@
 import { effect, signal } from "@preact/signals";
 import { WorkerLost, describe } from "../engine/helper";
 import type { Strip } from "../engine/pool";
+import { accompany, hush } from "../sound/speaker";
 import { looping, outline, playhead, playing, pool } from "../state";
 import { cached, keep } from "./cache";
 import { type Screen, passesOf, sized, trouble } from "./screen";
@@ -122,6 +123,9 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
       finished.delete(tick);
       if (!kept) pool.recycle(strip);
     }
+    if (origin && !pingPong && rate === outline.peek().fps) {
+      accompany((first + ((origin.tick + ((performance.now() - origin.time) * rate) / 1000) % round)) / rate);
+    }
     if (shown === lastTick()) playing.value = false;
     askAhead();
     requestAnimationFrame(present);
@@ -133,6 +137,7 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
   requestAnimationFrame(present);
   return () => {
     unwatch();
+    hush();
     stopped.abort();
     shortfall.value = "";
   };

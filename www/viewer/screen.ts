@@ -43,5 +43,5 @@ export function sized(passes: string, wanted: number): Picture {
 }
 
 export function passesOf(frame: number): Promise<string> {
-  return project.ask((studio) => studio.passes(frame, false));
+  return project.ask((studio) => studio.passes(frame));
 }

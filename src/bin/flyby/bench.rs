@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use flyby::Renderer;
 
 use crate::options::Bench;
-use crate::render::for_each_frame;
+use crate::work::for_each_frame;
 use crate::{Result, print};
 
 /// A long film is sampled evenly at this many frames.

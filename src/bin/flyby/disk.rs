@@ -102,9 +102,12 @@ pub fn open(film: &Path) -> Result<Project> {
 
 /// Writes beside the file and then renames, so that it is there whole or not at all.
 pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
-    let partial = path.with_extension(format!("{}.part", std::process::id()));
-    fs::write(&partial, bytes).and_then(|()| fs::rename(&partial, path)).map_err(|error| {
-        fs::remove_file(&partial).ok();
+    save_through(&path.with_extension(format!("{}.part", std::process::id())), path, bytes)
+}
+
+pub fn save_through(partial: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
+    fs::write(partial, bytes).and_then(|()| fs::rename(partial, path)).map_err(|error| {
+        fs::remove_file(partial).ok();
         format!("cannot write {}: {error}", path.display()).into()
     })
 }

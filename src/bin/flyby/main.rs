@@ -2,8 +2,13 @@
 
 mod bench;
 mod disk;
+mod farm;
+mod frames;
+mod log;
 mod options;
 mod render;
+mod video;
+mod work;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -38,6 +43,9 @@ fn main() -> ExitCode {
 fn perform(task: Task) -> Result<()> {
     match task {
         Task::Render(options) => render::run(&options),
+        Task::Verify(rendered) => frames::verify(&rendered),
+        Task::Assemble { rendered, out } => frames::assemble(&rendered, &out),
+        Task::Farm(options) => farm::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::Run { film, debug } => {
             let project = disk::load(&film)?;

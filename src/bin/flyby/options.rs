@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
+use serde::{Deserialize, Serialize};
 
 /// Renders and inspects Flyby films.
 ///
@@ -18,8 +19,20 @@ pub struct Options {
 
 #[derive(Subcommand)]
 pub enum Task {
-    /// Write a film's frames as DIR/frame00000.png and on
+    /// Render a film as DIR/frame00000.png and on, or as a video, a still or a contact sheet
     Render(Render),
+    /// Find the frames of a rendered folder that are missing, damaged or out of date
+    Verify(Rendered),
+    /// Make a video of a rendered folder, even of one that is not finished
+    Assemble {
+        #[command(flatten)]
+        rendered: Rendered,
+        /// The .mp4, .webm or .gif file to write
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+    },
+    /// Render on a Slurm cluster, as an array of shards and a job that verifies and assembles them
+    Farm(Farm),
     /// Evaluate a film and show what it prints
     Run {
         /// A script, a .flyby file, a folder that holds film.fly, or - for standard input
@@ -81,13 +94,31 @@ pub enum Task {
 pub struct Job {
     /// A script, a .flyby file, a folder that holds film.fly, or - for standard input
     pub film: PathBuf,
+    #[command(flatten)]
+    pub part: Part,
+    #[command(flatten)]
+    pub look: Look,
+}
+
+/// Which frames to work on, and with how many threads.
+#[derive(Args, Clone)]
+pub struct Part {
     /// Only these frames, both ends included: 24..47, 24.., ..47 or 24
     #[arg(long, value_name = "A..B", value_parser = frames)]
     pub frames: Option<(u32, Option<u32>)>,
     /// Only this shot; --frames then counts within it
     #[arg(long, value_name = "NAME")]
     pub shot: Option<String>,
-    /// Another size than the film's own, such as 1280x720
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+}
+
+/// What changes the pixels. A render log keeps it.
+#[derive(Args, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Look {
+    /// Another size than the film's own: 1280x720, or 720p, 1080p, 1440p, 4k, square, upright, 4k-upright…
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<(u32, u32)>,
     /// Draw the frames as line drawings
@@ -96,21 +127,78 @@ pub struct Job {
     /// Draw only this sequence or cel
     #[arg(long, value_name = "NAME")]
     pub separation: Option<String>,
-    /// How many threads to use [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    pub threads: Option<u16>,
+}
+
+/// How frames are stored. A render log keeps it.
+#[derive(Args, Clone, Serialize, Deserialize)]
+pub struct Storage {
+    /// What each frame's name starts with
+    #[arg(long, value_name = "TEXT", default_value = "frame", value_parser = prefix)]
+    pub prefix: String,
+    /// Bits for each channel of a PNG
+    #[arg(long, value_name = "8|16", default_value_t = 8, value_parser = depth)]
+    pub depth: u8,
+    /// Whether a PNG has an alpha channel [default: on unless the background is opaque]
+    #[arg(long, value_name = "on|off", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
+    pub alpha: Option<bool>,
 }
 
 #[derive(Args)]
 pub struct Render {
     #[command(flatten)]
     pub job: Job,
-    /// The folder for the frames; it is made if it is missing
-    #[arg(long, value_name = "DIR")]
+    /// A folder for PNG frames; or a .mp4, .webm or .gif video; or a .png for one frame
+    #[arg(long, value_name = "DIR|FILE")]
     pub out: PathBuf,
+    #[command(flatten)]
+    pub storage: Storage,
+    /// Make the .png a contact sheet of this many frames [default: 16]
+    #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "16", value_parser = clap::value_parser!(u32).range(1..=256))]
+    pub contact_sheet: Option<u32>,
     /// Only the Kth of N even shares of the frames, K counted from 1
     #[arg(long, value_name = "K/N", value_parser = shard)]
     pub shard: Option<(usize, usize)>,
+    /// Render the frames again even where the log says that they are done
+    #[arg(long)]
+    pub redo: bool,
+    /// Take over a folder that holds another film's frames
+    #[arg(long)]
+    pub overwrite: bool,
+}
+
+/// A folder of frames, whose log names the film and its options.
+#[derive(Args)]
+pub struct Rendered {
+    /// A folder that flyby render wrote to
+    pub dir: PathBuf,
+    /// Which frames, if the folder holds several sets [default: the last rendered]
+    #[arg(long, value_name = "TEXT")]
+    pub prefix: Option<String>,
+    #[command(flatten)]
+    pub part: Part,
+}
+
+#[derive(Args)]
+pub struct Farm {
+    #[command(flatten)]
+    pub job: Job,
+    /// The folder for the frames, which every node can reach
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    #[command(flatten)]
+    pub storage: Storage,
+    /// How many jobs share the frames
+    #[arg(long, value_name = "N", default_value_t = 16, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    pub shards: u32,
+    /// A .mp4, .webm or .gif file to assemble at the end
+    #[arg(long, value_name = "FILE")]
+    pub video: Option<PathBuf>,
+    /// An option for sbatch, such as --sbatch=--partition=long; may be repeated
+    #[arg(long, value_name = "OPTION", allow_hyphen_values = true)]
+    pub sbatch: Vec<String>,
+    /// Write the job scripts, and print how to submit them
+    #[arg(long)]
+    pub dry_run: bool,
 }
 
 #[derive(Args)]
@@ -126,25 +214,42 @@ impl Job {
     /// The project, the frames asked for, and the threads to render them on.
     pub fn start(&self) -> crate::Result<(flyby::Project, RangeInclusive<u32>, rayon::ThreadPool)> {
         let mut project = crate::disk::open(&self.film)?;
-        if let Some((width, height)) = self.size {
+        if let Some((width, height)) = self.look.size {
             project.set_size(width, height)?;
         }
-        if self.line_test {
+        if self.look.line_test {
             project.command("line-test on")?;
         }
-        if let Some(name) = &self.separation {
+        if let Some(name) = &self.look.separation {
             project.command(&format!("separation {}", serde_json::Value::from(&**name)))?;
         }
-        let whole = self.shot.as_ref().map_or(Ok(0..=project.frames() - 1), |name| project.shot(name))?;
+        let whole = self.part.shot.as_ref().map_or(Ok(0..=project.frames() - 1), |name| project.shot(name))?;
         let (start, end) = (*whole.start(), whole.end() - whole.start());
-        let (first, last) = self.frames.map_or((0, end), |(first, last)| (first, last.unwrap_or(end)));
+        let (first, last) = self.part.frames.map_or((0, end), |(first, last)| (first, last.unwrap_or(end)));
         if first.max(last) > end {
-            let what = if self.shot.is_some() { "shot" } else { "film" };
+            let what = if self.part.shot.is_some() { "shot" } else { "film" };
             return Err(format!("there is no frame {}; the {what} runs from 0 to {end}", first.max(last)).into());
         }
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(cores, usize::from)).build()?;
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.part.threads.map_or(cores, usize::from)).build()?;
         Ok((project, start + first..=start + last, pool))
+    }
+}
+
+impl Storage {
+    pub fn png(&self) -> flyby::Png {
+        let mut kind = flyby::Png::default();
+        (kind.deep, kind.alpha) = (self.depth == 16, self.alpha);
+        kind
+    }
+
+    pub fn name(&self, frame: u32) -> String {
+        format!("{}{frame:05}.png", self.prefix)
+    }
+
+    /// The frame that a file of this name holds.
+    pub fn frame(&self, name: &str) -> Option<u32> {
+        name.strip_prefix(&self.prefix)?.strip_suffix(".png")?.parse().ok().filter(|&frame| self.name(frame) == name)
     }
 }
 
@@ -157,10 +262,18 @@ fn frames(text: &str) -> Result<(u32, Option<u32>), String> {
     }
 }
 
-fn size(text: &str) -> Result<(u32, u32), String> {
-    let sides =
-        text.split_once(['x', 'X', '×']).and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
-    sides.ok_or_else(|| "write width and height in pixels, like 1280x720".into())
+fn size(text: &str) -> Result<(u32, u32), &'static str> {
+    flyby::frame_size(text)
+        .ok_or("write width and height in pixels, like 1280x720, or a preset, like 4k or 720p-upright")
+}
+
+fn depth(text: &str) -> Result<u8, &'static str> {
+    text.parse().ok().filter(|bits| [8, 16].contains(bits)).ok_or("write 8 or 16")
+}
+
+fn prefix(text: &str) -> Result<String, &'static str> {
+    let is_plain = text.len() <= 100 && !text.contains(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c));
+    is_plain.then(|| text.into()).ok_or("write the start of a file's name, with no folder, like shot1_")
 }
 
 fn shard(text: &str) -> Result<(usize, usize), String> {

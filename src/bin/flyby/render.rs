@@ -1,80 +1,66 @@
-//! `flyby render`.
+//! `flyby render`: chooses what to make from the name of the output.
 
-use std::fs;
-use std::sync::mpsc;
-use std::time::Instant;
+use flyby::{Image, Renderer};
 
-use flyby::{Frame, Project, Renderer};
-use indicatif::{ProgressBar, ProgressStyle};
-use rayon::ThreadPool;
-use rayon::iter::{ParallelBridge, ParallelIterator};
-
-use crate::disk::save;
 use crate::options::Render;
-use crate::{Result, report};
+use crate::video::{Format, Video};
+use crate::work::in_order;
+use crate::{Result, disk, frames, report};
+
+/// The width of a contact sheet's frames, unless a size is given.
+const TILE_WIDTH: u32 = 480;
 
 pub fn run(options: &Render) -> Result<()> {
-    let (project, frames, pool) = options.job.start()?;
-    let (shard, shards) = options.shard.unwrap_or((1, 1));
-    let frames: Vec<u32> = frames.skip(shard - 1).step_by(shards).collect();
     let out = &options.out;
-    if !out.is_dir()
-        && out.extension().is_some_and(|ending| {
-            ["mp4", "webm", "mov", "gif", "png", "zip"].iter().any(|it| ending.eq_ignore_ascii_case(it))
-        })
-    {
-        return Err(format!(
-            "--out names a folder for PNG frames, and {} looks like a file; try --out frames",
-            out.display()
-        )
-        .into());
+    let ending = out.extension().filter(|_| !out.is_dir()).unwrap_or_default().to_string_lossy().to_lowercase();
+    if options.contact_sheet.is_some() && ending != "png" {
+        return Err("a contact sheet is one picture; try --out sheet.png".into());
     }
-    fs::create_dir_all(out).map_err(|error| format!("cannot make the folder {}: {error}", out.display()))?;
-
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left")?;
-    let progress = ProgressBar::new(frames.len() as u64).with_style(style);
-    let (renderer, started) = (Renderer::new(), Instant::now());
-    let result = for_each_frame(&project, &frames, &pool, |frame| {
-        save(&out.join(format!("frame{:05}.png", frame.number())), &renderer.render(&frame)?.to_png())?;
-        progress.inc(1);
-        Ok(())
-    });
-    progress.finish_and_clear();
-    result?;
-
-    let (count, seconds) = (frames.len(), started.elapsed().as_secs_f64());
-    report(format_args!("{count} frame{} in {}, {seconds:.1} s", if count == 1 { "" } else { "s" }, out.display()));
-    let number = |name: &str| name.strip_prefix("frame")?.strip_suffix(".png")?.parse::<u32>().ok();
-    let files = fs::read_dir(out)?.flatten().filter_map(|entry| number(entry.file_name().to_str()?));
-    match files.filter(|&number| number >= project.frames()).count() {
-        0 => {}
-        stale => report(format_args!(
-            "warning: {} also holds {stale} frames past this film's end, from an earlier render",
-            out.display()
-        )),
+    match &*ending {
+        "png" | "mp4" | "webm" | "gif" if options.shard.is_some() => {
+            Err("shards write frames to a folder; give --out one, and then run flyby assemble on it".into())
+        }
+        "png" => picture(options),
+        "mp4" | "webm" | "gif" => video(options),
+        "mov" | "avi" | "mkv" | "zip" | "jpg" | "jpeg" | "webp" | "exr" | "tif" | "tiff" => {
+            Err(format!("Flyby does not write .{ending} files; give --out a folder, or a .mp4, .webm, .gif or .png")
+                .into())
+        }
+        _ => frames::render(options),
     }
-    Ok(())
 }
 
-/// Evaluates frames on this thread while the pool works on them.
-pub fn for_each_frame(
-    project: &Project,
-    frames: &[u32],
-    pool: &ThreadPool,
-    work: impl Fn(Frame) -> Result<()> + Sync,
-) -> Result<()> {
-    let (sender, receiver) = mpsc::sync_channel(2 * pool.current_num_threads());
-    std::thread::scope(|scope| {
-        let workers = scope.spawn(|| pool.install(|| receiver.into_iter().par_bridge().try_for_each(&work)));
-        // Moved in here, so that an early return closes the channel and lets the workers finish.
-        let sender = sender;
-        for &number in frames {
-            // The receiver is gone when a worker has failed.
-            if sender.send(project.frame(number)?).is_err() {
-                break;
-            }
+fn video(options: &Render) -> Result<()> {
+    let ((project, frames, pool), renderer) = (options.job.start()?, &Renderer::new());
+    let video = Video { project: &project, frames, format: Format::of(&options.out)?, out: &options.out };
+    video.encode(&pool, |number| Ok(project.frame(number).map(|frame| move || Ok(renderer.render(&frame)?))?))
+}
+
+fn picture(options: &Render) -> Result<()> {
+    let ((mut project, frames, pool), renderer) = (options.job.start()?, &Renderer::new());
+    let (first, span) = (*frames.start(), frames.end() - frames.start());
+    let file = match options.contact_sheet.map(|count| count.min(span + 1)) {
+        None if span > 0 => {
+            return Err("a .png holds one frame; choose it with --frames N, or add --contact-sheet".into());
         }
-        drop(sender);
-        workers.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+        None => renderer.png(&project.frame(first)?, options.storage.png())?,
+        Some(count) => {
+            let ((width, height), mut tiles) = (project.size(), Vec::new());
+            if options.job.look.size.is_none() && width > TILE_WIDTH {
+                project.set_size(TILE_WIDTH, (height * TILE_WIDTH / width).max(1))?;
+            }
+            let (width, height) = project.size();
+            if u64::from(count * width) * u64::from(height) > 1 << 26 {
+                return Err("this contact sheet would be over 8192 pixels a side; use fewer or smaller frames".into());
+            }
+            let chosen = (0..count).map(|index| project.frame(first + index * span / (count - 1).max(1)));
+            let jobs = chosen.map(|frame| Ok(frame.map(|frame| move || Ok(renderer.render(&frame.numbered())?))?));
+            in_order(&pool, jobs, |tile| {
+                tiles.push(tile);
+                Ok(())
+            })?;
+            Image::contact_sheet(tiles)?.to_png()
+        }
+    };
+    disk::save(&options.out, &file).map(|()| report(options.out.display()))
 }

@@ -8,7 +8,7 @@ use crate::anim::{Value, show_number};
 use crate::cel::Drawing;
 use crate::command::declare::{Action, Command, Home, Type, number, parameter};
 use crate::command::{Answer, Session};
-use crate::film::{Arguments, Image, Stored, Thing};
+use crate::film::{Arguments, Image, Recording, Stored, Thing};
 use crate::import::model::{self, Contents};
 use crate::source::{Located, Result, fail, quoted};
 
@@ -24,7 +24,7 @@ pub fn commands() -> Vec<Command> {
             .option("height", &[number("height")])
             .sets(Home::Definition, |arguments| vec![format!("thing {}", arguments.name("as"))])
             .help(
-                "Brings in an image, a model, an SVG, or a PDB or mmCIF molecule, for draw. Images are PNG or JPEG, and serve as textures too. Models are \
+                "Brings in an image, a model, an SVG, a PDB or mmCIF molecule, or a sound, for draw. Sounds are WAV, MP3, Ogg, FLAC or M4A. Images are PNG or JPEG, and serve as textures too. Models are \
                  OBJ, STL, glTF, GLB, .bpt patches or compiled .flym. An SVG becomes a cel, with the middle of its page at the \
                  origin; the page is this high, or else as many units as pixels. A warning names whatever is left out.",
             )
@@ -55,6 +55,14 @@ fn use_file(session: &mut Session, arguments: &Arguments) -> Result<()> {
             session.film.assets.extend(model.assets.iter().map(|(id, bytes)| (id.clone(), stored(bytes))));
             skipped = model.skipped.clone();
             Thing::Model(model)
+        }
+        Contents::Sound => {
+            session.film.assets.insert(file.id().clone(), stored(&file.bytes));
+            Thing::Sound(Arc::new(Recording {
+                path: file.path.clone(),
+                id: file.id().clone(),
+                bytes: file.bytes.clone(),
+            }))
         }
         Contents::Molecule(molecule) => session.keep_molecule(molecule)?,
         Contents::Art(art) => {

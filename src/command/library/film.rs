@@ -5,20 +5,20 @@ use std::sync::Arc;
 use crate::anim::{Formula, show_number};
 use crate::command::Session;
 use crate::command::declare::{Action, Command, Home, Type, number, parameter};
+use crate::export::size::{PRESET_WORDS, preset};
 use crate::film::{Arguments, Layer, Place, Shot, Step};
 use crate::source::{Result, fail, limits, quoted};
 
 pub fn commands() -> Vec<Command> {
     vec![
-        Command::new("size", Action::Run(size))
-            .takes(&[number("width"), number("height")])
+        PRESET_WORDS.iter().fold(Command::new("size", Action::Run(size)).may_take(&[number("width"), number("height")]), |it, word| it.option(word, &[]))
             .sets(Home::Film, |_| vec!["film size".into()])
-            .help("Sets the size of the frames in pixels. It is 1920 by 1080 until set.")
+            .help("Sets the size of the frames in pixels, or by a preset such as 4k or 720p upright. It is 1920 by 1080 until set.")
             .example("size 1280 720"),
         Command::new("fps", Action::Run(fps))
             .takes(&[number("rate")])
             .sets(Home::Film, |_| vec!["film rate".into()])
-            .help("Sets the frames a second. It is 24 until set.")
+            .help("Sets the frames a second, as a number or a ratio such as 30000/1001. It is 24 until set.")
             .example("fps 30"),
         Command::new("background", Action::Run(background))
             .takes(&[parameter("color", Type::Color)])
@@ -52,6 +52,16 @@ pub fn commands() -> Vec<Command> {
 }
 
 fn size(session: &mut Session, arguments: &Arguments) -> Result<()> {
+    let words: Vec<&str> = PRESET_WORDS.iter().copied().filter(|word| arguments.get(word).is_some()).collect();
+    if arguments.get("width").is_none() || !words.is_empty() {
+        let Some(size) = preset(&words).filter(|_| arguments.get("width").is_none()) else {
+            fail!(
+                "size needs WIDTH and HEIGHT, or else a preset: 720p, 1080p, 1440p or 4k, which may be square or upright"
+            );
+        };
+        (session.film.width, session.film.height) = size;
+        return Ok(());
+    }
     let width = session.whole(&arguments["width"], "the width", 1..=limits::SIDE)?;
     let height = session.whole(&arguments["height"], "the height", 1..=limits::SIDE)?;
     (session.film.width, session.film.height) = (width, height);

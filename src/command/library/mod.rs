@@ -14,6 +14,7 @@ mod lights;
 pub(super) mod machines;
 mod models;
 mod molecules;
+pub(super) mod montage;
 mod objects;
 mod passes;
 mod planets;
@@ -42,6 +43,7 @@ pub(super) fn all() -> Vec<Library> {
     let libraries = [
         ("Film", film::commands()),
         ("Shot lists", shots::commands()),
+        ("Montage", montage::commands()),
         ("Symbols", symbols::commands()),
         ("Views", views::commands()),
         ("Space", space::commands()),

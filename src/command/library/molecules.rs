@@ -1,5 +1,6 @@
 //! Blobs and molecules.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
@@ -55,7 +56,7 @@ pub fn commands() -> Vec<Command> {
             .example("dna helix \"GATTACAGATTACA\"\ncamera 0 0 90\ndepth-cue 0.8\ndraw helix"),
         defining(Command::new("molecule", Action::Run(choose)))
             .takes(&[NEW])
-            .needs("from", &[parameter("from", Type::Thing)])
+            .needs("from", &[parameter("source", Type::Thing)])
             .option("color", &[SCHEME])
             .list("chain", parameter("chain", Type::NewName))
             .list("residue", parameter("residue", Type::NewName))
@@ -132,14 +133,18 @@ fn choice(session: &mut Session, arguments: &Arguments) -> Result<Choice> {
 }
 
 fn choose(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    let (source, choice) = (session.molecule(arguments, "from")?, choice(session, arguments)?);
+    let (source, choice) = (session.molecule(arguments, "source")?, choice(session, arguments)?);
     if source.is_blobs {
-        fail!(at arguments["from"].span, "{} is made of blobs, and has no atoms to choose from", quoted(arguments.name("from")));
+        fail!(at arguments["source"].span, "{} is made of blobs, and has no atoms to choose from", quoted(arguments.name("source")));
     }
     let chains = source.chains();
     if let Some(missing) = arguments.all("chain").find(|it| it.word().is_some_and(|name| !chains.contains(name))) {
-        fail!(at missing.span, "this molecule has no chain {}; choose {}", quoted(&missing.to_string()), one_of(chains.iter().take(30)));
-    }
+        fail!(at missing.span, "this molecule has no chain {}; choose {}", missing, one_of(chains.iter().take(30)));
+}
+let residues: BTreeSet<String> = source.all.iter().map(|atom| atom.residue.to_uppercase()).collect();
+if let Some(missing) = arguments.all("residue").find(|it| it.word().is_some_and(|name| !residues.contains(&name.to_uppercase()))) {
+fail!(at missing.span, "this molecule has no residue {missing}; choose {}", one_of(residues.iter().take(30)));
+}
     session.spend(source.all.len() / 8)?;
     session.define_molecule(arguments, Molecule::of(source.all.clone(), &choice)?)
 }

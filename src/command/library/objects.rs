@@ -101,6 +101,7 @@ pub(super) fn draw_thing(stage: &mut Stage, step: &Step) -> Result<()> {
         Thing::Molecule(molecule) => super::molecules::draw(stage, step, molecule),
         Thing::Simulation(simulation) => super::simulating::draw(stage, step, simulation),
         Thing::Machine(_) => fail!("{} is a machine; start it in a simulation, and draw that", quoted(name)),
+        Thing::Sound(_) => fail!("{} is a sound; play it with sound, outside any object", quoted(name)),
         Thing::Image(image) => draw_image(stage, image),
         Thing::Object(object) => {
             let mut locals = Vec::new();

@@ -46,7 +46,7 @@ impl Casters {
                 }
                 Body::Mesh(mesh) => share *= through_mesh(mesh, item, &mut own),
                 Body::Field(field) => {
-                    share *= ONE - (field.stops(&mut own) & splat(item.look.material.color.w.min(1.0)))
+                    share *= ONE - (field.stops(&mut own) & splat(item.look.material.color.w.min(1.0)));
                 }
                 Body::Cluster(_) => {}
             }

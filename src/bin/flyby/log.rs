@@ -1,0 +1,148 @@
+//! The render log: which files of a folder were made from which passes.
+//!
+//! Each process appends to a file of its own. An entry vouches for bytes, not for a moment, so logs need no merging and
+//! their order does not matter. It is written before its frame appears, so a kill never leaves a frame unaccounted for.
+
+use std::collections::{HashMap, HashSet};
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::options::{Look, Storage};
+
+pub const FOLDER: &str = ".flyby";
+const FORMAT: u32 = 1;
+
+pub fn hash(bytes: &[u8]) -> String {
+    format!("{:032x}", xxhash_rust::xxh3::xxh3_128(bytes))
+}
+
+/// The line that starts a run.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Run {
+    format: u32,
+    /// From the folder of frames.
+    pub film: PathBuf,
+    /// The hash of its first script, by which a film is known after a move.
+    script: String,
+    pub look: Look,
+    pub storage: Storage,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Entry {
+    pub file: String,
+    pub passes: String,
+    pub bytes: String,
+}
+
+impl Run {
+    pub fn new(film: &Path, folder: &Path, look: &Look, storage: &Storage) -> io::Result<Self> {
+        let (film, script) = if film == Path::new("-") {
+            (film.into(), String::new())
+        } else {
+            let script = if film.is_dir() { film.join("film.fly") } else { film.into() }.canonicalize()?;
+            (
+                pathdiff::diff_paths(&script, folder.canonicalize()?).unwrap_or_else(|| script.clone()),
+                hash(&fs::read(&script)?),
+            )
+        };
+        let film = film.to_string_lossy().into_owned().into();
+        Ok(Self { format: FORMAT, film, script, look: look.clone(), storage: storage.clone() })
+    }
+
+    pub fn is_of_same_film(&self, other: &Self) -> bool {
+        self.film == other.film || self.script == other.script
+    }
+}
+
+/// Every run on a folder with its entries, the latest last.
+pub fn read(folder: &Path) -> Result<Vec<(Run, Vec<Entry>)>> {
+    let paths = fs::read_dir(folder.join(FOLDER)).into_iter().flatten().flatten().map(|it| it.path());
+    let mut paths: Vec<PathBuf> = paths.filter(|path| path.extension().is_some_and(|it| it == "jsonl")).collect();
+    paths.sort_by_cached_key(|path| path.metadata().and_then(|it| it.modified()).ok());
+    let mut runs: Vec<(Run, Vec<Entry>)> = Vec::new();
+    for path in paths {
+        let bytes = fs::read(&path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+        // A line that a kill cut short vouches for nothing.
+        for line in bytes.split(|&byte| byte == b'\n') {
+            if let Ok(entry) = serde_json::from_slice(line) {
+                runs.last_mut().into_iter().zip([entry]).for_each(|((_, entries), entry)| entries.push(entry));
+            } else if let Ok(run) = serde_json::from_slice::<Run>(line) {
+                if run.format > FORMAT {
+                    return Err(format!("{} is from a later Flyby; use that one", path.display()).into());
+                }
+                runs.push((run, Vec::new()));
+            }
+        }
+    }
+    Ok(runs)
+}
+
+/// What the entries say, for looking up.
+#[derive(Default)]
+pub struct Ledger {
+    /// Hashes of passes, and of bytes that they gave.
+    made: HashSet<(String, String)>,
+    known: HashSet<String>,
+    /// The last file that each hash of passes went to.
+    files: HashMap<String, String>,
+}
+
+impl Ledger {
+    pub fn of<'a>(runs: impl IntoIterator<Item = &'a (Run, Vec<Entry>)>) -> Self {
+        let mut ledger = Self::default();
+        runs.into_iter().flat_map(|(_, entries)| entries).for_each(|entry| ledger.add(entry));
+        ledger
+    }
+
+    pub fn add(&mut self, Entry { file, passes, bytes }: &Entry) {
+        self.made.insert((passes.clone(), bytes.clone()));
+        self.known.insert(bytes.clone());
+        self.files.insert(passes.clone(), file.clone());
+    }
+
+    pub fn vouches(&self, passes: &str, bytes: &str) -> bool {
+        self.made.contains(&(passes.into(), bytes.into()))
+    }
+
+    pub fn knows(&self, bytes: &str) -> bool {
+        self.known.contains(bytes)
+    }
+
+    pub fn file_of(&self, passes: &str) -> Option<String> {
+        self.files.get(passes).cloned()
+    }
+}
+
+pub struct Writer {
+    file: Mutex<File>,
+    /// The log's path without its ending, to which a thread adds its own for the frame that it is writing.
+    pub stem: PathBuf,
+}
+
+impl Writer {
+    pub fn open(folder: &Path, run: &Run, (shard, shards): (usize, usize)) -> io::Result<Self> {
+        fs::create_dir_all(folder.join(FOLDER))?;
+        let stem = folder.join(FOLDER).join(format!("{}-{shard}-of-{shards}", run.storage.prefix));
+        let mut file = File::options().append(true).create(true).open(stem.with_added_extension("jsonl"))?;
+        // A file system without locks is no reason to stop.
+        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+            return Err(io::Error::other(
+                "another render is at work on it; wait for that, or give each its own --shard",
+            ));
+        }
+        file.write_all(b"\n")?;
+        let writer = Self { file: Mutex::new(file), stem };
+        writer.append(run).map(|()| writer)
+    }
+
+    pub fn append(&self, line: &impl Serialize) -> io::Result<()> {
+        let text = serde_json::to_string(line)? + "\n";
+        self.file.lock().unwrap_or_else(PoisonError::into_inner).write_all(text.as_bytes())
+    }
+}

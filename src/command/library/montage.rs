@@ -1,0 +1,135 @@
+//! What goes between, over and with the shots.
+
+use std::mem::{replace, take};
+use std::sync::Arc;
+
+use crate::command::Session;
+use crate::command::declare::{Action, Command, Home, Type, number, parameter};
+use crate::command::session::Body;
+use crate::film::{Arguments, Cue, Fade, Layer, Overlay, Recording, Shot, Thing, Treatment};
+use crate::source::{Located, Result, fail, limits};
+
+pub fn commands() -> Vec<Command> {
+    let ranged = |command: Command| {
+        command.option("from", &[number("from").or(0.0)]).option("to", &[number("to")]).home(Home::End)
+    };
+    vec![
+        Command::new("dissolve", Action::Run(|session, it| frames(session, it, 0).map(|it| session.film.open_shot().treatment.dissolve = it)))
+            .takes(&[number("frames")])
+            .sets(Home::Shot, |_| vec!["shot dissolve".into()])
+            .help("Brings this shot in through the one before, over its first frames. That one runs on past its end meanwhile. With 0 it is a cut.")
+            .example("shot one 24\n  disc 300\nshot two 24\n  dissolve 12\n  text \"Two\""),
+        Command::new("fade", Action::Run(fade))
+            .takes(&[parameter("way", Type::Choice(&["in", "out"])), number("frames")])
+            .option("color", &[parameter("color", Type::Color)])
+            .sets(Home::Shot, |arguments| vec![format!("shot fade {}", arguments.name("way"))])
+            .help("Fades this shot in over its first frames or out over its last, from or to the background or a colour. In an overlay it fades only that.")
+            .example("shot one 48\n  fade in 12\n  fade out 12 color white\n  disc 300"),
+        Command::new("twos", Action::Run(|session, it| frames(session, it, 1).map(|it| session.film.open_shot().treatment.hold = it)))
+            .may_take(&[number("frames").or(2.0)])
+            .sets(Home::Shot, |_| vec!["shot twos".into()])
+            .help("Holds each picture of this shot for two frames, or so many. A held picture is rendered once.")
+            .example("shot one 24\n  twos\n  disc (+ 100 frame)"),
+        ranged(Command::new("overlay", Action::Block(|session, it, body| overlay(session, it, body, false))))
+            .help(
+                "Draws the lines up to end over a range of the film's frames, across cuts and fades. They are a shot of their own, \
+                 with layers, fades and keys that count from its first frame.",
+            )
+            .example("shots one 24 two 24\noverlay from 12 to 40\n  fade in 6\n  text \"A title\"\nend"),
+        ranged(Command::new("underlay", Action::Block(|session, it, body| overlay(session, it, body, true))))
+            .help("Like overlay, but draws between the background and the shots.")
+            .example("underlay\n  color navy\n  disc 500\nend\ntext \"On top\""),
+        Command::new("sound", Action::Run(sound))
+            .takes(&[parameter("name", Type::Thing)])
+            .option("at", &[number("at").or(0.0)])
+            .option("skip", &[number("seconds").or(0.0)])
+            .option("length", &[number("length")])
+            .option("fade", &[number("fade").or(0.0)])
+            .option("volume", &[number("volume").or(1.0)])
+            .sets(Home::Shot, |arguments| vec![format!("sound {}", arguments.name("name"))])
+            .help(
+                "Plays a sound from use, starting at a frame of this shot, or before the first shot, of the film. It skips some \
+                 seconds of the file, lasts a length in frames or to the film's end, and fades out over its last frames.",
+            )
+            .example("use \"voice.wav\" as voice\nshot one 96\n  sound voice at 12 volume 0.8"),
+    ]
+}
+
+fn frames(session: &mut Session, arguments: &Arguments, least: u32) -> Result<u32> {
+    session.whole(&arguments["frames"], "the number of frames", least..=limits::FRAMES)
+}
+
+fn fade(session: &mut Session, arguments: &Arguments) -> Result<()> {
+    let (frames, shot) = (frames(session, arguments, 0)?, session.film.cursor.shot.unwrap_or(0));
+    let color = arguments
+        .get("color")
+        .map(|color| session.in_shot(shot, 0.0, |scope| scope.evaluate(color)?.color().at(&color.span)));
+    session.film.open_shot().treatment.fades[usize::from(&**arguments.name("way") == "out")] =
+        Fade { frames, color: color.transpose()? };
+    Ok(())
+}
+
+impl Session {
+    /// Runs a block as if it were the whole film, with the symbols that every shot starts with.
+    pub(super) fn shot_apart(&mut self, body: Body, length: Option<u32>) -> Result<Shot> {
+        let mut own = Shot {
+            length,
+            clip_end: 0,
+            treatment: Treatment::default(),
+            layers: vec![Layer::default()],
+            ..self.film.opening.clone()
+        };
+        own.symbols.inherit();
+        self.spend(own.symbols.formulas().count())?;
+        let film = (replace(&mut self.film.opening, own), take(&mut self.film.shots), take(&mut self.film.cursor));
+        let (marks, was_apart) = (self.marks.len(), replace(&mut self.apart, true));
+        let result = self.run_body(body, &[], true).and_then(|()| self.sample_all());
+        let own = replace(&mut self.film.opening, film.0);
+        (self.film.shots, self.film.cursor, self.apart) = (film.1, film.2, was_apart);
+        self.marks.truncate(marks);
+        result.map(|()| own)
+    }
+}
+
+fn overlay(session: &mut Session, arguments: &Arguments, body: Body, is_under: bool) -> Result<()> {
+    if session.film.overlays.len() >= limits::OVERLAYS {
+        fail!("a film has at most {} overlays; put more in each", limits::OVERLAYS);
+    }
+    let start = session.whole(&arguments["from"], "the first frame", 0..=limits::FRAMES - 1)?;
+    let last =
+        arguments.get("to").map(|to| session.whole(to, "the last frame", start..=limits::FRAMES - 1)).transpose()?;
+    let (length, cues) = (last.map(|last| last - start + 1), session.film.cues.len());
+    // Its drives are sampled now, for as far as the film reaches.
+    let sampled = length.unwrap_or(session.film.frames().saturating_sub(start).max(1));
+    let shot = Shot { start, length, ..session.shot_apart(body, Some(sampled))? };
+    session.film.cues[cues..].iter_mut().for_each(|cue| cue.frame += start);
+    session.film.overlays.push(Overlay { shot, is_under });
+    Ok(())
+}
+
+fn sound(session: &mut Session, arguments: &Arguments) -> Result<()> {
+    let recording = session.film.named(&arguments["name"], "sound", |thing| {
+        if let Thing::Sound(it) = thing { Some(it.clone()) } else { None }
+    })?;
+    if session.film.cues.len() >= limits::SOUNDS {
+        fail!("a film plays at most {} sounds; mix some into one file", limits::SOUNDS);
+    }
+    let (skip_seconds, volume) = (session.fixed(&arguments["seconds"])?, session.fixed(&arguments["volume"])?);
+    if !(0.0..=1e6).contains(&skip_seconds) {
+        fail!(at arguments["seconds"].span, "a sound skips from 0 to 1000000 seconds; to start it later, use at");
+    }
+    if !(0.0..=10.0).contains(&volume) {
+        fail!(at arguments["volume"].span, "volume runs from 0 to 10, and 1 is as it was recorded");
+    }
+    let mut count = |field: &str, least| {
+        arguments.get(field).map(|it| session.whole(it, field, least..=limits::FRAMES)).transpose()
+    };
+    let (frame, length, fade) = (count("at", 0)?.unwrap_or(0), count("length", 1)?, count("fade", 0)?.unwrap_or(0));
+    session.film.cues.push(Cue { frame, length, fade, skip_seconds, volume, ..plain_cue(session, recording) });
+    Ok(())
+}
+
+/// A recording from the start of the open shot, as it is.
+pub(in crate::command) fn plain_cue(session: &Session, recording: Arc<Recording>) -> Cue {
+    Cue { recording, shot: session.film.cursor.shot, frame: 0, length: None, fade: 0, skip_seconds: 0.0, volume: 1.0 }
+}

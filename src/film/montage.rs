@@ -1,0 +1,147 @@
+//! How shots are put together: dissolves, fades, twos, and what is laid over and under them.
+
+use std::sync::Arc;
+
+use super::evaluate::Evaluation;
+use super::{Film, Pending, Shot};
+use crate::picture::Color;
+use crate::render::{Composite, Mix, Pass, Target};
+use crate::source::{Result, fail};
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Fade {
+    pub frames: u32,
+    /// Without one, the background.
+    pub color: Option<Color>,
+}
+
+/// How a shot starts and ends, and how often it changes.
+#[derive(Clone, Default)]
+pub(crate) struct Treatment {
+    pub dissolve: u32,
+    /// In, then out.
+    pub fades: [Fade; 2],
+    /// The frames for which each picture is held, if more than one.
+    pub hold: u32,
+}
+
+/// Layers that run across the cuts.
+#[derive(Clone)]
+pub(crate) struct Overlay {
+    pub shot: Shot,
+    pub is_under: bool,
+}
+
+/// A sound file.
+pub(crate) struct Recording {
+    pub path: String,
+    #[cfg_attr(not(target_arch = "wasm32"), expect(dead_code, reason = "only the studio fetches a sound by its hash"))]
+    pub id: crate::asset::AssetId,
+    pub bytes: Arc<[u8]>,
+}
+
+/// One playing of a recording.
+#[derive(Clone)]
+pub(crate) struct Cue {
+    pub recording: Arc<Recording>,
+    /// The shot in which `frame` counts, or else the film.
+    pub shot: Option<usize>,
+    pub frame: u32,
+    pub length: Option<u32>,
+    pub fade: u32,
+    pub skip_seconds: f64,
+    pub volume: f64,
+}
+
+/// Light is mixed linearly, so a straight ramp would seem to jump at its dark end.
+fn eased(done: u32, whole: u32) -> f32 {
+    let share = if done >= whole { 1.0 } else { done as f32 / whole as f32 };
+    share * share * (3.0 - 2.0 * share)
+}
+
+impl Shot {
+    /// The frame whose picture shows.
+    fn held(&self, frame: u32) -> u32 {
+        frame - (frame - self.start) % self.treatment.hold.max(1)
+    }
+
+    /// Each fade, with the share of the picture that it leaves at a frame of the film.
+    fn fades(&self, frame: u32, end: u32) -> impl Iterator<Item = (Fade, f32)> {
+        let from_edges = [frame - self.start, (end - 1).saturating_sub(frame)];
+        self.treatment
+            .fades
+            .into_iter()
+            .zip(from_edges)
+            .map(|(fade, done)| (fade, eased(done, fade.frames)))
+            .filter(|it| it.1 < 1.0)
+    }
+}
+
+impl Film {
+    pub fn evaluate(&self, frame: u32, pending: &[Pending]) -> Result<Evaluation> {
+        if frame >= self.frames() {
+            fail!("there is no frame {frame}; the film runs from 0 to {}", self.frames() - 1);
+        }
+        let (index, mut result) = (self.shot_at(frame), Evaluation::new());
+        let shot = &self.shots()[index];
+        let (background, mut passes) = self.compose(index, frame, pending, "", &mut result)?;
+
+        // The shot before runs on past its end.
+        let share = 1.0 - eased(frame - shot.start + 1, shot.treatment.dissolve + 1);
+        if index > 0 && share > 0.0 {
+            let placements = std::mem::take(&mut result.placements);
+            let (background, before) = self.compose(index - 1, frame, pending, "before-", &mut result)?;
+            result.passes.targets.push(Target { name: "before".into(), passes: before });
+            passes.push(Mix { target: Some("before".into()), background, share }.into());
+            result.placements = placements;
+        }
+        passes.extend(self.overlaid(false, frame, "", &mut result)?);
+        (result.passes.background, result.passes.frame) = (background, passes);
+        Ok(result)
+    }
+
+    /// A shot's background and passes. Its targets' names start with `prefix`.
+    fn compose(
+        &self,
+        index: usize,
+        frame: u32,
+        pending: &[Pending],
+        prefix: &str,
+        result: &mut Evaluation,
+    ) -> Result<([u8; 4], Vec<Pass>)> {
+        let (shot, mut passes) = (&self.shots()[index], self.overlaid(true, frame, prefix, result)?);
+        let (background, own) =
+            self.draw_shot(shot, |layer| self.scope(index, layer, shot.held(frame), pending), prefix, result)?;
+        passes.extend(own);
+        for (fade, left) in shot.fades(frame, shot.start + shot.frames()) {
+            passes.push(
+                Mix { target: None, background: fade.color.map_or(background, Color::levels), share: 1.0 - left }
+                    .into(),
+            );
+        }
+        Ok((background, passes))
+    }
+
+    fn overlaid(&self, under: bool, frame: u32, prefix: &str, result: &mut Evaluation) -> Result<Vec<Pass>> {
+        let (mut all, placements) = (Vec::new(), std::mem::take(&mut result.placements));
+        for (Overlay { shot, is_under }, number) in self.overlays.iter().zip(1..) {
+            let end = shot.length.map_or(self.frames(), |length| shot.start + length);
+            if *is_under != under || !(shot.start..end).contains(&frame) {
+                continue;
+            }
+            let (name, scope) = (format!("{prefix}overlay-{number}"), |layer: usize| {
+                shot.scope(&shot.layers[layer], shot.held(frame).into())
+            });
+            let (_, passes) = self.draw_shot(shot, scope, &format!("{name}-"), result)?;
+            let opacity = shot.fades(frame, end).map(|(_, left)| left).product();
+            if opacity >= 1.0 {
+                all.extend(passes);
+            } else {
+                all.push(Composite { target: name.clone(), opacity, matte: None, outside: false }.into());
+                result.passes.targets.push(Target { name, passes });
+            }
+        }
+        result.placements = placements;
+        Ok(all)
+    }
+}

@@ -1,0 +1,123 @@
+//! A rendered frame, and the files that it can become.
+
+use crate::picture::{linear_from_srgb, srgb_from_linear};
+use crate::render::Scene;
+use crate::source::{Result, fail, limits};
+use crate::{export, import};
+
+/// A rendered frame.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Image {
+    width: u32,
+    height: u32,
+    rgba: Vec<u8>,
+    opaque: bool,
+}
+
+/// What kind of PNG file to make.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Png {
+    /// 16 bits a channel instead of 8.
+    pub deep: bool,
+    /// Whether it has an alpha channel. By default it does unless the background is opaque. Without one, a clear
+    /// picture is laid over black.
+    pub alpha: Option<bool>,
+}
+
+impl Png {
+    /// `rgba` are the scene's pixels, if they have been rendered.
+    pub(crate) fn encode(self, scene: &Scene, rgba: Option<Vec<u8>>) -> Result<Vec<u8>> {
+        let alpha = self.alpha.unwrap_or(!scene.passes.is_opaque());
+        if !self.deep {
+            let image = Image::of(scene, rgba.map_or_else(|| scene.render(), Ok)?);
+            return Ok(if alpha { Image { opaque: false, ..image } } else { image.flattened() }.to_png());
+        }
+        let mut pixels = Vec::with_capacity(scene.width * scene.height);
+        let levels = |light: glam::Vec4| crate::picture::deep_levels(if alpha { light } else { light.with_w(1.0) });
+        scene.each_row(|row| pixels.extend(row.map(|light| levels(light).map(u16::to_be_bytes))))?;
+        Ok(export::png::encode(scene.width as u32, scene.height as u32, &pixels, alpha))
+    }
+}
+
+impl Image {
+    pub(crate) fn of(scene: &Scene, rgba: Vec<u8>) -> Self {
+        Self { width: scene.width as u32, height: scene.height as u32, rgba, opaque: scene.passes.is_opaque() }
+    }
+
+    /// Reads a frame back, at 8 bits a channel.
+    pub fn from_png(file: &[u8]) -> Result<Self> {
+        let image = import::image::decode(file)?;
+        Ok(Self {
+            width: image.width(),
+            height: image.height(),
+            opaque: !image.has_alpha(),
+            rgba: image.into_rgba8().into_raw(),
+        })
+    }
+
+    /// Width and height in pixels.
+    pub fn size(&self) -> (u32, u32) {
+        (self.width, self.height)
+    }
+
+    /// Rows from the top, four bytes a pixel: sRGB with straight alpha.
+    pub fn rgba(&self) -> &[u8] {
+        &self.rgba
+    }
+
+    /// A PNG file. It has an alpha channel unless the background is opaque.
+    pub fn to_png(&self) -> Vec<u8> {
+        export::png::encode::<1>(self.width, self.height, bytemuck::cast_slice(&self.rgba), !self.opaque)
+    }
+
+    /// The picture laid over black.
+    #[must_use]
+    pub fn flattened(mut self) -> Self {
+        let pixels = if self.opaque { &mut [][..] } else { self.rgba.as_chunks_mut::<4>().0 };
+        for [color @ .., alpha] in pixels.iter_mut().filter(|it| it[3] < 255) {
+            let share = f32::from(std::mem::replace(alpha, 255)) / 255.0;
+            let dimmed = |level: u8| {
+                (srgb_from_linear(linear_from_srgb(f32::from(level) / 255.0) * share) * 255.0).round() as u8
+            };
+            *color = if share > 0.0 { color.map(dimmed) } else { [0; 3] };
+        }
+        Self { opaque: true, ..self }
+    }
+
+    /// The picture over black, for a video encoder: planar YUV 4:2:0, BT.709, limited range, with odd sides made even.
+    pub fn into_i420(self) -> Vec<u8> {
+        export::video::i420(self.width as usize, self.height as usize, self.flattened().rgba.as_chunks().0)
+    }
+
+    /// Pictures of one size in a grid.
+    pub fn contact_sheet(tiles: Vec<Self>) -> Result<Self> {
+        const GAP: u32 = 8;
+        let Some((across, down)) = tiles.first().map(|it| (it.width + GAP, it.height + GAP)) else {
+            fail!("a contact sheet needs a frame")
+        };
+        let (count, columns) = (tiles.len() as u32, (tiles.len() as f64).sqrt().ceil() as u32);
+        let (width, height) = (columns * across + GAP, count.div_ceil(columns) * down + GAP);
+        if width.max(height) > limits::SIDE {
+            fail!(
+                "this contact sheet would be {width} by {height} pixels, and the limit is {} a side; use fewer or smaller frames",
+                limits::SIDE
+            );
+        }
+        let mut sheet = image::RgbaImage::from_pixel(width, height, [40, 43, 52, 255].into());
+        for (tile, index) in tiles
+            .into_iter()
+            .map(Self::flattened)
+            .filter_map(|it| image::RgbaImage::from_raw(it.width, it.height, it.rgba))
+            .zip(0..)
+        {
+            image::imageops::replace(
+                &mut sheet,
+                &tile,
+                (index % columns * across + GAP).into(),
+                (index / columns * down + GAP).into(),
+            );
+        }
+        Ok(Self { width, height, rgba: sheet.into_raw(), opaque: true })
+    }
+}

@@ -1,0 +1,130 @@
+// Videos are read back with ffmpeg.
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { zipSync } from "fflate";
+import { decode, expect, litPixels, test } from "./studio.js";
+
+function tool(program, bytes, before, after = "") {
+  const file = test.info().outputPath("download");
+  writeFileSync(file, bytes);
+  return execFileSync(program, ["-v", "error", ...before.split(" "), file, ...after.split(" ").filter(Boolean)], {
+    maxBuffer: 1 << 28,
+  });
+}
+
+const probe = (bytes, entries) =>
+  String(tool("ffprobe", bytes, `-select_streams v -count_frames -show_entries ${entries} -of csv=p=0`)).trim();
+
+async function exported(studio, choices) {
+  await studio.button("Export").click();
+  for (const [name, label] of Object.entries(choices))
+    await studio.page.getByRole("combobox", { name, exact: true }).selectOption(label);
+  const bytes = await studio.download("Download");
+  await studio.button("Close").click();
+  return bytes;
+}
+
+test("one click gives the first film as a video that plays", async ({ studio }) => {
+  test.slow();
+  await studio.open();
+  expect(probe(await studio.download("Download video"), "stream=width,height,r_frame_rate,nb_read_frames")).toBe(
+    "1920,1080,24/1,240",
+  );
+});
+
+test("video keeps its colours, its rate, and an odd size within a pixel", async ({ studio }) => {
+  const colors = ["ff0000", "00bdf2", "808080", "000000", "ffffff"];
+  const patches = colors.map((it, at) => `push\ncolor #${it}\ntranslate ${(at - 2) * 360} 0 0\ndisc 170\npop`);
+  await studio.start(`size 1067 601\nfps 30000/1001\nshot one 10\n${patches.join("\n")}`);
+  for (const Format of ["MP4 video", "WebM video"]) {
+    const video = await exported(studio, { Format });
+    expect(probe(video, "stream=width,height,color_range,color_space,r_frame_rate")).toBe(
+      "1068,602,tv,bt709,30000/1001",
+    );
+    const pixels = tool(
+      "ffmpeg",
+      video,
+      "-i",
+      "-frames:v 1 -sws_flags accurate_rnd+full_chroma_int -f rawvideo -pix_fmt rgb24 -",
+    );
+    const errors = colors.flatMap((it, at) =>
+      [...Buffer.from(it, "hex")].map((level, part) =>
+        Math.abs(level - pixels[3 * (300 * 1068 + 133 + 200 * at) + part]),
+      ),
+    );
+    expect(Math.max(...errors)).toBeLessThanOrEqual(3);
+  }
+});
+
+test("GIFs, stills and contact sheets come as they are asked for", async ({ studio }) => {
+  await studio.start("size 160 90\nfps 60\nshot one 60\ncolor tomato\ndisc (+ 100 frame)");
+  const gif = await exported(studio, { Format: "GIF" });
+  expect(probe(gif, "packet=duration").split("\n")).toEqual(Array(50).fill("2"));
+  const centre = tool("ffmpeg", gif, "-i", "-f rawvideo -pix_fmt rgb24 -").subarray(3 * (45 * 160 + 80));
+  [255, 99, 71].forEach((level, part) => expect(Math.abs(centre[part] - level)).toBeLessThanOrEqual(3));
+  expect(decode(await exported(studio, { Format: "Contact sheet" })).width).toBe(4 * 168 + 8);
+  const still = await exported(studio, {
+    Format: "This frame as a PNG",
+    Size: "Square",
+    Depth: "16 bits",
+    Alpha: "Always",
+  });
+  expect(probe(still, "stream=width,height,pix_fmt")).toBe("1080,1080,rgba64be");
+});
+
+test("sound shows on the timeline, plays in step, and stays with its picture when frames are reused", async ({
+  studio,
+  page,
+}) => {
+  const film = (second) =>
+    `size 64 64\nuse click.wav as click\nshot dark ${24 * second}\nshot flash ${720 - 24 * second}\nsound click skip 1\nopacity (if (= frame 0) 1 0)\ndisc 900`;
+  const wav = execFileSync(
+    "ffmpeg",
+    "-v error -f lavfi -i aevalsrc=0.5*between(t\\,1\\,1.02)*sin(6000*t):d=1.5 -f wav -".split(" "),
+  );
+  await page.addInitScript(() => {
+    const start = AudioBufferSourceNode.prototype.start;
+    AudioBufferSourceNode.prototype.start = function (when, ...rest) {
+      globalThis.wait ??= when - this.context.currentTime + this.context.outputLatency;
+      start.call(this, when, ...rest);
+    };
+  });
+  await studio.open();
+  await studio.openFile("Click.flyby", zipSync({ "film.fly": Buffer.from(film(29)), "click.wav": wav }));
+  const waveform = () =>
+    page.getByRole("img", { name: "Waveform" }).evaluate((canvas) => canvas.toDataURL().split(",")[1]);
+  await expect.poll(async () => litPixels(decode(Buffer.from(await waveform(), "base64")))).toBeGreaterThan(15);
+  await studio.enter("frame 648");
+  await studio.button("Play").click();
+  await expect.poll(() => page.evaluate(() => globalThis.wait)).toBeCloseTo(2, 0);
+
+  for (const [second, Format] of [
+    [29, "MP4 video"],
+    [28, "WebM video"],
+  ]) {
+    await studio.write(film(second), 720);
+    await expect(studio.button("shot dark")).toContainText(String(24 * second));
+    const video = await exported(studio, { Format });
+    const flash =
+      tool("ffmpeg", video, "-i", "-vsync 0 -f rawvideo -pix_fmt gray -").findIndex((level) => level > 128) >> 12;
+    const click =
+      tool("ffmpeg", video, "-i", "-af pan=mono|c0=FR -ar 24000 -f u8 -").findIndex((level) => level > 170) / 1000;
+    expect(flash).toBe(24 * second);
+    expect(Math.abs(click - flash)).toBeLessThan(1);
+  }
+  await expect(studio.log).toContainText("rendered 0 of 720");
+});
+
+test("a download that is cut short by a reload goes on to the same file", async ({ studio, page }) => {
+  await studio.start("size 960 540\nshot one 200\ncamera 0 0 4\nrotate frame y\ntexture checker\nsphere");
+  await studio.button("Download frames").click();
+  await expect(page.getByRole("progressbar")).toHaveAttribute("value", /\d\d/);
+  const [download] = await Promise.all([page.waitForEvent("download"), page.reload()]);
+  const resumed = await (await download.createReadStream()).toArray();
+  await expect(studio.log).toContainText(/rendered (1[0-8]\d|190|\d\d?) of 200/);
+  await studio.enter("size 96 54");
+  await studio.frames();
+  await studio.enter("size 960 540");
+  expect((await studio.download("Download frames")).equals(Buffer.concat(resumed))).toBe(true);
+  await expect(studio.log.getByText("rendered 200 of 200")).toHaveCount(2);
+});

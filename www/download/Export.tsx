@@ -1,0 +1,145 @@
+// Every way to download a film, and the film as far as it is rendered.
+import { signal, useSignal } from "@preact/signals";
+import { useEffect, useRef } from "preact/hooks";
+import { Choice } from "../parts/Choice";
+import { Dialog } from "../parts/Dialog";
+import { outline, playhead, shot } from "../state";
+import "./download.css";
+import { finished } from "./finished";
+import { type Progress, type Request, download, progress, running } from "./job";
+
+const VIDEOS = { mp4: "MP4 video", webm: "WebM video" };
+const OTHERS = [
+  ["gif", "GIF"],
+  ["frames", "PNG frames in a ZIP"],
+  ["still", "This frame as a PNG"],
+  ["sheet", "Contact sheet"],
+] as const;
+const SIZES = ["720p", "1080p", "1440p", "4K", "Square", "Upright", "4K upright"].map((it) => [it, it] as const);
+const GIF_WIDTHS = ["480", "640", "960", "1280", "1920"].map((it) => [it, `${it} pixels`] as const);
+const DEPTHS = [
+  ["8", "8 bits"],
+  ["16", "16 bits"],
+] as const;
+const ALPHAS = [
+  ["", "If the background is clear"],
+  ["on", "Always"],
+  ["off", "Never"],
+] as const;
+
+const form = signal({ format: "mp4", size: "", part: "film", widest: "640", depth: "8", alpha: "", prefix: "frame" });
+
+export function Downloading({ stage, done, frames, rate, cancel }: Progress) {
+  const left = Math.ceil((frames - done) / rate);
+  return (
+    <div class="downloading">
+      <span>
+        {stage} {done} of {frames}
+        {done > 2 &&
+          rate > 0 &&
+          ` · ${rate.toFixed(rate < 10 ? 1 : 0)} a second · ${left < 100 ? `${left} s` : `${Math.round(left / 60)} min`} left`}
+      </span>
+      <progress aria-label="Download progress" value={done} max={frames} />
+      <button onClick={cancel}>Cancel</button>
+    </div>
+  );
+}
+
+/** Plays at the film's rate, holding the last finished frame over each gap. */
+async function playDraft(
+  canvas: HTMLCanvasElement,
+  { plan, stored }: NonNullable<typeof running.value>,
+): Promise<void> {
+  const [started, [first = 0]] = [performance.now(), plan.order];
+  Object.assign(canvas, { width: 640, height: Math.round((640 * plan.height) / plan.width) });
+  while (canvas.isConnected) {
+    let frame = first + (Math.floor(((performance.now() - started) * plan.fps) / 1000) % plan.order.length);
+    while (frame > first && !stored.has(frame)) frame--;
+    const png = canvas.dataset.frame === String(frame) ? undefined : await finished(stored.get(frame) ?? "");
+    if (png) {
+      const picture = await createImageBitmap(new Blob([png]), {
+        resizeWidth: canvas.width,
+        resizeHeight: canvas.height,
+        resizeQuality: "medium",
+      });
+      canvas.getContext("bitmaprenderer")?.transferFromImageBitmap(picture);
+      canvas.dataset.frame = String(frame);
+    }
+    await new Promise(requestAnimationFrame);
+  }
+}
+
+function Draft() {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  useEffect(() => void (canvas.current && running.value && playDraft(canvas.current, running.value)), []);
+  return <canvas ref={canvas} role="img" aria-label="The film so far" />;
+}
+
+function Form() {
+  const [videos, { width, height, playback, frames }] = [useSignal<(keyof typeof VIDEOS)[]>(), outline.value];
+  useEffect(() => {
+    void import("./video").then(
+      async ({ encodings }) => (videos.value = (await encodings(outline.peek())).map((it) => it.container)),
+    );
+  }, []);
+  if (!videos.value) return null;
+
+  const formats = [...videos.value.map((it) => [it, VIDEOS[it]] as const), ...OTHERS];
+  const { size, part, widest, depth, alpha, prefix } = form.value;
+  const [format] = formats.find(([it]) => it === form.value.format) ?? formats[0] ?? OTHERS[0];
+  const set = (field: keyof typeof form.value) => (value: string) => (form.value = { ...form.value, [field]: value });
+  const [isPng, { start = 0, frames: length = 1 }] = [format === "frames" || format === "still", { ...shot.value }];
+  const ranges: Record<string, [number, number]> = {
+    film: [0, frames - 1],
+    shot: [start, start + length - 1],
+    played: playback,
+  };
+  const parts = Object.entries({ film: "The film", shot: "This shot", played: "In to out" }).map(
+    ([it, called]) => [it, `${called}, ${ranges[it]?.join(" to ")}`] as const,
+  );
+
+  function submit(event: Event): void {
+    event.preventDefault();
+    const range: Request["range"] = format === "still" ? [playhead.value, playhead.value] : ranges[part];
+    const png = isPng ? { deep: depth === "16", alpha: alpha ? alpha === "on" : undefined, prefix } : {};
+    void download({ format, size, range, widest: format === "gif" ? Number(widest) : undefined, ...png });
+  }
+
+  return (
+    <form onSubmit={submit}>
+      <Choice label="Format" value={format} choices={formats} onChange={set("format")} />
+      <Choice
+        label="Size"
+        value={size}
+        choices={[["", `The film's, ${width} × ${height}`], ...SIZES]}
+        onChange={set("size")}
+      />
+      {format === "gif" && (
+        <Choice label="No wider than" value={widest} choices={GIF_WIDTHS} onChange={set("widest")} />
+      )}
+      {format !== "still" && <Choice label="Frames" value={part} choices={parts} onChange={set("part")} />}
+      {isPng && (
+        <>
+          <Choice label="Depth" value={depth} choices={DEPTHS} onChange={set("depth")} />
+          <Choice label="Alpha" value={alpha} choices={ALPHAS} onChange={set("alpha")} />
+          <label class="field">
+            <span>Prefix</span>
+            <input value={prefix} maxLength={100} onInput={(event) => set("prefix")(event.currentTarget.value)} />
+          </label>
+        </>
+      )}
+      <button class="primary">Download</button>
+    </form>
+  );
+}
+
+export function Export() {
+  return (
+    <Dialog title="Export">
+      <div class="export">
+        {running.value && <Draft />}
+        {progress.value ? <Downloading {...progress.value} /> : <Form />}
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,236 @@
+// A download: renders the frames that are not finished, in binary order, and then puts them into one file.
+import { signal } from "@preact/signals";
+import { makeZip } from "client-zip";
+import type { Plan } from "../../pkg/flyby";
+import { say } from "../console/log";
+import { describe } from "../engine/helper";
+import type { Bytes } from "../engine/render.worker";
+import { recall, remember } from "../parts/remembered";
+import { mixer } from "../sound/mixing";
+import { outline, playing, pool, project } from "../state";
+import { name, openId } from "../storage/saving";
+import { beginSet, finished, isFinished, keep } from "./finished";
+import { save, spool } from "./spool";
+
+const SHEET = { frames: 16, width: 480 };
+/** A fixed date, so that the same film gives the same ZIP. */
+const DATE = new Date(2000, 0, 1);
+
+export interface Request {
+  /** `video` is the first kind that this browser can encode. */
+  format: "video" | "mp4" | "webm" | "gif" | "frames" | "still" | "sheet";
+  /** A preset, in place of the film's own size. */
+  size?: string;
+  widest?: number;
+  range?: [number, number];
+  deep?: boolean;
+  alpha?: boolean;
+  prefix?: string;
+}
+
+export interface Progress {
+  stage: "Rendering" | "Writing";
+  done: number;
+  frames: number;
+  /** Frames a second, without those that were finished before. */
+  rate: number;
+  cancel: () => void;
+}
+
+export const progress = signal<Progress>();
+
+/** Starts each task a little before it is wanted: enough to keep every worker busy, and no more. */
+async function* ahead<Item, Result>(items: Item[], task: (item: Item, index: number) => Promise<Result>) {
+  const started: Promise<Result>[] = [];
+  for (const [index, item] of items.entries()) {
+    started.push(task(item, index));
+    started.at(-1)?.catch(() => undefined);
+    if (started.length > 2 * pool.size) yield* await Promise.all(started.splice(0, 1));
+  }
+  yield* started;
+}
+
+class Job {
+  /** The hash of each frame that is in storage. */
+  readonly stored = new Map<number, string>();
+  rendered = 0;
+  #rendering = new Map<string, Promise<Bytes>>();
+  #frames: number[];
+
+  constructor(
+    private readonly request: Request,
+    readonly plan: Plan,
+    private readonly controller: AbortController,
+  ) {
+    this.#frames = plan.order.toSorted((a, b) => a - b);
+  }
+
+  async #planned(frame: number) {
+    const { format, deep = false, alpha } = this.request;
+    const { passes, hash } = await project.ask((studio) => studio.held_frame(frame, format === "sheet"));
+    return { passes, hash: `${hash} ${deep} ${alpha}` };
+  }
+
+  /** Equal frames that are under way together, as on twos, are rendered once. */
+  #render(passes: string, hash: string): Promise<Bytes> {
+    const [{ width, height }, { deep = false, alpha }] = [this.plan, this.request];
+    const png =
+      this.#rendering.get(hash) ??
+      pool.png({ passes, width, height }, { deep, alpha }, this.controller.signal).finally(() => {
+        this.rendered++;
+        this.#rendering.delete(hash);
+      });
+    this.#rendering.set(hash, png);
+    return png;
+  }
+
+  async #png(frame: number): Promise<Bytes> {
+    const stored = await finished(this.stored.get(frame) ?? "");
+    if (stored) return stored;
+    const { passes, hash } = await this.#planned(frame);
+    return this.#render(passes, hash);
+  }
+
+  async *#counted<Item, Result>(
+    stage: Progress["stage"],
+    items: Item[],
+    task: (item: Item, index: number) => Promise<Result>,
+  ) {
+    const [started, frames, cancel] = [performance.now(), items.length, () => this.controller.abort()];
+    let done = 0;
+    for await (const result of ahead(items, task)) {
+      this.controller.signal.throwIfAborted();
+      done++;
+      const rate = ((stage === "Rendering" ? this.rendered : done) * 1000) / (performance.now() - started);
+      progress.value = { stage, done, frames, rate, cancel };
+      yield result;
+    }
+  }
+
+  /** Stops when storage is full. The rest are then rendered as they are written. */
+  async #renderAll(order: number[]): Promise<void> {
+    const { width, height } = this.plan;
+    await beginSet([openId(), width, height].join(), outline.peek().frames);
+    const store = async (frame: number) => {
+      const { passes, hash } = await this.#planned(frame);
+      const isStored = (await isFinished(hash)) || (await keep(frame, hash, await this.#render(passes, hash)));
+      return isStored && this.stored.set(frame, hash);
+    };
+    for await (const hadRoom of this.#counted("Rendering", order, store)) if (!hadRoom) break;
+  }
+
+  #name(frame: number): string {
+    return `${(this.request.prefix ?? "frame").replace(/[\p{Cc}/\\:*?"<>|]/gu, "_")}${String(frame).padStart(5, "0")}.png`;
+  }
+
+  async #zip(): Promise<Blob> {
+    await this.#renderAll(this.plan.order);
+    const file = async (frame: number) => ({
+      name: this.#name(frame),
+      input: await this.#png(frame),
+      lastModified: DATE,
+    });
+    return spool((out) => makeZip(this.#counted("Writing", this.#frames, file)).pipeTo(out));
+  }
+
+  async #gif(): Promise<Blob> {
+    const [{ gif, order }, shown] = [this.plan, new Map(this.plan.gif)];
+    await this.#renderAll(order.filter((frame) => shown.has(frame)));
+    const piece = async ([frame, delay]: [number, number], index: number) => {
+      const png = await this.#png(frame);
+      return pool.run((remote) => remote.gif(png, delay, index === 0, index === gif.length - 1));
+    };
+    return spool(async (out) => {
+      const writer = out.getWriter();
+      for await (const bytes of this.#counted("Writing", gif, piece)) await writer.write(bytes);
+      await writer.close();
+    });
+  }
+
+  async #video(wanted: "video" | "mp4" | "webm"): Promise<[Blob, string]> {
+    const [{ encodings, encode }, { width, height, sounds, order }] = [await import("./video"), this.plan];
+    // Whatever would stop the encoding is found before the rendering.
+    const encoding = (await encodings(this.plan)).find(({ container }) => wanted === "video" || wanted === container);
+    if (!encoding)
+      throw new Error(
+        `this browser cannot encode such a video at ${width} by ${height}; try a smaller size, a GIF or frames.`,
+      );
+    const sound = sounds.length > 0 ? await mixer(sounds) : undefined;
+    await this.#renderAll(order);
+    const planes = async (frame: number) => {
+      const png = await this.#png(frame);
+      return pool.run((remote) => remote.i420(png));
+    };
+    return [
+      await spool((out) => encode(out, encoding, this.plan, this.#counted("Writing", this.#frames, planes), sound)),
+      encoding.container,
+    ];
+  }
+
+  async #sheet(): Promise<Blob> {
+    const [all, count, tiles] = [this.#frames, Math.min(SHEET.frames, this.#frames.length), [] as Bytes[]];
+    const chosen = Array.from(
+      { length: count },
+      (_, index) => all[Math.floor((index * (all.length - 1)) / Math.max(count - 1, 1))] ?? 0,
+    );
+    for await (const tile of this.#counted("Rendering", chosen, (frame) => this.#png(frame))) tiles.push(tile);
+    return new Blob([await pool.run((remote) => remote.sheet(tiles))]);
+  }
+
+  /** The file and its name. */
+  async run(): Promise<[Blob, string]> {
+    const [{ format }, [first = 0], title] = [this.request, this.#frames, name.peek() || "film"];
+    if (format === "frames") return [await this.#zip(), "frames.zip"];
+    if (format === "still") return [new Blob([await this.#png(first)]), this.#name(first)];
+    if (format === "sheet") return [await this.#sheet(), `${title} contact sheet.png`];
+    const [file, ending] = format === "gif" ? [await this.#gif(), format] : await this.#video(format);
+    return [file, `${title}.${ending}`];
+  }
+}
+
+export const running = signal<Job>();
+
+const noteUnderWay = (request?: Request) =>
+  remember("download", request ? JSON.stringify([name.peek(), request]) : "", "sessionStorage");
+
+export async function download(request: Request): Promise<void> {
+  const { error, frames } = outline.peek();
+  if (error) {
+    say("error", `The script has a mistake; mend it first: ${error.full.split("\n")[0] ?? ""}`);
+    return;
+  }
+  const [controller, [first, last]] = [new AbortController(), request.range ?? [0, frames - 1]];
+  progress.value = { stage: "Rendering", done: 0, frames: last - first + 1, rate: 0, cancel: () => controller.abort() };
+  playing.value = false;
+  noteUnderWay(request);
+  try {
+    const widest = request.format === "sheet" ? SHEET.width : (request.widest ?? 1 << 16);
+    const plan = await project.ask((studio) => studio.hold(request.size ?? "", widest, first, last));
+    const job = (running.value = new Job(request, plan, controller));
+    const [file, called] = await job.run();
+    controller.signal.throwIfAborted();
+    save(file, called);
+    say(
+      "edit",
+      `Downloaded ${called}, ${(file.size / 1e6).toFixed(1)} MB; rendered ${job.rendered} of ${plan.order.length} frames.`,
+    );
+  } catch (error) {
+    if (controller.signal.aborted)
+      say("note", "The download was cancelled. The frames that are done are kept for the next.");
+    else say("error", `The download failed: ${describe(error)}`);
+  } finally {
+    controller.abort();
+    noteUnderWay();
+    await project.ask((studio) => studio.release());
+    progress.value = running.value = undefined;
+  }
+}
+
+/** Goes on with a download that a reload of this tab cut short. */
+export async function resumeDownload(): Promise<void> {
+  const [film, request] = JSON.parse(recall("download", "sessionStorage") || "[]") as [string?, Request?];
+  noteUnderWay();
+  if (!request || film !== name.peek()) return;
+  say("note", "The download goes on where it was.");
+  await download(request);
+}
