@@ -1,5 +1,6 @@
 //! Values that change with the frame: symbols, their keys, and formulas over them.
 
+mod curve;
 pub(crate) mod date;
 mod formula;
 mod functions;
@@ -8,6 +9,7 @@ mod symbols;
 mod track;
 mod value;
 
+pub(crate) use curve::Curve;
 pub(crate) use formula::{Expression, Formula};
 pub(crate) use functions::{FUNCTIONS, Function};
 pub(crate) use scope::{CLOCKS, Scope};

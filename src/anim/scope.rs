@@ -50,6 +50,14 @@ impl<'a> Scope<'a> {
         Self { clocks: self.clocks.map(|clock| clock + frames), ..self }
     }
 
+    /// The same symbols at the same moment, for another layer.
+    pub fn with_settings(&self, settings: &'a Definitions) -> Self {
+        let mut scope = Self::new(self.symbols, settings, self.clocks[0], self.clocks[1]);
+        let pending = self.pending.iter().filter(|name| !self.settings.contains_key(*name));
+        pending.for_each(|name| scope.impose(name, &self.known[name]));
+        scope
+    }
+
     /// Within the shot.
     pub fn frame(&self) -> f64 {
         self.clocks[0]

@@ -23,6 +23,10 @@ impl<T> Memo<T> {
         Self { kept: Mutex::new((LruCache::unbounded(), 0)), budget, weigh }
     }
 
+    pub fn peek(&self, recipe: &impl Serialize) -> Option<Arc<T>> {
+        self.kept.lock().unwrap_or_else(PoisonError::into_inner).0.get(&fingerprint(recipe)).cloned()
+    }
+
     pub fn get(&self, recipe: &impl Serialize, build: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
         let (key, lock) = (fingerprint(recipe), || self.kept.lock().unwrap_or_else(PoisonError::into_inner));
         if let Some(known) = lock().0.get(&key) {

@@ -20,6 +20,8 @@ pub(crate) const MANIFEST: &str = "flyby.json";
 pub(crate) const FORMAT: u64 = 1;
 
 const BUILTIN: &str = "builtin:";
+const MADE: &str = "made:";
+const PICTURE: &str = "picture:";
 
 /// A user's file goes by the hash of its bytes. Data that ships with Flyby goes by name, so that it can be named
 /// before it has been fetched.
@@ -33,6 +35,24 @@ impl AssetId {
 
     pub fn builtin(name: &str) -> Self {
         Self(format!("{BUILTIN}{name}").into())
+    }
+
+    /// For what a pass of the same frame makes, by the hash of that recipe.
+    pub fn made(recipe: &impl Serialize) -> Self {
+        Self(format!("{MADE}{:032x}", fingerprint(recipe)).into())
+    }
+
+    pub fn is_made(&self) -> bool {
+        self.0.starts_with(MADE)
+    }
+
+    /// Stands for a film's picture until a frame is evaluated.
+    pub fn picture(name: &str) -> Self {
+        Self(format!("{PICTURE}{name}").into())
+    }
+
+    pub fn picture_name(&self) -> Option<&str> {
+        self.0.strip_prefix(PICTURE)
     }
 
     pub fn builtin_name(&self) -> Option<&str> {

@@ -90,6 +90,8 @@ pub(crate) struct Session {
     pub(super) table: Option<Table>,
     /// Inside a block that is a shot of its own.
     pub(super) apart: bool,
+    /// Inside `picture`, whose background is its own.
+    pub(super) in_picture: bool,
     /// Inside `within`.
     pub(super) reopened: bool,
     /// Inside `motion`.
@@ -151,6 +153,7 @@ impl Session {
             simulation: None,
             table: None,
             apart: false,
+            in_picture: false,
             reopened: false,
             keys_only: false,
             callback: None,
@@ -287,7 +290,10 @@ impl Session {
         if self.keys_only && home != Home::Shot && !["load", "repeat"].contains(&name) {
             fail!("a motion file holds only keys and sets; move this {name} elsewhere, or run the file with load");
         }
-        if self.apart && matches!(home, Home::NewShot | Home::End | Home::Film) {
+        if self.apart
+            && matches!(home, Home::NewShot | Home::End | Home::Film)
+            && !(self.in_picture && name == "background")
+        {
             fail!("{name} belongs to the whole film; move it after the end of this block");
         }
         if self.reopened && home == Home::NewShot {

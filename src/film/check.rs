@@ -14,6 +14,12 @@ impl Film {
             if let Thing::Object(object) = thing {
                 Step::walk(&object.steps, &mut |step| mentions(step, &mut everywhere));
             }
+            if let Thing::Picture(picture) = thing {
+                picture
+                    .layers
+                    .iter()
+                    .for_each(|layer| Step::walk(&layer.steps, &mut |step| mentions(step, &mut everywhere)));
+            }
         }
         self.check_sequences()?;
         let mut warnings: Vec<Error> = Vec::new();

@@ -1,17 +1,19 @@
 //! From a shot's layers at one frame to their passes.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use glam::DVec3;
 
 use super::camera::setting;
+use super::handles::Handle;
 use super::lighting::Lighting;
-use super::{Film, Layer, Placement, Shot, Stage, Step};
+use super::{Film, Layer, Placement, Stage, Step};
 use crate::anim::{Name, Scope, show_number};
+use crate::asset::AssetId;
 use crate::picture::Color;
 use crate::render::solids::Light;
-use crate::render::{Composite, Lens, Pass, Passes, Shutter, Target};
+use crate::render::{Composite, Lens, Made, Pass, Passes, Shutter, Target};
 use crate::source::{Error, Located, Result, fail, limits};
 
 /// For a layer that blurs and does not say.
@@ -26,6 +28,13 @@ pub(crate) struct Evaluation {
     pub read: HashSet<Name>,
     pub warnings: Vec<Error>,
     pub placements: Vec<Placement>,
+    /// Only if a modeller has asked for them.
+    pub handles: Option<Vec<Handle>>,
+    /// The aspect of the frame or the picture that is being drawn, and whether it is the map of a globe.
+    pub(super) canvas: (f64, bool),
+    /// The pictures so far, by name and moment. One that is still being drawn has no hash.
+    pub(super) pictures: HashMap<(Name, u64), Option<AssetId>>,
+    pub(super) made: Vec<(AssetId, Made)>,
     /// What the frame may still take.
     pub(super) steps_left: u64,
     pub(super) passes_left: usize,
@@ -33,12 +42,16 @@ pub(crate) struct Evaluation {
 }
 
 impl Evaluation {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(film: &Film) -> Self {
         Self {
             passes: Passes { background: Color::BLACK.levels(), samples: 1, targets: Vec::new(), frame: Vec::new() },
             read: HashSet::new(),
             warnings: Vec::new(),
             placements: Vec::new(),
+            handles: None,
+            canvas: (film.aspect(), false),
+            pictures: HashMap::new(),
+            made: Vec::new(),
             steps_left: limits::FRAME_STEPS,
             passes_left: limits::PASSES,
             solids_left: limits::SOLIDS,
@@ -62,16 +75,16 @@ fn declared(layer: &Layer, scope: &mut Scope, name: &str, least: f64, most: f64)
 }
 
 impl Film {
-    /// A shot's background, and the passes of its layers. `scope_of` gives a layer's scope, by its index.
-    pub(super) fn draw_shot<'a>(
+    /// The background, and the passes of some layers. `scope_of` gives a layer's scope, by its index.
+    pub(super) fn draw_layers<'a>(
         &self,
-        shot: &'a Shot,
+        layers: &'a [Layer],
         scope_of: impl Fn(usize) -> Scope<'a>,
         prefix: &str,
         result: &mut Evaluation,
     ) -> Result<([u8; 4], Vec<Pass>)> {
         let (mut background, mut all) = (Color::BLACK.levels(), Vec::new());
-        for (index, layer) in shot.layers.iter().enumerate() {
+        for (index, layer) in layers.iter().enumerate() {
             let mut scope = scope_of(index);
             if index == 0
                 && let (Some(color), Some(definition)) = (scope.symbol("background")?, scope.definition("background"))
@@ -102,7 +115,9 @@ impl Film {
                 }
                 passes = vec![Shutter { moments }.into()];
             }
-            if opacity >= 1.0 && layer.matte.is_none() {
+            // An operation takes in all that is on its target, so its layer needs one of its own.
+            if opacity >= 1.0 && layer.matte.is_none() && !passes.iter().any(|pass| matches!(pass, Pass::Operation(_)))
+            {
                 all.extend(passes);
             } else if opacity > 0.0 {
                 let name = format!("{prefix}layer-{}", index + 1);

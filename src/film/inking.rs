@@ -50,7 +50,7 @@ impl Film {
 
     /// Runs steps on a cel, as at the start of a shot. Returns it, and how many steps that took.
     pub fn record(&self, steps: &[Arc<Step>], cel: Cel, shot: usize) -> Result<(Cel, usize)> {
-        let (flat, mut evaluation, shot) = (Layer::default(), Evaluation::new(), &self.shots()[shot]);
+        let (flat, mut evaluation, shot) = (Layer::default(), Evaluation::new(self), &self.shots()[shot]);
         let mut stage = Stage::new(self, &flat, shot.scope(&flat, shot.start.into()), true, &mut evaluation)?;
         stage.sheet = Some(cel);
         stage.run(steps)?;

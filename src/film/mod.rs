@@ -4,10 +4,12 @@ mod camera;
 mod cast;
 mod check;
 mod evaluate;
+mod handles;
 mod inking;
 mod lighting;
 mod montage;
 mod pen;
+mod pictures;
 mod stage;
 mod step;
 mod view;
@@ -19,15 +21,17 @@ use std::sync::Arc;
 
 pub(crate) use camera::{Camera, DEFAULT_FOV, Viewpoint, orbit_axes, time_of};
 pub(crate) use cast::{Casting, orders};
+pub(crate) use handles::point_size;
 pub(crate) use inking::Placement;
 pub(crate) use lighting::card_as_solid;
 pub(crate) use montage::{Cue, Fade, Overlay, Recording, Treatment};
 pub(crate) use pen::{AtomStyle, Pen};
+pub(crate) use pictures::Picture;
 pub(crate) use stage::Stage;
 pub(crate) use step::{Apply, Arguments, Step};
 pub(crate) use view::{Mode, Viewing};
 
-use crate::anim::{Definitions, Formula, Name, Scope, Symbols, Value};
+use crate::anim::{Curve, Definitions, Formula, Name, Scope, Symbols, Value};
 use crate::asset::{AssetId, builtin};
 use crate::cel::{Drawing, Sequence};
 use crate::model::Model;
@@ -131,6 +135,8 @@ pub(crate) enum Thing {
     Machine(Arc<Machine>),
     Simulation(Arc<Simulation>),
     Sound(Arc<Recording>),
+    Picture(Arc<Picture>),
+    Curve(Arc<Curve>),
 }
 
 #[derive(Clone)]
@@ -196,6 +202,8 @@ impl fmt::Display for Thing {
             Self::Machine(machine) => write!(out, "a machine of {} states", machine.states.len()),
             Self::Simulation(simulation) => write!(out, "a simulation of {} steps", simulation.steps),
             Self::Sound(recording) => write!(out, "the sound {}", quoted(&recording.path)),
+            Self::Picture(picture) => write!(out, "a picture of {} by {}", picture.width, picture.height),
+            Self::Curve(curve) => write!(out, "a curve of {} points", curve.0.len()),
             Self::Cel(drawing) => write!(out, "a cel of {} strokes", drawing.lines.len()),
             Self::Sequence(sequence) => write!(out, "a sequence of {} poses", sequence.poses.len()),
             Self::Model(model) => write!(out, "a model of {} triangles", model.figures.triangles),

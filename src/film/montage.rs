@@ -79,10 +79,20 @@ impl Shot {
 
 impl Film {
     pub fn evaluate(&self, frame: u32, pending: &[Pending]) -> Result<Evaluation> {
+        self.evaluate_into(Evaluation::new(self), frame, pending)
+    }
+
+    #[cfg(target_arch = "wasm32")]
+    pub fn handles(&self, frame: u32, pending: &[Pending]) -> Result<Vec<super::handles::Handle>> {
+        let asking = Evaluation { handles: Some(Vec::new()), ..Evaluation::new(self) };
+        Ok(self.evaluate_into(asking, frame, pending)?.handles.unwrap_or_default())
+    }
+
+    fn evaluate_into(&self, mut result: Evaluation, frame: u32, pending: &[Pending]) -> Result<Evaluation> {
         if frame >= self.frames() {
             fail!("there is no frame {frame}; the film runs from 0 to {}", self.frames() - 1);
         }
-        let (index, mut result) = (self.shot_at(frame), Evaluation::new());
+        let index = self.shot_at(frame);
         let shot = &self.shots()[index];
         let (background, mut passes) = self.compose(index, frame, pending, "", &mut result)?;
 
@@ -97,6 +107,7 @@ impl Film {
         }
         passes.extend(self.overlaid(false, frame, "", &mut result)?);
         (result.passes.background, result.passes.frame) = (background, passes);
+        result.shelve();
         Ok(result)
     }
 
@@ -110,8 +121,12 @@ impl Film {
         result: &mut Evaluation,
     ) -> Result<([u8; 4], Vec<Pass>)> {
         let (shot, mut passes) = (&self.shots()[index], self.overlaid(true, frame, prefix, result)?);
-        let (background, own) =
-            self.draw_shot(shot, |layer| self.scope(index, layer, shot.held(frame), pending), prefix, result)?;
+        let (background, own) = self.draw_layers(
+            &shot.layers,
+            |layer| self.scope(index, layer, shot.held(frame), pending),
+            prefix,
+            result,
+        )?;
         passes.extend(own);
         for (fade, left) in shot.fades(frame, shot.start + shot.frames()) {
             passes.push(
@@ -132,7 +147,7 @@ impl Film {
             let (name, scope) = (format!("{prefix}overlay-{number}"), |layer: usize| {
                 shot.scope(&shot.layers[layer], shot.held(frame).into())
             });
-            let (_, passes) = self.draw_shot(shot, scope, &format!("{name}-"), result)?;
+            let (_, passes) = self.draw_layers(&shot.layers, scope, &format!("{name}-"), result)?;
             let opacity = shot.fades(frame, end).map(|(_, left)| left).product();
             if opacity >= 1.0 {
                 all.extend(passes);

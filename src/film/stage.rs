@@ -28,6 +28,8 @@ pub(crate) struct Stage<'a, 'b> {
     pub lights: Vec<Light>,
     /// The cel that strokes go into, instead of being drawn.
     pub sheet: Option<Cel>,
+    /// The objects that are being drawn, outermost first.
+    pub owners: Vec<Name>,
     /// It is drawing a matte.
     pub(super) solid: bool,
     pub(super) drawn: Vec<Drawn>,
@@ -47,7 +49,7 @@ impl<'a, 'b> Stage<'a, 'b> {
         again: bool,
         frame: &'b mut Evaluation,
     ) -> Result<Self> {
-        let (camera, shadows) = (Camera::of(layer, &mut scope, film.aspect())?, !layer.no_shadows);
+        let (camera, shadows) = (Camera::of(layer, &mut scope, frame.canvas.0)?, !layer.no_shadows);
         let (pen, lights, drawn) = Default::default();
         Ok(Self {
             film,
@@ -58,6 +60,7 @@ impl<'a, 'b> Stage<'a, 'b> {
             pen,
             lights,
             sheet: None,
+            owners: Vec::new(),
             solid: false,
             drawn,
             frame,
@@ -73,6 +76,9 @@ impl<'a, 'b> Stage<'a, 'b> {
 
     fn run_one(&mut self, step: &Step) -> Result<()> {
         self.scope.spend()?;
+        if self.frame.handles.is_some() {
+            self.note_handle(step);
+        }
         if step.name().is_none() {
             return (step.apply)(self, step);
         }
@@ -279,8 +285,7 @@ impl<'a, 'b> Stage<'a, 'b> {
     pub fn warn_if_lost(&mut self, radius: f64, span: &Span) {
         let radius = radius * self.pose().matrix3.x_axis.length();
         if self.camera.lens == Lens::Flat && self.drawn.is_empty() && radius > 0.0 && radius < 8.0 {
-            let message =
-                "this solid is a speck in a layer 1080 units high; add a camera, such as orbit distance 6, or a scale. Draw a model or a molecule with fit";
+            let message = "this solid is a speck in a layer 1080 units high; add a camera, such as orbit distance 6, or a scale. Draw a model or a molecule with fit";
             self.warn(message.into(), span);
         }
     }

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use glam::Vec2;
+use glam::{Vec2, Vec4};
 
 use super::image;
 use crate::asset::builtin;
 use crate::mesh::patch::Patch;
 use crate::mesh::{Geometry, Mesh};
-use crate::picture::{Heights, Profile, Relief, Texels, Texture};
+use crate::picture::{Heights, Profile, Raster, Relief, Texels, Texture};
 use crate::render::solids::{Balls, Cluster};
 use crate::render::{Asset, Form, Need};
-use crate::source::{Result, fail};
+use crate::source::{Result, fail, limits};
 use crate::space;
 
 /// Two squares each way, so that `texture checker tile N N` has twice N.
@@ -89,14 +89,6 @@ pub(crate) fn patches(bytes: &[u8]) -> Result<Vec<Patch>> {
 
 /// `file` is `None` for what is built in.
 pub(crate) fn decode(need: &Need, file: Option<&[u8]>) -> Result<Asset> {
-    let texture = |texels, wrap| Asset::Texture(Arc::new(Texture::new(texels, wrap)));
-    let heights = || -> Result<Heights> {
-        if need.id.builtin_name() == Some(space::craters::NAME) {
-            return Ok(space::craters::generate());
-        }
-        let grey = picture(need, file)?.into_luma16();
-        Ok(Heights { width: grey.width() as usize, height: grey.height() as usize, levels: grey.into_raw() })
-    };
     Ok(match (need.form, file) {
         (Form::Profile, _) => match need.id.builtin_name().and_then(space::ring_profile) {
             Some(generate) => Asset::Profile(Arc::new(Profile::new(&generate()))),
@@ -107,26 +99,56 @@ pub(crate) fn decode(need: &Need, file: Option<&[u8]>) -> Result<Asset> {
         (Form::Atoms, Some(bytes)) => Asset::Atoms(Arc::new(Cluster::new(Arc::new(Balls::decode(bytes)?)))),
         (Form::Mesh | Form::Patches | Form::Atoms, None) => fail!("the model {} has not arrived", need.id),
         (Form::Texture(wrap), None) if let Some(texels) = need.id.builtin_name().and_then(generated) => {
-            texture(texels, wrap)
+            Asset::Texture(Arc::new(Texture::new(texels, wrap)))
         }
-        (Form::Texture(wrap) | Form::Opaque(wrap) | Form::Levels(wrap), _) => {
-            let mut pixels = picture(need, file)?.into_rgba8();
-            if let Form::Opaque(_) = need.form {
+        (Form::Heights | Form::Relief { normals: false, .. }, None)
+            if need.id.builtin_name() == Some(space::craters::NAME) =>
+        {
+            of_heights(need.form, space::craters::generate())
+        }
+        _ => of_picture(need.form, picture(need, file)?)?,
+    })
+}
+
+fn of_heights(form: Form, heights: Heights) -> Asset {
+    match form {
+        Form::Relief { wrap, .. } => Asset::Relief(Arc::new(Relief::of_heights(&heights, wrap))),
+        _ => Asset::Heights(Arc::new(heights)),
+    }
+}
+
+pub(super) fn of_picture(form: Form, picture: ::image::DynamicImage) -> Result<Asset> {
+    let (width, height) = (picture.width() as usize, picture.height() as usize);
+    Ok(match form {
+        Form::Texture(wrap) | Form::Opaque(wrap) | Form::Levels(wrap) => {
+            let mut pixels = picture.into_rgba8();
+            if let Form::Opaque(_) = form {
                 pixels.pixels_mut().for_each(|pixel| pixel[3] = 255);
             }
-            let read = if let Form::Levels(_) = need.form { Texels::from_levels } else { Texels::from_srgb };
-            texture(read(pixels.width() as usize, pixels.height() as usize, &pixels), wrap)
+            let read = if let Form::Levels(_) = form { Texels::from_levels } else { Texels::from_srgb };
+            Asset::Texture(Arc::new(Texture::new(read(width, height, &pixels), wrap)))
         }
-        (Form::Heights, _) => Asset::Heights(Arc::new(heights()?)),
-        (Form::Relief { wrap, normals: false }, _) => Asset::Relief(Arc::new(Relief::of_heights(&heights()?, wrap))),
-        (Form::Relief { wrap, normals: true }, _) => {
-            let pixels = picture(need, file)?.into_rgb8();
-            Asset::Relief(Arc::new(Relief::of_normals(
-                pixels.width() as usize,
-                pixels.height() as usize,
-                &pixels,
-                wrap,
-            )))
+        Form::Relief { wrap, normals: true } => {
+            Asset::Relief(Arc::new(Relief::of_normals(width, height, &picture.into_rgb8(), wrap)))
+        }
+        Form::Heights | Form::Relief { .. } => {
+            of_heights(form, Heights { width, height, levels: picture.into_luma16().into_raw() })
+        }
+        Form::Pixels => {
+            let shrink = ((width * height) as f64 / limits::PICTURE_PIXELS as f64).sqrt().ceil() as u32;
+            let picture = if shrink > 1 {
+                picture.thumbnail(picture.width() / shrink, picture.height() / shrink)
+            } else {
+                picture
+            };
+            let levels = picture.into_rgba16();
+            let pixels = levels.pixels().map(|it| Vec4::from(it.0.map(f32::from)) / 65535.0).collect();
+            let mut raster = Raster::of_levels(levels.width() as usize, levels.height() as usize, pixels);
+            raster.light();
+            Asset::Pixels(Arc::new(raster))
+        }
+        Form::Profile | Form::Mesh | Form::Patches | Form::Atoms => {
+            fail!("a picture cannot stand for a model or a curve")
         }
     })
 }

@@ -13,3 +13,5 @@ mod obj;
 mod patches;
 mod readers;
 mod stl;
+pub(crate) mod supply;
+pub(crate) mod table;

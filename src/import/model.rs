@@ -105,8 +105,8 @@ pub(crate) fn open(file: &File, files: &Files) -> Result<Contents> {
 
 fn read(file: &File, neighbours: &mut Neighbours) -> Result<Contents> {
     // Browsers add .txt to what they save as text.
-let (bytes, name) = (&file.bytes, file.path.to_lowercase());
-let ending = name.trim_end_matches(".txt").rsplit('.').next().unwrap_or_default().to_owned();
+    let (bytes, name) = (&file.bytes, file.path.to_lowercase());
+    let ending = name.trim_end_matches(".txt").rsplit('.').next().unwrap_or_default().to_owned();
     if bytes.is_empty() {
         fail!("it is empty; save it again");
     }
@@ -117,10 +117,13 @@ let ending = name.trim_end_matches(".txt").rsplit('.').next().unwrap_or_default(
         "gltf" | "glb" => measured(gltf::read(bytes, neighbours)?)?,
         "bpt" => measured(patches::read(bytes)?)?,
         "svg" => return Ok(Contents::Art(Arc::new(art::svg(bytes)?))),
-        _ if ["pdb", "ent"].contains(&ending.trim_end_matches(|c: char| c.is_ascii_digit())) => return Ok(Contents::Molecule(Arc::new(super::molecule::read("pdb", bytes)?))),
+        _ if ["pdb", "ent"].contains(&ending.trim_end_matches(|c: char| c.is_ascii_digit())) => {
+            return Ok(Contents::Molecule(Arc::new(super::molecule::read("pdb", bytes)?)));
+        }
         "cif" | "mmcif" => return Ok(Contents::Molecule(Arc::new(super::molecule::read("cif", bytes)?))),
         "wav" | "mp3" | "ogg" | "oga" | "opus" | "flac" | "m4a" | "aac" => return Ok(Contents::Sound),
         "aif" | "aiff" | "wma" | "mid" | "midi" => fail!("Flyby does not read .{ending} files; save it as WAV or MP3"),
+        "csv" | "tsv" => fail!("it is a table; read it with curve NAME file FILE"),
         "gz" => fail!("it is compressed; unpack it first"),
         "sdf" | "mol" | "mol2" | "xyz" | "bcif" => {
             fail!("Flyby does not read .{ending} files; save it as PDB or mmCIF")

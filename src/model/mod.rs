@@ -1,6 +1,7 @@
 //! Models that come from files: solids on a tree of nodes, which clips move.
 
 mod clip;
+pub(crate) mod seams;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

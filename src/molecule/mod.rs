@@ -93,7 +93,11 @@ impl Molecule {
             all.iter().filter(is_chosen).filter(|atom| has_water || !atom.is_water()).cloned().collect();
         if shown.is_empty() {
             let numbers = all.iter().map(|atom| atom.number);
-fail!("that leaves no atoms; its residues are numbered from {} to {}", numbers.clone().min().unwrap_or(0), numbers.max().unwrap_or(0));
+            fail!(
+                "that leaves no atoms; its residues are numbered from {} to {}",
+                numbers.clone().min().unwrap_or(0),
+                numbers.max().unwrap_or(0)
+            );
         }
         if choice.hydrogens {
             shown.extend(hydrogens::missing(&shown));

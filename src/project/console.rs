@@ -93,7 +93,11 @@ impl Project {
             ("show", _) => self.show(&arguments, reply),
             ("into", _) => self.edit_cel(statement, &arguments, reply),
             ("cel", _) if !self.film().things.contains_key(arguments.name("name")) => {
-                self.add_cel(arguments.name("name"), statement.span.text(), &statement.span, reply)
+                self.add_file("cels", arguments.name("name"), statement.span.text(), &statement.span, reply)
+            }
+            ("paint", _) => self.paint(statement, &arguments, reply),
+            ("picture", _) if !self.film().things.contains_key(arguments.name("name")) => {
+                self.add_file("pictures", arguments.name("name"), statement.span.text(), &statement.span, reply)
             }
             (_, Home::NewShot) => self.add_shot(&statement.span, reply),
             (_, Home::NewLayer) => {
@@ -118,10 +122,14 @@ impl Project {
             reply.notes.push(format!("{name} has keys in shot {}, and they win over this line", quoted(&shot.name)));
         }
         let is_style = ["atoms", "blobbiness", "occlusion", "depth-cue"].contains(&command.name);
-if is_style && shot.layers[self.place().layer].has("draw") {
-reply.notes.push(format!("{} applies to what is drawn after it; to restyle a molecule, move the line above its draw", command.name));
-}
-let keyed = arguments.word("name").filter(|_| command.name == "key").and_then(|name| shot.symbols.tracks.get(name));
+        if is_style && shot.layers[self.place().layer].has("draw") {
+            reply.notes.push(format!(
+                "{} applies to what is drawn after it; to restyle a molecule, move the line above its draw",
+                command.name
+            ));
+        }
+        let keyed =
+            arguments.word("name").filter(|_| command.name == "key").and_then(|name| shot.symbols.tracks.get(name));
         if keyed.and_then(|track| track.keys.last()).is_some_and(|key| key.frame >= shot.frames()) {
             reply.notes.push(format!(
                 "shot {} ends on its frame {}, before the last key",

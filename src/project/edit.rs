@@ -135,6 +135,17 @@ impl Splice {
         }
     }
 
+    /// Edits of one script, in order, as one.
+    pub fn joined(splices: &[Self]) -> Self {
+        let (first, mut text) = (&splices[0].span, String::new());
+        let mut done = first.start;
+        for splice in splices {
+            text += &(first.source.text[done..splice.span.start].to_owned() + &splice.inserted());
+            done = splice.span.end;
+        }
+        Self::verbatim(&first.source.span(first.start..done), &text)
+    }
+
     /// A new line goes after what is added to the end of the old one.
     pub fn is_line(&self) -> bool {
         self.lead.contains('\n')

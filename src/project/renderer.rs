@@ -5,14 +5,13 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use lru::LruCache;
 
 use super::{Frame, Image, Png};
-use crate::render::{Asset, Assets, Need, Passes, Scene};
-use crate::source::{Result, fail};
-use crate::{import, mesh};
+use crate::import::supply::{Supply, bytes_held};
+use crate::mesh;
+use crate::render::{Asset, Need, Passes, Scene};
+use crate::source::Result;
 
 /// For decoded assets. Those that the current frame needs are kept even beyond it.
 const BUDGET_BYTES: usize = 512 << 20;
-/// For the assets of one frame, so that a script cannot ask for all the memory there is.
-const FRAME_BYTES: usize = 1536 << 20;
 
 /// Turns frames into pixels. One renderer can serve many threads at once.
 pub struct Renderer {
@@ -23,18 +22,6 @@ pub struct Renderer {
 impl Default for Renderer {
     fn default() -> Self {
         Self { cache: Mutex::new(LruCache::unbounded()), meshes: mesh::Cache::default() }
-    }
-}
-
-fn bytes_held(asset: &Asset) -> usize {
-    match asset {
-        Asset::Texture(texture) => texture.bytes(),
-        Asset::Profile(profile) => profile.bytes(),
-        Asset::Relief(relief) => relief.bytes(),
-        Asset::Heights(heights) => size_of_val(&heights.levels[..]),
-        Asset::Mesh(mesh) => mesh.bytes(),
-        Asset::Atoms(cluster) => cluster.bytes(),
-        Asset::Patches(patches) => size_of_val(&patches[..]),
     }
 }
 
@@ -69,7 +56,11 @@ impl Renderer {
     pub(crate) fn missing(&self, passes: &Passes) -> Vec<Need> {
         let from_file =
             |need: &Need| need.id.builtin_name().is_none_or(|name| crate::asset::builtin::MAPS.contains(&name));
-        passes.needs().into_iter().filter(|need| from_file(need) && !self.cache().contains(need)).collect()
+        passes
+            .needs()
+            .into_iter()
+            .filter(|need| !need.id.is_made() && from_file(need) && !self.cache().contains(need))
+            .collect()
     }
 
     pub(crate) fn prepare<'a, 'b>(
@@ -79,20 +70,9 @@ impl Renderer {
         height: usize,
         file: impl Fn(&Need) -> Option<&'a [u8]>,
     ) -> Result<Scene<'b>> {
-        let (mut assets, mut bytes) = (Assets::new(), 0);
         // The lock is held while decoding, so that threads wait for an asset instead of each making it.
         let mut cache = self.cache();
-        for need in passes.needs() {
-            let asset = cache.try_get_or_insert(need.clone(), || import::asset::decode(&need, file(&need)))?.clone();
-            bytes += bytes_held(&asset);
-            if bytes > FRAME_BYTES {
-                fail!(
-                    "this frame's images and models take more than {} MB; use fewer or smaller ones",
-                    FRAME_BYTES >> 20
-                );
-            }
-            assets.insert(need, asset);
-        }
+        let assets = Supply::new(passes, &file, &mut cache, &self.meshes).gather(passes)?;
         while cache.len() > assets.len()
             && cache.iter().map(|(_, asset)| bytes_held(asset)).sum::<usize>() > BUDGET_BYTES
         {

@@ -143,11 +143,13 @@ fn sketch(passes: &[Pass]) -> Vec<Pass> {
         Pass::Glow(it) => vec![glow(it)],
         Pass::Ink(it) => vec![Ink { marks: it.marks.iter().flat_map(mark).collect() }.into()],
         Pass::Sky(it) => horizon(it),
-        Pass::Atmosphere(_) => Vec::new(),
+        Pass::Atmosphere(_) | Pass::Operation(_) => Vec::new(),
         Pass::Mix(it) => vec![Mix { background: PAPER, ..it.clone() }.into()],
         Pass::Text(it) => vec![Text { color: INK * it.color.w, ..it.clone() }.into()],
         Pass::Solids(it) => vec![Solids { outline: true, lights: Vec::new(), ..it.clone() }.into()],
-        Pass::Composite(_) | Pass::Shutter(_) | Pass::Lines(_) | Pass::Spot(_) | Pass::Stars(_) => vec![pass.clone()],
+        Pass::Made(_) | Pass::Composite(_) | Pass::Shutter(_) | Pass::Lines(_) | Pass::Spot(_) | Pass::Stars(_) => {
+            vec![pass.clone()]
+        }
     };
     passes.iter().flat_map(sketched).collect()
 }

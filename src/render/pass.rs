@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::scene::{Need, Painter, Setup};
+use crate::asset::AssetId;
 use crate::source::Result;
 
 /// What a kind of pass does.
@@ -69,7 +70,9 @@ passes! {
     "glow" Glow,
     "ink" Ink,
     "lines" Lines,
+    "made" Made,
     "mix" Mix,
+    "operation" Operation,
     "planet" Planet,
     "rings" Rings,
     "shutter" Shutter,
@@ -125,6 +128,10 @@ impl Passes {
 
     pub fn all(&self) -> impl Iterator<Item = &Pass> {
         self.targets.iter().flat_map(|target| &target.passes).chain(&self.frame)
+    }
+
+    pub fn made(&self) -> impl Iterator<Item = (AssetId, &super::Made)> {
+        self.all().filter_map(|pass| if let Pass::Made(it) = pass { Some((AssetId::made(it), it)) } else { None })
     }
 
     pub fn is_opaque(&self) -> bool {

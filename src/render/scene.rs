@@ -12,7 +12,7 @@ use crate::asset::AssetId;
 use crate::mesh::patch::Patch;
 use crate::mesh::{self, Mesh};
 use crate::picture::lanes::LANES;
-use crate::picture::{BAND_ROWS, Band, Color, Heights, Profile, Quad, Relief, Texture, Wrap};
+use crate::picture::{BAND_ROWS, Band, Color, Heights, Profile, Quad, Raster, Relief, Texture, Wrap};
 use crate::source::{Result, did_you_mean, fail, limits, quoted};
 
 /// A frame of many samples is summed this many pixels at a time.
@@ -36,6 +36,8 @@ pub(crate) enum Form {
         normals: bool,
     },
     Heights,
+    /// Its light, as it is.
+    Pixels,
     Profile,
     Mesh,
     Patches,
@@ -53,6 +55,7 @@ pub(crate) enum Asset {
     Texture(Arc<Texture>),
     Relief(Arc<Relief>),
     Heights(Arc<Heights>),
+    Pixels(Arc<Raster>),
     Profile(Arc<Profile>),
     Mesh(Arc<Mesh>),
     Patches(Arc<[Patch]>),
@@ -120,8 +123,13 @@ impl Setup<'_> {
         }
     }
 
-    fn stack(&self, passes: &[Pass]) -> Result<Arc<Stack>> {
+    pub fn stack(&self, passes: &[Pass]) -> Result<Arc<Stack>> {
         let mut stack = Stack { painters: Vec::new(), work: passes.len() };
+        let (whole, passes) = passes
+            .split_at(passes.iter().rposition(|pass| matches!(pass, Pass::Operation(_))).map_or(0, |last| last + 1));
+        if !whole.is_empty() {
+            stack.painters.push(super::operation::flatten(whole, self)?);
+        }
         for pass in passes {
             stack.painters.extend(pass.renderer().prepare(self)?);
             for target in self.read_by(pass) {
@@ -201,6 +209,12 @@ impl Scene<'_> {
             sums.chunks(self.stride()).for_each(&mut give);
         }
         Ok(())
+    }
+
+    pub fn raster(&self) -> Result<Raster> {
+        let mut pixels = Vec::with_capacity(self.width * self.height);
+        self.each_row(|row| pixels.extend(row))?;
+        Ok(Raster::of_light(self.width, self.height, pixels))
     }
 
     fn summed_strips(&self) -> impl Iterator<Item = Range<usize>> {

@@ -71,3 +71,16 @@ pub const MODULES: usize = 4000;
 pub const SIMULATION_WORK: u64 = 200_000_000;
 pub const OVERLAYS: usize = 1000;
 pub const SOUNDS: usize = 200;
+/// Of an off-screen picture, and of a frame that is filtered.
+pub const PICTURE_PIXELS: usize = 4096 * 4096;
+/// Pixels touched by the operations on one layer.
+pub const PIXEL_WORK: usize = 2_000_000_000;
+/// Pictures in one frame, and pictures that use pictures.
+pub const PICTURES: usize = 200;
+pub const PICTURE_DEPTH: usize = 16;
+pub const SPOTS: u32 = 100_000;
+pub const CURVE_POINTS: usize = 1_000_000;
+
+pub fn holds_picture(width: u32, height: u32) -> bool {
+    [width, height].iter().all(|side| (1..=SIDE).contains(side)) && (width * height) as usize <= PICTURE_PIXELS
+}

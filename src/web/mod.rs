@@ -8,6 +8,7 @@ mod painter;
 mod sheet;
 mod studio;
 mod tracks;
+mod workshop;
 
 use wasm_bindgen::prelude::*;
 

@@ -32,7 +32,7 @@ export async function spool(fill: Fill): Promise<Blob> {
   const name = String(Date.now());
   const file = await folder.getFileHandle(name, { create: true });
   try {
-    await fill((await file.createWritable()) as WritableStream<Piece>);
+    await fill(await file.createWritable());
   } catch (error) {
     await folder.removeEntry(name).catch(() => undefined);
     throw error;

@@ -9,6 +9,7 @@ use crate::command::declare::{Action, BEZIER, Command, Parameter, SWITCH, Type, 
 const NAME: Parameter = parameter("name", Type::Symbol);
 const SHOT: Parameter = parameter("shot", Type::Shot);
 
+const SCRIPT: Parameter = parameter("script", Type::File);
 const POSE: [Parameter; 2] = [parameter("name", Type::Thing), number("frame")];
 
 pub fn commands() -> Vec<Command> {
@@ -92,6 +93,30 @@ edit("match-pose")
 .option("part", &[number("part").or(1.0)])
 .help("Adds a pair or a flip to the way to a pose, or takes it away if it is there.")
 .example("new-pose bar 0 as one\ninto one\n  stroke 0 0 100 0\nend\nnew-pose bar 12\nmatch-pose bar 12 flip 1"),
+edit("move-point")
+.takes(&[number("line"), number("point")])
+.list("by", number("by"))
+.option("alone", &[])
+.option("in", &[SCRIPT])
+.help("Moves a point of the patch, polygon, line, extrude or revolve on a line of a script. Points count from 1. Patches that meet there follow and stay smooth, unless it moves alone.")
+.example("camera 0 0 5\nextrude 1  0 0  1 0  0 1\nmove-point 2 3 by 0 0.5"),
+edit("add-point")
+.takes(&[number("line"), number("point")])
+.list("at", number("at"))
+.option("in", &[SCRIPT])
+.help("Adds a point to the outline on a line of a script, after the one with this number.")
+.example("camera 0 0 5\nextrude 1  0 0  1 0  0 1\nadd-point 2 2 at 1 1"),
+edit("delete-point")
+.takes(&[number("line"), number("point")])
+.option("in", &[SCRIPT])
+.help("Deletes a point of the outline on a line of a script.")
+.example("camera 0 0 5\nextrude 1  0 0  1 0  1 1  0 1\ndelete-point 2 3"),
+edit("nudge")
+.takes(&[number("line")])
+.list("by", number("by"))
+.option("in", &[SCRIPT])
+.help("Adds to the numbers of the translate or rotate on a line of a script, or multiplies those of a scale. A symbol stays, inside a formula.")
+.example("translate 100 0 0\ndisc 50\nnudge 1 by 0 50 0"),
 edit("line-test")
             .takes(&[parameter("state", SWITCH)])
             .help("Shows the film as line drawings, which play at full rate. Downloads stay in full colour.")

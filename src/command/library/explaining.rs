@@ -193,7 +193,7 @@ fn clock(stage: &mut Stage, step: &Step) -> Result<()> {
     }
     let pattern = step.arguments.get("text").map(|_| written(stage, step)).transpose()?;
     let text = date::format(time_of(&mut stage.scope)?, pattern.as_deref().unwrap_or("%-d %B %Y  %H:%M UTC"));
-    let corner = DVec2::new(stage.film.aspect(), -1.0) * FLAT_HEIGHT / 2.0 + DVec2::new(-70.0, 70.0);
+    let corner = DVec2::new(stage.aspect(), -1.0) * FLAT_HEIGHT / 2.0 + DVec2::new(-70.0, 70.0);
     let at = DVec2::new(
         stage.optional_number(step, "x")?.unwrap_or(corner.x),
         stage.optional_number(step, "y")?.unwrap_or(corner.y),

@@ -78,6 +78,15 @@ fn fps(session: &mut Session, arguments: &Arguments) -> Result<()> {
 }
 
 fn background(session: &mut Session, arguments: &Arguments) -> Result<()> {
+    if session.in_picture {
+        session.add(Step {
+            command: "flood",
+            arguments: arguments.clone(),
+            body: Vec::new(),
+            apply: super::operations::flood,
+        });
+        return Ok(());
+    }
     let color = &arguments["color"];
     session.film.opening.symbols.set("background".into(), color.clone());
     session.film.open_shot().symbols.set("background".into(), color.clone());

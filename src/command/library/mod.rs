@@ -3,6 +3,7 @@
 mod bodies;
 mod camera;
 mod cels;
+mod curves;
 mod debugging;
 mod drawing;
 mod editing;
@@ -16,8 +17,12 @@ mod models;
 mod molecules;
 pub(super) mod montage;
 mod objects;
+mod operations;
+mod painting;
 mod passes;
+mod pictures;
 mod planets;
+mod plot;
 mod reshaping;
 mod sequences;
 mod shots;
@@ -65,6 +70,10 @@ pub(super) fn all() -> Vec<Library> {
         ("Cels", cels::commands()),
         ("Reshaping", reshaping::commands()),
         ("Sequences", sequences::commands()),
+        ("Pictures", pictures::commands()),
+        ("Operations", operations::commands()),
+        ("Painting", painting::commands()),
+        ("Curves", curves::commands()),
         ("Passes", passes::commands()),
         ("Editing", editing::commands()),
         ("Debugging", debugging::commands()),

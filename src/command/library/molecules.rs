@@ -140,11 +140,13 @@ fn choose(session: &mut Session, arguments: &Arguments) -> Result<()> {
     let chains = source.chains();
     if let Some(missing) = arguments.all("chain").find(|it| it.word().is_some_and(|name| !chains.contains(name))) {
         fail!(at missing.span, "this molecule has no chain {}; choose {}", missing, one_of(chains.iter().take(30)));
-}
-let residues: BTreeSet<String> = source.all.iter().map(|atom| atom.residue.to_uppercase()).collect();
-if let Some(missing) = arguments.all("residue").find(|it| it.word().is_some_and(|name| !residues.contains(&name.to_uppercase()))) {
-fail!(at missing.span, "this molecule has no residue {missing}; choose {}", one_of(residues.iter().take(30)));
-}
+    }
+    let residues: BTreeSet<String> = source.all.iter().map(|atom| atom.residue.to_uppercase()).collect();
+    if let Some(missing) =
+        arguments.all("residue").find(|it| it.word().is_some_and(|name| !residues.contains(&name.to_uppercase())))
+    {
+        fail!(at missing.span, "this molecule has no residue {missing}; choose {}", one_of(residues.iter().take(30)));
+    }
     session.spend(source.all.len() / 8)?;
     session.define_molecule(arguments, Molecule::of(source.all.clone(), &choice)?)
 }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 
 use crate::anim::{Expression, Formula, Value};
+use crate::asset::AssetId;
 use crate::command::declare::{Action, Command, Home, Type, number, parameter};
 use crate::command::session::Body;
 use crate::command::{Session, Statement};
-use crate::film::{Arguments, Image, Object, Stage, Step, Thing};
-use crate::render::{Card, Lens};
+use crate::film::{Arguments, Object, Stage, Step, Thing};
+use crate::render::{Card, FLAT_HEIGHT, Lens};
 use crate::source::{Result, did_you_mean, fail, quoted};
 
 pub fn commands() -> Vec<Command> {
@@ -37,7 +38,7 @@ pub fn commands() -> Vec<Command> {
                  or a simulation. An image \
                  is one unit a pixel in a flat layer, and 2 units high in one with a camera. A sequence, a simulation, or a model's first \
                  clip, the one named, or none, plays at the shot's frame or the one given. Fit centres a model or a molecule in a sphere \
-                 of radius 1, and a drawing in a flat frame. In a flat layer, perspective sees a drawing's depth from that \
+                 of radius 1, and a drawing or an image in a flat frame. A curve is drawn as a plot. In a flat layer, perspective sees a drawing's depth from that \
                  far off. With as, an object's parameters are fields too, and so are a model's morph targets and each \
                  NODE.turn-x, -y and -z.",
             )
@@ -87,7 +88,7 @@ pub(super) fn draw_thing(stage: &mut Stage, step: &Step) -> Result<()> {
         Thing::Model(_) => &["clip", "frame", "loop", "fit"],
         Thing::Sequence(_) => &["frame", "loop", "fit", "perspective"],
         Thing::Cel(_) => &["fit", "perspective"],
-        Thing::Molecule(_) => &["fit"],
+        Thing::Molecule(_) | Thing::Image(_) | Thing::Picture(_) => &["fit"],
         Thing::Simulation(_) => &["frame"],
         _ => &[],
     };
@@ -102,24 +103,36 @@ pub(super) fn draw_thing(stage: &mut Stage, step: &Step) -> Result<()> {
         Thing::Simulation(simulation) => super::simulating::draw(stage, step, simulation),
         Thing::Machine(_) => fail!("{} is a machine; start it in a simulation, and draw that", quoted(name)),
         Thing::Sound(_) => fail!("{} is a sound; play it with sound, outside any object", quoted(name)),
-        Thing::Image(image) => draw_image(stage, image),
+        Thing::Image(image) => draw_image(stage, step, image.id.clone(), [image.width, image.height]),
+        Thing::Picture(picture) => {
+            let id = stage.realised(AssetId::picture(name))?;
+            draw_image(stage, step, id, [picture.width, picture.height])
+        }
+        Thing::Curve(curve) => super::plot::draw(stage, curve),
         Thing::Object(object) => {
             let mut locals = Vec::new();
             for (parameter, formula) in parameters.iter().zip(step.arguments.all("value")) {
                 let value = stage.overridden(step, parameter)?.map_or_else(|| stage.scope.evaluate(formula), Ok)?;
                 locals.push((parameter.clone(), value));
             }
-            stage.call(&object.steps, locals).map_err(|error| error.via("drawn from", &step.arguments.span))
+            stage.owners.push(name.clone());
+            stage.call(&object.steps, locals).map_err(|error| error.via("drawn from", &step.arguments.span))?;
+            stage.owners.pop();
+            Ok(())
         }
     }
 }
 
-fn draw_image(stage: &mut Stage, image: &Image) -> Result<()> {
-    let lens = stage.camera.lens;
-    let unit = if lens == Lens::Flat { 0.5 } else { 1.0 / f64::from(image.height) };
-    let half = DVec3::new(f64::from(image.width) * unit, f64::from(image.height) * unit, 1.0);
+fn draw_image(stage: &mut Stage, step: &Step, id: AssetId, size: [u32; 2]) -> Result<()> {
+    let (lens, [width, height]) = (stage.camera.lens, size.map(f64::from));
+    let unit = match (lens, step.arguments.get("fit")) {
+        (Lens::Flat, Some(_)) => FLAT_HEIGHT / 2.0 * (stage.aspect() / width).min(1.0 / height),
+        (Lens::Flat, None) => 0.5,
+        _ => 1.0 / height,
+    };
+    let half = DVec3::new(width * unit, height * unit, 1.0);
     let pose = stage.pose() * DAffine3::from_scale(half);
-    stage.draw(Card { lens, pose, color: stage.ink(), picture: Some(image.id.clone()), round: false })
+    stage.draw(Card { lens, pose, color: stage.ink(), picture: Some(id), round: false })
 }
 
 /// The counter's values. The last may fall short of `to` by a rounding error.

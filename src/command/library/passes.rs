@@ -2,7 +2,7 @@
 
 use crate::command::declare::{Action, Command, Type, parameter};
 use crate::film::{Stage, Step};
-use crate::render::Pass;
+use crate::render::{Made, Pass};
 use crate::source::{Located, Result, did_you_mean, fail, quoted};
 
 pub fn commands() -> Vec<Command> {
@@ -29,13 +29,11 @@ fn pass(stage: &mut Stage, step: &Step) -> Result<()> {
             fail!(at place, "these are not the fields of a {kind} pass: {error} of them; compare a dumped frame")
         }
     };
-    for need in pass.needs() {
+    for need in pass.needs().into_iter().filter(|need| !(need.id.is_made() && stage.has_made(&need.id))) {
         stage.film.check_asset(&need).at(place)?;
     }
     let target = step.arguments.word("target");
-    if let Pass::Solids(solids) = &pass {
-        solids.check().at(place)?;
-    }
+    check(&pass).at(place)?;
     for source in pass.sources() {
         let earlier: Vec<&str> = stage.targets().take_while(|name| target.is_none_or(|own| **own != **name)).collect();
         if !earlier.contains(&source.as_str()) {
@@ -46,5 +44,13 @@ fn pass(stage: &mut Stage, step: &Step) -> Result<()> {
     match target {
         Some(target) => stage.draw_on(target, pass),
         None => stage.draw(pass),
+    }
+}
+
+fn check(pass: &Pass) -> Result<()> {
+    match pass {
+        Pass::Solids(solids) => solids.check(),
+        Pass::Made(Made::Picture { passes, .. }) => passes.all().try_for_each(check),
+        _ => Ok(()),
     }
 }

@@ -2,9 +2,9 @@
 
 use glam::{DMat3, DVec3, Vec3};
 
-use crate::anim::show_number;
+use crate::anim::{Expression, show_number};
 use crate::command::declare::{Action, Command, Type, number, parameter};
-use crate::film::{DEFAULT_FOV, Stage, Step};
+use crate::film::{DEFAULT_FOV, Stage, Step, Thing};
 use crate::render::{Casters, Glow, Half, Lens, Planet, ProfileSpan, Rings, Sheet, Stars};
 use crate::source::{Result, fail};
 use crate::space::saturn_rings;
@@ -28,7 +28,7 @@ pub fn commands() -> Vec<Command> {
 .option("dust", &[number("dust").or(0.0)])
             .nameable()
             .help(
-                "Draws rings of particles in the x-z plane. With depth they are even, of that optical depth; without, \
+                "Draws rings of particles in the x-z plane. With depth they are even, of that optical depth, or follow a curve from end to end; without, \
                  they are banded like Saturn's. Dust shines against the light. Whole rings pass behind and before a planet at their centre.",
             )
             .example("camera 0 1.6 5\nlight sun -1 0.5 1\ntexture saturn\nplanet\nrings 1.24 2.27"),
@@ -73,7 +73,14 @@ fn rings(stage: &mut Stage, step: &Step) -> Result<()> {
         let (inner, outer) = (show_number(inner, 6), show_number(outer, 6));
         fail!(at step.arguments["inner"].span, "rings cannot run from {inner} to {outer}; go from 0 or more, outwards, to at most 1e15");
     }
-    let depth = stage.optional_number(step, "depth")?;
+    let curve = step
+        .arguments
+        .get("depth")
+        .and_then(|it| if let Expression::Symbol(name) = &it.expression { stage.film.things.get(name) } else { None });
+    let (table, depth) = match curve {
+        Some(Thing::Curve(curve)) => (Some(super::curves::profile(stage, curve)?), None),
+        _ => (None, stage.optional_number(step, "depth")?),
+    };
     if depth.is_some_and(|depth| depth < 0.0) {
         fail!(at step.arguments.place("depth"), "an optical depth cannot be negative; 0 is clear and 5 is opaque");
     }
@@ -91,7 +98,7 @@ fn rings(stage: &mut Stage, step: &Step) -> Result<()> {
         outer,
         depth: depth.unwrap_or(1.0).min(1e6) as f32,
         opacity: stage.ink().w,
-        profile: depth.is_none().then_some(banded),
+        profile: table.map(|table| ProfileSpan { table, inner, outer }).or(depth.is_none().then_some(banded)),
     };
     let half = step.arguments.word("half").map(|half| if &**half == "back" { Half::Back } else { Half::Front });
     let (lens, color) = (stage.camera.lens, (stage.ink() / stage.ink().w.max(1e-9)).truncate());

@@ -320,7 +320,7 @@ fn fitting(stage: &mut Stage, step: &Step, frames: &[f64]) -> Result<DAffine3> {
     }
     let ([min, max], room) =
         (line::extent(&all), if stage.camera.lens == Lens::Flat { 0.75 * FLAT_HEIGHT } else { 2.0 });
-    let scale = (DVec2::new(stage.film.aspect(), 1.0) * room / (max - min + 1e-9)).min_element();
+    let scale = (DVec2::new(stage.aspect(), 1.0) * room / (max - min + 1e-9)).min_element();
     Ok(DAffine3::from_scale(DVec3::splat(scale)) * DAffine3::from_translation(-min.midpoint(max).extend(0.0)))
 }
 

@@ -122,7 +122,12 @@ fn size(stage: &mut Stage, step: &Step, field: &str) -> Result<f64> {
 }
 
 /// The points that a step gives as these fields, of which it needs at least `least`.
-fn points<const N: usize>(stage: &mut Stage, step: &Step, fields: [&str; N], least: usize) -> Result<Vec<[f32; N]>> {
+pub(super) fn points<const N: usize>(
+    stage: &mut Stage,
+    step: &Step,
+    fields: [&str; N],
+    least: usize,
+) -> Result<Vec<[f32; N]>> {
     let mut numbers = Vec::new();
     for (_, formula) in step.arguments.fields.iter().filter(|(field, _)| fields.contains(field)) {
         let number = stage.scope.number(formula)?;

@@ -136,7 +136,14 @@ fn draw_space(stage: &mut Stage, step: &Step) -> Result<()> {
         );
     }
     space::schedule(&observer, &options)?.into_iter().try_for_each(|scheduled| match scheduled {
-        Scheduled::Pass(pass) => stage.draw(pass),
+        Scheduled::Pass(mut pass) => {
+            if let crate::render::Pass::Planet(planet) = &mut pass {
+                for id in planet.map.iter_mut().chain(planet.bump.iter_mut().map(|bump| &mut bump.image)) {
+                    *id = stage.realised(id.clone())?;
+                }
+            }
+            stage.draw(pass)
+        }
         Scheduled::Craft(craft, lights) => draw_craft(stage, step, &observer, &craft, lights),
     })
 }

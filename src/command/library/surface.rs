@@ -24,7 +24,7 @@ pub fn commands() -> Vec<Command> {
             .takes(&[parameter("name", Type::Thing)])
             .option("tile", &[number("across").or(1.0), number("down").or(1.0)])
             .help(
-                "Covers the solids, planets and discs after it with an image, multiplied by the colour. NAME is from use, \
+                "Covers the solids, planets and discs after it with an image, multiplied by the colour. NAME is from use or picture, \
                  a body such as earth for its map, checker, record, or none. On solids, tile repeats it, with the bump and the matte.",
             )
             .example("camera 0 0 4\ntexture earth\nplanet"),
@@ -98,14 +98,15 @@ fn finish(stage: &mut Stage, step: &Step) -> Result<()> {
 }
 
 /// The image that a parameter names, unless it is `none`.
-pub(super) fn image(stage: &Stage, step: &Step, field: &str) -> Result<Option<AssetId>> {
-    named_image(stage.film, &step.arguments, field)
+pub(super) fn image(stage: &mut Stage, step: &Step, field: &str) -> Result<Option<AssetId>> {
+    named_image(stage.film, &step.arguments, field)?.map(|id| stage.realised(id)).transpose()
 }
 
 pub(super) fn named_image(film: &Film, arguments: &Arguments, field: &str) -> Result<Option<AssetId>> {
     let (name, place) = (arguments.name(field), &arguments[field].span);
     Ok(match film.things.get(name) {
         Some(Thing::Image(image)) => Some(image.id.clone()),
+        Some(Thing::Picture(_)) => Some(AssetId::picture(name)),
         Some(_) => fail!(at place, "{} is not an image; draw it instead", quoted(name)),
         None if name.eq_ignore_ascii_case("none") => None,
         None if builtin::PATTERNS.contains(&&*name.to_lowercase()) => Some(AssetId::builtin(&name.to_lowercase())),

@@ -1,7 +1,6 @@
 //! `into` at the console: its lines are run on the cel, and the strokes that they change are rewritten.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use crate::anim::Name;
 use crate::cel::{Cel, Stroke};
@@ -87,14 +86,7 @@ fn rewritten(block: &Statement, old: &Cel, new: &Cel) -> Option<Vec<Splice>> {
 /// Many edits of one script as one, since each would copy it whole.
 fn merged(mut splices: Vec<Splice>) -> Vec<Splice> {
     splices.sort_by_key(|splice| splice.span.start);
-    let [first, _, _, _, .., last] = &splices[..] else { return splices };
-    let (source, whole): (_, Range<usize>) = (&first.span.source, first.span.start..last.span.end);
-    let (mut text, mut done) = (String::new(), whole.start);
-    for splice in &splices {
-        text += &(source.text[done..splice.span.start].to_owned() + &splice.inserted());
-        done = splice.span.end;
-    }
-    vec![Splice::verbatim(&source.span(whole), &text)]
+    if splices.len() < 5 { splices } else { vec![Splice::joined(&splices)] }
 }
 
 impl Project {
@@ -105,9 +97,10 @@ impl Project {
         mark.map_or(Ok(None), |mark| Parser::reread(&mark.span, &self.session.customs))
     }
 
-    /// Puts a cel's text in a file of its own, and loads that.
-    pub(in crate::project) fn add_cel(
+    /// Puts a definition in a file of its own in a folder, and loads that.
+    pub(in crate::project) fn add_file(
         &mut self,
+        folder: &str,
         name: &str,
         text: &str,
         typed: &Span,
@@ -124,7 +117,11 @@ impl Project {
         let anchor = self.anchor_among_definitions()?;
         let load = Splice::insert(&anchor, "", false);
         let mut paths =
-            (1..).map(|count| if count == 1 { format!("cels/{stem}.fly") } else { format!("cels/{stem}-{count}.fly") });
+            (1..).map(
+                |count| {
+                    if count == 1 { format!("{folder}/{stem}.fly") } else { format!("{folder}/{stem}-{count}.fly") }
+                },
+            );
         let beside = |path: &str| crate::asset::resolve(&load.span.source.name, path);
         let path = paths.find(|path| !beside(path).is_ok_and(|path| self.files.get(&path).is_ok())).unwrap_or_default();
         let file = self.files.put(&beside(&path)?, b"")?.source()?;
@@ -146,7 +143,7 @@ impl Project {
         let new = trial.film.cel(&arguments["name"])?;
         let Ok(old) = self.film().cel(&arguments["name"]) else {
             let lines: String = spelling::lines(&new.source).iter().map(|line| format!("  {line}\n")).collect();
-            return self.add_cel(name, &format!("cel {}\n{lines}end", spelling::name(name)), typed, reply);
+            return self.add_file("cels", name, &format!("cel {}\n{lines}end", spelling::name(name)), typed, reply);
         };
         // A cel that is computed keeps its recipe, and the entry's lines join that.
         let lines = entry.body.iter().map(|line| line.span.text()).collect::<Vec<_>>().join("\n");
@@ -164,6 +161,22 @@ impl Project {
         };
         splices.extend(self.renumbered(name, &new.source));
         self.apply(&splices, typed, reply)
+    }
+
+    /// `paint` at the console: its lines join the picture's own.
+    pub(in crate::project) fn paint(
+        &mut self,
+        entry: &Statement,
+        arguments: &Arguments,
+        reply: &mut Reply,
+    ) -> Result<()> {
+        self.film().picture(&arguments["name"])?;
+        let lines = entry.body.iter().map(|line| line.span.text()).collect::<Vec<_>>().join("\n");
+        let splice = match self.definition(arguments.name("name"))? {
+            Some(block) => append(&block, &lines),
+            None => Splice::insert(&self.end()?, entry.span.text(), true),
+        };
+        self.apply(&[splice], &entry.span, reply)
     }
 
     /// Keeps each pair and flip on its stroke when others are erased, and drops those of erased strokes.

@@ -3,6 +3,7 @@
 mod cels;
 mod keys;
 mod knobs;
+mod models;
 mod pending;
 mod poses;
 mod shots;
@@ -42,6 +43,9 @@ impl Project {
             "move-pose" => self.move_pose(arguments, reply),
             "delete-pose" => self.delete_pose(arguments, reply),
             "match-pose" => self.match_pose(arguments, reply),
+            "move-point" => self.move_point(arguments, reply),
+            "add-point" | "delete-point" => self.add_or_delete_point(arguments, command == "add-point", reply),
+            "nudge" => self.nudge(arguments, reply),
             "trim-shot" => self.trim_shot(arguments, reply),
             "move-shot" => self.move_shot(arguments, reply),
             "delete-shot" => self.delete_shot(arguments, reply),

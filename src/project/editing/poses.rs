@@ -101,7 +101,7 @@ impl Project {
             .filter(|_| arguments.get("empty").is_none())
             .map(|line| format!("  {line}\n"))
             .collect();
-        self.add_cel(&cel, &format!("cel {}\n{lines}end", spelling::name(&cel)), typed, reply)?;
+        self.add_file("cels", &cel, &format!("cel {}\n{lines}end", spelling::name(&cel)), typed, reply)?;
         let mut fields = arguments.fields.clone();
         fields.push(("cel", Formula::constant(&*cel, typed)));
         self.put_pose(&Arguments { fields, span: typed.clone() }, reply)
