@@ -4,7 +4,7 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  { ignores: ["dist", "pkg", "target", ".toolchain", "test-results"] },
+  { ignores: ["dist", "pkg", "target", ".toolchain", ".venv", "test-results"] },
   js.configs.recommended,
   { languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   {

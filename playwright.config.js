@@ -7,6 +7,11 @@ const PORT = (process.env.FLYBY_TEST_PORT ??= String(await freePort()));
 
 export default defineConfig({
   testDir: "tests/browser",
+  projects: [
+    { name: "studio", testIgnore: "peers/*" },
+    // These need Blender and Firefox.
+    { name: "peers", testMatch: "peers/*.spec.js" },
+  ],
   timeout: 120_000,
   expect: { timeout: 30_000 },
   // Each page already keeps every core busy.
@@ -14,8 +19,9 @@ export default defineConfig({
   reporter: "list",
   use: {
     baseURL: `http://127.0.0.1:${PORT}`,
+    serviceWorkers: "block",
     viewport: { width: 1280, height: 720 },
     launchOptions: { executablePath: chromium(), args: QUIET_BROWSER },
   },
-  webServer: { command: "node scripts/serve.js", env: { PORT }, port: Number(PORT) },
+  webServer: { command: "node server/main.js", env: { PORT }, port: Number(PORT) },
 });

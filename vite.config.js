@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import { defineConfig } from "vite";
 
+const root = join(import.meta.dirname, "www");
+
 export default defineConfig({
-  root: join(import.meta.dirname, "www"),
+  root,
   base: "./",
   logLevel: "warn",
   worker: { format: "es" },
@@ -13,5 +15,10 @@ export default defineConfig({
     assetsInlineLimit: 0,
     chunkSizeWarningLimit: 800,
     license: { fileName: "licences/libraries.md" },
+    rolldownOptions: {
+      input: { studio: join(root, "index.html"), player: join(root, "player/player.ts") },
+      preserveEntrySignatures: "exports-only",
+      output: { entryFileNames: ({ name }) => (name === "player" ? "player.js" : "assets/[name]-[hash].js") },
+    },
   },
 });

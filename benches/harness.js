@@ -2,11 +2,21 @@
 import { join } from "node:path";
 import { chromium as playwright } from "@playwright/test";
 import { build, preview } from "vite";
-import { freePort, root } from "../scripts/shell.js";
+import { freePort, root, target } from "../scripts/shell.js";
 import { QUIET_BROWSER, chromium } from "../scripts/toolchain.js";
 
 const configFile = join(root, "vite.config.js");
-const enginePage = { configFile, root: join(root, "benches/page"), build: { outDir: join(root, "target/bench") } };
+const { default: studio } = await import("../vite.config.js");
+/** @type {import("vite").InlineConfig} */
+const enginePage = {
+  ...studio,
+  configFile: false,
+  root: join(root, "benches/page"),
+  build: { outDir: join(target, "bench"), emptyOutDir: true, assetsInlineLimit: 0, chunkSizeWarningLimit: 800 },
+};
+
+/** A GPU would not be the same cores. */
+const SOFTWARE_WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
 
 /** @type {Promise<unknown> | undefined} */
 let built;
@@ -22,7 +32,7 @@ export async function inBrowser(which, measure) {
   const port = await freePort();
   const site = which === "engine" ? enginePage : { configFile };
   const server = await preview({ ...site, preview: { host: "127.0.0.1", port } });
-  const browser = await playwright.launch({ executablePath: chromium(), args: QUIET_BROWSER });
+  const browser = await playwright.launch({ executablePath: chromium(), args: [...QUIET_BROWSER, ...SOFTWARE_WEBGL] });
   try {
     const page = await browser.newPage();
     await page.goto(`http://127.0.0.1:${port}/`);

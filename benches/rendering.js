@@ -1,9 +1,9 @@
-// Frames at 1920 by 1080: in the browser, at the command line, and in POV-Ray.
+// Frames at 1920 by 1080: in the browser, at the command line, in POV-Ray and in three.js.
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
-import { ask, root, run } from "../scripts/shell.js";
+import { ask, root, run, target } from "../scripts/shell.js";
 import { inBrowser, median, report } from "./harness.js";
 
 const ROUNDS = 5;
@@ -28,22 +28,25 @@ function povray(folder, scene) {
 /**
  * @param {string} folder
  * @param {[string, ...string[]]} paths The film, and the files that it uses.
- * @param {number} [peer]
+ * @param {Record<string, number>} peers
  */
-async function flyby(folder, paths, peer) {
-  const against = (/** @type {number} */ time) => (peer ? `${(peer / time).toFixed(1)} times as fast` : "");
+async function flyby(folder, paths, peers = {}) {
+  const against = (/** @type {number} */ time) =>
+    Object.entries(peers).map(([name, peer]) => `${(peer / time).toFixed(1)} times ${name}`).join(", ");
   /** @type {[string, string][]} */
   const files = paths.map((path) => [
     path === paths[0] ? "film.fly" : path,
     readFileSync(join(folder, path), "base64"),
   ]);
-  const job = { files, workers: CORES, rounds: ROUNDS };
-  const times = await inBrowser("engine", (page) =>
-    page.evaluate((it) => window.bench.render(it.files, it.workers, it.rounds), job),
-  );
-  report("Flyby in Chromium", median(times), against(median(times)));
+  const timed = (/** @type {number} */ workers) =>
+    inBrowser("engine", (page) =>
+      page.evaluate((it) => window.bench.render(it.files, it.workers, it.rounds), { files, workers, rounds: ROUNDS }),
+    ).then(median);
+  const [all, one] = [await timed(CORES), await timed(1)];
+  report("Flyby in Chromium", all, against(all));
+  report("The same with one worker", one, `${CORES} workers give ${(one / all).toFixed(2)} times as much`);
 
-  const figures = ask("target/release/flyby", ["bench", join(folder, paths[0]), "--threads", `${CORES}`, "--json"]);
+  const figures = ask(join(target, "release/flyby"), ["bench", join(folder, paths[0]), "--threads", `${CORES}`, "--json"]);
   const native = Number(JSON.parse(figures ?? "{}").ms_per_frame);
   report("Flyby at the command line", native, against(native));
 }
@@ -52,8 +55,6 @@ export async function rendering() {
   run("cargo", ["build", "--locked", "--release", "--quiet", "--bin", "flyby"]);
   console.log(`The Saturn film: a frame, on ${CORES} cores`);
   await flyby(join(root, "assets/films"), ["saturn.fly"]);
-  console.log(`The walker film: a frame, on ${CORES} cores`);
-  await flyby(join(root, "assets/films"), ["walker.fly"]);
 
   if (!existsSync(GENERATOR)) return console.log("The twin scenes are skipped: ../shared/bench/scenes.py is absent.");
   const folder = mkdtempSync(join(tmpdir(), "flyby-"));
@@ -64,7 +65,14 @@ export async function rendering() {
       const peer = povray(folder, scene);
       if (peer) report("POV-Ray", peer);
       else console.log("  POV-Ray did not run; install Debian's povray to compare with it.");
-      await flyby(folder, [`${scene}.fly`, ...files], peer);
+      /** @type {Record<string, number>} */
+      const peers = peer ? { "POV-Ray": peer } : {};
+      for (const name of files) {
+        const job = { scene, file: readFileSync(join(folder, name), "base64"), rounds: ROUNDS };
+        const times = await inBrowser("engine", (page) => page.evaluate((it) => window.bench.three(it.scene, it.file, it.rounds), job));
+        report("three.js on software WebGL", (peers["three.js"] = median(times)));
+      }
+      await flyby(folder, [`${scene}.fly`, ...files], peers);
     }
   } finally {
     rmSync(folder, { recursive: true });

@@ -4,12 +4,14 @@ await import("../scripts/build.js");
 // Imported after the build, which installs the packages that they need.
 const benchmarks = {
   ...(await import("./rendering.js")),
+  ...(await import("./films.js")),
   ...(await import("./growth.js")),
   ...(await import("./drawing.js")),
   ...(await import("./molecules.js")),
   ...(await import("./production.js")),
   ...(await import("./scheme.js")),
   ...(await import("./latency.js")),
+  ...(await import("./listener.js")),
 };
 const asked = process.argv.slice(2);
 for (const [name, benchmark] of Object.entries(benchmarks)) {

@@ -1,16 +1,15 @@
 // Builds the studio into dist/, which any static server can serve.
-import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { isStale, root, run } from "./shell.js";
-import { WASM, installPackages, wasmEnvironment } from "./toolchain.js";
+import { isStale, root, run, target } from "./shell.js";
+import { finishSite } from "./site.js";
+import { WASM, WASM_TARGET, installPackages, wasmEnvironment } from "./toolchain.js";
 
 installPackages();
 
-// The wasm build may use another compiler than the native one, so it has a folder of its own.
-const build = ["build", "--locked", "--lib", "--profile", "web", "--target", WASM, "--target-dir", "target/wasm"];
+const build = ["build", "--locked", "--lib", "--profile", "web", ...WASM_TARGET];
 run("cargo", [...build, "--package", "flyby", "--package", "flyby-readers"], wasmEnvironment());
 for (const name of ["flyby", "flyby_readers"]) {
-  const module = `target/wasm/${WASM}/web/${name}.wasm`;
+  const module = join(target, `wasm/${WASM}/web/${name}.wasm`);
   if (isStale(`pkg/${name}_bg.wasm`, module)) {
     run("cargo", ["run", "--locked", "--package", "flyby-bindgen", "--profile", "tool", "--", module, "pkg"]);
   }
@@ -18,6 +17,4 @@ for (const name of ["flyby", "flyby_readers"]) {
 
 const vite = await import("vite");
 await vite.build({ configFile: join(root, "vite.config.js") });
-for (const credits of ["CREDITS.md", "licences"]) {
-  cpSync(join(root, "assets", credits), join(root, "dist", credits), { recursive: true });
-}
+await finishSite();

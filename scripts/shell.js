@@ -2,9 +2,11 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
 import { createServer } from "node:net";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 
 export const root = join(import.meta.dirname, "..");
+/** Where cargo builds. */
+export const target = resolve(root, process.env.CARGO_TARGET_DIR || "target");
 
 /** npm and the tools that it installs are batch files on Windows. */
 const needsShell = (/** @type {string} */ program) => process.platform === "win32" && /^np[mx]$/.test(program);
@@ -47,7 +49,7 @@ export function stop(message) {
  * @param {string} source
  */
 export function isStale(product, source) {
-  const [made, from] = [join(root, product), join(root, source)];
+  const [made, from] = [resolve(root, product), resolve(root, source)];
   return !existsSync(made) || statSync(made).mtimeMs < statSync(from).mtimeMs;
 }
 

@@ -1,4 +1,4 @@
 // Installs what is missing, builds the studio and serves it.
 await import("./build.js");
-await import("./serve.js");
+await import("../server/main.js");
 export {};

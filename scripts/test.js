@@ -1,20 +1,19 @@
 // Every check, the quick ones first.
 import { run } from "./shell.js";
-import { WASM, wasmEnvironment } from "./toolchain.js";
+import { WASM_TARGET, wasmEnvironment } from "./toolchain.js";
 
 // The type checker reads the types that the wasm build generates.
 await import("./build.js");
 
 run("cargo", ["fmt", "--all", "--check"]);
+run("rustfmt", ["--check", "--edition", "2024", "fuzz/parsers.rs"]);
 run("npx", ["prettier", "--check", "--log-level", "warn", "."]);
 run("npx", ["tsc"]);
+run("npx", ["tsc", "--project", "www/service"]);
 run("npx", ["eslint", "--max-warnings", "0", "."]);
+await import("./python.js");
 const strict = ["--", "--deny", "warnings"];
 run("cargo", ["clippy", "--locked", "--workspace", "--all-targets", "--profile", "tool", ...strict]);
-run(
-  "cargo",
-  ["clippy", "--locked", "--lib", "--target", WASM, "--target-dir", "target/wasm", ...strict],
-  wasmEnvironment(),
-);
+run("cargo", ["clippy", "--locked", "--lib", ...WASM_TARGET, ...strict], wasmEnvironment());
 run("cargo", ["test", "--locked"]);
-run("npx", ["playwright", "test"]);
+run("npx", ["playwright", "test", "--project", "studio"]);

@@ -1,14 +1,16 @@
 // Finds or installs what the build needs.
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { ask, isStale, root, run, stop } from "./shell.js";
+import { ask, isStale, root, run, stop, target } from "./shell.js";
 
 export const WASM = "wasm32-unknown-unknown";
+/** The wasm build may use another compiler than the native one, so it has a folder of its own. */
+export const WASM_TARGET = ["--target", WASM, "--target-dir", join(target, "wasm")];
 /** A version for which conda-forge has both the compiler and its wasm library. */
 const CONDA_RUST = "1.96.0";
 
 export function installPackages() {
-  if (isStale("node_modules/.package-lock.json", "package-lock.json")) run("npm", ["ci", "--include=dev"]);
+  if (isStale("node_modules/.package-lock.json", "package-lock.json")) run("npm", ["ci", "--include=dev", "--ignore-scripts"]);
 }
 
 const hasWasm = (/** @type {string} */ rustc) =>

@@ -10,6 +10,8 @@ import { Header } from "./header/Header";
 import { Credits } from "./help/Credits";
 import { Help } from "./help/Help";
 import { Knobs } from "./knobs/Knobs";
+import { openLinked } from "./live/link";
+import { keepOffline } from "./offline";
 import { Splitter } from "./parts/Splitter";
 import { Script } from "./script/Script";
 import { addFiles } from "./script/files";
@@ -73,4 +75,5 @@ effect(() => {
   if (shot.value) locateInsertion().catch(() => undefined);
 });
 
-void openAtStart().then(resumeDownload);
+void openLinked(openAtStart).then(resumeDownload);
+keepOffline();

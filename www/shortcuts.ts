@@ -1,7 +1,7 @@
 // Keys that work anywhere that they are not being typed.
 import { focusPrompt } from "./console/Prompt";
 import { perform } from "./console/entries";
-import { dialog, playhead, project, seek, togglePlaying } from "./state";
+import { dialog, playhead, presenting, project, seek, togglePlaying } from "./state";
 import { saveFile } from "./storage/opening";
 import { zoomBy } from "./timeline/geometry";
 import { narrowPlayback } from "./timeline/playback-range";
@@ -51,7 +51,8 @@ export function handleShortcut(event: KeyboardEvent): void {
   const within = (owners: string) => event.target instanceof Element && !!event.target.closest(owners);
   const typing = within('textarea, select, dialog, [contenteditable], input:not([type="range"])');
   if (event.key === "Escape" && project.busy.value) project.interrupt();
-  if (event.defaultPrevented) return;
+  // An audience may only play and step.
+  if (event.defaultPrevented || (presenting.value && !/^( |Arrow.*|Home|End)$/.test(event.key))) return;
   if (event.key === "F1") dialog.value = "help";
   else if ((event.ctrlKey || event.metaKey) && !event.altKey) {
     if (!handleChord(event, typing)) return;

@@ -20,6 +20,9 @@ export const outline = project.outline;
 export const ready = computed(() => outline.value.shots.length > 0);
 export const playhead = signal(0);
 export const playing = signal(false);
+/** Counts the moves of the playhead that playback goes on from. */
+export const jumps = signal(0);
+export const presenting = signal(false);
 export const looping = signal(true);
 export const pingPong = signal(false);
 export const speed = signal(1);
@@ -36,6 +39,14 @@ export function seek(frame: number): void {
   batch(() => {
     playing.value = false;
     playhead.value = Math.max(0, Math.min(frame, outline.value.frames - 1));
+  });
+}
+
+/** Moves the playhead, without stopping playback. */
+export function jump(frame: number): void {
+  batch(() => {
+    playhead.value = frame;
+    jumps.value++;
   });
 }
 

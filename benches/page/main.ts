@@ -3,6 +3,7 @@ import type { Outcome } from "../../pkg/flyby";
 import { fetchAsset } from "../../www/engine/assets";
 import { Pool } from "../../www/engine/pool";
 import { Project } from "../../www/engine/project";
+import { three } from "./three";
 
 /** Paths and their bytes in base 64. */
 type Sent = [string, string][];
@@ -15,11 +16,12 @@ async function open(files: Sent): Promise<Project> {
   return project;
 }
 
-/** For each round, the milliseconds to evaluate a frame, render it at full size, and get its pixels to the page. */
-async function render(files: Sent, workers: number, rounds: number): Promise<number[]> {
+/** For each round, the milliseconds to evaluate a frame, render it at full size or this high, and get its pixels to the page. */
+async function render(files: Sent, workers: number, rounds: number, high?: number): Promise<number[]> {
   const project = await open(files);
   const pool = new Pool(workers, (id) => fetchAsset(project, id));
-  const { frames, width, height, error } = project.outline.value;
+  const { frames, error, ...film } = project.outline.value;
+  const [width, height] = high ? [Math.round((high * film.width) / film.height), high] : [film.width, film.height];
   if (error) throw new Error(error.full);
 
   async function round(): Promise<number> {
@@ -38,6 +40,8 @@ async function render(files: Sent, workers: number, rounds: number): Promise<num
   const times = [];
   // The first round decodes the maps and warms the compiler.
   for (let index = 0; index <= rounds; index++) times.push(await round());
+  pool.close();
+  project.close();
   return times.slice(1);
 }
 
@@ -77,7 +81,7 @@ async function seek(script: string): Promise<number[]> {
   return times;
 }
 
-const bench = { render, enter, first, seek };
+const bench = { render, enter, first, seek, three };
 declare global {
   interface Window {
     bench: typeof bench;

@@ -3,11 +3,15 @@
 mod art;
 mod math;
 mod molecule;
+mod sound;
 mod svg;
 
-/// Reads bytes of a kind, `svg`, `math`, `pdb` or `cif`. The answer is `{"Ok": …}`, or `{"Err": "the cause"}`.
+/// Reads bytes of a kind, `svg`, `math`, `pdb`, `cif` or `sound`. The answer is `{"Ok": …}`, or `{"Err": "the cause"}`.
 #[cfg_attr(target_arch = "wasm32", wasm_bindgen::prelude::wasm_bindgen)]
 pub fn read(kind: &str, bytes: &[u8]) -> String {
+    if kind == "sound" {
+        return answer(sound::seconds(bytes));
+    }
     let text = String::from_utf8_lossy(bytes);
     let text = text.trim_start_matches('\u{feff}');
     match kind {

@@ -50,3 +50,5 @@ pub const PATTERNS: [&str; 3] = [CHECKER, RECORD, "craters"];
 pub const OBJECTS: [&str; 3] = ["voyager", "helicase", "polymerase"];
 pub const MODELS: &str =
     concat!(include_str!("../../assets/models/voyager.fly"), include_str!("../../assets/models/enzymes.fly"));
+
+pub const LIGHTING_TOOL: &str = include_str!("../../assets/tools/lighting.scm");

@@ -15,12 +15,14 @@ impl Session {
             let (shot, cursor) = (&self.film.shots()[index], self.film.cursor);
             let open = if cursor.shot.unwrap_or(0) == index { cursor.layer } else { 0 };
             let mut unsampled = None;
-            let mut ask = |layer| {
-                let mut scope = shot.scope(layer, f64::from(shot.start) + frame);
+            let mut ask = |layer: usize| {
+                let mut scope = shot.scope(&shot.layers[layer], f64::from(shot.start) + frame);
+                let here =
+                    self.pending.iter().filter(|it| it.shot == index && it.layer.is_none_or(|only| only == layer));
+                here.for_each(|it| scope.impose(&it.name, &it.value));
                 ask(&mut scope).inspect_err(|_| unsampled = unsampled.take().or(scope.unsampled))
             };
-            let result =
-                ask(&shot.layers[open]).or_else(|error| shot.layers.iter().find_map(|it| ask(it).ok()).ok_or(error));
+            let result = ask(open).or_else(|error| (0..shot.layers.len()).find_map(|it| ask(it).ok()).ok_or(error));
             let Some(name) = unsampled else { return result };
             if frame >= f64::from(limits::FRAMES) {
                 fail!("there is no frame {}; a film has at most {}", show_number(frame, 12), limits::FRAMES);

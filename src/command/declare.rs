@@ -207,7 +207,12 @@ impl Command {
 
     /// A word that any number of values follow.
     pub fn list(self, word: &'static str, parameter: Parameter) -> Self {
-        self.clause(Some(word), &[parameter], Count::Many)
+        self.lists(word, &[parameter])
+    }
+
+    /// A word that any number of pairs, or of longer rows, follow.
+    pub fn lists(self, word: &'static str, parameters: &[Parameter]) -> Self {
+        self.clause(Some(word), parameters, Count::Many)
     }
 
     /// Lets it take `as NAME`, which makes each of its parameters a symbol `NAME.FIELD`.

@@ -11,7 +11,8 @@ use super::scheme::Customs;
 use crate::source::{Result, did_you_mean, fail, quoted};
 
 /// What other programs call a command.
-const ELSEWHERE: [(&str, &str); 7] = [
+const ELSEWHERE: [(&str, &str); 8] = [
+    ("crossfade", "dissolve"),
     ("colour", "color"),
     ("cube", "box"),
     ("torus", "revolve"),

@@ -11,11 +11,11 @@ use super::library::machines::Table;
 use super::library::simulating::Script;
 use super::parse::{Atom, Parser, Statement, Token};
 use super::scheme::{Customs, Probes};
-use super::{Answer, bind, registry};
+use super::{Answer, Control, Issued, bind, registry};
 use crate::anim::{Formula, Name};
 use crate::asset::{File, Files, builtin, resolve};
 use crate::cel::Sequence;
-use crate::film::{Arguments, Film, Place, Step, Thing};
+use crate::film::{Arguments, Film, Pending, Place, Step, Thing};
 use crate::scheme::{self, Machine};
 use crate::source::{Error, Located, Result, Source, Span, fail, limits, quoted};
 
@@ -74,6 +74,11 @@ pub(crate) struct Session {
     pub needs_whole_film: bool,
     /// The editing commands that a console entry has called. `None` while a script runs.
     pub edits: Option<Vec<(&'static str, Arguments)>>,
+    pub controls: Vec<Control>,
+    /// What a tool has asked of the film. `None` in the film's own session.
+    pub issued: Option<Vec<Issued>>,
+    /// What a tool's queries see in place of the script's values.
+    pub pending: Vec<Pending>,
 
     pub(super) counters: Vec<(Name, f64)>,
     /// The shot, symbol and value of each `switch` whose shot is still to come.
@@ -144,6 +149,9 @@ impl Session {
             changed: false,
             needs_whole_film: false,
             edits: None,
+            controls: Vec::new(),
+            issued: None,
+            pending: Vec::new(),
             counters: Vec::new(),
             switches: Vec::new(),
             play: None,
@@ -172,6 +180,7 @@ impl Session {
     pub fn run_film(&mut self, file: &File) -> Result<()> {
         self.run_file(file)?;
         self.settle_shots()?;
+        self.check_montage();
         self.sample_all()
     }
 
@@ -189,7 +198,7 @@ impl Session {
         resolve(&name.span.source.name, path).and_then(|path| self.files.get(&path)).at(&name.span)
     }
 
-    pub(super) fn run_file(&mut self, file: &File) -> Result<()> {
+    pub fn run_file(&mut self, file: &File) -> Result<()> {
         if self.loading.contains(&file.path) {
             let path = self.loading.join(" → ");
             fail!("{} loads itself ({path} → {}); remove one of the loads", quoted(&file.path), file.path);
@@ -240,6 +249,9 @@ impl Session {
         whole: &Span,
     ) -> Result<Answer> {
         let arguments = bind(command, atoms, line, &self.counters, &self.film)?;
+        if self.passes_on(command, body) {
+            return self.pass_on(command, atoms, &arguments, body, whole).at(line).map(|()| Answer::Nothing);
+        }
         let sets = (command.sets)(&arguments);
         let answer = self.perform(command, arguments, body).at(line)?;
         self.mark(Mark::new(whole, command.name, command.home, sets));

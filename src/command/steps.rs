@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::Session;
 use super::library::montage::plain_cue;
-use crate::anim::Formula;
+use crate::anim::{Formula, Value};
 use crate::film::{Film, Step, Thing};
+use crate::picture::Color;
 use crate::source::limits;
 
 impl Session {
@@ -16,7 +17,7 @@ impl Session {
             && !self.is_collecting()
             && self.film.cues.len() < limits::SOUNDS
         {
-            return self.film.cues.push(plain_cue(self, recording.clone()));
+            return self.film.cues.push(plain_cue(self, recording.clone(), &step.arguments.span));
         }
         if let Some(name) = step.name().filter(|_| !self.in_cel) {
             let own = step.arguments.fields.iter().map(|(field, formula)| (*field, formula));
@@ -27,6 +28,10 @@ impl Session {
                     && step.arguments.all(field).nth(1).is_none()
             };
             let mut fields: Vec<(&str, &Formula)> = own.filter(|(field, _)| is_field(field)).collect();
+            let white = Formula::constant(Value::Color(Color::WHITE), &step.arguments.span.after());
+            fields.extend(
+                (step.command == "light" && step.arguments.get("color").is_none()).then_some(("color", &white)),
+            );
             let thing = step.arguments.word("name").and_then(|name| self.film.thing(name)).cloned();
             if let Some(Thing::Object(object)) = &thing {
                 fields.extend(object.parameters.iter().map(|name| &**name).zip(step.arguments.all("value")));

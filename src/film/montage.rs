@@ -6,7 +6,7 @@ use super::evaluate::Evaluation;
 use super::{Film, Pending, Shot};
 use crate::picture::Color;
 use crate::render::{Composite, Mix, Pass, Target};
-use crate::source::{Result, fail};
+use crate::source::{Result, Span, fail};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Fade {
@@ -30,6 +30,7 @@ pub(crate) struct Treatment {
 pub(crate) struct Overlay {
     pub shot: Shot,
     pub is_under: bool,
+    pub span: Span,
 }
 
 /// A sound file.
@@ -38,6 +39,7 @@ pub(crate) struct Recording {
     #[cfg_attr(not(target_arch = "wasm32"), expect(dead_code, reason = "only the studio fetches a sound by its hash"))]
     pub id: crate::asset::AssetId,
     pub bytes: Arc<[u8]>,
+    pub seconds: f64,
 }
 
 /// One playing of a recording.
@@ -51,6 +53,7 @@ pub(crate) struct Cue {
     pub fade: u32,
     pub skip_seconds: f64,
     pub volume: f64,
+    pub span: Span,
 }
 
 /// Light is mixed linearly, so a straight ramp would seem to jump at its dark end.
@@ -139,7 +142,7 @@ impl Film {
 
     fn overlaid(&self, under: bool, frame: u32, prefix: &str, result: &mut Evaluation) -> Result<Vec<Pass>> {
         let (mut all, placements) = (Vec::new(), std::mem::take(&mut result.placements));
-        for (Overlay { shot, is_under }, number) in self.overlays.iter().zip(1..) {
+        for (Overlay { shot, is_under, .. }, number) in self.overlays.iter().zip(1..) {
             let end = shot.length.map_or(self.frames(), |length| shot.start + length);
             if *is_under != under || !(shot.start..end).contains(&frame) {
                 continue;

@@ -27,7 +27,9 @@ pub(crate) enum Contents {
     Model(Arc<Model>),
     Art(Arc<Art>),
     /// The host decodes it.
-    Sound,
+    Sound {
+        seconds: f64,
+    },
     Molecule(Arc<Molecule>),
 }
 
@@ -121,7 +123,9 @@ fn read(file: &File, neighbours: &mut Neighbours) -> Result<Contents> {
             return Ok(Contents::Molecule(Arc::new(super::molecule::read("pdb", bytes)?)));
         }
         "cif" | "mmcif" => return Ok(Contents::Molecule(Arc::new(super::molecule::read("cif", bytes)?))),
-        "wav" | "mp3" | "ogg" | "oga" | "opus" | "flac" | "m4a" | "aac" => return Ok(Contents::Sound),
+        "wav" | "mp3" | "ogg" | "oga" | "opus" | "flac" | "m4a" | "aac" => {
+            return Ok(Contents::Sound { seconds: super::readers::read("sound", bytes)? });
+        }
         "aif" | "aiff" | "wma" | "mid" | "midi" => fail!("Flyby does not read .{ending} files; save it as WAV or MP3"),
         "csv" | "tsv" => fail!("it is a table; read it with curve NAME file FILE"),
         "gz" => fail!("it is compressed; unpack it first"),
@@ -173,7 +177,7 @@ impl Contents {
     pub fn facts(&self) -> serde_json::Map<String, serde_json::Value> {
         let facts = match self {
             Self::Image { width, height } => json!({ "width": width, "height": height }),
-            Self::Sound => json!({ "kind": "sound" }),
+            Self::Sound { seconds } => json!({ "seconds": seconds }),
             Self::Molecule(molecule) => {
                 let waters = molecule.all.iter().filter(|atom| atom.is_water() && &*atom.element == "O").count();
                 let (atoms, bonds) = (molecule.balls.balls.len(), molecule.balls.bonds.len());

@@ -227,13 +227,6 @@ impl State {
             place(self.done, self.obey(order))?;
             self.done += 1;
         }
-        if self.world.work > limits::SIMULATION_WORK {
-            fail!(
-                "by step {} this simulation has moved modules {} times, which is its limit; use fewer steps or modules",
-                self.step,
-                limits::SIMULATION_WORK
-            );
-        }
         Ok(())
     }
 }
@@ -283,6 +276,14 @@ impl Simulation {
             let (mut checkpoints, mut spacing) = (Vec::<State>::new(), SPACING);
             loop {
                 state.catch_up(&orders, |index, result| result.at(&places[index]))?;
+                // Each step that is left will move every module at least once.
+                let foreseen = u64::from(steps - state.step) * state.world.modules.len() as u64;
+                if state.world.work + foreseen > limits::SIMULATION_WORK {
+                    fail!(
+                        "this simulation would move modules more than {} times; use fewer steps or modules",
+                        limits::SIMULATION_WORK
+                    );
+                }
                 if state.step.is_multiple_of(spacing) {
                     checkpoints.push(state.clone());
                 }

@@ -61,6 +61,7 @@ impl Quad {
     /// 8-bit sRGB with straight alpha.
     #[inline(always)]
     fn encode(&self) -> [u8; 4 * LANES] {
+        debug_assert!(self.same_as(self), "a pixel is not a number");
         let (_, alpha) = nearest(saturate(self.alpha) * 255.0);
         let mut rgb = self.rgb;
         if !alpha.simd_eq(i32x4::splat(255)).all() {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use super::desks::Owner;
 use super::edit::{Anchor, Splice};
 use super::history::same;
 use super::{Edit, Project};
@@ -22,35 +23,39 @@ pub struct Reply {
     pub notes: Vec<String>,
     /// The stretches of `output` that are trees, indented two spaces a level.
     pub(crate) trees: Vec<Range<usize>>,
+    /// What it asks of the studio.
+    pub(crate) playing: Option<bool>,
+    pub(crate) presenting: Option<bool>,
 }
 
 impl Project {
     /// Runs what was typed at a console: one or more commands. If any of them fails, nothing changes.
     pub fn command(&mut self, entry: &str) -> Result<Reply> {
-        self.end_preview();
-        self.run_entry(entry).inspect(|reply| {
-            if !reply.edits.is_empty() {
-                self.remember(false);
-            }
-        })
+        self.as_one_step(|this, reply| this.enter_all(entry, reply))
     }
 
-    pub(super) fn run_entry(&mut self, entry: &str) -> Result<Reply> {
+    /// Runs something as one step of undo. If it fails, nothing changes.
+    pub(crate) fn as_one_step(&mut self, run: impl FnOnce(&mut Self, &mut Reply) -> Result<()>) -> Result<Reply> {
+        self.end_preview();
+        let warned: HashSet<String> = self.warnings().iter().map(|warning| warning.message().to_owned()).collect();
+        let mut reply = Reply::default();
+        self.attempt(&mut reply, run).map_err(|error| error.after_output(&reply.output))?;
+        let fresh = self.warnings().iter().filter(|warning| !warned.contains(warning.message()));
+        reply.notes.extend(fresh.map(Error::to_string));
+        if !reply.edits.is_empty() {
+            self.remember(false);
+        }
+        Ok(reply)
+    }
+
+    pub(super) fn enter_all(&mut self, entry: &str, reply: &mut Reply) -> Result<()> {
         if entry.len() > limits::SCRIPT_BYTES {
             fail!("an entry is at most {} MB; put the rest in a file and load it", limits::SCRIPT_BYTES >> 20);
         }
         let source = Source::new("console", entry);
         let mut parser = Parser::new(&source);
         let statements = std::iter::from_fn(|| parser.statement(&self.session.customs).transpose());
-        let statements = statements.collect::<Result<Vec<_>>>()?;
-
-        let warned: HashSet<String> = self.warnings().iter().map(|warning| warning.message().to_owned()).collect();
-        let mut reply = Reply::default();
-        let result = self.attempt(&mut reply, |this, reply| statements.iter().try_for_each(|it| this.enter(it, reply)));
-        result.map_err(|error| error.after_output(&reply.output))?;
-        let fresh = self.warnings().iter().filter(|warning| !warned.contains(warning.message()));
-        reply.notes.extend(fresh.map(Error::to_string));
-        Ok(reply)
+        statements.collect::<Result<Vec<_>>>()?.iter().try_for_each(|it| self.enter(it, reply))
     }
 
     /// Runs something that edits the project, and takes its edits back if it fails.
@@ -77,8 +82,11 @@ impl Project {
 
     fn enter(&mut self, statement: &Statement, reply: &mut Reply) -> Result<()> {
         self.session.resume(self.playhead, self.place(), 1);
-        if let Some(form) = self.as_scheme(statement) {
+        if let Some(form) = super::trial::as_scheme(&self.session, statement) {
             return self.try_out(statement, Some(&form), reply);
+        }
+        if self.session.find(&statement.head).is_err() && self.is_tool_command(&statement.head) {
+            return self.at_desk(Owner::Tools, reply, |session| session.run(statement));
         }
         let command = self.session.find(&statement.head).map_err(|error| self.session.with_hint(error))?;
         let arguments = command::bind(&command, &statement.atoms, &statement.span, &[], self.film())?;

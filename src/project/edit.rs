@@ -21,6 +21,13 @@ pub struct Edit {
     context: (String, String),
 }
 
+impl Edit {
+    /// A file that was written whole.
+    pub(super) fn whole(file: String, after: String) -> Self {
+        Self { file, line: 1, before: String::new(), after, context: Default::default() }
+    }
+}
+
 impl fmt::Display for Edit {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{}:{}: ", self.file, self.line)?;

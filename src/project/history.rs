@@ -94,7 +94,9 @@ impl Project {
         let shown = self.gesture_from_here();
         let start = self.gesture.take().unwrap_or_else(|| self.gesture_from_here());
         self.go_back(&start);
-        let result = self.run_entry(entry).map(drop).inspect_err(|_| self.go_back(&shown));
+        let result = self
+            .attempt(&mut Reply::default(), |this, reply| this.enter_all(entry, reply))
+            .inspect_err(|_| self.go_back(&shown));
         self.gesture = Some(start);
         result
     }
@@ -113,6 +115,7 @@ impl Project {
     fn go_back(&mut self, to: &Gesture) {
         self.files.open.replace(to.files.clone());
         (self.session, self.playhead) = (to.session.clone(), to.playhead);
-        self.revision += 1;
+        (self.revision, self.builds) = (self.revision + 1, self.builds + 1);
+        self.desks.forget(super::desks::Owner::Film);
     }
 }

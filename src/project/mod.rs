@@ -2,6 +2,7 @@
 
 mod console;
 mod debugging;
+pub(crate) mod desks;
 mod edit;
 pub(crate) mod editing;
 mod frame;
@@ -9,6 +10,7 @@ mod history;
 mod image;
 mod insertion;
 mod models;
+mod operating;
 mod production;
 mod renderer;
 mod show;
@@ -53,6 +55,9 @@ pub struct Project {
     /// The copy of the session that callbacks run in.
     observer: Option<Session>,
     scheme_steps: u64,
+    desks: desks::Desks,
+    /// Counts the runs of the text.
+    builds: u64,
     pub(crate) history: history::History,
     gesture: Option<history::Gesture>,
     pub(crate) pending: Vec<Pending>,
@@ -79,6 +84,8 @@ impl Project {
             debug: None,
             observer: None,
             scheme_steps: 0,
+            desks: Default::default(),
+            builds: 0,
             history: Default::default(),
             gesture: None,
             pending: Vec::new(),
@@ -136,9 +143,11 @@ impl Project {
         let warnings = result.and_then(|()| session.film.check(&session.queried));
         let warnings = warnings.map_err(|error| session.with_hint(error))?;
         session.warnings.extend(warnings);
-        (self.session, self.observer) = (session, None);
+        (self.session, self.observer, self.builds) = (session, None, self.builds + 1);
+        self.desks.forget(desks::Owner::Film);
         self.pending.clear();
         self.set_playhead(self.playhead);
+        self.check_controls();
         Ok(())
     }
 

@@ -10,31 +10,29 @@ use crate::film::Place;
 use crate::scheme::{Reader, Syntax};
 use crate::source::{Error, Result, fail};
 
-impl Project {
-    /// What a statement is as Scheme: a form in parentheses, or at the console a bare value or variable.
-    pub(super) fn as_scheme(&self, statement: &Statement) -> Option<Syntax> {
-        let machine = self.session.machine.as_ref();
-        let is_variable = |word| machine.is_some_and(|machine| machine.global(word).is_some());
-        let is_data =
-            |word| machine.is_some_and(|machine| machine.global(word).is_some_and(|it| !machine.is_procedure(it)));
-        let bare = match &statement.head.token {
-            Token::List(form) => return Some(form.clone()),
-            Token::Word(word) if is_data(word) => true,
-            _ if self.session.find(&statement.head).is_ok() => false,
-            Token::Word(word) => {
-                word.starts_with(|c: char| "'`".contains(c) || c.is_ascii_digit()) || is_variable(word)
-            }
-            _ => true,
-        };
-        let form = Reader::new(&statement.span.source, statement.span.start).next_datum().ok()??;
-        (bare && form.span.end == statement.span.end).then_some(form)
-    }
+/// What a statement is as Scheme: a form in parentheses, or at the console a bare value or variable.
+pub(super) fn as_scheme(session: &Session, statement: &Statement) -> Option<Syntax> {
+    let machine = session.machine.as_ref();
+    let is_variable = |word| machine.is_some_and(|machine| machine.global(word).is_some());
+    let is_data =
+        |word| machine.is_some_and(|machine| machine.global(word).is_some_and(|it| !machine.is_procedure(it)));
+    let bare = match &statement.head.token {
+        Token::List(form) => return Some(form.clone()),
+        Token::Word(word) if is_data(word) => true,
+        _ if session.find(&statement.head).is_ok() => false,
+        Token::Word(word) => word.starts_with(|c: char| "'`".contains(c) || c.is_ascii_digit()) || is_variable(word),
+        _ => true,
+    };
+    let form = Reader::new(&statement.span.source, statement.span.start).next_datum().ok()??;
+    (bare && form.span.end == statement.span.end).then_some(form)
+}
 
+impl Project {
     /// Runs something in a copy of the session. Returns the copy if the film or Scheme is different there.
     fn rehearse(&mut self, reply: &mut Reply, run: impl FnOnce(&mut Session) -> Result<()>) -> Result<Option<Session>> {
         self.session.machine().checkpoint();
         let mut copy = self.session.clone();
-        copy.edits = Some(Vec::new());
+        (copy.edits, copy.pending) = (Some(Vec::new()), self.pending.clone());
         let result = run(&mut copy).map_err(|error| copy.with_hint(error));
         self.scheme_steps += copy.scheme_steps() - self.session.scheme_steps();
         let start = reply.output.len();

@@ -80,6 +80,9 @@ pub const PICTURES: usize = 200;
 pub const PICTURE_DEPTH: usize = 16;
 pub const SPOTS: u32 = 100_000;
 pub const CURVE_POINTS: usize = 1_000_000;
+pub const CONTROLS: usize = 1000;
+/// Commands that one entry of a tool or the listener issues.
+pub const ISSUED: usize = 10_000;
 
 pub fn holds_picture(width: u32, height: u32) -> bool {
     [width, height].iter().all(|side| (1..=SIDE).contains(side)) && (width * height) as usize <= PICTURE_PIXELS

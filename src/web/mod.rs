@@ -1,5 +1,6 @@
 //! The browser host: what the studio's workers call. One holds a `Studio`; each of the pool holds a `Painter`.
 
+mod controls;
 mod delivery;
 mod help;
 mod knobs;

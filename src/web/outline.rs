@@ -23,6 +23,8 @@ pub struct Outline {
     shots: Vec<ShotOutline>,
     sequences: Vec<PoseTrack>,
     sounds: Vec<SoundOutline>,
+    /// The first frame and the length of each overlay and underlay.
+    overlays: Vec<(u32, u32)>,
     scripts: Vec<Script>,
     /// The path and the hash of each file that is not a script.
     others: Vec<(String, String)>,
@@ -93,6 +95,11 @@ impl From<&Project> for Outline {
             shots: film.shots().iter().map(Into::into).collect(),
             sequences: pose_tracks(film),
             sounds: sounds(film),
+            overlays: film
+                .overlays
+                .iter()
+                .map(|it| (it.shot.start, it.shot.length.unwrap_or(film.frames().saturating_sub(it.shot.start))))
+                .collect(),
             scripts,
             others,
             history: (project.history.dropped, project.history.dropped + project.history.at),

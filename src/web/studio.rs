@@ -31,6 +31,8 @@ pub enum Outcome {
         edits: Vec<String>,
         notes: Vec<String>,
         playhead: u32,
+        playing: Option<bool>,
+        presenting: Option<bool>,
         /// The outline is no longer the same.
         changed: bool,
     },
@@ -55,6 +57,38 @@ pub struct Insertion {
     file: Option<String>,
     /// The line that it would follow.
     line: usize,
+}
+
+impl Studio {
+    pub(super) fn outcome(
+        &mut self,
+        playhead: u32,
+        run: impl FnOnce(&mut Project) -> Result<Reply, crate::Error>,
+    ) -> Result<Ts<Outcome>, JsError> {
+        self.project.set_playhead(playhead);
+        let revision = self.project.revision;
+        send(&match run(&mut self.project) {
+            Ok(Reply { output, edits, notes, trees, playing, presenting }) => {
+                let cuts: Vec<usize> = trees.iter().flat_map(|tree| [tree.start, tree.end]).collect();
+                let cuts = [&[0], &cuts[..], &[output.len()]].concat();
+                let output = cuts.windows(2).map(|ends| output[ends[0]..ends[1]].to_owned()).collect();
+                let edits = edits.iter().map(ToString::to_string).collect();
+                Outcome::Done {
+                    output,
+                    edits,
+                    notes,
+                    playing,
+                    presenting,
+                    playhead: self.project.playhead(),
+                    changed: self.project.revision != revision,
+                }
+            }
+            Err(error) if error.is_unfinished() && error.place().is_some_and(|(file, ..)| file == "console") => {
+                Outcome::Unfinished
+            }
+            Err(error) => Outcome::Failed { output: error.output().into(), problem: (&error).into() },
+        })
+    }
 }
 
 #[wasm_bindgen]
@@ -120,27 +154,7 @@ impl Studio {
     }
 
     pub fn command(&mut self, entry: &str, playhead: u32) -> Result<Ts<Outcome>, JsError> {
-        self.project.set_playhead(playhead);
-        let revision = self.project.revision;
-        send(&match self.project.command(entry) {
-            Ok(Reply { output, edits, notes, trees }) => {
-                let cuts: Vec<usize> = trees.iter().flat_map(|tree| [tree.start, tree.end]).collect();
-                let cuts = [&[0], &cuts[..], &[output.len()]].concat();
-                let output = cuts.windows(2).map(|ends| output[ends[0]..ends[1]].to_owned()).collect();
-                let edits = edits.iter().map(ToString::to_string).collect();
-                Outcome::Done {
-                    output,
-                    edits,
-                    notes,
-                    playhead: self.project.playhead(),
-                    changed: self.project.revision != revision,
-                }
-            }
-            Err(error) if error.is_unfinished() && error.place().is_some_and(|(file, ..)| file == "console") => {
-                Outcome::Unfinished
-            }
-            Err(error) => Outcome::Failed { output: error.output().into(), problem: (&error).into() },
-        })
+        self.outcome(playhead, |project| project.command(entry))
     }
 
     /// Shows what an entry would do, or with none, takes that back.

@@ -18,6 +18,8 @@ pub struct ShotOutline {
     start: u32,
     frames: u32,
     layers: usize,
+    /// The frames of its dissolve, its fade in and its fade out.
+    transitions: (u32, u32, u32),
     /// It draws nothing.
     empty: bool,
     tracks: Vec<TrackOutline>,
@@ -77,6 +79,7 @@ impl From<&Shot> for ShotOutline {
         Self {
             empty: shot.layers.iter().all(|layer| layer.steps.is_empty()),
             name,
+            transitions: (shot.treatment.dissolve, shot.treatment.fades[0].frames, shot.treatment.fades[1].frames),
             start: shot.start,
             frames: shot.frames(),
             layers,

@@ -20,6 +20,8 @@ pub struct Bench {
     handles: Vec<BenchHandle>,
     /// Every name in the film, so that a new one can be chosen.
     taken: Vec<String>,
+    /// The layer that entries go to has no camera.
+    flat: bool,
 }
 
 #[derive(Serialize, Tsify)]
@@ -77,7 +79,9 @@ impl Studio {
                 numbers: it.numbers,
                 word: it.word.map(|word| word.to_string()),
             });
+        let layer = film.shots()[film.shot_at(playhead)].layers.get(self.project.place().layer);
         send(&Bench {
+            flat: layer.is_none_or(|it| it.viewpoint.is_none()),
             images: images.collect(),
             handles: handles.collect(),
             taken: film.things.keys().map(ToString::to_string).collect(),

@@ -112,7 +112,7 @@ test("sound shows on the timeline, plays in step, and stays with its picture whe
     expect(flash).toBe(24 * second);
     expect(Math.abs(click - flash)).toBeLessThan(1);
   }
-  await expect(studio.log).toContainText("rendered 0 of 720");
+  await expect(studio.log).toContainText("720 frames, 0 of them");
 });
 
 test("a download that is cut short by a reload goes on to the same file", async ({ studio, page }) => {
@@ -121,10 +121,10 @@ test("a download that is cut short by a reload goes on to the same file", async 
   await expect(page.getByRole("progressbar")).toHaveAttribute("value", /\d\d/);
   const [download] = await Promise.all([page.waitForEvent("download"), page.reload()]);
   const resumed = await (await download.createReadStream()).toArray();
-  await expect(studio.log).toContainText(/rendered (1[0-8]\d|190|\d\d?) of 200/);
+  await expect(studio.log).toContainText(/200 frames, (1[0-8]\d|190|\d\d?) of them/);
   await studio.enter("size 96 54");
   await studio.frames();
   await studio.enter("size 960 540");
   expect((await studio.download("Download frames")).equals(Buffer.concat(resumed))).toBe(true);
-  await expect(studio.log.getByText("rendered 200 of 200")).toHaveCount(2);
+  await expect(studio.log.getByText("200 frames, 200 of them")).toHaveCount(2);
 });

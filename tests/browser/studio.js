@@ -102,6 +102,14 @@ export class Studio {
     return decode(Buffer.from(address.split(",")[1], "base64"));
   }
 
+  /** The red, green and blue on a canvas, at shares of its width and height. */
+  color(across, down, canvas = this.canvas) {
+    return canvas.evaluate(
+      (it, [x, y]) => [...it.getContext("2d").getImageData(it.width * x, it.height * y, 1, 1).data.slice(0, 3)],
+      [across, down],
+    );
+  }
+
   /** The bytes of the file that a button downloads. */
   async download(button) {
     const [download] = await Promise.all([this.page.waitForEvent("download"), this.button(button).click()]);

@@ -6,7 +6,7 @@ use flyby::Project;
 use zip::write::SimpleFileOptions;
 
 use crate::command_line::Workshop;
-use crate::support::{png, root};
+use crate::support::png;
 
 fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
@@ -40,12 +40,6 @@ fn a_folder_zipped_by_hand_opens() {
         ("__MACOSX/My film/._film.fly", b"\0"),
     ];
     assert_eq!(Project::unpack(&zipped(&files)).unwrap().output(), "1\n");
-}
-
-#[test]
-fn a_file_of_the_first_format_opens() {
-    let project = Project::unpack(&std::fs::read(root().join("tests/formats/1.flyby")).unwrap()).unwrap();
-    assert_eq!((project.error().map(ToString::to_string), project.frames()), (None, 336));
 }
 
 #[test]

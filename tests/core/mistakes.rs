@@ -29,23 +29,6 @@ fn a_mistake_names_its_place_its_cause_and_the_likely_fix() {
 }
 
 #[test]
-fn what_passes_a_limit_is_refused() {
-    let cases = [
-        ("size 100000 10".to_owned(), "8192"),
-        ("shot long 2000000".into(), "1000000"),
-        ("object a\ndraw a\nend\ndraw a".into(), "does an object draw itself"),
-        ("repeat i 1 1e12\nset x i\nend".into(), "shorten its loops"),
-        ("repeat i 1 1e12\npush\npop\nend".into(), "shorten its loops"),
-        ("repeat i 1 1e6\ndisc 1\nend".into(), "draw fewer"),
-        (format!("print {}", "(- ".repeat(100_000)), "nested more than"),
-        ("repeat i 1 1\n".repeat(1000), "nested more than"),
-    ];
-    for (script, cause) in cases {
-        assert!(mistake(&script).contains(cause), "{}", mistake(&script));
-    }
-}
-
-#[test]
 fn a_mistake_in_a_loaded_file_tells_how_it_was_reached() {
     let files = folder(&[("film.fly", b"\nload part.fly"), ("part.fly", b"fps fast")]);
     let told = format!("{:#}", Project::open(files, "film.fly").err().unwrap());

@@ -178,7 +178,7 @@ fn sound_stays_with_its_picture_when_frames_are_reused() {
     }
     let whole = shop.get("a.mp4");
     shop.put("click.wav", "ffconcat version 1.0\nfile video");
-    assert!(shop.refused("render film.fly --out a.mp4").contains("\"click.wav\" cannot be decoded"));
+    assert!(shop.refused("render film.fly --out a.mp4").contains("\"click.wav\" cannot be used: it is damaged"));
     assert!(shop.get("a.mp4") == whole);
 }
 
@@ -211,8 +211,8 @@ fn verify_finds_what_a_render_then_mends() {
     shop.put("out/a_00007.png", &clean[7].1[..60]);
     (20..23).for_each(|frame| fs::remove_file(shop.0.path().join(format!("out/a_000{frame}.png"))).unwrap());
     shop.put("film.fly", format!("{MOVING}\noverlay from 129\ntext \"End\"\nend"));
-    assert!(shop.refused("verify out").starts_with("7 damaged\n20..22 missing\n129 out of date\n"));
-    assert!(shop.said("assemble out --out draft.mp4").contains("5 frames not yet"));
+    assert!(shop.refused("verify out").starts_with("frame 7 damaged\nframes 20..22 missing\nframe 129 out of date\n"));
+    assert!(shop.said("assemble out --out draft.mp4").contains("in place of 5 frames"));
     assert_eq!(shop.probe("draft.mp4", "stream=nb_read_frames"), "130");
 
     assert!(shop.said("render film.fly --out out --prefix a_ --size 64x36").contains("5 rendered"));
@@ -271,4 +271,33 @@ fn job_scripts_keep_odd_names_as_text() {
             && shop.get(&format!("{out}/-$000129.png")) == shop.render("clean", "")[129].1
     );
     assert!(!shop.0.path().join("x").exists());
+}
+
+#[test]
+fn what_runs_past_an_end_gets_a_warning() {
+    let warning = |lines: &str| {
+        let script = format!("use a.wav as a\nshot one 24\nshot two 24\n{lines}");
+        let film = crate::support::open_with(&script, &[("a.wav", &crate::support::silence(16000))]);
+        film.warnings().iter().map(ToString::to_string).collect::<String>()
+    };
+    for (lines, expected) in [
+        ("dissolve 30", "never ends"),
+        ("fade out 30", "never ends"),
+        ("overlay from 40 to 60\ndisc 9\nend", "run to frame 60"),
+        ("sound a", "plays to frame 71"),
+        ("sound a at 30", "starts on frame 54"),
+        ("sound a skip 3", "lasts 2 seconds"),
+    ] {
+        assert!(warning(lines).contains(expected), "{lines}: {}", warning(lines));
+    }
+    assert_eq!(warning("sound a fade 6\ndissolve 24"), "");
+}
+
+#[test]
+fn a_part_of_a_folder_is_not_redone_at_another_size() {
+    let shop = Workshop::with("size 16 16\nshot one 4\ndisc frame");
+    shop.said("render film.fly --out out");
+    assert!(shop.refused("render film.fly --out out --frames 1 --size 32x32").contains("other options"));
+    shop.said("verify out");
+    shop.said("render film.fly --out out --size 32x32");
 }

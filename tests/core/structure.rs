@@ -1,9 +1,10 @@
 //! The shape of the code, and documents that are made from it.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::support::{Picture, open_with, png, root};
+use crate::support::{Picture, folder, png, root, silence};
 
 /// A module imports only from those on later lines.
 const ORDER: &[&[&str]] = &[
@@ -60,11 +61,57 @@ fn the_reference_page_is_what_the_registry_prints() {
 
 #[test]
 fn every_script_in_the_manual_runs() {
-    for page in ["language", "space", "scheme", "solids", "drawing", "inbetweens", "molecules", "production"] {
+    for page in [
+        "language",
+        "space",
+        "scheme",
+        "solids",
+        "drawing",
+        "inbetweens",
+        "molecules",
+        "production",
+        "workshop",
+        "controls",
+    ] {
         let text = fs::read_to_string(root().join(format!("docs/{page}.md"))).unwrap();
         let blocks = text.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix('\n'));
         let blocks = blocks.filter(|block| !block.starts_with("film.fly:"));
         assert!(blocks.map(run_example).count() > 1);
+    }
+}
+
+#[test]
+fn the_tutorial_typed_line_by_line_makes_its_film() {
+    let text = fs::read_to_string(root().join("docs/tutorial.md")).unwrap();
+    let mut project = crate::support::open("size 1920 1080\nfps 24\n\nshot one 96\n");
+    let mut entry = String::new();
+    for line in text.split("```").skip(1).step_by(2).filter_map(|it| it.strip_prefix('\n')).flat_map(str::lines) {
+        entry += &format!("{line}\n");
+        match project.command(&entry) {
+            Err(error) if error.is_unfinished() => continue,
+            result => drop(result.unwrap_or_else(|error| panic!("{entry}{error:#}"))),
+        }
+        entry.clear();
+    }
+    assert!(entry.is_empty() && project.warnings().is_empty(), "{:?}", project.warnings());
+    assert_eq!(project.frames(), 240);
+    project.set_size(96, 54).unwrap();
+    for frame in [48, 130, 200] {
+        assert!(Picture::of(&project, frame).light() > 20.0, "frame {frame} is dark");
+    }
+}
+
+#[test]
+fn every_example_film_runs_without_a_warning() {
+    for entry in fs::read_dir(root().join("assets/films")).unwrap().map(Result::unwrap) {
+        let mut project = match entry.file_name().to_str().unwrap() {
+            "thumbnails" => continue,
+            name if entry.path().is_dir() => crate::support::example(name),
+            _ => crate::support::open(&fs::read_to_string(entry.path()).unwrap()),
+        };
+        assert!(project.warnings().is_empty(), "{}", project.warnings()[0]);
+        project.set_size(64, 36).unwrap();
+        assert!(Picture::of(&project, project.frames() / 2).light() > 0.0, "{entry:?}");
     }
 }
 
@@ -80,16 +127,23 @@ fn every_example_in_the_reference_runs_and_renders() {
     assert_eq!(examples.map(run).count(), reference.matches("\n### ").count());
 }
 
-fn run_example(example: &str) {
+/// A script, and the files that the manual's examples name.
+pub fn sample_files(script: &str) -> BTreeMap<String, Vec<u8>> {
     let map = png(16, 8, |x, y| [x as u8 * 16, y as u8 * 32, 128]);
-    let files: [(&str, &[u8]); _] = [
+    folder(&[
+        ("film.fly", script.as_bytes()),
         ("map.png", &map),
-        ("voice.wav", b"RIFF"),
+        ("voice.wav", &silence(2000)),
+        ("tau.csv", b"km,tau\n1,0.5\n2,1\n"),
         ("1crn.pdb", b"ATOM      1  N   ILE A   7       0.000   0.000   0.000  1.00  0.00           N"),
         ("titles.fly", b"text \"Title\""),
         ("bounce.fly", b"key height 0 0\nkey height 12 200"),
-    ];
-    let mut project = open_with(example, &files);
+    ])
+}
+
+fn run_example(example: &str) {
+    let mut project =
+        flyby::Project::open(sample_files(example), "film.fly").unwrap_or_else(|error| panic!("{example}: {error:#}"));
     assert!(project.warnings().is_empty(), "{example}: {}", project.warnings()[0]);
     project.set_size(64, 36).unwrap();
     project.observe(project.frames() - 1).unwrap();

@@ -143,3 +143,11 @@ pub fn passes_of(project: &Project, frame: u32, kind: &str) -> Vec<serde_json::V
     let fields = dump.split("\npass ").filter_map(|pass| pass.strip_prefix(kind));
     fields.map(|fields| serde_json::from_str(fields).unwrap()).collect()
 }
+
+/// A WAV file of so many samples, at 8000 a second.
+pub fn silence(samples: u32) -> Vec<u8> {
+    let word = u32::to_le_bytes;
+    let format = [word(16), [1, 0, 1, 0], word(8000), word(8000), [1, 0, 8, 0]].concat();
+    [b"RIFF", &word(36 + samples)[..], b"WAVEfmt ", &format, b"data", &word(samples), &vec![128; samples as usize]]
+        .concat()
+}

@@ -1,8 +1,9 @@
 // Runs commands: those that are typed, and those that the panels' gestures stand for.
-import type { Outcome } from "../../pkg/flyby";
+import type { Remote } from "comlink";
+import type { Outcome, Studio } from "../../pkg/flyby";
 import { describe } from "../engine/helper";
 import { latestOnly } from "../engine/latest";
-import { playhead, project, seek } from "../state";
+import { jump, playhead, playing, presenting, project, seek } from "../state";
 import { say } from "./log";
 
 /** An entry that runs longer than this is echoed before it ends. */
@@ -11,11 +12,20 @@ const ECHO_MS = 300;
 /** Text as one word of a command, whatever is in it. */
 export const word = (text: string): string => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
 
-function run(entry: string, frame: number): Promise<Outcome> {
-  return project.change<Outcome>(
-    (studio) => studio.command(entry, frame),
-    (outcome) => outcome.kind !== "done" || outcome.changed,
+type Action = (studio: Remote<Studio>, frame: number) => Promise<unknown>;
+
+/** Runs something on the project, and does what it asks of the page. */
+export async function carryOut(action: Action, frame = playhead.peek(), move = jump): Promise<Outcome> {
+  const outcome = await project.change(
+    (studio) => action(studio, frame) as Promise<Outcome>,
+    (it) => it.kind !== "done" || it.changed,
   );
+  if (outcome.kind === "done") {
+    if (outcome.playhead !== frame) move(outcome.playhead);
+    playing.value = outcome.playing ?? playing.peek();
+    presenting.value = outcome.presenting ?? presenting.peek();
+  }
+  return outcome;
 }
 
 /** Runs a typed entry. Returns false, having done nothing, if it needs more lines. */
@@ -28,7 +38,7 @@ export async function enter(entry: string): Promise<boolean> {
   };
   const timer = setTimeout(echo, ECHO_MS);
   try {
-    const outcome = await run(entry, frame);
+    const outcome = await carryOut((studio) => studio.command(entry, frame), frame, seek);
     if (outcome.kind === "unfinished") return false;
     echo();
     if (outcome.kind === "failed") {
@@ -39,7 +49,7 @@ export async function enter(entry: string): Promise<boolean> {
     outcome.output.forEach((text, index) => say(index % 2 ? "tree" : "output", text));
     for (const edit of outcome.edits) say("edit", edit);
     for (const note of outcome.notes) say("note", note);
-    if (outcome.playhead !== frame || /^\W*frame\b/im.test(entry)) seek(outcome.playhead);
+    if (/^\W*frame\b/im.test(entry) && !outcome.playing) seek(outcome.playhead);
   } catch (error) {
     echo();
     say("error", `${describe(error)} The film is as it was.`);
@@ -49,12 +59,17 @@ export async function enter(entry: string): Promise<boolean> {
   return true;
 }
 
-/** Runs the command that a gesture stands for, and tells only what came of it. Returns whether it worked. */
-export async function perform(entry: string): Promise<boolean> {
+/** Runs the command that a gesture stands for. Returns whether it worked. */
+export const perform = (entry: string): Promise<boolean> =>
+  act((studio, frame) => studio.command(entry, frame), () => undefined);
+
+/** Tells only what came of an action. Returns whether it worked. */
+export async function act(action: Action, move?: (frame: number) => void): Promise<boolean> {
   try {
-    const outcome = await run(entry, playhead.peek());
+    const outcome = await carryOut(action, undefined, move);
     if (outcome.kind === "failed") say("error", outcome.problem.message);
     if (outcome.kind !== "done") return false;
+    say("output", outcome.output.join(""));
     for (const edit of outcome.edits.slice(0, 12)) say("edit", edit.replace(/\n[^]*/, " …"));
     for (const note of outcome.notes) say("note", note);
     return true;

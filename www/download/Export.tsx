@@ -15,7 +15,8 @@ const OTHERS = [
   ["still", "This frame as a PNG"],
   ["sheet", "Contact sheet"],
 ] as const;
-const SIZES = ["720p", "1080p", "1440p", "4K", "Square", "Upright", "4K upright"].map((it) => [it, it] as const);
+const SIDES = { "720p": "1280 × 720", "1080p": "1920 × 1080", "1440p": "2560 × 1440", "4K": "3840 × 2160", Square: "1080 × 1080", Upright: "1080 × 1920", "4K upright": "2160 × 3840" };
+const SIZES = Object.entries(SIDES).map(([name, sides]) => [name, `${name}, ${sides}`] as const);
 const GIF_WIDTHS = ["480", "640", "960", "1280", "1920"].map((it) => [it, `${it} pixels`] as const);
 const DEPTHS = [
   ["8", "8 bits"],
@@ -37,7 +38,7 @@ export function Downloading({ stage, done, frames, rate, cancel }: Progress) {
         {stage} {done} of {frames}
         {done > 2 &&
           rate > 0 &&
-          ` · ${rate.toFixed(rate < 10 ? 1 : 0)} a second · ${left < 100 ? `${left} s` : `${Math.round(left / 60)} min`} left`}
+          ` · ${rate.toFixed(rate < 10 ? 1 : 0)} frames a second · ${left < 100 ? `${left} s` : `${Math.round(left / 60)} min`} left`}
       </span>
       <progress aria-label="Download progress" value={done} max={frames} />
       <button onClick={cancel}>Cancel</button>

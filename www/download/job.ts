@@ -212,7 +212,7 @@ export async function download(request: Request): Promise<void> {
     save(file, called);
     say(
       "edit",
-      `Downloaded ${called}, ${(file.size / 1e6).toFixed(1)} MB; rendered ${job.rendered} of ${plan.order.length} frames.`,
+      `Downloaded ${called}, ${(file.size / 1e6).toFixed(1)} MB: ${plan.order.length} frames, ${job.rendered} of them newly rendered.`,
     );
   } catch (error) {
     if (controller.signal.aborted)

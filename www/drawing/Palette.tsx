@@ -1,5 +1,4 @@
 // The drawing tools, and what can be done with the pose at the playhead.
-import type { Signal } from "@preact/signals";
 import {
   Circle,
   CircleDashed,
@@ -21,7 +20,9 @@ import type { Outcome } from "../../pkg/flyby";
 import { perform, word } from "../console/entries";
 import { say } from "../console/log";
 import { save } from "../download/spool";
+import { Amount } from "../parts/Amount";
 import { IconButton } from "../parts/IconButton";
+import { Swatch } from "../parts/Swatch";
 import { dialog, playhead, project } from "../state";
 import {
   type Tool,
@@ -59,34 +60,6 @@ const TOOLS: [Tool, LucideIcon, string, string][] = [
   ["match", Link2, "Matching", "Click a red stroke to flip its pair; then a green one pins or unpins them."],
 ];
 const LAWS = ["linear", "accelerate", "decelerate", "ease", "arc", "hold", "substitute", "blank", "delete"];
-
-function Amount({ label, of, most }: { label: string; of: Signal<number>; most: number }) {
-  return (
-    <label>
-      {label}
-      <input
-        type="range"
-        min={1}
-        max={most}
-        value={of.value}
-        onInput={(event) => (of.value = Number(event.currentTarget.value))}
-      />
-      <output>{of.value}</output>
-    </label>
-  );
-}
-
-function Swatch({ label, of }: { label: string; of: Signal<string> }) {
-  return (
-    <input
-      type="color"
-      aria-label={label}
-      title={label}
-      value={of.value}
-      onInput={(event) => (of.value = event.currentTarget.value)}
-    />
-  );
-}
 
 async function saveSvg(name: string, frame = 0): Promise<void> {
   const outcome = await project.change<Outcome>(

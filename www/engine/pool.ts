@@ -1,6 +1,6 @@
 // The render workers. A scrub shares one frame among them by bands; playback and downloads give each a frame.
 import { type Remote, proxy, transfer } from "comlink";
-import { Helper, WorkerLost } from "./helper";
+import { Helper, Stopped, WorkerLost } from "./helper";
 import { compiled } from "./module";
 import type { Bytes, Picture, PngKind, RenderApi, Rows } from "./render.worker";
 
@@ -32,6 +32,7 @@ export class Pool {
   #idle: Helper<RenderApi>[];
   #queue: ((helper: Helper<RenderApi>) => void)[] = [];
   #spare: ArrayBuffer[] = [];
+  #closed = false;
 
   constructor(
     readonly size: number,
@@ -51,7 +52,7 @@ export class Pool {
     try {
       signal?.throwIfAborted();
       return await helper.ask(task).catch((error: unknown) => {
-        if (!(error instanceof WorkerLost)) throw error;
+        if (!(error instanceof WorkerLost) || this.#closed) throw error;
         helper = this.#hire();
         return helper.ask(task);
       });
@@ -59,7 +60,14 @@ export class Pool {
       const next = this.#queue.shift();
       if (next) next(helper);
       else this.#idle.push(helper);
+      if (this.#closed) this.close();
     }
+  }
+
+  /** Stops each worker, as soon as it is idle. */
+  close(): void {
+    this.#closed = true;
+    for (const helper of this.#idle) helper.stop(new Stopped("The workers are closed."));
   }
 
   #buffer(bytes: number): ArrayBuffer {

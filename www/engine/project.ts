@@ -26,6 +26,7 @@ export const NO_FILM: Outline = {
   shots: [],
   sequences: [],
   sounds: [],
+  overlays: [],
   scripts: [],
   others: [],
   history: [0, 0],
@@ -204,6 +205,10 @@ export class Project {
     } finally {
       this.#writing = false;
     }
+  }
+
+  close(): void {
+    this.#helper?.stop(new Stopped("The project is closed."));
   }
 
   /** Abandons whatever is running. The project goes on from its last finished edit, and keeps what has been typed. */

@@ -35,6 +35,7 @@ export const FIRST_EXAMPLE = example("saturn", "Saturn", "Voyager 2's approach, 
 
 export const EXAMPLES = [
   FIRST_EXAMPLE,
+  example("tour", "Tour", "A minute from planets to molecules"),
   example("voyager", "Voyager 2", "The craft at Saturn, and through the ring plane"),
   example("eclipse", "Eclipse", "2017, from space and from the ground"),
   example("io", "Io's shadow", "A transit of Jupiter"),
@@ -46,6 +47,8 @@ export const EXAMPLES = [
   example("inbetweens", "Inbetweens", "The classic rule beside the default"),
   example("walker", "Walker", "A jointed figure, built from objects"),
   example("teapot", "Teapot", "Soft shadows and depth of field"),
+  example("herschel", "Herschel", "A flight over a crater, carved by commands"),
+  example("sail", "Sail", "Patches to reshape, and controls for an audience"),
   example("bounce", "Bounce", "Keys, laws and curves"),
   example("moons", "Jupiter's moons", "A shot list in Scheme"),
 ];

@@ -1,10 +1,11 @@
-import { CircleHelp, Download, History, LayoutGrid, Link, Redo2, Save, Undo2 } from "lucide-preact";
+import { CircleHelp, Download, History, LayoutGrid, Link, Presentation, Redo2, Save, Undo2 } from "lucide-preact";
 import { perform } from "../console/entries";
 import { Downloading } from "../download/Export";
 import { download, progress } from "../download/job";
+import { clients } from "../live/link";
 import logo from "../logo.svg";
 import { IconButton } from "../parts/IconButton";
-import { dialog, outline, ready } from "../state";
+import { dialog, outline, playing, presenting, ready } from "../state";
 import { copyLink, saveFile } from "../storage/opening";
 import { type Status, name, status } from "../storage/saving";
 import "./header.css";
@@ -13,6 +14,7 @@ const SAYINGS: Record<Status["kind"], string> = {
   untouched: "",
   saving: "Saving…",
   saved: "Saved",
+  folder: "Saved in its folder",
   elsewhere: "Open in another tab; edits here make a copy",
   failed: "Not saved",
 };
@@ -58,6 +60,20 @@ function Undo() {
   );
 }
 
+function present(): void {
+  [presenting.value, playing.value] = [true, true];
+}
+
+function Connection() {
+  const count = clients.value;
+  if (count === undefined) return null;
+  return (
+    <span class={`connection ${count > 0 ? "on" : ""}`} role="status" aria-label="Listener">
+      {count === 0 ? "Listening" : `Connected to ${count} ${count === 1 ? "program" : "programs"}`}
+    </span>
+  );
+}
+
 export function Header() {
   return (
     <header class="top">
@@ -69,11 +85,13 @@ export function Header() {
         <LayoutGrid size={14} /> Films
       </button>
       <Name />
+      <Connection />
       <div role="group" aria-label="Film">
         <Undo />
         <IconButton icon={History} label="Earlier versions" onClick={() => (dialog.value = "versions")} />
         <IconButton icon={Save} label="Save a .flyby file" shortcut="Ctrl+S" onClick={() => void saveFile()} />
         <IconButton icon={Link} label="Copy a link" onClick={() => void copyLink()} />
+        <IconButton icon={Presentation} label="Present" onClick={present} />
         <IconButton icon={CircleHelp} label="Help" shortcut="F1" onClick={() => (dialog.value = "help")} />
       </div>
       <button class="quiet" onClick={() => (dialog.value = "credits")}>

@@ -1,13 +1,17 @@
 // A slider and a field for each symbol of the shot under the playhead.
 import { effect, signal, useSignal } from "@preact/signals";
-import { Circle, Diamond, Pencil } from "lucide-preact";
+import { Circle, Diamond, Hammer, Pencil } from "lucide-preact";
 import type { Knobs as Found } from "../../pkg/flyby";
 import { commit, perform, word } from "../console/entries";
+import { Controls } from "../controls/Controls";
+import { board } from "../controls/board";
 import { Palette } from "../drawing/Palette";
 import { drawing } from "../drawing/sheet";
 import { latestOnly } from "../engine/latest";
 import { IconButton } from "../parts/IconButton";
-import { outline, playhead, playing, project, seek } from "../state";
+import { outline, playhead, playing, presenting, project, seek } from "../state";
+import { Workshop } from "../workshop/Workshop";
+import { station } from "../workshop/bench";
 import "./knobs.css";
 
 type Knob = Found["all"][number];
@@ -133,7 +137,13 @@ function startDrawing(): void {
   drawing.value = true;
 }
 
+function enterWorkshop(): void {
+  seek(playhead.value);
+  station.value = "paint";
+}
+
 export function Knobs() {
+  if (station.value) return <Workshop at={station.value} />;
   if (drawing.value) {
     return (
       <section class="panel" aria-label="Drawing">
@@ -152,6 +162,7 @@ export function Knobs() {
       <header>
         <h2>Knobs</h2>
         <IconButton icon={Pencil} label="Draw" onClick={startDrawing} />
+        <IconButton icon={Hammer} label="Workshop" onClick={enterWorkshop} />
         <button
           class="record"
           title="Store the present values as keys at the playhead"
@@ -161,12 +172,20 @@ export function Knobs() {
           <Circle size={9} /> Record
         </button>
       </header>
-      {knobs.value.length === 0 && <p>Each symbol gets a knob. Try: set size 100</p>}
-      <ul>
-        {knobs.value.map((it) => (
-          <Row key={it.name} it={it} />
-        ))}
-      </ul>
+      <div class="column">
+        {!presenting.value && <Controls widgets={[...board.value.tools, ...board.value.film]} />}
+        {board.value.tools.length > 0 && (
+          <button class="quiet" onClick={() => void perform("close-tools")}>
+            Close the tools
+          </button>
+        )}
+        {knobs.value.length === 0 && <p>Each symbol gets a knob. Try: set size 100</p>}
+        <ul>
+          {knobs.value.map((it) => (
+            <Row key={it.name} it={it} />
+          ))}
+        </ul>
+      </div>
     </section>
   );
 }

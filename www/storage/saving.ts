@@ -15,7 +15,7 @@ const THUMBNAIL_MS = 1500;
 /** After a reload, the old page's lock may take a moment to come free. */
 const LOCK_MS = 800;
 
-export type Status = { kind: "untouched" | "saving" | "saved" | "elsewhere" } | { kind: "failed"; cause: string };
+export type Status = { kind: "untouched" | "saving" | "saved" | "folder" | "elsewhere" } | { kind: "failed"; cause: string };
 
 export const status = signal<Status>({ kind: "untouched" });
 export const name = signal("");
@@ -74,7 +74,14 @@ export function adopt(stored: Stored, files: Files, keep: boolean): void {
   status.value = { kind: stored.revision > 0 ? "saved" : "untouched" };
   void adopted.owned.then((owned) => {
     if (!owned && open === adopted && !isUnsaved()) status.value = { kind: "elsewhere" };
+    else if (keep) void saveNow();
   });
+}
+
+/** Leaves the film that is opened next to another keeper. */
+export function disown(title: string): void {
+  open?.release.abort();
+  [open, name.value] = [undefined, title];
 }
 
 /** Keeps the last version as it is, whatever is saved next. */
@@ -142,7 +149,7 @@ effect(() => {
 
 document.addEventListener("visibilitychange", () => void saveNow());
 addEventListener("beforeunload", (event) => {
-  if (!isUnsaved()) return;
+  if (!isUnsaved() && status.peek().kind !== "saving") return;
   void saveNow();
   event.preventDefault();
 });

@@ -7,6 +7,7 @@ import { landmarks, pixelsAt, snapped, visible } from "./geometry";
 import { selection } from "./selection";
 
 const NEW_SHOT_SECONDS = 2;
+const TRANSITIONS = ["ramp dissolve", "ramp", "ramp out"];
 
 const trimLine = (name: string, frames: number) => `trim-shot ${word(name)} ${Math.max(1, frames)}`;
 const moveLine = (name: string, index: number) => `move-shot ${word(name)} ${index + 1}`;
@@ -65,6 +66,7 @@ export function Shots() {
               onPointerDown={(press) => pressBody(press, it)}
               onKeyDown={(event) => keyDown(event, it, index)}
             >
+              {it.transitions.map((frames, kind) => frames > 0 && <i key={kind} class={TRANSITIONS[kind]} style={{ width: `${pixelsAt(frames)}px` }} />)}
               <span>
                 {it.name} <small>{it.frames}</small>
               </span>
@@ -72,6 +74,9 @@ export function Shots() {
             </button>
           ),
       )}
+      {outline.value.overlays.map(([start, frames], index) => (
+        <i key={index} class="overlaid" title={`An overlay, from ${start} to ${start + frames - 1}`} style={{ left: `${pixelsAt(start)}px`, width: `${pixelsAt(frames)}px` }} />
+      ))}
     </>
   );
 }

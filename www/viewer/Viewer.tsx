@@ -1,9 +1,12 @@
 import { computed, effect, untracked } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { perform } from "../console/entries";
+import { Presentation } from "../controls/Presentation";
+import * as connected from "../controls/connections";
 import { Overlay } from "../drawing/Overlay";
 import { drawing } from "../drawing/sheet";
-import { outline, pingPong, playhead, playing, project, ready, speed } from "../state";
+import { jumps, outline, pingPong, playhead, playing, presenting, project, ready, speed } from "../state";
+import { WorkshopPane } from "../workshop/Workshop";
 import { Watches } from "./Watches";
 import { play, shortfall } from "./playback";
 import { Screen, shownWidth, trouble } from "./screen";
@@ -25,7 +28,7 @@ function drive(canvas: HTMLCanvasElement): () => void {
     // Reading these asks again after every edit, and at every new size.
     if (!moving.value)
       return outline.value.shots.length > 0 && screen.room.value ? still.request(playhead.value) : undefined;
-    const run = { rate: rate.value, first: first.value, last: last.value, pingPong: pingPong.value };
+    const run = { rate: rate.value, first: first.value, last: last.value, pingPong: pingPong.value, jumps: jumps.value };
     still.yieldToPlayback();
     return untracked(() => play(screen, run));
   });
@@ -72,12 +75,15 @@ export function Viewer() {
         tabIndex={0}
         class={shownWidth.value > 0 ? "painted" : undefined}
         style={{ "--aspect": width / height }}
-        onPointerDown={press}
-        onWheel={wheel}
-        onKeyDown={key}
+        onPointerDown={(event) => connected.press(event) || press(event)}
+        onPointerMove={connected.hover}
+        onWheel={(event) => connected.wheel(event) || wheel(event)}
+        onKeyDown={(event) => connected.key(event) || key(event)}
         onContextMenu={(event) => event.preventDefault()}
       />
       {drawing.value && <Overlay />}
+      <WorkshopPane />
+      {presenting.value && <Presentation />}
       <Watches />
       <Notices />
     </section>

@@ -38,7 +38,7 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
   const start = playhead.peek() > last ? 0 : Math.max(playhead.peek() - first, 0);
 
   const finished = new Map<number, { strip: Strip; kept: boolean }>();
-  let [shown, asked, pending, refining, editedAt] = [start - 1, start - 1, 0, false, 0];
+  let [shown, asked, pending, refining, editedAt, rewoundAt] = [start - 1, start - 1, 0, false, 0, 0];
   let origin: { time: number; tick: number } | undefined;
   /** Milliseconds for a pixel of width squared, which does not depend on the scale. */
   let cost = 0;
@@ -81,7 +81,10 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
   async function render(tick: number): Promise<void> {
     pending++;
     try {
-      finished.set(tick, await obtain(frameOf(tick)));
+      const [begun, found] = [performance.now(), await obtain(frameOf(tick))];
+      // It is out of date if it was asked for before an edit, and has since been asked for again.
+      if (begun >= rewoundAt) finished.set(tick, found);
+      else if (!found.kept) pool.recycle(found.strip);
     } catch (error) {
       if (stopped.signal.aborted || error instanceof WorkerLost) return;
       trouble.value = describe(error);
@@ -132,7 +135,15 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
   }
 
   const unwatch = effect(() => {
-    if (outline.value.shots.length > 0 && origin) editedAt = performance.now();
+    if (outline.value.shots.length === 0 || !origin) return;
+    const now = performance.now();
+    // The first edit after a lull would wait behind all the frames that were rendered ahead.
+    if (now - editedAt >= LIVELY_MS) {
+      [rewoundAt, asked] = [now, shown];
+      finished.clear();
+    }
+    editedAt = now;
+    askAhead();
   });
   requestAnimationFrame(present);
   return () => {

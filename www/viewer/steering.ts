@@ -4,7 +4,7 @@ import { say } from "../console/log";
 import { describe } from "../engine/helper";
 import { latestOnly } from "../engine/latest";
 import { drag } from "../parts/drag";
-import { playhead, project } from "../state";
+import { playhead, presenting, project } from "../state";
 
 /** The wheel and the keys have no release, so their gesture ends after this long without them. */
 const REST_MS = 350;
@@ -44,7 +44,8 @@ function steer(kind: "orbit" | "pan", x: number, y: number, zoom = 1): void {
 async function finish(keep: boolean): Promise<void> {
   await idle;
   refused = false;
-  if (project.outline.peek().pending) await (keep ? commit() : perform("revert"));
+  // An audience leaves the script alone.
+  if (project.outline.peek().pending && !presenting.peek()) await (keep ? commit() : perform("revert"));
 }
 
 function finishSoon(): void {

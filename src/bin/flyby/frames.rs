@@ -57,6 +57,21 @@ pub fn claim(job: &Job, folder: &Path, storage: &Storage, overwrite: bool) -> Re
     Ok((run, Ledger::of(&runs), names))
 }
 
+/// A part of the film at another size or depth would leave a folder whose frames do not go together.
+fn refuse_mixture(folder: &Path, run: &Run, range: &RangeInclusive<u32>, frames: u32) -> Result<()> {
+    let (runs, storage) = (log::read(folder)?, &run.storage);
+    let last = runs.iter().rfind(|it| it.0.storage.prefix == storage.prefix);
+    let differs = last.is_some_and(|(last, _)| (&last.look, &last.storage) != (&run.look, storage));
+    let mut others = listed(folder, storage)?.into_iter().filter_map(|name| storage.frame(&name));
+    if differs && others.any(|frame| frame < frames && !range.contains(&frame)) {
+        let advice = "give the same options, render the whole film, or add --overwrite";
+        return Err(
+            format!("the other frames in {} were rendered with other options; {advice}", folder.display()).into()
+        );
+    }
+    Ok(())
+}
+
 pub fn render(options: &Render) -> Result<()> {
     let (Render { job, out, storage, .. }, shard) = (options, options.shard.unwrap_or((1, 1)));
     let (project, range, pool) = job.start()?;
@@ -64,6 +79,9 @@ pub fn render(options: &Render) -> Result<()> {
     frames.retain(|frame| (frame - range.start()) as usize % shard.1 == shard.0 - 1);
 
     let (run, ledger, taken) = claim(job, out, storage, options.overwrite)?;
+    if !options.overwrite {
+        refuse_mixture(out, &run, &range, project.frames())?;
+    }
     let unwritable = |error| format!("cannot write to {}: {error}", out.display());
     let writer = Writer::open(out, &run, shard).map_err(unwritable)?;
     for file in taken {
@@ -139,6 +157,10 @@ fn survey(Rendered { dir, prefix, part }: &Rendered) -> Result<Survey> {
     if run.film == Path::new("-") {
         return Err("these frames came from standard input; render them again from a file".into());
     }
+    if !dir.join(&run.film).exists() {
+        let (dir, film) = (dir.display(), run.film.display());
+        return Err(format!("the film of these frames is no longer at {film}, seen from {dir}; run flyby render on it and {dir} again, which keeps what is done").into());
+    }
     let (project, frames, pool) =
         Job { film: dir.join(&run.film), part: part.clone(), look: run.look.clone() }.start()?;
     let (ledger, faults) = (Ledger::of(&runs), Mutex::new(BTreeMap::new()));
@@ -159,8 +181,8 @@ pub fn verify(rendered: &Rendered) -> Result<()> {
     let (Survey { frames, faults, .. }, dir) = (survey(rendered)?, rendered.dir.display());
     for stretch in Vec::from_iter(&faults).chunk_by(|a, b| a.0 + 1 == *b.0 && a.1 == b.1) {
         match stretch {
-            [(first, fault), .., (last, _)] => print(&format!("{first}..{last} {fault}\n"))?,
-            _ => print(&format!("{} {}\n", stretch[0].0, stretch[0].1))?,
+            [(first, fault), .., (last, _)] => print(&format!("frames {first}..{last} {fault}\n"))?,
+            _ => print(&format!("frame {} {}\n", stretch[0].0, stretch[0].1))?,
         }
     }
     if !faults.is_empty() {
@@ -171,7 +193,7 @@ pub fn verify(rendered: &Rendered) -> Result<()> {
         )
         .into());
     }
-    report(format_args!("{} in {dir}, all sound", counted(frames.count())));
+    report(format_args!("{} in {dir}, all up to date", counted(frames.count())));
     Ok(())
 }
 
@@ -188,7 +210,7 @@ pub fn assemble(rendered: &Rendered, out: &Path) -> Result<()> {
     }
     if !faults.is_empty() {
         report(format_args!(
-            "warning: this is a draft; it holds the frame before in place of {} not yet rendered",
+            "warning: this is a draft; it holds the frame before in place of {} missing, damaged or out of date",
             counted(faults.len())
         ));
     }

@@ -115,7 +115,7 @@ pub struct Part {
 }
 
 /// What changes the pixels. A render log keeps it.
-#[derive(Args, Clone, Default, Serialize, Deserialize)]
+#[derive(Args, Clone, Default, Serialize, Deserialize, PartialEq)]
 #[serde(default)]
 pub struct Look {
     /// Another size than the film's own: 1280x720, or 720p, 1080p, 1440p, 4k, square, upright, 4k-upright…
@@ -130,7 +130,7 @@ pub struct Look {
 }
 
 /// How frames are stored. A render log keeps it.
-#[derive(Args, Clone, Serialize, Deserialize)]
+#[derive(Args, Clone, Serialize, Deserialize, PartialEq)]
 pub struct Storage {
     /// What each frame's name starts with
     #[arg(long, value_name = "TEXT", default_value = "frame", value_parser = prefix)]

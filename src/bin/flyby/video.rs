@@ -108,7 +108,10 @@ impl Video<'_> {
         });
         let folder = self.out.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let scratch =
-            tempfile::Builder::new().prefix(".flyby-").tempdir_in(folder).map_err(|error| unwritable(&error.kind()))?;
+            tempfile::Builder::new().prefix(".flyby-").tempdir_in(folder).map_err(|error| match error.kind() {
+                ErrorKind::NotFound => unwritable(&format!("there is no folder {}; make it first", folder.display())),
+                kind => unwritable(&kind),
+            })?;
         let (timing, sounds) = if is_gif {
             (gif_timing(self.frames.clone(), self.project.fps()), Vec::new())
         } else {

@@ -19,7 +19,8 @@ pub fn commands() -> Vec<Command> {
         edit("redo").help("Makes again the edit that undo took back.").example("disc 100\nundo\nredo"),
         edit("adjust")
             .takes(&[NAME, parameter("value", Type::Any)])
-            .help("Tries a value for a symbol in the shot under the playhead. It is pending: in the picture, but not in the script.")
+            .option("in", &[SHOT])
+            .help("Tries a value for a symbol in the shot under the playhead, or another. It is pending: in the picture, but not in the script.")
             .example("set r 50\ndisc r\nadjust r 200"),
         edit("commit")
             .help("Writes what is pending into the script: over the value that it replaces, or as a key if the symbol has keys.")
@@ -117,6 +118,30 @@ edit("nudge")
 .option("in", &[SCRIPT])
 .help("Adds to the numbers of the translate or rotate on a line of a script, or multiplies those of a scale. A symbol stays, inside a formula.")
 .example("translate 100 0 0\ndisc 50\nnudge 1 by 0 50 0"),
+edit("name-all")
+    .takes(&[parameter("command", Type::Topic)])
+    .help("Gives a name to each line of this command in the shot under the playhead that has none, so that its fields become symbols.")
+    .example("light sun 1 1 1\nname-all light\nadjust light-1.x -1"),
+edit("write-file")
+    .takes(&[parameter("file", Type::File)])
+    .takes_many(&[parameter("line", Type::Text)])
+    .help("Writes these lines as a file of the project: a .fly, .scm, .csv or .txt.")
+    .example("write-file \"notes.txt\" \"Warmer key light\" \"Slower turn\""),
+edit("tool")
+    .takes(&[parameter("file", Type::File)])
+    .help("Runs a script of the project, or the built-in tool lighting, beside the film. Its controls and definitions outlast edits, and its commands are console entries.")
+    .example("tool lighting"),
+edit("close-tools").help("Removes the tools' controls and definitions.").example("tool lighting\nclose-tools"),
+edit("press")
+    .takes(&[parameter("label", Type::NewName)])
+    .may_take(&[parameter("value", Type::Any)])
+    .help("Works the control with this label, or the connections of this input, as a hand would.")
+    .example("set r 100\ndisc r\nslider r 10 500\npress r 300"),
+edit("playback").takes(&[parameter("state", SWITCH)]).help("Starts or stops playback in the studio.").example("playback on"),
+edit("present")
+    .may_take(&[parameter("state", SWITCH)])
+    .help("Shows the film with its own controls and nothing else, or ends that.")
+    .example("present"),
 edit("line-test")
             .takes(&[parameter("state", SWITCH)])
             .help("Shows the film as line drawings, which play at full rate. Downloads stay in full colour.")

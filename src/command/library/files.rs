@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 
 use crate::anim::{Value, show_number};
+use crate::asset::resolve;
 use crate::cel::Drawing;
 use crate::command::declare::{Action, Command, Home, Type, number, parameter};
 use crate::command::{Answer, Session};
@@ -31,8 +32,15 @@ pub fn commands() -> Vec<Command> {
             .example("use \"map.png\" as clouds\ncamera 0 0 4\ntexture clouds\nplanet"),
         Command::new("info", Action::Query(info))
             .takes(&[parameter("file", Type::File)])
-            .help("Prints the size of an image, an SVG's strokes and length, a molecule's atoms and chains, or a model's triangles, area, bounds, clips, nodes and morph targets.")
+            .help("Prints the size of an image, the length of a sound, an SVG's strokes and length, a molecule's atoms and chains, or a model's triangles, area, bounds, clips, nodes and morph targets.")
             .example("info \"map.png\""),
+        Command::new("file-text", Action::Query(file_text))
+            .takes(&[parameter("file", Type::File)])
+            .help("Prints a text file of the project. FILE is relative to the project's folder.")
+            .example("file-text \"titles.fly\""),
+        Command::new("file-list", Action::Query(file_list))
+            .help("Prints the paths of the project's files, for the console or a tool. In a script it gives none, so that other files cannot change a frame.")
+            .example("file-list"),
     ]
 }
 
@@ -56,12 +64,13 @@ fn use_file(session: &mut Session, arguments: &Arguments) -> Result<()> {
             skipped = model.skipped.clone();
             Thing::Model(model)
         }
-        Contents::Sound => {
+        Contents::Sound { seconds } => {
             session.film.assets.insert(file.id().clone(), stored(&file.bytes));
             Thing::Sound(Arc::new(Recording {
                 path: file.path.clone(),
                 id: file.id().clone(),
                 bytes: file.bytes.clone(),
+                seconds,
             }))
         }
         Contents::Molecule(molecule) => session.keep_molecule(molecule)?,
@@ -105,4 +114,18 @@ fn info(session: &mut Session, arguments: &Arguments) -> Result<Answer> {
         Answer::List([Answer::Name(name.as_str().into())].into_iter().chain(spread(value)).collect())
     };
     Ok(Answer::List(facts.iter().map(row).collect()))
+}
+
+fn file_text(session: &mut Session, arguments: &Arguments) -> Result<Answer> {
+    let source = session.files.get(&resolve("", arguments.name("file"))?)?.source()?;
+    session.spend(source.text.len() / 256)?;
+    Ok(Answer::Value(source.text.as_str().into()))
+}
+
+fn file_list(session: &mut Session, _: &Arguments) -> Result<Answer> {
+    // A frame must not hang on what else lies in the folder.
+    if session.issued.is_none() && session.edits.is_none() {
+        return Ok(Answer::List(Vec::new()));
+    }
+    Ok(Answer::List(session.files.open.borrow().keys().map(|path| Answer::Value(path.as_str().into())).collect()))
 }

@@ -3,6 +3,7 @@
 mod bodies;
 mod camera;
 mod cels;
+pub(super) mod controls;
 mod curves;
 mod debugging;
 mod drawing;
@@ -74,6 +75,7 @@ pub(super) fn all() -> Vec<Library> {
         ("Operations", operations::commands()),
         ("Painting", painting::commands()),
         ("Curves", curves::commands()),
+        (controls::TITLE, controls::commands()),
         ("Passes", passes::commands()),
         ("Editing", editing::commands()),
         ("Debugging", debugging::commands()),

@@ -3,11 +3,12 @@
 use std::mem::{replace, take};
 use std::sync::Arc;
 
+use crate::anim::show_number;
 use crate::command::Session;
 use crate::command::declare::{Action, Command, Home, Type, number, parameter};
 use crate::command::session::Body;
 use crate::film::{Arguments, Cue, Fade, Layer, Overlay, Recording, Shot, Thing, Treatment};
-use crate::source::{Located, Result, fail, limits};
+use crate::source::{Located, Result, Span, fail, limits, quoted};
 
 pub fn commands() -> Vec<Command> {
     let ranged = |command: Command| {
@@ -42,11 +43,11 @@ pub fn commands() -> Vec<Command> {
         Command::new("sound", Action::Run(sound))
             .takes(&[parameter("name", Type::Thing)])
             .option("at", &[number("at").or(0.0)])
-            .option("skip", &[number("seconds").or(0.0)])
+            .option("skip", &[number("skip").or(0.0)])
             .option("length", &[number("length")])
             .option("fade", &[number("fade").or(0.0)])
             .option("volume", &[number("volume").or(1.0)])
-            .sets(Home::Shot, |arguments| vec![format!("sound {}", arguments.name("name"))])
+            .sets(Home::Shot, |arguments| vec![format!("sound {} {}", arguments.name("name"), arguments["at"])])
             .help(
                 "Plays a sound from use, starting at a frame of this shot, or before the first shot, of the film. It skips some \
                  seconds of the file, lasts a length in frames or to the film's end, and fades out over its last frames.",
@@ -70,6 +71,50 @@ fn fade(session: &mut Session, arguments: &Arguments) -> Result<()> {
 }
 
 impl Session {
+    /// Warns of what runs past the end of its shot or of the film.
+    pub(in crate::command) fn check_montage(&mut self) {
+        let (film, mut found) = (&self.film, Vec::new());
+        for mark in self.marks.iter().filter(|mark| ["dissolve", "fade"].contains(&mark.name)) {
+            let shot = &film.shots()[mark.place.shot.unwrap_or(0)];
+            let (dissolve, [first, last]) = (shot.treatment.dissolve, shot.treatment.fades.map(|it| it.frames));
+            let frames = if mark.name == "dissolve" { dissolve } else { first.max(last) };
+            if frames > shot.frames() {
+                let (what, name, length) = (mark.name, quoted(&shot.name), shot.frames());
+                found.push((
+                    format!("a {what} of {frames} frames never ends in shot {name}, which has {length}"),
+                    mark.span.clone(),
+                ));
+            }
+        }
+        let ends = format!("the film ends on frame {}", film.frames() - 1);
+        for Overlay { shot, span, .. } in &film.overlays {
+            if shot.start + shot.length.unwrap_or(1) > film.frames() {
+                found.push((
+                    format!("these lines run to frame {}, but {ends}", shot.start + shot.length.unwrap_or(1) - 1),
+                    span.clone(),
+                ));
+            }
+        }
+        for cue in &film.cues {
+            let (path, left) = (quoted(&cue.recording.path), cue.recording.seconds - cue.skip_seconds);
+            let start = cue.shot.map_or(0, |it| film.shots()[it].start) + cue.frame;
+            let last = (f64::from(start) + left * film.fps).round() - 1.0;
+            let message = if left <= 0.0 {
+                format!("{path} lasts {} seconds, and all of it is skipped", show_number(cue.recording.seconds, 4))
+            } else if start >= film.frames() {
+                format!("{path} starts on frame {start}, but {ends}")
+            } else if cue.length.is_none() && cue.fade == 0 && last > f64::from(film.frames()) {
+                format!(
+                    "{path} plays to frame {last}, but {ends}; lengthen a shot, or give the sound a fade or a length"
+                )
+            } else {
+                continue;
+            };
+            found.push((message, cue.span.clone()));
+        }
+        found.into_iter().take(100).for_each(|(message, span)| self.warn(message, &span));
+    }
+
     /// Runs a block as if it were the whole film, with the symbols that every shot starts with.
     pub(super) fn shot_apart(&mut self, body: Body, length: Option<u32>) -> Result<Shot> {
         let mut own = Shot {
@@ -103,7 +148,7 @@ fn overlay(session: &mut Session, arguments: &Arguments, body: Body, is_under: b
     let sampled = length.unwrap_or(session.film.frames().saturating_sub(start).max(1));
     let shot = Shot { start, length, ..session.shot_apart(body, Some(sampled))? };
     session.film.cues[cues..].iter_mut().for_each(|cue| cue.frame += start);
-    session.film.overlays.push(Overlay { shot, is_under });
+    session.film.overlays.push(Overlay { shot, is_under, span: arguments.span.clone() });
     Ok(())
 }
 
@@ -114,9 +159,9 @@ fn sound(session: &mut Session, arguments: &Arguments) -> Result<()> {
     if session.film.cues.len() >= limits::SOUNDS {
         fail!("a film plays at most {} sounds; mix some into one file", limits::SOUNDS);
     }
-    let (skip_seconds, volume) = (session.fixed(&arguments["seconds"])?, session.fixed(&arguments["volume"])?);
+    let (skip_seconds, volume) = (session.fixed(&arguments["skip"])?, session.fixed(&arguments["volume"])?);
     if !(0.0..=1e6).contains(&skip_seconds) {
-        fail!(at arguments["seconds"].span, "a sound skips from 0 to 1000000 seconds; to start it later, use at");
+        fail!(at arguments["skip"].span, "a sound skips from 0 to 1000000 seconds; to start it later, use at");
     }
     if !(0.0..=10.0).contains(&volume) {
         fail!(at arguments["volume"].span, "volume runs from 0 to 10, and 1 is as it was recorded");
@@ -125,11 +170,27 @@ fn sound(session: &mut Session, arguments: &Arguments) -> Result<()> {
         arguments.get(field).map(|it| session.whole(it, field, least..=limits::FRAMES)).transpose()
     };
     let (frame, length, fade) = (count("at", 0)?.unwrap_or(0), count("length", 1)?, count("fade", 0)?.unwrap_or(0));
-    session.film.cues.push(Cue { frame, length, fade, skip_seconds, volume, ..plain_cue(session, recording) });
+    session.film.cues.push(Cue {
+        frame,
+        length,
+        fade,
+        skip_seconds,
+        volume,
+        ..plain_cue(session, recording, &arguments.span)
+    });
     Ok(())
 }
 
 /// A recording from the start of the open shot, as it is.
-pub(in crate::command) fn plain_cue(session: &Session, recording: Arc<Recording>) -> Cue {
-    Cue { recording, shot: session.film.cursor.shot, frame: 0, length: None, fade: 0, skip_seconds: 0.0, volume: 1.0 }
+pub(in crate::command) fn plain_cue(session: &Session, recording: Arc<Recording>, span: &Span) -> Cue {
+    Cue {
+        recording,
+        shot: session.film.cursor.shot,
+        frame: 0,
+        length: None,
+        fade: 0,
+        skip_seconds: 0.0,
+        volume: 1.0,
+        span: span.clone(),
+    }
 }

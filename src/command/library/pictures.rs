@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::anim::Formula;
 use crate::command::Session;
-use crate::command::declare::{Action, Command, Home, Type, number, parameter};
+use crate::command::declare::{Action, Command, Type, number, parameter};
 use crate::command::session::Body;
 use crate::film::{Arguments, Film, Layer, Picture, Thing};
 use crate::source::{Result, fail, limits};

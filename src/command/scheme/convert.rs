@@ -23,7 +23,7 @@ pub(super) fn name_value(machine: &mut Machine, name: &str) -> Value {
     number.map_or_else(|| machine.new_symbol(name), Value::from)
 }
 
-pub(super) fn plain_value(machine: &mut Machine, value: &anim::Value) -> Value {
+pub(in crate::command) fn plain_value(machine: &mut Machine, value: &anim::Value) -> Value {
     match value {
         anim::Value::Number(real) => number(*real),
         anim::Value::Boolean(truth) => (*truth).into(),

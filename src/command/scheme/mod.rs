@@ -12,6 +12,7 @@ mod walk;
 
 use std::sync::{Arc, LazyLock};
 
+pub(super) use convert::plain_value;
 pub(crate) use custom::Customs;
 pub(crate) use probes::{Probe, Probes};
 

@@ -84,6 +84,9 @@ pub(super) static PROCEDURES: [Procedure; 7] = [
         arity: 3..=3,
         run: |session, values, span| {
             let (part, name) = (session.part(values[0])?, session.machine().name(values[1])?.to_owned());
+            if session.issued.is_some() {
+                fail!("a tool changes the film only by commands; use adjust, or put this part-set! in the script");
+            }
             session.change("part-set!")?;
             session.spend(1)?;
             session.needs_whole_film = true;

@@ -8,6 +8,7 @@ mod pending;
 mod poses;
 mod shots;
 mod steering;
+mod tooling;
 mod viewing;
 
 #[cfg(target_arch = "wasm32")]
@@ -21,15 +22,29 @@ use crate::source::{Located, Result};
 impl Project {
     pub(super) fn edit(&mut self, command: &str, arguments: &Arguments, reply: &mut Reply) -> Result<()> {
         let typed = &arguments.span;
-        if !["undo", "redo", "revert", "line-test"].contains(&command) {
+        if !["undo", "redo", "revert", "line-test", "playback", "present", "close-tools"].contains(&command) {
             self.require_sound_script(typed)?;
         }
         match command {
             "undo" => self.travel(-1, reply),
             "redo" => self.travel(1, reply),
             "adjust" => {
-                let value = self.session.at_frame(self.playhead, |scope| scope.evaluate(&arguments["value"]))?;
-                self.set_pending(arguments.name("name"), value)
+                self.session.playhead = self.playhead;
+                let (frame, value) = self.session.adjustment(arguments)?;
+                self.set_pending_at(vec![(frame, arguments.name("name").clone(), value)])
+            }
+            "name-all" => self.name_all(arguments, reply),
+            "write-file" => self.write_file(arguments, reply),
+            "tool" => self.load_tool(arguments.name("file"), reply),
+            "press" => self.press(arguments, reply),
+            "close-tools" => {
+                self.close_tools();
+                Ok(())
+            }
+            "playback" | "present" => {
+                *(if command == "present" { &mut reply.presenting } else { &mut reply.playing }) =
+                    Some(!arguments.is_off("state"));
+                Ok(())
             }
             "commit" => self.commit(typed, reply),
             "record" => self.record(arguments, reply),

@@ -14,7 +14,7 @@ use crate::source::{Error, Result, Span, did_you_mean, fail, quoted};
 const MOST_RECORDED: usize = 200;
 
 impl Project {
-    fn needed_knob(&self, name: &Name) -> Result<Knob> {
+    pub(in crate::project) fn needed_knob(&self, name: &Name) -> Result<Knob> {
         self.knob(name).ok_or_else(|| {
             let known = self.knobs(MOST_RECORDED).into_iter().map(|knob| knob.name);
             let hint = did_you_mean(name, known, "give it a value with set first");
@@ -27,22 +27,32 @@ impl Project {
         if !value.is_finite() {
             fail!("{} cannot be {value}; use a finite number", quoted(name));
         }
-        self.set_pending(&name.into(), value.into())
+        self.set_all_pending(vec![(name.into(), value.into())])
     }
 
-    pub(super) fn set_pending(&mut self, name: &Name, value: Value) -> Result<()> {
-        self.set_all_pending(vec![(name.clone(), value)])
-    }
-
-    /// If the frame cannot be evaluated with the new values, the old ones stay.
     pub(super) fn set_all_pending(&mut self, values: Vec<(Name, Value)>) -> Result<()> {
-        let mut pending = self.pending.clone();
-        for (name, value) in values {
-            let (Knob { name, layer, .. }, shot) = (self.needed_knob(&name)?, self.current_shot().0);
+        self.set_pending_at(values.into_iter().map(|(name, value)| (self.playhead, name, value)).collect())
+    }
+
+    /// Asks something with the playhead at another frame.
+    pub(in crate::project) fn visiting<T>(&mut self, frame: u32, ask: impl FnOnce(&Self) -> T) -> T {
+        let playhead = self.playhead;
+        self.set_playhead(frame);
+        let answer = ask(self);
+        self.playhead = playhead;
+        answer
+    }
+
+    /// Each value is for the shot of its frame. If the first one's frame cannot be evaluated with them, the old ones stay.
+    pub(in crate::project) fn set_pending_at(&mut self, values: Vec<(u32, Name, Value)>) -> Result<()> {
+        let (mut pending, Some(first)) = (self.pending.clone(), values.first().map(|it| it.0)) else { return Ok(()) };
+        for (frame, name, value) in values {
+            let (Knob { name, layer, .. }, shot) =
+                (self.visiting(frame, |it| it.needed_knob(&name))?, self.film().shot_at(frame));
             pending.retain(|other| (other.shot, &other.name) != (shot, &name));
-            pending.push(Pending { shot, layer, name, value, frame: self.playhead });
+            pending.push(Pending { shot, layer, name, value, frame });
         }
-        self.film().evaluate(self.playhead, &pending).map_err(|error| Error::new(error.message()))?;
+        self.film().evaluate(first.min(self.frames() - 1), &pending).map_err(|error| Error::new(error.message()))?;
         (self.pending, self.revision) = (pending, self.revision + 1);
         Ok(())
     }

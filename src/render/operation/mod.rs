@@ -137,7 +137,7 @@ impl Operation {
         let (chart, per_unit) = (Chart::new(raster, self.globe), raster.height as f32 / FLAT_HEIGHT as f32);
         match &self.effect {
             Effect::Flood { color } => {
-                raster.levels().pixels.iter_mut().for_each(|it| *it = Blend::Over.of(*it, *color))
+                raster.levels().pixels.iter_mut().for_each(|it| *it = Blend::Over.of(*it, *color));
             }
             &Effect::Noise { size, amount, octaves, rough, seed } => {
                 let octaves = octaves.min(12);
@@ -180,10 +180,10 @@ impl Operation {
                 }
             }
             Effect::Stroke { points, radius, tip } => {
-                paint::stroke(raster.levels(), &chart, points, *radius, tip, budget)?
+                paint::stroke(raster.levels(), &chart, points, *radius, tip, budget)?;
             }
             Effect::Spots { count, radii, seed, tip } => {
-                paint::spots(raster.levels(), &chart, *count, *radii, *seed, tip, budget)?
+                paint::spots(raster.levels(), &chart, *count, *radii, *seed, tip, budget)?;
             }
             Effect::Unproject { photographs } => {
                 let images = photographs.iter().map(|it| light_of(&it.image, setup)).collect::<Result<Vec<_>>>()?;

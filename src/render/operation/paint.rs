@@ -69,13 +69,13 @@ fn along(raster: &mut Raster, chart: &Chart, path: &[Vec3], radius: f32, tip: &T
                     *least = least.min(distance);
                 }
                 None => {
-                    raster.pixels[index] = tip.mark(raster.pixels[index], distance / radius, chart.pixel() / radius)
+                    raster.pixels[index] = tip.mark(raster.pixels[index], distance / radius, chart.pixel() / radius);
                 }
             }
         }
     }
     touched.into_iter().for_each(|index| {
-        raster.pixels[index] = tip.mark(raster.pixels[index], nearest[index] / radius, chart.pixel() / radius)
+        raster.pixels[index] = tip.mark(raster.pixels[index], nearest[index] / radius, chart.pixel() / radius);
     });
     Ok(())
 }

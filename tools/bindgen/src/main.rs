@@ -7,6 +7,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         return Err("usage: flyby-bindgen INPUT.wasm OUT_DIR".into());
     };
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
+    // The names of functions are a tenth of the download, and only a profiler wants them.
+    bindgen.remove_name_section(std::env::var_os("FLYBY_PROFILE").is_none());
     bindgen.input_path(input).web(true)?.typescript(true).generate(out_dir)?;
     Ok(())
 }

@@ -1,0 +1,24 @@
+// Each example film at 720p, uncached. At 24 frames a second, a frame has 41.7 ms.
+import { readFileSync, readdirSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { root } from "../scripts/shell.js";
+import { inBrowser, median, report } from "./harness.js";
+
+const FOLDER = join(root, "assets/films");
+
+export async function films() {
+  console.log("The example films at 1280 by 720, in Chromium");
+  await inBrowser("engine", async (page) => {
+    for (const entry of readdirSync(FOLDER, { withFileTypes: true }).filter(({ name }) => name !== "thumbnails")) {
+      const path = join(FOLDER, entry.name);
+      /** @type {[string, string][]} */
+      const files = entry.isFile()
+        ? [["film.fly", readFileSync(path, "base64")]]
+        : readdirSync(path).map((name) => [name, readFileSync(join(path, name), "base64")]);
+      const job = { files, workers: availableParallelism() };
+      const time = median(await page.evaluate((it) => window.bench.render(it.files, it.workers, 1, 720), job));
+      report(entry.name, time, `${(1000 / time).toFixed(0)} frames a second`);
+    }
+  });
+}

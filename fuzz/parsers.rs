@@ -1,0 +1,36 @@
+//! Gives arbitrary bytes to the parser that FLYBY_PARSER names, and renders what comes of them.
+#![no_main]
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use flyby::{Project, Renderer};
+
+/// Each parser's file, and a script that uses it.
+fn harness(parser: &str) -> (&'static str, &'static str) {
+    match parser {
+        "commands" => ("a.fly", "load a.fly"),
+        "scheme" => ("a.scm", "load a.scm"),
+        "patches" => ("a.bpt", "use a.bpt as a\ncamera 0 0 4\ndraw a fit"),
+        "models" => ("a.flym", "use a.flym as a\ncamera 0 0 4\ndraw a fit"),
+        "horizons" => ("a.txt", "body a table a.txt\nwhere a from earth on 2451545.25"),
+        "curves" => ("a.csv", "curve a file a.csv\ndraw a\nrings 100 200 depth a"),
+        _ => panic!("FLYBY_PARSER names no parser"),
+    }
+}
+
+fn attempt(bytes: &[u8]) -> Result<(), flyby::Error> {
+    static RENDERER: LazyLock<Renderer> = LazyLock::new(Renderer::new);
+    let (name, script) = harness(&std::env::var("FLYBY_PARSER").unwrap_or_default());
+    let mut bytes = bytes.to_vec();
+    // A compiled model ends with its hash, which no mutation would get past.
+    if name == "a.flym" {
+        bytes.truncate(bytes.len().saturating_sub(32));
+        bytes.extend(format!("{:032x}", xxhash_rust::xxh3::xxh3_128(&bytes)).bytes());
+    }
+    let mut project = Project::open(BTreeMap::from([("film.fly".into(), script.into()), (name.into(), bytes)]), "film.fly")?;
+    project.set_size(16, 8)?;
+    RENDERER.render(&project.frame(project.frames() / 2)?).map(drop)
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| drop(attempt(bytes).map_err(|error| format!("{error:#}"))));

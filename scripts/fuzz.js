@@ -1,0 +1,34 @@
+// Fuzzes Flyby's own parsers, or those named, for so many seconds each: npm run fuzz -- 60 scheme
+import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { root, run } from "./shell.js";
+
+const read = (/** @type {string} */ path) => readFileSync(join(root, path));
+const HORIZONS = "Center body name: Earth (399)\nOutput units : KM-S\nReference frame : ICRF\n";
+
+/** @type {Record<string, (string | Buffer)[]>} */
+const SEEDS = {
+  commands: String(read("docs/commands.md")).split("```\n").filter((_, index) => index % 2),
+  scheme: readdirSync(join(root, "tests/scheme"))
+    .filter((name) => name.endsWith(".scm") && !name.includes("tail-calls"))
+    .flatMap((name) => String(read(`tests/scheme/${name}`)).split(/\n(?=\()/))
+    .map((form) => `(define-syntax show (syntax-rules () ((_ it ...) (write (list it ...)))))\n${form}`),
+  patches: [`1\n3 3\n${Array.from({ length: 16 }, (_, it) => `${it % 4} ${it >> 2} ${it % 3}\n`).join("")}`, "1\n1 1\n0 0 0\n1 0 0\n0 1 0\n1 1 1"],
+  models: [read("tests/formats/1.flym")],
+  horizons: [
+    `${HORIZONS}JDTDB, Calendar Date (TDB), X, Y, Z, VX, VY, VZ,\n$$SOE\n2451545.0, A.D., 1E5, 2, 0, 1, 0, 0,\n2451546.0, A.D., 2E5, 2, 0, 1, 0, 0,\n$$EOE\n`,
+    `${HORIZONS}JDTDB\n$$SOE\n${[5, 6].map((it) => `245154${it}.0 = A.D. TDB\n X = ${it}E+05 Y =-2.0 Z = 0\n VX= 1 VY= 0 VZ= 0\n`).join("")}$$EOE\n`,
+  ],
+  curves: ["km,tau\n1,0.5\n2,1\n", 'Title;\r\n"km";tau\r\n1;0,5\r\n;\r\n2,5;1E3\r\n', "# a\n1 2\n3 4"],
+};
+
+const [seconds = "60", ...asked] = process.argv.slice(2);
+for (const [parser, seeds] of Object.entries(SEEDS).filter(([name]) => asked.length === 0 || asked.includes(name))) {
+  const corpus = join(root, "fuzz/corpus", parser);
+  mkdirSync(corpus, { recursive: true });
+  seeds.forEach((seed, index) => writeFileSync(join(corpus, `seed-${index}`), seed));
+  // A script may loop until its budget is spent, which takes minutes with the fuzzer's counters.
+  const options = [`-max_total_time=${seconds}`, "-fork=2", "-timeout=5", "-ignore_timeouts=1", "-ignore_crashes=1", "-max_len=8192"];
+  const place = `-artifact_prefix=fuzz/artifacts/parsers/${parser}-`;
+  run("cargo", ["fuzz", "run", "--sanitizer", "none", "parsers", corpus, "--", ...options, place], { ...process.env, FLYBY_PARSER: parser });
+}

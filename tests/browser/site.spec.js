@@ -1,0 +1,75 @@
+// The built site, on a server that knows nothing of Flyby.
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { extname } from "node:path";
+import { zipSync } from "fflate";
+import { FIRST_FILM, decode, difference, expect, litPixels, renderNatively, test } from "./studio.js";
+
+const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".wasm": "application/wasm" };
+const LESSON = '<!doctype html><canvas width="320" height="180"></canvas>';
+
+async function plainServer() {
+  const server = createServer(({ url }, response) => {
+    const path = url.replace(/^\/class\/flyby\//, "dist/").replace(/\/$/, "/index.html");
+    try {
+      const body = url === "/lesson.html" ? LESSON : readFileSync(path.startsWith("dist/") ? path : "");
+      response.writeHead(200, { "content-type": TYPES[extname(path)] ?? "application/octet-stream" }).end(body);
+    } catch {
+      response.writeHead(404).end();
+    }
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return { origin: `http://127.0.0.1:${server.address().port}`, stop: () => server.close().closeAllConnections() };
+}
+
+test("the first picture needs at most 3 MB over the wire", async ({ studio, context }) => {
+  const sizes = [];
+  context.on("requestfinished", (request) => sizes.push(request.sizes()));
+  await studio.open();
+  const bytes = (await Promise.all(sizes)).reduce((sum, it) => sum + it.responseBodySize + it.responseHeadersSize, 0);
+  console.log(`    ${(bytes / 1e6).toFixed(2)} MB in ${sizes.length} requests`);
+  expect(bytes).toBeGreaterThan(1e6);
+  expect(bytes).toBeLessThanOrEqual(3e6);
+});
+
+test.describe(() => {
+  test.use({ serviceWorkers: "allow" });
+
+  test("under a sub-path it plays the Saturn film, and again with the server gone", async ({ studio, page }) => {
+    const { origin, stop } = await plainServer();
+    await page.goto(`${origin}/class/flyby/`);
+    await page.waitForFunction(() => navigator.serviceWorker.controller);
+    stop();
+    await page.reload();
+    await studio.enter("frame 100");
+    expect(litPixels(await studio.picture(100))).toBeGreaterThan(5000);
+    // Neither this map nor the reader of formulas was used while the server was there.
+    await studio.write('size 320 180\nshot one 2\nlay mars\nmath "x^2"', 2);
+    await expect.poll(async () => litPixels(await studio.picture(1))).toBeGreaterThan(50_000);
+  });
+});
+
+test("the player plays a film in another page", async ({ page }) => {
+  const { origin, stop } = await plainServer();
+  await page.goto(`${origin}/lesson.html`);
+  const packed = [...zipSync({ "film.fly": Buffer.from(FIRST_FILM) })];
+  const found = await page.evaluate(async (bytes) => {
+    const { createPlayer } = await import("/class/flyby/player.js");
+    const canvas = document.querySelector("canvas");
+    const mistake = await createPlayer(canvas, "dsic 3").catch(({ message }) => message);
+    let reached;
+    const player = await createPlayer(canvas, new Uint8Array(bytes), { onFrame: (frame) => frame > 3 && reached() });
+    await new Promise((done) => (reached = done));
+    player.pause();
+    await player.seek(100);
+    const [picture, sum] = [canvas.toDataURL(), await player.command("(+ 1 2)")];
+    player.close();
+    return { mistake, picture, sum, state: [player.frames, player.fps, player.frame, player.playing] };
+  }, packed);
+  stop();
+  expect(found).toMatchObject({ mistake: expect.stringContaining("film.fly:1:1"), sum: "3\n", state: [240, 24, 100, false] });
+  const [native] = Object.values(renderNatively(FIRST_FILM, "film.fly", "--frames", "100", "--size", "320x180"));
+  expect(difference(decode(Buffer.from(found.picture.split(",")[1], "base64")), decode(native))).toBeLessThanOrEqual(1);
+  await expect.poll(() => page.workers().length).toBe(0);
+});

@@ -1,0 +1,83 @@
+//! Every command, given what no one should give it. In these builds a pixel that is not a number panics.
+
+use std::panic::catch_unwind;
+use std::sync::LazyLock;
+
+use flyby::{Project, Renderer};
+use rayon::prelude::*;
+
+use crate::structure::sample_files;
+
+const EXTREMES: [&str; 9] = ["0", "-1", "1e-30", "1e9", "1e30", "-1e30", "1e308", "+inf.0", "(* 1e200 1e200)"];
+/// For each command and each extreme, unless FLYBY_THOROUGH asks for all.
+const PLACES: usize = 3;
+
+/// The command's line of its example, with each number in turn marked by `_`, and then with each option added.
+fn templates(line: &str, usage: &str) -> Vec<String> {
+    let words: Vec<&str> = line.split_whitespace().collect();
+    let marked = |at: usize| [&words[..at], &["_"], &words[at + 1..]].concat().join(" ");
+    let mut all: Vec<String> = (1..words.len().min(14)).map(marked).collect();
+    for option in usage.split('[').skip(1).filter(|it| it.starts_with(char::is_lowercase)) {
+        let option: Vec<&str> = option[..option.find(']').unwrap()].split(' ').collect();
+        let value = |at: usize, place: usize| if at == place { "_" } else { "1" };
+        let values = |place| (1..option.len()).map(|at| value(at, place)).collect::<Vec<_>>().join(" ");
+        if !words.contains(&option[0]) {
+            all.extend((1..option.len()).map(|place| format!("{line} {} {}", option[0], values(place))));
+        }
+    }
+    all
+}
+
+/// Scripts made from one section of the reference.
+fn cases(section: &str, random: &mut fastrand::Rng) -> Vec<String> {
+    let (name, usage) = (section.lines().next().unwrap(), section.split('`').nth(1).unwrap());
+    let example = section.split("```\n").nth(1).unwrap();
+    let Some(line) = example.lines().find(|line| line.split_whitespace().next() == Some(name)) else {
+        return EXTREMES.iter().map(|it| format!("{name} {it} {it}")).chain([name.into()]).collect();
+    };
+    let words: Vec<&str> = line.split_whitespace().collect();
+    let mut lines: Vec<String> = (1..words.len().min(8)).map(|count| words[..count].join(" ")).collect();
+    let mut templates = templates(line, usage);
+    for extreme in EXTREMES {
+        random.shuffle(&mut templates);
+        let count = if std::env::var_os("FLYBY_THOROUGH").is_some() { usize::MAX } else { PLACES };
+        lines.extend(templates.iter().take(count).map(|it| it.replace('_', extreme)));
+    }
+    lines.iter().map(|it| example.replacen(line, it, 1)).collect()
+}
+
+fn attempt(script: &str) -> Result<(), flyby::Error> {
+    static RENDERER: LazyLock<Renderer> = LazyLock::new(Renderer::new);
+    let mut project = Project::open(sample_files(""), "film.fly")?;
+    project.command(script)?;
+    project.set_size(32, 18)?;
+    RENDERER.render(&project.frame(project.frames() / 2)?).map(drop)
+}
+
+#[test]
+fn no_parameter_of_any_command_gives_a_panic_or_a_pixel_that_is_not_a_number() {
+    let (reference, mut random) = (flyby::reference(), fastrand::Rng::with_seed(1981));
+    let scripts: Vec<String> = reference.split("\n### ").skip(1).flat_map(|it| cases(it, &mut random)).collect();
+    assert!(scripts.len() > 20 * reference.matches("\n### ").count());
+    let faults: Vec<&String> = scripts
+        .par_iter()
+        .filter(|script| {
+            catch_unwind(|| {
+                let t = std::time::Instant::now();
+                if std::env::var_os("TRACE").is_some() {
+                    eprintln!("{script:?}");
+                }
+                if let Err(e) = attempt(script) {
+                    if std::env::var_os("TRACE").is_some() {
+                        eprintln!("ERR {e}");
+                    }
+                }
+                if t.elapsed().as_secs_f64() > 1.5 {
+                    eprintln!("SLOW {:?} {script:?}", t.elapsed());
+                }
+            })
+            .is_err()
+        })
+        .collect();
+    assert!(faults.is_empty(), "{faults:#?}");
+}

@@ -1,0 +1,34 @@
+// Plays a Flyby film in a canvas of any page.
+
+/** A script; the bytes of a `.flyby` file; or a project's files by path, with `film.fly` among them. */
+export type Film = string | ArrayBuffer | Uint8Array | Record<string, string | Uint8Array>;
+
+export interface PlayerOptions {
+  /** Whether it starts at once. The default is true. */
+  autoplay?: boolean;
+  /** Whether it goes round. The default is true. */
+  loop?: boolean;
+  /** Called for each frame that is shown. */
+  onFrame?: (frame: number) => void;
+  /** Called if a frame cannot be rendered in playback, which then stops. The default is `reportError`. */
+  onError?: (error: Error) => void;
+}
+
+export interface Player {
+  readonly frames: number;
+  readonly fps: number;
+  /** The frame that is shown, from 0. */
+  readonly frame: number;
+  readonly playing: boolean;
+  play(): void;
+  pause(): void;
+  /** Resolves when that frame is on the canvas. */
+  seek(frame: number): Promise<void>;
+  /** Runs a console entry, such as `adjust fov 30`, and gives what it prints. A mistake rejects. */
+  command(entry: string): Promise<string>;
+  /** Stops the player's workers. */
+  close(): void;
+}
+
+/** Resolves when the first frame is on the canvas. A mistake in the film rejects, with its place and cause. */
+export declare function createPlayer(canvas: HTMLCanvasElement, film: Film, options?: PlayerOptions): Promise<Player>;

@@ -1,0 +1,128 @@
+// The studio's engine without its panels. api.d.ts describes it.
+import type { Outcome } from "../../pkg/flyby";
+import { fetchAsset } from "../engine/assets";
+import { Pool, type Strip } from "../engine/pool";
+import { ENTRY, type Files, Project, encode } from "../engine/project";
+import type * as Api from "./api";
+
+const MOST_WORKERS = 4;
+
+async function filesOf(film: Api.Film, project: Project): Promise<Files> {
+  if (film instanceof ArrayBuffer || film instanceof Uint8Array) return project.ask((it) => it.unpack(new Uint8Array(film)));
+  const entries = Object.entries(typeof film === "string" ? { [ENTRY]: film } : film);
+  return new Map(entries.map(([path, it]) => [path, typeof it === "string" ? encode(it) : it]));
+}
+
+class Player implements Api.Player {
+  frame = 0;
+  readonly #pool: Pool;
+  #playback?: AbortController;
+  /** Counts the pictures that have been asked for, so that a late one never covers a newer. */
+  #asked = 0;
+  #shown = 0;
+
+  constructor(
+    private readonly canvas: HTMLCanvasElement,
+    private readonly project: Project,
+    private readonly options: Api.PlayerOptions,
+  ) {
+    this.#pool = new Pool(Math.min(navigator.hardwareConcurrency || 2, MOST_WORKERS), (id) => fetchAsset(project, id));
+  }
+
+  get frames(): number {
+    return this.project.outline.peek().frames;
+  }
+
+  get fps(): number {
+    return this.project.outline.peek().fps;
+  }
+
+  get playing(): boolean {
+    return this.#playback !== undefined;
+  }
+
+  async #show(frame: number, signal?: AbortSignal): Promise<void> {
+    const [film, turn] = [this.project.outline.peek(), ++this.#asked];
+    // A canvas that CSS does not size would otherwise grow with each picture.
+    const wanted = this.canvas.clientWidth === this.canvas.width ? this.canvas.width : this.canvas.clientWidth * devicePixelRatio;
+    const width = Math.min(film.width, Math.round(wanted) || this.canvas.width || film.width);
+    const height = Math.max(1, Math.round((film.height * width) / film.width));
+    const strips = await this.#pool.shared({ passes: await this.project.ask((it) => it.passes(frame)), width, height });
+    if (turn > this.#shown && !signal?.aborted) {
+      [this.frame, this.#shown] = [frame, turn];
+      this.#paint(strips, width, height);
+      this.options.onFrame?.(frame);
+    }
+    for (const strip of strips) this.#pool.recycle(strip);
+  }
+
+  #paint(strips: Strip[], width: number, height: number): void {
+    if (this.canvas.width !== width || this.canvas.height !== height) Object.assign(this.canvas, { width, height });
+    for (const { image, top } of strips) this.canvas.getContext("2d")?.putImageData(image, 0, top);
+  }
+
+  /** Keeps to the clock, and leaves out the frames that there is no time for. */
+  async #run(from: number, signal: AbortSignal): Promise<void> {
+    const started = performance.now();
+    while (!signal.aborted) {
+      const due = from + Math.floor(((performance.now() - started) * this.fps) / 1000);
+      const frame = this.options.loop === false ? Math.min(due, this.frames - 1) : due % this.frames;
+      if (frame !== this.frame) await this.#show(frame, signal);
+      else if (this.options.loop === false && frame === this.frames - 1) this.pause();
+      else await new Promise(requestAnimationFrame);
+    }
+  }
+
+  play(): void {
+    this.pause();
+    const { signal } = (this.#playback = new AbortController());
+    this.#run(this.frame === this.frames - 1 ? 0 : this.frame, signal).catch((error: unknown) => {
+      if (signal.aborted) return;
+      this.pause();
+      (this.options.onError ?? reportError)(error as Error);
+    });
+  }
+
+  pause(): void {
+    this.#playback?.abort();
+    this.#playback = undefined;
+  }
+
+  async seek(frame: number): Promise<void> {
+    const { playing } = this;
+    this.pause();
+    await this.#show(Math.max(0, Math.min(Math.round(frame) || 0, this.frames - 1)));
+    if (playing) this.play();
+  }
+
+  async command(entry: string): Promise<string> {
+    const { frame } = this;
+    const outcome = await this.project.change<Outcome>((studio) => studio.command(entry, frame));
+    if (outcome.kind === "unfinished") throw new Error("The entry ends inside a block or a parenthesis; close it.");
+    if (outcome.kind === "failed") throw new Error(outcome.problem.full);
+    if (outcome.playhead !== frame || !this.playing) await this.seek(outcome.playhead);
+    return outcome.output.join("");
+  }
+
+  close(): void {
+    this.pause();
+    this.#pool.close();
+    this.project.close();
+  }
+}
+
+export const createPlayer: typeof Api.createPlayer = async (canvas, film, options = {}) => {
+  const project = new Project();
+  const player = new Player(canvas, project, options);
+  try {
+    await project.open(await filesOf(film, project));
+    const { error } = project.outline.peek();
+    if (error) throw new Error(error.full);
+    await player.seek(0);
+  } catch (error) {
+    player.close();
+    throw error;
+  }
+  if (options.autoplay !== false) player.play();
+  return player;
+};

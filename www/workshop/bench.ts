@@ -1,0 +1,42 @@
+// Which of the workshop's tools is out, and what the film has for them to work on.
+import { effect, signal } from "@preact/signals";
+import type { Bench } from "../../pkg/flyby";
+import { word } from "../console/entries";
+import { latestOnly } from "../engine/latest";
+import { outline, playhead, project } from "../state";
+
+export type Handle = Bench["handles"][number];
+export type Image = Bench["images"][number];
+export type Station = "paint" | "digitise" | "patches" | "tree";
+
+export const station = signal<Station>();
+export const bench = signal<Bench>({ images: [], handles: [], taken: [], flat: true });
+
+const look = latestOnly(async (frame: number) => {
+  bench.value = await project.ask((studio) => studio.bench(frame)).catch(() => bench.peek());
+});
+
+effect(() => {
+  if (station.value && outline.value.shots.length > 0) void look(playhead.value);
+});
+
+export function unused(stem: string): string {
+  let [name, count] = [stem, 1];
+  while (bench.peek().taken.includes(name)) name = `${stem}-${++count}`;
+  return name;
+}
+
+export const imageCalled = (name: string | undefined): Image | undefined =>
+  bench.value.images.find((it) => it.name === name);
+
+export const placeOf = ({ file, line }: Handle): string => `${file}:${line}`;
+
+/** An edit of the handle's line. */
+export const onLine = ({ file, line }: Handle, command: string, words: string): string =>
+  `${command} ${line} ${words} in ${word(file)}`;
+
+/** Numbers with no more decimals than a hand can give, where a pixel is `grain` long. */
+export function spelt(numbers: number[], grain: number): string {
+  const decimals = Math.min(9, Math.max(0, Math.ceil(-Math.log10(grain))));
+  return numbers.map((it) => Number(it.toFixed(decimals))).join(" ");
+}
