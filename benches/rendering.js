@@ -1,12 +1,12 @@
-// Frames at 1920 by 1080: in the browser, at the command line, in POV-Ray and in three.js.
+// Frames at 1920 by 1080: in Flyby, in POV-Ray and in three.js.
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
-import { ask, root, run, target } from "../scripts/shell.js";
+import { root, run } from "../scripts/shell.js";
 import { inBrowser, median, report } from "./harness.js";
 
-const ROUNDS = 5;
+const ROUNDS = 3;
 const CORES = availableParallelism();
 const GENERATOR = join(root, "../shared/bench/scenes.py");
 
@@ -32,7 +32,9 @@ function povray(folder, scene) {
  */
 async function flyby(folder, paths, peers = {}) {
   const against = (/** @type {number} */ time) =>
-    Object.entries(peers).map(([name, peer]) => `${(peer / time).toFixed(1)} times ${name}`).join(", ");
+    Object.entries(peers)
+      .map(([name, peer]) => `${(peer / time).toFixed(1)} times ${name}`)
+      .join(", ");
   /** @type {[string, string][]} */
   const files = paths.map((path) => [
     path === paths[0] ? "film.fly" : path,
@@ -45,14 +47,9 @@ async function flyby(folder, paths, peers = {}) {
   const [all, one] = [await timed(CORES), await timed(1)];
   report("Flyby in Chromium", all, against(all));
   report("The same with one worker", one, `${CORES} workers give ${(one / all).toFixed(2)} times as much`);
-
-  const figures = ask(join(target, "release/flyby"), ["bench", join(folder, paths[0]), "--threads", `${CORES}`, "--json"]);
-  const native = Number(JSON.parse(figures ?? "{}").ms_per_frame);
-  report("Flyby at the command line", native, against(native));
 }
 
 export async function rendering() {
-  run("cargo", ["build", "--locked", "--release", "--quiet", "--bin", "flyby"]);
   console.log(`The Saturn film: a frame, on ${CORES} cores`);
   await flyby(join(root, "assets/films"), ["saturn.fly"]);
 
@@ -69,7 +66,9 @@ export async function rendering() {
       const peers = peer ? { "POV-Ray": peer } : {};
       for (const name of files) {
         const job = { scene, file: readFileSync(join(folder, name), "base64"), rounds: ROUNDS };
-        const times = await inBrowser("engine", (page) => page.evaluate((it) => window.bench.three(it.scene, it.file, it.rounds), job));
+        const times = await inBrowser("engine", (page) =>
+          page.evaluate((it) => window.bench.three(it.scene, it.file, it.rounds), job),
+        );
         report("three.js on software WebGL", (peers["three.js"] = median(times)));
       }
       await flyby(folder, [`${scene}.fly`, ...files], peers);

@@ -8,12 +8,17 @@ const HORIZONS = "Center body name: Earth (399)\nOutput units : KM-S\nReference 
 
 /** @type {Record<string, (string | Buffer)[]>} */
 const SEEDS = {
-  commands: String(read("docs/commands.md")).split("```\n").filter((_, index) => index % 2),
+  commands: String(read("docs/commands.md"))
+    .split("```\n")
+    .filter((_, index) => index % 2),
   scheme: readdirSync(join(root, "tests/scheme"))
     .filter((name) => name.endsWith(".scm") && !name.includes("tail-calls"))
     .flatMap((name) => String(read(`tests/scheme/${name}`)).split(/\n(?=\()/))
     .map((form) => `(define-syntax show (syntax-rules () ((_ it ...) (write (list it ...)))))\n${form}`),
-  patches: [`1\n3 3\n${Array.from({ length: 16 }, (_, it) => `${it % 4} ${it >> 2} ${it % 3}\n`).join("")}`, "1\n1 1\n0 0 0\n1 0 0\n0 1 0\n1 1 1"],
+  patches: [
+    `1\n3 3\n${Array.from({ length: 16 }, (_, it) => `${it % 4} ${it >> 2} ${it % 3}\n`).join("")}`,
+    "1\n1 1\n0 0 0\n1 0 0\n0 1 0\n1 1 1",
+  ],
   models: [read("tests/formats/1.flym")],
   horizons: [
     `${HORIZONS}JDTDB, Calendar Date (TDB), X, Y, Z, VX, VY, VZ,\n$$SOE\n2451545.0, A.D., 1E5, 2, 0, 1, 0, 0,\n2451546.0, A.D., 2E5, 2, 0, 1, 0, 0,\n$$EOE\n`,
@@ -28,7 +33,21 @@ for (const [parser, seeds] of Object.entries(SEEDS).filter(([name]) => asked.len
   mkdirSync(corpus, { recursive: true });
   seeds.forEach((seed, index) => writeFileSync(join(corpus, `seed-${index}`), seed));
   // A script may loop until its budget is spent, which takes minutes with the fuzzer's counters.
-  const options = [`-max_total_time=${seconds}`, "-fork=2", "-timeout=5", "-ignore_timeouts=1", "-ignore_crashes=1", "-max_len=8192"];
+  const options = [
+    `-max_total_time=${seconds}`,
+    "-fork=2",
+    "-timeout=5",
+    "-ignore_timeouts=1",
+    "-ignore_crashes=1",
+    "-max_len=8192",
+  ];
   const place = `-artifact_prefix=fuzz/artifacts/parsers/${parser}-`;
-  run("cargo", ["fuzz", "run", "--sanitizer", "none", "parsers", corpus, "--", ...options, place], { ...process.env, FLYBY_PARSER: parser });
+  run(
+    "cargo",
+    ["fuzz", "run", "--sanitizer", "none", "--codegen-units", "16", "parsers", corpus, "--", ...options, place],
+    {
+      ...process.env,
+      FLYBY_PARSER: parser,
+    },
+  );
 }

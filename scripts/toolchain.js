@@ -10,7 +10,8 @@ export const WASM_TARGET = ["--target", WASM, "--target-dir", join(target, "wasm
 const CONDA_RUST = "1.96.0";
 
 export function installPackages() {
-  if (isStale("node_modules/.package-lock.json", "package-lock.json")) run("npm", ["ci", "--include=dev", "--ignore-scripts"]);
+  if (isStale("node_modules/.package-lock.json", "package-lock.json"))
+    run("npm", ["ci", "--include=dev", "--ignore-scripts"]);
 }
 
 const hasWasm = (/** @type {string} */ rustc) =>

@@ -39,7 +39,8 @@ export class Folder {
   /** @param {string} path */
   static async open(path) {
     const root = await realpath(path).catch(() => path);
-    if (!(await statOf(root))?.isDirectory()) throw new Error(`${path} is not a folder; make it, or name the one that holds film.fly`);
+    if (!(await statOf(root))?.isDirectory())
+      throw new Error(`${path} is not a folder; make it, or name the one that holds film.fly`);
     const folder = new Folder(root);
     await folder.list();
     return folder;
@@ -48,14 +49,18 @@ export class Folder {
   /** @param {() => void} changed */
   async watch(changed) {
     const ignored = (/** @type {string} */ file) =>
-      file !== this.root && (relative(this.root, file).split(sep).some((it) => FOREIGN.test(it)) || holdsFrames(file));
+      file !== this.root &&
+      (relative(this.root, file)
+        .split(sep)
+        .some((it) => FOREIGN.test(it)) ||
+        holdsFrames(file));
     // An editor may empty a file before it fills it.
     const awaitWriteFinish = { stabilityThreshold: 60, pollInterval: 20 };
     const watcher = watch(this.root, { ignored, ignoreInitial: true, followSymlinks: false, awaitWriteFinish });
     await once(watcher.on("all", changed).on("error", changed), "ready");
   }
 
-  /** @returns {Promise<import("./messages.ts").Listing>} */
+  /** @returns {Promise<import("./messages").Listing>} */
   async list() {
     const [folders, files] = [[""], /** @type {[string, string][]} */ ([])];
     let bytes = 0;
@@ -67,7 +72,10 @@ export class Folder {
         if (!found?.isFile() || found.size > MOST_FILE_BYTES) continue;
         bytes += found.size;
         if (files.push([path, versionOf(found)]) > MOST_FILES || bytes > MOST_BYTES)
-          throw new Refusal(413, `${this.root} holds more than ${MOST_FILES} files or 1 GB; give the film a folder of its own`);
+          throw new Refusal(
+            413,
+            `${this.root} holds more than ${MOST_FILES} files or 1 GB; give the film a folder of its own`,
+          );
       }
     }
     return files;
@@ -78,7 +86,8 @@ export class Folder {
     let file = this.root;
     for (const part of path.split("/")) {
       file = join(file, part);
-      const isOutside = part === "" || /[\\:\0]/.test(part) || FOREIGN.test(part) || (await statOf(file))?.isSymbolicLink();
+      const isOutside =
+        part === "" || /[\\:\0]/.test(part) || FOREIGN.test(part) || (await statOf(file))?.isSymbolicLink();
       if (isOutside || holdsFrames(file)) throw new Refusal(403, `${path} is not a file of the project's folder`);
     }
     return file;
@@ -111,7 +120,8 @@ export class Folder {
     if (!(Number(request.headers["content-length"] ?? (request.method === "PUT" ? NaN : 0)) <= MOST_FILE_BYTES))
       throw new Refusal(413, `${path} is larger than the limit of 256 MB`);
     const [bytes, before] = [request.method === "PUT" ? await buffer(request) : undefined, await statOf(file)];
-    if (versionOf(before) !== query.get("version") || before?.isDirectory()) throw new Refusal(409, `${path} has changed on disk`);
+    if (versionOf(before) !== query.get("version") || before?.isDirectory())
+      throw new Refusal(409, `${path} has changed on disk`);
     if (bytes) {
       const draft = join(dirname(file), `.${crypto.randomUUID()}`);
       await mkdir(dirname(file), { recursive: true });

@@ -53,7 +53,9 @@ async function converse(socket, guard, relay, admit) {
     const pause = sleep((1000 * lines.length) / LINES_A_SECOND);
     const answer = await relay.ask(rest ? [rest, ...lines] : lines);
     rest = answer?.rest ?? "";
-    await send(answer?.text ?? "error: no studio is open; open the address that the server printed\n".repeat(lines.length));
+    await send(
+      answer?.text ?? "error: no studio is open; open the address that the server printed\n".repeat(lines.length),
+    );
     if (rest.length > MOST_ENTRY_CHARACTERS) throw new Refusal(TOO_LONG);
     await pause;
   }

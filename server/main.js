@@ -22,7 +22,8 @@ const USAGE = `Usage: flyby-studio [DIR] [--listen] [--port N] [--listen-port N]
  * @returns {number}
  */
 function portNumber(text) {
-  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new Error(`"${text}" is not a port; give a number up to 65535`);
+  if (!/^\d+$/.test(text) || Number(text) > 65535)
+    throw new Error(`"${text}" is not a port; give a number up to 65535`);
   return Number(text);
 }
 

@@ -1,7 +1,7 @@
 // The WebSocket to the page. The tab that connected last has it.
 import { WebSocketServer } from "ws";
 
-/** @import { Answer, State, ToPage } from "./messages.ts" */
+/** @import { Answer, State, ToPage } from "./messages" */
 
 const MOST_ANSWER_BYTES = 16 << 20;
 const TAKEN_OVER = 4001;

@@ -17,7 +17,13 @@ const url = pathToFileURL(root).href.replace(/\/$/, "");
 /** The libraries that are already built are used again. */
 const env = { ...process.env, CARGO_TARGET_DIR: target };
 const run = (program, parameters, options) =>
-  execFileSync(program, parameters, { cwd: away, env, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"], ...options });
+  execFileSync(program, parameters, {
+    cwd: away,
+    env,
+    encoding: "utf8",
+    stdio: ["ignore", "pipe", "inherit"],
+    ...options,
+  });
 
 function assertSaturn({ data }) {
   const lit = data.filter((level, index) => index % 4 === 1 && level > 60).length / (data.length / 4);
@@ -25,7 +31,7 @@ function assertSaturn({ data }) {
 }
 
 function withCargo(name, source) {
-  run("cargo", ["install", "--locked", "--quiet", "--root", name, ...source]);
+  run("cargo", ["install", "--locked", "--debug", "--quiet", "--root", name, ...source]);
   run(join(away, name, "bin/flyby"), ["render", "saturn.fly", "--frames", "100", "--out", `${name}-frames`]);
   assertSaturn(PNG.sync.read(readFileSync(join(away, `${name}-frames/frame00100.png`))));
 }
@@ -34,10 +40,17 @@ async function withNpm(name, source) {
   const cwd = join(away, name);
   mkdirSync(cwd);
   writeFileSync(join(cwd, "package.json"), '{ "type": "module" }');
-  run("npm", ["install", "--no-audit", "--no-fund", source()], { cwd, env: { ...wasmEnvironment(), CARGO_TARGET_DIR: target } });
-  const use = 'import { createPlayer } from "flyby";\n(await createPlayer(new HTMLCanvasElement(), "")).frames satisfies number;';
+  run("npm", ["install", "--no-audit", "--no-fund", source()], {
+    cwd,
+    env: { ...wasmEnvironment(), CARGO_TARGET_DIR: target },
+  });
+  const use =
+    'import { createPlayer } from "flyby";\n(await createPlayer(new HTMLCanvasElement(), "")).frames satisfies number;';
   writeFileSync(join(cwd, "use.ts"), use);
-  run(join(root, "node_modules/.bin/tsc"), ["--noEmit", "--strict", "--module", "nodenext", "use.ts"], { cwd, stdio: "inherit" });
+  run(join(root, "node_modules/.bin/tsc"), ["--noEmit", "--strict", "--module", "nodenext", "use.ts"], {
+    cwd,
+    stdio: "inherit",
+  });
 
   const server = spawn(join(cwd, "node_modules/.bin/flyby-studio"), ["--port", "0"], { cwd });
   const browser = await playwright.launch({ executablePath: chromium(), args: QUIET_BROWSER });

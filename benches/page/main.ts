@@ -24,8 +24,8 @@ async function render(files: Sent, workers: number, rounds: number, high?: numbe
   const [width, height] = high ? [Math.round((high * film.width) / film.height), high] : [film.width, film.height];
   if (error) throw new Error(error.full);
 
-  async function round(): Promise<number> {
-    const [count, started] = [48, performance.now()];
+  async function round(count: number): Promise<number> {
+    const started = performance.now();
     let next = 0;
     const work = async () => {
       while (next < count) {
@@ -37,12 +37,14 @@ async function render(files: Sent, workers: number, rounds: number, high?: numbe
     return (performance.now() - started) / count;
   }
 
+  // The first round decodes the maps, and the second tells how many frames make a round of about two seconds.
+  await round(4 * workers);
+  const count = 2 * workers * Math.min(12, Math.ceil(1000 / workers / (await round(4 * workers))));
   const times = [];
-  // The first round decodes the maps and warms the compiler.
-  for (let index = 0; index <= rounds; index++) times.push(await round());
+  for (let index = 0; index < rounds; index++) times.push(await round(count));
   pool.close();
   project.close();
-  return times.slice(1);
+  return times;
 }
 
 /** For each round, the milliseconds that a console entry takes in a project. */

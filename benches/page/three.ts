@@ -3,7 +3,7 @@ import * as THREE from "three";
 import { OBJLoader } from "three/addons/loaders/OBJLoader.js";
 import { mergeVertices } from "three/addons/utils/BufferGeometryUtils.js";
 
-const [WIDTH, HEIGHT, FRAMES] = [1920, 1080, 8];
+const [WIDTH, HEIGHT, FRAMES] = [1920, 1080, 3];
 
 interface Twin {
   eye: [number, number, number];
@@ -17,7 +17,12 @@ async function planet(map: string): Promise<Twin> {
   texture.colorSpace = THREE.SRGBColorSpace;
   const globe = new THREE.Mesh(new THREE.SphereGeometry(1, 128, 64), new THREE.MeshLambertMaterial({ map: texture }));
   globe.scale.y = 0.9;
-  const ice = new THREE.MeshLambertMaterial({ color: 0xe7dacb, transparent: true, opacity: 0.63, side: THREE.DoubleSide });
+  const ice = new THREE.MeshLambertMaterial({
+    color: 0xe7dacb,
+    transparent: true,
+    opacity: 0.63,
+    side: THREE.DoubleSide,
+  });
   ice.forceSinglePass = true;
   const rings = new THREE.Mesh(new THREE.RingGeometry(1.24, 2.27, 256).rotateX(-Math.PI / 2), ice);
   return { eye: [0, 1.6, 5], sunHeight: 0.3, shadows: true, objects: [globe, rings] };

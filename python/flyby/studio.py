@@ -10,6 +10,7 @@ from . import spelling
 from .connection import Connection, FlybyError, NotConnected, announced
 from .spelling import Value
 
+LOG = logging.getLogger("flyby")
 RETRY_SECONDS = 0.5
 # Keeps an entry well under the listener's limit.
 MOST_AT_ONCE = 400
@@ -28,7 +29,7 @@ class Studio:
         token: str | None = None,
         *,
         interval: float = 1 / 60,
-        on_error: Callable[[FlybyError], None] = logging.getLogger("flyby").warning,
+        on_error: Callable[[FlybyError], None] = LOG.warning,
     ) -> None:
         if (port is None) != (token is None):
             raise ValueError("give both a port and a token, or neither")

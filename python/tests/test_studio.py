@@ -61,7 +61,7 @@ class ClientTest(unittest.TestCase):
         studio = self.studio(interval=3600)
         studio["a) (undo"] = 'say "no"\n(undo)'
         studio.flush()
-        self.assertEqual(self.sent(), [r'''(adjust (string->symbol "a) (undo") "say \"no\"\n(undo)")'''])
+        self.assertEqual(self.sent(), [r"""(adjust (string->symbol "a) (undo") "say \"no\"\n(undo)")"""])
         with self.assertRaises(ValueError):
             studio["fov"] = float("nan")
 
@@ -76,6 +76,7 @@ class ClientTest(unittest.TestCase):
         studio = self.studio()
         with studio.together():
             studio["a"], studio["b"] = 1, "#ff0000"
+        studio.flush()
         expected = """(begin (adjust 'a 1) (adjust 'b "#ff0000"))"""
         self.assertEqual(self.server.lines.get(timeout=30), expected)
         self.server.clients[0].shutdown(socket.SHUT_RDWR)

@@ -27,6 +27,7 @@ macro_rules! maps {
         pub fn map_bytes(name: &str) -> Option<&'static [u8]> {
             match name {
                 $($name => Some(include_bytes!(concat!("../../assets/maps/", $name, ".jpg"))),)*
+                $(concat!("small/", $name) => Some(include_bytes!(concat!("../../assets/maps/small/", $name, ".jpg"))),)*
                 _ => None,
             }
         }
@@ -40,6 +41,9 @@ macro_rules! maps {
 
 maps!("callisto" "dione" "earth" "enceladus" "europa" "ganymede" "io" "jupiter" "mars" "mercury" "mimas" "moon"
     "neptune" "rhea" "tethys" "titan" "uranus");
+
+/// Starts the name of a map's twin of 128 by 64 texels, for a body that is far off.
+pub const SMALL: &str = "small/";
 
 pub const CHECKER: &str = "checker";
 pub const RECORD: &str = "record";

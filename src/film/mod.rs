@@ -323,6 +323,7 @@ impl Film {
         let known = match (need.form, need.id.builtin_name()) {
             (Form::Profile, name) => name.and_then(space::ring_profile).is_some(),
             (Form::Mesh | Form::Patches | Form::Atoms, Some(_)) => false,
+            (_, Some(name)) if let Some(body) = name.strip_prefix(builtin::SMALL) => builtin::MAPS.contains(&body),
             (_, Some(name)) => builtin::PATTERNS.contains(&name) || space::map_of(name).is_some(),
             (_, None) => self.assets.contains_key(&need.id),
         };

@@ -9,7 +9,7 @@ use crate::space::{AU, State, j2000_from_ecliptic};
 
 /// The name of the table's centre, and its rows on J2000 equatorial axes.
 pub(crate) fn read(bytes: &[u8]) -> Result<(String, Vec<State>)> {
-    let text = text(bytes)?;
+    let text = text(bytes)?.replace('\u{a0}', " ");
     let Some((head, rest)) = text.split_once("$$SOE") else {
         fail!("it has no $$SOE line; save a whole Vector Table from Horizons")
     };

@@ -47,14 +47,17 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Table> {
     let mut reader = csv::ReaderBuilder::new();
     reader.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All).comment(Some(b'#'));
     let mut table = Table { headings: Vec::new(), rows: Vec::new(), delimiter };
+    let mut has_begun = false;
     for record in reader.from_reader(text.as_bytes()).records() {
         let record = record.or_else(|error| fail!("it is not a table: {error}"))?;
         let cells: Vec<String> = record.iter().map(Into::into).collect();
         let (filled, numbers) =
             (cells.iter().filter(|it| !it.is_empty()).count(), cells.iter().filter_map(|it| number(it)).count());
-        if table.rows.is_empty() && filled > 0 && numbers < filled.min(2) {
-            table.headings = cells;
+        if !has_begun && filled > 0 && numbers == 0 {
+            (table.headings, table.rows) = (cells, Vec::new());
         } else if filled > 0 {
+            // One number among words may be a title's, if headings follow. Otherwise its row is faulty data.
+            has_begun |= numbers >= filled.min(2);
             table.rows.push((record.position().map_or(0, csv::Position::line), cells));
         }
     }
@@ -75,9 +78,18 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Table> {
 }
 
 impl Table {
-    /// The columns that the first row has numbers in, from 0.
+    /// The columns that have numbers in half their rows or more, from 0; or both, if there are two and one is empty.
     pub fn numeric(&self) -> Vec<usize> {
-        self.rows[0].1.iter().enumerate().filter(|(_, cell)| number(cell).is_some()).map(|(index, _)| index).collect()
+        let width = self.rows[0].1.len().max(self.headings.len());
+        let cells = |index: usize| self.rows.iter().filter_map(move |it| it.1.get(index));
+        let is_lost = |index| {
+            width == 2
+                && self.headings.get(index).is_some_and(|it: &String| !it.is_empty())
+                && cells(index).all(String::is_empty)
+        };
+        (0..width)
+            .filter(|&it| is_lost(it) || 2 * cells(it).filter_map(|it| number(it)).count() >= self.rows.len())
+            .collect()
     }
 
     /// Each row's line, and its number in a column.

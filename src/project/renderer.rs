@@ -54,8 +54,9 @@ impl Renderer {
     /// The assets whose files the host has to supply before `passes` can be prepared.
     #[cfg(target_arch = "wasm32")]
     pub(crate) fn missing(&self, passes: &Passes) -> Vec<Need> {
+        use crate::asset::builtin::{MAPS, SMALL};
         let from_file =
-            |need: &Need| need.id.builtin_name().is_none_or(|name| crate::asset::builtin::MAPS.contains(&name));
+            |need: &Need| need.id.builtin_name().is_none_or(|name| MAPS.contains(&name.trim_start_matches(SMALL)));
         passes
             .needs()
             .into_iter()

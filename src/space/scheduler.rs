@@ -11,7 +11,7 @@ use super::observer::Placed;
 use super::ring_systems::{self, RingSystem};
 use super::sky::{Daylight, ease};
 use super::{AU, Observer, craters, eclipse};
-use crate::asset::AssetId;
+use crate::asset::{AssetId, builtin};
 use crate::render::solids::{Bump, Light, Source};
 use crate::render::{Atmosphere, Casters, Half, Pass, Planet, Rings, Sheet, Spot, Stars, Sun};
 use crate::source::Result;
@@ -20,6 +20,8 @@ const SUN_MAGNITUDE: f64 = -26.74;
 const FAINTEST_MAGNITUDE: f64 = 8.0;
 /// The radii on screen, in units of a flat layer, between which a point of light gives way to a disc.
 const RESOLVING: (f64, f64) = (0.3, 2.0);
+/// Below this radius a small map has all the detail that an 8K frame can show, and is a hundredth of the download.
+const DISTANT: f64 = 5.0;
 /// The radii between which invented craters come in.
 const ROUGHENING: (f64, f64) = (70.0, 220.0);
 
@@ -255,8 +257,12 @@ impl System<'_> {
             Vec3::ZERO
         };
         let color = if style.map.is_some() { Vec3::ONE } else { look.tint }.extend(1.0);
+        let own = match apparent < DISTANT && builtin::MAPS.contains(&&*body.name) {
+            true => Some(AssetId::builtin(&format!("{}{}", builtin::SMALL, body.name))),
+            false => look.map,
+        };
         let (map, bump, ambient) =
-            (style.map.unwrap_or(look.map), style.bump.unwrap_or(craters), ambient * self.options.exposure);
+            (style.map.unwrap_or(own), style.bump.unwrap_or(craters), ambient * self.options.exposure);
 
         // Low down, the sky takes the atmosphere's place.
         let altitude = (pose.inverse().translation.length() - 1.0) * body.radius();

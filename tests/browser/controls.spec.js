@@ -66,7 +66,9 @@ test("an audience steers a presentation, and leaves the film as it was", async (
 });
 
 test("the lighting tool colours a light while its shot plays", async ({ studio, page }) => {
-  await studio.start("size 320 180\nshot one 9\nshot two 900\n  camera 0 0 4\n  light sun 0 0 1 as key\n  finish shine 0\n  sphere\n");
+  await studio.start(
+    "size 320 180\nshot one 9\nshot two 900\n  camera 0 0 4\n  light sun 0 0 1 as key\n  finish shine 0\n  sphere\n",
+  );
   await studio.enter("tool lighting");
   await page.getByRole("combobox", { name: "Shot: one" }).selectOption("two");
   await studio.button("Play").click();

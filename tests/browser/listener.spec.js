@@ -19,7 +19,7 @@ test("a TCP client changes a light while the film plays on", async ({ server, st
   await expect(status).toHaveText("Connected to 1 program");
   await expect.poll(() => hue(studio)).toBe("111");
 
-  expect(await client.ask('(define (paint it)\n  (adjust \'key.color it))')).toBe("ok");
+  expect(await client.ask("(define (paint it)\n  (adjust 'key.color it))")).toBe("ok");
   expect(await client.ask('(paint "red")')).toBe("ok");
   await expect.poll(() => hue(studio)).toBe("100");
   const frame = Number(await studio.canvas.getAttribute("data-frame"));
@@ -101,7 +101,15 @@ test("no path leads out of the folder", async ({ server }) => {
       const address = `${server.address.origin}/live/?${new URLSearchParams({ path, token, version: "" })}`;
       request(address, { method, headers }, (response) => settle(response.resume().statusCode)).end();
     });
-  for (const path of ["../secret.txt", join(server.home, "secret.txt"), "a/../../x", "..\\x", "link/secret.txt", "link/new", ".git/config"]) {
+  for (const path of [
+    "../secret.txt",
+    join(server.home, "secret.txt"),
+    "a/../../x",
+    "..\\x",
+    "link/secret.txt",
+    "link/new",
+    ".git/config",
+  ]) {
     for (const method of ["GET", "PUT", "DELETE"]) expect(await status(method, path), `${method} ${path}`).toBe(403);
   }
   expect(await status("GET", "film.fly")).toBe(200);
@@ -112,7 +120,10 @@ test("no path leads out of the folder", async ({ server }) => {
   expect(readdirSync(server.home).sort()).toEqual(["listener.json", "my film", "secret.txt"]);
 });
 
-test("the studio and another editor share a folder, and nothing is lost with the server", async ({ server, studio }) => {
+test("the studio and another editor share a folder, and nothing is lost with the server", async ({
+  server,
+  studio,
+}) => {
   const [film, script] = [join(server.folder, "film.fly"), "size 320 180\r\nshot one 10\r\n"];
   writeFileSync(join(server.folder, "notes.txt"), "notes");
   await server.open(script);
@@ -141,7 +152,7 @@ test("the studio and another editor share a folder, and nothing is lost with the
 test("opening another film leaves the folder alone", async ({ server, studio, page }) => {
   await server.open(LIT);
   await studio.button("Films").click();
-  await page.getByRole("button", { name: /^Bounce/ }).click();
+  await page.getByRole("button", { name: /^Bounce Keys/ }).click();
   await studio.enter("disc 7");
   await studio.saved();
   expect(readFileSync(join(server.folder, "film.fly"), "utf8")).toBe(LIT);

@@ -6,7 +6,13 @@ import { extname } from "node:path";
 import { zipSync } from "fflate";
 import { FIRST_FILM, decode, difference, expect, litPixels, renderNatively, test } from "./studio.js";
 
-const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".wasm": "application/wasm" };
+const TYPES = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".css": "text/css",
+  ".svg": "image/svg+xml",
+  ".wasm": "application/wasm",
+};
 const LESSON = '<!doctype html><canvas width="320" height="180"></canvas>';
 
 async function plainServer() {
@@ -68,7 +74,11 @@ test("the player plays a film in another page", async ({ page }) => {
     return { mistake, picture, sum, state: [player.frames, player.fps, player.frame, player.playing] };
   }, packed);
   stop();
-  expect(found).toMatchObject({ mistake: expect.stringContaining("film.fly:1:1"), sum: "3\n", state: [240, 24, 100, false] });
+  expect(found).toMatchObject({
+    mistake: expect.stringContaining("film.fly:1:1"),
+    sum: "3\n",
+    state: [240, 24, 100, false],
+  });
   const [native] = Object.values(renderNatively(FIRST_FILM, "film.fly", "--frames", "100", "--size", "320x180"));
   expect(difference(decode(Buffer.from(found.picture.split(",")[1], "base64")), decode(native))).toBeLessThanOrEqual(1);
   await expect.poll(() => page.workers().length).toBe(0);

@@ -105,7 +105,12 @@ export class Studio {
   /** The red, green and blue on a canvas, at shares of its width and height. */
   color(across, down, canvas = this.canvas) {
     return canvas.evaluate(
-      (it, [x, y]) => [...it.getContext("2d").getImageData(it.width * x, it.height * y, 1, 1).data.slice(0, 3)],
+      (it, [x, y]) => [
+        ...it
+          .getContext("2d")
+          .getImageData(it.width * x, it.height * y, 1, 1)
+          .data.slice(0, 3),
+      ],
       [across, down],
     );
   }

@@ -21,8 +21,10 @@ async function stroke(page, name, ...places) {
 const changedLines = (before, after) => after.split("\n").filter((line, index) => line !== before.split("\n")[index]);
 
 test("painting, carving and the pantograph mark the picture, a step of undo each", async ({ studio, page }) => {
-  const script = "size 200 200\npicture plan 64 32\n  flood navy\nend\npicture land 200 200\n  flood #808080\nend\nlay land\n";
+  const script =
+    "size 200 200\npicture plan 64 32\n  flood navy\nend\npicture land 200 200\n  flood #808080\nend\nlay land\n";
   await enterWorkshop(studio, script, "Paint");
+  await choose(page, "Picture", "land");
   await page.getByLabel("Paint colour").fill("#ff0000");
   await stroke(page, "Picture surface", [0.2, 0.2], [0.8, 0.2]);
   await expect.poll(() => studio.color(0.5, 0.2)).toEqual([255, 0, 0]);
@@ -54,13 +56,21 @@ test("a new globe is painted across its seam, and shows in the live view", async
   await expect.poll(async () => (await live()).map((it) => it > 60)).toEqual([false, true, false]);
 });
 
-test("an outline traced over a measured blueprint is extruded to its size, and its corners move", async ({ studio, page }) => {
+test("an outline traced over a measured blueprint is extruded to its size, and its corners move", async ({
+  studio,
+  page,
+}) => {
   await enterWorkshop(studio, "size 216 216\npicture plan 32 32\n  flood navy\nend\n", "Digitiser");
   await choose(page, "Blueprint", "plan");
   await studio.button("Measure").click();
   page.once("dialog", (dialog) => dialog.accept("500"));
   await stroke(page, "Blueprint surface", [0.25, 0.1], [0.75, 0.1]);
-  for (const corner of [[0.25, 0.75], [0.75, 0.75], [0.25, 0.25]]) await stroke(page, "Blueprint surface", corner);
+  for (const corner of [
+    [0.25, 0.75],
+    [0.75, 0.75],
+    [0.25, 0.25],
+  ])
+    await stroke(page, "Blueprint surface", corner);
   await studio.button("Extrude").click();
   // A right triangle with sides of 500 units, which are 100 pixels.
   const area = async () => litPixels(await studio.picture(0));
@@ -79,7 +89,7 @@ test("a patch's corner follows the pointer, and changes one line", async ({ stud
   const script = `size 640 360\ncamera 2 1 12\nrotate 20 z\npatch ${net} ; a sheet\n`;
   await enterWorkshop(studio, script, "Patch editor");
   const corner = page.getByLabel("Point 16 of line 4", { exact: true });
-  await corner.click();
+  await studio.drag(corner, 0);
   await studio.expectScript(script);
 
   const [from, frame] = [await corner.boundingBox(), await studio.canvas.boundingBox()];
@@ -87,7 +97,11 @@ test("a patch's corner follows the pointer, and changes one line", async ({ stud
   const near = () => studio.color((x + 20 - frame.x) / frame.width, (y - 12 - frame.y) / frame.height);
   expect(await near()).toEqual([0, 0, 0]);
   await studio.drag(corner, 60, -40);
-  await expect.poll(async () => Math.hypot((await corner.boundingBox()).x - from.x - 60, (await corner.boundingBox()).y - from.y + 40)).toBeLessThan(2);
+  await expect
+    .poll(async () =>
+      Math.hypot((await corner.boundingBox()).x - from.x - 60, (await corner.boundingBox()).y - from.y + 40),
+    )
+    .toBeLessThan(2);
   await expect.poll(async () => (await near())[1]).toBeGreaterThan(40);
   expect(changedLines(script, await studio.script())).toEqual([expect.stringMatching(/^patch .* ; a sheet$/)]);
 });

@@ -94,7 +94,10 @@ fn light_time_shows_a_body_as_it_was() {
     let apart = |more: &str| {
         let film = open(&format!("view from earth at jupiter\nfov 0.2\nspace\n{more}"));
         let place = |map: &str| {
-            let planet = passes_of(&film, 0, "planet").into_iter().find(|it| it["map"] == map).unwrap();
+            let planet = passes_of(&film, 0, "planet")
+                .into_iter()
+                .find(|it| it["map"].to_string().replace("small/", "").contains(map))
+                .unwrap();
             let sky: glam::DMat3 = serde_json::from_value(passes_of(&film, 0, "stars")[0]["sky"].clone()).unwrap();
             sky.transpose() * serde_json::from_value::<DAffine3>(planet["pose"].clone()).unwrap().translation
         };

@@ -8,9 +8,10 @@ use rayon::prelude::*;
 
 use crate::structure::sample_files;
 
-const EXTREMES: [&str; 9] = ["0", "-1", "1e-30", "1e9", "1e30", "-1e30", "1e308", "+inf.0", "(* 1e200 1e200)"];
-/// For each command and each extreme, unless FLYBY_THOROUGH asks for all.
-const PLACES: usize = 3;
+const EXTREMES: [&str; 11] =
+    ["0", "-1", "1e-30", "1e5", "1e9", "1e14", "1e30", "-1e30", "1e308", "+inf.0", "(* 1e200 1e200)"];
+/// For each command, the lines in which several numbers are extreme at once.
+const MIXTURES: usize = 12;
 
 /// The command's line of its example, with each number in turn marked by `_`, and then with each option added.
 fn templates(line: &str, usage: &str) -> Vec<String> {
@@ -37,11 +38,11 @@ fn cases(section: &str, random: &mut fastrand::Rng) -> Vec<String> {
     };
     let words: Vec<&str> = line.split_whitespace().collect();
     let mut lines: Vec<String> = (1..words.len().min(8)).map(|count| words[..count].join(" ")).collect();
-    let mut templates = templates(line, usage);
-    for extreme in EXTREMES {
-        random.shuffle(&mut templates);
-        let count = if std::env::var_os("FLYBY_THOROUGH").is_some() { usize::MAX } else { PLACES };
-        lines.extend(templates.iter().take(count).map(|it| it.replace('_', extreme)));
+    lines.extend(templates(line, usage).iter().flat_map(|it| EXTREMES.map(|extreme| it.replace('_', extreme))));
+    for _ in 0..MIXTURES {
+        let is_kept = |word: &str, chance: bool| chance || word.parse::<f64>().is_err();
+        let mixed = words.iter().map(|&it| if is_kept(it, random.bool()) { it } else { EXTREMES[random.usize(..7)] });
+        lines.push(mixed.collect::<Vec<_>>().join(" "));
     }
     lines.iter().map(|it| example.replacen(line, it, 1)).collect()
 }
@@ -58,26 +59,8 @@ fn attempt(script: &str) -> Result<(), flyby::Error> {
 fn no_parameter_of_any_command_gives_a_panic_or_a_pixel_that_is_not_a_number() {
     let (reference, mut random) = (flyby::reference(), fastrand::Rng::with_seed(1981));
     let scripts: Vec<String> = reference.split("\n### ").skip(1).flat_map(|it| cases(it, &mut random)).collect();
-    assert!(scripts.len() > 20 * reference.matches("\n### ").count());
-    let faults: Vec<&String> = scripts
-        .par_iter()
-        .filter(|script| {
-            catch_unwind(|| {
-                let t = std::time::Instant::now();
-                if std::env::var_os("TRACE").is_some() {
-                    eprintln!("{script:?}");
-                }
-                if let Err(e) = attempt(script) {
-                    if std::env::var_os("TRACE").is_some() {
-                        eprintln!("ERR {e}");
-                    }
-                }
-                if t.elapsed().as_secs_f64() > 1.5 {
-                    eprintln!("SLOW {:?} {script:?}", t.elapsed());
-                }
-            })
-            .is_err()
-        })
-        .collect();
+    let outcomes: Vec<_> = scripts.par_iter().map(|script| catch_unwind(|| attempt(script).is_ok()).ok()).collect();
+    let faults: Vec<_> = scripts.iter().zip(&outcomes).filter(|it| it.1.is_none()).map(|it| it.0).collect();
     assert!(faults.is_empty(), "{faults:#?}");
+    assert!(outcomes.iter().filter(|it| **it == Some(true)).count() > 2000, "too few reach the renderer");
 }

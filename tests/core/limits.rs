@@ -88,12 +88,8 @@ fn what_passes_a_limit_is_refused_by_name_within_the_caps() {
         std::fs::File::create(file("huge.png")).unwrap().set_len(257 << 20).unwrap();
         (0..34).for_each(|it| std::fs::write(file(&format!("{it}.fly")), format!("load {}.fly", it + 1)).unwrap());
         let mut command = Command::new("sh");
-        let t = std::time::Instant::now();
         let result =
             command.args(["-c", CAPPED, env!("CARGO_BIN_EXE_flyby")]).current_dir(&workshop.0).output().unwrap();
-        if t.elapsed().as_secs_f64() > 1.5 {
-            eprintln!("SLOW {:?} {:.60}", t.elapsed(), script);
-        }
         let said = String::from_utf8_lossy(&result.stderr).lines().next().unwrap_or_default().replace(',', "");
         let message = said.split_once(": ").map_or(&*said, |it| it.1);
         (result.status.code() != Some(1) || !message.contains(cause))

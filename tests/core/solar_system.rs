@@ -70,7 +70,10 @@ fn a_moon_is_painted_before_its_planet_when_behind_it_and_after_when_in_front() 
         let date = 2_443_930.0 + f64::from(hour) / 24.0;
         let planets = passes(&format!("time {date}\nview from callisto at jupiter\nspace"), "planet");
         let find = |map: &str| {
-            let index = planets.iter().position(|planet| planet["map"] == map).unwrap();
+            let index = planets
+                .iter()
+                .position(|planet| planet["map"].to_string().replace("small/", "").contains(map))
+                .unwrap();
             (index, planets[index]["pose"][11].as_f64().unwrap())
         };
         let (io, jupiter) = (find("builtin:io"), find("builtin:jupiter"));

@@ -61,7 +61,10 @@ export async function enter(entry: string): Promise<boolean> {
 
 /** Runs the command that a gesture stands for. Returns whether it worked. */
 export const perform = (entry: string): Promise<boolean> =>
-  act((studio, frame) => studio.command(entry, frame), () => undefined);
+  act(
+    (studio, frame) => studio.command(entry, frame),
+    () => undefined,
+  );
 
 /** Tells only what came of an action. Returns whether it worked. */
 export async function act(action: Action, move?: (frame: number) => void): Promise<boolean> {

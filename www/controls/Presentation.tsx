@@ -42,7 +42,11 @@ export function Presentation() {
     <>
       <Controls widgets={board.value.film} />
       <div class="remote">
-        <IconButton icon={playing.value ? Pause : Play} label={playing.value ? "Pause" : "Play"} onClick={togglePlaying} />
+        <IconButton
+          icon={playing.value ? Pause : Play}
+          label={playing.value ? "Pause" : "Play"}
+          onClick={togglePlaying}
+        />
         <IconButton icon={X} label="End the presentation" shortcut="Escape" onClick={leave} />
       </div>
     </>

@@ -15,7 +15,15 @@ const OTHERS = [
   ["still", "This frame as a PNG"],
   ["sheet", "Contact sheet"],
 ] as const;
-const SIDES = { "720p": "1280 × 720", "1080p": "1920 × 1080", "1440p": "2560 × 1440", "4K": "3840 × 2160", Square: "1080 × 1080", Upright: "1080 × 1920", "4K upright": "2160 × 3840" };
+const SIDES = {
+  "720p": "1280 × 720",
+  "1080p": "1920 × 1080",
+  "1440p": "2560 × 1440",
+  "4K": "3840 × 2160",
+  Square: "1080 × 1080",
+  Upright: "1080 × 1920",
+  "4K upright": "2160 × 3840",
+};
 const SIZES = Object.entries(SIDES).map(([name, sides]) => [name, `${name}, ${sides}`] as const);
 const GIF_WIDTHS = ["480", "640", "960", "1280", "1920"].map((it) => [it, `${it} pixels`] as const);
 const DEPTHS = [

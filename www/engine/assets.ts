@@ -1,7 +1,7 @@
 // Finds the file of an asset that a render worker lacks.
 import type { Project } from "./project";
 
-const MAPS = import.meta.glob<string>("../../assets/maps/*.jpg", { query: "?url", import: "default", eager: true });
+const MAPS = import.meta.glob<string>("../../assets/maps/**/*.jpg", { query: "?url", import: "default", eager: true });
 
 export async function fetchAsset(project: Project, id: string): Promise<Uint8Array> {
   const name = /^builtin:(.*)/.exec(id)?.[1];

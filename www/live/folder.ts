@@ -61,7 +61,8 @@ async function push(agreed: Map<string, Agreed>): Promise<void> {
     if (bytes === before || !isFollowed()) continue;
     status.value = { kind: "saving" };
     const response = await request(bytes ? "PUT" : "DELETE", { path, version }, bytes);
-    if (response.status === FORBIDDEN && bytes) say("error", `${path} cannot be kept in the folder; give it another name.`);
+    if (response.status === FORBIDDEN && bytes)
+      say("error", `${path} cannot be kept in the folder; give it another name.`);
     if (response.status !== CONFLICT) agreed.set(path, { version: response.version, bytes });
   }
 }

@@ -25,7 +25,8 @@ function connect(token: string, opened: Promise<unknown>): Promise<State | undef
         [clients.value, isKnown] = [message.clients, true];
         greeted(message);
       } else if (message.kind === "changed") void sync(undefined);
-      else void opened.then(async () => socket.send(JSON.stringify({ id: message.id, ...(await answer(message.lines)) })));
+      else
+        void opened.then(async () => socket.send(JSON.stringify({ id: message.id, ...(await answer(message.lines)) })));
     };
     socket.onclose = ({ code }) => {
       const cause = code === TAKEN_OVER ? "Another tab has the server now" : "The server has stopped";

@@ -8,7 +8,8 @@ import type * as Api from "./api";
 const MOST_WORKERS = 4;
 
 async function filesOf(film: Api.Film, project: Project): Promise<Files> {
-  if (film instanceof ArrayBuffer || film instanceof Uint8Array) return project.ask((it) => it.unpack(new Uint8Array(film)));
+  if (film instanceof ArrayBuffer || film instanceof Uint8Array)
+    return project.ask((it) => it.unpack(new Uint8Array(film)));
   const entries = Object.entries(typeof film === "string" ? { [ENTRY]: film } : film);
   return new Map(entries.map(([path, it]) => [path, typeof it === "string" ? encode(it) : it]));
 }
@@ -44,7 +45,8 @@ class Player implements Api.Player {
   async #show(frame: number, signal?: AbortSignal): Promise<void> {
     const [film, turn] = [this.project.outline.peek(), ++this.#asked];
     // A canvas that CSS does not size would otherwise grow with each picture.
-    const wanted = this.canvas.clientWidth === this.canvas.width ? this.canvas.width : this.canvas.clientWidth * devicePixelRatio;
+    const wanted =
+      this.canvas.clientWidth === this.canvas.width ? this.canvas.width : this.canvas.clientWidth * devicePixelRatio;
     const width = Math.min(film.width, Math.round(wanted) || this.canvas.width || film.width);
     const height = Math.max(1, Math.round((film.height * width) / film.width));
     const strips = await this.#pool.shared({ passes: await this.project.ask((it) => it.passes(frame)), width, height });

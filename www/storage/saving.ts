@@ -15,7 +15,8 @@ const THUMBNAIL_MS = 1500;
 /** After a reload, the old page's lock may take a moment to come free. */
 const LOCK_MS = 800;
 
-export type Status = { kind: "untouched" | "saving" | "saved" | "folder" | "elsewhere" } | { kind: "failed"; cause: string };
+export type Status =
+  { kind: "untouched" | "saving" | "saved" | "folder" | "elsewhere" } | { kind: "failed"; cause: string };
 
 export const status = signal<Status>({ kind: "untouched" });
 export const name = signal("");

@@ -66,7 +66,10 @@ export function Shots() {
               onPointerDown={(press) => pressBody(press, it)}
               onKeyDown={(event) => keyDown(event, it, index)}
             >
-              {it.transitions.map((frames, kind) => frames > 0 && <i key={kind} class={TRANSITIONS[kind]} style={{ width: `${pixelsAt(frames)}px` }} />)}
+              {it.transitions.map(
+                (frames, kind) =>
+                  frames > 0 && <i key={kind} class={TRANSITIONS[kind]} style={{ width: `${pixelsAt(frames)}px` }} />,
+              )}
               <span>
                 {it.name} <small>{it.frames}</small>
               </span>
@@ -75,7 +78,12 @@ export function Shots() {
           ),
       )}
       {outline.value.overlays.map(([start, frames], index) => (
-        <i key={index} class="overlaid" title={`An overlay, from ${start} to ${start + frames - 1}`} style={{ left: `${pixelsAt(start)}px`, width: `${pixelsAt(frames)}px` }} />
+        <i
+          key={index}
+          class="overlaid"
+          title={`An overlay, from ${start} to ${start + frames - 1}`}
+          style={{ left: `${pixelsAt(start)}px`, width: `${pixelsAt(frames)}px` }}
+        />
       ))}
     </>
   );

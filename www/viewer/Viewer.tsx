@@ -28,7 +28,13 @@ function drive(canvas: HTMLCanvasElement): () => void {
     // Reading these asks again after every edit, and at every new size.
     if (!moving.value)
       return outline.value.shots.length > 0 && screen.room.value ? still.request(playhead.value) : undefined;
-    const run = { rate: rate.value, first: first.value, last: last.value, pingPong: pingPong.value, jumps: jumps.value };
+    const run = {
+      rate: rate.value,
+      first: first.value,
+      last: last.value,
+      pingPong: pingPong.value,
+      jumps: jumps.value,
+    };
     still.yieldToPlayback();
     return untracked(() => play(screen, run));
   });

@@ -27,7 +27,9 @@ const current = computed(() => bench.value.handles.find((it) => isOutline(it) &&
 const paper = computed(() => {
   const [it, { handles, flat }] = [current.value, bench.value];
   if (!it) return { name: imageCalled(image.value)?.name, high: height.value ?? (flat ? 800 : 2), x: 0, y: 0 };
-  const plan = handles.findLast(({ command, file, line }) => command === "blueprint" && file === it.file && line < it.line);
+  const plan = handles.findLast(
+    ({ command, file, line }) => command === "blueprint" && file === it.file && line < it.line,
+  );
   const reach = 2 ** Math.ceil(Math.log2(Math.max(1e-6, ...it.numbers.map(Math.abs)) * 2.2));
   const [high = reach, x = 0, y = 0] = plan?.numbers ?? [];
   return { name: plan?.word, high, x, y };
@@ -127,7 +129,9 @@ function NewOutline() {
           type="number"
           step="any"
           value={paper.value.high}
-          onChange={({ currentTarget: { valueAsNumber } }) => (height.value = valueAsNumber > 0 ? valueAsNumber : undefined)}
+          onChange={({ currentTarget: { valueAsNumber } }) =>
+            (height.value = valueAsNumber > 0 ? valueAsNumber : undefined)
+          }
         />
       </label>
       <p>
@@ -155,7 +159,9 @@ function NewOutline() {
 
 export function DigitiserPalette() {
   const it = current.value;
-  const outlines = bench.value.handles.filter(isOutline).map((one) => [placeOf(one), `${one.command}, ${placeOf(one)}`] as const);
+  const outlines = bench.value.handles
+    .filter(isOutline)
+    .map((one) => [placeOf(one), `${one.command}, ${placeOf(one)}`] as const);
   const choose = (place: string) => ([chosen.value, selected.value, corners.value] = [place, undefined, []]);
   function remove(of: Handle, index = 0): void {
     selected.value = undefined;

@@ -29,7 +29,12 @@ interface Props {
 }
 
 /** An arm along each axis that does not point at the eye. `command` gets the arms' lengths that it is dragged by. */
-function Arms({ joint, space, verb, command }: Props & { verb: string; command: (axis: Vector, arms: number) => string }) {
+function Arms({
+  joint,
+  space,
+  verb,
+  command,
+}: Props & { verb: string; command: (axis: Vector, arms: number) => string }) {
   const centre = centreOf(joint);
   const from = space.screen(centre);
   return Object.entries(AXES).map(([name, axis]) => {
@@ -51,7 +56,12 @@ function Move({ joint, space }: Props) {
   const by = (offset: Vector) => nudge(joint, spelt(offset, grain));
   return (
     <>
-      <Arms joint={joint} space={space} verb="Move" command={(axis, arms) => by(moved(ORIGIN, axis, arms * ARM * grain))} />
+      <Arms
+        joint={joint}
+        space={space}
+        verb="Move"
+        command={(axis, arms) => by(moved(ORIGIN, axis, arms * ARM * grain))}
+      />
       <Grip at={space.screen(centre)} kind="chosen" label="Move" command={(drag) => by(space.offset(centre, drag))} />
     </>
   );
@@ -87,7 +97,12 @@ function Scale({ joint, space }: Props) {
   return (
     <>
       {joint.numbers.length === 3 && (
-        <Arms joint={joint} space={space} verb="Scale" command={(axis, arms) => by(axis.map((it) => factor(arms * it)))} />
+        <Arms
+          joint={joint}
+          space={space}
+          verb="Scale"
+          command={(axis, arms) => by(axis.map((it) => factor(arms * it)))}
+        />
       )}
       <path class="net" d={`M${x} ${y}l${way.join(" ")}`} />
       <Grip

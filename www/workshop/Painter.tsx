@@ -117,10 +117,9 @@ async function start(choice: string): Promise<void> {
   const isGlobe = image ? image.width === 2 * image.height : choice === "globe";
   const name = unused(image ? `${image.name}-painted` : choice);
   const shrink = Math.min(1, 2048 / Math.max(image?.width ?? 1, image?.height ?? 1));
-  const [size, first] =
-    image
-      ? [spelt([image.width * shrink, image.height * shrink], 1), `lay ${word(image.name)}`]
-      : [isGlobe ? "1024 512" : "512 512", "flood gray"];
+  const [size, first] = image
+    ? [spelt([image.width * shrink, image.height * shrink], 1), `lay ${word(image.name)}`]
+    : [isGlobe ? "1024 512" : "512 512", "flood gray"];
   if (await perform(`picture ${word(name)} ${size}${isGlobe ? " globe" : ""}\n${first}\nend`)) chosen.value = name;
 }
 
@@ -161,7 +160,9 @@ export function PainterPalette() {
           ) : (
             <Amount label="Depth" of={depth} most={60} />
           )}
-          <p>Drag the live view to turn it. The film uses the picture by its name, as in: texture {target.value.name}</p>
+          <p>
+            Drag the live view to turn it. The film uses the picture by its name, as in: texture {target.value.name}
+          </p>
         </>
       )}
     </>

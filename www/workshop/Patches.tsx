@@ -14,7 +14,9 @@ const FOUR = [0, 1, 2, 3];
 
 const chosen = signal("");
 const smooth = signal(true);
-const nets = computed(() => bench.value.handles.filter(({ command }) => ["patch", "polygon", "line"].includes(command)));
+const nets = computed(() =>
+  bench.value.handles.filter(({ command }) => ["patch", "polygon", "line"].includes(command)),
+);
 const active = computed(() => {
   const own = nets.value.filter((it) => placeOf(it) === chosen.value);
   return own.length > 0 ? own : nets.value.slice(0, nets.value.length > MOST_AT_ONCE ? 1 : undefined);

@@ -42,7 +42,8 @@ export function Sketch({ label, lines, aspect, children }: Props) {
   useEffect(
     () =>
       effect(() => {
-        if (canvas.current && outline.value.shots.length > 0) void latest([canvas.current, lines, aspect, playhead.value]);
+        if (canvas.current && outline.value.shots.length > 0)
+          void latest([canvas.current, lines, aspect, playhead.value]);
       }),
     [lines, aspect],
   );

@@ -85,6 +85,7 @@ fn from_table(bytes: &[u8], arguments: &Arguments) -> Result<Curve> {
             .map(|((line, x), (_, y))| (line, DVec2::new(x, y)))
             .collect(),
         [y] => table.column(y)?.into_iter().zip(0..).map(|((line, y), x)| (line, DVec2::new(x.into(), y))).collect(),
+        [] => fail!("it has no column of numbers; save two, x and y, as CSV"),
         _ => fail!("it has more than two columns of numbers; choose two with columns X Y, by heading or by number"),
     };
     ordered(points, "lines")

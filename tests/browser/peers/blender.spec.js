@@ -12,9 +12,20 @@ function centroid({ data, width }) {
   return [x / sum, y / sum];
 }
 
-test("an object is within a pixel of where Blender projects it, as the artist moves things", async ({ server, studio, page }) => {
+test("an object is within a pixel of where Blender projects it, as the artist moves things", async ({
+  server,
+  studio,
+  page,
+}) => {
   await page.setViewportSize({ width: 1500, height: 900 });
-  const options = ["--background", "--factory-startup", "--python-exit-code", "1", "--python", "python/tests/in_blender.py"];
+  const options = [
+    "--background",
+    "--factory-startup",
+    "--python-exit-code",
+    "1",
+    "--python",
+    "python/tests/in_blender.py",
+  ];
   // Blender takes its library from the first python3 on the PATH.
   const env = { ...server.environment, PATH: `/usr/bin:${process.env.PATH}` };
   const blender = spawn("blender", [...options, "--", server.folder], { env, stdio: ["pipe", "pipe", "inherit"] });

@@ -15,6 +15,8 @@ use crate::render::solids::view::View;
 pub(in crate::render::solids) const SIDE: usize = BAND_ROWS;
 /// A square of this side is taken as flat if its blobs' radii are at least this many pixels, and it slopes no more than this.
 const LEVELS: [(usize, f32, f32); 3] = [(4, 12.0, 1.3), (2, 4.0, 2.2), (1, 1.2, 4.0)];
+/// Samples of a pixel that are within this many of its widths are on one slope.
+const SMOOTH: f32 = 5.0;
 /// The darkest that crevices get, and how soon.
 const SHADE: (f32, f32) = (0.18, 1.5);
 
@@ -43,6 +45,18 @@ pub(in crate::render::solids) struct Cells<'a> {
 
 /// The depths at the eight samples of each pixel of a cell.
 pub(in crate::render::solids) type Depths = [[Lanes; 2]; SIDE * SIDE];
+
+/// The depths at a pixel's inner samples, from the plane that best fits those at its outer ones.
+#[inline(always)]
+fn within(outer: Lanes) -> Lanes {
+    const WEIGHTS: [[f32; 4]; 3] =
+        [[0.157, 0.2976, -0.056, 0.0572], [0.4124, 0.1595, 0.6592, 0.6309], [0.0892, 0.3725, 0.4023, -0.3241]];
+    let [first, rest @ ..] = outer.to_array();
+    WEIGHTS
+        .into_iter()
+        .zip(rest)
+        .fold(splat(first), |sum, (weights, depth)| sum + Lanes::from_array(weights) * (depth - first))
+}
 
 impl<'a> Cells<'a> {
     pub fn new(field: &'a Field, view: &'a View, top: usize) -> Self {
@@ -89,10 +103,10 @@ impl<'a> Cells<'a> {
 
     /// `x` and `y` are pixels from the cell's top left.
     #[inline(always)]
-    fn trace(&mut self, cell: usize, x: Lanes, y: Lanes) -> Lanes {
+    fn trace(&mut self, cell: usize, x: Lanes, y: Lanes, from: Lanes) -> Lanes {
         let (origin, direction) = self.view.rays(x + (cell * SIDE) as f32, y + self.top as f32);
         let (balls, style) = (&self.balls[self.starts[cell]..self.starts[cell + 1]], &self.field.style);
-        first_hit(balls, origin, direction, style.sharpness(), self.field.reach, &mut self.bumps)
+        first_hit(balls, origin, direction, from, style.sharpness(), self.field.reach, &mut self.bumps)
     }
 
     /// Fills `depths`, with `MISS` where there is nothing, unless the cell is empty.
@@ -110,6 +124,8 @@ impl<'a> Cells<'a> {
         // The depths at pixels' corners, and the top left corners of the squares that are not settled yet.
         let (mut corners, mut open) = ([f32::NAN; ACROSS * ACROSS], [0u8; SIDE * SIDE]);
         let (mut count, mut wanted) = (1, [0u8; ACROSS * ACROSS + LANES]);
+        // Within a square, the surface is hardly nearer than at its nearest corner, so rays start there.
+        let mut floors = [0.0; ACROSS * ACROSS];
         for (side, least_radius, steepest) in LEVELS {
             let around =
                 |corner: u8| [0, side, side * ACROSS, side * ACROSS + side].each(|it| usize::from(corner) + it);
@@ -134,10 +150,12 @@ impl<'a> Cells<'a> {
                     cell,
                     at.each(|it| (it % ACROSS) as f32).into(),
                     at.each(|it| (it / ACROSS) as f32).into(),
+                    at.each(|it| floors[it]).into(),
                 );
                 at.into_iter().zip(found.to_array()).for_each(|(corner, depth)| corners[corner] = depth);
             }
             let mut kept = 0;
+            floors.fill(MISS);
             for index in 0..count {
                 let (corner, [a, b, c, d]) = (usize::from(open[index]), around(open[index]).each(|it| corners[it]));
                 let [least, most] = extremes([a, b, c, d].into());
@@ -146,6 +164,9 @@ impl<'a> Cells<'a> {
                         || (a + d - b - c).abs() > 0.6 * pixel(least))
                 {
                     (open[kept], kept) = (open[index], kept + 1);
+                    for at in (0..=side).flat_map(|row| (0..=side).map(move |column| corner + row * ACROSS + column)) {
+                        floors[at] = floors[at].min(least - pixel(least));
+                    }
                     continue;
                 }
                 for (column, row) in (0..side * side).map(|it| (it % side, it / side)) {
@@ -160,8 +181,15 @@ impl<'a> Cells<'a> {
         }
         for corner in open[..count].iter().map(|&it| usize::from(it)) {
             let (column, row) = (corner % ACROSS, corner / ACROSS);
-            depths[row * SIDE + column] =
-                [0, 1].each(offsets).map(|[x, y]| self.trace(cell, x + column as f32, y + row as f32));
+            let mut half = |half: usize| {
+                let [x, y] = offsets(half);
+                self.trace(cell, x + column as f32, y + row as f32, splat(floors[corner]))
+            };
+            // The second half of the samples surrounds the first, so an edge that parts none of them misses those too.
+            let outer = half(1);
+            let [least, most] = extremes(outer);
+            let inner = if most - least < SMOOTH * pixel(least) { within(outer) } else { half(0) };
+            depths[row * SIDE + column] = [inner, outer];
         }
         true
     }
@@ -205,6 +233,9 @@ impl<'a> Cells<'a> {
             }
         }
         let (per_total, normal) = (ONE / total, (normal * (ONE / total)).unit());
+        // At an outline the normal may lean just away from the eye, and would be lit as the other side's.
+        let ray = if self.view.flat { Vec3::NEG_Z.into() } else { (point - self.view.eye.into()).unit() };
+        let normal = normal - ray * saturate(normal.dot(ray) + 0.01).fast_min(splat(0.5));
         let hidden = ((level + leaning.dot(normal)) * per_total).fast_max(ZERO) * (SHADE.1 * style.occlusion);
         let [from, to] = self.field.cued;
         let (far, haze) = style

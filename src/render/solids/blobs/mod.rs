@@ -9,6 +9,7 @@ mod cluster;
 mod field;
 mod trace;
 
+use std::f32::consts::LN_10;
 use std::sync::Arc;
 
 use bytemuck::{cast_slice, pod_collect_to_vec};
@@ -19,11 +20,11 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::asset::AssetId;
-use crate::picture::lanes::{Lanes, decay, smoothstep};
+use crate::picture::lanes::Lanes;
 use crate::source::{Result, fail, limits};
 
-/// Between these densities a blob's tail is faded out, so that each has an edge.
-const TAIL: (f32, f32) = (0.01, 0.1);
+/// Between these exponents, at the densities 0.1 and 0.01, a blob's tail is faded out, so that each has an edge.
+const TAIL: (f32, f32) = (LN_10, 2.0 * LN_10);
 
 /// Each is x, y, z, radius, and linear red, green and blue.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -104,13 +105,17 @@ impl BlobStyle {
 
     /// The radii at which a blob ends.
     fn reach(&self) -> f32 {
-        self.sharpness().map_or(1.0, |sharpness| (1.0 - libm::logf(TAIL.0) / sharpness).sqrt())
+        self.sharpness().map_or(1.0, |sharpness| (1.0 + TAIL.1 / sharpness).sqrt())
     }
 }
 
 /// The density at which the Gaussian is e to the power of `-exponent`.
 #[inline(always)]
 fn density(exponent: Lanes) -> Lanes {
-    let whole = decay(exponent.fast_max(Lanes::splat(-40.0)));
-    whole * smoothstep((whole - TAIL.0) * (1.0 / (TAIL.1 - TAIL.0)))
+    let x = exponent.fast_min(Lanes::splat(TAIL.1));
+    // The Gaussian's fourth root. Where the surface can lie, the density is within an eighth of a per cent.
+    let root = (1.0 - x * 0.250_470_94) + (x * x) * (0.031_174_86 - x * 0.002_134_03);
+    let kept = ((TAIL.1 - x) * (1.0 / (TAIL.1 - TAIL.0))).fast_min(Lanes::ONE);
+    let half = (root * root) * (kept * (2.0 - kept));
+    half * half
 }

@@ -25,11 +25,13 @@ pub(super) fn extremes(values: Lanes) -> [f32; 2] {
     [less(less(a, b), less(c, d)), more(more(a, b), more(c, d))]
 }
 
-/// The depth of each hit, or `MISS`. `balls` come nearest first, and each direction is one unit deep.
+/// The depth of each hit, or `MISS`. `balls` come nearest first, and each direction is one unit deep. Nothing is
+/// looked for nearer than `from`.
 pub(super) fn first_hit(
     balls: &[Ball],
     origin: Lanes3,
     direction: Lanes3,
+    from: Lanes,
     sharpness: Option<f32>,
     reach: f32,
     bumps: &mut Vec<Bump>,
@@ -76,6 +78,7 @@ pub(super) fn first_hit(
     // Newton's method on the logarithm of the density, which for one blob never steps past the surface.
     let (longest, bending) = (per_length * (smallest * 0.7), 2.0 * sharpness.unwrap_or(0.0) / (smallest * smallest));
     let mut depth = bumps.iter().fold(splat(MISS), |least, it| least.fast_min(it.entry)).fast_max(ZERO) + longest * 0.3;
+    depth = depth.fast_max(from);
     let (mut going, mut found, mut first) = (depth.simd_lt(splat(MISS / 2.0)), bound, 0);
     for _ in 0..MOST_STEPS {
         depth = depth.fast_min(bound);
