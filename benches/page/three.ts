@@ -29,9 +29,12 @@ async function planet(map: string): Promise<Twin> {
 }
 
 function mesh(model: string): Twin {
-  const [loaded] = new OBJLoader().parse(atob(model)).children as THREE.Mesh[];
-  if (!loaded) throw new Error("The model is empty");
-  const ring = new THREE.Mesh(mergeVertices(loaded.geometry), new THREE.MeshPhongMaterial({ color: 0xe7e7e7 }));
+  const [loaded] = new OBJLoader().parse(atob(model)).children;
+  if (!(loaded instanceof THREE.Mesh)) throw new Error("The model is empty");
+  const ring = new THREE.Mesh(
+    mergeVertices(loaded.geometry as THREE.BufferGeometry),
+    new THREE.MeshPhongMaterial({ color: 0xe7e7e7 }),
+  );
   return { eye: [0, 3, 6], sunHeight: 1, shadows: false, objects: [ring] };
 }
 

@@ -19,6 +19,8 @@ def symbol(name: str) -> str:
 def literal(value: Value) -> str:
     if isinstance(value, str):
         return text(value)
+    if not hasattr(value, "__float__"):
+        raise TypeError(f'a slot holds a number or a text, such as the colour "#ff0000", and not {value!r}')
     if not math.isfinite(value):
         raise ValueError(f"a slot cannot hold {value}")
     return repr(float(value)).removesuffix(".0")

@@ -38,7 +38,7 @@ bpy.ops.flyby.export(directory=sys.argv[-1])
 tell()
 
 bpy.ops.flyby.mirror()
-camera.location, camera.rotation_euler, camera.data.lens = (5, -6, 3), (1.2, 0.4, 0.8), 70
+camera.location, camera.rotation_euler, camera.data.lens = (5, -6, 3), (1.2, 0.4, 0.8), 35
 tell()
 
 ball.location, ball.rotation_euler, ball.scale = (-0.5, 0.4, 0.2), (0.5, 1.1, -0.7), (1.5, 0.8, 1.2)

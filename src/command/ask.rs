@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use super::Session;
 use super::session::Counting;
 use crate::anim::{Formula, Scope, show_number};
+use crate::film::{DEFAULT_FOV, Viewpoint};
 use crate::source::{Result, fail, limits};
 
 impl Session {
@@ -20,6 +21,11 @@ impl Session {
                 let here =
                     self.pending.iter().filter(|it| it.shot == index && it.layer.is_none_or(|only| only == layer));
                 here.for_each(|it| scope.impose(&it.name, &it.value));
+                let has_camera =
+                    matches!(shot.layers[layer].viewpoint, Some((Viewpoint::Camera | Viewpoint::Orbit, _)));
+                if has_camera && scope.definition("fov").is_none() && !scope.overrides("fov") {
+                    scope.impose(&"fov".into(), &DEFAULT_FOV.into());
+                }
                 ask(&mut scope).inspect_err(|_| unsampled = unsampled.take().or(scope.unsampled))
             };
             let result = ask(open).or_else(|error| (0..shot.layers.len()).find_map(|it| ask(it).ok()).ok_or(error));

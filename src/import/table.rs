@@ -78,14 +78,14 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Table> {
 }
 
 impl Table {
-    /// The columns that have numbers in half their rows or more, from 0; or both, if there are two and one is empty.
+    /// The columns that have numbers in half their rows or more, from 0; or both, if there are two and one is empty or has units.
     pub fn numeric(&self) -> Vec<usize> {
         let width = self.rows[0].1.len().max(self.headings.len());
         let cells = |index: usize| self.rows.iter().filter_map(move |it| it.1.get(index));
         let is_lost = |index| {
             width == 2
                 && self.headings.get(index).is_some_and(|it: &String| !it.is_empty())
-                && cells(index).all(String::is_empty)
+                && cells(index).all(|it| it.is_empty() || it.contains(|c: char| c.is_ascii_digit()))
         };
         (0..width)
             .filter(|&it| is_lost(it) || 2 * cells(it).filter_map(|it| number(it)).count() >= self.rows.len())

@@ -69,7 +69,10 @@ impl Project {
     pub(super) fn load_tool(&mut self, name: &str, reply: &mut Reply) -> Result<()> {
         let file = match name.eq_ignore_ascii_case("lighting") {
             true => File::new("builtin:lighting.scm", builtin::LIGHTING_TOOL.as_bytes()),
-            false => self.files.get(&resolve("", name)?)?,
+            false => self
+                .files
+                .get(&resolve("", name)?)
+                .map_err(|error| error.reworded(|it| format!("{it}; the built-in tool is called lighting")))?,
         };
         self.at_desk(Owner::Tools, reply, |session| session.run_file(&file))
     }

@@ -95,3 +95,12 @@ fn the_lighting_tool_moves_colours_saves_and_loads_lights() {
     project.command("press \"Add a point\"").unwrap();
     assert!(project.script("film.fly").unwrap().contains("light point 2 4 3 as point-1"));
 }
+
+#[test]
+fn saved_settings_commit_over_a_named_colour_and_an_unset_fov_can_be_read() {
+    let mut project = open("shot one 5\n  camera 0 0 4\n  light sun 1 1 1 color wheat as key\n  sphere\n");
+    for entry in ["tool lighting", "press Intensity 2", "press Save", "revert", "press \"lights/one.scm\"", "commit"] {
+        project.command(entry).unwrap_or_else(|error| panic!("{entry}: {error:#}"));
+    }
+    assert_eq!((value(&mut project, "key.intensity"), value(&mut project, "fov")), (2.0, 40.0));
+}

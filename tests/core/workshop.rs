@@ -143,6 +143,7 @@ fn a_table_from_a_spreadsheet_reads_as_a_clean_one_or_names_the_cause() {
         ("km,tau\n1,0.5\n2,#N/A\n", "line 3"),
         ("km,tau\nn/a,0.5\n2,1\n3,1\n", "line 2"),
         ("km,tau\n,0.5\n2,1\n3,1\n", "line 2"),
+        ("km,tau\n10,50%\n20,70%\n", "\"50%\" in column 2"),
         ("km,tau\n1,\n2,\n", "nothing in column 2"),
         ("1,0.5\n1,0.7\n", "same x"),
         ("km,tau\n", "no rows"),

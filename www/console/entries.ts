@@ -29,8 +29,9 @@ export async function carryOut(action: Action, frame = playhead.peek(), move = j
 }
 
 /** Runs a typed entry. Returns false, having done nothing, if it needs more lines. */
-export async function enter(entry: string): Promise<boolean> {
-  const frame = playhead.value;
+export async function enter(typed: string): Promise<boolean> {
+  // The prompt indents each line of a block, and cannot know which is its last.
+  const [entry, frame] = [typed.replace(/\n\s+end$/i, "\nend"), playhead.value];
   let echoed = false;
   const echo = () => {
     if (!echoed) say("entry", entry);
@@ -63,14 +64,15 @@ export async function enter(entry: string): Promise<boolean> {
 export const perform = (entry: string): Promise<boolean> =>
   act(
     (studio, frame) => studio.command(entry, frame),
+    "",
     () => undefined,
   );
 
 /** Tells only what came of an action. Returns whether it worked. */
-export async function act(action: Action, move?: (frame: number) => void): Promise<boolean> {
+export async function act(action: Action, about = "", move?: (frame: number) => void): Promise<boolean> {
   try {
     const outcome = await carryOut(action, undefined, move);
-    if (outcome.kind === "failed") say("error", outcome.problem.message);
+    if (outcome.kind === "failed") say("error", about + outcome.problem.message);
     if (outcome.kind !== "done") return false;
     say("output", outcome.output.join(""));
     for (const edit of outcome.edits.slice(0, 12)) say("edit", edit.replace(/\n[^]*/, " …"));

@@ -30,7 +30,7 @@ const send = latestOnly(async () => {
   owed.clear();
   for (const { widget, input } of all) {
     const [number, color] = typeof input === "string" ? [undefined, input] : [input, undefined];
-    await act((studio, frame) => studio.operate(widget.index, widget.label, number, color, frame));
+    await act((studio, frame) => studio.operate(widget.index, widget.label, number, color, frame), `${widget.label}: `);
   }
 });
 

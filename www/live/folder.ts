@@ -84,7 +84,7 @@ export async function synchronise(): Promise<void> {
 export function leave(): void {
   if (isFollowed() && project.files.peek().size > 0) {
     adopt(unstored(name.peek()), project.files.peek(), true);
-    say("note", "Edits are now saved in this browser, and no longer in the folder.");
+    say("note", "Edits are now saved in this browser, under Films, and no longer in the folder.");
   }
   common = undefined;
 }

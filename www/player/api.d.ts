@@ -1,7 +1,7 @@
 // Plays a Flyby film in a canvas of any page.
 
 /** A script; the bytes of a `.flyby` file; or a project's files by path, with `film.fly` among them. */
-export type Film = string | ArrayBuffer | Uint8Array | Record<string, string | Uint8Array>;
+export type Film = string | Blob | ArrayBuffer | Uint8Array | Record<string, string | Uint8Array>;
 
 export interface PlayerOptions {
   /** Whether it starts at once. The default is true. */

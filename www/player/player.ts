@@ -8,6 +8,9 @@ import type * as Api from "./api";
 const MOST_WORKERS = 4;
 
 async function filesOf(film: Api.Film, project: Project): Promise<Files> {
+  if (film instanceof Blob) return filesOf(await film.arrayBuffer(), project);
+  if (typeof film === "string" && /^\S+\.(fly|flyby)$/.test(film))
+    throw new Error(`"${film}" is the name of a film; fetch it, and pass its contents.`);
   if (film instanceof ArrayBuffer || film instanceof Uint8Array)
     return project.ask((it) => it.unpack(new Uint8Array(film)));
   const entries = Object.entries(typeof film === "string" ? { [ENTRY]: film } : film);
@@ -103,6 +106,8 @@ class Player implements Api.Player {
     if (outcome.kind === "unfinished") throw new Error("The entry ends inside a block or a parenthesis; close it.");
     if (outcome.kind === "failed") throw new Error(outcome.problem.full);
     if (outcome.playhead !== frame || !this.playing) await this.seek(outcome.playhead);
+    if (outcome.playing === true) this.play();
+    if (outcome.playing === false) this.pause();
     return outcome.output.join("");
   }
 

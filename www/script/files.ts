@@ -5,6 +5,7 @@ import { say } from "../console/log";
 import { describe } from "../engine/helper";
 import { ENTRY, encode } from "../engine/project";
 import { outline, playhead, playing, project, seek, shot } from "../state";
+import { station } from "../workshop/bench";
 
 /** The core's limit, checked here too so that a larger file is never read. */
 const MOST_BYTES = 256 << 20;
@@ -87,7 +88,8 @@ async function add(files: [string, Uint8Array][]): Promise<void> {
         "note",
         `Added ${path}, but Flyby reads only scripts, PNG, JPEG and SVG pictures, PDB and mmCIF molecules, sounds, CSV and Horizons tables, and OBJ, STL, glTF and .bpt models.`,
       );
-    } else say("edit", `Added ${path}.${models.length > 0 ? "" : advice(path)}`);
+    } else if (station.value && isImage(path) && !isNamed(path)) await perform(`use ${word(path)} as ${nameFor(path)}`);
+    else say("edit", `Added ${path}.${models.length > 0 ? "" : advice(path)}`);
   }
   for (const path of models.filter((it) => !isNamed(it))) await stage(path);
   waiting = models.filter((path) => /\.gltf$/i.test(path) && !isNamed(path));

@@ -46,7 +46,7 @@ export function markLast(id: string): void {
   remember("last", id, "sessionStorage");
 }
 
-function lock(id: string, release: AbortSignal): Promise<boolean> {
+function lock({ id, revision }: Stored, release: AbortSignal): Promise<boolean> {
   // Without locks, the revision in the database still keeps tabs from overwriting each other.
   if (!isSecureContext) return Promise.resolve(true);
   return new Promise((owned) => {
@@ -54,8 +54,9 @@ function lock(id: string, release: AbortSignal): Promise<boolean> {
       owned(true);
       return new Promise((done) => (release.aborted ? done(undefined) : release.addEventListener("abort", done)));
     };
+    // No other tab knows a film that has never been saved, however long a busy browser takes to say so.
     navigator.locks
-      .request(`flyby.project.${id}`, { signal: AbortSignal.timeout(LOCK_MS) }, hold)
+      .request(`flyby.project.${id}`, revision > 0 ? { signal: AbortSignal.timeout(LOCK_MS) } : {}, hold)
       .catch(() => owned(false));
   });
 }
@@ -64,7 +65,7 @@ function hold(stored: Stored, saved: Files | undefined): Open {
   open?.release.abort();
   const release = new AbortController();
   name.value = stored.name;
-  return (open = { stored, saved, owned: lock(stored.id, release.signal), release, apart: true });
+  return (open = { stored, saved, owned: lock(stored, release.signal), release, apart: true });
 }
 
 export const unstored = (name: string): Stored => ({ id: newId(), name, revision: 0, updated: 0 });

@@ -2,6 +2,7 @@
 import { effect } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { outline, pool } from "../state";
+import { name } from "../storage/saving";
 import { passesOf } from "../viewer/screen";
 import { MARGIN, pixelsPerFrame, room, scrolled } from "./geometry";
 
@@ -28,8 +29,11 @@ async function fill(canvas: HTMLCanvasElement, stop: AbortSignal): Promise<void>
 }
 
 function follow(canvas: HTMLCanvasElement): () => void {
+  let film = "";
   return effect(() => {
     const { shots, pending, previewing } = outline.value;
+    if (film !== name.value) canvas.getContext("2d")?.clearRect(0, 0, canvas.width, canvas.height);
+    film = name.value;
     if (shots.length === 0 || pending || previewing || pixelsPerFrame.value + scrolled.value <= 0) return;
     const controller = new AbortController();
     const timer = setTimeout(() => void fill(canvas, controller.signal).catch(() => undefined), REST_MS);

@@ -145,7 +145,7 @@ export function TreePalette() {
       <p>
         {joints.value.length === 0
           ? "This frame has no translate, rotate or scale on a line of its own."
-          : "Choose a line, here or by its dot, and drag its handles."}
+          : "Choose a line, here or by its dot, and drag its handles. A drag elsewhere turns the camera."}
       </p>
       <ul class="joints" aria-label="Transforms">
         {joints.value.map((it, index, all) => (

@@ -123,6 +123,11 @@ async function start(choice: string): Promise<void> {
   if (await perform(`picture ${word(name)} ${size}${isGlobe ? " globe" : ""}\n${first}\nend`)) chosen.value = name;
 }
 
+function usage({ name, kind }: Image): string {
+  if (tip.value === "brush") return `"texture ${name}" before a solid`;
+  return kind === "globe" ? `"bump ${name}" before a planet` : `"terrain ${name}"`;
+}
+
 export function PainterPalette() {
   const { images } = bench.value;
   const named = (all: Image[]) => all.map(({ name }) => [name, name] as const);
@@ -158,11 +163,9 @@ export function PainterPalette() {
               <Swatch label="Paint colour" of={color} />
             </>
           ) : (
-            <Amount label="Depth" of={depth} most={60} />
+            <Amount label="Depth %" of={depth} most={60} />
           )}
-          <p>
-            Drag the live view to turn it. The film uses the picture by its name, as in: texture {target.value.name}
-          </p>
+          <p>Drag the live view to turn it. To use the picture, put {usage(target.value)} in the film.</p>
         </>
       )}
     </>

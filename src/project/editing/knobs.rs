@@ -98,7 +98,7 @@ impl Project {
                         continue;
                     }
                     // A colour's name is a constant in all but spelling.
-                    if let Value::Color(_) = value {
+                    if value.color().is_ok() {
                         self.hold(&Formula::constant(value.clone(), span))
                     } else {
                         Hold::Computed(other.to_string())
