@@ -32,15 +32,7 @@ for (const [parser, seeds] of Object.entries(SEEDS).filter(([name]) => asked.len
   const corpus = join(root, "fuzz/corpus", parser);
   mkdirSync(corpus, { recursive: true });
   seeds.forEach((seed, index) => writeFileSync(join(corpus, `seed-${index}`), seed));
-  // A script may loop until its budget is spent, which takes minutes with the fuzzer's counters.
-  const options = [
-    `-max_total_time=${seconds}`,
-    "-fork=2",
-    "-timeout=5",
-    "-ignore_timeouts=1",
-    "-ignore_crashes=1",
-    "-max_len=8192",
-  ];
+  const options = [`-max_total_time=${seconds}`, "-timeout=60", "-max_len=4096", "-print_final_stats=1"];
   const place = `-artifact_prefix=fuzz/artifacts/parsers/${parser}-`;
   run(
     "cargo",

@@ -1,5 +1,8 @@
 //! What a film may ask for. `docs/limits.md` states these for users.
 
+/// Under a fuzzer's counters, an endless loop would take minutes to spend a whole budget.
+const HURRY: u64 = if cfg!(fuzzing) { 2000 } else { 1 };
+
 /// Pixels along either side of a frame or an image.
 pub const SIDE: u32 = 8192;
 pub const FRAMES: u32 = 1_000_000;
@@ -13,9 +16,9 @@ pub const LIST_DEPTH: usize = 200;
 /// Symbols defined through other symbols.
 pub const SYMBOL_DEPTH: usize = 64;
 /// Commands run while a script is read.
-pub const COMMANDS: u64 = 2_000_000;
+pub const COMMANDS: u64 = 2_000_000 / HURRY;
 /// Commands run and symbols read for one frame.
-pub const FRAME_STEPS: u64 = 10_000_000;
+pub const FRAME_STEPS: u64 = 10_000_000 / HURRY.isqrt();
 pub const PASSES: usize = 20_000;
 pub const SOLIDS: usize = 200_000;
 /// In one model file, and in one frame with every copy counted.
@@ -40,7 +43,7 @@ pub const TEXT_CHARACTERS: usize = 10_000;
 /// What a script prints.
 pub const OUTPUT_BYTES: usize = 64 << 20;
 /// Scheme instructions run for one reading of the script, or for one console entry.
-pub const SCHEME_STEPS: u64 = 1_000_000_000;
+pub const SCHEME_STEPS: u64 = 1_000_000_000 / HURRY;
 pub const SCHEME_BYTES: usize = 256 << 20;
 /// Scheme calls that are not tail calls, inside each other.
 pub const SCHEME_CALLS: usize = 1_000_000;
@@ -68,7 +71,7 @@ pub const BASES: usize = 5000;
 /// In one simulation.
 pub const MODULES: usize = 4000;
 /// Its steps times the modules that each touches.
-pub const SIMULATION_WORK: u64 = 200_000_000;
+pub const SIMULATION_WORK: u64 = 200_000_000 / HURRY;
 pub const OVERLAYS: usize = 1000;
 pub const SOUNDS: usize = 200;
 /// Of an off-screen picture, and of a frame that is filtered.
