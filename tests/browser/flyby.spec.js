@@ -1,4 +1,4 @@
-import { FIRST_FILM, decode, difference, expect, litPixels, renderNatively, test } from "./studio.js";
+import { FIRST_FILM, decode, difference, expect, renderNatively, test } from "./studio.js";
 
 test("the studio opens on the Saturn film, playing, and fetches only the maps that it shows", async ({
   studio,
@@ -28,17 +28,23 @@ test("show, key the field of view, drag the playhead, and the picture follows", 
   await expect(studio.editor).toContainText("view from mimas at saturn");
   await studio.enter("key fov 0 120");
   await studio.enter("key fov 239 50");
-  const wide = litPixels(await studio.picture(0));
+  // The planet's own yellow down the middle column, which leaves out the stars and the title.
+  const diameter = ({ data, width, height }) =>
+    Array.from({ length: height }, (_, row) => 4 * (row * width + (width >> 1))).filter(
+      (at) => data[at] > data[at + 2] + 15,
+    ).length;
+  const enlargement = (fov) => Math.tan(Math.PI / 3) / Math.tan((fov * Math.PI) / 360);
+  const wide = diameter(await studio.picture(0));
 
   const ruler = await studio.slider.boundingBox();
   await page.mouse.move(ruler.x + 2, ruler.y + 10);
   await page.mouse.down();
   await page.mouse.move(ruler.x + ruler.width / 2, ruler.y + 10, { steps: 5 });
-  const halfway = litPixels(await studio.picture(await studio.slider.inputValue()));
+  const halfway = diameter(await studio.picture(await studio.slider.inputValue()));
   await page.mouse.move(ruler.x + ruler.width + 10, ruler.y + 10, { steps: 5 });
   await page.mouse.up();
-  expect(halfway).toBeGreaterThan(2 * wide);
-  expect(litPixels(await studio.picture(239))).toBeGreaterThan(2 * halfway);
+  expect(Math.abs(halfway / wide / enlargement(85) - 1)).toBeLessThan(0.12);
+  expect(Math.abs(diameter(await studio.picture(239)) / wide / enlargement(50) - 1)).toBeLessThan(0.12);
 });
 
 test("the console completes, remembers, and leaves the script alone after a mistake", async ({ studio }) => {
