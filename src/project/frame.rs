@@ -12,9 +12,6 @@ use crate::render::solids::{Atoms, Balls, Shape};
 use crate::render::{Align, FLAT_HEIGHT, Need, Pass, Passes, Shutter, Text};
 use crate::source::{Error, Result};
 
-/// Raised whenever the same passes come to give other pixels, so that logged frames are rendered again.
-const RENDITION: u32 = 1;
-
 /// Everything that decides the pixels of one frame. It can be sent to another thread to be rendered.
 #[derive(Clone)]
 pub struct Frame {
@@ -27,6 +24,10 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// Numbers the look of the renderers. It is raised whenever the same passes come to give other pixels, so that a
+    /// resumed render never mixes old frames with new ones.
+    pub const RENDITION: u32 = 1;
+
     pub(crate) fn of(film: &Film, number: u32, pending: &[Pending]) -> Result<Self> {
         let passes = film.evaluate(number, pending)?.passes;
         let stored = |need: Need| film.assets.get(&need.id).map(|stored| (need.id, stored.clone()));
@@ -60,7 +61,7 @@ impl Frame {
 
     /// A hash of its size, its passes and their assets. Frames with the same hash have the same pixels.
     pub fn hash(&self) -> u128 {
-        fingerprint(&(RENDITION, self.width, self.height, &self.passes))
+        fingerprint(&(Self::RENDITION, self.width, self.height, &self.passes))
     }
 
     /// Its number in the film.

@@ -9,6 +9,7 @@ mod drawing_edits;
 mod drawings;
 mod editing;
 mod events;
+mod expected;
 mod extremes;
 mod formats;
 mod glue;

@@ -103,15 +103,9 @@ fn the_tutorial_typed_line_by_line_makes_its_film() {
 
 #[test]
 fn every_example_film_runs_without_a_warning() {
-    for entry in fs::read_dir(root().join("assets/films")).unwrap().map(Result::unwrap) {
-        let mut project = match entry.file_name().to_str().unwrap() {
-            "thumbnails" => continue,
-            name if entry.path().is_dir() => crate::support::example(name),
-            _ => crate::support::open(&fs::read_to_string(entry.path()).unwrap()),
-        };
-        assert!(project.warnings().is_empty(), "{}", project.warnings()[0]);
-        project.set_size(64, 36).unwrap();
-        assert!(Picture::of(&project, project.frames() / 2).light() > 0.0, "{entry:?}");
+    for name in crate::support::example_names() {
+        let project = crate::support::example(&name);
+        assert!(project.warnings().is_empty(), "{name}: {}", project.warnings()[0]);
     }
 }
 

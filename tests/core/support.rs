@@ -130,11 +130,26 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }
 
-/// One of the films in `assets/films/` that is a folder.
+/// One of the films in `assets/films/`, whether it is a folder or a single script.
 pub fn example(name: &str) -> Project {
-    let entries = std::fs::read_dir(root().join("assets/films").join(name)).unwrap().map(Result::unwrap);
-    let files = entries.map(|entry| (entry.file_name().into_string().unwrap(), std::fs::read(entry.path()).unwrap()));
+    let path = root().join("assets/films").join(name);
+    let Ok(entries) = std::fs::read_dir(&path) else {
+        return open(&std::fs::read_to_string(path.with_extension("fly")).unwrap());
+    };
+    let files = entries
+        .map(Result::unwrap)
+        .map(|entry| (entry.file_name().into_string().unwrap(), std::fs::read(entry.path()).unwrap()));
     Project::open(files.collect::<BTreeMap<_, _>>(), "film.fly").unwrap_or_else(|error| panic!("{error:#}"))
+}
+
+/// The names of all those films, in order.
+pub fn example_names() -> Vec<String> {
+    let entries = std::fs::read_dir(root().join("assets/films")).unwrap();
+    let mut names: Vec<String> =
+        entries.map(|entry| entry.unwrap().path().file_stem().unwrap().to_str().unwrap().to_owned()).collect();
+    names.retain(|name| name != "thumbnails");
+    names.sort();
+    names
 }
 
 /// The fields of each pass of this kind in a frame.
