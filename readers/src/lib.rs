@@ -5,6 +5,7 @@ mod math;
 mod molecule;
 mod sound;
 mod svg;
+mod svg_weight;
 
 /// Reads bytes of a kind, `svg`, `math`, `pdb`, `cif` or `sound`. The answer is `{"Ok": …}`, or `{"Err": "the cause"}`.
 #[cfg_attr(target_arch = "wasm32", wasm_bindgen::prelude::wasm_bindgen)]
@@ -18,8 +19,8 @@ pub fn read(kind: &str, bytes: &[u8]) -> String {
         _ if bytes.contains(&0) => answer::<()>(Err("it is not UTF-8 text; save it with the encoding UTF-8".into())),
         "svg" => answer(svg::read(text)),
         "math" => answer(math::read(text)),
-        "pdb" => answer(molecule::read_pdb(text)),
-        "cif" => answer(molecule::read_cif(text)),
+        "pdb" => answer(molecule::pdb::read(text)),
+        "cif" => answer(molecule::cif::read(text)),
         _ => answer::<()>(Err(format!("there is no reader for {kind}"))),
     }
 }

@@ -13,6 +13,7 @@ pub fn read(text: &str) -> Result<Art, String> {
     let lenient = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
     let document = roxmltree::Document::parse_with_options(text.trim_start(), lenient)
         .map_err(|error| format!("it is not sound XML: {error}"))?;
+    crate::svg_weight::check(&document)?;
     let root = document.root_element();
     let has_color = root.has_attribute("color")
         || root.attribute("style").is_some_and(|it| it.split(';').any(|rule| rule.trim().starts_with("color")));

@@ -126,6 +126,10 @@ impl<'a> Scope<'a> {
         self.known.insert(name.clone(), value.clone());
     }
 
+    pub fn has_read_keys(&self) -> bool {
+        self.known.keys().any(|name| self.symbols.tracks.contains_key(name))
+    }
+
     /// Whether a key, a `set` or a pending value overrides the field `name`.
     pub fn overrides(&self, name: &str) -> bool {
         self.symbols.tracks.contains_key(name)
@@ -136,8 +140,8 @@ impl<'a> Scope<'a> {
     /// The formula that gives a symbol its value, or its first key's: the place to blame for a bad value.
     pub fn definition(&self, name: &str) -> Option<&'a Formula> {
         let keyed = self.symbols.tracks.get(name).and_then(|track| {
-            let reached = track.keys.iter().find(|key| f64::from(key.frame) >= self.clocks[0]);
-            reached.or(track.keys.last()).map(|key| &key.value)
+            let reached = track.keys().get(track.keys().partition_point(|key| f64::from(key.frame) < self.clocks[0]));
+            reached.or(track.keys().last()).map(|key| &key.value)
         });
         keyed.or_else(|| self.settings.get(name)).or_else(|| self.symbols.sets.get(name))
     }
@@ -150,13 +154,13 @@ impl<'a> Scope<'a> {
         // A setting may be written in terms of the symbol of its own name, as in `fov (* 2 fov)`.
         let symbols = self.symbols;
         let track = symbols.tracks.get(name);
-        let sampled = |track: &Track| track.keys.len() as f64 > self.clocks[0].max(0.0).ceil();
+        let sampled = |track: &Track| track.keys().len() as f64 > self.clocks[0].max(0.0).ceil();
         if track.is_some_and(|track| matches!(track.origin, Origin::Driver { .. }) && !sampled(track)) {
             self.unsampled = Some(name.into());
             fail!("{} has not been sampled this far", quoted(name));
         }
         let mut definitions =
-            [self.settings, &symbols.sets, &symbols.fields].into_iter().filter_map(|set| set.get(name));
+            [self.settings.get(name), symbols.sets.get(name), symbols.fields.get(name)].into_iter().flatten();
         let entered = self.resolving.iter().filter(|other| ***other == *name).count();
         let definition = definitions.nth(entered);
         if entered > 0 && (track.is_some() || definition.is_none()) {

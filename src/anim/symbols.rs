@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::track::Track;
-use super::{Formula, Key, Name, Origin};
+use super::{Formula, Key, Name, Origin, Sets};
 
 pub(crate) type Definitions = BTreeMap<Name, Formula>;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Symbols {
     pub tracks: BTreeMap<Name, Track>,
-    pub sets: Definitions,
+    pub sets: Sets,
     /// `NAME.FIELD` for each parameter of what was drawn `as NAME`. Keys and `set` override them.
     pub fields: Definitions,
     /// The tracks that start again after their last key.
@@ -44,7 +44,7 @@ impl Symbols {
         for track in self.tracks.values_mut() {
             track.inherited = true;
             if !matches!(track.origin, Origin::Keys) {
-                track.keys.clear();
+                track.truncate(0);
             }
         }
     }
@@ -57,7 +57,7 @@ impl Symbols {
         self.logarithmic.extend(other.logarithmic.iter().map(new));
         for (name, track) in &other.tracks {
             match track.origin {
-                Origin::Keys => track.keys.iter().for_each(|key| {
+                Origin::Keys => track.keys().iter().for_each(|key| {
                     self.key(new(name), Key::new(key.frame + offset, key.value.renamed(renamed), key.law));
                 }),
                 _ => self.drive(new(name), track.origin.clone()),
@@ -73,15 +73,20 @@ impl Symbols {
 
     pub fn last_key(&self) -> Option<u32> {
         let keyed = self.tracks.values().filter(|track| matches!(track.origin, Origin::Keys));
-        keyed.filter_map(|track| track.keys.last()).map(|key| key.frame).max()
+        keyed.filter_map(Track::last_frame).max()
     }
 
     pub fn names(&self) -> impl Iterator<Item = &Name> {
         self.tracks.keys().chain(self.sets.keys()).chain(self.fields.keys())
     }
 
+    /// How many formulas a copy of it holds, besides those that it shares.
+    pub fn size(&self) -> usize {
+        self.tracks.values().map(|track| track.keys().len()).sum::<usize>() + self.sets.own_count() + self.fields.len()
+    }
+
     /// Every formula that a `set` or a key gave.
     pub fn formulas(&self) -> impl Iterator<Item = &Formula> {
-        self.tracks.values().flat_map(|track| &track.keys).map(|key| &key.value).chain(self.sets.values())
+        self.tracks.values().flat_map(|track| track.keys()).map(|key| &key.value).chain(self.sets.values())
     }
 }

@@ -1,6 +1,7 @@
 //! A symbol's keys, and the laws that lead from one to the next.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
 
 use super::{Formula, Value};
 use crate::picture::Color;
@@ -96,10 +97,13 @@ pub(crate) enum Origin {
     Sampled,
 }
 
-/// Keys in order of frame. Only a driver that has not run has none.
+/// A symbol's keys. Only a driver that has not run has none.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Track {
-    pub keys: Vec<Key>,
+    sorted: Vec<Key>,
+    /// Keys that came before the end of `sorted`. They join it all at once, since each would move all that follow it.
+    late: Vec<Key>,
+    merged: OnceLock<Vec<Key>>,
     /// The keys stand before the first shot, and give way to any that the shot has.
     pub inherited: bool,
     pub origin: Origin,
@@ -107,27 +111,61 @@ pub(crate) struct Track {
 }
 
 impl Track {
+    /// In order of frame.
+    pub fn keys(&self) -> &[Key] {
+        if self.late.is_empty() {
+            return &self.sorted;
+        }
+        self.merged.get_or_init(|| {
+            let late: BTreeMap<u32, &Key> = self.late.iter().map(|key| (key.frame, key)).collect();
+            let kept = self.sorted.iter().filter(|key| !late.contains_key(&key.frame));
+            let mut all: Vec<Key> = kept.chain(late.values().copied()).cloned().collect();
+            all.sort_by_key(|key| key.frame);
+            all
+        })
+    }
+
+    pub fn last_frame(&self) -> Option<u32> {
+        self.sorted.last().map(|key| key.frame)
+    }
+
+    fn settle(&mut self) {
+        self.keys();
+        if let Some(merged) = self.merged.take() {
+            self.sorted = merged;
+            self.late.clear();
+        }
+    }
+
     /// A key on a frame that has one replaces it.
     pub fn insert(&mut self, key: Key) {
+        if self.merged.get().is_some() {
+            self.settle();
+        }
         let key = Key { id: self.inserted, ..key };
         self.inserted += 1;
-        match self.keys.binary_search_by_key(&key.frame, |other| other.frame) {
-            Ok(index) => self.keys[index] = key,
-            Err(index) => self.keys.insert(index, key),
-        }
+        if self.last_frame().is_none_or(|last| last < key.frame) { &mut self.sorted } else { &mut self.late }.push(key);
+    }
+
+    /// Keeps the first so many keys.
+    pub fn truncate(&mut self, count: usize) {
+        self.settle();
+        self.sorted.truncate(count);
     }
 
     /// Changes the key with this one's id, and returns how many there are. Keys may share a frame for a while, so that
     /// a script can move them all in any order.
     pub fn replace(&mut self, key: Key) -> usize {
-        self.keys.retain(|other| other.id != key.id);
-        self.keys.insert(self.keys.partition_point(|other| other.frame <= key.frame), key);
-        self.keys.len()
+        self.settle();
+        self.sorted.retain(|other| other.id != key.id);
+        self.sorted.insert(self.sorted.partition_point(|other| other.frame <= key.frame), key);
+        self.sorted.len()
     }
 
     /// The frame of the first round that `frame` repeats, if the track loops.
     pub fn looped(&self, frame: f64) -> f64 {
-        let [first, last] = [self.keys.first(), self.keys.last()].map(|key| key.map_or(0.0, |key| key.frame.into()));
+        let [first, last] =
+            [self.keys().first(), self.keys().last()].map(|key| key.map_or(0.0, |key| key.frame.into()));
         if frame > last && last > first { first + (frame - first) % (last - first) } else { frame }
     }
 
@@ -148,15 +186,15 @@ impl Track {
 
     /// Before the first key and after the last, the value holds still.
     pub fn at(&self, frame: f64, mut evaluate: impl FnMut(&Formula) -> Result<Value>) -> Result<Value> {
-        let next = self.keys.partition_point(|key| f64::from(key.frame) <= frame);
-        let from = &self.keys[next.saturating_sub(1)];
-        let Some(to) = self.keys.get(next).filter(|to| to.law != Law::Hold && f64::from(from.frame) < frame) else {
+        let next = self.keys().partition_point(|key| f64::from(key.frame) <= frame);
+        let from = &self.keys()[next.saturating_sub(1)];
+        let Some(to) = self.keys().get(next).filter(|to| to.law != Law::Hold && f64::from(from.frame) < frame) else {
             return evaluate(&from.value);
         };
 
         let neighbours = usize::from(to.law == Law::Smooth);
         let first = (next - 1).saturating_sub(neighbours);
-        let keys = &self.keys[first..(next + 1 + neighbours).min(self.keys.len())];
+        let keys = &self.keys()[first..(next + 1 + neighbours).min(self.keys().len())];
         let values = keys.iter().map(|key| evaluate(&key.value)).collect::<Result<Vec<_>>>()?;
         let segment = next - 1 - first;
         if matches!(values[segment], Value::Text(_) | Value::Boolean(_)) && values[segment].color().is_err() {
@@ -173,14 +211,21 @@ impl Track {
     }
 }
 
-/// Combines numbers, or colours component by component.
+/// Combines numbers, or colours component by component. As in CSS, each colour counts by its alpha, so that the way to
+/// a clear colour does not pass through its black.
 pub(super) fn blend(values: &[Value], combine: impl Fn(&[f64]) -> f64) -> Result<Value> {
     if let Value::Number(_) = values[0] {
         return Ok(combine(&values.iter().map(Value::number).collect::<Result<Vec<_>>>()?).into());
     }
     let colors = values.iter().map(Value::color).collect::<Result<Vec<_>>>()?;
-    let part = |index: usize| combine(&colors.iter().map(|color| color.0[index]).collect::<Vec<_>>()).clamp(0.0, 1.0);
-    Ok(Value::Color(Color(std::array::from_fn(part))))
+    let combined = |part: &dyn Fn(&Color) -> f64| combine(&colors.iter().map(part).collect::<Vec<_>>());
+    let alpha = combined(&|color| color.0[3]);
+    let channel = |index: usize| match index {
+        3 => alpha,
+        _ if alpha > 0.0 => combined(&|color| color.0[index] * color.0[3]) / alpha,
+        _ => combined(&|color| color.0[index]),
+    };
+    Ok(Value::Color(Color(std::array::from_fn(|index| channel(index).clamp(0.0, 1.0)))))
 }
 
 /// Fritsch and Butland's cubic, which never overshoots a key, on one segment of three or four points.

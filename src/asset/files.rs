@@ -1,11 +1,13 @@
 //! A project's files: read once from the host's folder, and edited in memory.
 
 use std::any::Any;
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::io;
 use std::rc::Rc;
 use std::sync::Arc;
+
+use unicode_normalization::UnicodeNormalization;
 
 use super::AssetId;
 use crate::source::{Error, Result, Source, did_you_mean, fail, limits, quoted};
@@ -14,6 +16,12 @@ use crate::source::{Error, Result, Source, did_you_mean, fail, limits, quoted};
 pub trait Folder {
     /// The bytes of a file.
     fn read(&self, path: &str) -> io::Result<Vec<u8>>;
+
+    /// At least the first `count` bytes of a file, and its size. A folder that can do this without reading the whole
+    /// file lets a film with a long sound open in little memory.
+    fn read_start(&self, path: &str, _count: u64) -> io::Result<(Arc<[u8]>, u64)> {
+        self.read(path).map(|bytes| (bytes[..].into(), bytes.len() as u64))
+    }
 
     /// The paths of the files that lie beside `path`, to suggest when it is missing.
     fn neighbours(&self, _path: &str) -> Vec<String> {
@@ -43,7 +51,7 @@ pub(crate) struct File {
 }
 
 impl File {
-    pub fn new(path: &str, bytes: &[u8]) -> Rc<Self> {
+    pub fn new(path: &str, bytes: impl Into<Arc<[u8]>>) -> Rc<Self> {
         let (id, source, decoded) = Default::default();
         Rc::new(Self { path: path.into(), bytes: bytes.into(), id, source, decoded })
     }
@@ -72,44 +80,72 @@ impl File {
     }
 }
 
+/// The start of a file, and the size of all of it.
+pub(crate) struct Start {
+    pub path: String,
+    pub bytes: Arc<[u8]>,
+    pub size: u64,
+}
+
+pub(crate) fn is_wav(path: &str) -> bool {
+    path.to_lowercase().ends_with(".wav")
+}
+
+pub(crate) fn refuse_if_large(path: &str, size: u64) -> Result<()> {
+    let limit = if is_wav(path) { limits::WAV_BYTES } else { limits::FILE_BYTES };
+    if size > limit {
+        fail!("{} is larger than the limit of {} MB", quoted(path), limit >> 20);
+    }
+    Ok(())
+}
+
 pub(crate) struct Files {
     folder: Box<dyn Folder>,
     pub open: RefCell<BTreeMap<String, Rc<File>>>,
+    /// How much of its images has been decoded to look for damage.
+    pub checked_pixels: Cell<u64>,
 }
 
 impl Files {
     pub fn new(folder: impl Folder + 'static) -> Self {
-        Self { folder: Box::new(folder), open: RefCell::default() }
+        Self { folder: Box::new(folder), open: RefCell::default(), checked_pixels: Cell::new(0) }
     }
 
     pub fn get(&self, path: &str) -> Result<Rc<File>> {
-        if let Some(file) = self.open.borrow().get(path) {
+        let Start { path, bytes, size } = self.start(path, 0)?;
+        if let Some(file) = self.open.borrow().get(&path) {
             return Ok(file.clone());
         }
-        match self.folder.read(path) {
-            Ok(bytes) => self.put(path, &bytes),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                let known = self
-                    .folder
-                    .neighbours(path)
-                    .into_iter()
-                    .chain(self.open.borrow().keys().cloned().collect::<Vec<_>>());
-                let known: Vec<String> = known.collect();
-                let hint =
-                    match known.iter().find(|other| other.strip_prefix(path).is_some_and(|it| it.starts_with('.'))) {
-                        Some(longer) => format!("; did you mean {}?", quoted(longer)),
-                        None => did_you_mean(path, known, "put it in the film's folder"),
-                    };
-                fail!("there is no file {}{hint}", quoted(path))
-            }
-            Err(error) => fail!("{} cannot be read: {error}", quoted(path)),
-        }
+        refuse_if_large(&path, size)?;
+        let bytes = if bytes.len() as u64 == size { bytes } else { self.start(&path, size)?.bytes };
+        self.put(&path, bytes)
     }
 
-    pub fn put(&self, path: &str, bytes: &[u8]) -> Result<Rc<File>> {
-        if bytes.len() as u64 > limits::FILE_BYTES {
-            fail!("{} is larger than the limit of {} MB", quoted(path), limits::FILE_BYTES >> 20);
+    /// At least the first `count` bytes of a file. A Mac keeps accents apart from their letters, and other systems join
+    /// them, so either spelling finds it.
+    pub fn start(&self, path: &str, count: u64) -> Result<Start> {
+        let respelt = (!path.is_ascii()).then(|| [path.nfc().collect::<String>(), path.nfd().collect()]);
+        for spelling in [path].into_iter().chain(respelt.iter().flatten().map(String::as_str)) {
+            let held = self.open.borrow().get(spelling).map(|file| (file.bytes.clone(), file.bytes.len() as u64));
+            match held.map_or_else(|| self.folder.read_start(spelling, count), Ok) {
+                Ok((bytes, size)) => return Ok(Start { path: spelling.into(), bytes, size }),
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                Err(error) => fail!("{} cannot be read: {error}", quoted(path)),
+            }
         }
+        let mut known = self.folder.neighbours(path);
+        known.extend(self.open.borrow().keys().cloned());
+        let hint = match known.iter().find(|other| other.strip_prefix(path).is_some_and(|it| it.starts_with('.'))) {
+            Some(longer) => format!("; did you mean {}?", quoted(longer)),
+            None if cfg!(target_arch = "wasm32") => did_you_mean(path, known, "drop it on the page"),
+            None => did_you_mean(path, known, "put it in the film's folder"),
+        };
+        fail!("there is no file {}{hint}", quoted(path))
+    }
+
+    pub fn put(&self, path: &str, bytes: impl Into<Arc<[u8]>>) -> Result<Rc<File>> {
+        let bytes: Arc<[u8]> = bytes.into();
+        refuse_if_large(path, bytes.len() as u64)?;
         let file = File::new(path, bytes);
         self.open.borrow_mut().insert(path.into(), file.clone());
         Ok(file)

@@ -8,6 +8,12 @@ use crate::film::{Arguments, Film, Thing};
 use crate::source::{Error, Located, Result, Span, did_you_mean, fail, limits, one_of, quoted};
 use crate::space::plain;
 
+/// The fields that are lengths, angles or times.
+const MEASURES: [&str; 14] = [
+    "x", "y", "z", "radius", "size", "width", "height", "length", "distance", "angle", "degrees", "frame", "frames",
+    "at",
+];
+
 struct Binder<'a> {
     command: &'a Command,
     rest: &'a [Atom],
@@ -107,7 +113,11 @@ impl Binder<'_> {
     }
 
     fn clause(&mut self, clause: &Clause) -> Result<()> {
+        if self.sides(clause) {
+            return Ok(());
+        }
         for (index, parameter) in clause.parameters.iter().enumerate() {
+            self.refuse_percentage(parameter)?;
             // A symbol may share its name with the option that it is given to, as in `size size`.
             let next_option = index > 0 && !self.has_positional();
             let atom = self.rest.first().filter(|_| !next_option);
@@ -129,6 +139,38 @@ impl Binder<'_> {
             }
             self.arguments.fields.push((parameter.field, value));
             self.rest = &self.rest[words..];
+            let next = self.rest.first().filter(|_| parameter.kind == Type::Date && self.has_positional());
+            if let Some((advice, atom)) = next.and_then(|atom| Some((date::zone_advice(&atom.spelling())?, atom))) {
+                fail!(at atom.span, "{advice}");
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes a width and a height that are written as `1920x1080` or `1920 x 1080`, if the clause is one for them.
+    fn sides(&mut self, clause: &Clause) -> bool {
+        let [Parameter { field: "width", .. }, Parameter { field: "height", .. }] = clause.parameters[..] else {
+            return false;
+        };
+        let found = (1..=self.rest.len().min(3)).find_map(|count| {
+            let span = self.rest[0].span.to(&self.rest[count - 1].span);
+            let text = self.rest[..count].iter().map(Atom::spelling).collect::<Vec<_>>().join(" ");
+            let (width, height) = text.split_once(['x', 'X', '×'])?;
+            Some((count, span, [width.trim().parse::<u32>().ok()?, height.trim().parse().ok()?]))
+        });
+        let Some((count, span, sides)) = found else { return false };
+        let sides = sides.map(|side| Formula::constant(f64::from(side), &span));
+        self.arguments.fields.extend(["width", "height"].into_iter().zip(sides));
+        self.rest = &self.rest[count..];
+        true
+    }
+
+    /// A per cent sign divides by a hundred, which for a length or an angle is never what was meant.
+    fn refuse_percentage(&self, parameter: &Parameter) -> Result<()> {
+        let Some(Atom { token: Token::Word(word), span }) = self.rest.first() else { return Ok(()) };
+        let is_measure = MEASURES.contains(&parameter.field) && !["scale", "atoms"].contains(&self.command.name);
+        if parameter.kind == Type::Number && is_measure && word.ends_with('%') && formula::looks_numeric(word) {
+            fail!(at span, "{} is no share of anything here; write a plain number. A flat layer is 1080 high", parameter.field);
         }
         Ok(())
     }
@@ -136,7 +178,7 @@ impl Binder<'_> {
     /// A date or a body written as several bare words, such as `Aug 28 1981` or `Voyager 2`, and how many they are.
     fn phrase(&self, kind: Type) -> Option<(Formula, usize)> {
         let words: Vec<&str> = match kind {
-            Type::Date | Type::Any | Type::Body => self.rest.iter().take(5),
+            Type::Date | Type::Any | Type::Body => self.rest.iter().take(7),
             _ => return None,
         }
         .map_while(|atom| if let Token::Word(word) = &atom.token { Some(word.as_str()) } else { None })

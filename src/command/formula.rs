@@ -21,7 +21,7 @@ pub(super) fn symbol_name(word: &str) -> Name {
 
 /// Whether a word starts as a number or a date does, and so cannot be a symbol.
 pub(super) fn looks_numeric(word: &str) -> bool {
-    word.trim_start_matches(['+', '-', '−', '.']).starts_with(|c: char| c.is_ascii_digit())
+    word.trim_start_matches(['+', '-', '−', '–', '.']).starts_with(|c: char| c.is_ascii_digit())
 }
 
 fn finite(number: Number, span: &Span) -> Result<Formula> {
@@ -29,6 +29,16 @@ fn finite(number: Number, span: &Span) -> Result<Formula> {
         fail!(at span, "{} gives {number}, and only finite numbers can be used; check what it is made from", quoted(span.text()));
     }
     Ok(Formula::constant(number.real(), span))
+}
+
+/// A number with a typographer's minus, or with a sign for degrees or per cent.
+fn typeset_number(word: &str) -> Option<f64> {
+    let word = word.replace(['−', '–'], "-");
+    let (digits, whole) = match word.strip_suffix('%') {
+        Some(digits) => (digits, 100.0),
+        None => (word.strip_suffix(['°', 'º']).or(word.strip_suffix("deg")).unwrap_or(&word), 1.0),
+    };
+    Some(Number::parse(digits, 10)?.real() / whole)
 }
 
 pub(super) fn from_word(word: &str, kind: Type, span: &Span, counters: &Counters) -> Result<Formula> {
@@ -44,6 +54,9 @@ pub(super) fn from_word(word: &str, kind: Type, span: &Span, counters: &Counters
     // A slash in a bare word is far more often a date than a ratio.
     if let Some(number) = Number::parse(word, 10).filter(|_| kind != Type::Date || !word.contains('/')) {
         return finite(number, span);
+    }
+    if let Some(number) = typeset_number(word).filter(|_| kind != Type::Date) {
+        return finite(Number::Inexact(number), span);
     }
     if word.starts_with(['\'', '‘', '’']) || word == "=" {
         let hint = if word == "=" { "leave it out" } else { "text goes in double quotes, and a symbol has no quote" };

@@ -29,6 +29,8 @@ pub(crate) enum Token {
     Kept(usize),
 }
 
+const OTHER_SPELLINGS: [(&str, &str); 2] = [("color", "colour"), ("centred", "centered")];
+
 impl Atom {
     /// As it would be typed, even if Scheme gave it.
     pub fn spelling(&self) -> String {
@@ -41,7 +43,7 @@ impl Atom {
 
     /// Whether this is the bare `word`, in any case.
     pub fn is(&self, word: &str) -> bool {
-        matches!(&self.token, Token::Word(own) if own.eq_ignore_ascii_case(word) || word == "color" && own.eq_ignore_ascii_case("colour"))
+        matches!(&self.token, Token::Word(own) if own.eq_ignore_ascii_case(word) || OTHER_SPELLINGS.iter().any(|(usual, other)| *usual == word && own.eq_ignore_ascii_case(other)))
     }
 }
 

@@ -17,7 +17,7 @@ use crate::asset::{File, Files, builtin, resolve};
 use crate::cel::Sequence;
 use crate::film::{Arguments, Film, Pending, Place, Step, Thing};
 use crate::scheme::{self, Machine};
-use crate::source::{Error, Located, Result, Source, Span, fail, limits, quoted};
+use crate::source::{Budget, Cost, Error, Located, Result, Source, Span, fail, limits, quoted};
 
 /// A statement that has run. A `load` comes after the statements of its file, and a block after its own.
 #[derive(Clone)]
@@ -115,7 +115,7 @@ pub(crate) struct Session {
     /// Inside a loop, an object or Scheme.
     pub(super) nested: bool,
     loading: Vec<String>,
-    commands_left: u64,
+    pub(super) budget: Budget,
 }
 
 pub(crate) fn is_scheme_file(path: &str) -> bool {
@@ -172,7 +172,7 @@ impl Session {
             depth: 0,
             nested: false,
             loading: Vec::new(),
-            commands_left: limits::COMMANDS,
+            budget: Budget::of_script(1),
         }
     }
 
@@ -181,13 +181,14 @@ impl Session {
         self.run_file(file)?;
         self.settle_shots()?;
         self.check_montage();
-        self.sample_all()
+        self.sample_all()?;
+        self.sample_volumes()
     }
 
     /// Readies a finished session for a console entry or a callback, with a share of a script's budget.
     pub fn resume(&mut self, playhead: u32, place: Place, one_in: u64) {
         (self.playhead, self.film.cursor, self.changed, self.needs_whole_film) = (playhead, place, false, false);
-        self.commands_left = limits::COMMANDS / one_in;
+        self.budget = Budget::of_script(one_in);
         self.scheme_allowed = self.scheme_steps() + limits::SCHEME_STEPS / one_in;
         self.trees.clear();
     }
@@ -324,12 +325,12 @@ impl Session {
         Ok(())
     }
 
-    /// Counts work against the script's budget.
+    /// Counts work that is worth so many commands against the script's budget.
     pub fn spend(&mut self, commands: usize) -> Result<()> {
-        let Some(left) = self.commands_left.checked_sub(commands as u64) else {
-            fail!("the script runs more than {} commands; shorten its loops", limits::COMMANDS);
-        };
-        self.commands_left = left;
+        let one = Cost { steps: limits::SCRIPT_STEPS / limits::COMMANDS, bytes: 0 };
+        if self.budget.spend(one.times(commands), "commands").is_err() {
+            fail!("the script does more work than {} commands; shorten its loops", limits::COMMANDS);
+        }
         Ok(())
     }
 

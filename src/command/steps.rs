@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Session;
-use super::library::montage::plain_cue;
+use super::library::sounds::plain_cue;
 use crate::anim::{Formula, Value};
 use crate::film::{Film, Step, Thing};
 use crate::picture::Color;

@@ -8,7 +8,7 @@ use crate::anim::{Scope, date, show_number};
 use crate::render::Lens;
 use crate::source::{Located, Result, fail};
 use crate::space::WORLD_FROM_J2000;
-use crate::space::view::{Gaze, look};
+use crate::space::view::look;
 
 pub(crate) const DEFAULT_FOV: f64 = 40.0;
 
@@ -98,11 +98,10 @@ impl Camera {
         Ok(Self { lens, from_world, distance: eye.distance(subject), viewing: None })
     }
 
-    /// The layer's origin is the body that is looked at, or else the one that the view is from.
+    /// The layer's origin is the view's subject.
     fn viewing(viewing: Viewing) -> Result<Self> {
         let Viewing { view, sight, fov, .. } = &viewing;
-        let body = if let Gaze::At(body, _) = &view.gaze { body } else { &view.from };
-        let origin = sight.camera_from_j2000 * sight.station.sees(body)?.offset;
+        let origin = sight.camera_from_j2000 * sight.station.sees(view.subject())?.offset;
         let from_world =
             DAffine3::from_mat3_translation(sight.camera_from_j2000 * WORLD_FROM_J2000.transpose(), origin);
         Ok(Self { lens: Lens::Fov(*fov), from_world, distance: origin.length().max(1e-9), viewing: Some(viewing) })

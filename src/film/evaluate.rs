@@ -14,12 +14,27 @@ use crate::asset::AssetId;
 use crate::picture::Color;
 use crate::render::solids::Light;
 use crate::render::{Composite, Lens, Made, Pass, Passes, Shutter, Target};
-use crate::source::{Error, Located, Result, fail, limits};
+use crate::source::{Budget, Error, Located, Result, fail, limits};
 
 /// For a layer that blurs and does not say.
 const DEFAULT_SAMPLES: u32 = 32;
 /// More samples than this share their moments.
 const MOST_MOMENTS: u32 = 64;
+
+/// The frame or the picture that is being drawn.
+#[derive(Clone, Copy)]
+pub(super) struct Canvas {
+    pub width: u32,
+    pub height: u32,
+    /// Whether it is the map of a globe.
+    pub globe: bool,
+}
+
+impl Canvas {
+    pub fn aspect(self) -> f64 {
+        f64::from(self.width) / f64::from(self.height)
+    }
+}
 
 /// One frame, evaluated.
 pub(crate) struct Evaluation {
@@ -30,12 +45,16 @@ pub(crate) struct Evaluation {
     pub placements: Vec<Placement>,
     /// Only if a modeller has asked for them.
     pub handles: Option<Vec<Handle>>,
-    /// The aspect of the frame or the picture that is being drawn, and whether it is the map of a globe.
-    pub(super) canvas: (f64, bool),
+    pub(super) canvas: Canvas,
+    /// What has had its cost counted, and costs no more when it is drawn again.
+    pub(super) counted: HashSet<AssetId>,
     /// The pictures so far, by name and moment. One that is still being drawn has no hash.
     pub(super) pictures: HashMap<(Name, u64), Option<AssetId>>,
     pub(super) made: Vec<(AssetId, Made)>,
     /// What the frame may still take.
+    pub(super) budget: Budget,
+    /// Work that evaluating it took, and that no limit of a frame counts.
+    pub(super) unseen_steps: u64,
     pub(super) steps_left: u64,
     pub(super) passes_left: usize,
     pub(super) solids_left: usize,
@@ -49,13 +68,22 @@ impl Evaluation {
             warnings: Vec::new(),
             placements: Vec::new(),
             handles: None,
-            canvas: (film.aspect(), false),
+            canvas: Canvas { width: film.width, height: film.height, globe: false },
+            counted: HashSet::new(),
+            budget: Budget::of_frame(),
             pictures: HashMap::new(),
             made: Vec::new(),
+            unseen_steps: 0,
             steps_left: limits::FRAME_STEPS,
             passes_left: limits::PASSES,
             solids_left: limits::SOLIDS,
         }
+    }
+
+    /// About how much work it was.
+    pub(super) fn steps_taken(&self) -> u64 {
+        let things = (limits::PASSES - self.passes_left) + (limits::SOLIDS - self.solids_left);
+        limits::FRAME_STEPS - self.steps_left + 20 * things as u64 + self.unseen_steps
     }
 }
 

@@ -3,12 +3,14 @@
 use glam::{DAffine3, DVec3, Vec3};
 
 use crate::render::solids::{Light, Material, Shape, Solid, Source};
-use crate::render::{Card, Casters, Half, Lens, Pass, Rings, Solids, Sun};
+use crate::render::{Card, Casters, Half, Lens, Order, Pass, Rings, Solids, Sun};
 
 pub(super) enum Drawn {
     Finished(Pass),
     /// A planet or rings that await the layer's lights.
     Unlit(Pass),
+    /// The stars, or all of space, already in order from far to near.
+    Backdrop(Vec<Pass>),
     Solid(Solid),
 }
 
@@ -49,42 +51,99 @@ pub(crate) fn card_as_solid(Card { pose, color, picture, round, .. }: Card) -> S
     )
 }
 
+/// Whether a layer's passes could hide each other wrongly if they were just painted in order.
+fn needs_depth_order(drawn: &[Drawn], lens: Lens) -> bool {
+    let in_space: Vec<&Drawn> = (drawn.iter())
+        .filter(|each| match each {
+            Drawn::Finished(Pass::Card(card)) => card.lens == lens,
+            Drawn::Finished(Pass::Lines(lines)) => lines.lens == lens,
+            Drawn::Finished(Pass::Text(_)) => false,
+            _ => true,
+        })
+        .skip_while(|each| matches!(each, Drawn::Backdrop(own) if matches!(own[..], [Pass::Stars(_)])))
+        .collect();
+    let has_depth =
+        |each: &&&Drawn| !matches!(each, Drawn::Finished(pass) if !matches!(pass, Pass::Card(_) | Pass::Lines(_)));
+    let deep: Vec<&Drawn> = in_space.iter().filter(has_depth).copied().collect();
+    match deep[..] {
+        [] | [_] => false,
+        // A planet is threaded through its own rings.
+        [Drawn::Unlit(Pass::Planet(planet)), Drawn::Unlit(Pass::Rings(rings))] => {
+            planet.pose.translation != rings.sheet.pose.translation
+        }
+        // Solids and cards in a row share a pass.
+        _ => {
+            let joins = |each: &&Drawn| matches!(each, Drawn::Solid(_) | Drawn::Finished(Pass::Card(_)));
+            let is_one_run = in_space.iter().skip_while(|each| !has_depth(each)).take(deep.len()).all(joins);
+            !(is_one_run && deep.iter().any(|each| matches!(each, Drawn::Solid(_))))
+        }
+    }
+}
+
 impl Lighting {
     /// `up` is the world's, as the camera sees it.
     pub fn finish(&self, drawn: Vec<Drawn>, up: DVec3) -> Vec<Pass> {
         let mut lights = if self.lights.is_empty() { studio(up) } else { self.lights.clone() };
         lights.iter_mut().for_each(|light| light.shadows &= self.shadows);
 
-        // Through a camera, cards and discs are in space with the solids, and a label does not part them.
-        let is_solid = |it: &Drawn| matches!(it, Drawn::Solid(_));
-        let joins = |it: &Drawn| {
-            is_solid(it)
-                || self.lens != Lens::Flat
-                    && matches!(it, Drawn::Finished(Pass::Card(Card { lens, .. })) if *lens == self.lens)
-        };
-        let goes_on = |it: &Drawn| joins(it) || self.lens != Lens::Flat && matches!(it, Drawn::Finished(Pass::Text(_)));
-        let runs: Vec<_> =
-            drawn.chunk_by(|a, b| goes_on(a) && goes_on(b)).map(|run| (run.len(), run.iter().any(is_solid))).collect();
-
-        let (mut drawn, mut passes) = (drawn.into_iter(), Vec::new());
-        for (length, has_solids) in runs {
-            let (mut solids, mut others) = (Vec::new(), Vec::new());
-            for each in drawn.by_ref().take(length) {
-                match each {
-                    Drawn::Solid(solid) => solids.push(solid),
-                    Drawn::Finished(Pass::Card(card)) if has_solids => solids.push(card_as_solid(card)),
-                    Drawn::Finished(pass) => others.push((pass, false)),
-                    Drawn::Unlit(pass) => others.push((pass, true)),
-                }
+        // Each pass comes with whether it awaits light.
+        let mut passes: Vec<(Pass, bool)> = Vec::new();
+        let mut drawn = drawn.into_iter().peekable();
+        // An operation takes in all that is painted before it, so no depth order reaches across one.
+        while drawn.peek().is_some() {
+            let is_operation = |each: &Drawn| matches!(each, Drawn::Finished(Pass::Operation(_)));
+            let group: Vec<Drawn> = std::iter::from_fn(|| drawn.next_if(|each| !is_operation(each))).collect();
+            let by_depth = self.lens != Lens::Flat && needs_depth_order(&group, self.lens);
+            passes.extend(by_depth.then(|| (Order { by_depth }.into(), false)));
+            self.arrange(group, by_depth, &lights, &mut passes);
+            passes.extend(by_depth.then(|| (Order { by_depth: false }.into(), false)));
+            if let Some(Drawn::Finished(operation)) = drawn.next() {
+                passes.push((operation, false));
             }
-            if has_solids {
-                let (aperture, focus, lights) = (self.aperture, self.focus, lights.clone());
-                passes.push((Solids { aperture, focus, lights, ..Solids::new(self.lens, solids) }.into(), false));
-            }
-            passes.extend(others);
         }
         self.light_planets(&mut passes);
         thread_planets_through_rings(passes)
+    }
+
+    /// Joins the solids that follow each other into one pass. Through a camera, cards and discs are in space with them,
+    /// and a label does not part them. By depth, nor does a planet, and the backdrop goes first.
+    fn arrange(&self, drawn: Vec<Drawn>, by_depth: bool, lights: &[Light], passes: &mut Vec<(Pass, bool)>) {
+        let goes_on = |each: &Drawn| match each {
+            Drawn::Solid(_) => true,
+            Drawn::Finished(Pass::Card(_) | Pass::Text(_) | Pass::Lines(_)) => self.lens != Lens::Flat,
+            Drawn::Unlit(_) | Drawn::Backdrop(_) => by_depth,
+            Drawn::Finished(_) => false,
+        };
+        let runs = drawn.chunk_by(|a, b| goes_on(a) && goes_on(b));
+        let runs: Vec<(usize, bool)> =
+            runs.map(|run| (run.len(), by_depth || run.iter().any(|each| matches!(each, Drawn::Solid(_))))).collect();
+
+        let mut drawn = drawn.into_iter();
+        for (length, takes_cards) in runs {
+            let mut planets = Vec::new();
+            let mut solids = Vec::new();
+            let mut others = Vec::new();
+            for each in drawn.by_ref().take(length) {
+                match each {
+                    Drawn::Backdrop(own) => passes.extend(own.into_iter().map(|pass| (pass, false))),
+                    Drawn::Unlit(pass) => planets.push((pass, true)),
+                    Drawn::Solid(solid) => solids.push(solid),
+                    Drawn::Finished(Pass::Card(card)) if takes_cards && card.lens == self.lens => {
+                        solids.push(card_as_solid(card));
+                    }
+                    Drawn::Finished(pass) => others.push((pass, false)),
+                }
+            }
+            passes.extend(planets);
+            if !solids.is_empty() {
+                let Self { lens, aperture, focus, .. } = *self;
+                passes.push((
+                    Solids { aperture, focus, lights: lights.to_vec(), ..Solids::new(lens, solids) }.into(),
+                    false,
+                ));
+            }
+            passes.extend(others);
+        }
     }
 
     /// The lights as suns seen from an object's centre, and what comes from the sky.

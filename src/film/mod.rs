@@ -14,7 +14,7 @@ mod stage;
 mod step;
 mod view;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -48,12 +48,16 @@ pub(crate) struct Film {
     /// What stands before the first `shot`. Every shot starts as a copy of it; with no shots, it is the film.
     pub opening: Shot,
     pub shots: Vec<Shot>,
+    /// The index of each of those, by its name.
+    pub shot_indices: HashMap<Name, usize>,
     pub overlays: Vec<Overlay>,
     pub cues: Vec<Cue>,
     /// What `draw` and `texture` can name.
     pub things: BTreeMap<Name, Thing>,
     /// Every image and mesh brought in, by the hash that passes call it.
     pub assets: BTreeMap<AssetId, Stored>,
+    /// The files that it uses, of which only the start has been read.
+    pub unread: BTreeSet<String>,
     /// The layer that commands now add to.
     pub cursor: Place,
     /// The frames that `play` narrows playback to.
@@ -158,6 +162,8 @@ pub(crate) struct Stored {
     /// The file that `use` brought it in with.
     pub path: String,
     pub bytes: Arc<[u8]>,
+    /// Its size once decoded, if it is an image that `use` named.
+    pub pixels: usize,
 }
 
 impl Default for Film {
@@ -179,10 +185,12 @@ impl Default for Film {
             fps: 24.0,
             opening,
             shots: Vec::new(),
+            shot_indices: HashMap::new(),
             overlays: Vec::new(),
             cues: Vec::new(),
             things: BTreeMap::new(),
             assets: BTreeMap::new(),
+            unread: BTreeSet::new(),
             cursor: Place::default(),
             playback: None,
             knobs: BTreeMap::new(),
@@ -285,7 +293,9 @@ impl Film {
     }
 
     pub fn shot_index(&self, wanted: &str) -> Result<usize> {
-        let Some(index) = self.shots().iter().position(|shot| *shot.name == *wanted) else {
+        let only = (self.shots.is_empty() && *self.opening.name == *wanted).then_some(0);
+        let Some(index) = only.or(self.shot_indices.get(wanted).copied().filter(|index| *index < self.shots.len()))
+        else {
             let hint = did_you_mean(wanted, self.shots.iter().map(|shot| &shot.name), "shot-list lists them");
             fail!("no shot is called {}{hint}", quoted(wanted));
         };

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::evaluate::Evaluation;
 use super::{Film, Pending, Shot};
+use crate::anim::Formula;
 use crate::picture::Color;
 use crate::render::{Composite, Mix, Pass, Target};
 use crate::source::{Result, Span, fail};
@@ -36,9 +37,6 @@ pub(crate) struct Overlay {
 /// A sound file.
 pub(crate) struct Recording {
     pub path: String,
-    #[cfg_attr(not(target_arch = "wasm32"), expect(dead_code, reason = "only the studio fetches a sound by its hash"))]
-    pub id: crate::asset::AssetId,
-    pub bytes: Arc<[u8]>,
     pub seconds: f64,
 }
 
@@ -53,6 +51,10 @@ pub(crate) struct Cue {
     pub fade: u32,
     pub skip_seconds: f64,
     pub volume: f64,
+    /// A volume that may change, until it is sampled; and the overlay whose symbols it reads.
+    pub live_volume: Option<(Formula, Option<usize>)>,
+    /// Frames from its start, each with what multiplies the volume there. Straight lines join them.
+    pub envelope: Vec<(u32, f64)>,
     pub span: Span,
 }
 

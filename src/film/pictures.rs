@@ -2,15 +2,18 @@
 
 use std::mem::{replace, take};
 
-use super::evaluate::Evaluation;
+use super::evaluate::{Canvas, Evaluation};
 use super::{Film, Layer, Stage, Thing};
 use crate::anim::{Name, Scope};
 use crate::asset::AssetId;
 use crate::render::{Effect, Made, Operation, Pass, Passes, Target};
-use crate::source::{Result, fail, limits, quoted};
+use crate::source::{Cost, Result, fail, limits, quoted};
 
 /// The target that holds a frame's `Made` passes. Nothing reads it.
 const SHELF: &str = "made";
+/// The cost of a pixel of an image, and of one of a picture before its operations.
+const TEXEL: Cost = Cost { steps: 3, bytes: 4 };
+const PIXEL: Cost = Cost { steps: 8, bytes: 6 };
 
 #[derive(Clone)]
 pub(crate) struct Picture {
@@ -44,7 +47,7 @@ impl Evaluation {
 impl Film {
     fn draw_picture(&self, picture: &Picture, scope: &Scope, result: &mut Evaluation) -> Result<Passes> {
         let own = Passes { background: [0; 4], samples: 1, targets: Vec::new(), frame: Vec::new() };
-        let canvas = (f64::from(picture.width) / f64::from(picture.height), picture.globe);
+        let canvas = Canvas { width: picture.width, height: picture.height, globe: picture.globe };
         let outer = (
             replace(&mut result.passes, own),
             replace(&mut result.canvas, canvas),
@@ -76,6 +79,10 @@ impl Stage<'_, '_> {
         let Some((name, Thing::Picture(picture))) =
             id.picture_name().and_then(|name| self.film.things.get_key_value(name))
         else {
+            let pixels = self.film.assets.get(&id).map_or(0, |stored| stored.pixels);
+            if pixels > 0 && self.frame.counted.insert(id.clone()) {
+                self.frame.budget.spend(TEXEL.times(pixels), "images")?;
+            }
             return Ok(id);
         };
         let key = (Name::clone(name), self.scope.frame().to_bits());
@@ -89,12 +96,27 @@ impl Stage<'_, '_> {
             }
             None => self.frame.pictures.insert(key.clone(), None),
         };
+        // Moments of a shutter mostly share one picture.
+        if self.frame.counted.insert(id) {
+            self.frame.budget.spend(PIXEL.times((picture.width * picture.height) as usize), "pictures")?;
+        }
         self.frame.steps_left = self.scope.steps_left;
         let passes = self.film.draw_picture(picture, &self.scope, self.frame)?;
         self.scope.steps_left = self.frame.steps_left;
         let id = self.keep(Made::Picture { width: picture.width, height: picture.height, passes })?;
         self.frame.pictures.insert(key, Some(id.clone()));
         Ok(id)
+    }
+
+    /// Counts what rendering will cost against the frame's budget.
+    pub fn afford(&mut self, cost: Cost, what: &str) -> Result<()> {
+        if self.again { Ok(()) } else { self.frame.budget.spend(cost, what) }
+    }
+
+    /// Counts work that is done as the frame is evaluated.
+    pub fn work(&mut self, steps: usize, what: &str) -> Result<()> {
+        self.frame.unseen_steps += steps as u64;
+        self.frame.budget.spend(Cost::steps(steps), what)
     }
 
     pub fn keep(&mut self, made: Made) -> Result<AssetId> {
@@ -107,22 +129,21 @@ impl Stage<'_, '_> {
     }
 
     pub fn aspect(&self) -> f64 {
-        self.frame.canvas.0
-    }
-
-    pub fn is_globe(&self) -> bool {
-        self.frame.canvas.1
+        self.frame.canvas.aspect()
     }
 
     /// Photographs in a row are blended with each other.
     pub fn operate(&mut self, effect: Effect) -> Result<()> {
+        let Canvas { width, height, globe } = self.frame.canvas;
+        let operation = Operation { globe, effect };
+        self.afford(operation.cost(width as usize, height as usize), "operations")?;
         if let (Some(super::lighting::Drawn::Finished(Pass::Operation(last))), Effect::Unproject { photographs: more }) =
-            (self.drawn.last_mut(), &effect)
+            (self.drawn.last_mut(), &operation.effect)
             && let Effect::Unproject { photographs } = &mut last.effect
         {
             photographs.extend_from_slice(more);
             return Ok(());
         }
-        self.draw(Operation { globe: self.is_globe(), effect })
+        self.draw(operation)
     }
 }

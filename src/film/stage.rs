@@ -11,12 +11,13 @@ use super::lighting::{Drawn, Lighting};
 use super::pen::Pen;
 use super::{Film, Layer, Step};
 use crate::anim::{Name, Scope, Value};
+use crate::asset::AssetId;
 use crate::cel::Cel;
 use crate::mesh::Warp;
 use crate::picture::Color;
 use crate::render::solids::{Light, Role, Shape, Solid};
 use crate::render::{Lens, Pass, Target};
-use crate::source::{Error, Located, Result, Span, fail, limits};
+use crate::source::{Cost, Error, Located, Result, Span, fail, limits};
 
 pub(crate) struct Stage<'a, 'b> {
     pub film: &'a Film,
@@ -30,12 +31,14 @@ pub(crate) struct Stage<'a, 'b> {
     pub sheet: Option<Cel>,
     /// The objects that are being drawn, outermost first.
     pub owners: Vec<Name>,
+    /// The point of their files' coordinates on which the layer's molecules are centred, once one has been drawn.
+    pub molecule_origin: Option<DVec3>,
     /// It is drawing a matte.
     pub(super) solid: bool,
     pub(super) drawn: Vec<Drawn>,
     pub(super) frame: &'b mut Evaluation,
     /// The layer has been drawn already, at another moment of this frame.
-    again: bool,
+    pub(super) again: bool,
     /// The object that is being drawn has a `sketch`.
     sketched: bool,
     depth: usize,
@@ -49,7 +52,7 @@ impl<'a, 'b> Stage<'a, 'b> {
         again: bool,
         frame: &'b mut Evaluation,
     ) -> Result<Self> {
-        let (camera, shadows) = (Camera::of(layer, &mut scope, frame.canvas.0)?, !layer.no_shadows);
+        let (camera, shadows) = (Camera::of(layer, &mut scope, frame.canvas.aspect())?, !layer.no_shadows);
         let (pen, lights, drawn) = Default::default();
         Ok(Self {
             film,
@@ -61,6 +64,7 @@ impl<'a, 'b> Stage<'a, 'b> {
             lights,
             sheet: None,
             owners: Vec::new(),
+            molecule_origin: None,
             solid: false,
             drawn,
             frame,
@@ -108,7 +112,7 @@ impl<'a, 'b> Stage<'a, 'b> {
         Ok(())
     }
 
-    /// Draws through another camera and under other lights, as a group that shares no depth with the rest.
+    /// Draws through another camera and under other lights, as a group of its own.
     pub fn apart(
         &mut self,
         camera: Camera,
@@ -128,8 +132,33 @@ impl<'a, 'b> Stage<'a, 'b> {
         swap(self, &mut outer);
         let (Camera { lens, from_world, distance: focus, .. }, lights, _, drawn) = outer;
         let lighting = Lighting { lens, lights, shadows: self.shadows, aperture: 0.0, focus };
-        self.drawn.extend(lighting.finish(drawn, from_world.matrix3.y_axis).into_iter().map(Drawn::Finished));
+        let passes = lighting.finish(drawn, from_world.matrix3.y_axis).into_iter();
+        self.drawn.extend(passes.filter(|pass| !matches!(pass, Pass::Order(_))).map(Drawn::Finished));
         Ok(())
+    }
+
+    /// Says how many of the layer's units make one of those in which the solids from the `first` drawn on are given.
+    pub fn set_unit(&mut self, first: usize, unit: f64) {
+        for drawn in &mut self.drawn[first..] {
+            if let Drawn::Finished(Pass::Solids(solids)) = drawn {
+                solids.unit = Some(unit);
+            }
+        }
+    }
+
+    /// How many things the layer has drawn.
+    pub fn count(&self) -> usize {
+        self.drawn.len()
+    }
+
+    /// Makes the passes from the `first` drawn on a backdrop, which keeps its own order and hides nothing nearer.
+    pub fn make_backdrop(&mut self, first: usize) {
+        let passes = self
+            .drawn
+            .drain(first..)
+            .filter_map(|each| if let Drawn::Finished(pass) = each { Some(pass) } else { None });
+        let backdrop = Drawn::Backdrop(passes.collect());
+        self.drawn.push(backdrop);
     }
 
     /// Runs steps whose solids stand in for their object's in the line test.
@@ -277,17 +306,43 @@ impl<'a, 'b> Stage<'a, 'b> {
         {
             self.warn_if_lost(pose.matrix3.to_cols_array().into_iter().map(f64::abs).fold(0.0, f64::max), span);
         }
+        if let Shape::Letters { text, .. } = &shape
+            && self.frame.counted.insert(AssetId::of_bytes(text.as_bytes()))
+        {
+            self.afford(Cost { steps: 8000, bytes: 30_000 }.times(text.chars().count()), "letters")?;
+        }
         let material = self.pen.material(&shape);
         self.draw_solid(Solid::new(shape, material, pose))
     }
 
     /// Warns if a layer's first solid, of about this radius, is a speck for want of a camera.
     pub fn warn_if_lost(&mut self, radius: f64, span: &Span) {
+        self.warn_if_buried(radius, span);
         let radius = radius * self.pose().matrix3.x_axis.length();
         if self.camera.lens == Lens::Flat && self.drawn.is_empty() && radius > 0.0 && radius < 8.0 {
             let message = "this solid is a speck in a layer 1080 units high; add a camera, such as orbit distance 6, or a scale. Draw a model or a molecule with fit";
             self.warn(message.into(), span);
         }
+    }
+
+    /// Warns if something of about this radius lies wholly inside the body at the origin of a view of space.
+    pub fn warn_if_buried(&mut self, radius: f64, span: &Span) {
+        let Some(body) = self.camera.viewing.as_ref().map(|viewing| viewing.view.subject()) else { return };
+        let placing = self.pen.world_from_object;
+        let km = radius * placing.matrix3.x_axis.length();
+        if km > 0.0 && placing.translation.length() + km < 0.5 * body.radius() && self.layer.has("space") {
+            let message = format!(
+                "this layer counts in km from the centre of {}, so this is hidden inside it; to lay it over the picture, put the line \"layer\" before it",
+                body.title()
+            );
+            self.warn(message, span);
+        }
+    }
+
+    /// Whether any of a sphere in the pen's space may be in the picture.
+    pub fn sees(&self, centre: DVec3, radius: f64) -> bool {
+        let pose = self.pose();
+        self.camera.lens.sees(pose.transform_point3(centre), radius * pose.matrix3.x_axis.length(), self.aspect(), 0.0)
     }
 
     /// Draws on an off-screen target instead of the layer.

@@ -7,9 +7,82 @@ use crate::anim::date::{self, DAY};
 use crate::source::{Result, fail, quoted};
 use crate::space::{AU, State, j2000_from_ecliptic};
 
+/// The headings that a row needs, and then those that it may have.
+const COLUMNS: [&str; 7] = ["JDTDB", "X", "Y", "Z", "VX", "VY", "VZ"];
+
+/// A row's line, and its numbers in the order of `COLUMNS`.
+type Record = (usize, [Option<f64>; 7]);
+
+/// Horizons' API answers with the same text inside JSON.
+fn unwrapped(text: String) -> Result<String> {
+    if !text.trim_start().starts_with('{') {
+        return Ok(text);
+    }
+    let answer: serde_json::Value =
+        serde_json::from_str(&text).or_else(|error| fail!("it is not sound JSON: {error}"))?;
+    match (answer["error"].as_str(), answer["result"].as_str()) {
+        (None, Some(result)) => Ok(result.replace('\r', "")),
+        (Some(error), _) => fail!("Horizons answered {}; ask it again", quoted(error.trim())),
+        _ => fail!("its JSON has no result; save the whole answer of Horizons"),
+    }
+}
+
+fn number(word: &str, line: usize) -> Result<f64> {
+    match word.parse::<f64>() {
+        Ok(number) if number.abs() < 1e15 => Ok(number),
+        _ => fail!("line {line} has {} where a number or a date is needed", quoted(word)),
+    }
+}
+
+fn cells(line: &str) -> impl Iterator<Item = &str> {
+    line.split(',').map(|cell| cell.trim_matches([' ', '\t', '"']))
+}
+
+/// The rows of a CSV table, whose columns go by their headings.
+fn by_headings<'a>(headings: &str, lines: impl Iterator<Item = (&'a str, usize)>) -> Result<Vec<Record>> {
+    let places = COLUMNS.map(|wanted| cells(headings).position(|heading| heading.replace("JDCT", "JDTDB") == wanted));
+    let record = |(line, line_number): (&str, usize)| {
+        let cells: Vec<&str> = cells(line).collect();
+        let mut numbers = [None; 7];
+        for (slot, place) in numbers.iter_mut().zip(places) {
+            let cell = place.and_then(|place| cells.get(place)).filter(|cell| !cell.is_empty());
+            *slot = cell.map(|cell| number(cell, line_number)).transpose()?;
+        }
+        Ok((line_number, numbers))
+    };
+    lines.filter(|(line, _)| cells(line).any(|cell| !cell.is_empty())).map(record).collect()
+}
+
+/// The rows of a plain table. Each starts with a line for its date, and its numbers go by their labels, or in order.
+fn by_labels<'a>(lines: impl Iterator<Item = (&'a str, usize)>) -> Result<Vec<Record>> {
+    let mut records: Vec<Record> = Vec::new();
+    for (line, line_number) in lines {
+        let mut words = line.split(['=', ' ', '\t']).filter(|word| !word.is_empty());
+        if line.contains("A.D.") || line.contains("B.C.") {
+            let mut numbers = [None; 7];
+            numbers[0] = Some(number(words.next().unwrap_or_default(), line_number)?);
+            records.push((line_number, numbers));
+            continue;
+        }
+        while let Some(word) = words.next() {
+            let Some((_, numbers)) = records.last_mut() else {
+                fail!("line {line_number} has {} where a date is needed", quoted(word))
+            };
+            let (place, value) = match word.starts_with(char::is_alphabetic) {
+                true => (COLUMNS.iter().position(|label| *label == word), words.next().unwrap_or_default()),
+                false => (numbers.iter().position(Option::is_none), word),
+            };
+            if let Some(place) = place {
+                numbers[place] = Some(number(value, line_number)?);
+            }
+        }
+    }
+    Ok(records)
+}
+
 /// The name of the table's centre, and its rows on J2000 equatorial axes.
 pub(crate) fn read(bytes: &[u8]) -> Result<(String, Vec<State>)> {
-    let text = text(bytes)?.replace('\u{a0}', " ");
+    let text = unwrapped(text(bytes)?)?.replace('\u{a0}', " ");
     let Some((head, rest)) = text.split_once("$$SOE") else {
         fail!("it has no $$SOE line; save a whole Vector Table from Horizons")
     };
@@ -22,7 +95,8 @@ pub(crate) fn read(bytes: &[u8]) -> Result<(String, Vec<State>)> {
         };
         head.lines().filter_map(value).collect::<Vec<_>>().join(" ")
     };
-    if !head.contains("JDTDB") && !head.contains("JDCT") || !head.split([',', ' ', '\t', '\n']).any(|word| word == "X")
+    if !head.contains("JDTDB") && !head.contains("JDCT")
+        || !head.split([',', ' ', '\t', '\n', '"']).any(|word| word == "X")
     {
         fail!("it is not a table of X, Y and Z against JDTDB; ask Horizons for a Vector Table in TDB");
     }
@@ -42,27 +116,18 @@ pub(crate) fn read(bytes: &[u8]) -> Result<(String, Vec<State>)> {
     };
     let turn = if frame.contains("ecliptic") { j2000_from_ecliptic() } else { glam::DMat3::IDENTITY } * length;
 
-    // A record starts at its date, and has the numbers after that.
-    let mut records: Vec<(usize, Vec<f64>)> = Vec::new();
-    for (line, number) in body.lines().zip(head.matches('\n').count() + 1..) {
-        let dated = line.contains("A.D.") || line.contains("B.C.");
-        let words = line
-            .split([',', '=', ' ', '\t', '"'])
-            .filter(|word| !word.is_empty() && !word.starts_with(char::is_alphabetic));
-        let words = words.enumerate().filter(|(at, _)| !dated || !(1..=2).contains(at)).map(|it| it.1);
-        records.extend(dated.then(|| (number, Vec::new())));
-        for word in words {
-            match (word.parse::<f64>().ok().filter(|it| it.abs() < 1e15), records.last_mut()) {
-                (Some(value), Some((_, numbers))) => numbers.push(value),
-                _ => fail!("line {number} has {} where a number or a date is needed", quoted(word)),
-            }
-        }
-    }
-    let (has_speeds, mut states) = (head.contains("VX"), Vec::<State>::new());
+    let lines = body.lines().zip(head.matches('\n').count() + 1..);
+    let records = match head.lines().rfind(|line| cells(line).any(|heading| heading == "X") && line.contains(',')) {
+        Some(headings) => by_headings(headings, lines)?,
+        None => by_labels(lines)?,
+    };
+    let has_speeds = head.contains("VX");
+    let mut states = Vec::<State>::new();
     for (line, numbers) in records {
-        if numbers.len() < if has_speeds { 7 } else { 4 } {
+        let wanted = &numbers[..if has_speeds { 7 } else { 4 }];
+        let Some(numbers) = wanted.iter().copied().collect::<Option<Vec<f64>>>() else {
             fail!("the row at line {line} lacks some of its numbers");
-        }
+        };
         if date::checked(numbers[0]).is_err() || states.last().is_some_and(|last| last.time >= numbers[0]) {
             fail!("the date at line {line} is out of range, or not after the one before it");
         }

@@ -2,17 +2,21 @@
 
 use std::io::Cursor;
 
+use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
 
 use crate::picture::Texels;
 use crate::source::{Error, Result, fail, limits};
 
-/// Decodes an image, turned the way that its camera says is up.
-pub fn decode(bytes: &[u8]) -> Result<DynamicImage> {
-    let explain = |error: ImageError| match error {
+fn explain(error: ImageError) -> Error {
+    match error {
         ImageError::Unsupported(_) => Error::new("it is not a PNG or JPEG image; save it as one of those"),
         _ => Error::new(format!("it is damaged ({}); save it again", error.to_string().trim())),
-    };
+    }
+}
+
+/// Reads an image's header, which tells which way is up.
+fn open(bytes: &[u8]) -> Result<(impl ImageDecoder, Orientation)> {
     let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|error| explain(error.into()))?;
     let mut decoder = reader.into_decoder().map_err(explain)?;
     let (width, height) = decoder.dimensions();
@@ -20,6 +24,20 @@ pub fn decode(bytes: &[u8]) -> Result<DynamicImage> {
         fail!("it is {width} by {height} pixels, and the limit is {} a side; scale it down", limits::SIDE);
     }
     let orientation = decoder.orientation().map_err(explain)?;
+    Ok((decoder, orientation))
+}
+
+/// The width and height that `decode` would give.
+pub fn size(bytes: &[u8]) -> Result<(u32, u32)> {
+    let (decoder, orientation) = open(bytes)?;
+    let (width, height) = decoder.dimensions();
+    // The tags from 5 on turn it by a quarter.
+    Ok(if orientation.to_exif() >= 5 { (height, width) } else { (width, height) })
+}
+
+/// Decodes an image, turned the way that its camera says is up.
+pub fn decode(bytes: &[u8]) -> Result<DynamicImage> {
+    let (decoder, orientation) = open(bytes)?;
     let mut image = DynamicImage::from_decoder(decoder).map_err(explain)?;
     image.apply_orientation(orientation);
     Ok(image)

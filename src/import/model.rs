@@ -9,7 +9,7 @@ use glam::{DVec2, DVec3};
 use serde_json::json;
 
 use super::art::{self, Art};
-use super::{asset, compiled, gltf, image, obj, patches, stl};
+use super::{asset, compiled, gltf, guard, image, obj, patches, stl};
 use crate::asset::{AssetId, File, Files, resolve};
 use crate::cel::line;
 use crate::mesh::patch::Patch;
@@ -99,7 +99,7 @@ pub(crate) fn open(file: &File, files: &Files) -> Result<Contents> {
     }
     let mut neighbours = Neighbours { files, own: &file.path, tried: Vec::new() };
     let reword = |cause: &str| format!("{} cannot be used: {cause}", quoted(&file.path));
-    let contents = read(file, &mut neighbours).map_err(|error| error.reworded(reword))?;
+    let contents = guard::reading(file.id(), || read(file, &mut neighbours)).map_err(|error| error.reworded(reword))?;
     file.decoded
         .replace(Some(Rc::new(Opened { contents: contents.clone(), depends_on: neighbours.tried }) as Rc<dyn Any>));
     Ok(contents)
@@ -128,7 +128,17 @@ fn read(file: &File, neighbours: &mut Neighbours) -> Result<Contents> {
         }
         "aif" | "aiff" | "wma" | "mid" | "midi" => fail!("Flyby does not read .{ending} files; save it as WAV or MP3"),
         "csv" | "tsv" => fail!("it is a table; read it with curve NAME file FILE"),
-        "gz" => fail!("it is compressed; unpack it first"),
+        "gz" | "zip" | "7z" | "rar" => fail!("it is compressed; unpack it first"),
+        "mp4" | "m4v" | "mov" | "webm" | "mkv" | "avi" | "wmv" => {
+            fail!("it is a video, which Flyby does not read; save its sound as WAV or MP3, or a frame of it as PNG")
+        }
+        "ttf" | "otf" | "ttc" | "woff" | "woff2" => {
+            fail!("it is a font, and text is always set in Inter; for other letters, save them as paths in an SVG")
+        }
+        "srt" | "vtt" | "ass" | "sbv" => {
+            fail!("it holds subtitles, which Flyby does not read; write each as a text inside an overlay")
+        }
+        "flyby" => fail!("it is a whole film; open it by itself"),
         "sdf" | "mol" | "mol2" | "xyz" | "bcif" => {
             fail!("Flyby does not read .{ending} files; save it as PDB or mmCIF")
         }
@@ -138,8 +148,15 @@ fn read(file: &File, neighbours: &mut Neighbours) -> Result<Contents> {
         "fbx" | "blend" | "dae" | "3ds" | "ply" | "usdz" | "3mf" | "step" | "stp" => {
             fail!("Flyby does not read .{ending} files; export it as GLB, glTF, OBJ or STL")
         }
-        // Decoding it whole, once, finds damage now instead of in the middle of a render.
-        _ => return image::decode(bytes).map(|it| Contents::Image { width: it.width(), height: it.height() }),
+        _ => {
+            let (width, height) = image::size(bytes)?;
+            // Decoding it whole, once, finds damage now instead of in the middle of a render.
+            let checked = &neighbours.files.checked_pixels;
+            if checked.replace(checked.get() + u64::from(width * height)) < limits::CHECKED_PIXELS {
+                image::decode(bytes)?;
+            }
+            return Ok(Contents::Image { width, height });
+        }
     };
     Ok(Contents::Model(Arc::new(model)))
 }

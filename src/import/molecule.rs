@@ -26,5 +26,5 @@ pub(super) fn read(kind: &str, bytes: &[u8]) -> Result<Molecule> {
     let counted = || atoms.iter().filter(|atom| !is_dry || !atom.is_water());
     let middle = counted().map(|atom| atom.position).sum::<glam::DVec3>() / counted().count() as f64;
     atoms.iter_mut().for_each(|atom| atom.position -= middle);
-    Ok(Molecule { models, ..Molecule::of(atoms.into(), &Default::default())? })
+    Ok(Molecule { models, origin: Some(middle), ..Molecule::of(atoms.into(), &Default::default())? })
 }

@@ -30,6 +30,10 @@ fn statements(bytes: &[u8], mut keep: impl FnMut(&str, &str) -> bool) -> Result<
         let rest = if is_name { rest } else { rest.split('#').next().unwrap_or_default() }.trim();
         if !rest.is_empty() && !word.starts_with('#') && keep(word, rest) {
             plain.extend([word, " ", rest]);
+            // A colour of one number is a grey.
+            if ["Ka", "Kd", "Ks", "Ke", "Tf"].contains(&word) && rest.parse::<f32>().is_ok() {
+                plain.extend([" ", rest, " ", rest]);
+            }
         }
         plain.extend(std::iter::repeat_n('\n', count));
     }

@@ -11,10 +11,7 @@ use crate::asset::AssetId;
 use crate::mesh;
 use crate::picture::{Profile, RingMatter};
 use crate::render::{Asset, Assets, Form, Made, Need, Passes, Scene};
-use crate::source::{Result, fail, limits};
-
-/// For the assets of one frame, so that a script cannot ask for all the memory there is.
-const FRAME_BYTES: usize = 1536 << 20;
+use crate::source::{Budget, Cost, Result, fail, limits};
 
 pub(crate) struct Supply<'a, 'b> {
     recipes: HashMap<AssetId, &'a Made>,
@@ -22,7 +19,8 @@ pub(crate) struct Supply<'a, 'b> {
     cache: &'a mut LruCache<Need, Asset>,
     meshes: &'a mesh::Cache,
     held: Assets,
-    bytes: usize,
+    /// Evaluation has foreseen most of the cost. This counts what only decoding can tell.
+    budget: Budget,
 }
 
 pub(crate) fn bytes_held(asset: &Asset) -> usize {
@@ -45,7 +43,7 @@ impl<'a, 'b> Supply<'a, 'b> {
         cache: &'a mut LruCache<Need, Asset>,
         meshes: &'a mesh::Cache,
     ) -> Self {
-        Self { recipes: passes.made().collect(), file, cache, meshes, held: Assets::new(), bytes: 0 }
+        Self { recipes: passes.made().collect(), file, cache, meshes, held: Assets::new(), budget: Budget::of_frame() }
     }
 
     pub fn gather(&mut self, passes: &Passes) -> Result<Assets> {
@@ -63,10 +61,7 @@ impl<'a, 'b> Supply<'a, 'b> {
         };
         self.cache.put(need.clone(), asset.clone());
         self.held.insert(need.clone(), asset.clone());
-        self.bytes += bytes_held(&asset);
-        if self.bytes > FRAME_BYTES {
-            fail!("this frame's images and models take more than {} MB; use fewer or smaller ones", FRAME_BYTES >> 20);
-        }
+        self.budget.spend(Cost { steps: 0, bytes: bytes_held(&asset) as u64 }, "images and models")?;
         Ok(asset)
     }
 
@@ -85,6 +80,7 @@ impl<'a, 'b> Supply<'a, 'b> {
                     height: height as usize,
                     assets: self.gather(passes)?,
                     meshes: self.meshes,
+                    on_sample: None,
                 };
                 let mut raster = scene.raster()?;
                 if form == Form::Pixels {

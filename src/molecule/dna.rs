@@ -6,6 +6,7 @@ use glam::{DAffine3, DVec3};
 use serde::Deserialize;
 
 use super::{Atom, Choice, Molecule, Scheme};
+use crate::anim::Name;
 use crate::asset::builtin::table;
 use crate::source::{Result, fail, limits, quoted};
 
@@ -19,8 +20,8 @@ pub(super) const ACROSS: DAffine3 = DAffine3::from_cols(DVec3::X, DVec3::NEG_Y, 
 #[derive(Deserialize)]
 struct Row {
     base: char,
-    atom: String,
-    element: String,
+    atom: Name,
+    element: Name,
     x: f64,
     y: f64,
     z: f64,
@@ -36,7 +37,7 @@ pub(super) fn along(places: f64) -> DAffine3 {
 /// The middle of the bond to the next nucleotide.
 pub(super) fn joint() -> DVec3 {
     let place =
-        |name: &str| ROWS.iter().find(|row| row.atom == name).map_or(DVec3::ZERO, |it| DVec3::new(it.x, it.y, it.z));
+        |name: &str| ROWS.iter().find(|row| *row.atom == *name).map_or(DVec3::ZERO, |it| DVec3::new(it.x, it.y, it.z));
     place("O3'").midpoint(along(1.0).transform_point3(place("P")))
 }
 
@@ -61,6 +62,7 @@ pub(crate) fn parse(text: &str) -> Result<Vec<usize>> {
 }
 
 fn atoms(base: usize, chain: &str, number: usize, pose: DAffine3) -> impl Iterator<Item = Atom> {
+    let (chain, residue): (Name, Name) = (chain.into(), format!("D{}", BASES[base]).into());
     ROWS.iter().filter(move |row| row.base == BASES[base]).map(move |row| {
         let radii = match &*row.element {
             "C" => [1.77, 0.75],
@@ -68,15 +70,13 @@ fn atoms(base: usize, chain: &str, number: usize, pose: DAffine3) -> impl Iterat
             "O" => [1.5, 0.63],
             _ => [1.9, 1.11],
         };
-        let (position, residue) =
-            (pose.transform_point3(DVec3::new(row.x, row.y, row.z)), format!("D{}", row.base).into());
         Atom {
-            element: row.element.as_str().into(),
-            name: row.atom.as_str().into(),
-            residue,
+            element: row.element.clone(),
+            name: row.atom.clone(),
+            residue: residue.clone(),
             number: number as i64,
-            chain: chain.into(),
-            position,
+            chain: chain.clone(),
+            position: pose.transform_point3(DVec3::new(row.x, row.y, row.z)),
             radii,
         }
     })

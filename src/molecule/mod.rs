@@ -63,6 +63,8 @@ pub(crate) struct Molecule {
     /// Those that do not show too.
     pub all: Arc<[Atom]>,
     pub models: usize,
+    /// Where its origin is in the coordinates of its file, if it has one.
+    pub origin: Option<DVec3>,
     pub balls: Arc<Balls>,
     pub id: AssetId,
     /// The middle of what shows, and the radius about that.
@@ -119,6 +121,7 @@ impl Molecule {
         Self {
             all: Arc::new([]),
             models: 1,
+            origin: None,
             id: AssetId::of_bytes(&balls.encode()),
             balls: Arc::new(balls),
             centre,

@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable, cast};
 use glam::Vec4;
 use wide::i32x4;
 
+use super::Veils;
 use super::lanes::{LANES, Lanes, Lanes3, ONE, ZERO, nearest, saturate, splat};
 
 /// Bands always start at a multiple of this, so that no way of sharing out a frame changes a pixel.
@@ -111,13 +112,15 @@ pub(crate) struct Band {
     background: Quad,
     /// The quads of each row that may differ from the background. Only these are encoded and cleared.
     touched: [Range<usize>; BAND_ROWS],
+    /// Only while passes share one depth order.
+    pub veils: Option<Veils>,
 }
 
 impl Band {
     pub fn new(width: usize, background: Vec4) -> Self {
         let background = Quad::from(background);
         let quads = vec![background; width.div_ceil(LANES) * BAND_ROWS];
-        Self { width, rows: 0..0, quads, background, touched: Default::default() }
+        Self { width, rows: 0..0, quads, background, touched: Default::default(), veils: None }
     }
 
     /// Clears the band and moves it to other rows.
@@ -126,6 +129,7 @@ impl Band {
             row[std::mem::take(touched)].fill(self.background);
         }
         self.rows = rows;
+        self.veils = None;
     }
 
     /// A clear band on the same rows, painted by `paint`.

@@ -11,6 +11,7 @@ mod relief;
 mod resample;
 mod texture;
 mod tiles;
+mod veils;
 
 pub(crate) use band::{BAND_ROWS, Band, Quad};
 pub(crate) use color::{Color, deep_levels, linear_from_srgb, srgb_from_linear};
@@ -18,3 +19,4 @@ pub(crate) use profile::{Profile, RingMatter, RingSample};
 pub(crate) use raster::Raster;
 pub(crate) use relief::{Heights, Relief};
 pub(crate) use texture::{Texels, Texture, Wrap};
+pub(crate) use veils::{Depth, Veils};

@@ -129,16 +129,9 @@ impl Project {
         if let Some(name) = setting.filter(|name| shot.symbols.tracks.contains_key(name.as_str())) {
             reply.notes.push(format!("{name} has keys in shot {}, and they win over this line", quoted(&shot.name)));
         }
-        let is_style = ["atoms", "blobbiness", "occlusion", "depth-cue"].contains(&command.name);
-        if is_style && shot.layers[self.place().layer].has("draw") {
-            reply.notes.push(format!(
-                "{} applies to what is drawn after it; to restyle a molecule, move the line above its draw",
-                command.name
-            ));
-        }
         let keyed =
             arguments.word("name").filter(|_| command.name == "key").and_then(|name| shot.symbols.tracks.get(name));
-        if keyed.and_then(|track| track.keys.last()).is_some_and(|key| key.frame >= shot.frames()) {
+        if keyed.and_then(|track| track.keys().last()).is_some_and(|key| key.frame >= shot.frames()) {
             reply.notes.push(format!(
                 "shot {} ends on its frame {}, before the last key",
                 quoted(&shot.name),
@@ -153,7 +146,7 @@ impl Project {
         let frame = self.session.fixed(arguments.get("frame").filter(|_| command.name == "key")?).ok()? as u32;
         let (shot, name) = (self.film().shot_at(self.playhead), arguments.name("name"));
         let track = self.film().shots()[shot].symbols.tracks.get(name)?;
-        let is_new = !track.inherited && track.keys.iter().all(|key| key.frame != frame);
+        let is_new = !track.inherited && track.keys().iter().all(|key| key.frame != frame);
         self.anchor_among_keys(shot, name, frame).filter(|_| is_new)
     }
 

@@ -26,10 +26,15 @@ pub struct Frame {
 impl Frame {
     /// Numbers the look of the renderers. It is raised whenever the same passes come to give other pixels, so that a
     /// resumed render never mixes old frames with new ones.
-    pub const RENDITION: u32 = 1;
+    pub const RENDITION: u32 = 2;
 
     pub(crate) fn of(film: &Film, number: u32, pending: &[Pending]) -> Result<Self> {
-        let passes = film.evaluate(number, pending)?.passes;
+        let at_frame =
+            |error: Error| match number < film.frames() && !error.message().contains(&format!("at frame {number};")) {
+                true => error.reworded(|message| format!("on frame {number}, {message}")),
+                false => error,
+            };
+        let passes = film.evaluate(number, pending).map_err(at_frame)?.passes;
         let stored = |need: Need| film.assets.get(&need.id).map(|stored| (need.id, stored.clone()));
         let assets = passes.needs().into_iter().filter_map(stored).collect();
         Ok(Self { number, width: film.width, height: film.height, passes, assets })
@@ -61,7 +66,12 @@ impl Frame {
 
     /// A hash of its size, its passes and their assets. Frames with the same hash have the same pixels.
     pub fn hash(&self) -> u128 {
-        fingerprint(&(Self::RENDITION, self.width, self.height, &self.passes))
+        self.hash_in_rendition(Self::RENDITION)
+    }
+
+    /// The hash that it had under an earlier [`Frame::RENDITION`], to recognise what was rendered then.
+    pub fn hash_in_rendition(&self, rendition: u32) -> u128 {
+        fingerprint(&(rendition, self.width, self.height, &self.passes))
     }
 
     /// Its number in the film.

@@ -110,6 +110,7 @@ impl Project {
 
     /// The project as a `.flyby` file: all that it has read or been given, its first script as `film.fly`.
     pub fn pack(&self) -> Result<Vec<u8>> {
+        self.film().unread.iter().try_for_each(|path| self.files.get(path).map(drop))?;
         let files = self.files.open.borrow();
         if self.entry != ENTRY && files.contains_key(ENTRY) {
             fail!("{} loads a {ENTRY}, and a .flyby file needs that name for its first script; rename it", self.entry);

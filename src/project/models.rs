@@ -1,7 +1,10 @@
 //! Looks at model and image files, and compiles models, without a film.
 
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::rc::Rc;
+
+use glam::DVec3;
 
 use super::Project;
 use crate::asset::{Files, Folder, resolve};
@@ -14,7 +17,7 @@ use crate::render::Pass;
 use crate::render::solids::{Finish, Shape, Solid};
 use crate::source::{Result, fail, quoted};
 
-/// Fewer polygons of one material in a row than this may be a decal, which must stay above what it lies on.
+/// Fewer polygons of one material in a row than this are not worth a mesh.
 const LEAST_MERGED: usize = 16;
 
 /// The figures of a model or an image. It displays as one fact a line.
@@ -103,16 +106,39 @@ fn from_script(project: &Project) -> Result<Model> {
     let alike = |a: &Solid, b: &Solid| {
         is_face(a) && is_face(b) && (&a.material, a.pose, a.role) == (&b.material, b.pose, b.role)
     };
+    let mut runs_in_plane = HashMap::<_, usize>::new();
     for run in solids.chunk_by(alike) {
-        let merged = if run.len() >= LEAST_MERGED { model.keep_mesh(&faces(run))? } else { None };
+        let planes: HashSet<_> = run.iter().filter_map(plane).collect();
+        planes.into_iter().for_each(|plane| *runs_in_plane.entry(plane).or_default() += 1);
+    }
+    // A face that shares its plane with another kind stays by itself, so that the later one is still on top.
+    let is_alone = |solid: &Solid| plane(solid).is_none_or(|plane| runs_in_plane[&plane] == 1);
+    let parted = solids.chunk_by(alike).map(|run| run.iter().cloned().partition::<Vec<_>, _>(is_alone));
+    for (run, shared) in parted {
+        let merged = if run.len() >= LEAST_MERGED { model.keep_mesh(&faces(&run))? } else { None };
         let merged =
             merged.and_then(|it| it.need()).map(|it| vec![Solid { shape: Shape::Polygons(it.id), ..run[0].clone() }]);
-        model.pieces.extend(merged.unwrap_or_else(|| run.to_vec()).into_iter().map(|solid| {
+        model.pieces.extend(merged.unwrap_or(run).into_iter().chain(shared).map(|solid| {
             let is_bare = solid.material.needs().iter().all(Option::is_none) && solid.material.glow == glam::Vec3::ZERO;
             Piece { plain: is_bare && solid.material.finish == Finish::PAINT, solid, node: None, skin: None }
         }));
     }
     model::measured(model)
+}
+
+/// The plane of a flat shape, roughly enough that rounding does not part its fellows.
+fn plane(solid: &Solid) -> Option<[i64; 4]> {
+    let corners: Vec<DVec3> = match &solid.shape {
+        Shape::Polygon(points) => points.iter().map(|point| solid.pose.transform_point3(point.as_dvec3())).collect(),
+        Shape::Square | Shape::Disc => {
+            [DVec3::ZERO, DVec3::X, DVec3::Y].map(|point| solid.pose.transform_point3(point)).into()
+        }
+        _ => return None,
+    };
+    let area: DVec3 = corners.array_windows().map(|[a, b]| (a - corners[0]).cross(b - corners[0])).sum();
+    let normal = area.try_normalize()?;
+    let sign = normal.dot(DVec3::new(0.31, 0.47, 0.83)).signum();
+    Some((normal.extend(normal.dot(corners[0])) * sign * 101.3).round().to_array().map(|part| part as i64))
 }
 
 fn faces(polygons: &[Solid]) -> Geometry {

@@ -29,24 +29,27 @@ pub struct Sound {
     pub fade: f64,
     /// Multiplies its samples.
     pub volume: f64,
+    /// Times from its start, each with what multiplies its volume there. Straight lines join them, and the last holds.
+    /// It is empty if the volume does not change.
+    pub envelope: Vec<(f64, f64)>,
 }
 
 impl Sound {
-    /// `None` if it starts after the film's end.
-    pub(crate) fn of(cue: &Cue, film: &Film) -> Option<Self> {
+    /// `None` if it starts after the film's end. `bytes` gives the contents of a file.
+    pub(crate) fn of(cue: &Cue, film: &Film, bytes: impl FnOnce(&str) -> Arc<[u8]>) -> Option<Self> {
         let (start, seconds) =
             (cue.shot.map_or(0, |it| film.shots()[it].start) + cue.frame, |frames: u32| f64::from(frames) / film.fps);
         let end = cue.length.map_or(film.frames(), |length| film.frames().min(start + length));
-        let (path, bytes, fade) =
-            (cue.recording.path.clone(), cue.recording.bytes.clone(), seconds(cue.fade.min(end.saturating_sub(start))));
+        let fade = seconds(cue.fade.min(end.saturating_sub(start)));
         (start < end).then(|| Self {
-            path,
-            bytes,
+            path: cue.recording.path.clone(),
+            bytes: bytes(&cue.recording.path),
             start: seconds(start),
             end: seconds(end),
             skip: cue.skip_seconds,
             fade,
             volume: cue.volume,
+            envelope: cue.envelope.iter().map(|&(frame, level)| (seconds(frame), level)).collect(),
         })
     }
 }
@@ -54,7 +57,9 @@ impl Sound {
 impl Project {
     /// The sounds that the film plays.
     pub fn sounds(&self) -> Vec<Sound> {
-        self.film().cues.iter().filter_map(|cue| Sound::of(cue, self.film())).collect()
+        // A file that has gone since the script ran is empty, which no host can decode.
+        let bytes = |path: &str| self.files.get(path).map(|file| file.bytes.clone()).unwrap_or_default();
+        self.film().cues.iter().filter_map(|cue| Sound::of(cue, self.film(), bytes)).collect()
     }
 }
 

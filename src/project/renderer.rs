@@ -1,6 +1,7 @@
 //! Renders frames, keeping the images and meshes that it has decoded or built.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use lru::LruCache;
 
@@ -17,11 +18,19 @@ const BUDGET_BYTES: usize = 512 << 20;
 pub struct Renderer {
     cache: Mutex<LruCache<Need, Asset>>,
     meshes: mesh::Cache,
+    /// How far each frame of many samples has got, for as long as it is being rendered.
+    in_hand: Mutex<Vec<Weak<Progress>>>,
+}
+
+struct Progress {
+    rows_done: AtomicUsize,
+    rows_in_sample: usize,
+    samples: u32,
 }
 
 impl Default for Renderer {
     fn default() -> Self {
-        Self { cache: Mutex::new(LruCache::unbounded()), meshes: mesh::Cache::default() }
+        Self { cache: Mutex::new(LruCache::unbounded()), meshes: mesh::Cache::default(), in_hand: Mutex::default() }
     }
 }
 
@@ -44,7 +53,27 @@ impl Renderer {
 
     fn scene<'a>(&'a self, frame: &'a Frame) -> Result<Scene<'a>> {
         let file = |need: &Need| frame.assets.get(&need.id).map(|stored| &*stored.bytes);
-        self.prepare(&frame.passes, frame.width as usize, frame.height as usize, file)
+        let mut scene = self.prepare(&frame.passes, frame.width as usize, frame.height as usize, file)?;
+        if frame.passes.samples > 1 {
+            let progress =
+                Arc::new(Progress { rows_done: 0.into(), rows_in_sample: scene.height, samples: frame.passes.samples });
+            self.in_hand().push(Arc::downgrade(&progress));
+            scene.on_sample = Some(Box::new(move |rows| _ = progress.rows_done.fetch_add(rows, Ordering::Relaxed)));
+        }
+        Ok(scene)
+    }
+
+    /// Of the frames of many samples that other threads are rendering, the samples that are done, and how many they have.
+    pub fn samples_in_hand(&self) -> (usize, usize) {
+        self.in_hand().iter().filter_map(Weak::upgrade).fold((0, 0), |(done, all), frame| {
+            (done + frame.rows_done.load(Ordering::Relaxed) / frame.rows_in_sample, all + frame.samples as usize)
+        })
+    }
+
+    fn in_hand(&self) -> MutexGuard<'_, Vec<Weak<Progress>>> {
+        let mut in_hand = self.in_hand.lock().unwrap_or_else(PoisonError::into_inner);
+        in_hand.retain(|frame| frame.strong_count() > 0);
+        in_hand
     }
 
     fn cache(&self) -> MutexGuard<'_, LruCache<Need, Asset>> {
@@ -79,6 +108,6 @@ impl Renderer {
         {
             cache.pop_lru();
         }
-        Ok(Scene { passes, width, height, assets, meshes: &self.meshes })
+        Ok(Scene { passes, width, height, assets, meshes: &self.meshes, on_sample: None })
     }
 }

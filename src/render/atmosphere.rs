@@ -98,7 +98,18 @@ struct Prepared {
 
 impl Painter for Prepared {
     fn paint(&self, band: &mut Band) {
-        self.footprint.paint(band, &self.rays, |ray, _, _| self.shade(ray));
+        // It follows its planet, whose edge must not hide it, so it only veils what comes later.
+        let mut veils = band.veils.take();
+        self.footprint.paint(band, &self.rays, |ray, column, row| {
+            let color = self.shade(ray)?;
+            if let Some(veils) = &mut veils
+                && let Some(depth) = self.rays.depth_of(ray, ray.on_sphere() * splat(1.0 + self.height))
+            {
+                veils.add(column, row, color, depth);
+            }
+            Some(color)
+        });
+        band.veils = veils;
     }
 }
 

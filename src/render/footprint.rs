@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec2, DVec3};
 
 use super::Lens;
 use super::lens::{Ray, Rays};
-use crate::picture::lanes::{INDEX, LANES, splat};
+use crate::picture::lanes::{INDEX, LANES, Lanes3, splat};
 use crate::picture::{Band, Quad};
 
 /// Room for anti-aliased edges, in pixels.
@@ -80,6 +80,26 @@ impl Footprint {
                 offset += splat(LANES as f32);
             }
         }
+    }
+
+    /// The same for a surface that takes its place in the band's depth order, if there is one. `point` tells where a
+    /// ray meets it.
+    #[inline(always)]
+    pub fn paint_in_depth(
+        &self,
+        band: &mut Band,
+        rays: &Rays,
+        point: impl Fn(&Ray) -> Lanes3,
+        mut shade: impl FnMut(&Ray, usize, usize) -> Option<Quad>,
+    ) {
+        let mut veils = band.veils.take();
+        self.paint(band, rays, |ray, column, row| {
+            let color = shade(ray, column, row)?;
+            let placed =
+                veils.as_mut().and_then(|veils| Some(veils.add(column, row, color, rays.depth_of(ray, point(ray))?)));
+            Some(placed.unwrap_or(color))
+        });
+        band.veils = veils;
     }
 }
 

@@ -10,7 +10,7 @@ use super::pass::Draw;
 use super::scene::{Painter, Setup};
 use crate::picture::lanes::{INDEX, LANES, Lanes, Lanes3, ONE, ZERO, atan2, decay, mix, nearest, saturate, splat};
 use crate::picture::noise::solid;
-use crate::picture::{Band, Quad};
+use crate::picture::{Band, Depth, Quad};
 use crate::source::Result;
 
 /// The glare ends this many of its own widths from the disc.
@@ -54,7 +54,12 @@ impl Draw for Glow {
         let corona =
             (self.corona > 0.0).then(|| (0..RAYS).map(|ray| streamer(ray as f32 * TAU / RAYS as f32 - turn)).collect());
         let Self { color, shine, corona: corona_strength, .. } = *self;
-        Ok(seen.then(|| Box::new(Prepared { centre, radius, glare, color, shine, corona, corona_strength }) as _))
+        let depth = (self.lens != Lens::Flat).then(|| Depth {
+            along_axis: splat(projected.z as f32),
+            pixel: (1.0 / self.lens.focal(setup.size.y)) as f32,
+        });
+        Ok(seen
+            .then(|| Box::new(Prepared { depth, centre, radius, glare, color, shine, corona, corona_strength }) as _))
     }
 }
 
@@ -69,6 +74,7 @@ fn streamer(angle: f32) -> [f32; 2] {
 }
 
 struct Prepared {
+    depth: Option<Depth>,
     shine: f32,
     corona: Option<Vec<[f32; 2]>>,
     corona_strength: f32,
@@ -82,6 +88,7 @@ impl Painter for Prepared {
     fn paint(&self, band: &mut Band) {
         let reach = self.radius * if self.corona.is_some() { CORONA_REACH } else { 1.0 } + self.glare * GLARE_REACH;
         let hue = Lanes3::from(self.color.truncate() / self.color.w.max(1e-9));
+        let mut veils = band.veils.take();
         for y in band.rows.clone() {
             let down = y as f32 + 0.5 - self.centre.y;
             let half = (reach * reach - down * down).max(0.0).sqrt();
@@ -98,9 +105,15 @@ impl Painter for Prepared {
                 let corona = self.corona.as_ref().map_or(ZERO, |rays| self.corona(rays, across, down, beyond));
                 let exposed = |hue| ONE - decay(light * hue + corona);
                 let rgb = Lanes3 { x: exposed(hue.x), y: exposed(hue.y), z: exposed(hue.z) };
-                quad.paint(Quad { rgb, alpha: exposed(ONE) } * (ONE * self.color.w));
+                let color = Quad { rgb, alpha: exposed(ONE) } * (ONE * self.color.w);
+                quad.paint(color);
+                // Glare is in the eye, and lies over everything. The disc alone hides what comes to be behind it.
+                if let Some((veils, depth)) = veils.as_mut().zip(self.depth).filter(|_| beyond.simd_lt(ONE).any()) {
+                    veils.add(left + index * LANES, y, color * saturate(0.5 - beyond), depth);
+                }
             }
         }
+        band.veils = veils;
     }
 }
 

@@ -3,6 +3,7 @@
 use glam::{DAffine3, DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
+use crate::picture::Depth;
 use crate::picture::lanes::{Lanes, Lanes3};
 
 /// The height of a flat layer, in its own units.
@@ -32,6 +33,18 @@ impl Lens {
         if self == Self::Flat { 1.0 } else { -point.z }
     }
 
+    /// Whether any of a sphere, or of `margin` flat units around it, may be in a picture of this aspect.
+    pub fn sees(self, centre: DVec3, radius: f64, aspect: f64, margin: f64) -> bool {
+        let half = DVec2::new(aspect, 1.0) * FLAT_HEIGHT / 2.0 + margin;
+        let beyond_edge = |axis: usize| match self {
+            Self::Flat => centre[axis].abs() - half[axis],
+            Self::Fov(_) => DVec2::new(self.focal(FLAT_HEIGHT), half[axis])
+                .normalize()
+                .dot(DVec2::new(centre[axis].abs(), centre.z)),
+        };
+        (0..2).all(|axis| beyond_edge(axis) < radius)
+    }
+
     /// The pixel position of a point, multiplied by its depth; and that depth.
     pub(super) fn project(self, point: DVec3, size: DVec2) -> DVec3 {
         let depth = self.depth(point);
@@ -52,6 +65,10 @@ pub(super) struct Rays {
     /// The change per column and per row, ready for lanes.
     pub per_column: Ray,
     pub per_row: Ray,
+    /// The depth in the camera's units that one length of a ray's direction covers.
+    reach: f32,
+    /// The width of a pixel at a depth of one.
+    pixel: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -61,6 +78,14 @@ pub(super) struct Ray {
 }
 
 impl Ray {
+    /// Where it enters the unit sphere, or else passes nearest to it.
+    #[inline(always)]
+    pub fn on_sphere(&self) -> Lanes3 {
+        let per_square = Lanes::ONE / self.direction.dot(self.direction);
+        let inside = (Lanes::ONE - self.moment.dot(self.moment) * per_square).fast_max(Lanes::ZERO);
+        self.direction.cross(self.moment) * per_square - self.direction * (inside * per_square).sqrt()
+    }
+
     /// This ray, moved by `count` times `step`.
     #[inline(always)]
     pub fn stepped(&self, step: &Ray, count: Lanes) -> Ray {
@@ -87,7 +112,15 @@ impl Rays {
         };
         let step = |axis: usize| Ray { direction: direction[axis].into(), moment: moment[axis].into() };
         let eye = (lens != Lens::Flat).then_some(eye);
-        Some(Self { direction, moment, eye, per_column: step(0), per_row: step(1) })
+        Some(Self {
+            direction,
+            moment,
+            eye,
+            per_column: step(0),
+            per_row: step(1),
+            reach: unit as f32,
+            pixel: per_pixel as f32,
+        })
     }
 
     /// The direction and moment of the ray through a position in pixels.
@@ -104,6 +137,13 @@ impl Rays {
     /// The ray through the middle of a pixel, in every lane.
     pub fn through(&self, column: usize, row: usize) -> Ray {
         self.exact(column as f64 + 0.5, row as f64 + 0.5).into()
+    }
+
+    /// The depth of the place on each ray that is nearest to a point. `None` if the lens is flat.
+    #[inline(always)]
+    pub fn depth_of(&self, ray: &Ray, point: Lanes3) -> Option<Depth> {
+        let lengths = (point - self.eye?.into()).dot(ray.direction) / ray.direction.dot(ray.direction);
+        Some(Depth { along_axis: lengths * self.reach, pixel: self.pixel })
     }
 
     /// Where rays meet the object's x-z plane.

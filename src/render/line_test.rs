@@ -147,7 +147,13 @@ fn sketch(passes: &[Pass]) -> Vec<Pass> {
         Pass::Mix(it) => vec![Mix { background: PAPER, ..it.clone() }.into()],
         Pass::Text(it) => vec![Text { color: INK * it.color.w, ..it.clone() }.into()],
         Pass::Solids(it) => vec![Solids { outline: true, lights: Vec::new(), ..it.clone() }.into()],
-        Pass::Made(_) | Pass::Composite(_) | Pass::Shutter(_) | Pass::Lines(_) | Pass::Spot(_) | Pass::Stars(_) => {
+        Pass::Made(_)
+        | Pass::Composite(_)
+        | Pass::Order(_)
+        | Pass::Shutter(_)
+        | Pass::Lines(_)
+        | Pass::Spot(_)
+        | Pass::Stars(_) => {
             vec![pass.clone()]
         }
     };

@@ -1,14 +1,17 @@
 //! Thin lines through points in space.
 
-use glam::{DVec3, Vec2, Vec4};
+use glam::{DVec3, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
 use super::pass::Draw;
 use super::scene::{Painter, Setup};
 use super::{FLAT_HEIGHT, Lens};
-use crate::picture::lanes::{INDEX, LANES, ZERO, saturate};
-use crate::picture::{Band, Quad};
+use crate::picture::lanes::{INDEX, LANES, ONE, ZERO, saturate};
+use crate::picture::{Band, Depth, Quad};
 use crate::source::Result;
+
+/// A line counts as this many flat units nearer than it is, so that a surface on which it lies does not hide it.
+const LIFT: f64 = 40.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -38,17 +41,25 @@ impl Draw for Lines {
                     (true, true) => {}
                 }
             }
-            Some([a, b].map(|end| (end.truncate() / end.z).as_vec2()))
+            Some([a, b].map(|end| (end.truncate().extend(1.0) / end.z).as_vec3()))
                 .filter(|ends| ends.iter().all(|end| end.is_finite()))
         };
-        let segments: Vec<[Vec2; 2]> =
+        let segments: Vec<[Vec3; 2]> =
             self.paths.iter().flat_map(|path| path.array_windows()).filter_map(on_screen).collect();
-        Ok((!segments.is_empty()).then(|| Box::new(Prepared { segments, reach, color: self.color.into() }) as _))
+        let pixel = (self.lens != Lens::Flat).then(|| (1.0 / self.lens.focal(size.y)) as f32);
+        let lifted = (1.0 / (1.0 + LIFT / self.lens.focal(FLAT_HEIGHT))) as f32;
+        Ok((!segments.is_empty())
+            .then(|| Box::new(Prepared { segments, pixel, lifted, reach, color: self.color.into() }) as _))
     }
 }
 
 struct Prepared {
-    segments: Vec<[Vec2; 2]>,
+    /// Each end is a position in pixels, and one over its depth.
+    segments: Vec<[Vec3; 2]>,
+    /// The width of a pixel at a depth of one, unless the lens is flat.
+    pixel: Option<f32>,
+    /// The share of its depth at which it counts.
+    lifted: f32,
     /// From the middle of a line to where it has faded out, in pixels.
     reach: f32,
     color: Quad,
@@ -63,6 +74,8 @@ impl Painter for Prepared {
         }
         // The greatest cover of any segment, so that joints are not painted twice.
         let mut cover = vec![ZERO; band.width.div_ceil(LANES)];
+        let mut nearness = cover.clone();
+        let mut veils = band.veils.take();
         for y in band.rows.clone() {
             let (middle, mut touched) = (y as f32 + 0.5, Vec::new());
             for &&[a, b] in
@@ -77,18 +90,27 @@ impl Painter for Prepared {
                     ..((from.max(to) + self.reach) as usize / LANES + 1).min(cover.len());
                 for index in quads.clone() {
                     let (right, down) = (INDEX + ((index * LANES) as f32 + 0.5 - a.x), middle - a.y);
-                    let share = saturate((right * along.x + down * along.y) / (along.length_squared() + 1e-12));
+                    let share =
+                        saturate((right * along.x + down * along.y) / (along.truncate().length_squared() + 1e-12));
                     let (x, y) = (right - share * along.x, down - share * along.y);
-                    cover[index] = cover[index].fast_max(saturate(self.reach - (x * x + y * y).sqrt()));
+                    let own = saturate(self.reach - (x * x + y * y).sqrt());
+                    cover[index] = cover[index].fast_max(own);
+                    nearness[index] = nearness[index].fast_max((share * along.z + a.z) & own.simd_gt(ZERO));
                 }
                 touched.push(quads);
             }
             for quads in touched.into_iter().filter(|quads| !quads.is_empty()) {
                 let row = band.span(y, quads.start * LANES..quads.end * LANES).1;
-                row.iter_mut()
-                    .zip(&mut cover[quads])
-                    .for_each(|(quad, cover)| quad.paint(self.color * std::mem::take(cover)));
+                for (quad, index) in row.iter_mut().zip(quads) {
+                    let color = self.color * std::mem::take(&mut cover[index]);
+                    let along_axis = ONE * self.lifted / (std::mem::take(&mut nearness[index]) + 1e-30);
+                    quad.paint(match veils.as_mut().zip(self.pixel) {
+                        Some((veils, pixel)) => veils.add(index * LANES, y, color, Depth { along_axis, pixel }),
+                        None => color,
+                    });
+                }
             }
         }
+        band.veils = veils;
     }
 }

@@ -73,6 +73,7 @@ passes! {
     "made" Made,
     "mix" Mix,
     "operation" Operation,
+    "order" Order,
     "planet" Planet,
     "rings" Rings,
     "shutter" Shutter,

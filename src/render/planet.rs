@@ -139,9 +139,9 @@ struct Hit {
 impl Painter for Prepared {
     fn paint(&self, band: &mut Band) {
         if self.small {
-            self.footprint.paint(band, &self.rays, |ray, _, _| Some(self.supersampled(ray)));
+            self.footprint.paint_in_depth(band, &self.rays, Ray::on_sphere, |ray, _, _| Some(self.supersampled(ray)));
         } else {
-            self.footprint.paint(band, &self.rays, |ray, _, _| self.sample(ray, 1.0));
+            self.footprint.paint_in_depth(band, &self.rays, Ray::on_sphere, |ray, _, _| self.sample(ray, 1.0));
         }
     }
 }

@@ -152,6 +152,8 @@ pub(crate) struct Scene<'a> {
     pub height: usize,
     pub assets: Assets,
     pub meshes: &'a mesh::Cache,
+    /// It is told of each sample that has been added for so many rows.
+    pub on_sample: Option<Box<dyn Fn(usize) + 'a>>,
 }
 
 impl Scene<'_> {
@@ -190,7 +192,10 @@ impl Scene<'_> {
         let mut sums = sums.chunks_mut(self.stride() * BAND_ROWS);
         let mut out = out.into_iter().flat_map(|out| out.chunks_mut(self.width * 4 * BAND_ROWS));
         let sample = Sample { index, count: self.passes.samples };
-        self.paint(Some(sample), rows, |band| band.accumulate(sums.next().unwrap_or_default(), index + 1, out.next()))
+        let count = rows.len();
+        self.paint(Some(sample), rows, |band| band.accumulate(sums.next().unwrap_or_default(), index + 1, out.next()))?;
+        self.on_sample.iter().for_each(|tell| tell(count));
+        Ok(())
     }
 
     /// Calls `take` with each row of the finished frame, as linear light.

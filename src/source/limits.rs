@@ -7,6 +7,8 @@ const HURRY: u64 = if cfg!(fuzzing) { 2000 } else { 1 };
 pub const SIDE: u32 = 8192;
 pub const FRAMES: u32 = 1_000_000;
 pub const FILE_BYTES: u64 = 256 << 20;
+/// An hour of stereo at 48 kHz and 24 bits.
+pub const WAV_BYTES: u64 = 1000 << 20;
 pub const SCRIPT_BYTES: usize = 16 << 20;
 pub const LOAD_DEPTH: usize = 32;
 /// Blocks inside blocks, and objects that draw objects.
@@ -17,6 +19,16 @@ pub const LIST_DEPTH: usize = 200;
 pub const SYMBOL_DEPTH: usize = 64;
 /// Commands run while a script is read.
 pub const COMMANDS: u64 = 2_000_000 / HURRY;
+/// The budget for reading a script, which either its commands or its Scheme instructions can use up alone.
+pub const SCRIPT_STEPS: u64 = 200_000_000 / HURRY;
+pub const SCRIPT_MEMORY: u64 = 1024 << 20;
+/// The budget of a frame, for all that can be foreseen of its rendering.
+pub const FRAME_WORK: u64 = 2_000_000_000;
+pub const FRAME_MEMORY: u64 = 1536 << 20;
+/// The ends of shots are evaluated as a script is read, to find mistakes early, until this many steps are spent.
+pub const CHECK_STEPS: u64 = 60_000_000 / HURRY;
+/// Likewise, images are decoded whole as they are brought in, up to this many pixels.
+pub const CHECKED_PIXELS: u64 = 200_000_000;
 /// Commands run and symbols read for one frame.
 pub const FRAME_STEPS: u64 = 10_000_000 / HURRY.isqrt();
 pub const PASSES: usize = 20_000;
@@ -76,8 +88,6 @@ pub const OVERLAYS: usize = 1000;
 pub const SOUNDS: usize = 200;
 /// Of an off-screen picture, and of a frame that is filtered.
 pub const PICTURE_PIXELS: usize = 4096 * 4096;
-/// Pixels touched by the operations on one layer.
-pub const PIXEL_WORK: usize = 2_000_000_000;
 /// Pictures in one frame, and pictures that use pictures.
 pub const PICTURES: usize = 200;
 pub const PICTURE_DEPTH: usize = 16;

@@ -1,5 +1,6 @@
 //! Text, places in it, and errors that name those places.
 
+mod budget;
 mod error;
 pub(crate) mod limits;
 mod suggest;
@@ -8,6 +9,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub(crate) use budget::{Budget, Cost};
 pub use error::Error;
 pub(crate) use error::{Located, Result, fail};
 pub(crate) use suggest::{did_you_mean, one_of};

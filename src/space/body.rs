@@ -5,9 +5,9 @@ use std::sync::{Arc, LazyLock};
 use glam::{DMat3, DVec3, Vec3};
 use serde::Deserialize;
 
-use super::craft;
-use super::orbit::{Conic, Ellipse, Leg, State, Term, between_states};
+use super::orbit::{Conic, Ellipse, Leg, Term};
 use super::rotation::{Rotation, Wobble};
+use super::{Ephemeris, craft};
 use crate::anim::date;
 use crate::asset::builtin::table;
 use crate::source::{Result, did_you_mean, fail, limits, quoted};
@@ -52,7 +52,7 @@ pub(crate) enum Path {
     Flight(Vec<Leg>),
     /// With the turn that takes the ecliptic to the plane of its elements.
     Conic(Arc<Body>, Conic, DMat3),
-    Table(Arc<Body>, Vec<State>),
+    Table(Arc<Body>, Ephemeris),
 }
 
 /// What a film says of a body of its own.
@@ -235,13 +235,13 @@ impl Body {
     pub fn first_time(&self) -> f64 {
         match &self.path {
             Path::Flight(legs) => legs[0].start_jd_tdb,
-            Path::Table(centre, states) => states[0].time.max(centre.first_time()),
+            Path::Table(centre, table) => table.first_time().max(centre.first_time()),
             _ => f64::NEG_INFINITY,
         }
     }
 
     pub fn last_time(&self) -> f64 {
-        if let Path::Table(_, states) = &self.path { states[states.len() - 1].time } else { f64::INFINITY }
+        if let Path::Table(_, table) = &self.path { table.last_time() } else { f64::INFINITY }
     }
 
     pub fn exists(&self, time: f64) -> bool {
@@ -261,6 +261,25 @@ impl Body {
     /// Its own, and with its moons.
     pub fn gm(&self) -> (f64, f64) {
         self.globe.as_ref().map_or((0.0, 0.0), |globe| (globe.gm, globe.system_gm))
+    }
+
+    /// The GM that holds an orbit about it. A centre of mass pulls as its system does.
+    pub fn pull(&self) -> f64 {
+        match &*self.name {
+            BARYCENTRE => Self::named("earth").map_or(0.0, |earth| earth.gm().1),
+            "ssb" => Self::named("sun").map_or(0.0, |sun| sun.gm().1),
+            _ => self.gm().0,
+        }
+    }
+
+    /// A warning, if this is a craft whose known flight has ended by a time.
+    pub fn extrapolated(&self, time: f64) -> Option<String> {
+        let Path::Flight(legs) = &self.path else { return None };
+        let end = date::format(legs.last().filter(|leg| leg.end_jd_tdb < time)?.end_jd_tdb, "%B %Y").ok()?;
+        Some(format!(
+            "the flight of {} is fitted up to {end}; later it coasts, and its position is only rough",
+            self.title()
+        ))
     }
 
     /// Geometric: where it is at that instant, not where its light left it.
@@ -288,7 +307,7 @@ impl Body {
                     self.name
                 );
             }
-            Path::Table(_, states) => between_states(states, time),
+            Path::Table(_, table) => table.position(time),
             Path::OppositeMoon => {
                 let moon = Self::named("moon")?;
                 Self::named(BARYCENTRE)?.position(time)? - moon.position_in_system(time)? * (moon.gm().0 / self.gm().1)

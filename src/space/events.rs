@@ -88,8 +88,8 @@ pub(super) struct Shadow {
     pub direction: DVec3,
     /// From the body that casts it. Below 0 if that is the farther from the Sun.
     pub length: f64,
-    /// The Sun's radius, at the caster's distance from there.
-    sun: f64,
+    /// From the Sun to the body that casts it.
+    distance: f64,
 }
 
 impl Shadow {
@@ -97,8 +97,16 @@ impl Shadow {
         let centre = on.position(time)?;
         let from = if light_time { retarded(caster, centre, time)?.position } else { caster.position(time)? };
         let (direction, length) = (from.normalize(), (centre - from).dot(from.normalize()));
-        let sun = Body::named("sun")?.radius() * length / centre.length();
-        Ok(Self { nearest: from + direction * length - centre, direction, length, sun })
+        Ok(Self { nearest: from + direction * length - centre, direction, length, distance: from.length() })
+    }
+
+    /// The radius of the umbra, so many km beyond `nearest`. It is below 0 where the umbra has come to its point.
+    fn umbra(&self, caster: &Body, beyond: f64) -> f64 {
+        shading_radius(caster) - (sun_radius() - caster.radius()) * (self.length + beyond) / self.distance
+    }
+
+    fn penumbra(&self, caster: &Body) -> f64 {
+        shading_radius(caster) + (sun_radius() + caster.radius()) * self.length / self.distance
     }
 
     /// Where it meets the body's surface, from its centre.
@@ -109,6 +117,37 @@ impl Shadow {
         let back = ((1.0 - (point + along * middle).length_squared()) / along.length_squared()).sqrt();
         (self.length > 0.0 && !back.is_nan()).then(|| self.nearest + self.direction * (middle - back))
     }
+}
+
+fn sun_radius() -> f64 {
+    Body::named("sun").map_or(0.0, |sun| sun.radius())
+}
+
+/// The radius that casts a body's shadow, as eclipse catalogues take it. Earth's air adds a hundredth, by Danjon's rule,
+/// and the Sun shines through the valleys at the Moon's edge.
+fn shading_radius(caster: &Body) -> f64 {
+    match &*caster.name {
+        "earth" => caster.radius() * 1.01,
+        "moon" => 1736.65,
+        _ => caster.radius(),
+    }
+}
+
+/// Whether the umbra falls short of the ground where the central line of an eclipse starts or ends.
+fn is_annular_at_an_end(on: &Body, by: &Body, middle: f64) -> Result<bool> {
+    for way in [-1.0, 1.0] {
+        let mut inside = middle;
+        let mut outside = middle + way * on.period().min(by.period()) / 12.0;
+        for _ in 0..24 {
+            let time = inside.midpoint(outside);
+            let lands = Shadow::of(by, on, time, true)?.landing(on, time).is_some();
+            *(if lands { &mut inside } else { &mut outside }) = time;
+        }
+        if Shadow::of(by, on, inside, true)?.umbra(by, 0.0) < 0.0 {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 pub(crate) struct Eclipse {
@@ -134,19 +173,19 @@ pub(crate) fn eclipse(on: &Body, by: &Body, after: f64) -> Result<Eclipse> {
         |_, _| Ok(step),
         |time, miss| {
             let (shadow, radius) = (shadow(time)?, on.radius());
-            if shadow.length <= 0.0 || miss > radius + by.radius() + shadow.sun {
+            if shadow.length <= 0.0 || miss > radius + shadow.penumbra(by) {
                 return Ok(None);
             }
             let place = shadow.landing(on, time).unwrap_or(shadow.nearest.normalize_or(DVec3::X) * radius);
-            // Below 0 where the umbra has come to its point.
-            let umbra = by.radius() - shadow.sun * (1.0 + place.dot(shadow.direction) / shadow.length);
+            let umbra = shadow.umbra(by, if radius < by.radius() { 0.0 } else { place.dot(shadow.direction) });
             let kind = match radius < by.radius() {
                 true if miss + radius < umbra => "total",
                 true if miss - radius < umbra => "partial",
                 true => "penumbral",
                 false if miss > radius + umbra.abs() => "partial",
-                false if umbra > 0.0 => "total",
-                false => "annular",
+                false if umbra <= 0.0 => "annular",
+                false if is_annular_at_an_end(on, by, time)? => "hybrid",
+                false => "total",
             };
             let (latitude, longitude, _) = match radius < by.radius() {
                 true => over(by, on.position(time)? - by.position(time)?, time),

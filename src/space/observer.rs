@@ -75,11 +75,7 @@ impl Observer<'_> {
 
     /// Whether any of a sphere, or of `margin` flat units around it, may be in the picture.
     pub(super) fn sees(&self, centre: DVec3, radius: f64, margin: f64) -> bool {
-        let focal = self.lens.focal(FLAT_HEIGHT);
-        let half = DVec2::new(self.aspect, 1.0) * FLAT_HEIGHT / 2.0 + margin;
-        (0..2).all(|axis| {
-            DVec2::new(focal, half[axis]).normalize().dot(DVec2::new(centre[axis].abs(), centre.z)) < radius
-        })
+        self.lens.sees(centre, radius, self.aspect, margin)
     }
 
     /// Whether the camera stands at this body's centre, where the body is left out.

@@ -105,6 +105,7 @@ pub(crate) struct Leg {
     pub craft: String,
     pub centre: String,
     pub start_jd_tdb: f64,
+    pub end_jd_tdb: f64,
     #[serde(flatten)]
     pub conic: Conic,
 }
@@ -144,29 +145,6 @@ impl Conic {
             * orientation(self.node_deg, self.i_deg, self.arg_peri_deg)
             * on_conic(self.a_km, self.e, anomaly)
     }
-}
-
-/// A row of a table of positions.
-pub(crate) struct State {
-    pub time: f64,
-    pub position: DVec3,
-    /// In km a day.
-    pub velocity: Option<DVec3>,
-}
-
-/// The cubic with the positions and velocities of the rows on either side.
-pub(super) fn between_states(states: &[State], time: f64) -> DVec3 {
-    let next = states.partition_point(|state| state.time <= time).clamp(1, states.len() - 1);
-    let velocity = |index: usize| {
-        let (before, after) = (&states[index.saturating_sub(1)], &states[(index + 1).min(states.len() - 1)]);
-        states[index].velocity.unwrap_or((after.position - before.position) / (after.time - before.time))
-    };
-    let (from, to) = (&states[next - 1], &states[next]);
-    let (length, t) = (to.time - from.time, (time - from.time) / (to.time - from.time));
-    let (s, change) = (1.0 - t, to.position - from.position);
-    from.position
-        + change * (t * t * (1.0 + 2.0 * s))
-        + (velocity(next - 1) * s - velocity(next) * t) * (length * s * t)
 }
 
 fn orientation(node: f64, inclination: f64, periapsis: f64) -> DMat3 {

@@ -108,8 +108,19 @@ pub(crate) fn path(
     // The centre is taken at the body's own time, so that the line goes through where the body is drawn.
     let origin = centre.seen.offset
         + (around.position(now.clamp(first, last))? - centre.seen.position) * f64::from((first..=last).contains(&now));
+    let offset = |time: f64| Ok(body.position(time)? - around.position(time)?);
+
+    // A disturbed orbit does not close. Its far side is eased together, so that the ends meet in one direction.
+    let is_own_centre = body.centre().map_or(around.is_sun(), |centre| centre == around);
+    let mut gap = [DVec3::ZERO; 2];
+    if from.is_none() && to.is_none() && body.period().is_finite() && is_own_centre {
+        let pace = |time: f64| Result::Ok((offset(time + half * 1e-4)? - offset(time - half * 1e-4)?) / 2e-4);
+        gap = [offset(last)? - offset(first)?, pace(last)? - pace(first)?];
+    }
     traced(observer, [first, now, last], |time| {
-        Ok(Some(observer.sight.camera_from_j2000 * (origin + (body.position(time)? - around.position(time)?))))
+        let share = (time - now) / half;
+        let closing = (gap[0] * (share / 2.0) + gap[1] / 4.0) * (share * share);
+        Ok(Some(observer.sight.camera_from_j2000 * (origin + offset(time)? - closing)))
     })
 }
 

@@ -117,6 +117,11 @@ pub(crate) fn over(body: &Body, place: DVec3, time: f64) -> (f64, f64, f64) {
 }
 
 impl View {
+    /// The body that is looked at, or else the one that the view is from.
+    pub fn subject(&self) -> &Arc<Body> {
+        if let Gaze::At(body, _) = &self.gaze { body } else { &self.from }
+    }
+
     fn aim(&self) -> DVec2 {
         if let Gaze::At(_, aim) = self.gaze { aim } else { DVec2::ZERO }
     }

@@ -66,7 +66,7 @@ impl From<&Project> for Knobs {
                 .tracks
                 .get(&name)
                 .filter(|_| matches!(hold, Hold::Keys))
-                .map_or(&[][..], |track| &track.keys);
+                .map_or(&[][..], |track| track.keys());
             let written =
                 keys.iter().map(|key| &key.value).chain(&model).filter_map(|formula| match formula.expression {
                     Expression::Constant(Value::Number(number)) => Some(number),

@@ -56,8 +56,8 @@ impl From<&Shot> for ShotOutline {
             shot.scope(&shot.layers[0], f64::from(shot.start + frame)).number(formula).ok()
         };
         let track = |(name, track): (&crate::anim::Name, &Track)| {
-            let sampled = !matches!(track.origin, Origin::Keys) || track.keys.len() > MOST_KEYS;
-            let keys = track.keys.iter().enumerate().filter(|_| !sampled).map(|(index, key)| KeyOutline {
+            let sampled = !matches!(track.origin, Origin::Keys) || track.keys().len() > MOST_KEYS;
+            let keys = track.keys().iter().enumerate().filter(|_| !sampled).map(|(index, key)| KeyOutline {
                 frame: key.frame,
                 value: if key.written.is_some() { key.value.span.text().into() } else { key.value.to_string() },
                 number: number(&key.value, key.frame),
@@ -65,14 +65,14 @@ impl From<&Shot> for ShotOutline {
                 handles: handles(track, index, &|formula| number(formula, key.frame)).into(),
                 locked: key.written.is_none(),
             });
-            let samples = track.keys.iter().step_by(track.keys.len().div_ceil(MOST_SAMPLES).max(1));
+            let samples = track.keys().iter().step_by(track.keys().len().div_ceil(MOST_SAMPLES).max(1));
             TrackOutline {
                 name: name.to_string(),
                 keys: keys.collect(),
                 samples: sampled
                     .then(|| samples.filter_map(|key| Some((key.frame, number(&key.value, key.frame)?))).collect()),
                 loops: shot.symbols.loops.contains(name),
-                is_date: track.keys.first().is_some_and(|key| is_date(&key.value)),
+                is_date: track.keys().first().is_some_and(|key| is_date(&key.value)),
             }
         };
         let (name, layers) = (shot.name.to_string(), shot.layers.len());
@@ -90,7 +90,7 @@ impl From<&Shot> for ShotOutline {
 
 /// Every other law is a cubic in time, which its values at a third and two thirds of the way decide.
 fn handles(track: &Track, index: usize, number: &dyn Fn(&Formula) -> Option<f64>) -> [f64; 4] {
-    let (from, to) = (&track.keys[index.saturating_sub(1)], &track.keys[index]);
+    let (from, to) = (&track.keys()[index.saturating_sub(1)], &track.keys()[index]);
     if let Law::Bezier(handles) = to.law {
         return handles;
     }

@@ -73,11 +73,11 @@ fn every_example_film_looks_as_expected_in_this_rendition() {
         let found = sheet(example(name));
         let file = format!("{name}.png");
         let wanted = fs::read(expected(&file)).map(|bytes| Image::from_png(&bytes).unwrap());
-        let difference = wanted.map_or(Some("it has no picture".into()), |wanted| difference(&found, &wanted))?;
         if renews {
             fs::write(expected(&file), found.to_png()).unwrap();
             return None;
         }
+        let difference = wanted.map_or(Some("it has no picture".into()), |wanted| difference(&found, &wanted))?;
         fs::create_dir_all(&failed).unwrap();
         fs::write(failed.join(file), found.to_png()).unwrap();
         Some(format!("{name}: {difference}"))

@@ -6,8 +6,7 @@ use rayon::prelude::*;
 
 use crate::command_line::Workshop;
 
-/// 3 GB of address space and a minute of processor time.
-const CAPPED: &str = "ulimit -v 3000000; ulimit -t 60; exec \"$0\" render film.fly --out a.png --frames 0 --threads 1";
+const RENDER: &str = "exec \"$0\" render film.fly --out a.png --frames 0 --threads 1";
 
 fn times(count: usize, text: impl Fn(usize) -> String) -> String {
     (0..count).map(text).collect()
@@ -77,24 +76,55 @@ fn cases() -> Vec<(String, &'static str)> {
     ]
 }
 
+/// Small scripts whose numbers are each within their limits, and the cause that each is refused for, if it is.
+fn products() -> Vec<(String, Option<&'static str>)> {
+    let pictures =
+        |side: u32| times(200, |it| format!("picture p{it} {side} {side}\nflood #{it:06x}\nend\ndraw p{it}\n"));
+    vec![
+        (times(2000, |it| format!("dna d{it} \"{}\"\n", "ACGT".repeat(1250))), Some("these molecules")),
+        ("picture p 2048 2048\nspots 100000 900 1000\nend\nlay p".into(), Some("these operations")),
+        ("repeat i 1 3000000\npush\npop\nend\n".to_owned() + &times(10_000, |it| format!("shot s{it}\n")), None),
+        (format!("camera 0 0 2\nletters \"{}\"", "B8g@".repeat(2500)), None),
+        (pictures(4096), Some("these pictures")),
+        (pictures(1500), Some("takes more than")),
+    ]
+}
+
+/// The exit code and the first line of errors of a render within the caps.
+fn capped(script: &str, kilobytes: u32, seconds: u32) -> (Option<i32>, String) {
+    let workshop = Workshop::with(script);
+    let file = |name: &str| workshop.0.path().join(name);
+    std::fs::write(file("a.wav"), crate::support::silence(8)).unwrap();
+    std::fs::write(file("many.bpt"), "100001\n").unwrap();
+    std::fs::File::create(file("huge.png")).unwrap().set_len(257 << 20).unwrap();
+    (0..34).for_each(|it| std::fs::write(file(&format!("{it}.fly")), format!("load {}.fly", it + 1)).unwrap());
+    let line = format!("ulimit -v {kilobytes}; ulimit -t {seconds}; {RENDER}");
+    let result =
+        Command::new("sh").args(["-c", &line, env!("CARGO_BIN_EXE_flyby")]).current_dir(&workshop.0).output().unwrap();
+    (result.status.code(), String::from_utf8_lossy(&result.stderr).lines().next().unwrap_or_default().replace(',', ""))
+}
+
 #[test]
 #[cfg(target_os = "linux")]
 fn what_passes_a_limit_is_refused_by_name_within_the_caps() {
     let fault = |(script, cause): &(String, &str)| {
-        let workshop = Workshop::with(script);
-        let file = |name: &str| workshop.0.path().join(name);
-        std::fs::write(file("a.wav"), crate::support::silence(8)).unwrap();
-        std::fs::write(file("many.bpt"), "100001\n").unwrap();
-        std::fs::File::create(file("huge.png")).unwrap().set_len(257 << 20).unwrap();
-        (0..34).for_each(|it| std::fs::write(file(&format!("{it}.fly")), format!("load {}.fly", it + 1)).unwrap());
-        let mut command = Command::new("sh");
-        let result =
-            command.args(["-c", CAPPED, env!("CARGO_BIN_EXE_flyby")]).current_dir(&workshop.0).output().unwrap();
-        let said = String::from_utf8_lossy(&result.stderr).lines().next().unwrap_or_default().replace(',', "");
+        let (code, said) = capped(script, 3_000_000, 60);
         let message = said.split_once(": ").map_or(&*said, |it| it.1);
-        (result.status.code() != Some(1) || !message.contains(cause))
-            .then(|| format!("{script:.70}: {}, {said}", result.status))
+        (code != Some(1) || !message.contains(cause)).then(|| format!("{script:.70}: {code:?}, {said}"))
     };
     let faults: Vec<String> = cases().par_iter().filter_map(fault).collect();
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_product_of_allowed_numbers_is_drawn_or_refused_within_ten_seconds_and_two_gigabytes() {
+    let fault = |(script, cause): &(String, Option<&str>)| {
+        let (code, said) = capped(&format!("size 320 180\n{script}"), 2_000_000, 10);
+        let is_right = cause
+            .map_or(code == Some(0), |cause| code == Some(1) && said.starts_with("film.fly:") && said.contains(cause));
+        (!is_right).then(|| format!("{script:.70}: {code:?}, {said}"))
+    };
+    let faults: Vec<String> = products().iter().filter_map(fault).collect();
     assert!(faults.is_empty(), "{faults:#?}");
 }

@@ -1,8 +1,10 @@
 //! Projects on disk.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use flyby::{Folder, Project};
 
@@ -13,6 +15,12 @@ const MOST_BYTES: u64 = (256 << 20) + 1;
 /// Room for the largest project and its index.
 const MOST_BUNDLE_BYTES: u64 = 1100 << 20;
 const STANDARD_INPUT: &str = "<stdin>";
+
+/// Every file that has been read for the film, with no links in its path.
+fn sources() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+    static SOURCES: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    SOURCES.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 struct Disk {
     /// With no links in it.
@@ -27,20 +35,35 @@ fn read_all(source: impl Read) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-impl Folder for Disk {
-    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        if path == self.entry.0 {
-            return Ok(self.entry.1.clone());
-        }
+impl Disk {
+    /// A plain file inside the folder, and its size.
+    fn open(&self, path: &str) -> io::Result<(File, u64)> {
         let real = self.root.join(path).canonicalize()?;
         if !real.starts_with(&self.root) {
             return Err(io::Error::other("it is a link that leads out of the film's folder; copy the file there"));
         }
-        match fs::metadata(&real)? {
-            about if !about.is_file() => Err(io::Error::other("it is not a plain file; name one that is")),
-            about if about.len() >= MOST_BYTES => Err(io::Error::other("it is larger than the limit of 256 MB")),
-            _ => read_all(File::open(real)?),
+        let about = fs::metadata(&real)?;
+        if !about.is_file() {
+            return Err(io::Error::other("it is not a plain file; name one that is"));
         }
+        sources().insert(real.clone());
+        Ok((File::open(real)?, about.len()))
+    }
+}
+
+impl Folder for Disk {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        Ok(self.read_start(path, u64::MAX)?.0.to_vec())
+    }
+
+    fn read_start(&self, path: &str, count: u64) -> io::Result<(Arc<[u8]>, u64)> {
+        if path == self.entry.0 {
+            return Ok((self.entry.1[..].into(), self.entry.1.len() as u64));
+        }
+        let (mut file, size) = self.open(path)?;
+        let mut bytes: Arc<[u8]> = std::iter::repeat_n(0, size.min(count) as usize).collect();
+        file.read_exact(Arc::make_mut(&mut bytes))?;
+        Ok((bytes, size))
     }
 
     fn neighbours(&self, path: &str) -> Vec<String> {
@@ -73,6 +96,7 @@ pub fn around(script: &Path) -> Result<(impl Folder + 'static, String)> {
             }
             _ => (STANDARD_INPUT.into(), read_all(io::stdin())?),
         };
+        sources().extend(script.canonicalize());
         let folder = script.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         Ok(Disk { root: folder.canonicalize()?, entry })
     };
@@ -100,14 +124,14 @@ pub fn open(film: &Path) -> Result<Project> {
     checked(load(film)?)
 }
 
-/// Writes beside the file and then renames, so that it is there whole or not at all.
-pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
-    save_through(&path.with_extension(format!("{}.part", std::process::id())), path, bytes)
-}
-
-pub fn save_through(partial: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
-    fs::write(partial, bytes).and_then(|()| fs::rename(partial, path)).map_err(|error| {
-        fs::remove_file(partial).ok();
-        format!("cannot write {}: {error}", path.display()).into()
-    })
+/// Fails if a file is one that the film was read from.
+pub fn refuse_source(out: &Path) -> Result<()> {
+    if out.canonicalize().is_ok_and(|real| sources().contains(&real)) {
+        return Err(format!(
+            "{} would be written over, and the film is made from it; give --out another name",
+            out.display()
+        )
+        .into());
+    }
+    Ok(())
 }

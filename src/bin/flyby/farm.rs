@@ -3,9 +3,10 @@
 use std::path::{Path, absolute};
 use std::process::{Command, Stdio};
 
+use crate::claim::Claim;
 use crate::options::Farm;
 use crate::video::Format;
-use crate::{Result, disk, frames, log, print, report};
+use crate::{Result, draft, log, print, report};
 
 fn text(path: &Path) -> Result<String> {
     absolute(path)?
@@ -66,13 +67,14 @@ pub fn run(options: &Farm) -> Result<()> {
     let (_, range, _) = job.start()?;
     let shards = options.shards.min(range.end() - range.start() + 1);
     let [render, finish] = scripts(options, range.into_inner(), shards)?;
-    frames::claim(job, out, &options.storage, false)?;
+    // The shards find this run in the log, and so know that their options are the folder's.
+    Claim::of(job, out, &options.storage, false)?.start((0, shards as usize))?;
 
     let folder = out.join(log::FOLDER);
     std::fs::create_dir_all(&folder).map_err(|error| format!("cannot write to {}: {error}", out.display()))?;
     let request = |name: &str, script: &str, own: [String; 2]| -> Result<Vec<String>> {
         let path = folder.join(format!("{name}.sh"));
-        disk::save(&path, script.as_bytes())?;
+        draft::save(&path, script.as_bytes())?;
         let threads = job.part.threads.unwrap_or(1);
         let common = [
             "--parsable".into(),

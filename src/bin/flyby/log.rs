@@ -9,6 +9,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use flyby::Frame;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
@@ -31,6 +32,16 @@ pub struct Run {
     script: String,
     pub look: Look,
     pub storage: Storage,
+    /// Of the renderers that made its frames. The first release did not write it.
+    #[serde(default = "first_rendition")]
+    pub rendition: u32,
+    /// The log that it stands in.
+    #[serde(skip)]
+    pub log: PathBuf,
+}
+
+fn first_rendition() -> u32 {
+    1
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -52,11 +63,52 @@ impl Run {
             )
         };
         let film = film.to_string_lossy().into_owned().into();
-        Ok(Self { format: FORMAT, film, script, look: look.clone(), storage: storage.clone() })
+        Ok(Self {
+            format: FORMAT,
+            film,
+            script,
+            look: look.clone(),
+            storage: storage.clone(),
+            rendition: Frame::RENDITION,
+            log: PathBuf::new(),
+        })
     }
 
     pub fn is_of_same_film(&self, other: &Self) -> bool {
         self.film == other.film || self.script == other.script
+    }
+
+    /// Whether its frames would go with another's.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (&self.look, &self.storage, self.rendition) == (&other.look, &other.storage, other.rendition)
+    }
+
+    /// The hash of all that decides a frame's file.
+    pub fn recipe(&self, frame: &Frame) -> String {
+        let passes = frame.hash_in_rendition(self.rendition);
+        hash(format!("{passes:x} {} {:?}", self.storage.depth, self.storage.alpha).as_bytes())
+    }
+}
+
+/// The log of one shard.
+pub fn path(folder: &Path, prefix: &str, (shard, shards): (usize, usize)) -> PathBuf {
+    folder.join(FOLDER).join(format!("{prefix}-{shard}-of-{shards}.jsonl"))
+}
+
+/// Whether a process is writing to a log.
+pub fn is_live(log: &Path) -> bool {
+    File::open(log).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
+/// Removes the halves of frames that killed renders left.
+fn clear_abandoned(folder: &Path) {
+    for path in fs::read_dir(folder.join(FOLDER)).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        if path.is_file()
+            && path.extension().is_some_and(|ending| ending == "part")
+            && !is_live(&path.with_extension("").with_extension("jsonl"))
+        {
+            fs::remove_file(path).ok();
+        }
     }
 }
 
@@ -76,7 +128,7 @@ pub fn read(folder: &Path) -> Result<Vec<(Run, Vec<Entry>)>> {
                 if run.format > FORMAT {
                     return Err(format!("{} is from a later Flyby; use that one", path.display()).into());
                 }
-                runs.push((run, Vec::new()));
+                runs.push((Run { log: path.clone(), ..run }, Vec::new()));
             }
         }
     }
@@ -121,15 +173,14 @@ impl Ledger {
 
 pub struct Writer {
     file: Mutex<File>,
-    /// The log's path without its ending, to which a thread adds its own for the frame that it is writing.
-    pub stem: PathBuf,
+    log: PathBuf,
 }
 
 impl Writer {
-    pub fn open(folder: &Path, run: &Run, (shard, shards): (usize, usize)) -> io::Result<Self> {
-        fs::create_dir_all(folder.join(FOLDER))?;
-        let stem = folder.join(FOLDER).join(format!("{}-{shard}-of-{shards}", run.storage.prefix));
-        let mut file = File::options().append(true).create(true).open(stem.with_added_extension("jsonl"))?;
+    pub fn open(folder: &Path, run: &Run, shard: (usize, usize)) -> io::Result<Self> {
+        clear_abandoned(folder);
+        let log = path(folder, &run.storage.prefix, shard);
+        let mut file = File::options().append(true).create(true).open(&log)?;
         // A file system without locks is no reason to stop.
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
             return Err(io::Error::other(
@@ -137,8 +188,16 @@ impl Writer {
             ));
         }
         file.write_all(b"\n")?;
-        let writer = Self { file: Mutex::new(file), stem };
+        let writer = Self { file: Mutex::new(file), log };
         writer.append(run).map(|()| writer)
+    }
+
+    /// Writes a frame beside the log and then renames it, so that it is there whole or not at all.
+    pub fn save(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        let partial = self.log.with_extension(format!("{}.part", rayon::current_thread_index().unwrap_or(0)));
+        fs::write(&partial, bytes)
+            .and_then(|()| fs::rename(&partial, path))
+            .inspect_err(|_| drop(fs::remove_file(&partial)))
     }
 
     pub fn append(&self, line: &impl Serialize) -> io::Result<()> {

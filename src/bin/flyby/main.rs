@@ -1,12 +1,15 @@
 //! The command line: the studio's core on threads, for batch work.
 
 mod bench;
+mod claim;
 mod disk;
+mod draft;
 mod farm;
 mod frames;
 mod log;
 mod options;
 mod render;
+mod survey;
 mod video;
 mod work;
 
@@ -43,8 +46,8 @@ fn main() -> ExitCode {
 fn perform(task: Task) -> Result<()> {
     match task {
         Task::Render(options) => render::run(&options),
-        Task::Verify(rendered) => frames::verify(&rendered),
-        Task::Assemble { rendered, out } => frames::assemble(&rendered, &out),
+        Task::Verify(rendered) => survey::verify(&rendered),
+        Task::Assemble { rendered, out } => survey::assemble(&rendered, &out),
         Task::Farm(options) => farm::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::Run { film, debug } => {
@@ -57,7 +60,7 @@ fn perform(task: Task) -> Result<()> {
         Task::Svg { film, name, frame } => {
             print(&disk::open(&film)?.command(&format!("svg {} {frame}", serde_json::Value::from(name)))?.output)
         }
-        Task::Pack { film, out } => disk::save(&out, &disk::open(&film)?.pack()?),
+        Task::Pack { film, out } => draft::save_as("flyby", &out, &disk::open(&film)?.pack()?),
         Task::Info { file, json } => {
             let (folder, name) = disk::around(&file)?;
             let info = flyby::Info::of(folder, &name)?;
@@ -69,15 +72,12 @@ fn perform(task: Task) -> Result<()> {
 }
 
 fn compile(model: &Path, out: &Path) -> Result<()> {
-    if out.canonicalize().is_ok_and(|out| model.canonicalize().is_ok_and(|model| model == out)) {
-        return Err(format!("{} would be written over; give --out another name", model.display()).into());
-    }
     if model.is_dir() {
         return Err(format!("{} is a folder; name the model or the script in it", model.display()).into());
     }
     let (folder, name) = disk::around(model)?;
     let compiled = flyby::Compiled::of(folder, &name)?;
-    disk::save(out, &compiled.bytes)?;
+    draft::save_as("flym", out, &compiled.bytes)?;
     compiled.skipped.iter().for_each(|what| report(format_args!("warning: {name} is compiled without {what}")));
     report(format_args!("{}, {} kB", out.display(), compiled.bytes.len().div_ceil(1000)));
     Ok(())

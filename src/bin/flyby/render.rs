@@ -2,10 +2,11 @@
 
 use flyby::{Image, Renderer};
 
+use crate::draft::Draft;
 use crate::options::Render;
 use crate::video::{Format, Video};
-use crate::work::in_order;
-use crate::{Result, disk, frames, report};
+use crate::work::{in_order, with_progress};
+use crate::{Result, frames, report};
 
 /// The width of a contact sheet's frames, unless a size is given.
 const TILE_WIDTH: u32 = 480;
@@ -33,17 +34,20 @@ pub fn run(options: &Render) -> Result<()> {
 fn video(options: &Render) -> Result<()> {
     let ((project, frames, pool), renderer) = (options.job.start()?, &Renderer::new());
     let video = Video { project: &project, frames, format: Format::of(&options.out)?, out: &options.out };
-    video.encode(&pool, |number| Ok(project.frame(number).map(|frame| move || Ok(renderer.render(&frame)?))?))
+    video.encode(&pool, renderer, |number| {
+        Ok(project.frame(number).map(|frame| move || Ok(renderer.render(&frame)?))?)
+    })
 }
 
 fn picture(options: &Render) -> Result<()> {
     let ((mut project, frames, pool), renderer) = (options.job.start()?, &Renderer::new());
     let (first, span) = (*frames.start(), frames.end() - frames.start());
+    let draft = Draft::of(&options.out)?;
     let file = match options.contact_sheet.map(|count| count.min(span + 1)) {
         None if span > 0 => {
             return Err("a .png holds one frame; choose it with --frames N, or add --contact-sheet".into());
         }
-        None => renderer.png(&project.frame(first)?, options.storage.png())?,
+        None => with_progress(1, renderer, |_| Ok(renderer.png(&project.frame(first)?, options.storage.png())?))?,
         Some(count) => {
             let ((width, height), mut tiles) = (project.size(), Vec::new());
             if options.job.look.size.is_none() && width > TILE_WIDTH {
@@ -55,12 +59,15 @@ fn picture(options: &Render) -> Result<()> {
             }
             let chosen = (0..count).map(|index| project.frame(first + index * span / (count - 1).max(1)));
             let jobs = chosen.map(|frame| Ok(frame.map(|frame| move || Ok(renderer.render(&frame.numbered())?))?));
-            in_order(&pool, jobs, |tile| {
-                tiles.push(tile);
-                Ok(())
+            with_progress(count as usize, renderer, |bar| {
+                in_order(&pool, jobs, |tile| {
+                    tiles.push(tile);
+                    bar.inc(1);
+                    Ok(())
+                })
             })?;
             Image::contact_sheet(tiles)?.to_png()
         }
     };
-    disk::save(&options.out, &file).map(|()| report(options.out.display()))
+    draft.finish_with(&file).map(|()| report(options.out.display()))
 }

@@ -1,20 +1,27 @@
 //! Pipes frames to ffmpeg.
 
-use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::fs;
+use std::io::{self, ErrorKind, Write};
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use flyby::{Image, Project, Sound, gif_timing};
+use flyby::{Image, Project, Renderer, Sound, gif_timing};
 use rayon::ThreadPool;
 
-use crate::work::{counted, in_order, progress};
+use crate::draft::{self, Draft, unwritable};
+use crate::work::{counted, in_order, with_progress};
 use crate::{Result, report};
 
 const COLORS: &str = "-color_range tv -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
 /// ffmpeg tells a format by the contents, and some formats name other files or addresses.
 const SOUND_ONLY: &str = "-protocol_whitelist file -format_whitelist wav,mp3,ogg,flac,mov,aac";
+/// Any channels are mixed down to two, and a single one goes to both at its full level.
+const STEREO: &str = "aformat=sample_fmts=fltp,aresample=48000,aformat=sample_fmts=fltp:channel_layouts=mono|stereo,pan=stereo|FL=FL+FC|FR=FR+FC";
+/// The samples a second of a file that holds a sound's envelope.
+const GAIN_RATE: f64 = 1000.0;
+/// ffmpeg may end well after it has said one of these.
+const FAILURES: [&str; 5] = ["Error writing", "Error closing", "Error muxing", "No space left", "quota exceeded"];
 const NO_FFMPEG: &str = "a video needs ffmpeg, which is not on the PATH; install it (apt install ffmpeg, brew install ffmpeg \
                          or winget install ffmpeg), or use Download video in the studio";
 
@@ -36,6 +43,18 @@ impl Format {
     }
 }
 
+/// A sound's envelope as raw samples, which run on a second past its last point.
+fn gains(sound: &Sound) -> Vec<u8> {
+    let points = &sound.envelope;
+    let level = |time: f64| {
+        let next = points.partition_point(|(at, _)| *at <= time);
+        let (from, to) = (points[next.saturating_sub(1)], points[next.min(points.len() - 1)]);
+        from.1 + (to.1 - from.1) * (time - from.0) / (to.0 - from.0).max(f64::MIN_POSITIVE)
+    };
+    let count = ((points[points.len() - 1].0 + 1.0) * GAIN_RATE) as u32;
+    (0..count).flat_map(|index| (level(f64::from(index) / GAIN_RATE) as f32).to_le_bytes()).collect()
+}
+
 pub struct Video<'a> {
     pub project: &'a Project,
     pub frames: RangeInclusive<u32>,
@@ -49,11 +68,18 @@ impl Video<'_> {
         let [from, to] =
             [*self.frames.start(), self.frames.end() + 1].map(|frame| f64::from(frame) / self.project.fps());
         let (mut graph, mut names) = (String::new(), String::new());
-        for (&Sound { start, end, skip, fade, volume, .. }, input) in sounds.iter().zip(1..) {
+        let mut gain_input = sounds.len();
+        for (&Sound { start, end, skip, fade, volume, ref envelope, .. }, input) in sounds.iter().zip(1..) {
+            let mut keyed = String::new();
+            if !envelope.is_empty() {
+                gain_input += 1;
+                graph += &format!("[{gain_input}:a]aresample=48000,pan=stereo|c0=c0|c1=c0[g{input}];");
+                keyed = format!("[d{input}];[d{input}][g{input}]amultiply");
+            }
             let fading =
                 if fade > 0.0 { format!(",afade=out:st={}:d={fade}", end - start - fade) } else { String::new() };
             graph += &format!(
-                "[{input}:a]aresample=48000,pan=stereo|FL=FL+FC+BL|FR=FR+FC+BR,asetpts=N/SR/TB,atrim={skip}:duration={},asetpts=N/SR/TB,volume={volume}{fading},adelay={}S:all=1,apad[s{input}];",
+                "[{input}:a]{STEREO},asetpts=N/SR/TB,atrim={skip}:duration={},asetpts=N/SR/TB{keyed},volume={volume}{fading},adelay={}S:all=1,apad[s{input}];",
                 end - start,
                 (start * 48000.0).round()
             );
@@ -78,6 +104,10 @@ impl Video<'_> {
             fs::write(scratch.join(format!("sound-{input}")), &sound.bytes)?;
             words += &format!(" {SOUND_ONLY} -i sound-{input}");
         }
+        for (sound, number) in sounds.iter().filter(|sound| !sound.envelope.is_empty()).zip(1..) {
+            fs::write(scratch.join(format!("gain-{number}")), gains(sound))?;
+            words += &format!(" -f f32le -ar {GAIN_RATE} -ac 1 -i gain-{number}");
+        }
         if !sounds.is_empty() {
             words += &format!(" -filter_complex {}[mix] -map 0:v -map [mix] -b:a 160k", self.mixing(sounds));
         }
@@ -92,8 +122,8 @@ impl Video<'_> {
             ),
         };
         let mut command = Command::new("ffmpeg");
-        command.args(words.split(' ')).arg("video").current_dir(scratch);
-        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(File::create(scratch.join("errors"))?);
+        command.args(words.split(' ')).arg(draft::OUTPUT).current_dir(scratch);
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
         Ok(command)
     }
 
@@ -101,57 +131,53 @@ impl Video<'_> {
     pub fn encode<Job: FnOnce() -> Result<Image> + Send>(
         &self,
         pool: &ThreadPool,
+        renderer: &Renderer,
         source: impl Fn(u32) -> Result<Job>,
     ) -> Result<()> {
-        let (is_gif, unwritable) = (self.format == Format::Gif, |error: &dyn std::fmt::Display| {
-            format!("cannot write {}: {error}", self.out.display())
-        });
-        let folder = self.out.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let scratch =
-            tempfile::Builder::new().prefix(".flyby-").tempdir_in(folder).map_err(|error| match error.kind() {
-                ErrorKind::NotFound => unwritable(&format!("there is no folder {}; make it first", folder.display())),
-                kind => unwritable(&kind),
-            })?;
+        let is_gif = self.format == Format::Gif;
+        let draft = Draft::of(self.out)?;
         let (timing, sounds) = if is_gif {
             (gif_timing(self.frames.clone(), self.project.fps()), Vec::new())
         } else {
             (self.frames.clone().map(|frame| (frame, 0)).collect(), self.project.sounds())
         };
         let mut command = self
-            .ffmpeg(scratch.path(), &sounds, timing.last().map_or(0, |it| it.1))
-            .map_err(|error| unwritable(&error))?;
+            .ffmpeg(draft.folder(), &sounds, timing.last().map_or(0, |it| it.1))
+            .map_err(|error| unwritable(self.out, error))?;
         let mut child = command.spawn().map_err(|error| {
             if error.kind() == ErrorKind::NotFound { NO_FFMPEG.into() } else { format!("cannot start ffmpeg: {error}") }
         })?;
 
-        let (mut input, bar, mut is_refused) =
-            (child.stdin.take().ok_or("ffmpeg takes no input")?, progress(timing.len())?, false);
+        // Its errors come through a pipe, since a file of them would be empty on the very disk that is full.
+        let errors = child.stderr.take().ok_or("ffmpeg gives no errors")?;
+        let errors = std::thread::spawn(|| io::read_to_string(errors).unwrap_or_default());
+        let mut input = child.stdin.take().ok_or("ffmpeg takes no input")?;
+        let mut is_refused = false;
         let pixels = move |image: Image| if is_gif { image.flattened().rgba().to_vec() } else { image.into_i420() };
         let jobs = timing.iter().map(|&(frame, _)| source(frame).map(|job| move || job().map(pixels)));
-        let fed = in_order(pool, jobs, |bytes| {
-            Ok(input.write_all(&bytes).inspect_err(|_| is_refused = true).map(|()| bar.inc(1))?)
+        let fed = with_progress(timing.len(), renderer, |bar| {
+            in_order(pool, jobs, |bytes| {
+                Ok(input.write_all(&bytes).inspect_err(|_| is_refused = true).map(|()| bar.inc(1))?)
+            })
         });
-        drop((input, bar));
+        drop(input);
         if fed.is_err() && !is_refused {
             child.kill().and_then(|()| child.wait()).ok();
             return fed;
         }
 
-        // ffmpeg may end well after it has failed to write.
-        let (status, errors) = (child.wait()?, fs::read_to_string(scratch.path().join("errors")).unwrap_or_default());
-        if !status.success() || is_refused || errors.contains("Error writing") || errors.contains("Error closing") {
+        let status = child.wait()?;
+        let errors = errors.join().unwrap_or_default();
+        if !status.success() || is_refused || FAILURES.iter().any(|failure| errors.contains(failure)) {
             if let Some((sound, _)) = sounds.iter().zip(1..).find(|(_, input)| {
                 errors.contains(&format!("sound-{input}:")) || errors.contains(&format!("sound-{input}."))
             }) {
                 return Err(format!("the sound {:?} cannot be decoded; save it again as WAV or MP3", sound.path).into());
             }
-            return Err(unwritable(&format!(
-                "ffmpeg failed: {}",
-                errors.lines().next().map_or(status.to_string(), Into::into)
-            ))
-            .into());
+            let cause = errors.lines().next().map_or(status.to_string(), Into::into);
+            return Err(unwritable(self.out, format!("ffmpeg failed: {cause}")).into());
         }
-        fs::rename(scratch.path().join("video"), self.out).map_err(|error| unwritable(&error))?;
+        draft.finish()?;
         report(format_args!("{} in {}", counted(timing.len()), self.out.display()));
         Ok(())
     }

@@ -1,17 +1,42 @@
 //! Shares frames among threads, and shows how far they have got.
 
-use std::sync::mpsc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
-use flyby::{Frame, Project};
+use flyby::{Frame, Project, Renderer};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::ThreadPool;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
-use crate::Result;
+use crate::{Result, report};
 
-pub fn progress(frames: usize) -> Result<ProgressBar> {
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {per_sec:1}, {eta} left")?;
-    Ok(ProgressBar::new(frames as u64).with_style(style).with_finish(ProgressFinish::AndClear))
+/// Where there is no terminal to draw a bar on, a line is printed after this long, and then ever less often.
+const FIRST_LINE: Duration = Duration::from_secs(5);
+
+/// Shows how many frames `work` has done, and how far `renderer` is through the samples of those in hand.
+pub fn with_progress<T>(frames: usize, renderer: &Renderer, work: impl FnOnce(&ProgressBar) -> Result<T>) -> Result<T> {
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames{msg}, {per_sec:1}, {eta} left")?;
+    let bar = &ProgressBar::new(frames as u64).with_style(style).with_finish(ProgressFinish::AndClear);
+    let (working, ended) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let mut next_line = FIRST_LINE;
+            while ended.recv_timeout(Duration::from_millis(250)) == Err(RecvTimeoutError::Timeout) {
+                let samples = match renderer.samples_in_hand() {
+                    (_, 0) => String::new(),
+                    (done, all) => format!(", {done}/{all} samples"),
+                };
+                if bar.is_hidden() && bar.elapsed() > next_line {
+                    report(format_args!("{}/{} frames{samples}", bar.position(), bar.length().unwrap_or(0)));
+                    next_line += next_line.min(Duration::from_secs(60));
+                }
+                bar.set_message(samples);
+            }
+        });
+        let result = work(bar);
+        drop(working);
+        result
+    })
 }
 
 pub fn counted(frames: usize) -> String {

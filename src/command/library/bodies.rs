@@ -6,7 +6,7 @@ use glam::{DMat3, DVec3};
 
 use super::space::BODY;
 use super::surface::named_image;
-use crate::anim::show_number;
+use crate::anim::{date, show_number};
 use crate::command::Session;
 use crate::command::declare::{Action, Command, Home, Type, number, parameter};
 use crate::film::{Arguments, Casting};
@@ -14,7 +14,7 @@ use crate::import::horizons;
 use crate::picture::Color;
 use crate::render::solids::Bump;
 use crate::source::{Located, Result, fail, quoted};
-use crate::space::{AU, Appearance, Body, Conic, Path, craft, j2000_from_ecliptic, plain};
+use crate::space::{AU, Appearance, Body, Conic, Ephemeris, Path, craft, j2000_from_ecliptic, plain};
 
 const ELEMENTS: [&str; 6] = ["a", "e", "inclination", "node", "periapsis", "anomaly"];
 
@@ -111,7 +111,18 @@ fn table(session: &mut Session, arguments: &Arguments) -> Result<Path> {
     let unread =
         |error: crate::source::Error| error.reworded(|why| format!("{} cannot be read: {why}", quoted(&file.path)));
     let (centre, states) = horizons::read(&file.bytes).map_err(unread).at(place)?;
-    Ok(Path::Table(Body::named(&centre).map_err(unread).at(place)?.clone(), states))
+    let centre = Body::named(&centre).map_err(unread).at(place)?;
+    let table = Ephemeris::new(&states, centre.pull());
+    if let Some((time, km)) = table.roughest() {
+        let day = date::format(time, "%-d %B %Y")?;
+        let message = format!(
+            "the rows of {} are far apart, so about {day} the body may be {} km off; ask Horizons for shorter steps, with velocities",
+            quoted(&file.path),
+            show_number(km, 1)
+        );
+        session.warn(message, place);
+    }
+    Ok(Path::Table(centre.clone(), table))
 }
 
 fn body(session: &mut Session, arguments: &Arguments) -> Result<()> {

@@ -108,9 +108,15 @@ fn levels_of(session: &Session, arguments: &Arguments) -> Result<Arc<Raster>> {
     KNOWN.get(&(&passes, width, height), || {
         let (file, meshes) = (|need: &Need| film.assets.get(&need.id).map(|it| &*it.bytes), Default::default());
         let assets = Supply::new(&passes, &file, &mut LruCache::unbounded(), &meshes).gather(&passes)?;
-        let mut raster =
-            Scene { passes: &passes, width: width as usize, height: height as usize, assets, meshes: &meshes }
-                .raster()?;
+        let mut raster = Scene {
+            passes: &passes,
+            width: width as usize,
+            height: height as usize,
+            assets,
+            meshes: &meshes,
+            on_sample: None,
+        }
+        .raster()?;
         raster.levels();
         Ok(raster)
     })

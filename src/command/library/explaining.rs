@@ -89,6 +89,7 @@ fn mark(stage: &mut Stage, step: &Step) -> Result<Option<Mark>> {
     if !body.exists(observer.sight.station.time) {
         return Ok(None);
     }
+    body.extrapolated(observer.sight.station.time).into_iter().for_each(|it| stage.warn(it, &step.arguments.span));
     let placed = observer.place(body)?;
     let (mut point, mut radius, mut shown) = (placed.pose.translation, observer.outline(&placed), 1.0);
     if let Some(latitude) = stage.optional_number(step, "latitude")? {

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
-use crate::anim::{Value, show_number};
-use crate::asset::resolve;
+use crate::anim::{Formula, Value, show_number};
+use crate::asset::{is_wav, refuse_if_large, resolve};
 use crate::cel::Drawing;
 use crate::command::declare::{Action, Command, Home, Type, number, parameter};
 use crate::command::{Answer, Session};
 use crate::film::{Arguments, Image, Recording, Stored, Thing};
 use crate::import::model::{self, Contents};
+use crate::import::wav;
 use crate::source::{Located, Result, fail, quoted};
 
 pub fn commands() -> Vec<Command> {
@@ -49,13 +50,31 @@ fn load(session: &mut Session, arguments: &Arguments) -> Result<()> {
     session.run_file(&file).map_err(|error| error.via("loaded from", &arguments.span))
 }
 
+/// A WAV file that a parameter names, if its start tells all that a film needs.
+fn plain_wav(session: &Session, name: &Formula) -> Result<Option<Recording>> {
+    let path = resolve(&name.span.source.name, name.word().map_or("", |path| path))?;
+    if !is_wav(&path) {
+        return Ok(None);
+    }
+    let start = session.files.start(&path, wav::HEADER_BYTES)?;
+    refuse_if_large(&path, start.size)?;
+    Ok(wav::seconds(&start).map(|seconds| Recording { path: start.path, seconds }))
+}
+
 fn use_file(session: &mut Session, arguments: &Arguments) -> Result<()> {
+    let sound = plain_wav(session, &arguments["file"]).at(&arguments["file"].span)?;
+    if let Some(recording) = sound.filter(|_| arguments.get("height").is_none()) {
+        session.film.unread.insert(recording.path.clone());
+        session.film.things.insert(arguments.name("as").clone(), Thing::Sound(Arc::new(recording)));
+        return Ok(());
+    }
     let (file, place) = (session.file(&arguments["file"])?, &arguments["file"].span);
-    let stored = |bytes: &Arc<[u8]>| Stored { path: file.path.clone(), bytes: bytes.clone() };
+    let stored = |bytes: &Arc<[u8]>| Stored { path: file.path.clone(), bytes: bytes.clone(), pixels: 0 };
     let mut skipped = Vec::new();
     let thing = match model::open(&file, &session.files).at(place)? {
         Contents::Image { width, height } => {
-            session.film.assets.insert(file.id().clone(), stored(&file.bytes));
+            let pixels = (width * height) as usize;
+            session.film.assets.insert(file.id().clone(), Stored { pixels, ..stored(&file.bytes) });
             Thing::Image(Image { id: file.id().clone(), path: file.path.clone(), width, height })
         }
         Contents::Model(model) => {
@@ -64,15 +83,7 @@ fn use_file(session: &mut Session, arguments: &Arguments) -> Result<()> {
             skipped = model.skipped.clone();
             Thing::Model(model)
         }
-        Contents::Sound { seconds } => {
-            session.film.assets.insert(file.id().clone(), stored(&file.bytes));
-            Thing::Sound(Arc::new(Recording {
-                path: file.path.clone(),
-                id: file.id().clone(),
-                bytes: file.bytes.clone(),
-                seconds,
-            }))
-        }
+        Contents::Sound { seconds } => Thing::Sound(Arc::new(Recording { path: file.path.clone(), seconds })),
         Contents::Molecule(molecule) => session.keep_molecule(molecule)?,
         Contents::Art(art) => {
             session.spend(art.cel.points() / 16)?;

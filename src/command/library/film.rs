@@ -96,11 +96,12 @@ fn background(session: &mut Session, arguments: &Arguments) -> Result<()> {
 pub(super) fn start_shot(session: &mut Session, name: &Formula, frames: Option<&Formula>) -> Result<()> {
     let written_length = (!session.nested).then(|| frames.map_or(name.span.after(), |frames| frames.span.clone()));
     let (place, name) = (&name.span, name.word().cloned().unwrap_or_default());
-    if session.film.shots.iter().any(|shot| shot.name == name) {
+    if session.film.shot_indices.contains_key(&name) {
         fail!(at place, "there is a shot called {} already; choose another name, or add to it with within", quoted(&name));
     }
     let frames = frames.map(|frames| session.whole(frames, "a shot's length", 1..=limits::FRAMES));
     let start = if session.film.shots.is_empty() { 0 } else { session.film.frames() };
+    session.film.opening.symbols.sets.share();
     let mut shot = Shot { name, start, length: frames.transpose()?, written_length, ..session.film.opening.clone() };
     shot.symbols.inherit();
 
@@ -108,8 +109,9 @@ pub(super) fn start_shot(session: &mut Session, name: &Formula, frames: Option<&
         fail!("a film has at most {} shots and {} frames; split it into several", limits::SHOTS, limits::FRAMES);
     }
     let steps: usize = shot.layers.iter().map(|layer| 1 + layer.steps.len() / 16).sum();
-    session.spend(steps + shot.symbols.formulas().count() + shot.symbols.fields.len())?;
+    session.spend(steps + shot.symbols.size())?;
     session.film.cursor = Place { shot: Some(session.film.shots.len()), layer: shot.layers.len() - 1 };
+    session.film.shot_indices.insert(shot.name.clone(), session.film.shots.len());
     session.film.shots.push(shot);
     if session.switches.is_empty() { Ok(()) } else { session.connect_switches() }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 
 use super::drawing::radius;
 use crate::anim::show_number;
@@ -13,7 +13,7 @@ use crate::film::{Arguments, AtomStyle, Stage, Step, Stored, Thing};
 use crate::molecule::{self, Choice, Molecule, Scheme, dna};
 use crate::picture::Color;
 use crate::render::solids::{Atoms, Balls, BlobStyle, Cue, Material, Shape, Solid};
-use crate::source::{Located, Result, fail, limits, one_of, quoted};
+use crate::source::{Cost, Located, Result, fail, limits, one_of, quoted};
 
 pub(super) const SCHEME: Parameter = parameter("scheme", Type::Choice(Scheme::NAMES));
 pub(super) const NEW: Parameter = parameter("name", Type::NewName);
@@ -91,11 +91,18 @@ impl Session {
     /// Lets passes name its atoms.
     pub(super) fn keep_molecule(&mut self, molecule: Arc<Molecule>) -> Result<Thing> {
         self.spend(molecule.balls.balls.len() / 8)?;
-        self.film
-            .assets
-            .entry(molecule.id.clone())
-            .or_insert_with(|| Stored { path: String::new(), bytes: molecule.balls.encode().into() });
+        self.film.assets.entry(molecule.id.clone()).or_insert_with(|| Stored {
+            path: String::new(),
+            bytes: molecule.balls.encode().into(),
+            pixels: 0,
+        });
         Ok(Thing::Molecule(molecule))
+    }
+
+    /// Counts the making of a molecule against the budget. Its hydrogens are about as many again.
+    fn afford_atoms(&mut self, count: usize, choice: &Choice) -> Result<()> {
+        let atom = Cost { steps: if choice.hydrogens { 90 } else { 25 }, bytes: 200 };
+        self.budget.spend(atom.times(count), "molecules")
     }
 
     pub(super) fn molecule(&self, arguments: &Arguments, field: &str) -> Result<Arc<Molecule>> {
@@ -147,14 +154,15 @@ fn choose(session: &mut Session, arguments: &Arguments) -> Result<()> {
     {
         fail!(at missing.span, "this molecule has no residue {missing}; choose {}", one_of(residues.iter().take(30)));
     }
-    session.spend(source.all.len() / 8)?;
-    session.define_molecule(arguments, Molecule::of(source.all.clone(), &choice)?)
+    session.afford_atoms(source.all.len(), &choice)?;
+    session.define_molecule(arguments, Molecule { origin: source.origin, ..Molecule::of(source.all.clone(), &choice)? })
 }
 
 fn build_dna(session: &mut Session, arguments: &Arguments) -> Result<()> {
     let bases = dna::parse(arguments.name("bases")).at(&arguments["bases"].span)?;
-    let molecule =
-        Molecule::of(dna::helix(&bases, arguments.get("single").is_some()).into(), &choice(session, arguments)?)?;
+    let (is_single, choice) = (arguments.get("single").is_some(), choice(session, arguments)?);
+    session.afford_atoms(bases.len() * if is_single { 21 } else { 41 }, &choice)?;
+    let molecule = Molecule::of(dna::helix(&bases, is_single).into(), &choice)?;
     session.define_molecule(arguments, molecule)
 }
 
@@ -213,7 +221,12 @@ fn depth_cue(stage: &mut Stage, step: &Step) -> Result<()> {
     Ok(())
 }
 
-/// Blobs in a row go into one list, in the space of the first.
+fn keeps_spheres(map: DMat3) -> bool {
+    let square = map.transpose() * map;
+    square.abs_diff_eq(DMat3::IDENTITY * square.x_axis.x, 1e-6 * square.x_axis.x)
+}
+
+/// Blobs in a row go into one list, in the space of the first, for as long as they are round there.
 fn blob(stage: &mut Stage, step: &Step) -> Result<()> {
     let (centre, radius, pose) = (stage.point(step)?, radius(stage, step)?, stage.pose());
     let (color, style) = (stage.pen.color.linear(1.0), BlobStyle { size: 1.0, ..stage.pen.blobs });
@@ -235,8 +248,9 @@ fn blob(stage: &mut Stage, step: &Step) -> Result<()> {
     }) = stage.last_solid()
         && (*own, &*last) == (style, &material)
         && let Some(list) = Arc::get_mut(list).filter(|it| it.balls.len() < limits::ATOMS)
+        && let into = (if *first == pose { DAffine3::IDENTITY } else { first.inverse() * pose })
+        && keeps_spheres(into.matrix3)
     {
-        let into = if *first == pose { DAffine3::IDENTITY } else { first.inverse() * pose };
         list.balls.extend(ball(into.transform_point3(centre), radius * libm::cbrt(into.matrix3.determinant().abs())));
         return Ok(());
     }
@@ -269,10 +283,26 @@ pub(super) fn draw_posed(stage: &mut Stage, molecule: &Molecule, pose: DAffine3,
 }
 
 pub(super) fn draw(stage: &mut Stage, step: &Step, molecule: &Molecule) -> Result<()> {
-    let fitted =
-        DAffine3::from_scale(DVec3::splat(1.0 / molecule.radius)) * DAffine3::from_translation(-molecule.centre);
-    let (pose, radius) =
-        if step.arguments.get("fit").is_some() { (fitted, 1.0) } else { (DAffine3::IDENTITY, molecule.radius / 6.0) };
-    stage.warn_if_lost(radius, &step.arguments.span);
-    draw_posed(stage, molecule, pose, 1.0)
+    let span = &step.arguments.span;
+    let centred = DAffine3::from_translation(-molecule.centre);
+    if step.arguments.get("fit").is_some() {
+        stage.warn_if_lost(1.0, span);
+        return draw_posed(stage, molecule, DAffine3::from_scale(DVec3::splat(1.0 / molecule.radius)) * centred, 1.0);
+    }
+    stage.warn_if_lost(molecule.radius / 6.0, span);
+    if step.arguments.get("centred").is_some() {
+        return draw_posed(stage, molecule, centred, 1.0);
+    }
+    // Files in the same coordinates, such as a protein and its docked ligand, keep their places to each other.
+    let shift = molecule.origin.map_or(DVec3::ZERO, |own| own - *stage.molecule_origin.get_or_insert(own));
+    if shift != DVec3::ZERO && !stage.sees(molecule.centre + shift, molecule.radius) {
+        let name = step.arguments.name("name");
+        let message = format!(
+            "{} is out of the frame, {} Å from the layer's first molecule as their files place them; for its own centre, write draw {name} centred",
+            quoted(name),
+            show_number((molecule.centre + shift).length(), 3)
+        );
+        stage.warn(message, span);
+    }
+    draw_posed(stage, molecule, DAffine3::from_translation(shift), 1.0)
 }

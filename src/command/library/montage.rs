@@ -1,14 +1,13 @@
 //! What goes between, over and with the shots.
 
 use std::mem::{replace, take};
-use std::sync::Arc;
 
 use crate::anim::show_number;
 use crate::command::Session;
 use crate::command::declare::{Action, Command, Home, Type, number, parameter};
 use crate::command::session::Body;
-use crate::film::{Arguments, Cue, Fade, Layer, Overlay, Recording, Shot, Thing, Treatment};
-use crate::source::{Located, Result, Span, fail, limits, quoted};
+use crate::film::{Arguments, Fade, Layer, Overlay, Shot, Treatment};
+use crate::source::{Located, Result, fail, limits, quoted};
 
 pub fn commands() -> Vec<Command> {
     let ranged = |command: Command| {
@@ -40,19 +39,7 @@ pub fn commands() -> Vec<Command> {
         ranged(Command::new("underlay", Action::Block(|session, it, body| overlay(session, it, body, true))))
             .help("Like overlay, but draws between the background and the shots.")
             .example("underlay\n  color navy\n  disc 500\nend\ntext \"On top\""),
-        Command::new("sound", Action::Run(sound))
-            .takes(&[parameter("name", Type::Thing)])
-            .option("at", &[number("at").or(0.0)])
-            .option("skip", &[number("skip").or(0.0)])
-            .option("length", &[number("length")])
-            .option("fade", &[number("fade").or(0.0)])
-            .option("volume", &[number("volume").or(1.0)])
-            .sets(Home::Shot, |arguments| vec![format!("sound {} {}", arguments.name("name"), arguments["at"])])
-            .help(
-                "Plays a sound from use, starting at a frame of this shot, or before the first shot, of the film. It skips some \
-                 seconds of the file, lasts a length in frames or to the film's end, and fades out over its last frames.",
-            )
-            .example("use \"voice.wav\" as voice\nshot one 96\n  sound voice at 12 volume 0.8"),
+        super::sounds::command(),
     ]
 }
 
@@ -125,7 +112,7 @@ impl Session {
             ..self.film.opening.clone()
         };
         own.symbols.inherit();
-        self.spend(own.symbols.formulas().count())?;
+        self.spend(own.symbols.size())?;
         let film = (replace(&mut self.film.opening, own), take(&mut self.film.shots), take(&mut self.film.cursor));
         let (marks, was_apart) = (self.marks.len(), replace(&mut self.apart, true));
         let result = self.run_body(body, &[], true).and_then(|()| self.sample_all());
@@ -147,50 +134,10 @@ fn overlay(session: &mut Session, arguments: &Arguments, body: Body, is_under: b
     // Its drives are sampled now, for as far as the film reaches.
     let sampled = length.unwrap_or(session.film.frames().saturating_sub(start).max(1));
     let shot = Shot { start, length, ..session.shot_apart(body, Some(sampled))? };
-    session.film.cues[cues..].iter_mut().for_each(|cue| cue.frame += start);
+    for cue in &mut session.film.cues[cues..] {
+        cue.frame += start;
+        cue.live_volume.iter_mut().for_each(|(_, overlay)| *overlay = Some(session.film.overlays.len()));
+    }
     session.film.overlays.push(Overlay { shot, is_under, span: arguments.span.clone() });
     Ok(())
-}
-
-fn sound(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    let recording = session.film.named(&arguments["name"], "sound", |thing| {
-        if let Thing::Sound(it) = thing { Some(it.clone()) } else { None }
-    })?;
-    if session.film.cues.len() >= limits::SOUNDS {
-        fail!("a film plays at most {} sounds; mix some into one file", limits::SOUNDS);
-    }
-    let (skip_seconds, volume) = (session.fixed(&arguments["skip"])?, session.fixed(&arguments["volume"])?);
-    if !(0.0..=1e6).contains(&skip_seconds) {
-        fail!(at arguments["skip"].span, "a sound skips from 0 to 1000000 seconds; to start it later, use at");
-    }
-    if !(0.0..=10.0).contains(&volume) {
-        fail!(at arguments["volume"].span, "volume runs from 0 to 10, and 1 is as it was recorded");
-    }
-    let mut count = |field: &str, least| {
-        arguments.get(field).map(|it| session.whole(it, field, least..=limits::FRAMES)).transpose()
-    };
-    let (frame, length, fade) = (count("at", 0)?.unwrap_or(0), count("length", 1)?, count("fade", 0)?.unwrap_or(0));
-    session.film.cues.push(Cue {
-        frame,
-        length,
-        fade,
-        skip_seconds,
-        volume,
-        ..plain_cue(session, recording, &arguments.span)
-    });
-    Ok(())
-}
-
-/// A recording from the start of the open shot, as it is.
-pub(in crate::command) fn plain_cue(session: &Session, recording: Arc<Recording>, span: &Span) -> Cue {
-    Cue {
-        recording,
-        shot: session.film.cursor.shot,
-        frame: 0,
-        length: None,
-        fade: 0,
-        skip_seconds: 0.0,
-        volume: 1.0,
-        span: span.clone(),
-    }
 }

@@ -31,6 +31,7 @@ pub fn commands() -> Vec<Command> {
             .option("frame", &[number("frame")])
             .option("loop", &[])
             .option("fit", &[])
+            .option("centred", &[])
             .option("perspective", &[number("perspective")])
             .nameable()
             .help(
@@ -38,7 +39,7 @@ pub fn commands() -> Vec<Command> {
                  or a simulation. An image \
                  is one unit a pixel in a flat layer, and 2 units high in one with a camera. A sequence, a simulation, or a model's first \
                  clip, the one named, or none, plays at the shot's frame or the one given. Fit centres a model or a molecule in a sphere \
-                 of radius 1, and a drawing or an image in a flat frame. A curve is drawn as a plot. In a flat layer, perspective sees a drawing's depth from that \
+                 of radius 1, and a drawing or an image in a flat frame. Molecules from files keep their places to the layer's first, unless they are centred. A curve is drawn as a plot. In a flat layer, perspective sees a drawing's depth from that \
                  far off. With as, an object's parameters are fields too, and so are a model's morph targets and each \
                  NODE.turn-x, -y and -z.",
             )
@@ -88,11 +89,12 @@ pub(super) fn draw_thing(stage: &mut Stage, step: &Step) -> Result<()> {
         Thing::Model(_) => &["clip", "frame", "loop", "fit"],
         Thing::Sequence(_) => &["frame", "loop", "fit", "perspective"],
         Thing::Cel(_) => &["fit", "perspective"],
-        Thing::Molecule(_) | Thing::Image(_) | Thing::Picture(_) => &["fit"],
+        Thing::Molecule(_) => &["fit", "centred"],
+        Thing::Image(_) | Thing::Picture(_) => &["fit"],
         Thing::Simulation(_) => &["frame"],
         _ => &[],
     };
-    let mut all = ["clip", "frame", "loop", "fit", "perspective"].into_iter();
+    let mut all = ["clip", "frame", "loop", "fit", "centred", "perspective"].into_iter();
     if let Some(field) = all.find(|field| step.arguments.get(field).is_some() && !options.contains(field)) {
         fail!(at step.arguments[field].span, "{} is {thing}, which has no use for {field}; remove it", quoted(name));
     }
@@ -103,7 +105,10 @@ pub(super) fn draw_thing(stage: &mut Stage, step: &Step) -> Result<()> {
         Thing::Simulation(simulation) => super::simulating::draw(stage, step, simulation),
         Thing::Machine(_) => fail!("{} is a machine; start it in a simulation, and draw that", quoted(name)),
         Thing::Sound(_) => fail!("{} is a sound; play it with sound, outside any object", quoted(name)),
-        Thing::Image(image) => draw_image(stage, step, image.id.clone(), [image.width, image.height]),
+        Thing::Image(image) => {
+            let id = stage.realised(image.id.clone())?;
+            draw_image(stage, step, id, [image.width, image.height])
+        }
         Thing::Picture(picture) => {
             let id = stage.realised(AssetId::picture(name))?;
             draw_image(stage, step, id, [picture.width, picture.height])
@@ -132,6 +137,7 @@ fn draw_image(stage: &mut Stage, step: &Step, id: AssetId, size: [u32; 2]) -> Re
     };
     let half = DVec3::new(width * unit, height * unit, 1.0);
     let pose = stage.pose() * DAffine3::from_scale(half);
+    stage.warn_if_buried(half.truncate().length(), &step.arguments.span);
     stage.draw(Card { lens, pose, color: stage.ink(), picture: Some(id), round: false })
 }
 

@@ -13,7 +13,8 @@ use crate::source::{Result, fail, limits};
 pub fn commands() -> Vec<Command> {
     vec![
         super::molecules::defining(Command::new("picture", Action::Block(picture)))
-            .takes(&[parameter("name", Type::NewName), number("width"), number("height")])
+            .takes(&[parameter("name", Type::NewName)])
+            .takes(&[number("width"), number("height")])
             .option("globe", &[])
             .help(
                 "Defines an image of so many pixels by the lines up to end, for use as a texture, bump, matte or terrain, or to draw. \

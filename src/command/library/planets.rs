@@ -125,7 +125,9 @@ fn stars(stage: &mut Stage, step: &Step) -> Result<()> {
         axes.z_axis.normalize_or(DVec3::Z),
     );
     let lens = if stage.camera.lens == Lens::Flat { Lens::Fov(DEFAULT_FOV) } else { stage.camera.lens };
-    stage.draw(Stars { lens, sky: turn * crate::space::WORLD_FROM_J2000, brightness })
+    stage.draw(Stars { lens, sky: turn * crate::space::WORLD_FROM_J2000, brightness })?;
+    stage.make_backdrop(stage.count() - 1);
+    Ok(())
 }
 
 fn glow(stage: &mut Stage, step: &Step) -> Result<()> {

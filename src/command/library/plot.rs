@@ -66,5 +66,11 @@ pub(super) fn draw(stage: &mut Stage, curve: &Curve) -> Result<()> {
     };
     let mut points: Vec<DVec2> = curve.0.chunks(curve.0.len().div_ceil(MOST_STRETCHES)).flat_map(extremes).collect();
     points.dedup();
+    // A plot is revealed from left to right, on axes that are there from the start.
+    if stage.pen.reveal < 1.0 {
+        let end = low.x + (high.x - low.x) * stage.pen.reveal;
+        points.retain(|point| point.x < end);
+        points.push(DVec2::new(end, curve.at(end)));
+    }
     stage.draw(Lines { lens: Lens::Flat, paths: vec![path(&points)], width: 3.0, color })
 }

@@ -4,7 +4,7 @@ use crate::anim::{Name, Symbols};
 use crate::command::declare::{Action, Command, Home, Type, number, parameter};
 use crate::command::session::Body;
 use crate::command::{Answer, Session};
-use crate::film::{Arguments, Place};
+use crate::film::{Arguments, Film, Place};
 use crate::source::{Error, Result, fail, limits};
 
 pub fn commands() -> Vec<Command> {
@@ -46,7 +46,7 @@ pub fn commands() -> Vec<Command> {
             .sets(Home::Film, |_| vec!["film play".into()])
             .help(
                 "Narrows playback to a shot, or to some frames of it or of the film. Alone, it plays all again. Downloads \
-                 and renders stay whole.",
+                 and renders stay whole. To start playing, use playback on.",
             )
             .example("play two from 6 to 18\nshots one 24 two 24"),
     ]
@@ -62,10 +62,14 @@ fn within(session: &mut Session, arguments: &Arguments, body: Body) -> Result<()
     let layers = session.film.shots()[shot].layers.len() as u32;
     let layer = session.whole(&arguments["layer"], "the layer", 1..=layers)? as usize - 1;
     let place = Place { shot: (!session.film.shots.is_empty()).then_some(shot), layer };
+    let length = session.film.shots()[shot].frames();
     let outer = (std::mem::replace(&mut session.film.cursor, place), std::mem::replace(&mut session.reopened, true));
     let result = session.run_body(body, &[], false);
     (session.film.cursor, session.reopened) = outer;
-    session.spend(session.film.shots.len() / 16)?;
+    if session.film.shots()[shot].frames() == length {
+        return result;
+    }
+    session.spend(session.film.shots.len() / 256)?;
     result.and(session.film.lay_out())
 }
 
@@ -93,7 +97,7 @@ fn motion(session: &mut Session, arguments: &Arguments) -> Result<()> {
     let prefix = arguments.word("as").map_or(String::new(), |name| format!("{name}."));
     let channel = |name: &Name| loaded.names().any(|own| own == name).then(|| Name::from(format!("{prefix}{name}")));
     session.film.open_shot().symbols.merge(&loaded, offset, &channel);
-    session.film.lay_out()
+    Ok(())
 }
 
 fn switch(session: &mut Session, arguments: &Arguments) -> Result<()> {
@@ -111,10 +115,12 @@ fn play(session: &mut Session, arguments: &Arguments) -> Result<()> {
 impl Session {
     /// Connects what `switch` asked for in each shot that has been started.
     pub(super) fn connect_switches(&mut self) -> Result<()> {
-        self.spend(self.switches.len() * self.film.shots.len() / 256)?;
-        let shots = &mut self.film.shots;
+        self.spend((self.switches.len() + self.film.shots.len()) / 256)?;
+        let Film { shots, shot_indices, .. } = &mut self.film;
         self.switches.retain(|(wanted, name, value)| {
-            let Some(shot) = shots.iter_mut().find(|shot| wanted.word() == Some(&shot.name)) else { return true };
+            let Some(shot) = wanted.word().and_then(|name| shots.get_mut(*shot_indices.get(name)?)) else {
+                return true;
+            };
             shot.symbols.tracks.remove(name);
             shot.symbols.set(name.clone(), value.clone());
             false
@@ -124,6 +130,7 @@ impl Session {
 
     /// `switch` and `play` may name shots that come later, so they are settled when the script ends.
     pub(in crate::command) fn settle_shots(&mut self) -> Result<()> {
+        self.film.lay_out()?;
         if let Some((shot, ..)) = self.switches.first() {
             self.film.shot_named(shot)?;
             fail!(at shot.span, "this film has no shots to switch between; start them with shot or shots");

@@ -124,6 +124,10 @@ fn draw_space(stage: &mut Stage, step: &Step) -> Result<()> {
     let Some(observer) = observer(stage, step)? else { return Ok(()) };
 
     let station = &observer.sight.station;
+    let subject = stage.camera.viewing.as_ref().map(|viewing| viewing.view.subject().clone());
+    for message in [&station.anchor].into_iter().chain(&subject).filter_map(|body| body.extrapolated(station.time)) {
+        stage.warn(message, &step.arguments.span);
+    }
     if !observer.is_inside(&station.anchor) && station.offset.length() < station.anchor.radius() * 0.9 {
         let advice = if stage.camera.viewing.is_some() {
             "a view counts in km from its centre"
@@ -135,6 +139,8 @@ fn draw_space(stage: &mut Stage, step: &Step) -> Result<()> {
             &step.arguments.span,
         );
     }
+    stage.work(20_000, "views of space")?;
+    let first = stage.count();
     space::schedule(&observer, &options)?.into_iter().try_for_each(|scheduled| match scheduled {
         Scheduled::Pass(mut pass) => {
             if let crate::render::Pass::Planet(planet) = &mut pass {
@@ -145,7 +151,9 @@ fn draw_space(stage: &mut Stage, step: &Step) -> Result<()> {
             stage.draw(pass)
         }
         Scheduled::Craft(craft, lights) => draw_craft(stage, step, &observer, &craft, lights),
-    })
+    })?;
+    stage.make_backdrop(first);
+    Ok(())
 }
 
 /// A model is in metres, and an object with two parameters gets the platform's azimuth and elevation.
@@ -170,7 +178,10 @@ fn draw_craft(stage: &mut Stage, step: &Step, observer: &Observer, craft: &Place
         fields: [("name", name)].into_iter().chain(values.into_iter().take(takes)).collect(),
     };
     let drawing = Arc::new(Step { command: "draw", arguments, body: Vec::new(), apply: draw_thing });
-    stage.apart(camera, lights, Pen::default(), |stage| stage.nested(&[drawing]))
+    let first = stage.count();
+    stage.apart(camera, lights, Pen::default(), |stage| stage.nested(&[drawing]))?;
+    stage.set_unit(first, craft.scale / 1000.0);
+    Ok(())
 }
 
 impl Session {
@@ -188,6 +199,11 @@ impl Session {
         let time = self.date(arguments)?;
         if !date::FITTED.contains(&time) {
             self.warn(ROUGH.into(), arguments.place("date"));
+        }
+        for field in ["body", "from", "to"] {
+            if let Some(message) = self.film.body(arguments, field)?.and_then(|body| body.extrapolated(time)) {
+                self.warn(message, arguments.place(field));
+            }
         }
         Ok(time)
     }

@@ -19,7 +19,7 @@ impl Session {
             for track in self.film.shots_mut()[index].symbols.tracks.values_mut() {
                 if let Origin::Driver { .. } = track.origin {
                     track.origin = Origin::Sampled;
-                    track.keys.truncate(frames as usize);
+                    track.truncate(frames as usize);
                 }
             }
         }
@@ -33,7 +33,7 @@ impl Session {
         if self.sampling.contains(&(shot, name.clone())) {
             fail!("{} is driven by its own value; read only its earlier frames, and none on frame 0", quoted(name));
         }
-        let (start, first) = (self.film.shots()[shot].start, track.keys.len());
+        let (start, first) = (self.film.shots()[shot].start, track.keys().len());
         self.sampling.push((shot, name.clone()));
         let result = (first..frames).try_for_each(|frame| {
             let value = self

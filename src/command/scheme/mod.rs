@@ -22,11 +22,13 @@ use super::session::{Body, Mark};
 use super::{Session, formula, registry};
 use crate::anim::{self, Expression, FUNCTIONS, Formula, Function};
 use crate::scheme::{Datum, Machine, Reader, Stop, Style, Syntax, Value};
-use crate::source::{Error, Located, Result, Source, Span, fail};
+use crate::source::{Cost, Error, Located, Result, Source, Span, fail, limits};
 
 /// What a request and a failed request cost, in instructions.
 const REQUEST_STEPS: u64 = 300;
 const FAILURE_STEPS: u64 = 30_000;
+/// The instructions in one step of the script's budget.
+const PER_STEP: u64 = limits::SCHEME_STEPS / limits::SCRIPT_STEPS;
 
 /// A procedure that only Scheme has, since it takes or gives what a command line cannot write.
 struct Procedure {
@@ -141,8 +143,11 @@ impl Session {
         self.inside(true, |this| {
             this.machine().start(procedure, arguments);
             loop {
-                let fuel = this.scheme_allowed.saturating_sub(this.scheme_steps());
+                let before = this.scheme_steps();
+                let fuel = this.scheme_allowed.saturating_sub(before).min(this.budget.steps_left() * PER_STEP);
                 let stop = this.machine().run(fuel);
+                let steps = ((this.scheme_steps() - before) / PER_STEP).min(this.budget.steps_left());
+                this.budget.spend(Cost { steps, bytes: 0 }, "instructions")?;
                 let output = std::mem::take(&mut this.machine().output);
                 let written = this.write(&output);
                 let (index, arguments, span) = match (stop?, written) {

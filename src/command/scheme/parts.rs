@@ -99,7 +99,7 @@ impl Part {
     pub fn key<'a>(&self, film: &'a Film) -> Result<&'a Key> {
         let Path::Key { shot, symbol, id } = &self.path else { return Err(self.gone()) };
         let track = film.shots().get(*shot).and_then(|shot| shot.symbols.tracks.get(symbol));
-        track.and_then(|track| track.keys.iter().find(|key| key.id == *id)).ok_or_else(|| self.gone())
+        track.and_then(|track| track.keys().iter().find(|key| key.id == *id)).ok_or_else(|| self.gone())
     }
 
     /// The parts directly inside this one.
@@ -127,7 +127,7 @@ impl Part {
                     label: (layer + 1).to_string(),
                 });
                 let tracks = own.symbols.tracks.iter().filter(|(_, track)| matches!(track.origin, Origin::Keys));
-                let keys = tracks.flat_map(|(symbol, track)| track.keys.iter().map(move |key| (symbol, key)));
+                let keys = tracks.flat_map(|(symbol, track)| track.keys().iter().map(move |key| (symbol, key)));
                 let keys = keys.map(|(symbol, key)| Part {
                     path: Path::Key { shot, symbol: symbol.clone(), id: key.id },
                     kind: "key",

@@ -134,8 +134,7 @@ impl Session {
         let film = &self.film;
         let name = |field: &str, name: &str| (field.to_owned(), Formula::constant(name, span), Type::NewName);
         let number = |field: &str, number: f64| (field.to_owned(), Formula::constant(number, span), Type::Any);
-        let defined =
-            |set: &anim::Definitions| set.iter().map(|(name, it)| (name.to_string(), it.clone(), Type::Any)).collect();
+        let defined = |(name, formula): (&anim::Name, &Formula)| (name.to_string(), formula.clone(), Type::Any);
         let formulas: Vec<(String, Formula, Type)> = match &part.path {
             Path::Film => {
                 vec![number("width", film.width.into()), number("height", film.height.into()), number("fps", film.fps)]
@@ -147,7 +146,7 @@ impl Session {
                     number("start", shot.start.into()),
                     number("frames", shot.frames().into()),
                 ];
-                [own.to_vec(), defined(&shot.symbols.sets)].concat()
+                own.into_iter().chain(shot.symbols.sets.iter().map(defined)).collect()
             }
             Path::Key { shot, symbol, .. } => {
                 let key = part.key(film)?;
@@ -160,9 +159,14 @@ impl Session {
                     name("law", law),
                 ]
             }
-            Path::Holder(Holder::Layer(shot, layer)) => {
-                defined(&film.shots()[*shot].layers.get(*layer).ok_or_else(|| part.gone())?.settings)
-            }
+            Path::Holder(Holder::Layer(shot, layer)) => film.shots()[*shot]
+                .layers
+                .get(*layer)
+                .ok_or_else(|| part.gone())?
+                .settings
+                .iter()
+                .map(defined)
+                .collect(),
             Path::Holder(Holder::Object(object)) => vec![name("name", object)],
             Path::Step(..) => return self.step_fields(part),
         };

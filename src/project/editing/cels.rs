@@ -124,7 +124,7 @@ impl Project {
             );
         let beside = |path: &str| crate::asset::resolve(&load.span.source.name, path);
         let path = paths.find(|path| !beside(path).is_ok_and(|path| self.files.get(&path).is_ok())).unwrap_or_default();
-        let file = self.files.put(&beside(&path)?, b"")?.source()?;
+        let file = self.files.put(&beside(&path)?, &b""[..])?.source()?;
         let splices = [
             Splice::insert(&Anchor::End(file.span(0..0)), text, false),
             Splice::insert(&anchor, &format!("load {}", quote(&path)), false),

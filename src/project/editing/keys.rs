@@ -61,7 +61,7 @@ impl Project {
                     did_you_mean(&name, shot.symbols.tracks.keys().filter(|it| **it != name), "name its shot with in");
                 fail!(at symbol.span, "{} has no keys in shot {}{hint}", quoted(&name), quoted(&shot.name));
             };
-            let Some(key) = track.keys.iter().find(|key| f64::from(key.frame) == at) else {
+            let Some(key) = track.keys().iter().find(|key| f64::from(key.frame) == at) else {
                 fail!(at frame.span, "{} has no key on frame {at}; inspect {name} lists its keys", quoted(&name));
             };
             if !chosen.iter().any(|other| other.name == name && other.key.frame == key.frame) {
@@ -80,7 +80,8 @@ impl Project {
         let mut splices = Vec::new();
         for it in chosen.iter().filter(|_| by != 0.0) {
             let frame = it.moved(by)?;
-            let taken = self.track(shot, &it.name).is_some_and(|track| track.keys.iter().any(|key| key.frame == frame));
+            let taken =
+                self.track(shot, &it.name).is_some_and(|track| track.keys().iter().any(|key| key.frame == frame));
             if taken && !chosen.iter().any(|other| other.name == it.name && other.key.frame == frame) {
                 fail!("{} has a key on frame {frame} already; delete that one first", quoted(&it.name));
             }
@@ -103,7 +104,7 @@ impl Project {
         let (shot, chosen) = self.chosen_keys(arguments)?;
         let mut splices = Vec::new();
         for it in &chosen {
-            let keys = self.track(shot, &it.name).map_or(&[][..], |track| &track.keys);
+            let keys = self.track(shot, &it.name).map_or(&[][..], |track| track.keys());
             let emptied = chosen.iter().filter(|other| other.name == it.name).count() == keys.len();
             let own = &self.film().shots()[shot];
             let defined = own.symbols.sets.contains_key(&it.name)
@@ -141,7 +142,7 @@ impl Project {
 
     /// Beside the symbol's nearest key that has a line of its own.
     pub(in crate::project) fn anchor_among_keys(&self, shot: usize, name: &str, frame: u32) -> Option<Anchor> {
-        let keys = &self.track(shot, name)?.keys;
+        let keys = self.track(shot, name)?.keys();
         let line = |key: &Key| key.written.as_ref().map(|written| written.line.clone());
         let lines: Vec<Span> = keys.iter().map(line).collect::<Option<_>>()?;
         Some(match keys.partition_point(|key| key.frame < frame) {
@@ -152,7 +153,7 @@ impl Project {
 
     /// Makes a key, or replaces the value of the one on that frame. With `whole`, `text` has a law and replaces that too.
     pub(super) fn put_key(&self, shot: usize, name: &str, frame: u32, text: &str, whole: bool) -> Result<Splice> {
-        let keys = self.track(shot, name).map_or(&[][..], |track| &track.keys);
+        let keys = self.track(shot, name).map_or(&[][..], |track| track.keys());
         let next = keys.iter().find(|key| key.frame >= frame);
         if let Some((key, written)) =
             next.filter(|key| key.frame == frame).and_then(|key| Some((key, key.written.as_ref()?)))

@@ -3,9 +3,9 @@
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
-use super::{Budget, Chart};
+use super::{Chart, WHAT};
 use crate::picture::Raster;
-use crate::source::Result;
+use crate::source::{Budget, Cost, Result};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -53,7 +53,10 @@ impl Blend {
 /// A picture of the chart's size. `source` goes from its pixels to those of `light`.
 pub(super) fn warped(light: &Raster, source: Affine2, chart: &Chart, budget: &mut Budget) -> Result<Raster> {
     let (width, height, [across, down]) = (chart.width, chart.height, [source.x_axis, source.y_axis]);
-    budget.spend(((across.length().min(16.0) * down.length().min(16.0)) as usize).saturating_mul(width * height))?;
+    budget.spend(
+        Cost::steps(width * height).times((across.length().min(16.0) * down.length().min(16.0)) as usize),
+        WHAT,
+    )?;
     let pixel = |index: usize| {
         light.over(
             source.transform_point2(Vec2::new((index % width) as f32, (index / width) as f32) + 0.5),

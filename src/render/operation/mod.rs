@@ -23,7 +23,7 @@ use super::{FLAT_HEIGHT, Pass};
 use crate::asset::{AssetId, Memo, fingerprint};
 use crate::picture::lanes::LANES;
 use crate::picture::{BAND_ROWS, Band, Quad, Raster, noise};
-use crate::source::{Result, fail, limits};
+use crate::source::{Budget, Cost, Result, fail, limits};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -83,6 +83,9 @@ pub(crate) enum Effect {
     },
 }
 
+/// What a budget's message calls them.
+const WHAT: &str = "operations";
+
 fn pixels_of(image: &AssetId) -> Need {
     Need { id: image.clone(), form: Form::Pixels }
 }
@@ -106,23 +109,25 @@ impl Draw for Operation {
     }
 }
 
-/// The pixels that may still be touched.
-struct Budget(usize);
-
-impl Budget {
-    fn spend(&mut self, pixels: usize) -> Result<()> {
-        let Some(left) = self.0.checked_sub(pixels) else {
-            fail!(
-                "the operations on one picture touch more than {} pixels; use fewer, or a smaller picture",
-                limits::PIXEL_WORK
-            )
-        };
-        self.0 = left;
-        Ok(())
-    }
-}
-
 impl Operation {
+    /// The pixels that it touches in a picture of this size, as far as that can be told beforehand.
+    pub fn cost(&self, width: usize, height: usize) -> Cost {
+        let pixels = width * height;
+        match &self.effect {
+            Effect::Spots { count, radii: [small, large], tip, .. } => {
+                let per_unit = height as f32 / if self.globe { 180.0 } else { FLAT_HEIGHT as f32 };
+                // The sizes follow an inverse cube, so this is the mean of their squares.
+                let ratio = (large / small).max(1.001);
+                let mean_square = small * small * 2.0 * libm::logf(ratio) / (1.0 - ratio.powi(-2));
+                let side = 2.0 * mean_square.sqrt() * tip.reach() * per_unit + 2.0;
+                // A large spot mostly lies partly off the picture.
+                let across = |length: usize| side * length as f32 / (side / 4.0 + length as f32).max(side);
+                Cost::steps((across(width) * across(height)) as usize + 100).times(*count as usize)
+            }
+            _ => Cost::steps(pixels).times(self.passes_over()),
+        }
+    }
+
     /// About how many times it touches each pixel, unless it counts for itself.
     fn passes_over(&self) -> usize {
         match &self.effect {
@@ -227,14 +232,14 @@ impl Painter for Flattened {
 /// that painting costs only the new stroke.
 pub(super) fn flatten(passes: &[Pass], setup: &Setup) -> Result<Box<dyn Painter>> {
     static KNOWN: LazyLock<Memo<Raster>> = LazyLock::new(|| Memo::new(128 << 20, |it| size_of_val(&it.pixels[..])));
-    let (width, height, mut budget) = (setup.size.x as usize, setup.size.y as usize, Budget(limits::PIXEL_WORK));
+    let (width, height, mut budget) = (setup.size.x as usize, setup.size.y as usize, Budget::of_frame());
     if width * height > limits::PICTURE_PIXELS {
         fail!("a filtered frame has at most {} pixels; use a smaller size", limits::PICTURE_PIXELS);
     }
     // Painting other passes between operations counts as one.
     let cost = |run: &[Pass]| if let [Pass::Operation(it)] = run { it.passes_over() } else { 8 };
     let runs = || passes.chunk_by(|a, b| !matches!(a, Pass::Operation(_)) && !matches!(b, Pass::Operation(_)));
-    runs().try_for_each(|run| budget.spend(cost(run).saturating_mul(width * height)))?;
+    runs().try_for_each(|run| budget.spend(Cost::steps(width * height).times(cost(run)), WHAT))?;
 
     // A target's name does not tell what is on it.
     let is_plain = passes.iter().all(|pass| pass.sources().is_empty());

@@ -4,9 +4,9 @@ use glam::{Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
 use super::chart::on_globe;
-use super::{Blend, Budget, Chart};
+use super::{Blend, Chart, WHAT};
 use crate::picture::Raster;
-use crate::source::Result;
+use crate::source::{Budget, Cost, Result};
 
 /// A crater's rim falls away over this share of its radius.
 const APRON: f32 = 0.9;
@@ -21,7 +21,7 @@ pub(crate) enum Tip {
 }
 
 impl Tip {
-    fn reach(&self) -> f32 {
+    pub(super) fn reach(&self) -> f32 {
         if matches!(self, Self::Carve { rim, .. } if *rim != 0.0) { 1.0 + APRON } else { 1.0 }
     }
 
@@ -51,12 +51,12 @@ fn along(raster: &mut Raster, chart: &Chart, path: &[Vec3], radius: f32, tip: &T
     let mut nearest = vec![f32::INFINITY; if path.len() > 2 { raster.pixels.len() } else { 0 }];
     let (mut touched, ends) =
         (Vec::new(), path.iter().zip(path.iter().skip(1).chain(path.first().filter(|_| path.len() == 1))));
-    budget.spend(nearest.len() / 16 + 100)?;
+    budget.spend(Cost::steps(nearest.len() / 16 + 100), WHAT)?;
     for (&from, &to) in ends {
         let (way, middle) = (to - from, from.midpoint(to));
         let [columns, rows] =
             chart.around(if chart.globe { middle.normalize_or(from) } else { middle }, reach + 0.51 * way.length());
-        budget.spend(columns.len() * rows.len() + 10)?;
+        budget.spend(Cost::steps(columns.len() * rows.len() + 10), WHAT)?;
         let per_length = 1.0 / way.length_squared().max(1e-20);
         for (x, y) in rows.flat_map(|y| columns.clone().map(move |x| (x % chart.width, y))) {
             let (offset, index) = (chart.point(x, y) - from, y * chart.width + x);

@@ -158,7 +158,13 @@ struct Prepared {
 impl Painter for Prepared {
     fn paint(&self, band: &mut Band) {
         let widest = splat((self.outer * GRAZING_SPAN).powi(2) as f32);
-        self.footprint.paint(band, &self.rays, |ray, column, row| {
+        let on_plane = |ray: &Ray| {
+            // Edge on, a pixel's own ray may miss the rings that its other samples meet.
+            let PlaneHit { x, z, .. } = self.rays.meet_plane(ray);
+            let near = (x * x + z * z).simd_lt(splat((4.0 * self.outer * self.outer) as f32));
+            Lanes3 { x: x & near, y: ZERO, z: z & near }
+        };
+        self.footprint.paint_in_depth(band, &self.rays, on_plane, |ray, column, row| {
             let hit = self.rays.meet_plane(ray);
             let [dx, dz] = self.along(&hit, self.across);
             if (dx * dx + dz * dz).simd_lt(widest).all() {

@@ -19,6 +19,7 @@ mod shadow;
 mod surface;
 mod tessellate;
 mod tile;
+mod veiling;
 mod view;
 
 use rustc_hash::FxHashMap;
@@ -44,6 +45,9 @@ pub(crate) struct Solids {
     pub aperture: f64,
     pub focus: f64,
     pub lights: Vec<Light>,
+    /// The layer's units in one of its own, if they differ, as a craft's metres do from the km of space.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unit: Option<f64>,
     /// Draws lines, with the hidden ones left out, in place of surfaces.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub outline: bool,
@@ -81,7 +85,17 @@ impl Solids {
         };
         let parts = solids.into_iter().map(part).collect();
         let (shapes, materials) = (shapes.0, materials.0);
-        Self { lens, aperture: 0.0, focus: 1.0, lights: Vec::new(), outline: false, shapes, materials, parts }
+        Self {
+            lens,
+            aperture: 0.0,
+            focus: 1.0,
+            lights: Vec::new(),
+            unit: None,
+            outline: false,
+            shapes,
+            materials,
+            parts,
+        }
     }
 
     pub fn solids(&self) -> impl Iterator<Item = Solid> {
@@ -119,12 +133,15 @@ impl Draw for Solids {
         let items = item::items(self, bodies, &view, setup)?;
         let lamps = light::Lamp::all(&self.lights, &view, setup.sample);
         let casters = lamps.iter().any(|lamp| lamp.shadows).then(|| casters::Casters::new(&items));
-        Ok(Some(Box::new(Prepared { bins: bins::Bins::new(&items, &view), view, items, lamps, casters })))
+        let unit = (view.scale * self.unit.unwrap_or(1.0)) as f32;
+        Ok(Some(Box::new(Prepared { unit, bins: bins::Bins::new(&items, &view), view, items, lamps, casters })))
     }
 }
 
 struct Prepared {
     view: view::View,
+    /// The layer's units in one of the view's.
+    unit: f32,
     items: Vec<item::Item>,
     bins: bins::Bins,
     lamps: Vec<light::Lamp>,

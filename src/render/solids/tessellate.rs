@@ -96,7 +96,9 @@ fn build(shape: &Shape, asset: Option<&Asset>, tolerance: f32) -> Result<Geometr
         (Shape::Revolve { profile, smooth }, _) => shapes::revolve(profile, *smooth, tolerance),
         (Shape::Extrude(outline), _) => shapes::extrude(&[vec![outline.clone()]]),
         (Shape::Letters { text, align, spacing }, _) => {
-            shapes::extrude(&font::figures(text, *align, *spacing, tolerance))
+            // The letters of a long text cannot all be near, so they are cut more coarsely.
+            let least = text.chars().count().saturating_sub(200) as f32 * 1.5e-6;
+            shapes::extrude(&font::figures(text, *align, *spacing, tolerance.max(least)))
         }
         (Shape::Terrain { cells, .. }, Some(Asset::Heights(heights))) => {
             terrain::terrain(heights, (*cells).clamp(1, limits::TERRAIN_CELLS) as usize)

@@ -12,8 +12,9 @@ use super::blobs::{Cells, Depths, SIDE};
 use super::samples::{COLUMNS, PIXELS, Pixel, Samples, Window};
 use super::shade::Shader;
 use super::tessellate::Body;
+use super::veiling::Veiling;
 use crate::picture::lanes::{Each, LANES, Lanes, ONE, ZERO, splat};
-use crate::picture::{Band, Quad};
+use crate::picture::{Band, Quad, Veils};
 use crate::source::limits;
 
 /// A sample's tag is its surface's number in the tile, above this many bits for its primitive's.
@@ -50,6 +51,8 @@ struct Tile<'a> {
     colors: Vec<Lanes>,
     /// How much of each sample the layers so far have left to show.
     clear: Vec<[Lanes; 2]>,
+    /// Only if the band has a depth order that other passes share.
+    veiling: Option<Veiling>,
 }
 
 pub(super) fn paint(scene: &Prepared, band: &mut Band) {
@@ -79,6 +82,7 @@ pub(super) fn paint(scene: &Prepared, band: &mut Band) {
         shader,
         colors,
         clear,
+        veiling: band.veils.take_if(|_| !scene.view.flat).map(|veils: Veils| Veiling::new(veils, scene)),
     };
     for (index, primitives) in tiles.iter().enumerate().filter(|(_, list)| !list.is_empty()) {
         tile.samples.left = index * COLUMNS;
@@ -89,6 +93,12 @@ pub(super) fn paint(scene: &Prepared, band: &mut Band) {
                 quad.paint(Quad::from_pixels(std::mem::take(pixels)));
             }
         }
+        if let Some(veiling) = &mut tile.veiling {
+            veiling.keep(tile.samples.left, band.rows.clone(), columns);
+        }
+    }
+    if let Some(veiling) = tile.veiling {
+        band.veils = Some(veiling.veils);
     }
 }
 
@@ -250,7 +260,11 @@ impl Tile<'_> {
                     *clear = [0, 1].each(|half| clear[half] - shown[half] * alpha);
                     (shown[0] + shown[1]).to_array().iter().sum()
                 });
-                self.colors[at] += color * (samples / 8.0);
+                let color = color * (samples / 8.0);
+                self.colors[at] += match &mut self.veiling {
+                    Some(veiling) => veiling.seen(&self.samples, fragment, color),
+                    None => color,
+                };
             }
         }
         see_through

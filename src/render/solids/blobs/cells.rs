@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec4};
 
 use super::cluster::shade_from;
-use super::field::{NEIGHBOURHOOD, outline};
+use super::field::{Ellipsoid, NEIGHBOURHOOD, outline};
 use super::trace::{Bump, MISS, extremes, first_hit};
 use super::{Field, density};
 use crate::picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO, decay, saturate, splat};
@@ -21,9 +21,11 @@ const SMOOTH: f32 = 5.0;
 const SHADE: (f32, f32) = (0.18, 1.5);
 
 #[derive(Clone, Copy)]
-pub(super) struct Ball {
+pub(super) struct Ball<'a> {
     pub centre: Vec3,
+    /// The longest, if it has a shape.
     pub radius: f32,
+    pub shape: Option<&'a Ellipsoid>,
     /// One over the radius squared.
     pub per_area: f32,
     /// The depths between which it has any density.
@@ -33,12 +35,19 @@ pub(super) struct Ball {
     shade: Vec4,
 }
 
+impl Ball<'_> {
+    #[inline(always)]
+    pub fn least_radius(&self) -> f32 {
+        self.shape.map_or(self.radius, |shape| self.radius * shape.thinness)
+    }
+}
+
 pub(in crate::render::solids) struct Cells<'a> {
     field: &'a Field,
     view: &'a View,
     top: usize,
     /// Cell after cell, and in each nearest first.
-    balls: Vec<Ball>,
+    balls: Vec<Ball<'a>>,
     starts: Vec<usize>,
     bumps: Vec<Bump>,
 }
@@ -81,8 +90,16 @@ impl<'a> Cells<'a> {
                         .map(|it| shade_from(it.truncate() - centre, it.w, NEIGHBOURHOOD * it.w))
                         .sum::<Vec4>();
                 let [front, back] = [-reach, reach].map(|by| eye - centre.z + by * radius);
-                let ball =
-                    Ball { centre, radius, per_area: 1.0 / (radius * radius), front, back, color: atom.color, shade };
+                let ball = Ball {
+                    centre,
+                    radius,
+                    shape: copy.shape.as_ref(),
+                    per_area: 1.0 / (radius * radius),
+                    front,
+                    back,
+                    color: atom.color,
+                    shade,
+                };
                 placed.push((ball, left as usize / SIDE..(right as usize / SIDE + 1).min(count)));
             }
         }
@@ -119,7 +136,7 @@ impl<'a> Cells<'a> {
         };
         let (flat, focal) = (self.view.flat, self.view.focal as f32);
         let pixel = |depth: f32| if flat { 1.0 / focal } else { depth / focal };
-        let smallest = balls.iter().map(|it| it.radius / pixel(it.back)).fold(MISS, f32::min);
+        let smallest = balls.iter().map(|it| it.least_radius() / pixel(it.back)).fold(MISS, f32::min);
 
         // The depths at pixels' corners, and the top left corners of the squares that are not settled yet.
         let (mut corners, mut open) = ([f32::NAN; ACROSS * ACROSS], [0u8; SIDE * SIDE]);
@@ -210,7 +227,8 @@ impl<'a> Cells<'a> {
                 .filter(|it| it.back > near - spare)
             {
                 let offset = point - ball.centre.into();
-                let beyond = offset.dot(offset) * ball.per_area - 1.0;
+                let outward = ball.shape.map_or(offset, |shape| shape.normals.vector(offset));
+                let beyond = offset.dot(outward) * ball.per_area - 1.0;
                 let weight = own
                     & match sharpness {
                         Some(sharpness) => density(beyond * sharpness),
@@ -224,7 +242,7 @@ impl<'a> Cells<'a> {
                 if weight.simd_gt(ZERO).any() {
                     (total, normal, color) = (
                         total + weight,
-                        normal + offset * (weight * ball.per_area),
+                        normal + outward * (weight * ball.per_area),
                         color + Lanes3::from(ball.color) * weight,
                     );
                     (leaning, level) =

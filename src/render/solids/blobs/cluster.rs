@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 use std::ops::Range;
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use glam::{IVec3, Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
@@ -41,7 +41,8 @@ pub(crate) struct Cluster {
     pub(super) atoms: Vec<Atom>,
     pub(super) chunks: Vec<Chunk>,
     pub(super) whole: Chunk,
-    tree: OnceLock<Tree>,
+    /// The tree that was last asked for, with its size.
+    tree: Mutex<Option<(f32, Arc<Tree>)>>,
 }
 
 impl Chunk {
@@ -106,7 +107,7 @@ impl Cluster {
         let (mut atoms, mut chunks): (Vec<Atom>, _) = (source.balls.iter().map(atom).collect(), Vec::new());
         add_shade(&mut atoms);
         split(&mut atoms, 0, &mut chunks);
-        Self { source, whole: Chunk::of(&atoms, 0), atoms, chunks, tree: OnceLock::new() }
+        Self { source, whole: Chunk::of(&atoms, 0), atoms, chunks, tree: Mutex::default() }
     }
 
     pub(in crate::render) fn of(atoms: &Atoms, asset: Option<&Asset>) -> Result<Arc<Self>> {
@@ -134,10 +135,15 @@ impl Cluster {
         Bounds { min: self.whole.centre - reach, max: self.whole.centre + reach }
     }
 
-    /// Around its atoms at their full size.
-    pub(super) fn tree(&self) -> &Tree {
-        let bounds = |it: &Atom| Bounds { min: it.centre - it.radius, max: it.centre + it.radius };
-        self.tree.get_or_init(|| Tree::new(&self.atoms.iter().map(bounds).collect::<Vec<_>>(), 4))
+    /// Around its atoms at this many times their size, or a little more.
+    pub(super) fn tree(&self, size: f32) -> Arc<Tree> {
+        let size = (size * 8.0).ceil() / 8.0;
+        let mut last = self.tree.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = last.take().filter(|(own, _)| *own == size).unwrap_or_else(|| {
+            let bounds = |it: &Atom| Bounds { min: it.centre - it.radius * size, max: it.centre + it.radius * size };
+            (size, Arc::new(Tree::new(&self.atoms.iter().map(bounds).collect::<Vec<_>>(), 4)))
+        });
+        last.insert(known).1.clone()
     }
 
     /// Its bonds as lines, and three circles for each atom that has none.

@@ -2,25 +2,58 @@
 
 use std::sync::{Arc, OnceLock};
 
-use glam::{Affine3A, DAffine3, DVec3, Vec3, Vec4};
+use glam::{Affine3A, DAffine3, DMat3, Vec3, Vec4};
 
+use super::shadow::Shading;
 use super::{BlobStyle, Cluster};
-use crate::mesh::{Bounds, Probe, Tree};
+use crate::mesh::Bounds;
 use crate::picture::BAND_ROWS;
-use crate::picture::lanes::{LaneMap, Lanes, Lanes3, ONE, ZERO};
+use crate::picture::lanes::LaneMap;
 use crate::render::solids::view::View;
 
 /// Copies shade each other within this many of their radii, unless there are more of them than this.
 pub(super) const NEIGHBOURHOOD: f32 = 3.5;
 const MOST_NEIGHBOURLY: usize = 1500;
 
+/// The shape that an uneven scale gives to a blob.
+pub(super) struct Ellipsoid {
+    /// Takes it to the sphere of its longest radius.
+    pub rounding: LaneMap,
+    /// Takes an offset from its centre to its normal there.
+    pub normals: LaneMap,
+    /// Its shortest radius over its longest, or a little less.
+    pub thinness: f32,
+}
+
+/// A bound on how much a map stretches any length, which is exact if it stretches along its own axes.
+fn most_stretch(map: DMat3) -> f64 {
+    let square = map.transpose() * map;
+    (0..3).map(|axis| square.col(axis).abs().element_sum()).fold(0.0, f64::max).sqrt()
+}
+
+impl Ellipsoid {
+    fn of(map: DMat3) -> Option<Self> {
+        let rounding = map.inverse() * most_stretch(map);
+        let thinness = 1.0 / most_stretch(rounding);
+        let lanes = |map: DMat3| LaneMap::new(DAffine3::from_mat3(map));
+        (thinness < 0.999).then(|| Self {
+            rounding: lanes(rounding),
+            normals: lanes(rounding.transpose() * rounding),
+            thinness: thinness as f32,
+        })
+    }
+}
+
 pub(super) struct Placed {
     pub cluster: Arc<Cluster>,
     pub pose: Affine3A,
+    /// The most that it stretches any length.
     pub scale: f32,
+    /// Only if it stretches some ways more than others.
+    pub shape: Option<Ellipsoid>,
     /// The other copies that shade it, each as a centre and a radius.
     pub neighbours: Vec<Vec4>,
-    into: LaneMap,
+    pub into: LaneMap,
 }
 
 pub(in crate::render::solids) struct Field {
@@ -32,7 +65,7 @@ pub(in crate::render::solids) struct Field {
     pub bounds: Bounds,
     /// The depths between which the cue grows.
     pub(super) cued: [f32; 2],
-    tree: OnceLock<Tree>,
+    pub(super) shading: OnceLock<Shading>,
 }
 
 /// The least and the greatest pixel of a sphere along each axis, with one to spare. `None` if it is behind the eye.
@@ -68,8 +101,11 @@ impl Field {
     /// The poses are in the view's units.
     pub fn new(style: BlobStyle, copies: Vec<(Arc<Cluster>, DAffine3)>, view: &View) -> Self {
         let place = |(cluster, pose): (Arc<Cluster>, DAffine3)| {
-            let scale = libm::cbrt(pose.matrix3.determinant().abs()) as f32;
-            (scale * cluster.whole.largest * style.size > 1e-9).then(|| Placed {
+            let mean_scale = libm::cbrt(pose.matrix3.determinant().abs()) as f32;
+            let shape = Ellipsoid::of(pose.matrix3);
+            let scale = if shape.is_some() { most_stretch(pose.matrix3) as f32 } else { mean_scale };
+            (mean_scale * cluster.whole.largest * style.size > 1e-9 && mean_scale > 1e-3 * scale).then(|| Placed {
+                shape,
                 cluster,
                 pose: pose.as_affine3a(),
                 scale,
@@ -92,13 +128,10 @@ impl Field {
 
         let (mut bands, mut bounds) = (vec![Vec::new(); (view.size.y as usize).div_ceil(BAND_ROWS)], Bounds::EMPTY);
         for (copy, index) in copies.iter().zip(0..) {
-            let (stretch, swell) = (
-                copy.pose.matrix3.to_cols_array_2d().map(|it| Vec3::from(it).length()).into_iter().fold(0.0, f32::max),
-                style.size * style.reach() * copy.scale,
-            );
+            let swell = style.size * style.reach() * copy.scale;
             for (chunk, number) in copy.cluster.chunks.iter().zip(0..) {
                 let (centre, radius) =
-                    (copy.pose.transform_point3(chunk.centre), chunk.radius * stretch + chunk.largest * swell);
+                    (copy.pose.transform_point3(chunk.centre), chunk.radius * copy.scale + chunk.largest * swell);
                 bounds = bounds.with(Bounds { min: centre - radius, max: centre + radius });
                 let seen = outline(view, centre, radius)
                     .filter(|[across, down]| across[1] > 0.0 && across[0] < view.size.x as f32 && down[1] > 0.0);
@@ -124,33 +157,7 @@ impl Field {
             bands,
             bounds,
             cued: given.unwrap_or([depth - 0.6 * radius, depth + 0.6 * radius]),
-            tree: OnceLock::new(),
+            shading: OnceLock::new(),
         }
-    }
-
-    /// The lanes whose rays it stops. Each atom's shadow is that of its own sphere, which lies within the surface.
-    pub fn stops(&self, probe: &mut Probe) -> Lanes {
-        let boxed =
-            |copy: &Placed| Bounds::of(copy.cluster.bounds().corners(&copy.pose.as_daffine3()).map(DVec3::as_vec3));
-        let (tree, mut stopped) =
-            (self.tree.get_or_init(|| Tree::new(&self.copies.iter().map(boxed).collect::<Vec<_>>(), 1)), ZERO);
-        let size = 0.98 * self.style.size.min(1.0);
-        tree.walk(probe, |index, probe| {
-            let Placed { cluster, into, .. } = &self.copies[index];
-            let mut own = Probe { origin: into.point(probe.origin), direction: into.vector(probe.direction), ..*probe };
-            let per_length = ONE / own.direction.dot(own.direction);
-            cluster.tree().walk(&mut own, |atom, own| {
-                let atom = &cluster.atoms[atom];
-                let offset = Lanes3::from(atom.centre) - own.origin;
-                let nearest = offset.dot(own.direction) * per_length;
-                let miss = offset - own.direction * nearest;
-                let met = miss.dot(miss).simd_lt(Lanes::splat((atom.radius * size).powi(2)))
-                    & nearest.simd_gt(ZERO)
-                    & nearest.simd_lt(own.length);
-                (stopped, own.length) = (stopped | met, met.bitselect(-ONE, own.length));
-            });
-            probe.length = own.length;
-        });
-        stopped
     }
 }

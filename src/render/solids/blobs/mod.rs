@@ -7,6 +7,7 @@
 mod cells;
 mod cluster;
 mod field;
+mod shadow;
 mod trace;
 
 use std::f32::consts::LN_10;

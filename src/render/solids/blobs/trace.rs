@@ -13,7 +13,7 @@ pub(super) struct Bump {
     middle: Lanes,
     /// Where each ray enters it.
     entry: Lanes,
-    steepness: f32,
+    steepness: Lanes,
     front: f32,
     back: f32,
 }
@@ -46,6 +46,15 @@ pub(super) fn first_hit(
             break;
         }
         let offset = Lanes3::from(ball.centre) - origin;
+        // An ellipsoid is met as a sphere, by rays that are stretched the other way.
+        let (offset, direction, stretch, per_stretch, per_length) = match ball.shape {
+            None => (offset, direction, stretch, per_stretch, per_length),
+            Some(shape) => {
+                let direction = shape.rounding.vector(direction);
+                let stretch = direction.dot(direction);
+                (shape.rounding.vector(offset), direction, stretch, ONE / stretch, ONE / stretch.sqrt())
+            }
+        };
         let middle = offset.dot(direction) * per_stretch;
         let miss = offset - direction * middle;
         let squared = miss.dot(miss) * ball.per_area;
@@ -64,11 +73,11 @@ pub(super) fn first_hit(
                 least,
                 middle,
                 entry,
-                steepness: sharpness * ball.per_area,
+                steepness: stretch * (sharpness * ball.per_area),
                 front: ball.front,
                 back: ball.back,
             });
-            smallest = smallest.min(ball.radius);
+            smallest = smallest.min(ball.least_radius());
         }
     }
     if bumps.is_empty() {
@@ -94,7 +103,7 @@ pub(super) fn first_hit(
                 break;
             }
             let before = bump.middle - depth;
-            let rise = before * stretch * bump.steepness;
+            let rise = before * bump.steepness;
             let own = density(bump.least + rise * before);
             (sum, slope) = (sum + own, slope + own * rise);
         }

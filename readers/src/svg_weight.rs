@@ -1,0 +1,149 @@
+//! Counts what an SVG file grows to when its references are followed, before any of it is built.
+//!
+//! A marker is copied to every corner of its path, and may have markers itself, so a file of two kilobytes can stand
+//! for billions of shapes.
+
+use std::collections::HashMap;
+
+use simplecss::{AttributeOperator, DeclarationTokenizer, PseudoClass, StyleSheet};
+use usvg::roxmltree::{Document, Node, NodeId};
+
+/// An element takes about as much memory as this many corners of a path.
+const ELEMENT: f64 = 20.0;
+const MOST_ELEMENTS: f64 = 300_000.0;
+const MOST_DEPTH: usize = 400;
+const MARKERS: [&str; 3] = ["marker-start", "marker-mid", "marker-end"];
+
+/// The markers that an element inherits, in the order of `MARKERS`.
+type Markers = [Option<NodeId>; 3];
+
+struct Scales<'a> {
+    document: &'a Document<'a>,
+    sheet: StyleSheet<'a>,
+    named: HashMap<&'a str, Node<'a, 'a>>,
+    weighed: HashMap<(NodeId, Markers), f64>,
+}
+
+pub fn check<'a>(document: &'a Document<'a>) -> Result<(), String> {
+    let mut sheet = StyleSheet::new();
+    for text in document.descendants().filter(|it| it.has_tag_name("style")).filter_map(|it| it.text()) {
+        sheet.parse_more(text);
+    }
+    // Only a rule that refers to another element can make the file grow.
+    sheet.rules.retain(|rule| rule.declarations.iter().any(|it| it.value.contains("url(")));
+    let named = document.descendants().filter_map(|node| Some((node.attribute("id")?, node))).collect();
+    let mut scales = Scales { document, sheet, named, weighed: HashMap::new() };
+    if scales.weigh(document.root_element(), [None; 3], 0) > MOST_ELEMENTS * ELEMENT {
+        return Err(format!(
+            "its markers, masks and `use` elements repeat to more than {MOST_ELEMENTS} shapes; simplify it"
+        ));
+    }
+    Ok(())
+}
+
+impl<'a> Scales<'a> {
+    fn weigh(&mut self, node: Node<'a, 'a>, inherited: Markers, depth: usize) -> f64 {
+        let key = (node.id(), inherited);
+        if let Some(known) = self.weighed.get(&key) {
+            return *known;
+        }
+        if depth > MOST_DEPTH || self.weighed.len() as f64 > MOST_ELEMENTS {
+            return f64::INFINITY;
+        }
+        // A reference that comes back to this element is not followed, so it weighs nothing.
+        self.weighed.insert(key, 0.0);
+        let markers = self.markers(node, inherited);
+        let corners = corners(node);
+        let mut weight = ELEMENT + corners;
+        for child in node.children().filter(is_drawn_in_place) {
+            weight += self.weigh(child, markers, depth + 1);
+        }
+        if let Some(target) = self.used_by(node) {
+            weight += self.weigh(target, markers, depth + 1);
+        }
+        let ends = markers.into_iter().zip([1.0, corners, 1.0]).filter(|_| corners > 0.0);
+        let marked = ends.filter_map(|(marker, times)| Some((self.document.get_node(marker?)?, times)));
+        let effects = ["mask", "clip-path", "fill", "stroke"].into_iter().filter_map(|name| self.target(node, name));
+        let copied: Vec<_> = marked.chain(effects.filter(is_built_for_each_use).map(|it| (it, 1.0))).collect();
+        for (target, times) in copied {
+            let around: Vec<_> = target.ancestors().collect();
+            let markers = around.iter().rev().fold([None; 3], |markers, it| self.markers(*it, markers));
+            weight += times * self.weigh(target, markers, depth + 1);
+        }
+        self.weighed.insert(key, weight);
+        weight
+    }
+
+    fn markers(&self, node: Node<'a, 'a>, inherited: Markers) -> Markers {
+        let own = |name: &str| self.target(node, name).or_else(|| self.target(node, "marker")).map(|it| it.id());
+        std::array::from_fn(|index| own(MARKERS[index]).or(inherited[index]))
+    }
+
+    fn used_by(&self, node: Node) -> Option<Node<'a, 'a>> {
+        let link = node.attributes().find(|it| it.name() == "href").filter(|_| node.has_tag_name("use"))?;
+        self.named.get(link.value().trim().strip_prefix('#')?).copied()
+    }
+
+    /// The element that a property refers to, by the `style` attribute, a style sheet or its own attribute.
+    fn target(&self, node: Node<'a, 'a>, property: &str) -> Option<Node<'a, 'a>> {
+        let inline = DeclarationTokenizer::from(node.attribute("style").unwrap_or_default());
+        let rules = self.sheet.rules.iter().rev().filter(|rule| rule.selector.matches(&Styled(node)));
+        let declared = inline.chain(rules.flat_map(|rule| rule.declarations.iter().copied()));
+        let mut values = declared.filter(|it| it.name == property).map(|it| it.value).chain(node.attribute(property));
+        let name = values.find_map(|value| value.split_once('#').filter(|it| it.0.contains("url(")))?.1;
+        self.named.get(name.split([')', '"', '\'']).next()?.trim()).copied()
+    }
+}
+
+fn is_drawn_in_place(node: &Node) -> bool {
+    let waits = ["defs", "marker", "symbol", "mask", "clipPath", "pattern"];
+    node.is_element() && !waits.contains(&node.tag_name().name())
+}
+
+/// What is measured in its user's box is built again for each user.
+fn is_built_for_each_use(node: &Node) -> bool {
+    match node.tag_name().name() {
+        "mask" => node.attribute("maskUnits") != Some("userSpaceOnUse"),
+        "pattern" => node.attribute("patternUnits") != Some("userSpaceOnUse"),
+        "clipPath" => node.attribute("clipPathUnits") == Some("objectBoundingBox"),
+        _ => false,
+    }
+}
+
+fn corners(node: Node) -> f64 {
+    match node.tag_name().name() {
+        "path" => svgtypes::SimplifyingPathParser::from(node.attribute("d").unwrap_or_default())
+            .map_while(Result::ok)
+            .count() as f64,
+        "polyline" | "polygon" => {
+            svgtypes::PointsParser::from(node.attribute("points").unwrap_or_default()).count() as f64
+        }
+        "line" | "rect" | "circle" | "ellipse" => 4.0,
+        _ => 0.0,
+    }
+}
+
+/// An element, as a CSS selector sees it.
+struct Styled<'a>(Node<'a, 'a>);
+
+impl simplecss::Element for Styled<'_> {
+    fn parent_element(&self) -> Option<Self> {
+        self.0.parent_element().map(Self)
+    }
+
+    fn prev_sibling_element(&self) -> Option<Self> {
+        self.0.prev_sibling_element().map(Self)
+    }
+
+    fn has_local_name(&self, name: &str) -> bool {
+        self.0.has_tag_name(name)
+    }
+
+    fn attribute_matches(&self, name: &str, operator: AttributeOperator<'_>) -> bool {
+        self.0.attribute(name).is_some_and(|value| operator.matches(value))
+    }
+
+    fn pseudo_class_matches(&self, class: PseudoClass<'_>) -> bool {
+        class == PseudoClass::FirstChild && self.0.prev_sibling_element().is_none()
+    }
+}
