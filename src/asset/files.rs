@@ -99,26 +99,101 @@ pub(crate) fn refuse_if_large(path: &str, size: u64) -> Result<()> {
     Ok(())
 }
 
+/// A version of a file that the host keeps. It is read only when a film uses it.
+#[cfg_attr(not(target_arch = "wasm32"), expect(dead_code, reason = "only the studio keeps files"))]
+pub(crate) struct Shelved {
+    /// The host's name for this version.
+    pub id: String,
+    pub size: u64,
+    /// Gives so many bytes from its start.
+    pub read: Box<dyn Fn(u64) -> io::Result<Vec<u8>>>,
+}
+
+/// One version of a file of the project.
+#[derive(Clone)]
+pub(crate) enum Entry {
+    Held(Rc<File>),
+    #[cfg_attr(not(target_arch = "wasm32"), expect(dead_code, reason = "only the studio keeps files"))]
+    Shelved(Rc<Shelved>),
+}
+
+impl Entry {
+    /// Whether they are one version, and not only equal.
+    pub fn is(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Held(a), Self::Held(b)) => Rc::ptr_eq(a, b),
+            (Self::Shelved(a), Self::Shelved(b)) => a.id == b.id,
+            _ => false,
+        }
+    }
+
+    pub fn held_bytes(&self) -> usize {
+        if let Self::Held(file) = self { file.bytes.len() } else { 0 }
+    }
+
+    /// Its text, if it is held and is one.
+    pub fn text(&self) -> Option<Arc<Source>> {
+        if let Self::Held(file) = self { file.source().ok() } else { None }
+    }
+}
+
+impl PartialEq for Entry {
+    fn eq(&self, other: &Self) -> bool {
+        self.is(other) || matches!((self, other), (Self::Held(a), Self::Held(b)) if a.bytes == b.bytes)
+    }
+}
+
 pub(crate) struct Files {
     folder: Box<dyn Folder>,
-    pub open: RefCell<BTreeMap<String, Rc<File>>>,
+    pub open: RefCell<BTreeMap<Rc<str>, Entry>>,
+    /// The version of each shelved file that was read last, with what has been learnt from it.
+    unshelved: RefCell<BTreeMap<String, (String, Rc<File>)>>,
     /// How much of its images has been decoded to look for damage.
     pub checked_pixels: Cell<u64>,
 }
 
 impl Files {
     pub fn new(folder: impl Folder + 'static) -> Self {
-        Self { folder: Box::new(folder), open: RefCell::default(), checked_pixels: Cell::new(0) }
+        Self { folder: Box::new(folder), open: RefCell::default(), unshelved: RefCell::default(), checked_pixels: Cell::new(0) }
     }
 
     pub fn get(&self, path: &str) -> Result<Rc<File>> {
         let Start { path, bytes, size } = self.start(path, 0)?;
-        if let Some(file) = self.open.borrow().get(&path) {
-            return Ok(file.clone());
+        let entry = self.open.borrow().get(&*path).cloned();
+        if let Some(file) = entry.as_ref().and_then(|entry| self.loaded(&path, entry)) {
+            return Ok(file);
         }
         refuse_if_large(&path, size)?;
         let bytes = if bytes.len() as u64 == size { bytes } else { self.start(&path, size)?.bytes };
-        self.put(&path, bytes)
+        let Some(Entry::Shelved(shelved)) = entry else { return self.put(&path, bytes) };
+        let file = File::new(&path, bytes);
+        self.unshelved.borrow_mut().insert(path, (shelved.id.clone(), file.clone()));
+        Ok(file)
+    }
+
+    fn loaded(&self, path: &str, entry: &Entry) -> Option<Rc<File>> {
+        match entry {
+            Entry::Held(file) => Some(file.clone()),
+            Entry::Shelved(shelved) => self.unshelved.borrow().get(path).filter(|it| it.0 == shelved.id).map(|it| it.1.clone()),
+        }
+    }
+
+    pub fn paths(&self) -> Vec<String> {
+        self.open.borrow().keys().map(ToString::to_string).collect()
+    }
+
+    /// Every file that has been read or given.
+    pub fn all(&self) -> Result<BTreeMap<String, Rc<File>>> {
+        self.paths().into_iter().map(|path| self.get(&path).map(|file| (path, file))).collect()
+    }
+
+    fn read_start(&self, path: &str, count: u64) -> io::Result<(Arc<[u8]>, u64)> {
+        let Some(entry) = self.open.borrow().get(path).cloned() else { return self.folder.read_start(path, count) };
+        match (self.loaded(path, &entry), entry) {
+            (None, Entry::Shelved(it)) if count == 0 => Ok((Arc::default(), it.size)),
+            (None, Entry::Shelved(it)) => Ok(((it.read)(count.min(it.size))?.into(), it.size)),
+            (file, _) => Ok(file.map(|file| (file.bytes.clone(), file.bytes.len() as u64)).unwrap_or_default()),
+        }
     }
 
     /// At least the first `count` bytes of a file. A Mac keeps accents apart from their letters, and other systems join
@@ -126,15 +201,14 @@ impl Files {
     pub fn start(&self, path: &str, count: u64) -> Result<Start> {
         let respelt = (!path.is_ascii()).then(|| [path.nfc().collect::<String>(), path.nfd().collect()]);
         for spelling in [path].into_iter().chain(respelt.iter().flatten().map(String::as_str)) {
-            let held = self.open.borrow().get(spelling).map(|file| (file.bytes.clone(), file.bytes.len() as u64));
-            match held.map_or_else(|| self.folder.read_start(spelling, count), Ok) {
+            match self.read_start(spelling, count) {
                 Ok((bytes, size)) => return Ok(Start { path: spelling.into(), bytes, size }),
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                 Err(error) => fail!("{} cannot be read: {error}", quoted(path)),
             }
         }
         let mut known = self.folder.neighbours(path);
-        known.extend(self.open.borrow().keys().cloned());
+        known.extend(self.paths());
         let hint = match known.iter().find(|other| other.strip_prefix(path).is_some_and(|it| it.starts_with('.'))) {
             Some(longer) => format!("; did you mean {}?", quoted(longer)),
             None if cfg!(target_arch = "wasm32") => did_you_mean(path, known, "drop it on the page"),
@@ -147,7 +221,7 @@ impl Files {
         let bytes: Arc<[u8]> = bytes.into();
         refuse_if_large(path, bytes.len() as u64)?;
         let file = File::new(path, bytes);
-        self.open.borrow_mut().insert(path.into(), file.clone());
+        self.open.borrow_mut().insert(path.into(), Entry::Held(file.clone()));
         Ok(file)
     }
 }

@@ -10,7 +10,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use files::Folder;
-pub(crate) use files::{File, Files, Start, is_wav, refuse_if_large, resolve};
+#[cfg(target_arch = "wasm32")]
+pub(crate) use files::Shelved;
+pub(crate) use files::{Entry, File, Files, Start, is_wav, refuse_if_large, resolve};
 pub(crate) use memo::{Memo, fingerprint};
 
 /// A project's first script.

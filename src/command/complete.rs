@@ -179,7 +179,7 @@ fn for_type(session: &Session, kind: Type) -> Vec<Choice> {
         }
         Type::Thing => choices(session.film.thing_names(), ""),
         Type::Body => choices(session.film.bodies.all().map(|body| &body.name), "body"),
-        Type::File => choices(session.files.open.borrow().keys().map(|path| quote(path)), "file"),
+        Type::File => choices(session.files.paths().iter().map(|path| quote(path)), "file"),
         Type::Topic => command_choices(session),
         Type::Shot => choices(session.film.shots.iter().map(|shot| &shot.name), "shot"),
         Type::Choice(words) => choices(words, ""),

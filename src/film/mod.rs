@@ -7,6 +7,7 @@ mod evaluate;
 mod handles;
 mod inking;
 mod lighting;
+mod likeness;
 mod montage;
 mod pen;
 mod pictures;

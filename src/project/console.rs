@@ -39,9 +39,11 @@ impl Project {
         self.end_preview();
         let warned: HashSet<String> = self.warnings().iter().map(|warning| warning.message().to_owned()).collect();
         let mut reply = Reply::default();
+        let set_aside = self.trials.set_aside();
         self.attempt(&mut reply, run).map_err(|error| error.after_output(&reply.output))?;
         let fresh = self.warnings().iter().filter(|warning| !warned.contains(warning.message()));
         reply.notes.extend(fresh.map(Error::to_string));
+        reply.notes.extend(self.trials.notes_since(set_aside));
         if !reply.edits.is_empty() {
             self.remember(false);
         }
@@ -55,7 +57,16 @@ impl Project {
         let source = Source::new("console", entry);
         let mut parser = Parser::new(&source);
         let statements = std::iter::from_fn(|| parser.statement(&self.session.customs).transpose());
-        statements.collect::<Result<Vec<_>>>()?.iter().try_for_each(|it| self.enter(it, reply))
+        for statement in statements.collect::<Result<Vec<_>>>()? {
+            let layout = self.layout();
+            let edits = reply.edits.len();
+            self.enter(&statement, reply)?;
+            // An undo makes no edits of its own, and brings back the ranges with the shots.
+            if let Some(layout) = layout.filter(|_| reply.edits.len() > edits) {
+                self.follow_shots(&layout, &statement.span, reply)?;
+            }
+        }
+        Ok(())
     }
 
     /// Runs something that edits the project, and takes its edits back if it fails.
@@ -65,14 +76,14 @@ impl Project {
         run: impl FnOnce(&mut Self, &mut Reply) -> Result<()>,
     ) -> Result<()> {
         let (files, edits) = (self.files.open.borrow().clone(), reply.edits.len());
-        let before = (self.playhead, self.chosen, self.debug, self.history.at, self.pending.clone());
+        let before = (self.playhead, self.chosen, self.debug, self.history.at, self.pending.clone(), self.trials.clone());
         run(self, reply).inspect_err(|_| {
             reply.edits.truncate(edits);
             let left = self.files.open.replace(files);
             if !same(&left, &self.files.open.borrow()) {
                 self.refresh();
             }
-            (self.playhead, self.chosen, self.debug, self.history.at, self.pending) = before;
+            (self.playhead, self.chosen, self.debug, self.history.at, self.pending, self.trials) = before;
         })
     }
 

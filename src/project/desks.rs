@@ -149,15 +149,7 @@ impl Project {
                 Issued::Entry(frame, text) => {
                     self.set_pending_at(take(&mut values))?;
                     self.set_playhead(frame);
-                    let pending = self.pending.clone();
                     self.enter_all(&text, reply)?;
-                    // An edit drops what is pending, but a tool's other values are still wanted.
-                    let settles = ["commit", "revert", "record", "undo", "redo", "press"]
-                        .iter()
-                        .any(|it| text.to_lowercase().starts_with(it));
-                    if !settles && self.pending.is_empty() {
-                        self.set_pending_at(pending.into_iter().map(|it| (it.frame, it.name, it.value)).collect()).ok();
-                    }
                 }
             }
         }

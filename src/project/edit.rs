@@ -26,6 +26,21 @@ impl Edit {
     pub(super) fn whole(file: String, after: String) -> Self {
         Self { file, line: 1, before: String::new(), after, context: Default::default() }
     }
+
+    /// The lines in which two versions of a script differ.
+    pub(super) fn between(file: &str, old: &str, new: &str) -> Self {
+        let old: Vec<&str> = old.lines().collect();
+        let new: Vec<&str> = new.lines().collect();
+        let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+        let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
+        let brief = |lines: &[&str]| {
+            let mut filled = lines[head..lines.len() - tail].iter().map(|line| line.trim()).filter(|line| !line.is_empty());
+            let first = filled.next().unwrap_or_default();
+            let shown: String = first.chars().take(60).collect();
+            if shown.len() < first.len() || filled.next().is_some() { shown + " …" } else { shown }
+        };
+        Self { file: file.into(), line: head + 1, before: brief(&old), after: brief(&new), context: Default::default() }
+    }
 }
 
 impl fmt::Display for Edit {
@@ -62,7 +77,7 @@ pub(super) struct Splice {
     trail: String,
 }
 
-fn line_break(source: &Source) -> &'static str {
+pub(super) fn line_break(source: &Source) -> &'static str {
     if source.text.contains("\r\n") { "\r\n" } else { "\n" }
 }
 
@@ -95,6 +110,25 @@ pub(super) fn above_comments(span: &Span) -> usize {
 impl Splice {
     pub fn replace(span: &Span, text: &str) -> Self {
         Self::verbatim(span, &laid_out(text, &span.source, indentation(span)))
+    }
+
+    /// Replaces whole lines with some that start at the margin.
+    pub fn lines(span: &Span, text: &str) -> Self {
+        Self::verbatim(span, &laid_out(text, &span.source, ""))
+    }
+
+    /// The same edits, with each cut back to where the one before it ends.
+    pub fn without_overlaps(mut splices: Vec<Self>) -> Vec<Self> {
+        splices.sort_by_key(|it| (it.span.source.name.clone(), it.span.start));
+        for index in 1..splices.len() {
+            let before = splices[index - 1].span.clone();
+            let own = &mut splices[index].span;
+            if own.source.name == before.source.name {
+                own.start = own.start.max(before.end);
+                own.end = own.end.max(before.end);
+            }
+        }
+        splices
     }
 
     pub fn verbatim(span: &Span, text: &str) -> Self {

@@ -3,16 +3,21 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
-use super::{Project, Reply};
-use crate::asset::File;
+use super::editing::Trials;
+use super::{Edit, Project, Reply};
+use crate::asset::Entry;
 use crate::command::Session;
+use crate::film::Pending;
 use crate::source::{Result, fail};
 
 const MOST_STEPS: usize = 500;
 /// For the versions of files that only the history holds.
 const BUDGET_BYTES: usize = 256 << 20;
 
-pub(super) type Snapshot = BTreeMap<String, Rc<File>>;
+/// An undo names the changes of this many files.
+const MOST_TOLD: usize = 6;
+
+pub(super) type Snapshot = BTreeMap<Rc<str>, Entry>;
 
 #[derive(Default)]
 pub(crate) struct History {
@@ -28,10 +33,25 @@ pub(super) struct Gesture {
     files: Snapshot,
     session: Session,
     playhead: u32,
+    pending: Vec<Pending>,
+    trials: Trials,
 }
 
 pub(super) fn same(a: &Snapshot, b: &Snapshot) -> bool {
-    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.0 == b.0 && (Rc::ptr_eq(a.1, b.1) || a.1.bytes == b.1.bytes))
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.0 == b.0 && a.1 == b.1)
+}
+
+/// What has become of each file.
+fn changes(old: &Snapshot, new: &Snapshot) -> Vec<String> {
+    let gone = old.keys().filter(|path| !new.contains_key(*path)).map(|path| format!("removed {path}"));
+    let changed = new.iter().filter(|(path, file)| old.get(*path) != Some(file)).map(|(path, file)| match old.get(path) {
+        None => format!("added {path}"),
+        Some(earlier) => match earlier.text().zip(file.text()) {
+            Some((before, after)) => Edit::between(path, &before.text, &after.text).to_string(),
+            None => format!("replaced {path}"),
+        },
+    });
+    changed.chain(gone).collect()
 }
 
 impl History {
@@ -39,12 +59,23 @@ impl History {
         self.at + 1 < self.steps.len()
     }
 
+    /// Makes a file the same in every step, so that no undo changes it.
+    #[cfg(target_arch = "wasm32")]
+    pub fn put_throughout(&mut self, path: &str, file: Option<&Entry>) {
+        for step in &mut self.steps {
+            match file {
+                Some(file) => step.insert(path.into(), file.clone()),
+                None => step.remove(path),
+            };
+        }
+    }
+
     fn held_bytes(&self) -> usize {
         let steps = self.steps.iter().zip(self.steps.iter().skip(1));
         let replaced = steps.flat_map(|(step, next)| {
-            step.iter().filter(|(path, file)| next.get(*path).is_none_or(|later| !Rc::ptr_eq(file, later)))
+            step.iter().filter(|(path, file)| next.get(*path).is_none_or(|later| !file.is(later)))
         });
-        replaced.map(|(_, file)| 2 * file.bytes.len()).sum()
+        replaced.map(|(_, file)| 2 * file.held_bytes()).sum()
     }
 }
 
@@ -73,18 +104,24 @@ impl Project {
     }
 
     pub(super) fn travel(&mut self, by: isize, reply: &mut Reply) -> Result<()> {
-        if by < 0 && !self.pending.is_empty() {
-            self.revert();
-            return Ok(());
-        }
+        let word = if by < 0 { "undo" } else { "redo" };
         // An entry may have made edits before its undo.
         if !reply.edits.is_empty() {
             self.remember(false);
         }
+        let of_trials = if by < 0 { self.undo_trials(self.history.at == 0) } else { self.redo_trials() };
+        if let Some(note) = of_trials {
+            reply.notes.push(note);
+            return Ok(());
+        }
+        let left = self.files.open.borrow().clone();
         if self.history.at.checked_add_signed(by).and_then(|step| self.recall(step)).is_none() {
-            fail!("there is nothing to {}", if by < 0 { "undo" } else { "redo" });
+            fail!("there is nothing to {word}");
         }
         self.refresh();
+        self.revive(|_| by < 0);
+        let changes = changes(&left, &self.files.open.borrow());
+        reply.notes.extend(changes.iter().take(MOST_TOLD).map(|change| format!("{word}: {change}")));
         Ok(())
     }
 
@@ -109,12 +146,13 @@ impl Project {
     }
 
     fn gesture_from_here(&self) -> Gesture {
-        Gesture { files: self.files.open.borrow().clone(), session: self.session.clone(), playhead: self.playhead }
+        Gesture { files: self.files.open.borrow().clone(), session: self.session.clone(), playhead: self.playhead, pending: self.pending.clone(), trials: self.trials.clone() }
     }
 
     fn go_back(&mut self, to: &Gesture) {
         self.files.open.replace(to.files.clone());
         (self.session, self.playhead) = (to.session.clone(), to.playhead);
+        (self.pending, self.trials) = (to.pending.clone(), to.trials.clone());
         (self.revision, self.builds) = (self.revision + 1, self.builds + 1);
         self.desks.forget(super::desks::Owner::Film);
     }

@@ -14,6 +14,7 @@ mod operating;
 mod production;
 mod renderer;
 mod show;
+mod tree;
 mod trial;
 
 use std::collections::BTreeMap;
@@ -61,6 +62,10 @@ pub struct Project {
     pub(crate) history: history::History,
     gesture: Option<history::Gesture>,
     pub(crate) pending: Vec<Pending>,
+    trials: editing::Trials,
+    trees: tree::Trees,
+    /// `adjust` reaches every shot that has the symbol, as a film in a page needs.
+    pub(crate) adjusts_everywhere: bool,
     pub(crate) line_test: bool,
     /// Counts changes to anything that the viewer shows.
     pub(crate) revision: u64,
@@ -89,6 +94,9 @@ impl Project {
             history: Default::default(),
             gesture: None,
             pending: Vec::new(),
+            trials: Default::default(),
+            trees: Default::default(),
+            adjusts_everywhere: false,
             line_test: false,
             revision: 0,
         };
@@ -111,7 +119,7 @@ impl Project {
     /// The project as a `.flyby` file: all that it has read or been given, its first script as `film.fly`.
     pub fn pack(&self) -> Result<Vec<u8>> {
         self.film().unread.iter().try_for_each(|path| self.files.get(path).map(drop))?;
-        let files = self.files.open.borrow();
+        let files = self.files.all()?;
         if self.entry != ENTRY && files.contains_key(ENTRY) {
             fail!("{} loads a {ENTRY}, and a .flyby file needs that name for its first script; rename it", self.entry);
         }
@@ -144,10 +152,11 @@ impl Project {
         let warnings = result.and_then(|()| session.film.check(&session.queried));
         let warnings = warnings.map_err(|error| session.with_hint(error))?;
         session.warnings.extend(warnings);
+        let tried = self.take_pending();
         (self.session, self.observer, self.builds) = (session, None, self.builds + 1);
         self.desks.forget(desks::Owner::Film);
-        self.pending.clear();
         self.set_playhead(self.playhead);
+        self.carry_over(tried);
         self.check_controls();
         Ok(())
     }
@@ -257,6 +266,10 @@ impl Project {
 impl Project {
     pub(crate) fn files(&self) -> &Files {
         &self.files
+    }
+
+    pub(crate) fn can_redo(&self) -> bool {
+        self.history.can_redo() || self.trials.can_redo()
     }
 
     pub(crate) fn is_previewing(&self) -> bool {

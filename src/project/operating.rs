@@ -86,16 +86,7 @@ impl Project {
             let value = self.outcome(control, symbol, input.as_ref())?;
             values.push((symbol.clone(), input.insert(value).clone()));
         }
-        let here = self.film().shot_at(self.playhead);
-        let others =
-            self.film().shots().iter().enumerate().filter(|it| everywhere && it.0 != here).map(|it| it.1.start);
-        let (frames, mut all) = ([self.playhead].into_iter().chain(others).collect::<Vec<_>>(), Vec::new());
-        for frame in frames {
-            let known =
-                values.iter().filter(|(name, _)| !everywhere || self.visiting(frame, |it| it.knob(name).is_some()));
-            all.extend(known.map(|(name, value)| (frame, name.clone(), value.clone())));
-        }
-        self.set_pending_at(all)?;
+        self.set_in_shots(self.playhead, &values, everywhere)?;
         if let Some(shot) = &control.goes_to {
             self.playhead = *self.shot(shot)?.start();
         }

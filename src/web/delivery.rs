@@ -1,4 +1,4 @@
-//! The film as it was when a download began, so that later edits do not reach it.
+//! What a download asks of its own copy of the project.
 
 use serde::Serialize;
 use tsify::{Ts, Tsify};
@@ -9,22 +9,22 @@ use super::studio::Studio;
 use crate::film::Film;
 use crate::{Frame, Sound, binary_order, frame_size, gif_timing};
 
-/// As `Sound`, with its file's hash in place of the bytes.
+/// As `Sound`, without the bytes, which the page has.
 #[derive(Serialize, Tsify)]
 pub struct SoundOutline {
     path: String,
-    id: String,
     start: f64,
     end: f64,
     skip: f64,
     fade: f64,
     volume: f64,
+    envelope: Vec<(f64, f64)>,
 }
 
 pub(super) fn sounds(film: &Film) -> Vec<SoundOutline> {
     let outline = |cue| {
-        let Sound { path, start, end, skip, fade, volume, .. } = Sound::of(cue, film)?;
-        Some(SoundOutline { path, id: cue.recording.id.to_string(), start, end, skip, fade, volume })
+        let Sound { path, start, end, skip, fade, volume, envelope, .. } = Sound::of(cue, film, |_| Default::default())?;
+        Some(SoundOutline { path, start, end, skip, fade, volume, envelope })
     };
     film.cues.iter().filter_map(outline).collect()
 }
@@ -47,22 +47,21 @@ pub struct Planned {
 
 #[wasm_bindgen]
 impl Studio {
-    /// Holds the film, at a named size or its own, and no wider than `widest`.
-    pub fn hold(&mut self, size: &str, widest: u32, first: u32, last: u32) -> Result<Ts<Plan>, JsError> {
-        let film = self.held.insert(self.project.film().clone());
-        let (width, height) = frame_size(size).unwrap_or((film.width, film.height));
-        (film.width, film.height) = (width.min(widest), (height * width.min(widest) / width).max(1));
-        let (order, gif) = (binary_order(first..=last), gif_timing(first..=last, film.fps));
-        send(&Plan { width: film.width, height: film.height, fps: film.fps, order, gif, sounds: sounds(film) })
+    /// Plans some frames at a named size or the film's own, and no wider than `widest`.
+    pub fn plan(&self, size: &str, widest: u32, first: u32, last: u32) -> Result<Ts<Plan>, JsError> {
+        let film = self.project.film();
+        let (full_width, full_height) = frame_size(size).unwrap_or((film.width, film.height));
+        let width = full_width.min(widest);
+        let height = (full_height * width / full_width).max(1);
+        let order = binary_order(first..=last);
+        let gif = gif_timing(first..=last, film.fps);
+        send(&Plan { width, height, fps: film.fps, order, gif, sounds: sounds(film) })
     }
 
-    pub fn release(&mut self) {
-        self.held = None;
-    }
-
-    pub fn held_frame(&self, number: u32, numbered: bool) -> Result<Ts<Planned>, JsError> {
-        let film = self.held.as_ref().ok_or_else(|| JsError::new("the film was lost with its worker; try again"))?;
-        let frame = Frame::of(film, number, &[])?;
+    /// A frame in full colour, with its pending values.
+    pub fn planned(&mut self, number: u32, width: u32, height: u32, numbered: bool) -> Result<Ts<Planned>, JsError> {
+        self.project.set_size(width, height)?;
+        let frame = Frame::of(self.project.film(), number, &self.project.pending)?;
         let frame = if numbered { frame.numbered() } else { frame };
         send(&Planned { passes: serde_json::to_string(&frame.passes)?, hash: format!("{:x}", frame.hash()) })
     }

@@ -6,6 +6,10 @@ use tsify::Tsify;
 use super::delivery::{SoundOutline, sounds};
 use super::sheet::{PoseTrack, pose_tracks};
 use super::tracks::ShotOutline;
+use crate::anim::Value;
+use crate::asset::Entry;
+use crate::film::{Overlay, Pending};
+use crate::project::editing::spell;
 use crate::{Error, Project};
 
 #[derive(Serialize, Tsify)]
@@ -23,20 +27,39 @@ pub struct Outline {
     shots: Vec<ShotOutline>,
     sequences: Vec<PoseTrack>,
     sounds: Vec<SoundOutline>,
-    /// The first frame and the length of each overlay and underlay.
-    overlays: Vec<(u32, u32)>,
+    /// With the underlays, in the order of the script.
+    overlays: Vec<ShotOutline>,
     scripts: Vec<Script>,
-    /// The path and the hash of each file that is not a script.
+    /// The path of each file that is not a script, and its hash or the id under which the page keeps it.
     others: Vec<(String, String)>,
     /// The number of the oldest step of the history, and of the present one.
     history: (usize, usize),
+    /// The history has steps after the present one.
+    has_later: bool,
     can_redo: bool,
     /// The text is a gesture's, which is still under way.
     previewing: bool,
     pending: bool,
+    tried: Vec<Tried>,
     line_test: bool,
     error: Option<Problem>,
     warnings: Vec<Problem>,
+}
+
+/// A pending value, with the frame that it was set on.
+#[derive(Serialize, Tsify)]
+pub struct Tried {
+    frame: u32,
+    name: String,
+    /// As a command takes it.
+    value: String,
+}
+
+impl From<&Pending> for Tried {
+    fn from(Pending { frame, name, value, .. }: &Pending) -> Self {
+        let value = if let Value::Number(exact) = value { exact.to_string() } else { spell(value, None) };
+        Self { frame: *frame, name: name.to_string(), value }
+    }
 }
 
 #[derive(Serialize, Tsify)]
@@ -78,12 +101,14 @@ impl From<&Project> for Outline {
         let (mut scripts, mut others) = (Vec::new(), Vec::new());
         for (path, file) in project.files().open.borrow().iter() {
             let is_script = [".fly", ".scm"].iter().any(|ending| path.to_lowercase().ends_with(ending));
-            match is_script.then(|| file.source()) {
-                Some(Ok(source)) => scripts.push(Script { path: path.clone(), text: source.text.clone() }),
-                _ => others.push((path.clone(), file.id().to_string())),
+            match (is_script.then(|| file.text()).flatten(), file) {
+                (Some(source), _) => scripts.push(Script { path: path.to_string(), text: source.text.clone() }),
+                (None, Entry::Held(file)) => others.push((path.to_string(), file.id().to_string())),
+                (None, Entry::Shelved(file)) => others.push((path.to_string(), file.id.clone())),
             }
         }
         let film = project.film();
+        let overlay = |Overlay { shot, .. }: &Overlay| ShotOutline::of(shot, shot.length.unwrap_or(film.frames().saturating_sub(shot.start)), project);
         Self {
             width: film.width,
             height: film.height,
@@ -92,20 +117,18 @@ impl From<&Project> for Outline {
             playback: project.playback().into_inner(),
             debugging: project.has_callbacks().then(|| project.is_debugging()),
             output: project.output().chars().take(20_000).collect(),
-            shots: film.shots().iter().map(Into::into).collect(),
-            sequences: pose_tracks(film),
+            shots: film.shots().iter().map(|shot| ShotOutline::of(shot, shot.frames(), project)).collect(),
+            sequences: pose_tracks(project),
             sounds: sounds(film),
-            overlays: film
-                .overlays
-                .iter()
-                .map(|it| (it.shot.start, it.shot.length.unwrap_or(film.frames().saturating_sub(it.shot.start))))
-                .collect(),
+            overlays: film.overlays.iter().map(overlay).collect(),
             scripts,
             others,
             history: (project.history.dropped, project.history.dropped + project.history.at),
-            can_redo: project.history.can_redo(),
+            has_later: project.history.can_redo(),
+            can_redo: project.can_redo(),
             previewing: project.is_previewing(),
             pending: !project.pending.is_empty(),
+            tried: project.pending.iter().map(Into::into).collect(),
             line_test: project.line_test,
             error: project.error().map(Into::into),
             warnings: project.warnings().iter().map(Into::into).collect(),

@@ -76,8 +76,10 @@ pub(super) struct PoseTrack {
     name: String,
     /// The film frame of the sequence's frame 0.
     start: u32,
-    /// Each frame, with its cels.
-    poses: Vec<(u32, String)>,
+    /// The frames of its shot, unless that grows with it.
+    room: Option<u32>,
+    /// Each frame, with its cels and the identity of its line.
+    poses: Vec<(u32, String, Option<u32>)>,
 }
 
 fn lines(strokes: &[Stroke], pose: DAffine3) -> Vec<SheetLine> {
@@ -206,24 +208,23 @@ impl Pictures {
 }
 
 /// The sequences that shots play from their start.
-pub(super) fn pose_tracks(film: &Film) -> Vec<PoseTrack> {
+pub(super) fn pose_tracks(project: &Project) -> Vec<PoseTrack> {
+    let film = project.film();
     let mut tracks: Vec<PoseTrack> = Vec::new();
     for shot in film.shots() {
         let steps = shot.layers.iter().flat_map(|layer| layer.steps.iter().chain(layer.matte.as_ref().map(|it| &it.0)));
-        for name in steps
-            .filter(|it| it.command == "draw" && it.arguments.get("frame").is_none())
-            .map(|it| &it.arguments["name"])
-        {
+        for step in steps.filter(|it| it.command == "draw" && it.arguments.get("frame").is_none()) {
+            let name = &step.arguments["name"];
+            let room = Some(shot.frames()).filter(|_| shot.length.is_some() || step.arguments.get("loop").is_some());
             let Some(Thing::Sequence(sequence)) = name.word().and_then(|name| film.things.get(name)) else { continue };
             let cels = |pose: &Pose| pose.parts.iter().map(|it| named(&it.cel)).collect::<Vec<_>>().join(" ");
             let poses = sequence
                 .poses
                 .iter()
-                .filter(|it| it.frame < shot.frames())
                 .take(MOST_LISTED)
-                .map(|it| (it.frame, cels(it)));
+                .map(|it| (it.frame, cels(it), project.identity(&it.span)));
             if tracks.len() < MOST_LISTED && !tracks.iter().any(|it| it.start == shot.start && it.name == named(name)) {
-                tracks.push(PoseTrack { name: named(name), start: shot.start, poses: poses.collect() });
+                tracks.push(PoseTrack { name: named(name), start: shot.start, room, poses: poses.collect() });
             }
         }
     }

@@ -1,6 +1,8 @@
 //! The project, as its worker sees it.
 
 use std::collections::BTreeMap;
+use std::io;
+use std::rc::Rc;
 
 use serde::Serialize;
 use tsify::{Ts, Tsify};
@@ -11,15 +13,21 @@ use super::knobs::Knobs;
 use super::outline::{Outline, Problem};
 use super::send;
 use super::sheet::{Pictures, Sheet};
-use crate::asset::{AssetId, ENTRY, resolve};
-use crate::command::Completion;
-use crate::film::Film;
+use crate::asset::{AssetId, ENTRY, Entry, Shelved, refuse_if_large, resolve};
+use crate::command::{Completion, quote};
+use crate::source::Result as Checked;
 use crate::{Observation, Project, Reply, Steering, import};
+
+#[wasm_bindgen]
+extern "C" {
+    /// Reads so many bytes from the start of a file that the page keeps.
+    #[wasm_bindgen(catch, js_name = flybyFile)]
+    fn read_shelved(id: &str, count: f64) -> Result<Vec<u8>, js_sys::Error>;
+}
 
 #[wasm_bindgen]
 pub struct Studio {
     pub(super) project: Project,
-    pub(super) held: Option<Film>,
 }
 
 #[derive(Serialize, Tsify)]
@@ -37,7 +45,7 @@ pub enum Outcome {
         changed: bool,
     },
     /// The entry stops inside a block or a parenthesis.
-    Unfinished,
+    Unfinished { message: String },
     Failed {
         output: String,
         problem: Problem,
@@ -60,6 +68,11 @@ pub struct Insertion {
 }
 
 impl Studio {
+    fn place(&mut self, path: &str) -> Checked<String> {
+        self.project.end_preview();
+        resolve("", path)
+    }
+
     pub(super) fn outcome(
         &mut self,
         playhead: u32,
@@ -84,7 +97,7 @@ impl Studio {
                 }
             }
             Err(error) if error.is_unfinished() && error.place().is_some_and(|(file, ..)| file == "console") => {
-                Outcome::Unfinished
+                Outcome::Unfinished { message: error.message().into() }
             }
             Err(error) => Outcome::Failed { output: error.output().into(), problem: (&error).into() },
         })
@@ -98,18 +111,58 @@ impl Studio {
     pub fn new() -> Self {
         let mut project = Project::new(BTreeMap::new(), ENTRY);
         project.history = Default::default();
-        Self { project, held: None }
+        Self { project }
     }
 
     /// Adds, replaces or removes a file, without running anything.
     pub fn put(&mut self, path: &str, bytes: Option<Vec<u8>>) -> Result<(), JsError> {
-        self.project.end_preview();
-        let (files, path) = (self.project.files(), resolve("", path)?);
+        let path = self.place(path)?;
+        let files = self.project.files();
         match bytes {
-            Some(bytes) => drop(files.put(&path, &bytes)?),
-            None => drop(files.open.borrow_mut().remove(&path)),
+            Some(bytes) => drop(files.put(&path, bytes)?),
+            None => drop(files.open.borrow_mut().remove(&*path)),
         }
         Ok(())
+    }
+
+    /// Like `put`, for a file that the page keeps under `id` until a film reads it.
+    pub fn shelve(&mut self, path: &str, id: String, size: f64) -> Result<(), JsError> {
+        let path = self.place(path)?;
+        let own = id.clone();
+        let read = move |count: u64| read_shelved(&own, count as f64).map_err(|error| io::Error::other(String::from(error.message())));
+        let shelved = Shelved { id, size: size as u64, read: Box::new(read) };
+        self.project.files().open.borrow_mut().insert(path.into(), Entry::Shelved(Rc::new(shelved)));
+        Ok(())
+    }
+
+    /// Makes a file in every step of the history what it is now.
+    pub fn settle(&mut self, path: &str) {
+        let file = self.project.files().open.borrow().get(path).cloned();
+        self.project.history.put_throughout(path, file.as_ref());
+    }
+
+    /// Fails if a file of this size could not be read.
+    pub fn check_size(&self, path: &str, size: f64) -> Result<(), JsError> {
+        Ok(refuse_if_large(path, size as u64)?)
+    }
+
+    /// Remembers that the file with this hash made an earlier worker fail.
+    pub fn refuse(&self, id: &str, cause: &str) {
+        import::guard::refuse(AssetId::from(id), cause);
+    }
+
+    /// Makes a value pending, as an outline gave it. One that the film no longer takes is passed over.
+    pub fn try_value(&mut self, frame: u32, name: &str, value: &str) {
+        let playhead = self.project.playhead();
+        self.project.set_playhead(frame);
+        let everywhere = std::mem::take(&mut self.project.adjusts_everywhere);
+        self.project.command(&format!("adjust {} {value}", quote(name))).ok();
+        self.project.adjusts_everywhere = everywhere;
+        self.project.set_playhead(playhead);
+    }
+
+    pub fn adjust_everywhere(&mut self) {
+        self.project.adjusts_everywhere = true;
     }
 
     /// Makes the files a step of the history, or with `merge`, part of the last one. Returns its index.
@@ -233,9 +286,13 @@ impl Studio {
         Ok(serde_json::to_string(&self.project.frame(frame.min(self.project.frames() - 1))?.passes)?)
     }
 
+    /// Why a frame cannot be evaluated, if it cannot.
+    pub fn trouble(&self, frame: u32) -> Result<Option<Ts<Problem>>, JsError> {
+        self.project.frame(frame).err().map(|error| send(&Problem::from(&error))).transpose()
+    }
+
     /// The bytes of an image or a mesh that passes name.
     pub fn asset(&self, id: &str) -> Option<Vec<u8>> {
-        let mut films = self.held.iter().chain([self.project.film()]);
-        films.find_map(|film| film.assets.get(&AssetId::from(id))).map(|stored| stored.bytes.to_vec())
+        self.project.film().assets.get(&AssetId::from(id)).map(|stored| stored.bytes.to_vec())
     }
 }

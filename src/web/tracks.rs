@@ -3,6 +3,7 @@
 use serde::Serialize;
 use tsify::Tsify;
 
+use crate::Project;
 use crate::anim::{Formula, Law, Origin, Track, Value};
 use crate::film::Shot;
 use crate::project::editing::is_date;
@@ -17,6 +18,8 @@ pub struct ShotOutline {
     name: String,
     start: u32,
     frames: u32,
+    /// It has no length of its own, and so grows with its keys.
+    grows: bool,
     layers: usize,
     /// The frames of its dissolve, its fade in and its fade out.
     transitions: (u32, u32, u32),
@@ -37,6 +40,8 @@ struct TrackOutline {
 
 #[derive(Serialize, Tsify)]
 struct KeyOutline {
+    /// That of its line, which lasts through edits. A key with no line of its own to rewrite has none.
+    id: Option<u32>,
     /// Within the shot.
     frame: u32,
     /// As it was written.
@@ -46,12 +51,10 @@ struct KeyOutline {
     /// The Bézier handles of the way to it, as shares of the time and of the change in value.
     #[tsify(type = "[number, number, number, number]")]
     handles: Vec<f64>,
-    /// It has no line of its own to rewrite.
-    locked: bool,
 }
 
-impl From<&Shot> for ShotOutline {
-    fn from(shot: &Shot) -> Self {
+impl ShotOutline {
+    pub(super) fn of(shot: &Shot, frames: u32, project: &Project) -> Self {
         let number = |formula: &Formula, frame: u32| {
             shot.scope(&shot.layers[0], f64::from(shot.start + frame)).number(formula).ok()
         };
@@ -63,7 +66,7 @@ impl From<&Shot> for ShotOutline {
                 number: number(&key.value, key.frame),
                 law: key.law.name().into(),
                 handles: handles(track, index, &|formula| number(formula, key.frame)).into(),
-                locked: key.written.is_none(),
+                id: key.written.as_ref().and_then(|written| project.identity(&written.line)),
             });
             let samples = track.keys().iter().step_by(track.keys().len().div_ceil(MOST_SAMPLES).max(1));
             TrackOutline {
@@ -81,7 +84,8 @@ impl From<&Shot> for ShotOutline {
             name,
             transitions: (shot.treatment.dissolve, shot.treatment.fades[0].frames, shot.treatment.fades[1].frames),
             start: shot.start,
-            frames: shot.frames(),
+            frames,
+            grows: shot.length.is_none(),
             layers,
             tracks: shot.symbols.tracks.iter().map(track).collect(),
         }

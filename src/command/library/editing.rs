@@ -15,26 +15,34 @@ const POSE: [Parameter; 2] = [parameter("name", Type::Thing), number("frame")];
 pub fn commands() -> Vec<Command> {
     let edit = |name| Command::new(name, Action::Edit);
     vec![
-        edit("undo").help("Takes back the last edit, wherever it was made.").example("disc 100\nundo"),
+        edit("undo").help("Takes back the last edit, wherever it was made, or the values that have been tried since, and says what it took back.").example("disc 100\nundo"),
         edit("redo").help("Makes again the edit that undo took back.").example("disc 100\nundo\nredo"),
         edit("adjust")
             .takes(&[NAME, parameter("value", Type::Any)])
             .option("in", &[SHOT])
-            .help("Tries a value for a symbol in the shot under the playhead, or another. It is pending: in the picture, but not in the script.")
+            .help("Tries a value for a symbol in the shot under the playhead, or another. It is pending: in the picture, but not in the script. It stays through other edits.")
             .example("set r 50\ndisc r\nadjust r 200"),
         edit("commit")
-            .help("Writes what is pending into the script: over the value that it replaces, or as a key if the symbol has keys.")
+            .takes_many(&[NAME])
+            .help("Writes what is pending into the script, for these symbols or for all: over the value that it replaces, or as a key if the symbol has keys.")
             .example("set r 50\ndisc r\nadjust r 200\ncommit"),
-        edit("revert").help("Drops what is pending.").example("set r 50\ndisc r\nadjust r 200\nrevert"),
+        edit("revert").takes_many(&[NAME]).help("Drops what is pending, for these symbols or for all.").example("set r 50\ndisc r\nadjust r 200\nrevert"),
         edit("record")
             .takes_many(&[NAME])
             .help("Stores the present values of these symbols as keys at the playhead. Alone, it records every knob that the script sets.")
             .example("shot one 48\nset r 50\ndisc r\nrecord\nframe 47\nadjust r 200\nrecord r"),
+        edit("put-key")
+            .takes(&[NAME, number("frame"), parameter("value", Type::Any)])
+            .may_take(&[parameter("law", Type::Choice(Law::NAMES))])
+            .option("bezier", &BEZIER)
+            .option("in", &[SHOT])
+            .help("Makes or replaces a key, as key does, in any shot or overlay.")
+            .example("set r 50\ndisc r\nshots near 24 far 24\nput-key r 12 200 ease in far"),
         edit("move-keys")
             .takes_many(&[NAME, number("frame")])
             .needs("by", &[number("by")])
             .option("in", &[SHOT])
-            .help("Moves keys by so many frames. Each is named by its symbol and its frame, in the shot under the playhead or another.")
+            .help("Moves keys by so many frames. Each is named by its symbol and its frame, in the shot under the playhead or another. The overlays are called overlay-1, overlay-2 and so on.")
             .example("key r 0 50\nkey r 24 200\ndisc r\nmove-keys r 24 by 12"),
         edit("copy-keys")
             .takes_many(&[NAME, number("frame")])
@@ -58,13 +66,19 @@ pub fn commands() -> Vec<Command> {
             .example("key r 0 50\nkey r 24 200\ndisc r\nchange-key r 24 law ease"),
         edit("trim-shot")
             .takes(&[SHOT, number("frames")])
-            .help("Gives a shot another length. Keys past its end stay in the script.")
+            .help("Gives a shot another length. Keys past its end stay in the script. Overlays and the range of playback keep their place over the shots, here and in every other edit.")
             .example("shot one 48\ntrim-shot one 36"),
         edit("move-shot")
             .takes(&[SHOT, number("place")])
-            .help("Moves a shot, with its lines and comments, to a place in the film, counted from 1.")
+            .help("Moves a shot, with its lines and comments, to a place in the film, counted from 1. What other shots need of its definitions stays before them.")
             .example("shot one 48\nshot two 24\nmove-shot two 1"),
-        edit("delete-shot").takes(&[SHOT]).help("Deletes a shot, with its lines.").example("shot one 48\nshot two 24\ndelete-shot one"),
+        edit("delete-shot").takes(&[SHOT]).help("Deletes a shot, with its lines and the overlays that lie wholly over it. Settings of the film stay, and so do definitions that are used elsewhere.").example("shot one 48\nshot two 24\ndelete-shot one"),
+        edit("move-overlay")
+            .takes(&[number("number")])
+            .option("from", &[number("from")])
+            .option("to", &[number("to")])
+            .help("Moves an overlay or underlay, counted from 1, to start on a frame of the film. It keeps its length, unless its last frame is given.")
+            .example("shot long 96\noverlay from 0 to 23\n  text \"Title\"\nend\nmove-overlay 1 from 12"),
         super::views::switching(edit("reframe"))
 .help("Rewrites the view in another mode with the same picture at the playhead, as same-view gives it.")
 .example("show jupiter from io on 1979-03-05\nreframe distance from jupiter"),

@@ -138,5 +138,5 @@ fn file_list(session: &mut Session, _: &Arguments) -> Result<Answer> {
     if session.issued.is_none() && session.edits.is_none() {
         return Ok(Answer::List(Vec::new()));
     }
-    Ok(Answer::List(session.files.open.borrow().keys().map(|path| Answer::Value(path.as_str().into())).collect()))
+    Ok(Answer::List(session.files.paths().iter().map(|path| Answer::Value(path.as_str().into())).collect()))
 }

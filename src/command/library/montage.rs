@@ -115,7 +115,7 @@ impl Session {
         self.spend(own.symbols.size())?;
         let film = (replace(&mut self.film.opening, own), take(&mut self.film.shots), take(&mut self.film.cursor));
         let (marks, was_apart) = (self.marks.len(), replace(&mut self.apart, true));
-        let result = self.run_body(body, &[], true).and_then(|()| self.sample_all());
+        let result = self.run_body(body, &[], false).and_then(|()| self.sample_all());
         let own = replace(&mut self.film.opening, film.0);
         (self.film.shots, self.film.cursor, self.apart) = (film.1, film.2, was_apart);
         self.marks.truncate(marks);
@@ -133,7 +133,8 @@ fn overlay(session: &mut Session, arguments: &Arguments, body: Body, is_under: b
     let (length, cues) = (last.map(|last| last - start + 1), session.film.cues.len());
     // Its drives are sampled now, for as far as the film reaches.
     let sampled = length.unwrap_or(session.film.frames().saturating_sub(start).max(1));
-    let shot = Shot { start, length, ..session.shot_apart(body, Some(sampled))? };
+    let name = format!("overlay-{}", session.film.overlays.len() + 1).into();
+    let shot = Shot { name, start, length, ..session.shot_apart(body, Some(sampled))? };
     for cue in &mut session.film.cues[cues..] {
         cue.frame += start;
         cue.live_volume.iter_mut().for_each(|(_, overlay)| *overlay = Some(session.film.overlays.len()));

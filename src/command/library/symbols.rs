@@ -65,6 +65,9 @@ Command::new("knob", Action::Run(knob))
                  watch, FRAME counts within the film unless a shot is named.",
             )
             .example("key x 0 0\nkey x 24 12\n(display (value 'x 6))"),
+        Command::new("pending-symbols", Action::Query(pending_symbols))
+            .help("Prints the symbols that have pending values in the shot under the playhead.")
+            .example("set r 50\ndisc r\npending-symbols"),
         Command::new("frame", Action::Query(frame))
             .takes(&[number("frame")])
             .help("Moves the playhead to a frame of the film, counted from 0.")
@@ -88,6 +91,12 @@ fn set(session: &mut Session, arguments: &Arguments) -> Result<()> {
     }
     session.film.open_shot().symbols.set(name.clone(), value.clone());
     Ok(())
+}
+
+fn pending_symbols(session: &mut Session, _: &Arguments) -> Result<Answer> {
+    let shot = session.film.shot_at(session.playhead);
+    let own = session.pending.iter().filter(|it| it.shot == shot);
+    Ok(Answer::List(own.map(|it| Answer::Name(it.name.clone())).collect()))
 }
 
 fn key_slot(arguments: &Arguments) -> Vec<String> {

@@ -1,9 +1,10 @@
 //! Moves, copies, changes and deletes keys.
 
+use super::cels::append;
 use super::knobs::spell;
 use crate::anim::{Expression, Formula, Key, Name, Origin, Track, Written, show_number};
-use crate::command::Home;
-use crate::film::Arguments;
+use crate::command::{Home, Parser};
+use crate::film::{Arguments, Shot};
 use crate::project::edit::{Anchor, Splice};
 use crate::project::{Project, Reply};
 use crate::source::{Result, Span, did_you_mean, fail, limits, quoted};
@@ -42,13 +43,31 @@ impl Chosen {
     }
 }
 
+/// The end of a key's line for the law or the handles that a command gives, if it gives either.
+fn law_of(arguments: &Arguments) -> Option<String> {
+    let handles = ["x1", "y1", "x2", "y2"].iter().filter_map(|field| Some(format!(" {}", arguments.get(field)?)));
+    match (handles.collect::<String>(), arguments.word("law")) {
+        (handles, _) if !handles.is_empty() => Some(format!(" bezier{handles}")),
+        (_, law) => law.map(|law| if &**law == "smooth" { String::new() } else { format!(" {law}") }),
+    }
+}
+
 impl Project {
+    /// A shot by its index. The overlays come after the last.
+    fn keyed(&self, index: usize) -> &Shot {
+        let shots = self.film().shots();
+        shots.get(index).unwrap_or_else(|| &self.film().overlays[index - shots.len()].shot)
+    }
+
     pub(super) fn track(&self, shot: usize, name: &str) -> Option<&Track> {
-        self.film().shots()[shot].symbols.tracks.get(name).filter(|track| matches!(track.origin, Origin::Keys))
+        self.keyed(shot).symbols.tracks.get(name).filter(|track| matches!(track.origin, Origin::Keys))
     }
 
     fn shot_of(&self, name: Option<&Formula>) -> Result<usize> {
-        name.map_or(Ok(self.film().shot_at(self.playhead)), |name| self.film().shot_named(name))
+        let film = self.film();
+        let Some(name) = name else { return Ok(film.shot_at(self.playhead)) };
+        let overlay = film.overlays.iter().position(|it| Some(&it.shot.name) == name.word());
+        film.shot_named(name).or_else(|error| overlay.map(|index| film.shots().len() + index).ok_or(error))
     }
 
     fn chosen_keys(&mut self, arguments: &Arguments) -> Result<(usize, Vec<Chosen>)> {
@@ -56,7 +75,7 @@ impl Project {
         for (symbol, frame) in arguments.all("name").zip(arguments.all("frame")) {
             let (name, at) = (symbol.word().cloned().unwrap_or_default(), self.session.fixed(frame)?);
             let Some(track) = self.track(shot, &name) else {
-                let shot = &self.film().shots()[shot];
+                let shot = self.keyed(shot);
                 let hint =
                     did_you_mean(&name, shot.symbols.tracks.keys().filter(|it| **it != name), "name its shot with in");
                 fail!(at symbol.span, "{} has no keys in shot {}{hint}", quoted(&name), quoted(&shot.name));
@@ -92,12 +111,22 @@ impl Project {
 
     pub(super) fn copy_keys(&mut self, arguments: &Arguments, reply: &mut Reply) -> Result<()> {
         let ((shot, chosen), by) = (self.chosen_keys(arguments)?, self.session.fixed(&arguments["by"])?);
-        let target = arguments.get("to").map_or(Ok(shot), |name| self.film().shot_named(name))?;
+        let target = arguments.get("to").map_or(Ok(shot), |name| self.shot_of(Some(name)))?;
         let mut splices = Vec::new();
         for it in &chosen {
             splices.push(self.put_key(target, &it.name, it.moved(by)?, &it.rest(), true)?);
         }
         self.apply(&splices, &arguments.span, reply)
+    }
+
+    pub(super) fn put_given_key(&mut self, arguments: &Arguments, reply: &mut Reply) -> Result<()> {
+        let shot = self.shot_of(arguments.get("shot"))?;
+        let frame = self.session.whole(&arguments["frame"], "a key's frame", 0..=limits::FRAMES - 1)?;
+        let value = &arguments["value"];
+        // A value from Scheme has the span of its whole call, so it is spelt anew.
+        let value = if arguments.span.text().starts_with('(') { value.to_string() } else { value.span.text().into() };
+        let text = value + &law_of(arguments).unwrap_or_default();
+        self.apply(&[self.put_key(shot, arguments.name("name"), frame, &text, true)?], &arguments.span, reply)
     }
 
     pub(super) fn delete_keys(&mut self, arguments: &Arguments, reply: &mut Reply) -> Result<()> {
@@ -106,7 +135,7 @@ impl Project {
         for it in &chosen {
             let keys = self.track(shot, &it.name).map_or(&[][..], |track| track.keys());
             let emptied = chosen.iter().filter(|other| other.name == it.name).count() == keys.len();
-            let own = &self.film().shots()[shot];
+            let own = self.keyed(shot);
             let defined = own.symbols.sets.contains_key(&it.name)
                 || own.symbols.fields.contains_key(&it.name)
                 || own.layers.iter().any(|layer| layer.settings.contains_key(&it.name));
@@ -131,12 +160,7 @@ impl Project {
             };
             splices.push(Splice::replace(&old.span, &text));
         }
-        let handles = ["x1", "y1", "x2", "y2"].iter().filter_map(|field| Some(format!(" {}", arguments.get(field)?)));
-        let law = match (handles.collect::<String>(), arguments.word("law")) {
-            (handles, _) if !handles.is_empty() => Some(format!(" bezier{handles}")),
-            (_, law) => law.map(|law| if &**law == "smooth" { String::new() } else { format!(" {law}") }),
-        };
-        splices.extend(law.map(|law| Splice::replace(&old.span.after().to(line), &law)));
+        splices.extend(law_of(arguments).map(|law| Splice::replace(&old.span.after().to(line), &law)));
         self.apply(&splices, &arguments.span, reply)
     }
 
@@ -167,6 +191,11 @@ impl Project {
         match self.anchor_among_keys(shot, name, frame) {
             Some(anchor) => Ok(Splice::insert(&anchor, &line, false)),
             None if keys.is_empty() && shot == self.film().shot_at(self.playhead) => self.insertion(Home::Shot, &line),
+            None if let Some(overlay) = shot.checked_sub(self.film().shots().len()) => {
+                let span = &self.film().overlays[overlay].span;
+                let block = Parser::reread(span, &self.session.customs)?.filter(|it| !it.body.is_empty());
+                block.map_or_else(|| fail!("this overlay has no lines of its own; add the key at {span}"), |it| Ok(append(&it, &line)))
+            }
             // After whatever made the other keys, so that this one wins.
             None => self.last_in_shot(shot, &line),
         }

@@ -1,11 +1,15 @@
 //! Carries out the editing commands. Each rewrites as little of the text as it can.
 
+mod camera;
 mod cels;
 mod keys;
 mod knobs;
 mod models;
+mod outlasting;
 mod pending;
 mod poses;
+mod ranges;
+mod sections;
 mod shots;
 mod steering;
 mod tooling;
@@ -13,6 +17,7 @@ mod viewing;
 
 #[cfg(target_arch = "wasm32")]
 pub(crate) use knobs::{Hold, Knob, is_date, spell};
+pub(super) use outlasting::Trials;
 pub use steering::Steering;
 
 use super::{Project, Reply};
@@ -31,7 +36,8 @@ impl Project {
             "adjust" => {
                 self.session.playhead = self.playhead;
                 let (frame, value) = self.session.adjustment(arguments)?;
-                self.set_pending_at(vec![(frame, arguments.name("name").clone(), value)])
+                let everywhere = self.adjusts_everywhere && arguments.get("shot").is_none();
+                self.set_in_shots(frame, &[(arguments.name("name").clone(), value)], everywhere)
             }
             "name-all" => self.name_all(arguments, reply),
             "write-file" => self.write_file(arguments, reply),
@@ -46,8 +52,10 @@ impl Project {
                     Some(!arguments.is_off("state"));
                 Ok(())
             }
-            "commit" => self.commit(typed, reply),
+            "commit" => self.commit(arguments, reply),
             "record" => self.record(arguments, reply),
+            "put-key" => self.put_given_key(arguments, reply),
+            "move-overlay" => self.move_overlay(arguments, reply),
             "move-keys" => self.move_keys(arguments, reply),
             "copy-keys" => self.copy_keys(arguments, reply),
             "delete-keys" => self.delete_keys(arguments, reply),
@@ -65,7 +73,7 @@ impl Project {
             "move-shot" => self.move_shot(arguments, reply),
             "delete-shot" => self.delete_shot(arguments, reply),
             "revert" => {
-                self.revert();
+                self.revert(arguments);
                 Ok(())
             }
             "line-test" => {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::camera::STEERED;
 use super::knobs::{Hold, Knob, spell};
 use crate::anim::{Name, Value};
 use crate::command::{Home, named};
@@ -34,6 +35,21 @@ impl Project {
         self.set_pending_at(values.into_iter().map(|(name, value)| (self.playhead, name, value)).collect())
     }
 
+    /// Tries values in the shot of a frame, or with `everywhere`, in each shot that has their symbols.
+    pub(in crate::project) fn set_in_shots(&mut self, frame: u32, values: &[(Name, Value)], everywhere: bool) -> Result<()> {
+        let here = self.film().shot_at(frame);
+        let others = self.film().shots().iter().enumerate().filter(|it| everywhere && it.0 != here).map(|it| it.1.start);
+        let frames: Vec<u32> = [frame].into_iter().chain(others).collect();
+        let mut all = Vec::new();
+        for (name, value) in values {
+            let mut known: Vec<u32> = frames.iter().copied().filter(|&it| self.visiting(it, |it| it.knob(name).is_some())).collect();
+            // A symbol that no shot has is refused by name.
+            known.extend(known.is_empty().then_some(frame));
+            all.extend(known.into_iter().map(|frame| (frame, name.clone(), value.clone())));
+        }
+        self.set_pending_at(all)
+    }
+
     /// Asks something with the playhead at another frame.
     pub(in crate::project) fn visiting<T>(&mut self, frame: u32, ask: impl FnOnce(&Self) -> T) -> T {
         let playhead = self.playhead;
@@ -50,29 +66,37 @@ impl Project {
             let (Knob { name, layer, .. }, shot) =
                 (self.visiting(frame, |it| it.needed_knob(&name))?, self.film().shot_at(frame));
             pending.retain(|other| (other.shot, &other.name) != (shot, &name));
-            pending.push(Pending { shot, layer, name, value, frame });
+            pending.push(Pending { shot, layer, name, value, frame: frame.min(self.frames() - 1) });
         }
         self.film().evaluate(first.min(self.frames() - 1), &pending).map_err(|error| Error::new(error.message()))?;
-        (self.pending, self.revision) = (pending, self.revision + 1);
+        self.try_values(pending);
         Ok(())
     }
 
-    pub(in crate::project) fn revert(&mut self) {
-        self.revision += u64::from(!self.pending.is_empty());
-        self.pending.clear();
+    /// Whether a value is among those that `commit` or `revert` names. With no names, all are.
+    fn chooser(&self, arguments: &Arguments) -> impl Fn(&Pending) -> bool + use<> {
+        let given = arguments.all("name").filter_map(|it| it.word());
+        let names: Vec<Name> = given.map(|name| self.knob(name).map_or(name.clone(), |knob| knob.name)).collect();
+        move |it| names.is_empty() || names.contains(&it.name)
     }
 
-    pub(super) fn commit(&mut self, typed: &Span, reply: &mut Reply) -> Result<()> {
+    pub(super) fn revert(&mut self, arguments: &Arguments) {
+        self.settle(self.chooser(arguments));
+    }
+
+    pub(super) fn commit(&mut self, arguments: &Arguments, reply: &mut Reply) -> Result<()> {
         let playhead = self.playhead;
+        let is_chosen = self.chooser(arguments);
         // Playback may have moved on to another shot since a value was set.
-        while let Some(first) = self.pending.first() {
-            self.playhead = if self.film().shot_at(playhead) == first.shot { playhead } else { first.frame };
-            let shot = first.shot;
-            let own = self.pending.iter().filter(|it| it.shot == shot).map(|it| self.needed_knob(&it.name));
-            let splices = self.committed(&own.collect::<Result<Vec<_>>>()?)?;
-            let others: Vec<Pending> = self.pending.iter().filter(|it| it.shot != shot).cloned().collect();
-            self.apply(&splices, typed, reply)?;
-            self.pending = others;
+        while let Some(&Pending { shot, frame, .. }) = self.pending.iter().find(|it| is_chosen(it)) {
+            self.playhead = if self.film().shot_at(playhead) == shot { playhead } else { frame };
+            let is_own = |it: &Pending| it.shot == shot && is_chosen(it);
+            let own = self.pending.iter().filter(|it| is_own(it)).map(|it| self.needed_knob(&it.name));
+            let mut knobs = own.collect::<Result<Vec<_>>>()?;
+            self.settle(is_own);
+            let mut splices = self.key_with_camera(&mut knobs)?;
+            splices.extend(self.committed(&knobs)?);
+            self.apply(&splices, &arguments.span, reply)?;
         }
         self.set_playhead(playhead);
         Ok(())
@@ -115,16 +139,14 @@ impl Project {
             .all("name")
             .filter_map(|name| Some(self.needed_knob(name.word()?).map_err(|it| it.at(&name.span))));
         let mut knobs = named.collect::<Result<Vec<_>>>()?;
-        let (index, shot) = self.current_shot();
+        let index = self.current_shot().0;
         if knobs.is_empty() {
             knobs = self.knobs(MOST_RECORDED);
             knobs.retain(|knob| {
                 let is_set =
                     matches!(knob.hold, Hold::Keys | Hold::Literal(_)) && !matches!(knob.value, Value::Text(_));
                 // So that a later drag in the viewer makes keys too.
-                let is_steered = ["view.aim-", "orbit.azimuth", "orbit.elevation", "orbit.distance"]
-                    .iter()
-                    .any(|it| knob.name.starts_with(it));
+                let is_steered = STEERED.iter().any(|it| knob.name.starts_with(it));
                 is_set
                     || (is_steered && !matches!(knob.hold, Hold::Computed(_)))
                     || self.pending.iter().any(|it| it.shot == index && it.name == knob.name)
@@ -133,15 +155,13 @@ impl Project {
         if knobs.is_empty() {
             fail!("this shot has no symbol to record; make one with set, or add a camera");
         }
-        let key = |knob: &Knob| {
-            self.put_key(index, &knob.name, self.playhead - shot.start, &spell(&knob.value, knob.model.as_ref()), false)
-        };
-        let splices = knobs.iter().map(key).collect::<Result<Vec<_>>>()?;
-        let mut left = self.pending.clone();
-        left.retain(|it| it.shot != index || !knobs.iter().any(|knob| knob.name == it.name));
-        self.apply(&splices, &arguments.span, reply)?;
-        self.pending = left;
-        Ok(())
+        self.settle(|it| it.shot == index && knobs.iter().any(|knob| knob.name == it.name));
+        let mut splices = self.key_with_camera(&mut knobs)?;
+        let frame = self.playhead - self.current_shot().1.start;
+        for knob in knobs {
+            splices.push(self.put_key(index, &knob.name, frame, &spell(&knob.value, knob.model.as_ref()), false)?);
+        }
+        self.apply(&splices, &arguments.span, reply)
     }
 }
 

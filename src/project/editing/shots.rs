@@ -1,10 +1,52 @@
-//! Trims, moves and deletes shots.
+//! Trims, moves and deletes shots. What the rest of the film needs of a shot's lines stays in the script.
 
-use crate::command::Home;
+use std::collections::{HashMap, HashSet};
+
+use super::sections::{Line, Role, Section};
+use crate::anim::Name;
+use crate::command::Atom;
 use crate::film::Arguments;
-use crate::project::edit::{Splice, above_comments};
+use crate::project::edit::{Splice, line_break};
 use crate::project::{Project, Reply};
 use crate::source::{Result, Span, fail, limits, quoted};
+
+/// Each shot that is compared is evaluated several times, so only the nearest are.
+const MOST_COMPARED: usize = 60;
+
+/// The parts of a text that may be names, or parts of names.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| c.is_whitespace() || "()[]\"“”'`,.".contains(c)).filter(|word| !word.is_empty())
+}
+
+/// Some lines, with the edits that fall in them, moved out to the margin.
+fn dedented(lines: &Span, edits: &[&Splice]) -> String {
+    let mut text = lines.text().to_owned();
+    let mut own: Vec<_> = edits.iter().filter(|it| it.span.start < lines.end && it.span.end > lines.start).collect();
+    own.sort_by_key(|it| std::cmp::Reverse(it.span.start));
+    for Splice { span, text: new, .. } in own {
+        text.replace_range(span.start.max(lines.start) - lines.start..span.end.min(lines.end) - lines.start, new);
+    }
+    let indent = &text[..text.len() - text.trim_start_matches([' ', '\t']).len()];
+    text.lines().map(|line| line.strip_prefix(indent).unwrap_or(line)).collect::<Vec<_>>().join("\n")
+}
+
+/// Lines that leave their shots, with a blank line before them or else after them.
+fn set_apart<'a>(lines: impl Iterator<Item = Line<'a>>, is_gap_before: bool) -> String {
+    let lines: Vec<Span> = lines.map(|line| line.node.lines()).collect();
+    let Some(first) = lines.first() else { return String::new() };
+    let text = lines.iter().map(|it| dedented(it, &[])).collect::<Vec<_>>().join("\n");
+    let text = if is_gap_before { format!("\n\n{text}") } else { format!("{text}\n\n") };
+    text.replace('\n', line_break(&first.source))
+}
+
+/// Some lines with the blank ones after them, or at the end of the script, those before.
+fn with_a_gap(lines: &Span) -> Span {
+    let text = &lines.source.text;
+    lines.source.span(match text[lines.end..].find(|c: char| !c.is_whitespace()) {
+        Some(next) => lines.start..lines.source.line_around(lines.end + next).start,
+        None => text[..lines.start].trim_end().len()..lines.end,
+    })
+}
 
 impl Project {
     pub(super) fn trim_shot(&mut self, arguments: &Arguments, reply: &mut Reply) -> Result<()> {
@@ -20,23 +62,6 @@ impl Project {
         self.apply(&[splice], &arguments.span, reply)
     }
 
-    /// A shot's lines, from the comments above its first to the end of its last.
-    fn lines_of(&self, index: usize) -> Result<Span> {
-        let Some(header) = self.statements().find(|mark| mark.name == "shot" && mark.place.shot == Some(index)) else {
-            fail!(
-                "shot {} has no shot line of its own; edit the script instead",
-                quoted(&self.film().shots()[index].name)
-            );
-        };
-        let (source, start) = (&header.span.source, header.span.start);
-        let mut later: Vec<_> =
-            self.statements().filter(|it| it.span.source.name == source.name && it.span.start > start).collect();
-        later.sort_by_key(|mark| mark.span.start);
-        let own = later.into_iter().take_while(|mark| mark.place.shot == Some(index) && mark.home != Home::End);
-        let end = own.map(|mark| mark.span.end).fold(header.span.end, usize::max);
-        Ok(source.span(above_comments(&header.span)..source.line_around(end).end))
-    }
-
     pub(super) fn move_shot(&mut self, arguments: &Arguments, reply: &mut Reply) -> Result<()> {
         let from = self.film().shot_named(&arguments["shot"])?;
         let count = self.film().shots().len() as u32;
@@ -44,24 +69,124 @@ impl Project {
         if from == to {
             return Ok(());
         }
-        let slots = (from.min(to)..=from.max(to)).map(|index| self.lines_of(index)).collect::<Result<Vec<_>>>()?;
-        let mut texts: Vec<&str> = slots.iter().map(Span::text).collect();
-        if from < to {
-            texts.rotate_left(1);
-        } else {
-            texts.rotate_right(1);
-        }
-        let splices: Vec<Splice> = slots.iter().zip(texts).map(|(slot, text)| Splice::verbatim(slot, text)).collect();
-        self.apply(&splices, &arguments.span, reply)
+        let mut sections = self.sections(from.min(to)..from.max(to) + 1)?;
+        sections.last_mut().into_iter().for_each(Section::trim);
+        let mut order: Vec<&Section> = sections.iter().collect();
+        order.rotate_left(if from < to { 1 } else { sections.len() - 1 });
+
+        // With `hoists`, what the whole film shares goes before all the shots that move, in the order that it had.
+        let plan = |hoists: bool| {
+            let is_hoisted = |line: &Line| hoists && matches!(line.role, Role::Setting | Role::Definition);
+            let all = || sections.iter().flat_map(Section::lines);
+            let stays = |line: &Line| line.role != Role::Closing && !is_hoisted(line);
+            let mut texts: Vec<String> = order.iter().map(|section| section.text(stays)).collect();
+            texts[0].insert_str(0, &set_apart(all().filter(is_hoisted), false));
+            texts[order.len() - 1] += &set_apart(all().filter(|line| line.role == Role::Closing), true);
+            sections.iter().zip(texts).map(|(slot, text)| Splice::verbatim(&slot.span(), &text)).collect()
+        };
+        // Of two lines that set the same thing, the later wins, so those must keep their order.
+        let mut settings = HashSet::new();
+        let shared = sections.iter().flat_map(Section::lines).filter(|it| matches!(it.role, Role::Setting | Role::Definition));
+        let is_contested = !shared.flat_map(|line| line.sets).all(|setting| settings.insert(setting));
+        let plans = [false, true].into_iter().filter(|hoists| *hoists || !is_contested).map(plan).collect();
+        self.rearrange(plans, from, &arguments.span, reply)
     }
 
     pub(super) fn delete_shot(&mut self, arguments: &Arguments, reply: &mut Reply) -> Result<()> {
-        let lines = self.lines_of(self.film().shot_named(&arguments["shot"])?)?;
-        let text = &lines.source.text;
-        let span = match text[lines.end..].find(|c: char| !c.is_whitespace()) {
-            Some(next) => lines.start..lines.source.line_around(lines.end + next).start,
-            None => text[..lines.start].trim_end().len()..lines.end,
+        let index = self.film().shot_named(&arguments["shot"])?;
+        let mut section = self.sections(index..index + 1)?.remove(0);
+        section.trim();
+        let span = section.span();
+        let mentions = self.mentions_of_shot(index)?;
+        let is_inside = |splice: &&Splice| splice.span.source.name == span.source.name && (span.start..span.end).contains(&splice.span.start);
+        let needed = self.needed_definitions(&section);
+
+        let plan = |keeps_all: bool| {
+            let is_kept = |line: &Line| match line.role {
+                Role::Own => false,
+                Role::Definition => keeps_all || needed.contains(&line.node.id),
+                Role::Setting | Role::Closing => true,
+            };
+            let inner: Vec<&Splice> = mentions.iter().filter(is_inside).collect();
+            let kept: Vec<String> = section.lines().filter(is_kept).map(|line| dedented(&line.node.lines(), &inner)).collect();
+            let kept = kept.into_iter().filter(|text| !text.trim().is_empty()).collect::<Vec<_>>().join("\n");
+            let own = if kept.is_empty() { Splice::verbatim(&with_a_gap(&span), "") } else { Splice::lines(&span, &kept) };
+            Splice::without_overlaps(mentions.iter().filter(|it| !is_inside(it)).cloned().chain([own]).collect())
         };
-        self.apply(&[Splice::verbatim(&lines.source.span(span), "")], &arguments.span, reply)
+        self.rearrange(vec![plan(false), plan(true)], index, &arguments.span, reply)
+    }
+
+    /// The lines of a section that define a name which is spoken of outside it, or by another such line.
+    fn needed_definitions(&self, section: &Section) -> HashSet<u32> {
+        let span = section.span();
+        let mut scripts: HashMap<_, _> = self.session.marks.iter().map(|it| (&it.span.source.name, &*it.span.source.text)).collect();
+        scripts.remove(&span.source.name);
+        let rest = [&span.source.text[..span.start], &span.source.text[span.end..]];
+        let mut spoken: HashSet<&str> = scripts.into_values().chain(rest).flat_map(words).collect();
+        let mut needed = HashSet::new();
+        for line in section.lines().rev().filter(|line| line.role != Role::Own) {
+            let mut names = line.sets.iter().filter_map(|setting| words(setting).last());
+            if line.role != Role::Definition || names.any(|name| spoken.contains(name)) {
+                spoken.extend(words(line.node.statement.span.text()));
+                needed.insert(line.node.id);
+            }
+        }
+        needed
+    }
+
+    /// The edits that take out what other lines say of a shot, and what lies wholly over it.
+    fn mentions_of_shot(&self, index: usize) -> Result<Vec<Splice>> {
+        let shot = &self.film().shots()[index];
+        let is_named = |atom: &Atom| atom.spelling() == *shot.name;
+        let mut splices = Vec::new();
+        for mark in self.statements().filter(|mark| ["within", "switch", "play"].contains(&mark.name)) {
+            let tree = self.tree(&mark.span.source)?;
+            let Some(atoms) = tree.node_at(mark.span.start).map(|node| &node.statement.atoms) else { continue };
+            let pair = atoms.iter().enumerate().skip(1).step_by(2).find(|(_, atom)| is_named(atom));
+            match pair.filter(|_| mark.name == "switch") {
+                Some((at, _)) if atoms.len() > 3 => splices.push(Splice::verbatim(&atoms[at - 1].span.after().to(&atoms[at + 1].span), "")),
+                Some(_) => splices.push(Splice::remove(&mark.span)),
+                None if mark.name != "switch" && atoms.first().is_some_and(is_named) => splices.push(Splice::remove(&mark.span)),
+                None => {}
+            }
+        }
+        let ranges = self.film_ranges()?.into_iter();
+        splices.extend(ranges.filter(|it| it.lies_within(shot, self.film())).filter_map(|it| Some(Splice::remove(&it.statement?.span))));
+        Ok(splices)
+    }
+
+    /// Carries out the first plan that leaves every shot as it was. If none does, it takes the first that runs, and
+    /// names the shots that change.
+    fn rearrange(&mut self, plans: Vec<Vec<Splice>>, near: usize, typed: &Span, reply: &mut Reply) -> Result<()> {
+        let shots = self.film().shots().iter().enumerate().skip(near.saturating_sub(MOST_COMPARED / 2)).take(MOST_COMPARED);
+        let before: Vec<(Name, u128)> = shots.map(|(index, shot)| (shot.name.clone(), self.film().likeness(index))).collect();
+        let mut fallback = None;
+        let mut failure = None;
+        for plan in &plans {
+            let outcome = self.attempt(reply, |this, reply| {
+                this.apply(plan, typed, reply)?;
+                let film = this.film();
+                let differs = |(name, was): &&(Name, u128)| film.shot_indices.get(name).is_some_and(|&index| film.likeness(index) != *was);
+                let changed: Vec<String> = before.iter().filter(differs).map(|(name, _)| quoted(name)).collect();
+                if !changed.is_empty() {
+                    fallback.get_or_insert((plan, changed));
+                    fail!("another shot changes");
+                }
+                Ok(())
+            });
+            match outcome {
+                Ok(()) => return Ok(()),
+                Err(error) => failure = Some(error),
+            }
+        }
+        let Some((plan, changed)) = fallback else {
+            let cause = failure.map(|error| error.message().to_owned()).unwrap_or_default();
+            fail!("other lines depend on this shot where it stands; move what they need above the first shot ({cause})");
+        };
+        reply.notes.push(format!(
+            "this changes shot {} too, through what Scheme or a loaded file carries from one shot to the next",
+            changed.join(", ")
+        ));
+        self.apply(plan, typed, reply)
     }
 }

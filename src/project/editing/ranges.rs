@@ -1,0 +1,143 @@
+//! Overlays and the range of playback count in frames of the film. They keep their place over the shots when those move.
+
+use crate::anim::Name;
+use crate::command::Statement;
+use crate::film::{Arguments, Film, Shot};
+use crate::project::edit::Splice;
+use crate::project::{Project, Reply};
+use crate::source::{Result, Span, fail, limits};
+
+/// A first frame, and a last one unless it runs to the film's end.
+type Frames = (u32, Option<u32>);
+
+/// A line that names frames of the film.
+pub(super) struct FilmRange {
+    frames: Frames,
+    line: Span,
+    /// There is none if a loop or Scheme made it.
+    pub statement: Option<Statement>,
+}
+
+/// Where the shots were before an edit, and the lines that counted on it.
+pub(in crate::project) struct Layout {
+    shots: Vec<(Name, u32, u32)>,
+    lines: Vec<String>,
+}
+
+impl FilmRange {
+    pub fn lies_within(&self, shot: &Shot, film: &Film) -> bool {
+        let (from, to) = self.frames;
+        let own = shot.start..shot.start + shot.frames();
+        self.frames != (0, None) && own.contains(&from) && own.contains(&to.unwrap_or(film.frames() - 1))
+    }
+
+    /// The edit that gives it other frames, if its own are plain numbers.
+    fn moved(&self, (from, to): Frames) -> Option<Splice> {
+        let Statement { head, atoms, .. } = self.statement.as_ref()?;
+        atoms.iter().skip(1).step_by(2).all(|atom| atom.spelling().parse::<u32>().is_ok()).then_some(())?;
+        let says_from = from > 0 || atoms.iter().any(|atom| atom.is("from"));
+        let words = [Some(head.spelling()), says_from.then(|| format!("from {from}")), to.map(|to| format!("to {to}"))];
+        Some(Splice::replace(&self.line, &words.into_iter().flatten().collect::<Vec<_>>().join(" ")))
+    }
+}
+
+impl Layout {
+    /// The frames of a film that are what these were.
+    fn followed(&self, (from, to): Frames, film: &Film) -> Option<Frames> {
+        let frames = self.shots.last().map(|(_, start, frames)| start + frames)?;
+        let is_whole = from == 0 && to.is_none_or(|to| to + 1 == frames && frames == film.frames());
+        (from < frames && !is_whole).then_some(())?;
+        let covers = |(_, start, length): &&(Name, u32, u32)| from < start + length && to.is_none_or(|to| *start <= to);
+        let surviving = |(name, start, length): &(Name, u32, u32)| Some((*start, *length, *film.shot_indices.get(name)?));
+        let under: Vec<_> = self.shots.iter().filter(covers).filter_map(surviving).collect();
+        let (&(old_start, _, first), &(last_start, last_length, last)) = under.first().zip(under.last())?;
+        let (first, last) = (&film.shots()[first], &film.shots()[last]);
+
+        // What a trim would leave beyond its shot moves back, to end with it.
+        let length = to.map_or(1, |to| to - from + 1);
+        let offset = from.saturating_sub(old_start);
+        let start = first.start + if offset < first.frames() { offset } else { first.frames().saturating_sub(length) };
+        let is_together = under.array_windows().all(|[a, b]| a.2 + 1 == b.2);
+        let end = |to: u32| match to < frames {
+            true if is_together => last.start + (to - last_start).min(last_length - 1).min(last.frames() - 1),
+            true => (start + length).min(film.frames()) - 1,
+            false => start + length - 1,
+        };
+        Some((start, to.map(end)))
+    }
+}
+
+impl Project {
+    /// The overlays in their order, and then the range of playback if it is not given within a shot.
+    pub(super) fn film_ranges(&self) -> Result<Vec<FilmRange>> {
+        let written = |line: &Span| -> Result<Option<Statement>> {
+            let is_own = self.statements().any(|it| it.name != "(" && it.span.start == line.start && it.span.source.name == line.source.name);
+            let tree = is_own.then(|| self.tree(&line.source)).transpose()?;
+            Ok(tree.and_then(|tree| Some(tree.node_at(line.start)?.statement.clone())))
+        };
+        let mut ranges = Vec::new();
+        for overlay in &self.film().overlays {
+            let Shot { start, length, .. } = overlay.shot;
+            let frames = (start, length.map(|length| start + length - 1));
+            ranges.push(FilmRange { frames, line: overlay.span.clone(), statement: written(&overlay.span)? });
+        }
+        if let Some((mark, playback)) = self.session.marks.iter().rfind(|it| it.name == "play").zip(self.film().playback.as_ref())
+            && let Some(statement) = written(&mark.span)?
+            && statement.atoms.len() % 2 == 0
+        {
+            let to = statement.atoms.iter().any(|atom| atom.is("to")).then_some(*playback.end());
+            // A range that a trim has cut short is known only from its line.
+            let number = |word| statement.atoms.array_windows().find(|[it, _]| it.is(word)).and_then(|[_, it]| it.spelling().parse().ok());
+            let frames = (number("from").unwrap_or(*playback.start()), number("to").or(to));
+            ranges.push(FilmRange { frames, line: mark.span.clone(), statement: Some(statement) });
+        }
+        Ok(ranges)
+    }
+
+    /// There is none if nothing counts on where the shots are.
+    pub(in crate::project) fn layout(&self) -> Option<Layout> {
+        let film = self.film();
+        (!film.overlays.is_empty() || film.playback.is_some()).then_some(())?;
+        let shots = film.shots.iter().map(|shot| (shot.name.clone(), shot.start, shot.frames())).collect();
+        let plays = self.session.marks.iter().rfind(|mark| mark.name == "play").map(|mark| &mark.span);
+        let lines = film.overlays.iter().map(|it| &it.span).chain(plays).map(|line| line.text().into()).collect();
+        Some(Layout { shots, lines })
+    }
+
+    /// Moves each range that an edit has left as it was to where its shots now are.
+    pub(in crate::project) fn follow_shots(&mut self, before: &Layout, typed: &Span, reply: &mut Reply) -> Result<()> {
+        let film = self.film();
+        if before.shots.iter().map(|it| (&it.0, it.1, it.2)).eq(film.shots.iter().map(|it| (&it.name, it.start, it.frames()))) {
+            return Ok(());
+        }
+        let mut splices = Vec::new();
+        for range in self.film_ranges()?.iter().filter(|it| before.lines.iter().any(|line| line == it.line.text())) {
+            let Some(frames) = before.followed(range.frames, film).filter(|it| *it != range.frames) else { continue };
+            match range.moved(frames) {
+                Some(splice) => splices.push(splice),
+                None => reply.notes.push(format!(
+                    "the frames at {} are computed, so they have not moved with their shot, to {}",
+                    range.line, frames.0
+                )),
+            }
+        }
+        if splices.is_empty() { Ok(()) } else { self.apply(&splices, typed, reply) }
+    }
+
+    pub(super) fn move_overlay(&mut self, arguments: &Arguments, reply: &mut Reply) -> Result<()> {
+        let count = self.film().overlays.len() as u32;
+        if count == 0 {
+            fail!("this film has no overlay or underlay");
+        }
+        let index = self.session.whole(&arguments["number"], "an overlay's number", 1..=count)? as usize - 1;
+        let range = self.film_ranges()?.swap_remove(index);
+        let (from, to) = range.frames;
+        let mut frame = |field, least| arguments.get(field).map(|it| self.session.whole(it, "this frame", least..=limits::FRAMES - 1)).transpose();
+        let start = frame("from", 0)?.unwrap_or(from);
+        let end = frame("to", start)?.or(to.map(|to| start + to - from));
+        let Some(splice) = range.moved((start, end)) else {
+            fail!("the frames of this overlay are computed; change them at {}", range.line);
+        };
+        self.apply(&[splice], &arguments.span, reply)
+    }
+}
