@@ -52,7 +52,8 @@ fn add_group(group: &Group, opacity: f64, art: &mut Art) -> Result<(), String> {
     let opacity = opacity * f64::from(group.opacity().get());
     group.children().iter().try_for_each(|node| match node {
         Node::Group(inner) => add_group(inner, opacity, art),
-        Node::Path(path) if path.is_visible() => add_path(path, opacity, art),
+        // Flyby puts a backdrop behind a white drawing that it exports, and that is no part of the drawing.
+        Node::Path(path) if path.is_visible() && path.id() != "flyby-backdrop" => add_path(path, opacity, art),
         _ => Ok(()),
     })
 }

@@ -100,7 +100,6 @@ pub(crate) fn refuse_if_large(path: &str, size: u64) -> Result<()> {
 }
 
 /// A version of a file that the host keeps. It is read only when a film uses it.
-#[cfg_attr(not(target_arch = "wasm32"), expect(dead_code, reason = "only the studio keeps files"))]
 pub(crate) struct Shelved {
     /// The host's name for this version.
     pub id: String,
@@ -154,7 +153,12 @@ pub(crate) struct Files {
 
 impl Files {
     pub fn new(folder: impl Folder + 'static) -> Self {
-        Self { folder: Box::new(folder), open: RefCell::default(), unshelved: RefCell::default(), checked_pixels: Cell::new(0) }
+        Self {
+            folder: Box::new(folder),
+            open: RefCell::default(),
+            unshelved: RefCell::default(),
+            checked_pixels: Cell::new(0),
+        }
     }
 
     pub fn get(&self, path: &str) -> Result<Rc<File>> {
@@ -174,7 +178,9 @@ impl Files {
     fn loaded(&self, path: &str, entry: &Entry) -> Option<Rc<File>> {
         match entry {
             Entry::Held(file) => Some(file.clone()),
-            Entry::Shelved(shelved) => self.unshelved.borrow().get(path).filter(|it| it.0 == shelved.id).map(|it| it.1.clone()),
+            Entry::Shelved(shelved) => {
+                self.unshelved.borrow().get(path).filter(|it| it.0 == shelved.id).map(|it| it.1.clone())
+            }
         }
     }
 

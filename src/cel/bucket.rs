@@ -1,92 +1,27 @@
-//! Areas that several strokes enclose.
+//! A bucket's fill on the way from one key to the next.
 //!
 //! An inbetween's areas are found afresh, since its strokes cross in other places. Probes that ride just inside the
 //! key's area say which of them is meant.
 
-use glam::{DVec2, DVec4, Vec4Swizzles};
-use i_overlay::mesh::float::stroke::offset::StrokeOffset;
-use i_overlay::mesh::float::style::{LineCap, LineJoin, StrokeStyle};
+use std::collections::BTreeMap;
 
+use glam::{DVec2, DVec4, Vec4Swizzles};
+
+use super::area::{Area, Areas, wall};
+use super::nearby::Segments;
 use super::pair::Pair;
-use super::{Paint, Stroke, Style, line};
+use super::{Drawing, Paint, Stroke, line};
+use crate::source::Result;
 
 const PROBES: usize = 48;
-
-/// Its outline, and then those of its islands.
-#[derive(Clone, Debug)]
-pub(super) struct Area(Vec<Vec<DVec4>>);
-
-/// The width of the walls that strokes make. It closes the gaps that their ink hides, and lies beneath that ink.
-fn wall(strokes: &[Stroke]) -> f64 {
-    let [min, max] = line::extent(strokes);
-    let thinnest =
-        strokes.iter().map(|it| it.style.inked()).filter(|it| *it > 0.0).fold(min.distance(max) * 0.05, f64::min);
-    (thinnest * 0.6).max(min.distance(max) * 1e-5)
-}
-
-/// The smallest first.
-pub(super) fn enclosed(strokes: &[Stroke]) -> Vec<Area> {
-    // Each end reaches on by the width of its line, so that a stroke which only touches another seals against it.
-    let path = |stroke: &Stroke| {
-        let mut points: Vec<DVec2> = stroke.unrolled().iter().map(|it| it.xy()).collect();
-        points.dedup();
-        if let ([first, second, ..], [.., before, last], false) = (&points[..], &points[..], stroke.closed) {
-            let beyond = |end: DVec2, from: DVec2| end + (end - from).normalize_or_zero() * stroke.style.inked();
-            points = [&[beyond(*first, *second)], &points[..], &[beyond(*last, *before)]].concat();
-        }
-        points.iter().map(DVec2::to_array).collect::<Vec<_>>()
-    };
-    let (paths, width): (Vec<_>, _) = (strokes.iter().map(path).filter(|it| it.len() > 1).collect(), wall(strokes));
-    if paths.is_empty() || width <= 0.0 {
-        return Vec::new();
-    }
-    let style = StrokeStyle::new(width).line_join(LineJoin::Bevel).start_cap(LineCap::Square).end_cap(LineCap::Square);
-    let contour =
-        |points: Vec<[f64; 2]>| points.into_iter().map(|[x, y]| DVec4::new(x, y, 0.0, 1.0)).collect::<Vec<_>>();
-    let walls: Vec<Vec<Vec<DVec4>>> =
-        paths.stroke(style, false).into_iter().map(|it| it.into_iter().map(contour).collect()).collect();
-    let mut areas: Vec<(f64, Area)> =
-        walls.iter().flat_map(|it| &it[1..]).map(|it| (line::area(it).abs(), Area(vec![it.clone()]))).collect();
-    areas.sort_by(|a, b| a.0.total_cmp(&b.0));
-    for island in walls.iter().map(|it| &it[0]) {
-        let size = line::area(island).abs();
-        let around = areas.iter_mut().find(|(own, area)| *own > size && line::winding(&area.0[0], island[0].xy()) != 0);
-        around.into_iter().for_each(|(_, area)| area.0.push(island.clone()));
-    }
-    areas.into_iter().map(|it| it.1).collect()
-}
-
-impl Area {
-    pub fn holds(&self, point: DVec2) -> bool {
-        self.0.iter().enumerate().all(|(index, outline)| (line::winding(outline, point) != 0) == (index == 0))
-    }
-
-    /// A point deep inside whichever of `areas` has most of this one.
-    pub fn heir(&self, areas: &[Self]) -> Option<DVec2> {
-        let [min, max] = line::bounds(&self.0[0]);
-        let grid =
-            (0..400).map(|it| min + (max - min) * (DVec2::new(f64::from(it % 20), f64::from(it / 20)) + 0.5) / 20.0);
-        let own: Vec<DVec2> = grid.filter(|&it| self.holds(it)).collect();
-        let heir = areas.iter().max_by_key(|area| own.iter().filter(|&&it| area.holds(it)).count())?;
-        let depth = |point: &DVec2| line::nearest(&heir.0[0], *point).1;
-        own.into_iter().filter(|&it| heir.holds(it)).max_by(|a, b| depth(a).total_cmp(&depth(b)))
-    }
-
-    pub fn strokes(&self, paint: Paint) -> Vec<Stroke> {
-        let plain = Stroke { closed: true, poured: true, style: Style::filled(paint), ..Stroke::default() };
-        self.0
-            .iter()
-            .enumerate()
-            .map(|(index, points)| Stroke { points: points.clone(), hole: index > 0, ..plain.clone() })
-            .collect()
-    }
-}
+/// An area that holds this many of a bucket's probes is that bucket's.
+const ENOUGH: usize = PROBES / 6;
 
 /// A bucket of one key, on the way to or from the other.
-pub(super) struct Carried {
+struct Carried {
     /// Each is a pair, an index of its points, and 1 for its left or -1 for its right.
     probes: Vec<(usize, f64, f64)>,
-    pub paints: [Paint; 2],
+    paints: [Paint; 2],
 }
 
 fn heading(points: &[DVec4], index: f64) -> DVec2 {
@@ -94,20 +29,21 @@ fn heading(points: &[DVec4], index: f64) -> DVec2 {
 }
 
 impl Carried {
-    pub fn new(area: &Area, pairs: &[Pair], side: usize, paints: [Paint; 2]) -> Self {
+    /// `lines` are the pairs as they lie in the area's key, and `segments` are theirs.
+    fn new(area: &Area, lines: &[Vec<DVec4>], segments: &Segments, paint: Paint) -> Self {
         let outline = [&area.0[0][..], &area.0[0][..1]].concat();
         let shares = line::shares(&outline);
         let probe = |step: usize| {
             let point = line::at(&outline, line::index_of(&shares, (step as f64 + 0.5) / PROBES as f64)).xy();
-            let places =
-                pairs.iter().enumerate().map(|(index, pair)| (index, line::nearest(&pair.points[side], point)));
-            let (pair, (at, _)) = places.min_by(|a, b| a.1.1.total_cmp(&b.1.1))?;
-            let points = &pairs[pair].points[side];
-            Some((pair, at, heading(points, at).perp_dot(point - line::at(points, at).xy()).signum()))
+            let place = segments.around(point).next()?;
+            let points = &lines[place.line];
+            let side = heading(points, place.at).perp_dot(point - line::at(points, place.at).xy());
+            Some((place.line, place.at, side.signum()))
         };
-        Self { probes: (0..PROBES).filter_map(probe).collect(), paints }
+        Self { probes: (0..PROBES).filter_map(probe).collect(), paints: [paint; 2] }
     }
 
+    /// Where its probes are when the pairs lie as `lines`, so far inside them.
     fn places(&self, lines: &[Vec<DVec4>], inside: f64) -> Vec<DVec2> {
         let place = |&(pair, at, side): &(usize, f64, f64)| {
             line::at(&lines[pair], at).xy() + heading(&lines[pair], at).perp() * side * inside
@@ -115,24 +51,71 @@ impl Carried {
         self.probes.iter().map(place).collect()
     }
 
-    /// The indices of the areas that hold a good many of its probes, when the pairs lie as `lines`.
-    pub fn among(&self, areas: &[&Area], lines: &[Vec<DVec4>], strokes: &[Stroke]) -> Vec<usize> {
-        let places = self.places(lines, wall(strokes));
-        (0..areas.len())
-            .filter(|&it| places.iter().filter(|&&place| areas[it].holds(place)).count() * 6 >= PROBES)
-            .collect()
+    fn outline(&self, lines: &[Vec<DVec4>]) -> Area {
+        Area(vec![self.places(lines, 0.0).into_iter().map(|it| it.extend(0.0).extend(1.0)).collect()])
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Fills(Vec<Carried>);
+
+impl Fills {
+    pub fn between(drawings: [&Drawing; 2], pairs: &[Pair]) -> Self {
+        let filled = drawings.map(|it| it.filled().collect::<Vec<_>>());
+        if filled.iter().all(Vec::is_empty) {
+            return Self::default();
+        }
+        let lines = [0, 1].map(|side| pairs.iter().map(|it| it.points[side].clone()).collect::<Vec<_>>());
+        let mut all = Vec::new();
+        let mut is_reached = vec![false; filled[1].len()];
+        for (side, other) in [(0, 1), (1, 0)] {
+            let segments = Segments::of(lines[side].iter().map(|it| &it[..]).enumerate());
+            let inside = wall(&drawings[other].lines);
+            for (index, &(area, paint)) in filled[side].iter().enumerate() {
+                let mut carried = Carried::new(area, &lines[side], &segments, paint);
+                let places = carried.places(&lines[other], inside);
+                let held = |(area, _): &(&Area, Paint)| places.iter().filter(|&&it| area.holds(it)).count();
+                let counterpart = filled[other].iter().map(held).zip(0..).max().filter(|it| it.0 >= ENOUGH);
+                carried.paints[other] = counterpart.map_or(Paint::NONE, |(_, it): (_, usize)| filled[other][it].1);
+                if side == 0 {
+                    counterpart.into_iter().for_each(|(_, it)| is_reached[it] = true);
+                }
+                all.extend((side == 0 || !is_reached[index]).then_some(carried));
+            }
+        }
+        Self(all)
     }
 
-    /// What it fills. If its walls have parted, that is the outline of its probes.
-    pub fn strokes(&self, areas: &[Area], lines: &[Vec<DVec4>], strokes: &[Stroke], share: f64) -> Vec<Stroke> {
-        let (paint, found) = (
-            self.paints[0].blend(self.paints[1], share),
-            self.among(&areas.iter().collect::<Vec<_>>(), lines, strokes),
-        );
-        if found.is_empty() {
-            return Area(vec![self.places(lines, 0.0).into_iter().map(|it| it.extend(0.0).extend(1.0)).collect()])
-                .strokes(paint);
+    /// What is filled when the pairs lie as `lines`, which make the `strokes`.
+    pub fn at(&self, lines: &[Vec<DVec4>], strokes: &[Stroke], share: f64) -> Result<Vec<Stroke>> {
+        if self.0.is_empty() {
+            return Ok(Vec::new());
         }
-        found.into_iter().flat_map(|index| areas[index].strokes(paint)).collect()
+        let areas = Areas::enclosed_by(strokes)?;
+        let inside = wall(strokes);
+        let mut poured = Vec::new();
+        // Each area goes to the bucket that has most probes in it.
+        let mut owners: BTreeMap<usize, (usize, Paint)> = BTreeMap::new();
+        for carried in self.0.iter().filter(|it| !it.probes.is_empty()) {
+            let paint = carried.paints[0].blend(carried.paints[1], share);
+            let outline = carried.outline(lines);
+            let mut counts: BTreeMap<usize, usize> = BTreeMap::new();
+            for area in carried.places(lines, inside).into_iter().filter_map(|place| areas.at(place)) {
+                *counts.entry(area).or_default() += 1;
+            }
+            if counts.values().all(|&count| count < ENOUGH) {
+                // Its walls have parted.
+                poured.extend(outline.strokes(paint));
+                continue;
+            }
+            for (area, count) in counts {
+                let is_own = count >= ENOUGH || outline.holds(areas.all[area].inside());
+                if is_own && owners.get(&area).is_none_or(|owner| owner.0 <= count) {
+                    owners.insert(area, (count, paint));
+                }
+            }
+        }
+        poured.extend(owners.into_iter().flat_map(|(area, (_, paint))| areas.all[area].strokes(paint)));
+        Ok(poured)
     }
 }

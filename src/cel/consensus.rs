@@ -6,12 +6,18 @@
 use std::f64::consts::PI;
 
 use glam::DVec2;
+use rstar::primitives::GeomWithData;
+use rstar::{AABB, RTree};
 
 use super::matching::{Match, Table};
 use super::motion::{Motion, angle, conjugate};
 use super::signature::Alignment;
 
 const NEIGHBOURS: usize = 16;
+/// Each seed looks at the whole drawing, so only so many are tried.
+const MOST_SEEDS: usize = 300;
+/// How many strokes are looked at where one lands.
+const LOOKED_AT: usize = 256;
 /// In a small drawing a stroke tries every other; in a large one, the most alike.
 const TRIED: usize = 2400;
 /// How far a stroke may be from where a motion puts it: shares of its size, and of its distance from the proposer.
@@ -19,8 +25,8 @@ const SLACK: (f64, f64) = (0.05, 0.008);
 
 struct Search<'a, 'b> {
     table: &'a mut Table<'b>,
-    /// The second key's strokes, from left to right.
-    sorted: Vec<usize>,
+    /// The second key's strokes, by their centres.
+    centres: RTree<GeomWithData<[f64; 2], usize>>,
     /// The stroke that lies where each of the first key's does.
     twins: Vec<Option<(usize, Alignment)>>,
 }
@@ -32,15 +38,15 @@ impl Search<'_, '_> {
         let (own, scale) = (&own[from], motion.factor.length());
         let (centre, slack) =
             (motion.of(own.centre), scale * (SLACK.0 * own.size + SLACK.1 * own.centre.distance(proposer)) + 1e-9);
-        let first = self.sorted.partition_point(|&it| theirs[it].centre.x < centre.x - slack);
-        let near = self.sorted[first..].iter().take_while(|&&it| theirs[it].centre.x <= centre.x + slack);
-        let likely = near.filter(|&&to| {
-            let other = &theirs[to];
-            (other.centre.y - centre.y).abs() <= slack
-                && (other.size - own.size * scale).abs() <= slack
-                && self.table.may_fit(from, to)
-        });
-        let tried = likely.take(8).map(|&to| (to, own.distance(motion, &theirs[to])));
+        (self.table.is_free(from) && centre.is_finite()).then_some(())?;
+        let near =
+            self.centres.locate_in_envelope(AABB::from_corners((centre - slack).into(), (centre + slack).into()));
+        let is_likely =
+            |&to: &usize| (theirs[to].size - own.size * scale).abs() <= slack && self.table.may_fit(from, to);
+        let mut likely: Vec<usize> = near.take(LOOKED_AT).map(|it| it.data).filter(is_likely).collect();
+        let away = |to: usize| theirs[to].centre.distance_squared(centre);
+        likely.sort_by(|&a, &b| away(a).total_cmp(&away(b)).then(a.cmp(&b)));
+        let tried = likely.into_iter().take(8).map(|to| (to, own.distance(motion, &theirs[to])));
         let best = tried.filter(|(_, (distance, _))| *distance <= slack).min_by(|a, b| a.1.0.total_cmp(&b.1.0));
         best.map(|(to, (_, alignment))| (to, alignment))
     }
@@ -108,16 +114,20 @@ impl Search<'_, '_> {
 
 pub(super) fn gather(table: &mut Table) {
     let [own, theirs] = table.signatures;
-    let mut sorted: Vec<usize> = (0..theirs.len()).collect();
-    sorted.sort_by(|&a, &b| theirs[a].centre.x.total_cmp(&theirs[b].centre.x));
-    let mut search = Search { table, sorted, twins: Vec::new() };
+    let centres = theirs.iter().enumerate().map(|(index, it)| GeomWithData::new(it.centre.into(), index));
+    let mut search = Search { table, centres: RTree::bulk_load(centres.collect()), twins: Vec::new() };
     search.twins = (0..own.len()).map(|from| search.landing(from, &Motion::STILL, own[from].centre)).collect();
 
     let mut seeds: Vec<usize> =
         (0..own.len()).filter(|&it| search.twins[it].is_none() && own[it].length > 0.0).collect();
     seeds.sort_by(|&a, &b| own[b].length.total_cmp(&own[a].length));
+    let mut left = MOST_SEEDS;
     for seed in seeds {
-        let proposals = if search.table.is_free(seed) { search.proposals(seed) } else { continue };
+        if left == 0 || !search.table.is_free(seed) {
+            continue;
+        }
+        left -= 1;
+        let proposals = search.proposals(seed);
         let mut voters: Vec<usize> =
             (0..own.len()).filter(|&it| !proposals.is_empty() && search.table.is_free(it)).collect();
         if voters.len() > NEIGHBOURS {

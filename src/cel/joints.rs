@@ -4,11 +4,13 @@ use std::collections::VecDeque;
 
 use glam::{DVec2, DVec4, Vec4Swizzles};
 
+use super::figure::{Hold, Link};
 use super::line;
+use super::nearby::Segments;
 use super::pair::Pair;
 
-/// Segments are looked at in runs of this many, each with its box.
-const RUN: usize = 16;
+/// How many segments around an end are looked at.
+const MOST_TRIED: usize = 200;
 const MOST_HOSTS: usize = 6;
 /// The share of its host that a joint may move along.
 const MOST_SLIDE: f64 = 0.2;
@@ -32,31 +34,28 @@ pub(super) fn touches(
     diagonal: f64,
     may_host: impl Fn(usize, usize) -> bool,
 ) -> Vec<Touch> {
-    let run = |points: &[DVec4], index: usize| index * RUN..points.len().min((index + 1) * RUN + 1);
-    let boxes = |(points, _): &(_, f64)| {
-        let points: &[DVec4] = AsRef::as_ref(points);
-        (
-            line::bounds(points),
-            (0..points.len().div_ceil(RUN)).map(|it| line::bounds(&points[run(points, it)])).collect::<Vec<_>>(),
-        )
-    };
-    let (boxes, mut found) = (lines.iter().map(boxes).collect::<Vec<_>>(), Vec::new());
+    let mut strokes = strokes.peekable();
+    if strokes.peek().is_none() {
+        return Vec::new();
+    }
+    let segments = Segments::of(lines.iter().map(|it| it.0.as_ref()).enumerate());
+    let widest = lines.iter().map(|it| it.1).fold(0.0, f64::max);
+    let mut found: Vec<Touch> = Vec::new();
     for stroke in strokes {
-        let (own, width) = (lines[stroke].0.as_ref(), lines[stroke].1);
+        let own = lines[stroke].0.as_ref();
         let most = 0.08 * line::length(own);
+        let reach = |width: f64| (lines[stroke].1.midpoint(width) + 0.003 * diagonal).min(most) + 1e-9 * diagonal;
         for is_last in [false, true] {
-            let point = end(own, is_last);
-            let touch = |host: usize| {
-                let reach = (width.midpoint(lines[host].1) + 0.003 * diagonal).min(most) + 1e-9 * diagonal;
-                let is_near = |[min, max]: &[DVec2; 2]| (*min - point).max(point - *max).max_element() <= reach;
-                let points = lines[host].0.as_ref();
-                (host != stroke && is_near(&boxes[host].0) && may_host(stroke, host)).then_some(())?;
-                let near = boxes[host].1.iter().enumerate().filter(|it| is_near(it.1));
-                let places = near.map(|(index, _)| (index, line::nearest(&points[run(points, index)], point)));
-                let (index, (at, _)) = places.filter(|it| it.1.1 <= reach).min_by(|a, b| a.1.1.total_cmp(&b.1.1))?;
-                Some(Touch { stroke, is_last, host, at: (index * RUN) as f64 + at })
-            };
-            found.extend((0..lines.len()).filter_map(touch).take(MOST_HOSTS));
+            let first = found.len();
+            let near = segments.around(end(own, is_last)).take_while(|it| it.distance <= reach(widest));
+            for place in near.take(MOST_TRIED).filter(|it| it.line != stroke && it.distance <= reach(lines[it.line].1))
+            {
+                let is_new = found[first..].iter().all(|it| it.host != place.line);
+                if is_new && found.len() - first < MOST_HOSTS && may_host(stroke, place.line) {
+                    found.push(Touch { stroke, is_last, host: place.line, at: place.at });
+                }
+            }
+            found[first..].sort_by_key(|it| it.host);
         }
     }
     found
@@ -69,22 +68,98 @@ struct Joint {
     gaps: [DVec2; 2],
 }
 
-/// Units, each a group of pairs, in the order that they are placed; and the joints that hold each.
+impl Joint {
+    /// With the gaps that the keys have there.
+    fn new(all: &[Pair], pairs: [usize; 2], indices: [[f64; 2]; 2]) -> Self {
+        let point = |end: usize, side: usize| at(&all[pairs[end]].points[side], indices[end][side]);
+        Self { pairs, indices, gaps: [0, 1].map(|side| point(0, side) - point(1, side)) }
+    }
+
+    fn of_link(all: &[Pair], link: &Link) -> Self {
+        let indices = |end: usize| {
+            let points = &all[link.limbs[end]].points;
+            let last = points[0].len() as f64 - 1.0;
+            match link.holds[end] {
+                Hold::Start => [0.0; 2],
+                Hold::End => [last; 2],
+                Hold::Near(places) => {
+                    let [from, to] = [0, 1].map(|side| line::nearest(&points[side], places[side]).0);
+                    let slide = line::share_at(&points[0], to) - line::share_at(&points[0], from);
+                    // It slides the shorter way round.
+                    [from, to - slide.round() * last]
+                }
+            }
+        };
+        Self::new(all, link.limbs, [indices(0), indices(1)])
+    }
+
+    fn reversed(&self) -> Self {
+        let [own, other] = self.indices;
+        Self { pairs: [self.pairs[1], self.pairs[0]], indices: [other, own], gaps: self.gaps.map(|gap| -gap) }
+    }
+}
+
+/// An index that is past the ends of a ring, brought round to lie on it.
+fn wrapped(points: &[DVec4], index: f64) -> f64 {
+    let last = points.len() as f64 - 1.0;
+    if (0.0..=last).contains(&index) { index } else { index.rem_euclid(last.max(1.0)) }
+}
+
+fn at(points: &[DVec4], index: f64) -> DVec2 {
+    line::at(points, wrapped(points, index)).xy()
+}
+
+/// The pairs of a figure that are joined together. Its points that move least go straight, and the rest hang on those.
+struct Body {
+    pairs: Vec<usize>,
+    /// For all their points in order. They add up to 1.
+    weights: Vec<f64>,
+    centres: [DVec2; 2],
+}
+
+impl Body {
+    fn new(all: &[Pair], pairs: Vec<usize>) -> Self {
+        let travel = pairs.iter().map(|&it| all[it].travel()).sum::<f64>() / pairs.len() as f64;
+        let mut weights = Vec::new();
+        for [own, theirs] in pairs.iter().map(|&it| &all[it].points) {
+            weights.extend((0..own.len()).map(|index| {
+                let ink = line::length(&own[index.saturating_sub(1)..own.len().min(index + 2)]) + 1e-9 * travel;
+                ink * (own[index].xy().distance_squared(theirs[index].xy()) / (travel * travel) + 0.02).powi(-2)
+            }));
+        }
+        let total: f64 = weights.iter().sum();
+        weights.iter_mut().for_each(|weight| *weight /= total);
+        let body = Self { pairs, weights, centres: [DVec2::ZERO; 2] };
+        Self { centres: [0, 1].map(|side| body.centre(|pair| &all[pair].points[side])), ..body }
+    }
+
+    fn centre<'a>(&self, points: impl Fn(usize) -> &'a Vec<DVec4>) -> DVec2 {
+        self.pairs.iter().flat_map(|&it| points(it)).zip(&self.weights).map(|(it, weight)| it.xy() * *weight).sum()
+    }
+}
+
 #[derive(Default)]
-pub(super) struct Joints(Vec<(Vec<usize>, Vec<Joint>)>);
+pub(super) struct Joints {
+    /// Units, each a group of pairs, in the order that they are placed; and the joints that hold each.
+    order: Vec<(Vec<usize>, Vec<Joint>)>,
+    bodies: Vec<Body>,
+    /// The same for what follows the rest and moves nothing else.
+    followers: Vec<(Vec<usize>, Vec<Joint>)>,
+}
 
 impl Joints {
-    /// `units` are numbered below `pairs.len()`.
-    pub fn between(pairs: &[Pair], units: &[usize], diagonal: f64) -> Self {
+    /// `units` are numbered below `pairs.len()`. The first `limbs` pairs are joined to each other by `links` alone.
+    pub fn between(pairs: &[Pair], units: &[usize], diagonal: f64, limbs: usize, links: &[Link]) -> Self {
         let lasts = |pair: usize| pairs[pair].strokes.iter().all(Option::is_some);
         let [own, theirs] = [0, 1].map(|side| {
             let lines: Vec<_> = pairs.iter().map(|pair| (&pair.points[side], pair.styles[side].inked())).collect();
             touches(&lines, (0..pairs.len()).filter(|&it| !pairs[it].ring && lasts(it)), diagonal, |a, b| {
-                units[a] != units[b] && lasts(b)
+                units[a] != units[b] && lasts(b) && a.max(b) >= limbs
             })
         });
         let (mut held, mut members) =
             ((0..pairs.len()).map(|_| Vec::new()).collect::<Vec<_>>(), vec![Vec::new(); pairs.len()]);
+        let mut joints: Vec<Joint> = links.iter().map(|link| Joint::of_link(pairs, link)).collect();
         for touch in &own {
             let first = theirs.partition_point(|it| (it.stroke, it.is_last) < (touch.stroke, touch.is_last));
             let mut same =
@@ -102,16 +177,11 @@ impl Joints {
             };
             let indices =
                 [[if touch.is_last { pairs[stroke].points[0].len() as f64 - 1.0 } else { 0.0 }; 2], [touch.at, later]];
-            let gaps = [0, 1].map(|side| {
-                end(&pairs[stroke].points[side], touch.is_last)
-                    - line::at(&pairs[host].points[side], indices[1][side]).xy()
-            });
-            held[units[stroke]].push(Joint { pairs: [stroke, host], indices, gaps });
-            held[units[host]].push(Joint {
-                pairs: [host, stroke],
-                indices: [indices[1], indices[0]],
-                gaps: gaps.map(|gap| -gap),
-            });
+            joints.push(Joint::new(pairs, [stroke, host], indices));
+        }
+        for joint in joints {
+            held[units[joint.pairs[1]]].push(joint.reversed());
+            held[units[joint.pairs[0]]].push(joint);
         }
         units.iter().enumerate().for_each(|(pair, &unit)| members[unit].push(pair));
 
@@ -127,7 +197,9 @@ impl Joints {
         let mut queue: VecDeque<usize> =
             roots.iter().copied().take_while(|&unit| travel[unit] < 1e-4 * diagonal).collect();
         queue.iter().for_each(|&unit| is_queued[unit] = true);
+        let mut bodies = Vec::new();
         for root in roots {
+            let mut joined: Vec<usize> = Vec::new();
             queue.extend((queue.is_empty() && !std::mem::replace(&mut is_queued[root], true)).then_some(root));
             while let Some(unit) = queue.pop_front() {
                 let (fixed, later): (Vec<Joint>, Vec<Joint>) =
@@ -139,30 +211,41 @@ impl Joints {
                         .filter(|&next| !std::mem::replace(&mut is_queued[next], true)),
                 );
                 is_placed[unit] = true;
+                joined.extend(&members[unit]);
                 order.extend((!fixed.is_empty()).then(|| (members[unit].clone(), fixed)));
             }
+            if joined.iter().any(|&pair| pair < limbs) && travel[root] >= 1e-4 * diagonal {
+                bodies.push(Body::new(pairs, joined));
+            }
         }
-        // What grows or shrinks follows, and moves nothing else.
-        for (stroke, (point, host, at)) in
-            pairs.iter().enumerate().filter_map(|(index, pair)| Some((index, pair.held?)))
-        {
-            let gaps =
-                [0, 1].map(|side| (pairs[stroke].points[side][point] - line::at(&pairs[host].points[side], at)).xy());
-            order.push((
-                members[units[stroke]].clone(),
-                vec![Joint { pairs: [stroke, host], indices: [[point as f64; 2], [at; 2]], gaps }],
-            ));
+        let following = |(stroke, pair): (usize, &Pair)| {
+            let (point, host, at) = pair.held?;
+            let joint = Joint::new(pairs, [stroke, host], [[point as f64; 2], [at; 2]]);
+            (!is_placed[units[stroke]]).then(|| (members[units[stroke]].clone(), vec![joint]))
+        };
+        Self { order, bodies, followers: pairs.iter().enumerate().filter_map(following).collect() }
+    }
+
+    /// Puts lines that were each moved by themselves together again.
+    pub fn close(&self, lines: &mut [Vec<DVec4>], share: f64) {
+        Self::place(&self.order, lines, share);
+        for body in &self.bodies {
+            let shift = body.centres[0].lerp(body.centres[1], share) - body.centre(|pair| &lines[pair]);
+            for &pair in &body.pairs {
+                lines[pair].iter_mut().for_each(|point| *point += shift.extend(0.0).extend(0.0));
+            }
         }
-        Self(order)
+        Self::place(&self.followers, lines, share);
     }
 
     /// Moves each unit as a whole onto its joints, and bends its strokes by what is left.
-    pub fn close(&self, lines: &mut [Vec<DVec4>], share: f64) {
-        for (members, joints) in &self.0 {
+    fn place(units: &[(Vec<usize>, Vec<Joint>)], lines: &mut [Vec<DVec4>], share: f64) {
+        for (members, joints) in units {
             let error = |joint: &Joint| {
                 let [own, other] = joint.indices.map(|[from, to]| from + (to - from) * share);
-                let wanted = line::at(&lines[joint.pairs[1]], other).xy() + joint.gaps[0].lerp(joint.gaps[1], share);
-                (joint.pairs[0], own, wanted - line::at(&lines[joint.pairs[0]], own).xy())
+                let wanted = at(&lines[joint.pairs[1]], other) + joint.gaps[0].lerp(joint.gaps[1], share);
+                let points = &lines[joint.pairs[0]];
+                (joint.pairs[0], wrapped(points, own), wanted - at(points, own))
             };
             let mut errors: Vec<(usize, f64, DVec2)> = joints.iter().map(error).collect();
             errors.sort_by(|a, b| a.1.total_cmp(&b.1));

@@ -131,3 +131,14 @@ pub(super) fn smoothed(points: &[DVec4], closed: bool) -> Vec<DVec4> {
     curve.extend(points.last().filter(|_| !closed));
     curve
 }
+
+pub(super) fn middle<'a>(points: impl IntoIterator<Item = &'a DVec4>) -> DVec2 {
+    let [min, max] = bounds(points);
+    min.midpoint(max)
+}
+
+/// The mean place of its ink.
+pub(super) fn centroid(points: &[DVec4]) -> DVec2 {
+    let moments = points.array_windows().map(|[a, b]| a.xy().midpoint(b.xy()) * a.xy().distance(b.xy()));
+    moments.sum::<DVec2>() / length(points).max(1e-300)
+}

@@ -8,10 +8,15 @@ use std::f64::consts::{PI, TAU};
 use glam::{DVec2, Vec4Swizzles};
 use serde::Serialize;
 
-use super::joints::touches;
+use super::joints::{Touch, touches};
 use super::motion::{Motion, angle, conjugate};
 use super::signature::{Alignment, Fit, Signature};
 use super::{Stroke, consensus, line};
+
+/// With more strokes than this in both keys, not every stroke is tried against every other.
+const CROWD: usize = 400;
+/// The strokes of one region of a crowd.
+const REGION: usize = 128;
 
 /// Strokes count from 0.
 #[derive(Clone, Debug, Serialize)]
@@ -26,8 +31,15 @@ pub(crate) struct Pin {
 #[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct Hints {
     pub pins: Vec<Pin>,
-    /// Strokes of the first key whose partners are walked the other way.
-    pub flips: Vec<usize>,
+    /// Strokes whose partners are walked the other way, each after the number of its key.
+    pub flips: Vec<(usize, usize)>,
+}
+
+impl Hints {
+    /// Every stroke that they name, after the number of its key.
+    pub fn strokes(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.pins.iter().flat_map(|pin| [(0, pin.from), (1, pin.to)]).chain(self.flips.iter().copied())
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -44,7 +56,7 @@ pub(super) struct Table<'a> {
     pub signatures: [&'a [Signature]; 2],
     pub diagonal: f64,
     pub matches: Vec<Option<Match>>,
-    taken: Vec<bool>,
+    taken: [Vec<bool>; 2],
     pinned: Vec<usize>,
     /// The partner that a pin or a name gives each stroke of each key.
     forced: [Vec<Option<usize>>; 2],
@@ -68,12 +80,25 @@ fn assign(rows: &[usize], columns: &[usize], cost: impl Fn(usize, usize) -> f64)
 }
 
 impl<'a> Table<'a> {
-    pub fn solved(keys: [&'a [Stroke]; 2], signatures: [&'a [Signature]; 2], hints: &Hints) -> Self {
+    /// The strokes of each key that are `aside` take no part.
+    pub fn solved(
+        keys: [&'a [Stroke]; 2],
+        signatures: [&'a [Signature]; 2],
+        hints: &Hints,
+        aside: &[Vec<usize>; 2],
+    ) -> Self {
         let diagonal = keys.map(line::extent).map(|[min, max]| min.distance(max)).into_iter().fold(1e-9, f64::max);
-        let (matches, taken, forced) =
-            (vec![None; keys[0].len()], vec![false; keys[1].len()], keys.map(|key| vec![None; key.len()]));
-        let pinned = hints.pins.iter().map(|pin| pin.from).collect();
-        let mut table = Self { pinned, keys, signatures, diagonal, matches, taken, forced };
+        let mut taken = keys.map(|key| vec![false; key.len()]);
+        (0..2).for_each(|side| aside[side].iter().for_each(|&stroke| taken[side][stroke] = true));
+        let mut table = Self {
+            keys,
+            signatures,
+            diagonal,
+            matches: vec![None; keys[0].len()],
+            taken,
+            pinned: hints.pins.iter().map(|pin| pin.from).collect(),
+            forced: keys.map(|key| vec![None; key.len()]),
+        };
         hints.pins.iter().rev().for_each(|pin| table.force(pin.from, pin.to));
         table.force_namesakes();
         consensus::gather(&mut table);
@@ -84,7 +109,7 @@ impl<'a> Table<'a> {
     }
 
     pub fn is_free(&self, from: usize) -> bool {
-        self.matches[from].is_none() && !self.keys[0][from].hole
+        !self.taken[0][from] && !self.keys[0][from].hole
     }
 
     pub fn is_pinned(&self, from: usize) -> bool {
@@ -96,14 +121,16 @@ impl<'a> Table<'a> {
         let allowed =
             self.forced[0][from] == Some(to) || self.forced[0][from].is_none() && self.forced[1][to].is_none();
         allowed
-            && !self.taken[to]
+            && !self.taken[1][to]
             && self.is_free(from)
             && !self.keys[1][to].hole
             && self.keys[0][from].closed == self.keys[1][to].closed
     }
 
     pub fn take(&mut self, from: usize, found: Match) {
-        (self.matches[from], self.taken[found.to]) = (Some(found), true);
+        self.matches[from] = Some(found);
+        self.taken[0][from] = true;
+        self.taken[1][found.to] = true;
     }
 
     fn pair(&mut self, (from, to): (usize, usize)) {
@@ -125,10 +152,8 @@ impl<'a> Table<'a> {
                 stroke.name.iter().for_each(|name| named.entry(name).or_default()[side].push(index));
             }
         }
-        for [own, theirs] in named.values() {
-            assign(own, theirs, |from, to| self.cost(from, to, &Motion::STILL))
-                .into_iter()
-                .for_each(|(from, to)| self.force(from, to));
+        for namesakes in named.into_values() {
+            self.assigned(namesakes, &Motion::STILL).into_iter().for_each(|(from, to)| self.force(from, to));
         }
     }
 
@@ -148,6 +173,33 @@ impl<'a> Table<'a> {
             + 0.35 * a.unlikeness(b)
             + 0.4 * growth
             + 0.25 * differences.iter().filter(|it| **it).count() as f64
+    }
+
+    /// The cheapest pairing of two lists of strokes. A crowd is paired region by region, so that the work grows in
+    /// proportion to it.
+    fn assigned(&self, strokes: [Vec<usize>; 2], expected: &Motion) -> Vec<(usize, usize)> {
+        let most = if strokes[0].len() * strokes[1].len() > CROWD * CROWD { REGION } else { usize::MAX };
+        let centre = |side: usize, stroke: usize| match self.signatures[side][stroke].centre {
+            centre if side == 0 => expected.of(centre),
+            centre => centre,
+        };
+        let mut pairs = Vec::new();
+        let mut regions = vec![strokes];
+        while let Some(mut region) = regions.pop() {
+            if region[0].len().min(region[1].len()) <= most / 4 || region[0].len().max(region[1].len()) <= most {
+                pairs.extend(assign(&region[0], &region[1], |from, to| self.cost(from, to, expected)));
+                continue;
+            }
+            let centres: Vec<_> = region[1].iter().map(|&it| centre(1, it).extend(0.0).extend(0.0)).collect();
+            let [min, max] = line::bounds(&centres);
+            let axis = (max - min).max_position();
+            let halves = [0, 1].map(|side| {
+                region[side].sort_by(|&a, &b| centre(side, a)[axis].total_cmp(&centre(side, b)[axis]));
+                region[side].split_off(region[side].len() / 2)
+            });
+            regions.extend([region, halves]);
+        }
+        pairs
     }
 
     /// The motion of the drawing as a whole, as far as these strokes tell it.
@@ -183,7 +235,7 @@ impl<'a> Table<'a> {
     }
 
     fn rest(&self) -> [Vec<usize>; 2] {
-        let theirs = (0..self.taken.len()).filter(|&to| !self.taken[to] && !self.keys[1][to].hole);
+        let theirs = (0..self.keys[1].len()).filter(|&to| !self.taken[1][to] && !self.keys[1][to].hole);
         [(0..self.matches.len()).filter(|&from| self.is_free(from)).collect(), theirs.collect()]
     }
 
@@ -200,7 +252,7 @@ impl<'a> Table<'a> {
         let [own, theirs] = self.rest();
         let [a, b] = self.signatures;
         let is_same = |from: usize, to: usize| a[from].closed == b[to].closed && a[from].unlikeness(&b[to]) < 1e-3;
-        for &from in own.iter().filter(|&&from| !a[from].is_straight()) {
+        for &from in own.iter().filter(|&&from| own.len().max(theirs.len()) <= CROWD && !a[from].is_straight()) {
             if let [to] = theirs.iter().copied().filter(|&to| is_same(from, to)).take(2).collect::<Vec<_>>()[..]
                 && own.iter().filter(|&&other| is_same(other, to)).count() == 1
             {
@@ -208,7 +260,7 @@ impl<'a> Table<'a> {
             }
         }
         let [own, theirs] = self.rest();
-        let mut pairs = assign(&own, &theirs, |from, to| self.cost(from, to, &expected));
+        let mut pairs = self.assigned([own, theirs], &expected);
         // Among other strokes, a filled shape had better shrink away than unroll into a line.
         let is_area = |stroke: &Stroke| stroke.closed && stroke.style.fill.shows();
         let is_odd = |&(from, to): &(usize, usize)| {
@@ -229,14 +281,14 @@ impl<'a> Table<'a> {
         let mut pairs = Vec::new();
         for (from, found) in self.matches.iter().enumerate().filter_map(|(from, found)| Some((from, (*found)?))) {
             let own: Vec<usize> = holes(0, from).filter(|&it| self.matches[it].is_none()).collect();
-            let theirs: Vec<usize> = holes(1, found.to).filter(|&it| !self.taken[it]).collect();
+            let theirs: Vec<usize> = holes(1, found.to).filter(|&it| !self.taken[1][it]).collect();
             if !own.is_empty() && !self.keys[0][from].hole && !self.keys[1][found.to].hole {
                 let motion = if found.group.is_some() {
                     found.motion
                 } else {
                     self.best_fit(from, found.to, DVec2::X, None).motion
                 };
-                pairs.extend(assign(&own, &theirs, |from, to| self.cost(from, to, &motion)));
+                pairs.extend(self.assigned([own, theirs], &motion));
             }
         }
         pairs.into_iter().for_each(|pair| self.pair(pair));
@@ -272,14 +324,15 @@ impl<'a> Table<'a> {
                 });
             // How far it is from the middle of its host, whichever way that runs.
             found.iter_mut().for_each(|it| it.at = (line::share_at(&lines[it.host].0, it.at) - 0.5).abs());
+            found.sort_by_key(|it| it.stroke);
             found
         });
         // Ends that touch the same strokes are the same end.
         let agreement = |from: usize, to: usize| -> i32 {
-            let votes = own.iter().filter(|it| it.stroke == from).flat_map(|mine| {
-                let same = theirs.iter().filter(move |it| {
-                    it.stroke == to && Some(it.host) == partner(mine.host) && (it.at - mine.at).abs() < 0.2
-                });
+            let votes = of_stroke(&own, from).iter().flat_map(|mine| {
+                let same = of_stroke(&theirs, to)
+                    .iter()
+                    .filter(move |it| Some(it.host) == partner(mine.host) && (it.at - mine.at).abs() < 0.2);
                 same.map(|it| if it.is_last == mine.is_last { 1 } else { -1 })
             });
             votes.sum()
@@ -300,6 +353,11 @@ impl<'a> Table<'a> {
             self.take(from, Match { to, alignment: fit.alignment, motion: fit.motion, group });
         }
     }
+}
+
+/// The touches are in order of their strokes.
+fn of_stroke(touches: &[Touch], stroke: usize) -> &[Touch] {
+    &touches[touches.partition_point(|it| it.stroke < stroke)..touches.partition_point(|it| it.stroke <= stroke)]
 }
 
 pub(super) fn best_fit(a: &Signature, b: &Signature, expected: DVec2, reversed: Option<bool>) -> Fit {

@@ -2,25 +2,36 @@
 //!
 //! A point is x, y, depth and pressure. Turns and scalings of the plane are complex numbers, held in a `DVec2`.
 
+mod area;
+mod breakdown;
 mod bucket;
 mod classic;
 mod consensus;
+mod figure;
+mod hint;
 mod joints;
 pub(crate) mod line;
 mod matching;
 mod motion;
+mod nearby;
 mod pair;
+mod pairing;
 pub(crate) mod picture;
+pub(crate) mod pull;
+pub(crate) mod refill;
 pub(crate) mod reshape;
 mod sequence;
 pub(crate) mod shapes;
 mod signature;
 mod skin;
+pub(crate) mod splice;
 mod tween;
 
+use area::{Area, Areas};
 use glam::{DAffine3, DVec2, DVec4, Vec4Swizzles};
+pub(crate) use hint::Hint;
 pub(crate) use matching::{Hints, Pin};
-pub(crate) use sequence::{Numbered, Part, Place, Pose, Sequence, Timing, Way};
+pub(crate) use sequence::{Part, Place, Pose, Sequence, Timing, Way};
 pub(crate) use tween::Tween;
 
 use crate::anim::Name;
@@ -173,6 +184,11 @@ impl Cel {
         self.strokes.iter().map(|stroke| stroke.points.len()).sum()
     }
 
+    /// Its strokes, flattened.
+    fn lines(&self) -> Vec<Stroke> {
+        self.strokes.iter().map(Stroke::flattened).collect()
+    }
+
     pub fn transform(&mut self, by: &DAffine3) {
         self.strokes.iter_mut().for_each(|stroke| stroke.transform(by));
         self.buckets
@@ -206,7 +222,9 @@ pub(crate) struct Drawing {
     /// Its strokes, flattened.
     pub lines: Vec<Stroke>,
     /// What each bucket fills, if its seed is enclosed.
-    areas: Vec<Option<bucket::Area>>,
+    areas: Vec<Option<Area>>,
+    /// What it cost to find those, in steps of a frame.
+    pub work: usize,
     hash: u128,
 }
 
@@ -214,7 +232,7 @@ impl Drawing {
     pub fn new(mut source: Cel) -> Result<Self> {
         source.check()?;
         source.strokes.iter_mut().take(1).for_each(|first| first.hole = false);
-        let flat = Cel::of(source.strokes.iter().map(Stroke::flattened).collect());
+        let flat = Cel::of(source.lines());
         flat.check()?;
         let mut hash = xxhash_rust::xxh3::Xxh3::new();
         for Stroke { points, closed, hole, name, style, .. } in &flat.strokes {
@@ -222,36 +240,18 @@ impl Drawing {
             hash.update(format!("{closed}{hole}{name:?}{style:?}").as_bytes());
         }
         hash.update(format!("{:?}", source.buckets).as_bytes());
-        let enclosed = if source.buckets.is_empty() { Vec::new() } else { bucket::enclosed(&flat.strokes) };
-        let areas = source.buckets.iter().map(|it| enclosed.iter().find(|area| area.holds(it.seed)).cloned()).collect();
-        Ok(Self { source, lines: flat.strokes, areas, hash: hash.digest128() })
+        let enclosed = if source.buckets.is_empty() { Areas::default() } else { Areas::enclosed_by(&flat.strokes)? };
+        let areas = source.buckets.iter().map(|it| Some(enclosed.all[enclosed.at(it.seed)?].clone())).collect();
+        Ok(Self { source, lines: flat.strokes, areas, work: enclosed.work, hash: hash.digest128() })
+    }
+
+    fn filled(&self) -> impl Iterator<Item = (&Area, Paint)> {
+        self.areas.iter().zip(&self.source.buckets).filter_map(|(area, it)| Some((area.as_ref()?, it.paint)))
     }
 
     /// What is painted, in order: the buckets' areas lie under the strokes.
     pub fn strokes(&self) -> Vec<Stroke> {
-        let areas =
-            self.areas.iter().zip(&self.source.buckets).filter_map(|(area, it)| Some(area.as_ref()?.strokes(it.paint)));
-        areas.flatten().chain(self.lines.iter().cloned()).collect()
-    }
-
-    /// After an edit of an `earlier` drawing: seeds that it stranded are moved, and buckets that are covered or clear go.
-    pub fn refilled(mut self, earlier: Option<&Self>) -> Result<Self> {
-        let first = earlier.map_or(0, |it| it.areas.len());
-        if let Some(earlier) = earlier.filter(|_| self.leak().is_some()) {
-            let enclosed = bucket::enclosed(&self.lines);
-            for ((bucket, old), _) in
-                self.source.buckets.iter_mut().zip(&earlier.areas).zip(&self.areas).filter(|it| it.1.is_none())
-            {
-                bucket.seed = old.as_ref().and_then(|old| old.heir(&enclosed)).unwrap_or(bucket.seed);
-            }
-            self = Self::new(self.source)?;
-        }
-        let later = self.source.buckets[first.min(self.areas.len())..].to_vec();
-        let mut is_covered = self.areas.iter().enumerate().map(|(index, it)| {
-            index < first && it.as_ref().is_some_and(|area| later.iter().any(|it| area.holds(it.seed)))
-        });
-        self.source.buckets.retain(|bucket| is_covered.next() == Some(false) && bucket.paint.shows());
-        if self.source.buckets.len() == self.areas.len() { Ok(self) } else { Self::new(self.source) }
+        self.filled().flat_map(|(area, paint)| area.strokes(paint)).chain(self.lines.iter().cloned()).collect()
     }
 
     /// A bucket that nothing encloses.

@@ -13,6 +13,8 @@ use crate::anim::Name;
 const CORNER: (f64, f64) = (0.6, 0.02);
 /// Two corners may meet if they are no further apart than this share.
 const CORNER_REACH: f64 = 0.11;
+/// The course of a line is taken over this share of it on either side.
+const STRETCH: f64 = 0.04;
 
 pub(super) struct Pair {
     /// Its stroke in each key, if it has one there.
@@ -23,7 +25,7 @@ pub(super) struct Pair {
     pub reversed: bool,
     pub styles: [Style; 2],
     pub name: Option<Name>,
-    /// If one key lacks it: the index of its point that touches another pair, that pair, and the index there.
+    /// If it rides on another pair: the index of the point that it is held by, that pair, and the index there.
     pub held: Option<(usize, usize, f64)>,
     way: Way,
 }
@@ -41,16 +43,16 @@ struct Edge {
     turn: f64,
 }
 
-/// The shares at which a line has corners, each with its turn.
-fn corners(points: &[DVec4], shares: &[f64]) -> Vec<(f64, f64)> {
+/// The shares at which a line has corners, each with its turn. A corner is defined as in `CORNER`.
+pub(super) fn corners(points: &[DVec4], shares: &[f64], (least, window): (f64, f64)) -> Vec<(f64, f64)> {
     let at = |share: f64| line::at(points, line::index_of(shares, share)).xy();
     let turn = |(point, &share): (&DVec4, &f64)| {
-        (share, angle((at(share + CORNER.1) - point.xy()).rotate(conjugate(point.xy() - at(share - CORNER.1)))))
+        (share, angle((at(share + window) - point.xy()).rotate(conjugate(point.xy() - at(share - window)))))
     };
-    let inner = points.iter().zip(shares).filter(|(_, share)| (CORNER.1..1.0 - CORNER.1).contains(*share));
-    let sharp: Vec<(f64, f64)> = inner.map(turn).filter(|it| it.1.abs() > CORNER.0).collect();
+    let inner = points.iter().zip(shares).filter(|(_, share)| (window..1.0 - window).contains(*share));
+    let sharp: Vec<(f64, f64)> = inner.map(turn).filter(|it| it.1.abs() > least).collect();
     let sharpest = |run: &[(f64, f64)]| run.iter().copied().max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
-    sharp.chunk_by(|a, b| b.0 - a.0 < CORNER.1).filter_map(sharpest).collect()
+    sharp.chunk_by(|a, b| b.0 - a.0 < window).filter_map(sharpest).collect()
 }
 
 /// Corners that turn the same way and are each other's nearest.
@@ -84,6 +86,22 @@ fn in_step(lines: [&[DVec4]; 2], anchors: impl FnOnce(&[Vec<f64>; 2]) -> Vec<[f6
     [0, 1].map(|side| all.iter().map(|&share| line::at(lines[side], line::index_of(&shares[side], share))).collect())
 }
 
+/// The heading of each segment of a line, seen over a stretch that is long enough to miss the tremor of a hand.
+/// It counts whole turns.
+fn courses(points: &[DVec4]) -> Vec<f64> {
+    let shares = line::shares(points);
+    let at = |share: f64| line::at(points, line::index_of(&shares, share)).xy();
+    let mut course = 0.0;
+    let next = |[from, to]: &[f64; 2]| {
+        let chord = at(to + STRETCH) - at(from - STRETCH);
+        if chord != DVec2::ZERO {
+            course += libm::remainder(angle(chord) - course, TAU);
+        }
+        course
+    };
+    shares.array_windows().map(next).collect()
+}
+
 impl Pair {
     /// Point goes straight to point.
     pub fn straight(strokes: [Option<usize>; 2], of: [&Stroke; 2], points: [Vec<DVec4>; 2], ring: bool) -> Self {
@@ -114,7 +132,7 @@ impl Pair {
                 vec![[share_at(&own, from), share_at(&theirs, to)].map(|it| it.clamp(1e-4, 1.0 - 1e-4))]
             }
             None if rigid => Vec::new(),
-            None => meeting(&corners(&own, &shares[0]), &corners(&theirs, &shares[1])),
+            None => meeting(&corners(&own, &shares[0], CORNER), &corners(&theirs, &shares[1], CORNER)),
         });
         Self { reversed: alignment.reversed, ..Self::straight(strokes.map(Some), of, points, ring) }
             .moving(motion, rigid)
@@ -125,18 +143,29 @@ impl Pair {
         Self { way: way.unwrap_or(Way::Carried(motion)), ..self }
     }
 
+    /// As a limb of a figure, which keeps its length however it bends, and never bends through itself.
+    pub fn jointed(self) -> Self {
+        let [own, theirs] = self.points.each_ref().map(|points| courses(points));
+        let has_course = self.points.iter().all(|points| line::length(points) > 0.0);
+        let mut courses = own.iter().zip(&theirs).map(|(from, to)| if has_course { to - from } else { 0.0 });
+        let edges = self.edges(0.0, |_| courses.next().unwrap_or_default());
+        Self { way: self.way_along(edges, &self.motion()), ..self }
+    }
+
     pub fn motion(&self) -> Motion {
         let (Way::Carried(motion) | Way::Bent { motion, .. }) = self.way;
         motion
     }
 
-    /// `None` if the stroke would have to loop on the way.
-    fn bent(&self, motion: &Motion) -> Option<Way> {
-        let ([own, theirs], overall) = (&self.points, angle(motion.factor));
-        let (mut edges, mut turn) = (Vec::new(), overall);
+    /// Each turns by about what `expected` makes of the turn of the one before, and all by about `overall`.
+    fn edges(&self, overall: f64, mut expected: impl FnMut(f64) -> f64) -> Vec<Edge> {
+        let [own, theirs] = &self.points;
+        let mut edges = Vec::new();
+        let mut turn = overall;
         for (a, b) in own.array_windows().zip(theirs.array_windows()) {
             let [(from, before), (to, after)] =
                 [a, b].map(|[start, end]| (end.xy() - start.xy()).normalize_and_length());
+            turn = expected(turn);
             if before > 0.0 && after > 0.0 {
                 turn += libm::remainder(angle(to.rotate(conjugate(from))) - turn, TAU);
             }
@@ -149,9 +178,19 @@ impl Pair {
         let total: f64 = edges.iter().map(|it| it.lengths[0] + it.lengths[1]).sum();
         let mean = edges.iter().map(|it| it.turn * (it.lengths[0] + it.lengths[1])).sum::<f64>() / total;
         edges.iter_mut().for_each(|edge| edge.turn -= ((mean - overall) / TAU).round() * TAU);
-        let most = if self.ring { 0.8 * PI } else { 1.3 * PI };
-        edges.iter().all(|edge| (edge.turn - overall).abs() < most).then_some(())?;
+        edges
+    }
 
+    /// `None` if the stroke would have to loop on the way.
+    fn bent(&self, motion: &Motion) -> Option<Way> {
+        let overall = angle(motion.factor);
+        let edges = self.edges(overall, |before| before);
+        let most = if self.ring { 0.8 * PI } else { 1.3 * PI };
+        edges.iter().all(|edge| (edge.turn - overall).abs() < most).then(|| self.way_along(edges, motion))
+    }
+
+    fn way_along(&self, edges: Vec<Edge>, motion: &Motion) -> Way {
+        let [own, theirs] = &self.points;
         // The points that move least hold the rest, so that a shoulder stays while an elbow bends.
         let travel = self.travel();
         let weights = own
@@ -163,7 +202,7 @@ impl Pair {
         weights.iter_mut().for_each(|weight| *weight /= total);
         let [anchor, end] =
             [own, theirs].map(|points| points.iter().zip(&weights).map(|(it, weight)| it.xy() * *weight).sum());
-        Some(Way::Bent { edges, weights, anchor, motion: Motion::taking(anchor, end, motion.factor) })
+        Way::Bent { edges, weights, anchor, motion: Motion::taking(anchor, end, motion.factor) }
     }
 
     /// The mean distance that its points go.

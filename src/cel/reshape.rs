@@ -2,15 +2,29 @@
 
 use glam::{DAffine3, DVec2, DVec4, Vec4Swizzles};
 
+use super::nearby::Segments;
 use super::{Cel, Stroke, line};
-use crate::source::Result;
+use crate::source::{Result, limits};
 
-/// Transforms some strokes, and the buckets that lie nearest to them.
+/// Transforms some strokes, which are in order, and the regions that they bound.
 pub(crate) fn transform(cel: &mut Cel, chosen: &[usize], by: &DAffine3) {
-    for bucket in &mut cel.buckets {
-        let away = cel.strokes.iter().map(|stroke| line::nearest(&stroke.unrolled(), bucket.seed).1).enumerate();
-        if away.min_by(|a, b| a.1.total_cmp(&b.1)).is_some_and(|(index, _)| chosen.contains(&index)) {
-            bucket.seed = by.transform_point3(bucket.seed.extend(0.0)).truncate();
+    let lines: Vec<Stroke> =
+        cel.strokes.iter().filter(|it| !it.poured && !cel.buckets.is_empty()).map(Stroke::flattened).collect();
+    let unrolled: Vec<Vec<DVec4>> = lines.iter().map(Stroke::unrolled).collect();
+    let segments = Segments::of(unrolled.iter().map(|it| &it[..]).enumerate());
+    let chosen_wall =
+        |point: DVec2| segments.around(point).next().map(|it| it.line).filter(|it| chosen.binary_search(it).is_ok());
+    for bucket in cel.buckets.iter_mut().filter(|it| chosen_wall(it.seed).is_some()) {
+        bucket.seed = by.transform_point3(bucket.seed.extend(0.0)).truncate();
+    }
+    for outline in cel.strokes.iter_mut().filter(|it| it.poured) {
+        let walls: Vec<Option<usize>> = outline.points.iter().map(|it| chosen_wall(it.xy())).collect();
+        let goes = 2 * walls.iter().flatten().count() > walls.len();
+        for (point, wall) in outline.points.iter_mut().zip(walls) {
+            // An open stroke is a wall that is shifted. A closed one only lay over the region, unless it is most of it.
+            if goes || wall.is_some_and(|it| !lines[it].closed) {
+                *point = by.transform_point3(point.xyz()).extend(point.w);
+            }
         }
     }
     chosen.iter().for_each(|&index| cel.strokes[index].transform(by));
@@ -18,6 +32,8 @@ pub(crate) fn transform(cel: &mut Cel, chosen: &[usize], by: &DAffine3) {
 
 /// Moves every point by a rule. A stroke that it changes first gets points this close together, so that it can curve.
 pub(crate) fn warp(cel: &mut Cel, spacing: f64, mut rule: impl FnMut(DVec2) -> Result<DVec2>) -> Result<()> {
+    // A cel that grows past its limit is refused afterwards, so the rest is not worth moving.
+    let mut count = 0;
     for stroke in &mut cel.strokes {
         let mut points = line::subdivided(&stroke.flattened().unrolled(), spacing);
         points.truncate(points.len() - usize::from(stroke.closed));
@@ -25,11 +41,15 @@ pub(crate) fn warp(cel: &mut Cel, spacing: f64, mut rule: impl FnMut(DVec2) -> R
         if moved != points {
             *stroke = Stroke { points: thinned(&moved, spacing * 2e-3), smooth: false, ..stroke.clone() };
         }
+        count += stroke.points.len();
+        if count > 2 * limits::CEL_POINTS {
+            break;
+        }
     }
     for bucket in &mut cel.buckets {
         bucket.seed = rule(bucket.seed)?;
     }
-    cel.check()
+    Ok(())
 }
 
 /// Without the points that lie on the line between their neighbours.
@@ -45,14 +65,6 @@ fn thinned(points: &[DVec4], tolerance: f64) -> Vec<DVec4> {
     }
     kept.extend(points[1..].last());
     kept
-}
-
-/// Moves the written point that is nearest to `from`, and any at the same place, so that joined strokes stay joined.
-pub(crate) fn pull_point(cel: &mut Cel, from: DVec2, to: DVec2) {
-    let points = cel.strokes.iter().flat_map(|stroke| &stroke.points).map(|point| point.xy());
-    let nearest = points.min_by(|a, b| a.distance_squared(from).total_cmp(&b.distance_squared(from)));
-    let points = cel.strokes.iter_mut().flat_map(|stroke| &mut stroke.points);
-    points.filter(|point| Some(point.xy()) == nearest).for_each(|point| *point = point.with_xy(to));
 }
 
 /// Draws all that is within `reach` along, the less the further off.
@@ -86,6 +98,7 @@ pub(crate) fn push(cel: &mut Cel, way: &[DVec2], radius: f64, square: bool) -> R
                 _ => point,
             })
         })?;
+        part.check()?;
         near.into_iter().zip(part.strokes).for_each(|(index, stroke)| cel.strokes[index] = stroke);
         cel.buckets = part.buckets;
     }

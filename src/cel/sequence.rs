@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec2, DVec3, EulerRot, Vec4Swizzles};
 
-use super::{Drawing, Hints, Stroke, Tween, line, skin};
+use super::{Drawing, Hint, Hints, Stroke, Tween, line, skin};
 use crate::anim::{Formula, Law, Name};
-use crate::source::{Located, Result, Span, fail};
+use crate::source::{Located, Result, Span};
 
 /// Finds the cel that a parameter names.
 pub(crate) type Cels<'a> = &'a dyn Fn(&Formula) -> Result<Arc<Drawing>>;
@@ -56,7 +56,9 @@ impl Way {
 }
 
 impl Timing {
-    fn shares(self, time: f64) -> DVec2 {
+    pub const LINEAR: Self = Self { way: Way::Paced(Law::Linear), axis: None };
+
+    pub(super) fn shares(self, time: f64) -> DVec2 {
         let (own, other) = match self.way {
             Way::Arc => (1.0 - libm::cos(time * FRAC_PI_2), libm::sin(time * FRAC_PI_2)),
             Way::Paced(law) => (law.progress(time), if self.axis.is_some() { time } else { law.progress(time) }),
@@ -73,20 +75,23 @@ pub(crate) struct Place {
     /// Degrees about x, then y, then z.
     pub turn: DVec3,
     pub scale: f64,
+    /// How far a cel that comes from nothing has grown out of the origin, along x and y.
+    pub growth: DVec2,
 }
 
 impl Place {
-    pub const HOME: Self = Self { at: DVec3::ZERO, turn: DVec3::ZERO, scale: 1.0 };
+    pub const HOME: Self = Self { at: DVec3::ZERO, turn: DVec3::ZERO, scale: 1.0, growth: DVec2::ONE };
 
     pub fn transform(&self) -> DAffine3 {
         let DVec3 { x, y, z } = self.turn.map(f64::to_radians);
-        DAffine3::from_mat3_translation(DMat3::from_euler(EulerRot::ZYX, z, y, x) * self.scale, self.at)
+        let growth = DAffine3::from_scale(self.growth.extend(self.growth.x.midpoint(self.growth.y)));
+        growth * DAffine3::from_mat3_translation(DMat3::from_euler(EulerRot::ZYX, z, y, x) * self.scale, self.at)
     }
 
     fn toward(&self, other: &Self, shares: DVec2) -> Self {
         let share = shares.x.midpoint(shares.y);
         let (at, turn) = (self.at + (other.at - self.at) * shares.extend(share), self.turn.lerp(other.turn, share));
-        Self { at, turn, scale: self.scale + (other.scale - self.scale) * share }
+        Self { at, turn, scale: self.scale + (other.scale - self.scale) * share, ..Self::HOME }
     }
 
     fn put(&self, mut strokes: Vec<Stroke>) -> Vec<Stroke> {
@@ -104,17 +109,7 @@ pub(crate) struct Part {
     pub place: Place,
     /// A cel whose first stroke is the way that this one's middle takes.
     pub path: Option<Formula>,
-    pub hints: Hints,
-    pub numbered: Vec<Numbered>,
-}
-
-/// A stroke that a hint names, in the earlier cel (0) or the later, and where that is written.
-#[derive(Clone, Debug)]
-pub(crate) struct Numbered {
-    pub side: usize,
-    pub stroke: usize,
-    pub number: Span,
-    pub line: Span,
+    pub hints: Vec<Hint>,
 }
 
 #[derive(Clone, Debug)]
@@ -122,6 +117,8 @@ pub(crate) struct Pose {
     pub frame: u32,
     pub parts: Vec<Part>,
     pub classic: bool,
+    /// If it is a breakdown, the cels whose way it lies on.
+    pub between: Option<[Formula; 2]>,
     pub span: Span,
 }
 
@@ -142,8 +139,21 @@ pub(crate) struct Sequence {
     pub alongside: Vec<(Name, u32, Arc<Sequence>)>,
 }
 
+/// One cel's way from a pose to a later one, at some moment.
+pub(super) struct Leg<'a> {
+    pub source: Option<&'a Part>,
+    pub part: &'a Part,
+    pub way: Way,
+    /// How far it has gone along x and y.
+    pub shares: DVec2,
+    /// How far a path has taken it from the straight line.
+    pub aside: Option<DVec2>,
+    pub hints: Hints,
+    pub classic: bool,
+}
+
 /// How far a path is off the straight line between its ends, a share of the way along.
-fn aside(path: &Drawing, share: f64) -> Option<DVec2> {
+pub(super) fn aside(path: &Drawing, share: f64) -> Option<DVec2> {
     let points = path.lines.first()?.unrolled();
     let place = line::at(&points, line::index_of(&line::shares(&points), share));
     Some(place.xy() - points[0].xy().lerp(points[points.len() - 1].xy(), share))
@@ -160,95 +170,90 @@ impl Sequence {
             cels(skin).and(self.poses.iter().flat_map(|it| &it.parts).next().map(|it| cels(&it.cel)).transpose())
         });
         let rest = rest.transpose()?.flatten();
-        for (index, pose) in self.poses.iter().enumerate() {
-            let mut sources = self.poses[..index].last().into_iter().flat_map(Pose::sources);
+        for pose in &self.poses {
+            pose.between.iter().flatten().try_for_each(|cel| cels(cel).map(drop))?;
             for part in &pose.parts {
-                let keys = [sources.next().map(|it| cels(&it.cel)).transpose()?, Some(cels(&part.cel)?)];
+                let figure = cels(&part.cel)?;
                 part.path.as_ref().map(cels).transpose()?;
-                rest.iter()
-                    .zip(&keys[1])
-                    .try_for_each(|(rest, figure)| skin::check(rest, figure))
-                    .at(&part.cel.span)?;
-                for Numbered { side, stroke, number, .. } in &part.numbered {
-                    let count = keys[*side].as_ref().map_or(0, |it| it.lines.len());
-                    if *stroke >= count {
-                        fail!(at number, "the {} cel has no stroke {}, only {count}; correct the number", ["earlier", "later"][*side], stroke + 1);
-                    }
-                }
+                rest.iter().try_for_each(|rest| skin::check(rest, &figure)).at(&part.cel.span)?;
             }
         }
-        Ok(())
+        self.all_hints().try_for_each(|(hint, names)| hint.check(names, cels))
     }
 
     /// Its own poses at a frame, without the sequences alongside. Before the first and after the last, it holds still.
     pub fn at(&self, frame: f64, cels: Cels) -> Result<Vec<Stroke>> {
-        let next = self.poses.partition_point(|pose| f64::from(pose.frame) <= frame);
-        let Some(from) = self.poses.get(next.saturating_sub(1)) else { return Ok(Vec::new()) };
         let mut strokes = Vec::new();
-        let Some(to) = self.poses.get(next).filter(|_| f64::from(from.frame) < frame) else {
-            for part in from.parts.iter().filter(|part| part.timing.way.shows()) {
-                strokes.extend(part.place.put(self.key(&*cels(&part.cel)?, cels).at(&from.span)?));
-            }
-            return Ok(strokes);
-        };
-        let (time, mut sources) = ((frame - f64::from(from.frame)) / f64::from(to.frame - from.frame), from.sources());
-        for (part, source) in
-            to.parts.iter().map(|part| (part, sources.next())).filter(|(part, _)| part.timing.way.shows())
-        {
-            strokes.extend(self.between(source, part, to.classic, time, cels).at(&to.span)?);
+        for (figure, place) in self.figures(frame, cels)? {
+            strokes.extend(place.put(self.dressed(figure, cels)?));
         }
         Ok(strokes)
     }
 
-    fn key(&self, drawing: &Drawing, cels: Cels) -> Result<Vec<Stroke>> {
-        self.dressed(drawing, drawing.strokes(), cels)
+    /// The same without the skin: what a pose at this frame would have to hold.
+    pub fn painted(&self, frame: f64, cels: Cels) -> Result<Vec<Stroke>> {
+        Ok(placed(self.figures(frame, cels)?))
     }
 
-    /// The strokes, or the skin on them. They are of the same figure as `drawing`.
-    fn dressed(&self, drawing: &Drawing, strokes: Vec<Stroke>, cels: Cels) -> Result<Vec<Stroke>> {
-        let Some((skin, first)) = self.skin.as_ref().zip(self.poses.iter().flat_map(|it| &it.parts).next()) else {
+    /// The strokes of each cel without the skin, and where they stand.
+    fn figures(&self, frame: f64, cels: Cels) -> Result<Vec<(Vec<Stroke>, Place)>> {
+        let next = self.poses.partition_point(|pose| f64::from(pose.frame) <= frame);
+        let Some(from) = self.poses.get(next.saturating_sub(1)) else { return Ok(Vec::new()) };
+        let Some(to) = self.poses.get(next).filter(|_| f64::from(from.frame) < frame) else {
+            let shown = from.parts.iter().filter(|part| part.timing.way.shows());
+            return shown
+                .map(|part| Ok((cels(&part.cel)?.strokes(), part.place)))
+                .collect::<Result<_>>()
+                .at(&from.span);
+        };
+        self.ends_of_way(next, cels).and_then(|ends| self.on_way(ends, frame, cels)).at(&to.span)
+    }
+
+    /// The same on the way between two poses, given by their indices.
+    pub(super) fn on_way(&self, ends: [usize; 2], frame: f64, cels: Cels) -> Result<Vec<(Vec<Stroke>, Place)>> {
+        let legs = self.legs(ends, frame, cels)?;
+        legs.iter().filter(|leg| leg.way.shows()).map(|leg| self.figure(leg, cels)).collect()
+    }
+
+    /// The strokes, or the skin on them.
+    fn dressed(&self, strokes: Vec<Stroke>, cels: Cels) -> Result<Vec<Stroke>> {
+        let skin = self.skin.as_ref().filter(|_| !strokes.is_empty());
+        let Some((skin, first)) = skin.zip(self.poses.iter().flat_map(|it| &it.parts).next()) else {
             return Ok(strokes);
         };
-        let rest = cels(&first.cel)?;
-        skin::check(&rest, drawing)?;
-        Ok(skin::skinned(&*cels(skin)?, &rest.lines, &strokes))
+        Ok(skin::skinned(&*cels(skin)?, &cels(&first.cel)?.lines, &strokes))
     }
 
-    fn between(&self, source: Option<&Part>, part: &Part, classic: bool, time: f64, cels: Cels) -> Result<Vec<Stroke>> {
-        let (later, earlier) = (cels(&part.cel)?, source.map(|it| cels(&it.cel)).transpose()?);
-        let shares = part.timing.shares(time);
-        let (share, source) =
-            (shares.x.midpoint(shares.y), source.zip(earlier).filter(|it| !classic || !it.1.lines.is_empty()));
-        match (part.timing.way, source) {
-            (Way::Substitute, _) => Ok(part.place.put(self.key(&later, cels)?)),
+    fn figure(&self, leg: &Leg, cels: Cels) -> Result<(Vec<Stroke>, Place)> {
+        let &Leg { part, shares, classic, .. } = leg;
+        let later = cels(&part.cel)?;
+        let earlier = leg.source.map(|it| cels(&it.cel)).transpose()?;
+        match (leg.way, leg.source.zip(earlier).filter(|it| !classic || !it.1.lines.is_empty())) {
+            (Way::Substitute, _) => Ok((later.strokes(), part.place)),
             (Way::Paced(Law::Hold), Some((source, earlier))) if source.timing.way.shows() => {
-                Ok(source.place.put(self.key(&earlier, cels)?))
+                Ok((earlier.strokes(), source.place))
             }
-            (Way::Paced(Law::Hold), _) => Ok(Vec::new()),
+            (Way::Paced(Law::Hold), _) => Ok((Vec::new(), Place::HOME)),
             // With nothing to come from, it grows out of the centre.
-            (_, None) => {
-                let mut strokes = part.place.put(self.key(&later, cels)?);
-                strokes.iter_mut().for_each(|stroke| stroke.transform(&DAffine3::from_scale(shares.extend(share))));
-                Ok(strokes)
-            }
-            _ if classic && later.lines.is_empty() => Ok(Vec::new()),
+            (_, None) => Ok((later.strokes(), Place { growth: shares, ..part.place })),
+            _ if classic && later.lines.is_empty() => Ok((Vec::new(), Place::HOME)),
             (_, Some((source, earlier))) => {
-                let (path, mut place) = (
-                    part.path.as_ref().map(cels).transpose()?.and_then(|path| aside(&path, share)),
-                    source.place.toward(&part.place, shares),
-                );
-                let strokes =
-                    if Arc::ptr_eq(&earlier, &later) && part.hints.pins.is_empty() && part.hints.flips.is_empty() {
-                        later.strokes()
-                    } else if self.skin.is_some() {
-                        skin::check(&earlier, &later)?;
-                        Tween::of_bones([&earlier, &later])?.at(shares, path.is_some())
-                    } else {
-                        Tween::between([&earlier, &later], classic, &part.hints)?.at(shares, path.is_some())
-                    };
-                place.at += path.unwrap_or_default().extend(0.0);
-                Ok(place.put(self.dressed(&later, strokes, cels)?))
+                let strokes = if Arc::ptr_eq(&earlier, &later) && leg.hints.strokes().next().is_none() {
+                    later.strokes()
+                } else if self.skin.is_some() {
+                    skin::check(&earlier, &later)?;
+                    Tween::of_bones([&earlier, &later])?.at(shares, leg.aside.is_some())?
+                } else {
+                    Tween::between([&earlier, &later], classic, &leg.hints)?.at(shares, leg.aside.is_some())?
+                };
+                let mut place = source.place.toward(&part.place, shares);
+                place.at += leg.aside.unwrap_or_default().extend(0.0);
+                Ok((strokes, place))
             }
         }
     }
+}
+
+pub(super) fn placed(figures: Vec<(Vec<Stroke>, Place)>) -> Vec<Stroke> {
+    figures.into_iter().flat_map(|(strokes, place)| place.put(strokes)).collect()
 }

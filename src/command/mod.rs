@@ -21,7 +21,7 @@ pub(crate) use complete::{Completion, complete};
 pub(crate) use controls::{Control, ControlKind};
 pub(crate) use declare::{Action, Command, Home, Parameter};
 pub(crate) use issuing::{Issued, is_kept};
-pub(crate) use library::spelling;
+pub(crate) use library::{sequences, spelling};
 
 pub(crate) use parse::{Atom, Parser, Statement, Token, quote};
 #[cfg(target_arch = "wasm32")]

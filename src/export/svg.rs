@@ -58,6 +58,18 @@ pub(crate) fn write(strokes: &[Stroke]) -> String {
         .to_array()
         .map(number);
     let (mut opened, mut body) = (String::new(), String::new());
+    let is_pale = |paint: &Paint| paint.resolved(Color::BLACK).0[..3].iter().all(|level| *level > 0.85);
+    let mut paints = strokes
+        .iter()
+        .flat_map(|it| [it.style.line.faded(it.style.width.min(1.0)), it.style.fill])
+        .filter(|it| it.shows());
+    // Viewers show SVG on white, where a white drawing would be a blank page.
+    let backdrop = match !strokes.is_empty() && paints.all(|it| is_pale(&it)) {
+        true => format!(
+            "<rect id=\"flyby-backdrop\" x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" fill=\"black\"/>\n"
+        ),
+        false => String::new(),
+    };
     for (index, shape) in strokes.chunk_by(|_, next| next.hole).enumerate() {
         let oriented = |it: &Stroke| match (line::area(&it.points) < 0.0) != it.hole {
             true => path(it.points.iter().rev().copied(), true),
@@ -83,6 +95,6 @@ pub(crate) fn write(strokes: &[Stroke]) -> String {
     }
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"{x} {y} {width} {height}\" \
-         fill=\"none\" stroke-linecap=\"round\" stroke-linejoin=\"round\">\n{opened}{body}</svg>"
+         fill=\"none\" stroke-linecap=\"round\" stroke-linejoin=\"round\">\n{backdrop}{opened}{body}</svg>"
     )
 }

@@ -19,6 +19,8 @@ pub(crate) struct Placement {
     pub pose: DAffine3,
     pub frame: f64,
     pub flat: bool,
+    /// Its pose follows its strokes.
+    pub fitted: bool,
 }
 
 impl Film {
@@ -122,12 +124,13 @@ impl Stage<'_, '_> {
         }
     }
 
-    pub fn note_placement(&mut self, name: &Name, pose: DAffine3, frame: f64) {
+    pub fn note_placement(&mut self, name: &Name, pose: DAffine3, frame: f64, fitted: bool) {
         if self.sheet.is_none() && self.frame.placements.len() < 200 {
             self.frame.placements.push(Placement {
                 name: name.clone(),
                 pose,
                 frame,
+                fitted,
                 flat: self.camera.lens == Lens::Flat,
             });
         }

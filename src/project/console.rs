@@ -76,7 +76,8 @@ impl Project {
         run: impl FnOnce(&mut Self, &mut Reply) -> Result<()>,
     ) -> Result<()> {
         let (files, edits) = (self.files.open.borrow().clone(), reply.edits.len());
-        let before = (self.playhead, self.chosen, self.debug, self.history.at, self.pending.clone(), self.trials.clone());
+        let before =
+            (self.playhead, self.chosen, self.debug, self.history.at, self.pending.clone(), self.trials.clone());
         run(self, reply).inspect_err(|_| {
             reply.edits.truncate(edits);
             let left = self.files.open.replace(files);

@@ -34,7 +34,8 @@ impl Edit {
         let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
         let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
         let brief = |lines: &[&str]| {
-            let mut filled = lines[head..lines.len() - tail].iter().map(|line| line.trim()).filter(|line| !line.is_empty());
+            let mut filled =
+                lines[head..lines.len() - tail].iter().map(|line| line.trim()).filter(|line| !line.is_empty());
             let first = filled.next().unwrap_or_default();
             let shown: String = first.chars().take(60).collect();
             if shown.len() < first.len() || filled.next().is_some() { shown + " …" } else { shown }

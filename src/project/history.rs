@@ -44,13 +44,14 @@ pub(super) fn same(a: &Snapshot, b: &Snapshot) -> bool {
 /// What has become of each file.
 fn changes(old: &Snapshot, new: &Snapshot) -> Vec<String> {
     let gone = old.keys().filter(|path| !new.contains_key(*path)).map(|path| format!("removed {path}"));
-    let changed = new.iter().filter(|(path, file)| old.get(*path) != Some(file)).map(|(path, file)| match old.get(path) {
-        None => format!("added {path}"),
-        Some(earlier) => match earlier.text().zip(file.text()) {
-            Some((before, after)) => Edit::between(path, &before.text, &after.text).to_string(),
-            None => format!("replaced {path}"),
-        },
-    });
+    let changed =
+        new.iter().filter(|(path, file)| old.get(*path) != Some(file)).map(|(path, file)| match old.get(path) {
+            None => format!("added {path}"),
+            Some(earlier) => match earlier.text().zip(file.text()) {
+                Some((before, after)) => Edit::between(path, &before.text, &after.text).to_string(),
+                None => format!("replaced {path}"),
+            },
+        });
     changed.chain(gone).collect()
 }
 
@@ -146,7 +147,13 @@ impl Project {
     }
 
     fn gesture_from_here(&self) -> Gesture {
-        Gesture { files: self.files.open.borrow().clone(), session: self.session.clone(), playhead: self.playhead, pending: self.pending.clone(), trials: self.trials.clone() }
+        Gesture {
+            files: self.files.open.borrow().clone(),
+            session: self.session.clone(),
+            playhead: self.playhead,
+            pending: self.pending.clone(),
+            trials: self.trials.clone(),
+        }
     }
 
     fn go_back(&mut self, to: &Gesture) {

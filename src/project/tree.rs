@@ -70,6 +70,9 @@ fn nodes(statements: Vec<Statement>, mut start: usize) -> Vec<Node> {
     found
 }
 
+/// What two versions of a node have in common.
+type Likeness = fn(&Node) -> (&str, &str);
+
 /// For each new node, the old one that it is another version of.
 fn ancestors<'a>(old: &'a [Node], new: &[Node]) -> Vec<Option<&'a Node>> {
     // An edit that only rewrites lines leaves each in its place, even if one comes to read as another did.
@@ -78,7 +81,7 @@ fn ancestors<'a>(old: &'a [Node], new: &[Node]) -> Vec<Option<&'a Node>> {
     }
     let mut found = vec![None; new.len()];
     let mut is_taken = vec![false; old.len()];
-    let likenesses: [fn(&Node) -> (&str, &str); 2] = [|node| (node.statement.span.text(), ""), Node::subject];
+    let likenesses: [Likeness; 2] = [|node| (node.statement.span.text(), ""), Node::subject];
     for likeness in likenesses {
         let mut waiting = HashMap::<_, VecDeque<usize>>::new();
         for index in (0..old.len()).filter(|&index| !is_taken[index]) {
@@ -171,7 +174,9 @@ mod tests {
         };
         let first = identity(&project, "key x 20");
         assert_ne!(first, identity(&project, "key x 25"));
-        for (entry, line) in [("move-keys x 20 x 25 by 5", "key x 25"), ("move-keys x 25 by 10", "key x 35"), ("key x 3 1", "key x 35")] {
+        for (entry, line) in
+            [("move-keys x 20 x 25 by 5", "key x 25"), ("move-keys x 25 by 10", "key x 35"), ("key x 3 1", "key x 35")]
+        {
             project.command(entry).unwrap();
             assert_eq!(identity(&project, line), first, "{entry}");
         }

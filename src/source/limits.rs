@@ -72,6 +72,8 @@ pub const BUNDLE_FILES: usize = 10_000;
 pub const STROKES: usize = 5000;
 pub const CEL_POINTS: usize = 500_000;
 pub const BUCKETS: usize = 200;
+/// Of the strokes of a drawing that has buckets.
+pub const CROSSINGS: usize = 100_000;
 /// In one sequence.
 pub const POSES: usize = 10_000;
 /// The cels of a pose, and the sequences alongside one.

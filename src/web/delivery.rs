@@ -23,7 +23,8 @@ pub struct SoundOutline {
 
 pub(super) fn sounds(film: &Film) -> Vec<SoundOutline> {
     let outline = |cue| {
-        let Sound { path, start, end, skip, fade, volume, envelope, .. } = Sound::of(cue, film, |_| Default::default())?;
+        let Sound { path, start, end, skip, fade, volume, envelope, .. } =
+            Sound::of(cue, film, |_| Default::default())?;
         Some(SoundOutline { path, start, end, skip, fade, volume, envelope })
     };
     film.cues.iter().filter_map(outline).collect()

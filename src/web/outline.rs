@@ -108,7 +108,9 @@ impl From<&Project> for Outline {
             }
         }
         let film = project.film();
-        let overlay = |Overlay { shot, .. }: &Overlay| ShotOutline::of(shot, shot.length.unwrap_or(film.frames().saturating_sub(shot.start)), project);
+        let overlay = |Overlay { shot, .. }: &Overlay| {
+            ShotOutline::of(shot, shot.length.unwrap_or(film.frames().saturating_sub(shot.start)), project)
+        };
         Self {
             width: film.width,
             height: film.height,

@@ -6,7 +6,7 @@ use tsify::Tsify;
 
 use crate::Project;
 use crate::anim::Formula;
-use crate::cel::{Part, Pose, Sequence, Stroke, Tween};
+use crate::cel::{Hints, Part, Pose, Sequence, Stroke, Tween};
 use crate::command::spelling;
 use crate::export;
 use crate::film::{Film, Thing};
@@ -23,7 +23,7 @@ pub struct Sheet {
     taken: Vec<String>,
     /// Within the sequence, if it is one.
     frame: Option<u32>,
-    /// The frame of the next pose.
+    /// The frame of the next pose that is no breakdown.
     next: Option<u32>,
     /// The cels of the pose there, and the one that tools change. An inbetween has none.
     parts: Vec<String>,
@@ -32,6 +32,10 @@ pub struct Sheet {
     /// From the screen to the cel, as for a DOMMatrix.
     to_cel: Vec<f64>,
     strokes: Vec<SheetLine>,
+    /// The outlines of what buckets fill there.
+    areas: Vec<SheetLine>,
+    /// Whether its size and place follow its strokes, because it is drawn with `fit` alone.
+    fitted: bool,
     /// The poses on either side.
     before: Vec<SheetLine>,
     after: Vec<SheetLine>,
@@ -91,6 +95,11 @@ fn lines(strokes: &[Stroke], pose: DAffine3) -> Vec<SheetLine> {
         .collect()
 }
 
+fn areas(painted: &[Stroke], pose: DAffine3) -> Vec<SheetLine> {
+    let outlines = painted.iter().filter(|it| it.poured && !it.hole).map(|it| Stroke { poured: false, ..it.clone() });
+    lines(&outlines.collect::<Vec<_>>(), pose)
+}
+
 fn named(name: &Formula) -> String {
     name.word().map_or(String::new(), |word| word.to_string())
 }
@@ -112,12 +121,14 @@ impl Sheet {
             return Ok(sheet);
         };
         let mut pose = placed.pose;
+        sheet.fitted = placed.fitted;
         match &film.things[&placed.name] {
             Thing::Sequence(sequence) => {
                 pose = sheet.fill(film, sequence, placed.frame.max(0.0).round() as u32, pose, part, matching)?;
             }
             Thing::Cel(drawing) => {
                 (sheet.cel, sheet.strokes) = (Some(placed.name.to_string()), lines(&drawing.lines, pose));
+                sheet.areas = areas(&drawing.strokes(), pose);
             }
             _ => {}
         }
@@ -156,8 +167,13 @@ impl Sheet {
         let before = poses.iter().rfind(|it| it.frame < frame);
         (self.frame, self.before, self.after) =
             (Some(frame), whole(before)?, whole(poses.iter().find(|it| it.frame > frame))?);
-        self.next = poses.iter().map(|it| it.frame).find(|it| *it > frame);
-        let path = poses.iter().find(|it| it.frame > frame).and_then(|it| it.parts.first()?.path.as_ref());
+        let later =
+            poses.iter().enumerate().filter(|(index, it)| it.frame > frame && sequence.breakdown(*index).is_none());
+        self.next = later.map(|(_, it)| it.frame).next();
+        let path = self
+            .next
+            .and_then(|next| poses.iter().find(|it| it.frame == next))
+            .and_then(|it| it.parts.first()?.path.as_ref());
         self.path = path.map_or(Ok(Vec::new()), |path| film.cel(path).map(|it| lines(&it.lines, pose)))?;
         let key = poses.iter().find(|it| it.frame == frame);
         self.parts = key.iter().flat_map(|it| &it.parts).map(|it| named(&it.cel)).collect();
@@ -166,22 +182,25 @@ impl Sheet {
                 (self.cel, self.law, self.strokes) =
                     (Some(named(&own.cel)), Some(own.timing.way.name().into()), shown(own)?);
                 own_pose *= own.place.transform();
+                self.areas = areas(&film.cel(&own.cel)?.strokes(), own_pose);
             }
-            None if sequence.skin.is_some() => self.strokes = whole(before.or(poses.first()))?,
-            None => self.strokes = lines(&sequence.at(frame.into(), &|cel| film.cel(cel))?, pose),
+            None => {
+                let painted = sequence.painted(frame.into(), &|cel| film.cel(cel))?;
+                self.strokes = lines(&painted, pose);
+                self.areas = areas(&painted, pose);
+            }
         }
-        let way = poses.array_windows().find(|[_, to]| to.frame > frame).or(poses.last_chunk()).filter(|_| matching);
-        if let Some((to, (source, target))) =
-            way.and_then(|[from, to]| Some((to, from.sources().zip(&to.parts).take(part + 1).last()?)))
+        let next = poses.partition_point(|it| it.frame <= frame).max(1).min(poses.len().saturating_sub(1));
+        let way = poses.get(next.wrapping_sub(1)).zip(poses.get(next)).filter(|_| matching);
+        if let Some((to, (index, (source, target)))) =
+            way.and_then(|(from, to)| Some((to, from.sources().zip(&to.parts).enumerate().take(part + 1).last()?)))
         {
             let (earlier, later) = (film.cel(&source.cel)?, film.cel(&target.cel)?);
             if !earlier.lines.is_empty() && !later.lines.is_empty() {
-                let is_pinned = |pair| target.hints.pins.iter().any(|pin| (pin.from, pin.to) == pair);
-                let tween = Tween::between([&earlier, &later], to.classic, &target.hints)?;
-                let pairs = tween
-                    .matches()
-                    .filter_map(|([a, b], reversed)| Some((a?, b?, reversed, is_pinned((a?, b?)))))
-                    .collect();
+                let hints: Hints = sequence.hints([next - 1, next], index).into_iter().collect();
+                let is_pinned = |pair| hints.pins.iter().any(|pin| (pin.from, pin.to) == pair);
+                let matches = Tween::between([&earlier, &later], to.classic, &hints)?.matches();
+                let pairs = matches.into_iter().map(|([a, b], reversed)| (a, b, reversed, is_pinned((a, b)))).collect();
                 self.matching =
                     Some(Matching { frame: to.frame, earlier: shown(source)?, later: shown(target)?, pairs });
             }
@@ -218,11 +237,8 @@ pub(super) fn pose_tracks(project: &Project) -> Vec<PoseTrack> {
             let room = Some(shot.frames()).filter(|_| shot.length.is_some() || step.arguments.get("loop").is_some());
             let Some(Thing::Sequence(sequence)) = name.word().and_then(|name| film.things.get(name)) else { continue };
             let cels = |pose: &Pose| pose.parts.iter().map(|it| named(&it.cel)).collect::<Vec<_>>().join(" ");
-            let poses = sequence
-                .poses
-                .iter()
-                .take(MOST_LISTED)
-                .map(|it| (it.frame, cels(it), project.identity(&it.span)));
+            let poses =
+                sequence.poses.iter().take(MOST_LISTED).map(|it| (it.frame, cels(it), project.identity(&it.span)));
             if tracks.len() < MOST_LISTED && !tracks.iter().any(|it| it.start == shot.start && it.name == named(name)) {
                 tracks.push(PoseTrack { name: named(name), start: shot.start, room, poses: poses.collect() });
             }

@@ -45,7 +45,9 @@ pub enum Outcome {
         changed: bool,
     },
     /// The entry stops inside a block or a parenthesis.
-    Unfinished { message: String },
+    Unfinished {
+        message: String,
+    },
     Failed {
         output: String,
         problem: Problem,
@@ -129,7 +131,9 @@ impl Studio {
     pub fn shelve(&mut self, path: &str, id: String, size: f64) -> Result<(), JsError> {
         let path = self.place(path)?;
         let own = id.clone();
-        let read = move |count: u64| read_shelved(&own, count as f64).map_err(|error| io::Error::other(String::from(error.message())));
+        let read = move |count: u64| {
+            read_shelved(&own, count as f64).map_err(|error| io::Error::other(String::from(error.message())))
+        };
         let shelved = Shelved { id, size: size as u64, read: Box::new(read) };
         self.project.files().open.borrow_mut().insert(path.into(), Entry::Shelved(Rc::new(shelved)));
         Ok(())

@@ -46,7 +46,7 @@ fn frames(a: &str, b: &str, kind: &str, options: &str) -> Vec<Strokes> {
     ))
 }
 
-fn away(point: DVec2, strokes: &[Vec<DVec2>]) -> f64 {
+pub fn away(point: DVec2, strokes: &[Vec<DVec2>]) -> f64 {
     let from = |ends: &[DVec2]| {
         point.distance(ends[0].lerp(
             ends[1],
@@ -57,7 +57,7 @@ fn away(point: DVec2, strokes: &[Vec<DVec2>]) -> f64 {
 }
 
 /// The Hausdorff distance, at the points of each.
-fn apart(a: &[Vec<DVec2>], b: &[Vec<DVec2>]) -> f64 {
+pub fn apart(a: &[Vec<DVec2>], b: &[Vec<DVec2>]) -> f64 {
     [(a, b), (b, a)]
         .iter()
         .flat_map(|(own, other)| own.iter().flatten().map(|point| away(*point, other)))

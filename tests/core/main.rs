@@ -12,6 +12,7 @@ mod editing;
 mod events;
 mod expected;
 mod extremes;
+mod figures;
 mod formats;
 mod glue;
 mod inputs;

@@ -78,7 +78,7 @@ pub fn render(options: &Render) -> Result<()> {
             if old != png && !is_known && Image::from_png(&old).is_ok() {
                 let aside = keep_aside(out, &file, &old).map_err(unwritable)?;
                 bar.suspend(|| {
-                    report(format_args!("warning: {file} was changed by hand; it is kept as {}", aside.display()))
+                    report(format_args!("warning: {file} was changed by hand; it is kept as {}", aside.display()));
                 });
             }
             let entry = Entry { bytes: hash(&png), file, passes };

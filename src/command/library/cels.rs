@@ -7,7 +7,7 @@ use glam::DVec2;
 use super::spelling;
 use super::strokes::{XY, point};
 use crate::anim::{Value, show_number};
-use crate::cel::{Bucket, Cel, Drawing, Paint, Stroke, line, reshape};
+use crate::cel::{Bucket, Cel, Drawing, Paint, Stroke, line, refill, reshape};
 use crate::command::declare::{Action, Command, Home, Parameter, Type, number, parameter};
 use crate::command::session::Body;
 use crate::command::{Answer, Session};
@@ -45,7 +45,8 @@ pub fn commands() -> Vec<Command> {
             .may_take(&[parameter("color", Type::Color)])
             .help(
                 "Fills the area that a cel's strokes enclose around a point, beneath them. It follows them through edits and \
-                 inbetweens. Gaps narrower than the lines do not leak.",
+                 inbetweens, and fills both parts if they divide it. Gaps narrower than the lines do not leak. Poured by into \
+                 onto a filled shape, it recolours that.",
             )
             .example("cel tent\n  stroke -250 -100  50 200\n  stroke 250 -100  -50 200\n  stroke -300 -80  300 -80\n  bucket 0 0 teal\nend\ndraw tent"),
         Command::new("distort-by", Action::Run(distort_by))
@@ -85,11 +86,11 @@ fn record(session: &mut Session, arguments: &Arguments, body: Body, earlier: Opt
     session.in_cel = outer;
     let (cel, work) = session.film.record(&steps?, start, session.film.cursor.shot.unwrap_or(0))?;
     session.spend((work + cel.points()) / 32)?;
-    define(session, arguments, Drawing::new(cel)?.refilled(earlier.as_deref())?);
-    Ok(())
+    define(session, arguments, Drawing::edited(cel, earlier.as_deref())?)
 }
 
-fn define(session: &mut Session, arguments: &Arguments, drawing: Drawing) {
+fn define(session: &mut Session, arguments: &Arguments, drawing: Drawing) -> Result<()> {
+    session.spend(drawing.work / 32)?;
     let name = arguments.name("name");
     if let Some(DVec2 { x, y }) = drawing.leak() {
         let [x, y] = [x, y].map(|it| show_number(it, 5));
@@ -99,6 +100,7 @@ fn define(session: &mut Session, arguments: &Arguments, drawing: Drawing) {
         );
     }
     session.film.things.insert(name.clone(), Thing::Cel(Arc::new(drawing)));
+    Ok(())
 }
 
 fn into(session: &mut Session, arguments: &Arguments, body: Body) -> Result<()> {
@@ -120,7 +122,7 @@ fn distort_by(session: &mut Session, arguments: &Arguments) -> Result<()> {
     let (mut cel, kept) =
         (session.film.cel(&arguments["name"])?.source.clone(), session.procedure(&arguments["procedure"])?);
     let [min, max] = line::extent(&cel.strokes);
-    reshape::warp(&mut cel, min.distance(max) / 150.0, |point| {
+    let rule = |point: DVec2| {
         let procedure = session.machine().kept(kept);
         let result = session.call(procedure, &[point.x.into(), point.y.into()])?;
         let machine = session.machine();
@@ -133,9 +135,9 @@ fn distort_by(session: &mut Session, arguments: &Arguments) -> Result<()> {
                 fail!(at arguments["procedure"].span, "this gives {}, and a list of two finite numbers is needed", machine.brief(result))
             }
         }
-    })?;
-    define(session, arguments, Drawing::new(cel)?);
-    Ok(())
+    };
+    refill::reshaping(&mut cel, |cel| reshape::warp(cel, min.distance(max) / 150.0, rule))?;
+    define(session, arguments, Drawing::new(cel)?)
 }
 
 fn asked(session: &mut Session, arguments: &Arguments) -> Result<Vec<Stroke>> {
@@ -162,7 +164,7 @@ fn cel_text(session: &mut Session, arguments: &Arguments) -> Result<Answer> {
         .film
         .cel(&arguments["name"])
         .map(|it| it.source.clone())
-        .or_else(|_| asked(session, arguments).map(Cel::of))?;
+        .or_else(|_| asked(session, arguments).map(Cel::of_painted))?;
     let lines: String = spelling::lines(&cel).iter().map(|line| format!("  {line}\n")).collect();
     Ok(Answer::Value(format!("cel {}\n{lines}end", spelling::name(arguments.name("name"))).as_str().into()))
 }

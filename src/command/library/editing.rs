@@ -87,7 +87,8 @@ edit("new-pose")
 .option("as", &[parameter("as", Type::NewName)])
 .option("empty", &[])
 .help(
-"Gives a sequence a pose of a new cel, which is a copy of what it shows at that frame, or empty. A new \
+"Gives a sequence a pose of a new cel, which is a copy of what it shows at that frame, or empty. A copy of an \
+                 inbetween is a breakdown, and changes no frame until it is redrawn. A new \
                  sequence is drawn in the shot under the playhead.",
 )
 .example("new-pose ball 0 as round\ninto round\n  circle 0 0 100\nend\nnew-pose ball 12"),
@@ -108,6 +109,10 @@ edit("match-pose")
 .option("part", &[number("part").or(1.0)])
 .help("Adds a pair or a flip to the way to a pose, or takes it away if it is there.")
 .example("new-pose bar 0 as one\ninto one\n  stroke 0 0 100 0\nend\nnew-pose bar 12\nmatch-pose bar 12 flip 1"),
+edit("hold-fit")
+.takes(&[parameter("name", Type::Thing)])
+.help("Writes the present extent of a cel or a sequence into the lines that draw it with fit, so that it stays where it is when strokes are added.")
+.example("cel dot\n  circle 0 0 10\nend\ndraw dot fit\nhold-fit dot"),
 edit("move-point")
 .takes(&[number("line"), number("point")])
 .list("by", number("by"))

@@ -25,7 +25,7 @@ mod pictures;
 mod planets;
 mod plot;
 mod reshaping;
-mod sequences;
+pub(crate) mod sequences;
 mod shots;
 pub(super) mod simulating;
 mod solids;

@@ -31,6 +31,7 @@ pub fn commands() -> Vec<Command> {
             .option("frame", &[number("frame")])
             .option("loop", &[])
             .option("fit", &[])
+            .option("extent", &super::strokes::ENDS)
             .option("centred", &[])
             .option("perspective", &[number("perspective")])
             .nameable()
@@ -39,7 +40,7 @@ pub fn commands() -> Vec<Command> {
                  or a simulation. An image \
                  is one unit a pixel in a flat layer, and 2 units high in one with a camera. A sequence, a simulation, or a model's first \
                  clip, the one named, or none, plays at the shot's frame or the one given. Fit centres a model or a molecule in a sphere \
-                 of radius 1, and a drawing or an image in a flat frame. Molecules from files keep their places to the layer's first, unless they are centred. A curve is drawn as a plot. In a flat layer, perspective sees a drawing's depth from that \
+                 of radius 1, and a drawing or an image in a flat frame; with an extent, it is the box between those two corners of a drawing that is fitted. Molecules from files keep their places to the layer's first, unless they are centred. A curve is drawn as a plot. In a flat layer, perspective sees a drawing's depth from that \
                  far off. With as, an object's parameters are fields too, and so are a model's morph targets and each \
                  NODE.turn-x, -y and -z.",
             )
@@ -87,16 +88,17 @@ pub(super) fn draw_thing(stage: &mut Stage, step: &Step) -> Result<()> {
     }
     let options: &[&str] = match thing {
         Thing::Model(_) => &["clip", "frame", "loop", "fit"],
-        Thing::Sequence(_) => &["frame", "loop", "fit", "perspective"],
-        Thing::Cel(_) => &["fit", "perspective"],
+        Thing::Sequence(_) => &["frame", "loop", "fit", "x1", "perspective"],
+        Thing::Cel(_) => &["fit", "x1", "perspective"],
         Thing::Molecule(_) => &["fit", "centred"],
         Thing::Image(_) | Thing::Picture(_) => &["fit"],
         Thing::Simulation(_) => &["frame"],
         _ => &[],
     };
-    let mut all = ["clip", "frame", "loop", "fit", "centred", "perspective"].into_iter();
+    let mut all = ["clip", "frame", "loop", "fit", "x1", "centred", "perspective"].into_iter();
     if let Some(field) = all.find(|field| step.arguments.get(field).is_some() && !options.contains(field)) {
-        fail!(at step.arguments[field].span, "{} is {thing}, which has no use for {field}; remove it", quoted(name));
+        let option = if field == "x1" { "extent" } else { field };
+        fail!(at step.arguments[field].span, "{} is {thing}, which has no use for {option}; remove it", quoted(name));
     }
     match thing {
         Thing::Model(model) => super::models::draw(stage, step, model),

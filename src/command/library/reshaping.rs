@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec2, DVec3};
 use super::drawing::radius;
 use super::strokes::{ENDS, XY, numbers, point, points, restyled, styled};
 use crate::anim::show_number;
-use crate::cel::{Cel, line, reshape};
+use crate::cel::{Cel, line, pull, refill, reshape, splice};
 use crate::command::declare::{Action, Command, Type, number, parameter};
 use crate::film::{Apply, Stage, Step};
 use crate::source::{Result, fail};
@@ -50,10 +50,23 @@ pub fn commands() -> Vec<Command> {
             .option("name", &[parameter("label", Type::NewName)])
             .help("Gives strokes another colour, width, fill or name.")
             .example(example!("style-strokes 2 fill firebrick")),
+        Command::new("cut-stroke", Action::Step(cut))
+            .takes(&[number("number")])
+            .takes(&XY)
+            .help("Cuts a stroke in two where it is nearest to a point, or opens a closed one there. The second part gets the next number.")
+            .example(example!("cut-stroke 2 0 260\n  move-strokes 3 by 40 0")),
+        of_strokes("join-strokes", join)
+            .help("Joins strokes by their nearest ends into one, which has the style and the number of the first. A single stroke is closed.")
+            .example(example!("join-strokes 2")),
         Command::new("pull-point", Action::Step(pull))
             .takes(&ENDS)
             .option("reach", &[number("radius")])
-            .help("Moves the point nearest to the first place onto the second. With a reach, all within that follows, less with distance.")
+            .option("within", &[number("within")])
+            .help(
+                "Moves the point nearest to the first place onto the second. On a curve, the points beside it follow a long pull, \
+                 and make a spike. Within says how near the point must be: where only a line is that near, the line bends there. \
+                 With a reach, all inside that follows, less with distance.",
+            )
             .example(example!("pull-point 0 260 60 320")),
         Command::new("push-with", Action::Step(push))
             .takes(&[parameter("tool", Type::Choice(&["circle", "square"])), number("radius")])
@@ -110,9 +123,33 @@ fn centre(stage: &mut Stage, step: &Step, chosen: &[usize]) -> Result<DVec2> {
 fn transform(stage: &mut Stage, step: &Step, by: DAffine3) -> Result<()> {
     let chosen = chosen(stage, step, true)?;
     let centre = DAffine3::from_translation(centre(stage, step, &chosen)?.extend(0.0));
+    let by = if by.translation == DVec3::ZERO { centre * by * centre.inverse() } else { by };
+    reshaping(stage, step, |cel| {
+        reshape::transform(cel, &chosen, &by);
+        Ok(())
+    })
+}
+
+/// Changes the shape of the cel. Its fills follow.
+fn reshaping(stage: &mut Stage, step: &Step, change: impl FnOnce(&mut Cel) -> Result<()>) -> Result<()> {
     let cel = sheet(stage, step)?;
-    reshape::transform(cel, &chosen, &if by.translation == DVec3::ZERO { centre * by * centre.inverse() } else { by });
+    let work = refill::reshaping(cel, change)?;
+    cel.check()?;
+    stage.scope.spend_on(work)
+}
+
+fn cut(stage: &mut Stage, step: &Step) -> Result<()> {
+    let chosen = chosen(stage, step, false)?;
+    let place = point(stage, step, ["x", "y"])?;
+    let cel = sheet(stage, step)?;
+    splice::cut(cel, chosen[0], place)?;
     cel.check()
+}
+
+fn join(stage: &mut Stage, step: &Step) -> Result<()> {
+    let chosen = chosen(stage, step, false)?;
+    stage.scope.spend_on(chosen.len().pow(2) / 8)?;
+    splice::join(sheet(stage, step)?, &chosen)
 }
 
 fn erase(stage: &mut Stage, step: &Step) -> Result<()> {
@@ -155,24 +192,29 @@ fn pull(stage: &mut Stage, step: &Step) -> Result<()> {
     let (from, to) = (point(stage, step, ["x1", "y1"])?, point(stage, step, ["x2", "y2"])?);
     if step.arguments.get("radius").is_some() {
         let reach = size(stage, step, |_| 1.0)?;
-        return reshape::pull(sheet(stage, step)?, from, to, reach);
+        return reshaping(stage, step, |cel| reshape::pull(cel, from, to, reach));
     }
-    reshape::pull_point(sheet(stage, step)?, from, to);
-    Ok(())
+    let within = stage.optional_number(step, "within")?;
+    let work = 4 * sheet(stage, step)?.points();
+    stage.scope.spend_on(work)?;
+    reshaping(stage, step, |cel| {
+        pull::pull_point(cel, from, to, within);
+        Ok(())
+    })
 }
 
 fn push(stage: &mut Stage, step: &Step) -> Result<()> {
     let way = points(stage, step)?;
     let length: f64 = way.array_windows().map(|[a, b]| a.distance(*b)).sum();
     let radius = size(stage, step, |radius| ((6.0 * length / radius).min(2000.0) + way.len() as f64) / 16.0)?;
-    reshape::push(sheet(stage, step)?, &way, radius, &**step.arguments.name("tool") == "square")
+    reshaping(stage, step, |cel| reshape::push(cel, &way, radius, &**step.arguments.name("tool") == "square"))
 }
 
 fn distort(stage: &mut Stage, step: &Step) -> Result<()> {
     let (all, amount, scale) =
         (chosen(stage, step, false)?, stage.number(step, "amount")?, size(stage, step, |_| 1.0)?);
     let (centre, rule) = (centre(stage, step, &all)?, step.arguments.name("rule"));
-    reshape::warp(sheet(stage, step)?, scale / 32.0, |point| {
+    let moved = |point: DVec2| {
         let offset = (point - centre) / scale;
         Ok(match &**rule {
             "sine" => point + DVec2::Y * amount * libm::sin(TAU * offset.x),
@@ -180,5 +222,6 @@ fn distort(stage: &mut Stage, step: &Step) -> Result<()> {
             "inverse" => point + offset * (amount * 1.04 / (offset.length_squared() + 0.04)),
             _ => point + offset * (amount * offset.length()),
         })
-    })
+    };
+    reshaping(stage, step, |cel| reshape::warp(cel, scale / 32.0, moved))
 }

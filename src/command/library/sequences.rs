@@ -5,19 +5,19 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec2, DVec3};
 
 use super::cels::NAME;
-use super::strokes::ENDS;
-use crate::anim::{Law, Value};
+use super::strokes::{ENDS, point};
+use crate::anim::{Formula, Value};
 use crate::cel::picture::Projection;
-use crate::cel::{Cel, Hints, Numbered, Part, Pin, Place, Pose, Sequence, Timing, Way, line};
+use crate::cel::{Cel, Hint, Part, Place, Pose, Sequence, Timing, Way, line};
 use crate::command::declare::{Action, Command, Home, Parameter, Type, number, parameter};
 use crate::command::session::Body;
 use crate::command::{Answer, Session};
-use crate::film::{Arguments, Stage, Step, Thing, Viewpoint};
+use crate::film::{Arguments, Film, Stage, Step, Thing, Viewpoint};
 use crate::render::{FLAT_HEIGHT, Lens};
 use crate::source::{Result, fail, limits, quoted};
 
 pub(super) const CEL: Parameter = parameter("cel", Type::Thing);
-const LINEAR: Timing = Timing { way: Way::Paced(Law::Linear), axis: None };
+const AFTER: Parameter = parameter("after", Type::Thing);
 
 /// The options that shape the way to a pose.
 pub(super) fn timed(command: Command) -> Command {
@@ -48,10 +48,12 @@ pub fn commands() -> Vec<Command> {
             )
             .example(example!("pose 24 b")),
         timed(inner("pose", pose).takes(&[number("frame")]).takes_many(&[CEL]))
+            .option("between", &[parameter("earlier", Type::Thing), parameter("later", Type::Thing)])
             .help(
                 "Puts cels at a frame of the sequence. The first becomes the next pose's first, and so on. LAW shapes the way \
                  to it: linear, accelerate, decelerate, ease, arc, hold, substitute, blank or delete. With an axis, the other \
-                 stays linear. The first stroke of a path cel gives the way its curve.",
+                 stays linear. The first stroke of a path cel gives the way its curve. Between makes it a breakdown on the \
+                 way from one cel to another, whose law and path then run through it.",
             )
             .example(example!("pose 24 b law ease")),
         timed(inner("part", part).takes(&[CEL]))
@@ -64,14 +66,16 @@ pub fn commands() -> Vec<Command> {
                  degrees about x, y and z. A pair or a flip after it is about this cel.",
             )
             .example(example!("pose 48 a\n  part a at 100 0 turn 0 360 0")),
-        inner("pair", pair)
+        inner("pair", |session, arguments| hint(session, arguments, "pair"))
             .takes(&[number("from"), number("to")])
             .option("points", &ENDS)
-            .help("Makes a stroke of the pose before go to this stroke of the last pose, by their numbers. With points, a point of each meets.")
+            .option("after", &[AFTER])
+            .help("Makes a stroke of the pose before go to this stroke of the last pose, by their numbers. With points, a point of each meets. With after, it holds only while that cel is this one's neighbour, on either side.")
             .example(example!("pose 24 b\n  pair 1 2")),
-        inner("flip", flip)
+        inner("flip", |session, arguments| hint(session, arguments, "flip"))
             .takes(&[number("from")])
-            .help("Makes a stroke of the pose before go to its partner the other way round.")
+            .option("after", &[AFTER])
+            .help("Makes a stroke of the pose before go to its partner the other way round. After is as for pair.")
             .example(example!("pose 24 b\n  flip 1")),
         inner("follow", follow)
             .takes(&[NAME])
@@ -147,11 +151,10 @@ fn pose(session: &mut Session, arguments: &Arguments) -> Result<()> {
     let frame = session.whole(&arguments["frame"], "a pose's frame", 0..=limits::FRAMES - 1)?;
     let part = |cel: &_| Part {
         cel: Clone::clone(cel),
-        timing: LINEAR,
+        timing: Timing::LINEAR,
         place: Place::HOME,
         path: None,
-        hints: Hints::default(),
-        numbered: Vec::new(),
+        hints: Vec::new(),
     };
     let mut parts: Vec<Part> = arguments.all("cel").map(part).collect();
     parts.iter_mut().for_each(|part| retimed(part, arguments));
@@ -167,7 +170,8 @@ fn pose(session: &mut Session, arguments: &Arguments) -> Result<()> {
     }
     session.part = 0;
     let (sequence, classic) = open(session, "pose")?;
-    add_pose(sequence, Pose { frame, parts, classic: *classic, span: arguments.span.clone() })
+    let between = arguments.get("earlier").zip(arguments.get("later")).map(|(a, b)| [a.clone(), b.clone()]);
+    add_pose(sequence, Pose { frame, parts, classic: *classic, between, span: arguments.span.clone() })
 }
 
 fn last_pose<'a>(session: &'a mut Session, command: &str) -> Result<&'a mut Pose> {
@@ -182,7 +186,7 @@ fn part(session: &mut Session, arguments: &Arguments) -> Result<()> {
     let at = DVec3::new(given("at-x")?.unwrap_or(0.0), given("at-y")?.unwrap_or(0.0), given("depth")?.unwrap_or(0.0));
     let turn =
         DVec3::new(given("turn-x")?.unwrap_or(0.0), given("turn-y")?.unwrap_or(0.0), given("turn-z")?.unwrap_or(0.0));
-    let place = Place { at, turn, scale: given("scale")?.unwrap_or(1.0) };
+    let place = Place { at, turn, scale: given("scale")?.unwrap_or(1.0), ..Place::HOME };
     let (name, parts) = (arguments.name("cel"), &mut last_pose(session, "part")?.parts);
     let numbered = name.parse::<usize>().ok().filter(|it| (1..=parts.len()).contains(it)).map(|it| it - 1);
     let Some(index) = parts.iter().position(|part| part.cel.word() == Some(name)).or(numbered) else {
@@ -196,34 +200,25 @@ fn part(session: &mut Session, arguments: &Arguments) -> Result<()> {
     Ok(())
 }
 
-/// The strokes that a hint numbers, and the hints that it joins.
-fn hinted<'a>(session: &'a mut Session, arguments: &Arguments, command: &str) -> Result<(Vec<usize>, &'a mut Hints)> {
-    let mut numbered = Vec::new();
-    for (side, formula) in ["from", "to"].into_iter().filter_map(|field| arguments.get(field)).enumerate() {
-        let stroke = session.whole(formula, "a stroke's number", 1..=limits::STROKES as u32)? as usize - 1;
-        numbered.push(Numbered { side, stroke, number: formula.span.clone(), line: arguments.span.clone() });
-    }
-    let (index, pose) = (session.part, last_pose(session, command)?);
+fn hint(session: &mut Session, arguments: &Arguments, command: &str) -> Result<()> {
+    let mut stroke = |field: &str| {
+        let Some(formula) = arguments.get(field) else { return Ok(None) };
+        let number = session.whole(formula, "a stroke's number", 1..=limits::STROKES as u32)?;
+        Result::Ok(Some((number as usize - 1, formula.span.clone())))
+    };
+    let strokes = [stroke("from")?, stroke("to")?];
+    let given =
+        ENDS.iter().filter_map(|it| arguments.get(it.field)).map(|it| session.fixed(it)).collect::<Result<Vec<_>>>()?;
+    let points = (given.len() == 4).then(|| [0, 2].map(|at| DVec2::from_slice(&given[at..])));
+    let index = session.part;
+    let pose = last_pose(session, command)?;
     if pose.classic {
         fail!("a classic sequence pairs strokes in drawing order; reorder or reverse them, or leave out classic");
     }
     let index = index.min(pose.parts.len() - 1);
-    let part = &mut pose.parts[index];
-    part.numbered.extend(numbered.iter().cloned());
-    Ok((numbered.iter().map(|it| it.stroke).collect(), &mut part.hints))
-}
-
-fn pair(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    let given =
-        ENDS.iter().filter_map(|it| arguments.get(it.field)).map(|it| session.fixed(it)).collect::<Result<Vec<_>>>()?;
-    let points = (given.len() == 4).then(|| [0, 2].map(|at| DVec2::from_slice(&given[at..])));
-    let (strokes, hints) = hinted(session, arguments, "pair")?;
-    hints.pins.push(Pin { from: strokes[0], to: strokes[1], points });
+    let after = arguments.get("after").cloned();
+    pose.parts[index].hints.push(Hint { strokes, points, after, line: arguments.span.clone() });
     Ok(())
-}
-
-fn flip(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    hinted(session, arguments, "flip").map(|(strokes, hints)| hints.flips.extend(strokes))
 }
 
 fn follow(session: &mut Session, arguments: &Arguments) -> Result<()> {
@@ -312,14 +307,25 @@ fn poses(session: &mut Session, arguments: &Arguments) -> Result<Answer> {
     Ok(Answer::List(sequence.poses.iter().enumerate().map(row).chain(others).collect()))
 }
 
-/// The transform that centres every pose in most of the frame.
-fn fitting(stage: &mut Stage, step: &Step, frames: &[f64]) -> Result<DAffine3> {
+/// The corners of the box around every pose of a sequence, or around a cel.
+pub(crate) fn extent(film: &Film, name: &Formula) -> Result<[DVec2; 2]> {
+    let poses = film.sequence(name).map_or(Vec::new(), |it| it.poses.iter().map(|pose| pose.frame).take(63).collect());
     let mut all = Vec::new();
-    for &frame in frames.iter().take(64) {
-        all.extend(stage.film.inbetween(&step.arguments["name"], frame)?.into_iter().flat_map(|it| it.1));
+    for frame in [0].into_iter().chain(poses) {
+        all.extend(film.inbetween(name, frame.into())?.into_iter().flat_map(|it| it.1));
     }
-    let ([min, max], room) =
-        (line::extent(&all), if stage.camera.lens == Lens::Flat { 0.75 * FLAT_HEIGHT } else { 2.0 });
+    Ok(line::extent(&all))
+}
+
+/// The transform that centres every pose, or the extent that is given, in most of the frame.
+fn fitting(stage: &mut Stage, step: &Step) -> Result<DAffine3> {
+    let [min, max] = if step.arguments.get("x1").is_some() {
+        let corners = [point(stage, step, ["x1", "y1"])?, point(stage, step, ["x2", "y2"])?];
+        [corners[0].min(corners[1]), corners[0].max(corners[1])]
+    } else {
+        extent(stage.film, &step.arguments["name"])?
+    };
+    let room = if stage.camera.lens == Lens::Flat { 0.75 * FLAT_HEIGHT } else { 2.0 };
     let scale = (DVec2::new(stage.aspect(), 1.0) * room / (max - min + 1e-9)).min_element();
     Ok(DAffine3::from_scale(DVec3::splat(scale)) * DAffine3::from_translation(-min.midpoint(max).extend(0.0)))
 }
@@ -327,20 +333,19 @@ fn fitting(stage: &mut Stage, step: &Step, frames: &[f64]) -> Result<DAffine3> {
 pub(super) fn draw(stage: &mut Stage, step: &Step, thing: &Thing) -> Result<()> {
     let (name, mut frame) =
         (step.arguments.name("name"), stage.optional_number(step, "frame")?.unwrap_or(stage.scope.frame()));
-    let mut keys = vec![0.0];
     if let Thing::Sequence(sequence) = thing {
         let (first, last) =
             (sequence.poses.first().map_or(0.0, |it| it.frame.into()), f64::from(sequence.last_frame()));
         if step.arguments.get("loop").is_some() && last > first {
             frame = first + (frame - first).rem_euclid(last - first);
         }
-        keys.extend(sequence.poses.iter().map(|pose| f64::from(pose.frame)));
     }
     let eye = stage.optional_number(step, "perspective")?;
     if eye.is_some_and(|eye| eye <= 0.0) {
         fail!(at step.arguments.place("perspective"), "perspective is the distance of the eye; use more than 0, such as 1500");
     }
-    let fit = if step.arguments.get("fit").is_some() { fitting(stage, step, &keys)? } else { DAffine3::IDENTITY };
+    let is_fitted = ["fit", "x1"].iter().any(|field| step.arguments.get(field).is_some());
+    let fit = if is_fitted { fitting(stage, step)? } else { DAffine3::IDENTITY };
     let projection = Projection { pose: stage.pose() * fit, eye, lens: stage.camera.lens };
     if projection.lens != Lens::Flat
         && matches!(stage.layer.viewpoint, Some((Viewpoint::View(_), _)))
@@ -351,7 +356,7 @@ pub(super) fn draw(stage: &mut Stage, step: &Step, thing: &Thing) -> Result<()> 
             &step.arguments.span,
         );
     }
-    stage.note_placement(name, projection.pose, frame);
+    stage.note_placement(name, projection.pose, frame, is_fitted && step.arguments.get("x1").is_none());
     if let (Thing::Cel(drawing), Some(_)) = (thing, &stage.sheet) {
         return stage.draw_cel(drawing.source.clone(), &projection, &[]);
     }

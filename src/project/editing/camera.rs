@@ -23,10 +23,16 @@ impl Project {
     /// The frames of the shot under the playhead on which its camera has been recorded.
     fn recorded_frames(&self) -> Vec<u32> {
         let shot = self.current_shot().0;
-        let frames_of = |name: &&str| self.track(shot, name).into_iter().flat_map(|track| track.keys()).map(|key| key.frame).collect::<Vec<_>>();
+        let frames_of = |name: &&str| {
+            self.track(shot, name).into_iter().flat_map(|track| track.keys()).map(|key| key.frame).collect::<Vec<_>>()
+        };
         let common = |names: &&[&str]| {
             let all: Vec<Vec<u32>> = names.iter().map(frames_of).collect();
-            all[0].iter().copied().filter(|frame| all.iter().all(|own| own.binary_search(frame).is_ok())).collect::<Vec<_>>()
+            all[0]
+                .iter()
+                .copied()
+                .filter(|frame| all.iter().all(|own| own.binary_search(frame).is_ok()))
+                .collect::<Vec<_>>()
         };
         RECORDED_TOGETHER.iter().map(common).find(|frames| !frames.is_empty()).unwrap_or_default()
     }
@@ -38,7 +44,8 @@ impl Project {
         let mut frames = self.recorded_frames();
         frames.retain(|frame| *frame != here);
         let is_unkeyed = |knob: &mut Knob| {
-            let of_camera = &*knob.name == "fov" || ["orbit.", "camera.", "view."].iter().any(|it| knob.name.starts_with(it));
+            let of_camera =
+                &*knob.name == "fov" || ["orbit.", "camera.", "view."].iter().any(|it| knob.name.starts_with(it));
             of_camera && !frames.is_empty() && !matches!(knob.hold, Hold::Keys | Hold::Computed(_))
         };
         let mut lines = Vec::new();
@@ -46,7 +53,9 @@ impl Project {
             let written = self.needed_knob(&name)?.value;
             let mut keys: Vec<_> = frames.iter().map(|frame| (*frame, &written)).chain([(here, &value)]).collect();
             keys.sort_by_key(|(frame, _)| *frame);
-            lines.extend(keys.into_iter().map(|(frame, value)| format!("key {name} {frame} {}", spell(value, model.as_ref()))));
+            lines.extend(
+                keys.into_iter().map(|(frame, value)| format!("key {name} {frame} {}", spell(value, model.as_ref()))),
+            );
         }
         (!lines.is_empty()).then(|| self.insertion(Home::Shot, &lines.join("\n"))).into_iter().collect()
     }

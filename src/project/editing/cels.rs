@@ -2,9 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::anim::Name;
+use glam::DVec2;
+
+use crate::anim::{Formula, Name, show_number};
+use crate::asset::{Entry, resolve};
 use crate::cel::{Cel, Stroke};
-use crate::command::{Parser, Statement, Token, quote, spelling};
+use crate::command::{Parser, Statement, Token, quote, sequences, spelling};
 use crate::film::{Arguments, Thing};
 use crate::project::edit::{Anchor, Splice};
 use crate::project::{Project, Reply};
@@ -72,9 +75,18 @@ fn rewritten(block: &Statement, old: &Cel, new: &Cel) -> Option<Vec<Splice>> {
             |it| Splice::replace(&line.span, &spelling::bucket(it, decimals)),
         ));
     }
-    let added = new.strokes.iter().filter(|it| it.written.is_none()).map(|it| spelling::stroke(it, decimals));
-    let added: Vec<String> =
-        added.chain(new.buckets.iter().skip(buckets.len()).map(|it| spelling::bucket(it, decimals))).collect();
+    let mut added = Vec::new();
+    for stroke in &new.strokes {
+        match stroke.written {
+            None => added.push(spelling::stroke(stroke, decimals)),
+            Some(index) if !added.is_empty() => {
+                let above = Anchor::Above(strokes[index].span.clone());
+                splices.insert(0, Splice::insert(&above, &std::mem::take(&mut added).join("\n"), false));
+            }
+            Some(_) => {}
+        }
+    }
+    added.extend(new.buckets.iter().skip(buckets.len()).map(|it| spelling::bucket(it, decimals)));
     if !added.is_empty() {
         // The last line may be one that goes, so these stand before the end instead.
         let end = block.span.source.span(block.span.end - "end".len()..block.span.end);
@@ -122,7 +134,7 @@ impl Project {
                     if count == 1 { format!("{folder}/{stem}.fly") } else { format!("{folder}/{stem}-{count}.fly") }
                 },
             );
-        let beside = |path: &str| crate::asset::resolve(&load.span.source.name, path);
+        let beside = |path: &str| resolve(&load.span.source.name, path);
         let path = paths.find(|path| !beside(path).is_ok_and(|path| self.files.get(&path).is_ok())).unwrap_or_default();
         let file = self.files.put(&beside(&path)?, &b""[..])?.source()?;
         let splices = [
@@ -181,27 +193,70 @@ impl Project {
 
     /// Keeps each pair and flip on its stroke when others are erased, and drops those of erased strokes.
     fn renumbered(&self, cel: &Name, new: &Cel) -> Vec<Splice> {
-        let mut lines = BTreeMap::<_, Vec<_>>::new();
+        let mut lines = BTreeMap::new();
         let sequences = self
             .film()
             .things
             .values()
             .filter_map(|thing| if let Thing::Sequence(it) = thing { Some(it) } else { None });
-        for [before, pose] in sequences.flat_map(|sequence| sequence.poses.array_windows()) {
-            for (source, part) in before.sources().zip(&pose.parts) {
-                let own = part.numbered.iter().filter(|it| [source, part][it.side].cel.word() == Some(cel));
-                for it in own.filter(|it| it.number.text().parse() == Ok(it.stroke + 1)) {
-                    let now = new.strokes.iter().position(|stroke| stroke.written == Some(it.stroke));
-                    lines.entry((&it.line.source.name, it.line.start)).or_default().push((it, now));
-                }
+        for (hint, names) in sequences.flat_map(|sequence| sequence.all_hints()) {
+            for side in (0..2).filter(|&side| names[side].and_then(Formula::word) == Some(cel)) {
+                let written =
+                    hint.strokes[side].as_ref().filter(|(stroke, number)| number.text().parse() == Ok(stroke + 1));
+                let Some((stroke, number)) = written else { continue };
+                let now = new.strokes.iter().position(|it| it.written == Some(*stroke));
+                let line = lines.entry((&hint.line.source.name, hint.line.start));
+                line.or_insert_with(|| (&hint.line, BTreeMap::new())).1.insert(side, (number, now));
             }
         }
-        let splices = lines.into_values().flat_map(|mut line| {
-            line.sort_by_key(|(it, _)| it.side);
-            line.dedup_by_key(|(it, _)| it.side);
-            let each = line.iter().map(|(it, now)| Some(Splice::replace(&it.number, &((*now)? + 1).to_string())));
-            each.collect::<Option<Vec<_>>>().unwrap_or_else(|| vec![Splice::remove(&line[0].0.line)])
+        let splices = lines.into_values().flat_map(|(line, numbers)| {
+            let each = numbers.values().map(|(number, now)| Some(Splice::replace(number, &((*now)? + 1).to_string())));
+            each.collect::<Option<Vec<_>>>().unwrap_or_else(|| vec![Splice::remove(line)])
         });
         splices.collect()
+    }
+
+    /// Removes a cel that has a file to itself, if no script mentions it any more.
+    pub(super) fn discard_cel(&mut self, name: &Name, typed: &Span, reply: &mut Reply) -> Result<()> {
+        let Some(block) = self.definition(name)? else { return Ok(()) };
+        let source = &block.span.source;
+        let texts: Vec<_> = self.files.open.borrow().values().filter_map(Entry::text).collect();
+        let words = texts.iter().flat_map(|it| it.text.split(|c: char| c.is_whitespace() || "\"'()".contains(c)));
+        if source.text.trim() != block.span.text().trim() || words.filter(|word| **word == **name).count() != 1 {
+            return Ok(());
+        }
+        let mut splices = Vec::new();
+        for mark in self.session.marks.iter().filter(|mark| mark.name == "load" && !mark.nested) {
+            let line = Parser::reread(&mark.span, &self.session.customs)?;
+            let path = line.and_then(|line| resolve(&mark.span.source.name, &line.atoms.first()?.spelling()).ok());
+            splices.extend((path.as_ref() == Some(&source.name)).then(|| Splice::remove(&mark.span)));
+        }
+        if !splices.is_empty() {
+            self.apply(&splices, typed, reply)?;
+            self.files.open.borrow_mut().remove(&*source.name);
+        }
+        Ok(())
+    }
+
+    pub(super) fn hold_fit(&mut self, arguments: &Arguments, reply: &mut Reply) -> Result<()> {
+        let corners = sequences::extent(self.film(), &arguments["name"])?;
+        let numbers = corners.iter().flat_map(DVec2::to_array).map(|it| show_number(it, 6));
+        let extent = format!(" extent {}", numbers.collect::<Vec<_>>().join(" "));
+        let mut splices = Vec::new();
+        for mark in self.session.marks.iter().filter(|_| corners[0] != corners[1]) {
+            let is_fitted = |line: &&Statement| {
+                let has = |word: &str| line.atoms.iter().skip(1).any(|it| it.is(word));
+                line.head.is("draw")
+                    && has("fit")
+                    && !has("extent")
+                    && line.atoms[0].spelling() == **arguments.name("name")
+            };
+            let line = mark.span.text().starts_with("draw").then(|| Parser::reread(&mark.span, &self.session.customs));
+            if let Some(Statement { span, .. }) = line.transpose()?.flatten().as_ref().filter(is_fitted) {
+                splices.push(Splice::verbatim(&span.source.span(span.end..span.end), &extent));
+            }
+        }
+        splices.dedup_by_key(|it| it.span.start);
+        self.apply(&splices, &arguments.span, reply)
     }
 }

@@ -194,7 +194,10 @@ impl Project {
             None if let Some(overlay) = shot.checked_sub(self.film().shots().len()) => {
                 let span = &self.film().overlays[overlay].span;
                 let block = Parser::reread(span, &self.session.customs)?.filter(|it| !it.body.is_empty());
-                block.map_or_else(|| fail!("this overlay has no lines of its own; add the key at {span}"), |it| Ok(append(&it, &line)))
+                block.map_or_else(
+                    || fail!("this overlay has no lines of its own; add the key at {span}"),
+                    |it| Ok(append(&it, &line)),
+                )
             }
             // After whatever made the other keys, so that this one wins.
             None => self.last_in_shot(shot, &line),

@@ -66,6 +66,7 @@ impl Project {
             "move-pose" => self.move_pose(arguments, reply),
             "delete-pose" => self.delete_pose(arguments, reply),
             "match-pose" => self.match_pose(arguments, reply),
+            "hold-fit" => self.hold_fit(arguments, reply),
             "move-point" => self.move_point(arguments, reply),
             "add-point" | "delete-point" => self.add_or_delete_point(arguments, command == "add-point", reply),
             "nudge" => self.nudge(arguments, reply),

@@ -50,7 +50,8 @@ impl Trials {
 
 fn names(values: &[Pending], without: &[Pending]) -> String {
     let is_same = |a: &Pending, b: &Pending| (a.shot, &a.name, &a.value) == (b.shot, &b.name, &b.value);
-    let mut names: Vec<String> = values.iter().filter(|a| !without.iter().any(|b| is_same(a, b))).map(|it| quoted(&it.name)).collect();
+    let mut names: Vec<String> =
+        values.iter().filter(|a| !without.iter().any(|b| is_same(a, b))).map(|it| quoted(&it.name)).collect();
     names.dedup();
     names.join(", ")
 }
@@ -62,7 +63,9 @@ impl Project {
         let index = self.film().shot_at(frame);
         let offset = frame - self.film().shots()[index].start;
         let stated = match knob.hold {
-            Hold::Keys => self.track(index, name)?.keys().iter().find(|key| key.frame == offset).map(|key| key.value.to_string()),
+            Hold::Keys => {
+                self.track(index, name)?.keys().iter().find(|key| key.frame == offset).map(|key| key.value.to_string())
+            }
             _ => knob.model.map(|definition| definition.to_string()),
         };
         Some((knob.layer, stated))
@@ -74,7 +77,14 @@ impl Project {
         for Pending { shot, name, value, frame, .. } in std::mem::take(&mut self.pending) {
             let stated = self.statement_of(&name, frame).and_then(|(_, stated)| stated);
             let shot = &self.film().shots()[shot];
-            tried.push(Tried { shot: shot.name.clone(), offset: frame - shot.start, name, value, stated, is_orphan: false });
+            tried.push(Tried {
+                shot: shot.name.clone(),
+                offset: frame - shot.start,
+                name,
+                value,
+                stated,
+                is_orphan: false,
+            });
         }
         tried
     }

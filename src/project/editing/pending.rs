@@ -36,13 +36,20 @@ impl Project {
     }
 
     /// Tries values in the shot of a frame, or with `everywhere`, in each shot that has their symbols.
-    pub(in crate::project) fn set_in_shots(&mut self, frame: u32, values: &[(Name, Value)], everywhere: bool) -> Result<()> {
+    pub(in crate::project) fn set_in_shots(
+        &mut self,
+        frame: u32,
+        values: &[(Name, Value)],
+        everywhere: bool,
+    ) -> Result<()> {
         let here = self.film().shot_at(frame);
-        let others = self.film().shots().iter().enumerate().filter(|it| everywhere && it.0 != here).map(|it| it.1.start);
+        let others =
+            self.film().shots().iter().enumerate().filter(|it| everywhere && it.0 != here).map(|it| it.1.start);
         let frames: Vec<u32> = [frame].into_iter().chain(others).collect();
         let mut all = Vec::new();
         for (name, value) in values {
-            let mut known: Vec<u32> = frames.iter().copied().filter(|&it| self.visiting(it, |it| it.knob(name).is_some())).collect();
+            let mut known: Vec<u32> =
+                frames.iter().copied().filter(|&it| self.visiting(it, |it| it.knob(name).is_some())).collect();
             // A symbol that no shot has is refused by name.
             known.extend(known.is_empty().then_some(frame));
             all.extend(known.into_iter().map(|frame| (frame, name.clone(), value.clone())));

@@ -1,15 +1,15 @@
 //! Inserts, changes, moves and deletes the poses of a sequence.
 
 use super::cels::append;
-use crate::anim::Formula;
-use crate::cel::{Cel, Place};
+use crate::anim::{Formula, Name};
+use crate::cel::{Cel, Hint, Place, Sequence};
 use crate::command::{Atom, Home, Statement, spelling};
 use crate::film::Arguments;
 use crate::project::edit::{Anchor, Splice};
 use crate::project::{Project, Reply};
-use crate::source::{Result, fail, limits, quoted};
+use crate::source::{Result, Span, fail, limits, quoted};
 
-const OPTIONS: [&str; 3] = ["law", "axis", "path"];
+const OPTIONS: [&str; 4] = ["law", "axis", "path", "between"];
 
 /// A pose's own line, and then its parts, pairs and flips.
 fn poses(block: &Statement) -> impl Iterator<Item = (u32, &[Statement])> {
@@ -32,6 +32,24 @@ fn inserted(block: &Statement, frame: u32, line: &str) -> Splice {
     )
 }
 
+/// Ties the pairs and flips of each pose that `loses` the pose before it to the cel that they are about.
+fn tied_hints(sequence: &Sequence, block: &Statement, loses: impl Fn(u32, u32) -> bool) -> Vec<Splice> {
+    let mut splices = Vec::new();
+    for (index, pose) in sequence.poses.iter().enumerate().filter(|(_, pose)| pose_at(block, pose.frame).is_some()) {
+        let Some(before) = sequence.hinted_from(index).map(|it| &sequence.poses[it]) else { continue };
+        for (source, part) in before.sources().zip(&pose.parts).filter(|_| loses(before.frame, pose.frame)) {
+            let after = format!(" after {}", spelling::name(source.cel.word().map_or("", |it| it)));
+            let is_here = |line: &Span| {
+                block.body.iter().any(|it| it.span.start == line.start && it.span.source.name == line.source.name)
+            };
+            let loose = part.hints.iter().filter(|hint| hint.after.is_none() && is_here(&hint.line));
+            splices
+                .extend(loose.map(|Hint { line, .. }| Splice::verbatim(&line.source.span(line.end..line.end), &after)));
+        }
+    }
+    splices
+}
+
 impl Project {
     fn sequence_text(&mut self, arguments: &Arguments) -> Result<(Statement, u32)> {
         self.film().sequence(&arguments["name"])?;
@@ -48,8 +66,8 @@ impl Project {
         Ok(group)
     }
 
-    /// What a sequence shows at a frame, as one cel.
-    fn copy_of(&self, name: &Formula, frame: u32) -> Result<Cel> {
+    /// What a sequence shows at a frame, as one cel; and if that is an inbetween, the cels that it lies between.
+    fn copy_of(&self, name: &Formula, frame: u32) -> Result<(Cel, Option<[Name; 2]>)> {
         let sequence = self.film().sequence(name)?;
         if sequence
             .poses
@@ -58,15 +76,19 @@ impl Project {
         {
             fail!("this sequence places its cels or has several in a pose; make a cel, and use put-pose");
         }
-        let is_between = sequence.poses.first().is_some_and(|it| it.frame < frame)
-            && sequence.poses.last().is_some_and(|it| it.frame > frame);
-        let held = sequence.poses.iter().rfind(|pose| pose.frame <= frame).or(sequence.poses.first());
-        match held.filter(|pose| !is_between || pose.frame == frame || sequence.skin.is_some()) {
-            Some(pose) => {
-                pose.parts.first().map_or(Ok(Cel::default()), |part| Ok(self.film().cel(&part.cel)?.source.clone()))
-            }
-            None => sequence.at(frame.into(), &|cel| self.film().cel(cel)).map(Cel::of),
+        let cels = |cel: &Formula| self.film().cel(cel);
+        let next = sequence.poses.partition_point(|pose| pose.frame <= frame);
+        let held = sequence.poses.get(next.saturating_sub(1));
+        if held.is_none_or(|pose| pose.frame >= frame) || next == sequence.poses.len() {
+            let part = held.and_then(|pose| pose.parts.first());
+            return Ok((
+                part.map(|it| cels(&it.cel)).transpose()?.map(|it| it.source.clone()).unwrap_or_default(),
+                None,
+            ));
         }
+        let names = sequence.ends_of_way(next, &cels)?.map(|it| sequence.poses[it].parts.first()?.cel.word().cloned());
+        let between = if let [Some(earlier), Some(later)] = names { Some([earlier, later]) } else { None };
+        Ok((Cel::of_painted(sequence.painted(frame.into(), &cels)?), between))
     }
 
     pub(super) fn new_pose(&mut self, arguments: &Arguments, reply: &mut Reply) -> Result<()> {
@@ -95,7 +117,7 @@ impl Project {
         if self.film().things.contains_key(&*cel) {
             fail!(at arguments["as"].span, "{} is taken; choose another name", quoted(&cel));
         }
-        let copy = self.copy_of(&arguments["name"], frame)?;
+        let (copy, between) = self.copy_of(&arguments["name"], frame)?;
         let lines: String = spelling::lines(&copy)
             .iter()
             .filter(|_| arguments.get("empty").is_none())
@@ -104,6 +126,8 @@ impl Project {
         self.add_file("cels", &cel, &format!("cel {}\n{lines}end", spelling::name(&cel)), typed, reply)?;
         let mut fields = arguments.fields.clone();
         fields.push(("cel", Formula::constant(&*cel, typed)));
+        let between = between.filter(|_| arguments.get("empty").is_none());
+        fields.extend(between.iter().flatten().map(|name| ("between", Formula::constant(&**name, typed))));
         self.put_pose(&Arguments { fields, span: typed.clone() }, reply)
     }
 
@@ -119,39 +143,38 @@ impl Project {
 
         let mut words =
             [vec![format!("pose {frame}")], if given.is_empty() { cels.clone() } else { given.clone() }].concat();
+        let written = |option: &str, count: usize| {
+            let values = atoms.iter().skip_while(|it| !it.is(option)).skip(1).take(count);
+            values.map(Atom::spelling).collect::<Vec<_>>()
+        };
         for option in OPTIONS {
-            let written = atoms.array_windows().find(|[word, _]| word.is(option)).map(|[_, value]| value.spelling());
-            let value = arguments
-                .word(option)
-                .map(|it| it.to_string())
-                .or(written)
-                .filter(|it| !["linear", "none"].contains(&&**it));
-            words.extend(value.map(|value| format!("{option} {}", spelling::name(&value))));
+            let mut values: Vec<String> = arguments.all(option).filter_map(|it| Some(it.word()?.to_string())).collect();
+            if values.is_empty() {
+                values = written(option, if option == "between" { 2 } else { 1 });
+            }
+            if !values.is_empty() && !matches!(&values[..], [only] if ["linear", "none"].contains(&&**only)) {
+                words.push(option.into());
+                words.extend(values.iter().map(|it| spelling::name(it)));
+            }
         }
         let mut splices = vec![old.map_or_else(
             || inserted(&block, frame, &words.join(" ")),
             |group| Splice::replace(&group[0].span, &words.join(" ")),
         )];
-        // Its lines, and the pairs of the next pose, were about other cels.
         if !given.is_empty() && given != cels {
+            // Its own lines were about other cels.
             splices.extend(old.into_iter().flat_map(|group| &group[1..]).map(|line| Splice::remove(&line.span)));
-            splices.extend(Self::stale_hints(&block, frame, reply));
+            let is_key = !words.iter().any(|it| it == "between");
+            let sequence = self.film().sequence(&arguments["name"])?;
+            let is_on_breakdown = |at: u32| sequence.poses.iter().any(|it| it.frame == at && it.between.is_some());
+            let loses = |before: u32, own: u32| {
+                (before..own).contains(&frame) && (is_key || before == frame || is_on_breakdown(own))
+            };
+            splices.splice(..0, tied_hints(&sequence, &block, loses));
         }
-        self.apply(&splices, &arguments.span, reply)
-    }
-
-    /// Removes the pairs and flips of the first pose after a frame.
-    fn stale_hints(block: &Statement, frame: u32, reply: &mut Reply) -> Vec<Splice> {
-        let Some((next, group)) = poses(block).filter(|it| it.0 > frame).min_by_key(|it| it.0) else {
-            return Vec::new();
-        };
-        let hints: Vec<Splice> =
-            group[1..].iter().filter(|line| !line.head.is("part")).map(|line| Splice::remove(&line.span)).collect();
-        reply.notes.extend(
-            (!hints.is_empty())
-                .then(|| format!("the pairs and flips of pose {next} were about another cel, and are removed")),
-        );
-        hints
+        self.apply(&splices, &arguments.span, reply)?;
+        let path = written("path", 1).pop().filter(|old| arguments.word("path").is_some_and(|new| **new != **old));
+        path.map_or(Ok(()), |path| self.discard_cel(&path.as_str().into(), &arguments.span, reply))
     }
 
     pub(super) fn move_pose(&mut self, arguments: &Arguments, reply: &mut Reply) -> Result<()> {
@@ -169,16 +192,24 @@ impl Project {
             _ if frame == to => from,
             _ => frame,
         };
-        let splices: Vec<Splice> = poses(&block)
-            .map(|(frame, group)| Splice::replace(&group[0].atoms[0].span, &moved(frame).to_string()))
-            .collect();
+        let sequence = self.film().sequence(&arguments["name"])?;
+        let loses = |before: u32, own: u32| {
+            let mut others = sequence.poses.iter().map(|it| it.frame);
+            let is_inside = |frame: u32| (moved(before)..moved(own)).contains(&moved(frame));
+            moved(before) > moved(own) || others.any(|frame| is_inside(frame) != (before..own).contains(&frame))
+        };
+        let mut splices = tied_hints(&sequence, &block, loses);
+        let frames = poses(&block).filter(|it| moved(it.0) != it.0);
+        splices
+            .extend(frames.map(|(frame, group)| Splice::replace(&group[0].atoms[0].span, &moved(frame).to_string())));
         self.apply(&splices, &arguments.span, reply)
     }
 
     pub(super) fn delete_pose(&mut self, arguments: &Arguments, reply: &mut Reply) -> Result<()> {
         let (block, frame) = self.sequence_text(arguments)?;
         let own = Self::needed_pose(&block, frame, arguments)?.iter().map(|line| Splice::remove(&line.span));
-        let splices: Vec<Splice> = own.chain(Self::stale_hints(&block, frame, reply)).collect();
+        let tied = tied_hints(&*self.film().sequence(&arguments["name"])?, &block, |before, _| before == frame);
+        let splices: Vec<Splice> = own.chain(tied).collect();
         self.apply(&splices, &arguments.span, reply)
     }
 
@@ -196,7 +227,13 @@ impl Project {
         let numbers = fields
             .iter()
             .map(|field| self.session.whole(&arguments[*field], "a stroke's number", 1..=limits::STROKES as u32));
-        let numbers: Vec<String> = numbers.map(|it| it.map(|it| it.to_string())).collect::<Result<_>>()?;
+        let numbers: Vec<usize> = numbers.map(|it| Ok(it? as usize - 1)).collect::<Result<_>>()?;
+        let sequence = self.film().sequence(&arguments["name"])?;
+        let pose = sequence.poses.partition_point(|it| it.frame < frame);
+        let Some(source) = pose.checked_sub(1).and_then(|it| sequence.poses[it].sources().nth(part as usize - 1))
+        else {
+            fail!(at arguments["frame"].span, "nothing comes before this pose to match it with; name the later of two");
+        };
 
         let is_own = |line: &Statement| {
             let (name, cel) =
@@ -204,15 +241,17 @@ impl Project {
             if line.head.is("pose") { part == 1 } else { name == cel || name == Some(part.to_string()) }
         };
         let section = group.chunk_by(|_, next| !next.head.is("part")).rfind(|lines| is_own(&lines[0]));
-        let shared = |line: &Statement| {
-            line.atoms.iter().zip(&numbers).filter(|(atom, number)| atom.spelling() == **number).count()
-        };
-        let rivals: Vec<&Statement> =
-            section.into_iter().flatten().filter(|line| line.head.is(word) && shared(line) > 0).collect();
-        let mut splices: Vec<Splice> = rivals.iter().map(|line| Splice::remove(&line.span)).collect();
-        if rivals.iter().all(|line| shared(line) < numbers.len()) {
-            let text =
-                format!("{}{word} {}", section.map_or(format!("part {part}\n"), |_| String::new()), numbers.join(" "));
+        let shared =
+            |hint: &Hint| hint.numbers().into_iter().zip(&numbers).filter(|(own, new)| *own == Some(**new)).count();
+        let mut rivals = sequence.hints([pose - 1, pose], part as usize - 1);
+        rivals.retain(|hint| hint.numbers().iter().flatten().count() == numbers.len() && shared(hint) > 0);
+        let mut splices: Vec<Splice> = rivals.iter().map(|hint| Splice::remove(&hint.line)).collect();
+        if rivals.iter().all(|hint| shared(hint) < numbers.len()) {
+            let mut text = section.map_or(format!("part {part}\n"), |_| String::new()) + word;
+            text.extend(numbers.iter().map(|number| format!(" {}", number + 1)));
+            if sequence.hinted_from(pose) != Some(pose - 1) {
+                text += &format!(" after {}", spelling::name(source.cel.word().map_or("", |it| it)));
+            }
             let after = section.map_or(&group[group.len() - 1], |lines| &lines[0]);
             splices.push(Splice::insert(&Anchor::After(after.span.clone(), ""), &text, false));
         }

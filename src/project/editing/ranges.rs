@@ -48,7 +48,8 @@ impl Layout {
         let is_whole = from == 0 && to.is_none_or(|to| to + 1 == frames && frames == film.frames());
         (from < frames && !is_whole).then_some(())?;
         let covers = |(_, start, length): &&(Name, u32, u32)| from < start + length && to.is_none_or(|to| *start <= to);
-        let surviving = |(name, start, length): &(Name, u32, u32)| Some((*start, *length, *film.shot_indices.get(name)?));
+        let surviving =
+            |(name, start, length): &(Name, u32, u32)| Some((*start, *length, *film.shot_indices.get(name)?));
         let under: Vec<_> = self.shots.iter().filter(covers).filter_map(surviving).collect();
         let (&(old_start, _, first), &(last_start, last_length, last)) = under.first().zip(under.last())?;
         let (first, last) = (&film.shots()[first], &film.shots()[last]);
@@ -71,7 +72,9 @@ impl Project {
     /// The overlays in their order, and then the range of playback if it is not given within a shot.
     pub(super) fn film_ranges(&self) -> Result<Vec<FilmRange>> {
         let written = |line: &Span| -> Result<Option<Statement>> {
-            let is_own = self.statements().any(|it| it.name != "(" && it.span.start == line.start && it.span.source.name == line.source.name);
+            let is_own = self
+                .statements()
+                .any(|it| it.name != "(" && it.span.start == line.start && it.span.source.name == line.source.name);
             let tree = is_own.then(|| self.tree(&line.source)).transpose()?;
             Ok(tree.and_then(|tree| Some(tree.node_at(line.start)?.statement.clone())))
         };
@@ -81,13 +84,20 @@ impl Project {
             let frames = (start, length.map(|length| start + length - 1));
             ranges.push(FilmRange { frames, line: overlay.span.clone(), statement: written(&overlay.span)? });
         }
-        if let Some((mark, playback)) = self.session.marks.iter().rfind(|it| it.name == "play").zip(self.film().playback.as_ref())
+        if let Some((mark, playback)) =
+            self.session.marks.iter().rfind(|it| it.name == "play").zip(self.film().playback.as_ref())
             && let Some(statement) = written(&mark.span)?
             && statement.atoms.len() % 2 == 0
         {
             let to = statement.atoms.iter().any(|atom| atom.is("to")).then_some(*playback.end());
             // A range that a trim has cut short is known only from its line.
-            let number = |word| statement.atoms.array_windows().find(|[it, _]| it.is(word)).and_then(|[_, it]| it.spelling().parse().ok());
+            let number = |word| {
+                statement
+                    .atoms
+                    .array_windows()
+                    .find(|[it, _]| it.is(word))
+                    .and_then(|[_, it]| it.spelling().parse().ok())
+            };
             let frames = (number("from").unwrap_or(*playback.start()), number("to").or(to));
             ranges.push(FilmRange { frames, line: mark.span.clone(), statement: Some(statement) });
         }
@@ -107,7 +117,12 @@ impl Project {
     /// Moves each range that an edit has left as it was to where its shots now are.
     pub(in crate::project) fn follow_shots(&mut self, before: &Layout, typed: &Span, reply: &mut Reply) -> Result<()> {
         let film = self.film();
-        if before.shots.iter().map(|it| (&it.0, it.1, it.2)).eq(film.shots.iter().map(|it| (&it.name, it.start, it.frames()))) {
+        if before
+            .shots
+            .iter()
+            .map(|it| (&it.0, it.1, it.2))
+            .eq(film.shots.iter().map(|it| (&it.name, it.start, it.frames())))
+        {
             return Ok(());
         }
         let mut splices = Vec::new();
@@ -132,7 +147,9 @@ impl Project {
         let index = self.session.whole(&arguments["number"], "an overlay's number", 1..=count)? as usize - 1;
         let range = self.film_ranges()?.swap_remove(index);
         let (from, to) = range.frames;
-        let mut frame = |field, least| arguments.get(field).map(|it| self.session.whole(it, "this frame", least..=limits::FRAMES - 1)).transpose();
+        let mut frame = |field, least| {
+            arguments.get(field).map(|it| self.session.whole(it, "this frame", least..=limits::FRAMES - 1)).transpose()
+        };
         let start = frame("from", 0)?.unwrap_or(from);
         let end = frame("to", start)?.or(to.map(|to| start + to - from));
         let Some(splice) = range.moved((start, end)) else {

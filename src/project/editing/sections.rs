@@ -76,8 +76,10 @@ impl Project {
     pub(super) fn sections(&self, shots: Range<usize>) -> Result<Vec<Section>> {
         let marks = &self.session.marks;
         let standing = marks.iter().enumerate().filter(|(_, mark)| !mark.nested);
-        let by_place: HashMap<_, _> = standing.map(|(index, it)| ((&it.span.source.name, it.span.start), index)).collect();
-        let headers: HashMap<_, _> = self.statements().filter(|it| it.name == "shot").map(|it| (it.place.shot, it)).collect();
+        let by_place: HashMap<_, _> =
+            standing.map(|(index, it)| ((&it.span.source.name, it.span.start), index)).collect();
+        let headers: HashMap<_, _> =
+            self.statements().filter(|it| it.name == "shot").map(|it| (it.place.shot, it)).collect();
         let section = |shot: usize| {
             let name = &self.film().shots()[shot].name;
             let tree = headers.get(&Some(shot)).map(|header| self.tree(&header.span.source)).transpose()?;
@@ -95,7 +97,9 @@ impl Project {
                 let Some(index) = index.filter(|&index| marks[index].place.shot == Some(shot)) else { break };
                 // The marks of a loaded file come just before the mark of its `load`.
                 let loaded = if marks[index].name == "load" { &marks[previous + 1..index] } else { &[] };
-                let only_defines = loaded.iter().all(|it| it.name == "load" || matches!(role_of(it), Role::Setting | Role::Definition));
+                let only_defines = loaded
+                    .iter()
+                    .all(|it| it.name == "load" || matches!(role_of(it), Role::Setting | Role::Definition));
                 let is_within_itself = statement.head.is("within") && statement.atoms[0].spelling() == **name;
                 let role = match role_of(&marks[index]) {
                     _ if is_within_itself => Role::Own,

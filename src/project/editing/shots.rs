@@ -86,7 +86,8 @@ impl Project {
         };
         // Of two lines that set the same thing, the later wins, so those must keep their order.
         let mut settings = HashSet::new();
-        let shared = sections.iter().flat_map(Section::lines).filter(|it| matches!(it.role, Role::Setting | Role::Definition));
+        let shared =
+            sections.iter().flat_map(Section::lines).filter(|it| matches!(it.role, Role::Setting | Role::Definition));
         let is_contested = !shared.flat_map(|line| line.sets).all(|setting| settings.insert(setting));
         let plans = [false, true].into_iter().filter(|hoists| *hoists || !is_contested).map(plan).collect();
         self.rearrange(plans, from, &arguments.span, reply)
@@ -98,7 +99,9 @@ impl Project {
         section.trim();
         let span = section.span();
         let mentions = self.mentions_of_shot(index)?;
-        let is_inside = |splice: &&Splice| splice.span.source.name == span.source.name && (span.start..span.end).contains(&splice.span.start);
+        let is_inside = |splice: &&Splice| {
+            splice.span.source.name == span.source.name && (span.start..span.end).contains(&splice.span.start)
+        };
         let needed = self.needed_definitions(&section);
 
         let plan = |keeps_all: bool| {
@@ -108,9 +111,11 @@ impl Project {
                 Role::Setting | Role::Closing => true,
             };
             let inner: Vec<&Splice> = mentions.iter().filter(is_inside).collect();
-            let kept: Vec<String> = section.lines().filter(is_kept).map(|line| dedented(&line.node.lines(), &inner)).collect();
+            let kept: Vec<String> =
+                section.lines().filter(is_kept).map(|line| dedented(&line.node.lines(), &inner)).collect();
             let kept = kept.into_iter().filter(|text| !text.trim().is_empty()).collect::<Vec<_>>().join("\n");
-            let own = if kept.is_empty() { Splice::verbatim(&with_a_gap(&span), "") } else { Splice::lines(&span, &kept) };
+            let own =
+                if kept.is_empty() { Splice::verbatim(&with_a_gap(&span), "") } else { Splice::lines(&span, &kept) };
             Splice::without_overlaps(mentions.iter().filter(|it| !is_inside(it)).cloned().chain([own]).collect())
         };
         self.rearrange(vec![plan(false), plan(true)], index, &arguments.span, reply)
@@ -119,7 +124,8 @@ impl Project {
     /// The lines of a section that define a name which is spoken of outside it, or by another such line.
     fn needed_definitions(&self, section: &Section) -> HashSet<u32> {
         let span = section.span();
-        let mut scripts: HashMap<_, _> = self.session.marks.iter().map(|it| (&it.span.source.name, &*it.span.source.text)).collect();
+        let mut scripts: HashMap<_, _> =
+            self.session.marks.iter().map(|it| (&it.span.source.name, &*it.span.source.text)).collect();
         scripts.remove(&span.source.name);
         let rest = [&span.source.text[..span.start], &span.source.text[span.end..]];
         let mut spoken: HashSet<&str> = scripts.into_values().chain(rest).flat_map(words).collect();
@@ -144,29 +150,41 @@ impl Project {
             let Some(atoms) = tree.node_at(mark.span.start).map(|node| &node.statement.atoms) else { continue };
             let pair = atoms.iter().enumerate().skip(1).step_by(2).find(|(_, atom)| is_named(atom));
             match pair.filter(|_| mark.name == "switch") {
-                Some((at, _)) if atoms.len() > 3 => splices.push(Splice::verbatim(&atoms[at - 1].span.after().to(&atoms[at + 1].span), "")),
+                Some((at, _)) if atoms.len() > 3 => {
+                    splices.push(Splice::verbatim(&atoms[at - 1].span.after().to(&atoms[at + 1].span), ""))
+                }
                 Some(_) => splices.push(Splice::remove(&mark.span)),
-                None if mark.name != "switch" && atoms.first().is_some_and(is_named) => splices.push(Splice::remove(&mark.span)),
+                None if mark.name != "switch" && atoms.first().is_some_and(is_named) => {
+                    splices.push(Splice::remove(&mark.span))
+                }
                 None => {}
             }
         }
         let ranges = self.film_ranges()?.into_iter();
-        splices.extend(ranges.filter(|it| it.lies_within(shot, self.film())).filter_map(|it| Some(Splice::remove(&it.statement?.span))));
+        splices.extend(
+            ranges
+                .filter(|it| it.lies_within(shot, self.film()))
+                .filter_map(|it| Some(Splice::remove(&it.statement?.span))),
+        );
         Ok(splices)
     }
 
     /// Carries out the first plan that leaves every shot as it was. If none does, it takes the first that runs, and
     /// names the shots that change.
     fn rearrange(&mut self, plans: Vec<Vec<Splice>>, near: usize, typed: &Span, reply: &mut Reply) -> Result<()> {
-        let shots = self.film().shots().iter().enumerate().skip(near.saturating_sub(MOST_COMPARED / 2)).take(MOST_COMPARED);
-        let before: Vec<(Name, u128)> = shots.map(|(index, shot)| (shot.name.clone(), self.film().likeness(index))).collect();
+        let shots =
+            self.film().shots().iter().enumerate().skip(near.saturating_sub(MOST_COMPARED / 2)).take(MOST_COMPARED);
+        let before: Vec<(Name, u128)> =
+            shots.map(|(index, shot)| (shot.name.clone(), self.film().likeness(index))).collect();
         let mut fallback = None;
         let mut failure = None;
         for plan in &plans {
             let outcome = self.attempt(reply, |this, reply| {
                 this.apply(plan, typed, reply)?;
                 let film = this.film();
-                let differs = |(name, was): &&(Name, u128)| film.shot_indices.get(name).is_some_and(|&index| film.likeness(index) != *was);
+                let differs = |(name, was): &&(Name, u128)| {
+                    film.shot_indices.get(name).is_some_and(|&index| film.likeness(index) != *was)
+                };
                 let changed: Vec<String> = before.iter().filter(differs).map(|(name, _)| quoted(name)).collect();
                 if !changed.is_empty() {
                     fallback.get_or_insert((plan, changed));
@@ -181,7 +199,9 @@ impl Project {
         }
         let Some((plan, changed)) = fallback else {
             let cause = failure.map(|error| error.message().to_owned()).unwrap_or_default();
-            fail!("other lines depend on this shot where it stands; move what they need above the first shot ({cause})");
+            fail!(
+                "other lines depend on this shot where it stands; move what they need above the first shot ({cause})"
+            );
         };
         reply.notes.push(format!(
             "this changes shot {} too, through what Scheme or a loaded file carries from one shot to the next",
