@@ -1,4 +1,4 @@
-// How time and memory grow with a mesh's triangles.
+// How time and memory grow with a mesh's triangles, and with the lines of a script.
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -35,17 +35,52 @@ function torus(around, across) {
   return `${points.join("\n")}\n${faces.join("\n")}\n`;
 }
 
+/** @type {(count: number, line: (index: number) => string) => string} */
+const lines = (count, line) => Array.from({ length: count }, (_, index) => `${line(index)}\n`).join("");
+
+/**
+ * Short strokes, spread evenly at random.
+ * @param {number} count
+ * @param {number} seed
+ */
+function scribbles(count, seed) {
+  const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647 - 0.5;
+  const size = 2000 / Math.sqrt(count);
+  return lines(count, () => {
+    const [x, y] = [random() * 1000, random() * 1000];
+    return `stroke ${[0, 1, 2].map(() => `${(x + random() * size).toFixed(2)} ${(y + random() * size).toFixed(2)}`).join(" ")}`;
+  });
+}
+
+/** @type {[string, number, (count: number) => string][]} */
+const SCRIPTS = [
+  ["keys in falling order", 4000, (count) => `${lines(count, (index) => `key r ${count - index} ${index}`)}disc r\n`],
+  ["shots", 900, (count) => lines(count, (index) => `shot s${index} 2\ndisc 5`)],
+  [
+    "strokes in an inbetween",
+    500,
+    (count) =>
+      `cel a\n${scribbles(count, 7)}end\ncel b\n${scribbles(count, 8)}end\n` +
+      "sequence s\npose 0 a\npose 9 b\nend\nshot one 1\ndraw s frame 4\n",
+  ],
+  [
+    "sets before as many shots",
+    900,
+    (count) => lines(count, (index) => `set v${index} 1`) + lines(count, (index) => `shot s${index} 2\ndisc v${index}`),
+  ],
+];
+
 /** @param {string[]} words */
 function measure(words) {
   const started = performance.now();
   const { stdout } = spawnSync("python3", ["-c", PEAK, join(root, "target/release/flyby"), ...words], {
     encoding: "utf8",
   });
-  const lines = stdout.trim().split("\n");
+  const printed = stdout.trim().split("\n");
   return {
     milliseconds: performance.now() - started,
-    output: lines[0] ?? "",
-    peak: `${Math.round(Number(lines.at(-1)) / 1024)} MB`,
+    output: printed[0] ?? "",
+    peak: `${Math.round(Number(printed.at(-1)) / 1024)} MB`,
   };
 }
 
@@ -62,6 +97,19 @@ export function growth() {
       report("Opening it as OBJ", measure(["info", join(folder, "torus.obj")]).milliseconds);
       measure(["compile", join(folder, "torus.obj")]);
       report("Opening it compiled", measure(["info", join(folder, "torus.flym")]).milliseconds);
+    }
+    console.log("Opening a script at the command line");
+    for (const [name, count, script] of SCRIPTS) {
+      const [small = 0, large = 0] = [count, 10 * count].map((size) => {
+        writeFileSync(join(folder, "film.fly"), script(size));
+        const once = () => {
+          const started = performance.now();
+          run(join(root, "target/release/flyby"), ["run", folder]);
+          return performance.now() - started;
+        };
+        return Math.min(once(), once(), once());
+      });
+      report(`${10 * count} ${name}`, large, `${(large / small).toFixed(1)} times the cost of ${count}`);
     }
   } finally {
     rmSync(folder, { recursive: true });

@@ -18,5 +18,8 @@ export interface Answer {
   rest: string;
 }
 
-/** Each file's path and version. */
-export type Listing = [string, string][];
+export interface Listing {
+  files: [path: string, version: string, size: number][];
+  /** The paths of symbolic links, which are not followed. */
+  links: string[];
+}

@@ -1,6 +1,7 @@
 // Keys that work anywhere that they are not being typed.
-import { focusPrompt } from "./console/Prompt";
+import { focusPrompt, restoreEntry } from "./console/Prompt";
 import { perform } from "./console/entries";
+import * as connected from "./controls/connections";
 import { dialog, playhead, presenting, project, seek, togglePlaying } from "./state";
 import { saveFile } from "./storage/opening";
 import { zoomBy } from "./timeline/geometry";
@@ -33,6 +34,7 @@ function handleChord({ key, shiftKey, target }: KeyboardEvent, typing: boolean):
   if (letter === "s") void saveFile();
   else if (letter === "o") dialog.value = "films";
   else if (isDraft || dialog.value) return false;
+  else if (letter === "z" && !shiftKey && restoreEntry()) return true;
   else if (letter === "z" || letter === "y") void perform(shiftKey || letter === "y" ? "redo" : "undo");
   else if (letter === "c" && !typing && !getSelection()?.toString()) copyKeys();
   else if (letter === "v" && !typing) void pasteKeys();
@@ -44,20 +46,23 @@ function handleChord({ key, shiftKey, target }: KeyboardEvent, typing: boolean):
 let pressed: Element | undefined;
 
 export function notePress({ target }: PointerEvent): void {
-  pressed = (target instanceof Element && target.closest("button:not(dialog *)")) || undefined;
+  // The button that opened a dialog gets the focus back when that closes.
+  if (!dialog.peek()) pressed = (target instanceof Element && target.closest("button")) || undefined;
 }
 
 export function handleShortcut(event: KeyboardEvent): void {
   const within = (owners: string) => event.target instanceof Element && !!event.target.closest(owners);
   const typing = within('textarea, select, dialog, [contenteditable], input:not([type="range"])');
   if (event.key === "Escape" && project.busy.value) project.interrupt();
+  // A film's own keys go on working after one of its controls has been touched.
+  if (within(".controls") && !typing && /^\S$/u.test(event.key) && !event.defaultPrevented) connected.key(event);
   // An audience may only play and step.
   if (event.defaultPrevented || (presenting.value && !/^( |Arrow.*|Home|End)$/.test(event.key))) return;
   if (event.key === "F1") dialog.value = "help";
   else if ((event.ctrlKey || event.metaKey) && !event.altKey) {
     if (!handleChord(event, typing)) return;
   } else {
-    if (event.key === "Tab") pressed = undefined;
+    if (event.key === "Tab" && !dialog.peek()) pressed = undefined;
     const wasPressed = event.key === " " && event.target === pressed;
     if (wasPressed && pressed instanceof HTMLElement) pressed.blur();
     const owned =

@@ -1,5 +1,5 @@
 // What the panels share: the project, its workers, and signals for all that they show.
-import { batch, computed, effect, signal } from "@preact/signals";
+import { type Signal, batch, computed, effect, signal } from "@preact/signals";
 import type { Insertion } from "../pkg/flyby";
 import { fetchAsset } from "./engine/assets";
 import { Pool } from "./engine/pool";
@@ -14,7 +14,19 @@ function workerCount(): number {
 }
 
 export const project = new Project();
-export const pool = new Pool(workerCount(), (id) => fetchAsset(project, id));
+/** The copies of the project that downloads are made from. */
+export const snapshots = new Set<Project>();
+export const pool = new Pool(workerCount(), (id) => fetchAsset([...snapshots, project], id));
+
+/** Counts the films that have been opened. */
+export const opened = signal(0);
+
+/** A signal for a choice that is about the open film, and so starts afresh with the next. */
+export function perFilm<T>(initial: T): Signal<T> {
+  const own = signal(initial);
+  opened.subscribe(() => (own.value = initial));
+  return own;
+}
 
 export const outline = project.outline;
 export const ready = computed(() => outline.value.shots.length > 0);

@@ -5,8 +5,8 @@ use std::sync::{Arc, LazyLock};
 use glam::DVec2;
 use serde::Deserialize;
 
-use super::readers;
-use crate::asset::Memo;
+use super::{guard, readers};
+use crate::asset::{AssetId, Memo};
 use crate::cel::{Cel, Paint, Stroke, Style, shapes};
 use crate::picture::Color;
 use crate::source::Result;
@@ -72,5 +72,5 @@ pub(super) fn svg(bytes: &[u8]) -> Result<Art> {
 /// One em high.
 pub(crate) fn math(tex: &str) -> Result<Arc<Art>> {
     static TYPESET: LazyLock<Memo<Art>> = LazyLock::new(|| Memo::new(16 << 20, |art| art.cel.points() * 32));
-    TYPESET.get(&tex, || read("math", tex.as_bytes()))
+    TYPESET.get(&tex, || guard::reading(&AssetId::of_bytes(tex.as_bytes()), || read("math", tex.as_bytes())))
 }

@@ -9,8 +9,14 @@ use crate::source::{Error, Result};
 #[cfg(target_arch = "wasm32")]
 #[wasm_bindgen::prelude::wasm_bindgen]
 extern "C" {
-    #[wasm_bindgen(js_name = flybyRead)]
-    fn ask(kind: &str, bytes: &[u8]) -> String;
+    #[wasm_bindgen(catch, js_name = flybyRead)]
+    fn ask_page(kind: &str, bytes: &[u8]) -> std::result::Result<String, js_sys::Error>;
+}
+
+/// A reader that has trapped is unsound. The panic has the worker replaced, and the file refused by the next.
+#[cfg(target_arch = "wasm32")]
+fn ask(kind: &str, bytes: &[u8]) -> String {
+    ask_page(kind, bytes).unwrap_or_else(|error| panic!("{}", String::from(error.message())))
 }
 
 pub(super) fn read<T: DeserializeOwned>(kind: &str, bytes: &[u8]) -> Result<T> {

@@ -104,3 +104,20 @@ fn saved_settings_commit_over_a_named_colour_and_an_unset_fov_can_be_read() {
     }
     assert_eq!((value(&mut project, "key.intensity"), value(&mut project, "fov")), (2.0, 40.0));
 }
+
+#[test]
+fn a_saved_set_holds_only_what_was_changed_and_fits_other_lights_by_their_order() {
+    let lit = |name: &str| {
+        format!("camera 0 0 4\nkey glow 0 1\nkey glow 4 3\nlight sun 1 1 1 intensity glow as {name}\nsphere\n")
+    };
+    let mut project = open(&format!("shot one 5\n{}shot two 5\n{}", lit("key"), lit("lamp")));
+    let entries =
+        ["tool lighting", "press Colour red", "press Save", "revert", "frame 3", "press \"lights/one.scm\"", "commit"];
+    for entry in entries.into_iter().chain(["press two", "press \"lights/one.scm\"", "commit"]) {
+        project.command(entry).unwrap_or_else(|error| panic!("{entry}: {error:#}"));
+    }
+    let script = project.script("film.fly").unwrap();
+    assert!(!project.script("lights/one.scm").unwrap().contains("intensity"));
+    assert_eq!([script.matches("key glow").count(), script.matches("intensity glow").count()], [4, 2]);
+    assert_eq!(script.matches("red").count() + script.matches("#ff0000").count(), 2, "{script}");
+}

@@ -6,11 +6,11 @@ use glam::DVec2;
 use crate::drawings::{Strokes, area, length};
 use crate::support::{Picture, assert_close, folder, open, open_with, shared};
 
-fn run(project: &mut Project, entry: &str) -> String {
+pub fn run(project: &mut Project, entry: &str) -> String {
     project.command(entry).unwrap_or_else(|error| panic!("{entry}: {error:#}")).output
 }
 
-fn strokes(project: &mut Project, words: &str) -> Strokes {
+pub fn strokes(project: &mut Project, words: &str) -> Strokes {
     serde_json::from_str(&run(project, &format!("strokes {words}"))).unwrap()
 }
 

@@ -191,11 +191,8 @@ fn fault(seed: u64) -> Option<String> {
 
 /// Into how many parts the ink falls, if ends that miss by no more than a hand does count as joined.
 fn pieces(strokes: &Strokes) -> usize {
-    let meet = |a: usize, b: usize| {
-        [(a, b), (b, a)].iter().any(|&(a, b)| {
-            [0, strokes[a].len() - 1].iter().any(|&end| away(strokes[a][end], &strokes[b..=b]) < 4.0 * MISS)
-        })
-    };
+    let reaches = |a: usize, b: usize| strokes[a].iter().any(|point| away(*point, &strokes[b..=b]) < 3.0 * MISS);
+    let meet = |a: usize, b: usize| reaches(a, b) || reaches(b, a);
     let mut labels: Vec<usize> = (0..strokes.len()).collect();
     for (a, b) in (0..strokes.len()).flat_map(|a| (0..a).map(move |b| (a, b))).filter(|&(a, b)| meet(a, b)) {
         let [old, new] = [labels[a], labels[b]];
@@ -227,9 +224,9 @@ fn a_figure_does_not_jump_at_its_keys() {
 }
 
 #[test]
-#[ignore = "temporary"]
-fn dump() {
-    for seed in 0..100 {
-        std::fs::write(format!("/tmp/fig/{seed}.fly"), figure(seed).1).unwrap();
-    }
+#[ignore = "it takes a minute; run it after a change of the matcher's weights"]
+fn a_thousand_other_figures_do_as_well() {
+    let faults = (100..1100).filter_map(fault).count();
+    println!("{faults} of 1000 figures fail");
+    assert!(faults <= 50);
 }

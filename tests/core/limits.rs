@@ -76,6 +76,21 @@ fn cases() -> Vec<(String, &'static str)> {
     ]
 }
 
+/// Long lines, anywhere in the frame.
+fn crossing(count: usize, seed: u64) -> String {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut place = || format!("{} {}", random.i32(-500..500), random.i32(-500..500));
+    (0..count).map(|_| format!("stroke {} {} width 1\n", place(), place())).collect()
+}
+
+/// An SVG of 2 kB, with seven markers that each have the one before at thirty corners.
+fn nested_markers() -> String {
+    let zigzag: String = (0..30).map(|it| format!("L{it} {}", it % 2)).collect();
+    let path = |inner: usize| format!("<path stroke='red' d='M0 0{zigzag}' marker-mid='url(#m{inner})'/>");
+    let markers: String = (1..8).map(|it| format!("<marker id='m{it}'>{}</marker>", path(it - 1))).collect();
+    format!("<svg xmlns='http://www.w3.org/2000/svg' width='99' height='99'>{markers}{}</svg>", path(7))
+}
+
 /// Small scripts whose numbers are each within their limits, and the cause that each is refused for, if it is.
 fn products() -> Vec<(String, Option<&'static str>)> {
     let pictures =
@@ -85,6 +100,20 @@ fn products() -> Vec<(String, Option<&'static str>)> {
         ("picture p 2048 2048\nspots 100000 900 1000\nend\nlay p".into(), Some("these operations")),
         ("repeat i 1 3000000\npush\npop\nend\n".to_owned() + &times(10_000, |it| format!("shot s{it}\n")), None),
         (format!("camera 0 0 2\nletters \"{}\"", "B8g@".repeat(2500)), None),
+        ("use markers.svg as a\ndraw a".into(), Some("markers")),
+        (
+            format!("cel c\n{}{}end\ndraw c", crossing(3000, 1), times(200, |it| format!("bucket {it} 0 red\n"))),
+            Some("cross more"),
+        ),
+        (format!("cel c\n{}{}end\ndraw c", crossing(600, 1), times(200, |it| format!("bucket {it} 0 red\n"))), None),
+        (
+            format!(
+                "cel a\n{}end\ncel b\n{}end\nsequence s\npose 0 a\npose 9 b\nend\ndraw s frame 4",
+                crossing(5000, 1),
+                crossing(5000, 2)
+            ),
+            None,
+        ),
         (pictures(4096), Some("these pictures")),
         (pictures(1500), Some("takes more than")),
     ]
@@ -95,6 +124,7 @@ fn capped(script: &str, kilobytes: u32, seconds: u32) -> (Option<i32>, String) {
     let workshop = Workshop::with(script);
     let file = |name: &str| workshop.0.path().join(name);
     std::fs::write(file("a.wav"), crate::support::silence(8)).unwrap();
+    std::fs::write(file("markers.svg"), nested_markers()).unwrap();
     std::fs::write(file("many.bpt"), "100001\n").unwrap();
     std::fs::File::create(file("huge.png")).unwrap().set_len(257 << 20).unwrap();
     (0..34).for_each(|it| std::fs::write(file(&format!("{it}.fly")), format!("load {}.fly", it + 1)).unwrap());

@@ -1,6 +1,7 @@
 //! Tests of the public API and the command line. They share one binary, since linking is the slow part.
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod breakdowns;
 mod bundles;
 mod command_line;
 mod console;
@@ -13,6 +14,7 @@ mod events;
 mod expected;
 mod extremes;
 mod figures;
+mod fills;
 mod formats;
 mod glue;
 mod inputs;
@@ -26,6 +28,7 @@ mod outputs;
 mod pictures;
 mod production;
 mod purity;
+mod recutting;
 mod scheme;
 mod shadows;
 mod silence;

@@ -2,7 +2,7 @@
 import { signal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Completion } from "../../pkg/flyby";
-import { playhead, project } from "../state";
+import { outline, playhead, project } from "../state";
 import { enter } from "./entries";
 import { History } from "./history";
 
@@ -12,12 +12,26 @@ export const draft = signal("");
 const offer = signal(NOTHING);
 /** The choice that the arrows have reached. Until they do, Enter runs the entry as typed. */
 const chosen = signal(-1);
+/** What an entry that has been started is waiting for. */
+const awaited = signal<string>();
 const history = new History();
+/** The entry that Escape has cleared, until something else is done. */
+let cleared = "";
+outline.subscribe(() => (cleared = ""));
 /** Entries run in the order typed, however fast they come. */
 let lastEntry = Promise.resolve();
 
 export function focusPrompt(): void {
   document.querySelector<HTMLElement>(".prompt textarea")?.focus();
+}
+
+/** Brings back the entry that Escape has just cleared. Returns whether there was one. */
+export function restoreEntry(): boolean {
+  if (!cleared) return false;
+  draft.value = cleared;
+  cleared = "";
+  focusPrompt();
+  return true;
 }
 
 function show(completion: Completion): void {
@@ -52,8 +66,10 @@ export function submit(entry: string): void {
   draft.value = "";
   show(NOTHING);
   lastEntry = lastEntry.then(async () => {
-    if (await enter(entry)) history.add(entry);
-    else draft.value = `${entry}\n  ${draft.value}`;
+    awaited.value = await enter(entry);
+    cleared = "";
+    if (awaited.value) draft.value = `${entry}\n  ${draft.value}`;
+    else history.add(entry);
   });
 }
 
@@ -76,6 +92,8 @@ function handle(box: HTMLTextAreaElement, { key, shiftKey }: KeyboardEvent): boo
     case "Escape":
       if (count === 0 && !project.busy.value) {
         if (!draft.value) box.blur();
+        else cleared = draft.value;
+        if (draft.value.includes("\n")) history.add(draft.value.trimEnd());
         draft.value = "";
       }
       show(NOTHING);
@@ -123,6 +141,11 @@ export function Prompt() {
           </ul>
           {usage && <p>{usage}</p>}
         </div>
+      )}
+      {awaited.value && draft.value.includes("\n") && (
+        <p class="awaited" role="status" aria-label="Unfinished entry">
+          Waiting: {awaited.value}. Escape drops the entry.
+        </p>
       )}
       <textarea
         ref={box}

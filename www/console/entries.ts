@@ -28,8 +28,8 @@ export async function carryOut(action: Action, frame = playhead.peek(), move = j
   return outcome;
 }
 
-/** Runs a typed entry. Returns false, having done nothing, if it needs more lines. */
-export async function enter(typed: string): Promise<boolean> {
+/** Runs a typed entry. If it needs more lines, it does nothing and says what it waits for. */
+export async function enter(typed: string): Promise<string | undefined> {
   // The prompt indents each line of a block, and cannot know which is its last.
   const [entry, frame] = [typed.replace(/\n\s+end$/i, "\nend"), playhead.value];
   let echoed = false;
@@ -40,12 +40,12 @@ export async function enter(typed: string): Promise<boolean> {
   const timer = setTimeout(echo, ECHO_MS);
   try {
     const outcome = await carryOut((studio) => studio.command(entry, frame), frame, seek);
-    if (outcome.kind === "unfinished") return false;
+    if (outcome.kind === "unfinished") return outcome.message;
     echo();
     if (outcome.kind === "failed") {
       say("output", outcome.output);
       say("error", outcome.problem.full);
-      return true;
+      return undefined;
     }
     outcome.output.forEach((text, index) => say(index % 2 ? "tree" : "output", text));
     for (const edit of outcome.edits) say("edit", edit);
@@ -57,36 +57,46 @@ export async function enter(typed: string): Promise<boolean> {
   } finally {
     clearTimeout(timer);
   }
-  return true;
+  return undefined;
 }
 
-/** Runs the command that a gesture stands for. Returns whether it worked. */
-export const perform = (entry: string): Promise<boolean> =>
+/**
+ * A command, or what spells it when its turn comes. That sees the film as the edits before it have left it, however fast
+ * they were asked for. If it gives nothing, there is nothing to do.
+ */
+export type Entry = string | (() => string | undefined | Promise<string | undefined>);
+
+/** Runs the command that a gesture stands for, and gives what came of it. */
+export const attempt = (entry: Entry): Promise<Outcome | undefined> =>
   act(
-    (studio, frame) => studio.command(entry, frame),
+    async (studio, frame) => studio.command((typeof entry === "string" ? entry : await entry()) ?? "", frame),
     "",
     () => undefined,
   );
 
-/** Tells only what came of an action. Returns whether it worked. */
-export async function act(action: Action, about = "", move?: (frame: number) => void): Promise<boolean> {
+/** The same, and returns whether it worked. */
+export const perform = async (entry: Entry): Promise<boolean> => (await attempt(entry))?.kind === "done";
+
+/** Tells only what came of an action. */
+export async function act(action: Action, about = "", move?: (frame: number) => void): Promise<Outcome | undefined> {
   try {
     const outcome = await carryOut(action, undefined, move);
     if (outcome.kind === "failed") say("error", about + outcome.problem.message);
-    if (outcome.kind !== "done") return false;
+    if (outcome.kind !== "done") return outcome;
     say("output", outcome.output.join(""));
     for (const edit of outcome.edits.slice(0, 12)) say("edit", edit.replace(/\n[^]*/, " …"));
     for (const note of outcome.notes) say("note", note);
-    return true;
+    return outcome;
   } catch (error) {
     say("error", describe(error));
-    return false;
+    return undefined;
   }
 }
 
-/** Writes what is pending into the script, or drops it if it cannot be written. */
-export async function commit(): Promise<void> {
-  if (!(await perform("commit"))) await perform("revert");
+/** Writes what is pending of some symbols into the script, or drops it if it cannot be written. Others stay pending. */
+export async function commit(names: string[]): Promise<void> {
+  const words = names.map(word).join(" ");
+  if (words && !(await perform(`commit ${words}`))) await perform(`revert ${words}`);
 }
 
 /** A drag whose command is shown as it changes, and is run once at the end. */

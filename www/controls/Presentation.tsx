@@ -1,10 +1,9 @@
-// The film on the whole screen, with its own controls. What the audience changes is dropped at the end.
+// The film on the whole screen, with its own controls. At the end, what is pending is what was before.
 import { Pause, Play, X } from "lucide-preact";
 import { useEffect } from "preact/hooks";
-import { perform } from "../console/entries";
 import { drawing } from "../drawing/sheet";
 import { IconButton } from "../parts/IconButton";
-import { outline, playing, presenting, togglePlaying } from "../state";
+import { outline, playing, presenting, project, togglePlaying } from "../state";
 import { station } from "../workshop/bench";
 import { Controls } from "./Controls";
 import { board } from "./board";
@@ -19,6 +18,7 @@ function key(event: KeyboardEvent): void {
 }
 
 function begin(): () => void {
+  const { tried } = outline.peek();
   const listening = new AbortController();
   const options = { signal: listening.signal, capture: true };
   [drawing.value, station.value] = [false, undefined];
@@ -32,7 +32,7 @@ function begin(): () => void {
     listening.abort();
     document.body.classList.remove("presenting");
     if (document.fullscreenElement) void document.exitFullscreen();
-    if (outline.peek().pending) void perform("revert");
+    if (JSON.stringify(outline.peek().tried) !== JSON.stringify(tried)) void project.retry(tried);
   };
 }
 

@@ -3,12 +3,15 @@ import type { Project } from "./project";
 
 const MAPS = import.meta.glob<string>("../../assets/maps/**/*.jpg", { query: "?url", import: "default", eager: true });
 
-export async function fetchAsset(project: Project, id: string): Promise<Uint8Array> {
+/** Any of the projects may have it. */
+export async function fetchAsset(projects: Project[], id: string): Promise<Uint8Array> {
   const name = /^builtin:(.*)/.exec(id)?.[1];
   if (name === undefined) {
-    const bytes = await project.ask((studio) => studio.asset(id));
-    if (!bytes) throw new Error(`The image or model ${id} is no longer in the project.`);
-    return bytes;
+    for (const project of projects) {
+      const bytes = await project.ask((studio) => studio.asset(id)).catch(() => undefined);
+      if (bytes) return bytes;
+    }
+    throw new Error(`The image or model ${id} is no longer in the project.`);
   }
   const response = await fetch(MAPS[`../../assets/maps/${name}.jpg`] ?? "").catch(() => undefined);
   if (!response?.ok) throw new Error(`The map of ${name} could not be fetched; check the connection and try again.`);

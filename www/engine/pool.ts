@@ -46,17 +46,24 @@ export class Pool {
     return new Helper<RenderApi>(worker, async (remote) => remote.start(await compiled, proxy(this.fetchAsset)));
   }
 
-  /** Runs a task on the next free worker, and once more if that worker is lost. */
-  async run<T>(task: (remote: Remote<RenderApi>) => Promise<T>, signal?: AbortSignal): Promise<T> {
+  /**
+   * Runs a task on the next free worker, and once more if that worker is lost. One that `isLong` is not waited for after
+   * the signal: its worker is replaced.
+   */
+  async run<T>(task: (remote: Remote<RenderApi>) => Promise<T>, signal?: AbortSignal, isLong = false): Promise<T> {
     let helper = this.#idle.shift() ?? (await new Promise<Helper<RenderApi>>((take) => this.#queue.push(take)));
+    const abandon = () => helper.stop(new Stopped("It was cancelled."));
+    if (isLong) signal?.addEventListener("abort", abandon);
     try {
       signal?.throwIfAborted();
       return await helper.ask(task).catch((error: unknown) => {
         if (!(error instanceof WorkerLost) || this.#closed) throw error;
         helper = this.#hire();
+        signal?.throwIfAborted();
         return helper.ask(task);
       });
     } finally {
+      signal?.removeEventListener("abort", abandon);
       const next = this.#queue.shift();
       if (next) next(helper);
       else this.#idle.push(helper);
@@ -124,14 +131,18 @@ export class Pool {
     }
   }
 
-  async png(picture: Picture, kind: PngKind, signal?: AbortSignal): Promise<Bytes> {
+  /** If the frame has many samples, `sampled` is told what share of them is done. */
+  async png(picture: Picture, kind: PngKind, signal?: AbortSignal, sampled?: (share: number) => void): Promise<Bytes> {
     const { width, height } = picture;
-    const fileOrSamples = await this.run<Bytes | number>((remote) => remote.png(picture, kind), signal);
+    const fileOrSamples = await this.run<Bytes | number>((remote) => remote.png(picture, kind), signal, kind.deep);
     if (typeof fileOrSamples !== "number") return fileOrSamples;
     const pixels = new Uint8Array(width * height * 4);
+    let done = 0;
     for (const rows of divided(height, Math.ceil((width * height) / SUMMED_PIXELS))) {
       for await (const strip of this.#means(picture, rows, fileOrSamples, signal)) {
         pixels.set(strip.image.data, strip.top * width * 4);
+        done += strip.image.height;
+        sampled?.(done / (height * fileOrSamples));
         this.recycle(strip);
       }
     }

@@ -1,19 +1,25 @@
 // The page's side of the project worker. It keeps every file and the history of them, so a lost worker loses nothing.
 import { batch, signal } from "@preact/signals";
 import type { Remote } from "comlink";
-import type { Outline, Studio } from "../../pkg/flyby";
+import type { Outline, Studio, Tried } from "../../pkg/flyby";
+import { type Change, type Contents, type Files, type Shelved, changed, changesBetween, isSame } from "./files";
 import { Helper, Stopped, WorkerLost } from "./helper";
+import { merged } from "./merging";
 import { compiled } from "./module";
-import type { ProjectApi } from "./project.worker";
+import type { ProjectApi, Refusal } from "./project.worker";
 
 const BUSY_MS = 250;
 
-export const ENTRY = "film.fly";
-/** Neither the map nor its arrays are ever changed, so a file that is the same array is the same file. */
-export type Files = ReadonlyMap<string, Uint8Array>;
-type Task<T> = (studio: Remote<Studio>) => Promise<T>;
+type Task<T> = (studio: Remote<Studio>, worker: Remote<ProjectApi>) => Promise<T>;
 
-export const encode = (text: string): Uint8Array => new TextEncoder().encode(text);
+/** A write that the worker has not finished, and the version of the file that it was made from. */
+interface Unsent {
+  contents: Contents | undefined;
+  base: Contents | undefined;
+}
+
+/** The files that have made a reader fail, by their hash, each with what it said. No worker reads them again. */
+const refused = new Map<string, string>();
 
 export const NO_FILM: Outline = {
   width: 1920,
@@ -30,9 +36,11 @@ export const NO_FILM: Outline = {
   scripts: [],
   others: [],
   history: [0, 0],
+  has_later: false,
   can_redo: false,
   previewing: false,
   pending: false,
+  tried: [],
   line_test: false,
   error: undefined,
   warnings: [],
@@ -55,47 +63,68 @@ export class Project {
   #steps: Files[] = [];
   #at = 0;
   #dropped = 0;
-  /** Writes that the worker has not finished; `undefined` removes the file. */
-  #unsent = new Map<string, Uint8Array | undefined>();
-  /** The text or the hash by which the outline knows each file. */
-  #marks = new WeakMap<Uint8Array, string>();
+  #unsent = new Map<string, Unsent>();
+  /** The text or the hash by which the outline knows each file that is held, and each other by its id. */
+  #marks = new WeakMap<Contents, string>();
+  #shelf = new Map<string, Shelved>();
+  /** What is pending, for the next worker. */
+  #tried: Tried[] = [];
   #starting = false;
   /** The project's own text is what was stopped, so the next worker must not run it. */
   #unrunnable = false;
   #writing = false;
+  /** Counts writes, so that one that fails can tell whether a later one carries its text. */
+  #writes = 0;
+
+  /** With `adjustsEverywhere`, a value that is tried holds in every shot that has its symbol. */
+  constructor(private readonly adjustsEverywhere = false) {}
 
   /** Replaces the project, and its history. */
-  open(files: Files): Promise<void> {
+  open(files: Files, tried: Tried[] = []): Promise<void> {
     this.#helper?.stop(new Stopped("Another film was opened."));
     [this.#steps, this.#at, this.#unrunnable] = [[files], 0, false];
     this.#unsent = new Map();
-    this.files.value = files;
+    this.#shelf = new Map();
+    this.#tried = tried;
+    batch(() => {
+      this.files.value = files;
+      this.outline.value = NO_FILM;
+    });
     return this.refresh();
   }
 
-  async #start(remote: Remote<ProjectApi>): Promise<void> {
+  #put(worker: Remote<ProjectApi>, changes: Change[], throughout = false): Promise<void> {
+    for (const [, contents] of changes) if (contents && "source" in contents) this.#shelf.set(contents.id, contents);
+    return worker.put(changes, throughout);
+  }
+
+  async #start(worker: Remote<ProjectApi>): Promise<void> {
     [this.#starting, this.hasRun] = [true, false];
-    const studio = await remote.open(await compiled);
+    const studio = await worker.open(await compiled);
+    for (const [id, cause] of refused) await studio.refuse(id, cause);
+    if (this.adjustsEverywhere) await studio.adjust_everywhere();
     const steps: Files[] = [];
     let [held, at]: [Files, number] = [new Map(), 0];
     for (const [index, step] of this.#steps.entries()) {
-      for (const path of new Set([...held.keys(), ...step.keys()])) {
-        if (held.get(path) !== step.get(path)) await studio.put(path, step.get(path));
-      }
+      await this.#put(worker, changesBetween(held, step));
       const place = await studio.remember(false);
       [steps[place], held, at] = [step, step, index === this.#at ? place : at];
     }
     await studio.recall(at);
     await (this.#unrunnable ? studio.mark_stopped() : studio.run());
+    for (const { frame, name, value } of this.#tried) await studio.try_value(frame, name, value);
     [this.#studio, this.#steps, this.#at, this.#dropped, this.#starting] = [studio, steps, at, 0, false];
   }
 
   #askOnce<T>(question: Task<T>): Promise<T> {
     if (!this.#helper || this.#helper.lost) {
       const worker = new Worker(new URL("./project.worker.ts", import.meta.url), { type: "module", name: "project" });
+      worker.addEventListener("message", ({ data }: MessageEvent<Partial<Refusal>>) => {
+        if (data.refused) refused.set(...data.refused);
+      });
       this.#helper = new Helper<ProjectApi>(worker, (remote) => this.#start(remote));
     }
-    return this.#helper.ask(() => question(this.#studio as Remote<Studio>));
+    return this.#helper.ask((worker) => question(this.#studio as Remote<Studio>, worker));
   }
 
   /** Asks something that changes nothing, once more if the worker is lost. */
@@ -112,14 +141,14 @@ export class Project {
     }
   }
 
-  /** Makes a change, after those asked for earlier, and shows its result unless `changed` says that there is none. */
-  change<T>(task: Task<T>, changed: (result: T) => boolean = () => true): Promise<T> {
+  /** Makes a change, after those asked for earlier, and shows its result unless `hasChanged` says that there is none. */
+  change<T>(task: Task<T>, hasChanged: (result: T) => boolean = () => true): Promise<T> {
     const unsent = this.#unsent;
     const done = this.#queue.then(() => {
       if (unsent !== this.#unsent) throw new Stopped("Another film was opened.");
-      return this.ask(async (studio) => {
-        const result = await task(studio);
-        if (changed(result)) await this.#look(studio);
+      return this.ask(async (studio, worker) => {
+        const result = await task(studio, worker);
+        if (hasChanged(result)) await this.#look(studio);
         return result;
       });
     });
@@ -131,26 +160,38 @@ export class Project {
     return this.change(() => Promise.resolve());
   }
 
+  /** Resolves when all the changes that have been asked for are made. */
+  async settled(): Promise<void> {
+    await this.#queue;
+  }
+
   async #look(studio: Remote<Studio>): Promise<void> {
     const outline = await studio.outline();
     this.hasRun ||= !outline.error;
     if (!outline.previewing) {
-      const [before, files] = [this.files.peek(), new Map<string, Uint8Array>()];
+      const before = this.files.peek();
+      const files = new Map<string, Contents>();
       const scripts = outline.scripts.map(({ path, text }) => [path, text] as const);
       for (const [path, mark] of [...scripts, ...outline.others]) {
-        const known = before.get(path);
+        const known = this.#unsent.has(path) ? undefined : before.get(path);
         // An array that has no mark yet is one that the worker has just been given.
-        const isKnown = known && !this.#unsent.has(path) && (this.#marks.get(known) ?? mark) === mark;
-        const bytes = isKnown ? known : await studio.file(path);
-        this.#marks.set(bytes, mark);
-        files.set(path, bytes);
+        const isKnown = known instanceof Uint8Array && (this.#marks.get(known) ?? mark) === mark;
+        const contents = this.#shelf.get(mark) ?? (isKnown ? known : await studio.file(path));
+        this.#marks.set(contents, mark);
+        files.set(path, contents);
       }
       const [dropped, at] = outline.history;
       this.#steps.splice(0, dropped - this.#dropped);
       [this.#dropped, this.#at] = [dropped, at - dropped];
       while (this.#steps.length <= this.#at) this.#steps.push(files);
       this.#steps[this.#at] = files;
-      if (!outline.can_redo) this.#steps.length = this.#at + 1;
+      if (!outline.has_later) this.#steps.length = this.#at + 1;
+      if (this.hasRun) this.#tried = outline.tried;
+      // What was typed while a command changed the same file goes on top of that change.
+      for (const [path, { contents, base }] of this.#unsent) {
+        const now = files.get(path);
+        this.#unsent.set(path, { contents: merged(base, contents, now).contents, base: now });
+      }
     }
     batch(() => {
       this.#publish();
@@ -158,53 +199,84 @@ export class Project {
     });
   }
 
+  #unsentChanges(): Change[] {
+    return [...this.#unsent].map(([path, { contents }]) => [path, contents]);
+  }
+
   #publish(): void {
-    const [files, before] = [new Map(this.#steps[this.#at]), this.files.peek()];
-    for (const [path, bytes] of this.#unsent) {
-      if (bytes) files.set(path, bytes);
-      else files.delete(path);
-    }
-    const same = files.size === before.size && [...files].every(([path, bytes]) => before.get(path) === bytes);
-    if (!same) this.files.value = files;
+    const files = changed(this.#steps[this.#at] ?? new Map(), this.#unsentChanges());
+    if (!isSame(files, this.files.peek())) this.files.value = files;
   }
 
   isUnsent(path: string): boolean {
     return this.#unsent.has(path);
   }
 
+  /** Whether an undo or a redo could change a file. */
+  hasHistory(path: string): boolean {
+    const present = this.files.peek().get(path);
+    return this.#steps.some((step) => step.get(path) !== present);
+  }
+
   /** Adds, replaces or removes files as one step of the history; or with `merge`, as part of the last step. */
-  async write(changes: Iterable<[string, Uint8Array | undefined]>, merge = false): Promise<void> {
+  async write(changes: Change[], merge = false): Promise<void> {
     const unsent = this.#unsent;
-    for (const [path, bytes] of changes) unsent.set(path, bytes);
+    for (const [path, contents] of changes) {
+      unsent.set(path, { contents, base: unsent.has(path) ? unsent.get(path)?.base : this.files.peek().get(path) });
+    }
     this.#publish();
     // Nobody wants the result of a text that has been typed over.
     if (this.#writing && this.busy.peek()) this.#helper?.stop(new Stopped("The text has changed."));
 
-    const send = (run: boolean) => async (studio: Remote<Studio>) => {
-      const sent = new Map(unsent);
-      if (sent.size === 0) return false;
-      for (const [path, bytes] of sent) await studio.put(path, bytes);
-      await studio.remember(merge);
-      this.#writing = true;
-      await (run ? studio.run() : studio.mark_stopped());
-      for (const [path, bytes] of sent) if (unsent.get(path) === bytes) unsent.delete(path);
-      this.#unrunnable = !run;
-      return true;
-    };
-    const mine = new Map(unsent);
+    const send =
+      (run: boolean): Task<boolean> =>
+      async (studio, worker) => {
+        const sent = this.#unsentChanges();
+        if (sent.length === 0) return false;
+        await this.#put(worker, sent);
+        await studio.remember(merge);
+        this.#writing = true;
+        await (run ? studio.run() : studio.mark_stopped());
+        for (const [path, base] of sent) {
+          const contents = unsent.get(path)?.contents;
+          if (contents === base) unsent.delete(path);
+          else unsent.set(path, { contents, base });
+        }
+        this.#unrunnable = !run;
+        return true;
+      };
+    const turn = ++this.#writes;
     try {
       await this.change(send(true), Boolean);
     } catch (error) {
-      if (unsent !== this.#unsent || [...mine].some(([path, bytes]) => unsent.get(path) !== bytes)) return;
+      if (unsent !== this.#unsent || turn !== this.#writes) return;
       if (error instanceof WorkerLost) await this.change(send(false), Boolean);
       else {
-        for (const path of mine.keys()) unsent.delete(path);
+        for (const [path] of changes) unsent.delete(path);
         await this.change((studio) => studio.recall(this.#at));
         throw error;
       }
     } finally {
       this.#writing = false;
     }
+  }
+
+  /** Changes files as if they had always been so. It is no edit of the user's, and no undo takes it back. */
+  settle(changes: Change[]): Promise<void> {
+    return this.change(async (studio, worker) => {
+      await this.#put(worker, changes, true);
+      this.#steps = this.#steps.map((step) => changed(step, changes));
+      this.#publish();
+      await studio.run();
+    });
+  }
+
+  /** Makes these the values that are pending. */
+  retry(tried: Tried[]): Promise<void> {
+    return this.change(async (studio) => {
+      await studio.command("revert", 0);
+      for (const { frame, name, value } of tried) await studio.try_value(frame, name, value);
+    });
   }
 
   close(): void {

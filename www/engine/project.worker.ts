@@ -1,17 +1,55 @@
 // Holds the project: runs its scripts and evaluates its frames.
 import { expose, proxy } from "comlink";
 import init, { Studio } from "../../pkg/flyby";
+import type { Change, Shelved } from "./files";
 import { lifeline } from "./lifeline";
 import { flybyRead } from "./readers";
 
-Object.assign(globalThis, { flybyRead });
+// The page's types have no word for what only a worker can do.
+declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
+
+/** A worker's last word: the hash of a file, and what its reader said as it failed on it. */
+export interface Refusal {
+  refused: [id: string, cause: string];
+}
+
+const shelf = new Map<string, Shelved["source"]>();
+let studio: Studio;
+
+/** The start of a shelved file. The core cannot wait, so neither does this. */
+function flybyFile(id: string, count: number): Uint8Array {
+  const source = shelf.get(id) ?? new Blob();
+  if (typeof source !== "string") return new Uint8Array(new FileReaderSync().readAsArrayBuffer(source.slice(0, count)));
+  const request = new XMLHttpRequest();
+  request.open("GET", `${source}&to=${count}`, false);
+  request.responseType = "arraybuffer";
+  request.send();
+  if (request.status !== 200) throw new Error("it has changed on disk");
+  return new Uint8Array(request.response as ArrayBuffer);
+}
+
+const flybyRefused = (id: string, cause: string) => postMessage({ refused: [id, cause] } satisfies Refusal);
+
+Object.assign(globalThis, { flybyRead, flybyFile, flybyRefused });
 
 const api = {
   lifeline,
 
   async open(module: WebAssembly.Module) {
     await init({ module_or_path: module });
-    return proxy(new Studio());
+    studio = new Studio();
+    return proxy(studio);
+  },
+
+  /** Changes files without running anything. With `throughout`, they are so in every step of the history. */
+  put(changes: Change[], throughout = false) {
+    for (const [path, contents] of changes) {
+      if (contents && "source" in contents) {
+        shelf.set(contents.id, contents.source);
+        studio.shelve(path, contents.id, contents.size);
+      } else studio.put(path, contents);
+      if (throughout) studio.settle(path);
+    }
   },
 };
 

@@ -5,9 +5,9 @@ import { useEffect, useRef } from "preact/hooks";
 import { describe } from "../engine/helper";
 import { Dialog } from "../parts/Dialog";
 import { IconButton } from "../parts/IconButton";
-import { type Stored, listProjects, remove, thumbnailOf } from "../storage/database";
+import { type Stored, listProjects, thumbnailOf } from "../storage/database";
 import { openEmpty, openExample, openFile, openStored } from "../storage/opening";
-import { openId, saveNow } from "../storage/saving";
+import { deleteFilm, openId, saveNow } from "../storage/saving";
 import { EXAMPLES } from "./examples";
 import "./films.css";
 
@@ -51,7 +51,7 @@ function Own({ it: { id, name, updated }, removed }: { it: Stored; removed: () =
     );
     return () => URL.revokeObjectURL(thumbnail.peek() ?? "");
   }, [id, thumbnail]);
-  const discard = () => confirm(`Delete "${name}" and all its versions?`) && void remove(id).then(removed);
+  const discard = () => confirm(`Delete "${name}" and all its versions?`) && void deleteFilm(id).then(removed);
   return (
     <li>
       <Card

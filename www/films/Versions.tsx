@@ -1,14 +1,14 @@
 // Earlier versions of the open film.
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
-import { ENTRY } from "../engine/project";
+import { ENTRY, textOf } from "../engine/files";
 import { Dialog } from "../parts/Dialog";
 import { type Version, listVersions, load } from "../storage/database";
 import { restore } from "../storage/opening";
 import { openId, saveNow } from "../storage/saving";
 import { when } from "./Films";
 
-const MOST_SHOWN_BYTES = 50_000;
+const MOST_SHOWN_CHARACTERS = 50_000;
 
 export function Versions() {
   const [versions, chosen, text] = [useSignal<Version[]>([]), useSignal<Version>(), useSignal("")];
@@ -16,7 +16,7 @@ export function Versions() {
   async function choose(version?: Version): Promise<void> {
     chosen.value = version;
     const script = version && (await load(version.project, version.began))?.files.get(ENTRY);
-    if (chosen.peek() === version) text.value = new TextDecoder().decode(script?.slice(0, MOST_SHOWN_BYTES));
+    if (chosen.peek() === version) text.value = textOf(script)?.slice(0, MOST_SHOWN_CHARACTERS) ?? "";
   }
 
   useEffect(() => {

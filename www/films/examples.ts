@@ -1,5 +1,5 @@
 // The example films.
-import { ENTRY, type Files, encode } from "../engine/project";
+import { ENTRY, type Files, encode } from "../engine/files";
 
 const FOLDER = "../../assets/films/";
 const SCRIPTS = import.meta.glob<string>("../../assets/films/**/*.{fly,scm}", {

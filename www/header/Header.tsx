@@ -1,3 +1,4 @@
+import { useSignal } from "@preact/signals";
 import { CircleHelp, Download, History, LayoutGrid, Link, Presentation, Redo2, Save, Undo2 } from "lucide-preact";
 import { perform } from "../console/entries";
 import { Downloading } from "../download/Export";
@@ -7,13 +8,13 @@ import logo from "../logo.svg";
 import { IconButton } from "../parts/IconButton";
 import { dialog, outline, playing, presenting, ready } from "../state";
 import { copyLink, saveFile } from "../storage/opening";
-import { type Status, name, status } from "../storage/saving";
+import { type Status, kept, name, status } from "../storage/status";
 import "./header.css";
 
 const SAYINGS: Record<Status["kind"], string> = {
-  untouched: "",
+  nowhere: "",
   saving: "Saving…",
-  saved: "Saved",
+  browser: "Saved",
   folder: "Saved in its folder",
   elsewhere: "Open in another tab; edits here make a copy",
   failed: "Not saved",
@@ -21,16 +22,24 @@ const SAYINGS: Record<Status["kind"], string> = {
 
 function Name() {
   const { value: now } = status;
+  /** The field may be blank for a moment, which a name may not. */
+  const typed = useSignal<string>();
+  function rename(text: string): void {
+    typed.value = text;
+    name.value = text.trim() || name.value;
+  }
   return (
     <>
       <input
         class="name"
         aria-label="Name of the film"
         maxLength={100}
-        value={name.value}
-        onChange={({ currentTarget }) => (currentTarget.value = name.value = currentTarget.value.trim() || name.value)}
+        readOnly={kept.value.place === "folder"}
+        value={typed.value ?? name.value}
+        onInput={({ currentTarget }) => rename(currentTarget.value)}
+        onBlur={() => (typed.value = undefined)}
       />
-      <span class={`status ${now.kind}`} role="status" aria-label="Saving">
+      <span class={`status ${now.kind}`} role="status" aria-label="Saving" title={kept.value.trouble}>
         {SAYINGS[now.kind]}
         {now.kind === "failed" && `: ${now.cause}`}
       </span>
@@ -104,7 +113,7 @@ export function Header() {
         dialog.value !== "export" && <Downloading {...progress.value} />
       ) : (
         <>
-          <button disabled={!ready.value} onClick={() => void download({ format: "frames" })}>
+          <button class="frames" disabled={!ready.value} onClick={() => void download({ format: "frames" })}>
             Download frames
           </button>
           <button class="primary" disabled={!ready.value} onClick={() => void download({ format: "video" })}>

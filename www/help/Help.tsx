@@ -3,7 +3,7 @@ import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { draft, focusPrompt } from "../console/Prompt";
 import { Dialog } from "../parts/Dialog";
-import { dialog } from "../state";
+import { dialog, outline } from "../state";
 import { type Topic, topics } from "./topics";
 import "./help.css";
 
@@ -19,13 +19,27 @@ const GESTURES = [
   ],
   ["Double-click a track", "Add a key"],
   ["On a key", "← → move it, Delete deletes it, Ctrl+C copies it, and Ctrl+V pastes at the playhead"],
+  ["On a pose", "Drag it, or Alt+← → move it. With Shift, later poses move too"],
+  ["Drag an overlay", "Move it, or change its last frame by its right edge"],
   ["Drag a shot", "Reorder it, or trim it by its right edge. On a shot, Shift+← → trim and Alt+← → reorder"],
   ["Ctrl+wheel on the timeline", "Zoom it. So do + and −"],
 ] as const;
 
+/** An example whose shots have names that the film has not used. */
+function withFreeNames(example: string): string {
+  const isTaken = (name: string) => outline.peek().shots.some((it) => it.name === name);
+  let text = example;
+  for (const [, name = ""] of example.matchAll(/^\(?shot '?([a-z]+)/gm)) {
+    let free = name;
+    for (let count = 2; isTaken(free); count++) free = `${name}-${count}`;
+    text = text.replace(new RegExp(`(?<![\\w"-])${name}(?![\\w"-])`, "g"), free);
+  }
+  return text;
+}
+
 function Entry({ it: { usage, scheme, help, example } }: { it: Topic }) {
   const take = () => {
-    [dialog.value, draft.value] = [undefined, example];
+    [dialog.value, draft.value] = [undefined, withFreeNames(example)];
     setTimeout(focusPrompt);
   };
   return (

@@ -38,9 +38,9 @@ const adjust = latestOnly(async (entry: string) => {
   await project.change((studio) => studio.command(entry, playhead.peek()) as Promise<unknown>).catch(() => undefined);
 });
 
-async function release(entry: string): Promise<void> {
-  await adjust(entry);
-  await commit();
+async function release(name: string, value: string): Promise<void> {
+  await adjust(adjustment(name, value));
+  await commit([name]);
 }
 
 function Slider({ it: { name, number, range, step, computed, text } }: { it: Knob }) {
@@ -63,7 +63,7 @@ function Slider({ it: { name, number, range, step, computed, text } }: { it: Kno
       }}
       onChange={({ currentTarget: { value } }) => {
         const released = held.value;
-        void release(adjustment(name, value)).then(async () => {
+        void release(name, value).then(async () => {
           await look(playhead.peek());
           if (held.peek() === released) held.value = undefined;
         });
@@ -77,7 +77,7 @@ function Field({ it: { name, text, kind, computed } }: { it: Knob }) {
   const shown = kind === "number" ? String(Number(Number(text).toPrecision(7))) : text;
   async function enter(value: string): Promise<void> {
     if (value.trim() && value !== shown)
-      await perform(`${adjustment(name, kind === "date" ? word(value) : value)}\ncommit`);
+      await perform(`${adjustment(name, kind === "date" ? word(value) : value)}\ncommit ${word(name)}`);
     await look(playhead.peek());
     typed.value = undefined;
   }
@@ -95,6 +95,11 @@ function Field({ it: { name, text, kind, computed } }: { it: Knob }) {
       }}
       onInput={({ currentTarget }) => (typed.value = currentTarget.value)}
       onChange={({ currentTarget }) => void enter(currentTarget.value)}
+      onKeyDown={({ key, currentTarget }) => {
+        if (key !== "Escape") return;
+        currentTarget.value = shown;
+        currentTarget.blur();
+      }}
       onBlur={() => (typed.value = undefined)}
     />
   );
@@ -124,7 +129,7 @@ function Row({ it }: { it: Knob }) {
           disabled={!!computed}
           value={text.slice(0, 7)}
           onInput={({ currentTarget }) => void adjust(adjustment(name, currentTarget.value + text.slice(7)))}
-          onChange={({ currentTarget }) => void release(adjustment(name, currentTarget.value + text.slice(7)))}
+          onChange={({ currentTarget }) => void release(name, currentTarget.value + text.slice(7))}
         />
       )}
       {it.number !== undefined && <Slider it={it} />}

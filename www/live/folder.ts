@@ -1,110 +1,169 @@
-// Keeps the open project and the server's folder the same. Where both have changed a file, the disk's comes in as an
-// edit, so that Undo brings back the other.
-import { effect } from "@preact/signals";
+// Keeps the open project and the server's folder the same. Where both have changed a file, the changes are merged, and
+// whatever text of the studio's does not survive that is kept in the folder.
+import { batch, signal } from "@preact/signals";
 import type { Listing } from "../../server/messages";
 import { say } from "../console/log";
+import { type Change, type Contents, ENTRY, type Files, changed, isEqual, textOf } from "../engine/files";
 import { describe } from "../engine/helper";
-import { ENTRY } from "../engine/project";
+import { linesLost, merged } from "../engine/merging";
 import { EMPTY } from "../films/examples";
 import { playing, project } from "../state";
-import { adopt, disown, name, openId, status, unstored } from "../storage/saving";
+import { filmKey, pendingOf } from "../storage/pending";
+import { adopt, disown, openId, unstored } from "../storage/saving";
+import { kept, name } from "../storage/status";
+import { type OnDisk, RemoteFolder } from "./remote";
 
-const [FORBIDDEN, CONFLICT] = [403, 409];
+const RETRY_MS = 3000;
+const ABSENT: OnDisk = { version: "", contents: undefined };
 
-/** A file as it was when both sides last agreed. A version of "" means that the disk has none. */
-interface Agreed {
-  version: string;
-  bytes: Uint8Array | undefined;
+interface Followed {
+  remote: RemoteFolder;
+  /** Each file as the disk was last known to have it. */
+  disk: Map<string, OnDisk>;
+  /** Each file as it last came from the disk. What the studio's has beyond that is the studio's own. */
+  received: Map<string, Contents | undefined>;
+  /** The versions of files that the server would not take. */
+  refused: Map<string, Contents | undefined>;
+  wake: () => void;
 }
 
-let token = "";
-/** There is none unless a folder is open. */
-let common: Map<string, Agreed> | undefined;
+let followed: Followed | undefined;
+
+/** Why the folder gives no `film.fly`, if it does not. */
+export const missingEntry = signal<string>();
 
 /** Opening another film gives the browser's store a project again. */
-const isFollowed = () => common !== undefined && openId() === undefined;
+const isFollowed = () => followed !== undefined && openId() === undefined;
 
-async function request(method: string, query: Record<string, string>, body?: Uint8Array) {
-  const address = `/live/?${new URLSearchParams({ ...query, token }).toString()}`;
-  const response = await fetch(address, { method, body: body as Uint8Array<ArrayBuffer> | undefined });
-  if (!response.ok && ![FORBIDDEN, CONFLICT].includes(response.status)) throw new Error(await response.text());
-  return Object.assign(response, { version: response.headers.get("flyby-version") ?? "" });
+const filesOf = (disk: Map<string, OnDisk>): Files =>
+  changed(
+    new Map(),
+    [...disk].map(([path, { contents }]) => [path, contents]),
+  );
+
+function whyNoEntry({ files, links }: Listing, wasThere: boolean): string | undefined {
+  if (links.includes(ENTRY)) return `${ENTRY} is a symbolic link, which Flyby does not follow; open the folder that it leads to`;
+  const isGone = wasThere && !files.some(([path]) => path === ENTRY);
+  return isGone ? `${ENTRY} was renamed or removed on disk; put it back, or edit it here to write it again` : undefined;
 }
 
-/** The files that have changed on disk. One that goes while it is read is left for the next round. */
-async function news(agreed: Map<string, Agreed>): Promise<Map<string, Agreed>> {
-  const listing = new Map((await (await request("GET", {})).json()) as Listing);
-  const found = new Map<string, Agreed>();
-  for (const path of new Set([...listing.keys(), ...agreed.keys()])) {
-    if ((listing.get(path) ?? "") === (agreed.get(path)?.version ?? "")) continue;
-    const file = listing.has(path) ? await request("GET", { path }) : undefined;
-    if (!file) found.set(path, { version: "", bytes: undefined });
-    else if (file.ok) found.set(path, { version: file.version, bytes: new Uint8Array(await file.arrayBuffer()) });
-  }
+/** The files that have changed on disk. */
+async function news({ remote, disk }: Followed): Promise<Map<string, OnDisk>> {
+  const listing = await remote.list();
+  const found = await remote.read(listing.files.filter(([path, version]) => version !== disk.get(path)?.version));
+  const listed = new Set(listing.files.map(([path]) => path));
+  // The film stays on the screen if its script goes.
+  for (const [path, { version }] of disk) if (version && !listed.has(path) && path !== ENTRY) found.set(path, ABSENT);
+  const entry = disk.get(ENTRY);
+  missingEntry.value = whyNoEntry(listing, entry !== undefined);
+  if (entry && missingEntry.peek()) disk.set(ENTRY, { ...entry, version: "" });
   return found;
 }
 
-async function pull(agreed: Map<string, Agreed>): Promise<void> {
-  const found = await news(agreed);
-  if (!isFollowed() || found.size === 0) return;
-  for (const [path, file] of found) {
-    if (project.files.peek().get(path) !== agreed.get(path)?.bytes)
-      say("note", `${path} changed on disk and here at once. This is the disk's; Undo brings back yours.`);
-    agreed.set(path, file);
-  }
-  await project.write([...found].map(([path, { bytes }]) => [path, bytes]));
+/** Whether a merge leaves out something that was made in the studio. */
+function losesOwn(received: Contents | undefined, own: Contents | undefined, result: Contents | undefined): boolean {
+  const text = textOf(own);
+  if (!own || isEqual(own, received) || isEqual(own, result)) return false;
+  if (text === undefined) return true;
+  return linesLost(linesLost(text, textOf(received) ?? "").join("\n"), textOf(result) ?? "").length > 0;
 }
 
-async function push(agreed: Map<string, Agreed>): Promise<void> {
-  for (const path of new Set([...project.files.peek().keys(), ...agreed.keys()])) {
-    const [bytes, { version, bytes: before }] = [project.files.peek().get(path), agreed.get(path) ?? { version: "" }];
-    if (bytes === before || !isFollowed()) continue;
-    status.value = { kind: "saving" };
-    const response = await request(bytes ? "PUT" : "DELETE", { path, version }, bytes);
-    if (response.status === FORBIDDEN && bytes)
-      say("error", `${path} cannot be kept in the folder; give it another name.`);
-    if (response.status !== CONFLICT) agreed.set(path, { version: response.version, bytes });
+async function pull(it: Followed): Promise<void> {
+  const found = await news(it);
+  if (!isFollowed()) return;
+  const edits: Change[] = [];
+  const facts: Change[] = [];
+  const losers: [path: string, contents: Contents, isContested: boolean][] = [];
+  for (const [path, file] of found) {
+    const own = project.files.peek().get(path);
+    const { contents, isContested } = merged(it.disk.get(path)?.contents, file.contents, own);
+    if (own && losesOwn(it.received.get(path), own, contents)) losers.push([path, own, isContested]);
+    // Undo takes back another editor's change only in a file that it would change anyway.
+    if (!isEqual(contents, own)) (path === ENTRY || project.hasHistory(path) ? edits : facts).push([path, contents]);
+    it.disk.set(path, file);
+    it.received.set(path, file.contents);
   }
+  const written = Promise.all([edits.length > 0 && project.write(edits), facts.length > 0 && project.settle(facts)]);
+  for (const [path, contents, isContested] of losers) {
+    const place = await it.remote.keep(path, contents);
+    if (isContested) say("note", `${path} changed on disk and here at once. This is the disk's; yours is kept as ${place}.`);
+  }
+  await written;
+}
+
+async function push(it: Followed): Promise<void> {
+  for (const path of new Set([...project.files.peek().keys(), ...it.disk.keys()])) {
+    const contents = project.files.peek().get(path);
+    const { version, contents: before } = it.disk.get(path) ?? ABSENT;
+    if (contents === before || !isFollowed() || (it.refused.has(path) && it.refused.get(path) === contents)) continue;
+    const outcome = isEqual(contents, before) ? { version } : await it.remote.write(path, version, contents);
+    if (outcome === "changed") it.wake();
+    else if (outcome === "refused") it.refused.set(path, contents);
+    else it.disk.set(path, { ...outcome, contents });
+    if (path === ENTRY && it.disk.get(path)?.version) missingEntry.value = undefined;
+  }
+}
+
+function report({ disk, refused }: Followed, failure?: string): void {
+  const [unkept] = [...refused].find(([path, contents]) => contents && project.files.peek().get(path) === contents) ?? [];
+  const trouble = failure ?? missingEntry.peek() ?? (unkept && `${unkept} cannot be kept in the folder; give it another name`);
+  if (trouble && trouble !== kept.peek().trouble) say("error", `Not saved: ${trouble}.`);
+  kept.value = { place: "folder", files: filesOf(disk), name: name.peek(), trouble };
 }
 
 export async function synchronise(): Promise<void> {
-  const agreed = common;
-  if (!agreed || !isFollowed()) return;
+  const it = followed;
+  if (!it || !isFollowed()) return;
   try {
-    await pull(agreed);
-    await push(agreed);
-    if (isFollowed()) status.value = { kind: "folder" };
+    await pull(it);
+    await push(it);
+    if (isFollowed()) report(it);
   } catch (error) {
-    say("error", `The folder cannot be kept up: ${describe(error)}`);
-    leave();
+    if (isFollowed()) report(it, `the folder cannot be kept up (${describe(error)})`);
+    setTimeout(it.wake, RETRY_MS);
   }
 }
 
 /** Hands the film to the browser's store, so that no edit is lost with the server. */
-export function leave(): void {
-  if (isFollowed() && project.files.peek().size > 0) {
-    adopt(unstored(name.peek()), project.files.peek(), true);
-    say("note", "Edits are now saved in this browser, under Films, and no longer in the folder.");
-  }
-  common = undefined;
+export async function leave(): Promise<void> {
+  const wasFollowed = isFollowed();
+  followed = undefined;
+  if (!wasFollowed || project.files.peek().size === 0) return;
+  // Of the files that stayed on disk, those that the film has read are still in its worker.
+  const rescue = async ([path]: Change): Promise<Change> => [
+    path,
+    await project.ask((studio) => studio.file(path)).catch(() => undefined),
+  ];
+  const remote = [...project.files.peek()].filter(([, it]) => "source" in it && typeof it.source === "string");
+  const rescued = await Promise.all(remote.map(rescue));
+  if (rescued.length > 0) await project.settle(rescued);
+  if (openId() !== undefined) return;
+  adopt(unstored(name.peek()), project.files.peek(), true);
+  say("note", "Edits are now saved in this browser, under Films, and no longer in the folder.");
+  const left = rescued.filter(([, contents]) => !contents).map(([path]) => path);
+  if (left.length > 0) say("note", `These large files are only in the folder: ${left.join(", ")}.`);
 }
 
-/** Opens the folder. `changed` is called after each edit. Returns whether it worked. */
-export async function follow(folder: string, key: string, changed: () => void): Promise<boolean> {
-  token = key;
+/** Opens the folder. `wake` is called whenever there may be something to synchronise. Returns whether it worked. */
+export async function follow(folder: string, token: string, wake: () => void): Promise<boolean> {
+  const it: Followed = { remote: new RemoteFolder(token), disk: new Map(), received: new Map(), refused: new Map(), wake };
   try {
-    const agreed = await news(new Map());
-    const files = new Map([...agreed].flatMap(([path, { bytes }]) => (bytes ? [[path, bytes] as const] : [])));
-    disown(folder);
-    await project.open(files.has(ENTRY) ? files : new Map([...files, ...EMPTY]));
-    common = agreed;
+    it.disk = await news(it);
+    const files = filesOf(it.disk);
+    const key = `folder ${folder}`;
+    it.received = new Map(files);
+    await batch(() => {
+      disown(folder);
+      report(it);
+      filmKey.value = key;
+      return project.open(files.has(ENTRY) || missingEntry.peek() ? files : changed(files, EMPTY), pendingOf(key));
+    });
+    followed = it;
   } catch (error) {
     say("error", `The folder cannot be opened: ${describe(error)}`);
     return false;
   }
   playing.value = true;
-  effect(() => {
-    if (project.files.value.size > 0) changed();
-  });
+  project.files.subscribe(wake);
   return true;
 }

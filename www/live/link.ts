@@ -33,7 +33,7 @@ function connect(token: string, opened: Promise<unknown>): Promise<State | undef
       say("note", isKnown ? `${cause}.` : "The server refused this page's token; open the address that it printed.");
       if (!isKnown) remember("token", "", "sessionStorage");
       clients.value = undefined;
-      leave();
+      void leave();
       greeted(undefined);
     };
   });

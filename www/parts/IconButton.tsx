@@ -6,7 +6,7 @@ interface Props {
   shortcut?: string;
   pressed?: boolean;
   disabled?: boolean;
-  onClick: () => void;
+  onClick: (event: MouseEvent) => void;
 }
 
 export function IconButton({ icon: Icon, label, shortcut, pressed, disabled, onClick }: Props) {

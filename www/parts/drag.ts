@@ -4,7 +4,7 @@ const SLACK = 3;
 export interface Drag {
   /** Gets how far the pointer is from where it was pressed. */
   move: (x: number, y: number, event: PointerEvent) => void;
-  /** `keep` is false after Escape. It is not called for a click. */
+  /** `keep` is false after Escape, even if the pointer has not moved. It is not called for a click. */
   end?: (keep: boolean) => void;
   click?: () => void;
 }
@@ -17,8 +17,8 @@ export function drag(press: PointerEvent, { move, end, click }: Drag): void {
 
   function finish(keep: boolean): void {
     listening.abort();
-    if (moved) end?.(keep);
-    else if (keep) click?.();
+    if (moved || !keep) end?.(keep);
+    else click?.();
   }
 
   function follow(event: PointerEvent): void {
@@ -33,3 +33,10 @@ export function drag(press: PointerEvent, { move, end, click }: Drag): void {
   addEventListener("pointercancel", () => finish(false), options);
   addEventListener("keydown", (event) => event.key === "Escape" && finish(false), options);
 }
+
+/** For a button whose second click would act on what the first has just made, or put in its place. */
+export const singly =
+  (act: () => unknown) =>
+  ({ detail }: MouseEvent): void => {
+    if (detail <= 1) act();
+  };

@@ -7,9 +7,11 @@ export function recall(key: string, from: "localStorage" | "sessionStorage" = "l
   }
 }
 
-export function remember(key: string, value: string, to: "localStorage" | "sessionStorage" = "localStorage"): void {
+/** Without a value, it forgets. */
+export function remember(key: string, value: string | undefined, to: "localStorage" | "sessionStorage" = "localStorage"): void {
   try {
-    window[to].setItem(`flyby.${key}`, value);
+    if (value === undefined) window[to].removeItem(`flyby.${key}`);
+    else window[to].setItem(`flyby.${key}`, value);
   } catch {
     // Nothing of the film is in them.
   }

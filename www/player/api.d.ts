@@ -14,6 +14,7 @@ export interface PlayerOptions {
   onError?: (error: Error) => void;
 }
 
+/** Its calls act in the order that they are made, whether or not each is waited for. */
 export interface Player {
   readonly frames: number;
   readonly fps: number;
@@ -22,7 +23,7 @@ export interface Player {
   readonly playing: boolean;
   play(): void;
   pause(): void;
-  /** Resolves when that frame is on the canvas. */
+  /** Resolves when that frame is on the canvas, or that of a later seek. */
   seek(frame: number): Promise<void>;
   /** Runs a console entry, such as `adjust fov 30`, and gives what it prints. A mistake rejects. */
   command(entry: string): Promise<string>;

@@ -1,12 +1,16 @@
-import { computed } from "@preact/signals";
+import { computed, useSignal } from "@preact/signals";
 import { FilePlus, Upload, X } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
-import { ENTRY } from "../engine/project";
+import { ENTRY } from "../engine/files";
+import { missingEntry } from "../live/folder";
 import { IconButton } from "../parts/IconButton";
 import { outline, ready } from "../state";
 import { edit } from "./editor";
 import { addFiles, newScript, openPath, removeFile } from "./files";
 import "./script.css";
+
+/** More tabs than this are shown only on request. */
+const MOST_TABS = 40;
 
 /** An undo may take the open script away. */
 const shownPath = computed(() =>
@@ -26,19 +30,24 @@ function Tab({ path, isScript }: { path: string; isScript: boolean }) {
 
 export function Script() {
   const [host, picker] = [useRef<HTMLDivElement>(null), useRef<HTMLInputElement>(null)];
-  const path = ready.value ? shownPath.value : undefined;
-  useEffect(() => (host.current && path ? edit(host.current, path) : undefined), [host, path]);
+  const showsAll = useSignal(false);
   const scripts = outline.value.scripts.map((it) => it.path).sort((a, b) => Number(b === ENTRY) - Number(a === ENTRY));
+  const all = [...scripts, ...outline.value.others.map(([it]) => it)];
+  // A file that is not text gets no editor, which would put its own text in the file's place.
+  const path = ready.value && scripts.includes(shownPath.value) ? shownPath.value : undefined;
+  useEffect(() => (host.current && path ? edit(host.current, path) : undefined), [host, path]);
   return (
     <section class="script panel" aria-label="Scripts">
       <header>
         <ul aria-label="Files">
-          {scripts.map((it) => (
-            <Tab key={it} path={it} isScript />
+          {all.slice(0, showsAll.value ? undefined : MOST_TABS).map((it, index) => (
+            <Tab key={it} path={it} isScript={index < scripts.length} />
           ))}
-          {outline.value.others.map(([it]) => (
-            <Tab key={it} path={it} isScript={false} />
-          ))}
+          {all.length > MOST_TABS && !showsAll.value && (
+            <li>
+              <button onClick={() => (showsAll.value = true)}>{all.length - MOST_TABS} more…</button>
+            </li>
+          )}
         </ul>
         <IconButton icon={FilePlus} label="New script" onClick={() => void newScript()} />
         <IconButton icon={Upload} label="Add files" onClick={() => picker.current?.click()} />
@@ -53,6 +62,7 @@ export function Script() {
           }}
         />
       </header>
+      {ready.value && !path && <p class="unopened">{missingEntry.value ?? outline.value.error?.message}</p>}
       <div ref={host} class="editor" />
     </section>
   );

@@ -8,8 +8,10 @@ import { effect } from "@preact/signals";
 import type { Problem } from "../../pkg/flyby";
 import { say } from "../console/log";
 import { describe } from "../engine/helper";
-import { encode } from "../engine/project";
+import { encode, textOf } from "../engine/files";
+import { hunks, linesOf } from "../engine/merging";
 import { insertion, outline, project } from "../state";
+import { frameTrouble } from "../viewer/screen";
 import { assistance } from "./assistance";
 import { highlighting } from "./language";
 import { marker, moveMarker } from "./marker";
@@ -29,6 +31,18 @@ function difference(before: string, after: string): { from: number; to: number; 
   return { from, to: before.length - tail, insert: after.slice(from, after.length - tail) };
 }
 
+/** A change for each run of lines that differs, so that a cursor between two of them stays in its line. */
+function differences(before: string, after: string): ReturnType<typeof difference>[] {
+  const lines = linesOf(before);
+  const starts = [0];
+  for (const line of lines) starts.push((starts.at(-1) ?? 0) + line.length);
+  return hunks(lines, linesOf(after)).map((hunk) => {
+    const start = starts[hunk.from] ?? 0;
+    const { from, to, insert } = difference(before.slice(start, starts[hunk.to]), hunk.lines.join(""));
+    return { from: start + from, to: start + to, insert };
+  });
+}
+
 function underline(doc: Text, path: string, { place, message }: Problem, severity: "error" | "warning"): Diagnostic[] {
   if (place?.file !== path || place.line > doc.lines) return [];
   const line = doc.line(place.line);
@@ -38,7 +52,12 @@ function underline(doc: Text, path: string, { place, message }: Problem, severit
 
 /** Opens an editor on a script, and returns the way to close it. */
 export function edit(parent: HTMLElement, path: string): () => void {
-  const scriptText = () => outline.value.scripts.find((script) => script.path === path)?.text ?? "";
+  /** What is yet to run, if there is any; or else what has run, which may be a gesture's preview. */
+  function scriptText(): string {
+    const contents = project.files.value.get(path);
+    const run = outline.value.scripts.find((script) => script.path === path)?.text;
+    return (project.isUnsent(path) ? textOf(contents) : undefined) ?? run ?? "";
+  }
   /** When the last key was typed, and the step of the history that it went into. */
   let [typedAt, typedStep] = [-Infinity, -1];
 
@@ -86,16 +105,16 @@ export function edit(parent: HTMLElement, path: string): () => void {
     effect(() => {
       const [text, { error, warnings }] = [scriptText().replace(/\r\n?/g, "\n"), outline.value];
       const shown = view.state.doc.toString();
-      if (!project.isUnsent(path) && text !== shown) {
-        const changes = difference(shown, text);
-        view.dispatch({
-          changes,
-          annotations: fromProject.of(true),
-          effects: EditorView.scrollIntoView(Math.min(changes.from + 1, text.length)),
-        });
+      if (text !== shown) {
+        const changes = differences(shown, text);
+        const isTyping = performance.now() - typedAt < 2 * BURST_MS;
+        const effects = isTyping ? [] : EditorView.scrollIntoView(Math.min((changes[0]?.from ?? 0) + 1, text.length));
+        view.dispatch({ changes, effects, annotations: fromProject.of(true) });
       }
+      const mistake = error ?? frameTrouble.value;
+      if (project.isUnsent(path)) return;
       const found = warnings.flatMap((warning) => underline(view.state.doc, path, warning, "warning"));
-      view.dispatch(setDiagnostics(view.state, error ? underline(view.state.doc, path, error, "error") : found));
+      view.dispatch(setDiagnostics(view.state, mistake ? underline(view.state.doc, path, mistake, "error") : found));
     }),
     effect(() => view.dispatch({ effects: moveMarker.of(insertion.value.file === path ? insertion.value.line : 0) })),
   ];

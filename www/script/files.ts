@@ -1,45 +1,27 @@
 // Adds files to the project, and takes them out.
-import { signal } from "@preact/signals";
 import { perform, word } from "../console/entries";
 import { say } from "../console/log";
+import { type Contents, ENTRY, copyOf, encode, isEqual, isScript, textOf } from "../engine/files";
 import { describe } from "../engine/helper";
-import { ENTRY, encode } from "../engine/project";
-import { outline, playhead, playing, project, seek, shot } from "../state";
+import { perFilm, project } from "../state";
 import { station } from "../workshop/bench";
+import { isNamed, isPlaced, nameFor, placeAll } from "./placing";
 
-/** The core's limit, checked here too so that a larger file is never read. */
-const MOST_BYTES = 256 << 20;
-
-const STAGED_SECONDS = 4;
+type Added = [path: string, contents: Contents];
 
 /** The script in the editor. */
-export const openPath = signal(ENTRY);
+export const openPath = perFilm(ENTRY);
+/** The model that was added last. Its parts may follow. */
+const lastModel = perFilm<string | undefined>(undefined);
 
-let waiting: string[] = [];
-
-const isScript = (path: string) => /\.(fly|scm)$/i.test(path);
-
-/** It goes into the film as soon as it is added. */
-const isModel = (path: string) =>
-  isSound(path) || /\.(obj|stl|gltf|glb|bpt|flym|svg|pdb\d*|ent|cif|mmcif|(pdb|cif)\.(gz|txt))$/i.test(path);
-const isSound = (path: string) => /\.(wav|mp3|ogg|oga|opus|flac|m4a|aac)$/i.test(path);
 const isImage = (path: string) => /\.(png|jpe?g)$/i.test(path);
-const isNamed = (path: string) => path === ENTRY || outline.value.scripts.some(({ text }) => text.includes(path));
+const hasParts = (path: string) => /\.(obj|gltf)$/i.test(path);
+const stemOf = (path: string) => path.replace(/\.[^.]*$/, "");
 
-/** A name made from a file's, that the scripts do not have yet. */
-function nameFor(path: string): string {
-  const stem =
-    path
-      .replace(/\.[^.]*$/, "")
-      .match(/[\p{L}\p{N}]+/gu)
-      ?.join("-") ?? "thing";
-  const isTaken = (name: string) =>
-    outline.value.scripts.some(({ text }) =>
-      new RegExp(`(as|shot|object|texture|bump|matte|terrain|draw) +"?${name}("|\\s|$)`).test(text),
-    );
-  let [name, count] = [stem, 1];
-  while (isTaken(name)) name = `${stem}-${++count}`;
-  return name;
+/** Whether the project has another file under its name. */
+function clashes([path, contents]: Added): boolean {
+  const known = project.files.peek().get(path);
+  return known !== undefined && !isEqual(known, contents);
 }
 
 function advice(path: string): string {
@@ -48,65 +30,64 @@ function advice(path: string): string {
   return isImage(path) ? ` Bring it in with: use ${word(path)} as ${nameFor(path)}, then: draw ${nameFor(path)}` : "";
 }
 
-/** Frames a model in the shot under the playhead if that is empty, or else in a new one. An SVG gets a layer. */
-async function stage(path: string): Promise<void> {
-  const [name, here] = [nameFor(path), shot.value];
-  const lines = [`use ${word(path)} as ${name}`];
-  if (isSound(path)) {
-    const at = playing.value ? 0 : playhead.value - (here?.start ?? 0);
-    await perform([...lines, `sound ${name} at ${at}`].join("\n"));
-    return;
-  }
-  if (/\.svg$/i.test(path)) {
-    await perform([...lines, ...(here?.empty ? [] : ["layer"]), `draw ${name} fit`].join("\n"));
-    return;
-  }
-  if (!here?.empty) lines.push(`shot ${name} ${Math.round(STAGED_SECONDS * outline.value.fps)}`);
-  lines.push(
-    `orbit distance ${(3.1 * Math.max(1, outline.value.height / outline.value.width)).toFixed(1)} azimuth 30 elevation 20`,
-  );
-  // These two formats have z up.
-  if (/\.(stl|bpt)$/i.test(path)) lines.push("rotate -90 x");
-  if (await perform([...lines, `draw ${name} fit`].join("\n")))
-    seek(here?.empty ? here.start : (outline.value.shots.at(-1)?.start ?? 0));
-}
-
-async function add(files: [string, Uint8Array][]): Promise<void> {
+async function add(files: Added[]): Promise<void> {
   try {
     await project.write(files);
   } catch (error) {
     say("error", `Nothing was added: ${describe(error)}`);
     return;
   }
-  // A model that came without its parts is staged when they follow.
-  const models = [...new Set([...waiting, ...files.map(([path]) => path).filter(isModel)])].filter((it) =>
-    project.files.peek().has(it),
-  );
-  for (const [path] of files) {
-    if (!isScript(path) && !isImage(path) && !isModel(path) && !/\.(mtl|bin|txt|csv)$/i.test(path)) {
+  const paths = files.map(([path]) => path);
+  for (const path of paths) {
+    if (!isScript(path) && !isImage(path) && !isPlaced(path) && !/\.(mtl|bin|txt|csv)$/i.test(path)) {
       say(
         "note",
         `Added ${path}, but Flyby reads only scripts, PNG, JPEG and SVG pictures, PDB and mmCIF molecules, sounds, CSV and Horizons tables, and OBJ, STL, glTF and .bpt models.`,
       );
     } else if (station.value && isImage(path) && !isNamed(path)) await perform(`use ${word(path)} as ${nameFor(path)}`);
-    else say("edit", `Added ${path}.${models.length > 0 ? "" : advice(path)}`);
+    else say("edit", `Added ${path}.${paths.some(isPlaced) ? "" : advice(path)}`);
   }
-  for (const path of models.filter((it) => !isNamed(it))) await stage(path);
-  waiting = models.filter((path) => /\.gltf$/i.test(path) && !isNamed(path));
+  await placeAll(paths);
+}
+
+/** Exporters give every model's materials and maps the same names, so a model whose parts would replace another's gets a folder. */
+function housed(files: Added[]): Added[] {
+  const known = project.files.peek();
+  const [model] = files.find(([path]) => hasParts(path)) ?? [];
+  if (model === undefined || known.has(model)) return files;
+  const folder = `${stemOf(model)}/`;
+  return known.has(folder + model) || files.some(clashes) ? files.map(([path, it]) => [folder + path, it]) : files;
+}
+
+/** Materials that follow their OBJ alone, under a name that an earlier model has too, take the name of their own model. */
+function renamed(files: Added[]): Added[] | undefined {
+  const model = lastModel.peek() ?? "";
+  const [materials] = files.filter((file) => /\.mtl$/i.test(file[0]) && clashes(file));
+  const names = (contents: Contents | undefined, path: string) =>
+    textOf(contents)
+      ?.split(/\r?\n/)
+      .some((line) => line.trim() === `mtllib ${path}`);
+  const users = [...project.files.peek()].filter(([path, it]) => materials && hasParts(path) && names(it, materials[0]));
+  if (!materials || users.length < 2 || !users.some(([path]) => path === model)) return undefined;
+  const own = `${stemOf(model)}-${materials[0]}`;
+  const text = textOf(project.files.peek().get(model))?.replace(`mtllib ${materials[0]}`, () => `mtllib ${own}`);
+  return [...files.filter((it) => it !== materials), [own, materials[1]], [model, encode(text ?? "")]];
 }
 
 export async function addFiles(files: Iterable<File>): Promise<void> {
-  const read: [string, Uint8Array][] = [];
+  const read: Added[] = [];
   for (const file of [...files]) {
     try {
-      if (file.size > MOST_BYTES) throw new Error("it is larger than the limit of 256 MB");
-      if (project.files.peek().has(file.name) && !confirm(`Replace ${file.name} in this project?`)) continue;
-      read.push([file.name.normalize(), new Uint8Array(await file.arrayBuffer())]);
+      await project.ask((studio) => studio.check_size(file.name, file.size));
+      read.push([file.name.normalize(), await copyOf(file)]);
     } catch (error) {
       say("error", `${file.name} was not added: ${describe(error)}`);
     }
   }
-  await add(read);
+  const isWanted = (file: Added) => !clashes(file) || confirm(`Replace ${file[0]} in this project?`);
+  const wanted = (read.some(([path]) => hasParts(path)) ? undefined : renamed(read)) ?? housed(read).filter(isWanted);
+  lastModel.value = read.length === 1 ? read.find(([path]) => hasParts(path))?.[0] : undefined;
+  await add(wanted);
 }
 
 export async function newScript(): Promise<void> {

@@ -21,7 +21,11 @@ worker.addEventListener("fetch", (event) => {
   const { request } = event;
   const path = (request.url.split(/[?#]/)[0] ?? "").replace(worker.registration.scope, "") || "index.html";
   if (request.method !== "GET" || !FILES.includes(path)) return;
-  const kept = () => caches.match(path, { cacheName: NAME, ignoreVary: true });
+  async function kept() {
+    const response = await caches.match(path, { cacheName: NAME, ignoreVary: true });
+    // A browser refuses to open a page from a response that came by a redirect, as from /index.html to /.
+    return response?.redirected ? new Response(response.body, response) : response;
+  }
   // A name with a hash in it never changes its contents. Anything else may be newer on the server.
   event.respondWith(
     path.startsWith("assets/")

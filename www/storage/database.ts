@@ -1,6 +1,6 @@
 // Projects in the browser's database. A save is one transaction, so it happens whole or not at all.
 import { type DBSchema, type IDBPDatabase, openDB } from "idb";
-import type { Files } from "../engine/project";
+import { type Contents, type Files, newId, sizeOf } from "../engine/files";
 
 /** Edits within this long of a version's start go into it. */
 const VERSION_MS = 60_000;
@@ -26,17 +26,15 @@ export interface Version {
 interface Schema extends DBSchema {
   projects: { key: string; value: Stored };
   versions: { key: [string, number]; value: Version };
-  contents: { key: [string, string]; value: Uint8Array };
+  contents: { key: [string, string]; value: Uint8Array | Blob };
   thumbnails: { key: string; value: Uint8Array };
 }
 
 /** Another tab has saved or deleted the project since this one read it. */
 export class Overtaken extends Error {}
 
-export const newId = (): string => crypto.getRandomValues(new Uint32Array(3)).join("-");
-
 let opened: Promise<IDBPDatabase<Schema>> | undefined;
-const contentKeys = new WeakMap<Uint8Array, string>();
+const contentKeys = new WeakMap<Contents, string>();
 const within = (project: string) => IDBKeyRange.bound([project], [project, []]);
 
 function database(): Promise<IDBPDatabase<Schema>> {
@@ -65,20 +63,27 @@ export async function listVersions(project: string): Promise<Version[]> {
   return (await (await database()).getAll("versions", within(project))).reverse();
 }
 
-/** A project as it was last saved, or as the version that began at some time. */
-export async function load(id: string, began?: number): Promise<{ stored: Stored; files: Files } | undefined> {
+/** A project as it was last saved, or as the version that began at some time. What is `known` is not read again. */
+export async function load(
+  id: string,
+  began?: number,
+  known?: Files,
+): Promise<{ stored: Stored; files: Files } | undefined> {
   const reading = (await database()).transaction(["projects", "versions", "contents"]);
   const stored = await reading.objectStore("projects").get(id);
   const versions = await reading.objectStore("versions").getAll(within(id));
   const version = versions.findLast((it) => began === undefined || it.began === began);
   if (!stored || !version) return undefined;
-  const files = new Map<string, Uint8Array>();
-  for (const [path, key] of version.files) {
-    const bytes = await reading.objectStore("contents").get([id, key]);
-    if (!bytes) throw new Error(`the browser has lost ${path}; try an earlier version`);
-    contentKeys.set(bytes, key);
-    files.set(path, bytes);
-  }
+  const read = async ([path, key]: [string, string]): Promise<[string, Contents]> => {
+    const held = known?.get(path);
+    if (held && contentKeys.get(held) === key) return [path, held];
+    const found = await reading.objectStore("contents").get([id, key]);
+    if (!found) throw new Error(`the browser has lost ${path}; try an earlier version`);
+    const contents = found instanceof Blob ? { id: key, size: found.size, source: found } : found;
+    contentKeys.set(contents, key);
+    return [path, contents];
+  };
+  const files = new Map(await Promise.all(version.files.map(read)));
   return { stored, files };
 }
 
@@ -108,7 +113,7 @@ export async function save(stored: Stored, files: Files, apart: boolean): Promis
       new Set((await contents.getAllKeys(within(id))).map(([, key]) => key)),
       await versions.getAll(within(id)),
     ];
-    const [last, bytes] = [kept.at(-1), [...files.values()].reduce((sum, it) => sum + it.length, 0)];
+    const [last, bytes] = [kept.at(-1), [...files.values()].reduce((sum, it) => sum + sizeOf(it), 0)];
     const now = Math.max(Date.now(), (last?.updated ?? 0) + 1);
     // What a large deletion removes stays in a version of its own.
     const goesOn = last && !apart && now - last.began < VERSION_MS && bytes > 0.7 * last.bytes;
@@ -123,7 +128,9 @@ export async function save(stored: Stored, files: Files, apart: boolean): Promis
     for (const [path, file] of files) {
       const key = contentKeys.get(file) ?? newId();
       contentKeys.set(file, key);
-      if (!held.has(key)) await contents.put(file, [id, key]);
+      const value = file instanceof Uint8Array ? file : file.source;
+      if (typeof value === "string") throw new Error(`${path} is in a folder that is out of reach`);
+      if (!held.has(key)) await contents.put(value, [id, key]);
       version.files.push([path, key]);
     }
     await versions.put(version);

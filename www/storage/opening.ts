@@ -1,30 +1,36 @@
 // Every way into a film and out of it: stored projects, examples, .flyby files and links.
 import { batch } from "@preact/signals";
+import type { Tried } from "../../pkg/flyby";
+import { perform } from "../console/entries";
 import { say } from "../console/log";
 import { Stopped, describe } from "../engine/helper";
-import { ENTRY, type Files } from "../engine/project";
+import { ENTRY, type Files, changesBetween, sizeOf } from "../engine/files";
 import { EMPTY, EXAMPLES, type Example, FIRST_EXAMPLE } from "../films/examples";
 import { save as download } from "../download/spool";
 import { recall } from "../parts/remembered";
 import { openPath } from "../script/files";
-import { dialog, playing, project, ready, seek } from "../state";
+import { dialog, opened, playing, project, ready, seek } from "../state";
 import { type Stored, load } from "./database";
-import { adopt, isUnsaved, markLast, name, openId, saveNow, startVersion, unstored } from "./saving";
+import { filmKey, pendingOf } from "./pending";
+import { adopt, markLast, openId, saveNow, startVersion, unstored } from "./saving";
+import { isUnsaved, name } from "./status";
 
 const LINK = "#film=";
 /** Chat and mail programs cut longer addresses short. */
 const MOST_LINK_BYTES = 16_000;
 const MOST_FILE_BYTES = 1100 << 20;
 
-async function show(stored: Stored, files: Files, keep = false): Promise<boolean> {
+async function show(stored: Stored, files: Files, keep = false, tried: Tried[] = []): Promise<boolean> {
   await saveNow();
-  if (isUnsaved() && !confirm(`"${name.peek()}" could not be saved. Leave it, and lose its last edits?`)) return false;
+  if (isUnsaved.peek() && !confirm(`"${name.peek()}" could not be saved. Leave it, and lose its last edits?`)) return false;
   if (ready.peek()) say("note", `Opened ${stored.name}.`);
   await batch(() => {
     seek(0);
-    [dialog.value, openPath.value] = [undefined, ENTRY];
+    dialog.value = undefined;
+    filmKey.value = "";
+    opened.value++;
     adopt(stored, files, keep);
-    return project.open(files);
+    return project.open(files, tried);
   });
   return true;
 }
@@ -44,19 +50,21 @@ async function attempt(what: string, run: () => Promise<unknown>): Promise<boole
 
 export const openEmpty = () => attempt("No film could be started", () => show(unstored("Untitled"), EMPTY));
 
-export const openExample = ({ id, name, files }: Example) =>
+export const openExample = ({ id, name, files }: Example, tried: Tried[] = []) =>
   attempt(`${name} cannot be opened`, async () => {
-    if (!(await show(unstored(name), files))) return;
+    if (!(await show(unstored(name), files, false, tried))) return;
     markLast(id);
     playing.value = true;
   });
 
 export const openStored = (id: string) =>
   attempt("The film cannot be opened", async () => {
+    dialog.value = undefined;
+    if (id === openId()) return;
     await saveNow();
     const found = await load(id);
     if (!found) throw new Error("it is no longer in this browser");
-    if (await show(found.stored, found.files)) markLast(id);
+    if (await show(found.stored, found.files, false, pendingOf(id))) markLast(id);
   });
 
 export const openFile = (file: File) =>
@@ -85,19 +93,26 @@ function openLink(): Promise<boolean> {
 export const restore = (began: number) =>
   attempt("The version cannot be restored", async () => {
     await saveNow();
-    const files = (await load(openId() ?? "", began))?.files;
+    const files = (await load(openId() ?? "", began, project.files.peek()))?.files;
     if (!files) throw new Error("it is no longer in this browser");
     [dialog.value, openPath.value] = [undefined, ENTRY];
     startVersion();
-    await project.write([...project.files.peek().keys(), ...files.keys()].map((path) => [path, files.get(path)]));
+    await project.write(changesBetween(project.files.peek(), files));
     say("edit", "Restored an earlier version. Undo takes it back.");
   });
 
-const packed = () =>
-  project.change(
+/** Pending values are not in the script, so the user is asked whether they should be. */
+async function packed(): Promise<Uint8Array> {
+  await project.settled();
+  const names = [...new Set(project.outline.peek().tried.map((it) => it.name))].slice(0, 8).join(", ");
+  if (names && confirm(`Some values are only pending: ${names}. Commit them first? Cancel leaves them out.`)) {
+    if (!(await perform("commit"))) throw new Error("what is pending cannot be committed; revert it, or leave it out");
+  }
+  return project.change(
     (studio) => studio.pack(),
     () => false,
   );
+}
 
 export const saveFile = () =>
   attempt("The film cannot be saved", async () => {
@@ -111,7 +126,7 @@ export const copyLink = () =>
   attempt("No link can be made", async () => {
     const bytes = await packed();
     if (bytes.length > MOST_LINK_BYTES) {
-      const [largest] = [...project.files.peek()].sort(([, a], [, b]) => b.length - a.length);
+      const [largest] = [...project.files.peek()].sort(([, a], [, b]) => sizeOf(b) - sizeOf(a));
       throw new Error(
         `the film is too large for one, mostly for ${largest?.[0] ?? ""}; save a .flyby file and send that`,
       );
@@ -137,5 +152,5 @@ export async function openAtStart(): Promise<void> {
   const last = recall("last", "sessionStorage") ?? recall("last");
   const example = EXAMPLES.find(({ id }) => id === last);
   if (last && !example && (await openStored(last))) return;
-  await openExample(example ?? FIRST_EXAMPLE);
+  await openExample(example ?? FIRST_EXAMPLE, example && pendingOf(example.id));
 }

@@ -1,81 +1,110 @@
-// Keeps the open film saved. It becomes a project of its own at its first edit, so opening one never overwrites another.
-import { effect, signal } from "@preact/signals";
+// Keeps the open film in the browser's store. It becomes a project of its own at its first edit, so opening one never
+// overwrites another. Of several tabs that have a film, one saves it and the others follow.
+import { batch, effect } from "@preact/signals";
 import { say } from "../console/log";
+import { type Files, changesBetween, newId, textOf } from "../engine/files";
 import { describe } from "../engine/helper";
 import { latestOnly } from "../engine/latest";
-import type { Files } from "../engine/project";
+import { linesLost } from "../engine/merging";
 import { remember } from "../parts/remembered";
 import { pool, project } from "../state";
 import { passesOf, sized } from "../viewer/screen";
-import { Overtaken, type Stored, newId, save, saveThumbnail } from "./database";
+import { Overtaken, type Stored, load, remove, save, saveThumbnail } from "./database";
+import { filmKey } from "./pending";
+import { isUnsaved, kept, name } from "./status";
 
 const DELAY_MS = 250;
 const RETRY_MS = 5000;
 const THUMBNAIL_MS = 1500;
 /** After a reload, the old page's lock may take a moment to come free. */
 const LOCK_MS = 800;
-
-export type Status =
-  { kind: "untouched" | "saving" | "saved" | "folder" | "elsewhere" } | { kind: "failed"; cause: string };
-
-export const status = signal<Status>({ kind: "untouched" });
-export const name = signal("");
+/** An edit that takes away so many lines of a script, or this share of them, leaves a version behind. */
+const LARGE_DELETION = { lines: 4, share: 0.4 };
 
 interface Open {
   stored: Stored;
-  /** What is in the database, or what was opened if nothing is. */
-  saved?: Files;
-  /** Whether this tab may write to it. */
+  /** Whether this tab may write to it. It may come to, when another tab closes. */
   owned: Promise<boolean>;
   release: AbortController;
   /** The next save starts a version. */
   apart: boolean;
+  /** The files as they were when another tab deleted the film. Only an edit saves it again. */
+  deleted?: Files;
 }
 
+/** Carries the id of a film that a tab has saved or deleted. */
+const tabs = new BroadcastChannel("flyby.projects");
 let open: Open | undefined;
 let timer: ReturnType<typeof setTimeout> | undefined;
 let thumbnailTimer: typeof timer;
 
 export const openId = (): string | undefined => open?.stored.id;
-export const isUnsaved = (): boolean =>
-  !!open && (open.saved !== project.files.peek() || open.stored.name !== name.peek());
 
 /** Makes `id` what this tab, and a new one, opens next time. */
 export function markLast(id: string): void {
   remember("last", id);
   remember("last", id, "sessionStorage");
+  filmKey.value = id;
 }
 
-function lock({ id, revision }: Stored, release: AbortSignal): Promise<boolean> {
+/** Takes over what another tab has done to the film, unless this one has edits of its own. */
+const catchUp = latestOnly(async (it: Open) => {
+  const found = await load(it.stored.id, undefined, kept.peek().files);
+  const place = (await it.owned) ? "browser" : "elsewhere";
+  if (open !== it || it.stored.revision === 0) return;
+  if (!found) {
+    hold(unstored(name.peek())).deleted = project.files.peek();
+    kept.value = { place: "nowhere", files: undefined, name: "", trouble: "it was deleted in another tab" };
+    say("error", "This film was deleted in another tab. Edit it, or save a .flyby file, to keep it.");
+  } else if (!isUnsaved.peek() && found.stored.revision >= it.stored.revision) {
+    const changes = changesBetween(project.files.peek(), found.files);
+    it.stored = found.stored;
+    const written = batch(() => {
+      name.value = found.stored.name;
+      kept.value = { place, files: found.files, name: found.stored.name };
+      return changes.length > 0 && project.write(changes, true);
+    });
+    await written;
+  }
+});
+
+tabs.onmessage = ({ data }: MessageEvent<string>) => {
+  if (open?.stored.id === data) catchUp(open).catch(() => undefined);
+};
+
+function lock(it: Open): Promise<boolean> {
   // Without locks, the revision in the database still keeps tabs from overwriting each other.
   if (!isSecureContext) return Promise.resolve(true);
+  const { signal } = it.release;
   return new Promise((owned) => {
     const hold = () => {
       owned(true);
-      return new Promise((done) => (release.aborted ? done(undefined) : release.addEventListener("abort", done)));
+      it.owned = Promise.resolve(true);
+      if (it.stored.revision > 0) catchUp(it).catch(() => undefined);
+      return new Promise((done) => (signal.aborted ? done(undefined) : signal.addEventListener("abort", done)));
     };
+    navigator.locks.request(`flyby.project.${it.stored.id}`, { signal }, hold).catch(() => owned(false));
     // No other tab knows a film that has never been saved, however long a busy browser takes to say so.
-    navigator.locks
-      .request(`flyby.project.${id}`, revision > 0 ? { signal: AbortSignal.timeout(LOCK_MS) } : {}, hold)
-      .catch(() => owned(false));
+    if (it.stored.revision > 0) setTimeout(() => owned(false), LOCK_MS);
   });
 }
 
-function hold(stored: Stored, saved: Files | undefined): Open {
+function hold(stored: Stored): Open {
   open?.release.abort();
-  const release = new AbortController();
   name.value = stored.name;
-  return (open = { stored, saved, owned: lock(stored, release.signal), release, apart: true });
+  open = { stored, owned: Promise.resolve(false), release: new AbortController(), apart: true };
+  open.owned = lock(open);
+  return open;
 }
 
 export const unstored = (name: string): Stored => ({ id: newId(), name, revision: 0, updated: 0 });
 
 /** Starts to look after a film. With `keep`, it is saved at once, edited or not. */
 export function adopt(stored: Stored, files: Files, keep: boolean): void {
-  const adopted = hold(stored, keep ? undefined : files);
-  status.value = { kind: stored.revision > 0 ? "saved" : "untouched" };
+  const adopted = hold(stored);
+  kept.value = { place: stored.revision > 0 ? "browser" : "nowhere", files: keep ? undefined : files, name: stored.name };
   void adopted.owned.then((owned) => {
-    if (!owned && open === adopted && !isUnsaved()) status.value = { kind: "elsewhere" };
+    if (!owned && open === adopted) kept.value = { ...kept.peek(), place: "elsewhere" };
     else if (keep) void saveNow();
   });
 }
@@ -91,11 +120,33 @@ export function startVersion(): void {
   if (open) open.apart = true;
 }
 
+export async function deleteFilm(id: string): Promise<void> {
+  await remove(id);
+  remember(`pending ${id}`, undefined);
+  tabs.postMessage(id);
+}
+
+/** Whether a file has gone or been replaced, or a text has lost much. */
+function isLoss(before: Files, after: Files): boolean {
+  return changesBetween(before, after).some(([path, contents]) => {
+    const [old, now] = [textOf(before.get(path)), textOf(contents)];
+    if (old === undefined || now === undefined) return before.has(path);
+    const lost = linesLost(old, now).length;
+    // A line that is being typed on is lost at every key.
+    return lost >= LARGE_DELETION.lines || (lost > 0 && now.length < old.length * (1 - LARGE_DELETION.share));
+  });
+}
+
 async function saveOnce(it: Open): Promise<void> {
   if (!(await it.owned)) throw new Overtaken();
-  const [files, apart] = [project.files.peek(), it.apart];
-  it.stored = await save({ ...it.stored, name: name.peek() }, files, apart);
-  [it.saved, it.apart] = [files, it.apart && !apart];
+  const files = project.files.peek();
+  const apart = it.apart;
+  const isApart = apart || isLoss(kept.peek().files ?? files, files);
+  it.stored = await save({ ...it.stored, name: name.peek() }, files, isApart);
+  it.apart &&= !apart;
+  tabs.postMessage(it.stored.id);
+  if (open !== it) return;
+  kept.value = { place: "browser", files, name: it.stored.name };
   if (it.stored.revision === 1 && isSecureContext) void navigator.storage.persist();
   markLast(it.stored.id);
   clearTimeout(thumbnailTimer);
@@ -106,32 +157,36 @@ async function saveOnce(it: Open): Promise<void> {
 }
 
 async function snapshot(it: Open): Promise<void> {
+  await project.settled();
   const { shots, error } = project.outline.peek();
   if (open !== it || error) return;
   // The middle of the first shot: its start may be a fade, and the playhead may be in a shot that is still empty.
-  await saveThumbnail(
-    it.stored.id,
-    await pool.png(sized(await passesOf((shots[0]?.frames ?? 0) >> 1), 320), { deep: false }),
-  );
+  const picture = sized(await passesOf((shots[0]?.frames ?? 0) >> 1), 320);
+  // A draft will do. All the samples of a frame could keep a worker for minutes.
+  const { image } = await pool.whole(picture);
+  const pixels = new Uint8Array(image.data.buffer);
+  const png = await pool.run<Uint8Array | number>((remote) => remote.png(picture, { deep: false }, pixels));
+  await saveThumbnail(it.stored.id, png as Uint8Array);
 }
 
 const saveLatest = latestOnly(async () => {
-  if (!open || !isUnsaved()) return;
+  const it = open;
+  if (!it || !isUnsaved.peek() || it.deleted === project.files.peek()) return;
   try {
-    await saveOnce(open).catch((error: unknown) => {
-      if (!(error instanceof Overtaken)) throw error;
-      const copy = hold(unstored(`${name.peek()} (copy)`), undefined);
+    await saveOnce(it).catch((error: unknown) => {
+      if (!(error instanceof Overtaken) || open !== it) throw error;
+      const copy = hold(unstored(`${name.peek()} (copy)`));
       say("note", `Another tab has this film, so your edits go to a new one, "${copy.stored.name}".`);
       return saveOnce(copy);
     });
-    if (!isUnsaved()) status.value = { kind: "saved" };
   } catch (error) {
     const isFull = error instanceof DOMException && error.name === "QuotaExceededError";
-    const cause = isFull ? "the browser's storage is full" : describe(error);
-    if (status.peek().kind !== "failed")
-      say("error", `Not saved: ${cause}. The last saved version is safe. Save a .flyby file to keep this one.`);
-    status.value = { kind: "failed", cause };
-    timer ??= setTimeout(() => void saveNow(), RETRY_MS);
+    const trouble = isFull ? "the browser's storage is full" : describe(error);
+    if (kept.peek().trouble !== trouble)
+      say("error", `Not saved: ${trouble}. The last saved version is safe. Save a .flyby file to keep this one.`);
+    clearTimeout(timer);
+    timer = setTimeout(() => void saveNow(), RETRY_MS);
+    kept.value = { ...kept.peek(), trouble };
   }
 });
 
@@ -142,16 +197,11 @@ export function saveNow(): Promise<void> {
 }
 
 effect(() => {
-  const edited = project.files.value.size > 0 && name.value !== "";
-  if (!edited || !isUnsaved()) return;
-  if (status.peek().kind !== "failed") status.value = { kind: "saving" };
+  // Reading these looks again after every edit and every save.
+  const isEdited = project.files.value.size > 0 && name.value !== "" && kept.value.place !== "folder";
   // The timer is not pushed back, so steady typing is saved as it goes.
-  timer ??= setTimeout(() => void saveNow(), DELAY_MS);
+  if (isEdited && isUnsaved.value) timer ??= setTimeout(() => void saveNow(), DELAY_MS);
 });
 
 document.addEventListener("visibilitychange", () => void saveNow());
-addEventListener("beforeunload", (event) => {
-  if (!isUnsaved() && status.peek().kind !== "saving") return;
-  void saveNow();
-  event.preventDefault();
-});
+addEventListener("beforeunload", () => void saveNow());

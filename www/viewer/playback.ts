@@ -1,11 +1,11 @@
 // Plays the film against the clock. When frames come too slowly they get coarser, and then some are left out.
 import { effect, signal } from "@preact/signals";
-import { WorkerLost, describe } from "../engine/helper";
+import { WorkerLost } from "../engine/helper";
 import type { Strip } from "../engine/pool";
 import { accompany, hush } from "../sound/speaker";
 import { looping, outline, playhead, playing, pool } from "../state";
 import { cached, keep } from "./cache";
-import { type Screen, passesOf, sized, trouble } from "./screen";
+import { type Screen, passesOf, sized, tellTrouble } from "./screen";
 
 /** Shares of the useful width, finest first. */
 const SCALES = [1, 0.75, 0.5, 0.35];
@@ -87,7 +87,7 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
       else if (!found.kept) pool.recycle(found.strip);
     } catch (error) {
       if (stopped.signal.aborted || error instanceof WorkerLost) return;
-      trouble.value = describe(error);
+      void tellTrouble(frameOf(tick), error);
       playing.value = false;
       playhead.value = frameOf(tick);
     } finally {

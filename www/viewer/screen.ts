@@ -1,13 +1,24 @@
 // The canvas, and the sizes at which frames are rendered for it.
 import { signal } from "@preact/signals";
+import type { Problem } from "../../pkg/flyby";
+import { describe } from "../engine/helper";
 import type { Strip } from "../engine/pool";
 import type { Picture } from "../engine/render.worker";
-import { outline, project } from "../state";
+import { opened, outline, perFilm, project } from "../state";
 
 /** Why the frame at the playhead cannot be shown. */
-export const trouble = signal<string>();
+export const trouble = perFilm<string | undefined>(undefined);
+/** The mistake in the script behind that, if there is one. */
+export const frameTrouble = perFilm<Problem | undefined>(undefined);
 /** The size of the picture on the canvas; 0 until there is one. */
-export const shownWidth = signal(0);
+export const shownWidth = perFilm(0);
+
+/** Says why a frame has failed, and where. */
+export async function tellTrouble(frame: number, error: unknown): Promise<void> {
+  const problem = await project.ask((studio) => studio.trouble(frame)).catch(() => undefined);
+  frameTrouble.value = problem;
+  trouble.value = `Frame ${frame}: ${problem?.full.split("\n")[0] ?? describe(error)}`;
+}
 
 export class Screen {
   /** The canvas's width on the page, in the display's pixels. */
@@ -17,6 +28,7 @@ export class Screen {
     const measure = () => (this.room.value = Math.round(canvas.clientWidth * devicePixelRatio) || 640);
     new ResizeObserver(measure).observe(canvas);
     measure();
+    opened.subscribe(() => canvas.getContext("2d")?.clearRect(0, 0, canvas.width, canvas.height));
   }
 
   /** The widest picture worth rendering. A browser would shrink a wider one with jagged edges. */
@@ -33,6 +45,7 @@ export class Screen {
     this.canvas.dataset.frame = String(frame);
     shownWidth.value = width;
     trouble.value = undefined;
+    frameTrouble.value = undefined;
   }
 }
 

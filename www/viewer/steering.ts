@@ -1,5 +1,6 @@
 // Drags, pinches, the wheel and keys in the viewer move the camera. Each gesture is pending until it ends.
-import { commit, perform } from "../console/entries";
+import type { Tried } from "../../pkg/flyby";
+import { commit } from "../console/entries";
 import { say } from "../console/log";
 import { describe } from "../engine/helper";
 import { latestOnly } from "../engine/latest";
@@ -18,6 +19,8 @@ const still = () => ({ orbit: [0, 0] as Pair, pan: [0, 0] as Pair, zoom: 1 });
 let owed = still();
 let [idle, refused] = [Promise.resolve(), false];
 let rest: ReturnType<typeof setTimeout> | undefined;
+/** What was pending before the gesture. That is not the gesture's to write or to drop. */
+let before: Tried[] | undefined;
 const touches = new Map<number, Pair>();
 
 const send = latestOnly(async () => {
@@ -35,6 +38,7 @@ const send = latestOnly(async () => {
 
 /** `x` and `y` are shares of the picture's height, to the right and down. */
 function steer(kind: "orbit" | "pan", x: number, y: number, zoom = 1): void {
+  before ??= project.outline.peek().tried;
   owed[kind] = [owed[kind][0] + x, owed[kind][1] - y];
   owed.zoom *= zoom;
   clearTimeout(rest);
@@ -44,8 +48,13 @@ function steer(kind: "orbit" | "pan", x: number, y: number, zoom = 1): void {
 async function finish(keep: boolean): Promise<void> {
   await idle;
   refused = false;
+  const earlier = before;
+  before = undefined;
   // An audience leaves the script alone.
-  if (project.outline.peek().pending && !presenting.peek()) await (keep ? commit() : perform("revert"));
+  if (!earlier || presenting.peek()) return;
+  const isOld = (it: Tried) => earlier.some((old) => JSON.stringify(old) === JSON.stringify(it));
+  const own = project.outline.peek().tried.filter((it) => !isOld(it));
+  await (keep ? commit(own.map(({ name }) => name)) : project.retry(earlier));
 }
 
 function finishSoon(): void {
@@ -59,13 +68,13 @@ export function press(event: PointerEvent): void {
   const lift = (keep: boolean) => touches.delete(id) && touches.size === 0 && void finish(keep);
   drag(event, {
     move(_x, _y, { clientX, clientY }) {
-      const [before, other] = [
+      const [last, other] = [
         touches.get(id) ?? ([clientX, clientY] as Pair),
         [...touches].find(([it]) => it !== id)?.[1],
       ];
-      const [x, y] = [(clientX - before[0]) / height, (clientY - before[1]) / height];
+      const [x, y] = [(clientX - last[0]) / height, (clientY - last[1]) / height];
       touches.set(id, [clientX, clientY]);
-      if (other) steer("pan", x / 2, y / 2, apart([clientX, clientY], other) / apart(before, other));
+      if (other) steer("pan", x / 2, y / 2, apart([clientX, clientY], other) / apart(last, other));
       else steer(button !== 0 || shiftKey ? "pan" : "orbit", x, y);
     },
     end: lift,

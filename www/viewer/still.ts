@@ -2,11 +2,11 @@
 // which converges if the frame has many samples.
 import { signal } from "@preact/signals";
 import type { Picture } from "../engine/render.worker";
-import { Stopped, describe } from "../engine/helper";
+import { Stopped } from "../engine/helper";
 import type { Strip } from "../engine/pool";
-import { pool } from "../state";
+import { opened, pool } from "../state";
 import { cached } from "./cache";
-import { type Screen, passesOf, sized, trouble } from "./screen";
+import { type Screen, passesOf, sized, tellTrouble } from "./screen";
 
 const COARSE_WIDTH = 640;
 /** While the playhead is being dragged, refining would only hold up the next coarse picture. */
@@ -21,10 +21,12 @@ export const convergence = signal<[number, number]>();
 export class Still {
   #wanted?: { frame: number; signal: AbortSignal };
   #busy = false;
-  /** Counts playbacks, so that a picture asked for before one never lands on top of it. */
+  /** Counts playbacks and films, so that a picture asked for before one never lands on top of it. */
   #epoch = 0;
 
-  constructor(private readonly screen: Screen) {}
+  constructor(private readonly screen: Screen) {
+    opened.subscribe(() => this.#epoch++);
+  }
 
   /** Returns the way to withdraw the request. */
   request(frame: number): () => void {
@@ -58,7 +60,7 @@ export class Still {
         }
         setTimeout(() => void this.#refine(passes, frame, signal), SETTLE_MS);
       } catch (error) {
-        this.#fail(error, signal);
+        this.#fail(error, frame, signal);
       }
     }
     this.#busy = false;
@@ -74,7 +76,7 @@ export class Still {
       if (samples > 1) await this.#converge(picture, samples, frame, signal);
       this.screen.canvas.ariaBusy = "false";
     } catch (error) {
-      this.#fail(error, signal);
+      this.#fail(error, frame, signal);
     }
   }
 
@@ -96,10 +98,10 @@ export class Still {
     for (const strip of strips) pool.recycle(strip);
   }
 
-  #fail(error: unknown, signal: AbortSignal): void {
+  #fail(error: unknown, frame: number, signal: AbortSignal): void {
     if (signal.aborted || error instanceof Stopped) return;
     convergence.value = undefined;
-    trouble.value = describe(error);
+    void tellTrouble(frame, error);
     this.screen.canvas.ariaBusy = "false";
   }
 }

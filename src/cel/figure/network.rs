@@ -127,25 +127,26 @@ fn marks(strokes: &[Measured], slack: f64) -> Option<Marks> {
     let segments = Segments::of(strokes.iter().map(|it| &it.points[..]).enumerate());
     let mut marks = Marks::default();
     for (index, stroke) in strokes.iter().enumerate() {
-        let ends = [(0.0, stroke.points[0]), (stroke.length, stroke.points[stroke.points.len() - 1])];
-        for (gone, point) in ends.into_iter().filter(|_| !stroke.closed) {
-            let end = marks.add(index, gone, 0);
+        let window = CORNER.0 * slack / stroke.length;
+        let ends = [(0.0, 0), (1.0, 0)].into_iter().filter(|_| !stroke.closed);
+        let corners = pair::corners(&stroke.points, &stroke.shares, (CORNER.1, window));
+        // Two strokes may both turn at a joint, and touch there without crossing.
+        for (share, rank) in ends.chain(corners.into_iter().map(|it| (it.0, 3))) {
+            let gone = share * stroke.length;
+            let point = line::at(&stroke.points, line::index_of(&stroke.shares, share));
+            let own = marks.add(index, gone, rank);
             let mut met = vec![(index, gone)];
             for place in segments.around(point.xy()).take_while(|it| it.distance < slack) {
                 let there = strokes[place.line].gone(place.at);
                 if met.iter().all(|&(line, gone)| line != place.line || (gone - there).abs() > 3.0 * slack) {
                     met.push((place.line, there));
-                    let host = marks.add(place.line, there, 1);
-                    marks.unite(end, host);
+                    let host = marks.add(place.line, there, rank + 1);
+                    marks.unite(own, host);
                 }
             }
         }
-        let window = CORNER.0 * slack / stroke.length;
-        for (share, _) in pair::corners(&stroke.points, &stroke.shares, (CORNER.1, window)) {
-            marks.add(index, share * stroke.length, 3);
-        }
         if stroke.closed {
-            marks.add(index, 0.0, 4);
+            marks.add(index, 0.0, 5);
         }
     }
     for (tried, crossing) in segments.crossings().enumerate() {

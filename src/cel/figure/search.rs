@@ -13,22 +13,22 @@ use super::route::{Route, SAMPLES};
 use crate::cel::{Stroke, line};
 
 /// How many covers of each size go on.
-const BEAM: usize = 48;
+const BEAM: usize = 32;
 /// How many pieces a cover tries from one joint, and how many from nowhere.
 const TRIES: (usize, usize) = (10, 12);
 
 // A loss is a length, as a share of all the ink. These are the weights of its terms.
 const STRETCH: f64 = 1.0;
-const TURN: f64 = 0.12;
-const TRAVEL: f64 = 0.12;
+const TURN: f64 = 0.1;
+const TRAVEL: f64 = 0.25;
 const GAP: f64 = 0.8;
 const RECOLOUR: f64 = 0.3;
 /// For each piece, and for each time that one passes to another stroke.
 const PIECE: (f64, f64) = (0.006, 0.002);
 /// For a piece that hangs on nothing, though it touches what is covered already.
-const LOOSE: f64 = 0.06;
+const LOOSE: f64 = 0.1;
 /// What ink is expected to cost while the search goes on, and what it costs if it is left over.
-const UNCOVERED: (f64, f64) = (0.09, 0.45);
+const UNCOVERED: (f64, f64) = (0.25, 0.7);
 
 /// One key, ready for the search.
 pub(super) struct Side<'a> {
@@ -139,9 +139,10 @@ fn best_first(pieces: &mut Vec<Piece>, most: usize) {
 }
 
 impl Search<'_> {
-    /// How unlike two directions are: 0 if they agree, and 2 if they are opposed.
+    /// How unlike two directions are: 0 if they agree, and 4 if they are opposed. Two small turns cost less than one large.
     fn turn(a: DVec2, b: DVec2) -> f64 {
-        1.0 - a.normalize_or_zero().dot(b.normalize_or_zero())
+        let apart = 1.0 - a.normalize_or_zero().dot(b.normalize_or_zero());
+        apart + 0.5 * apart * apart
     }
 
     fn piece(&self, indices: [usize; 2], stations: [usize; 2], gap: f64) -> Option<Piece> {
@@ -225,7 +226,7 @@ impl Search<'_> {
             for from in a.calls(own) {
                 for to in b.calls(theirs) {
                     let turn = Self::turn(own.stations[from] - a.centre(), theirs.stations[to] - b.centre());
-                    cover.joints.extend((turn < 1.0).then(|| joint([from, to], TURN * turn * piece.ink)));
+                    cover.joints.extend((turn < 1.5).then(|| joint([from, to], TURN * turn * piece.ink)));
                 }
             }
         } else {

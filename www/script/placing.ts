@@ -1,0 +1,100 @@
+// Puts a file that has been added into the film.
+import { effect } from "@preact/signals";
+import { attempt, word } from "../console/entries";
+import { say } from "../console/log";
+import { ENTRY } from "../engine/files";
+import { outline, perFilm, playhead, playing, project, seek, shot } from "../state";
+
+const STAGED_SECONDS = 4;
+
+export const isSound = (path: string): boolean => /\.(wav|mp3|ogg|oga|opus|flac|m4a|aac)$/i.test(path);
+/** It goes into the film as soon as it is added. */
+export const isPlaced = (path: string): boolean =>
+  isSound(path) || /\.(obj|stl|gltf|glb|bpt|flym|svg|pdb\d*|ent|cif|mmcif|(pdb|cif)\.(gz|txt))$/i.test(path);
+
+/** Files that wait for a mistake in the script to be mended, and models that wait for their parts. */
+const unplaced = perFilm<string[]>([]);
+const incomplete = perFilm<string[]>([]);
+
+/** The words and the quoted texts of the scripts, without their comments. */
+function spoken(): Set<string> {
+  const tokens = outline.peek().scripts.flatMap(({ text }) => text.match(/["“][^"”\n]*["”]|;.*|[^\s()'";]+/g) ?? []);
+  return new Set(tokens.map((token) => token.replace(/^["“](.*)["”]$/, "$1")));
+}
+
+export const isNamed = (path: string): boolean => path === ENTRY || spoken().has(path);
+
+/** A name made from a file's, that the scripts do not have yet. */
+export function nameFor(path: string): string {
+  const stem =
+    path
+      .replace(/^.*\/|\.[^.]*$/g, "")
+      .match(/[\p{L}\p{N}]+/gu)
+      ?.join("-") ?? "thing";
+  const naming = "as|shot|object|cel|sequence|picture|texture|bump|matte|terrain|draw";
+  const isTaken = (name: string) =>
+    outline.peek().scripts.some(({ text }) => new RegExp(`(${naming}) +"?${name}("|\\s|$)`).test(text));
+  let name = stem;
+  for (let count = 2; isTaken(name); count++) name = `${stem}-${count}`;
+  return name;
+}
+
+/** Frames a model in the shot under the playhead if that is empty, or else in a new one. An SVG gets a layer. */
+function linesFor(path: string, name: string): string[] {
+  const here = shot.peek();
+  const { fps, width, height } = outline.peek();
+  if (isSound(path)) return [`sound ${name} at ${playing.peek() ? 0 : playhead.peek() - (here?.start ?? 0)}`];
+  if (/\.svg$/i.test(path)) return [...(here?.empty ? [] : ["layer"]), `draw ${name} fit`];
+  return [
+    ...(here?.empty ? [] : [`shot ${name} ${Math.round(STAGED_SECONDS * fps)}`]),
+    `orbit distance ${(3.1 * Math.max(1, height / width)).toFixed(1)} azimuth 30 elevation 20`,
+    // These two formats have z up.
+    ...(/\.(stl|bpt)$/i.test(path) ? ["rotate -90 x"] : []),
+    `draw ${name} fit`,
+  ];
+}
+
+/** A drawing that is all black would not show on the black of a film that has no background. */
+async function lightenFor(name: string, isAlone: boolean): Promise<void> {
+  const { all } = await project.ask((studio) => studio.pictures(name));
+  const lines = all.find((it) => it.name === name)?.lines.split("\n") ?? [];
+  const isDark = (line: string) => {
+    const colors = line.match(/#[\da-f]{6}/g) ?? [];
+    return colors.length > 0 && colors.every((it) => /^#([0-3].){3}/.test(it));
+  };
+  if (lines.length === 0 || !lines.every(isDark) || spoken().has("background")) return;
+  if (isAlone) await attempt("background white");
+  say("note", `${name} is black, ${isAlone ? "so the background is now white" : "like the background. Try: background white"}.`);
+}
+
+async function place(path: string): Promise<void> {
+  const name = nameFor(path);
+  const here = shot.peek();
+  const isAlone = outline.peek().shots.every(({ empty }) => empty);
+  const outcome = await attempt([`use ${word(path)} as ${name}`, ...linesFor(path, name)].join("\n"));
+  if (outcome?.kind === "failed" && outcome.problem.message.includes("there is no file")) {
+    incomplete.value = [...incomplete.peek(), path];
+  }
+  if (outcome?.kind !== "done" || isSound(path)) return;
+  if (/\.svg$/i.test(path)) await lightenFor(name, isAlone);
+  else seek(here?.empty ? here.start : (outline.peek().shots.at(-1)?.start ?? 0));
+}
+
+/** Places those of some new files that have a place, and the models that they may be parts of. */
+export async function placeAll(paths: string[]): Promise<void> {
+  const completed = paths.every(isPlaced) ? [] : incomplete.peek();
+  const all = [...new Set([...completed, ...paths.filter(isPlaced)])];
+  const wanted = all.filter((path) => project.files.peek().has(path) && !isNamed(path));
+  incomplete.value = incomplete.peek().filter((path) => !all.includes(path));
+  if (outline.peek().error && wanted.length > 0) {
+    unplaced.value = [...unplaced.peek(), ...wanted];
+    say("note", `${wanted.join(", ")} will go into the film when the mistake in the script is mended.`);
+  } else for (const path of wanted) await place(path);
+}
+
+effect(() => {
+  if (outline.value.error || unplaced.peek().length === 0) return;
+  const paths = unplaced.peek();
+  unplaced.value = [];
+  queueMicrotask(() => void placeAll(paths));
+});
