@@ -51,7 +51,9 @@ export async function readSettled(file) {
  * @returns {Promise<string | undefined>} The new version; nothing if the file is no longer the one that was named.
  */
 export async function replace(file, version, contents, replaced) {
-  const [draft = "", old = ""] = [1, 2].map(() => join(dirname(file), `.flyby-draft-${process.pid}-${crypto.randomUUID()}`));
+  const [draft = "", old = ""] = [1, 2].map(() =>
+    join(dirname(file), `.flyby-draft-${process.pid}-${crypto.randomUUID()}`),
+  );
   try {
     await mkdir(dirname(file), { recursive: true });
     await pipeline(contents, createWriteStream(draft, { mode: (await statOf(file))?.mode }));

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createReadStream, existsSync } from "node:fs";
 import { mkdir, readdir, realpath, rename, rm, writeFile } from "node:fs/promises";
 import { basename, join, relative, sep } from "node:path";
+import { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { watch } from "chokidar";
@@ -153,7 +154,8 @@ export class Folder {
       throw new Refusal(409, `${path} has changed on disk`);
     const start = Number(query.get("from"));
     const end = Number(query.get("to") ?? found.size) - 1;
-    const body = end < start ? null : ReadableStream.from(createReadStream(file, { start, end }));
+    const body =
+      end < start ? null : /** @type {ReadableStream} */ (Readable.toWeb(createReadStream(file, { start, end })));
     return new Response(body, { headers: { "flyby-version": versionOf(found) } });
   }
 
@@ -195,10 +197,12 @@ export class Folder {
    * @param {import("node:http").ServerResponse} response
    */
   async answer(request, response) {
-    const { status, headers, body } = await this.#handle(request).catch((/** @type {NodeJS.ErrnoException} */ error) => {
-      const status = error instanceof Refusal ? error.status : error.code === "ENOENT" ? 409 : 500;
-      return new Response(error.message, { status });
-    });
+    const { status, headers, body } = await this.#handle(request).catch(
+      (/** @type {NodeJS.ErrnoException} */ error) => {
+        const status = error instanceof Refusal ? error.status : error.code === "ENOENT" ? 409 : 500;
+        return new Response(error.message, { status });
+      },
+    );
     const usual = { "content-type": "application/octet-stream", "cache-control": "no-store" };
     response.writeHead(status, { ...usual, ...Object.fromEntries(headers) });
     await pipeline(body ?? [], response).catch(() => response.destroy());

@@ -36,7 +36,7 @@ function handleChord({ key, shiftKey, target }: KeyboardEvent, typing: boolean):
   else if (isDraft || dialog.value) return false;
   else if (letter === "z" && !shiftKey && restoreEntry()) return true;
   else if (letter === "z" || letter === "y") void perform(shiftKey || letter === "y" ? "redo" : "undo");
-  else if (letter === "c" && !typing && !getSelection()?.toString()) copyKeys();
+  else if (letter === "c" && !typing && !getSelection()?.toString()) void copyKeys();
   else if (letter === "v" && !typing) void pasteKeys();
   else return false;
   return true;

@@ -18,9 +18,13 @@
     (and (eq? (part-kind part) 'shot) (equal? (part-ref part 'name) (car (present-shot)))))
   (lights-within (find present? (film-parts))))
 
-(define (light-name light)
-  (let ((entry (assq 'as (part-fields light))))
+;; What a light's line says of a field, or #f if it says nothing.
+(define (stated light field)
+  (let ((entry (assq field (part-fields light))))
     (and entry (cdr entry))))
+
+(define (light-name light)
+  (stated light 'as))
 
 (define (light-symbol light field)
   (string->symbol (format "~a.~a" (light-name light) field)))
@@ -47,7 +51,7 @@
     (offer label (- (reach-of light)) (reach-of light)))
   (case field
     ((color) (color-picker (light-symbol light field) 'label "Colour"))
-    ((intensity) (let ((it (part-ref light field))) (offer "Intensity" 0 (max 3 (if (number? it) (* 3 it) 0)))))
+    ((intensity) (let ((it (stated light field))) (offer "Intensity" 0 (max 3 (if (number? it) (* 3 it) 0)))))
     ((size) (offer "Softness" 0 (if (eq? (part-ref light 'kind) 'sun) 30 (/ (reach-of light) 4))))
     ((angle) (offer "Cone" 1 180))
     ((edge) (offer "Edge" 0 1))
@@ -80,7 +84,7 @@
               (for-each (lambda (field)
                           (let ((key (list (car (present-shot)) (light-symbol light field))))
                             (unless (assoc key first-seen)
-                              (set! first-seen (cons (cons key (part-ref light field)) first-seen)))))
+                              (set! first-seen (cons (cons key (stated light field)) first-seen)))))
                         (light-fields light)))
             lights))
 
@@ -88,7 +92,7 @@
 (define (changed? light field)
   (let ((symbol (light-symbol light field)))
     (or (memq symbol (pending-symbols))
-        (not (equal? (part-ref light field) (cdr (assoc (list (car (present-shot)) symbol) first-seen)))))))
+        (not (equal? (stated light field) (cdr (assoc (list (car (present-shot)) symbol) first-seen)))))))
 
 (define order-heading "; Lights, in order: ")
 
@@ -133,7 +137,7 @@
          (others (map cons (remove named saved) (remove (lambda (light) (memq (light-name light) saved)) lights)))
          (target (lambda (name) (or (named name) (cond ((assq name others) => cdr) (else #f)))))
          (fits? (lambda (light field)
-                  (and light (memq field (light-fields light)) (or (eq? field 'color) (number? (part-ref light field))))))
+                  (and light (memq field (light-fields light)) (or (eq? field 'color) (number? (or (stated light field) 0))))))
          (fitting (filter (lambda (it) (fits? (target (car it)) (cadr it))) settings)))
     (for-each (lambda (it) (adjust (light-symbol (target (car it)) (cadr it)) (list-ref it 2))) fitting)
     (for-each (lambda (it)

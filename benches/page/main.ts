@@ -19,7 +19,7 @@ async function open(files: Sent): Promise<Project> {
 /** For each round, the milliseconds to evaluate a frame, render it at full size or this high, and get its pixels to the page. */
 async function render(files: Sent, workers: number, rounds: number, high?: number): Promise<number[]> {
   const project = await open(files);
-  const pool = new Pool(workers, (id) => fetchAsset(project, id));
+  const pool = new Pool(workers, (id) => fetchAsset([project], id));
   const { frames, error, ...film } = project.outline.value;
   const [width, height] = high ? [Math.round((high * film.width) / film.height), high] : [film.width, film.height];
   if (error) throw new Error(error.full);

@@ -38,7 +38,7 @@ use crate::cel::{Drawing, Sequence};
 use crate::model::Model;
 use crate::molecule::{Machine, Molecule, Simulation};
 use crate::render::{Form, Need};
-use crate::source::{Located, Result, Span, did_you_mean, fail, limits, quoted};
+use crate::source::{Located, Result, Span, counted, did_you_mean, fail, limits, quoted};
 use crate::space;
 
 #[derive(Clone)]
@@ -207,15 +207,17 @@ impl fmt::Display for Thing {
         match self {
             Self::Object(object) if object.parameters.is_empty() => out.write_str("an object"),
             Self::Object(object) => write!(out, "an object that takes {}", object.parameters.join(" ")),
-            Self::Molecule(molecule) => write!(out, "a molecule of {} atoms", molecule.balls.balls.len()),
-            Self::Machine(machine) => write!(out, "a machine of {} states", machine.states.len()),
-            Self::Simulation(simulation) => write!(out, "a simulation of {} steps", simulation.steps),
+            Self::Molecule(molecule) => write!(out, "a molecule of {}", counted(molecule.balls.balls.len(), "atom")),
+            Self::Machine(machine) => write!(out, "a machine of {}", counted(machine.states.len(), "state")),
+            Self::Simulation(simulation) => {
+                write!(out, "a simulation of {}", counted(simulation.steps as usize, "step"))
+            }
             Self::Sound(recording) => write!(out, "the sound {}", quoted(&recording.path)),
             Self::Picture(picture) => write!(out, "a picture of {} by {}", picture.width, picture.height),
-            Self::Curve(curve) => write!(out, "a curve of {} points", curve.0.len()),
-            Self::Cel(drawing) => write!(out, "a cel of {} strokes", drawing.lines.len()),
-            Self::Sequence(sequence) => write!(out, "a sequence of {} poses", sequence.poses.len()),
-            Self::Model(model) => write!(out, "a model of {} triangles", model.figures.triangles),
+            Self::Curve(curve) => write!(out, "a curve of {}", counted(curve.0.len(), "point")),
+            Self::Cel(drawing) => write!(out, "a cel of {}", counted(drawing.lines.len(), "stroke")),
+            Self::Sequence(sequence) => write!(out, "a sequence of {}", counted(sequence.poses.len(), "pose")),
+            Self::Model(model) => write!(out, "a model of {}", counted(model.figures.triangles, "triangle")),
             Self::Image(image) => write!(out, "the image {}, {} by {}", quoted(&image.path), image.width, image.height),
         }
     }

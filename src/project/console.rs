@@ -137,6 +137,9 @@ impl Project {
             None => self.add_line(command.home, setting.as_deref(), typed.text(), typed, reply)?,
         }
 
+        if command.name == "play" && typed.text().split_whitespace().count() == 1 {
+            reply.notes.push("play sets which frames play; to start, type playback on, or press Space".into());
+        }
         let shot = &self.film().shots()[self.film().shot_at(self.playhead)];
         if let Some(name) = setting.filter(|name| shot.symbols.tracks.contains_key(name.as_str())) {
             reply.notes.push(format!("{name} has keys in shot {}, and they win over this line", quoted(&shot.name)));

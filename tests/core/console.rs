@@ -87,3 +87,11 @@ fn completion_follows_the_declaration() {
     assert_eq!(project.completions("show saturn fr"), ["from"]);
     assert_eq!(project.completions("show saturn from mim"), ["mimas"]);
 }
+
+#[test]
+fn play_points_to_playback_and_help_keeps_its_words_apart() {
+    let mut project = crate::support::open("shot one 9\n");
+    assert!(project.command("play").unwrap().notes.concat().contains("playback on"));
+    let found = project.command("help strokes\nhelp erase\nhelp").unwrap().output;
+    assert!(found.contains("erase-strokes: Removes") && found.contains("undo, redo"));
+}

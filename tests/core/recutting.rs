@@ -129,8 +129,8 @@ fn overlays_and_the_range_of_playback_stay_over_their_shot() {
 
 #[test]
 fn a_recorded_camera_keeps_its_first_frame_when_it_is_panned_or_zoomed_later() {
-    for change in ["adjust orbit.x 1", "adjust orbit.tilt 20", "adjust fov 25"] {
-        let mut project = open("size 64 36\nshot one 49\n  orbit distance 6\n  fov 40\n  box\n");
+    for change in ["adjust orbit.at-x 1", "adjust orbit.tilt 20", "adjust fov 25"] {
+        let mut project = open("size 64 36\nshot one 49\n  orbit distance 6\n  fov 40\n  box 1\n");
         run(&mut project, "record");
         let first = Picture::of(&project, 0);
         run(&mut project, &format!("frame 48\n{change}"));

@@ -6,7 +6,7 @@ import { Dialog } from "../parts/Dialog";
 import { outline, playhead, shot } from "../state";
 import "./download.css";
 import { finished } from "./finished";
-import { type Progress, type Request, download, progress, running } from "./job";
+import { type Progress, type Request, download, failure, progress, running } from "./job";
 
 const VIDEOS = { mp4: "MP4 video", webm: "WebM video" };
 const OTHERS = [
@@ -38,17 +38,18 @@ const ALPHAS = [
 
 const form = signal({ format: "mp4", size: "", part: "film", widest: "640", depth: "8", alpha: "", prefix: "frame" });
 
-export function Downloading({ stage, done, frames, rate, cancel }: Progress) {
+export function Downloading({ stage, done, frames, rate, sampled, cancel }: Progress) {
   const left = Math.ceil((frames - done) / rate);
   return (
     <div class="downloading">
       <span>
         {stage} {done} of {frames}
+        {done <= 2 && sampled !== undefined && ` · the next is ${Math.floor(100 * sampled)}% done`}
         {done > 2 &&
           rate > 0 &&
           ` · ${rate.toFixed(rate < 10 ? 1 : 0)} frames a second · ${left < 100 ? `${left} s` : `${Math.round(left / 60)} min`} left`}
       </span>
-      <progress aria-label="Download progress" value={done} max={frames} />
+      <progress aria-label="Download progress" value={done + (sampled ?? 0)} max={frames} />
       <button onClick={cancel}>Cancel</button>
     </div>
   );
@@ -85,7 +86,7 @@ function Draft() {
 }
 
 function Form() {
-  const [videos, { width, height, playback, frames }] = [useSignal<(keyof typeof VIDEOS)[]>(), outline.value];
+  const [videos, { width, height, playback, frames, error }] = [useSignal<(keyof typeof VIDEOS)[]>(), outline.value];
   useEffect(() => {
     void import("./video").then(
       async ({ encodings }) => (videos.value = (await encodings(outline.peek())).map((it) => it.container)),
@@ -106,6 +107,8 @@ function Form() {
   const parts = Object.entries({ film: "The film", shot: "This shot", played: "In to out" }).map(
     ([it, called]) => [it, `${called}, ${ranges[it]?.join(" to ")}`] as const,
   );
+
+  const trouble = error ? `The script has a mistake; mend it first: ${error.full.split("\n")[0] ?? ""}` : failure.value;
 
   function submit(event: Event): void {
     event.preventDefault();
@@ -137,12 +140,17 @@ function Form() {
           </label>
         </>
       )}
-      <button class="primary">Download</button>
+      {!isSecureContext && <p>A browser encodes video only on HTTPS or localhost, so there is none to choose here.</p>}
+      {trouble && <p role="alert">{trouble}</p>}
+      <button class="primary" disabled={!!error}>
+        Download
+      </button>
     </form>
   );
 }
 
 export function Export() {
+  useEffect(() => () => (failure.value = undefined), []);
   return (
     <Dialog title="Export">
       <div class="export">

@@ -1,14 +1,18 @@
-// A download: renders the frames that are not finished, in binary order, and then puts them into one file.
+// A download: renders the frames that are not finished, in binary order, and then puts them into one file. It has
+// its own copy of the project, so the user may go on editing.
 import { signal } from "@preact/signals";
 import { makeZip } from "client-zip";
 import type { Plan } from "../../pkg/flyby";
 import { say } from "../console/log";
 import { describe } from "../engine/helper";
+import { Project } from "../engine/project";
 import type { Bytes } from "../engine/render.worker";
 import { recall, remember } from "../parts/remembered";
 import { mixer } from "../sound/mixing";
-import { outline, playing, pool, project } from "../state";
-import { name, openId } from "../storage/saving";
+import { outline, playing, pool, project, seek, snapshots } from "../state";
+import { openId } from "../storage/saving";
+import { name } from "../storage/status";
+import { counted, fileSize } from "../parts/amounts";
 import { beginSet, finished, isFinished, keep } from "./finished";
 import { save, spool } from "./spool";
 
@@ -34,10 +38,24 @@ export interface Progress {
   frames: number;
   /** Frames a second, without those that were finished before. */
   rate: number;
+  /** The share of the next frame that is done, if it has many samples. */
+  sampled?: number;
   cancel: () => void;
 }
 
 export const progress = signal<Progress>();
+/** Why the last download failed. */
+export const failure = signal<string>();
+
+/** The script has a mistake that only some frames show. */
+class FrameFailed extends Error {
+  constructor(
+    readonly frame: number,
+    cause: string,
+  ) {
+    super(`on frame ${frame}, ${cause}`);
+  }
+}
 
 /** Starts each task a little before it is wanted: enough to keep every worker busy, and no more. */
 async function* ahead<Item, Result>(items: Item[], task: (item: Item, index: number) => Promise<Result>) {
@@ -58,6 +76,8 @@ class Job {
   #frames: number[];
 
   constructor(
+    private readonly project: Project,
+    private readonly film: { id: string | undefined; title: string },
     private readonly request: Request,
     readonly plan: Plan,
     private readonly controller: AbortController,
@@ -67,16 +87,25 @@ class Job {
 
   async #planned(frame: number) {
     const { format, deep = false, alpha } = this.request;
-    const { passes, hash } = await project.ask((studio) => studio.held_frame(frame, format === "sheet"));
+    const { passes, hash } = await this.project
+      .ask((studio) => studio.planned(frame, this.plan.width, this.plan.height, format === "sheet"))
+      .catch(async (error: unknown) => {
+        const problem = await this.project.ask((studio) => studio.trouble(frame));
+        throw problem ? new FrameFailed(frame, problem.full.split("\n")[0] ?? "") : error;
+      });
     return { passes, hash: `${hash} ${deep} ${alpha}` };
   }
 
   /** Equal frames that are under way together, as on twos, are rendered once. */
   #render(passes: string, hash: string): Promise<Bytes> {
     const [{ width, height }, { deep = false, alpha }] = [this.plan, this.request];
+    const sampled = (share: number) => {
+      const [first] = this.#rendering.keys();
+      if (first === hash && progress.value) progress.value = { ...progress.value, sampled: share };
+    };
     const png =
       this.#rendering.get(hash) ??
-      pool.png({ passes, width, height }, { deep, alpha }, this.controller.signal).finally(() => {
+      pool.png({ passes, width, height }, { deep, alpha }, this.controller.signal, sampled).finally(() => {
         this.rendered++;
         this.#rendering.delete(hash);
       });
@@ -110,7 +139,7 @@ class Job {
   /** Stops when storage is full. The rest are then rendered as they are written. */
   async #renderAll(order: number[]): Promise<void> {
     const { width, height } = this.plan;
-    await beginSet([openId(), width, height].join(), outline.peek().frames);
+    await beginSet([this.film.id, width, height].join(), this.project.outline.peek().frames);
     const store = async (frame: number) => {
       const { passes, hash } = await this.#planned(frame);
       const isStored = (await isFinished(hash)) || (await keep(frame, hash, await this.#render(passes, hash)));
@@ -151,11 +180,13 @@ class Job {
     const [{ encodings, encode }, { width, height, sounds, order }] = [await import("./video"), this.plan];
     // Whatever would stop the encoding is found before the rendering.
     const encoding = (await encodings(this.plan)).find(({ container }) => wanted === "video" || wanted === container);
+    if (!isSecureContext)
+      throw new Error("a browser encodes video only on HTTPS or localhost; open Flyby there, or take a GIF or frames.");
     if (!encoding)
       throw new Error(
         `this browser cannot encode such a video at ${width} by ${height}; try a smaller size, a GIF or frames.`,
       );
-    const sound = sounds.length > 0 ? await mixer(sounds) : undefined;
+    const sound = sounds.length > 0 ? await mixer(sounds, this.project.files.peek()) : undefined;
     await this.#renderAll(order);
     const planes = async (frame: number) => {
       const png = await this.#png(frame);
@@ -179,7 +210,7 @@ class Job {
 
   /** The file and its name. */
   async run(): Promise<[Blob, string]> {
-    const [{ format }, [first = 0], title] = [this.request, this.#frames, name.peek() || "film"];
+    const [{ format }, [first = 0], title] = [this.request, this.#frames, this.film.title];
     if (format === "frames") return [await this.#zip(), "frames.zip"];
     if (format === "still") return [new Blob([await this.#png(first)]), this.#name(first)];
     if (format === "sheet") return [await this.#sheet(), `${title} contact sheet.png`];
@@ -193,35 +224,49 @@ export const running = signal<Job>();
 const noteUnderWay = (request?: Request) =>
   remember("download", request ? JSON.stringify([name.peek(), request]) : "", "sessionStorage");
 
+async function make(snapshot: Project, request: Request, controller: AbortController): Promise<void> {
+  await project.settled();
+  const { error, frames, tried } = outline.peek();
+  if (error) throw new Error(`the script has a mistake; mend it first: ${error.full.split("\n")[0] ?? ""}`);
+  const [first, last] = request.range ?? [0, frames - 1];
+  const widest = request.format === "sheet" ? SHEET.width : (request.widest ?? 1 << 16);
+  const film = { id: openId(), title: name.peek() || "film" };
+  await snapshot.open(project.files.peek(), tried);
+  const plan = await snapshot.ask((studio) => studio.plan(request.size ?? "", widest, first, last));
+  const job = (running.value = new Job(snapshot, film, request, plan, controller));
+  const [file, called] = await job.run();
+  controller.signal.throwIfAborted();
+  save(file, called);
+  const count = request.format === "sheet" ? Math.min(SHEET.frames, plan.order.length) : plan.order.length;
+  say(
+    "edit",
+    `Downloaded ${called}, ${fileSize(file.size)}: ${counted(count, "frame")}, ${job.rendered} newly rendered.`,
+  );
+}
+
 export async function download(request: Request): Promise<void> {
-  const { error, frames } = outline.peek();
-  if (error) {
-    say("error", `The script has a mistake; mend it first: ${error.full.split("\n")[0] ?? ""}`);
-    return;
-  }
-  const [controller, [first, last]] = [new AbortController(), request.range ?? [0, frames - 1]];
+  if (progress.peek()) return;
+  const controller = new AbortController();
+  const snapshot = new Project();
+  const [first, last] = request.range ?? [0, outline.peek().frames - 1];
   progress.value = { stage: "Rendering", done: 0, frames: last - first + 1, rate: 0, cancel: () => controller.abort() };
   playing.value = false;
+  failure.value = undefined;
+  snapshots.add(snapshot);
   noteUnderWay(request);
   try {
-    const widest = request.format === "sheet" ? SHEET.width : (request.widest ?? 1 << 16);
-    const plan = await project.ask((studio) => studio.hold(request.size ?? "", widest, first, last));
-    const job = (running.value = new Job(request, plan, controller));
-    const [file, called] = await job.run();
-    controller.signal.throwIfAborted();
-    save(file, called);
-    say(
-      "edit",
-      `Downloaded ${called}, ${(file.size / 1e6).toFixed(1)} MB: ${plan.order.length} frames, ${job.rendered} of them newly rendered.`,
-    );
+    await make(snapshot, request, controller);
   } catch (error) {
     if (controller.signal.aborted)
       say("note", "The download was cancelled. The frames that are done are kept for the next.");
-    else say("error", `The download failed: ${describe(error)}`);
+    else say("error", (failure.value = `The download failed: ${describe(error)}`));
+    // The viewer and the editor then show the mistake too.
+    if (error instanceof FrameFailed && snapshot.files.peek() === project.files.peek()) seek(error.frame);
   } finally {
     controller.abort();
     noteUnderWay();
-    await project.ask((studio) => studio.release());
+    snapshots.delete(snapshot);
+    snapshot.close();
     progress.value = running.value = undefined;
   }
 }

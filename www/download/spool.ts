@@ -21,6 +21,8 @@ async function inMemory(fill: Fill): Promise<Blob> {
 export async function spool(fill: Fill): Promise<Blob> {
   let folder: FileSystemDirectoryHandle;
   try {
+    // Safari before 26 has the file system, but no way for a page to write to it.
+    if (!("createWritable" in FileSystemFileHandle.prototype)) throw new Error("There is no createWritable.");
     folder = await (await navigator.storage.getDirectory()).getDirectoryHandle(FOLDER, { create: true });
   } catch {
     // Private windows and plain http have no file system to spool to.

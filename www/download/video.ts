@@ -10,7 +10,7 @@ import {
   VideoSample,
   VideoSampleSource,
   WebMOutputFormat,
-  getFirstEncodableAudioCodec,
+  canEncodeAudio,
   getFirstEncodableVideoCodec,
 } from "mediabunny";
 import type { Plan } from "../../pkg/flyby";
@@ -27,7 +27,7 @@ const STRETCH = 5;
 interface Encoding {
   container: "mp4" | "webm";
   video: VideoCodec;
-  audio: AudioCodec | null;
+  audio: AudioCodec;
 }
 
 type Shape = Pick<Plan, "width" | "height" | "fps" | "sounds">;
@@ -39,12 +39,12 @@ function settings({ width, height, fps }: Shape) {
 
 /** The ways in which this browser can encode a film, the most widely played first. */
 export async function encodings(film: Shape): Promise<Encoding[]> {
-  const find = async (container: Encoding["container"], videos: VideoCodec[], audios: AudioCodec[]) => {
+  const find = async (container: Encoding["container"], videos: VideoCodec[], audio: AudioCodec) => {
     const video = await getFirstEncodableVideoCodec(videos, settings(film));
-    const audio = await getFirstEncodableAudioCodec(audios, { quality: SOUND });
-    return video && (audio ?? film.sounds.length === 0) ? [{ container, video, audio }] : [];
+    const hasSound = audio === "aac" || film.sounds.length === 0 || (await canEncodeAudio(audio, { quality: SOUND }));
+    return video && hasSound ? [{ container, video, audio }] : [];
   };
-  return [...(await find("mp4", ["avc"], ["aac", "opus"])), ...(await find("webm", ["vp9", "av1"], ["opus"]))];
+  return [...(await find("mp4", ["avc"], "aac")), ...(await find("webm", ["vp9", "av1"], "opus"))];
 }
 
 export async function encode(
@@ -54,11 +54,15 @@ export async function encode(
   frames: AsyncIterable<Uint8Array>,
   mix?: Mixer,
 ): Promise<void> {
+  // Firefox and browsers on Linux have no AAC encoder, and many players take no other sound in an MP4.
+  if (mix && audio === "aac" && !(await canEncodeAudio(audio, { quality: SOUND }))) {
+    (await import("@mediabunny/aac-encoder")).registerAacEncoder();
+  }
   const [{ width, height, quality }, { fps, order }] = [settings(plan), plan];
   const format = container === "mp4" ? new Mp4OutputFormat({ fastStart: false }) : new WebMOutputFormat();
   const output = new Output({ format, target: new StreamTarget(out, { chunked: true }) });
   const pictures = new VideoSampleSource({ codec: video, quality });
-  const sound = mix && audio ? new AudioBufferSource({ codec: audio, quality: SOUND }) : undefined;
+  const sound = mix ? new AudioBufferSource({ codec: audio, quality: SOUND }) : undefined;
   output.addVideoTrack(pictures, { frameRate: fps });
   if (sound) output.addAudioTrack(sound);
 

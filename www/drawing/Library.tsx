@@ -3,13 +3,14 @@ import { useSignal } from "@preact/signals";
 import { BookmarkPlus, Trash2 } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
-import { perform, word } from "../console/entries";
+import { word } from "../console/entries";
 import { describe } from "../engine/helper";
 import { Dialog } from "../parts/Dialog";
 import { IconButton } from "../parts/IconButton";
+import { singly } from "../parts/drag";
 import { dialog, project } from "../state";
 import { type Picture, keepPersonal, listPersonal, removePersonal } from "./personal";
-import { speller, target } from "./sheet";
+import { chosen, onSheet, sheet, speller, target, unused } from "./sheet";
 
 interface ListProps {
   pictures: Picture[];
@@ -22,7 +23,9 @@ const LEAST_SIZE = 100;
 
 async function place({ lines, size }: Picture): Promise<void> {
   dialog.value = undefined;
-  await perform(
+  // A cel that only happens to be in the frame, such as a dropped SVG, is no place for a copy: it starts a sequence.
+  if (sheet.peek()?.frame === undefined) chosen.value ??= unused("drawing");
+  await onSheet(() =>
     target(true)(`push\nscale ${speller().length(size > 0 && size < LEAST_SIZE ? 400 / size : 1)}\n${lines}\npop`),
   );
 }
@@ -38,7 +41,12 @@ function List({ pictures, depth, tool }: ListProps) {
           .sort((a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }))
           .map((it) => (
             <li key={it.name}>
-              <button class="card" aria-label={it.name} title="Copy it into the drawing" onClick={() => void place(it)}>
+              <button
+                class="card"
+                aria-label={it.name}
+                title="Copy it into the drawing"
+                onClick={singly(() => place(it))}
+              >
                 <img src={`data:image/svg+xml,${encodeURIComponent(it.svg)}`} alt="" />
                 <b>{it.name.split("/").at(-1)}</b>
               </button>

@@ -1,7 +1,7 @@
 // Lies over the picture while drawing: takes the pointer, and shows onion skins, the selection and the matching.
 import { useSignal } from "@preact/signals";
 import { outline, playhead, seek } from "../state";
-import { type Sample, pathOf } from "./geometry";
+import { type Sample, labelPlaces, pathOf } from "./geometry";
 import { type Line, type Point, color, onionSkins, reach, selected, sheet, tool, width } from "./sheet";
 import {
   type Press,
@@ -19,6 +19,7 @@ import "./drawing.css";
 const HEIGHT = 1080;
 /** More numbers than this could not be read. */
 const MOST_NUMBERED = 150;
+const LABEL_ROOM = 44;
 
 const joined = (lines: Line[]) => lines.map(({ points }) => pathOf(points)).join("");
 const middle = ({ points }: Line): Point => {
@@ -72,23 +73,27 @@ function Selection() {
   );
 }
 
-/** Each stroke with its number, and an arrowhead at its start. */
-function Numbered({ lines, kind }: { lines: Line[]; kind: string }) {
+/** Each stroke with its number, and an arrowhead at its start. The numbers keep clear of those of the `others`. */
+function Numbered({ lines, kind, others = [] }: { lines: Line[]; kind: string; others?: Line[] }) {
+  const [before, own] = [others.slice(0, MOST_NUMBERED), lines.slice(0, MOST_NUMBERED)];
   return (
     <g class={kind}>
       <path class="thin" d={joined(lines)} />
-      {lines.slice(0, MOST_NUMBERED).map(({ points: [[x, y] = [0, 0], [toX, toY] = [x + 1, y]] }, index) => (
-        <g key={index} transform={`translate(${x} ${y})`}>
-          <path
-            class="head"
-            d="M-4 -10L22 0L-4 10Z"
-            transform={`rotate(${(Math.atan2(toY - y, toX - x) * 180) / Math.PI})`}
-          />
-          <text transform="scale(1 -1)" x={-12} y={kind === "later" ? 36 : -16}>
+      {own.map(({ points: [[x, y] = [0, 0], [toX, toY] = [x + 1, y]] }, index) => (
+        <path
+          key={index}
+          class="head"
+          d="M-4 -10L22 0L-4 10Z"
+          transform={`translate(${x} ${y}) rotate(${(Math.atan2(toY - y, toX - x) * 180) / Math.PI})`}
+        />
+      ))}
+      {labelPlaces([...before, ...own], LABEL_ROOM)
+        .slice(before.length)
+        .map(([x, y], index) => (
+          <text key={index} transform="scale(1 -1)" x={x + 8} y={-y - 8}>
             {index + 1}
           </text>
-        </g>
-      ))}
+        ))}
     </g>
   );
 }
@@ -110,7 +115,7 @@ function Matching() {
         );
       })}
       <Numbered lines={earlier} kind="earlier" />
-      <Numbered lines={later} kind="later" />
+      <Numbered lines={later} kind="later" others={earlier} />
       <path class="selected" d={joined(selected.value.flatMap((it) => earlier[it] ?? []))} />
     </>
   );
@@ -143,8 +148,8 @@ export function Overlay() {
       onPointerMove={(event) => (pointer.value = pressOn(event.currentTarget, event).start)}
       onPointerLeave={() => (pointer.value = undefined)}
       onPointerDown={(event) => {
-        if (!sheet.value) seek(playhead.value);
-        else if (event.button === 0 && event.isPrimary) TOOLS[using](pressOn(event.currentTarget, event));
+        seek(playhead.value);
+        if (event.button === 0 && event.isPrimary) TOOLS[using](pressOn(event.currentTarget, event));
       }}
     >
       <g transform="scale(1 -1)">
@@ -154,7 +159,7 @@ export function Overlay() {
             <path class="thin later" d={joined(after)} />
           </g>
         )}
-        {["select", "pull", "erase"].includes(using) && <path class="thin guide" d={joined(strokes)} />}
+        {["select", "pull", "erase", "cut"].includes(using) && <path class="thin guide" d={joined(strokes)} />}
         {using === "select" && <path class="selected" d={joined(selected.value.flatMap((it) => strokes[it] ?? []))} />}
         {using === "select" && <Selection />}
         {using === "match" && <Matching />}

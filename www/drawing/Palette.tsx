@@ -13,6 +13,7 @@ import {
   Pencil,
   Pentagon,
   Route,
+  Scissors,
   Slash,
   SquareDashed,
 } from "lucide-preact";
@@ -23,6 +24,7 @@ import { save } from "../download/spool";
 import { Amount } from "../parts/Amount";
 import { IconButton } from "../parts/IconButton";
 import { Swatch } from "../parts/Swatch";
+import { singly } from "../parts/drag";
 import { dialog, playhead, project } from "../state";
 import {
   type Tool,
@@ -53,11 +55,12 @@ const TOOLS: [Tool, LucideIcon, string, string][] = [
   ["bucket", PaintBucket, "Bucket", "Click inside strokes. Shift takes the fill away."],
   ["select", MousePointer2, "Select", "Drag to move. The grips turn and scale."],
   ["erase", Eraser, "Erase", "Drag over strokes."],
-  ["pull", Hand, "Pull a point", "With Shift, all within reach follows."],
+  ["cut", Scissors, "Cut", "Click a stroke to cut it there. To join strokes, select them."],
+  ["pull", Hand, "Pull a point", "Drag a point, or a line to bend it. With Shift, all within reach follows."],
   ["push-circle", CircleDashed, "Push with a circle", "Slide it against strokes."],
   ["push-square", SquareDashed, "Push with a square", "Slide it against strokes."],
   ["path", Route, "Motion path", "Draw the way to the next pose."],
-  ["match", Link2, "Matching", "Click a red stroke to flip its pair; then a green one pins or unpins them."],
+  ["match", Link2, "Matching", "Click a red stroke to choose it, and then a green one to pin or unpin the two."],
 ];
 const LAWS = ["linear", "accelerate", "decelerate", "ease", "arc", "hold", "substitute", "blank", "delete"];
 
@@ -83,13 +86,19 @@ function ForSelection() {
   if (tool.value === "match")
     return <button onClick={() => void changeMatch(`flip ${first + 1}`)}>Flip the pair</button>;
   const style = () =>
-    `color ${color.value} width ${speller().length(width.value)} fill ${filling.value ? fillColor.value : "none"}`;
+    `color ${color.value} width ${speller().length(width.value)}${filling.value ? ` fill ${fillColor.value}` : ""}`;
   const rename = (name = prompt("Strokes of one name always pair")?.trim()) =>
     name && void applyToSelection("style-strokes", `name ${word(name)}`);
   return (
     <div class="buttons">
       <button onClick={() => void applyToSelection("style-strokes", style())}>Restyle</button>
       <button onClick={() => void applyToSelection("reverse-strokes")}>Reverse</button>
+      <button
+        title="Join the strokes by their ends, or close one"
+        onClick={() => void applyToSelection("join-strokes")}
+      >
+        Join
+      </button>
       <button onClick={() => rename()}>Name</button>
       <button onClick={() => void applyToSelection("erase-strokes")}>Delete</button>
     </div>
@@ -101,7 +110,7 @@ function PoseTools() {
   if (!name || frame === undefined) return null;
   if (!cel)
     return (
-      <button title="Make this inbetween a pose of its own" onClick={() => void perform(`new-pose ${poseWords()}`)}>
+      <button title="Make this inbetween a pose of its own" onClick={singly(() => perform(`new-pose ${poseWords()}`))}>
         Key frame {frame}
       </button>
     );
@@ -130,7 +139,7 @@ function PoseTools() {
           <option key={it}>{it}</option>
         ))}
       </select>
-      <button onClick={() => void perform(`delete-pose ${poseWords()}`)}>Delete pose</button>
+      <button onClick={singly(() => perform(`delete-pose ${poseWords()}`))}>Delete pose</button>
     </div>
   );
 }

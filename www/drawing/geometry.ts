@@ -23,7 +23,7 @@ function distance({ points }: Line, point: Point): number {
   );
 }
 
-function holds({ points, filled }: Line, [x, y]: Point): boolean {
+export function holds({ points, filled }: Line, [x, y]: Point): boolean {
   const crosses = (a: Point, b: Point) =>
     a[1] > y !== b[1] > y && x < a[0] + ((y - a[1]) / (b[1] - a[1])) * (b[0] - a[0]);
   return filled && points.filter((it, index) => crosses(points.at(index - 1) ?? it, it)).length % 2 === 1;
@@ -61,6 +61,36 @@ export function simplified(samples: Sample[], tolerance: number, width = 0): Sam
   if ((errors[worst] ?? 0) <= tolerance) return [first, last];
   const halves = [samples.slice(0, worst + 1), samples.slice(worst)].map((half) => simplified(half, tolerance, width));
   return halves.flatMap((half, index) => half.slice(index));
+}
+
+/** A stroke that comes back to its start, up to there. A hand seldom stops on the spot, so what overshoots is left out. */
+export function asLoop(samples: Sample[], slack: number): Sample[] | undefined {
+  const [start] = samples;
+  const left = samples.findIndex((it) => start && apart(it, start) > 3 * slack);
+  if (!start || left < 0) return undefined;
+  const away = samples.map((it, index) => (index < left ? Infinity : apart(it, start)));
+  const back = away.indexOf(away.reduce((a, b) => Math.min(a, b)));
+  const beginning = { points: samples.slice(0, back >> 1).map(([x, y]): Point => [x, y]), filled: false };
+  const retraces = samples.slice(back).every(([x, y]) => distance(beginning, [x, y]) < 2 * slack);
+  if (!((away[back] ?? Infinity) < (back + 1 < samples.length ? 1.5 : 1) * slack && retraces)) return undefined;
+  // The last samples give way to a longer step, which takes up the miss without a kink.
+  const end = samples.findLastIndex((it, index) => index <= back && apart(it, start) > 2 * slack);
+  return [...samples.slice(0, end + 1), start];
+}
+
+/** For each line, a place on it for its number that is clear of the others' as far as can be. */
+export function labelPlaces(lines: Line[], room: number): Point[] {
+  const placed: Point[] = [];
+  for (const { points } of lines) {
+    const tried = [0.2, 0.35, 0.5, 0.65, 0.8, 0.95].map((share): Point => {
+      const at = share * (points.length - 1);
+      const [a = [0, 0], b = a] = points.slice(Math.floor(at));
+      return [a[0] + (b[0] - a[0]) * (at % 1), a[1] + (b[1] - a[1]) * (at % 1)];
+    });
+    const clearance = (point: Point) => Math.min(room, ...placed.map((it) => apart(it, point)));
+    placed.push(tried.reduce((best, it) => (clearance(it) > clearance(best) ? it : best)));
+  }
+  return placed;
 }
 
 /** Evens out the tremor of a hand, among samples no further off than `reach`. Ends stay put. */

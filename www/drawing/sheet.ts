@@ -1,9 +1,9 @@
 // The drawing that the tools work on, and the commands that reach it.
 import { computed, effect, signal } from "@preact/signals";
 import type { Sheet } from "../../pkg/flyby";
-import { word } from "../console/entries";
+import { perform, word } from "../console/entries";
 import { latestOnly } from "../engine/latest";
-import { outline, playhead, playing, project, shot } from "../state";
+import { outline, perFilm, playhead, playing, project, shot } from "../state";
 
 export type Point = [number, number];
 export type Line = Sheet["strokes"][number];
@@ -16,6 +16,7 @@ export type Tool =
   | "bucket"
   | "select"
   | "erase"
+  | "cut"
   | "pull"
   | "push-circle"
   | "push-square"
@@ -32,8 +33,8 @@ export const width = signal(6);
 export const reach = signal(80);
 export const onionSkins = signal(true);
 /** A name that nothing has yet stands for a sequence that the next stroke starts. */
-export const chosen = signal<string>();
-export const part = signal(0);
+export const chosen = perFilm<string | undefined>(undefined);
+export const part = perFilm(0);
 /** Strokes, counted from 0. */
 export const selected = signal<number[]>([]);
 export const sheet = signal<Sheet>();
@@ -55,6 +56,20 @@ effect(() => {
   if (place.value) selected.value = [];
 });
 
+/**
+ * Runs a command that is spelt from the sheet as it is when its turn comes, on the frame that is shown now. So a stroke
+ * that follows another at once, or that was begun during playback, lands where it was drawn.
+ */
+export function onSheet(entry: () => string): Promise<boolean> {
+  const frame = playhead.peek();
+  return perform(async () => {
+    sheet.value = await project.ask((studio) =>
+      studio.sheet(frame, chosen.peek(), part.peek(), tool.peek() === "match"),
+    );
+    return entry();
+  });
+}
+
 export function unused(stem: string): string {
   let [name, count] = [stem, 1];
   while (sheet.peek()?.taken.includes(name)) name = `${stem}-${++count}`;
@@ -69,12 +84,14 @@ export function poseWords(): string {
 
 /** Wraps lines for the cel at the playhead. Where there is no pose they make one: `empty`, or a copy of the inbetween. */
 export function target(empty: boolean): (lines: string) => string {
-  const { name, cel, frame } = sheet.peek() ?? {};
+  const { name, cel, frame, fitted } = sheet.peek() ?? {};
+  // A drawing that is fitted to the frame would shift as it grew.
+  const held = fitted ? `hold-fit ${word(name ?? "")}\n` : "";
   const own =
     cel ??
     unused(`${name ?? chosen.peek() ?? unused("drawing")}/${frame ?? playhead.peek() - (shot.peek()?.start ?? 0)}`);
   const before = cel ? "" : `new-pose ${poseWords()} as ${word(own)}${empty ? " empty" : ""}\n`;
-  return (lines) => `${before}into ${word(own)}\n${lines}\nend`;
+  return (lines) => `${held}${before}into ${word(own)}\n${lines}\nend`;
 }
 
 /** Spells places and lengths of the screen in the cel's own units, as they are when it is called. */

@@ -3,13 +3,16 @@ import { signal } from "@preact/signals";
 import { Gesture, perform, word } from "../console/entries";
 import { say } from "../console/log";
 import { drag } from "../parts/drag";
-import { type Sample, apart, bounds, evened, hit, pathOf, simplified, steadied } from "./geometry";
+import { perFilm } from "../state";
+import { type Sample, apart, asLoop, bounds, evened, hit, holds, pathOf, simplified, steadied } from "./geometry";
 import {
+  type Line,
   type Point,
   type Tool,
   color,
   fillColor,
   filling,
+  onSheet,
   part,
   reach,
   selected,
@@ -22,7 +25,7 @@ import {
 
 /** The stroke that is being drawn, as an SVG path; the corners of an unfinished polygon; and a selection's rectangle. */
 export const wet = signal("");
-export const corners = signal<Point[]>([]);
+export const corners = perFilm<Point[]>([]);
 export const marquee = signal<[Point, Point]>();
 
 export interface Press {
@@ -41,9 +44,9 @@ function style(closed: boolean): string {
   return `color ${color.peek()} width ${speller().length(width.peek())}${closed && filling.peek() ? ` fill ${fillColor.peek()}` : ""}`;
 }
 
-async function ink(lines: string): Promise<void> {
+async function ink(lines: () => string): Promise<void> {
   const shown = wet.peek();
-  await perform(target(true)(lines));
+  await onSheet(() => target(true)(lines()));
   // It stays until the frame that has it is likely to be shown.
   setTimeout(() => wet.peek() === shown && (wet.value = ""), 150);
 }
@@ -71,8 +74,10 @@ function freehand(press: Press, done: (points: Sample[], closed: boolean) => Pro
     press,
     (all) => (wet.value = pathOf(all)),
     (all, keep) => {
-      const points = simplified(steadied(all, 6 * press.pixel), press.pixel, width.peek());
-      const closed = points.length > 3 && apart(press.start, points.at(-1) ?? press.start) < 10 * press.pixel;
+      const steady = steadied(all, 6 * press.pixel);
+      const loop = asLoop(steady, 10 * press.pixel);
+      const points = simplified(loop ?? steady, press.pixel, width.peek());
+      const closed = points.length > 3 && loop !== undefined;
       if (keep) void done(evened(closed ? points.slice(0, -1) : points), closed);
       else wet.value = "";
     },
@@ -84,7 +89,8 @@ function pen(press: Press): void {
     const pressure =
       press.event.pointerType === "pen" ? ` pressure ${points.map((it) => it[2].toFixed(2)).join(" ")}` : "";
     return ink(
-      `stroke ${points.map(speller().point).join(" ")} smooth${closed ? " closed" : ""} ${style(closed)}${pressure}`,
+      () =>
+        `stroke ${points.map(speller().point).join(" ")} smooth${closed ? " closed" : ""} ${style(closed)}${pressure}`,
     );
   });
 }
@@ -115,10 +121,12 @@ function shape(press: Press, kind: "line" | "arrow" | "circle"): void {
     press,
     (all) => (wet.value = preview(all.at(-1) ?? start)),
     (all, keep) => {
-      const [end, spell] = [all.at(-1) ?? start, speller()];
-      const words = kind === "circle" ? spell.length(apart(start, end)) : spell.point(end);
-      if (keep && all.length > 1)
-        void ink(`${kind === "line" ? "stroke" : kind} ${spell.point(start)} ${words} ${style(kind === "circle")}`);
+      const line = () => {
+        const [end, spell] = [all.at(-1) ?? start, speller()];
+        const words = kind === "circle" ? spell.length(apart(start, end)) : spell.point(end);
+        return `${kind === "line" ? "stroke" : kind} ${spell.point(start)} ${words} ${style(kind === "circle")}`;
+      };
+      if (keep && all.length > 1) void ink(line);
       else wet.value = "";
     },
   );
@@ -128,7 +136,7 @@ export function finishPolygon(closed: boolean): void {
   const points = corners.peek();
   corners.value = [];
   if (points.length > 1)
-    void ink(`stroke ${points.map(speller().point).join(" ")}${closed ? " closed" : ""} ${style(closed)}`);
+    void ink(() => `stroke ${points.map(speller().point).join(" ")}${closed ? " closed" : ""} ${style(closed)}`);
 }
 
 /** A click on the first corner closes it, and one on the last leaves it open. */
@@ -190,11 +198,25 @@ export function handle(press: Press, kind: "turn" | "scale"): void {
   });
 }
 
+/** The stroke at a point, or else the strokes around a bucket's fill there. */
+function picked(point: Point, pixel: number): number[] {
+  const found = hit(strokes(), point, 8 * pixel);
+  const around = sheet.peek()?.areas.filter((area) => found < 0 && holds(area, point)) ?? [];
+  const size = (line: Line) => apart(...bounds(line.points));
+  const [{ points = [] } = {}] = around.sort((a, b) => size(a) - size(b));
+  // The middle of a side lies along one stroke, where a corner may lie on two.
+  const walls = points.slice(1).map(([x, y], index) => {
+    const [fromX, fromY] = points[index] ?? [x, y];
+    return hit(strokes(), [(x + fromX) / 2, (y + fromY) / 2], Infinity);
+  });
+  return [...new Set([found, ...walls])].filter((it) => it >= 0);
+}
+
 function select(press: Press): void {
   const { start, pixel, event } = press;
-  const [found, before] = [hit(strokes(), flat(start), 8 * pixel), event.shiftKey ? selected.peek() : []];
-  if (found >= 0) {
-    if (!selected.peek().includes(found)) selected.value = [...before, found];
+  const [found, before] = [picked(flat(start), pixel), event.shiftKey ? selected.peek() : []];
+  if (found.length > 0) {
+    if (found.some((it) => !selected.peek().includes(it))) selected.value = [...new Set([...before, ...found])];
     const [spell, which] = [speller(), numbers(selected.peek())];
     reshape(press, (_all, end) => `move-strokes ${which} by ${spell.offset([end[0] - start[0], end[1] - start[1]])}`);
     return;
@@ -215,8 +237,17 @@ function select(press: Press): void {
 
 /** Runs a command on the selected strokes, or on all if there are none. */
 export async function applyToSelection(command: string, options = ""): Promise<void> {
-  await perform(target(false)(`${command} ${numbers(selected.peek())} ${options}`));
-  if (command === "erase-strokes") selected.value = [];
+  const line = `${command} ${numbers(selected.peek())} ${options}`;
+  // The numbers of strokes mean others once some have gone.
+  if (["erase-strokes", "join-strokes"].includes(command)) selected.value = [];
+  await onSheet(() => target(false)(line));
+}
+
+function cut({ start, pixel }: Press): void {
+  void onSheet(() => {
+    const found = hit(strokes(), flat(start), 10 * pixel, false);
+    return found < 0 ? "" : target(false)(`cut-stroke ${found + 1} ${speller().point(start)}`);
+  });
 }
 
 export function changeMatch(words: string): Promise<boolean> {
@@ -245,11 +276,10 @@ function push(press: Press, tip: string): void {
 
 function pull(press: Press, soft: boolean): void {
   const spell = speller();
-  reshape(
-    press,
-    (_all, end) =>
-      `pull-point ${spell.point(press.start)} ${spell.point(end)}${soft ? ` reach ${spell.length(reach.peek())}` : ""}`,
-  );
+  const slack = soft ? reach.peek() : 12 * press.pixel;
+  const range = `${soft ? "reach" : "within"} ${spell.length(slack)}`;
+  if (hit(strokes(), flat(press.start), slack, false) < 0) return;
+  reshape(press, (_all, end) => `pull-point ${spell.point(press.start)} ${spell.point(end)} ${range}`);
 }
 
 export const TOOLS: Record<Tool, (press: Press) => void> = {
@@ -257,13 +287,14 @@ export const TOOLS: Record<Tool, (press: Press) => void> = {
   polygon,
   select,
   erase,
+  cut,
   path,
   match,
   line: (press) => shape(press, "line"),
   arrow: (press) => shape(press, "arrow"),
   circle: (press) => shape(press, "circle"),
   bucket: ({ start, event }) =>
-    void perform(target(false)(`bucket ${speller().point(start)} ${event.shiftKey ? "none" : fillColor.peek()}`)),
+    void onSheet(() => target(false)(`bucket ${speller().point(start)} ${event.shiftKey ? "none" : fillColor.peek()}`)),
   pull: (press) => pull(press, press.event.shiftKey),
   "push-circle": (press) => push(press, "circle"),
   "push-square": (press) => push(press, "square"),

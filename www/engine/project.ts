@@ -70,6 +70,7 @@ export class Project {
   /** What is pending, for the next worker. */
   #tried: Tried[] = [];
   #starting = false;
+  #closed = false;
   /** The project's own text is what was stopped, so the next worker must not run it. */
   #unrunnable = false;
   #writing = false;
@@ -117,6 +118,7 @@ export class Project {
   }
 
   #askOnce<T>(question: Task<T>): Promise<T> {
+    if (this.#closed) return Promise.reject(new Stopped("The project is closed."));
     if (!this.#helper || this.#helper.lost) {
       const worker = new Worker(new URL("./project.worker.ts", import.meta.url), { type: "module", name: "project" });
       worker.addEventListener("message", ({ data }: MessageEvent<Partial<Refusal>>) => {
@@ -280,6 +282,7 @@ export class Project {
   }
 
   close(): void {
+    this.#closed = true;
     this.#helper?.stop(new Stopped("The project is closed."));
   }
 

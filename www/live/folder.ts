@@ -42,7 +42,8 @@ const filesOf = (disk: Map<string, OnDisk>): Files =>
   );
 
 function whyNoEntry({ files, links }: Listing, wasThere: boolean): string | undefined {
-  if (links.includes(ENTRY)) return `${ENTRY} is a symbolic link, which Flyby does not follow; open the folder that it leads to`;
+  if (links.includes(ENTRY))
+    return `${ENTRY} is a symbolic link, which Flyby does not follow; open the folder that it leads to`;
   const isGone = wasThere && !files.some(([path]) => path === ENTRY);
   return isGone ? `${ENTRY} was renamed or removed on disk; put it back, or edit it here to write it again` : undefined;
 }
@@ -86,7 +87,8 @@ async function pull(it: Followed): Promise<void> {
   const written = Promise.all([edits.length > 0 && project.write(edits), facts.length > 0 && project.settle(facts)]);
   for (const [path, contents, isContested] of losers) {
     const place = await it.remote.keep(path, contents);
-    if (isContested) say("note", `${path} changed on disk and here at once. This is the disk's; yours is kept as ${place}.`);
+    if (isContested)
+      say("note", `${path} changed on disk and here at once. This is the disk's; yours is kept as ${place}.`);
   }
   await written;
 }
@@ -105,8 +107,10 @@ async function push(it: Followed): Promise<void> {
 }
 
 function report({ disk, refused }: Followed, failure?: string): void {
-  const [unkept] = [...refused].find(([path, contents]) => contents && project.files.peek().get(path) === contents) ?? [];
-  const trouble = failure ?? missingEntry.peek() ?? (unkept && `${unkept} cannot be kept in the folder; give it another name`);
+  const [unkept] =
+    [...refused].find(([path, contents]) => contents && project.files.peek().get(path) === contents) ?? [];
+  const trouble =
+    failure ?? missingEntry.peek() ?? (unkept && `${unkept} cannot be kept in the folder; give it another name`);
   if (trouble && trouble !== kept.peek().trouble) say("error", `Not saved: ${trouble}.`);
   kept.value = { place: "folder", files: filesOf(disk), name: name.peek(), trouble };
 }
@@ -146,7 +150,13 @@ export async function leave(): Promise<void> {
 
 /** Opens the folder. `wake` is called whenever there may be something to synchronise. Returns whether it worked. */
 export async function follow(folder: string, token: string, wake: () => void): Promise<boolean> {
-  const it: Followed = { remote: new RemoteFolder(token), disk: new Map(), received: new Map(), refused: new Map(), wake };
+  const it: Followed = {
+    remote: new RemoteFolder(token),
+    disk: new Map(),
+    received: new Map(),
+    refused: new Map(),
+    wake,
+  };
   try {
     it.disk = await news(it);
     const files = filesOf(it.disk);

@@ -44,15 +44,26 @@ export class RemoteFolder {
     const parts = await (await this.#request("POST", {}, JSON.stringify(fetched))).formData();
     const take = async ([index, file]: [string, FormDataEntryValue]) => {
       if (typeof file === "string") return;
-      found.set(fetched[Number(index)] ?? "", { version: file.name, contents: new Uint8Array(await file.arrayBuffer()) });
+      found.set(fetched[Number(index)] ?? "", {
+        version: file.name,
+        contents: new Uint8Array(await file.arrayBuffer()),
+      });
     };
     await Promise.all([...parts].map(take));
     return found;
   }
 
   /** Replaces or removes a version of a file. Gives the new version. */
-  async write(path: string, version: string, contents: Contents | undefined): Promise<{ version: string } | "changed" | "refused"> {
-    const response = await this.#request(contents ? "PUT" : "DELETE", { path, version }, contents && (await slice(contents)));
+  async write(
+    path: string,
+    version: string,
+    contents: Contents | undefined,
+  ): Promise<{ version: string } | "changed" | "refused"> {
+    const response = await this.#request(
+      contents ? "PUT" : "DELETE",
+      { path, version },
+      contents && (await slice(contents)),
+    );
     if (response.ok) return { version: response.headers.get("flyby-version") ?? "" };
     return response.status === CONFLICT ? "changed" : "refused";
   }

@@ -8,7 +8,11 @@ export function recall(key: string, from: "localStorage" | "sessionStorage" = "l
 }
 
 /** Without a value, it forgets. */
-export function remember(key: string, value: string | undefined, to: "localStorage" | "sessionStorage" = "localStorage"): void {
+export function remember(
+  key: string,
+  value: string | undefined,
+  to: "localStorage" | "sessionStorage" = "localStorage",
+): void {
   try {
     if (value === undefined) window[to].removeItem(`flyby.${key}`);
     else window[to].setItem(`flyby.${key}`, value);

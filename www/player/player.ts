@@ -33,7 +33,9 @@ class Player implements Api.Player {
     private readonly project: Project,
     private readonly options: Api.PlayerOptions,
   ) {
-    this.#pool = new Pool(Math.min(navigator.hardwareConcurrency || 2, MOST_WORKERS), (id) => fetchAsset([project], id));
+    this.#pool = new Pool(Math.min(navigator.hardwareConcurrency || 2, MOST_WORKERS), (id) =>
+      fetchAsset([project], id),
+    );
   }
 
   get frames(): number {

@@ -67,7 +67,9 @@ function renamed(files: Added[]): Added[] | undefined {
     textOf(contents)
       ?.split(/\r?\n/)
       .some((line) => line.trim() === `mtllib ${path}`);
-  const users = [...project.files.peek()].filter(([path, it]) => materials && hasParts(path) && names(it, materials[0]));
+  const users = [...project.files.peek()].filter(
+    ([path, it]) => materials && hasParts(path) && names(it, materials[0]),
+  );
   if (!materials || users.length < 2 || !users.some(([path]) => path === model)) return undefined;
   const own = `${stemOf(model)}-${materials[0]}`;
   const text = textOf(project.files.peek().get(model))?.replace(`mtllib ${materials[0]}`, () => `mtllib ${own}`);

@@ -64,7 +64,10 @@ async function lightenFor(name: string, isAlone: boolean): Promise<void> {
   };
   if (lines.length === 0 || !lines.every(isDark) || spoken().has("background")) return;
   if (isAlone) await attempt("background white");
-  say("note", `${name} is black, ${isAlone ? "so the background is now white" : "like the background. Try: background white"}.`);
+  say(
+    "note",
+    `${name} is black, ${isAlone ? "so the background is now white" : "like the background. Try: background white"}.`,
+  );
 }
 
 async function place(path: string): Promise<void> {

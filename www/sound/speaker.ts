@@ -2,20 +2,27 @@
 import { computed, effect, signal } from "@preact/signals";
 import { say } from "../console/log";
 import { describe } from "../engine/helper";
-import { outline } from "../state";
+import { outline, project } from "../state";
 import { type Decoded, decoded, schedule } from "./mixing";
+import { RATE } from "./recording";
 
 /** Further from the picture than this, in seconds, the sound starts afresh. */
 const MOST_DRIFT = 0.04;
+/** Sound is scheduled this many seconds at a time, when half of that is left. */
+const AHEAD = 6;
 
 /** The film's sounds, once they are decoded. */
 export const sounds = signal<Decoded[]>([]);
 export const muted = signal(false);
 
-const listed = computed(() => JSON.stringify(outline.value.sounds));
+/** It changes with a sound's lines, and with its file. */
+const listed = computed(() => {
+  const { sounds, others } = outline.value;
+  return JSON.stringify([sounds, others.filter(([path]) => sounds.some((it) => it.path === path))]);
+});
 effect(() => {
   const asked = listed.value;
-  decoded(outline.peek().sounds).then(
+  decoded(outline.peek().sounds, project.files.peek()).then(
     (ready) => asked === listed.peek() && (sounds.value = ready),
     (error: unknown) => {
       sounds.value = [];
@@ -25,11 +32,11 @@ effect(() => {
 });
 
 let context: AudioContext | undefined;
-/** `lead` is how far the film's time is ahead of the context's. */
-let current: { sounds: Decoded[]; sources: AudioBufferSourceNode[]; lead: number } | undefined;
+/** `lead` is how far the film's time is ahead of the context's. Sound is scheduled `until` a time of the film. */
+let current: { sounds: Decoded[]; out: GainNode; lead: number; until: number } | undefined;
 
 export function hush(): void {
-  current?.sources.forEach((source) => source.stop());
+  current?.out.disconnect();
   current = undefined;
 }
 
@@ -41,10 +48,16 @@ export function accompany(seconds: number): void {
   }
   // A browser starts no sound before the first click or key.
   if (!navigator.userActivation.hasBeenActive) return;
-  context ??= new AudioContext();
+  context ??= new AudioContext({ sampleRate: RATE });
   const from = seconds + (context.outputLatency || 0);
   const lead = from - context.currentTime;
-  if (current?.sounds === sounds.peek() && Math.abs(lead - current.lead) < MOST_DRIFT) return;
-  hush();
-  current = { sounds: sounds.peek(), sources: schedule(context, sounds.peek(), from), lead };
+  if (current?.sounds !== sounds.peek() || Math.abs(lead - current.lead) >= MOST_DRIFT) {
+    hush();
+    current = { sounds: sounds.peek(), out: new GainNode(context), lead, until: from };
+    current.out.connect(context.destination);
+  }
+  if (current.until > from + AHEAD / 2) return;
+  // A stretch that cannot be read is silent here. A download says why.
+  schedule(current.out, current.sounds, current.until, current.until + AHEAD, current.lead).catch(() => undefined);
+  current.until += AHEAD;
 }

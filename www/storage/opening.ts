@@ -22,7 +22,8 @@ const MOST_FILE_BYTES = 1100 << 20;
 
 async function show(stored: Stored, files: Files, keep = false, tried: Tried[] = []): Promise<boolean> {
   await saveNow();
-  if (isUnsaved.peek() && !confirm(`"${name.peek()}" could not be saved. Leave it, and lose its last edits?`)) return false;
+  if (isUnsaved.peek() && !confirm(`"${name.peek()}" could not be saved. Leave it, and lose its last edits?`))
+    return false;
   if (ready.peek()) say("note", `Opened ${stored.name}.`);
   await batch(() => {
     seek(0);

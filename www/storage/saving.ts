@@ -102,7 +102,11 @@ export const unstored = (name: string): Stored => ({ id: newId(), name, revision
 /** Starts to look after a film. With `keep`, it is saved at once, edited or not. */
 export function adopt(stored: Stored, files: Files, keep: boolean): void {
   const adopted = hold(stored);
-  kept.value = { place: stored.revision > 0 ? "browser" : "nowhere", files: keep ? undefined : files, name: stored.name };
+  kept.value = {
+    place: stored.revision > 0 ? "browser" : "nowhere",
+    files: keep ? undefined : files,
+    name: stored.name,
+  };
   void adopted.owned.then((owned) => {
     if (!owned && open === adopted) kept.value = { ...kept.peek(), place: "elsewhere" };
     else if (keep) void saveNow();

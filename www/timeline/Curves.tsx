@@ -3,11 +3,21 @@ import { signal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import type { ShotOutline } from "../../pkg/flyby";
 import { perform } from "../console/entries";
-import { outline } from "../state";
 import { TrackName, addKey, keyAttributes, keysWithin, pressEmpty, trackNames } from "./Tracks";
 import { dragToEdit } from "./dragging";
 import { pixelsAt } from "./geometry";
-import { type Key, type Place, type Track, changeLine, chosenTrack, keyDown, pressKey } from "./selection";
+import {
+  type Key,
+  type Place,
+  type Track,
+  changeLine,
+  chosenTrack,
+  inLastingOrder,
+  keyDown,
+  keyed,
+  placeOf,
+  pressKey,
+} from "./selection";
 
 const PADDING = 14;
 /** A key dragged less than this up or down keeps its value. */
@@ -151,13 +161,13 @@ function Handle({ place, from, to, side, start, scale }: HandleProps) {
 
 function Points({ within, track, scale }: Props) {
   const keys = valued(keysWithin(within, track));
-  const parts = keys.map((key, index) => {
-    const [place, from] = [{ shot: within.name, name: track.name, frame: key.frame }, keys[index - 1]];
+  const parts = inLastingOrder([...keys.entries()], ([, { id }]) => id).map(([index, key]) => {
+    const [place, from] = [placeOf(within, track, key), keys[index - 1]];
     const hasHandles =
-      from && from.number !== key.number && key.law !== "hold" && !key.locked && keys.length <= MOST_HANDLED;
+      from && from.number !== key.number && key.law !== "hold" && key.id !== undefined && keys.length <= MOST_HANDLED;
     const valueAt = (down: number) => scale.spell(key.number - down * scale.perPixel);
     return (
-      <div key={index}>
+      <div key={key.id ?? `at ${key.frame}`}>
         {hasHandles &&
           ([0, 1] as const).map((side) => (
             <Handle key={side} place={place} from={from} to={key} side={side} start={within.start} scale={scale} />
@@ -174,7 +184,9 @@ function Points({ within, track, scale }: Props) {
               () => (heldRange.value = undefined),
             );
           }}
-          onKeyDown={(event) => keyDown(event, place, (steps) => valueAt(-2 * steps))}
+          onKeyDown={(event) =>
+            keyDown(event, place, (value, steps) => scale.spell(value + 2 * steps * scale.perPixel))
+          }
         />
       </div>
     );
@@ -191,7 +203,7 @@ export function Curves() {
   }, []);
 
   const name = trackNames.value.find((it) => it === chosenTrack.value) ?? trackNames.value[0] ?? "";
-  const found = outline.value.shots.flatMap((within) =>
+  const found = keyed.value.flatMap((within) =>
     within.tracks.filter((it) => it.name === name).map((track) => ({ within, track })),
   );
   const scale = new Scale(heldRange.value ?? rangeOf(found.map(({ track }) => track)));

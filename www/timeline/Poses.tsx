@@ -1,25 +1,42 @@
 // A row of poses for each sequence that a shot plays.
-import { Gesture, perform, word } from "../console/entries";
+import { perform, word } from "../console/entries";
 import { chosen } from "../drawing/sheet";
-import { drag } from "../parts/drag";
 import { outline, seek } from "../state";
-import { pixelsAt, pixelsPerFrame } from "./geometry";
+import { dragToEdit } from "./dragging";
+import { pixelsAt } from "./geometry";
+import { inLastingOrder } from "./selection";
 
 interface Pose {
   name: string;
   start: number;
   frame: number;
+  /** That of its line, which finds it again after any edit. */
+  id: number | undefined;
 }
 
-const moving = ({ name, frame }: Pose, by: number, ripple: boolean) =>
-  `move-pose ${word(name)} ${frame} to ${Math.max(0, frame + by)}${ripple ? " ripple" : ""}`;
+const trackOf = ({ name, start }: Pose) =>
+  outline.peek().sequences.find((it) => it.name === name && it.start === start);
+
+/** Where it is now. */
+const located = (pose: Pose): Pose => ({
+  ...pose,
+  frame: trackOf(pose)?.poses.find(([, , id]) => id !== undefined && id === pose.id)?.[0] ?? pose.frame,
+});
+
+/** What spells a move of a pose from where it is now. It stays in a shot that does not grow. */
+function mover(pose: Pose): (by: number, ripple: boolean) => string {
+  const { name, frame } = pose;
+  const { room = Infinity, poses = [] } = trackOf(pose) ?? {};
+  return (by, ripple) => {
+    const most = Math.max(0, room - 1 - (ripple ? (poses.at(-1)?.[0] ?? frame) : frame));
+    return `move-pose ${word(name)} ${frame} to ${Math.max(0, frame + Math.min(by, most))}${ripple ? " ripple" : ""}`;
+  };
+}
 
 function press(event: PointerEvent, pose: Pose): void {
-  event.stopPropagation();
-  const [gesture, scale] = [new Gesture(), pixelsPerFrame.value];
-  drag(event, {
-    move: (x, _y, { shiftKey }) => gesture.show(moving(pose, Math.round(x / scale), shiftKey)),
-    end: (keep) => void gesture.end(keep),
+  const moved = mover(pose);
+  dragToEdit(event, {
+    entry: (frames, _down, { shiftKey }) => [moved(Math.round(frames), shiftKey)],
     click() {
       chosen.value = pose.name;
       seek(pose.start + pose.frame);
@@ -27,11 +44,14 @@ function press(event: PointerEvent, pose: Pose): void {
   });
 }
 
+/** The plain arrows step the playhead, as after a click anywhere else. */
 function key(event: KeyboardEvent, pose: Pose): void {
-  const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  const by = event.altKey ? { ArrowLeft: -1, ArrowRight: 1 }[event.key] : undefined;
   if (!by && !["Delete", "Backspace"].includes(event.key)) return;
   event.preventDefault();
-  void perform(by ? moving(pose, by, event.shiftKey) : `delete-pose ${word(pose.name)} ${pose.frame}`);
+  void perform(() =>
+    by ? mover(located(pose))(by, event.shiftKey) : `delete-pose ${word(pose.name)} ${located(pose).frame}`,
+  );
 }
 
 export function Poses() {
@@ -40,22 +60,22 @@ export function Poses() {
     <div key={name} class="row">
       <div class="name">
         <button class="symbol" title={name} aria-label={`sequence ${name}`} onClick={() => (chosen.value = name)}>
-          {name}
+          <span>{name}</span>
         </button>
       </div>
       <div class="lane">
         {sequences
           .filter((it) => it.name === name)
           .flatMap(({ start, poses }) =>
-            poses.map(([frame, cels], index) => (
+            inLastingOrder(poses, ([, , id]) => id).map(([frame, cels, id], index) => (
               <button
                 key={`${start} ${index}`}
                 class="handle pose"
                 aria-label={`pose ${name} ${frame}`}
                 title={`${cels} on frame ${frame}; with Shift, later poses move too`}
                 style={{ left: `${pixelsAt(start + frame)}px` }}
-                onPointerDown={(event) => press(event, { name, start, frame })}
-                onKeyDown={(event) => key(event, { name, start, frame })}
+                onPointerDown={(event) => press(event, { name, start, frame, id })}
+                onKeyDown={(event) => key(event, { name, start, frame, id })}
               />
             )),
           )}

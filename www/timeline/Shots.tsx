@@ -1,6 +1,7 @@
 // The shots: to go to, trim and reorder.
 import type { ShotOutline } from "../../pkg/flyby";
 import { perform, word } from "../console/entries";
+import { counted } from "../parts/amounts";
 import { outline, seek, shot } from "../state";
 import { dragToEdit } from "./dragging";
 import { landmarks, pixelsAt, snapped, visible } from "./geometry";
@@ -12,11 +13,15 @@ const TRANSITIONS = ["ramp dissolve", "ramp", "ramp out"];
 const trimLine = (name: string, frames: number) => `trim-shot ${word(name)} ${Math.max(1, frames)}`;
 const moveLine = (name: string, index: number) => `move-shot ${word(name)} ${index + 1}`;
 
-export async function addShot(): Promise<void> {
-  const { shots, fps, frames } = outline.value;
+function newShotLine(): string {
+  const { shots, fps } = outline.value;
   let number = shots.length + 1;
   while (shots.some(({ name }) => name === `shot-${number}`)) number++;
-  if (await perform(`shot shot-${number} ${Math.max(1, Math.round(NEW_SHOT_SECONDS * fps))}`)) seek(frames);
+  return `shot shot-${number} ${Math.max(1, Math.round(NEW_SHOT_SECONDS * fps))}`;
+}
+
+export async function addShot(): Promise<void> {
+  if (await perform(newShotLine)) seek(outline.value.shots.at(-1)?.start ?? 0);
 }
 
 export async function deleteShot(name: string): Promise<void> {
@@ -38,10 +43,12 @@ function pressEdge(press: PointerEvent, { name, start, frames }: ShotOutline): v
   dragToEdit(press, { entry: (by) => [trimLine(name, snapped(last + by, marks) - start + 1)] });
 }
 
-function keyDown(event: KeyboardEvent, { name, start, frames }: ShotOutline, index: number): void {
+function keyDown(event: KeyboardEvent, { name, start }: ShotOutline): void {
   const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key] ?? 0;
-  if (by && event.shiftKey) void perform(trimLine(name, frames + by));
-  else if (by && event.altKey) void perform(moveLine(name, index + by));
+  const index = () => outline.value.shots.findIndex((it) => it.name === name);
+  const moved = () => outline.value.shots[index() + by] && moveLine(name, index() + by);
+  if (by && event.shiftKey) void perform(() => trimLine(name, (outline.value.shots[index()]?.frames ?? 0) + by));
+  else if (by && event.altKey) void perform(moved);
   else if (event.key === "Delete" || event.key === "Backspace") void deleteShot(name);
   else if (event.key === "Enter") seek(start);
   else return;
@@ -53,7 +60,7 @@ export function Shots() {
   return (
     <>
       {outline.value.shots.map(
-        (it, index) =>
+        (it) =>
           it.start <= to &&
           it.start + it.frames >= from && (
             <button
@@ -62,9 +69,9 @@ export function Shots() {
               aria-label={`shot ${it.name}`}
               aria-current={it === shot.value}
               style={{ left: `${pixelsAt(it.start)}px`, width: `${pixelsAt(it.frames)}px` }}
-              title={`${it.name}: ${it.frames} frames from ${it.start}`}
+              title={`${it.name}: ${counted(it.frames, "frame")} from ${it.start}`}
               onPointerDown={(press) => pressBody(press, it)}
-              onKeyDown={(event) => keyDown(event, it, index)}
+              onKeyDown={(event) => keyDown(event, it)}
             >
               {it.transitions.map(
                 (frames, kind) =>
@@ -77,14 +84,6 @@ export function Shots() {
             </button>
           ),
       )}
-      {outline.value.overlays.map(([start, frames], index) => (
-        <i
-          key={index}
-          class="overlaid"
-          title={`An overlay, from ${start} to ${start + frames - 1}`}
-          style={{ left: `${pixelsAt(start)}px`, width: `${pixelsAt(frames)}px` }}
-        />
-      ))}
     </>
   );
 }

@@ -2,7 +2,7 @@
 import { effect } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { outline, pool } from "../state";
-import { name } from "../storage/saving";
+import { name } from "../storage/status";
 import { passesOf } from "../viewer/screen";
 import { MARGIN, pixelsPerFrame, room, scrolled } from "./geometry";
 

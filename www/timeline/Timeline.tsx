@@ -3,8 +3,10 @@ import { ChartSpline, Copy, Magnet, Plus, Trash2, ZoomIn, ZoomOut } from "lucide
 import { useEffect, useRef } from "preact/hooks";
 import { perform } from "../console/entries";
 import { IconButton } from "../parts/IconButton";
+import { singly } from "../parts/drag";
 import { outline, playhead, shot } from "../state";
 import { Curves } from "./Curves";
+import { Overlays } from "./Overlays";
 import { Ruler } from "./Ruler";
 import { Shots, addShot, deleteShot } from "./Shots";
 import { Thumbnails } from "./Thumbnails";
@@ -44,15 +46,12 @@ function KeyTools() {
   if (!first) {
     const name = outline.value.shots.length > 1 ? shot.value?.name : undefined;
     return name ? (
-      <IconButton icon={Trash2} label={`Delete the shot ${name}`} onClick={() => void deleteShot(name)} />
+      <IconButton icon={Trash2} label={`Delete the shot ${name}`} onClick={singly(() => deleteShot(name))} />
     ) : null;
   }
   const law = keyAt(first)?.law ?? "";
   const setLaw = (to: string) => void perform(selected.value.map((place) => changeLine(place, `law ${to}`)).join("\n"));
-  const duplicate = () => {
-    copyKeys();
-    void pasteKeys();
-  };
+  const duplicate = () => void copyKeys().then(pasteKeys);
   return (
     <>
       <select
@@ -93,12 +92,13 @@ export function Timeline() {
     return () => observer.disconnect();
   }, []);
 
-  // A key may lie past the end of the last shot, and must stay within reach.
-  const { frames, shots } = outline.value;
+  // A key or a pose may lie past the end of the last shot, and must stay within reach.
+  const { frames, shots, sequences } = outline.value;
   const last = shots.at(-1);
   const extent = Math.max(
     frames,
     heldFrames.value ?? 0,
+    ...sequences.map(({ start, poses }) => start + (poses.at(-1)?.[0] ?? 0)),
     ...(last?.tracks ?? []).map(({ keys }) => (last?.start ?? 0) + (keys.at(-1)?.frame ?? 0)),
   );
   return (
@@ -145,13 +145,14 @@ export function Timeline() {
           <div class="row shots">
             <div class="name">
               <span>Shots</span>
-              <IconButton icon={Plus} label="Add a shot" onClick={() => void addShot()} />
+              <IconButton icon={Plus} label="Add a shot" onClick={singly(addShot)} />
             </div>
             <div class="lane">
               <Thumbnails />
               <Shots />
             </div>
           </div>
+          {outline.value.overlays.length > 0 && <Overlays />}
           {outline.value.sounds.length > 0 && <Waveform />}
           {showsCurves.value ? <Curves /> : <Tracks />}
           <Playhead />

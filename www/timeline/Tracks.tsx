@@ -13,23 +13,28 @@ import {
   type Track,
   chosenTrack,
   idOf,
+  inLastingOrder,
   keyDown,
+  keyed,
+  placeOf,
   pressKey,
   selectedIds,
   selection,
+  takeFocus,
 } from "./selection";
 import "./keys.css";
 
-/** The symbols that have a track in any shot. */
+/** The symbols that have a track in any shot or overlay. */
 export const trackNames = computed(() => [
-  ...new Set(outline.value.shots.flatMap(({ tracks }) => tracks.map(({ name }) => name))),
+  ...new Set(keyed.value.flatMap(({ tracks }) => tracks.map(({ name }) => name))),
 ]);
 
 /** The rectangle that is being dragged out, on the screen. */
 const marquee = signal<DOMRect>();
 
 /** The attributes that a key has both here and in the curve editor. */
-export function keyAttributes(place: Place, { value, law, locked }: Key) {
+export function keyAttributes(place: Place, { value, law, id }: Key) {
+  const locked = id === undefined;
   return {
     class: `key ${law}${locked ? " locked" : ""}`,
     "aria-label": `key ${place.name} ${place.frame}`,
@@ -53,6 +58,7 @@ export function addKey(event: MouseEvent, name: string): void {
 export function pressEmpty(press: PointerEvent): void {
   // A finger on empty track scrolls it.
   if (press.button !== 0 || press.pointerType === "touch") return;
+  takeFocus(press);
   const before = press.shiftKey ? selection.value : [];
   drag(press, {
     click: () => (selection.value = before),
@@ -103,13 +109,12 @@ function Keys({ within, track }: { within: ShotOutline; track: Track }) {
           +{track.keys.length - keys.length}
         </span>
       )}
-      {/* By index, so that a key that is moved keeps the focus. */}
-      {keys.map((key, index) => {
-        const [place, frame] = [{ shot: within.name, name: track.name, frame: key.frame }, within.start + key.frame];
+      {inLastingOrder(keys, ({ id }) => id).map((key) => {
+        const [place, frame] = [placeOf(within, track, key), within.start + key.frame];
         if (frame < from || frame > to) return null;
         return (
           <button
-            key={index}
+            key={key.id ?? `at ${key.frame}`}
             {...keyAttributes(place, key)}
             style={{ left: `${pixelsAt(frame)}px` }}
             onPointerDown={(press) => pressKey(press, place)}
@@ -123,6 +128,8 @@ function Keys({ within, track }: { within: ShotOutline; track: Track }) {
 
 export function TrackName({ name, chosen }: { name: string; chosen: boolean }) {
   const track = shot.value?.tracks.find((it) => it.name === name);
+  // Where the name is too long, its owner is cut short and its field is not.
+  const field = name.lastIndexOf(".") + 1;
   return (
     <div class="name">
       <button
@@ -132,7 +139,8 @@ export function TrackName({ name, chosen }: { name: string; chosen: boolean }) {
         aria-pressed={chosen}
         onClick={() => (chosenTrack.value = name)}
       >
-        {name}
+        <span>{name.slice(0, field)}</span>
+        <span>{name.slice(field)}</span>
       </button>
       {track && !track.samples && (
         <button
@@ -157,7 +165,7 @@ export function Tracks() {
         <div key={name} class="row">
           <TrackName name={name} chosen={false} />
           <div class="lane" onDblClick={(event) => addKey(event, name)}>
-            {outline.value.shots.map((within) => {
+            {keyed.value.map((within) => {
               const track = within.tracks.find((it) => it.name === name);
               return track && <Keys key={within.name} within={within} track={track} />;
             })}

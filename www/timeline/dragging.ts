@@ -6,7 +6,7 @@ import { heldFrames, pixelsPerFrame } from "./geometry";
 
 interface Editing {
   /** Gets the frames moved along and the pixels moved down. Gives the entry, and what to do once it shows. */
-  entry: (frames: number, down: number) => [string, (() => void)?];
+  entry: (frames: number, down: number, event: PointerEvent) => [string, (() => void)?];
   ended?: (keep: boolean) => void;
   click?: () => void;
 }
@@ -18,9 +18,9 @@ export function dragToEdit(press: PointerEvent, { entry, ended, click }: Editing
   let last = "";
   drag(press, {
     click,
-    move(x, y) {
+    move(x, y, event) {
       heldFrames.value ??= outline.value.frames;
-      const [text, shown] = entry(x / scale, y);
+      const [text, shown] = entry(x / scale, y, event);
       if (text !== last) gesture.show((last = text), shown);
     },
     end(keep) {

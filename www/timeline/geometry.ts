@@ -1,9 +1,9 @@
 // Between frames and pixels along the timeline.
 import { computed, signal } from "@preact/signals";
-import { outline, playhead } from "../state";
+import { outline, perFilm, playhead } from "../state";
 
 /** The column of names, and the room after the last frame. */
-export const NAMES_WIDTH = 132;
+export const NAMES_WIDTH = 160;
 export const MARGIN = 28;
 const MOST_PIXELS_PER_FRAME = 60;
 /** Browsers lose their place in anything much wider. */
@@ -15,7 +15,7 @@ export const scroller = signal<HTMLElement>();
 /** The room for frames, and how far they have been scrolled, in pixels. */
 export const room = signal(600);
 export const scrolled = signal(0);
-export const zoom = signal(1);
+export const zoom = perFilm(1);
 export const snapping = signal(true);
 /** A drag that changes the film's length keeps the scale that it began with. */
 export const heldFrames = signal<number>();

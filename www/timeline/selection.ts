@@ -1,8 +1,8 @@
 // The selected keys, and the commands that act on them.
-import { computed, signal } from "@preact/signals";
+import { computed } from "@preact/signals";
 import type { ShotOutline } from "../../pkg/flyby";
 import { perform, word } from "../console/entries";
-import { outline, playhead, seek, shot } from "../state";
+import { outline, perFilm, playhead, project, seek } from "../state";
 import { dragToEdit } from "./dragging";
 import { landmarks, snapped } from "./geometry";
 
@@ -10,29 +10,48 @@ export type Track = ShotOutline["tracks"][number];
 export type Key = Track["keys"][number];
 
 export interface Place {
+  /** Or an overlay. */
   shot: string;
   name: string;
-  /** Within the shot. */
+  /** Within the shot, when it was last seen. */
   frame: number;
+  /** That of its line, which finds it again after any edit. */
+  id: number | undefined;
 }
 
-export const selection = signal<Place[]>([]);
+export const selection = perFilm<Place[]>([]);
 /** The symbol that the curve editor shows. */
-export const chosenTrack = signal<string>();
-let copied: Place[] = [];
+export const chosenTrack = perFilm<string | undefined>(undefined);
+/** The keys as they were when they were copied, each with its frame in the film. */
+let copied: (Key & { name: string; shot: string })[] = [];
 
-export const idOf = ({ shot, name, frame }: Place): string => JSON.stringify([shot, name, frame]);
-export const selectedIds = computed(() => new Set(selection.value.map(idOf)));
-const shotCalled = (name: string) => outline.value.shots.find((it) => it.name === name);
+/** All that has tracks: the shots, and then the overlays. */
+export const keyed = computed(() => [...outline.value.shots, ...outline.value.overlays]);
 
-export function keyAt({ shot, name, frame }: Place): Key | undefined {
-  return shotCalled(shot)
-    ?.tracks.find((it) => it.name === name)
-    ?.keys.find((it) => it.frame === frame);
+export const idOf = ({ shot, name, frame }: Omit<Place, "id">): string => JSON.stringify([shot, name, frame]);
+export const placeOf = (within: ShotOutline, track: Track, { frame, id }: Key): Place => ({
+  shot: within.name,
+  name: track.name,
+  frame,
+  id,
+});
+const shotCalled = (name: string) => keyed.value.find((it) => it.name === name);
+const keysOf = ({ shot, name }: Place) => shotCalled(shot)?.tracks.find((it) => it.name === name)?.keys ?? [];
+
+export function keyAt(place: Place): Key | undefined {
+  const keys = keysOf(place);
+  return keys.find(({ id }) => id !== undefined && id === place.id) ?? keys.find(({ frame }) => frame === place.frame);
 }
 
-/** Those that are still there after whatever edits have come since. */
-export const selected = computed(() => selection.value.filter(keyAt));
+/** Where those that are still there are now, after whatever edits have come since. */
+const located = (places: Place[]) =>
+  places.flatMap((place) => {
+    const key = keyAt(place);
+    return key ? [{ ...place, frame: key.frame, id: key.id }] : [];
+  });
+
+export const selected = computed(() => located(selection.value));
+export const selectedIds = computed(() => new Set(selected.value.map(idOf)));
 
 /** One line for each shot that the places are in. */
 function lines(command: string, places: Place[], options = ""): string {
@@ -42,24 +61,41 @@ function lines(command: string, places: Place[], options = ""): string {
 }
 
 export const changeLine = (place: Place, change: string): string => lines("change-key", [place], ` ${change}`);
-const shifted = (places: Place[], by: number) => places.map((it) => ({ ...it, frame: it.frame + by }));
+const shifted = (places: Place[], by: number) =>
+  located(places.map((it) => ({ ...it, frame: it.frame + by, id: undefined })));
 
 export async function deleteKeys(): Promise<void> {
-  if (selected.value.length > 0 && (await perform(lines("delete-keys", selected.value)))) selection.value = [];
+  const places = selected.value;
+  if (places.length > 0 && (await perform(() => lines("delete-keys", located(places))))) selection.value = [];
 }
 
-export function copyKeys(): void {
-  copied = selected.value;
+export async function copyKeys(): Promise<void> {
+  const places = selected.value;
+  await project.settled();
+  copied = located(places).flatMap((place) => {
+    const key = keyAt(place);
+    return key ? [{ ...key, ...place, frame: (shotCalled(place.shot)?.start ?? 0) + key.frame }] : [];
+  });
 }
 
-/** The earliest copied key lands on the playhead. */
+/** The earliest copied key lands on the playhead, and each in the shot that is there. An overlay's stay in it. */
 export async function pasteKeys(): Promise<void> {
-  const [target, keys] = [shot.value, copied.filter((it) => it.shot === copied[0]?.shot)];
-  if (!target || keys.length === 0) return;
-  const by = playhead.value - target.start - Math.min(...keys.map(({ frame }) => frame));
-  if (await perform(lines("copy-keys", keys, ` by ${by} to ${word(target.name)}`))) {
-    selection.value = shifted(keys, by).map((it) => ({ ...it, shot: target.name }));
+  const at = playhead.value;
+  let places: Place[] = [];
+  function entry(): string {
+    const { shots, overlays } = outline.peek();
+    const by = at - Math.min(...copied.map(({ frame }) => frame));
+    const pasted = copied.map(({ shot, name, frame, value, law, handles }) => {
+      const has = ({ start }: ShotOutline) => start <= frame + by;
+      const within = overlays.find((it) => it.name === shot && has(it)) ?? shots.findLast(has);
+      const place = { shot: within?.name ?? "", name, frame: frame + by - (within?.start ?? 0), id: undefined };
+      const way = law === "bezier" ? `bezier ${handles.join(" ")}` : law;
+      return [place, `put-key ${word(name)} ${place.frame} ${value} ${way} in ${word(place.shot)}`] as const;
+    });
+    places = pasted.map(([place]) => place);
+    return pasted.map(([, line]) => line).join("\n");
   }
+  if (await perform(entry)) selection.value = located(places);
 }
 
 export function select(place: Place, adding: boolean): void {
@@ -69,6 +105,21 @@ export function select(place: Place, adding: boolean): void {
   else if (!isIn) selection.value = [place];
 }
 
+/** Makes Ctrl+C and Delete mean the keys, and not some text that was selected or typed in before. */
+export function takeFocus({ currentTarget }: Event): void {
+  getSelection()?.removeAllRanges();
+  (currentTarget as HTMLElement).closest<HTMLElement>("button, .tracks")?.focus({ preventScroll: true });
+}
+
+/** How far some keys can go back and on. Past a cut, a key would be hidden under the next shot. */
+function leeway(places: Place[]): [number, number] {
+  const room = ({ shot, frame }: Place) => {
+    const within = shotCalled(shot);
+    return within?.grows || within === outline.value.shots.at(-1) ? Infinity : (within?.frames ?? 0) - 1 - frame;
+  };
+  return [-Math.min(...places.map(({ frame }) => frame)), Math.max(0, Math.min(...places.map(room)))];
+}
+
 /** Drags the selected keys. In the curve editor, `valueAt` turns pixels down into the pressed key's value. */
 export function pressKey(
   press: PointerEvent,
@@ -76,20 +127,14 @@ export function pressKey(
   valueAt?: (down: number) => string | undefined,
   ended?: () => void,
 ): void {
+  takeFocus(press);
   select(place, press.shiftKey);
   const [places, ids, start] = [selected.value, selectedIds.value, shotCalled(place.shot)?.start ?? 0];
   const marks = landmarks((shot, name, frame) => ids.has(idOf({ shot, name, frame })));
-  const earliest = Math.min(...places.map(({ frame }) => frame));
-  // Past a cut, a key would be hidden under the next shot.
-  const room = ({ shot, frame }: Place) =>
-    shot === outline.value.shots.at(-1)?.name ? Infinity : (shotCalled(shot)?.frames ?? 0) - 1 - frame;
-  const most = Math.max(0, Math.min(...places.map(room)));
+  const [least, most] = leeway(places);
   dragToEdit(press, {
     entry(frames, down) {
-      const by = Math.min(
-        Math.max(snapped(start + place.frame + frames, marks) - start - place.frame, -earliest),
-        most,
-      );
+      const by = Math.min(Math.max(snapped(start + place.frame + frames, marks) - start - place.frame, least), most);
       const value = valueAt?.(down);
       const change =
         value === undefined ? "" : `\n${changeLine({ ...place, frame: place.frame + by }, `value ${value}`)}`;
@@ -111,8 +156,19 @@ export function pressKey(
   });
 }
 
-/** The keyboard on a key. In the curve editor, `raised` gives its value so many steps up. */
-export function keyDown(event: KeyboardEvent, place: Place, raised?: (steps: number) => string): void {
+/** Moves keys by a step, or on to the next frames that are free. At the end of their room they stay. */
+function stepLine(places: Place[], step: number): string | undefined {
+  const [least, most] = leeway(places);
+  const ids = new Set(places.map(idOf));
+  const isTaken = (by: number) =>
+    places.some((it) => keysOf(it).some(({ frame }) => frame === it.frame + by && !ids.has(idOf({ ...it, frame }))));
+  let by = Math.min(Math.max(step, least), most);
+  while (by !== 0 && isTaken(by)) by += Math.sign(step);
+  return by !== 0 && least <= by && by <= most ? lines("move-keys", places, ` by ${by}`) : undefined;
+}
+
+/** The keyboard on a key. In the curve editor, `raised` gives a value so many steps up. */
+export function keyDown(event: KeyboardEvent, place: Place, raised?: (value: number, steps: number) => string): void {
   const steps = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: 1, ArrowDown: -1 }[event.key] ?? 0;
   const by = steps * (event.shiftKey ? 10 : 1);
   const isAlong = /Left|Right/.test(event.key);
@@ -125,9 +181,10 @@ export function keyDown(event: KeyboardEvent, place: Place, raised?: (steps: num
   if (by === 0) return;
   select(place, false);
   const places = selected.value;
-  if (!isAlong) void perform(changeLine(place, `value ${raised?.(by) ?? ""}`));
-  else
-    void perform(lines("move-keys", places, ` by ${by}`)).then(
-      (done) => done && (selection.value = shifted(places, by)),
-    );
+  const raise = (it: Place) => changeLine(it, `value ${raised?.(keyAt(it)?.number ?? 0, by) ?? ""}`);
+  void perform(() => (isAlong ? stepLine(located(places), by) : located([place]).map(raise).join()));
 }
+
+/** In the order of their lines' identities, so that none changes its place in the page, and loses the focus, as it moves. */
+export const inLastingOrder = <T>(items: T[], id: (item: T) => number | undefined): T[] =>
+  items.toSorted((a, b) => (id(a) ?? -1) - (id(b) ?? -1));

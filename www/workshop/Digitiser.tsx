@@ -1,11 +1,12 @@
 // Traces an outline over a blueprint, to be extruded or revolved, and moves the corners of one that is there.
 import { computed, signal } from "@preact/signals";
 import { perform, word } from "../console/entries";
+import { say } from "../console/log";
 import { apart, pathOf } from "../drawing/geometry";
 import type { Point } from "../drawing/sheet";
 import { Choice } from "../parts/Choice";
 import { drag } from "../parts/drag";
-import { outline } from "../state";
+import { outline, perFilm } from "../state";
 import { Grip, HEIGHT, Surface, placeOn } from "./Grip";
 import { Sketch } from "./Sketch";
 import { type Handle, bench, imageCalled, onLine, placeOf, spelt } from "./bench";
@@ -14,11 +15,11 @@ import { pointsOf } from "./space";
 const isOutline = ({ command }: Handle) => command === "extrude" || command === "revolve";
 
 /** The place of an outline in the script; empty for a new one. */
-const chosen = signal("");
-const selected = signal<number>();
+const chosen = perFilm("");
+const selected = perFilm<number | undefined>(undefined);
 const measuring = signal(false);
 /** Of a new outline: its blueprint, that image's height in the model's units, and its corners on the surface. */
-const [image, height, corners] = [signal(""), signal<number>(), signal<Point[]>([])];
+const [image, height, corners] = [perFilm(""), perFilm<number | undefined>(undefined), perFilm<Point[]>([])];
 const ruler = signal<Point[]>([]);
 
 const current = computed(() => bench.value.handles.find((it) => isOutline(it) && placeOf(it) === chosen.value));
@@ -27,9 +28,11 @@ const current = computed(() => bench.value.handles.find((it) => isOutline(it) &&
 const paper = computed(() => {
   const [it, { handles, flat }] = [current.value, bench.value];
   if (!it) return { name: imageCalled(image.value)?.name, high: height.value ?? (flat ? 800 : 2), x: 0, y: 0 };
-  const plan = handles.findLast(
-    ({ command, file, line }) => command === "blueprint" && file === it.file && line < it.line,
+  // A blueprint belongs to the first outline after it.
+  const above = handles.findLast(
+    (other) => (other.command === "blueprint" || isOutline(other)) && other.file === it.file && other.line < it.line,
   );
+  const plan = above?.command === "blueprint" ? above : undefined;
   const reach = 2 ** Math.ceil(Math.log2(Math.max(1e-6, ...it.numbers.map(Math.abs)) * 2.2));
   const [high = reach, x = 0, y = 0] = plan?.numbers ?? [];
   return { name: plan?.word, high, x, y };
@@ -71,7 +74,10 @@ function measure(event: PointerEvent, surface: SVGSVGElement): void {
   drag(event, {
     move: (_x, _y, now) => (ruler.value = [start, placeOn(surface, now)]),
     end(keep) {
-      const length = keep ? Number(prompt("How long is that, in the model's units?")?.replace(",", ".")) : 0;
+      const answer = keep ? prompt("How long is that, in the model's units?")?.trim() : undefined;
+      // A model has no unit of its own, so one that follows the number is taken as the model's.
+      const length = parseFloat(answer?.replace(",", ".") ?? "");
+      if (answer && !(length > 0)) say("error", `"${answer}" is not a length; start with a number, as in 30 cm.`);
       const traced = apart(start, ruler.value[1] ?? start);
       if (length > 0 && traced > 0) height.value = Number(((length * HEIGHT) / traced).toPrecision(4));
       [ruler.value, measuring.value] = [[], false];
@@ -96,7 +102,12 @@ export function DigitiserPane() {
           {current.value && <Corners of={current.value} />}
           <path class="outline" d={pathOf(corners.value) + pathOf(ruler.value)} />
           {corners.value.map((at, index) => (
-            <Grip key={index} at={at} label={`Corner ${index + 1}`} />
+            <Grip
+              key={index}
+              at={at}
+              label={`Corner ${index + 1}`}
+              onMove={(to) => (corners.value = corners.value.with(index, to))}
+            />
           ))}
         </Surface>
       </Sketch>
@@ -108,9 +119,11 @@ export function DigitiserPane() {
 async function finish(shape: "extrude" | "revolve"): Promise<void> {
   const { name, high } = paper.value;
   // A profile may be traced on either side of its axis.
-  const points = corners.value.map(([x, y]) => inUnits([shape === "revolve" ? Math.abs(x) : x, y])).join("  ");
+  const traced = corners.value;
+  const points = traced.map(([x, y]) => inUnits([shape === "revolve" ? Math.abs(x) : x, y])).join("  ");
   const solid = shape === "extrude" ? `extrude ${spelt([high / 8], unit())}  ${points}` : `revolve ${points}`;
-  if (await perform(`${name ? `blueprint ${word(name)} ${high}\n` : ""}${solid}`)) corners.value = [];
+  corners.value = [];
+  if (!(await perform(`${name ? `blueprint ${word(name)} ${high}\n` : ""}${solid}`))) corners.value = traced;
 }
 
 function NewOutline() {

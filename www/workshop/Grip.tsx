@@ -44,17 +44,25 @@ interface Props {
   kind?: string;
   /** The command for a drag so far across the surface. */
   command?: (by: Point, event: PointerEvent) => string;
+  /** For what is not in the script yet: it is told where a drag has taken it. */
+  onMove?: (to: Point) => void;
   onClick?: () => void;
 }
 
-export function Grip({ at: [x, y], label, kind = "", command, onClick }: Props) {
+export function Grip({ at: [x, y], label, kind = "", command, onMove, onClick }: Props) {
   function press(event: PointerEvent): void {
     event.stopPropagation();
     const unit = HEIGHT / ((event.currentTarget as SVGElement).ownerSVGElement?.getBoundingClientRect().height ?? 1);
     const gesture = new Gesture();
     drag(event, {
-      move: (right, down, now) => command && gesture.show(command([right * unit, -down * unit], now)),
-      end: (keep) => void gesture.end(keep),
+      move(right, down, now) {
+        onMove?.([x + right * unit, y - down * unit]);
+        if (command) gesture.show(command([right * unit, -down * unit], now));
+      },
+      end(keep) {
+        if (!keep) onMove?.([x, y]);
+        void gesture.end(keep);
+      },
       click: onClick,
     });
   }

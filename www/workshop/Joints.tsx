@@ -1,8 +1,8 @@
 // The tree editor: each translate, rotate and scale of the frame, with handles in the viewer.
-import { computed, signal } from "@preact/signals";
+import { computed } from "@preact/signals";
 import { apart, pathOf } from "../drawing/geometry";
 import type { Point } from "../drawing/sheet";
-import { outline } from "../state";
+import { outline, perFilm } from "../state";
 import { Grip, Surface } from "./Grip";
 import { type Handle, bench, onLine, placeOf, spelt } from "./bench";
 import { AXES, Space, type Vector, moved, pointsOf } from "./space";
@@ -11,7 +11,7 @@ import { AXES, Space, type Vector, moved, pointsOf } from "./space";
 const ARM = 170;
 const ORIGIN: Vector = [0, 0, 0];
 
-const chosen = signal<string>();
+const chosen = perFilm<string | undefined>(undefined);
 const joints = computed(() =>
   bench.value.handles.filter(({ command }) => ["translate", "rotate", "scale"].includes(command)),
 );

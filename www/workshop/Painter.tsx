@@ -1,15 +1,19 @@
 // Paints and carves a picture, with a live globe or terrain beside it.
 import { computed, signal, useSignal } from "@preact/signals";
 import { Gesture, perform, word } from "../console/entries";
-import { type Sample, pathOf, simplified } from "../drawing/geometry";
+import { type Sample, apart, pathOf, simplified } from "../drawing/geometry";
 import type { Point } from "../drawing/sheet";
 import { Amount } from "../parts/Amount";
 import { Choice } from "../parts/Choice";
 import { Swatch } from "../parts/Swatch";
 import { drag } from "../parts/drag";
+import { perFilm } from "../state";
 import { HEIGHT, Surface, placeOn } from "./Grip";
 import { Sketch } from "./Sketch";
 import { type Image, bench, imageCalled, spelt, unused } from "./bench";
+
+/** The longest step of a stroke on a globe. */
+const MOST_DEGREES = 5;
 
 const TIPS = [
   ["brush", "Colour"],
@@ -18,8 +22,8 @@ const TIPS = [
   ["crater", "Crater"],
 ] as const;
 
-const chosen = signal<string>();
-const traced = signal("");
+const chosen = perFilm<string | undefined>(undefined);
+const traced = perFilm("");
 const tip = signal<(typeof TIPS)[number][0]>("brush");
 const color = signal("#e8743b");
 const [radius, softness, opacity, depth] = [signal(40), signal(30), signal(100), signal(20)];
@@ -30,12 +34,24 @@ const pictures = computed(() => bench.value.images.filter(({ kind }) => kind !==
 const target = computed(() => pictures.value.find(({ name }) => name === chosen.value) ?? pictures.value.at(-1));
 const aspectOf = ({ width, height }: Image) => width / height;
 
+/** On a globe, paint goes from point to point by the shortest way, which is not the straight one on the map. */
+function inShortSteps(points: Point[], longest: number): Point[] {
+  return points.flatMap(([x, y], index) => {
+    const [fromX, fromY] = points[index - 1] ?? [x, y];
+    const steps = Math.max(1, Math.ceil(apart([x, y], [fromX, fromY]) / longest));
+    const at = (share: number): Point => [fromX + (x - fromX) * share, fromY + (y - fromY) * share];
+    return Array.from({ length: steps }, (_, step) => at((step + 1) / steps));
+  });
+}
+
 /** `points` are on a surface of this aspect. They land at the same shares of the picture's width and height. */
 function stroke(picture: Image, points: Point[], aspect: number): string {
   const [across, up] = picture.kind === "globe" ? [360, 180] : [HEIGHT * aspectOf(picture), HEIGHT];
   const numbers = (...all: number[]) => spelt(all, up / HEIGHT);
   const size = numbers((radius.value * up) / HEIGHT);
-  const places = points.map(([x, y]) => numbers((x * across) / (HEIGHT * aspect), (y * up) / HEIGHT)).join("  ");
+  const way =
+    picture.kind === "globe" ? inShortSteps(points, (HEIGHT * Math.min(aspect, 2) * MOST_DEGREES) / 360) : points;
+  const places = way.map(([x, y]) => numbers((x * across) / (HEIGHT * aspect), (y * up) / HEIGHT)).join("  ");
   const deep = depth.value / 100;
   const line = {
     brush: `brush ${size}  ${places} color ${color.value} soft ${softness.value / 100} opacity ${opacity.value / 100}`,

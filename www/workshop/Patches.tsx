@@ -3,7 +3,7 @@ import { computed, signal } from "@preact/signals";
 import { perform } from "../console/entries";
 import { pathOf } from "../drawing/geometry";
 import { Choice } from "../parts/Choice";
-import { outline } from "../state";
+import { outline, perFilm } from "../state";
 import { Grip, Surface } from "./Grip";
 import { type Handle, bench, onLine, placeOf, spelt } from "./bench";
 import { Space, pointsOf } from "./space";
@@ -12,7 +12,7 @@ import { Space, pointsOf } from "./space";
 const MOST_AT_ONCE = 8;
 const FOUR = [0, 1, 2, 3];
 
-const chosen = signal("");
+const chosen = perFilm("");
 const smooth = signal(true);
 const nets = computed(() =>
   bench.value.handles.filter(({ command }) => ["patch", "polygon", "line"].includes(command)),

@@ -31,9 +31,10 @@ pub struct Claim {
 impl Claim {
     /// Makes the folder. Frames in it that are not this film's are an error, without `overwrite`.
     pub fn of(job: &Job, folder: &Path, storage: &Storage, overwrite: bool) -> Result<Self> {
+        fs::create_dir_all(folder).map_err(|error| format!("cannot make the folder {}: {error}", folder.display()))?;
         let turn = fs::create_dir_all(folder.join(log::FOLDER))
             .and_then(|()| File::create(folder.join(log::FOLDER).join("claim.lock")));
-        let turn = turn.map_err(|error| format!("cannot make the folder {}: {error}", folder.display()))?;
+        let turn = turn.map_err(|error| format!("cannot write to {}: {error}", folder.display()))?;
         // A file system without locks is no reason to stop.
         turn.lock().ok();
         let run = Run::new(&job.film, folder, &job.look, storage)?;

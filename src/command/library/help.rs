@@ -47,8 +47,8 @@ fn help(session: &mut Session, arguments: &Arguments) -> Result<Answer> {
 }
 
 const SCHEME: &str = "A line that starts with ( is Scheme. Every command is a procedure, with its words quoted:
-  (rotate 30 'y)     turns by 30 degrees
-  (rotate 'spin 'y)  follows the symbol spin
+  (rotate 30 'y) turns by 30 degrees
+  (rotate 'spin 'y) follows the symbol spin
 apropos, describe and inspect find and explain the rest.
 ";
 
@@ -60,14 +60,14 @@ fn formulas() -> String {
         .map(|it| format!("({} {}) {}\n", it.name, it.parameters, it.help));
     format!(
         "A formula is written (* 2 spin), over symbols, frame, film-frame and pi, with:\n{}\n{}",
-        plain.join(" "),
+        plain.join(", "),
         own.collect::<String>()
     )
 }
 
 fn overview(session: &Session) -> String {
     let line = |title: &str, names: Vec<&str>| {
-        if names.is_empty() { String::new() } else { format!("{title:<19}{}\n", names.join(" ")) }
+        if names.is_empty() { String::new() } else { format!("{title}: {}\n", names.join(", ")) }
     };
     let built_in = registry::libraries()
         .map(|(title, commands)| line(title, commands.iter().map(|command| command.name).collect()));
@@ -83,7 +83,7 @@ fn search(session: &mut Session, word: &str, arguments: &Arguments) -> Result<St
     }
     let all = || registry::commands().chain(session.customs.values());
     let found = all().filter(|command| (command.usage() + &command.help).to_lowercase().contains(word));
-    let lines: String = found.map(|command| format!("{:<12}{}\n", command.name, command.summary())).collect();
+    let lines: String = found.map(|command| format!("{}: {}\n", command.name, command.summary())).collect();
     if lines.is_empty() {
         let hint = did_you_mean(word, all().map(|command| command.name), "\"help\" lists the commands");
         fail!(at arguments["topic"].span, "no help mentions {}{hint}", quoted(word));

@@ -10,7 +10,7 @@ use crate::anim::show_number;
 use crate::cel::{Cel, line, pull, refill, reshape, splice};
 use crate::command::declare::{Action, Command, Type, number, parameter};
 use crate::film::{Apply, Stage, Step};
-use crate::source::{Result, fail};
+use crate::source::{Result, counted, fail};
 
 macro_rules! example {
     ($line:literal) => {
@@ -100,7 +100,7 @@ fn chosen(stage: &mut Stage, step: &Step, holes: bool) -> Result<Vec<usize>> {
     let mut is_chosen = vec![given.is_empty(); strokes.len()];
     for (&number, formula) in given.iter().zip(step.arguments.all("number")) {
         if number.fract() != 0.0 || !(1.0..=strokes.len() as f64).contains(&number) {
-            fail!(at formula.span, "the cel has {} strokes here, and no stroke {}; count from 1", strokes.len(), show_number(number, 6));
+            fail!(at formula.span, "the cel has {} here, and no stroke {}; count from 1", counted(strokes.len(), "stroke"), show_number(number, 6));
         }
         let first = number as usize - 1;
         let own = strokes[first + 1..].iter().take_while(|it| holes && it.hole && !strokes[first].hole).count();

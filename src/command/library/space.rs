@@ -71,7 +71,7 @@ pub fn commands() -> Vec<Command> {
             .needs("by", &[parameter("by", Type::Body)])
             .option("after", &[DATE])
             .help(
-                "Prints when one body's shadow next lies deepest on another, its kind, and a latitude and longitude: \
+                "Prints when one body's shadow next lies deepest on another, its kind (such as total, annular, hybrid or partial), and a latitude and longitude: \
                  of the shadow, or of the place on the planet that has the eclipsed moon overhead. A solar eclipse is of earth by moon, and a lunar one of moon by earth.",
             )
             .example("next-eclipse earth by moon after 2017-06-01"),

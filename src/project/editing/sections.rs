@@ -24,7 +24,7 @@ pub(super) enum Role {
 pub(super) struct Line<'a> {
     pub node: &'a Node,
     pub role: Role,
-    /// What it sets or defines, with what the file that it loads does.
+    /// What it sets or defines, with what the file that it loads or the commands that it calls do.
     pub sets: &'a [String],
 }
 
@@ -95,8 +95,8 @@ impl Project {
             for Node { statement, .. } in &tree.nodes[first..] {
                 let index = by_place.get(&(&tree.source.name, statement.span.start)).copied();
                 let Some(index) = index.filter(|&index| marks[index].place.shot == Some(shot)) else { break };
-                // The marks of a loaded file come just before the mark of its `load`.
-                let loaded = if marks[index].name == "load" { &marks[previous + 1..index] } else { &[] };
+                // The marks of what a loaded file or a Scheme form does come just before its own.
+                let loaded = if ["load", "("].contains(&marks[index].name) { &marks[previous + 1..index] } else { &[] };
                 let only_defines = loaded
                     .iter()
                     .all(|it| it.name == "load" || matches!(role_of(it), Role::Setting | Role::Definition));
