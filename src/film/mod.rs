@@ -217,7 +217,7 @@ impl fmt::Display for Thing {
             Self::Curve(curve) => write!(out, "a curve of {}", counted(curve.0.len(), "point")),
             Self::Cel(drawing) => write!(out, "a cel of {}", counted(drawing.lines.len(), "stroke")),
             Self::Sequence(sequence) => write!(out, "a sequence of {}", counted(sequence.poses.len(), "pose")),
-            Self::Model(model) => write!(out, "a model of {}", counted(model.figures.triangles, "triangle")),
+            Self::Model(model) => write!(out, "a model of {}", counted(model.figures.triangles as usize, "triangle")),
             Self::Image(image) => write!(out, "the image {}, {} by {}", quoted(&image.path), image.width, image.height),
         }
     }

@@ -1,5 +1,5 @@
 import { unzipSync } from "fflate";
-import { expect, test } from "./studio.js";
+import { difference, expect, test } from "./studio.js";
 
 const BLANK = "size 640 360\nshot one 25\n";
 
@@ -98,4 +98,107 @@ test("the formula reader is fetched only when a formula is first set", async ({ 
   await studio.enter('cel f\nmath "x"\nend\nstrokes f');
   await expect(studio.log.locator(".output").last()).toContainText("[[[");
   expect(fetched).toHaveLength(1);
+});
+
+const circling = (x, y, radius, turns) =>
+  Array.from({ length: 25 }, (_, step) => [
+    x + radius * Math.cos((step / 24) * turns * 2 * Math.PI) + step / 3,
+    y + radius * Math.sin((step / 24) * turns * 2 * Math.PI),
+  ]);
+const ORANGE = [0xe8, 0x74, 0x3b];
+const colorAt = (studio, x, y) => studio.color(0.5 + x / 1920, 0.5 - y / 1080);
+
+test("a loop that overshoots is closed, filled, pulled, picked by its fill, restyled and keyed", async ({ studio }) => {
+  await studio.start(BLANK);
+  await studio.button("Draw").click();
+  await trace(studio, circling(0, 0, 200, 1.08));
+  await studio.button("Bucket").click();
+  await trace(studio, [[0, 0]]);
+  await expect.poll(() => colorAt(studio, 0, 0)).toEqual(ORANGE);
+  const [outline] = JSON.parse(await studio.printed("strokes drawing 0"));
+  const turns = outline.slice(2).map(([x, y], index) => {
+    const [[ax, ay], [bx, by]] = outline.slice(index);
+    return Math.abs(
+      Math.atan2((bx - ax) * (y - by) - (by - ay) * (x - bx), (bx - ax) * (x - bx) + (by - ay) * (y - by)),
+    );
+  });
+  expect(outline.at(-1)).toEqual(outline[0]);
+  expect(Math.max(...turns)).toBeLessThan(0.5);
+
+  await studio.button("Pull a point").click();
+  await trace(studio, [
+    [700, 400],
+    [600, 300],
+  ]);
+  await trace(studio, [
+    [2, 200],
+    [0, 450],
+  ]);
+  await expect.poll(() => colorAt(studio, 0, 260)).toEqual(ORANGE);
+  expect(await colorAt(studio, 560, 280)).toEqual([0, 0, 0]);
+
+  await studio.enter("new-pose drawing 24");
+  await studio.enter("frame 24");
+  await studio.button("Select").click();
+  await trace(studio, [
+    [0, 0],
+    [600, 0],
+  ]);
+  await expect.poll(() => colorAt(studio, 600, 0)).toEqual(ORANGE);
+  await studio.button("Restyle").click();
+  await studio.enter("frame 12");
+  const before = await studio.picture(12);
+  await studio.button("Key frame 12").dblclick();
+  await expect(studio.button("pose drawing 12")).toBeVisible();
+  expect(await colorAt(studio, 300, 0)).toEqual(ORANGE);
+  expect(difference(await studio.picture(12), before)).toBeLessThan(24);
+});
+
+test("a line is cut and joined, and strokes stay where they are drawn, in playback and beside a fitted drawing", async ({
+  studio,
+}) => {
+  await studio.start("size 640 360\ncel a\n  stroke -10 0 10 0 width 0.1\nend\nshot one 2000\n  draw a fit\n");
+  await studio.button("Draw").click();
+  await studio.button("Play").click();
+  await studio.button("Line").click();
+  await trace(studio, [
+    [-360, 360],
+    [360, 360],
+  ]);
+  await expect.poll(async () => (await colorAt(studio, 0, 360))[0]).toBeGreaterThan(150);
+  expect((await colorAt(studio, 700, 0))[0]).toBeGreaterThan(150);
+  await studio.button("Cut").click();
+  await trace(studio, [[0, 0]]);
+  await expect.poll(async () => JSON.parse(await studio.printed("strokes a")).length).toBe(3);
+  await studio.button("Select").click();
+  await trace(studio, [
+    [-800, -60],
+    [800, 60],
+  ]);
+  await studio.button("Join").click();
+  await expect.poll(async () => JSON.parse(await studio.printed("strokes a")).length).toBe(2);
+});
+
+test("black icons show when they are dropped, and the library makes two poses of them", async ({ studio, page }) => {
+  const icon = (shape) => `<svg xmlns="http://www.w3.org/2000/svg" width="24" height="24">${shape}</svg>`;
+  await studio.start(BLANK);
+  await studio.addFiles({
+    "dot.svg": icon('<circle cx="12" cy="12" r="9"/>'),
+    "box.svg": icon('<path d="M3 3H21V21H3Z"/>'),
+  });
+  await expect(studio.editor).toContainText("draw box");
+  await expect
+    .poll(async () => [await colorAt(studio, 0, 0), await colorAt(studio, 900, 0)].flat())
+    .toEqual([0, 0, 0, 255, 255, 255]);
+  await studio.button("Draw").click();
+  for (const [frame, name] of [
+    [0, "dot"],
+    [24, "box"],
+  ]) {
+    await studio.enter(`frame ${frame}`);
+    await studio.button("Library").click();
+    await page.getByRole("dialog").getByRole("button", { name, exact: true }).click();
+    await expect(studio.button(`pose drawing ${frame}`)).toBeVisible();
+  }
+  expect(JSON.parse(await studio.printed("strokes box"))).toHaveLength(1);
 });

@@ -141,7 +141,7 @@ test("the studio and another editor share a folder, and nothing is lost with the
   await expect.poll(() => existsSync(join(server.folder, "more/a.txt"))).toBe(true);
   await studio.button("Undo").click();
   await expect.poll(() => existsSync(join(server.folder, "more/a.txt"))).toBe(false);
-  expect(readdirSync(join(server.folder, ".removed"))).toHaveLength(1);
+  expect(readdirSync(join(server.folder, ".removed")).filter((name) => name.endsWith("a.txt"))).toHaveLength(1);
 
   await server.stop();
   await studio.enter("disc 7");

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { zipSync } from "fflate";
-import { decode, expect, litPixels, test } from "./studio.js";
+import { decode, expect, litPixels, test, wav } from "./studio.js";
 
 function tool(program, bytes, before, after = "") {
   const file = test.info().outputPath("download");
@@ -127,4 +127,71 @@ test("a download that is cut short by a reload goes on to the same file", async 
   await studio.enter("size 960 540");
   expect((await studio.download("Download frames")).equals(Buffer.concat(resumed))).toBe(true);
   await expect(studio.log.getByText("200 frames, 200 of them")).toHaveCount(2);
+});
+
+test("an MP4 has AAC where the browser has no encoder and no file to write to, and a keyed volume is followed", async ({
+  studio,
+  page,
+}) => {
+  await page.addInitScript(() => {
+    delete FileSystemFileHandle.prototype.createWritable;
+    delete globalThis.AudioEncoder;
+  });
+  await studio.open();
+  // It is long enough to be decoded in stretches, and the film crosses from one to the next.
+  const script = "size 64 64\nuse a.wav as a\nshot one 97\nkey v 0 0\nkey v 96 1 linear\nsound a skip 8 volume v";
+  const tone = wav("aevalsrc=0.8*sin(2*PI*300*t)|0.8*sin(2*PI*300*t):s=44100", 100);
+  await studio.openFile("Tone.flyby", zipSync({ "film.fly": Buffer.from(script), "a.wav": tone }, { level: 0 }));
+  await expect(studio.slider).toHaveAttribute("max", "96");
+  const video = await studio.download("Download video");
+  expect(String(tool("ffprobe", video, "-select_streams a -show_entries stream=codec_name -of csv=p=0")).trim()).toBe(
+    "aac",
+  );
+  const bytes = tool("ffmpeg", video, "-i", "-af pan=mono|c0=FL -ar 48000 -f f32le -");
+  const samples = new Float32Array(Uint8Array.from(bytes).buffer);
+  const peak = (second) => Math.max(...samples.subarray(48_000 * second, 48_000 * second + 400));
+  for (const second of [1, 2, 3]) expect(peak(second)).toBeCloseTo(0.2 * second, 1);
+  // A click would be a step that a tone of this pitch never makes.
+  expect(samples.subarray(0, 180_000).every((it, at) => Math.abs(it - (samples[at - 1] ?? 0)) < 0.04)).toBe(true);
+});
+
+test("over plain http, a video download names the cause", async ({ studio, page }) => {
+  await page.addInitScript(() => {
+    Object.defineProperty(globalThis, "isSecureContext", { value: false });
+    delete globalThis.VideoEncoder;
+  });
+  await studio.start("size 64 64\ndisc 99");
+  await studio.button("Download video").click();
+  await expect(studio.log.locator(".error")).toContainText("HTTPS or localhost");
+});
+
+test("a frame of very many samples opens, shows its progress, and stops when asked", async ({ studio, page }) => {
+  const lights = "repeat i 1 16\nlight point (sin i) 3 (cos i) size 0.5 intensity 0.2\nend";
+  const spheres = "opacity 0.4\nrepeat i 1 32\npush\ntranslate 0 0 (* i -0.2)\nsphere\npop\nend";
+  await studio.start(`size 320 180\nsamples 1024\ncamera 0 0 4\n${lights}\n${spheres}\n`);
+  await expect(page.getByText(/Sample \d+ of 1024/)).toBeVisible();
+  await studio.button("Download frames").click();
+  await expect(page.getByText(/the next is \d+% done/)).toBeVisible();
+  await studio.button("Cancel").click();
+  await expect(studio.log).toContainText("cancelled");
+  expect(await studio.printed("print 7")).toBe("7");
+});
+
+test("a reader that traps on a file gives an error at its line, and the next file is read", async ({
+  studio,
+  page,
+}) => {
+  const icon = (note) =>
+    `<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><circle r="4"/><!--${note}--></svg>`;
+  await studio.start("size 64 64\n");
+  const worker = page.workers().find((it) => it.url().includes("project"));
+  await worker.evaluate(() => {
+    globalThis.flybyRead = () => {
+      throw new WebAssembly.RuntimeError("unreachable");
+    };
+  });
+  await studio.addFiles({ "odd.svg": icon("odd") });
+  await expect(studio.log.locator(".error")).toContainText(/odd.svg.*its reader failed/);
+  await studio.addFiles({ "plain.svg": icon("plain") });
+  await expect(studio.editor).toContainText("draw plain");
 });

@@ -17,6 +17,8 @@ const LESSON = '<!doctype html><canvas width="320" height="180"></canvas>';
 
 async function plainServer() {
   const server = createServer(({ url }, response) => {
+    // Many hosts do this.
+    if (url.endsWith("/index.html")) return response.writeHead(308, { location: url.replace("index.html", "") }).end();
     const path = url.replace(/^\/class\/flyby\//, "dist/").replace(/\/$/, "/index.html");
     try {
       const body = url === "/lesson.html" ? LESSON : readFileSync(path.startsWith("dist/") ? path : "");
@@ -82,4 +84,44 @@ test("the player plays a film in another page", async ({ page }) => {
   const [native] = Object.values(renderNatively(FIRST_FILM, "film.fly", "--frames", "100", "--size", "320x180"));
   expect(difference(decode(Buffer.from(found.picture.split(",")[1], "base64")), decode(native))).toBeLessThanOrEqual(1);
   await expect.poll(() => page.workers().length).toBe(0);
+});
+
+test("the player's calls act in order, and a value holds in every shot", async ({ page }) => {
+  const { origin, stop } = await plainServer();
+  await page.goto(`${origin}/lesson.html`);
+  const found = await page.evaluate(async () => {
+    const { createPlayer } = await import("/class/flyby/player.js");
+    const shown = [];
+    const film = "set r 10\nshot a 5000\ndisc r\nshot b 5000\ndisc r";
+    const player = await createPlayer(document.querySelector("canvas"), film, { onFrame: (it) => shown.push(it) });
+    const rest = () => new Promise((done) => setTimeout(done, 400));
+    for (let frame = 100; frame <= 3000; frame += 100) {
+      void player.seek(frame);
+      await new Promise(requestAnimationFrame);
+    }
+    await rest();
+    const dragged = {
+      isRising: shown.every((it, at) => it >= (shown[at - 1] ?? 0)),
+      isOn: player.frame >= 3000,
+      playing: player.playing,
+    };
+    void player.seek(50);
+    player.pause();
+    await rest();
+    const paused = [player.frame, player.playing];
+    void player.command("adjust r 300");
+    void player.seek(7000);
+    const printed = await player.command("print frame r");
+    void player.seek(200);
+    player.play();
+    await rest();
+    return { dragged, paused, printed, played: [player.frame >= 200 && player.frame < 1000, player.playing] };
+  });
+  stop();
+  expect(found).toEqual({
+    dragged: { isRising: true, isOn: true, playing: true },
+    paused: [50, false],
+    printed: "2000 300\n",
+    played: [true, true],
+  });
 });

@@ -1,6 +1,6 @@
 import { zipSync } from "fflate";
 import { PNG } from "pngjs";
-import { Studio, decode, difference, expect, renderNatively, test } from "./studio.js";
+import { Studio, decode, difference, expect, renderNatively, seeded, test } from "./studio.js";
 
 const FILM = `size 160 90
 shot one 40
@@ -12,10 +12,6 @@ shot one 40
   scale r
   planet
 `;
-
-function seeded(seed) {
-  return (below) => Math.floor(((seed = (seed * 48271) % 2147483647) / 2147483647) * below);
-}
 
 async function settled(studio) {
   await expect(studio.page.getByText("Pending")).toHaveCount(0);

@@ -75,6 +75,25 @@ export class Studio {
     await chooser.setFiles({ name, mimeType: "application/zip", buffer: Buffer.from(bytes) });
   }
 
+  /** Adds files, given by name, as a drop does. */
+  async addFiles(files) {
+    const [chooser] = await Promise.all([this.page.waitForEvent("filechooser"), this.button("Add files").click()]);
+    await chooser.setFiles(
+      Object.entries(files).map(([name, it]) => ({
+        name,
+        mimeType: "application/octet-stream",
+        buffer: Buffer.from(it),
+      })),
+    );
+    await expect(this.page.getByRole("list", { name: "Files" })).toContainText(Object.keys(files)[0]);
+  }
+
+  /** What a console entry prints. */
+  async printed(entry) {
+    await this.enter(entry);
+    return (await this.log.locator("pre").last().textContent()).trim();
+  }
+
   async saved() {
     await expect(this.status).toHaveText("Saved");
   }
@@ -161,3 +180,13 @@ export function renderNatively(contents, name = "film.fly", ...options) {
     rmSync(folder, { recursive: true });
   }
 }
+
+export function seeded(seed) {
+  return (below) => Math.floor(((seed = (seed * 48271) % 2147483647) / 2147483647) * below);
+}
+
+/** A WAV of so many seconds, from one of ffmpeg's sources. */
+export const wav = (source, seconds) =>
+  execFileSync("ffmpeg", ["-v", "error", "-f", "lavfi", "-i", source, "-t", String(seconds), "-f", "wav", "-"], {
+    maxBuffer: 1 << 26,
+  });

@@ -124,3 +124,57 @@ test("the tree's handles move, turn and scale a part, and keep its symbols", asy
   await expect.poll(async () => (await studio.color(0.75, 0.17))[1]).toBeGreaterThan(40);
   expect(await studio.color(0.5, 0.5)).toEqual([0, 0, 0]);
 });
+
+test("a long stroke on a globe lands under the pointer, and Escape leaves no dab", async ({ studio, page }) => {
+  await enterWorkshop(studio, "size 200 100\npicture map 256 128 globe\n  flood black\nend\nlay map\n", "Paint");
+  await page.getByLabel("Paint colour").fill("#00ff00");
+  await stroke(page, "Picture surface", [0.1, 0.5], [0.9, 0.5]);
+  await stroke(page, "Picture surface", [0.2, 0.25], [0.6, 0.25]);
+  const green = async (...places) => Promise.all(places.map(async (it) => (await studio.color(...it))[1]));
+  await expect.poll(() => green([0.5, 0.5], [0.02, 0.5], [0.4, 0.25], [0.4, 0.1])).toEqual([255, 0, 255, 0]);
+
+  const { x, y, width, height } = await page.getByRole("application", { name: "Picture surface" }).boundingBox();
+  await page.mouse.move(x + width / 2, y + 0.75 * height);
+  await page.mouse.down();
+  await expect.poll(() => green([0.5, 0.75])).toEqual([255]);
+  await page.keyboard.press("Escape");
+  await page.mouse.up();
+  await expect.poll(() => green([0.5, 0.75])).toEqual([0]);
+});
+
+test("an unfinished outline's corners move, it is made once, and the next has its own surface", async ({
+  studio,
+  page,
+}) => {
+  await enterWorkshop(studio, "size 216 216\npicture plan 32 32\n  flood red\nend\n", "Digitiser");
+  await choose(page, "Blueprint", "plan");
+  await studio.button("Measure").click();
+  page.once("dialog", (dialog) => dialog.accept("30 cm"));
+  await stroke(page, "Blueprint surface", [0.25, 0.1], [0.75, 0.1]);
+  await expect.poll(async () => Math.round(await page.getByLabel("Height").inputValue())).toBe(60);
+  const trace = async () => {
+    for (const corner of [
+      [0.6, 0.25],
+      [0.6, 0.75],
+    ])
+      await stroke(page, "Blueprint surface", corner);
+  };
+  await trace();
+  const { width } = await page.getByRole("application", { name: "Blueprint surface" }).boundingBox();
+  await studio.drag(page.getByLabel("Corner 2", { exact: true }), 0.3 * width);
+  await studio.button("Revolve").dblclick();
+  await expect(studio.editor).toContainText("revolve");
+  const profiles = [...(await studio.script()).matchAll(/revolve (.*)/g)];
+  expect(profiles.map(([, it]) => it.split(/ +/).map(Math.round))).toEqual([[6, 15, 24, -15]]);
+
+  await choose(page, "Blueprint", "None");
+  await page.getByLabel("Height").fill("900");
+  await trace();
+  await studio.button("Revolve").click();
+  await expect.poll(async () => (await studio.script()).match(/revolve/g).length).toBe(2);
+  await choose(page, "Outline", { index: 2 });
+  await expect(page.getByLabel("Corner 2", { exact: true })).toBeInViewport();
+  await expect
+    .poll(async () => (await studio.color(0.1, 0.1, page.getByRole("img", { name: "Blueprint" })))[0])
+    .toBeLessThan(99);
+});

@@ -240,7 +240,7 @@ async function make(snapshot: Project, request: Request, controller: AbortContro
   const count = request.format === "sheet" ? Math.min(SHEET.frames, plan.order.length) : plan.order.length;
   say(
     "edit",
-    `Downloaded ${called}, ${fileSize(file.size)}: ${counted(count, "frame")}, ${job.rendered} newly rendered.`,
+    `Downloaded ${called}, ${fileSize(file.size)}: ${counted(count, "frame")}, ${job.rendered} of them newly rendered.`,
   );
 }
 

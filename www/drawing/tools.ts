@@ -203,7 +203,7 @@ function picked(point: Point, pixel: number): number[] {
   const found = hit(strokes(), point, 8 * pixel);
   const around = sheet.peek()?.areas.filter((area) => found < 0 && holds(area, point)) ?? [];
   const size = (line: Line) => apart(...bounds(line.points));
-  const [{ points = [] } = {}] = around.sort((a, b) => size(a) - size(b));
+  const points = around.sort((a, b) => size(a) - size(b))[0]?.points ?? [];
   // The middle of a side lies along one stroke, where a corner may lie on two.
   const walls = points.slice(1).map(([x, y], index) => {
     const [fromX, fromY] = points[index] ?? [x, y];
