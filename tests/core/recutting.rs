@@ -49,8 +49,10 @@ fn film(seed: u64) -> String {
     if settings == 4 { format!("size 64 36\n{script}") } else { script }
 }
 
-/// Each shot's pictures, and its sounds by their frame in it and their volume.
-fn shots(project: &mut Project) -> BTreeMap<String, (Vec<Vec<u8>>, Vec<(u32, String)>)> {
+/// A shot's pictures, and its sounds by their frame in it and their volume.
+type Shot = (Vec<Vec<u8>>, Vec<(u32, String)>);
+
+fn shots(project: &mut Project) -> BTreeMap<String, Shot> {
     let listed = run(
         project,
         "(for-each (lambda (it) (display (format \"~a ~a ~a\\n\" (car it) (cadr it) (list-ref it 2)))) (shot-list))",

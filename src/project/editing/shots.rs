@@ -151,11 +151,11 @@ impl Project {
             let pair = atoms.iter().enumerate().skip(1).step_by(2).find(|(_, atom)| is_named(atom));
             match pair.filter(|_| mark.name == "switch") {
                 Some((at, _)) if atoms.len() > 3 => {
-                    splices.push(Splice::verbatim(&atoms[at - 1].span.after().to(&atoms[at + 1].span), ""))
+                    splices.push(Splice::verbatim(&atoms[at - 1].span.after().to(&atoms[at + 1].span), ""));
                 }
                 Some(_) => splices.push(Splice::remove(&mark.span)),
                 None if mark.name != "switch" && atoms.first().is_some_and(is_named) => {
-                    splices.push(Splice::remove(&mark.span))
+                    splices.push(Splice::remove(&mark.span));
                 }
                 None => {}
             }
