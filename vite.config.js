@@ -13,7 +13,8 @@ export default defineConfig({
     emptyOutDir: true,
     // Maps stay files, so that each is fetched only when a film needs it.
     assetsInlineLimit: 0,
-    chunkSizeWarningLimit: 800,
+    // The AAC encoder is one file, and is fetched only for a video that needs it.
+    chunkSizeWarningLimit: 1100,
     license: { fileName: "licences/libraries.md" },
     rolldownOptions: {
       input: { studio: join(root, "index.html"), player: join(root, "player/player.ts") },
