@@ -147,7 +147,7 @@ export class Folder {
    * @param {URLSearchParams} query
    */
   async #read(path, query) {
-    const wanted = query.get("version");
+    const wanted = query.get("version") || undefined;
     const file = this.#removed.get(`${wanted ?? ""} ${path}`) ?? (await this.#place(path));
     const found = await statOf(file);
     if (!found?.isFile() || (wanted ?? versionOf(found)) !== versionOf(found))

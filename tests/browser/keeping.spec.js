@@ -71,10 +71,10 @@ test("a second tab follows the first, takes over when that closes, and is told o
   await studio.saved();
   await page.close();
   await second.saved();
-  await second.enter("text hello");
+  await second.enter('text "hello"');
   await second.saved();
   await expect(nameOf(second.page)).toHaveValue("Test");
-  expect(await second.script()).toMatch(/set r 77[^]*text hello/);
+  expect(await second.script()).toMatch(/set r 77[^]*text "hello"/);
 
   const third = new Studio(await context.newPage());
   await third.open();
@@ -147,7 +147,7 @@ test("a download finishes with the film as it was, through an edit and another f
 
 test("an entry that Escape has cleared comes back, and an undo says what it undid", async ({ studio, page }) => {
   await studio.start(FILM);
-  await studio.enter("text hello");
+  await studio.enter('text "hello"');
   for (const line of ["cel dot", "circle 0 0 9 ", "stroke 0 0 5 5 "]) {
     await studio.prompt.pressSequentially(line);
     await studio.prompt.press("Enter");
@@ -162,7 +162,7 @@ test("an entry that Escape has cleared comes back, and an undo says what it undi
   await expect(studio.prompt).toHaveValue(/^cel dot[^]*5 5/);
   await expect(studio.editor).toContainText("hello");
   await studio.button("Undo").click();
-  await expect(studio.log).toContainText(/undo: .*text hello/);
+  await expect(studio.log).toContainText(/undo: .*text "hello"/);
 });
 
 test("two models keep their own materials, whether those come with them or after them", async ({ studio }) => {

@@ -36,6 +36,15 @@ export function linesLost(before: string, after: string): string[] {
   return before.split(/\r?\n/).filter((line) => line.trim() && !kept.has(line));
 }
 
+/** Of some versions, the first that differs from another in the fewest lines. */
+export function likest(versions: (Contents | undefined)[], other: Contents | undefined): Contents | undefined {
+  const lines = linesOf(textOf(other) ?? "");
+  const unlikeness = (version: Contents | undefined) =>
+    hunks(linesOf(textOf(version) ?? ""), lines).reduce((sum, it) => sum + it.to - it.from + it.lines.length, 0);
+  const scores = versions.length > 1 ? versions.map(unlikeness) : [0];
+  return versions[scores.indexOf(Math.min(...scores))];
+}
+
 /** Lines that a hunk adds beyond those that it replaces stand apart, so that they never collide with another's. */
 function parted({ from, to, lines }: Hunk): Hunk[] {
   if (from === to || lines.length <= to - from) return [{ from, to, lines }];

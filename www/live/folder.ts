@@ -5,7 +5,7 @@ import type { Listing } from "../../server/messages";
 import { say } from "../console/log";
 import { type Change, type Contents, ENTRY, type Files, changed, isEqual, textOf } from "../engine/files";
 import { describe } from "../engine/helper";
-import { linesLost, merged } from "../engine/merging";
+import { likest, linesLost, merged } from "../engine/merging";
 import { EMPTY } from "../films/examples";
 import { playing, project } from "../state";
 import { filmKey, pendingOf } from "../storage/pending";
@@ -14,6 +14,8 @@ import { kept, name } from "../storage/status";
 import { type OnDisk, RemoteFolder } from "./remote";
 
 const RETRY_MS = 3000;
+/** A program may save a file this long after it has read it. Nobody takes an edit back on purpose so soon. */
+const STALE_MS = 1500;
 const ABSENT: OnDisk = { version: "", contents: undefined };
 
 interface Followed {
@@ -22,6 +24,8 @@ interface Followed {
   disk: Map<string, OnDisk>;
   /** Each file as it last came from the disk. What the studio's has beyond that is the studio's own. */
   received: Map<string, Contents | undefined>;
+  /** The versions that the studio has just written over, the newest first. Another program may have started from one. */
+  covered: { path: string; contents: Contents | undefined; time: number }[];
   /** The versions of files that the server would not take. */
   refused: Map<string, Contents | undefined>;
   wake: () => void;
@@ -69,6 +73,8 @@ function losesOwn(received: Contents | undefined, own: Contents | undefined, res
   return linesLost(linesLost(text, textOf(received) ?? "").join("\n"), textOf(result) ?? "").length > 0;
 }
 
+const recently = ({ covered }: Followed) => covered.filter(({ time }) => time > performance.now() - STALE_MS);
+
 async function pull(it: Followed): Promise<void> {
   const found = await news(it);
   if (!isFollowed()) return;
@@ -77,7 +83,9 @@ async function pull(it: Followed): Promise<void> {
   const losers: [path: string, contents: Contents, isContested: boolean][] = [];
   for (const [path, file] of found) {
     const own = project.files.peek().get(path);
-    const { contents, isContested } = merged(it.disk.get(path)?.contents, file.contents, own);
+    const stale = recently(it).filter((old) => old.path === path && textOf(old.contents) !== undefined);
+    const base = likest([it.disk.get(path)?.contents, ...stale.map((old) => old.contents)], file.contents);
+    const { contents, isContested } = merged(base, file.contents, own);
     if (own && losesOwn(it.received.get(path), own, contents)) losers.push([path, own, isContested]);
     // Undo takes back another editor's change only in a file that it would change anyway.
     if (!isEqual(contents, own)) (path === ENTRY || project.hasHistory(path) ? edits : facts).push([path, contents]);
@@ -101,7 +109,10 @@ async function push(it: Followed): Promise<void> {
     const outcome = isEqual(contents, before) ? { version } : await it.remote.write(path, version, contents);
     if (outcome === "changed") it.wake();
     else if (outcome === "refused") it.refused.set(path, contents);
-    else it.disk.set(path, { ...outcome, contents });
+    else {
+      it.disk.set(path, { ...outcome, contents });
+      it.covered = [{ path, contents: before, time: performance.now() }, ...recently(it).slice(0, 30)];
+    }
     if (path === ENTRY && it.disk.get(path)?.version) missingEntry.value = undefined;
   }
 }
@@ -154,6 +165,7 @@ export async function follow(folder: string, token: string, wake: () => void): P
     remote: new RemoteFolder(token),
     disk: new Map(),
     received: new Map(),
+    covered: [],
     refused: new Map(),
     wake,
   };
