@@ -8,7 +8,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::AssetId;
-use crate::source::{Error, Result, Source, did_you_mean, fail, limits, quoted};
+use crate::source::{Error, Result, Source, accents, did_you_mean, fail, limits, quoted};
 
 /// Where a project's files come from. Paths are relative, use `/`, and never climb out with `..`.
 pub trait Folder {
@@ -95,19 +95,6 @@ pub(crate) fn refuse_if_large(path: &str, size: u64) -> Result<()> {
         fail!("{} is larger than the limit of {} MB", quoted(path), limit >> 20);
     }
     Ok(())
-}
-
-/// A text with its accents joined to their letters, and apart from them.
-#[cfg(not(target_arch = "wasm32"))]
-fn spellings(text: &str) -> [String; 2] {
-    use unicode_normalization::UnicodeNormalization;
-    [text.nfc().collect(), text.nfd().collect()]
-}
-
-/// The browser has the tables, so they need not be downloaded.
-#[cfg(target_arch = "wasm32")]
-fn spellings(text: &str) -> [String; 2] {
-    ["NFC", "NFD"].map(|form| js_sys::JsString::from(text).normalize(form).into())
 }
 
 /// A version of a file that the host keeps. It is read only when a film uses it.
@@ -216,7 +203,7 @@ impl Files {
     /// At least the first `count` bytes of a file. A Mac keeps accents apart from their letters, and other systems join
     /// them, so either spelling finds it.
     pub fn start(&self, path: &str, count: u64) -> Result<Start> {
-        let respelt = (!path.is_ascii()).then(|| spellings(path));
+        let respelt = (!path.is_ascii()).then(|| [accents::joined(path), accents::apart(path)]);
         for spelling in [path].into_iter().chain(respelt.iter().flatten().map(String::as_str)) {
             match self.read_start(spelling, count) {
                 Ok((bytes, size)) => return Ok(Start { path: spelling.into(), bytes, size }),

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use serde::de::IgnoredAny;
-use unicode_normalization::UnicodeNormalization;
 
 use super::registry;
 use super::scheme::Customs;
 use crate::scheme::{Reader, Syntax};
-use crate::source::{Error, Result, Source, Span, fail, limits};
+use crate::source::{Error, Result, Source, Span, accents, fail, limits};
 
 /// One word of a command.
 #[derive(Clone, Debug)]
@@ -166,7 +165,7 @@ impl<'a> Parser<'a> {
             Some(opener) if OPENING_QUOTES.contains(&opener) => self.string(opener)?,
             Some(_) => {
                 self.skip(|c| !is_gap(c) && !is_break(c) && !";()".contains(c) && !OPENING_QUOTES.contains(&c));
-                Token::Word(self.source.text[start..self.offset].nfc().collect())
+                Token::Word(accents::joined(&self.source.text[start..self.offset]))
             }
         };
         Ok(Some(Atom { token, span: self.source.span(start..self.offset) }))

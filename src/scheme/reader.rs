@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::Number;
-use crate::source::{Error, Result, Source, Span, fail, limits, quoted};
+use crate::source::{Error, Result, Source, Span, accents, fail, limits, quoted};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Syntax {
@@ -152,8 +150,8 @@ impl<'a> Reader<'a> {
                 match Number::parse(word, 10) {
                     Some(number) => Datum::Number(number),
                     None if word == "." => fail!(at self.since(start), "a dot belongs before the last item of a list"),
-                    None if self.fold_case => Datum::Symbol(word.to_lowercase().nfc().collect()),
-                    None => Datum::Symbol(word.nfc().collect()),
+                    None if self.fold_case => Datum::Symbol(accents::joined(&word.to_lowercase())),
+                    None => Datum::Symbol(accents::joined(word)),
                 }
             }
         };

@@ -1,5 +1,6 @@
 //! Text, places in it, and errors that name those places.
 
+pub(crate) mod accents;
 mod budget;
 mod error;
 pub(crate) mod limits;
