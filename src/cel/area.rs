@@ -1,8 +1,9 @@
 //! Areas that several strokes enclose.
 
 use glam::{DVec2, DVec4, Vec4Swizzles};
+use i_overlay::mesh::float::outline::offset::OutlineOffset;
 use i_overlay::mesh::float::stroke::offset::StrokeOffset;
-use i_overlay::mesh::float::style::{LineCap, LineJoin, StrokeStyle};
+use i_overlay::mesh::float::style::{LineCap, LineJoin, OutlineStyle, StrokeStyle};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 
@@ -58,12 +59,30 @@ impl Area {
         deepest.map_or(self.0[0][0].xy(), |it| it.1)
     }
 
+    /// As it is painted. It reaches to the middle of its walls, since those stick out past the ink at each loose end.
+    pub fn poured(&self, paint: Paint, wall: f64) -> Vec<Stroke> {
+        let contour = |(index, points): (usize, &Vec<DVec4>)| {
+            let mut contour: Vec<[f64; 2]> = points.iter().map(|it| [it.x, it.y]).collect();
+            if (line::area(points) < 0.0) == (index == 0) {
+                contour.reverse();
+            }
+            contour
+        };
+        let shape: Vec<Vec<[f64; 2]>> = self.0.iter().enumerate().map(contour).collect();
+        let grown = shape.outline(&OutlineStyle::new(0.6 * wall).line_join(LineJoin::Miter(1.0)));
+        grown.iter().flat_map(|shape| Self(shape.iter().map(|it| points_of(it)).collect()).strokes(paint)).collect()
+    }
+
     pub fn strokes(&self, paint: Paint) -> Vec<Stroke> {
         let plain = Stroke { closed: true, poured: true, style: Style::filled(paint), ..Stroke::default() };
         let stroke =
             |(index, points): (usize, &Vec<DVec4>)| Stroke { points: points.clone(), hole: index > 0, ..plain.clone() };
         self.0.iter().enumerate().map(stroke).collect()
     }
+}
+
+fn points_of(contour: &[[f64; 2]]) -> Vec<DVec4> {
+    contour.iter().map(|&[x, y]| DVec4::new(x, y, 0.0, 1.0)).collect()
 }
 
 /// The width of the walls that strokes make. It closes the gaps that their ink hides, and lies beneath that ink.
@@ -124,11 +143,13 @@ impl Areas {
         let paths: Vec<Vec<[f64; 2]>> = lines.iter().map(|it| it.iter().map(|it| [it.x, it.y]).collect()).collect();
         let style =
             StrokeStyle::new(width).line_join(LineJoin::Bevel).start_cap(LineCap::Square).end_cap(LineCap::Square);
-        let contour =
-            |points: &Vec<[f64; 2]>| points.iter().map(|&[x, y]| DVec4::new(x, y, 0.0, 1.0)).collect::<Vec<_>>();
         let walls = paths.stroke(style, false);
-        let mut sized: Vec<(f64, Area)> =
-            walls.iter().flat_map(|it| &it[1..]).map(|it| Area(vec![contour(it)])).map(|it| (it.size(), it)).collect();
+        let mut sized: Vec<(f64, Area)> = walls
+            .iter()
+            .flat_map(|it| &it[1..])
+            .map(|it| Area(vec![points_of(it)]))
+            .map(|it| (it.size(), it))
+            .collect();
         sized.sort_by(|a, b| a.0.total_cmp(&b.0));
         let boxed = |(index, (_, area)): (usize, &(f64, Area))| {
             let [min, max] = line::bounds(&area.0[0]);
@@ -136,7 +157,7 @@ impl Areas {
         };
         let boxes = RTree::bulk_load(sized.iter().enumerate().map(boxed).collect());
         let mut areas = Self { all: sized.into_iter().map(|it| it.1).collect(), boxes, work };
-        for island in walls.iter().map(|it| contour(&it[0])) {
+        for island in walls.iter().map(|it| points_of(&it[0])) {
             let point = island[0].xy();
             let around = areas.near([point; 2]).filter(|&it| line::winding(&areas.all[it].0[0], point) != 0).min();
             around.into_iter().for_each(|index| areas.all[index].0.push(island.clone()));

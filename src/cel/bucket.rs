@@ -115,7 +115,7 @@ impl Fills {
                 }
             }
         }
-        poured.extend(owners.into_iter().flat_map(|(area, (_, paint))| areas.all[area].strokes(paint)));
+        poured.extend(owners.into_iter().flat_map(|(area, (_, paint))| areas.all[area].poured(paint, inside)));
         Ok(poured)
     }
 }

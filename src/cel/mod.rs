@@ -223,7 +223,9 @@ pub(crate) struct Drawing {
     pub lines: Vec<Stroke>,
     /// What each bucket fills, if its seed is enclosed.
     areas: Vec<Option<Area>>,
-    /// What it cost to find those, in steps of a frame.
+    /// Those as they are painted.
+    poured: Vec<Stroke>,
+    /// What it cost to find them, in steps of a frame.
     pub work: usize,
     hash: u128,
 }
@@ -242,7 +244,16 @@ impl Drawing {
         hash.update(format!("{:?}", source.buckets).as_bytes());
         let enclosed = if source.buckets.is_empty() { Areas::default() } else { Areas::enclosed_by(&flat.strokes)? };
         let areas = source.buckets.iter().map(|it| Some(enclosed.all[enclosed.at(it.seed)?].clone())).collect();
-        Ok(Self { source, lines: flat.strokes, areas, work: enclosed.work, hash: hash.digest128() })
+        let wall = area::wall(&flat.strokes);
+        let drawing = Self {
+            source,
+            lines: flat.strokes,
+            areas,
+            poured: Vec::new(),
+            work: enclosed.work,
+            hash: hash.digest128(),
+        };
+        Ok(Self { poured: drawing.filled().flat_map(|(area, paint)| area.poured(paint, wall)).collect(), ..drawing })
     }
 
     fn filled(&self) -> impl Iterator<Item = (&Area, Paint)> {
@@ -251,7 +262,7 @@ impl Drawing {
 
     /// What is painted, in order: the buckets' areas lie under the strokes.
     pub fn strokes(&self) -> Vec<Stroke> {
-        self.filled().flat_map(|(area, paint)| area.strokes(paint)).chain(self.lines.iter().cloned()).collect()
+        [&self.poured[..], &self.lines[..]].concat()
     }
 
     /// A bucket that nothing encloses.

@@ -5,8 +5,9 @@ use glam::{DVec2, DVec4, Vec4Swizzles};
 use super::nearby::{Place, Segments};
 use super::{Cel, Stroke, line};
 
-/// The points of a curve follow a pull as far along it as this share of the pull's length.
-const FOLLOWING: f64 = 0.45;
+/// The points of a curve follow a pull as far along it as a share of the pull's length: a short way for a spike, and a
+/// long way at an end, which should swing and not kink.
+const FOLLOWING: (f64, f64) = (0.45, 2.0);
 /// A stroke of straight lines with more points than this stands for a curve.
 const DENSE: usize = 24;
 
@@ -64,7 +65,9 @@ fn distances(points: &[DVec4], closed: bool, point: DVec2) -> Vec<f64> {
 
 /// A stroke with a point at `from`, before and after the pull, with as many points in both.
 fn pulled(stroke: &Stroke, from: DVec2, to: DVec2) -> [Stroke; 2] {
-    let reach = FOLLOWING * from.distance(to);
+    let is_end =
+        !stroke.closed && [stroke.points.first(), stroke.points.last()].iter().flatten().any(|it| it.xy() == from);
+    let reach = if is_end { FOLLOWING.1 } else { FOLLOWING.0 } * from.distance(to);
     let moved = |stroke: &Stroke, reach: f64| {
         let mut moved = stroke.clone();
         for (point, away) in moved.points.iter_mut().zip(distances(&stroke.unrolled(), stroke.closed, from)) {

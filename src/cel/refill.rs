@@ -112,7 +112,8 @@ impl Cel {
             match areas.at(bucket.seed).map(|it| &areas.all[it]).filter(|area| area.size() < 0.8 * inside.size()) {
                 // Other lines mark off a part of the shape.
                 Some(area) if bucket.paint.shows() => {
-                    let patch = area.strokes(bucket.paint).into_iter().map(|it| Stroke { poured: false, ..it });
+                    let patch =
+                        area.poured(bucket.paint, wall(&lines)).into_iter().map(|it| Stroke { poured: false, ..it });
                     self.strokes.splice(end..end, patch);
                 }
                 _ => self.strokes[start..end]

@@ -202,3 +202,34 @@ test("black icons show when they are dropped, and the library makes two poses of
   }
   expect(JSON.parse(await studio.printed("strokes box"))).toHaveLength(1);
 });
+
+test("an undo straight after a gesture is about it, a selection stays on its stroke, and a bucket that misses does nothing", async ({
+  studio,
+  page,
+}) => {
+  const script =
+    "size 640 360\ncel a\n  stroke -300 0  -300 200\n  stroke 0 0  0 200\n  stroke 300 0  300 200\nend\ndraw a\n";
+  await studio.start(script);
+  await studio.enter("fps 30");
+  const before = await studio.script();
+  await studio.button("Draw").click();
+  await studio.button("Bucket").click();
+  await trace(studio, [[150, 100]]);
+  await expect(studio.log).toContainText("Nothing encloses that place");
+  await studio.button("Erase").click();
+  await trace(studio, [
+    [-350, 100],
+    [-250, 100],
+  ]);
+  await page.keyboard.press("Control+z");
+  await expect(studio.log).toContainText("undo: ");
+  expect(await studio.script()).toBe(before);
+
+  await studio.button("Redo").click();
+  await expectEnds(studio, "a", [0, 0, 0, 200, 300, 0, 300, 200]);
+  await studio.button("Select").click();
+  await trace(studio, [[0, 100]]);
+  await page.keyboard.press("Control+z");
+  await page.keyboard.press("Delete");
+  await expectEnds(studio, "a", [-300, 0, -300, 200, 300, 0, 300, 200]);
+});

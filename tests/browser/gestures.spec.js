@@ -30,6 +30,14 @@ test("keys are pasted as they were copied, from two shots and after a knob had t
   await studio.enter("frame 40");
   await studio.slider.press("Control+v");
   await expect.poll(() => studio.script()).toMatch(/key x 25 9\s+key x 40 2\s[^]*shot two[^]*key x 20 7 ease/);
+
+  // The keys of one shot stay together, even past its end.
+  await studio.button("key x 40").click();
+  await studio.button("key x 25").click({ modifiers: ["Shift"] });
+  await page.keyboard.press("Control+c");
+  await studio.enter("frame 90");
+  await studio.slider.press("Control+v");
+  await expect.poll(() => studio.script()).toMatch(/key x 90 9\s+key x 105 2\s[^]*shot two/);
 });
 
 test("a double click on the bin or on + acts once", async ({ studio }) => {

@@ -184,3 +184,21 @@ test("two models keep their own materials, whether those come with them or after
     expect(color.indexOf(Math.max(...color))).toBe(channel);
   }
 });
+
+test("a second tab shows the first's pending values, and its own edit leaves them alone", async ({
+  studio,
+  context,
+}) => {
+  await studio.start(FILM);
+  await studio.enter("adjust r 502");
+  const second = new Studio(await context.newPage());
+  await second.open();
+  await expect(second.status).toContainText("another tab");
+  await studio.enter("adjust r 503");
+  await expect.poll(() => second.printed("print r")).toBe("503");
+  await second.enter("adjust r 7");
+  await second.enter("disc 9");
+  await second.saved();
+  await studio.open();
+  expect(await studio.printed("print r")).toBe("503");
+});

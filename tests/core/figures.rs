@@ -230,3 +230,40 @@ fn a_thousand_other_figures_do_as_well() {
     println!("{faults} of 1000 figures fail");
     assert!(faults <= 50);
 }
+
+/// A body with a head, two eyes and two legs, moved by so much. With `whole`, the body is one stroke.
+fn animal(x: f64, swing: f64, whole: bool) -> String {
+    let body = if whole {
+        "stroke -200 0 0 90 200 0 0 -90 closed smooth".to_owned()
+    } else {
+        "stroke -200 0 -130 66 0 90 130 66 200 0 smooth\nstroke -200 0 -130 -66 0 -90 130 -66 200 0 smooth".to_owned()
+    };
+    let legs = format!("stroke -70 -92 {} -240\nstroke 70 -92 {} -240", -70.0 - swing, 70.0 + swing);
+    format!("translate {x} 0 0\n{legs}\ncircle 290 0 88\ncircle 260 20 12\ncircle 325 20 12\n{body}\n")
+}
+
+fn halfway(a: &str, b: &str, hints: &str) -> Strokes {
+    printed(&format!("cel a\n{a}end\ncel b\n{b}end\nsequence s\npose 0 a\npose 2 b\n{hints}\nend\nstrokes s 1"))
+        .remove(0)
+}
+
+#[test]
+fn pinned_legs_stay_on_their_body() {
+    for hints in ["", "pair 1 1", "pair 1 1\npair 2 2", "pair 1 2\npair 2 1"] {
+        let strokes = halfway(&animal(0.0, -40.0, true), &animal(300.0, 90.0, false), hints);
+        let bulk: Strokes = strokes.iter().filter(|it| length(it) > 400.0).cloned().collect();
+        for leg in strokes.iter().filter(|it| (140.0..190.0).contains(&length(it))) {
+            let ends = [leg[0], leg[leg.len() - 1]].map(|end| away(end, &bulk));
+            assert!(ends[0].min(ends[1]) < 20.0, "{hints}: {ends:?}");
+        }
+        assert_eq!(strokes.iter().filter(|it| (140.0..190.0).contains(&length(it))).count(), 2, "{hints}");
+    }
+}
+
+#[test]
+fn an_eye_stays_an_eye_when_whiskers_are_added_beside_it() {
+    let whiskers = "stroke 335 8 420 25\nstroke 335 -10 420 -25\n";
+    let strokes = halfway(&animal(0.0, -40.0, true), &(animal(300.0, 90.0, false) + whiskers), "");
+    let is_eye = |it: &&Vec<DVec2>| it[0] == it[it.len() - 1] && (length(it) - 12.0 * TAU).abs() < 3.0;
+    assert_eq!(strokes.iter().filter(is_eye).count(), 2);
+}

@@ -169,3 +169,23 @@ fn a_white_drawing_is_exported_on_black_and_comes_back_without_that() {
     let mut back = crate::support::open_with("use a.svg as c", &[("a.svg", svg.as_bytes())]);
     assert_eq!(strokes(&mut back, "c").len(), 1);
 }
+
+#[test]
+fn a_fill_has_no_holes_at_the_loose_ends_inside_it() {
+    let face = |x: u32| {
+        format!(
+            "translate {x} 0 0\ncircle 0 0 300 width 20\nstroke -120 -80 0 -150 120 -80 smooth width 20\nbucket 0 100 red"
+        )
+    };
+    let film = open(&format!(
+        "background none\ncel a\n{}\nend\ncel b\n{}\nend\nsequence s\npose 0 a\npose 2 b\nend\ndraw s",
+        face(0),
+        face(40)
+    ));
+    for frame in 0..2 {
+        assert_close(Picture::of(&film, frame).coverage(), TAU / 2.0 * 310.0 * 310.0, 150.0);
+        let picture = Picture::of(&film, frame);
+        let x = 20.0 * f64::from(frame);
+        assert!((0..30).map(f64::from).all(|step| picture.at(x + 120.0 + step * 0.5, -80.0 + step * 0.87)[3] == 255));
+    }
+}

@@ -101,35 +101,47 @@ export async function commit(names: string[]): Promise<void> {
 
 /** A drag whose command is shown as it changes, and is run once at the end. */
 export class Gesture {
+  /** The last entry, and what to do once it shows. */
+  #last?: [entry: string, shown?: () => void];
   #accepted?: string;
-  #refusal?: string;
-  #idle = Promise.resolve();
+  #hasEnded = false;
 
   #preview = latestOnly(async ([entry, shown]: [string, (() => void)?]) => {
+    if (this.#hasEnded) return;
     try {
-      await project.change((studio) => studio.preview(entry, playhead.peek()));
-      [this.#accepted, this.#refusal] = [entry, undefined];
+      await project.change(async (studio) => {
+        await studio.preview(entry, playhead.peek());
+        this.#accepted = entry;
+      });
       shown?.();
-    } catch (error) {
-      this.#refusal = describe(error);
+    } catch {
+      // A drag may cross values that the film cannot take. Only the last is worth a message.
     }
   });
 
   /** `shown` is called if the entry works. */
   show(entry: string, shown?: () => void): void {
-    this.#idle = this.#preview([entry, shown]);
+    this.#last = [entry, shown];
+    void this.#preview(this.#last);
   }
 
+  /** It takes its turn at once, so that an undo which follows it closely is about it. */
   async end(keep: boolean): Promise<void> {
-    await this.#idle;
-    if (keep && this.#refusal) say("error", this.#refusal);
-    await project.change(
-      (studio) => studio.preview(undefined, playhead.peek()),
-      () => !keep || !this.#accepted,
-    );
-    if (keep && this.#accepted) {
-      await perform(this.#accepted);
-      if (project.outline.peek().previewing) await project.refresh();
-    }
+    this.#hasEnded = true;
+    const [last, shown] = this.#last ?? [];
+    if (last === undefined) return;
+    const finish = async (studio: Remote<Studio>, frame: number) => {
+      try {
+        if (keep && last !== this.#accepted) await studio.preview(last, frame);
+        this.#accepted = last;
+      } catch (error) {
+        say("error", describe(error));
+      }
+      await studio.preview(undefined, frame);
+      const outcome = (await studio.command(keep ? (this.#accepted ?? "") : "", frame)) as Outcome;
+      return { ...outcome, changed: true };
+    };
+    await act(finish, "", () => undefined);
+    if (keep && this.#accepted === last) shown?.();
   }
 }

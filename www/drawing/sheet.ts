@@ -60,7 +60,7 @@ effect(() => {
  * Runs a command that is spelt from the sheet as it is when its turn comes, on the frame that is shown now. So a stroke
  * that follows another at once, or that was begun during playback, lands where it was drawn.
  */
-export function onSheet(entry: () => string): Promise<boolean> {
+export function onSheet(entry: () => string | Promise<string>): Promise<boolean> {
   const frame = playhead.peek();
   return perform(async () => {
     sheet.value = await project.ask((studio) =>
@@ -69,6 +69,26 @@ export function onSheet(entry: () => string): Promise<boolean> {
     return entry();
   });
 }
+
+/** The strokes that the selection counts in. */
+let counted: Line[] = [];
+
+// An undo or another editor may add or remove strokes, and the selection must stay on its own.
+sheet.subscribe((now) => {
+  const [before, strokes] = [counted, now?.strokes ?? []];
+  counted = strokes;
+  if (selected.peek().length === 0 || tool.peek() === "match") return;
+  const shapes = strokes.map(({ points }) => points.join());
+  const followed = (index: number) => {
+    const shape = before[index]?.points.join() ?? "";
+    const same = shapes[index] === shape ? index : shapes.indexOf(shape);
+    return same < 0 && strokes.length === before.length ? index : same;
+  };
+  selected.value = selected
+    .peek()
+    .map(followed)
+    .filter((index) => index >= 0);
+});
 
 export function unused(stem: string): string {
   let [name, count] = [stem, 1];

@@ -1,9 +1,10 @@
 // What each tool does with a press. Every gesture ends as one command.
 import { signal } from "@preact/signals";
+import type { Outline } from "../../pkg/flyby";
 import { Gesture, perform, word } from "../console/entries";
 import { say } from "../console/log";
 import { drag } from "../parts/drag";
-import { perFilm } from "../state";
+import { outline, perFilm, playhead, project } from "../state";
 import { type Sample, apart, asLoop, bounds, evened, hit, holds, pathOf, simplified, steadied } from "./geometry";
 import {
   type Line,
@@ -237,10 +238,28 @@ function select(press: Press): void {
 
 /** Runs a command on the selected strokes, or on all if there are none. */
 export async function applyToSelection(command: string, options = ""): Promise<void> {
-  const line = `${command} ${numbers(selected.peek())} ${options}`;
-  // The numbers of strokes mean others once some have gone.
-  if (["erase-strokes", "join-strokes"].includes(command)) selected.value = [];
-  await onSheet(() => target(false)(line));
+  const hadSome = selected.peek().length > 0;
+  // If an edit that came first has taken the selected strokes away, the command must not fall on all the others.
+  await onSheet(() =>
+    hadSome && selected.peek().length === 0 ? "" : target(false)(`${command} ${numbers(selected.peek())} ${options}`),
+  );
+}
+
+/** A click that nothing encloses changes nothing. */
+function bucket({ start, event }: Press): void {
+  const paint = event.shiftKey ? "none" : fillColor.peek();
+  const leaks = ({ warnings }: Outline) =>
+    warnings.filter(({ message }) => message.includes("nothing encloses")).length;
+  void onSheet(async () => {
+    const entry = target(false)(`bucket ${speller().point(start)} ${paint}`);
+    const tried = await project.ask(async (studio) => {
+      await studio.preview(entry, playhead.peek());
+      return studio.outline().finally(() => studio.preview(undefined, playhead.peek()));
+    });
+    if (leaks(tried) <= leaks(outline.peek())) return entry;
+    say("note", "Nothing encloses that place. Close the gap, and click again.");
+    return "";
+  });
 }
 
 function cut({ start, pixel }: Press): void {
@@ -293,8 +312,7 @@ export const TOOLS: Record<Tool, (press: Press) => void> = {
   line: (press) => shape(press, "line"),
   arrow: (press) => shape(press, "arrow"),
   circle: (press) => shape(press, "circle"),
-  bucket: ({ start, event }) =>
-    void onSheet(() => target(false)(`bucket ${speller().point(start)} ${event.shiftKey ? "none" : fillColor.peek()}`)),
+  bucket,
   pull: (press) => pull(press, press.event.shiftKey),
   "push-circle": (press) => push(press, "circle"),
   "push-square": (press) => push(press, "square"),

@@ -95,8 +95,10 @@ async function pull(it: Followed): Promise<void> {
   const written = Promise.all([edits.length > 0 && project.write(edits), facts.length > 0 && project.settle(facts)]);
   for (const [path, contents, isContested] of losers) {
     const place = await it.remote.keep(path, contents);
-    if (isContested)
-      say("note", `${path} changed on disk and here at once. This is the disk's; yours is kept as ${place}.`);
+    const cause = isContested
+      ? "changed on disk and here at once"
+      : "was saved elsewhere without lines that were made here";
+    say("note", `${path} ${cause}. This is the disk's; yours is kept as ${place}.`);
   }
   await written;
 }

@@ -150,9 +150,9 @@ async function saveOnce(it: Open): Promise<void> {
   it.apart &&= !apart;
   tabs.postMessage(it.stored.id);
   if (open !== it) return;
+  markLast(it.stored.id);
   kept.value = { place: "browser", files, name: it.stored.name };
   if (it.stored.revision === 1 && isSecureContext) void navigator.storage.persist();
-  markLast(it.stored.id);
   clearTimeout(thumbnailTimer);
   thumbnailTimer = setTimeout(
     () => void snapshot(it).catch(() => undefined),

@@ -78,15 +78,16 @@ export async function copyKeys(): Promise<void> {
   });
 }
 
-/** The earliest copied key lands on the playhead, and each in the shot that is there. An overlay's stay in it. */
+/** The earliest copied key lands on the playhead, and keys of one shot stay together. An overlay's stay in it. */
 export async function pasteKeys(): Promise<void> {
   const at = playhead.value;
   let places: Place[] = [];
   function entry(): string {
     const { shots, overlays } = outline.peek();
     const by = at - Math.min(...copied.map(({ frame }) => frame));
+    const isOneMove = copied.every(({ shot }) => shot === copied[0]?.shot);
     const pasted = copied.map(({ shot, name, frame, value, law, handles }) => {
-      const has = ({ start }: ShotOutline) => start <= frame + by;
+      const has = ({ start }: ShotOutline) => start <= (isOneMove ? at : frame + by);
       const within = overlays.find((it) => it.name === shot && has(it)) ?? shots.findLast(has);
       const place = { shot: within?.name ?? "", name, frame: frame + by - (within?.start ?? 0), id: undefined };
       const way = law === "bezier" ? `bezier ${handles.join(" ")}` : law;

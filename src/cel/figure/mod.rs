@@ -21,7 +21,7 @@ const MOST_POINTS: usize = 40_000;
 pub(super) enum Hold {
     Start,
     End,
-    /// On a ring, the place nearest to this point in each key.
+    /// The place nearest to this point in each key.
     Near([DVec2; 2]),
 }
 
@@ -48,7 +48,7 @@ pub(super) struct Figure {
     pub hints: Hints,
 }
 
-/// The strokes of a key that may be cut: plain lines and closed outlines that the animator has said nothing about.
+/// The strokes of a key that may be limbs: plain lines and closed outlines that are not spoken for.
 fn free(key: &[Stroke], is_spoken_for: impl Fn(usize) -> bool) -> Vec<usize> {
     let is_free = |&index: &usize| {
         let Stroke { style, name, hole, points, .. } = &key[index];
@@ -64,13 +64,17 @@ fn has_inside(stroke: &Stroke) -> bool {
     stroke.style.fill.shows() || stroke.style.hides
 }
 
-fn side<'a>(key: &'a [Stroke], chosen: &[usize]) -> Option<Side<'a>> {
+fn side<'a>(key: &'a [Stroke], chosen: &[usize], pins: Vec<Option<usize>>) -> Option<Side<'a>> {
     (chosen.iter().map(|&it| key[it].points.len()).sum::<usize>() <= MOST_POINTS).then_some(())?;
     let network = Network::of(key, chosen)?;
     let mut routes = route::all(&network, key)?;
-    // A shape with an inside is never opened.
-    routes.retain(|it| it.ring || it.legs.iter().all(|leg| !has_inside(&key[network.edges[leg.0].stroke])));
-    let side = Side::new(key, network, routes);
+    // A shape with an inside is never opened, and a pinned stroke is never cut.
+    routes.retain(|route| {
+        let strokes = || route.legs.iter().map(|leg| network.edges[leg.0].stroke);
+        (route.ring || !strokes().any(|it| has_inside(&key[it])))
+            && (route.is_whole(&network, key) || strokes().all(|it| pins[it].is_none()))
+    });
+    let side = Side::new(key, network, routes, pins);
     (side.ink > 0.0).then_some(side)
 }
 
@@ -132,9 +136,9 @@ fn links(sides: &[Side; 2], cover: &Cover) -> Vec<Link> {
     let routes = |piece: usize| [0, 1].map(|side| &sides[side].routes[cover.pieces[piece].0.routes[side]]);
     let ends = |piece: usize| routes(piece).map(|route| route.stations[1]);
     let hold = |piece: usize, stations: [usize; 2]| match routes(piece)[0].ring {
-        true => Hold::Near([0, 1].map(|side| sides[side].network.stations[stations[side]])),
         false if ends(piece) == stations => Hold::End,
-        false => Hold::Start,
+        false if routes(piece).map(|route| route.stations[0]) == stations => Hold::Start,
+        _ => Hold::Near([0, 1].map(|side| sides[side].network.stations[stations[side]])),
     };
     let mut links = Vec::new();
     for (number, (piece, joint)) in cover.pieces.iter().enumerate() {
@@ -151,6 +155,27 @@ fn links(sides: &[Side; 2], cover: &Cover) -> Vec<Link> {
     links
 }
 
+/// Lets a limb with a free end run on to the end of its stroke. A tail that has grown stretches, and does not sprout a tip.
+fn lengthen(sides: &[Side; 2], cover: &mut Cover, links: &[Link]) {
+    for (number, (piece, _)) in cover.pieces.iter_mut().enumerate() {
+        let mut holds = links.iter().flat_map(|link| link.limbs.into_iter().zip(link.holds));
+        if holds.any(|(limb, hold)| limb == number && matches!(hold, Hold::End)) {
+            continue;
+        }
+        for (index, side) in sides.iter().enumerate() {
+            let own = &side.routes[piece.routes[index]];
+            let is_longer = |route: &Route| {
+                let is_free = route.mask & cover.masks[index] == own.mask && route.length < 2.0 * own.length;
+                is_free && route.hops == own.hops && route.legs.starts_with(&own.legs) && route.runs_out(&side.network)
+            };
+            if let Some(longer) = side.routes.iter().position(is_longer).filter(|_| !own.ring) {
+                piece.routes[index] = longer;
+                cover.masks[index] |= side.routes[longer].mask;
+            }
+        }
+    }
+}
+
 impl Figure {
     /// `None` if the keys are too intricate, or have no limbs in common, or no figure `is_needed`. The `settled` strokes
     /// are left as they are.
@@ -161,28 +186,30 @@ impl Figure {
         is_needed: impl FnOnce() -> bool,
     ) -> Option<Self> {
         let [own, theirs] = [0, 1].map(|index| {
-            let is_hinted = |stroke: usize| hints.strokes().any(|it| it == (index, stroke));
+            let is_hinted = |stroke: usize| {
+                let is_flipped = hints.flips.contains(&(index, stroke));
+                let mut own = hints.pins.iter().filter(|pin| [pin.from, pin.to][index] == stroke);
+                is_flipped || own.any(|pin| pin.points.is_some())
+            };
             free(keys[index], |stroke| settled[index].binary_search(&stroke).is_ok() || is_hinted(stroke))
         });
         (own.len() + theirs.len() > 2).then_some(())?;
-        let sides = [side(keys[0], &own)?, side(keys[1], &theirs)?];
+        let pins = |side: usize| {
+            (0..keys[side].len()).map(|it| hints.pins.iter().rposition(|pin| [pin.from, pin.to][side] == it)).collect()
+        };
+        let sides = [side(keys[0], &own, pins(0))?, side(keys[1], &theirs, pins(1))?];
         is_needed().then_some(())?;
         // More ink means either a larger figure or more things.
         let growth = sides[1].ink / sides[0].ink;
         let scales = [1.0].into_iter().chain((libm::log(growth).abs() > 0.1).then_some(growth));
         let covers = scales.map(|scale| search::cover(&sides, scale));
-        let cover = covers.min_by(|a, b| a.final_loss().total_cmp(&b.final_loss()))?;
+        let mut cover = covers.min_by(|a, b| a.final_loss().total_cmp(&b.final_loss()))?;
 
         // A whole stroke that is joined to nothing is matched better by its shape.
         let mut links = links(&sides, &cover);
+        lengthen(&sides, &mut cover, &links);
         let route = |piece: usize, side: usize| &sides[side].routes[cover.pieces[piece].0.routes[side]];
-        let is_whole = |piece: usize, side: usize| {
-            let Route { legs, mask, hops, ring, .. } = route(piece, side);
-            let edges = &sides[side].network.edges;
-            let mut beyond = legs.iter().flat_map(|leg| edges[leg.0].beyond).flatten();
-            let is_as_drawn = sides[side].stroke(route(piece, side)).is_some_and(|it| it.closed == *ring);
-            *hops == 0 && is_as_drawn && beyond.all(|edge| mask >> edge & 1 == 1)
-        };
+        let is_whole = |piece: usize, side: usize| route(piece, side).is_whole(&sides[side].network, keys[side]);
         let is_limb = |&piece: &usize| {
             !is_whole(piece, 0) || !is_whole(piece, 1) || links.iter().any(|link| link.limbs.contains(&piece))
         };
@@ -191,21 +218,23 @@ impl Figure {
 
         let cuts = [0, 1].map(|side| recut(&sides[side], &kept.iter().map(|&it| route(it, side)).collect::<Vec<_>>()));
         let mut figure = Self { limbs: vec![[0; 2]; kept.len()], links, ..Self::default() };
-        let mut numbers = keys.map(|key| vec![0; key.len()]);
+        let mut numbers = keys.map(|key| vec![None; key.len()]);
         for (side, cuts) in cuts.into_iter().enumerate() {
             for (index, cut) in cuts.into_iter().enumerate() {
                 match cut.role {
                     Role::Limb(limb) => figure.limbs[limb][side] = index,
                     Role::Scrap => figure.scraps[side].push(index),
-                    Role::Whole => numbers[side][cut.rank] = index,
+                    Role::Whole => numbers[side][cut.rank] = Some(index),
                 }
                 figure.keys[side].push(cut.stroke);
                 figure.origins[side].push(cut.origins);
             }
         }
-        let pin = |pin: &Pin| Pin { from: numbers[0][pin.from], to: numbers[1][pin.to], ..*pin };
-        figure.hints.pins = hints.pins.iter().map(pin).collect();
-        figure.hints.flips = hints.flips.iter().map(|&(side, stroke)| (side, numbers[side][stroke])).collect();
+        // Pins that have become limbs need no more saying.
+        let pin = |pin: &Pin| Some(Pin { from: numbers[0][pin.from]?, to: numbers[1][pin.to]?, ..*pin });
+        let flip = |&(side, stroke): &(usize, usize)| Some((side, numbers[side][stroke]?));
+        figure.hints.pins = hints.pins.iter().filter_map(pin).collect();
+        figure.hints.flips = hints.flips.iter().filter_map(flip).collect();
         (!kept.is_empty()).then_some(figure)
     }
 }

@@ -93,6 +93,27 @@ impl Route {
         [self.stations[0]].into_iter().filter(|&it| it != self.stations[1]).chain(rest)
     }
 
+    /// Its stations from first to last, each with how far along it that is.
+    pub fn calls_along(&self, network: &Network) -> impl Iterator<Item = (usize, f64)> {
+        let step = |gone: &mut f64, &(edge, end): &Leg| {
+            *gone += line::length(&network.edges[edge].points) / self.length;
+            Some((network.edges[edge].stations[end], *gone))
+        };
+        [(self.stations[0], 0.0)].into_iter().chain(self.legs.iter().scan(0.0, step))
+    }
+
+    /// Whether it is one stroke, just as that was drawn.
+    pub fn is_whole(&self, network: &Network, key: &[Stroke]) -> bool {
+        let mut beyond = self.legs.iter().flat_map(|leg| network.edges[leg.0].beyond).flatten();
+        let is_as_drawn = self.legs.first().is_some_and(|leg| key[network.edges[leg.0].stroke].closed == self.ring);
+        self.hops == 0 && is_as_drawn && beyond.all(|edge| self.mask >> edge & 1 == 1)
+    }
+
+    /// Whether it ends where the pen was lifted.
+    pub fn runs_out(&self, network: &Network) -> bool {
+        !self.ring && self.legs.last().is_some_and(|&(edge, end)| network.edges[edge].beyond[end].is_none())
+    }
+
     pub fn centre(&self) -> DVec2 {
         (self.samples.iter().sum::<DVec2>() - self.samples[0].midpoint(self.samples[SAMPLES - 1]))
             / (SAMPLES - 1) as f64

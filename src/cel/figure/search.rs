@@ -23,10 +23,14 @@ const TURN: f64 = 0.1;
 const TRAVEL: f64 = 0.25;
 const GAP: f64 = 0.8;
 const RECOLOUR: f64 = 0.3;
+/// For a loop that would have to open into a line.
+const UNCURL: f64 = 0.5;
+/// A gain, for two strokes that the animator has pinned.
+const PINNED: f64 = 0.5;
 /// For each piece, and for each time that one passes to another stroke.
 const PIECE: (f64, f64) = (0.006, 0.002);
-/// For a piece that hangs on nothing, though it touches what is covered already.
-const LOOSE: f64 = 0.1;
+/// For a piece that hangs on nothing, though it touches what is covered already: by its ink, and at most.
+const LOOSE: (f64, f64) = (1.0, 0.1);
 /// What ink is expected to cost while the search goes on, and what it costs if it is left over.
 const UNCOVERED: (f64, f64) = (0.25, 0.7);
 
@@ -35,6 +39,8 @@ pub(super) struct Side<'a> {
     pub strokes: &'a [Stroke],
     pub network: Network,
     pub routes: Vec<Route>,
+    /// The pin that holds each stroke, if one does.
+    pins: Vec<Option<usize>>,
     /// The routes that start at each station, and the rings that pass it.
     starting: Vec<Vec<usize>>,
     /// The first route of no length. There is one for each station.
@@ -46,20 +52,20 @@ pub(super) struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    pub fn new(strokes: &'a [Stroke], network: Network, mut routes: Vec<Route>) -> Self {
+    pub fn new(strokes: &'a [Stroke], network: Network, mut routes: Vec<Route>, pins: Vec<Option<usize>>) -> Self {
         let mut starting = vec![Vec::new(); network.stations.len()];
         for (index, route) in routes.iter().enumerate() {
             route.calls(&network).filter(|_| route.ring).for_each(|station| starting[station].push(index));
             starting[route.stations[0]].extend((!route.ring).then_some(index));
         }
-        let edges = routes.iter().filter(|it| !it.ring && matches!(it.legs[..], [(_, 1)]));
-        let ink: f64 = edges.clone().map(|it| it.length).sum();
-        let centre = edges.map(|it| it.centre() * it.length).sum::<DVec2>() / ink;
+        let edges = network.edges.iter().map(|it| (line::centroid(&it.points), line::length(&it.points)));
+        let ink: f64 = edges.clone().map(|it| it.1).sum();
+        let centre = edges.map(|(centre, length)| centre * length).sum::<DVec2>() / ink;
         let [min, max] = line::bounds(network.edges.iter().flat_map(|it| &it.points));
         let staying = routes.len();
         routes.extend((0..network.stations.len()).map(|station| Route::staying(&network, station)));
         let components = network.components();
-        Self { strokes, network, routes, starting, staying, components, ink, centre, diagonal: min.distance(max) }
+        Self { strokes, network, routes, pins, starting, staying, components, ink, centre, diagonal: min.distance(max) }
     }
 
     /// The stations that might be meant as this one, each with how far off it is.
@@ -67,6 +73,10 @@ impl<'a> Side<'a> {
         let places = &self.network.stations;
         let all = places.iter().map(move |place| place.distance(places[station])).enumerate();
         all.filter(|it| it.1 < 1.8 * self.network.slack)
+    }
+
+    fn pin(&self, route: &Route) -> Option<usize> {
+        self.pins[self.network.edges[route.legs.first()?.0].stroke]
     }
 
     /// The stroke that a route starts on.
@@ -92,7 +102,7 @@ pub(super) struct Joint {
     pub stations: [usize; 2],
     /// The piece that it lies on.
     pub piece: usize,
-    /// On a ring, the loss of sliding from one to the other.
+    /// On a ring or a pinned stroke, the loss of sliding from one to the other.
     slide: f64,
 }
 
@@ -151,7 +161,11 @@ impl Search<'_> {
         let slack = self.sides[0].network.slack / self.units[0];
         let stretch = (lengths[0] - lengths[1]).abs();
         let ink = lengths[0].midpoint(lengths[1]);
-        (a.ring == b.ring && ink > 0.0 && stretch < (0.5 * ink).max(3.0 * slack)).then_some(())?;
+        let pin = self.sides[0].pin(a);
+        let is_alike = pin.is_some() || stretch < (0.5 * ink).max(3.0 * slack);
+        (a.ring == b.ring && ink > 0.0 && is_alike && pin == self.sides[1].pin(b)).then_some(())?;
+        let is_loop = |route: &Route| route.length > 0.0 && route.stations[0] == route.stations[1];
+        let uncurl = f64::from(!a.ring && is_loop(a) != is_loop(b));
 
         let placed = |side: usize, point: DVec2| (point - self.sides[side].centre) / self.units[side];
         let travel = |from, to| placed(0, from).distance(placed(1, to)) * self.units[0] / self.sides[0].diagonal;
@@ -166,8 +180,8 @@ impl Search<'_> {
         };
         let strokes = self.sides[0].stroke(a).zip(self.sides[1].stroke(b));
         let recolour = f64::from(strokes.is_some_and(|(a, b)| a.style.line != b.style.line));
-        let loss = STRETCH * stretch
-            + ink * (TURN * turn + TRAVEL * travel + RECOLOUR * recolour)
+        let loss = if pin.is_some() { -PINNED * ink } else { STRETCH * stretch }
+            + ink * (TURN * turn + TRAVEL * travel + RECOLOUR * recolour + UNCURL * uncurl)
             + GAP * gap
             + PIECE.0
             + PIECE.1 * (a.hops + b.hops) as f64;
@@ -229,6 +243,13 @@ impl Search<'_> {
                     cover.joints.extend((turn < 1.5).then(|| joint([from, to], TURN * turn * piece.ink)));
                 }
             }
+        } else if self.sides[0].pin(a).is_some() {
+            // A pinned stroke is never cut, so other limbs hang on its middle.
+            let [own, theirs] = self.sides.each_ref().map(|it| &it.network);
+            for (from, share) in a.calls_along(own) {
+                let near = b.calls_along(theirs).filter(|it| (it.1 - share).abs() < 0.25);
+                cover.joints.extend(near.map(|(to, other)| joint([from, to], (other - share).abs() * GAP * piece.ink)));
+            }
         } else {
             let ends = (usize::from(step.joint.is_some())..2).map(|end| [a.stations[end], b.stations[end]]);
             cover.joints.extend(ends.map(|stations| joint(stations, 0.0)));
@@ -256,7 +277,11 @@ impl Search<'_> {
         let tries = if cover.pieces.is_empty() { seeds.len() } else { TRIES.1 };
         for piece in seeds.iter().filter(|it| cover.has_room_for(it)).take(tries) {
             let touches = |&side: &usize| self.sides[side].components[piece.stations[side]] & cover.masks[side] != 0;
-            add(piece, None, LOOSE * ((0..2).filter(touches).count() as f64 / 2.0).powi(2));
+            add(
+                piece,
+                None,
+                (LOOSE.0 * piece.ink).min(LOOSE.1) * ((0..2).filter(touches).count() as f64 / 2.0).powi(2),
+            );
         }
     }
 }
