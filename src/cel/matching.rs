@@ -87,9 +87,13 @@ impl<'a> Table<'a> {
         hints: &Hints,
         aside: &[Vec<usize>; 2],
     ) -> Self {
-        let diagonal = keys.map(line::extent).map(|[min, max]| min.distance(max)).into_iter().fold(1e-9, f64::max);
         let mut taken = keys.map(|key| vec![false; key.len()]);
         (0..2).for_each(|side| aside[side].iter().for_each(|&stroke| taken[side][stroke] = true));
+        // Distances count against the size of what takes part, which may be only the face of a figure.
+        let extent = |side: usize| {
+            line::bounds(keys[side].iter().zip(&taken[side]).filter(|it| !it.1).flat_map(|it| &it.0.points))
+        };
+        let diagonal = [0, 1].map(extent).map(|[min, max]| min.distance(max)).into_iter().fold(1e-9, f64::max);
         let mut table = Self {
             keys,
             signatures,

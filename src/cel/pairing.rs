@@ -208,7 +208,8 @@ impl Pairing {
             }
         }
         seat_riders(&mut pairs, figure.limbs.len());
-        let joints = Joints::between(&pairs, &units, table.diagonal, figure.limbs.len(), &figure.links);
+        let diagonal = keys.map(line::extent).map(|[min, max]| min.distance(max)).into_iter().fold(1e-9, f64::max);
+        let joints = Joints::between(&pairs, &units, diagonal, figure.limbs.len(), &figure.links);
         Self { pairs, joints, grouped }
     }
 

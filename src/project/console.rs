@@ -134,10 +134,6 @@ impl Project {
         let (setting, typed) = ((command.sets)(arguments).pop(), &arguments.span);
         match self.place_for_key(command, arguments) {
             Some(anchor) => self.apply(&[Splice::insert(&anchor, typed.text(), false)], typed, reply)?,
-            // A background holds from its own shot on.
-            None if command.name == "background" && self.current_shot().0 > 0 => {
-                self.add_line(Home::Shot, setting.as_deref(), typed.text(), typed, reply)?;
-            }
             None => self.add_line(command.home, setting.as_deref(), typed.text(), typed, reply)?,
         }
 

@@ -267,3 +267,14 @@ fn an_eye_stays_an_eye_when_whiskers_are_added_beside_it() {
     let is_eye = |it: &&Vec<DVec2>| it[0] == it[it.len() - 1] && (length(it) - 12.0 * TAU).abs() < 3.0;
     assert_eq!(strokes.iter().filter(is_eye).count(), 2);
 }
+
+#[test]
+fn a_leg_that_is_drawn_much_shorter_stays_on_its_body() {
+    let folded = animal(300.0, 90.0, false).replace("stroke 70 -92 160 -240", "stroke 130 -128 85 -128 70 -92");
+    let strokes = halfway(&animal(0.0, 90.0, true), &folded, "");
+    let bulk: Strokes = strokes.iter().filter(|it| length(it) > 400.0).cloned().collect();
+    let leg = strokes.iter().find(|it| (115.0..140.0).contains(&length(it))).unwrap();
+    let ends = [leg[0], leg[leg.len() - 1]];
+    let hip = if ends[0].y > ends[1].y { ends[0] } else { ends[1] };
+    assert!(away(hip, &bulk) < 20.0 && hip.distance(DVec2::new(220.0, -92.0)) < 20.0, "{ends:?}");
+}

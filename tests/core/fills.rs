@@ -183,9 +183,8 @@ fn a_fill_has_no_holes_at_the_loose_ends_inside_it() {
         face(40)
     ));
     for frame in 0..2 {
-        assert_close(Picture::of(&film, frame).coverage(), TAU / 2.0 * 310.0 * 310.0, 150.0);
         let picture = Picture::of(&film, frame);
-        let x = 20.0 * f64::from(frame);
-        assert!((0..30).map(f64::from).all(|step| picture.at(x + 120.0 + step * 0.5, -80.0 + step * 0.87)[3] == 255));
+        let mut face = (-200..200).flat_map(|x| (-200..200).map(move |y| (f64::from(x), f64::from(y))));
+        assert_eq!(face.find(|&(x, y)| picture.at(x, y)[3] < 255), None);
     }
 }

@@ -155,11 +155,3 @@ fn a_pending_value_outlasts_other_edits_and_undo_says_what_it_took_back() {
     run(&mut project, "undo");
     assert_eq!(radius(&mut project), "300");
 }
-
-#[test]
-fn a_background_that_is_typed_in_a_later_shot_leaves_the_earlier_ones_alone() {
-    let mut project = open("size 64 36\nbackground blue\nshot one 2\nshot two 2\n");
-    run(&mut project, "frame 2\nbackground lime\nbackground red");
-    assert_eq!([0, 2].map(|frame| Picture::of(&project, frame).at(0.0, 0.0)), [[0, 0, 255, 255], [255, 0, 0, 255]]);
-    assert!(!text(&project).contains("lime"));
-}

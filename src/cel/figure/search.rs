@@ -23,6 +23,8 @@ const TURN: f64 = 0.1;
 const TRAVEL: f64 = 0.25;
 const GAP: f64 = 0.8;
 const RECOLOUR: f64 = 0.3;
+/// The most that stretching costs between two whole strokes. A leg that is folded is drawn much shorter.
+const FORESHORTENED: f64 = 0.35;
 /// For a loop that would have to open into a line.
 const UNCURL: f64 = 0.5;
 /// A gain, for two strokes that the animator has pinned.
@@ -39,6 +41,8 @@ pub(super) struct Side<'a> {
     pub strokes: &'a [Stroke],
     pub network: Network,
     pub routes: Vec<Route>,
+    /// Whether each route is a stroke just as that was drawn.
+    wholes: Vec<bool>,
     /// The pin that holds each stroke, if one does.
     pins: Vec<Option<usize>>,
     /// The routes that start at each station, and the rings that pass it.
@@ -64,8 +68,21 @@ impl<'a> Side<'a> {
         let [min, max] = line::bounds(network.edges.iter().flat_map(|it| &it.points));
         let staying = routes.len();
         routes.extend((0..network.stations.len()).map(|station| Route::staying(&network, station)));
+        let wholes = routes.iter().map(|it| it.is_whole(&network, strokes)).collect();
         let components = network.components();
-        Self { strokes, network, routes, pins, starting, staying, components, ink, centre, diagonal: min.distance(max) }
+        Self {
+            strokes,
+            network,
+            routes,
+            wholes,
+            pins,
+            starting,
+            staying,
+            components,
+            ink,
+            centre,
+            diagonal: min.distance(max),
+        }
     }
 
     /// The stations that might be meant as this one, each with how far off it is.
@@ -162,8 +179,10 @@ impl Search<'_> {
         let stretch = (lengths[0] - lengths[1]).abs();
         let ink = lengths[0].midpoint(lengths[1]);
         let pin = self.sides[0].pin(a);
-        let is_alike = pin.is_some() || stretch < (0.5 * ink).max(3.0 * slack);
+        let are_whole = self.sides[0].wholes[indices[0]] && self.sides[1].wholes[indices[1]];
+        let is_alike = pin.is_some() || are_whole && stretch < ink || stretch < (0.5 * ink).max(3.0 * slack);
         (a.ring == b.ring && ink > 0.0 && is_alike && pin == self.sides[1].pin(b)).then_some(())?;
+        let stretch = if are_whole { stretch.min(FORESHORTENED * ink) } else { stretch };
         let is_loop = |route: &Route| route.length > 0.0 && route.stations[0] == route.stations[1];
         let uncurl = f64::from(!a.ring && is_loop(a) != is_loop(b));
 
