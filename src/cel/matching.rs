@@ -168,13 +168,16 @@ impl<'a> Table<'a> {
         let swing = 2.0 * span.distance_squared(b.span()).min(span.distance_squared(-b.span()));
         let travel = (expected.of(a.centre).distance_squared(b.centre) + swing) / self.diagonal.powi(2);
         let growth = (a.length * scale - b.length).abs() / (a.length * scale + b.length + 1e-300);
-        let differences = [a.closed != b.closed, styles[0].fill != styles[1].fill, styles[0].line != styles[1].line];
+        // A hand leaves a loop a little open in one key and closes it in the next, and it is the same loop.
+        let loops = [a.is_loop, b.is_loop];
+        let unlikeness = if loops == [true; 2] && a.closed != b.closed { 0.1 } else { a.unlikeness(b) };
+        let differences = [loops[0] != loops[1], styles[0].fill != styles[1].fill, styles[0].line != styles[1].line];
         // A stroke of just the same length is likely the same limb, however it has swung.
         let stretch = (40.0 * (a.length - b.length).abs() / (a.length + b.length + 1e-300)).min(1.0);
         0.12 * stretch
             + travel
             + 0.2 * travel.sqrt()
-            + 0.35 * a.unlikeness(b)
+            + 0.35 * unlikeness
             + 0.4 * growth
             + 0.25 * differences.iter().filter(|it| **it).count() as f64
     }

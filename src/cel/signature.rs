@@ -21,6 +21,8 @@ pub(super) struct Signature {
     pub size: f64,
     pub length: f64,
     pub closed: bool,
+    /// It is closed, or all but.
+    pub is_loop: bool,
     /// Above 0 if it runs anticlockwise.
     sense: f64,
     /// The strengths of its first waves, which no motion changes.
@@ -76,7 +78,17 @@ impl Signature {
         let sense = waves[0][0].length() - waves[0][1].length();
         let form =
             std::array::from_fn(|at| waves[at / 2][(at + usize::from(sense < 0.0)) % 2].length() / size.max(1e-300));
-        Self { centre: if length > 0.0 { centre } else { points[0].xy() }, waves, size, length, closed, sense, form }
+        let is_loop = closed || points[0].xy().distance(points[points.len() - 1].xy()) < 0.15 * length;
+        Self {
+            centre: if length > 0.0 { centre } else { points[0].xy() },
+            waves,
+            size,
+            length,
+            closed,
+            is_loop,
+            sense,
+            form,
+        }
     }
 
     /// 0 for strokes of one shape, however they lie; about 1 for a line and a circle.

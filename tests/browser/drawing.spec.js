@@ -125,6 +125,12 @@ test("a loop that overshoots is closed, filled, pulled, picked by its fill, rest
   expect(outline.at(-1)).toEqual(outline[0]);
   expect(Math.max(...turns)).toBeLessThan(0.5);
 
+  await studio.button("Pen").click();
+  await trace(studio, circling(-700, -300, 28, 1));
+  await expect
+    .poll(async () => JSON.parse(await studio.printed("strokes drawing 0")).map((it) => `${it[0]}` === `${it.at(-1)}`))
+    .toEqual([true, true]);
+
   await studio.button("Pull a point").click();
   await trace(studio, [
     [700, 400],

@@ -64,8 +64,10 @@ export function simplified(samples: Sample[], tolerance: number, width = 0): Sam
 }
 
 /** A stroke that comes back to its start, up to there. A hand seldom stops on the spot, so what overshoots is left out. */
-export function asLoop(samples: Sample[], slack: number): Sample[] | undefined {
+export function asLoop(samples: Sample[], most: number): Sample[] | undefined {
   const [start] = samples;
+  // An eye is smaller than the slack that a head needs.
+  const slack = Math.min(most, samples.reduce((far, it) => Math.max(far, apart(it, start ?? it)), 0) / 4);
   const left = samples.findIndex((it) => start && apart(it, start) > 3 * slack);
   if (!start || left < 0) return undefined;
   const away = samples.map((it, index) => (index < left ? Infinity : apart(it, start)));

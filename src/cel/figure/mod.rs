@@ -209,7 +209,7 @@ impl Figure {
         let mut links = links(&sides, &cover);
         lengthen(&sides, &mut cover, &links);
         let route = |piece: usize, side: usize| &sides[side].routes[cover.pieces[piece].0.routes[side]];
-        let is_whole = |piece: usize, side: usize| route(piece, side).is_whole(&sides[side].network, keys[side]);
+        let is_whole = |piece: usize, side: usize| route(piece, side).is_one_stroke(&sides[side].network);
         let is_limb = |&piece: &usize| {
             !is_whole(piece, 0) || !is_whole(piece, 1) || links.iter().any(|link| link.limbs.contains(&piece))
         };

@@ -102,11 +102,15 @@ impl Route {
         [(self.stations[0], 0.0)].into_iter().chain(self.legs.iter().scan(0.0, step))
     }
 
-    /// Whether it is one stroke, just as that was drawn.
-    pub fn is_whole(&self, network: &Network, key: &[Stroke]) -> bool {
+    /// Whether it is all of one stroke.
+    pub fn is_one_stroke(&self, network: &Network) -> bool {
         let mut beyond = self.legs.iter().flat_map(|leg| network.edges[leg.0].beyond).flatten();
-        let is_as_drawn = self.legs.first().is_some_and(|leg| key[network.edges[leg.0].stroke].closed == self.ring);
-        self.hops == 0 && is_as_drawn && beyond.all(|edge| self.mask >> edge & 1 == 1)
+        self.hops == 0 && !self.legs.is_empty() && beyond.all(|edge| self.mask >> edge & 1 == 1)
+    }
+
+    /// The same, and closed only if that was drawn closed.
+    pub fn is_whole(&self, network: &Network, key: &[Stroke]) -> bool {
+        self.is_one_stroke(network) && key[network.edges[self.legs[0].0].stroke].closed == self.ring
     }
 
     /// Whether it ends where the pen was lifted.

@@ -22,14 +22,16 @@ const STRETCH: f64 = 1.0;
 const TURN: f64 = 0.1;
 const TRAVEL: f64 = 0.25;
 const GAP: f64 = 0.8;
+/// For a joint that slides a quarter of the way round a ring, about.
+const SLIDE: f64 = 0.012;
 const RECOLOUR: f64 = 0.3;
 /// The most that stretching costs between two whole strokes. A leg that is folded is drawn much shorter.
-const FORESHORTENED: f64 = 0.35;
+const FORESHORTENED: f64 = 0.2;
 /// For a loop that would have to open into a line.
 const UNCURL: f64 = 0.5;
 /// A gain, for two strokes that the animator has pinned.
 const PINNED: f64 = 0.5;
-/// For each piece, and for each time that one passes to another stroke.
+/// For each piece that takes a cut, and for each time that one passes to another stroke.
 const PIECE: (f64, f64) = (0.006, 0.002);
 /// For a piece that hangs on nothing, though it touches what is covered already: by its ink, and at most.
 const LOOSE: (f64, f64) = (1.0, 0.1);
@@ -202,7 +204,7 @@ impl Search<'_> {
         let loss = if pin.is_some() { -PINNED * ink } else { STRETCH * stretch }
             + ink * (TURN * turn + TRAVEL * travel + RECOLOUR * recolour + UNCURL * uncurl)
             + GAP * gap
-            + PIECE.0
+            + PIECE.0 * f64::from(!are_whole)
             + PIECE.1 * (a.hops + b.hops) as f64;
         Some(Piece { routes: indices, stations, masks: [a.mask, b.mask], loss, ink })
     }
@@ -256,11 +258,13 @@ impl Search<'_> {
         let joint = |stations, slide| Joint { stations, piece: number, slide };
         if a.ring {
             let [own, theirs] = self.sides.each_ref().map(|it| &it.network);
-            for from in a.calls(own) {
-                for to in b.calls(theirs) {
-                    let turn = Self::turn(own.stations[from] - a.centre(), theirs.stations[to] - b.centre());
-                    cover.joints.extend((turn < 1.5).then(|| joint([from, to], TURN * turn * piece.ink)));
-                }
+            let headings = |[from, to]: [usize; 2]| [own.stations[from] - a.centre(), theirs.stations[to] - b.centre()];
+            let [before, after] = headings(piece.stations).map(DVec2::normalize_or_zero);
+            for stations in a.calls(own).flat_map(|from| b.calls(theirs).map(move |to| [from, to])) {
+                // What hangs on a ring may turn with it, or stay upright.
+                let [from, to] = headings(stations);
+                let turn = Self::turn(from, to).min(Self::turn(from.rotate(after), to.rotate(before)));
+                cover.joints.extend((turn < 1.5).then(|| joint(stations, SLIDE * turn)));
             }
         } else if self.sides[0].pin(a).is_some() {
             // A pinned stroke is never cut, so other limbs hang on its middle.
