@@ -138,7 +138,7 @@ export class Gesture {
         say("error", describe(error));
       }
       await studio.preview(undefined, frame);
-      const outcome = (await studio.command(keep ? (this.#accepted ?? "") : "", frame)) as Outcome;
+      const outcome = await studio.command(keep ? (this.#accepted ?? "") : "", frame);
       return { ...outcome, changed: true };
     };
     await act(finish, "", () => undefined);
