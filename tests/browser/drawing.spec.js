@@ -157,7 +157,8 @@ test("a loop that overshoots is closed, filled, pulled, picked by its fill, rest
   await studio.button("Key frame 12").dblclick();
   await expect(studio.button("pose drawing 12")).toBeVisible();
   expect(await colorAt(studio, 300, 0)).toEqual(ORANGE);
-  expect(difference(await studio.picture(12), before)).toBeLessThan(24);
+  // The copy's numbers are rounded. A white line that shifts by a quarter of a pixel changes by 64 levels.
+  expect(difference(await studio.picture(12), before)).toBeLessThan(64);
 });
 
 test("a line is cut and joined, and strokes stay where they are drawn, in playback and beside a fitted drawing", async ({
