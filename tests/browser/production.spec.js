@@ -1,6 +1,6 @@
 // Videos are read back with ffmpeg.
 import { execFileSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { zipSync } from "fflate";
 import { decode, expect, litPixels, test, wav } from "./studio.js";
 
@@ -194,4 +194,17 @@ test("a reader that traps on a file gives an error at its line, and the next fil
   await expect(studio.log.locator(".error")).toContainText(/odd.svg.*its reader failed/);
   await studio.addFiles({ "plain.svg": icon("plain") });
   await expect(studio.editor).toContainText("draw plain");
+});
+
+test("the tutorial's film is typed in, and downloads", async ({ studio }) => {
+  test.slow();
+  await studio.open();
+  await studio.button("Films").click();
+  await studio.button("New film").click();
+  await expect(studio.slider).toHaveAttribute("max", "95");
+  const parts = readFileSync("docs/tutorial.md", "utf8").split("```");
+  for (const block of parts.filter((it, at) => at % 2 && it.startsWith("\n"))) await studio.enter(block.trim());
+  await studio.enter("size 640 360");
+  await expect(studio.log.locator(".error")).toHaveCount(0);
+  expect(probe(await studio.download("Download video"), "stream=width,height,nb_read_frames")).toBe("640,360,240");
 });

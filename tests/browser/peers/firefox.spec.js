@@ -29,7 +29,7 @@ test("in Firefox the studio plays, saves, and downloads the command line's frame
     await page.keyboard.up("Control");
     await page.evaluate((text) => document.execCommand("insertText", false, text), SCRIPT);
     await shows('[aria-label="Frame"][max="2"]');
-    await shows(".status.saved");
+    await shows(".status.browser");
     await page.reload();
     await shows('[aria-label="Frame"][max="2"]');
 
