@@ -10,33 +10,20 @@
 //! # Ok::<(), flyby::Error>(())
 //! ```
 
-mod anim;
-mod asset;
-mod cel;
-mod command;
-mod export;
-mod film;
-mod import;
-mod mesh;
-mod model;
-mod molecule;
-mod picture;
+#![warn(missing_docs)]
+
 mod project;
-mod render;
-mod scheme;
-mod source;
-mod space;
 #[cfg(target_arch = "wasm32")]
 mod web;
 
-pub use asset::Folder;
+pub use flyby_base::Error;
+pub use flyby_base::asset::Folder;
 pub use project::{
     Compiled, Edit, Frame, Image, Info, Observation, Png, Project, Renderer, Reply, Sound, Steering, binary_order,
     frame_size, gif_timing,
 };
-pub use source::Error;
 
 /// The reference of every command, in Markdown.
 pub fn reference() -> String {
-    command::reference()
+    flyby_language::reference()
 }

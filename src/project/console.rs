@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use flyby_base::{Error, Result, Source, Span, fail, limits, quoted};
+use flyby_film::{Arguments, Place};
+use flyby_language::{Action, Command, Home, Parser, Statement};
+
 use super::desks::Owner;
 use super::edit::{Anchor, Splice};
 use super::history::same;
 use super::{Edit, Project};
-use crate::command::{self, Action, Command, Home, Parser, Statement};
-use crate::film::{Arguments, Place};
-use crate::source::{Error, Result, Source, Span, fail, limits, quoted};
 
 /// What came of a console entry.
 #[derive(Clone, Debug, Default)]
@@ -101,7 +102,7 @@ impl Project {
             return self.at_desk(Owner::Tools, reply, |session| session.run(statement));
         }
         let command = self.session.find(&statement.head).map_err(|error| self.session.with_hint(error))?;
-        let arguments = command::bind(&command, &statement.atoms, &statement.span, &[], self.film())?;
+        let arguments = flyby_language::bind(&command, &statement.atoms, &statement.span, &[], self.film())?;
         if let Action::Query(_) | Action::Custom(_) = command.action {
             return self.try_out(statement, None, reply);
         }

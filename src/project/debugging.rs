@@ -1,7 +1,8 @@
 //! Runs a film's debugging callbacks, apart from all that makes its pixels.
 
+use flyby_base::Result;
+
 use super::Project;
-use crate::source::Result;
 
 /// A frame's callbacks get this small a share of a script's budget, since playback waits for them.
 const ONE_IN: u64 = 10;

@@ -3,10 +3,11 @@
 
 use std::mem::take;
 
+use flyby_base::asset::{File, builtin, resolve};
+use flyby_base::{Result, Source, fail, limits};
+use flyby_language::{Atom, Control, Issued, Parser, Session, is_kept};
+
 use super::{Project, Reply};
-use crate::asset::{File, builtin, resolve};
-use crate::command::{Atom, Control, Issued, Parser, Session, is_kept};
-use crate::source::{Result, Source, fail, limits};
 
 /// Commands that a tool issues may press its controls, which issue more.
 const MOST_DEPTH: usize = 4;
@@ -163,7 +164,7 @@ impl Project {
             let is_live = self
                 .controls_of(owner)
                 .iter()
-                .any(|it| it.kind == crate::command::ControlKind::Panel && it.procedure.is_some());
+                .any(|it| it.kind == flyby_language::ControlKind::Panel && it.procedure.is_some());
             if is_live && self.desks.all[owner as usize].as_ref().is_none_or(|it| it.shown != wanted) {
                 let Desk { session, shown, .. } = self.desk(owner);
                 let (before, result) = (session.scheme_steps(), session.rebuild_panels());

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::source::{Source, Span};
+use flyby_base::{Source, Span};
 
 /// One change that a console entry made to a script.
 #[derive(Clone, Debug, PartialEq, Eq)]

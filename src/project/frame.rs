@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use flyby_base::asset::AssetId;
+use flyby_base::{Error, Result, fingerprint};
+use flyby_film::{Film, Pending, Stored};
+use flyby_language::quote;
+use flyby_passes::solids::{Atoms, Balls, Shape};
+use flyby_passes::{FLAT_HEIGHT, Need, Pass, Passes, Shutter, Text};
+use flyby_picture::Color;
+use flyby_text::Align;
 use glam::{DAffine2, DVec2, Vec4};
-
-use crate::asset::{AssetId, fingerprint};
-use crate::command::quote;
-use crate::film::{Film, Pending, Stored};
-use crate::picture::Color;
-use crate::render::solids::{Atoms, Balls, Shape};
-use crate::render::{Align, FLAT_HEIGHT, Need, Pass, Passes, Shutter, Text};
-use crate::source::{Error, Result};
 
 /// Everything that decides the pixels of one frame. It can be sent to another thread to be rendered.
 #[derive(Clone)]

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
+use flyby_base::asset::Entry;
+use flyby_base::{Result, fail};
+use flyby_film::Pending;
+use flyby_language::Session;
+
 use super::editing::Trials;
 use super::{Edit, Project, Reply};
-use crate::asset::Entry;
-use crate::command::Session;
-use crate::film::Pending;
-use crate::source::{Result, fail};
 
 const MOST_STEPS: usize = 500;
 /// For the versions of files that only the history holds.

@@ -1,9 +1,9 @@
 //! A rendered frame, and the files that it can become.
 
-use crate::picture::{linear_from_srgb, srgb_from_linear};
-use crate::render::Scene;
-use crate::source::{Result, fail, limits};
-use crate::{export, import};
+use flyby_base::{Result, fail, limits};
+use flyby_formats::export;
+use flyby_picture::{linear_from_srgb, srgb_from_linear};
+use flyby_render_cpu::Scene;
 
 /// A rendered frame.
 #[derive(Clone, PartialEq, Eq)]
@@ -34,8 +34,8 @@ impl Png {
             return Ok(if alpha { Image { opaque: false, ..image } } else { image.flattened() }.to_png());
         }
         let mut pixels = Vec::with_capacity(scene.width * scene.height);
-        let levels = |light: glam::Vec4| crate::picture::deep_levels(if alpha { light } else { light.with_w(1.0) });
-        scene.each_row(|row| pixels.extend(row.map(|light| levels(light).map(u16::to_be_bytes))))?;
+        let levels = |light: glam::Vec4| flyby_picture::deep_levels(if alpha { light } else { light.with_w(1.0) });
+        scene.each_row(&mut |row| pixels.extend(row.map(|light| levels(light).map(u16::to_be_bytes))))?;
         Ok(export::png::encode(scene.width as u32, scene.height as u32, &pixels, alpha))
     }
 }
@@ -47,7 +47,7 @@ impl Image {
 
     /// Reads a frame back, at 8 bits a channel.
     pub fn from_png(file: &[u8]) -> Result<Self> {
-        let image = import::image::decode(file)?;
+        let image = flyby_formats::image::decode(file)?;
         Ok(Self {
             width: image.width(),
             height: image.height(),
@@ -93,6 +93,7 @@ impl Image {
     /// Pictures of one size in a grid.
     pub fn contact_sheet(tiles: Vec<Self>) -> Result<Self> {
         const GAP: u32 = 8;
+        const SHEET_COLOR: [u8; 4] = [40, 43, 52, 255];
         let Some((across, down)) = tiles.first().map(|it| (it.width + GAP, it.height + GAP)) else {
             fail!("a contact sheet needs a frame")
         };
@@ -104,20 +105,15 @@ impl Image {
                 limits::SIDE
             );
         }
-        let mut sheet = image::RgbaImage::from_pixel(width, height, [40, 43, 52, 255].into());
-        for (tile, index) in tiles
-            .into_iter()
-            .map(Self::flattened)
-            .filter_map(|it| image::RgbaImage::from_raw(it.width, it.height, it.rgba))
-            .zip(0..)
-        {
-            image::imageops::replace(
-                &mut sheet,
-                &tile,
-                (index % columns * across + GAP).into(),
-                (index / columns * down + GAP).into(),
-            );
+        let mut rgba = SHEET_COLOR.repeat((width * height) as usize);
+        for (tile, index) in tiles.into_iter().map(Self::flattened).zip(0..) {
+            let left = (index % columns * across + GAP) as usize;
+            let top = (index / columns * down + GAP) as usize;
+            let rows = rgba.chunks_mut(4 * width as usize).skip(top);
+            for (row, own) in rows.zip(tile.rgba.chunks(4 * tile.width as usize)) {
+                row[4 * left..].iter_mut().zip(own).for_each(|(level, own)| *level = *own);
+            }
         }
-        Ok(Self { width, height, rgba: sheet.into_raw(), opaque: true })
+        Ok(Self { width, height, rgba, opaque: true })
     }
 }

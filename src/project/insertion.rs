@@ -1,10 +1,11 @@
 //! Finds where in the text a console entry belongs.
 
+use flyby_base::Result;
+use flyby_film::Place;
+use flyby_language::{Home, Mark, is_scheme_file, quote};
+
 use super::Project;
 use super::edit::{Anchor, Splice};
-use crate::command::{Home, Mark, is_scheme_file, quote};
-use crate::film::Place;
-use crate::source::Result;
 
 impl Project {
     /// The layer that entries go to: the first of the shot under the playhead, unless another of it was chosen.

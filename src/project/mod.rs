@@ -21,21 +21,21 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-pub use self::image::{Image, Png};
 pub use console::Reply;
 pub use debugging::Observation;
 pub use edit::Edit;
 pub use editing::Steering;
+use flyby_base::asset::{ENTRY, Files, Folder, resolve};
+use flyby_base::{Error, Result, fail, limits};
+use flyby_film::{Film, Pending, Place};
+use flyby_formats::export;
+use flyby_language::Session;
 pub use frame::Frame;
 pub use models::{Compiled, Info};
 pub use production::{Sound, binary_order, frame_size, gif_timing};
 pub use renderer::Renderer;
 
-use crate::asset::{ENTRY, Files, Folder, resolve};
-use crate::command::{self, Session};
-use crate::film::{Film, Pending, Place};
-use crate::source::{Error, Result, fail, limits};
-use crate::{export, import};
+pub use self::image::{Image, Png};
 
 /// A film and the files that it is made from. Edits stay in memory; [`Project::script`] gives their result.
 pub struct Project {
@@ -107,7 +107,7 @@ impl Project {
 
     /// Opens the bytes of a `.flyby` file. As with [`Project::new`], its script may have a mistake.
     pub fn unpack(bytes: &[u8]) -> Result<Self> {
-        let files = import::bundle::unpack(bytes)?;
+        let files = flyby_formats::bundle::unpack(bytes)?;
         let paths: Vec<String> = files.keys().cloned().collect();
         let mut project = Self::new(files, ENTRY);
         paths.iter().try_for_each(|path| project.files.get(path).map(drop))?;
@@ -123,8 +123,9 @@ impl Project {
         if self.entry != ENTRY && files.contains_key(ENTRY) {
             fail!("{} loads a {ENTRY}, and a .flyby file needs that name for its first script; rename it", self.entry);
         }
-        let loader = format!("load {}\n", command::quote(&self.entry));
-        let (renames, loads) = (!command::is_scheme_file(&self.entry), command::is_scheme_file(&self.entry));
+        let loader = format!("load {}\n", flyby_language::quote(&self.entry));
+        let (renames, loads) =
+            (!flyby_language::is_scheme_file(&self.entry), flyby_language::is_scheme_file(&self.entry));
         let named =
             files.iter().map(|(path, file)| (if renames && *path == self.entry { ENTRY } else { path }, &*file.bytes));
         export::bundle::pack(named.chain(loads.then_some((ENTRY, loader.as_bytes()))))
@@ -256,9 +257,9 @@ impl Project {
         self.complete(line).choices.into_iter().map(|choice| choice.text).collect()
     }
 
-    pub(crate) fn complete(&mut self, line: &str) -> command::Completion {
+    pub(crate) fn complete(&mut self, line: &str) -> flyby_language::Completion {
         self.session.playhead = self.playhead;
-        command::complete(&mut self.session, line)
+        flyby_language::complete(&mut self.session, line)
     }
 }
 

@@ -4,18 +4,20 @@ use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::rc::Rc;
 
+use flyby_base::asset::{Files, Folder, resolve};
+use flyby_base::{Result, fail, quoted};
+use flyby_film::card_as_solid;
+use flyby_formats::compiled;
+use flyby_formats::model::{
+    Contents, {self},
+};
+use flyby_mesh::{Geometry, shapes};
+use flyby_model::{Model, Piece};
+use flyby_passes::Pass;
+use flyby_passes::solids::{Finish, Shape, Solid};
 use glam::DVec3;
 
 use super::Project;
-use crate::asset::{Files, Folder, resolve};
-use crate::film::card_as_solid;
-use crate::import::compiled;
-use crate::import::model::{self, Contents};
-use crate::mesh::{Geometry, shapes};
-use crate::model::{Model, Piece};
-use crate::render::Pass;
-use crate::render::solids::{Finish, Shape, Solid};
-use crate::source::{Result, fail, quoted};
 
 /// Fewer polygons of one material in a row than this are not worth a mesh.
 const LEAST_MERGED: usize = 16;
@@ -43,7 +45,7 @@ impl fmt::Display for Info {
                 serde_json::Value::Array(items) => items.iter().map(spelt).collect::<Vec<_>>().join(", "),
                 serde_json::Value::Object(clip) => format!("{} ({} s)", spelt(&clip["name"]), spelt(&clip["seconds"])),
                 serde_json::Value::String(text) => text.replace(char::is_control, " "),
-                _ => value.as_f64().map_or(String::new(), |it| crate::anim::show_number(it, 8)),
+                _ => value.as_f64().map_or(String::new(), |it| flyby_animation::show_number(it, 8)),
             }
         }
         self.0.iter().try_for_each(|(name, value)| writeln!(out, "{name:<10} {}", spelt(value)))

@@ -1,11 +1,12 @@
 //! Works a control. Its symbols become pending, with no Scheme run unless it has a callback.
 
+use flyby_animation::{Name, Value};
+use flyby_base::{Error, Result, did_you_mean, fail, quoted};
+use flyby_film::Arguments;
+use flyby_language::{Control, ControlKind};
+
 use super::desks::Owner;
 use super::{Project, Reply};
-use crate::anim::{Name, Value};
-use crate::command::{Control, ControlKind};
-use crate::film::Arguments;
-use crate::source::{Error, Result, did_you_mean, fail, quoted};
 
 impl Project {
     /// The outermost controls of the shot under the playhead.

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use flyby_film::{Cue, Film};
+use flyby_formats::export::size::preset;
+
 use super::Project;
-use crate::export::size::preset;
-use crate::film::{Cue, Film};
 
 /// Browsers slow down a GIF that is any faster.
 const MOST_GIF_RATE: f64 = 50.0;

@@ -3,35 +3,28 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use lru::LruCache;
+use flyby_base::asset::AssetId;
+use flyby_base::{Cache, Result};
+use flyby_formats::asset::FileDecoder;
+use flyby_passes::Passes;
+use flyby_render_cpu::{Scene, gather_assets};
 
 use super::{Frame, Image, Png};
-use crate::import::supply::{Supply, bytes_held};
-use crate::mesh;
-use crate::render::{Asset, Need, Passes, Scene};
-use crate::source::Result;
-
-/// For decoded assets. Those that the current frame needs are kept even beyond it.
-const BUDGET_BYTES: usize = 512 << 20;
 
 /// Turns frames into pixels. One renderer can serve many threads at once.
+#[derive(Default)]
 pub struct Renderer {
-    cache: Mutex<LruCache<Need, Asset>>,
-    meshes: mesh::Cache,
+    pub(crate) cache: Cache,
+    /// It is held while assets are decoded, so that threads wait for one instead of each making it.
+    decoding: Mutex<()>,
     /// How far each frame of many samples has got, for as long as it is being rendered.
-    in_hand: Mutex<Vec<Weak<Progress>>>,
+    in_progress: Mutex<Vec<Weak<Progress>>>,
 }
 
 struct Progress {
     rows_done: AtomicUsize,
     rows_in_sample: usize,
     samples: u32,
-}
-
-impl Default for Renderer {
-    fn default() -> Self {
-        Self { cache: Mutex::new(LruCache::unbounded()), meshes: mesh::Cache::default(), in_hand: Mutex::default() }
-    }
 }
 
 impl Renderer {
@@ -42,72 +35,50 @@ impl Renderer {
 
     /// Renders a frame on this thread.
     pub fn render(&self, frame: &Frame) -> Result<Image> {
-        let scene = self.scene(frame)?;
+        let scene = self.scene_of(frame)?;
         Ok(Image::of(&scene, scene.render()?))
     }
 
     /// Renders a frame as a PNG file.
     pub fn png(&self, frame: &Frame, kind: Png) -> Result<Vec<u8>> {
-        kind.encode(&self.scene(frame)?, None)
+        kind.encode(&self.scene_of(frame)?, None)
     }
 
-    fn scene<'a>(&'a self, frame: &'a Frame) -> Result<Scene<'a>> {
-        let file = |need: &Need| frame.assets.get(&need.id).map(|stored| &*stored.bytes);
-        let mut scene = self.prepare(&frame.passes, frame.width as usize, frame.height as usize, file)?;
+    /// Of the frames of many samples that other threads are rendering, the samples that are done, and how many they have.
+    pub fn samples_in_hand(&self) -> (usize, usize) {
+        self.in_progress().iter().filter_map(Weak::upgrade).fold((0, 0), |(done, all), frame| {
+            (done + frame.rows_done.load(Ordering::Relaxed) / frame.rows_in_sample, all + frame.samples as usize)
+        })
+    }
+
+    fn in_progress(&self) -> MutexGuard<'_, Vec<Weak<Progress>>> {
+        let mut frames = self.in_progress.lock().unwrap_or_else(PoisonError::into_inner);
+        frames.retain(|frame| frame.strong_count() > 0);
+        frames
+    }
+
+    fn scene_of<'a>(&'a self, frame: &'a Frame) -> Result<Scene<'a>> {
+        let file = |id: &AssetId| frame.assets.get(id).map(|stored| &*stored.bytes);
+        let mut scene = self.scene(&frame.passes, frame.width as usize, frame.height as usize, &file)?;
         if frame.passes.samples > 1 {
             let progress =
                 Arc::new(Progress { rows_done: 0.into(), rows_in_sample: scene.height, samples: frame.passes.samples });
-            self.in_hand().push(Arc::downgrade(&progress));
+            self.in_progress().push(Arc::downgrade(&progress));
             scene.on_sample = Some(Box::new(move |rows| _ = progress.rows_done.fetch_add(rows, Ordering::Relaxed)));
         }
         Ok(scene)
     }
 
-    /// Of the frames of many samples that other threads are rendering, the samples that are done, and how many they have.
-    pub fn samples_in_hand(&self) -> (usize, usize) {
-        self.in_hand().iter().filter_map(Weak::upgrade).fold((0, 0), |(done, all), frame| {
-            (done + frame.rows_done.load(Ordering::Relaxed) / frame.rows_in_sample, all + frame.samples as usize)
-        })
-    }
-
-    fn in_hand(&self) -> MutexGuard<'_, Vec<Weak<Progress>>> {
-        let mut in_hand = self.in_hand.lock().unwrap_or_else(PoisonError::into_inner);
-        in_hand.retain(|frame| frame.strong_count() > 0);
-        in_hand
-    }
-
-    fn cache(&self) -> MutexGuard<'_, LruCache<Need, Asset>> {
-        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// The assets whose files the host has to supply before `passes` can be prepared.
-    #[cfg(target_arch = "wasm32")]
-    pub(crate) fn missing(&self, passes: &Passes) -> Vec<Need> {
-        use crate::asset::builtin::{MAPS, SMALL};
-        let from_file =
-            |need: &Need| need.id.builtin_name().is_none_or(|name| MAPS.contains(&name.trim_start_matches(SMALL)));
-        passes
-            .needs()
-            .into_iter()
-            .filter(|need| !need.id.is_made() && from_file(need) && !self.cache().contains(need))
-            .collect()
-    }
-
-    pub(crate) fn prepare<'a, 'b>(
-        &'b self,
-        passes: &'b Passes,
+    /// Gathers the assets of some passes. `file` finds the bytes of those that are not built in.
+    pub(crate) fn scene<'a, 'b>(
+        &'a self,
+        passes: &'a Passes,
         width: usize,
         height: usize,
-        file: impl Fn(&Need) -> Option<&'a [u8]>,
-    ) -> Result<Scene<'b>> {
-        // The lock is held while decoding, so that threads wait for an asset instead of each making it.
-        let mut cache = self.cache();
-        let assets = Supply::new(passes, &file, &mut cache, &self.meshes).gather(passes)?;
-        while cache.len() > assets.len()
-            && cache.iter().map(|(_, asset)| bytes_held(asset)).sum::<usize>() > BUDGET_BYTES
-        {
-            cache.pop_lru();
-        }
-        Ok(Scene { passes, width, height, assets, meshes: &self.meshes, on_sample: None })
+        file: &dyn Fn(&AssetId) -> Option<&'b [u8]>,
+    ) -> Result<Scene<'a>> {
+        let _decoding = self.decoding.lock().unwrap_or_else(PoisonError::into_inner);
+        let assets = gather_assets(passes, &FileDecoder(file), &self.cache)?;
+        Ok(Scene { passes, width, height, assets, cache: &self.cache, on_sample: None })
     }
 }

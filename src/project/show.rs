@@ -1,11 +1,12 @@
 //! `show` and `reframe` at the console: they become plain `time`, `view` and `fov` lines, which can then be changed or keyed.
 
+use flyby_animation::{Formula, date, show_number};
+use flyby_base::{Located, Result, Span, quoted};
+use flyby_film::{Arguments, DEFAULT_FOV, Place, Viewpoint};
+use flyby_language::{Home, Mark};
+
 use super::edit::Splice;
 use super::{Project, Reply};
-use crate::anim::{Formula, date, show_number};
-use crate::command::{Home, Mark};
-use crate::film::{Arguments, DEFAULT_FOV, Place, Viewpoint};
-use crate::source::{Located, Result, Span, quoted};
 
 impl Project {
     pub(super) fn show(&mut self, arguments: &Arguments, reply: &mut Reply) -> Result<()> {
@@ -24,7 +25,8 @@ impl Project {
 
     pub(super) fn reframe(&mut self, arguments: &Arguments, reply: &mut Reply) -> Result<()> {
         let layer = self.layer_with(|layer| matches!(layer.viewpoint, Some((Viewpoint::View(_), _)))).unwrap_or(0);
-        let (words, fov) = self.film().switched(arguments, self.playhead, layer, &self.pending)?;
+        let (words, fov) =
+            flyby_language::views::switched(self.film(), arguments, self.playhead, layer, &self.pending)?;
         let has_fov = self.film().scope(self.current_shot().0, layer, self.playhead, &[]).definition("fov").is_some();
         self.chosen = Some(Place { layer, ..self.place() });
         self.write_view(

@@ -8,10 +8,11 @@ use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use flyby_base::{Result, Source, Span};
+use flyby_language::{Parser, Statement};
+
 use super::Project;
 use super::edit::above_comments;
-use crate::command::{Parser, Statement};
-use crate::source::{Result, Source, Span};
 
 pub(crate) struct Node {
     pub id: u32,
@@ -139,7 +140,7 @@ impl Project {
     /// The identity of the line that starts at a span.
     #[cfg(any(test, target_arch = "wasm32"))]
     pub(crate) fn identity(&self, line: &Span) -> Option<u32> {
-        let is_commands = !crate::command::is_scheme_file(&line.source.name);
+        let is_commands = !flyby_language::is_scheme_file(&line.source.name);
         let tree = is_commands.then(|| self.tree(&line.source).ok())??;
         tree.node_at(line.start).map(|node| node.id)
     }

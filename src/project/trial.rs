@@ -3,12 +3,13 @@
 //! Each runs first in a copy of the session. If it changed nothing that lasts, that is all. Otherwise it is written into
 //! the script like any other command.
 
+use flyby_base::{Error, Result, fail};
+use flyby_film::Place;
+use flyby_language::{Home, Session, Statement, Token, definition};
+use flyby_scheme::{Reader, Syntax};
+
 use super::edit::Splice;
 use super::{Project, Reply};
-use crate::command::{Home, Session, Statement, Token, definition};
-use crate::film::Place;
-use crate::scheme::{Reader, Syntax};
-use crate::source::{Error, Result, fail};
 
 /// What a statement is as Scheme: a form in parentheses, or at the console a bare value or variable.
 pub(super) fn as_scheme(session: &Session, statement: &Statement) -> Option<Syntax> {

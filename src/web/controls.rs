@@ -1,5 +1,9 @@
 //! The controls that the page shows, and the way to work them.
 
+use flyby_animation::Value;
+use flyby_base::fail;
+use flyby_language::{Control, ControlKind};
+use flyby_picture::Color;
 use serde::Serialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
@@ -7,11 +11,7 @@ use wasm_bindgen::prelude::*;
 use super::send;
 use super::studio::{Outcome, Studio};
 use crate::Project;
-use crate::anim::Value;
-use crate::command::{Control, ControlKind};
-use crate::picture::Color;
 use crate::project::desks::Owner;
-use crate::source::fail;
 
 #[derive(Serialize, Tsify)]
 pub struct Board {

@@ -1,12 +1,12 @@
 //! What a download asks of its own copy of the project.
 
+use flyby_film::Film;
 use serde::Serialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
 use super::send;
 use super::studio::Studio;
-use crate::film::Film;
 use crate::{Frame, Sound, binary_order, frame_size, gif_timing};
 
 /// As `Sound`, without the bytes, which the page has.

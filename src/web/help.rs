@@ -1,9 +1,8 @@
 //! The entries of the searchable help, which hovering shows too.
 
+use flyby_language::{Command, Session, libraries};
 use serde::Serialize;
 use tsify::Tsify;
-
-use crate::command::{Command, Session, libraries};
 
 #[derive(Serialize, Tsify)]
 pub struct Help {

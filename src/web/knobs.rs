@@ -1,11 +1,13 @@
 //! What the page shows of the symbols at the playhead.
 
+use flyby_animation::{Expression, Value, date};
 use serde::Serialize;
 use tsify::Tsify;
 
 use crate::Project;
-use crate::anim::{Expression, Value, date};
-use crate::project::editing::{self, Hold, is_date, spell};
+use crate::project::editing::{
+    Hold, is_date, spell, {self},
+};
 
 const MOST_KNOBS: usize = 200;
 

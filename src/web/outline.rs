@@ -1,14 +1,14 @@
 //! What the page shows of a project.
 
+use flyby_animation::Value;
+use flyby_base::asset::Entry;
+use flyby_film::{Overlay, Pending};
 use serde::Serialize;
 use tsify::Tsify;
 
 use super::delivery::{SoundOutline, sounds};
 use super::sheet::{PoseTrack, pose_tracks};
 use super::tracks::ShotOutline;
-use crate::anim::Value;
-use crate::asset::Entry;
-use crate::film::{Overlay, Pending};
 use crate::project::editing::spell;
 use crate::{Error, Project};
 

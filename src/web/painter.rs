@@ -2,23 +2,36 @@
 
 use std::collections::HashMap;
 
+use flyby_base::asset::AssetId;
+use flyby_base::asset::builtin::{MAPS, SMALL};
+use flyby_formats::export::gif;
+use flyby_passes::Passes;
+use flyby_picture::{BAND_ROWS, Quad};
+use flyby_render_cpu::Scene;
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 
-use crate::asset::AssetId;
-use crate::export::gif;
-use crate::picture::{BAND_ROWS, Quad};
-use crate::render::{Passes, Scene};
 use crate::{Image, Png, Renderer};
 
 #[wasm_bindgen]
 #[derive(Default)]
 pub struct Painter {
     renderer: Renderer,
-    /// With their JSON, since the strips and samples of one frame all bring the same.
-    passes: Option<(String, Passes)>,
+    passes: Option<Passes>,
     /// Files that have arrived for these passes and are not yet decoded.
     files: HashMap<AssetId, Vec<u8>>,
+    /// Holding the assets keeps them in the cache for as long as the passes are loaded.
+    assets: Assets,
+    /// The strips of a frame come one by one, and share the work of preparing it.
+    prepared: Option<(Variant, PreparedFrame)>,
+}
+
+/// What decides a prepared frame, besides its passes.
+#[derive(Clone, Copy, PartialEq)]
+struct Variant {
+    width: usize,
+    height: usize,
+    sample: Option<u32>,
 }
 
 fn milliseconds() -> f64 {
@@ -33,13 +46,15 @@ impl Painter {
     }
 
     /// Takes the passes to paint next, and names the assets that must be supplied first.
-    pub fn load(&mut self, json: String) -> Result<Vec<String>, JsError> {
-        let passes = match self.passes.take() {
-            Some((known, passes)) if known == json => passes,
-            _ => serde_json::from_str(&json)?,
+    pub fn load(&mut self, json: &str) -> Result<Vec<String>, JsError> {
+        self.prepared = None;
+        let passes = self.passes.insert(Passes::from_json(json)?);
+        let is_file = |id: &AssetId| match id.builtin_name() {
+            Some(name) => MAPS.contains(&name.trim_start_matches(SMALL)),
+            None => !id.is_made(),
         };
-        let (_, passes) = self.passes.insert((json, passes));
-        Ok(self.renderer.missing(passes).iter().map(|need| need.id.to_string()).collect())
+        let is_missing = |need: &Need| is_file(&need.id) && self.renderer.cache.get::<Asset>(need).is_none();
+        Ok(passes.needs().into_iter().filter(is_missing).map(|need| need.id.to_string()).collect())
     }
 
     pub fn supply(&mut self, id: &str, bytes: Vec<u8>) {
@@ -48,13 +63,28 @@ impl Painter {
 
     /// How many samples make the finished frame. With more than one, `paint` gives only a draft.
     pub fn samples(&self) -> u32 {
-        self.passes.as_ref().map_or(1, |(_, passes)| passes.samples)
+        self.passes.as_ref().map_or(1, |passes| passes.samples)
     }
 
     fn scene(&mut self, width: usize, height: usize) -> Result<Scene<'_>, JsError> {
         let files = std::mem::take(&mut self.files);
-        let (_, passes) = self.passes.as_ref().ok_or_else(|| JsError::new("no passes are loaded"))?;
-        Ok(self.renderer.prepare(passes, width, height, |need| files.get(&need.id).map(Vec::as_slice))?)
+        let passes = self.passes.as_ref().ok_or_else(|| JsError::new("no passes are loaded"))?;
+        let scene = self.renderer.scene(passes, width, height, &|id| files.get(id).map(Vec::as_slice))?;
+        self.assets.clone_from(&scene.assets);
+        Ok(scene)
+    }
+
+    /// Gives the frame, and the milliseconds that preparing it has just taken, without any decoding.
+    fn prepared(&mut self, variant: Variant) -> Result<(&PreparedFrame, f64), JsError> {
+        let (frame, spent) = match self.prepared.take().filter(|(known, _)| *known == variant) {
+            Some((_, frame)) => (frame, 0.0),
+            None => {
+                let scene = self.scene(variant.width, variant.height)?;
+                let started = milliseconds();
+                (scene.prepare(variant.sample)?, milliseconds() - started)
+            }
+        };
+        Ok((&self.prepared.insert((variant, frame)).1, spent))
     }
 
     /// Paints the rows from `top`, a multiple of 8, up to `bottom` into `out`. Returns the milliseconds that the
@@ -67,14 +97,16 @@ impl Painter {
         bottom: usize,
         out: &Uint8Array,
     ) -> Result<f64, JsError> {
-        let (scene, mut rows) = (self.scene(width, height)?, vec![0; BAND_ROWS * width * 4]);
+        let (frame, preparing) = self.prepared(Variant { width, height, sample: None })?;
         let started = milliseconds();
-        scene.paint(None, top..bottom, |band| {
-            let (offset, bytes) = ((band.rows.start - top) * width * 4, band.rows.len() * width * 4);
+        let mut rows = vec![0; BAND_ROWS * width * 4];
+        frame.paint(top..bottom, &mut |band| {
+            let offset = (band.rows.start - top) * width * 4;
+            let bytes = band.rows.len() * width * 4;
             band.encode(&mut rows);
             out.subarray(offset as u32, (offset + bytes) as u32).copy_from(&rows[..bytes]);
-        })?;
-        Ok(milliseconds() - started)
+        });
+        Ok(preparing + milliseconds() - started)
     }
 
     /// Adds one sample of those rows to `sums`, which has 64 bytes for each four pixels of a row, and writes the mean
@@ -90,11 +122,11 @@ impl Painter {
         sums: &Uint8Array,
         out: &Uint8Array,
     ) -> Result<(), JsError> {
-        let scene = self.scene(width, height)?;
-        let (mut quads, mut rgba) =
-            (vec![Quad::CLEAR; scene.stride() * (bottom - top)], vec![0; out.length() as usize]);
+        let (frame, _) = self.prepared(Variant { width, height, sample: Some(sample) })?;
+        let mut quads = vec![Quad::CLEAR; width.div_ceil(LANES) * (bottom - top)];
+        let mut rgba = vec![0; out.length() as usize];
         sums.copy_to(bytemuck::cast_slice_mut(&mut quads));
-        scene.add(sample, top..bottom, &mut quads, Some(&mut rgba))?;
+        frame.accumulate(top..bottom, &mut quads, Some(&mut rgba));
         sums.copy_from(bytemuck::cast_slice(&quads));
         out.copy_from(&rgba);
         Ok(())

@@ -1,16 +1,16 @@
 //! What the drawing tools show: one cel or sequence at the playhead, in the units of the screen.
 
+use flyby_animation::Formula;
+use flyby_base::Result;
+use flyby_drawing::{Hints, Part, Pose, Sequence, Stroke, Tween};
+use flyby_film::{Film, Thing};
+use flyby_formats::export;
+use flyby_language::spelling;
 use glam::{DAffine2, DAffine3, DMat2, DVec4, Vec4Swizzles};
 use serde::Serialize;
 use tsify::Tsify;
 
 use crate::Project;
-use crate::anim::Formula;
-use crate::cel::{Hints, Part, Pose, Sequence, Stroke, Tween};
-use crate::command::spelling;
-use crate::export;
-use crate::film::{Film, Thing};
-use crate::source::Result;
 
 const MOST_LISTED: usize = 300;
 
@@ -185,7 +185,8 @@ impl Sheet {
                 self.areas = areas(&film.cel(&own.cel)?.strokes(), own_pose);
             }
             None => {
-                let painted = sequence.painted(frame.into(), &|cel| film.cel(cel))?;
+                let painted =
+                    sequence.painted(frame.into(), Cels { find: &|cel| film.cel(cel), cache: &film.cache })?;
                 self.strokes = lines(&painted, pose);
                 self.areas = areas(&painted, pose);
             }
@@ -199,7 +200,7 @@ impl Sheet {
             if !earlier.lines.is_empty() && !later.lines.is_empty() {
                 let hints: Hints = sequence.hints([next - 1, next], index).into_iter().collect();
                 let is_pinned = |pair| hints.pins.iter().any(|pin| (pin.from, pin.to) == pair);
-                let matches = Tween::between([&earlier, &later], to.classic, &hints)?.matches();
+                let matches = Tween::between([&earlier, &later], to.classic, &hints, &film.cache)?.matches();
                 let pairs = matches.into_iter().map(|([a, b], reversed)| (a, b, reversed, is_pinned((a, b)))).collect();
                 self.matching =
                     Some(Matching { frame: to.frame, earlier: shown(source)?, later: shown(target)?, pairs });
@@ -212,9 +213,9 @@ impl Sheet {
 impl Pictures {
     pub(super) fn of(film: &Film, word: &str) -> Self {
         let found = film.things.iter().filter(|(name, _)| name.to_lowercase().contains(&word.to_lowercase()));
-        let picture = |(name, thing): (&crate::anim::Name, &Thing)| {
+        let picture = |(name, thing): (&flyby_animation::Name, &Thing)| {
             let Thing::Cel(drawing) = thing else { return None };
-            let [min, max] = crate::cel::line::extent(&drawing.lines);
+            let [min, max] = flyby_drawing::line::extent(&drawing.lines);
             Some(Picture {
                 size: (max - min).max_element(),
                 name: name.to_string(),

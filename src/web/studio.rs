@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 use std::io;
 use std::rc::Rc;
 
+use flyby_base::Result as Checked;
+use flyby_base::asset::{AssetId, ENTRY, Entry, Shelved, refuse_if_large, resolve};
+use flyby_language::quote;
 use serde::Serialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
@@ -13,10 +16,7 @@ use super::knobs::Knobs;
 use super::outline::{Outline, Problem};
 use super::send;
 use super::sheet::{Pictures, Sheet};
-use crate::asset::{AssetId, ENTRY, Entry, Shelved, refuse_if_large, resolve};
-use crate::command::{Completion, quote};
-use crate::source::Result as Checked;
-use crate::{Observation, Project, Reply, Steering, import};
+use crate::{Observation, Project, Reply, Steering};
 
 #[wasm_bindgen]
 extern "C" {
@@ -58,6 +58,28 @@ pub enum Outcome {
 pub struct Observed {
     output: String,
     watched: Vec<(String, String)>,
+}
+
+#[derive(Serialize, Tsify)]
+pub struct Completion {
+    /// The end of the line that a choice replaces.
+    typed: String,
+    choices: Vec<Choice>,
+    /// The usage of the command on this line, once that is known.
+    usage: Option<String>,
+}
+
+#[derive(Serialize, Tsify)]
+pub struct Choice {
+    text: String,
+    detail: String,
+}
+
+impl From<flyby_language::Completion> for Completion {
+    fn from(completion: flyby_language::Completion) -> Self {
+        let choices = completion.choices.into_iter().map(|choice| Choice { text: choice.text, detail: choice.detail });
+        Self { typed: completion.typed, choices: choices.collect(), usage: completion.usage }
+    }
 }
 
 /// Where the next console entry would be written.
@@ -152,7 +174,7 @@ impl Studio {
 
     /// Remembers that the file with this hash made an earlier worker fail.
     pub fn refuse(&self, id: &str, cause: &str) {
-        import::guard::refuse(AssetId::from(id), cause);
+        flyby_formats::guard::refuse(AssetId::from(id), cause);
     }
 
     /// Makes a value pending, as an outline gave it. One that the film no longer takes is passed over.
@@ -200,7 +222,7 @@ impl Studio {
     #[wasm_bindgen(unchecked_return_type = "Map<string, Uint8Array>")]
     pub fn unpack(&self, bytes: &[u8]) -> Result<js_sys::Map, JsError> {
         let files = js_sys::Map::new();
-        for (path, contents) in import::bundle::unpack(bytes)? {
+        for (path, contents) in flyby_formats::bundle::unpack(bytes)? {
             files.set(&path.into(), &js_sys::Uint8Array::from(&contents[..]));
         }
         Ok(files)
@@ -261,7 +283,7 @@ impl Studio {
 
     pub fn complete(&mut self, line: &str, playhead: u32) -> Result<Ts<Completion>, JsError> {
         self.project.set_playhead(playhead);
-        send(&self.project.complete(line))
+        send(&Completion::from(self.project.complete(line)))
     }
 
     /// With `layer`, entries go to that layer of the shot under the playhead from now on.

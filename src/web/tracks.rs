@@ -1,11 +1,11 @@
 //! What the timeline and the curve editor show of a shot.
 
+use flyby_animation::{Formula, Law, Origin, Track, Value};
+use flyby_film::Shot;
 use serde::Serialize;
 use tsify::Tsify;
 
 use crate::Project;
-use crate::anim::{Formula, Law, Origin, Track, Value};
-use crate::film::Shot;
 use crate::project::editing::is_date;
 
 /// A driven track is drawn through at most this many of its values.
@@ -58,7 +58,7 @@ impl ShotOutline {
         let number = |formula: &Formula, frame: u32| {
             shot.scope(&shot.layers[0], f64::from(shot.start + frame)).number(formula).ok()
         };
-        let track = |(name, track): (&crate::anim::Name, &Track)| {
+        let track = |(name, track): (&flyby_animation::Name, &Track)| {
             let sampled = !matches!(track.origin, Origin::Keys) || track.keys().len() > MOST_KEYS;
             let keys = track.keys().iter().enumerate().filter(|_| !sampled).map(|(index, key)| KeyOutline {
                 frame: key.frame,

@@ -1,15 +1,15 @@
 //! What the workshop's panels show.
 
+use flyby_base::Source;
+use flyby_film::Thing;
+use flyby_language::Parser;
+use flyby_passes::{FLAT_HEIGHT, Lens};
 use serde::Serialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
 use super::send;
 use super::studio::Studio;
-use crate::command::Parser;
-use crate::film::Thing;
-use crate::render::{FLAT_HEIGHT, Lens};
-use crate::source::Source;
 
 /// No script can give a picture this name by accident.
 const SKETCH: &str = "workshop sketch";

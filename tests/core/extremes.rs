@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use flyby::{Project, Renderer};
 use rayon::prelude::*;
 
-use crate::structure::sample_files;
+use crate::manual::sample_files;
 
 const EXTREMES: [&str; 11] =
     ["0", "-1", "1e-30", "1e5", "1e9", "1e14", "1e30", "-1e30", "1e308", "+inf.0", "(* 1e200 1e200)"];

@@ -1,12 +1,16 @@
 //! Makes sure that a folder of frames is this film's to write to, and that the frames in it will go together.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use crate::Result;
-use crate::log::{self, Entry, Ledger, Run, Writer, hash};
+use crate::log::{
+    Entry, Ledger, Run, Writer, hash, {self},
+};
 use crate::options::{Job, Storage};
 use crate::work::counted;
 

@@ -1,7 +1,11 @@
 //! Output is made in a hidden folder beside its place and then renamed, so that it is there whole or not at all.
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind};
+use std::fs::{
+    File, {self},
+};
+use std::io::{
+    ErrorKind, {self},
+};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;

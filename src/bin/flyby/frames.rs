@@ -1,11 +1,10 @@
 //! Renders the frames that a folder lacks.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
+use std::{fs, io};
 
 use flyby::{Image, Renderer, binary_order};
 

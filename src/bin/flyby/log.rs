@@ -4,8 +4,12 @@
 //! their order does not matter. It is written before its frame appears, so a kill never leaves a frame unaccounted for.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::fs::{
+    File, TryLockError, {self},
+};
+use std::io::{
+    Write, {self},
+};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 

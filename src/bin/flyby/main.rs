@@ -13,7 +13,9 @@ mod survey;
 mod video;
 mod work;
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::path::Path;
 use std::process::ExitCode;
 

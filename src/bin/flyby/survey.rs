@@ -10,7 +10,9 @@ use flyby::{Image, Project, Renderer};
 use rayon::ThreadPool;
 
 use crate::frames::warn_of_leftovers;
-use crate::log::{self, Ledger, hash};
+use crate::log::{
+    Ledger, hash, {self},
+};
 use crate::options::{Job, Rendered, Storage};
 use crate::video::{Format, Video};
 use crate::work::{counted, for_each_frame};

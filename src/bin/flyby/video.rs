@@ -1,7 +1,9 @@
 //! Pipes frames to ffmpeg.
 
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{
+    ErrorKind, Write, {self},
+};
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -9,7 +11,9 @@ use std::process::{Command, Stdio};
 use flyby::{Image, Project, Renderer, Sound, gif_timing};
 use rayon::ThreadPool;
 
-use crate::draft::{self, Draft, unwritable};
+use crate::draft::{
+    Draft, unwritable, {self},
+};
 use crate::work::{counted, in_order, with_progress};
 use crate::{Result, report};
 

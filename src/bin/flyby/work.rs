@@ -1,6 +1,8 @@
 //! Shares frames among threads, and shows how far they have got.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{
+    RecvTimeoutError, {self},
+};
 use std::time::Duration;
 
 use flyby::{Frame, Project, Renderer};

@@ -1,10 +1,11 @@
 //! A camera that has been recorded is recorded whole, though only what moves gets keys.
 
+use flyby_base::Result;
+use flyby_language::Home;
+
 use super::knobs::{Hold, Knob, spell};
-use crate::command::Home;
 use crate::project::Project;
 use crate::project::edit::Splice;
-use crate::source::Result;
 
 /// The starts of the names of the symbols that `record` keys for a camera, written or not.
 pub(super) const STEERED: [&str; 7] =

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use flyby_animation::{Formula, Name, show_number};
+use flyby_base::asset::{Entry, resolve};
+use flyby_base::{Result, Span};
+use flyby_drawing::{Cel, Stroke};
+use flyby_film::{Arguments, Thing};
+use flyby_language::{Parser, Statement, Token, quote, sequences, spelling};
 use glam::DVec2;
 
-use crate::anim::{Formula, Name, show_number};
-use crate::asset::{Entry, resolve};
-use crate::cel::{Cel, Stroke};
-use crate::command::{Parser, Statement, Token, quote, sequences, spelling};
-use crate::film::{Arguments, Thing};
 use crate::project::edit::{Anchor, Splice};
 use crate::project::{Project, Reply};
-use crate::source::{Result, Span};
 
 /// Adds lines at the end of a block.
 pub(super) fn append(block: &Statement, lines: &str) -> Splice {

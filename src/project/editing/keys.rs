@@ -1,13 +1,14 @@
 //! Moves, copies, changes and deletes keys.
 
+use flyby_animation::{Expression, Formula, Key, Name, Origin, Track, Written, show_number};
+use flyby_base::{Result, Span, did_you_mean, fail, limits, quoted};
+use flyby_film::{Arguments, Shot};
+use flyby_language::{Home, Parser};
+
 use super::cels::append;
 use super::knobs::spell;
-use crate::anim::{Expression, Formula, Key, Name, Origin, Track, Written, show_number};
-use crate::command::{Home, Parser};
-use crate::film::{Arguments, Shot};
 use crate::project::edit::{Anchor, Splice};
 use crate::project::{Project, Reply};
-use crate::source::{Result, Span, did_you_mean, fail, limits, quoted};
 
 /// A key that an editing command names.
 struct Chosen {

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use crate::anim::{Expression, Formula, Name, Value, date, show_number};
-use crate::command::{is_scheme_file, quote};
-use crate::film::Shot;
+use flyby_animation::{Expression, Formula, Name, Value, date, show_number};
+use flyby_base::Span;
+use flyby_film::Shot;
+use flyby_language::{is_scheme_file, quote};
+use flyby_passes::Lens;
+
 use crate::project::Project;
-use crate::render::Lens;
-use crate::source::Span;
 
 #[derive(Clone)]
 pub(crate) enum Hold {
@@ -56,7 +57,7 @@ impl Project {
     }
 
     /// The entries' layer if `wanted` holds for it, or else the first that it holds for.
-    pub(crate) fn layer_with(&self, wanted: impl Fn(&crate::film::Layer) -> bool) -> Option<usize> {
+    pub(crate) fn layer_with(&self, wanted: impl Fn(&flyby_film::Layer) -> bool) -> Option<usize> {
         let layers = &self.current_shot().1.layers;
         [self.place().layer].into_iter().chain(0..layers.len()).find(|&index| wanted(&layers[index]))
     }

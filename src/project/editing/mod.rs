@@ -15,14 +15,20 @@ mod steering;
 mod tooling;
 mod viewing;
 
+use flyby_base::{Located, Result};
+use flyby_film::Arguments;
 #[cfg(target_arch = "wasm32")]
-pub(crate) use knobs::{Hold, Knob, is_date, spell};
+pub(crate) use knobs::Hold;
+#[cfg(target_arch = "wasm32")]
+pub(crate) use knobs::Knob;
+#[cfg(target_arch = "wasm32")]
+pub(crate) use knobs::is_date;
+#[cfg(target_arch = "wasm32")]
+pub(crate) use knobs::spell;
 pub(super) use outlasting::Trials;
 pub use steering::Steering;
 
 use super::{Project, Reply};
-use crate::film::Arguments;
-use crate::source::{Located, Result};
 
 impl Project {
     pub(super) fn edit(&mut self, command: &str, arguments: &Arguments, reply: &mut Reply) -> Result<()> {

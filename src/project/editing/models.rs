@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
+use flyby_animation::{Formula, show_number};
+use flyby_base::asset::resolve;
+use flyby_base::{Result, fail, quoted};
+use flyby_film::{Arguments, Step, Thing, point_size};
+use flyby_model::seams;
 use glam::DVec3;
 
-use crate::anim::{Formula, show_number};
-use crate::asset::resolve;
-use crate::film::{Arguments, Step, Thing, point_size};
-use crate::model::seams;
 use crate::project::edit::Splice;
 use crate::project::{Project, Reply};
-use crate::source::{Result, fail, quoted};
 
 /// The steps among which one stands on a line, and its place there.
 fn find(steps: &[Arc<Step>], file: &str, line: usize) -> Option<(Vec<Arc<Step>>, usize)> {

@@ -1,11 +1,12 @@
 //! Pending values are the user's work. They outlast edits, unless an edit gives their symbol another value, and undo
 //! and redo bring them back.
 
+use flyby_animation::{Name, Value};
+use flyby_base::quoted;
+use flyby_film::Pending;
+
 use super::knobs::{Hold, spell};
-use crate::anim::{Name, Value};
-use crate::film::Pending;
 use crate::project::Project;
-use crate::source::quoted;
 
 /// A pending value in terms that an edit does not change.
 #[derive(Clone)]

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use flyby_animation::{Name, Value};
+use flyby_base::{Error, Result, Span, did_you_mean, fail, quoted};
+use flyby_film::{Arguments, Pending};
+use flyby_language::{Home, named};
+
 use super::camera::STEERED;
 use super::knobs::{Hold, Knob, spell};
-use crate::anim::{Name, Value};
-use crate::command::{Home, named};
-use crate::film::{Arguments, Pending};
 use crate::project::edit::Splice;
 use crate::project::{Project, Reply};
-use crate::source::{Error, Result, Span, did_you_mean, fail, quoted};
 
 /// `record` alone takes no more symbols than this.
 const MOST_RECORDED: usize = 200;
@@ -178,7 +179,7 @@ fn options(line: &Span, values: &BTreeMap<&str, String>) -> String {
         line.text().split_whitespace().next().and_then(named).into_iter().flat_map(|command| &command.clauses);
     let wanted = clauses.filter(|clause| clause.parameters.iter().any(|it| values.contains_key(it.field)));
     let spelt = wanted.map(|clause| {
-        let value = |it: &crate::command::Parameter| {
+        let value = |it: &flyby_language::Parameter| {
             values.get(it.field).cloned().unwrap_or(it.default.unwrap_or(0.0).to_string())
         };
         format!(

@@ -1,13 +1,14 @@
 //! Inserts, changes, moves and deletes the poses of a sequence.
 
+use flyby_animation::{Formula, Name};
+use flyby_base::{Result, Span, fail, limits, quoted};
+use flyby_drawing::{Cel, Cels, Hint, Place, Sequence};
+use flyby_film::Arguments;
+use flyby_language::{Atom, Home, Statement, spelling};
+
 use super::cels::append;
-use crate::anim::{Formula, Name};
-use crate::cel::{Cel, Hint, Place, Sequence};
-use crate::command::{Atom, Home, Statement, spelling};
-use crate::film::Arguments;
 use crate::project::edit::{Anchor, Splice};
 use crate::project::{Project, Reply};
-use crate::source::{Result, Span, fail, limits, quoted};
 
 const OPTIONS: [&str; 4] = ["law", "axis", "path", "between"];
 
@@ -86,9 +87,11 @@ impl Project {
                 None,
             ));
         }
-        let names = sequence.ends_of_way(next, &cels)?.map(|it| sequence.poses[it].parts.first()?.cel.word().cloned());
+        let names = sequence
+            .ends_of_way(next, Cels { find: &cels, cache: &self.film().cache })?
+            .map(|it| sequence.poses[it].parts.first()?.cel.word().cloned());
         let between = if let [Some(earlier), Some(later)] = names { Some([earlier, later]) } else { None };
-        Ok((Cel::of_painted(sequence.painted(frame.into(), &cels)?), between))
+        Ok((Cel::of_painted(sequence.painted(frame.into(), Cels { find: &cels, cache: &self.film().cache })?), between))
     }
 
     pub(super) fn new_pose(&mut self, arguments: &Arguments, reply: &mut Reply) -> Result<()> {

@@ -1,11 +1,12 @@
 //! Overlays and the range of playback count in frames of the film. They keep their place over the shots when those move.
 
-use crate::anim::Name;
-use crate::command::Statement;
-use crate::film::{Arguments, Film, Shot};
+use flyby_animation::Name;
+use flyby_base::{Result, Span, fail, limits};
+use flyby_film::{Arguments, Film, Shot};
+use flyby_language::Statement;
+
 use crate::project::edit::Splice;
 use crate::project::{Project, Reply};
-use crate::source::{Result, Span, fail, limits};
 
 /// A first frame, and a last one unless it runs to the film's end.
 type Frames = (u32, Option<u32>);

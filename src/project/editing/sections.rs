@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::command::{Home, Mark};
+use flyby_base::{Result, Span, fail, quoted};
+use flyby_language::{Home, Mark};
+
 use crate::project::Project;
 use crate::project::tree::{Node, Tree};
-use crate::source::{Result, Span, fail, quoted};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {

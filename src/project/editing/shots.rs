@@ -2,13 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use flyby_animation::Name;
+use flyby_base::{Result, Span, fail, limits, quoted};
+use flyby_film::Arguments;
+use flyby_language::Atom;
+
 use super::sections::{Line, Role, Section};
-use crate::anim::Name;
-use crate::command::Atom;
-use crate::film::Arguments;
 use crate::project::edit::{Splice, line_break};
 use crate::project::{Project, Reply};
-use crate::source::{Result, Span, fail, limits, quoted};
 
 /// Each shot that is compared is evaluated several times, so only the nearest are.
 const MOST_COMPARED: usize = 60;

@@ -1,12 +1,12 @@
 //! Turns drags in the viewer into pending values of whichever camera the layer has.
 
+use flyby_animation::{Name, show_number};
+use flyby_base::{Result, fail};
+use flyby_film::{Viewpoint, orbit_axes};
+use flyby_passes::{FLAT_HEIGHT, Lens};
 use glam::{DVec2, DVec3};
 
-use crate::anim::{Name, show_number};
-use crate::film::{Viewpoint, orbit_axes};
 use crate::project::Project;
-use crate::render::{FLAT_HEIGHT, Lens};
-use crate::source::{Result, fail};
 
 /// A drag across the whole height of the frame turns the camera this far.
 pub(super) const DEGREES_PER_HEIGHT: f64 = 180.0;

@@ -1,18 +1,19 @@
 //! Edits that tools need: naming what they are to adjust, and keeping their settings.
 
-use crate::anim::Value;
-use crate::asset::resolve;
-use crate::command::named;
-use crate::film::{Arguments, Step};
+use flyby_animation::Value;
+use flyby_base::asset::resolve;
+use flyby_base::{Result, fail, quoted};
+use flyby_film::{Arguments, Step};
+use flyby_language::named;
+
 use crate::project::edit::Splice;
 use crate::project::{Edit, Project, Reply};
-use crate::source::{Result, fail, quoted};
 
 impl Project {
     pub(super) fn name_all(&mut self, arguments: &Arguments, reply: &mut Reply) -> Result<()> {
         let wanted = arguments.name("command");
         let Some(command) = named(wanted)
-            .filter(|it| it.parameters().any(|it| it.field == "as") && it.home == crate::command::Home::Drawing)
+            .filter(|it| it.parameters().any(|it| it.field == "as") && it.home == flyby_language::Home::Drawing)
         else {
             fail!("{} is not a command that draws and takes as; try light", quoted(wanted));
         };

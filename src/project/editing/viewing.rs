@@ -1,13 +1,13 @@
 //! What a drag does to each mode of `view`.
 
+use flyby_base::Result;
+use flyby_film::{Mode, Viewing};
+use flyby_passes::{FLAT_HEIGHT, Lens};
+use flyby_space::Station;
+use flyby_space::view::{Gaze, Sight, Stand};
 use glam::{DMat3, DVec2};
 
 use super::steering::{DEGREES_PER_HEIGHT, Steering};
-use crate::film::{Mode, Viewing};
-use crate::render::{FLAT_HEIGHT, Lens};
-use crate::source::Result;
-use crate::space::Station;
-use crate::space::view::{Gaze, Sight, Stand};
 
 /// The symbols that it changes, with their new values.
 pub(super) fn steered(mode: &Mode, viewing: &Viewing, steering: Steering) -> Result<Vec<(String, f64)>> {

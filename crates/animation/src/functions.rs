@@ -1,0 +1,149 @@
+//! What formulas can compute. The names and meanings are Scheme's.
+
+use std::ops::RangeInclusive;
+
+use flyby_base::{Result, fail, limits};
+use flyby_picture::Color;
+
+use super::track::blend;
+use super::{Value, date, show_number};
+
+#[derive(Debug)]
+pub struct Function {
+    pub name: &'static str,
+    pub arity: RangeInclusive<usize>,
+    pub(crate) rule: Rule,
+    /// Only for those that Scheme does not have of its own.
+    pub parameters: &'static str,
+    pub help: &'static str,
+}
+
+#[derive(Debug)]
+pub(crate) enum Rule {
+    One(fn(f64) -> f64),
+    Numbers(fn(&[f64]) -> f64),
+    /// True when it holds between each number and the next.
+    Order(fn(&f64, &f64) -> bool),
+    Values(fn(&[Value]) -> Result<Value>),
+    /// These evaluate only the arguments that they need.
+    If,
+    And,
+    Or,
+}
+
+const fn function(name: &'static str, arity: RangeInclusive<usize>, rule: Rule) -> Function {
+    Function { name, arity, rule, parameters: "", help: "" }
+}
+
+impl Function {
+    const fn help(self, parameters: &'static str, help: &'static str) -> Self {
+        Self { parameters, help, ..self }
+    }
+}
+
+const fn one(name: &'static str, rule: fn(f64) -> f64) -> Function {
+    function(name, 1..=1, Rule::One(rule))
+}
+
+const fn numbers(name: &'static str, arity: RangeInclusive<usize>, rule: fn(&[f64]) -> f64) -> Function {
+    function(name, arity, Rule::Numbers(rule))
+}
+
+const fn order(name: &'static str, rule: fn(&f64, &f64) -> bool) -> Function {
+    function(name, 2..=ANY, Rule::Order(rule))
+}
+
+const ANY: usize = usize::MAX;
+
+pub static FUNCTIONS: &[Function] = &[
+    numbers("+", 0..=ANY, |x| x.iter().sum()),
+    numbers("*", 0..=ANY, |x| x.iter().product()),
+    numbers("-", 1..=ANY, |x| if x.len() == 1 { -x[0] } else { x[1..].iter().fold(x[0], |a, b| a - b) }),
+    numbers("/", 1..=ANY, |x| if x.len() == 1 { 1.0 / x[0] } else { x[1..].iter().fold(x[0], |a, b| a / b) }),
+    numbers("min", 1..=ANY, |x| x.iter().copied().fold(f64::INFINITY, f64::min)),
+    numbers("max", 1..=ANY, |x| x.iter().copied().fold(f64::NEG_INFINITY, f64::max)),
+    numbers("clamp", 3..=3, |x| x[0].max(x[1]).min(x[2])).help("X LEAST MOST", "X, held between two bounds."),
+    numbers("quotient", 2..=2, |x| (x[0] / x[1]).trunc()),
+    numbers("remainder", 2..=2, |x| x[0] % x[1]),
+    numbers("modulo", 2..=2, |x| x[0] - x[1] * (x[0] / x[1]).floor()),
+    numbers("expt", 2..=2, |x| libm::pow(x[0], x[1])),
+    numbers("log", 1..=2, |x| libm::log(x[0]) / x.get(1).map_or(1.0, |&base| libm::log(base))),
+    numbers("atan", 1..=2, |x| libm::atan2(x[0], x.get(1).copied().unwrap_or(1.0))),
+    one("abs", f64::abs),
+    one("floor", f64::floor),
+    one("ceiling", f64::ceil),
+    one("round", f64::round_ties_even),
+    one("truncate", f64::trunc),
+    one("square", |x| x * x),
+    one("sqrt", f64::sqrt),
+    one("exp", libm::exp),
+    one("sin", libm::sin),
+    one("cos", libm::cos),
+    one("tan", libm::tan),
+    one("asin", libm::asin),
+    one("acos", libm::acos),
+    one("sind", sin_degrees).help("DEGREES", "The sine of an angle in degrees."),
+    one("cosd", |degrees| sin_degrees(degrees + 90.0)).help("DEGREES", "The cosine of an angle in degrees."),
+    order("=", f64::eq),
+    order("<", f64::lt),
+    order(">", f64::gt),
+    order("<=", f64::le),
+    order(">=", f64::ge),
+    function("if", 3..=3, Rule::If),
+    function("and", 0..=ANY, Rule::And),
+    function("or", 0..=ANY, Rule::Or),
+    function("not", 1..=1, Rule::Values(|x| Ok(Value::Boolean(!x[0].is_true())))),
+    function("zero?", 1..=1, Rule::Values(|x| Ok(Value::Boolean(x[0].number()? == 0.0)))),
+    function("even?", 1..=1, Rule::Values(|x| Ok(Value::Boolean(x[0].number()? % 2.0 == 0.0)))),
+    function("odd?", 1..=1, Rule::Values(|x| Ok(Value::Boolean(x[0].number()?.abs() % 2.0 == 1.0)))),
+    function("mix", 3..=3, Rule::Values(mix)).help("A B SHARE", "The number or colour a share of the way from A to B."),
+    function("rgb", 3..=4, Rule::Values(rgb))
+        .help("RED GREEN BLUE [ALPHA]", "A colour, from parts that run from 0 to 1."),
+    function("join", 0..=ANY, Rule::Values(join)).help("VALUE …", "One text, made of all the values."),
+    function("decimals", 2..=2, Rule::Values(decimals)).help("X COUNT", "A number as text, with so many decimals."),
+    function("date", 1..=2, Rule::Values(calendar))
+        .help("TIME [PATTERN]", "A time as text in UTC, such as 26 August 1981, or by a pattern such as \"%H:%M\"."),
+];
+
+/// Exact at multiples of 90 degrees, where a sine of radians leaves a crumb.
+fn sin_degrees(degrees: f64) -> f64 {
+    if degrees % 180.0 == 0.0 { 0.0 } else { libm::sin((degrees % 360.0).to_radians()) }
+}
+
+fn mix(arguments: &[Value]) -> Result<Value> {
+    let share = arguments[2].number()?;
+    blend(&arguments[..2], |parts| parts[0] + (parts[1] - parts[0]) * share)
+}
+
+fn rgb(arguments: &[Value]) -> Result<Value> {
+    let mut color = Color::WHITE;
+    for (part, argument) in color.0.iter_mut().zip(arguments) {
+        if argument.number()? > 4.0 {
+            fail!("the parts of rgb run from 0 to 1, not to {argument}; divide them by 255");
+        }
+        *part = argument.number()?.clamp(0.0, 1.0);
+    }
+    Ok(Value::Color(color))
+}
+
+fn decimals(arguments: &[Value]) -> Result<Value> {
+    let text = format!("{:.*}", arguments[1].number()?.clamp(0.0, 17.0) as usize, arguments[0].number()?);
+    Ok(text.strip_prefix('-').filter(|_| text.parse() == Ok(0.0)).unwrap_or(&text).into())
+}
+
+fn calendar(arguments: &[Value]) -> Result<Value> {
+    let time = if let Value::Text(text) = &arguments[0] { date::parse(text)? } else { arguments[0].number()? };
+    let pattern = arguments.get(1).map_or("%-d %B %Y".into(), Value::to_string);
+    join(&[date::format(time, &pattern)?.as_str().into()])
+}
+
+fn join(arguments: &[Value]) -> Result<Value> {
+    let mut text = String::new();
+    for argument in arguments {
+        text += &if let Value::Number(number) = argument { show_number(*number, 10) } else { argument.to_string() };
+        if text.len() > 4 * limits::TEXT_CHARACTERS {
+            fail!("this text would pass the limit of {} characters", limits::TEXT_CHARACTERS);
+        }
+    }
+    Ok(text.as_str().into())
+}

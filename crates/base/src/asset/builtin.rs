@@ -1,0 +1,60 @@
+//! The files of `assets/`. Tables and the font are compiled in. Maps are too, except in the browser, which fetches
+//! each when it is first needed.
+
+use serde::de::DeserializeOwned;
+
+pub const FONT: &[u8] = include_bytes!("../../../../assets/fonts/Inter-Medium.otf");
+
+/// The rows of a table in `assets/`.
+#[macro_export]
+macro_rules! table {
+    ($path:literal) => {
+        $crate::asset::builtin::rows(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../../assets/", $path)))
+    };
+}
+
+pub fn rows<T: DeserializeOwned>(csv: &str) -> Vec<T> {
+    let rows: Result<_, _> = csv::Reader::from_reader(csv.as_bytes()).into_deserialize().collect();
+    rows.expect("a bundled table has the columns that its reader names")
+}
+
+macro_rules! maps {
+    ($($name:literal)*) => {
+        /// Bodies with a photographic map in `assets/maps/`.
+        pub const MAPS: &[&str] = &[$($name),*];
+
+        #[cfg(not(target_arch = "wasm32"))]
+        pub fn map_bytes(name: &str) -> Option<&'static [u8]> {
+            match name {
+                $($name => Some(include_bytes!(concat!("../../../../assets/maps/", $name, ".jpg"))),)*
+                $(concat!("small/", $name) => Some(include_bytes!(concat!("../../../../assets/maps/small/", $name, ".jpg"))),)*
+                _ => None,
+            }
+        }
+
+        #[cfg(target_arch = "wasm32")]
+        pub fn map_bytes(_name: &str) -> Option<&'static [u8]> {
+            None
+        }
+    };
+}
+
+maps!("callisto" "dione" "earth" "enceladus" "europa" "ganymede" "io" "jupiter" "mars" "mercury" "mimas" "moon"
+    "neptune" "rhea" "tethys" "titan" "uranus");
+
+/// Starts the name of a map's twin of 128 by 64 texels, for a body that is far off.
+pub const SMALL: &str = "small/";
+
+pub const CHECKER: &str = "checker";
+pub const RECORD: &str = "record";
+/// The built-in images that are no body's map.
+pub const PATTERNS: [&str; 3] = [CHECKER, RECORD, "craters"];
+
+/// The objects and machines that every film has, and their script.
+pub const OBJECTS: [&str; 3] = ["voyager", "helicase", "polymerase"];
+pub const MODELS: &str = concat!(
+    include_str!("../../../../assets/models/voyager.fly"),
+    include_str!("../../../../assets/models/enzymes.fly")
+);
+
+pub const LIGHTING_TOOL: &str = include_str!("../../../../assets/tools/lighting.scm");

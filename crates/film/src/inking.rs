@@ -1,0 +1,146 @@
+//! Drawings in a film: finding them, drawing them, and recording steps as a cel.
+
+use std::sync::Arc;
+
+use flyby_animation::{Formula, Name};
+use flyby_base::{Result, limits};
+use flyby_drawing::picture::{
+    Projection, {self},
+};
+use flyby_drawing::{Cel, Cels, Drawing, Paint, Sequence, Stroke, shapes};
+use flyby_passes::Lens;
+use glam::DAffine3;
+
+use super::evaluate::Evaluation;
+use super::{Film, Layer, Stage, Step, Thing};
+
+/// Where and when a frame drew a cel or a sequence, for the studio to draw on it.
+pub struct Placement {
+    pub name: Name,
+    pub pose: DAffine3,
+    pub frame: f64,
+    pub flat: bool,
+    /// Its pose follows its strokes.
+    pub fitted: bool,
+}
+
+impl Film {
+    pub fn cel(&self, name: &Formula) -> Result<Arc<Drawing>> {
+        self.named(name, "cel", |thing| if let Thing::Cel(it) = thing { Some(it.clone()) } else { None })
+    }
+
+    pub fn sequence(&self, name: &Formula) -> Result<Arc<Sequence>> {
+        self.named(name, "sequence", |thing| if let Thing::Sequence(it) = thing { Some(it.clone()) } else { None })
+    }
+
+    /// A cel, or a sequence at a frame followed by those alongside it; each with its name.
+    pub fn inbetween(&self, name: &Formula, frame: f64) -> Result<Vec<(Name, Vec<Stroke>)>> {
+        let own = name.word().cloned().unwrap_or_default();
+        match self.named(name, "cel or sequence", |thing| {
+            matches!(thing, Thing::Cel(_) | Thing::Sequence(_)).then(|| thing.clone())
+        })? {
+            Thing::Sequence(sequence) => {
+                let others = sequence
+                    .alongside
+                    .iter()
+                    .map(|(name, start, other)| (name.clone(), frame - f64::from(*start), other));
+                let all = [(own, frame, &sequence)].into_iter().chain(others);
+                all.map(|(name, frame, sequence)| {
+                    Ok((name, sequence.at(frame, Cels { find: &|cel| self.cel(cel), cache: &self.cache })?))
+                })
+                .collect()
+            }
+            _ => Ok(vec![(own, self.cel(name)?.strokes())]),
+        }
+    }
+
+    /// Runs steps on a cel, as at the start of a shot. Returns it, and how many steps that took.
+    pub fn record(&self, steps: &[Arc<Step>], cel: Cel, shot: usize) -> Result<(Cel, usize)> {
+        let (flat, mut evaluation, shot) = (Layer::default(), Evaluation::new(self), &self.shots()[shot]);
+        let mut stage = Stage::new(self, &flat, shot.scope(&flat, shot.start.into()), true, &mut evaluation)?;
+        stage.sheet = Some(cel);
+        stage.run(steps)?;
+        Ok((stage.sheet.unwrap_or_default(), (limits::FRAME_STEPS - stage.scope.steps_left) as usize))
+    }
+
+    /// Makes sure that all that poses name is there, since no frame may show it until late in a render.
+    pub(crate) fn check_sequences(&self) -> Result<()> {
+        self.separation.iter().try_for_each(|name| self.inbetween(name, 0.0).map(drop))?;
+        self.things.values().try_for_each(|thing| {
+            if let Thing::Sequence(it) = thing {
+                it.check(Cels { find: &|cel| self.cel(cel), cache: &self.cache })
+            } else {
+                Ok(())
+            }
+        })
+    }
+}
+
+impl Stage<'_, '_> {
+    /// Whether text must be drawn as strokes.
+    pub fn needs_strokes(&self) -> bool {
+        self.sheet.is_some() || self.pen.reveal < 1.0
+    }
+
+    pub fn projection(&self) -> Projection {
+        Projection { pose: self.pose(), lens: self.camera.lens, eye: None }
+    }
+
+    /// Draws strokes that belong to no named drawing.
+    pub fn draw_strokes(&mut self, strokes: Vec<Stroke>) -> Result<()> {
+        self.draw_cel(Cel::of(strokes), &self.projection(), &[])
+    }
+
+    /// Adds to the cel that is being recorded, or else draws. `names` are those that a separation may know it by.
+    pub fn draw_cel(&mut self, mut cel: Cel, projection: &Projection, names: &[&Name]) -> Result<()> {
+        self.scope.spend_on(cel.points())?;
+        cel.check()?;
+        let pen = &self.pen;
+        let Some(sheet) = &mut self.sheet else {
+            if !self.solid
+                && self.film.separation.as_ref().and_then(Formula::word).is_some_and(|only| !names.contains(&only))
+            {
+                return Ok(());
+            }
+            cel.strokes.iter_mut().filter(|stroke| stroke.smooth).for_each(|stroke| *stroke = stroke.flattened());
+            let strokes = if pen.reveal < 1.0 { shapes::revealed(cel.strokes, pen.reveal) } else { cel.strokes };
+            return self.draw(picture::ink(
+                &shapes::with_heads(strokes),
+                projection,
+                pen.color,
+                pen.opacity,
+                self.solid,
+            ));
+        };
+        if projection.pose != DAffine3::IDENTITY {
+            cel.transform(&projection.pose);
+        }
+        let fixed =
+            |paint: Paint| if pen.colored { Paint::own(paint.resolved(pen.color)) } else { paint }.faded(pen.opacity);
+        for stroke in &mut cel.strokes {
+            (stroke.style.line, stroke.style.fill, stroke.written, stroke.poured) =
+                (fixed(stroke.style.line), fixed(stroke.style.fill), None, false);
+        }
+        sheet.strokes.extend(cel.strokes);
+        sheet.buckets.extend(
+            cel.buckets.into_iter().map(|bucket| flyby_drawing::Bucket { paint: fixed(bucket.paint), ..bucket }),
+        );
+        if sheet.strokes.len() > limits::STROKES || sheet.buckets.len() > limits::BUCKETS {
+            sheet.check()
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn note_placement(&mut self, name: &Name, pose: DAffine3, frame: f64, fitted: bool) {
+        if self.sheet.is_none() && self.frame.placements.len() < 200 {
+            self.frame.placements.push(Placement {
+                name: name.clone(),
+                pose,
+                frame,
+                fitted,
+                flat: self.camera.lens == Lens::Flat,
+            });
+        }
+    }
+}

@@ -1,0 +1,371 @@
+//! A film: shots, their layers, and the steps that each layer draws. Evaluating it at a frame gives passes.
+
+mod camera;
+mod cast;
+mod check;
+mod evaluate;
+mod handles;
+mod inking;
+mod lighting;
+mod likeness;
+mod montage;
+mod pen;
+mod pictures;
+mod stage;
+mod step;
+mod view;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+pub use camera::{Camera, DEFAULT_FOV, Viewpoint, orbit_axes, time_of};
+pub use cast::{Casting, orders};
+use flyby_animation::{Curve, Definitions, Formula, Name, Scope, Symbols, Value};
+use flyby_base::asset::{AssetId, builtin};
+use flyby_base::{Cache, Located, Result, Span, counted, did_you_mean, fail, limits, quoted};
+use flyby_drawing::{Drawing, Sequence};
+use flyby_model::Model;
+use flyby_molecule::{Machine, Molecule, Simulation};
+use flyby_passes::{Form, Need};
+pub use handles::point_size;
+pub use inking::Placement;
+pub use lighting::card_as_solid;
+pub use montage::{Cue, Fade, Overlay, Recording, Treatment};
+pub use pen::{AtomStyle, Pen};
+pub use pictures::Picture;
+pub use stage::Stage;
+pub use step::{Apply, Arguments, Step};
+pub use view::{Mode, Viewing};
+
+#[derive(Clone)]
+pub struct Film {
+    pub width: u32,
+    pub height: u32,
+    pub fps: f64,
+    /// What stands before the first `shot`. Every shot starts as a copy of it; with no shots, it is the film.
+    pub opening: Shot,
+    pub shots: Vec<Shot>,
+    /// The index of each of those, by its name.
+    pub shot_indices: HashMap<Name, usize>,
+    pub overlays: Vec<Overlay>,
+    pub cues: Vec<Cue>,
+    /// What `draw` and `texture` can name.
+    pub things: BTreeMap<Name, Thing>,
+    /// Every image and mesh brought in, by the hash that passes call it.
+    pub assets: BTreeMap<AssetId, Stored>,
+    /// The files that it uses, of which only the start has been read.
+    pub unread: BTreeSet<String>,
+    /// The layer that commands now add to.
+    pub cursor: Place,
+    /// The frames that `play` narrows playback to.
+    pub playback: Option<RangeInclusive<u32>>,
+    pub knobs: BTreeMap<Name, KnobRange>,
+    pub bodies: flyby_space::Catalogue,
+    /// The one cel or sequence that is drawn, if the film is being rendered in parts.
+    pub separation: Option<Formula>,
+    /// It keeps what is slow to work out, from one run of the script to the next.
+    pub cache: Cache,
+    /// Finds an object of the built-in scripts, which only a session can run.
+    pub built_in: fn(&str) -> Option<&'static Thing>,
+}
+
+/// What `knob` declares.
+#[derive(Clone)]
+pub struct KnobRange {
+    pub from: f64,
+    pub to: f64,
+    pub step: Option<f64>,
+}
+
+/// A value that wins over the script in one shot, until it is committed or reverted.
+#[derive(Clone)]
+pub struct Pending {
+    pub shot: usize,
+    /// The layer, if it is one layer's setting.
+    pub layer: Option<usize>,
+    pub name: Name,
+    pub value: Value,
+    /// Where the playhead was when it was set.
+    pub frame: u32,
+}
+
+/// A layer of a shot. What stands before the first `shot` has none.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Place {
+    pub shot: Option<usize>,
+    pub layer: usize,
+}
+
+#[derive(Clone)]
+pub struct Shot {
+    pub name: Name,
+    /// The film frame on which it starts.
+    pub start: u32,
+    /// Without one, it ends on its last key.
+    pub length: Option<u32>,
+    /// Where its length stands or would stand, unless a loop or Scheme started it.
+    pub written_length: Option<Span>,
+    /// When the longest clip or sequence that it plays once comes to its end.
+    pub clip_end: u32,
+    pub treatment: Treatment,
+    pub symbols: Symbols,
+    pub layers: Vec<Layer>,
+}
+
+#[derive(Clone, Default)]
+pub struct Layer {
+    /// Without one the layer is flat.
+    pub viewpoint: Option<(Viewpoint, Span)>,
+    pub settings: Definitions,
+    pub no_shadows: bool,
+    pub no_light_time: bool,
+    /// A step that draws its matte, and whether it shows outside that.
+    pub matte: Option<(Arc<Step>, bool)>,
+    /// By the name of the body.
+    pub cast: BTreeMap<String, Casting>,
+    pub steps: Vec<Arc<Step>>,
+}
+
+#[derive(Clone)]
+pub enum Thing {
+    Object(Arc<Object>),
+    Image(Image),
+    Model(Arc<Model>),
+    Cel(Arc<Drawing>),
+    Sequence(Arc<Sequence>),
+    Molecule(Arc<Molecule>),
+    Machine(Arc<Machine>),
+    Simulation(Arc<Simulation>),
+    Sound(Arc<Recording>),
+    Picture(Arc<Picture>),
+    Curve(Arc<Curve>),
+}
+
+#[derive(Clone)]
+pub struct Object {
+    pub parameters: Vec<Name>,
+    pub steps: Vec<Arc<Step>>,
+}
+
+#[derive(Clone)]
+pub struct Image {
+    pub id: AssetId,
+    pub path: String,
+    pub width: u32,
+    pub height: u32,
+}
+
+#[derive(Clone)]
+pub struct Stored {
+    /// The file that `use` brought it in with.
+    pub path: String,
+    pub bytes: Arc<[u8]>,
+    /// Its size once decoded, if it is an image that `use` named.
+    pub pixels: usize,
+}
+
+impl Default for Film {
+    fn default() -> Self {
+        let layers = vec![Layer::default()];
+        let opening = Shot {
+            name: "main".into(),
+            start: 0,
+            length: None,
+            written_length: None,
+            clip_end: 0,
+            treatment: Treatment::default(),
+            symbols: Symbols::default(),
+            layers,
+        };
+        Self {
+            width: 1920,
+            height: 1080,
+            fps: 24.0,
+            opening,
+            shots: Vec::new(),
+            shot_indices: HashMap::new(),
+            overlays: Vec::new(),
+            cues: Vec::new(),
+            things: BTreeMap::new(),
+            assets: BTreeMap::new(),
+            unread: BTreeSet::new(),
+            cursor: Place::default(),
+            playback: None,
+            knobs: BTreeMap::new(),
+            bodies: flyby_space::Catalogue::default(),
+            separation: None,
+            cache: Cache::default(),
+            built_in: |_| None,
+        }
+    }
+}
+
+impl fmt::Display for Thing {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Object(object) if object.parameters.is_empty() => out.write_str("an object"),
+            Self::Object(object) => write!(out, "an object that takes {}", object.parameters.join(" ")),
+            Self::Molecule(molecule) => write!(out, "a molecule of {}", counted(molecule.balls.balls.len(), "atom")),
+            Self::Machine(machine) => write!(out, "a machine of {}", counted(machine.states.len(), "state")),
+            Self::Simulation(simulation) => {
+                write!(out, "a simulation of {}", counted(simulation.steps as usize, "step"))
+            }
+            Self::Sound(recording) => write!(out, "the sound {}", quoted(&recording.path)),
+            Self::Picture(picture) => write!(out, "a picture of {} by {}", picture.width, picture.height),
+            Self::Curve(curve) => write!(out, "a curve of {}", counted(curve.0.len(), "point")),
+            Self::Cel(drawing) => write!(out, "a cel of {}", counted(drawing.lines.len(), "stroke")),
+            Self::Sequence(sequence) => write!(out, "a sequence of {}", counted(sequence.poses.len(), "pose")),
+            Self::Model(model) => write!(out, "a model of {}", counted(model.figures.triangles as usize, "triangle")),
+            Self::Image(image) => write!(out, "the image {}, {} by {}", quoted(&image.path), image.width, image.height),
+        }
+    }
+}
+
+impl Thing {
+    pub fn parameters(&self) -> &[Name] {
+        if let Self::Object(object) = self { &object.parameters } else { &[] }
+    }
+}
+
+impl Layer {
+    /// Whether it has a step of this command.
+    pub fn has(&self, command: &str) -> bool {
+        let mut found = false;
+        Step::walk(&self.steps, &mut |step| found |= step.command == command);
+        found
+    }
+}
+
+impl Shot {
+    pub fn frames(&self) -> u32 {
+        self.length.unwrap_or_else(|| self.symbols.last_key().unwrap_or(0).max(self.clip_end) + 1)
+    }
+
+    /// The scope of one layer at a frame of the film.
+    pub fn scope<'a>(&'a self, layer: &'a Layer, film_frame: f64) -> Scope<'a> {
+        Scope::new(&self.symbols, &layer.settings, film_frame - f64::from(self.start), film_frame)
+    }
+}
+
+impl Film {
+    pub fn shots(&self) -> &[Shot] {
+        if self.shots.is_empty() { std::slice::from_ref(&self.opening) } else { &self.shots }
+    }
+
+    pub fn shots_mut(&mut self) -> &mut [Shot] {
+        if self.shots.is_empty() { std::slice::from_mut(&mut self.opening) } else { &mut self.shots }
+    }
+
+    /// One of its own, or else a built-in object.
+    pub fn thing(&self, name: &str) -> Option<&Thing> {
+        self.things.get(name).or_else(|| (self.built_in)(name))
+    }
+
+    /// The thing that a parameter names, which `pick` must take.
+    pub fn named<T>(&self, name: &Formula, kind: &str, pick: impl Fn(&Thing) -> Option<T>) -> Result<T> {
+        let wanted = name.word().map_or("", |word| word);
+        match self.thing(wanted).map(|thing| (pick(thing), thing)) {
+            Some((Some(found), _)) => Ok(found),
+            Some((None, thing)) => fail!(at name.span, "{} is {thing}, and a {kind} is needed here", quoted(wanted)),
+            None => {
+                let known = self.things.iter().filter(|(_, thing)| pick(thing).is_some()).map(|(name, _)| name);
+                fail!(at name.span, "no {kind} is called {}{}", quoted(wanted), did_you_mean(wanted, known, "define it first"))
+            }
+        }
+    }
+
+    pub fn thing_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.things.keys().map(|name| &**name).chain(builtin::OBJECTS)
+    }
+
+    /// The shot that commands now add to.
+    pub fn open_shot(&mut self) -> &mut Shot {
+        self.cursor.shot.map_or(&mut self.opening, |index| &mut self.shots[index])
+    }
+
+    pub fn open_layer(&mut self) -> &mut Layer {
+        let index = self.cursor.layer;
+        &mut self.open_shot().layers[index]
+    }
+
+    /// The index of the shot that a parameter names.
+    pub fn shot_named(&self, name: &Formula) -> Result<usize> {
+        self.shot_index(name.word().map_or("", |name| name)).at(&name.span)
+    }
+
+    pub fn shot_index(&self, wanted: &str) -> Result<usize> {
+        let only = (self.shots.is_empty() && *self.opening.name == *wanted).then_some(0);
+        let Some(index) = only.or(self.shot_indices.get(wanted).copied().filter(|index| *index < self.shots.len()))
+        else {
+            let hint = did_you_mean(wanted, self.shots.iter().map(|shot| &shot.name), "shot-list lists them");
+            fail!("no shot is called {}{hint}", quoted(wanted));
+        };
+        Ok(index)
+    }
+
+    /// Starts each shot where the one before it ends.
+    pub fn lay_out(&mut self) -> Result<()> {
+        let mut next = 0;
+        for shot in self.shots_mut() {
+            shot.start = next.min(limits::FRAMES);
+            next = shot.start + shot.frames();
+        }
+        if next > limits::FRAMES {
+            fail!("a film has at most {} frames; split it into several", limits::FRAMES);
+        }
+        Ok(())
+    }
+
+    pub fn frames(&self) -> u32 {
+        self.shots().last().map_or(0, |shot| shot.start + shot.frames())
+    }
+
+    pub fn aspect(&self) -> f64 {
+        f64::from(self.width) / f64::from(self.height)
+    }
+
+    /// The index of the shot that holds a frame. The last one runs on past the end.
+    pub fn shot_at(&self, frame: u32) -> usize {
+        self.shots().partition_point(|shot| shot.start <= frame) - 1
+    }
+
+    /// Makes sure that a pass written by hand names something that can be had.
+    pub fn check_asset(&self, need: &Need) -> Result<()> {
+        let known = match (need.form, need.id.builtin_name()) {
+            (Form::Profile, name) => name.and_then(flyby_space::ring_profile).is_some(),
+            (Form::Mesh | Form::Patches | Form::Atoms, Some(_)) => false,
+            (_, Some(name)) if let Some(body) = name.strip_prefix(builtin::SMALL) => builtin::MAPS.contains(&body),
+            (_, Some(name)) => builtin::PATTERNS.contains(&name) || flyby_space::map_of(name).is_some(),
+            (_, None) => self.assets.contains_key(&need.id),
+        };
+        if !known {
+            fail!(
+                "nothing in the film is {}; if a file has changed, dump the frame again",
+                quoted(&need.id.to_string())
+            );
+        }
+        Ok(())
+    }
+
+    /// The scope of a layer at a frame of the film, with what is pending there.
+    pub fn scope(&self, shot: usize, layer: usize, frame: u32, pending: &[Pending]) -> Scope<'_> {
+        let own = &self.shots()[shot];
+        let mut scope = own.scope(&own.layers[layer], frame.into());
+        let here = pending.iter().filter(|it| it.shot == shot && it.layer.is_none_or(|only| only == layer));
+        here.for_each(|it| scope.impose(&it.name, &it.value));
+        scope
+    }
+
+    /// A layer's camera at a frame of the film.
+    pub fn camera(&self, shot: usize, layer: usize, frame: u32, pending: &[Pending]) -> Result<Camera> {
+        Camera::of(&self.shots()[shot].layers[layer], &mut self.scope(shot, layer, frame, pending), self.aspect())
+    }
+
+    /// The view that `mode` would give at a time, with no other setting.
+    pub fn viewing(&self, mode: &Mode, time: &Formula) -> Result<Viewing> {
+        let (symbols, settings) = (Symbols::default(), Definitions::from([("time".into(), time.clone())]));
+        mode.solve(&Layer::default(), &mut Scope::new(&symbols, &settings, 0.0, 0.0), None, self.aspect())
+    }
+}

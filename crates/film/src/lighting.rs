@@ -1,0 +1,218 @@
+//! Turns what a layer drew into passes with light and shadows, once everything in the layer is known.
+
+use flyby_passes::solids::{Light, Material, Shape, Solid, Source};
+use flyby_passes::{Card, Casters, Half, Lens, Order, Pass, Rings, Solids, Sun};
+use glam::{DAffine3, DVec3, Vec3};
+
+pub(crate) enum Drawn {
+    Finished(Pass),
+    /// A planet or rings that await the layer's lights.
+    Unlit(Pass),
+    /// The stars, or all of space, already in order from far to near.
+    Backdrop(Vec<Pass>),
+    Solid(Solid),
+}
+
+pub(crate) struct Lighting {
+    pub lens: Lens,
+    pub lights: Vec<Light>,
+    pub shadows: bool,
+    pub aperture: f64,
+    pub focus: f64,
+}
+
+/// Over the viewer's left shoulder, for a layer that has no light of its own.
+fn default_sun() -> Light {
+    let source = Source::Sun { toward: DVec3::new(-0.5, 0.5, 1.0).normalize(), radius: 0.0 };
+    Light { source, color: Vec3::ONE, shadows: true }
+}
+
+/// A photographer's three lights: a warm key, a cool fill and a rim; and a little from the sky.
+fn studio(up: DVec3) -> Vec<Light> {
+    let sun = |x, y, z, color: [f32; 3], shadows| Light {
+        source: Source::Sun { toward: DVec3::new(x, y, z).normalize(), radius: 0.0 },
+        color: color.into(),
+        shadows,
+    };
+    vec![
+        sun(-0.7, 0.75, 0.75, [0.66, 0.62, 0.56], true),
+        sun(0.9, 0.0, 0.5, [0.08, 0.095, 0.12], false),
+        sun(0.55, 0.45, -0.8, [0.16, 0.17, 0.19], false),
+        Light { source: Source::Sky { up }, color: Vec3::new(0.14, 0.15, 0.17), shadows: true },
+    ]
+}
+
+pub fn card_as_solid(Card { pose, color, picture, round, .. }: Card) -> Solid {
+    Solid::new(
+        if round { Shape::Disc } else { Shape::Square },
+        Material { texture: picture, ..Material::ink(color) },
+        pose,
+    )
+}
+
+/// Whether a layer's passes could hide each other wrongly if they were just painted in order.
+fn needs_depth_order(drawn: &[Drawn], lens: Lens) -> bool {
+    let in_space: Vec<&Drawn> = (drawn.iter())
+        .filter(|each| match each {
+            Drawn::Finished(Pass::Card(card)) => card.lens == lens,
+            Drawn::Finished(Pass::Lines(lines)) => lines.lens == lens,
+            Drawn::Finished(Pass::Text(_)) => false,
+            _ => true,
+        })
+        .skip_while(|each| matches!(each, Drawn::Backdrop(own) if matches!(own[..], [Pass::Stars(_)])))
+        .collect();
+    let has_depth =
+        |each: &&&Drawn| !matches!(each, Drawn::Finished(pass) if !matches!(pass, Pass::Card(_) | Pass::Lines(_)));
+    let deep: Vec<&Drawn> = in_space.iter().filter(has_depth).copied().collect();
+    match deep[..] {
+        [] | [_] => false,
+        // A planet is threaded through its own rings.
+        [Drawn::Unlit(Pass::Planet(planet)), Drawn::Unlit(Pass::Rings(rings))] => {
+            planet.pose.translation != rings.sheet.pose.translation
+        }
+        // Solids and cards in a row share a pass.
+        _ => {
+            let joins = |each: &&Drawn| matches!(each, Drawn::Solid(_) | Drawn::Finished(Pass::Card(_)));
+            let is_one_run = in_space.iter().skip_while(|each| !has_depth(each)).take(deep.len()).all(joins);
+            !(is_one_run && deep.iter().any(|each| matches!(each, Drawn::Solid(_))))
+        }
+    }
+}
+
+impl Lighting {
+    /// `up` is the world's, as the camera sees it.
+    pub fn finish(&self, drawn: Vec<Drawn>, up: DVec3) -> Vec<Pass> {
+        let mut lights = if self.lights.is_empty() { studio(up) } else { self.lights.clone() };
+        lights.iter_mut().for_each(|light| light.shadows &= self.shadows);
+
+        // Each pass comes with whether it awaits light.
+        let mut passes: Vec<(Pass, bool)> = Vec::new();
+        let mut drawn = drawn.into_iter().peekable();
+        // An operation takes in all that is painted before it, so no depth order reaches across one.
+        while drawn.peek().is_some() {
+            let is_operation = |each: &Drawn| matches!(each, Drawn::Finished(Pass::Operation(_)));
+            let group: Vec<Drawn> = std::iter::from_fn(|| drawn.next_if(|each| !is_operation(each))).collect();
+            let by_depth = self.lens != Lens::Flat && needs_depth_order(&group, self.lens);
+            passes.extend(by_depth.then(|| (Order { by_depth }.into(), false)));
+            self.arrange(group, by_depth, &lights, &mut passes);
+            passes.extend(by_depth.then(|| (Order { by_depth: false }.into(), false)));
+            if let Some(Drawn::Finished(operation)) = drawn.next() {
+                passes.push((operation, false));
+            }
+        }
+        self.light_planets(&mut passes);
+        thread_planets_through_rings(passes)
+    }
+
+    /// Joins the solids that follow each other into one pass. Through a camera, cards and discs are in space with them,
+    /// and a label does not part them. By depth, nor does a planet, and the backdrop goes first.
+    fn arrange(&self, drawn: Vec<Drawn>, by_depth: bool, lights: &[Light], passes: &mut Vec<(Pass, bool)>) {
+        let goes_on = |each: &Drawn| match each {
+            Drawn::Solid(_) => true,
+            Drawn::Finished(Pass::Card(_) | Pass::Text(_) | Pass::Lines(_)) => self.lens != Lens::Flat,
+            Drawn::Unlit(_) | Drawn::Backdrop(_) => by_depth,
+            Drawn::Finished(_) => false,
+        };
+        let runs = drawn.chunk_by(|a, b| goes_on(a) && goes_on(b));
+        let runs: Vec<(usize, bool)> =
+            runs.map(|run| (run.len(), by_depth || run.iter().any(|each| matches!(each, Drawn::Solid(_))))).collect();
+
+        let mut drawn = drawn.into_iter();
+        for (length, takes_cards) in runs {
+            let mut planets = Vec::new();
+            let mut solids = Vec::new();
+            let mut others = Vec::new();
+            for each in drawn.by_ref().take(length) {
+                match each {
+                    Drawn::Backdrop(own) => passes.extend(own.into_iter().map(|pass| (pass, false))),
+                    Drawn::Unlit(pass) => planets.push((pass, true)),
+                    Drawn::Solid(solid) => solids.push(solid),
+                    Drawn::Finished(Pass::Card(card)) if takes_cards && card.lens == self.lens => {
+                        solids.push(card_as_solid(card));
+                    }
+                    Drawn::Finished(pass) => others.push((pass, false)),
+                }
+            }
+            passes.extend(planets);
+            if !solids.is_empty() {
+                let Self { lens, aperture, focus, .. } = *self;
+                passes.push((
+                    Solids { aperture, focus, lights: lights.to_vec(), ..Solids::new(lens, solids) }.into(),
+                    false,
+                ));
+            }
+            passes.extend(others);
+        }
+    }
+
+    /// The lights as suns seen from an object's centre, and what comes from the sky.
+    fn at(&self, pose: &DAffine3) -> (Vec<Sun>, Vec3) {
+        let (mut suns, mut ambient) = (Vec::new(), Vec3::ZERO);
+        for light in self.lights.iter().copied().chain(self.lights.is_empty().then(default_sun)) {
+            let color = light.color * light.source.seen_from(pose.translation.into()).1.to_array()[0];
+            match light.source {
+                Source::Sun { toward, radius } => suns.push(Sun { toward, color, radius }),
+                Source::Point { position, radius, .. } => {
+                    let (toward, distance) = (position - pose.translation).normalize_and_length();
+                    suns.push(Sun { toward, color, radius: (radius / distance).min(1.0) });
+                }
+                Source::Sky { .. } => ambient += color * 0.67,
+            }
+        }
+        (suns, ambient)
+    }
+
+    /// Each of `drawn` comes with whether it awaits light.
+    fn light_planets(&self, drawn: &mut [(Pass, bool)]) {
+        let mut casters = Casters::default();
+        for (pass, _) in drawn.iter().filter(|(_, lit)| *lit && self.shadows) {
+            match pass {
+                // What is mostly see-through is fading in or out, and a solid shadow would give it away.
+                Pass::Planet(planet) if planet.color.w >= 0.5 => casters.globes.push(planet.pose),
+                Pass::Rings(rings) if !casters.rings.contains(&rings.sheet) => casters.rings.push(rings.sheet.clone()),
+                _ => {}
+            }
+        }
+        for (pass, _) in drawn.iter_mut().filter(|(_, lit)| *lit) {
+            match pass {
+                Pass::Planet(planet) => {
+                    let (suns, ambient) = self.at(&planet.pose);
+                    planet.shadows = casters.onto(&planet.pose, 1.0, None, &suns);
+                    (planet.suns, planet.ambient) = (suns, planet.ambient + ambient);
+                }
+                Pass::Rings(Rings { sheet, suns, shadows, .. }) => {
+                    *suns = self.at(&sheet.pose).0;
+                    *shadows = casters.onto(&sheet.pose, sheet.outer, Some(sheet), suns);
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Rings with a planet at their centre are parted around it, and whole ones are drawn as two halves.
+fn thread_planets_through_rings(drawn: Vec<(Pass, bool)>) -> Vec<Pass> {
+    let planets: Vec<_> = (drawn.iter().enumerate())
+        .filter_map(
+            |(index, drawn)| if let (Pass::Planet(planet), true) = drawn { Some((index, planet.pose)) } else { None },
+        )
+        .collect();
+    // Each pass with the place that it is drawn at: before, at or after one of `drawn`.
+    let mut placed = Vec::with_capacity(drawn.len());
+    for (index, (mut pass, lit)) in drawn.into_iter().enumerate() {
+        if let (Pass::Rings(rings), true) = (&mut pass, lit)
+            && let Some((planet, pose)) =
+                planets.iter().find(|(_, pose)| pose.translation == rings.sheet.pose.translation)
+        {
+            rings.planet = pose.matrix3.x_axis.length() / rings.sheet.pose.matrix3.x_axis.length().max(1e-100);
+            if rings.half.is_none() {
+                placed.push(((*planet, -1), Rings { half: Some(Half::Back), ..rings.clone() }.into()));
+                placed.push(((*planet, 1), Rings { half: Some(Half::Front), ..rings.clone() }.into()));
+                continue;
+            }
+        }
+        placed.push(((index, 0), pass));
+    }
+    placed.sort_by_key(|(place, _)| *place);
+    placed.into_iter().map(|(_, pass)| pass).collect()
+}

@@ -1,0 +1,155 @@
+//! Off-screen pictures. Each is evaluated once for a frame that uses it, with the symbols of the shot that does.
+
+use std::mem::{replace, take};
+use std::sync::Arc;
+
+use flyby_animation::{Formula, Name, Scope};
+use flyby_base::asset::AssetId;
+use flyby_base::{Cost, Result, fail, limits, quoted};
+use flyby_passes::{Effect, Made, Operation, Pass, Passes, Target};
+
+use super::evaluate::{Canvas, Evaluation};
+use super::{Film, Layer, Stage, Thing};
+
+/// The target that holds a frame's `Made` passes. Nothing reads it.
+const SHELF: &str = "made";
+/// The cost of a pixel of an image, and of one of a picture before its operations.
+const TEXEL: Cost = Cost { steps: 3, bytes: 4 };
+const PIXEL: Cost = Cost { steps: 8, bytes: 6 };
+
+#[derive(Clone)]
+pub struct Picture {
+    pub width: u32,
+    pub height: u32,
+    pub globe: bool,
+    pub layers: Vec<Layer>,
+}
+
+impl Evaluation {
+    pub(crate) fn keep(&mut self, made: Made) -> Result<AssetId> {
+        let id = AssetId::made(&made);
+        if !self.made.iter().any(|(known, _)| *known == id) {
+            self.made.push((id.clone(), made));
+        }
+        if self.made.len() > limits::PICTURES {
+            fail!("this frame uses more than {} pictures and curves; use fewer", limits::PICTURES);
+        }
+        Ok(id)
+    }
+
+    /// Puts what was made among the passes.
+    pub(crate) fn shelve(&mut self) {
+        let passes: Vec<Pass> = take(&mut self.made).into_iter().map(|(_, made)| made.into()).collect();
+        if !passes.is_empty() {
+            self.passes.targets.insert(0, Target { name: SHELF.into(), passes });
+        }
+    }
+}
+
+impl Film {
+    pub fn picture(&self, name: &Formula) -> Result<Arc<Picture>> {
+        self.named(name, "picture", |thing| if let Thing::Picture(it) = thing { Some(it.clone()) } else { None })
+    }
+
+    fn draw_picture(&self, picture: &Picture, scope: &Scope, result: &mut Evaluation) -> Result<Passes> {
+        let own = Passes { background: [0; 4], samples: 1, targets: Vec::new(), frame: Vec::new() };
+        let canvas = Canvas { width: picture.width, height: picture.height, globe: picture.globe };
+        let outer = (
+            replace(&mut result.passes, own),
+            replace(&mut result.canvas, canvas),
+            take(&mut result.placements),
+            take(&mut result.handles),
+        );
+        let (_, frame) = self.draw_layers(
+            &picture.layers,
+            |layer| scope.with_settings(&picture.layers[layer].settings),
+            "",
+            result,
+        )?;
+        (result.canvas, result.placements, result.handles) = (outer.1, outer.2, outer.3);
+        Ok(Passes { frame, ..replace(&mut result.passes, outer.0) })
+    }
+
+    /// A picture as if it were the frame.
+    pub fn picture_passes(&self, picture: &Picture, scope: &Scope) -> Result<Passes> {
+        let mut result = Evaluation::new(self);
+        result.passes = self.draw_picture(picture, scope, &mut result)?;
+        result.shelve();
+        Ok(result.passes)
+    }
+}
+
+impl Stage<'_, '_> {
+    /// Turns the stand-in for a picture into the hash of what it shows at this frame.
+    pub fn realised(&mut self, id: AssetId) -> Result<AssetId> {
+        let Some((name, Thing::Picture(picture))) =
+            id.picture_name().and_then(|name| self.film.things.get_key_value(name))
+        else {
+            let pixels = self.film.assets.get(&id).map_or(0, |stored| stored.pixels);
+            if pixels > 0 && self.frame.counted.insert(id.clone()) {
+                self.frame.budget.spend(TEXEL.times(pixels), "images")?;
+            }
+            return Ok(id);
+        };
+        let key = (Name::clone(name), self.scope.frame().to_bits());
+        match self.frame.pictures.get(&key) {
+            Some(Some(known)) => return Ok(known.clone()),
+            Some(None) => {
+                fail!("the picture {} is drawn with itself; make a second one that uses the first", quoted(name))
+            }
+            None if self.frame.pictures.values().filter(|it| it.is_none()).count() >= limits::PICTURE_DEPTH => {
+                fail!("pictures use pictures more than {} deep; merge some", limits::PICTURE_DEPTH)
+            }
+            None => self.frame.pictures.insert(key.clone(), None),
+        };
+        // Moments of a shutter mostly share one picture.
+        if self.frame.counted.insert(id) {
+            self.frame.budget.spend(PIXEL.times((picture.width * picture.height) as usize), "pictures")?;
+        }
+        self.frame.steps_left = self.scope.steps_left;
+        let passes = self.film.draw_picture(picture, &self.scope, self.frame)?;
+        self.scope.steps_left = self.frame.steps_left;
+        let id = self.keep(Made::Picture { width: picture.width, height: picture.height, passes })?;
+        self.frame.pictures.insert(key, Some(id.clone()));
+        Ok(id)
+    }
+
+    /// Counts what rendering will cost against the frame's budget.
+    pub fn afford(&mut self, cost: Cost, what: &str) -> Result<()> {
+        if self.again { Ok(()) } else { self.frame.budget.spend(cost, what) }
+    }
+
+    /// Counts work that is done as the frame is evaluated.
+    pub fn work(&mut self, steps: usize, what: &str) -> Result<()> {
+        self.frame.unseen_steps += steps as u64;
+        self.frame.budget.spend(Cost::steps(steps), what)
+    }
+
+    pub fn keep(&mut self, made: Made) -> Result<AssetId> {
+        self.frame.keep(made)
+    }
+
+    /// Whether a pass written by hand has made it.
+    pub fn has_made(&self, id: &AssetId) -> bool {
+        self.frame.passes.made().any(|(own, _)| own == *id)
+    }
+
+    pub fn aspect(&self) -> f64 {
+        self.frame.canvas.aspect()
+    }
+
+    /// Photographs in a row are blended with each other.
+    pub fn operate(&mut self, effect: Effect) -> Result<()> {
+        let Canvas { width, height, globe } = self.frame.canvas;
+        let operation = Operation { globe, effect };
+        self.afford(operation.cost(width as usize, height as usize), "operations")?;
+        if let (Some(super::lighting::Drawn::Finished(Pass::Operation(last))), Effect::Unproject { photographs: more }) =
+            (self.drawn.last_mut(), &operation.effect)
+            && let Effect::Unproject { photographs } = &mut last.effect
+        {
+            photographs.extend_from_slice(more);
+            return Ok(());
+        }
+        self.draw(operation)
+    }
+}

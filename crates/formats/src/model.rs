@@ -1,0 +1,244 @@
+//! Opens a file for `use`, whatever its kind, and remembers the result for as long as the files stay the same.
+
+use std::any::Any;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use flyby_base::asset::{AssetId, File, Files, resolve};
+use flyby_base::{Result, fail, limits, quoted};
+use flyby_drawing::line;
+use flyby_mesh::patch::Patch;
+use flyby_model::{Figures, Model};
+use flyby_molecule::Molecule;
+use flyby_passes::{Form, Need, solids};
+use glam::{DVec2, DVec3};
+use serde_json::json;
+
+use super::art::{
+    Art, {self},
+};
+use super::{asset, compiled, gltf, guard, image, obj, patches, stl};
+
+#[derive(Clone)]
+pub enum Contents {
+    Image {
+        width: u32,
+        height: u32,
+    },
+    Model(Arc<Model>),
+    Art(Arc<Art>),
+    /// The host decodes it.
+    Sound {
+        seconds: f64,
+    },
+    Molecule(Arc<Molecule>),
+}
+
+/// The files that a model names.
+pub(crate) struct Neighbours<'a> {
+    files: &'a Files,
+    own: &'a str,
+    /// Each path that was tried, and what was there.
+    tried: Vec<(String, Option<AssetId>)>,
+}
+
+impl Neighbours<'_> {
+    /// A file that is not where the model says may lie beside it: dropping files onto the page loses their folders.
+    pub fn get(&mut self, path: &str) -> Option<Rc<File>> {
+        let name = path.rsplit(['/', '\\']).next().unwrap_or_default();
+        [path, name].into_iter().filter_map(|path| resolve(self.own, path).ok()).find_map(|path| {
+            let file = self.files.get(&path).ok();
+            self.tried.push((path, file.as_ref().map(|file| file.id().clone())));
+            file
+        })
+    }
+
+    /// Keeps an image in the model, or notes why not.
+    pub fn image(&mut self, path: &str, model: &mut Model) -> Option<AssetId> {
+        let Some(file) = self.get(path) else {
+            model.skip(format!("the image {}, which is not beside it", quoted(path)));
+            return None;
+        };
+        keep_image(file.bytes.clone(), path, model)
+    }
+}
+
+pub(crate) fn keep_image(bytes: Arc<[u8]>, name: &str, model: &mut Model) -> Option<AssetId> {
+    let id = AssetId::of_bytes(&bytes);
+    if !model.assets.contains_key(&id) {
+        image::decode(&bytes).inspect_err(|error| model.skip(format!("the image {} ({error})", quoted(name)))).ok()?;
+        model.assets.insert(id.clone(), bytes);
+    }
+    Some(id)
+}
+
+pub(crate) fn count_triangles(triangles: usize) -> Result<()> {
+    if triangles > limits::MESH_TRIANGLES {
+        fail!("it has more than {} triangles; simplify it", limits::MESH_TRIANGLES);
+    }
+    Ok(())
+}
+
+/// The text of a model. Only its names can be in another encoding, and nothing hangs on their spelling.
+pub(crate) fn text(bytes: &[u8]) -> Result<String> {
+    if bytes.contains(&0) {
+        fail!("it is not UTF-8 text; save it with the encoding UTF-8");
+    }
+    Ok(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+struct Opened {
+    contents: Contents,
+    depends_on: Vec<(String, Option<AssetId>)>,
+}
+
+pub fn open(file: &File, files: &Files) -> Result<Contents> {
+    let is_current = |(path, id): &(String, Option<AssetId>)| files.get(path).ok().map(|it| it.id().clone()) == *id;
+    let known = file.decoded.borrow().clone().and_then(|it| it.downcast::<Opened>().ok());
+    if let Some(known) = known.filter(|it| it.depends_on.iter().all(is_current)) {
+        return Ok(known.contents.clone());
+    }
+    let mut neighbours = Neighbours { files, own: &file.path, tried: Vec::new() };
+    let reword = |cause: &str| format!("{} cannot be used: {cause}", quoted(&file.path));
+    let contents = guard::reading(file.id(), || read(file, &mut neighbours)).map_err(|error| error.reworded(reword))?;
+    file.decoded
+        .replace(Some(Rc::new(Opened { contents: contents.clone(), depends_on: neighbours.tried }) as Rc<dyn Any>));
+    Ok(contents)
+}
+
+fn read(file: &File, neighbours: &mut Neighbours) -> Result<Contents> {
+    // Browsers add .txt to what they save as text.
+    let (bytes, name) = (&file.bytes, file.path.to_lowercase());
+    let ending = name.trim_end_matches(".txt").rsplit('.').next().unwrap_or_default().to_owned();
+    if bytes.is_empty() {
+        fail!("it is empty; save it again");
+    }
+    let model = match &*ending {
+        _ if compiled::is_compiled(bytes) || ending == compiled::ENDING => compiled::decode(bytes)?,
+        "obj" => measured(obj::read(bytes, neighbours)?)?,
+        "stl" => measured(stl::read(bytes)?)?,
+        "gltf" | "glb" => measured(gltf::read(bytes, neighbours)?)?,
+        "bpt" => measured(patches::read(bytes)?)?,
+        "svg" => return Ok(Contents::Art(Arc::new(art::svg(bytes)?))),
+        _ if ["pdb", "ent"].contains(&ending.trim_end_matches(|c: char| c.is_ascii_digit())) => {
+            return Ok(Contents::Molecule(Arc::new(super::molecule::read("pdb", bytes)?)));
+        }
+        "cif" | "mmcif" => return Ok(Contents::Molecule(Arc::new(super::molecule::read("cif", bytes)?))),
+        "wav" | "mp3" | "ogg" | "oga" | "opus" | "flac" | "m4a" | "aac" => {
+            return Ok(Contents::Sound { seconds: super::readers::read("sound", bytes)? });
+        }
+        "aif" | "aiff" | "wma" | "mid" | "midi" => fail!("Flyby does not read .{ending} files; save it as WAV or MP3"),
+        "csv" | "tsv" => fail!("it is a table; read it with curve NAME file FILE"),
+        "gz" | "zip" | "7z" | "rar" => fail!("it is compressed; unpack it first"),
+        "mp4" | "m4v" | "mov" | "webm" | "mkv" | "avi" | "wmv" => {
+            fail!("it is a video, which Flyby does not read; save its sound as WAV or MP3, or a frame of it as PNG")
+        }
+        "ttf" | "otf" | "ttc" | "woff" | "woff2" => {
+            fail!("it is a font, and text is always set in Inter; for other letters, save them as paths in an SVG")
+        }
+        "srt" | "vtt" | "ass" | "sbv" => {
+            fail!("it holds subtitles, which Flyby does not read; write each as a text inside an overlay")
+        }
+        "flyby" => fail!("it is a whole film; open it by itself"),
+        "sdf" | "mol" | "mol2" | "xyz" | "bcif" => {
+            fail!("Flyby does not read .{ending} files; save it as PDB or mmCIF")
+        }
+        "svgz" | "ai" | "eps" | "pdf" => fail!("Flyby does not read .{ending} files; save it as plain SVG"),
+        "fly" | "scm" => fail!("it is a script; run it with load"),
+        "mtl" | "bin" => fail!("it is part of a model; use the .obj or .gltf file that names it"),
+        "fbx" | "blend" | "dae" | "3ds" | "ply" | "usdz" | "3mf" | "step" | "stp" => {
+            fail!("Flyby does not read .{ending} files; export it as GLB, glTF, OBJ or STL")
+        }
+        _ => {
+            let (width, height) = image::size(bytes)?;
+            // Decoding it whole, once, finds damage now instead of in the middle of a render.
+            let checked = &neighbours.files.checked_pixels;
+            if checked.replace(checked.get() + u64::from(width * height)) < limits::CHECKED_PIXELS {
+                image::decode(bytes)?;
+            }
+            return Ok(Contents::Image { width, height });
+        }
+    };
+    Ok(Contents::Model(Arc::new(model)))
+}
+
+/// The model with its figures filled in.
+pub fn measured(mut model: Model) -> Result<Model> {
+    model.check()?;
+    let mut figures = Figures { triangles: 0, area: 0.0, min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+    for (solid, _) in model.posed(&model.at_rest()) {
+        let decode = |need: &Need| asset::decode(need, model.assets.get(&need.id).map(|bytes| &**bytes));
+        let geometry = solids::tessellate::geometry(
+            &solid,
+            solid.shape.need().and_then(|need| model.assets.get(&need.id)),
+            decode,
+        )?;
+        figures.triangles += geometry.triangles.len() as u64;
+        if figures.triangles > limits::FRAME_TRIANGLES as u64 {
+            fail!("it has more than {} triangles, with every copy counted; simplify it", limits::FRAME_TRIANGLES);
+        }
+        let point = |index: u32| solid.pose.transform_point3(geometry.vertices[index as usize].position.as_dvec3());
+        for [a, b, c] in geometry.triangles.iter().map(|triangle| triangle.map(point)) {
+            figures.area += (b - a).cross(c - a).length() / 2.0;
+            (figures.min, figures.max) = (figures.min.min(a).min(b).min(c), figures.max.max(a).max(b).max(c));
+        }
+    }
+    if figures.triangles == 0 {
+        let skipped: String = model.skipped.iter().map(|what| format!(", only {what}")).take(1).collect();
+        fail!("it has no faces{skipped}; export it as a mesh");
+    }
+    if !(figures.area.is_finite() && figures.min.is_finite() && figures.max.is_finite()) {
+        fail!("its transforms are too large to compute with");
+    }
+    model.figures = figures;
+    Ok(model)
+}
+
+impl Contents {
+    pub fn facts(&self) -> serde_json::Map<String, serde_json::Value> {
+        let facts = match self {
+            Self::Image { width, height } => json!({ "width": width, "height": height }),
+            Self::Sound { seconds } => json!({ "seconds": seconds }),
+            Self::Molecule(molecule) => {
+                let waters = molecule.all.iter().filter(|atom| atom.is_water() && &*atom.element == "O").count();
+                let (atoms, bonds) = (molecule.balls.balls.len(), molecule.balls.bonds.len());
+                json!({ "atoms": atoms, "models": molecule.models, "bonds": bonds, "waters": waters, "chains": molecule.chains(), "radius": molecule.radius })
+            }
+            Self::Art(art) => {
+                // As the file has them, from its top left corner.
+                let [low, high] =
+                    line::extent(&art.cel.strokes).map(|corner| corner * DVec2::new(1.0, -1.0) + art.page / 2.0);
+                let length: f64 = art.cel.strokes.iter().map(|stroke| line::length(&stroke.unrolled())).sum();
+                json!({
+                "strokes": art.cel.strokes.len(), "length": length, "closed": art.cel.strokes.iter().filter(|it| it.closed).count(),
+                "shapes": art.shapes, "page": art.page, "min": low.min(high), "max": low.max(high), "skipped": art.skipped,
+                })
+            }
+            Self::Model(model) => {
+                let Figures { triangles, area, min, max } = model.figures;
+                let patch_sets = model
+                    .pieces
+                    .iter()
+                    .filter_map(|piece| piece.solid.shape.need())
+                    .filter(|it| it.form == Form::Patches);
+                let patches: usize = patch_sets
+                    .filter_map(|need| model.assets.get(&need.id))
+                    .map(|it| it.len() / size_of::<Patch>())
+                    .sum();
+                let clips = model.clips.iter().map(|clip| json!({ "name": clip.name, "seconds": clip.seconds() }));
+                let targets: BTreeSet<String> =
+                    model.nodes.iter().flat_map(|node| &node.targets).map(|it| Model::symbol(it)).collect();
+                json!({
+                    "triangles": triangles, "area": area, "min": min, "max": max, "patches": (patches > 0).then_some(patches),
+                    "clips": clips.collect::<Vec<_>>(), "morphs": targets,
+                    "nodes": model.nodes.iter().map(|node| Model::symbol(&node.name)).collect::<Vec<_>>(), "skipped": model.skipped,
+                })
+            }
+        };
+        let said = |(_, value): &(String, serde_json::Value)| {
+            !value.is_null() && value.as_array().is_none_or(|it| !it.is_empty())
+        };
+        facts.as_object().cloned().into_iter().flatten().filter(said).collect()
+    }
+}

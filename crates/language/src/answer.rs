@@ -1,0 +1,38 @@
+//! What a query gives: printed for a command line, returned to Scheme.
+
+use std::fmt;
+
+use flyby_animation::{Name, Value};
+use glam::DVec3;
+
+pub enum Answer {
+    Nothing,
+    Value(Value),
+    Name(Name),
+    Point(DVec3),
+    List(Vec<Answer>),
+    /// Lists of numbers, which print in brackets.
+    Json(Vec<Answer>),
+}
+
+/// A list of lists takes a line for each.
+impl fmt::Display for Answer {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Nothing => Ok(()),
+            Self::Value(value) => value.fmt(out),
+            Self::Name(name) => out.write_str(name),
+            Self::Point(point) => Self::List(point.to_array().map(|part| Self::Value(part.into())).into()).fmt(out),
+            Self::Json(items) => out.write_str(&json(items)),
+            Self::List(items) => {
+                let separator = if matches!(items.first(), Some(Self::List(_))) { "\n" } else { " " };
+                out.write_str(&items.iter().map(Self::to_string).collect::<Vec<_>>().join(separator))
+            }
+        }
+    }
+}
+
+fn json(items: &[Answer]) -> String {
+    let item = |item: &Answer| if let Answer::List(inner) = item { json(inner) } else { item.to_string() };
+    format!("[{}]", items.iter().map(item).collect::<Vec<_>>().join(","))
+}

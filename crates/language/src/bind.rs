@@ -1,0 +1,246 @@
+//! Matches the words of a statement to the parameters that its command declares.
+
+use flyby_animation::{CLOCKS, Formula, Name, date};
+use flyby_base::{Error, Located, Result, Span, did_you_mean, fail, limits, one_of, quoted};
+use flyby_film::{Arguments, Film, Thing};
+use flyby_space::plain;
+
+use super::declare::{Clause, Command, Count, Parameter, SWITCH, Type};
+use super::formula::{
+    Counters, {self},
+};
+use super::parse::{Atom, Token};
+
+/// The fields that are lengths, angles or times.
+const MEASURES: [&str; 14] = [
+    "x", "y", "z", "radius", "size", "width", "height", "length", "distance", "angle", "degrees", "frame", "frames",
+    "at",
+];
+
+struct Binder<'a> {
+    command: &'a Command,
+    rest: &'a [Atom],
+    counters: &'a Counters,
+    film: &'a Film,
+    arguments: Arguments,
+}
+
+/// `span` is the command's first line.
+pub fn bind(command: &Command, atoms: &[Atom], span: &Span, counters: &Counters, film: &Film) -> Result<Arguments> {
+    let arguments = Arguments { fields: Vec::new(), span: span.clone() };
+    let mut binder = Binder { command, rest: atoms, counters, film, arguments };
+
+    for clause in command.clauses.iter().filter(|clause| clause.word.is_none()) {
+        // An object's values come first, even one that is spelt like an option, as in `draw ball frame`.
+        let thing = binder.arguments.word("name").filter(|_| command.name == "draw").and_then(|it| film.thing(it));
+        if let Some(Thing::Object(object)) = thing {
+            for _ in &object.parameters {
+                if binder.rest.first().is_some_and(|atom| !atom.is("as")) {
+                    binder.clause(clause)?;
+                }
+            }
+        }
+        if clause.count == Count::One || binder.has_positional() {
+            binder.clause(clause)?;
+        }
+        while clause.count == Count::Many && binder.has_positional() {
+            binder.clause(clause)?;
+        }
+    }
+
+    let mut given = Vec::new();
+    while let Some((word, rest)) = binder.rest.split_first() {
+        let Some(clause) = command.introduced_by(word) else {
+            let (text, usage) = (&word.spelling(), format!("write {}", binder.usage()));
+            let hint = if text.starts_with('#') { "a comment after a command starts with ;" } else { &usage };
+            let words = command.clauses.iter().filter_map(|clause| clause.word);
+            fail!(at word.span, "{} does not expect {} here{}", command.name, quoted(text), did_you_mean(text, words, hint));
+        };
+        if given.contains(&clause.word) {
+            fail!(at word.span, "{} is given twice; remove one", quoted(&word.spelling()));
+        }
+        given.push(clause.word);
+        binder.rest = rest;
+        binder.clause(clause)?;
+        while clause.count == Count::Many && binder.has_positional() {
+            binder.clause(clause)?;
+        }
+        if let (Some(flag), []) = (clause.word, &clause.parameters[..]) {
+            binder.arguments.fields.push((flag, Formula::constant(flag, &word.span)));
+        }
+    }
+    let required = |clause: &&Clause| clause.count == Count::One && clause.word.is_some();
+    if let Some(missing) = command.clauses.iter().filter(required).find(|clause| !given.contains(&clause.word)) {
+        fail!(at binder.end(), "{} needs \"{}\"; write {}", command.name, missing.usage(""), binder.usage());
+    }
+
+    let mut arguments = binder.arguments;
+    for parameter in command.parameters() {
+        if let (Some(default), None) = (parameter.default, arguments.get(parameter.field)) {
+            arguments.fields.push((parameter.field, Formula::constant(default, &span.after())));
+        }
+    }
+    Ok(arguments)
+}
+
+impl Command {
+    /// The option that starts with this word.
+    pub(crate) fn introduced_by(&self, atom: &Atom) -> Option<&Clause> {
+        self.clauses.iter().find(|clause| clause.word.is_some_and(|word| atom.is(word)))
+    }
+}
+
+impl Binder<'_> {
+    /// Every word of a call from Scheme has the span of the whole call.
+    fn is_scheme(&self) -> bool {
+        self.arguments.span.text().starts_with(['(', '['])
+    }
+
+    fn usage(&self) -> String {
+        if self.is_scheme() { self.command.scheme_usage() } else { self.command.usage() }
+    }
+
+    /// Where to say that something is missing.
+    fn end(&self) -> Span {
+        if self.is_scheme() { self.arguments.span.clone() } else { self.arguments.span.after() }
+    }
+
+    fn has_positional(&self) -> bool {
+        self.rest.first().is_some_and(|atom| self.command.introduced_by(atom).is_none())
+    }
+
+    fn clause(&mut self, clause: &Clause) -> Result<()> {
+        if self.sides(clause) {
+            return Ok(());
+        }
+        for (index, parameter) in clause.parameters.iter().enumerate() {
+            self.refuse_percentage(parameter)?;
+            // A symbol may share its name with the option that it is given to, as in `size size`.
+            let next_option = index > 0 && !self.has_positional();
+            let atom = self.rest.first().filter(|_| !next_option);
+            let single = |atom: &Atom| Some(convert(atom, parameter, self.counters)?.at(&atom.span).map(|it| (it, 1)));
+            let Some(converted) = atom.and_then(|atom| self.phrase(parameter.kind).map(Ok).or_else(|| single(atom)))
+            else {
+                let place = self.rest.first().map_or(self.end(), |atom| atom.span.clone());
+                let (name, label) = (self.command.name, parameter.label(clause.word));
+                fail!(at place, "{name} needs {label} here; write {}", self.usage());
+            };
+            let (value, words) = converted.map_err(|error| match parameter.kind {
+                Type::Symbol if index + 1 < clause.parameters.len() => {
+                    error.reworded(|it| format!("{it}: {}", self.usage()))
+                }
+                _ => error,
+            })?;
+            if let (Type::Body, Some(name)) = (parameter.kind, value.word()) {
+                self.film.bodies.named(name).at(&value.span)?;
+            }
+            self.arguments.fields.push((parameter.field, value));
+            self.rest = &self.rest[words..];
+            let next = self.rest.first().filter(|_| parameter.kind == Type::Date && self.has_positional());
+            if let Some((advice, atom)) = next.and_then(|atom| Some((date::zone_advice(&atom.spelling())?, atom))) {
+                fail!(at atom.span, "{advice}");
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes a width and a height that are written as `1920x1080` or `1920 x 1080`, if the clause is one for them.
+    fn sides(&mut self, clause: &Clause) -> bool {
+        let [Parameter { field: "width", .. }, Parameter { field: "height", .. }] = clause.parameters[..] else {
+            return false;
+        };
+        let found = (1..=self.rest.len().min(3)).find_map(|count| {
+            let span = self.rest[0].span.to(&self.rest[count - 1].span);
+            let text = self.rest[..count].iter().map(Atom::spelling).collect::<Vec<_>>().join(" ");
+            let (width, height) = text.split_once(['x', 'X', '×'])?;
+            Some((count, span, [width.trim().parse::<u32>().ok()?, height.trim().parse().ok()?]))
+        });
+        let Some((count, span, sides)) = found else { return false };
+        let sides = sides.map(|side| Formula::constant(f64::from(side), &span));
+        self.arguments.fields.extend(["width", "height"].into_iter().zip(sides));
+        self.rest = &self.rest[count..];
+        true
+    }
+
+    /// A per cent sign divides by a hundred, which for a length or an angle is never what was meant.
+    fn refuse_percentage(&self, parameter: &Parameter) -> Result<()> {
+        let Some(Atom { token: Token::Word(word), span }) = self.rest.first() else { return Ok(()) };
+        let is_measure = MEASURES.contains(&parameter.field) && !["scale", "atoms"].contains(&self.command.name);
+        if parameter.kind == Type::Number && is_measure && word.ends_with('%') && formula::looks_numeric(word) {
+            fail!(at span, "{} is no share of anything here; write a plain number. A flat layer is 1080 high", parameter.field);
+        }
+        Ok(())
+    }
+
+    /// A date or a body written as several bare words, such as `Aug 28 1981` or `Voyager 2`, and how many they are.
+    fn phrase(&self, kind: Type) -> Option<(Formula, usize)> {
+        let words: Vec<&str> = match kind {
+            Type::Date | Type::Any | Type::Body => self.rest.iter().take(7),
+            _ => return None,
+        }
+        .map_while(|atom| if let Token::Word(word) = &atom.token { Some(word.as_str()) } else { None })
+        .collect();
+        (2..=words.len()).rev().find_map(|count| {
+            let (text, span) = (words[..count].join(" "), self.rest[0].span.to(&self.rest[count - 1].span));
+            let formula = match kind {
+                Type::Body => Formula::constant(self.film.bodies.named(&text).ok()?.name.as_str(), &span),
+                _ => Formula::constant(date::parse(&text).ok()?, &span),
+            };
+            Some((formula, count))
+        })
+    }
+}
+
+/// One word as a parameter. `None` if it is the wrong kind of word altogether.
+pub(crate) fn convert(atom: &Atom, parameter: &Parameter, counters: &Counters) -> Option<Result<Formula>> {
+    let (kind, span) = (parameter.kind, &atom.span);
+    let live = matches!(kind, Type::Number | Type::Color | Type::Date | Type::Any | Type::Text);
+    let scheme = matches!(kind, Type::Scheme | Type::Procedure);
+    Some(match &atom.token {
+        // The handler has Scheme evaluate these, from the number or from the span.
+        Token::Kept(index) if scheme => Ok(Formula::constant(*index as f64, span)),
+        Token::Word(_) | Token::Quoted(_) | Token::List(_) if scheme => Ok(Formula::constant(&*atom.spelling(), span)),
+        Token::List(list) if live => formula::from_syntax(list, kind, counters),
+        Token::Word(word) if live => formula::from_word(word, kind, span, counters),
+        Token::Quoted(text) if text.chars().count() > limits::TEXT_CHARACTERS => {
+            Err(Error::new(format!("this text is longer than {} characters; split it", limits::TEXT_CHARACTERS)))
+        }
+        Token::Quoted(text) if live => formula::from_text(text, kind, span),
+        Token::Braces(text) | Token::Quoted(text) if kind == Type::Braces => Ok(Formula::constant(&**text, span)),
+        Token::Word(text) | Token::Quoted(text) if kind != Type::Braces => {
+            word(text, kind).map(|word| Formula::constant(&*word, span))
+        }
+        _ => return None,
+    })
+}
+
+fn word(text: &str, kind: Type) -> Result<Name> {
+    Ok(match kind {
+        Type::Body => plain(text).into(),
+        _ if kind == SWITCH && ["#t", "#f"].contains(&text) => if text == "#t" { "on" } else { "off" }.into(),
+        Type::Choice(choices) => match choices.iter().find(|choice| choice.eq_ignore_ascii_case(text)) {
+            Some(choice) => (*choice).into(),
+            None => {
+                let hint = did_you_mean(text, choices, "choose one of those");
+                fail!("{} is not {}{hint}", quoted(text), one_of(choices))
+            }
+        },
+        Type::Symbol => symbol(text)?,
+        // In a Windows path, a backslash before an n is no line break.
+        Type::File => text.replace('\n', "/n").into(),
+        Type::NewName if text.is_empty() || text.contains(char::is_control) => fail!("a name is needed here"),
+        _ => text.into(),
+    })
+}
+
+fn symbol(text: &str) -> Result<Name> {
+    let name = formula::symbol_name(text);
+    let odd = |c: char| c.is_whitespace() || c.is_control() || "#,'\"();[]{}|".contains(c);
+    if text.is_empty() || formula::looks_numeric(text) || text.contains(odd) {
+        fail!("{} cannot name a symbol; start with a letter, and leave out spaces and punctuation", quoted(text));
+    }
+    if CLOCKS.contains(&&*name) {
+        fail!("{name} follows the playhead and cannot be set; choose another name");
+    }
+    Ok(name)
+}

@@ -1,0 +1,76 @@
+//! Draws a curve with its axes.
+
+use flyby_animation::{Curve, show_number};
+use flyby_base::{Result, fail};
+use flyby_film::Stage;
+use flyby_passes::{Lens, Lines, Text};
+use flyby_text::Align;
+use glam::{DAffine2, DMat2, DVec2, DVec3};
+
+const HALF: DVec2 = DVec2::new(720.0, 380.0);
+const LETTERS: f64 = 28.0;
+/// A longer curve is drawn by the lowest and highest point of each of so many stretches.
+const MOST_STRETCHES: usize = 1500;
+
+/// Round numbers from one end to the other, about five of them.
+fn ticks(from: f64, to: f64) -> impl Iterator<Item = f64> {
+    let power = libm::pow(10.0, libm::log10((to - from) / 7.0).floor());
+    let step =
+        [1.0, 2.0, 5.0, 10.0].map(|it| it * power).into_iter().find(|it| (to - from) / it <= 7.0).unwrap_or(to - from);
+    (0..9)
+        .map(move |index| ((from / step - 1e-9).ceil() + f64::from(index)) * step)
+        .filter(move |it| *it <= to + 1e-9 * step)
+}
+
+pub(super) fn draw(stage: &mut Stage, curve: &Curve) -> Result<()> {
+    if stage.camera.lens != Lens::Flat {
+        fail!("a plot is flat; start a new layer for it");
+    }
+    stage.scope.spend_on(curve.0.len() / 4)?;
+    let (low, high) =
+        curve.0.iter().fold((DVec2::INFINITY, DVec2::NEG_INFINITY), |(low, high), it| (low.min(*it), high.max(*it)));
+    let margin = DVec2::Y * (0.04 * (high.y - low.y)).max(1e-6 * high.y.abs()).max(1e-30);
+    let (low, high, pose, color) = (low - margin, high + margin, stage.pose(), stage.ink());
+    let place = |it: DVec2, offset: DVec2| {
+        pose.transform_point3((((it - low) / (high - low) * 2.0 - 1.0) * HALF + offset).extend(0.0))
+    };
+    let path = |ends: &[DVec2]| ends.iter().map(|it| place(*it, DVec2::ZERO)).collect::<Vec<DVec3>>();
+
+    let across = ticks(low.x, high.x)
+        .map(|x| (x, [DVec2::new(x, low.y), DVec2::new(x, high.y)], DVec2::new(0.0, -1.2), Align::Center));
+    let up = ticks(low.y, high.y)
+        .map(|y| (y, [DVec2::new(low.x, y), DVec2::new(high.x, y)], DVec2::new(-0.6, 0.0), Align::Right));
+    let mut grid = vec![path(&[low.with_y(high.y), low, high.with_y(low.y)])];
+    for (value, ends, offset, align) in across.chain(up) {
+        grid.push(path(&ends));
+        let pose = DAffine2::from_mat2_translation(
+            DMat2::from_mat3(pose.matrix3) * LETTERS,
+            place(ends[0], offset * LETTERS).truncate(),
+        );
+        stage.draw(Text {
+            text: show_number(value + 0.0, 9),
+            pose,
+            align,
+            spacing: 0.0,
+            tabular: true,
+            color: color * 0.6,
+        })?;
+    }
+    stage.draw(Lines { lens: Lens::Flat, paths: grid, width: 1.5, color: color * 0.06 })?;
+
+    let extremes = |stretch: &[DVec2]| {
+        let (least, most) = stretch.iter().fold((stretch[0], stretch[0]), |(a, b), &it| {
+            (if it.y < a.y { it } else { a }, if it.y > b.y { it } else { b })
+        });
+        if least.x < most.x { [least, most] } else { [most, least] }
+    };
+    let mut points: Vec<DVec2> = curve.0.chunks(curve.0.len().div_ceil(MOST_STRETCHES)).flat_map(extremes).collect();
+    points.dedup();
+    // A plot is revealed from left to right, on axes that are there from the start.
+    if stage.pen.reveal < 1.0 {
+        let end = low.x + (high.x - low.x) * stage.pen.reveal;
+        points.retain(|point| point.x < end);
+        points.push(DVec2::new(end, curve.at(end)));
+    }
+    stage.draw(Lines { lens: Lens::Flat, paths: vec![path(&points)], width: 3.0, color })
+}

@@ -1,0 +1,69 @@
+//! A cel as the lines that would draw it.
+
+use flyby_animation::show_number;
+use flyby_drawing::{Bucket, Cel, Paint, Stroke, Style, line};
+use flyby_picture::Color;
+
+use crate::quote;
+
+/// As a word of a command.
+pub fn name(text: &str) -> String {
+    let is_plain =
+        text.starts_with(char::is_alphabetic) && text.chars().all(|c| c.is_alphanumeric() || "-_/".contains(c));
+    if is_plain { text.into() } else { quote(text) }
+}
+
+/// Enough that no rounding shows when the cel fills the frame.
+pub fn decimals(cel: &Cel) -> usize {
+    let [min, max] = line::extent(&cel.strokes);
+    (4.0 - min.distance(max).max(1e-6).log10()).ceil().clamp(1.0, 12.0) as usize
+}
+
+pub fn number(value: f64, decimals: usize) -> String {
+    show_number(format!("{value:.decimals$}").parse().unwrap_or(value), 15)
+}
+
+fn color(paint: Paint) -> String {
+    if paint.shows() { paint.resolved(Color::WHITE).to_string() } else { "none".into() }
+}
+
+pub fn stroke(stroke: &Stroke, decimals: usize) -> String {
+    let (Stroke { points, style, .. }, usual) = (stroke, Style::default());
+    let mut words: Vec<String> = vec!["stroke".into()];
+    words.push(
+        points
+            .iter()
+            .map(|it| format!("{} {}", number(it.x, decimals), number(it.y, decimals)))
+            .collect::<Vec<_>>()
+            .join("  "),
+    );
+    let flags = [
+        ("closed", stroke.closed),
+        ("smooth", stroke.smooth),
+        ("hole", stroke.hole),
+        ("filled", style.fill == Paint::PEN),
+        ("hides", style.hides),
+        ("even-odd", style.even_odd),
+    ];
+    words.extend(flags.iter().filter(|it| it.1).map(|it| it.0.into()));
+    words.extend((style.line != usual.line && style.inked() > 0.0).then(|| format!("color {}", color(style.line))));
+    words.extend((style.inked() != usual.width).then(|| format!("width {}", show_number(style.inked(), 4))));
+    words.extend((style.head > 0.0).then(|| format!("head {}", show_number(style.head, 4))));
+    words.extend((style.fill.shows() && style.fill != Paint::PEN).then(|| format!("fill {}", color(style.fill))));
+    for (part, word, usual, decimals) in [(2, "depth", "0", decimals), (3, "pressure", "1", 2)] {
+        let values: Vec<String> = points.iter().map(|point| number(point[part], decimals)).collect();
+        words.extend(values.iter().any(|it| it != usual).then(|| format!("{word} {}", values.join(" "))));
+    }
+    words.extend(stroke.name.as_ref().map(|own| format!("as {}", name(own))));
+    words.join(" ")
+}
+
+pub fn bucket(Bucket { seed, paint }: &Bucket, decimals: usize) -> String {
+    let color = if *paint == Paint::PEN { String::new() } else { format!(" {}", color(*paint)) };
+    format!("bucket {} {}{color}", number(seed.x, decimals), number(seed.y, decimals))
+}
+
+pub fn lines(cel: &Cel) -> Vec<String> {
+    let decimals = decimals(cel);
+    cel.strokes.iter().map(|it| stroke(it, decimals)).chain(cel.buckets.iter().map(|it| bucket(it, decimals))).collect()
+}

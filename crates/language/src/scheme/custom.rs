@@ -1,0 +1,113 @@
+//! Console commands that a script defines.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use flyby_base::{Error, Result, Span, did_you_mean, fail, limits, one_of, quoted};
+use flyby_film::Arguments;
+use flyby_scheme::{Machine, Value};
+
+use super::Procedure;
+use crate::declare::{Action, Command, Type, parameter};
+use crate::{Session, registry};
+
+/// By name, in lower case. They win over built-in commands, so that a new release cannot take a script's name.
+pub type Customs = BTreeMap<&'static str, Command>;
+
+pub(super) static DEFINE: Procedure = Procedure { usage: "%define-command", help: "", arity: 4..=4, run: define };
+
+const TYPES: [(&str, Type); 10] = [
+    ("any", Type::Any),
+    ("number", Type::Number),
+    ("color", Type::Color),
+    ("date", Type::Date),
+    ("text", Type::Text),
+    ("name", Type::NewName),
+    ("symbol", Type::Symbol),
+    ("body", Type::Body),
+    ("shot", Type::Shot),
+    ("file", Type::File),
+];
+
+/// Declarations borrow their words for good. Each list is stored once, however often its script runs.
+fn lasting(words: &[&str]) -> Result<&'static [&'static str]> {
+    static STORED: LazyLock<Mutex<HashSet<&'static [&'static str]>>> = LazyLock::new(Mutex::default);
+    if words.len() > 64 || words.iter().any(|word| word.len() > 64) {
+        fail!("a command has at most 64 choices, and its words at most 64 letters");
+    }
+    let mut stored = STORED.lock().unwrap_or_else(PoisonError::into_inner);
+    let copy: Vec<&'static str> = match stored.iter().find(|known| **known == words) {
+        Some(known) => return Ok(known),
+        None => words.iter().map(|word| &*String::from(*word).leak()).collect(),
+    };
+    let copy = &*copy.leak();
+    stored.insert(copy);
+    Ok(copy)
+}
+
+fn kind(machine: &Machine, declared: Value) -> Result<Type> {
+    if let Ok(choices) = machine.items(declared) {
+        let choices = choices.into_iter().map(|choice| machine.name(choice)).collect::<Result<Vec<_>>>()?;
+        return lasting(&choices).map(Type::Choice);
+    }
+    let (name, names) = (machine.name(declared)?, TYPES.map(|(name, _)| name));
+    match TYPES.iter().find(|(known, _)| *known == name) {
+        Some((_, kind)) => Ok(*kind),
+        None => {
+            let hint = did_you_mean(name, names, &format!("use {}, or a list of choices", one_of(names)));
+            fail!("no type of parameter is called {}{hint}", quoted(name))
+        }
+    }
+}
+
+fn declare(machine: &mut Machine, values: &[Value]) -> Result<Command> {
+    let help = machine.describe(values[2]).help;
+    let name = lasting(&[&machine.name(values[0])?.to_lowercase()])?[0];
+    let mut command = Command::new(name, Action::Custom(machine.keep(values[3])));
+    command.help = help.split_whitespace().take(2000).collect::<Vec<_>>().join(" ").into();
+    let (declarations, mut optional) = (machine.items(values[1])?, false);
+    if declarations.len() > 64 {
+        fail!("needs at most 64 parameters");
+    }
+    for declared in declarations {
+        let parts = machine.items(declared).unwrap_or(vec![declared]);
+        let kind = parts.get(1).map_or(Ok(Type::Any), |&declared| kind(machine, declared))?;
+        let parameter = [parameter(lasting(&[machine.name(parts[0])?])?[0], kind)];
+        if parts.len() > 3 || (optional && parts.len() < 3) {
+            fail!("needs each parameter as NAME, (NAME TYPE) or (NAME TYPE DEFAULT), those with defaults last");
+        }
+        optional = parts.len() == 3;
+        command = if optional { command.may_take(&parameter) } else { command.takes(&parameter) };
+    }
+    Ok(command)
+}
+
+fn define(session: &mut Session, values: &[Value], span: &Span) -> Result<Value> {
+    let named = |error: Error| match error.message().starts_with("needs ") {
+        true => error.reworded(|message| format!("define-command {message}")),
+        false => error,
+    };
+    let command = declare(session.machine(), values).map_err(named)?;
+    session.change("define-command")?;
+    session.spend(limits::COMMANDS as usize / limits::CUSTOM_COMMANDS / 2)?;
+    if session.customs.len() >= limits::CUSTOM_COMMANDS || command.name == "end" {
+        fail!("a film defines at most {} commands, and none called end", limits::CUSTOM_COMMANDS);
+    }
+    if registry::named(command.name).is_some() {
+        session.warnings.push(Error::new(format!("this hides the built-in command {}", command.name)).at(span));
+    }
+    session.customs.insert(command.name, command);
+    Ok(Value::Unspecified)
+}
+
+impl Session {
+    pub(crate) fn run_custom(&mut self, command: &Command, kept: usize, arguments: &Arguments) -> Result<()> {
+        let given = command.parameters().zip(&arguments.fields);
+        let values = given.map(|(parameter, (_, formula))| self.formula_value(formula, parameter.kind));
+        let values = values.collect::<Result<Vec<_>>>()?;
+        let procedure = self.machine().kept(kept);
+        self.call(procedure, &values)
+            .map(drop)
+            .map_err(|error| error.via(format!("in {}, at", command.name), &arguments.span))
+    }
+}

@@ -1,0 +1,54 @@
+//! Better advice for the mistakes that come of having two languages, which neither can see alone.
+
+use flyby_animation::CLOCKS;
+use flyby_base::Error;
+use flyby_picture::Color;
+use flyby_space::Body;
+
+use crate::{Session, formula, registry};
+
+impl Session {
+    pub fn with_hint(&self, error: Error) -> Error {
+        let Some(hint) = self.hint(&error) else { return error };
+        error.reworded(|message| format!("{}; {hint}", message.split_once("; ").map_or(message, |(cause, _)| cause)))
+    }
+
+    fn hint(&self, error: &Error) -> Option<String> {
+        let (machine, message, place) = (self.machine.as_deref()?, error.message(), error.span()?.text());
+        let (name, about) = (message.split('"').nth(1).unwrap_or_default(), |start| message.starts_with(start));
+        let head = place.strip_prefix('(').and_then(|call| call.split([' ', ')', '\n']).next());
+        let variable = machine.global(name);
+
+        if about("no variable is called") {
+            let is_symbol = self.film.shots().iter().any(|shot| shot.symbols.names().any(|it| **it == *name));
+            let is_word =
+                is_symbol || CLOCKS.contains(&name) || Color::parse(name).is_some() || Body::named(name).is_ok();
+            return is_word.then(|| format!("write '{name}, with a quote"));
+        }
+        if about("no command is called") && variable.is_some_and(|it| machine.is_procedure(it)) {
+            return Some(format!("{name} is a procedure, so call it as ({name} …)"));
+        }
+        if variable.is_some() && (about("no symbol is called") || about("formulas have no function")) {
+            return Some(match head {
+                Some(_) => format!("{name} is Scheme's, so put its value into the formula, as in `(* ,{name} frame)"),
+                None => {
+                    format!("{name} is Scheme's, so put the whole command in parentheses and leave {name} unquoted")
+                }
+            });
+        }
+        if let Some((_, found)) = message.split_once("needs a number, not ") {
+            let is_symbol =
+                found.starts_with(char::is_alphabetic) && !formula::looks_numeric(found) && !found.contains(' ');
+            let symbol = found
+                .strip_prefix("#<procedure ")
+                .map(|it| it.trim_end_matches('>'))
+                .filter(|it| ["frame", "time", "fov"].contains(it));
+            let symbol = symbol.or(is_symbol.then_some(found))?;
+            return Some(format!(
+                "a symbol of the film has no value until a frame is drawn, so write a formula: '(* 2 {symbol})"
+            ));
+        }
+        let hidden = head.filter(|head| message.contains("is not a procedure") && registry::named(head).is_some())?;
+        Some(format!("a variable called {hidden} hides the command; rename it"))
+    }
+}

@@ -1,0 +1,255 @@
+//! Scheme in a session: runs its forms, and carries out the commands that they call.
+
+mod convert;
+mod custom;
+mod drive;
+mod explain;
+mod hints;
+mod parts;
+mod probes;
+mod tree;
+mod walk;
+
+use std::sync::{Arc, LazyLock};
+
+pub(crate) use convert::plain_value;
+pub use custom::Customs;
+use flyby_animation::{Expression, FUNCTIONS, Formula, Function};
+use flyby_base::{Cost, Error, Located, Result, Source, Span, fail, limits};
+use flyby_scheme::{Datum, Machine, Reader, Stop, Style, Syntax, Value};
+pub use probes::{Probe, Probes};
+
+use super::declare::{Action, Command, Home, Type};
+use super::parse::{Atom, Token};
+use super::session::{Body, Mark};
+use super::{Session, formula, registry};
+
+/// What a request and a failed request cost, in instructions.
+const REQUEST_STEPS: u64 = 300;
+const FAILURE_STEPS: u64 = 30_000;
+/// The instructions in one step of the script's budget.
+const PER_STEP: u64 = limits::SCHEME_STEPS / limits::SCRIPT_STEPS;
+
+/// A procedure that only Scheme has, since it takes or gives what a command line cannot write.
+struct Procedure {
+    usage: &'static str,
+    help: &'static str,
+    arity: std::ops::RangeInclusive<usize>,
+    run: fn(&mut Session, &[Value], &Span) -> Result<Value>,
+}
+
+#[derive(Clone, Copy)]
+enum Request {
+    Command(&'static Command),
+    Procedure(&'static Procedure),
+    Function(&'static Function),
+}
+
+/// Every command of the registry is here, with no binding of its own.
+static REQUESTS: LazyLock<Vec<Request>> = LazyLock::new(|| {
+    let procedures = walk::PROCEDURES.iter().chain([&custom::DEFINE]).map(Request::Procedure);
+    registry::commands()
+        .map(Request::Command)
+        .chain(procedures)
+        .chain(FUNCTIONS.iter().map(Request::Function))
+        .collect()
+});
+
+impl Request {
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Command(command) => command.name,
+            Self::Procedure(procedure) => procedure.usage.split(' ').next().unwrap_or_default(),
+            Self::Function(function) => function.name,
+        }
+    }
+}
+
+thread_local! {
+    static NEW_MACHINE: Machine =
+        Machine::new(REQUESTS.iter().map(Request::name).collect(), ("Flyby", include_str!("library.scm")));
+}
+
+/// Where a top-level form belongs, and what it defines.
+pub fn definition(form: &Syntax) -> (Home, Option<String>) {
+    fn head(form: &Syntax) -> Option<&str> {
+        match &form.datum {
+            Datum::Symbol(name) => Some(name),
+            Datum::List(items, _) => head(items.first()?),
+            _ => None,
+        }
+    }
+    match &form.datum {
+        Datum::List(items, None) if head(form).is_some_and(|word| word.starts_with("define") || word == "import") => {
+            let rewritable = ["define", "define-syntax", "define-record-type", "define-command"].map(Some);
+            let name = items.get(1).and_then(head).filter(|_| rewritable.contains(&head(form)));
+            (Home::Definition, name.map(|name| format!("define {name}")))
+        }
+        _ => (Home::Drawing, None),
+    }
+}
+
+impl Session {
+    /// A film with no Scheme in it never makes a machine.
+    pub fn machine(&mut self) -> &mut Machine {
+        self.machine.get_or_insert_with(|| Box::new(NEW_MACHINE.with(Machine::clone)))
+    }
+
+    pub fn scheme_steps(&self) -> u64 {
+        self.machine.as_ref().map_or(0, |machine| machine.steps)
+    }
+
+    /// The value of one of Scheme's variables, as `write` gives it.
+    pub fn written_value(&self, name: &str) -> Option<String> {
+        let machine = self.machine.as_ref()?;
+        machine.global(name).map(|value| machine.shortened(value, Style::Simple, 100_000))
+    }
+
+    pub(crate) fn run_scheme_file(&mut self, source: &Arc<Source>) -> Result<()> {
+        let mut reader = Reader::new(source, 0);
+        while let Some(form) = reader.next_datum()? {
+            self.run_form(&form)?;
+        }
+        Ok(())
+    }
+
+    /// Runs a form that stands on its own in a script.
+    pub(crate) fn run_form(&mut self, form: &Syntax) -> Result<Value> {
+        self.running = form.span.clone();
+        let value = self.evaluate(form)?;
+        let (home, sets) = definition(form);
+        self.mark(Mark::new(&form.span, "(", home, sets.into_iter().collect()));
+        Ok(value)
+    }
+
+    fn evaluate(&mut self, form: &Syntax) -> Result<Value> {
+        let procedure = self.machine().compile(form)?;
+        self.call(procedure, &[]).at(&form.span)
+    }
+
+    /// Runs a console entry, and prints its values.
+    pub fn run_and_print(&mut self, form: &Syntax) -> Result<()> {
+        let result = self.run_form(form)?;
+        for value in self.machine().values(result).into_iter().filter(|&value| value != Value::Unspecified) {
+            let text = self.machine().shortened(value, Style::Write, 10_000);
+            let fresh_line = if self.output.is_empty() || self.output.ends_with('\n') { "" } else { "\n" };
+            self.write(&format!("{fresh_line}{text}\n"))?;
+        }
+        Ok(())
+    }
+
+    /// Calls a procedure, and carries out its requests until it is done.
+    pub(crate) fn call(&mut self, procedure: Value, arguments: &[Value]) -> Result<Value> {
+        self.inside(true, |this| {
+            this.machine().start(procedure, arguments);
+            loop {
+                let before = this.scheme_steps();
+                let fuel = this.scheme_allowed.saturating_sub(before).min(this.budget.steps_left() * PER_STEP);
+                let stop = this.machine().run(fuel);
+                let steps = ((this.scheme_steps() - before) / PER_STEP).min(this.budget.steps_left());
+                this.budget.spend(Cost { steps, bytes: 0 }, "instructions")?;
+                let output = std::mem::take(&mut this.machine().output);
+                let written = this.write(&output);
+                let (index, arguments, span) = match (stop?, written) {
+                    (Stop::Done(value), written) => return written.map(|()| value),
+                    (_, Err(error)) => return Err(this.machine().abandon(error)),
+                    (Stop::Paused, _) => {
+                        let message = "this runs past its budget of Scheme instructions; does a loop never end?";
+                        return Err(this.machine().abandon(Error::new(message)));
+                    }
+                    (Stop::Request { index, arguments, span }, _) => (index, arguments, span),
+                };
+                let span = span.unwrap_or_else(|| this.running.clone());
+                let outcome = this.serve(REQUESTS[index], &arguments, &span);
+                this.machine().steps += if outcome.is_ok() { REQUEST_STEPS } else { FAILURE_STEPS };
+                this.machine().answer(outcome)?;
+            }
+        })
+    }
+
+    /// Calls a procedure with as many of the arguments as it takes, so that one that needs none can leave them out.
+    pub(crate) fn call_back(&mut self, procedure: Value, arguments: &[Value]) -> Result<Value> {
+        let most = self.machine().arity(procedure).map_or(0, |arity| *arity.end());
+        self.call(procedure, &arguments[..arguments.len().min(most)])
+    }
+
+    /// Calls a block's body with its parameters or its counter.
+    pub(crate) fn call_body(&mut self, procedure: Value, arguments: &[Formula]) -> Result<()> {
+        let values = arguments.iter().map(|it| self.formula_value(it, Type::Symbol)).collect::<Result<Vec<_>>>()?;
+        self.call_back(procedure, &values).map(drop)
+    }
+
+    fn serve(&mut self, request: Request, values: &[Value], span: &Span) -> Result<Value> {
+        let named = |error: Error| match error.message().starts_with("needs ") {
+            true => error.reworded(|message| format!("{} {message}", request.name())),
+            false => error,
+        };
+        match request {
+            Request::Command(command) => self.serve_command(command, values, span),
+            Request::Procedure(procedure) if procedure.arity.contains(&values.len()) => {
+                (procedure.run)(self, values, span)
+            }
+            Request::Procedure(it) => {
+                fail!("{} cannot take {} values; it is called as ({})", request.name(), values.len(), it.usage)
+            }
+            Request::Function(function) => self.serve_function(function, values, span),
+        }
+        .map_err(named)
+    }
+
+    fn serve_command(&mut self, command: &Command, mut values: &[Value], span: &Span) -> Result<Value> {
+        let mut body = Body::Lines(&[]);
+        if let Action::Block(_) = command.action {
+            match values.split_last() {
+                Some((&last, rest)) if self.machine().is_procedure(last) => {
+                    (values, body) = (rest, Body::Procedure(last));
+                }
+                _ => fail!("needs its body as a procedure; write {}", command.scheme_usage()),
+            }
+        }
+        // A last parameter that is Scheme's own takes its value as it is.
+        let last = command.parameters().last().filter(|last| matches!(last.kind, Type::Scheme | Type::Procedure));
+        let plain = last.map_or(values.len(), |_| (command.parameters().count() - 1).min(values.len()));
+        let mut atoms = self.atoms(&values[..plain], span)?;
+        atoms.extend(values[plain..].iter().map(|&value| self.kept_atom(value, span)));
+        let answer = self.issue(command, &atoms, body, span, span)?;
+        Ok(self.answer_value(&answer))
+    }
+
+    /// With a symbol among its arguments, the result is a formula, which stays live.
+    fn serve_function(&mut self, function: &Function, values: &[Value], span: &Span) -> Result<Value> {
+        let name = self.machine().new_symbol(function.name);
+        let call = self.machine().new_list(&[&[name], values].concat());
+        let formula = formula::from_syntax(&self.machine().to_syntax(call, span)?, Type::Any, &self.counters)?;
+        self.formula_value(&formula, Type::Any)
+    }
+
+    fn kept_atom(&mut self, value: Value, span: &Span) -> Atom {
+        Atom { token: Token::Kept(self.machine().keep(value)), span: span.clone() }
+    }
+
+    /// The value of a `Type::Scheme` or `Type::Procedure` parameter. A bare word is that symbol.
+    pub(crate) fn scheme_value(&mut self, parameter: &Formula) -> Result<Value> {
+        if let Expression::Constant(flyby_animation::Value::Number(index)) = parameter.expression {
+            return Ok(self.machine().kept(index as usize));
+        }
+        let word = parameter.word().map_or("", |word| word);
+        let value = match Reader::new(&parameter.span.source, parameter.span.start).next_datum()? {
+            Some(form) if parameter.span.text().starts_with('(') => self.evaluate(&form)?,
+            _ => self.machine().new_symbol(word.trim_start_matches('\'')),
+        };
+        self.machine().keep(value);
+        Ok(value)
+    }
+
+    /// The procedure that a parameter gives or names, under the number by which it is kept.
+    pub(crate) fn procedure(&mut self, parameter: &Formula) -> Result<usize> {
+        let value = self.scheme_value(parameter)?;
+        let machine = self.machine();
+        let value = machine.name(value).ok().and_then(|name| machine.global(name)).unwrap_or(value);
+        if !machine.is_procedure(value) {
+            fail!(at parameter.span, "{} is not a procedure; write one like (lambda (frame) …)", machine.brief(value));
+        }
+        Ok(machine.keep(value))
+    }
+}

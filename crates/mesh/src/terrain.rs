@@ -1,0 +1,58 @@
+//! Terrain: a regular grid whose altitudes come from an image.
+
+use flyby_picture::Heights;
+use glam::Vec3;
+
+use super::{Geometry, Vertex};
+
+/// A line drawing shows about this many grid lines each way.
+const GUIDES: usize = 32;
+
+/// Its longer side runs from -1 to 1 in at most `cells` steps. The image's top is at -z; black is y = 0 and white 1.
+pub fn terrain(heights: &Heights, cells: usize) -> Geometry {
+    let longer = heights.width.max(heights.height);
+    let [across, down] = [heights.width, heights.height].map(|side| (side * (cells + 1) / longer).min(side).max(2));
+    let [width, depth] = [heights.width, heights.height].map(|side| 2.0 * side as f32 / longer as f32);
+    // Each point is the mean of the pixels that are nearest to it.
+    let nearest = |at: usize, count: usize, side: usize| {
+        let edge = |half_steps: usize| (half_steps * (side - 1)).div_ceil(2 * (count - 1)).min(side);
+        let first = edge((2 * at).saturating_sub(1));
+        first..edge(2 * at + 1).max(first + 1)
+    };
+    let position = |index: usize| {
+        let (x, z) = (index % across, index / across);
+        let altitude = heights.mean(nearest(x, across, heights.width), nearest(z, down, heights.height));
+        Vec3::new(
+            (x as f32 / (across - 1) as f32 - 0.5) * width,
+            altitude,
+            (z as f32 / (down - 1) as f32 - 0.5) * depth,
+        )
+    };
+    let positions: Vec<Vec3> = (0..across * down).map(position).collect();
+
+    let mut geometry = Geometry::default();
+    let (at, spacing) =
+        (|x: usize, z: usize| z.min(down - 1) * across + x.min(across - 1), across.max(down).div_ceil(GUIDES));
+    for (index, &position) in positions.iter().enumerate() {
+        let (x, z) = (index % across, index / across);
+        let eastward = positions[at(x + 1, z)] - positions[at(x.saturating_sub(1), z)];
+        let southward = positions[at(x, z + 1)] - positions[at(x, z.saturating_sub(1))];
+        // Not made a unit long: the pose scales altitudes, and slopes must still blend evenly after that.
+        let normal = Vec3::new(-eastward.y / eastward.x, 1.0, -southward.y / southward.z);
+        geometry.vertices.push(Vertex { position, u: position.x / width + 0.5, normal, v: position.z / depth + 0.5 });
+
+        let [a, b, c, d] = [at(x, z), at(x, z + 1), at(x + 1, z + 1), at(x + 1, z)].map(|it| it as u32);
+        if a != b && a != d {
+            // The diagonal follows the more level way, so that a ridge is not notched.
+            let rise = |p: u32, q: u32| (positions[p as usize].y - positions[q as usize].y).abs();
+            geometry.triangles.extend(if rise(a, c) <= rise(b, d) {
+                [[a, b, c], [a, c, d]]
+            } else {
+                [[a, b, d], [b, c, d]]
+            });
+        }
+        geometry.guides.extend((x.is_multiple_of(spacing) && a != b).then_some([a, b]));
+        geometry.guides.extend((z.is_multiple_of(spacing) && a != d).then_some([a, d]));
+    }
+    geometry
+}

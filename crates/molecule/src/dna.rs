@@ -1,0 +1,110 @@
+//! B-DNA. In a nucleotide's own frame the helix's axis is z, and its strand runs 5′ to 3′ along that.
+
+use std::sync::LazyLock;
+
+use flyby_animation::Name;
+use flyby_base::{Result, fail, limits, quoted, table};
+use glam::{DAffine3, DVec3};
+use serde::Deserialize;
+
+use super::{Atom, Choice, Molecule, Scheme};
+
+/// From one pair to the next, in degrees and ångströms.
+pub(crate) const TWIST: f64 = 36.0;
+const RISE: f64 = 3.38;
+pub(crate) const BASES: [char; 4] = ['A', 'C', 'G', 'T'];
+/// From a nucleotide's partner to itself.
+pub(crate) const ACROSS: DAffine3 = DAffine3::from_cols(DVec3::X, DVec3::NEG_Y, DVec3::NEG_Z, DVec3::ZERO);
+
+#[derive(Deserialize)]
+struct Row {
+    base: char,
+    atom: Name,
+    element: Name,
+    x: f64,
+    y: f64,
+    z: f64,
+}
+
+static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| table!("molecules/bdna_nucleotides.csv"));
+
+/// From the frame of the nucleotide so many places towards the 3′ end.
+pub(crate) fn along(places: f64) -> DAffine3 {
+    DAffine3::from_translation(DVec3::Z * RISE * places) * DAffine3::from_rotation_z((TWIST * places).to_radians())
+}
+
+/// The middle of the bond to the next nucleotide.
+pub(crate) fn joint() -> DVec3 {
+    let place =
+        |name: &str| ROWS.iter().find(|row| *row.atom == *name).map_or(DVec3::ZERO, |it| DVec3::new(it.x, it.y, it.z));
+    place("O3'").midpoint(along(1.0).transform_point3(place("P")))
+}
+
+pub(crate) fn complement(base: usize) -> usize {
+    3 - base
+}
+
+/// As indices of `BASES`. Case, spaces, digits and a FASTA title do not count.
+pub fn parse(text: &str) -> Result<Vec<usize>> {
+    let lines = text.lines().filter(|line| !line.starts_with('>'));
+    let letters =
+        lines.flat_map(str::chars).filter(|c| !c.is_whitespace() && !c.is_ascii_digit() && !"-'′’".contains(*c));
+    let base = |(index, letter): (usize, char)| match BASES.iter().position(|base| base.eq_ignore_ascii_case(&letter)) {
+        Some(base) => Ok(base),
+        None => fail!("base {} is {}; DNA has only A, C, G and T", index + 1, quoted(&letter.to_string())),
+    };
+    let bases = letters.enumerate().map(base).collect::<Result<Vec<_>>>()?;
+    if !(1..=limits::BASES).contains(&bases.len()) {
+        fail!("a sequence has 1 to {} bases, not {}", limits::BASES, bases.len());
+    }
+    Ok(bases)
+}
+
+fn atoms(base: usize, chain: &str, number: usize, pose: DAffine3) -> impl Iterator<Item = Atom> {
+    let (chain, residue): (Name, Name) = (chain.into(), format!("D{}", BASES[base]).into());
+    ROWS.iter().filter(move |row| row.base == BASES[base]).map(move |row| {
+        let radii = match &*row.element {
+            "C" => [1.77, 0.75],
+            "N" => [1.66, 0.71],
+            "O" => [1.5, 0.63],
+            _ => [1.9, 1.11],
+        };
+        Atom {
+            element: row.element.clone(),
+            name: row.atom.clone(),
+            residue: residue.clone(),
+            number: number as i64,
+            chain: chain.clone(),
+            position: pose.transform_point3(DVec3::new(row.x, row.y, row.z)),
+            radii,
+        }
+    })
+}
+
+/// The frame of the first strand's nucleotide at `index`, in a helix of `count` that stands along y about the origin.
+pub(crate) fn upright(index: usize, count: usize) -> DAffine3 {
+    let (top, last) = (index as f64 + 1.0 - count as f64, count as f64 - 1.0);
+    // So turned that when the top pair opens, the strands lean to the right and to the left.
+    let base =
+        DAffine3::from_rotation_x(-90f64.to_radians()) * DAffine3::from_translation(DVec3::Z * RISE * last / 2.0);
+    base * DAffine3::from_rotation_z(-108f64.to_radians()) * along(top)
+}
+
+/// Chain A is the sequence, from the bottom up, and chain B its complement.
+pub fn helix(bases: &[usize], single: bool) -> Vec<Atom> {
+    let count = bases.len();
+    let first = bases.iter().enumerate().flat_map(|(index, &base)| atoms(base, "A", index + 1, upright(index, count)));
+    let second = bases
+        .iter()
+        .enumerate()
+        .rev()
+        .flat_map(|(index, &base)| atoms(complement(base), "B", count - index, upright(index, count) * ACROSS));
+    first.chain(second.filter(|_| !single)).collect()
+}
+
+pub(crate) fn nucleotide(base: usize, chain: &str, scheme: Scheme) -> Result<Molecule> {
+    Molecule::of(
+        atoms(base, chain, 1, DAffine3::IDENTITY).collect(),
+        &Choice { scheme, hydrogens: true, ..Choice::default() },
+    )
+}

@@ -1,0 +1,69 @@
+//! Places the hydrogens that a structure leaves out, by the lengths and angles of its other bonds. They are for pictures.
+
+use glam::{DQuat, DVec3};
+
+use super::{Atom, bonds};
+
+pub(crate) const RADII: [f64; 2] = [1.2, 0.32];
+const TETRAHEDRAL: f64 = 109.47;
+
+/// The directions of an atom's hydrogens. `own` goes to each neighbour, and `beyond` to one of theirs.
+fn directions(atom: &Atom, own: &[DVec3], beyond: Option<DVec3>) -> Vec<DVec3> {
+    let (units, longest) =
+        (own.iter().map(|it| it.normalize()).collect::<Vec<_>>(), own.iter().map(|it| it.length()).fold(0.0, f64::max));
+    let away = -units.iter().sum::<DVec3>();
+    // Around its one bond, at this angle from it, starting opposite the next atom on.
+    let fan = |count: u32, degrees: f64| {
+        let aside = beyond
+            .and_then(|it| (-it).reject_from(units[0]).try_normalize())
+            .unwrap_or(units[0].any_orthonormal_vector());
+        let (sin, cos) = libm::sincos(degrees.to_radians());
+        let turn = |step| DQuat::from_axis_angle(units[0], std::f64::consts::TAU * f64::from(step) / f64::from(count));
+        (0..count).map(|step| turn(step) * (units[0] * cos + aside * sin)).collect()
+    };
+    let angle = units.get(1).map_or(0.0, |it| units[0].angle_between(*it).to_degrees());
+    match (&*atom.element, own.len()) {
+        ("C", 3) if away.length() > 0.55 => vec![away],
+        ("C", 2) if angle > 160.0 => Vec::new(),
+        ("C", 2) if own[0].length() + own[1].length() < 2.87 => vec![away],
+        ("C", 2) => [1.0, -1.0]
+            .map(|side| away.normalize() * 0.577 + units[0].cross(units[1]).normalize_or(DVec3::X) * 0.816 * side)
+            .into(),
+        ("C", 1) if longest < 1.25 => vec![away],
+        ("C", 1) if longest < 1.4 => fan(2, 120.0),
+        ("C", 1) => fan(3, TETRAHEDRAL),
+        // In a ring, a nitrogen with a hydrogen has the wider angle; in one of five, only its name tells.
+        ("N", 2) if longest > 1.42 || angle > 122.2 || ["NE1", "NE2"].contains(&&*atom.name) => vec![away],
+        ("N", 1) if longest > 1.42 => fan(3, TETRAHEDRAL),
+        ("N", 1) if longest > 1.22 => fan(2, 120.0),
+        ("O", 1) if (1.335..1.49).contains(&longest) && !atom.name.contains('P') && !atom.name.starts_with("O3'") => {
+            fan(1, TETRAHEDRAL)
+        }
+        ("S", 1) => fan(1, 96.0),
+        ("O", 0) => vec![DVec3::new(0.79, 0.612, 0.0), DVec3::new(-0.79, 0.612, 0.0)],
+        _ => Vec::new(),
+    }
+}
+
+/// For the atoms that have none.
+pub(crate) fn missing(atoms: &[Atom]) -> Vec<Atom> {
+    let mut neighbours = vec![Vec::new(); atoms.len()];
+    for [a, b] in bonds::between(atoms).into_iter().map(|bond| bond.map(|it| it as usize)) {
+        neighbours[a].push(b);
+        neighbours[b].push(a);
+    }
+    let placed = |(index, atom): (usize, &Atom)| {
+        let own: Vec<DVec3> = neighbours[index].iter().map(|&it| atoms[it].position - atom.position).collect();
+        let beyond = neighbours[index]
+            .first()
+            .and_then(|&it| neighbours[it].iter().find(|&&it| it != index))
+            .map(|&it| atoms[it].position - atom.position);
+        let has_some = neighbours[index].iter().any(|&it| &*atoms[it].element == "H");
+        let hydrogen = |toward: DVec3| {
+            let position = atom.position + toward.normalize_or(DVec3::X) * (atom.radii[1] + RADII[1]);
+            Atom { element: "H".into(), name: format!("H{}", atom.name).into(), position, radii: RADII, ..atom.clone() }
+        };
+        if has_some { Vec::new() } else { directions(atom, &own, beyond).into_iter().map(hydrogen).collect() }
+    };
+    atoms.iter().enumerate().flat_map(placed).collect()
+}

@@ -1,0 +1,25 @@
+//! Passes: the description of one frame, as plain data. Simulators make them, and a back end paints them.
+
+mod asset;
+mod flat;
+mod lens;
+mod line_test;
+mod operation;
+mod pass;
+mod rings;
+pub mod solids;
+mod space;
+mod sunlight;
+mod targets;
+
+pub use asset::{Asset, Assets, Decoder, Form, Need};
+pub use flat::{Card, Ink, Lines, Mark, Text};
+pub use lens::{FLAT_HEIGHT, Lens, invert, reach};
+pub use line_test::{FAINT_INK, INK};
+pub use operation::{APRON, Blend, Effect, Operation, Photograph, Tip};
+pub use pass::{Pass, Passes, Target};
+pub use rings::{Half, ProfileSpan, Rings, Sheet, Spoke, Spokes};
+pub use solids::Solids;
+pub use space::{Atmosphere, Glow, Ground, Planet, Sky, Spot, Stars};
+pub use sunlight::{Casters, MOST_CASTERS, Sun};
+pub use targets::{Composite, Made, Mix, Order, Shutter};

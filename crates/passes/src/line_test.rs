@@ -1,0 +1,174 @@
+//! The line test: a frame's own passes, each turned into a line drawing.
+//!
+//! They keep their order, and a planet keeps a dark body, so what is behind it stays hidden.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::{DAffine3, DVec3, Vec3, Vec4};
+
+use super::lens::invert;
+use super::{
+    Card, Casters, Glow, Ground, Half, Ink, Lens, Lines, Mark, Mix, Pass, Passes, Planet, Rings, Sky, Solids, Target,
+    Text,
+};
+
+const PAPER: [u8; 4] = [0, 0, 0, 255];
+pub const INK: Vec4 = Vec4::new(0.8, 0.86, 0.92, 1.0);
+pub const FAINT_INK: Vec4 = Vec4::new(0.14, 0.2, 0.29, 1.0);
+const STEPS: usize = 120;
+
+fn circle(centre: DVec3, u: DVec3, v: DVec3) -> Vec<DVec3> {
+    let point = |step: usize| libm::sincos(TAU * step as f64 / STEPS as f64);
+    (0..=STEPS).map(point).map(|(sin, cos)| centre + u * cos + v * sin).collect()
+}
+
+/// The stretches of a path where `side` is not negative.
+fn stretches(path: &[DVec3], side: impl Fn(DVec3) -> f64) -> Vec<Vec<DVec3>> {
+    let mut found: Vec<Vec<DVec3>> =
+        vec![path.first().filter(|&&first| side(first) >= 0.0).into_iter().copied().collect()];
+    for &[a, b] in path.array_windows() {
+        let (at_a, at_b) = (side(a), side(b));
+        if at_a < 0.0 && at_b >= 0.0 {
+            found.push(Vec::new());
+        }
+        let crossing = ((at_a >= 0.0) != (at_b >= 0.0)).then(|| a + (b - a) * (at_a / (at_a - at_b)));
+        found
+            .last_mut()
+            .into_iter()
+            .for_each(|last| last.extend(crossing.into_iter().chain((at_b >= 0.0).then_some(b))));
+    }
+    found
+}
+
+fn lines(lens: Lens, pose: DAffine3, paths: Vec<Vec<DVec3>>, color: Vec4) -> Pass {
+    let placed = |path: Vec<DVec3>| path.into_iter().map(|point| pose.transform_point3(point)).collect();
+    let paths = paths.into_iter().map(placed).filter(|path: &Vec<DVec3>| path.iter().all(|point| point.is_finite()));
+    Lines { lens, paths: paths.collect(), width: 2.0, color }.into()
+}
+
+/// The direction of the eye in an object's own space, and one over its distance.
+fn sight(lens: Lens, pose: DAffine3) -> Option<(DVec3, f64)> {
+    let inverse = invert(pose)?;
+    let (toward, nearness) = if lens == Lens::Flat {
+        (inverse.matrix3.z_axis, 0.0)
+    } else {
+        (inverse.translation, 1.0 / inverse.translation.length())
+    };
+    Some((toward.try_normalize()?, nearness))
+}
+
+fn planet(it: &Planet) -> Option<Vec<Pass>> {
+    let (toward, nearness) = sight(it.lens, it.pose).filter(|(_, nearness)| *nearness < 1.0)?;
+    let ((u, v), rim) = (toward.any_orthonormal_pair(), (1.0 - nearness * nearness).sqrt());
+    let meridians = (0..6).map(|index| circle(DVec3::ZERO, DVec3::Y, DVec3::Z.rotate_y(f64::from(index) * PI / 6.0)));
+    let parallels = (-2..=2).map(|index| libm::sincos(f64::from(index) * PI / 6.0));
+    let parallels = parallels.map(|(height, radius)| circle(DVec3::Y * height, DVec3::X * radius, DVec3::Z * radius));
+    let grid = meridians.chain(parallels).flat_map(|path| stretches(&path, |point| point.dot(toward) - nearness));
+
+    let (suns, shadows, color) = (Vec::new(), Casters::default(), Vec4::W * it.color.w);
+    let body = Planet { color, map: None, bump: None, ambient: Vec3::ZERO, suns, shadows, ..it.clone() };
+    let outline = vec![circle(toward * nearness, u * rim, v * rim)];
+    Some(vec![
+        body.into(),
+        lines(it.lens, it.pose, grid.collect(), FAINT_INK * color.w),
+        lines(it.lens, it.pose, outline, INK * color.w),
+    ])
+}
+
+fn rings(it: &Rings) -> Option<Vec<Pass>> {
+    let (toward, nearness) = sight(it.lens, it.sheet.pose)?;
+    let side = |point: DVec3| match it.half {
+        Some(half) => {
+            (point.dot(toward) - it.planet * it.planet * nearness) * if half == Half::Front { 1.0 } else { -1.0 }
+        }
+        None => 0.0,
+    };
+    let edge = |radius: f64| stretches(&circle(DVec3::ZERO, DVec3::X * radius, DVec3::Z * radius), side);
+    Some(vec![lines(
+        it.lens,
+        it.sheet.pose,
+        [edge(it.sheet.inner), edge(it.sheet.outer)].concat(),
+        INK * it.sheet.opacity,
+    )])
+}
+
+fn card(it: &Card) -> Pass {
+    let corners =
+        [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)].map(|(x, y)| DVec3::new(x, y, 0.0));
+    let outline = if it.round { circle(DVec3::ZERO, DVec3::X, DVec3::Y) } else { corners.into() };
+    lines(it.lens, it.pose, vec![outline], INK * it.color.w)
+}
+
+fn glow(it: &Glow) -> Pass {
+    let (u, v) = if it.lens == Lens::Flat {
+        (DVec3::X, DVec3::Y)
+    } else {
+        it.centre.normalize_or(DVec3::Z).any_orthonormal_pair()
+    };
+    lines(it.lens, DAffine3::IDENTITY, vec![circle(it.centre, u * it.radius, v * it.radius)], INK * it.color.w)
+}
+
+fn horizon(it: &Sky) -> Vec<Pass> {
+    let Some(up) = it.up.try_normalize().filter(|_| it.ground.is_some()) else { return Vec::new() };
+    let ((u, v), dip) = (up.any_orthonormal_pair(), f64::from(it.dip));
+    let (level, ground) = ((1.0 - dip * dip).sqrt(), Some(Ground { color: Vec3::ZERO, haze: 0.0 }));
+    let dark = Sky { lens: it.lens, up, dip: it.dip, ground, ..Sky::default() };
+    vec![dark.into(), lines(it.lens, DAffine3::IDENTITY, vec![circle(up * -dip, u * level, v * level)], INK)]
+}
+
+fn mark(it: &Mark) -> Vec<Mark> {
+    let thin = |points, color: &Vec4| Mark::Line { points, widths: vec![2.0], color: INK * color.w };
+    match it {
+        Mark::Line { points, color, .. } => vec![thin(points.clone(), color)],
+        Mark::Area { outlines, color, even_odd, hides } => {
+            let hiding = Mark::Area {
+                outlines: outlines.clone(),
+                color: Vec4::ZERO,
+                even_odd: *even_odd,
+                hides: *hides || color.w >= 1.0,
+            };
+            [hiding]
+                .into_iter()
+                .chain(outlines.iter().map(|it| thin(it.iter().chain(it.first()).copied().collect(), color)))
+                .collect()
+        }
+    }
+}
+
+fn sketch(passes: &[Pass]) -> Vec<Pass> {
+    let sketched = |pass: &Pass| match pass {
+        Pass::Planet(it) => planet(it).unwrap_or_default(),
+        Pass::Rings(it) => rings(it).unwrap_or_default(),
+        Pass::Card(it) => vec![card(it)],
+        Pass::Glow(it) => vec![glow(it)],
+        Pass::Ink(it) => vec![Ink { marks: it.marks.iter().flat_map(mark).collect() }.into()],
+        Pass::Sky(it) => horizon(it),
+        Pass::Atmosphere(_) | Pass::Operation(_) => Vec::new(),
+        Pass::Mix(it) => vec![Mix { background: PAPER, ..it.clone() }.into()],
+        Pass::Text(it) => vec![Text { color: INK * it.color.w, ..it.clone() }.into()],
+        Pass::Solids(it) => vec![Solids { outline: true, lights: Vec::new(), ..it.clone() }.into()],
+        Pass::Made(_)
+        | Pass::Composite(_)
+        | Pass::Order(_)
+        | Pass::Shutter(_)
+        | Pass::Lines(_)
+        | Pass::Spot(_)
+        | Pass::Stars(_) => {
+            vec![pass.clone()]
+        }
+    };
+    passes.iter().flat_map(sketched).collect()
+}
+
+impl Passes {
+    pub fn line_test(&self) -> Self {
+        // A matte keeps its shape.
+        let is_matte = |name: &String| {
+            self.all().any(|pass| matches!(pass, Pass::Composite(it) if it.matte.as_ref() == Some(name)))
+        };
+        let targets = self.targets.iter().map(|it| {
+            if is_matte(&it.name) { it.clone() } else { Target { name: it.name.clone(), passes: sketch(&it.passes) } }
+        });
+        Self { background: PAPER, samples: 1, targets: targets.collect(), frame: sketch(&self.frame) }
+    }
+}

@@ -1,0 +1,22 @@
+//! Pixels and the tables that they are read from. All light here is linear and premultiplied by alpha.
+
+mod band;
+mod blur;
+mod color;
+pub mod lanes;
+pub mod noise;
+mod profile;
+mod raster;
+mod relief;
+mod resample;
+mod texture;
+mod tiles;
+mod veils;
+
+pub use band::{BAND_ROWS, Band, Quad};
+pub use color::{Color, deep_levels, linear_from_srgb, srgb_from_linear};
+pub use profile::{Profile, RingMatter, RingSample};
+pub use raster::Raster;
+pub use relief::{Heights, Relief};
+pub use texture::{Texels, Texture, Wrap};
+pub use veils::{Depth, Veils};

@@ -1,0 +1,114 @@
+//! Height images, and the slopes that bump a surface.
+
+use std::ops::Range;
+
+use glam::Vec2;
+
+use super::lanes::{Each, Lanes, mix};
+use super::texture::{Level, mip_choice};
+use super::{Texels, Wrap};
+
+/// The steepest slope that a normal map can give.
+const STEEPEST: f32 = 4.0;
+
+pub struct Heights {
+    pub width: usize,
+    pub height: usize,
+    pub levels: Vec<u16>,
+}
+
+impl Heights {
+    /// From 0 to 1.
+    pub fn mean(&self, columns: Range<usize>, rows: Range<usize>) -> f32 {
+        let count = columns.len() * rows.len();
+        let levels = rows.flat_map(|y| &self.levels[y * self.width..][columns.clone()]);
+        (levels.map(|&level| u64::from(level)).sum::<u64>() as f64 / count as f64 / 65535.0) as f32
+    }
+}
+
+/// Mip-mapped slopes, rightwards and downwards, in 16 bits each. Unlike normals, slopes average correctly.
+pub struct Relief {
+    pub width: usize,
+    pub height: usize,
+    levels: Vec<Level>,
+    /// The slope of one step.
+    unit: f32,
+}
+
+fn pack(slope: Vec2) -> u32 {
+    let [x, y] = slope.round().to_array().each(|part| u32::from(part as i16 as u16));
+    x | y << 16
+}
+
+fn unpack(texel: u32) -> Vec2 {
+    Vec2::new((texel as i16).into(), ((texel >> 16) as i16).into())
+}
+
+impl Relief {
+    /// Its slopes are those of white standing as high above black as the image is wide.
+    pub fn of_heights(heights: &Heights, wrap: Wrap) -> Self {
+        let Heights { width, height, levels } = heights;
+        let level = |x: usize, y: usize| f32::from(levels[y * width + x]);
+        let slope = |index: usize| {
+            let (x, y) = (index % width, index / width);
+            let [left, right] = [x + width - 1, x + 1].each(|it| it % width);
+            let [above, below] = [y.saturating_sub(1), (y + 1).min(height - 1)];
+            let [left, right] = if wrap == Wrap::Globe { [left, right] } else { [left.min(x), right.max(x)] };
+            pack(Vec2::new(level(right, y) - level(left, y), level(x, below) - level(x, above)) / 2.0)
+        };
+        let packed = (0..levels.len()).map(slope).collect();
+        Self::new(Texels { width: *width, height: *height, packed }, *width as f32 / 65535.0, wrap)
+    }
+
+    /// From a normal map, with green pointing up the image.
+    pub fn of_normals(width: usize, height: usize, rgb: &[u8], wrap: Wrap) -> Self {
+        let slope = |pixel: &[u8; 3]| {
+            let [x, y, z] = pixel.each(|level| f32::from(level) / 127.5 - 1.0);
+            pack(Vec2::new(-x, y) / z.max(0.01) * (32767.0 / STEEPEST))
+        };
+        Self::new(
+            Texels { width, height, packed: rgb.as_chunks().0.iter().map(slope).collect() },
+            STEEPEST / 32767.0,
+            wrap,
+        )
+    }
+
+    fn new(mut texels: Texels, unit: f32, wrap: Wrap) -> Self {
+        let mut relief =
+            Self { width: texels.width, height: texels.height, levels: vec![Level::new(&texels, wrap)], unit };
+        while texels.packed.len() > 1 {
+            let (width, height) = (texels.width.div_ceil(2), texels.height.div_ceil(2));
+            let at = |x: usize, y: usize| {
+                unpack(texels.packed[y.min(texels.height - 1) * texels.width + x.min(texels.width - 1)])
+            };
+            let mean = |index: usize| {
+                let (x, y) = (index % width * 2, index / width * 2);
+                pack((at(x, y) + at(x + 1, y) + at(x, y + 1) + at(x + 1, y + 1)) / 4.0)
+            };
+            texels = Texels { width, height, packed: (0..width * height).map(mean).collect() };
+            relief.levels.push(Level::new(&texels, wrap));
+        }
+        relief
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.levels.iter().map(Level::bytes).sum()
+    }
+
+    /// The slopes at (u, v), each 0 to 1, averaged over about `footprint` full-size texels across.
+    #[inline(always)]
+    pub fn sample(&self, u: Lanes, v: Lanes, footprint: Lanes) -> [Lanes; 2] {
+        let slopes = |level: &Level| {
+            let (corners, weights) = level.around(u, v);
+            [16, 0].each(|shift: i32| {
+                (0..4).fold(Lanes::ZERO, |sum, at: usize| {
+                    sum + ((corners[at] << shift) >> 16_i32).round_float() * weights[at]
+                })
+            })
+        };
+        let (index, share) = mip_choice(footprint, self.levels.len());
+        let (fine, coarse) =
+            (slopes(&self.levels[index]), slopes(&self.levels[(index + 1).min(self.levels.len() - 1)]));
+        [0, 1].each(|axis| mix(fine[axis], coarse[axis], share) * self.unit)
+    }
+}

@@ -1,0 +1,31 @@
+//! The reference back end: it paints a frame's passes on the processor, and gives the same bits everywhere.
+//!
+//! Each kind of pass has a renderer in a file of its own. Renderers know nothing of time, commands or each other.
+
+mod atmosphere;
+mod card;
+mod composite;
+mod draw;
+mod footprint;
+mod glow;
+mod ink;
+mod lines;
+mod mix;
+mod operation;
+mod order;
+mod planet;
+mod rays;
+mod rings;
+mod sample;
+mod scene;
+mod shadow;
+mod shutter;
+mod sky;
+mod solids;
+mod stars;
+mod supply;
+mod text;
+
+use sample::Sample;
+pub use scene::{PreparedFrame, Scene};
+pub use supply::gather_assets;

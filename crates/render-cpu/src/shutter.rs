@@ -1,0 +1,19 @@
+//! Motion blur: each sample of a frame paints a different moment of the time that the shutter is open.
+
+use flyby_base::Result;
+use flyby_passes::Shutter;
+
+use super::Sample;
+use crate::draw::{Draw, Painter, Setup};
+
+/// A draft has the first.
+pub(crate) fn moment(shutter: &Shutter, sample: Option<Sample>) -> Option<&str> {
+    let index = sample.map_or(0, |it| it.rank(1) as usize * shutter.moments.len() / it.count as usize);
+    shutter.moments.get(index).map(String::as_str)
+}
+
+impl Draw for Shutter {
+    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>> {
+        moment(self, setup.sample).map(|name| Ok(Box::new(setup.target(name)?) as _)).transpose()
+    }
+}

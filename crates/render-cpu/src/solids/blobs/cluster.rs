@@ -1,0 +1,144 @@
+//! A list of atoms, made ready to be drawn any number of times.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use flyby_base::asset::AssetId;
+use flyby_base::{Cache, Cached, Result};
+use flyby_mesh::{Bounds, Tree};
+use flyby_passes::Asset;
+use flyby_passes::solids::{Atoms, Balls, DRAWN_ATOM_BYTES};
+use glam::{IVec3, Vec3, Vec4};
+use rustc_hash::FxHashMap;
+
+const CHUNK: usize = 32;
+/// Atoms shade those within this many mean radii.
+const SHADE_REACH: f32 = 5.0;
+/// Of a crowded cell's atoms, this many stand for all.
+const MOST_SHADING: usize = 24;
+
+#[derive(Clone, Copy)]
+pub(super) struct Atom {
+    pub centre: Vec3,
+    pub radius: f32,
+    pub color: Vec3,
+    /// Its neighbours hide the share w + xyz · n of the sky from a normal n.
+    pub shade: Vec4,
+}
+
+/// Atoms that lie together, within `radius` of `centre`.
+pub(super) struct Chunk {
+    pub atoms: Range<usize>,
+    pub centre: Vec3,
+    pub radius: f32,
+    pub largest: f32,
+}
+
+pub struct Cluster {
+    pub(super) atoms: Vec<Atom>,
+    pub(super) chunks: Vec<Chunk>,
+    pub(super) whole: Chunk,
+    /// The tree that was last asked for, with its size.
+    tree: Mutex<Option<(f32, Arc<Tree>)>>,
+}
+
+impl Chunk {
+    fn of(atoms: &[Atom], first: usize) -> Self {
+        let centre = atoms.iter().map(|it| it.centre).sum::<Vec3>() / atoms.len().max(1) as f32;
+        let most = |size: &dyn Fn(&Atom) -> f32| atoms.iter().map(size).fold(0.0, f32::max);
+        Self {
+            atoms: first..first + atoms.len(),
+            centre,
+            radius: most(&|it| it.centre.distance(centre)),
+            largest: most(&|it| it.radius),
+        }
+    }
+}
+
+/// Halves atoms along their longest side until each part is a chunk.
+fn split(atoms: &mut [Atom], first: usize, chunks: &mut Vec<Chunk>) {
+    if atoms.len() <= CHUNK {
+        return chunks.push(Chunk::of(atoms, first));
+    }
+    let (axis, half) = (Bounds::of(atoms.iter().map(|it| it.centre)).size().max_position(), atoms.len() / 2);
+    atoms.sort_by(|a, b| a.centre[axis].total_cmp(&b.centre[axis]));
+    let (low, high) = atoms.split_at_mut(half);
+    split(low, first, chunks);
+    split(high, first + half, chunks);
+}
+
+/// What a sphere adds to an atom's shade. It fades to nothing at `reach`.
+pub(super) fn shade_from(offset: Vec3, radius: f32, reach: f32) -> Vec4 {
+    let squared = offset.length_squared().max(radius * radius);
+    let hidden = radius * radius / squared * (1.0 - squared / (reach * reach)).max(0.0);
+    (offset * (0.5 / squared.sqrt())).extend(0.25) * hidden
+}
+
+fn add_shade(atoms: &mut [Atom]) {
+    let reach = SHADE_REACH * atoms.iter().map(|it| it.radius).sum::<f32>() / atoms.len() as f32;
+    let cell = |atom: &Atom| (atom.centre / reach).floor().clamp(Vec3::splat(-1e9), Vec3::splat(1e9)).as_ivec3();
+    let mut cells: FxHashMap<IVec3, Vec<Vec4>> = FxHashMap::default();
+    atoms.iter().for_each(|atom| cells.entry(cell(atom)).or_default().push(atom.centre.extend(atom.radius)));
+    for atom in atoms.iter_mut() {
+        let own = cell(atom);
+        for near in (0..27).filter_map(|it| cells.get(&(own + IVec3::new(it % 3, it / 3 % 3, it / 9) - 1))) {
+            let stride = near.len().div_ceil(MOST_SHADING);
+            let others = near.iter().step_by(stride).filter(|it| it.truncate() != atom.centre);
+            let sum: Vec4 = others.map(|it| shade_from(it.truncate() - atom.centre, it.w, reach)).sum();
+            atom.shade += sum * stride as f32;
+        }
+    }
+    // Overlapping neighbours hide the same sky, so crowds are scaled to a protein's.
+    let mean = atoms.iter().map(|it| it.shade.w).sum::<f32>() / atoms.len() as f32;
+    atoms.iter_mut().for_each(|atom| atom.shade /= mean.max(0.8));
+}
+
+impl Cluster {
+    fn new(source: &Balls) -> Self {
+        let atom = |ball: &[f32; 7]| Atom {
+            centre: Vec3::from_slice(ball),
+            radius: ball[3],
+            color: Vec3::from_slice(&ball[4..]),
+            shade: Vec4::ZERO,
+        };
+        let (mut atoms, mut chunks): (Vec<Atom>, _) = (source.balls.iter().map(atom).collect(), Vec::new());
+        add_shade(&mut atoms);
+        split(&mut atoms, 0, &mut chunks);
+        Self { whole: Chunk::of(&atoms, 0), atoms, chunks, tree: Mutex::default() }
+    }
+
+    /// `asset` is the one that a stored list needs.
+    pub fn of(atoms: &Atoms, asset: Option<&Asset>, cache: &Cache) -> Result<Arc<Self>> {
+        let id = match atoms {
+            Atoms::Listed(balls) => &AssetId::of_bytes(&balls.encode()),
+            Atoms::Stored(id) => id,
+        };
+        cache.get_or_build(id, || atoms.balls(asset).map(Self::new))
+    }
+
+    pub fn len(&self) -> usize {
+        self.atoms.len()
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        let reach = self.whole.radius + self.whole.largest;
+        Bounds { min: self.whole.centre - reach, max: self.whole.centre + reach }
+    }
+
+    /// Around its atoms at this many times their size, or a little more.
+    pub(super) fn tree(&self, size: f32) -> Arc<Tree> {
+        let size = (size * 8.0).ceil() / 8.0;
+        let mut last = self.tree.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = last.take().filter(|(own, _)| *own == size).unwrap_or_else(|| {
+            let bounds = |it: &Atom| Bounds { min: it.centre - it.radius * size, max: it.centre + it.radius * size };
+            (size, Arc::new(Tree::new(&self.atoms.iter().map(bounds).collect::<Vec<_>>(), 4)))
+        });
+        last.insert(known).1.clone()
+    }
+}
+
+impl Cached for Cluster {
+    fn bytes(&self) -> usize {
+        self.atoms.len() * DRAWN_ATOM_BYTES
+    }
+}

@@ -1,0 +1,133 @@
+//! The shadow of a field: a ray is stopped where the densities along it sum to more than 1.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use flyby_mesh::{Bounds, Probe, Tree};
+use flyby_passes::solids::TAIL;
+use flyby_picture::lanes::{Lanes, Lanes3, ONE, ZERO, splat};
+use glam::DVec3;
+
+use super::field::Placed;
+use super::{Field, density};
+
+/// Rays start on a surface that was found only roughly, so it takes a little more than 1 to stop them.
+const STOPPING: f32 = 1.06;
+/// The atoms of a larger cluster are too small on the screen for the faint ends of their tails to show in a shadow.
+const MOST_WITH_TAILS: usize = 256;
+/// A ray that passes more blobs than this is looked at only where it passes the first of them.
+const MOST_PEAKS: usize = 48;
+
+/// The trees that shadow rays walk: one over the copies, and for each copy, one over its atoms and their reach in radii.
+pub(super) struct Shading {
+    copies: Tree,
+    atoms: Vec<(Arc<Tree>, f32)>,
+}
+
+/// A blob along the rays: its exponent is `least` + `steepness` (length - `middle`)².
+struct Bump {
+    least: Lanes,
+    middle: Lanes,
+    steepness: Lanes,
+}
+
+thread_local! {
+    static BUMPS: RefCell<Vec<Bump>> = const { RefCell::new(Vec::new()) };
+}
+
+/// The sum of the densities at a length along each ray, and the mean of the blobs' middles by their weight there.
+#[inline(always)]
+fn sum_at(bumps: &[Bump], length: Lanes) -> (Lanes, Lanes) {
+    let mut sum = ZERO;
+    let mut weight = splat(1e-30);
+    let mut moment = ZERO;
+    for bump in bumps {
+        let off = length - bump.middle;
+        let own = density(bump.least + bump.steepness * off * off);
+        sum += own;
+        weight += own * bump.steepness;
+        moment += own * bump.steepness * bump.middle;
+    }
+    (sum, moment / weight)
+}
+
+/// The lanes in which the sum peaks above the surface's level. Each peak lies a mean shift from some blob's middle.
+fn peaks(bumps: &[Bump], length: Lanes) -> Lanes {
+    let heights = || bumps.iter().map(|bump| density(bump.least));
+    let mut open = length.simd_gt(ZERO) & heights().fold(ZERO, |sum, own| sum + own).simd_gt(splat(STOPPING));
+    let mut stopped = ZERO;
+    let least_height = splat((1.0 / bumps.len() as f32).max(0.1));
+    for (bump, height) in bumps.iter().zip(heights()).take(MOST_PEAKS) {
+        if !(open & height.simd_gt(least_height)).any() {
+            continue;
+        }
+        let peak = sum_at(bumps, bump.middle).1;
+        let is_inside = sum_at(bumps, peak).0.simd_gt(splat(STOPPING)) & peak.simd_gt(ZERO) & peak.simd_lt(length);
+        stopped |= open & is_inside;
+        open &= !is_inside;
+    }
+    stopped
+}
+
+impl Field {
+    fn shading(&self) -> Shading {
+        let reach = |copy: &Placed| match self.style.sharpness() {
+            Some(sharpness) if copy.cluster.len() > MOST_WITH_TAILS => (1.0 + TAIL.0 / sharpness).sqrt(),
+            _ => self.reach,
+        };
+        let boxed = |copy: &Placed| {
+            let whole = &copy.cluster.whole;
+            let radius = whole.radius + whole.largest * self.style.size * self.reach;
+            let own = Bounds { min: whole.centre - radius, max: whole.centre + radius };
+            Bounds::of(own.corners(&copy.pose.as_daffine3()).map(DVec3::as_vec3))
+        };
+        Shading {
+            copies: Tree::new(&self.copies.iter().map(boxed).collect::<Vec<_>>(), 1),
+            atoms: self
+                .copies
+                .iter()
+                .map(|copy| (copy.cluster.tree(self.style.size * reach(copy)), reach(copy)))
+                .collect(),
+        }
+    }
+
+    /// The lanes whose rays it stops.
+    pub(in crate::solids) fn stops(&self, probe: &mut Probe) -> Lanes {
+        let shading = self.shading.get_or_init(|| self.shading());
+        let sharpness = self.style.sharpness();
+        let mut bumps = BUMPS.take();
+        let mut stopped = ZERO;
+        bumps.clear();
+        shading.copies.walk(probe, |index, probe| {
+            let Placed { cluster, into, .. } = &self.copies[index];
+            let (tree, reach) = &shading.atoms[index];
+            let mut own = Probe { origin: into.point(probe.origin), direction: into.vector(probe.direction), ..*probe };
+            let stretch = own.direction.dot(own.direction);
+            let per_stretch = ONE / stretch;
+            tree.walk(&mut own, |atom, own| {
+                let atom = &cluster.atoms[atom];
+                let per_area = (atom.radius * self.style.size).powi(-2);
+                let offset = Lanes3::from(atom.centre) - own.origin;
+                let middle = offset.dot(own.direction) * per_stretch;
+                let miss = offset - own.direction * middle;
+                let squared = miss.dot(miss) * per_area;
+
+                // A blob's own sphere lies within the surface, and settles most rays at once.
+                let met = squared.simd_lt(splat(0.96)) & middle.simd_gt(ZERO) & middle.simd_lt(own.length);
+                stopped |= met;
+                own.length = met.bitselect(-ONE, own.length);
+                let is_near = squared.simd_lt(splat(reach * reach)) & own.length.simd_gt(ZERO);
+                if let Some(sharpness) = sharpness.filter(|_| is_near.any()) {
+                    let least = is_near.bitselect((squared - 1.0) * sharpness, splat(TAIL.1));
+                    bumps.push(Bump { least, middle, steepness: stretch * (sharpness * per_area) });
+                }
+            });
+            probe.length = own.length;
+        });
+        if bumps.len() > 1 {
+            stopped |= peaks(&bumps, probe.length);
+        }
+        BUMPS.set(bumps);
+        stopped
+    }
+}

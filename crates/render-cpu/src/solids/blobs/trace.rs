@@ -1,0 +1,129 @@
+//! Finds where four rays first meet the surface.
+
+use flyby_picture::lanes::{Lanes, Lanes3, ONE, ZERO, clamp, rough_log2, splat};
+
+use super::cells::Ball;
+use super::density;
+
+pub(super) const MISS: f32 = 1e30;
+const MOST_STEPS: usize = 64;
+
+/// A blob along the rays: its exponent is `least` + `steepness` (depth - `middle`)².
+pub(super) struct Bump {
+    least: Lanes,
+    middle: Lanes,
+    /// Where each ray enters it.
+    entry: Lanes,
+    steepness: Lanes,
+    front: f32,
+    back: f32,
+}
+
+#[inline(always)]
+pub(super) fn extremes(values: Lanes) -> [f32; 2] {
+    let [a, b, c, d] = values.to_array();
+    let (less, more) = (|a: f32, b: f32| if a < b { a } else { b }, |a: f32, b: f32| if a > b { a } else { b });
+    [less(less(a, b), less(c, d)), more(more(a, b), more(c, d))]
+}
+
+/// The depth of each hit, or `MISS`. `balls` come nearest first, and each direction is one unit deep. Nothing is
+/// looked for nearer than `from`.
+pub(super) fn first_hit(
+    balls: &[Ball],
+    origin: Lanes3,
+    direction: Lanes3,
+    from: Lanes,
+    sharpness: Option<f32>,
+    reach: f32,
+    bumps: &mut Vec<Bump>,
+) -> Lanes {
+    let stretch = direction.dot(direction);
+    let (per_stretch, mut bound, mut farthest, mut smallest) = (ONE / stretch, splat(MISS), MISS, MISS);
+    let per_length = per_stretch.sqrt();
+    bumps.clear();
+    // The surface lies before the first of the blobs' own spheres, so those behind that do not count.
+    for ball in balls {
+        if ball.front > farthest {
+            break;
+        }
+        let offset = Lanes3::from(ball.centre) - origin;
+        // An ellipsoid is met as a sphere, by rays that are stretched the other way.
+        let (offset, direction, stretch, per_stretch, per_length) = match ball.shape {
+            None => (offset, direction, stretch, per_stretch, per_length),
+            Some(shape) => {
+                let direction = shape.rounding.vector(direction);
+                let stretch = direction.dot(direction);
+                (shape.rounding.vector(offset), direction, stretch, ONE / stretch, ONE / stretch.sqrt())
+            }
+        };
+        let middle = offset.dot(direction) * per_stretch;
+        let miss = offset - direction * middle;
+        let squared = miss.dot(miss) * ball.per_area;
+        let within = squared.simd_lt(splat(reach * reach));
+        if !within.any() {
+            continue;
+        }
+        let entry = |radii: f32| middle - (radii * radii - squared).fast_max(ZERO).sqrt() * per_length * ball.radius;
+        if squared.simd_lt(ONE).any() {
+            bound = (squared.simd_lt(ONE) & entry(1.0).simd_gt(ZERO)).bitselect(entry(1.0).fast_min(bound), bound);
+            farthest = extremes(bound)[1];
+        }
+        if let Some(sharpness) = sharpness {
+            let (least, entry) = ((squared - 1.0) * sharpness, within.bitselect(entry(reach), splat(MISS)));
+            bumps.push(Bump {
+                least,
+                middle,
+                entry,
+                steepness: stretch * (sharpness * ball.per_area),
+                front: ball.front,
+                back: ball.back,
+            });
+            smallest = smallest.min(ball.least_radius());
+        }
+    }
+    if bumps.is_empty() {
+        return bound;
+    }
+
+    // Newton's method on the logarithm of the density, which for one blob never steps past the surface.
+    let (longest, bending) = (per_length * (smallest * 0.7), 2.0 * sharpness.unwrap_or(0.0) / (smallest * smallest));
+    let mut depth = bumps.iter().fold(splat(MISS), |least, it| least.fast_min(it.entry)).fast_max(ZERO) + longest * 0.3;
+    depth = depth.fast_max(from);
+    let (mut going, mut found, mut first) = (depth.simd_lt(splat(MISS / 2.0)), bound, 0);
+    for _ in 0..MOST_STEPS {
+        depth = depth.fast_min(bound);
+        let [near, far] = [extremes(going.bitselect(depth, splat(MISS)))[0], extremes(going & depth)[1]];
+        while bumps.get(first).is_some_and(|it| it.back < near - smallest) {
+            first += 1;
+        }
+        let (mut sum, mut slope, mut next) = (ZERO, ZERO, splat(MISS));
+        for bump in &bumps[first..] {
+            next = next.fast_min(bump.entry.simd_gt(depth).bitselect(bump.entry, splat(MISS)));
+            if bump.front > far {
+                next = next.fast_min(splat(bump.front));
+                break;
+            }
+            let before = bump.middle - depth;
+            let rise = before * bump.steepness;
+            let own = density(bump.least + rise * before);
+            (sum, slope) = (sum + own, slope + own * rise);
+        }
+        let logarithm =
+            sum.simd_lt(splat(0.4)).bitselect(rough_log2(sum + 1e-9) * 0.65, (sum - 1.0) * 2.0 / (sum + 1.0));
+        let step = slope
+            .simd_gt(ZERO)
+            .bitselect(-logarithm * sum / (slope * 2.0), sum.simd_gt(ONE).bitselect(-longest, longest));
+        let (step, arrived) =
+            (clamp(step, longest * -0.5, longest), (sum - 1.0).abs().simd_lt(splat(0.03)) & slope.simd_gt(ZERO));
+        // A ray that only grazes a blob turns away before the density reaches 1.
+        let reaches = (step * stretch * bending).simd_lt(slope);
+        let arrived = going & arrived & reaches & step.abs().simd_lt(longest * 0.1);
+        depth = sum.simd_gt(ZERO).bitselect(depth + step, next + longest * 0.3);
+        found = arrived.bitselect(depth.fast_min(bound), found);
+        going &= !arrived & depth.simd_lt(splat(MISS / 2.0)) & depth.simd_gt(ZERO);
+        if !going.any() {
+            break;
+        }
+    }
+    found
+}

@@ -1,0 +1,108 @@
+//! Spheres, cylinders and cones, met by rays in their own space, so that they are exact at any size.
+
+use std::f32::consts::{PI, TAU};
+
+use flyby_mesh::Bounds;
+use flyby_passes::solids::Shape;
+use flyby_picture::lanes::{Each, Lanes, Lanes3, ONE, ZERO, atan2, splat};
+use glam::Vec3;
+
+#[derive(Clone, Copy)]
+pub(super) enum Quadric {
+    Sphere,
+    /// Its radius is `middle + slope * y`, from y = -0.5 to 0.5.
+    Cone {
+        middle: f32,
+        slope: f32,
+    },
+}
+
+/// The stretch of four rays that lies inside a quadric.
+pub(super) struct Chord {
+    pub met: Lanes,
+    /// Where it starts and ends, in lengths of the ray's direction.
+    pub ends: [Lanes; 2],
+    /// The lanes in which that end is on a cap.
+    pub capped: [Lanes; 2],
+}
+
+impl Quadric {
+    pub fn of(shape: &Shape) -> Option<Self> {
+        match *shape {
+            Shape::Sphere => Some(Self::Sphere),
+            Shape::Cone { bottom, top } => {
+                Some(Self::Cone { middle: bottom.abs().midpoint(top.abs()), slope: top.abs() - bottom.abs() })
+            }
+            _ => None,
+        }
+    }
+
+    pub fn bounds(self) -> Bounds {
+        let half = match self {
+            Self::Sphere => Vec3::ONE,
+            Self::Cone { middle, slope } => Vec3::splat(middle + slope.abs() / 2.0).with_y(0.5),
+        };
+        Bounds { min: -half, max: half }
+    }
+
+    #[inline(always)]
+    pub fn meet(self, origin: Lanes3, direction: Lanes3) -> Chord {
+        // Starting from where it passes the centre, a ray from afar loses no precision.
+        let per_length = ONE / direction.length();
+        let d = direction * per_length;
+        let start = -origin.dot(d);
+        let o = origin + d * start;
+        let along = |ends: [Lanes; 2]| ends.each(|end| (start + end) * per_length);
+
+        let Self::Cone { middle, slope } = self else {
+            let inside = ONE - o.dot(o);
+            let half = inside.fast_max(ZERO).sqrt();
+            return Chord { met: inside.simd_gt(ZERO), ends: along([-half, half]), capped: [ZERO; 2] };
+        };
+        let nonzero = |part: Lanes| part.abs().simd_lt(splat(1e-12)).bitselect(splat(1e-12), part);
+        let (radius, growth) = (o.y * slope + middle, d.y * slope);
+        let a = nonzero(d.x * d.x + d.z * d.z - growth * growth);
+        let (b, c) = (o.x * d.x + o.z * d.z - radius * growth, o.x * o.x + o.z * o.z - radius * radius);
+        let discriminant = b * b - a * c;
+        let q = -(b + (discriminant.fast_max(splat(1e-30)).sqrt() ^ (b & splat(-0.0))));
+        let (first, second) = ((q / a).fast_min(c / q), (q / a).fast_max(c / q));
+        // A ray steeper than the side enters the double cone twice, and only one half of that is ours.
+        let (steep, widening, far) = (a.simd_lt(ZERO), growth.simd_gt(ZERO), splat(1e30));
+        let enter = steep.bitselect(widening.bitselect(second, -far), first);
+        let leave = steep.bitselect(widening.bitselect(far, first), second);
+
+        let per_height = ONE / nonzero(d.y);
+        let (low, high) = ((-o.y - 0.5) * per_height, (0.5 - o.y) * per_height);
+        let (near_cap, far_cap) = (low.fast_min(high), low.fast_max(high));
+        let ends = [enter.fast_max(near_cap), leave.fast_min(far_cap)];
+        let met = (steep | discriminant.simd_gt(ZERO)) & ends[0].simd_lt(ends[1]);
+        Chord { met, ends: along(ends), capped: [near_cap.simd_gt(enter), far_cap.simd_lt(leave)] }
+    }
+
+    /// Not a unit long.
+    #[inline(always)]
+    pub fn normal(self, point: Lanes3, capped: Lanes) -> Lanes3 {
+        let Self::Cone { slope, .. } = self else { return point };
+        let radius = (point.x * point.x + point.z * point.z).sqrt() + 1e-10;
+        Lanes3 { x: ZERO, y: point.y, z: ZERO }.or(capped, Lanes3 { y: radius * -slope, ..point })
+    }
+
+    /// Where a point is on its images, and the gradients of u and v. On a `globe`, u's does not grow at the poles,
+    /// since the map's own rows are blurred there.
+    #[inline(always)]
+    pub fn mapping(self, point: Lanes3, capped: Lanes, globe: bool) -> ([Lanes; 2], [Lanes3; 2]) {
+        let Lanes3 { x, y, z } = point;
+        let radius = (x * x + z * z).sqrt() + 1e-10;
+        let u = atan2(x, z) * (1.0 / TAU) + 0.5;
+        let east = Lanes3 { x: z, y: ZERO, z: -x } * (ONE / (radius * TAU * if globe { ONE } else { radius }));
+        if let Self::Sphere = self {
+            let south = Lanes3 { x: x * y / radius, y: -radius, z: z * y / radius } * splat(1.0 / PI);
+            return ([u, atan2(radius, y) * (1.0 / PI)], [east, south]);
+        }
+        // A cap has the image flat on it.
+        let per_width = 0.5 / self.bounds().max.x;
+        let uv = [capped.bitselect(x * per_width + 0.5, u), capped.bitselect(z * per_width + 0.5, 0.5 - y)];
+        let [right, near] = [Vec3::X, Vec3::Z].each(|axis| Lanes3::from(axis * per_width));
+        (uv, [right.or(capped, east), near.or(capped, Vec3::NEG_Y.into())])
+    }
+}

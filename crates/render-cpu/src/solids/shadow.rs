@@ -1,0 +1,192 @@
+//! How much of a light reaches each fragment of a tile.
+//!
+//! One ray goes from a corner of each pixel. Only where a pixel's corners disagree does each of its samples send one,
+//! so that the edge of a shadow is as smooth as the edge of a solid.
+
+use flyby_mesh::Probe;
+use flyby_passes::solids::Source;
+use flyby_picture::BAND_ROWS;
+use flyby_picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO, splat};
+use glam::Vec2;
+
+use super::Prepared;
+use super::light::{Lamp, SPREADS};
+use super::samples::{COLUMNS, offset, offsets};
+use super::tile::{Fragment, lanes_of};
+
+/// Rays start this many pixel widths off the surface, clear of its rounding errors.
+const CLEARANCE: f32 = 0.4;
+/// At a grazing angle a pixel's corner is far along the tangent plane. It is kept within this many widths.
+const LONGEST_STEP: f32 = 4.0;
+const CORNERS_ACROSS: usize = COLUMNS + 1;
+
+/// Four fragments that shadows fall on.
+#[derive(Clone, Copy)]
+pub(super) struct Receiver {
+    pixels: [u16; LANES],
+    masks: [u8; LANES],
+    /// Which of the light's spreads each takes.
+    spreads: [u8; LANES],
+    /// Above each fragment's first sample.
+    origin: Lanes3,
+    normal: Lanes3,
+    /// To the next column and the next row.
+    steps: [Lanes3; 2],
+}
+
+impl Receiver {
+    #[inline(always)]
+    #[expect(
+        clippy::too_many_arguments,
+        reason = "they are all that is known of the surface, and have no other use together"
+    )]
+    pub fn new(
+        four: &[Fragment; LANES],
+        places: [[usize; 2]; LANES],
+        point: Lanes3,
+        face: Lanes3,
+        normal: Lanes3,
+        bulge: Lanes3,
+        steps: [Lanes3; 2],
+        width: Lanes,
+    ) -> Self {
+        let clearance = width * CLEARANCE + point.length() * 4e-6 + bulge.dot(face).fast_max(ZERO);
+        // Roberts's sequence, in which near pixels differ as much as they can.
+        let spread = |[x, y]: [usize; 2]| ((x * 49_471 + y * 37_345) % 65_536 * SPREADS / 65_536) as u8;
+        Self {
+            pixels: four.each(|it| it.pixel),
+            masks: four.each(|it| it.mask),
+            spreads: places.each(spread),
+            origin: point + face * clearance,
+            normal,
+            steps: steps.each(|step| step * (width * LONGEST_STEP / (step.length() + 1e-30)).fast_min(ONE)),
+        }
+    }
+
+    /// The lanes whose fragments cover their whole pixel.
+    #[inline(always)]
+    fn whole(&self) -> Lanes {
+        bytemuck::cast(self.masks.each(|mask| -i32::from(mask == u8::MAX)))
+    }
+
+    /// Above a place in each whole pixel, measured from its top left. A part of a pixel stays at its own sample.
+    #[inline(always)]
+    fn above(&self, x: Lanes, y: Lanes) -> Lanes3 {
+        self.origin
+            + self.steps[0] * (self.whole() & (x - offset(0).x))
+            + self.steps[1] * (self.whole() & (y - offset(0).y))
+    }
+
+    /// Above each half of the samples of one lane's pixel.
+    fn above_samples(&self, lane: usize) -> [Lanes3; 2] {
+        let [origin, across, down] =
+            [self.origin, self.steps[0], self.steps[1]].each(|it| it.map(|part| splat(part.to_array()[lane])));
+        let first = offset(self.masks[lane].trailing_zeros() as usize);
+        [0, 1].each(offsets).each(|[x, y]| origin + across * (x - first.x) + down * (y - first.y))
+    }
+}
+
+/// Two unit vectors square to `axis` and to each other, by Duff's construction, times `x` and `y`.
+#[inline(always)]
+fn sideways(axis: Lanes3, x: Lanes, y: Lanes) -> Lanes3 {
+    let sign = ONE ^ (axis.z & splat(-0.0));
+    let a = -ONE / (sign + axis.z);
+    let b = axis.x * axis.y * a;
+    let first = Lanes3 { x: ONE + sign * axis.x * axis.x * a, y: sign * b, z: -sign * axis.x };
+    first * x + Lanes3 { x: b, y: sign + axis.y * axis.y * a, z: -axis.y } * y
+}
+
+/// The rays of the `lit` lanes, from `origin` to the middle of a light, or to a place on its disc.
+#[inline(always)]
+fn probe(lamp: &Lamp, origin: Lanes3, lit: Lanes, aim: Option<(Lanes3, [Lanes; 2])>) -> Probe {
+    let (direction, length) = match (lamp.source, aim) {
+        (Source::Sky { .. }, Some((normal, [x, y]))) => {
+            (sideways(normal, x, y) + normal * (ONE - x * x - y * y).fast_max(splat(0.01)).sqrt(), 1e30)
+        }
+        (Source::Sky { up: toward } | Source::Sun { toward, .. }, None) => (toward.into(), 1e30),
+        (Source::Sun { toward, radius }, Some((_, [x, y]))) => {
+            (Lanes3::from(toward) + sideways(toward.into(), x, y) * splat(radius as f32), 1e30)
+        }
+        (Source::Point { position, radius, .. }, _) => {
+            let toward = Lanes3::from(position) - origin;
+            (aim.map_or(toward, |(_, [x, y])| toward + sideways(toward.unit(), x, y) * splat(radius as f32)), 1.0)
+        }
+    };
+    Probe { origin, direction, length: lit.bitselect(splat(length), -ONE) }
+}
+
+#[derive(Default)]
+pub(super) struct Shadows {
+    pub receivers: Vec<Receiver>,
+    shares: Vec<Lanes>,
+    /// The least and the most that reaches any fragment at each corner of the tile's pixels.
+    corners: Vec<[f32; 2]>,
+}
+
+impl Shadows {
+    /// A share for each receiver. `lit` gives the lanes of one that face the light.
+    pub fn reaching(&mut self, scene: &Prepared, lamp: &Lamp, lit: impl Fn(usize) -> Lanes) -> &[Lanes] {
+        let passing = |probe: Probe| match &scene.casters {
+            Some(casters) if probe.length.simd_gt(ZERO).any() => casters.passing(&scene.items, probe),
+            _ => ONE,
+        };
+        self.shares.clear();
+        if let Some(spread) = &lamp.spread {
+            // Many samples smooth the edges by themselves, if each starts from another place in the pixel.
+            self.shares.extend(self.receivers.iter().enumerate().map(|(index, receiver)| {
+                let points: [Vec2; LANES] = receiver.spreads.each(|at| spread[usize::from(at)]);
+                let [x, y] = [0, 1].each(|axis| Lanes::from_array(points.each(|point| point[axis])));
+                passing(probe(
+                    lamp,
+                    receiver.above(y * 0.55 + 0.5, x * 0.55 + 0.5),
+                    lit(index),
+                    Some((receiver.normal, [x, y])),
+                ))
+            }));
+            return &self.shares;
+        }
+
+        self.corners.clear();
+        self.corners.resize(CORNERS_ACROSS * (BAND_ROWS + 1), [1.0, 0.0]);
+        let corner = |pixel: u16| usize::from(pixel) + usize::from(pixel) / COLUMNS;
+        for (index, receiver) in self.receivers.iter().enumerate() {
+            let mut from_corner = |x: usize, y: usize, lanes: Lanes| {
+                let share = passing(probe(lamp, receiver.above(splat(x as f32), splat(y as f32)), lanes, None));
+                for lane in (0..LANES).filter(|lane| lanes.to_bitmask() >> lane & 1 == 1) {
+                    let ([least, most], share) = (
+                        &mut self.corners[corner(receiver.pixels[lane]) + x + y * CORNERS_ACROSS],
+                        share.to_array()[lane],
+                    );
+                    (*least, *most) = (least.min(share), most.max(share));
+                }
+                share
+            };
+            self.shares.push(from_corner(0, 0, lit(index)));
+            // The corners on the far sides of the tile are no pixel's first.
+            let last_column = receiver.pixels.each(|pixel| -i32::from(usize::from(pixel) % COLUMNS == COLUMNS - 1));
+            let last_row = receiver.pixels.each(|pixel| -i32::from(usize::from(pixel) / COLUMNS == BAND_ROWS - 1));
+            for (x, y, lanes) in [(1, 0, last_column), (0, 1, last_row)].into_iter().filter(|it| it.2 != [0; LANES]) {
+                from_corner(x, y, lit(index) & bytemuck::cast::<_, Lanes>(lanes));
+            }
+        }
+        if self.corners.iter().all(|[least, _]| *least == 1.0) {
+            return &self.shares;
+        }
+
+        for (index, (receiver, shares)) in self.receivers.iter().zip(&mut self.shares).enumerate() {
+            let (mut own, lit) = (shares.to_array(), lit(index).to_bitmask());
+            for lane in (0..LANES).filter(|lane| lit >> lane & 1 == 1) {
+                let around = [0, 1, CORNERS_ACROSS, CORNERS_ACROSS + 1]
+                    .each(|by| self.corners[corner(receiver.pixels[lane]) + by]);
+                if around.iter().any(|[least, most]| (own[lane] - least).max(most - own[lane]) > 0.03) {
+                    let halves = receiver.above_samples(lane).into_iter().zip(lanes_of(receiver.masks[lane]));
+                    let sum = halves
+                        .fold(ZERO, |sum, (origin, lanes)| sum + (lanes & passing(probe(lamp, origin, lanes, None))));
+                    own[lane] = sum.to_array().iter().sum::<f32>() / receiver.masks[lane].count_ones() as f32;
+                }
+            }
+            *shares = Lanes::from_array(own);
+        }
+        &self.shares
+    }
+}

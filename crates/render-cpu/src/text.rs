@@ -1,0 +1,97 @@
+//! Text, filled from its outlines at exact positions, so that a moving title glides instead of snapping to pixels.
+
+use flyby_base::Result;
+use flyby_passes::{Lens, Text};
+use flyby_picture::lanes::{LANES, Lanes};
+use flyby_picture::{Band, Quad};
+use flyby_text::PathElement;
+use glam::{DAffine2, DVec2, Vec2};
+use zeno::{Command, Mask, Point};
+
+use crate::draw::{Draw, Painter, Setup};
+
+/// Outlines are held within this many pixels of the frame, which is as far as the rasteriser's integers reach.
+const OVERHANG: f64 = 4096.0;
+
+impl Draw for Text {
+    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>> {
+        let (em, _) = flyby_text::em_and_capital();
+        let scale = Lens::Flat.focal(setup.size.y);
+        let pixel_from_font = DAffine2::from_scale_angle_translation(DVec2::new(scale, -scale), 0.0, setup.size / 2.0)
+            * self.pose
+            * DAffine2::from_scale(DVec2::splat(1.0 / em));
+        if self.color.w <= 0.0 || !pixel_from_font.is_finite() {
+            return Ok(None);
+        }
+
+        let glyph = |(place, path): &(DVec2, Vec<PathElement>)| {
+            Glyph::new(path, pixel_from_font * DAffine2::from_translation(*place), setup.size)
+        };
+        let glyphs =
+            flyby_text::lay_out(&self.text, self.align, self.spacing, self.tabular).iter().filter_map(glyph).collect();
+        Ok(Some(Box::new(Prepared { glyphs, color: self.color.into() })))
+    }
+}
+
+/// An outline in pixels, and its bounds.
+struct Glyph {
+    path: Vec<Command>,
+    min: Vec2,
+    max: Vec2,
+}
+
+impl Glyph {
+    fn new(outline: &[PathElement], pixel_from_font: DAffine2, size: DVec2) -> Option<Self> {
+        let (mut min, mut max) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
+        let mut place = |x: f32, y: f32| {
+            let pixel = pixel_from_font.transform_point2(DVec2::new(x.into(), y.into()));
+            let pixel = pixel.max(DVec2::splat(-OVERHANG)).min(size + OVERHANG).as_vec2();
+            (min, max) = (min.min(pixel), max.max(pixel));
+            Point::new(pixel.x, pixel.y)
+        };
+        let path = outline.iter().map(|element| match *element {
+            PathElement::MoveTo { x, y } => Command::MoveTo(place(x, y)),
+            PathElement::LineTo { x, y } => Command::LineTo(place(x, y)),
+            PathElement::QuadTo { cx0, cy0, x, y } => Command::QuadTo(place(cx0, cy0), place(x, y)),
+            PathElement::CurveTo { cx0, cy0, cx1, cy1, x, y } => {
+                Command::CurveTo(place(cx0, cy0), place(cx1, cy1), place(x, y))
+            }
+            PathElement::Close => Command::Close,
+        });
+        let path = path.collect();
+        let (min, max) = (min.max(Vec2::ZERO), max.min(size.as_vec2()));
+        min.cmplt(max).all().then_some(Self { path, min, max })
+    }
+}
+
+struct Prepared {
+    glyphs: Vec<Glyph>,
+    color: Quad,
+}
+
+impl Painter for Prepared {
+    fn paint(&self, band: &mut Band) {
+        let (top, bottom) = (band.rows.start as f32, band.rows.end as f32);
+        let (mut path, mut left, mut right) = (Vec::new(), usize::MAX, 0);
+        for glyph in self.glyphs.iter().filter(|glyph| glyph.min.y < bottom && glyph.max.y > top) {
+            path.extend_from_slice(&glyph.path);
+            (left, right) = (left.min(glyph.min.x as usize), right.max(glyph.max.x.ceil() as usize));
+        }
+        if path.is_empty() {
+            return;
+        }
+        let left = left / LANES * LANES;
+        let width = (right - left).next_multiple_of(LANES);
+        let mut mask = vec![0; width * band.rows.len()];
+        Mask::new(&path[..])
+            .transform(Some(zeno::Transform::translation(-(left as f32), -top)))
+            .size(width as u32, band.rows.len() as u32)
+            .render_into(&mut mask, None);
+
+        for (y, row) in band.rows.clone().zip(mask.chunks(width)) {
+            for (quad, cover) in band.span(y, left..right).1.iter_mut().zip(row.as_chunks::<LANES>().0) {
+                quad.paint(self.color * (Lanes::from_array(cover.map(f32::from)) / 255.0));
+            }
+        }
+    }
+}

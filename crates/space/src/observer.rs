@@ -1,0 +1,131 @@
+//! A camera in the solar system, and the bodies as it has them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use flyby_base::Result;
+use flyby_base::asset::AssetId;
+use flyby_passes::solids::Bump;
+use flyby_passes::{FLAT_HEIGHT, Lens, Sun};
+use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3};
+
+use super::station::Seen;
+use super::view::Sight;
+use super::{Body, Catalogue, WORLD_FROM_J2000};
+
+/// What a layer changes of one body.
+#[derive(Clone, Default)]
+pub struct Style {
+    pub scale: Option<f64>,
+    /// Each may be set to none.
+    pub map: Option<Option<AssetId>>,
+    pub bump: Option<Option<Bump>>,
+}
+
+pub struct Observer<'a> {
+    pub sight: Sight,
+    pub lens: Lens,
+    /// The frame's width over its height.
+    pub aspect: f64,
+    pub catalogue: &'a Catalogue,
+    pub styles: BTreeMap<String, Style>,
+}
+
+/// A body in camera space.
+#[derive(Clone)]
+pub struct Placed {
+    pub body: Arc<Body>,
+    pub seen: Seen,
+    /// Of the unit sphere, as large as it is drawn.
+    pub pose: DAffine3,
+    pub scale: f64,
+    pub sun: Sun,
+}
+
+impl Placed {
+    pub fn distance(&self) -> f64 {
+        self.pose.translation.length()
+    }
+
+    pub(crate) fn radius(&self) -> f64 {
+        self.body.size() * self.scale
+    }
+}
+
+impl Observer<'_> {
+    /// The axes of a body's ellipsoid in camera space, its pole along y.
+    pub(crate) fn shape(&self, body: &Body, time: f64) -> DMat3 {
+        let radii = body.globe.as_ref().map_or(DVec3::splat(body.size()), |globe| globe.radii);
+        self.sight.camera_from_j2000 * body.axes(time) * DMat3::from_diagonal(radii) * WORLD_FROM_J2000.transpose()
+    }
+
+    pub fn place(&self, body: &Arc<Body>) -> Result<Placed> {
+        let (seen, turn) = (self.sight.station.sees(body)?, self.sight.camera_from_j2000);
+        let scale = self.styles.get(&body.name).and_then(|style| style.scale).unwrap_or(1.0);
+        let (toward, distance) = (turn * -seen.position).normalize_and_length();
+        let sun = Sun { toward, color: Vec3::ONE, radius: Body::named("sun")?.radius() / distance.max(1.0) };
+        let pose = DAffine3::from_mat3_translation(self.shape(body, seen.time) * scale, turn * seen.offset);
+        Ok(Placed { body: body.clone(), seen, pose, scale, sun })
+    }
+
+    /// Every body that exists at this time.
+    pub fn all(&self) -> Result<Vec<Placed>> {
+        self.catalogue.all().filter(|body| body.exists(self.sight.station.time)).map(|body| self.place(body)).collect()
+    }
+
+    /// Whether any of a sphere, or of `margin` flat units around it, may be in the picture.
+    pub(crate) fn sees(&self, centre: DVec3, radius: f64, margin: f64) -> bool {
+        self.lens.sees(centre, radius, self.aspect, margin)
+    }
+
+    /// Whether the camera stands at this body's centre, where the body is left out.
+    pub fn is_inside(&self, body: &Body) -> bool {
+        *self.sight.station.anchor == *body && self.sight.station.offset == DVec3::ZERO
+    }
+
+    /// A length at a body, on the screen in flat units.
+    pub fn apparent(&self, placed: &Placed, length: f64) -> f64 {
+        self.lens.focal(FLAT_HEIGHT) * length / placed.distance()
+    }
+
+    /// The radius of a body's outline on the screen, in flat units.
+    pub fn outline(&self, placed: &Placed) -> f64 {
+        let sine = placed.radius() / placed.distance();
+        self.lens.focal(FLAT_HEIGHT) * sine / (1.0 - sine * sine).max(1e-12).sqrt()
+    }
+
+    /// Where a point of camera space is on the screen, in flat units.
+    pub fn on_screen(&self, point: DVec3) -> Option<DVec2> {
+        (point.z < 0.0).then(|| point.truncate() * (self.lens.focal(FLAT_HEIGHT) / -point.z))
+    }
+
+    /// The ways into the unit spheres of the bodies that are large enough to hide something.
+    pub fn obstacles(&self, but: Option<&Body>) -> Result<Vec<DAffine3>> {
+        let hides = |it: &&Placed| {
+            let is_large = it.body.globe.is_some() && self.apparent(it, it.radius()) > 1.0;
+            is_large && !self.is_inside(&it.body) && but.is_none_or(|but| *but != *it.body)
+        };
+        Ok(self.all()?.iter().filter(hides).map(|it| it.pose.inverse()).collect())
+    }
+}
+
+/// How far the line from the camera to a point passes above the nearest of `obstacles`, in radii of that one.
+fn miss(point: DVec3, obstacles: &[DAffine3]) -> f64 {
+    let past = |into: &DAffine3| {
+        let (eye, along) = (into.translation, into.matrix3 * point);
+        let share = (-eye.dot(along) / along.length_squared()).clamp(0.0, 1.0);
+        // A camera that stands on a body looks away from it.
+        if share > 0.0 { (eye + along * share).length() - 1.0 } else { f64::INFINITY }
+    };
+    obstacles.iter().map(past).fold(f64::INFINITY, f64::min)
+}
+
+pub(crate) fn is_hidden(point: DVec3, obstacles: &[DAffine3]) -> bool {
+    miss(point, obstacles) < -1e-9
+}
+
+/// 1 for a point in plain sight, falling to 0 just after it goes behind a body.
+pub fn clearance(point: DVec3, obstacles: &[DAffine3]) -> f64 {
+    let depth = |into: &DAffine3| 0.04 * (into.translation.length() - 1.0).clamp(1e-3, 1.0);
+    obstacles.iter().map(|into| (1.0 + miss(point, &[*into]) / depth(into)).clamp(0.0, 1.0)).product()
+}

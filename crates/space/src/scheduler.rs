@@ -1,0 +1,332 @@
+//! Turns the solar system at one time into passes, far to near.
+//!
+//! Bodies never intersect, so painting in order hides them correctly at any distance, which no depth buffer could.
+
+use std::f64::consts::PI;
+
+use flyby_base::Result;
+use flyby_base::asset::{AssetId, builtin};
+use flyby_passes::solids::{Bump, Light, Source};
+use flyby_passes::{Atmosphere, Casters, Half, Pass, Planet, Rings, Sheet, Spot, Stars, Sun};
+use glam::{DAffine3, DVec3, Vec3};
+
+use super::looks::{Air, air, look};
+use super::observer::Placed;
+use super::ring_systems::{
+    RingSystem, {self},
+};
+use super::sky::{Daylight, ease};
+use super::{AU, Observer, craters, eclipse};
+
+const SUN_MAGNITUDE: f64 = -26.74;
+const FAINTEST_MAGNITUDE: f64 = 8.0;
+/// The radii on screen, in units of a flat layer, between which a point of light gives way to a disc.
+const RESOLVING: (f64, f64) = (0.3, 2.0);
+/// Below this radius a small map has all the detail that an 8K frame can show, and is a hundredth of the download.
+const DISTANT: f64 = 5.0;
+/// The radii between which invented craters come in.
+const ROUGHENING: (f64, f64) = (70.0, 220.0);
+
+/// What `space` is asked for.
+pub struct Passing {
+    pub eclipses: bool,
+    pub ring_shadows: bool,
+    pub stars: f64,
+    pub exposure: f32,
+    pub spokes: f64,
+}
+
+pub enum Scheduled {
+    Pass(Pass),
+    /// To be drawn as one group of solids, under these lights.
+    Craft(Placed, Vec<Light>),
+}
+
+/// A planet, with its moons and the craft that are near it.
+struct System<'a> {
+    observer: &'a Observer<'a>,
+    options: &'a Passing,
+    daylight: &'a Daylight,
+    planet: &'a Placed,
+    /// Far to near.
+    members: Vec<&'a Placed>,
+    rings: Option<(&'static RingSystem, Sheet)>,
+}
+
+pub fn schedule(observer: &Observer, options: &Passing) -> Result<Vec<Scheduled>> {
+    let mut bodies = observer.all()?;
+    bodies.sort_by(|a, b| b.distance().total_cmp(&a.distance()));
+    let sun = bodies.iter().find(|it| it.body.is_sun()).expect("the Sun is in the catalogue");
+    let daylight = Daylight::of(observer, sun, &bodies, options.eclipses)?;
+    let is_near = |craft: &Placed, planet: &Placed| {
+        let is_planet = planet.body.globe.is_some() && planet.body.planet.is_none() && !planet.body.is_sun();
+        is_planet && craft.body.is_craft() && craft.seen.offset.distance(planet.seen.offset) < 200.0 * planet.radius()
+    };
+    let leaders: Vec<Option<&Placed>> = bodies
+        .iter()
+        .map(|it| bodies.iter().find(|other| it.body.planet.as_ref() == Some(&other.body) || is_near(it, other)))
+        .collect();
+
+    let (lens, sky, brightness) =
+        (observer.lens, observer.sight.camera_from_j2000, (options.stars * daylight.starlight) as f32);
+    let mut passes = vec![Scheduled::Pass(Stars { lens, sky, brightness }.into())];
+    for (planet, _) in bodies.iter().zip(&leaders).filter(|(_, leader)| leader.is_none()) {
+        if planet.body.is_sun() {
+            passes.extend(daylight.sun(observer, planet).map(Scheduled::Pass));
+            continue;
+        }
+        let members = bodies.iter().zip(&leaders).filter(|(_, leader)| leader.is_some_and(|it| it.body == planet.body));
+        let rings = ring_systems::of(&planet.body).map(|system| (system, system.sheet(&planet.body, planet.pose)));
+        System { observer, options, daylight: &daylight, planet, members: members.map(|it| it.0).collect(), rings }
+            .draw(&mut passes)?;
+    }
+    passes.extend(
+        daylight
+            .glare(observer, sun)
+            .into_iter()
+            .chain(daylight.bead(observer, sun))
+            .chain(daylight.sky.map(Pass::from))
+            .map(Scheduled::Pass),
+    );
+    Ok(passes)
+}
+
+impl System<'_> {
+    /// Paints the back half of the rings, the planet and the front half, with each member in its place among them.
+    fn draw(&self, passes: &mut Vec<Scheduled>) -> Result<()> {
+        let body_from_camera = self.planet.pose.inverse();
+        let eye = body_from_camera.translation;
+        let place = |moon: &Placed| {
+            let (sight, moon) = (
+                body_from_camera.matrix3 * moon.pose.translation,
+                body_from_camera.transform_point3(moon.pose.translation),
+            );
+            // The plane of the planet's outline parts near from far, for moons as for the rings.
+            let near = moon.dot(eye) > 1.0;
+            let level = moon.with_y(0.0);
+            let before_rings = match &self.rings {
+                Some((_, sheet)) if level.length() < sheet.outer => moon.y * eye.y > 0.0,
+                // A line of sight that is still closing on the axis has not yet reached the rings.
+                _ => level.dot(sight) < 0.0,
+            };
+            // Whatever is much nearer than the rings' edge or plane is in front of both halves.
+            let clear = self
+                .rings
+                .as_ref()
+                .is_some_and(|(_, sheet)| sight.length() < (eye.with_y(0.0).length() - sheet.outer).max(eye.y.abs()));
+            (near || clear && sight.length() < eye.length() - 1.0, before_rings || clear)
+        };
+        for (near, half) in [(false, Half::Back), (true, Half::Front)] {
+            if near {
+                self.draw_body(self.planet, passes)?;
+            }
+            for before_rings in [false, true] {
+                if before_rings {
+                    passes.extend(self.rings(half)?.map(Scheduled::Pass));
+                }
+                for member in self.members.iter().filter(|it| place(it) == (near, before_rings)) {
+                    self.draw_body(member, passes)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn sun(&self, placed: &Placed) -> Vec<Sun> {
+        // From the ground at night, the eye is set for the stars, and a small moon dazzles it.
+        let small = 1.0 - ease(8.0, 80.0, self.observer.apparent(placed, placed.radius()));
+        let dazzle = if self.daylight.underfoot.is_some() { 5.0 * small * self.daylight.starlight as f32 } else { 0.0 };
+        vec![Sun { color: Vec3::splat(self.options.exposure * (1.0 + dazzle)), ..placed.sun.clone() }]
+    }
+
+    /// What may shadow a body, or its rings: each where it was when that light passed it, and to the body's own scale.
+    fn casters(&self, placed: &Placed, sheet: Option<&Sheet>) -> Result<Casters> {
+        let (mut casters, sight) = (Casters::default(), &self.observer.sight);
+        for other in self.members.iter().chain([&self.planet]).filter(|it| it.body.globe.is_some()) {
+            let mut pose = placed.pose;
+            if other.body != placed.body {
+                let seen = sight.station.light_from(&other.body, placed.seen.position, placed.seen.time)?;
+                let offset = sight.camera_from_j2000 * seen.offset * placed.scale;
+                pose = DAffine3::from_mat3_translation(
+                    other.pose.matrix3 * (placed.scale / other.scale),
+                    pose.translation + offset,
+                );
+            }
+            let is_ringed = self.rings.as_ref().filter(|_| other.body == self.planet.body);
+            if if sheet.is_some() && is_ringed.is_some() { self.options.ring_shadows } else { self.options.eclipses } {
+                casters.globes.push(pose);
+            }
+            casters
+                .rings
+                .extend(is_ringed.filter(|_| self.options.ring_shadows).map(|(_, own)| Sheet { pose, ..own.clone() }));
+        }
+        Ok(casters.onto(&placed.pose, sheet.map_or(1.0, |it| it.outer), sheet, &self.sun(placed)))
+    }
+
+    fn rings(&self, half: Half) -> Result<Option<Pass>> {
+        let (planet, observer) = (self.planet, self.observer);
+        let Some((system, sheet)) = &self.rings else { return Ok(None) };
+        let (outer, lens) = (system.outer * planet.scale, observer.lens);
+        if !observer.sees(planet.pose.translation, outer, 2.0) || observer.apparent(planet, outer) <= RESOLVING.0 {
+            return Ok(None);
+        }
+        let spokes = ring_systems::spokes(
+            &planet.body,
+            planet.seen.time,
+            sheet.normal().dot(planet.sun.toward),
+            self.options.spokes,
+        );
+        let (suns, shadows, sheet) = (self.sun(planet), self.casters(planet, Some(sheet))?, sheet.clone());
+        // From within the planet, nothing parts the halves.
+        let parting = if observer.is_inside(&planet.body) { 0.0 } else { 1.0 };
+        Ok(Some(
+            Rings {
+                lens,
+                sheet,
+                half: Some(half),
+                planet: parting,
+                color: Vec3::ONE,
+                dust: system.dust,
+                spokes,
+                suns,
+                shadows,
+            }
+            .into(),
+        ))
+    }
+
+    fn draw_body(&self, placed: &Placed, passes: &mut Vec<Scheduled>) -> Result<()> {
+        let (Placed { body, pose, .. }, observer) = (placed, self.observer);
+        let reach = if body.is_craft() { 3.0 } else { 1.1 } * placed.radius();
+        if observer.is_inside(body)
+            || self.daylight.underfoot.as_ref() == Some(&body.name)
+            || reach == 0.0
+            || !observer.sees(pose.translation, reach, 30.0)
+        {
+            return Ok(());
+        }
+        let (shadows, apparent) = (self.casters(placed, None)?, observer.apparent(placed, placed.radius()));
+        let sunlit = shadows
+            .globes
+            .iter()
+            .map(|it| eclipse::past(it, pose.translation, placed.sun.toward, placed.sun.radius))
+            .product();
+        if body.is_craft() {
+            passes.extend(
+                (apparent > RESOLVING.0).then(|| Scheduled::Craft(placed.clone(), self.craft_lights(placed, sunlit))),
+            );
+            return Ok(());
+        }
+        if apparent > RESOLVING.0 {
+            passes.extend(self.globe(placed, apparent, shadows).into_iter().map(Scheduled::Pass));
+        }
+
+        // The light of a Lambert sphere at this phase, in shares of sunlight at Earth.
+        let phase = libm::acos((-pose.translation).normalize().dot(placed.sun.toward).clamp(-1.0, 1.0));
+        let phase_share = (libm::sin(phase) + (PI - phase) * libm::cos(phase)) / PI;
+        let (size, look) = (placed.radius() / placed.distance() * AU / placed.seen.position.length(), look(body));
+        let magnitude = SUN_MAGNITUDE - 2.5 * libm::log10(look.albedo * size * size * phase_share);
+        // Discs are exposed for daylight and points for starlight, so a point dims to a disc's level as it grows.
+        let unresolved = ((RESOLVING.1 - apparent) / (RESOLVING.1 - RESOLVING.0)).clamp(0.0, 1.0);
+        let brightest = -4.8 + 6.8 * ((apparent - 0.15) / 0.7).clamp(0.0, 1.0);
+        let halo = ease(-10.5, -12.5, magnitude)
+            * (1.0 - ease(6.0, 16.0, apparent))
+            * f32::from(self.daylight.underfoot.is_some());
+        let light = (unresolved * libm::pow(10.0, -0.4 * magnitude.max(brightest))).max(160.0 * f64::from(halo));
+        let magnitude = -2.5 * libm::log10(light * sunlit * self.daylight.starlight.sqrt());
+        if magnitude < FAINTEST_MAGNITUDE {
+            let (toward, magnitude) = (pose.translation.normalize(), magnitude as f32);
+            passes.push(Scheduled::Pass(Spot { lens: observer.lens, toward, magnitude, color: look.hue }.into()));
+        }
+        Ok(())
+    }
+
+    fn globe(&self, placed: &Placed, apparent: f64, shadows: Casters) -> Vec<Pass> {
+        let (Placed { body, pose, .. }, lens) = (placed, self.observer.lens);
+        let (look, suns, style) =
+            (look(body), self.sun(placed), self.observer.styles.get(&body.name).cloned().unwrap_or_default());
+        let roughness = (look.craters * ((apparent - ROUGHENING.0) / (ROUGHENING.1 - ROUGHENING.0)).min(1.0)) as f32;
+        let craters = (roughness > 0.0).then(|| Bump {
+            image: AssetId::builtin(craters::NAME),
+            depth: craters::DEPTH * roughness,
+            normals: false,
+        });
+        let ambient = Vec3::new(1.0, 0.95, 0.9) * if body.name == "saturn" { 0.004 } else { 0.0015 };
+        // Earth's air bends a little red light into its umbra.
+        let umbra = if body.planet.as_ref().is_some_and(|it| it.name == "earth") {
+            Vec3::new(0.11, 0.026, 0.008)
+        } else {
+            Vec3::ZERO
+        };
+        let color = if style.map.is_some() { Vec3::ONE } else { look.tint }.extend(1.0);
+        let own = match apparent < DISTANT && builtin::MAPS.contains(&&*body.name) {
+            true => Some(AssetId::builtin(&format!("{}{}", builtin::SMALL, body.name))),
+            false => look.map,
+        };
+        let (map, bump, ambient) =
+            (style.map.unwrap_or(own), style.bump.unwrap_or(craters), ambient * self.options.exposure);
+
+        // Low down, the sky takes the atmosphere's place.
+        let altitude = (pose.inverse().translation.length() - 1.0) * body.radius();
+        let atmosphere = air(body).filter(|air| apparent > 8.0 && altitude > 4.0 * air.height).map(|air| {
+            let strength = (altitude / air.height / 6.0 - 4.0 / 6.0).min(apparent / 8.0 - 1.0).min(1.0) as f32;
+            // With the Sun behind it, only red gets through the air, and is bent towards the eye.
+            let apart = pose.translation.angle_between(placed.sun.toward) * placed.distance() / placed.radius();
+            let reddened = if body.name == "earth" && placed.distance() > 5.0 * placed.radius() {
+                1.0 - ease(1.0, 2.0, apart)
+            } else {
+                0.0
+            };
+            let air = Air { haze: air.haze.lerp(Vec3::new(0.12, 0.03, 0.008), reddened), ..air };
+            let (depth, height, shadows) = (air.haze * strength, (air.height / body.radius()) as f32, shadows.clone());
+            Atmosphere {
+                lens,
+                pose: *pose,
+                depth,
+                height,
+                tint: air.tint,
+                clear: air.clear,
+                suns: suns.clone(),
+                shadows,
+            }
+            .into()
+        });
+        let planet = Planet {
+            lens,
+            pose: *pose,
+            color,
+            map,
+            bump,
+            dust: look.dust,
+            limb: look.limb,
+            ambient,
+            umbra,
+            suns,
+            shadows,
+        };
+        [planet.into()].into_iter().chain(atmosphere).collect()
+    }
+
+    /// The Sun, the planet's shine, and a faint fill from the camera's side, so that a craft never vanishes.
+    fn craft_lights(&self, craft: &Placed, sunlit: f64) -> Vec<Light> {
+        let light = |toward: DVec3, color: Vec3, shadows| Light {
+            source: Source::Sun { toward, radius: 0.0 },
+            color: color * self.options.exposure,
+            shadows,
+        };
+        let shadows = self.options.eclipses || self.options.ring_shadows;
+        let mut lights = vec![light(craft.sun.toward, Vec3::splat(sunlit as f32), shadows)];
+        if let Some(toward) = (self.planet.pose.translation - craft.pose.translation).try_normalize() {
+            let size = self.planet.radius() / self.planet.seen.offset.distance(craft.seen.offset);
+            let lit = (0.5 - toward.dot(craft.sun.toward) / 2.0) * size.min(1.0);
+            lights.push(light(toward, look(&self.planet.body).hue * (0.6 * lit) as f32, false));
+        }
+        lights.push(light(DVec3::new(-0.3, 0.4, 1.0).normalize(), Vec3::new(0.2, 0.21, 0.24), false));
+        lights.push(Light {
+            source: Source::Sky { up: craft.sun.toward },
+            color: Vec3::splat(0.07 * self.options.exposure),
+            shadows: false,
+        });
+        lights
+    }
+}

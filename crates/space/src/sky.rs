@@ -1,0 +1,156 @@
+//! The Sun as it is seen, and the sky and the ground of an observer who stands low over a body.
+
+use flyby_base::Result;
+use flyby_passes::{FLAT_HEIGHT, Glow, Ground, Pass, Sky};
+use glam::{DVec3, Vec3, Vec4};
+
+use super::looks::{air, look};
+use super::observer::Placed;
+use super::view::{over, site};
+use super::{AU, Observer, eclipse};
+
+/// Below this share of a body's radius its map is a blur, and its outline too fine for 32 bits. Plain ground stands in.
+const GROUND_LEVEL: f64 = 5e-4;
+
+pub(crate) struct Daylight {
+    /// The share of the Sun's disc that other bodies leave to be seen.
+    share: f64,
+    /// Towards the body that hides most of it.
+    cover: DVec3,
+    /// What the air lets through of the Sun, and of the stars.
+    tint: Vec3,
+    pub starlight: f64,
+    pub sky: Option<Sky>,
+    /// The body whose ground the sky draws.
+    pub underfoot: Option<String>,
+}
+
+pub(crate) fn ease(from: f64, to: f64, at: f64) -> f32 {
+    let share = ((at - from) / (to - from)).clamp(0.0, 1.0);
+    (share * share * (3.0 - 2.0 * share)) as f32
+}
+
+/// The sky's brightness by the sine of the Sun's height. Through twilight it falls by about half for each 1.7 degrees.
+fn daylight(height: f64) -> f32 {
+    (0.38 * libm::exp(height.min(0.0) * 24.0) as f32 + 0.62 * ease(0.0, 0.35, height)) * ease(-0.33, -0.2, height)
+}
+
+impl Daylight {
+    pub fn of(observer: &Observer, sun: &Placed, bodies: &[Placed], eclipses: bool) -> Result<Self> {
+        let globes =
+            || bodies.iter().filter(|it| it.body.globe.is_some() && !it.body.is_sun() && !observer.is_inside(&it.body));
+        let below = globes().find(|it| it.distance() < 1.2 * it.radius() && it.scale == 1.0);
+        let height = below
+            .map(|it| (it, over(&it.body, -it.seen.offset, it.seen.time)))
+            .filter(|(_, (.., altitude))| *altitude > -1e-6);
+        let underfoot = height
+            .filter(|(it, (.., altitude))| *altitude < GROUND_LEVEL * it.radius())
+            .map(|(it, _)| it.body.name.clone());
+
+        let toward = sun.pose.translation.normalize_or(DVec3::Z);
+        let past = |it: &Placed| {
+            (eclipse::past(&it.pose, DVec3::ZERO, toward, sun.radius() / sun.distance()), it.pose.translation)
+        };
+        let covers = globes().filter(|it| it.distance() < sun.distance() && Some(&it.body.name) != underfoot.as_ref());
+        let (share, cover) =
+            covers.clone().map(past).fold((1.0, DVec3::ZERO), |least, it| if it.0 < least.0 { it } else { least });
+        let mut daylight =
+            Self { share, cover, tint: Vec3::ONE, starlight: 1.0, sky: None, underfoot: underfoot.clone() };
+
+        if let Some((planet, (latitude, longitude, altitude))) = height {
+            let up = observer.sight.camera_from_j2000
+                * site(&planet.body, latitude, longitude, 0.0, planet.seen.time)?.1.z_axis;
+            // The planet's own shadow is the night, which the Sun's height tells of.
+            let others = covers.filter(|it| it.body != planet.body && eclipses).map(|it| past(it).0);
+            daylight.add_sky(observer, planet, up, altitude.max(0.0), toward, others.fold(1.0, f64::min));
+        }
+        Ok(daylight)
+    }
+
+    fn add_sky(&mut self, observer: &Observer, planet: &Placed, up: DVec3, altitude: f64, sun: DVec3, share: f64) {
+        let dip = (1.0 - (planet.radius() / (planet.radius() + altitude)).powi(2)).sqrt();
+        let (height, air) = (up.dot(sun), air(&planet.body));
+        // The eye makes up for much of an eclipse, until the very last of it.
+        let (eclipsed, totality) = (share.powf(0.62) as f32, 1.0 - ease(0.0, 0.03, share));
+        let mut sky = Sky { lens: observer.lens, up, dip: dip as f32, sun, ..Sky::default() };
+        let mut skylight = Vec3::ZERO;
+        if let Some(air) = air {
+            let depth = air.depth * libm::exp(-altitude / air.height) as f32;
+            let through = |slant: f32| (-depth * slant).map(libm::expf);
+            let (scattered, thickness) = (|slant: f32| (1.0 - through(slant)) * air.tint, 1.0 - through(12.0).z);
+            let slant = 1.0 / (height.max(0.0) as f32 + 0.05);
+            let (day, dusk) = (daylight(height), ease(-0.24, 0.0, height).powi(2) * (1.0 - ease(0.0, 0.25, height)));
+            let (light, sunset) = (day * eclipsed, Vec3::new(1.0, 0.36, 0.08) * thickness);
+            // In an umbra, the air beyond it makes a sunset all round.
+            let twilight = totality * day;
+            sky.zenith = scattered(1.6)
+                * if air.tint == Vec3::ONE { Vec3::new(0.8, 0.95, 1.25) } else { air.tint }
+                * (light + 0.035 * twilight);
+            sky.horizon = scattered(7.0) * 0.9 * (light + 0.04 * twilight + 0.004);
+            sky.all_round = sunset * 0.3 * twilight;
+            sky.sunward = sunset * 0.9 * dusk * eclipsed;
+            sky.halo = through(slant * 0.6) * thickness * 0.16 * ease(-0.08, 0.05, height) * (share as f32);
+            sky.veil = 1.0 - through(0.6).z.powf(depth.z.min(5.0));
+            self.tint = through(slant * 0.7) / through(slant * 0.7).x.max(1e-9);
+            self.starlight = libm::exp(-f64::from(sky.zenith.z) * 150.0);
+            skylight = sky.zenith * 0.6 + (sky.all_round + sky.sunward) * 0.06;
+        }
+        let look = look(&planet.body);
+        let color = look.ground * (self.tint * height.max(0.0) as f32 * eclipsed + skylight);
+        sky.ground = self.underfoot.is_some().then_some(Ground { color, haze: if air.is_some() { 0.5 } else { 0.0 } });
+        self.sky = (sky.ground.is_some() || sky.horizon.max_element() + sky.sunward.x + sky.veil > 1e-4).then_some(sky);
+    }
+
+    fn glow(&self, observer: &Observer, sun: &Placed) -> Option<Glow> {
+        let (centre, radius) = (sun.pose.translation, sun.radius());
+        let glare = (0.012 * (AU / sun.distance()).sqrt().sqrt().min(1.5)) as f32;
+        let color = (Vec3::new(1.0, 0.84, 0.62) * self.tint).extend(1.0);
+        let seen = !observer.is_inside(&sun.body) && observer.sees(centre, 8.0 * radius, FLAT_HEIGHT);
+        seen.then_some(Glow {
+            lens: observer.lens,
+            centre,
+            radius,
+            glare,
+            color,
+            shine: 1.0,
+            corona: 0.0,
+            north: sun.pose.matrix3.y_axis.normalize(),
+        })
+    }
+
+    /// The Sun, to be painted behind whatever hides it. The corona shows when all but the last of it is hidden.
+    pub fn sun(&self, observer: &Observer, sun: &Placed) -> Option<Pass> {
+        let (shine, corona) =
+            (self.share.powi(6) as f32 * (1.0 - self.in_front(observer, sun)), 1.0 - ease(0.0, 0.008, self.share));
+        Some(Glow { shine, corona, ..self.glow(observer, sun)? }.into())
+    }
+
+    /// The share of the glare that is painted over the bodies: under a sky, a new moon would show against a small Sun's.
+    fn in_front(&self, observer: &Observer, sun: &Placed) -> f32 {
+        if self.sky.is_some() { 1.0 - ease(10.0, 40.0, observer.apparent(sun, sun.radius())) } else { 0.0 }
+    }
+
+    pub fn glare(&self, observer: &Observer, sun: &Placed) -> Option<Pass> {
+        let shine = self.share.powi(2) as f32 * 1.5 * self.in_front(observer, sun);
+        Some(Glow { radius: 0.0, shine, ..self.glow(observer, sun).filter(|_| shine > 0.0)? }.into())
+    }
+
+    /// The glare from what is left of a Sun that is partly hidden, to be painted over the body that hides it.
+    pub fn bead(&self, observer: &Observer, sun: &Placed) -> Option<Pass> {
+        let shine = (self.share * 400.0).min(1.0).sqrt() as f32 * (1.0 - ease(0.002, 0.025, self.share));
+        let (glow, centre) = (self.glow(observer, sun).filter(|_| shine > 0.0)?, sun.pose.translation);
+        let away = -self.cover.reject_from(centre).try_normalize()?;
+        let color = Vec4::ONE.lerp(glow.color, 0.4);
+        Some(
+            Glow {
+                centre: centre + away * glow.radius,
+                radius: 0.0,
+                glare: glow.glare * 0.6,
+                shine: shine * 1.6,
+                color,
+                ..glow
+            }
+            .into(),
+        )
+    }
+}

@@ -1,0 +1,71 @@
+//! Where an observer is, and where the bodies seem to be from there.
+
+use std::sync::Arc;
+
+use flyby_animation::date::DAY;
+use flyby_base::Result;
+use glam::DVec3;
+
+use super::Body;
+
+/// In km a day.
+const LIGHT: f64 = 299_792.458 * DAY;
+
+/// It rides with a body, so that however far that is from the Sun, no rounding comes between the two.
+#[derive(Clone)]
+pub struct Station {
+    pub anchor: Arc<Body>,
+    /// From where the anchor seems to be.
+    pub offset: DVec3,
+    pub time: f64,
+    pub light_time: bool,
+    anchor_seen: Seen,
+}
+
+/// A body as it was when the light that now arrives left it.
+#[derive(Clone, Copy)]
+pub struct Seen {
+    /// From the observer.
+    pub offset: DVec3,
+    /// From the Sun.
+    pub position: DVec3,
+    pub time: f64,
+}
+
+/// When light that arrives at `position` at `time` left a body, and where the body was.
+pub(crate) fn retarded(body: &Body, position: DVec3, time: f64) -> Result<Seen> {
+    let (mut left, mut place) = (time, body.position(time)?);
+    // Each round leaves a ten-thousandth of the error.
+    for _ in 0..2 {
+        left = (time - place.distance(position) / LIGHT).max(body.first_time());
+        place = body.position(left)?;
+    }
+    Ok(Seen { offset: place - position, position: place, time: left })
+}
+
+impl Station {
+    pub fn new(anchor: &Arc<Body>, offset: DVec3, time: f64, light_time: bool) -> Result<Self> {
+        let left = if light_time { (time - offset.length() / LIGHT).max(anchor.first_time().min(time)) } else { time };
+        let anchor_seen = Seen { offset: -offset, position: anchor.position(left)?, time: left };
+        Ok(Self { anchor: anchor.clone(), offset, time, light_time, anchor_seen })
+    }
+
+    pub fn position(&self) -> DVec3 {
+        self.anchor_seen.position + self.offset
+    }
+
+    pub fn sees(&self, body: &Body) -> Result<Seen> {
+        if *body == *self.anchor {
+            return Ok(self.anchor_seen);
+        }
+        self.light_from(body, self.position(), self.time)
+    }
+
+    /// The same for any other place and time, such as where a shadow falls.
+    pub(crate) fn light_from(&self, body: &Body, position: DVec3, time: f64) -> Result<Seen> {
+        if self.light_time {
+            return retarded(body, position, time);
+        }
+        body.position(time).map(|place| Seen { offset: place - position, position: place, time })
+    }
+}
