@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use flyby_base::asset::AssetId;
 use flyby_base::asset::builtin::{MAPS, SMALL};
 use flyby_formats::export::gif;
-use flyby_passes::Passes;
+use flyby_passes::{Asset, Assets, Need, Passes};
+use flyby_picture::lanes::LANES;
 use flyby_picture::{BAND_ROWS, Quad};
-use flyby_render_cpu::Scene;
+use flyby_render_cpu::{PreparedFrame, Scene};
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 

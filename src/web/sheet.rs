@@ -2,7 +2,7 @@
 
 use flyby_animation::Formula;
 use flyby_base::Result;
-use flyby_drawing::{Hints, Part, Pose, Sequence, Stroke, Tween};
+use flyby_drawing::{Cels, Hints, Part, Pose, Sequence, Stroke, Tween};
 use flyby_film::{Film, Thing};
 use flyby_formats::export;
 use flyby_language::spelling;
