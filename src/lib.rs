@@ -12,18 +12,25 @@
 
 #![warn(missing_docs)]
 
+mod document;
+mod editor;
+mod output;
 mod project;
+#[doc(hidden)]
+pub mod studio;
+mod tools;
 #[cfg(target_arch = "wasm32")]
 mod web;
 
+pub use document::Edit;
+pub use editor::{Reply, Steering};
 pub use flyby_base::Error;
 pub use flyby_base::asset::Folder;
-pub use project::{
-    Compiled, Edit, Frame, Image, Info, Observation, Png, Project, Renderer, Reply, Sound, Steering, binary_order,
-    frame_size, gif_timing,
-};
+pub use output::{Compiled, Frame, Image, Info, Png, Renderer, Sound, binary_order, frame_size, gif_timing};
+pub use project::Project;
+pub use tools::Observation;
 
 /// The reference of every command, in Markdown.
 pub fn reference() -> String {
-    flyby_language::reference()
+    editor::registry().reference()
 }

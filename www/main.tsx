@@ -16,7 +16,7 @@ import { Splitter } from "./parts/Splitter";
 import { Script } from "./script/Script";
 import { addFiles } from "./script/files";
 import { handleShortcut, notePress } from "./shortcuts";
-import { dialog, locateInsertion, shot } from "./state";
+import { dialog, locateInsertion, outline, shot } from "./state";
 import { openAtStart, openFile } from "./storage/opening";
 import { Timeline } from "./timeline/Timeline";
 import { Viewer } from "./viewer/Viewer";
@@ -70,9 +70,8 @@ addEventListener(
   { capture: true },
 );
 
-// Every edit gives a new outline, and so a new shot.
 effect(() => {
-  if (shot.value) locateInsertion().catch(() => undefined);
+  if (shot.value && outline.revision > 0) locateInsertion().catch(() => undefined);
 });
 
 void openLinked(openAtStart).then(resumeDownload);

@@ -29,7 +29,7 @@ export function perFilm<T>(initial: T): Signal<T> {
 }
 
 export const outline = project.outline;
-export const ready = computed(() => outline.value.shots.length > 0);
+export const ready = computed(() => outline.shots.length > 0);
 export const playhead = signal(0);
 export const playing = signal(false);
 /** Counts the moves of the playhead that playback goes on from. */
@@ -39,18 +39,18 @@ export const looping = signal(true);
 export const pingPong = signal(false);
 export const speed = signal(1);
 export const insertion = signal<Insertion>({ layer: 0, file: undefined, line: 0 });
-export const shot = computed(() => outline.value.shots.findLast(({ start }) => start <= playhead.value));
+export const shot = computed(() => outline.shots.findLast(({ start }) => start <= playhead.value));
 export const dialog = signal<"films" | "versions" | "help" | "credits" | "library" | "export">();
 
 effect(() => {
-  playhead.value = Math.min(playhead.peek(), outline.value.frames - 1);
+  playhead.value = Math.min(playhead.peek(), outline.frames - 1);
 });
 
 /** Stops playback on a frame. */
 export function seek(frame: number): void {
   batch(() => {
     playing.value = false;
-    playhead.value = Math.max(0, Math.min(frame, outline.value.frames - 1));
+    playhead.value = Math.max(0, Math.min(frame, outline.frames - 1));
   });
 }
 
@@ -64,7 +64,7 @@ export function jump(frame: number): void {
 
 export function togglePlaying(): void {
   batch(() => {
-    const [first, last] = outline.value.playback;
+    const [first, last] = outline.playback;
     if (!playing.value && playhead.value === last) playhead.value = first;
     playing.value = !playing.value;
   });
@@ -72,5 +72,5 @@ export function togglePlaying(): void {
 
 /** Finds where console entries go: to `layer` from now on, if it is given. */
 export async function locateInsertion(layer?: number): Promise<void> {
-  insertion.value = await project.ask((studio) => studio.insertion(playhead.peek(), layer));
+  insertion.value = await project.ask("insertion", { layer, playhead: playhead.peek() });
 }

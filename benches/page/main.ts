@@ -1,5 +1,4 @@
 // The studio's own workers without its panels, so that the time is the engine's.
-import type { Outcome } from "../../pkg/flyby";
 import { fetchAsset } from "../../www/engine/assets";
 import { Pool } from "../../www/engine/pool";
 import { Project } from "../../www/engine/project";
@@ -20,7 +19,7 @@ async function open(files: Sent): Promise<Project> {
 async function render(files: Sent, workers: number, rounds: number, high?: number): Promise<number[]> {
   const project = await open(files);
   const pool = new Pool(workers, (id) => fetchAsset([project], id));
-  const { frames, error, ...film } = project.outline.value;
+  const { frames, error, ...film } = project.outline.peek();
   const [width, height] = high ? [Math.round((high * film.width) / film.height), high] : [film.width, film.height];
   if (error) throw new Error(error.full);
 
@@ -30,7 +29,7 @@ async function render(files: Sent, workers: number, rounds: number, high?: numbe
     const work = async () => {
       while (next < count) {
         const frame = Math.floor((next++ * frames) / count);
-        pool.recycle(await pool.whole({ passes: await project.ask((it) => it.passes(frame)), width, height }));
+        pool.recycle(await pool.whole({ passes: await project.ask("passes", { frame }), width, height }));
       }
     };
     await Promise.all(Array.from({ length: workers + 1 }, work));
@@ -52,7 +51,7 @@ async function enter(files: Sent, entry: string, rounds: number): Promise<number
   const [project, times] = [await open(files), [] as number[]];
   for (let index = 0; index <= rounds; index++) {
     const started = performance.now();
-    const outcome = await project.ask<Outcome>((studio) => studio.command(entry, 0));
+    const outcome = await project.ask("command", { entry, playhead: 0 });
     if (outcome.kind !== "done") throw new Error(JSON.stringify(outcome));
     times.push(performance.now() - started);
   }
@@ -65,7 +64,7 @@ async function first(scripts: string[], frame: number): Promise<number[]> {
   for (const script of scripts) {
     await project.write([["film.fly", decode(script)]]);
     const started = performance.now();
-    await project.ask((studio) => studio.passes(frame));
+    await project.ask("passes", { frame });
     times.push(performance.now() - started);
   }
   return times.slice(1);
@@ -74,10 +73,10 @@ async function first(scripts: string[], frame: number): Promise<number[]> {
 /** The milliseconds to evaluate each of 60 frames, from the last back to the first. */
 async function seek(script: string): Promise<number[]> {
   const [project, times] = [await open([["film.fly", script]]), [] as number[]];
-  const { frames } = project.outline.value;
+  const { frames } = project.outline;
   for (let index = 60; index > 0; index--) {
     const started = performance.now();
-    await project.ask((studio) => studio.passes(Math.floor(((frames - 1) * index) / 60)));
+    await project.ask("passes", { frame: Math.floor(((frames - 1) * index) / 60) });
     times.push(performance.now() - started);
   }
   return times;

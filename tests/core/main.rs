@@ -35,6 +35,7 @@ mod shadows;
 mod silence;
 mod solar_system;
 mod solids;
+mod studio;
 mod support;
 mod views;
 mod workshop;

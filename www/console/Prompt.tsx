@@ -1,12 +1,12 @@
 // The console's text box, with its history and completions.
-import { signal } from "@preact/signals";
+import { effect, signal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Completion } from "../../pkg/flyby";
+import type { Completions } from "../../pkg/flyby";
 import { outline, playhead, project } from "../state";
 import { enter } from "./entries";
 import { History } from "./history";
 
-const NOTHING: Completion = { typed: "", choices: [], usage: undefined };
+const NOTHING: Completions = { typed: "", choices: [], usage: undefined };
 
 export const draft = signal("");
 const offer = signal(NOTHING);
@@ -17,7 +17,9 @@ const awaited = signal<string>();
 const history = new History();
 /** The entry that Escape has cleared, until something else is done. */
 let cleared = "";
-outline.subscribe(() => (cleared = ""));
+effect(() => {
+  if (outline.revision >= 0) cleared = "";
+});
 /** Entries run in the order typed, however fast they come. */
 let lastEntry = Promise.resolve();
 
@@ -34,7 +36,7 @@ export function restoreEntry(): boolean {
   return true;
 }
 
-function show(completion: Completion): void {
+function show(completion: Completions): void {
   offer.value = completion;
   chosen.value = -1;
 }
@@ -42,7 +44,7 @@ function show(completion: Completion): void {
 async function suggest(box: HTMLTextAreaElement, asked = false): Promise<void> {
   const before = box.value.slice(0, box.selectionStart);
   const line = before.slice(before.lastIndexOf("\n") + 1);
-  const found = await project.ask((studio) => studio.complete(before, playhead.peek())).catch(() => NOTHING);
+  const found = await project.ask("complete", { line: before, playhead: playhead.peek() }).catch(() => NOTHING);
   if (box.value.slice(0, box.selectionStart) !== before) return;
   const whole = found.choices.length === 1 && found.choices[0]?.text === found.typed;
   show(asked || (line.trim() && !whole) ? found : { ...found, choices: [] });

@@ -1,6 +1,5 @@
 // Runs commands: those that are typed, and those that the panels' gestures stand for.
-import type { Remote } from "comlink";
-import type { Outcome, Studio } from "../../pkg/flyby";
+import type { Outcome } from "../../pkg/flyby";
 import { describe } from "../engine/helper";
 import { latestOnly } from "../engine/latest";
 import { jump, playhead, playing, presenting, project, seek } from "../state";
@@ -12,14 +11,13 @@ const ECHO_MS = 300;
 /** Text as one word of a command, whatever is in it. */
 export const word = (text: string): string => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
 
-type Action = (studio: Remote<Studio>, frame: number) => Promise<unknown>;
+type Action = (frame: number) => Promise<Outcome>;
+
+const command = (entry: string, frame: number) => project.ask("command", { entry, playhead: frame });
 
 /** Runs something on the project, and does what it asks of the page. */
 export async function carryOut(action: Action, frame = playhead.peek(), move = jump): Promise<Outcome> {
-  const outcome = await project.change(
-    (studio) => action(studio, frame) as Promise<Outcome>,
-    (it) => it.kind !== "done" || it.changed,
-  );
+  const outcome = await project.inTurn(() => action(frame));
   if (outcome.kind === "done") {
     if (outcome.playhead !== frame) move(outcome.playhead);
     playing.value = outcome.playing ?? playing.peek();
@@ -39,7 +37,7 @@ export async function enter(typed: string): Promise<string | undefined> {
   };
   const timer = setTimeout(echo, ECHO_MS);
   try {
-    const outcome = await carryOut((studio) => studio.command(entry, frame), frame, seek);
+    const outcome = await carryOut(() => command(entry, frame), frame, seek);
     if (outcome.kind === "unfinished") return outcome.message;
     echo();
     if (outcome.kind === "failed") {
@@ -69,7 +67,7 @@ export type Entry = string | (() => string | undefined | Promise<string | undefi
 /** Runs the command that a gesture stands for, and gives what came of it. */
 export const attempt = (entry: Entry): Promise<Outcome | undefined> =>
   act(
-    async (studio, frame) => studio.command((typeof entry === "string" ? entry : await entry()) ?? "", frame),
+    async (frame) => command((typeof entry === "string" ? entry : await entry()) ?? "", frame),
     "",
     () => undefined,
   );
@@ -109,8 +107,8 @@ export class Gesture {
   #preview = latestOnly(async ([entry, shown]: [string, (() => void)?]) => {
     if (this.#hasEnded) return;
     try {
-      await project.change(async (studio) => {
-        await studio.preview(entry, playhead.peek());
+      await project.inTurn(async () => {
+        await project.ask("preview", { entry, playhead: playhead.peek() });
         this.#accepted = entry;
       });
       shown?.();
@@ -130,16 +128,14 @@ export class Gesture {
     this.#hasEnded = true;
     const [last, shown] = this.#last ?? [];
     if (last === undefined) return;
-    const finish = async (studio: Remote<Studio>, frame: number) => {
+    const finish = async (frame: number) => {
       try {
-        if (keep && last !== this.#accepted) await studio.preview(last, frame);
+        if (keep && last !== this.#accepted) await project.ask("preview", { entry: last, playhead: frame });
         this.#accepted = last;
       } catch (error) {
         say("error", describe(error));
       }
-      await studio.preview(undefined, frame);
-      const outcome = await studio.command(keep ? (this.#accepted ?? "") : "", frame);
-      return { ...outcome, changed: true };
+      return command(keep ? (this.#accepted ?? "") : "", frame);
     };
     await act(finish, "", () => undefined);
     if (keep && this.#accepted === last) shown?.();

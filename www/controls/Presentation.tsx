@@ -32,7 +32,7 @@ function begin(): () => void {
     listening.abort();
     document.body.classList.remove("presenting");
     if (document.fullscreenElement) void document.exitFullscreen();
-    if (JSON.stringify(outline.peek().tried) !== JSON.stringify(tried)) void project.retry(tried);
+    if (JSON.stringify(outline.peek().tried) !== JSON.stringify(tried)) void project.change("setTried", { tried });
   };
 }
 

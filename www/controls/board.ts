@@ -12,14 +12,14 @@ const PLAYING_MS = 100;
 export const board = signal<Board>({ tools: [], film: [], trouble: undefined });
 
 const look = latestOnly(async (frame: number) => {
-  const found = await project.ask((studio) => studio.board(frame)).catch(() => board.peek());
+  const found = await project.ask("board", { playhead: frame }).catch(() => board.peek());
   if (found.trouble) say("error", found.trouble);
   if (JSON.stringify(found) !== JSON.stringify(board.peek())) board.value = found;
   if (playing.peek()) await new Promise((wake) => setTimeout(wake, PLAYING_MS));
 });
 
 effect(() => {
-  if (outline.value.shots.length > 0) void look(playhead.value);
+  if (outline.revision > 0) void look(playhead.value);
 });
 
 /** Inputs that have not been sent yet, for each control. */
@@ -29,8 +29,10 @@ const send = latestOnly(async () => {
   const all = [...owed.values()];
   owed.clear();
   for (const { widget, input } of all) {
-    const [number, color] = typeof input === "string" ? [undefined, input] : [input, undefined];
-    await act((studio, frame) => studio.operate(widget.index, widget.label, number, color, frame), `${widget.label}: `);
+    const { index, label } = widget;
+    const number = typeof input === "number" ? input : undefined;
+    const color = typeof input === "string" ? input : undefined;
+    await act((frame) => project.ask("operate", { index, label, number, color, playhead: frame }), `${label}: `);
   }
 });
 

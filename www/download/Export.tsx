@@ -86,7 +86,7 @@ function Draft() {
 }
 
 function Form() {
-  const [videos, { width, height, playback, frames, error }] = [useSignal<(keyof typeof VIDEOS)[]>(), outline.value];
+  const [videos, { width, height, playback, frames, error }] = [useSignal<(keyof typeof VIDEOS)[]>(), outline];
   useEffect(() => {
     void import("./video").then(
       async ({ encodings }) => (videos.value = (await encodings(outline.peek())).map((it) => it.container)),

@@ -88,9 +88,9 @@ class Job {
   async #planned(frame: number) {
     const { format, deep = false, alpha } = this.request;
     const { passes, hash } = await this.project
-      .ask((studio) => studio.planned(frame, this.plan.width, this.plan.height, format === "sheet"))
+      .ask("plannedFrame", { frame, width: this.plan.width, height: this.plan.height, numbered: format === "sheet" })
       .catch(async (error: unknown) => {
-        const problem = await this.project.ask((studio) => studio.trouble(frame));
+        const problem = await this.project.ask("trouble", { frame });
         throw problem ? new FrameFailed(frame, problem.full.split("\n")[0] ?? "") : error;
       });
     return { passes, hash: `${hash} ${deep} ${alpha}` };
@@ -232,7 +232,7 @@ async function make(snapshot: Project, request: Request, controller: AbortContro
   const widest = request.format === "sheet" ? SHEET.width : (request.widest ?? 1 << 16);
   const film = { id: openId(), title: name.peek() || "film" };
   await snapshot.open(project.files.peek(), tried);
-  const plan = await snapshot.ask((studio) => studio.plan(request.size ?? "", widest, first, last));
+  const plan = await snapshot.ask("plan", { size: request.size ?? "", widest, first, last });
   const job = (running.value = new Job(snapshot, film, request, plan, controller));
   const [file, called] = await job.run();
   controller.signal.throwIfAborted();

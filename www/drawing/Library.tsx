@@ -80,7 +80,7 @@ export function Library() {
   };
   useEffect(() => after(Promise.resolve()), []);
   useEffect(
-    () => void project.ask((studio) => studio.pictures(wanted)).then(({ all }) => (own.value = all)),
+    () => void project.ask("cels", { word: wanted }).then((all) => (own.value = all)),
     [wanted, own],
   );
 

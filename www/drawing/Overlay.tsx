@@ -132,7 +132,7 @@ function key(event: KeyboardEvent): void {
 
 export function Overlay() {
   const pointer = useSignal<Sample>();
-  const across = (HEIGHT * outline.value.width) / outline.value.height;
+  const across = (HEIGHT * outline.width) / outline.height;
   const { strokes = [], before = [], after = [], path = [] } = sheet.value ?? {};
   const [x = 0, y = 0] = pointer.value ?? [];
   const [using, radius] = [tool.value, reach.value];

@@ -17,7 +17,6 @@ import {
   Slash,
   SquareDashed,
 } from "lucide-preact";
-import type { Outcome } from "../../pkg/flyby";
 import { perform, word } from "../console/entries";
 import { say } from "../console/log";
 import { save } from "../download/spool";
@@ -65,10 +64,7 @@ const TOOLS: [Tool, LucideIcon, string, string][] = [
 const LAWS = ["linear", "accelerate", "decelerate", "ease", "arc", "hold", "substitute", "blank", "delete"];
 
 async function saveSvg(name: string, frame = 0): Promise<void> {
-  const outcome = await project.change<Outcome>(
-    (studio) => studio.command(`svg ${word(name)} ${frame}`, playhead.peek()),
-    () => false,
-  );
+  const outcome = await project.change("command", { entry: `svg ${word(name)} ${frame}`, playhead: playhead.peek() });
   if (outcome.kind === "done")
     save(new Blob(outcome.output, { type: "image/svg+xml" }), `${name.replace(/[^\p{L}\p{N}]+/gu, "-")}-${frame}.svg`);
   if (outcome.kind === "failed") say("error", outcome.problem.message);

@@ -1,8 +1,8 @@
 // The user's own pictures, which outlive any film.
 import { type DBSchema, openDB } from "idb";
-import type { Pictures } from "../../pkg/flyby";
+import type { CelPreview } from "../../pkg/flyby";
 
-export type Picture = Pictures["all"][number];
+export type Picture = CelPreview;
 
 interface Schema extends DBSchema {
   pictures: { key: string; value: Picture };

@@ -40,14 +40,14 @@ export const selected = signal<number[]>([]);
 export const sheet = signal<Sheet>();
 
 const look = latestOnly(async ([frame, name, index, matching]: [number, string | undefined, number, boolean]) => {
-  const found = await project.ask((studio) => studio.sheet(frame, name, index, matching)).catch(() => undefined);
+  const found = await project.ask("sheet", { chosen: name, part: index, matching, playhead: frame }).catch(() => undefined);
   // A choice from another shot gives way to what this one draws.
   if (found && name && !found.name && found.taken.includes(name)) chosen.value = undefined;
   sheet.value = found;
 });
 
 effect(() => {
-  if (!drawing.value || playing.value || outline.value.shots.length === 0) sheet.value = undefined;
+  if (!drawing.value || playing.value || outline.revision === 0) sheet.value = undefined;
   else void look([playhead.value, chosen.value, part.value, tool.value === "match"]);
 });
 
@@ -63,9 +63,8 @@ effect(() => {
 export function onSheet(entry: () => string | Promise<string>): Promise<boolean> {
   const frame = playhead.peek();
   return perform(async () => {
-    sheet.value = await project.ask((studio) =>
-      studio.sheet(frame, chosen.peek(), part.peek(), tool.peek() === "match"),
-    );
+    const matching = tool.peek() === "match";
+    sheet.value = await project.ask("sheet", { chosen: chosen.peek(), part: part.peek(), matching, playhead: frame });
     return entry();
   });
 }

@@ -1,6 +1,6 @@
 // What each tool does with a press. Every gesture ends as one command.
 import { signal } from "@preact/signals";
-import type { Outline } from "../../pkg/flyby";
+import type { Problem } from "../../pkg/flyby";
 import { Gesture, perform, word } from "../console/entries";
 import { say } from "../console/log";
 import { drag } from "../parts/drag";
@@ -248,15 +248,12 @@ export async function applyToSelection(command: string, options = ""): Promise<v
 /** A click that nothing encloses changes nothing. */
 function bucket({ start, event }: Press): void {
   const paint = event.shiftKey ? "none" : fillColor.peek();
-  const leaks = ({ warnings }: Outline) =>
+  const leaks = (warnings: Problem[]) =>
     warnings.filter(({ message }) => message.includes("nothing encloses")).length;
   void onSheet(async () => {
     const entry = target(false)(`bucket ${speller().point(start)} ${paint}`);
-    const tried = await project.ask(async (studio) => {
-      await studio.preview(entry, playhead.peek());
-      return studio.outline().finally(() => studio.preview(undefined, playhead.peek()));
-    });
-    if (leaks(tried) <= leaks(outline.peek())) return entry;
+    const warnings = await project.ask("warningsAfter", { entry, playhead: playhead.peek() });
+    if (leaks(warnings) <= leaks(outline.peek().warnings)) return entry;
     say("note", "Nothing encloses that place. Close the gap, and click again.");
     return "";
   });

@@ -8,7 +8,7 @@ export async function fetchAsset(projects: Project[], id: string): Promise<Uint8
   const name = /^builtin:(.*)/.exec(id)?.[1];
   if (name === undefined) {
     for (const project of projects) {
-      const bytes = await project.ask((studio) => studio.asset(id)).catch(() => undefined);
+      const bytes = await project.ask("asset", { id }).catch(() => undefined);
       if (bytes) return bytes;
     }
     throw new Error(`The image or model ${id} is no longer in the project.`);

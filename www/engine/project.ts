@@ -1,16 +1,19 @@
-// The page's side of the project worker. It keeps every file and the history of them, so a lost worker loses nothing.
+// The page's side of the project worker. It keeps the worker's journal and all that is typed, so a lost worker loses
+// nothing.
 import { batch, signal } from "@preact/signals";
 import type { Remote } from "comlink";
-import type { Outline, Studio, Tried } from "../../pkg/flyby";
-import { type Change, type Contents, type Files, type Shelved, changed, changesBetween, isSame } from "./files";
+import type { Answer, Request, Running, Tried } from "../../pkg/flyby";
+import { type Change, type Contents, type Files, changed, isSame } from "./files";
 import { Helper, Stopped, WorkerLost } from "./helper";
 import { merged } from "./merging";
 import { compiled } from "./module";
+import { OutlineStore } from "./outline";
 import type { ProjectApi, Refusal } from "./project.worker";
+import { type FieldsOf, type RequestName, type ResponseTo, given } from "./requests";
 
 const BUSY_MS = 250;
-
-type Task<T> = (studio: Remote<Studio>, worker: Remote<ProjectApi>) => Promise<T>;
+/** The check of a typed text starts after this long, so that the picture has the processor first. */
+const CHECK_AFTER_MS = 120;
 
 /** A write that the worker has not finished, and the version of the file that it was made from. */
 interface Unsent {
@@ -18,36 +21,25 @@ interface Unsent {
   base: Contents | undefined;
 }
 
+/** The files that a request carries, and what to do once the worker has taken them. */
+interface Cargo {
+  files: Change[];
+  taken?: () => void;
+}
+
+export interface WriteOptions {
+  /** The write is part of the last step of the history. */
+  merge?: boolean;
+  /** The picture is shown before the other shots have been checked for mistakes. */
+  isTyped?: boolean;
+}
+
 /** The files that have made a reader fail, by their hash, each with what it said. No worker reads them again. */
 const refused = new Map<string, string>();
 
-export const NO_FILM: Outline = {
-  width: 1920,
-  height: 1080,
-  fps: 24,
-  frames: 1,
-  playback: [0, 0],
-  debugging: undefined,
-  output: "",
-  shots: [],
-  sequences: [],
-  sounds: [],
-  overlays: [],
-  scripts: [],
-  others: [],
-  history: [0, 0],
-  has_later: false,
-  can_redo: false,
-  previewing: false,
-  pending: false,
-  tried: [],
-  line_test: false,
-  error: undefined,
-  warnings: [],
-};
-
 export class Project {
-  readonly outline = signal(NO_FILM);
+  #outline = new OutlineStore();
+  readonly outline = this.#outline.live;
   /** With all that has been typed, even if it has not run yet, and without a gesture that is under way. */
   readonly files = signal<Files>(new Map());
   /** A script has been running for long enough to notice. */
@@ -57,18 +49,15 @@ export class Project {
   hasRun = false;
 
   #helper?: Helper<ProjectApi>;
-  #studio?: Remote<Studio>;
   #queue: Promise<unknown> = Promise.resolve();
-  /** A copy of the worker's history: its steps, the present one, and how many it has forgotten. */
-  #steps: Files[] = [];
-  #at = 0;
-  #dropped = 0;
+  /** What the workers have asked the page to keep. Only they can read it. */
+  #journal = new Map<string, Contents>();
+  /** The files as the worker last told of them, or before that, as they were opened. */
+  #known: Files = new Map();
   #unsent = new Map<string, Unsent>();
-  /** The text or the hash by which the outline knows each file that is held, and each other by its id. */
-  #marks = new WeakMap<Contents, string>();
-  #shelf = new Map<string, Shelved>();
   /** What is pending, for the next worker. */
   #tried: Tried[] = [];
+  #checkTimer?: ReturnType<typeof setTimeout>;
   #starting = false;
   #closed = false;
   /** The project's own text is what was stopped, so the next worker must not run it. */
@@ -83,42 +72,62 @@ export class Project {
   /** Replaces the project, and its history. */
   open(files: Files, tried: Tried[] = []): Promise<void> {
     this.#helper?.stop(new Stopped("Another film was opened."));
-    [this.#steps, this.#at, this.#unrunnable] = [[files], 0, false];
+    this.#journal = new Map();
+    this.#known = files;
     this.#unsent = new Map();
-    this.#shelf = new Map();
+    this.#unrunnable = false;
     this.#tried = tried;
     batch(() => {
       this.files.value = files;
-      this.outline.value = NO_FILM;
+      this.#outline.clear();
     });
-    return this.refresh();
+    return this.inTurn(() => this.#check(true));
   }
 
-  #put(worker: Remote<ProjectApi>, changes: Change[], throughout = false): Promise<void> {
-    for (const [, contents] of changes) if (contents && "source" in contents) this.#shelf.set(contents.id, contents);
-    return worker.put(changes, throughout);
+  /** Asks something at once, and once more if the worker is lost. A change should wait for its turn instead. */
+  ask<Name extends RequestName>(name: Name, fields: FieldsOf<Name>): Promise<ResponseTo<Name>> {
+    return this.#withWorker((worker) => this.#exchange(worker, name, fields));
   }
 
-  async #start(worker: Remote<ProjectApi>): Promise<void> {
-    [this.#starting, this.hasRun] = [true, false];
-    const studio = await worker.open(await compiled);
-    for (const [id, cause] of refused) await studio.refuse(id, cause);
-    if (this.adjustsEverywhere) await studio.adjust_everywhere();
-    const steps: Files[] = [];
-    let [held, at]: [Files, number] = [new Map(), 0];
-    for (const [index, step] of this.#steps.entries()) {
-      await this.#put(worker, changesBetween(held, step));
-      const place = await studio.remember(false);
-      [steps[place], held, at] = [step, step, index === this.#at ? place : at];
+  /** Makes a change, after those that were asked for earlier. */
+  change<Name extends RequestName>(name: Name, fields: FieldsOf<Name>): Promise<ResponseTo<Name>> {
+    return this.inTurn(() => this.ask(name, fields));
+  }
+
+  /** Runs a task when the changes that were asked for earlier are made, and holds back later ones until it ends. */
+  inTurn<T>(task: () => Promise<T>): Promise<T> {
+    const unsent = this.#unsent;
+    const done = this.#queue.then(() => {
+      if (unsent !== this.#unsent) throw new Stopped("Another film was opened.");
+      return task();
+    });
+    this.#queue = done.catch(() => undefined);
+    return done;
+  }
+
+  /** Resolves when all the changes that have been asked for are made and checked. */
+  async settled(): Promise<void> {
+    await this.#queue;
+    if (this.outline.peek().checking) await this.inTurn(() => this.#check(true)).catch(() => undefined);
+  }
+
+  async #withWorker<T>(task: (worker: Remote<ProjectApi>) => Promise<T>): Promise<T> {
+    const timer = setTimeout(() => (this.busy.value = true), BUSY_MS);
+    try {
+      return await this.#helperInUse()
+        .ask(task)
+        .catch((error: unknown) => {
+          if (!(error instanceof WorkerLost) || error instanceof Stopped) throw error;
+          return this.#helperInUse().ask(task);
+        });
+    } finally {
+      clearTimeout(timer);
+      this.busy.value = false;
     }
-    await studio.recall(at);
-    await (this.#unrunnable ? studio.mark_stopped() : studio.run());
-    for (const { frame, name, value } of this.#tried) await studio.try_value(frame, name, value);
-    [this.#studio, this.#steps, this.#at, this.#dropped, this.#starting] = [studio, steps, at, 0, false];
   }
 
-  #askOnce<T>(question: Task<T>): Promise<T> {
-    if (this.#closed) return Promise.reject(new Stopped("The project is closed."));
+  #helperInUse(): Helper<ProjectApi> {
+    if (this.#closed) throw new Stopped("The project is closed.");
     if (!this.#helper || this.#helper.lost) {
       const worker = new Worker(new URL("./project.worker.ts", import.meta.url), { type: "module", name: "project" });
       worker.addEventListener("message", ({ data }: MessageEvent<Partial<Refusal>>) => {
@@ -126,79 +135,90 @@ export class Project {
       });
       this.#helper = new Helper<ProjectApi>(worker, (remote) => this.#start(remote));
     }
-    return this.#helper.ask((worker) => question(this.#studio as Remote<Studio>, worker));
+    return this.#helper;
   }
 
-  /** Asks something that changes nothing, once more if the worker is lost. */
-  async ask<T>(question: Task<T>): Promise<T> {
-    const timer = setTimeout(() => (this.busy.value = true), BUSY_MS);
-    try {
-      return await this.#askOnce(question).catch((error: unknown) => {
-        if (!(error instanceof WorkerLost) || error instanceof Stopped) throw error;
-        return this.#askOnce(question);
-      });
-    } finally {
-      clearTimeout(timer);
-      this.busy.value = false;
+  async #start(worker: Remote<ProjectApi>): Promise<void> {
+    this.#starting = true;
+    this.hasRun = false;
+    await worker.open(await compiled);
+    const journal = [...this.#journal];
+    const files = journal.length > 0 ? [] : [...this.#known];
+    const opening = {
+      journal: given(journal),
+      files: given(files),
+      run: this.#unrunnable ? "never" : "whole",
+      tried: this.#tried,
+      refused: [...refused],
+      adjusts_everywhere: this.adjustsEverywhere,
+    } satisfies FieldsOf<"start">["opening"];
+    await this.#exchange(worker, "start", { opening }, { files: [...journal, ...files] });
+    this.#starting = false;
+  }
+
+  async #exchange<Name extends RequestName>(
+    worker: Remote<ProjectApi>,
+    name: Name,
+    fields: FieldsOf<Name>,
+    { files, taken }: Cargo = { files: [] },
+  ): Promise<ResponseTo<Name>> {
+    const helper = this.#helper;
+    const shelved = files.flatMap(([, contents]) => (contents && "source" in contents ? [contents] : []));
+    const answer = await worker.ask({ [name]: fields } as unknown as Request, shelved);
+    // An answer may have been on its way when its worker was stopped.
+    if (helper?.lost) throw new Stopped("Stopped.");
+    if (answer.response) taken?.();
+    this.#receive(answer, new Map(files));
+    if (!answer.response) throw new Error(answer.error);
+    return (answer.response as Record<string, unknown>)[name] as ResponseTo<Name>;
+  }
+
+  #receive({ journal, outline }: Answer, cargo: Map<string, Contents | undefined>): void {
+    for (const [key, record] of journal) {
+      const contents = record === "nothing" ? undefined : "bytes" in record ? record.bytes : cargo.get(record.given);
+      if (contents) this.#journal.set(key, contents);
+      else this.#journal.delete(key);
     }
-  }
-
-  /** Makes a change, after those asked for earlier, and shows its result unless `hasChanged` says that there is none. */
-  change<T>(task: Task<T>, hasChanged: (result: T) => boolean = () => true): Promise<T> {
-    const unsent = this.#unsent;
-    const done = this.#queue.then(() => {
-      if (unsent !== this.#unsent) throw new Stopped("Another film was opened.");
-      return this.ask(async (studio, worker) => {
-        const result = await task(studio, worker);
-        if (hasChanged(result)) await this.#look(studio);
-        return result;
-      });
-    });
-    this.#queue = done.catch(() => undefined);
-    return done;
-  }
-
-  refresh(): Promise<void> {
-    return this.change(() => Promise.resolve());
-  }
-
-  /** Resolves when all the changes that have been asked for are made. */
-  async settled(): Promise<void> {
-    await this.#queue;
-  }
-
-  async #look(studio: Remote<Studio>): Promise<void> {
-    const outline = await studio.outline();
-    this.hasRun ||= !outline.error;
-    if (!outline.previewing) {
-      const before = this.files.peek();
-      const files = new Map<string, Contents>();
-      const scripts = outline.scripts.map(({ path, text }) => [path, text] as const);
-      for (const [path, mark] of [...scripts, ...outline.others]) {
-        const known = this.#unsent.has(path) ? undefined : before.get(path);
-        // An array that has no mark yet is one that the worker has just been given.
-        const isKnown = known instanceof Uint8Array && (this.#marks.get(known) ?? mark) === mark;
-        const contents = this.#shelf.get(mark) ?? (isKnown ? known : await studio.file(path));
-        this.#marks.set(contents, mark);
-        files.set(path, contents);
-      }
-      const [dropped, at] = outline.history;
-      this.#steps.splice(0, dropped - this.#dropped);
-      [this.#dropped, this.#at] = [dropped, at - dropped];
-      while (this.#steps.length <= this.#at) this.#steps.push(files);
-      this.#steps[this.#at] = files;
-      if (!outline.has_later) this.#steps.length = this.#at + 1;
-      if (this.hasRun) this.#tried = outline.tried;
-      // What was typed while a command changed the same file goes on top of that change.
-      for (const [path, { contents, base }] of this.#unsent) {
-        const now = files.get(path);
-        this.#unsent.set(path, { contents: merged(base, contents, now).contents, base: now });
-      }
+    if (!outline) return;
+    const { files, error, tried, previewing, checking } = { ...this.outline.peek(), ...outline };
+    this.hasRun ||= !error;
+    if (this.hasRun && !previewing) this.#tried = tried;
+    this.#known = changed(
+      new Map(),
+      files.map(([path, key]) => [path, this.#journal.get(key)]),
+    );
+    // What was typed while a command changed the same file goes on top of that change.
+    for (const [path, { contents, base }] of this.#unsent) {
+      const now = this.#known.get(path);
+      this.#unsent.set(path, { contents: merged(base, contents, now).contents, base: now });
     }
     batch(() => {
       this.#publish();
-      this.outline.value = outline;
+      this.#outline.apply(outline);
     });
+    clearTimeout(this.#checkTimer);
+    if (checking) this.#checkTimer = setTimeout(() => void this.#checkInSlices(), CHECK_AFTER_MS);
+  }
+
+  /** Other requests get in between the slices, and an edit starts the check again. */
+  async #checkInSlices(): Promise<void> {
+    const { revision } = this.outline.peek();
+    const isWanted = () => this.outline.peek().checking && this.outline.peek().revision === revision;
+    try {
+      while (isWanted()) await this.inTurn(() => this.#check(false));
+    } catch {
+      // The worker was stopped, and its successor checks the whole film as it starts.
+    }
+  }
+
+  async #check(toEnd: boolean): Promise<void> {
+    try {
+      await this.ask("check", { to_end: toEnd });
+    } catch (error) {
+      if (!(error instanceof WorkerLost) || error instanceof Stopped || !this.outline.peek().checking) throw error;
+      this.#unrunnable = true;
+      await this.ask("check", { to_end: toEnd });
+    }
   }
 
   #unsentChanges(): Change[] {
@@ -206,7 +226,7 @@ export class Project {
   }
 
   #publish(): void {
-    const files = changed(this.#steps[this.#at] ?? new Map(), this.#unsentChanges());
+    const files = changed(this.#known, this.#unsentChanges());
     if (!isSame(files, this.files.peek())) this.files.value = files;
   }
 
@@ -216,12 +236,11 @@ export class Project {
 
   /** Whether an undo or a redo could change a file. */
   hasHistory(path: string): boolean {
-    const present = this.files.peek().get(path);
-    return this.#steps.some((step) => step.get(path) !== present);
+    return this.isUnsent(path) || this.outline.peek().edited.includes(path);
   }
 
-  /** Adds, replaces or removes files as one step of the history; or with `merge`, as part of the last step. */
-  async write(changes: Change[], merge = false): Promise<void> {
+  /** Adds, replaces or removes files, as one step of the history. */
+  async write(changes: Change[], { merge = false, isTyped = false }: WriteOptions = {}): Promise<void> {
     const unsent = this.#unsent;
     for (const [path, contents] of changes) {
       unsent.set(path, { contents, base: unsent.has(path) ? unsent.get(path)?.base : this.files.peek().get(path) });
@@ -230,55 +249,40 @@ export class Project {
     // Nobody wants the result of a text that has been typed over.
     if (this.#writing && this.busy.peek()) this.#helper?.stop(new Stopped("The text has changed."));
 
-    const send =
-      (run: boolean): Task<boolean> =>
-      async (studio, worker) => {
-        const sent = this.#unsentChanges();
-        if (sent.length === 0) return false;
-        await this.#put(worker, sent);
-        await studio.remember(merge);
-        this.#writing = true;
-        await (run ? studio.run() : studio.mark_stopped());
-        for (const [path, base] of sent) {
-          const contents = unsent.get(path)?.contents;
-          if (contents === base) unsent.delete(path);
-          else unsent.set(path, { contents, base });
-        }
-        this.#unrunnable = !run;
-        return true;
-      };
     const turn = ++this.#writes;
     try {
-      await this.change(send(true), Boolean);
+      await this.inTurn(() => this.#sendUnsent(merge, isTyped ? "quickly" : "whole"));
     } catch (error) {
       if (unsent !== this.#unsent || turn !== this.#writes) return;
-      if (error instanceof WorkerLost) await this.change(send(false), Boolean);
-      else {
-        for (const [path] of changes) unsent.delete(path);
-        await this.change((studio) => studio.recall(this.#at));
-        throw error;
-      }
-    } finally {
-      this.#writing = false;
+      if (error instanceof WorkerLost) return await this.inTurn(() => this.#sendUnsent(merge, "never"));
+      for (const [path] of changes) unsent.delete(path);
+      this.#publish();
+      throw error;
     }
   }
 
-  /** Changes files as if they had always been so. It is no edit of the user's, and no undo takes it back. */
-  settle(changes: Change[]): Promise<void> {
-    return this.change(async (studio, worker) => {
-      await this.#put(worker, changes, true);
-      this.#steps = this.#steps.map((step) => changed(step, changes));
-      this.#publish();
-      await studio.run();
-    });
+  #sendUnsent(merge: boolean, run: Running): Promise<void> {
+    return this.#withWorker(async (worker) => {
+      const files = this.#unsentChanges();
+      if (files.length === 0) return;
+      const taken = () => {
+        for (const [path, base] of files) {
+          const contents = this.#unsent.get(path)?.contents;
+          if (contents === base) this.#unsent.delete(path);
+          else this.#unsent.set(path, { contents, base });
+        }
+        this.#unrunnable = run === "never";
+      };
+      this.#writing = true;
+      await this.#exchange(worker, "write", { changes: given(files), merge, run }, { files, taken });
+    }).finally(() => (this.#writing = false));
   }
 
-  /** Makes these the values that are pending. */
-  retry(tried: Tried[]): Promise<void> {
-    return this.change(async (studio) => {
-      await studio.command("revert", 0);
-      for (const { frame, name, value } of tried) await studio.try_value(frame, name, value);
-    });
+  /** Changes files as if they had always been so. It is no edit of the user's, and no undo takes it back. */
+  async settle(files: Change[]): Promise<void> {
+    await this.inTurn(() =>
+      this.#withWorker((worker) => this.#exchange(worker, "settle", { changes: given(files) }, { files })),
+    );
   }
 
   close(): void {
@@ -290,6 +294,6 @@ export class Project {
   interrupt(): void {
     this.#unrunnable ||= this.#starting;
     this.#helper?.stop(new Stopped("Stopped."));
-    this.refresh().catch(() => undefined);
+    this.inTurn(() => this.#check(true)).catch(() => undefined);
   }
 }

@@ -1,7 +1,7 @@
 // Holds the project: runs its scripts and evaluates its frames.
-import { expose, proxy } from "comlink";
-import init, { Studio } from "../../pkg/flyby";
-import type { Change, Shelved } from "./files";
+import { expose } from "comlink";
+import init, { type Answer, type Request, Studio } from "../../pkg/flyby";
+import type { Shelved } from "./files";
 import { lifeline } from "./lifeline";
 import { flybyRead } from "./readers";
 
@@ -38,18 +38,12 @@ const api = {
   async open(module: WebAssembly.Module) {
     await init({ module_or_path: module });
     studio = new Studio();
-    return proxy(studio);
   },
 
-  /** Changes files without running anything. With `throughout`, they are so in every step of the history. */
-  put(changes: Change[], throughout = false) {
-    for (const [path, contents] of changes) {
-      if (contents && "source" in contents) {
-        shelf.set(contents.id, contents.source);
-        studio.shelve(path, contents.id, contents.size);
-      } else studio.put(path, contents);
-      if (throughout) studio.settle(path);
-    }
+  /** `shelved` are the files that the request names by their ids. */
+  ask(request: Request, shelved: Shelved[]): Answer {
+    for (const { id, source } of shelved) shelf.set(id, source);
+    return studio.ask(request);
   },
 };
 

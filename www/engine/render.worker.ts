@@ -22,9 +22,15 @@ type Fetch = (id: string) => Promise<Uint8Array>;
 let painter: Painter;
 let fetchAsset: Fetch;
 
+/** The painter keeps what it has prepared of these passes, for the next strip of them. */
+let loaded: string | undefined;
+
 async function load(passes: string): Promise<void> {
+  if (passes === loaded) return;
+  loaded = undefined;
   const supply = async (id: string) => painter.supply(id, await fetchAsset(id));
   await Promise.all(painter.load(passes).map(supply));
+  loaded = passes;
 }
 
 const moved = (bytes: Uint8Array) => transfer(bytes as Bytes, [bytes.buffer]);

@@ -48,14 +48,14 @@ function Name() {
 }
 
 function Undo() {
-  const { history, can_redo, pending } = outline.value;
+  const { can_undo, can_redo } = outline;
   return (
     <>
       <IconButton
         icon={Undo2}
         label="Undo"
         shortcut="Ctrl+Z"
-        disabled={history[0] === history[1] && !pending}
+        disabled={!can_undo}
         onClick={() => void perform("undo")}
       />
       <IconButton

@@ -1,7 +1,7 @@
 // A slider and a field for each symbol of the shot under the playhead.
 import { effect, signal, useSignal } from "@preact/signals";
 import { Circle, Diamond, Hammer, Pencil } from "lucide-preact";
-import type { Knobs as Found } from "../../pkg/flyby";
+import type { KnobOutline as Knob } from "../../pkg/flyby";
 import { commit, perform, word } from "../console/entries";
 import { Controls } from "../controls/Controls";
 import { board } from "../controls/board";
@@ -14,7 +14,6 @@ import { Workshop } from "../workshop/Workshop";
 import { station } from "../workshop/bench";
 import "./knobs.css";
 
-type Knob = Found["all"][number];
 
 /** In playback, numbers that change faster than this cannot be read. */
 const PLAYING_MS = 120;
@@ -23,19 +22,19 @@ const SLIDER_STEPS = 500;
 const knobs = signal<Knob[]>([]);
 
 const look = latestOnly(async (frame: number) => {
-  knobs.value = (await project.ask((studio) => studio.knobs(frame)).catch(() => undefined))?.all ?? knobs.peek();
+  knobs.value = (await project.ask("knobs", { playhead: frame }).catch(() => undefined)) ?? knobs.peek();
   if (playing.peek()) await new Promise((wake) => setTimeout(wake, PLAYING_MS));
 });
 
 effect(() => {
-  if (outline.value.shots.length > 0) void look(playhead.value);
+  if (outline.revision > 0) void look(playhead.value);
 });
 
 const adjustment = (name: string, value: string) => `adjust ${word(name)} ${value}`;
 
 /** A value that the film cannot take is passed over, as a slider may cross it on its way. */
 const adjust = latestOnly(async (entry: string) => {
-  await project.change((studio) => studio.command(entry, playhead.peek()) as Promise<unknown>).catch(() => undefined);
+  await project.change("command", { entry, playhead: playhead.peek() }).catch(() => undefined);
 });
 
 async function release(name: string, value: string): Promise<void> {

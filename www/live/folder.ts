@@ -149,7 +149,7 @@ export async function leave(): Promise<void> {
   // Of the files that stayed on disk, those that the film has read are still in its worker.
   const rescue = async ([path]: Change): Promise<Change> => [
     path,
-    await project.ask((studio) => studio.file(path)).catch(() => undefined),
+    await project.ask("file", { path }).catch(() => undefined),
   ];
   const remote = [...project.files.peek()].filter(([, it]) => "source" in it && typeof it.source === "string");
   const rescued = await Promise.all(remote.map(rescue));

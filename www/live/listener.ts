@@ -35,7 +35,7 @@ async function reply(entry: string): Promise<string | undefined> {
     // A colon and a JSON string is a whole entry, whatever lines it has.
     const isWhole = entry.startsWith(':"');
     const text = isWhole ? String(JSON.parse(entry.slice(1))) : entry;
-    const outcome = await carryOut((studio, frame) => studio.tool_command(text, frame));
+    const outcome = await carryOut((frame) => project.ask("toolCommand", { entry: text, playhead: frame }));
     if (outcome.kind === "unfinished")
       return isWhole ? failure("the entry ends inside a block or a parenthesis; close it") : undefined;
     if (outcome.kind === "failed") return marked(outcome.output) + failure(outcome.problem.message);

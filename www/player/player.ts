@@ -1,5 +1,4 @@
 // The studio's engine without its panels. api.d.ts describes it.
-import type { Outcome } from "../../pkg/flyby";
 import { fetchAsset } from "../engine/assets";
 import { ENTRY, type Files, encode } from "../engine/files";
 import { latestOnly } from "../engine/latest";
@@ -14,7 +13,7 @@ async function filesOf(film: Api.Film, project: Project): Promise<Files> {
   if (typeof film === "string" && /^\S+\.(fly|flyby)$/.test(film))
     throw new Error(`"${film}" is the name of a film; fetch it, and pass its contents.`);
   if (film instanceof ArrayBuffer || film instanceof Uint8Array)
-    return project.ask((it) => it.unpack(new Uint8Array(film)));
+    return new Map(await project.ask("unpack", { bytes: new Uint8Array(film) }));
   const entries = Object.entries(typeof film === "string" ? { [ENTRY]: film } : film);
   return new Map(entries.map(([path, it]) => [path, typeof it === "string" ? encode(it) : it]));
 }
@@ -60,7 +59,7 @@ class Player implements Api.Player {
       this.canvas.clientWidth === this.canvas.width ? this.canvas.width : this.canvas.clientWidth * devicePixelRatio;
     const width = Math.min(film.width, Math.round(wanted) || this.canvas.width || film.width);
     const height = Math.max(1, Math.round((film.height * width) / film.width));
-    const strips = await this.#pool.shared({ passes: await this.project.ask((it) => it.passes(frame)), width, height });
+    const strips = await this.#pool.shared({ passes: await this.project.ask("passes", { frame }), width, height });
     if (!signal?.aborted) {
       this.frame = frame;
       this.#paint(strips, width, height);
@@ -140,7 +139,7 @@ class Player implements Api.Player {
   async command(entry: string): Promise<string> {
     const { output, shown } = await this.#enqueue(async () => {
       const frame = this.#sought?.frame ?? this.frame;
-      const outcome = await this.project.change<Outcome>((studio) => studio.command(entry, frame));
+      const outcome = await this.project.change("command", { entry, playhead: frame });
       if (outcome.kind === "unfinished") throw new Error("The entry ends inside a block or a parenthesis; close it.");
       if (outcome.kind === "failed") throw new Error(outcome.problem.full);
       if (outcome.playing === false) this.#stop();

@@ -14,12 +14,12 @@ const MOST_TABS = 40;
 
 /** An undo may take the open script away. */
 const shownPath = computed(() =>
-  outline.value.scripts.some(({ path }) => path === openPath.value) ? openPath.value : ENTRY,
+  outline.scripts.some(({ path }) => path === openPath.value) ? openPath.value : ENTRY,
 );
 
 function Tab({ path, isScript }: { path: string; isScript: boolean }) {
   return (
-    <li class={outline.value.error?.place?.file === path ? "faulty" : undefined}>
+    <li class={outline.error?.place?.file === path ? "faulty" : undefined}>
       <button disabled={!isScript} aria-current={path === shownPath.value} onClick={() => (openPath.value = path)}>
         {path}
       </button>
@@ -31,8 +31,8 @@ function Tab({ path, isScript }: { path: string; isScript: boolean }) {
 export function Script() {
   const [host, picker] = [useRef<HTMLDivElement>(null), useRef<HTMLInputElement>(null)];
   const showsAll = useSignal(false);
-  const scripts = outline.value.scripts.map((it) => it.path).sort((a, b) => Number(b === ENTRY) - Number(a === ENTRY));
-  const all = [...scripts, ...outline.value.others.map(([it]) => it)];
+  const scripts = outline.scripts.map((it) => it.path).sort((a, b) => Number(b === ENTRY) - Number(a === ENTRY));
+  const all = [...scripts, ...outline.others.map(([it]) => it)];
   // A file that is not text gets no editor, which would put its own text in the file's place.
   const path = ready.value && scripts.includes(shownPath.value) ? shownPath.value : undefined;
   useEffect(() => (host.current && path ? edit(host.current, path) : undefined), [host, path]);
@@ -62,7 +62,7 @@ export function Script() {
           }}
         />
       </header>
-      {ready.value && !path && <p class="unopened">{missingEntry.value ?? outline.value.error?.message}</p>}
+      {ready.value && !path && <p class="unopened">{missingEntry.value ?? outline.error?.message}</p>}
       <div ref={host} class="editor" />
     </section>
   );

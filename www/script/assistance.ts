@@ -19,7 +19,7 @@ async function complete({ state: { doc }, pos, explicit }: CompletionContext): P
   for (let back = 0; back < MOST_LINES_BACK && start.number > 1 && !/^\S/.test(start.text); back++)
     start = doc.line(start.number - 1);
   const found = await project
-    .ask((studio) => studio.complete(doc.sliceString(start.from, pos), playhead.peek()))
+    .ask("complete", { line: doc.sliceString(start.from, pos), playhead: playhead.peek() })
     .catch(() => undefined);
   if (!found || (!explicit && !/^[\p{L}"]/u.test(found.typed))) return null;
   const options = found.choices.map(({ text, detail }) => ({ label: text, detail: detail.slice(0, 70) }));

@@ -55,7 +55,7 @@ export function edit(parent: HTMLElement, path: string): () => void {
   /** What is yet to run, if there is any; or else what has run, which may be a gesture's preview. */
   function scriptText(): string {
     const contents = project.files.value.get(path);
-    const run = outline.value.scripts.find((script) => script.path === path)?.text;
+    const run = outline.scripts.find((script) => script.path === path)?.text;
     return (project.isUnsent(path) ? textOf(contents) : undefined) ?? run ?? "";
   }
   /** When the last key was typed, and the step of the history that it went into. */
@@ -68,13 +68,13 @@ export function edit(parent: HTMLElement, path: string): () => void {
       isTyping &&
       small &&
       performance.now() - typedAt < BURST_MS &&
-      (project.isUnsent(path) || typedStep === outline.peek().history[1]);
+      (project.isUnsent(path) || typedStep === outline.peek().step);
     typedAt = isTyping && small ? performance.now() : -Infinity;
     const printed = outline.peek().output;
     const text = transaction.newDoc.sliceString(0, undefined, scriptText().includes("\r\n") ? "\r\n" : "\n");
-    project.write([[path, encode(text)]], merge).then(
+    project.write([[path, encode(text)]], { merge, isTyped: true }).then(
       () => {
-        typedStep = outline.peek().history[1];
+        typedStep = outline.peek().step;
         if (outline.peek().output !== printed && !project.isUnsent(path)) say("output", outline.peek().output);
       },
       (error: unknown) => say("error", describe(error)),
@@ -103,7 +103,8 @@ export function edit(parent: HTMLElement, path: string): () => void {
 
   const stops = [
     effect(() => {
-      const [text, { error, warnings }] = [scriptText().replace(/\r\n?/g, "\n"), outline.value];
+      const text = scriptText().replace(/\r\n?/g, "\n");
+      const { error, warnings, checking } = outline;
       const shown = view.state.doc.toString();
       if (text !== shown) {
         const changes = differences(shown, text);
@@ -112,7 +113,8 @@ export function edit(parent: HTMLElement, path: string): () => void {
         view.dispatch({ changes, effects, annotations: fromProject.of(true) });
       }
       const mistake = error ?? frameTrouble.value;
-      if (project.isUnsent(path)) return;
+      // Until the text has been run and checked, the editor carries the old underlines along with it.
+      if (project.isUnsent(path) || checking) return;
       const found = warnings.flatMap((warning) => underline(view.state.doc, path, warning, "warning"));
       view.dispatch(setDiagnostics(view.state, mistake ? underline(view.state.doc, path, mistake, "error") : found));
     }),

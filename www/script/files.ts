@@ -80,7 +80,7 @@ export async function addFiles(files: Iterable<File>): Promise<void> {
   const read: Added[] = [];
   for (const file of [...files]) {
     try {
-      await project.ask((studio) => studio.check_size(file.name, file.size));
+      await project.ask("checkSize", { path: file.name, size: file.size });
       read.push([file.name.normalize(), await copyOf(file)]);
     } catch (error) {
       say("error", `${file.name} was not added: ${describe(error)}`);

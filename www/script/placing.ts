@@ -56,7 +56,7 @@ function linesFor(path: string, name: string): string[] {
 
 /** A drawing that is all black would not show on the black of a film that has no background. */
 async function lightenFor(name: string, isAlone: boolean): Promise<void> {
-  const { all } = await project.ask((studio) => studio.pictures(name));
+  const all = await project.ask("cels", { word: name });
   const lines = all.find((it) => it.name === name)?.lines.split("\n") ?? [];
   const isDark = (line: string) => {
     const colors = line.match(/#[\da-f]{6}/g) ?? [];
@@ -96,7 +96,7 @@ export async function placeAll(paths: string[]): Promise<void> {
 }
 
 effect(() => {
-  if (outline.value.error || unplaced.peek().length === 0) return;
+  if (outline.error || unplaced.peek().length === 0) return;
   const paths = unplaced.peek();
   unplaced.value = [];
   queueMicrotask(() => void placeAll(paths));

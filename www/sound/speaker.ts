@@ -17,7 +17,7 @@ export const muted = signal(false);
 
 /** It changes with a sound's lines, and with its file. */
 const listed = computed(() => {
-  const { sounds, others } = outline.value;
+  const { sounds, others } = outline;
   return JSON.stringify([sounds, others.filter(([path]) => sounds.some((it) => it.path === path))]);
 });
 effect(() => {

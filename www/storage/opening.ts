@@ -74,7 +74,7 @@ export const openFile = (file: File) =>
     const bytes = new Uint8Array(await file.arrayBuffer());
     await show(
       unstored(file.name.replace(/\.flyby$/i, "") || "Untitled"),
-      await project.ask((it) => it.unpack(bytes)),
+      new Map(await project.ask("unpack", { bytes })),
       true,
     );
   });
@@ -85,7 +85,7 @@ function openLink(): Promise<boolean> {
   return attempt("The link cannot be opened", async () => {
     if (text.length > 100 * MOST_LINK_BYTES) throw new Error("it is far too long");
     const bytes = Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (it) => it.charCodeAt(0));
-    await show(unstored(title), await project.ask((it) => it.unpack(bytes)), true);
+    await show(unstored(title), new Map(await project.ask("unpack", { bytes })), true);
     playing.value = true;
   }).finally(() => history.replaceState(null, "", location.pathname + location.search));
 }
@@ -109,10 +109,7 @@ async function packed(): Promise<Uint8Array> {
   if (names && confirm(`Some values are only pending: ${names}. Commit them first? Cancel leaves them out.`)) {
     if (!(await perform("commit"))) throw new Error("what is pending cannot be committed; revert it, or leave it out");
   }
-  return project.change(
-    (studio) => studio.pack(),
-    () => false,
-  );
+  return project.change("pack", {});
 }
 
 export const saveFile = () =>

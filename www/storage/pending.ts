@@ -15,11 +15,11 @@ const isFollower = computed(() => kept.value.place === "elsewhere");
 
 addEventListener("storage", ({ key }) => {
   const isOwn = key?.endsWith(`pending ${filmKey.peek()}`);
-  if (isOwn && isFollower.peek()) project.retry(pendingOf(filmKey.peek())).catch(() => undefined);
+  if (isOwn && isFollower.peek()) project.change("setTried", { tried: pendingOf(filmKey.peek()) }).catch(() => undefined);
 });
 
 effect(() => {
-  const { tried, shots, previewing } = outline.value;
+  const { tried, shots, previewing } = outline;
   if (isFollower.value) return;
   // What an audience changes is dropped, and a film that has not run knows of no values yet.
   if (!filmKey.value || presenting.value || previewing || shots.length === 0 || !project.hasRun) return;

@@ -51,7 +51,7 @@ function Bar({ it, index, row }: { it: ShotOutline; index: number; row: number }
 export function Overlays() {
   // Each goes in the first row where it covers no other.
   const rows: ShotOutline[][] = [];
-  const bars = outline.value.overlays.map((it, index) => {
+  const bars = outline.overlays.map((it, index) => {
     const isApart = ({ start, frames }: ShotOutline) => start + frames <= it.start || it.start + it.frames <= start;
     const free = rows.findIndex((row) => row.every(isApart));
     const row = free < 0 ? rows.length : free;

@@ -55,7 +55,7 @@ function key(event: KeyboardEvent, pose: Pose): void {
 }
 
 export function Poses() {
-  const { sequences } = outline.value;
+  const { sequences } = outline;
   return [...new Set(sequences.map(({ name }) => name))].map((name) => (
     <div key={name} class="row">
       <div class="name">

@@ -10,7 +10,7 @@ const LEAST_TICK_PIXELS = 52;
 
 /** The frames to label: whole seconds where there is room for them. */
 function ticks(): number[] {
-  const { frames, fps } = outline.value;
+  const { frames, fps } = outline;
   const second = Math.max(1, Math.round(fps));
   const seconds = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600].map((count) => count * second);
   const steps = [...[1, 2, 4, 6, 12].filter((step) => step < second), ...seconds];
@@ -21,7 +21,7 @@ function ticks(): number[] {
 }
 
 function Slider() {
-  const last = outline.value.frames - 1;
+  const last = outline.frames - 1;
   return (
     <>
       <input
@@ -40,7 +40,7 @@ function Slider() {
 }
 
 function End({ end }: { end: 0 | 1 }) {
-  const film = outline.value;
+  const film = outline;
   const frame = film.playback[end];
   const label = end ? "Out point" : "In point";
   return (
@@ -72,7 +72,7 @@ function Cached() {
       role="meter"
       aria-label="Cached frames"
       aria-valuenow={count}
-      aria-valuemax={outline.value.frames}
+      aria-valuemax={outline.frames}
     >
       {stretches.map(([from, to]) => (
         <i key={from} style={{ left: `${pixelsAt(from)}px`, width: `${pixelsAt(to + 1 - from)}px` }} />
@@ -82,7 +82,7 @@ function Cached() {
 }
 
 export function Ruler() {
-  const { playback, frames } = outline.value;
+  const { playback, frames } = outline;
   return (
     <div class="lane">
       {ticks().map((frame) => (

@@ -14,14 +14,14 @@ const trimLine = (name: string, frames: number) => `trim-shot ${word(name)} ${Ma
 const moveLine = (name: string, index: number) => `move-shot ${word(name)} ${index + 1}`;
 
 function newShotLine(): string {
-  const { shots, fps } = outline.value;
+  const { shots, fps } = outline;
   let number = shots.length + 1;
   while (shots.some(({ name }) => name === `shot-${number}`)) number++;
   return `shot shot-${number} ${Math.max(1, Math.round(NEW_SHOT_SECONDS * fps))}`;
 }
 
 export async function addShot(): Promise<void> {
-  if (await perform(newShotLine)) seek(outline.value.shots.at(-1)?.start ?? 0);
+  if (await perform(newShotLine)) seek(outline.shots.at(-1)?.start ?? 0);
 }
 
 export async function deleteShot(name: string): Promise<void> {
@@ -29,7 +29,7 @@ export async function deleteShot(name: string): Promise<void> {
 }
 
 function pressBody(press: PointerEvent, { name, start, frames }: ShotOutline): void {
-  const others = outline.value.shots.filter((other) => other.name !== name);
+  const others = outline.shots.filter((other) => other.name !== name);
   // It passes a shot when its leading edge passes that one's middle.
   const placeAt = (by: number) =>
     others.filter((other) => other.start + other.frames / 2 < start + by + (other.start > start ? frames : 0)).length;
@@ -45,9 +45,9 @@ function pressEdge(press: PointerEvent, { name, start, frames }: ShotOutline): v
 
 function keyDown(event: KeyboardEvent, { name, start }: ShotOutline): void {
   const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key] ?? 0;
-  const index = () => outline.value.shots.findIndex((it) => it.name === name);
-  const moved = () => outline.value.shots[index() + by] && moveLine(name, index() + by);
-  if (by && event.shiftKey) void perform(() => trimLine(name, (outline.value.shots[index()]?.frames ?? 0) + by));
+  const index = () => outline.shots.findIndex((it) => it.name === name);
+  const moved = () => outline.shots[index() + by] && moveLine(name, index() + by);
+  if (by && event.shiftKey) void perform(() => trimLine(name, (outline.shots[index()]?.frames ?? 0) + by));
   else if (by && event.altKey) void perform(moved);
   else if (event.key === "Delete" || event.key === "Backspace") void deleteShot(name);
   else if (event.key === "Enter") seek(start);
@@ -59,7 +59,7 @@ export function Shots() {
   const [from, to] = visible.value;
   return (
     <>
-      {outline.value.shots.map(
+      {outline.shots.map(
         (it) =>
           it.start <= to &&
           it.start + it.frames >= from && (

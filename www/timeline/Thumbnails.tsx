@@ -31,10 +31,10 @@ async function fill(canvas: HTMLCanvasElement, stop: AbortSignal): Promise<void>
 function follow(canvas: HTMLCanvasElement): () => void {
   let film = "";
   return effect(() => {
-    const { shots, pending, previewing } = outline.value;
+    const { revision, pending, previewing } = outline;
     if (film !== name.value) canvas.getContext("2d")?.clearRect(0, 0, canvas.width, canvas.height);
     film = name.value;
-    if (shots.length === 0 || pending || previewing || pixelsPerFrame.value + scrolled.value <= 0) return;
+    if (revision === 0 || pending || previewing || pixelsPerFrame.value + scrolled.value <= 0) return;
     const controller = new AbortController();
     const timer = setTimeout(() => void fill(canvas, controller.signal).catch(() => undefined), REST_MS);
     return () => {

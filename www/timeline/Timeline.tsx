@@ -44,7 +44,7 @@ effect(() => {
 function KeyTools() {
   const [first] = selected.value;
   if (!first) {
-    const name = outline.value.shots.length > 1 ? shot.value?.name : undefined;
+    const name = outline.shots.length > 1 ? shot.value?.name : undefined;
     return name ? (
       <IconButton icon={Trash2} label={`Delete the shot ${name}`} onClick={singly(() => deleteShot(name))} />
     ) : null;
@@ -93,7 +93,7 @@ export function Timeline() {
   }, []);
 
   // A key or a pose may lie past the end of the last shot, and must stay within reach.
-  const { frames, shots, sequences } = outline.value;
+  const { frames, shots, sequences } = outline;
   const last = shots.at(-1);
   const extent = Math.max(
     frames,
@@ -152,8 +152,8 @@ export function Timeline() {
               <Shots />
             </div>
           </div>
-          {outline.value.overlays.length > 0 && <Overlays />}
-          {outline.value.sounds.length > 0 && <Waveform />}
+          {outline.overlays.length > 0 && <Overlays />}
+          {outline.sounds.length > 0 && <Waveform />}
           {showsCurves.value ? <Curves /> : <Tracks />}
           <Playhead />
         </div>

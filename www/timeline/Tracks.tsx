@@ -46,7 +46,7 @@ export function keyAttributes(place: Place, { value, law, id }: Key) {
 
 /** The keys that belong on the timeline: those past the end of a shot would seem to be the next one's. */
 export function keysWithin(within: ShotOutline, track: Track): Key[] {
-  return within === outline.value.shots.at(-1) ? track.keys : track.keys.filter(({ frame }) => frame < within.frames);
+  return within === outline.shots.at(-1) ? track.keys : track.keys.filter(({ frame }) => frame < within.frames);
 }
 
 export function addKey(event: MouseEvent, name: string): void {
@@ -172,7 +172,7 @@ export function Tracks() {
           </div>
         </div>
       ))}
-      {trackNames.value.length + outline.value.sequences.length === 0 && (
+      {trackNames.value.length + outline.sequences.length === 0 && (
         <p class="hint">Keys appear here. Press Record, or type: key NAME FRAME VALUE</p>
       )}
     </div>

@@ -28,7 +28,7 @@ function clock(seconds: number): string {
 }
 
 function Position() {
-  const { frames, fps, width, height } = outline.value;
+  const { frames, fps, width, height } = outline;
   return (
     <span class="position" title={`${width} × ${height} at ${Number(fps.toFixed(3))} frames a second`}>
       <b>{playhead.value}</b> / {frames - 1}
@@ -39,7 +39,7 @@ function Position() {
 
 /** `children` are the timeline's own tools. */
 export function Transport({ children }: { children: ComponentChildren }) {
-  const { debugging, line_test } = outline.value;
+  const { debugging, line_test } = outline;
   const toggle = (command: string, isOn: boolean) => () => void perform(`${command} ${isOn ? "off" : "on"}`);
   return (
     <div class="transport">

@@ -19,7 +19,7 @@ export function dragToEdit(press: PointerEvent, { entry, ended, click }: Editing
   drag(press, {
     click,
     move(x, y, event) {
-      heldFrames.value ??= outline.value.frames;
+      heldFrames.value ??= outline.frames;
       const [text, shown] = entry(x / scale, y, event);
       if (text !== last) gesture.show((last = text), shown);
     },

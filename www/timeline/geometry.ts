@@ -20,7 +20,7 @@ export const snapping = signal(true);
 /** A drag that changes the film's length keeps the scale that it began with. */
 export const heldFrames = signal<number>();
 
-export const pixelsPerFrame = computed(() => (room.value * zoom.value) / (heldFrames.value ?? outline.value.frames));
+export const pixelsPerFrame = computed(() => (room.value * zoom.value) / (heldFrames.value ?? outline.frames));
 export const pixelsAt = (frame: number): number => frame * pixelsPerFrame.value;
 
 /** The first and last frame in view. */
@@ -37,7 +37,7 @@ export function frameAt(clientX: number): number {
 /** Zooms about a frame, which stays where it is. */
 export function zoomBy(factor: number, about = playhead.value): void {
   const offset = pixelsAt(about) - scrolled.value;
-  const most = Math.min(MOST_PIXELS_PER_FRAME * outline.value.frames, MOST_WIDTH) / room.value;
+  const most = Math.min(MOST_PIXELS_PER_FRAME * outline.frames, MOST_WIDTH) / room.value;
   zoom.value = Math.max(1, Math.min(zoom.value * factor, most));
   // Once the tracks have been laid out at their new width.
   requestAnimationFrame(() => scroller.value?.scrollTo({ left: pixelsAt(about) - offset }));
@@ -45,7 +45,7 @@ export function zoomBy(factor: number, about = playhead.value): void {
 
 /** Frames that a dragged thing is drawn to: the playhead, the cuts, and the keys that `moving` does not hold for. */
 export function landmarks(moving: (shot: string, name: string, frame: number) => boolean = () => false): number[] {
-  const ofShots = outline.value.shots.flatMap(({ name: shot, start, frames, tracks }) => {
+  const ofShots = outline.shots.flatMap(({ name: shot, start, frames, tracks }) => {
     const keys = tracks.flatMap(({ name, keys }) => keys.filter(({ frame }) => !moving(shot, name, frame)));
     return [start, start + frames - 1, ...keys.map(({ frame }) => start + frame)];
   });

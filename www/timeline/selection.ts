@@ -26,7 +26,7 @@ export const chosenTrack = perFilm<string | undefined>(undefined);
 let copied: (Key & { name: string; shot: string })[] = [];
 
 /** All that has tracks: the shots, and then the overlays. */
-export const keyed = computed(() => [...outline.value.shots, ...outline.value.overlays]);
+export const keyed = computed(() => [...outline.shots, ...outline.overlays]);
 
 export const idOf = ({ shot, name, frame }: Omit<Place, "id">): string => JSON.stringify([shot, name, frame]);
 export const placeOf = (within: ShotOutline, track: Track, { frame, id }: Key): Place => ({
@@ -116,7 +116,7 @@ export function takeFocus({ currentTarget }: Event): void {
 function leeway(places: Place[]): [number, number] {
   const room = ({ shot, frame }: Place) => {
     const within = shotCalled(shot);
-    return within?.grows || within === outline.value.shots.at(-1) ? Infinity : (within?.frames ?? 0) - 1 - frame;
+    return within?.grows || within === outline.shots.at(-1) ? Infinity : (within?.frames ?? 0) - 1 - frame;
   };
   return [-Math.min(...places.map(({ frame }) => frame)), Math.max(0, Math.min(...places.map(room)))];
 }

@@ -15,11 +15,11 @@ import { Still, convergence } from "./still";
 import "./viewer.css";
 
 // Playback starts over only when one of these changes, and runs on through other edits.
-const first = computed(() => outline.value.playback[0]);
-const last = computed(() => outline.value.playback[1]);
-const rate = computed(() => outline.value.fps * speed.value);
+const first = computed(() => outline.playback[0]);
+const last = computed(() => outline.playback[1]);
+const rate = computed(() => outline.fps * speed.value);
 /** A film of one frame has nothing to play, and is better shown in full. */
-const moving = computed(() => playing.value && outline.value.frames > 1);
+const moving = computed(() => playing.value && outline.frames > 1);
 
 function drive(canvas: HTMLCanvasElement): () => void {
   const screen = new Screen(canvas);
@@ -27,7 +27,7 @@ function drive(canvas: HTMLCanvasElement): () => void {
   return effect(() => {
     // Reading these asks again after every edit, and at every new size.
     if (!moving.value)
-      return outline.value.shots.length > 0 && screen.room.value ? still.request(playhead.value) : undefined;
+      return outline.revision > 0 && screen.room.value ? still.request(playhead.value) : undefined;
     const run = {
       rate: rate.value,
       first: first.value,
@@ -41,7 +41,7 @@ function drive(canvas: HTMLCanvasElement): () => void {
 }
 
 function Notices() {
-  const { error, pending, previewing } = outline.value;
+  const { error, pending, previewing } = outline;
   const shown = project.hasRun ? "This is the last good film." : "The film appears when this is mended.";
   const message = trouble.value ?? (error && `${error.full.split("\n")[0] ?? ""}\n${shown}`);
   return (
@@ -71,7 +71,7 @@ function Notices() {
 export function Viewer() {
   const canvas = useRef<HTMLCanvasElement>(null);
   useEffect(() => (canvas.current ? drive(canvas.current) : undefined), []);
-  const { width, height } = outline.value;
+  const { width, height } = outline;
   return (
     <section class="viewer" aria-label="Viewer">
       <canvas

@@ -14,8 +14,7 @@ async function work(): Promise<void> {
   working = true;
   try {
     for (let frame = waiting.shift(); frame !== undefined; frame = waiting.shift()) {
-      const asked = frame;
-      const found = await project.ask((studio) => studio.observe(asked));
+      const found = await project.ask("observe", { frame });
       say("output", found.output);
       watched.value = found.watched;
     }
@@ -29,7 +28,7 @@ async function work(): Promise<void> {
 }
 
 effect(() => {
-  if (!outline.value.debugging) return;
+  if (!outline.debugging || outline.revision === 0) return;
   const frame = playhead.value;
   // Playback may leave frames out, but a callback hears of each unless it falls seconds behind.
   const skipped = playing.peek() && frame > last && frame - last < 12 ? frame - last - 1 : 0;
@@ -39,7 +38,7 @@ effect(() => {
 });
 
 export function Watches() {
-  if (!outline.value.debugging || watched.value.length === 0) return null;
+  if (!outline.debugging || watched.value.length === 0) return null;
   return (
     <table class="watches" aria-label="Watched values">
       {watched.value.map(([label, value], index) => (

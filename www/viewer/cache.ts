@@ -72,11 +72,11 @@ export function keep(frame: number, passes: string, image: ImageData): boolean {
 let doubtful = new Set<number>();
 
 effect(() => {
-  const { frames, pending, previewing } = outline.value;
+  const { revision, frames, pending, previewing } = outline;
   doubtful = new Set([...doubtful, ...known.keys()].filter((frame) => frame < frames).slice(-MOST_RECHECKS));
   const mine = (known = new Map<number, string>());
   tell();
-  if (pending || previewing) return;
+  if (revision === 0 || pending || previewing) return;
   async function recheck(): Promise<void> {
     for (const frame of doubtful) {
       const passes = await passesOf(frame);

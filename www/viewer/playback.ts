@@ -135,7 +135,7 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
   }
 
   const unwatch = effect(() => {
-    if (outline.value.shots.length === 0 || !origin) return;
+    if (outline.revision === 0 || !origin) return;
     const now = performance.now();
     // The first edit after a lull would wait behind all the frames that were rendered ahead.
     if (now - editedAt >= LIVELY_MS) {

@@ -15,7 +15,7 @@ export const shownWidth = perFilm(0);
 
 /** Says why a frame has failed, and where. */
 export async function tellTrouble(frame: number, error: unknown): Promise<void> {
-  const problem = await project.ask((studio) => studio.trouble(frame)).catch(() => undefined);
+  const problem = await project.ask("trouble", { frame }).catch(() => undefined);
   frameTrouble.value = problem;
   trouble.value = `Frame ${frame}: ${problem?.full.split("\n")[0] ?? describe(error)}`;
 }
@@ -56,5 +56,5 @@ export function sized(passes: string, wanted: number): Picture {
 }
 
 export function passesOf(frame: number): Promise<string> {
-  return project.ask((studio) => studio.passes(frame));
+  return project.ask("passes", { frame });
 }

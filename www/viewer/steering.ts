@@ -27,9 +27,7 @@ const send = latestOnly(async () => {
   const { orbit, pan, zoom } = owed;
   owed = still();
   try {
-    await project.change((studio) =>
-      studio.steer(Float64Array.from(orbit), Float64Array.from(pan), zoom, playhead.peek()),
-    );
+    await project.change("steer", { orbit, pan, zoom, playhead: playhead.peek() });
   } catch (error) {
     if (!refused) say("note", describe(error));
     refused = true;
@@ -54,7 +52,7 @@ async function finish(keep: boolean): Promise<void> {
   if (!earlier || presenting.peek()) return;
   const isOld = (it: Tried) => earlier.some((old) => JSON.stringify(old) === JSON.stringify(it));
   const own = project.outline.peek().tried.filter((it) => !isOld(it));
-  await (keep ? commit(own.map(({ name }) => name)) : project.retry(earlier));
+  await (keep ? commit(own.map(({ name }) => name)) : project.change("setTried", { tried: earlier }));
 }
 
 function finishSoon(): void {

@@ -91,7 +91,7 @@ function press(event: PointerEvent, surface: SVGSVGElement): void {
 }
 
 export function DigitiserPane() {
-  const [plan, { x, y }, film] = [imageCalled(paper.value.name), paper.value, outline.value];
+  const [plan, { x, y }, film] = [imageCalled(paper.value.name), paper.value, outline];
   const aspect = plan ? plan.width / plan.height : 1;
   const [left, down] = [-x / unit(), -y / unit()];
   return (

@@ -124,7 +124,7 @@ export function TreePane() {
   const own = shown.find(({ joint }) => joint === current.value);
   const Handles = own && HANDLES[own.joint.command as keyof typeof HANDLES];
   return (
-    <Surface label="Joints" kind="over" aspect={outline.value.width / outline.value.height}>
+    <Surface label="Joints" kind="over" aspect={outline.width / outline.height}>
       {shown.map(({ joint, space }) => (
         <Grip
           key={placeOf(joint)}

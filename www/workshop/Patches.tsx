@@ -52,7 +52,7 @@ function Points({ net }: { net: Handle }) {
 
 export function PatchPane() {
   return (
-    <Surface label="Control points" kind="over" aspect={outline.value.width / outline.value.height}>
+    <Surface label="Control points" kind="over" aspect={outline.width / outline.height}>
       <path class="net" d={nets.value.map(wires).join("")} />
       {active.value.map((net) => (
         <Points key={placeOf(net)} net={net} />

@@ -24,7 +24,7 @@ async function paint([canvas, lines, aspect, frame]: [HTMLCanvasElement, string 
   try {
     const passes = await (lines === undefined
       ? passesOf(frame)
-      : project.ask((studio) => studio.sketch(lines, width, height, frame)));
+      : project.ask("sketch", { lines, width, height, playhead: frame }));
     const strips = await pool.shared({ passes, width, height });
     Object.assign(canvas, { width, height });
     for (const strip of strips) {
@@ -42,7 +42,7 @@ export function Sketch({ label, lines, aspect, children }: Props) {
   useEffect(
     () =>
       effect(() => {
-        if (canvas.current && outline.value.shots.length > 0)
+        if (canvas.current && outline.revision > 0)
           void latest([canvas.current, lines, aspect, playhead.value]);
       }),
     [lines, aspect],

@@ -1,23 +1,23 @@
 // Which of the workshop's tools is out, and what the film has for them to work on.
 import { effect, signal } from "@preact/signals";
-import type { Bench } from "../../pkg/flyby";
+import type { Workbench } from "../../pkg/flyby";
 import { word } from "../console/entries";
 import { latestOnly } from "../engine/latest";
 import { outline, playhead, project } from "../state";
 
-export type Handle = Bench["handles"][number];
-export type Image = Bench["images"][number];
+export type Handle = Workbench["handles"][number];
+export type Image = Workbench["images"][number];
 export type Station = "paint" | "digitise" | "patches" | "tree";
 
 export const station = signal<Station>();
-export const bench = signal<Bench>({ images: [], handles: [], taken: [], flat: true });
+export const bench = signal<Workbench>({ images: [], handles: [], taken: [], flat: true });
 
 const look = latestOnly(async (frame: number) => {
-  bench.value = await project.ask((studio) => studio.bench(frame)).catch(() => bench.peek());
+  bench.value = await project.ask("workbench", { playhead: frame }).catch(() => bench.peek());
 });
 
 effect(() => {
-  if (station.value && outline.value.shots.length > 0) void look(playhead.value);
+  if (station.value && outline.revision > 0) void look(playhead.value);
 });
 
 export function unused(stem: string): string {

@@ -57,6 +57,11 @@ impl Span {
         1 + self.source.text[self.source.line_around(self.start).start..self.start].chars().count()
     }
 
+    /// Whether both start at one place of one script.
+    pub fn has_start_of(&self, other: &Span) -> bool {
+        self.start == other.start && self.source.name == other.source.name
+    }
+
     /// From the start of this span to the end of `last`.
     pub fn to(&self, last: &Span) -> Span {
         self.source.span(self.start..last.end)

@@ -7,79 +7,90 @@ use flyby_animation::{Law, Name};
 use flyby_base::{Error, Result, did_you_mean, fail, limits, quoted};
 
 use super::{Film, Layer, Shot, Step, Thing, Viewpoint};
+use crate::StepEffect;
 
 const MOST_WARNINGS: usize = 100;
 
-/// The commands that only change how the things after them are drawn.
-const PEN: [&str; 16] = [
-    "translate",
-    "rotate",
-    "scale",
-    "bend",
-    "twist",
-    "color",
-    "opacity",
-    "texture",
-    "bump",
-    "matte",
-    "finish",
-    "reveal",
-    "atoms",
-    "blobbiness",
-    "occlusion",
-    "depth-cue",
-];
+/// A check of a film that is under way. It evaluates both ends of each shot, and can be left between two shots.
+#[derive(Clone)]
+pub struct Check {
+    /// The symbols that something outside the shots reads.
+    read_everywhere: HashSet<Name>,
+    next_shot: usize,
+    /// The work so far. The shots that are left when the limit is reached have their mistakes found when they are shown.
+    steps: u64,
+    warnings: Vec<Error>,
+}
 
-impl Film {
-    /// Evaluates both ends of each shot, and returns warnings. `queried` are symbols that the script printed.
-    pub fn check(&self, queried: &HashSet<Name>) -> Result<Vec<Error>> {
-        let mut everywhere = queried.clone();
-        for thing in self.things.values() {
-            if let Thing::Object(object) = thing {
-                Step::walk(&object.steps, &mut |step| mentions(step, &mut everywhere));
-            }
-            if let Thing::Picture(picture) = thing {
-                picture
-                    .layers
-                    .iter()
-                    .for_each(|layer| Step::walk(&layer.steps, &mut |step| mentions(step, &mut everywhere)));
+impl Check {
+    /// `queried` are the symbols that the script printed.
+    pub fn new(film: &Film, queried: &HashSet<Name>) -> Result<Self> {
+        let mut read_everywhere = queried.clone();
+        let mut note = |steps: &[Arc<Step>]| Step::walk(steps, &mut |step| mentions(step, &mut read_everywhere));
+        for thing in film.things.values() {
+            match thing {
+                Thing::Object(object) => note(&object.steps),
+                Thing::Picture(picture) => picture.layers.iter().for_each(|layer| note(&layer.steps)),
+                _ => {}
             }
         }
-        self.check_sequences()?;
-
-        let mut warnings: Vec<Error> = Vec::new();
-        let mut warn = |warning: Error| {
-            if warnings.len() < MOST_WARNINGS && warnings.iter().all(|other| other.message() != warning.message()) {
-                warnings.push(warning);
-            }
-        };
-        // The shots that are left when this is spent have their mistakes found when they are shown.
-        let mut spent = 0;
-        for shot in self.shots() {
-            odd_keys(shot)?.into_iter().chain(empty_views(shot)).for_each(&mut warn);
-            if spent > limits::CHECK_STEPS {
-                continue;
-            }
-            let mut read = HashSet::new();
-            for frame in [shot.start, shot.start + shot.frames() - 1].into_iter().take(shot.frames() as usize) {
-                let evaluation = self.evaluate(frame, &[])?;
-                spent += evaluation.steps_taken();
-                read.extend(evaluation.read);
-                evaluation.warnings.into_iter().for_each(&mut warn);
-            }
-            idle_keys(shot, read, &everywhere).into_iter().for_each(&mut warn);
-        }
-        for overlay in self.overlays.iter().filter(|overlay| overlay.shot.start < self.frames()) {
-            if spent <= limits::CHECK_STEPS {
-                let evaluation = self.evaluate(overlay.shot.start, &[])?;
-                spent += evaluation.steps_taken();
-                evaluation.warnings.into_iter().for_each(&mut warn);
-            }
-        }
-        self.idle_pens().into_iter().for_each(&mut warn);
-        Ok(warnings)
+        film.check_sequences()?;
+        Ok(Self { read_everywhere, next_shot: 0, steps: 0, warnings: Vec::new() })
     }
 
+    /// Goes on for about so many steps of work, and returns the warnings if that finishes it.
+    pub fn advance(&mut self, film: &Film, steps: u64) -> Result<Option<Vec<Error>>> {
+        let pause_at = self.steps.saturating_add(steps);
+        while let Some(shot) = film.shots().get(self.next_shot) {
+            if self.steps > pause_at {
+                return Ok(None);
+            }
+            self.check_shot(film, shot)?;
+            self.next_shot += 1;
+        }
+        for overlay in film.overlays.iter().filter(|overlay| overlay.shot.start < film.frames()) {
+            if self.steps <= limits::CHECK_STEPS {
+                self.check_frame(film, overlay.shot.start)?;
+            }
+        }
+        self.warn(film.idle_pens());
+        Ok(Some(std::mem::take(&mut self.warnings)))
+    }
+
+    fn check_shot(&mut self, film: &Film, shot: &Shot) -> Result<()> {
+        self.warn(odd_keys(shot)?);
+        self.warn(empty_views(shot).collect());
+        if self.steps > limits::CHECK_STEPS {
+            return Ok(());
+        }
+        let mut read = HashSet::new();
+        for frame in [shot.start, shot.start + shot.frames() - 1].into_iter().take(shot.frames() as usize) {
+            read.extend(self.check_frame(film, frame)?);
+        }
+        self.warn(idle_keys(shot, read, &self.read_everywhere));
+        Ok(())
+    }
+
+    /// Returns the symbols that the frame reads.
+    fn check_frame(&mut self, film: &Film, frame: u32) -> Result<HashSet<Name>> {
+        let evaluation = film.evaluate(frame, &[])?;
+        self.steps += evaluation.steps_taken();
+        self.warn(evaluation.warnings);
+        Ok(evaluation.read)
+    }
+
+    fn warn(&mut self, warnings: Vec<Error>) {
+        for warning in warnings {
+            if self.warnings.len() < MOST_WARNINGS
+                && self.warnings.iter().all(|other| other.message() != warning.message())
+            {
+                self.warnings.push(warning);
+            }
+        }
+    }
+}
+
+impl Film {
     /// Warns of each line that sets the pen, where nothing that it applies to follows in any shot. A layer that has
     /// drawn nothing yet is plainly unfinished, and gets no warning.
     fn idle_pens(&self) -> Vec<Error> {
@@ -87,9 +98,10 @@ impl Film {
         let mut idle: Vec<(&Arc<Step>, &Layer)> = Vec::new();
         let mut times_idle: HashMap<*const Step, usize> = HashMap::new();
         for layer in shots.flat_map(|shot| &shot.layers) {
-            let is_pen = |step: &&Arc<Step>| PEN.contains(&step.command);
-            let takes_no_pen = |step: &&Arc<Step>| is_pen(step) || ["space", "push", "pop"].contains(&step.command);
-            if layer.steps.iter().all(|step| step.command != "space" && takes_no_pen(&step)) {
+            let is_pen = |step: &&Arc<Step>| step.traits.effect == StepEffect::SetsPen;
+            let takes_no_pen = |step: &&Arc<Step>| step.traits.effect != StepEffect::Draws;
+            if layer.steps.iter().all(|step| matches!(step.traits.effect, StepEffect::SetsPen | StepEffect::StacksPen))
+            {
                 continue;
             }
             for step in layer.steps.iter().rev().take(MOST_WARNINGS).take_while(takes_no_pen).filter(is_pen) {
@@ -108,24 +120,14 @@ impl Film {
 }
 
 fn idle_pen(step: &Step, layer: &Layer) -> Error {
-    let advice = match step.command {
-        "rotate" if layer.has("space") => {
-            "the bodies of space turn with time, so key time, or key view.tilt to roll the picture"
-        }
-        "translate" | "scale" if layer.has("space") => {
-            "space does not move with it, so drag the picture, or change fov"
-        }
-        "color" | "opacity" | "texture" | "bump" if layer.has("space") => {
-            "for a body of space use dress, and to fade all of it, layer.opacity"
-        }
-        _ => "draw something after it, or move it above what it should change",
-    };
-    let message = format!("{} applies to what is drawn after it, and nothing is; {advice}", step.command);
-    Error::new(message).at(&step.arguments.span)
+    let for_space = step.traits.advice_for_space.filter(|_| layer.has_space());
+    let advice = for_space.unwrap_or("draw something after it, or move it above what it should change");
+    let message = format!("{} applies to what is drawn after it, and nothing is; {advice}", step.call.command);
+    Error::new(message).at(&step.call.span)
 }
 
 fn mentions(step: &Step, names: &mut HashSet<Name>) {
-    step.arguments.fields.iter().for_each(|(_, formula)| formula.mentions(names));
+    step.call.fields.iter().for_each(|(_, formula)| formula.mentions(names));
 }
 
 fn empty_views(shot: &Shot) -> impl Iterator<Item = Error> {

@@ -1,24 +1,62 @@
 //! Notes where the lines that a modeller can change are in the picture.
 
-use flyby_animation::Name;
+use flyby_animation::{Formula, Name};
 use flyby_base::Span;
 use flyby_passes::Lens;
 use glam::DAffine3;
 
-use super::{Stage, Step};
+use crate::{Argument, Call, Stage, Step};
 
-const MOST: usize = 2000;
+const MOST_HANDLES: usize = 2000;
 
-/// The commands whose numbers are points, with how many make one.
-pub fn point_size(command: &str) -> Option<usize> {
-    match command {
-        "patch" | "polygon" | "line" => Some(3),
-        "extrude" | "revolve" => Some(2),
-        _ => None,
+/// The arguments of a step that a modeller can change.
+pub struct Grip<'a> {
+    pub kind: GripKind,
+    pub numbers: Vec<&'a Formula>,
+    /// Its axis or its image.
+    pub word: Option<&'a Name>,
+}
+
+impl<'a> Grip<'a> {
+    /// All of a call's numbers, and its word if it has one.
+    pub fn of_all(kind: GripKind, call: &'a Call) -> Self {
+        let formulas = || call.fields.iter().map(|(_, formula)| formula);
+        let numbers = formulas().filter(|formula| formula.word().is_none()).collect();
+        Self { kind, numbers, word: formulas().find_map(Formula::word) }
+    }
+
+    /// Points whose coordinates are given column by column.
+    pub fn of_points(kind: GripKind, columns: &[Vec<Argument<'a>>]) -> Self {
+        let rows = columns.iter().map(Vec::len).min().unwrap_or(0);
+        let numbers = (0..rows).flat_map(|row| columns.iter().map(move |column| column[row].formula)).collect();
+        Self { kind, numbers, word: None }
     }
 }
 
-/// A line, the first time that a frame runs it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum GripKind {
+    /// The points of an outline, each of so many numbers.
+    Points(usize),
+    /// The control points of a patch, which its neighbours may share.
+    Patch,
+    /// Numbers that a drag adds to.
+    Terms,
+    /// Numbers that a drag multiplies.
+    Factors,
+}
+
+impl GripKind {
+    /// How many numbers make a point, if its numbers are points.
+    pub fn point_size(self) -> Option<usize> {
+        match self {
+            Self::Points(size) => Some(size),
+            Self::Patch => Some(3),
+            Self::Terms | Self::Factors => None,
+        }
+    }
+}
+
+/// A line that has a grip, the first time that a frame runs it.
 pub struct Handle {
     pub command: &'static str,
     pub span: Span,
@@ -33,40 +71,29 @@ pub struct Handle {
 }
 
 impl Step {
-    /// Its numbers in order, without those of options, or the depth of an extrusion.
-    pub fn coordinates(&self) -> impl Iterator<Item = &flyby_animation::Formula> {
-        let is_own = |field: &str| {
-            ["x", "y", "z", "radius", "angle"].contains(&field) || self.command == "blueprint" && field == "height"
-        };
-        self.arguments.fields.iter().filter(move |(field, _)| is_own(field)).map(|(_, formula)| formula)
-    }
-
-    /// Whether it is a line of a user's script that a modeller can change.
-    pub fn has_handles(&self) -> bool {
-        let span = &self.arguments.span;
-        (point_size(self.command).is_some() || ["translate", "rotate", "scale", "blueprint"].contains(&self.command))
-            && !span.text().starts_with(['(', '['])
-            && !span.source.name.starts_with("builtin:")
+    /// What a modeller can change of it, if it is a line of a user's script.
+    pub fn grip(&self) -> Option<Grip<'_>> {
+        let grip = self.traits.grip?;
+        let is_editable = !self.call.is_from_scheme() && !self.call.span.source.name.starts_with("builtin:");
+        is_editable.then(|| grip(&self.call))
     }
 }
 
 impl Stage<'_, '_> {
     pub(crate) fn note_handle(&mut self, step: &Step) {
-        let (pose, span) = (self.pose(), &step.arguments.span);
-        let Some(handles) = self.frame.handles.as_mut().filter(|it| it.len() < MOST && step.has_handles()) else {
-            return;
-        };
-        if !handles.iter().any(|it| it.span.start == span.start && it.span.source.name == span.source.name) {
-            let numbers = step.coordinates().map(|it| self.scope.number(it).unwrap_or(0.0)).collect();
-            let word = step.arguments.word("axis").or(step.arguments.word("image")).cloned();
+        let pose = self.pose();
+        let span = &step.call.span;
+        let Some(handles) = self.frame.handles.as_mut().filter(|handles| handles.len() < MOST_HANDLES) else { return };
+        let Some(grip) = step.grip() else { return };
+        if !handles.iter().any(|handle| handle.span.has_start_of(span)) {
             handles.push(Handle {
-                command: step.command,
+                command: step.call.command,
                 span: span.clone(),
                 owners: self.owners.clone(),
                 pose,
                 lens: self.camera.lens,
-                numbers,
-                word,
+                numbers: grip.numbers.iter().map(|formula| self.scope.number(formula).unwrap_or(0.0)).collect(),
+                word: grip.word.cloned(),
             });
         }
     }

@@ -1,5 +1,7 @@
 //! A film: shots, their layers, and the steps that each layer draws. Evaluating it at a frame gives passes.
 
+mod arguments;
+mod call;
 mod camera;
 mod cast;
 mod check;
@@ -20,8 +22,10 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+pub use call::{Argument, Call, NAME_FIELD, Optional, Word, all_given};
 pub use camera::{Camera, DEFAULT_FOV, Viewpoint, orbit_axes, time_of};
 pub use cast::{Casting, orders};
+pub use check::Check;
 use flyby_animation::{Curve, Definitions, Formula, Name, Scope, Symbols, Value};
 use flyby_base::asset::{AssetId, builtin};
 use flyby_base::{Cache, Located, Result, Span, counted, did_you_mean, fail, limits, quoted};
@@ -29,14 +33,14 @@ use flyby_drawing::{Drawing, Sequence};
 use flyby_model::Model;
 use flyby_molecule::{Machine, Molecule, Simulation};
 use flyby_passes::{Form, Need};
-pub use handles::point_size;
+pub use handles::{Grip, GripKind};
 pub use inking::Placement;
 pub use lighting::card_as_solid;
 pub use montage::{Cue, Fade, Overlay, Recording, Treatment};
 pub use pen::{AtomStyle, Pen};
 pub use pictures::Picture;
 pub use stage::Stage;
-pub use step::{Apply, Arguments, Step};
+pub use step::{Apply, Step, StepEffect, StepTraits};
 pub use view::{Mode, Viewing};
 
 #[derive(Clone)]
@@ -57,8 +61,6 @@ pub struct Film {
     pub assets: BTreeMap<AssetId, Stored>,
     /// The files that it uses, of which only the start has been read.
     pub unread: BTreeSet<String>,
-    /// The layer that commands now add to.
-    pub cursor: Place,
     /// The frames that `play` narrows playback to.
     pub playback: Option<RangeInclusive<u32>>,
     pub knobs: BTreeMap<Name, KnobRange>,
@@ -67,7 +69,7 @@ pub struct Film {
     pub separation: Option<Formula>,
     /// It keeps what is slow to work out, from one run of the script to the next.
     pub cache: Cache,
-    /// Finds an object of the built-in scripts, which only a session can run.
+    /// Finds an object of the built-in scripts, which only the interpreter can run.
     pub built_in: fn(&str) -> Option<&'static Thing>,
 }
 
@@ -89,6 +91,12 @@ pub struct Pending {
     pub value: Value,
     /// Where the playhead was when it was set.
     pub frame: u32,
+}
+
+impl Pending {
+    pub fn holds_in(&self, shot: usize, layer: usize) -> bool {
+        self.shot == shot && self.layer.is_none_or(|only| only == layer)
+    }
 }
 
 /// A layer of a shot. What stands before the first `shot` has none.
@@ -191,7 +199,6 @@ impl Default for Film {
             things: BTreeMap::new(),
             assets: BTreeMap::new(),
             unread: BTreeSet::new(),
-            cursor: Place::default(),
             playback: None,
             knobs: BTreeMap::new(),
             bodies: flyby_space::Catalogue::default(),
@@ -230,10 +237,20 @@ impl Thing {
 }
 
 impl Layer {
-    /// Whether it has a step of this command.
-    pub fn has(&self, command: &str) -> bool {
+    /// Its steps, and the one that draws its matte.
+    pub fn steps_and_matte(&self) -> impl Iterator<Item = &Arc<Step>> {
+        self.steps.iter().chain(self.matte.as_ref().map(|(step, _)| step))
+    }
+
+    /// Whether it looks at the solar system through a `view`.
+    pub fn has_view(&self) -> bool {
+        matches!(self.viewpoint, Some((Viewpoint::View(_), _)))
+    }
+
+    /// Whether any of its steps draws the solar system.
+    pub fn has_space(&self) -> bool {
         let mut found = false;
-        Step::walk(&self.steps, &mut |step| found |= step.command == command);
+        Step::walk(&self.steps, &mut |step| found |= step.traits.effect == StepEffect::DrawsSpace);
         found
     }
 }
@@ -278,16 +295,6 @@ impl Film {
 
     pub fn thing_names(&self) -> impl Iterator<Item = &str> + Clone {
         self.things.keys().map(|name| &**name).chain(builtin::OBJECTS)
-    }
-
-    /// The shot that commands now add to.
-    pub fn open_shot(&mut self) -> &mut Shot {
-        self.cursor.shot.map_or(&mut self.opening, |index| &mut self.shots[index])
-    }
-
-    pub fn open_layer(&mut self) -> &mut Layer {
-        let index = self.cursor.layer;
-        &mut self.open_shot().layers[index]
     }
 
     /// The index of the shot that a parameter names.
@@ -353,8 +360,9 @@ impl Film {
     pub fn scope(&self, shot: usize, layer: usize, frame: u32, pending: &[Pending]) -> Scope<'_> {
         let own = &self.shots()[shot];
         let mut scope = own.scope(&own.layers[layer], frame.into());
-        let here = pending.iter().filter(|it| it.shot == shot && it.layer.is_none_or(|only| only == layer));
-        here.for_each(|it| scope.impose(&it.name, &it.value));
+        for pending in pending.iter().filter(|pending| pending.holds_in(shot, layer)) {
+            scope.impose(&pending.name, &pending.value);
+        }
         scope
     }
 

@@ -10,7 +10,6 @@ use flyby_drawing::Cel;
 use flyby_mesh::Warp;
 use flyby_passes::solids::{Light, Role, Shape, Solid};
 use flyby_passes::{Lens, Pass, Target};
-use flyby_picture::Color;
 use glam::{DAffine3, DVec3, Vec4};
 
 use super::camera::Camera;
@@ -75,7 +74,7 @@ impl<'a, 'b> Stage<'a, 'b> {
     }
 
     pub fn run(&mut self, steps: &[Arc<Step>]) -> Result<()> {
-        steps.iter().try_for_each(|step| self.run_one(step).at(&step.arguments.span))
+        steps.iter().try_for_each(|step| self.run_one(step).at(&step.call.span))
     }
 
     fn run_one(&mut self, step: &Step) -> Result<()> {
@@ -83,15 +82,15 @@ impl<'a, 'b> Stage<'a, 'b> {
         if self.frame.handles.is_some() {
             self.note_handle(step);
         }
-        if step.name().is_none() {
+        if step.call.name().is_none() {
             return (step.apply)(self, step);
         }
         // Whatever has a name also has a colour and an opacity of its own.
         let surface = (self.pen.color, self.pen.opacity);
-        if let Some(color) = self.overridden(step, "color")? {
+        if let Some(color) = self.overridden(&step.call, "color")? {
             self.pen.color = color.color()?;
         }
-        if let Some(opacity) = self.overridden(step, "opacity")? {
+        if let Some(opacity) = self.overridden(&step.call, "opacity")? {
             self.pen.opacity = opacity.number()?.clamp(0.0, 1.0);
         }
         (step.apply)(self, step)?;
@@ -196,40 +195,6 @@ impl<'a, 'b> Stage<'a, 'b> {
         Ok(())
     }
 
-    /// What a key or a `set` of `NAME.FIELD` gives a step that was drawn `as NAME`.
-    pub fn overridden(&mut self, step: &Step, field: &str) -> Result<Option<Value>> {
-        match step.name().map(|name| format!("{name}.{field}")) {
-            Some(symbol) if self.scope.overrides(&symbol) => self.scope.symbol(&symbol),
-            _ => Ok(None),
-        }
-    }
-
-    /// A parameter at this frame, if it has a value.
-    pub fn value(&mut self, step: &Step, field: &str) -> Result<Option<Value>> {
-        match self.overridden(step, field)? {
-            None => step.arguments.get(field).map(|formula| self.scope.evaluate(formula)).transpose(),
-            given => Ok(given),
-        }
-    }
-
-    pub fn optional_number(&mut self, step: &Step, field: &str) -> Result<Option<f64>> {
-        self.value(step, field)?.map(|value| value.number().at(step.arguments.place(field))).transpose()
-    }
-
-    /// A parameter that is required, or has a default.
-    pub fn number(&mut self, step: &Step, field: &str) -> Result<f64> {
-        Ok(self.optional_number(step, field)?.expect("the parameter is declared as required, or with a default"))
-    }
-
-    /// The parameters `x`, `y` and `z`.
-    pub fn point(&mut self, step: &Step) -> Result<DVec3> {
-        Ok(DVec3::new(self.number(step, "x")?, self.number(step, "y")?, self.number(step, "z")?))
-    }
-
-    pub fn color(&mut self, step: &Step, field: &str) -> Result<Option<Color>> {
-        self.value(step, field)?.map(|value| value.color().at(step.arguments.place(field))).transpose()
-    }
-
     pub fn transform(&mut self, by: DAffine3) -> Result<()> {
         self.pen.world_from_object *= by;
         if !self.pen.world_from_object.to_cols_array().iter().all(|part| part.abs() < 1e60) {
@@ -330,7 +295,7 @@ impl<'a, 'b> Stage<'a, 'b> {
         let Some(body) = self.camera.viewing.as_ref().map(|viewing| viewing.view.subject()) else { return };
         let placing = self.pen.world_from_object;
         let km = radius * placing.matrix3.x_axis.length();
-        if km > 0.0 && placing.translation.length() + km < 0.5 * body.radius() && self.layer.has("space") {
+        if km > 0.0 && placing.translation.length() + km < 0.5 * body.radius() && self.layer.has_space() {
             let message = format!(
                 "this layer counts in km from the centre of {}, so this is hidden inside it; to lay it over the picture, put the line \"layer\" before it",
                 body.title()

@@ -2,97 +2,56 @@
 
 use std::sync::Arc;
 
-use flyby_animation::{Formula, Name};
-use flyby_base::{Result, Span, limits};
+use flyby_base::Result;
 
-use super::Stage;
-use crate::{Film, Thing};
-
-/// A command's parameters by name, in the order written. One that takes many values appears once for each.
-#[derive(Clone, Debug)]
-pub struct Arguments {
-    pub fields: Vec<(&'static str, Formula)>,
-    /// The whole command.
-    pub span: Span,
-}
-
-impl Arguments {
-    pub fn all(&self, field: &str) -> impl Iterator<Item = &Formula> {
-        self.fields.iter().filter(move |(name, _)| *name == field).map(|(_, formula)| formula)
-    }
-
-    pub fn get(&self, field: &str) -> Option<&Formula> {
-        self.all(field).next()
-    }
-
-    /// A name, choice or string, if it was given.
-    pub fn word(&self, field: &str) -> Option<&Name> {
-        self.get(field)?.word()
-    }
-
-    /// A name, choice or string that the command requires.
-    pub fn name(&self, field: &str) -> &Name {
-        self[field].word().expect("the parameter is declared as a word")
-    }
-
-    /// Whether a switch was given as `off`.
-    pub fn is_off(&self, field: &str) -> bool {
-        self.word(field).is_some_and(|state| &**state == "off")
-    }
-
-    /// Where a parameter was written, or else the command.
-    pub fn place(&self, field: &str) -> &Span {
-        self.get(field).map_or(&self.span, |formula| &formula.span)
-    }
-}
-
-impl std::ops::Index<&str> for Arguments {
-    type Output = Formula;
-
-    fn index(&self, field: &str) -> &Formula {
-        self.get(field).expect("the parameter is declared as required, or with a default")
-    }
-}
+use crate::{Call, Grip, Stage};
 
 pub type Apply = fn(&mut Stage, &Step) -> Result<()>;
 
 #[derive(Clone)]
 pub struct Step {
-    pub command: &'static str,
-    pub arguments: Arguments,
+    pub call: Call,
     /// The steps inside a block.
     pub body: Vec<Arc<Step>>,
     pub apply: Apply,
+    pub traits: StepTraits,
+}
+
+/// What a command declares of its steps, for the checks and the tools that look over a film.
+#[derive(Clone, Copy, Default)]
+pub struct StepTraits {
+    pub effect: StepEffect,
+    /// It puts the steps after it in another space than those before.
+    pub changes_space: bool,
+    /// What to do instead, for a user who expects it to change the bodies of space.
+    pub advice_for_space: Option<&'static str>,
+    /// Gives the arguments that the workshop may drag.
+    pub grip: Option<fn(&Call) -> Grip>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum StepEffect {
+    #[default]
+    Draws,
+    /// It draws the solar system, which takes nothing from the pen.
+    DrawsSpace,
+    /// It only changes how the things after it are drawn.
+    SetsPen,
+    /// It saves the pen's transform, or brings that back.
+    StacksPen,
 }
 
 impl Step {
-    /// The name given by `as NAME`.
-    pub fn name(&self) -> Option<&Name> {
-        self.arguments.word("as")
+    /// A step that draws, and has no lines of its own.
+    pub fn new(call: Call, apply: Apply) -> Self {
+        Self { call, body: Vec::new(), apply, traits: StepTraits::default() }
     }
 
     /// Calls `visit` for each of `steps` and each step inside them.
-    pub fn walk(steps: &[Arc<Step>], visit: &mut impl FnMut(&Step)) {
+    pub fn walk(steps: &[Arc<Step>], visit: &mut dyn FnMut(&Step)) {
         for step in steps {
             visit(step);
             Self::walk(&step.body, visit);
         }
-    }
-}
-
-impl Film {
-    /// The last frame of the clip or the sequence that a step plays from the start of its shot, or else 0.
-    pub fn end_of(&self, Step { command, arguments, .. }: &Step) -> u32 {
-        let thing = arguments.word("name").filter(|_| *command == "draw" && arguments.get("frame").is_none());
-        let end = match thing.and_then(|name| self.things.get(name)) {
-            Some(Thing::Model(model)) => {
-                let clip = arguments.get("clip").map_or(model.clips.first(), |name| model.clip(&name.to_string()));
-                clip.map_or(0, |clip| (clip.seconds() * self.fps - 1e-3).ceil() as u32)
-            }
-            Some(Thing::Sequence(sequence)) => sequence.last_frame(),
-            Some(Thing::Simulation(simulation)) => simulation.steps,
-            _ => 0,
-        };
-        end.min(limits::FRAMES)
     }
 }

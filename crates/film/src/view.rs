@@ -13,7 +13,6 @@ use glam::{DVec2, DVec3};
 use super::Layer;
 use super::camera::{DEFAULT_FOV, setting, time_of};
 use super::cast::orders;
-use crate::{Arguments, Film};
 
 #[derive(Clone)]
 pub enum Mode {
@@ -131,26 +130,5 @@ impl Mode {
             _ => fov.unwrap_or(DEFAULT_FOV),
         };
         Ok(Viewing { sight: solve(fov)?, view, fov, optional: read.1 })
-    }
-}
-
-impl Film {
-    /// The body that a parameter names, if it was given.
-    pub fn body(&self, arguments: &Arguments, field: &str) -> Result<Option<&Arc<Body>>> {
-        arguments.word(field).map(|name| self.bodies.named(name)).transpose()
-    }
-
-    /// The body of a parameter that is required.
-    pub fn needed_body(&self, arguments: &Arguments, field: &str) -> Result<&Arc<Body>> {
-        self.bodies.named(arguments.name(field))
-    }
-
-    /// What `show` is asked for.
-    pub fn shown(&self, arguments: &Arguments) -> Result<Mode> {
-        let (from, body) = (self.body(arguments, "from")?, self.needed_body(arguments, "body")?);
-        if from == Some(body) {
-            fail!(at arguments["from"].span, "{} cannot be seen from itself; choose another body", body.name);
-        }
-        Ok(Mode::showing(from, body))
     }
 }

@@ -15,6 +15,16 @@ pub enum Answer {
     Json(Vec<Answer>),
 }
 
+impl Answer {
+    pub fn number(number: impl Into<f64>) -> Self {
+        Self::Value(Value::Number(number.into()))
+    }
+
+    pub fn text(text: &str) -> Self {
+        Self::Value(text.into())
+    }
+}
+
 /// A list of lists takes a line for each.
 impl fmt::Display for Answer {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {

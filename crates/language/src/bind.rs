@@ -2,14 +2,16 @@
 
 use flyby_animation::{CLOCKS, Formula, Name, date};
 use flyby_base::{Error, Located, Result, Span, did_you_mean, fail, limits, one_of, quoted};
-use flyby_film::{Arguments, Film, Thing};
+use flyby_film::{Call, Film};
 use flyby_space::plain;
 
-use super::declare::{Clause, Command, Count, Parameter, SWITCH, Type};
+use super::declare::{Clause, Command, Count, Parameter, Type};
 use super::formula::{
     Counters, {self},
 };
 use super::parse::{Atom, Token};
+use crate::Ability;
+use crate::arguments::{Kind, Switch};
 
 /// The fields that are lengths, angles or times.
 const MEASURES: [&str; 14] = [
@@ -22,22 +24,18 @@ struct Binder<'a> {
     rest: &'a [Atom],
     counters: &'a Counters,
     film: &'a Film,
-    arguments: Arguments,
+    call: Call,
 }
 
 /// `span` is the command's first line.
-pub fn bind(command: &Command, atoms: &[Atom], span: &Span, counters: &Counters, film: &Film) -> Result<Arguments> {
-    let arguments = Arguments { fields: Vec::new(), span: span.clone() };
-    let mut binder = Binder { command, rest: atoms, counters, film, arguments };
+pub fn bind(command: &Command, atoms: &[Atom], span: &Span, counters: &Counters, film: &Film) -> Result<Call> {
+    let call = Call { command: command.name, fields: Vec::new(), span: span.clone() };
+    let mut binder = Binder { command, rest: atoms, counters, film, call };
 
     for clause in command.clauses.iter().filter(|clause| clause.word.is_none()) {
-        // An object's values come first, even one that is spelt like an option, as in `draw ball frame`.
-        let thing = binder.arguments.word("name").filter(|_| command.name == "draw").and_then(|it| film.thing(it));
-        if let Some(Thing::Object(object)) = thing {
-            for _ in &object.parameters {
-                if binder.rest.first().is_some_and(|atom| !atom.is("as")) {
-                    binder.clause(clause)?;
-                }
+        for _ in 0..(command.values_owed)(film, &binder.call) {
+            if binder.rest.first().is_some_and(|atom| !atom.is("as")) {
+                binder.clause(clause)?;
             }
         }
         if clause.count == Count::One || binder.has_positional() {
@@ -66,7 +64,7 @@ pub fn bind(command: &Command, atoms: &[Atom], span: &Span, counters: &Counters,
             binder.clause(clause)?;
         }
         if let (Some(flag), []) = (clause.word, &clause.parameters[..]) {
-            binder.arguments.fields.push((flag, Formula::constant(flag, &word.span)));
+            binder.call.fields.push((flag, Formula::constant(flag, &word.span)));
         }
     }
     let required = |clause: &&Clause| clause.count == Count::One && clause.word.is_some();
@@ -74,13 +72,27 @@ pub fn bind(command: &Command, atoms: &[Atom], span: &Span, counters: &Counters,
         fail!(at binder.end(), "{} needs \"{}\"; write {}", command.name, missing.usage(""), binder.usage());
     }
 
-    let mut arguments = binder.arguments;
-    for parameter in command.parameters() {
-        if let (Some(default), None) = (parameter.default, arguments.get(parameter.field)) {
-            arguments.fields.push((parameter.field, Formula::constant(default, &span.after())));
+    Ok(with_defaults(binder.call, &command.clauses))
+}
+
+/// A call with these values for the parameters that go by position. One that takes many gets all that are left.
+pub(crate) fn by_position(command: &'static str, clauses: &[Clause], values: Vec<Formula>, span: &Span) -> Call {
+    let positional = clauses.iter().filter(|clause| clause.word.is_none());
+    let parameters = positional.flat_map(|clause| {
+        let count = if clause.count == Count::Many { usize::MAX } else { clause.parameters.len() };
+        clause.parameters.iter().cycle().take(count)
+    });
+    let fields = values.into_iter().zip(parameters).map(|(value, parameter)| (parameter.field, value)).collect();
+    with_defaults(Call { command, fields, span: span.clone() }, clauses)
+}
+
+fn with_defaults(mut call: Call, clauses: &[Clause]) -> Call {
+    for parameter in clauses.iter().flat_map(|clause| &clause.parameters) {
+        if let Some(default) = parameter.default.filter(|_| call.get(parameter.field).is_none()) {
+            call.fields.push((parameter.field, Formula::constant(default, &call.span.after())));
         }
     }
-    Ok(arguments)
+    call
 }
 
 impl Command {
@@ -91,18 +103,13 @@ impl Command {
 }
 
 impl Binder<'_> {
-    /// Every word of a call from Scheme has the span of the whole call.
-    fn is_scheme(&self) -> bool {
-        self.arguments.span.text().starts_with(['(', '['])
-    }
-
     fn usage(&self) -> String {
-        if self.is_scheme() { self.command.scheme_usage() } else { self.command.usage() }
+        if self.call.is_from_scheme() { self.command.scheme_usage() } else { self.command.usage() }
     }
 
     /// Where to say that something is missing.
     fn end(&self) -> Span {
-        if self.is_scheme() { self.arguments.span.clone() } else { self.arguments.span.after() }
+        if self.call.is_from_scheme() { self.call.span.clone() } else { self.call.span.after() }
     }
 
     fn has_positional(&self) -> bool {
@@ -134,7 +141,7 @@ impl Binder<'_> {
             if let (Type::Body, Some(name)) = (parameter.kind, value.word()) {
                 self.film.bodies.named(name).at(&value.span)?;
             }
-            self.arguments.fields.push((parameter.field, value));
+            self.call.fields.push((parameter.field, value));
             self.rest = &self.rest[words..];
             let next = self.rest.first().filter(|_| parameter.kind == Type::Date && self.has_positional());
             if let Some((advice, atom)) = next.and_then(|atom| Some((date::zone_advice(&atom.spelling())?, atom))) {
@@ -157,7 +164,7 @@ impl Binder<'_> {
         });
         let Some((count, span, sides)) = found else { return false };
         let sides = sides.map(|side| Formula::constant(f64::from(side), &span));
-        self.arguments.fields.extend(["width", "height"].into_iter().zip(sides));
+        self.call.fields.extend(["width", "height"].into_iter().zip(sides));
         self.rest = &self.rest[count..];
         true
     }
@@ -165,7 +172,7 @@ impl Binder<'_> {
     /// A per cent sign divides by a hundred, which for a length or an angle is never what was meant.
     fn refuse_percentage(&self, parameter: &Parameter) -> Result<()> {
         let Some(Atom { token: Token::Word(word), span }) = self.rest.first() else { return Ok(()) };
-        let is_measure = MEASURES.contains(&parameter.field) && !["scale", "atoms"].contains(&self.command.name);
+        let is_measure = MEASURES.contains(&parameter.field) && !self.command.can(Ability::TakesPercentages);
         if parameter.kind == Type::Number && is_measure && word.ends_with('%') && formula::looks_numeric(word) {
             fail!(at span, "{} is no share of anything here; write a plain number. A flat layer is 1080 high", parameter.field);
         }
@@ -217,7 +224,7 @@ pub(crate) fn convert(atom: &Atom, parameter: &Parameter, counters: &Counters) -
 fn word(text: &str, kind: Type) -> Result<Name> {
     Ok(match kind {
         Type::Body => plain(text).into(),
-        _ if kind == SWITCH && ["#t", "#f"].contains(&text) => if text == "#t" { "on" } else { "off" }.into(),
+        _ if kind == Switch::TYPE && ["#t", "#f"].contains(&text) => if text == "#t" { "on" } else { "off" }.into(),
         Type::Choice(choices) => match choices.iter().find(|choice| choice.eq_ignore_ascii_case(text)) {
             Some(choice) => (*choice).into(),
             None => {

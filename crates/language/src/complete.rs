@@ -6,7 +6,7 @@ use flyby_picture::Color;
 
 use super::declare::{Command, Count, Type};
 use super::parse::{Atom, Parser, Token, quote};
-use super::{Session, registry};
+use crate::Interpreter;
 
 #[derive(Debug, Default)]
 pub struct Completion {
@@ -27,11 +27,12 @@ fn choices<S: ToString>(texts: impl IntoIterator<Item = S>, detail: &str) -> Vec
     texts.into_iter().map(|text| Choice { text: text.to_string(), detail: detail.into() }).collect()
 }
 
-fn command_choices(session: &Session) -> Vec<Choice> {
-    session
+fn command_choices(interpreter: &Interpreter) -> Vec<Choice> {
+    let vocabulary = &interpreter.environment.vocabulary;
+    vocabulary
         .customs
         .values()
-        .chain(registry::commands())
+        .chain(vocabulary.registry.commands())
         .map(|command| Choice { text: command.name.into(), detail: command.summary().into() })
         .collect()
 }
@@ -58,40 +59,40 @@ fn open_lists(text: &str) -> Option<Vec<&str>> {
     Some(heads)
 }
 
-fn complete_scheme(session: &mut Session, before: &str, typed: &str) -> Completion {
+fn complete_scheme(interpreter: &mut Interpreter, before: &str, typed: &str) -> Completion {
     let Some(heads) = open_lists(before) else { return Completion::default() };
     let head = heads.into_iter().rfind(|head| !head.is_empty()).unwrap_or_default();
-    let usage = session.entries(|name| name == head).pop().map(|(_, entry)| entry.usage);
-    let mut found = match (before.ends_with('\''), session.customs.get(head).or(registry::named(head))) {
+    let usage = interpreter.entries(&|name| name == head).pop().map(|(_, entry)| entry.usage);
+    let mut found = match (before.ends_with('\''), interpreter.environment.vocabulary.named(head)) {
         // A quoted word is one of the command's own, or a name that it takes.
         (true, Some(command)) => {
             let words = choices(command.clauses.iter().filter_map(|clause| clause.word), "option");
-            command.parameters().flat_map(|it| for_type(session, it.kind)).chain(words).collect()
+            command.parameters().flat_map(|it| for_type(interpreter, it.kind)).chain(words).collect()
         }
-        (true, None) => for_type(session, Type::Any),
+        (true, None) => for_type(interpreter, Type::Any),
         _ if typed.is_empty() => Vec::new(),
-        _ => scheme_choices(session, typed),
+        _ => scheme_choices(interpreter, typed),
     };
     let mut seen = std::collections::HashSet::new();
     found.retain(|choice| choice.text.starts_with(typed) && seen.insert(choice.text.clone()));
     Completion { typed: typed.into(), choices: found, usage }
 }
 
-fn scheme_choices(session: &mut Session, typed: &str) -> Vec<Choice> {
-    let entries = session.entries(|name| name.starts_with(typed)).into_iter();
+fn scheme_choices(interpreter: &mut Interpreter, typed: &str) -> Vec<Choice> {
+    let entries = interpreter.entries(&|name| name.starts_with(typed)).into_iter();
     entries
         .map(|(text, entry)| Choice { text, detail: if entry.help.is_empty() { entry.usage } else { entry.help } })
         .collect()
 }
 
 /// `entry` runs up to the cursor, from the start of a statement.
-pub fn complete(session: &mut Session, entry: &str) -> Completion {
+pub(crate) fn complete(interpreter: &mut Interpreter, entry: &str) -> Completion {
     let typed = entry.rsplit(|c: char| c.is_whitespace() || "()'`,".contains(c)).next().unwrap_or_default();
     let before = &entry[..entry.len() - typed.len()];
     let line = &before[before.rfind('\n').map_or(0, |at| at + 1)..];
     let continued = open_lists(&before[..before.len() - line.len()]).is_some_and(|open| !open.is_empty());
     if continued || line.trim_start().starts_with('(') {
-        return complete_scheme(session, before, typed);
+        return complete_scheme(interpreter, before, typed);
     }
     let before = line;
     let source = Source::new("", before);
@@ -105,23 +106,23 @@ pub fn complete(session: &mut Session, entry: &str) -> Completion {
         }
     };
     let in_comment = before[atoms.last().map_or(0, |atom| atom.span.end)..].contains(';') || before.starts_with('#');
-    let command = atoms.first().and_then(|head| session.find(head).ok());
+    let command = atoms.first().and_then(|head| interpreter.environment.vocabulary.find(head).ok());
     let command = command.as_deref();
     let takes_scheme =
         command.is_some_and(|it| it.parameters().any(|it| matches!(it.kind, Type::Scheme | Type::Procedure)));
     if takes_scheme && stopped.is_some() {
-        return complete_scheme(session, before, typed);
+        return complete_scheme(interpreter, before, typed);
     }
 
     let mut found = match (command, &stopped) {
         _ if in_comment => Vec::new(),
-        (None, None) if atoms.is_empty() => command_choices(session),
+        (None, None) if atoms.is_empty() => command_choices(interpreter),
         (Some(command), None) if takes_scheme && atoms.len() == command.parameters().count() && !typed.is_empty() => {
-            scheme_choices(session, typed).into_iter().chain(for_type(session, Type::Shot)).collect()
+            scheme_choices(interpreter, typed).into_iter().chain(for_type(interpreter, Type::Shot)).collect()
         }
-        (Some(command), None) => for_command(session, command, &atoms[1..]),
+        (Some(command), None) => for_command(interpreter, command, &atoms[1..]),
         (Some(_), Some(_)) if before.ends_with('(') => choices(FUNCTIONS.iter().map(|it| it.name), "function"),
-        (Some(_), Some(error)) if error.is_unfinished() => for_type(session, Type::Number),
+        (Some(_), Some(error)) if error.is_unfinished() => for_type(interpreter, Type::Number),
         _ => Vec::new(),
     };
     let lower = typed.trim_start_matches('"').to_lowercase();
@@ -129,7 +130,7 @@ pub fn complete(session: &mut Session, entry: &str) -> Completion {
     Completion { typed: typed.into(), choices: found, usage: command.map(Command::usage) }
 }
 
-fn for_command(session: &Session, command: &Command, atoms: &[Atom]) -> Vec<Choice> {
+fn for_command(interpreter: &Interpreter, command: &Command, atoms: &[Atom]) -> Vec<Choice> {
     // The clause that is being filled, and how far.
     let mut positional = command.clauses.iter().filter(|clause| clause.word.is_none());
     let (mut clause, mut filled) = (positional.next(), 0);
@@ -149,7 +150,7 @@ fn for_command(session: &Session, command: &Command, atoms: &[Atom]) -> Vec<Choi
         }
     }
 
-    let mut found = clause.map_or(Vec::new(), |clause| for_type(session, clause.parameters[filled].kind));
+    let mut found = clause.map_or(Vec::new(), |clause| for_type(interpreter, clause.parameters[filled].kind));
     if clause.is_none_or(|clause| filled == 0 && clause.word.is_none() && clause.count != Count::One) {
         let given = |word| atoms.iter().any(|atom| matches!(&atom.token, Token::Word(_)) && atom.is(word));
         let options =
@@ -159,8 +160,8 @@ fn for_command(session: &Session, command: &Command, atoms: &[Atom]) -> Vec<Choi
     found
 }
 
-fn for_type(session: &Session, kind: Type) -> Vec<Choice> {
-    let shot = &session.film.shots()[session.film.shot_at(session.playhead)];
+fn for_type(interpreter: &Interpreter, kind: Type) -> Vec<Choice> {
+    let shot = &interpreter.film.shots()[interpreter.film.shot_at(interpreter.position.playhead)];
     let symbols = |more: &[&str]| {
         let own = shot.symbols.names().chain(shot.layers.iter().flat_map(|layer| layer.settings.keys()));
         let names: std::collections::BTreeSet<&str> = own.map(|name| &**name).chain(more.iter().copied()).collect();
@@ -174,11 +175,11 @@ fn for_type(session: &Session, kind: Type) -> Vec<Choice> {
             names.sort_unstable();
             choices(names, "colour").into_iter().chain(symbols(&[])).collect()
         }
-        Type::Thing => choices(session.film.thing_names(), ""),
-        Type::Body => choices(session.film.bodies.all().map(|body| &body.name), "body"),
-        Type::File => choices(session.files.paths().iter().map(|path| quote(path)), "file"),
-        Type::Topic => command_choices(session),
-        Type::Shot => choices(session.film.shots.iter().map(|shot| &shot.name), "shot"),
+        Type::Thing => choices(interpreter.film.thing_names(), ""),
+        Type::Body => choices(interpreter.film.bodies.all().map(|body| &body.name), "body"),
+        Type::File => choices(interpreter.environment.files.paths().iter().map(|path| quote(path)), "file"),
+        Type::Topic => command_choices(interpreter),
+        Type::Shot => choices(interpreter.film.shots.iter().map(|shot| &shot.name), "shot"),
         Type::Choice(words) => choices(words, ""),
         Type::Text | Type::NewName | Type::Braces | Type::Scheme | Type::Procedure => Vec::new(),
     }

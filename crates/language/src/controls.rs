@@ -42,6 +42,10 @@ pub struct Control {
 }
 
 impl Control {
+    pub fn is_live_panel(&self) -> bool {
+        self.kind == ControlKind::Panel && self.procedure.is_some()
+    }
+
     /// Itself and all inside it.
     pub fn family(&self) -> Vec<&Self> {
         [self].into_iter().chain(self.children.iter().flat_map(Self::family)).collect()

@@ -2,12 +2,11 @@
 
 use std::borrow::Cow;
 
-use flyby_animation::show_number;
-use flyby_base::Result;
-use flyby_film::{Apply, Arguments};
+use flyby_animation::{Formula, show_number};
+use flyby_base::{Result, Span};
+use flyby_film::{Apply, Call, Film, Grip, NAME_FIELD, Step, StepEffect, StepTraits};
 
-use super::Answer;
-use super::session::{Body, Session};
+use crate::{Answer, Body, Interpreter};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Type {
@@ -44,27 +43,7 @@ pub struct Parameter {
     pub default: Option<f64>,
 }
 
-pub const fn parameter(field: &'static str, kind: Type) -> Parameter {
-    Parameter { field, kind, default: None }
-}
-
-pub const fn number(field: &'static str) -> Parameter {
-    parameter(field, Type::Number)
-}
-
-pub const POINT: [Parameter; 3] = [number("x"), number("y"), number("z")];
-
-pub const SWITCH: Type = Type::Choice(&["on", "off"]);
-
-pub const ALIGN: Parameter = parameter("align", Type::Choice(&["left", "center", "right"]));
-
-pub const BEZIER: [Parameter; 4] = [number("x1"), number("y1"), number("x2"), number("y2")];
-
 impl Parameter {
-    pub const fn or(self, default: f64) -> Self {
-        Self { default: Some(default), ..self }
-    }
-
     /// How it appears in a usage line. After the word `at`, the field `at-x` is just `X`.
     pub fn label(&self, word: Option<&str>) -> String {
         let own = word.and_then(|word| self.field.strip_prefix(word)?.strip_prefix('-')).unwrap_or(self.field);
@@ -97,6 +76,10 @@ pub struct Clause {
 }
 
 impl Clause {
+    pub fn new(word: Option<&'static str>, parameters: &[Parameter], count: Count) -> Self {
+        Self { word, parameters: parameters.to_vec(), count }
+    }
+
     /// `mark` goes before each word that is written as it stands.
     pub fn usage(&self, mark: &str) -> String {
         let labels = self.parameters.iter().map(|parameter| match parameter.label(self.word) {
@@ -112,17 +95,17 @@ impl Clause {
 #[derive(Clone, Copy)]
 pub enum Action {
     /// Answers with values and leaves no trace in the script.
-    Query(fn(&mut Session, &Arguments) -> Result<Answer>),
+    Query(fn(&mut Interpreter, &Call) -> Result<Answer>),
     /// Changes the film as the script is read.
-    Run(fn(&mut Session, &Arguments) -> Result<()>),
+    Run(fn(&mut Interpreter, &Call) -> Result<()>),
     /// Joins the layer, and runs at every frame.
     Step(Apply),
     /// Has lines of its own, up to `end`.
-    Block(fn(&mut Session, &Arguments, Body) -> Result<()>),
+    Block(fn(&mut Interpreter, &Call, Body) -> Result<()>),
     /// Defined by a script: calls the procedure that Scheme keeps under this number.
     Custom(usize),
-    /// Edits the script, and so belongs at the console.
-    Edit,
+    /// Edits the script, and so belongs at the console. The host that declared it carries it out, by this number.
+    Edit(usize),
 }
 
 /// What a command belongs to, which is where the console writes it.
@@ -145,6 +128,46 @@ pub enum Home {
     Nowhere,
 }
 
+/// What sets a command apart from others with its kind of action.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ability {
+    /// It only runs other lines, so it may stand wherever those may.
+    RunsLines,
+    /// It may run its lines more than once, or with other frames, so none of them has one value to rewrite.
+    Repeats,
+    /// If its lines only draw, then so does it.
+    WrapsSteps,
+    /// What it sets holds from its own shot on, or inside a picture, for that picture alone.
+    HoldsFromHere,
+    /// It makes a control, which a tool keeps beside the film.
+    MakesControl,
+    /// It tries a value. Its arguments are an [`Adjustment`](crate::Adjustment).
+    Adjusts,
+    /// Its lengths are factors, so they may be written as percentages.
+    TakesPercentages,
+    /// It is an edit that can be made while the script has a mistake.
+    WorksDespiteMistakes,
+}
+
+/// How the console writes a command into the script.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Entering {
+    /// As it was typed, in its home.
+    AsLine,
+    /// Among the other keys of its symbol.
+    AsKey,
+    /// As it was typed, with a note if it may have been meant to start playback.
+    AsPlaybackRange,
+    /// As plain `time`, `view` and `fov` lines.
+    AsView,
+    /// In a file of its own in this folder, if it defines something new.
+    AsFile(&'static str),
+    /// By rewriting the strokes of the cel that it changes.
+    IntoCel,
+    /// Among the lines of the picture that it goes on with.
+    IntoPicture,
+}
+
 #[derive(Clone)]
 pub struct Command {
     pub name: &'static str,
@@ -153,14 +176,35 @@ pub struct Command {
     pub clauses: Vec<Clause>,
     pub action: Action,
     pub home: Home,
-    /// What it sets. A console entry rewrites an earlier line that set the same.
-    pub sets: fn(&Arguments) -> Vec<String>,
+    pub abilities: &'static [Ability],
+    pub entering: Entering,
+    /// Names what a call sets. A console entry rewrites an earlier line that set the same.
+    pub settings: fn(&Call) -> Vec<String>,
+    pub(crate) traits: StepTraits,
+    /// Adds its step to the film.
+    pub(crate) add: fn(&mut Interpreter, Step),
+    /// Tells how many more words are values even if they are spelt like options, given the arguments so far.
+    pub(crate) values_owed: fn(&Film, &Call) -> usize,
 }
 
 impl Command {
-    pub fn new(name: &'static str, action: Action) -> Self {
-        let home = if let Action::Query(_) | Action::Edit = action { Home::Nowhere } else { Home::Drawing };
-        Self { name, help: "".into(), example: "", clauses: Vec::new(), action, home, sets: |_| Vec::new() }
+    pub fn new(name: &'static str, declare_clauses: fn(&mut Vec<Clause>), action: Action) -> Self {
+        let mut clauses = Vec::new();
+        declare_clauses(&mut clauses);
+        Self {
+            name,
+            help: "".into(),
+            example: "",
+            clauses,
+            action,
+            home: if let Action::Query(_) | Action::Edit(_) = action { Home::Nowhere } else { Home::Drawing },
+            abilities: &[],
+            entering: Entering::AsLine,
+            settings: |_| Vec::new(),
+            traits: StepTraits::default(),
+            add: Interpreter::add,
+            values_owed: |_, _| 0,
+        }
     }
 
     /// The first sentence should stand alone: it is the summary in lists.
@@ -177,48 +221,72 @@ impl Command {
         Self { home, ..self }
     }
 
-    pub fn sets(self, home: Home, sets: fn(&Arguments) -> Vec<String>) -> Self {
-        Self { home, sets, ..self }
+    pub fn sets(self, home: Home, settings: fn(&Call) -> Vec<String>) -> Self {
+        Self { home, settings, ..self }
     }
 
-    fn clause(mut self, word: Option<&'static str>, parameters: &[Parameter], count: Count) -> Self {
-        self.clauses.push(Clause { word, parameters: parameters.to_vec(), count });
+    pub fn abilities(self, abilities: &'static [Ability]) -> Self {
+        Self { abilities, ..self }
+    }
+
+    pub(crate) fn entered(self, entering: Entering) -> Self {
+        Self { entering, ..self }
+    }
+
+    pub(crate) fn effect(mut self, effect: StepEffect) -> Self {
+        self.traits.effect = effect;
         self
     }
 
-    pub fn takes(self, parameters: &[Parameter]) -> Self {
-        self.clause(None, parameters, Count::One)
+    pub(crate) fn changes_space(mut self) -> Self {
+        self.traits.changes_space = true;
+        self
     }
 
-    pub fn may_take(self, parameters: &[Parameter]) -> Self {
-        self.clause(None, parameters, Count::Optional)
+    pub(crate) fn advice_for_space(mut self, advice: &'static str) -> Self {
+        self.traits.advice_for_space = Some(advice);
+        self
     }
 
-    pub fn takes_many(self, parameters: &[Parameter]) -> Self {
-        self.clause(None, parameters, Count::Many)
+    pub(crate) fn grip(mut self, grip: fn(&Call) -> Grip) -> Self {
+        self.traits.grip = Some(grip);
+        self
     }
 
-    pub fn needs(self, word: &'static str, parameters: &[Parameter]) -> Self {
-        self.clause(Some(word), parameters, Count::One)
+    pub(crate) fn added_by(self, add: fn(&mut Interpreter, Step)) -> Self {
+        Self { add, ..self }
     }
 
-    pub fn option(self, word: &'static str, parameters: &[Parameter]) -> Self {
-        self.clause(Some(word), parameters, Count::Optional)
+    pub(crate) fn values_owed(self, values_owed: fn(&Film, &Call) -> usize) -> Self {
+        Self { values_owed, ..self }
     }
 
-    /// A word that any number of values follow.
-    pub fn list(self, word: &'static str, parameter: Parameter) -> Self {
-        self.lists(word, &[parameter])
+    /// A step of this command that no script wrote, with these values for its first parameters and defaults for the rest.
+    pub(crate) fn step(&self, values: Vec<Formula>, span: &Span) -> Step {
+        let Action::Step(apply) = self.action else { unreachable!("{} is no step", self.name) };
+        Step {
+            traits: self.traits,
+            ..Step::new(crate::bind::by_position(self.name, &self.clauses, values, span), apply)
+        }
     }
 
-    /// A word that any number of pairs, or of longer rows, follow.
-    pub fn lists(self, word: &'static str, parameters: &[Parameter]) -> Self {
-        self.clause(Some(word), parameters, Count::Many)
+    pub fn can(&self, ability: Ability) -> bool {
+        self.abilities.contains(&ability)
     }
 
-    /// Lets it take `as NAME`, which makes each of its parameters a symbol `NAME.FIELD`.
-    pub fn nameable(self) -> Self {
-        self.option("as", &[parameter("as", Type::NewName)])
+    /// Whether it changes how the things after it are drawn.
+    pub fn sets_pen(&self) -> bool {
+        self.traits.effect == StepEffect::SetsPen
+    }
+
+    /// Whether it is a step that takes `as NAME`.
+    pub fn is_nameable(&self) -> bool {
+        self.parameters().any(|parameter| parameter.field == NAME_FIELD)
+    }
+
+    /// Whether a tool carries it out itself, instead of issuing it to the console.
+    pub(crate) fn runs_in_tools(&self) -> bool {
+        matches!(self.action, Action::Query(_) | Action::Custom(_)) || self.can(Ability::MakesControl)
     }
 
     pub fn parameters(&self) -> impl Iterator<Item = &Parameter> {
@@ -255,7 +323,7 @@ impl Command {
         if !defaults.is_empty() {
             text += &format!(" Defaults: {}.", defaults.join(", "));
         }
-        if matches!(self.action, Action::Step(_)) && self.parameters().any(|it| it.field == "as") {
+        if self.is_nameable() {
             let live =
                 self.clauses.iter().filter(|clause| clause.count != Count::Many).flat_map(|clause| &clause.parameters);
             let live = live.filter(|it| matches!(it.kind, Type::Number | Type::Text)).map(|it| it.field);

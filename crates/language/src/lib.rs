@@ -1,28 +1,36 @@
-//! The command language: its parser, the registry of commands, and the session that runs them to build a film.
+//! The command language: its parser, the registry of commands, and the interpreter that runs them to build a film.
+//!
+//! Running a script gives a [`Build`], which never changes and can be shared. A [`Console`] runs more commands on top
+//! of one.
 
 mod answer;
-mod ask;
+#[macro_use]
+pub mod arguments;
 mod bind;
+mod build;
 mod complete;
+mod console;
 mod controls;
 mod declare;
 mod formula;
-mod issuing;
-mod library;
+mod interpreter;
+pub mod library;
+mod mark;
 mod parse;
 mod registry;
 mod scheme;
-mod session;
-mod steps;
+mod shared;
 
 pub use answer::Answer;
+pub use arguments::Declared;
 pub use bind::bind;
-pub use complete::{Completion, complete};
+pub use build::{Build, Run, is_scheme_file};
+pub use complete::Completion;
+pub use console::{Console, Position};
 pub use controls::{Control, ControlKind};
-pub use declare::{Action, Command, Home, Parameter};
-pub use issuing::{Issued, is_kept};
-pub use library::{sequences, spelling, views};
+pub use declare::{Ability, Action, Command, Entering, Home, Parameter};
+pub use interpreter::{Adjustment, Body, Interpreter, Issued, Purpose, Transcript};
+pub use mark::Mark;
 pub use parse::{Atom, Parser, Statement, Token, quote};
-pub use registry::{libraries, named, reference};
-pub use scheme::definition;
-pub use session::{Mark, Session, is_scheme_file};
+pub use registry::{Library, Registry, Vocabulary};
+pub use scheme::{RandomState, definition};

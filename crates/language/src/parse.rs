@@ -6,8 +6,7 @@ use flyby_base::{Error, Result, Source, Span, accents, fail, limits};
 use flyby_scheme::{Reader, Syntax};
 use serde::de::IgnoredAny;
 
-use super::registry;
-use super::scheme::Customs;
+use crate::{Declared, Vocabulary};
 
 /// One word of a command.
 #[derive(Clone, Debug)]
@@ -55,6 +54,18 @@ pub struct Statement {
     pub span: Span,
 }
 
+impl Statement {
+    /// Whether it starts with this command.
+    pub fn is<C: Declared>(&self) -> bool {
+        self.head.is(C::NAME)
+    }
+
+    /// Its first line, without the lines of its block.
+    pub fn first_line(&self) -> Span {
+        self.head.span.to(&self.atoms.last().unwrap_or(&self.head).span)
+    }
+}
+
 pub struct Parser<'a> {
     source: &'a Arc<Source>,
     offset: usize,
@@ -81,19 +92,24 @@ impl<'a> Parser<'a> {
     }
 
     /// The statement that a span holds.
-    pub fn reread(span: &'a Span, customs: &Customs) -> Result<Option<Statement>> {
-        Self { source: &span.source, offset: span.start }.statement(customs)
+    pub fn reread(span: &'a Span, vocabulary: &Vocabulary) -> Result<Option<Statement>> {
+        Self { source: &span.source, offset: span.start }.statement(vocabulary)
     }
 
     /// The next statement that is not inside a block.
-    pub fn statement(&mut self, customs: &Customs) -> Result<Option<Statement>> {
-        match self.within(0, customs)? {
+    pub fn statement(&mut self, vocabulary: &Vocabulary) -> Result<Option<Statement>> {
+        match self.within(0, vocabulary)? {
             Some(stray) if stray.head.is("end") => fail!(at stray.span, "this end closes nothing; remove it"),
             statement => Ok(statement),
         }
     }
 
-    fn within(&mut self, depth: usize, customs: &Customs) -> Result<Option<Statement>> {
+    /// All the statements that are left.
+    pub fn statements(mut self, vocabulary: &Vocabulary) -> Result<Vec<Statement>> {
+        std::iter::from_fn(|| self.statement(vocabulary).transpose()).collect()
+    }
+
+    fn within(&mut self, depth: usize, vocabulary: &Vocabulary) -> Result<Option<Statement>> {
         let Some(head) = self.first_atom()? else { return Ok(None) };
         let mut atoms = Vec::new();
         // What follows Scheme on its line is the next statement.
@@ -104,14 +120,14 @@ impl<'a> Parser<'a> {
         }
         let span = head.span.to(&atoms.last().unwrap_or(&head).span);
         let mut statement = Statement { head, atoms, body: Vec::new(), span };
-        if !registry::opens_block(&statement.head, customs) {
+        if !vocabulary.opens_block(&statement.head) {
             return Ok(Some(statement));
         }
         if depth >= limits::BLOCK_DEPTH {
             fail!(at statement.span, "blocks are nested more than {} deep; is an end missing?", limits::BLOCK_DEPTH);
         }
         loop {
-            let Some(inner) = self.within(depth + 1, customs)? else {
+            let Some(inner) = self.within(depth + 1, vocabulary)? else {
                 return Err(
                     Error::unfinished("this block is never closed; add a line that says end").at(&statement.span)
                 );

@@ -1,17 +1,14 @@
-//! Every command, by library.
+//! Every command, by library, and the commands that a script adds.
 
-use std::borrow::Cow;
-use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
 
 use flyby_base::{Result, did_you_mean, fail, quoted};
+use flyby_scheme::Machine;
 
-use super::declare::{Action, Command};
-use super::library::{
-    Library, {self},
-};
-use super::parse::{Atom, Token};
-use super::scheme::Customs;
+use crate::scheme::Request;
+use crate::{Action, Atom, Command, Token, library};
 
 /// What other programs call a command.
 const ELSEWHERE: [(&str, &str); 8] = [
@@ -25,64 +22,107 @@ const ELSEWHERE: [(&str, &str); 8] = [
     ("include", "load"),
 ];
 
-static LIBRARIES: LazyLock<Vec<Library>> = LazyLock::new(library::all);
-
-static BY_NAME: LazyLock<HashMap<&str, &Command>> =
-    LazyLock::new(|| commands().map(|command| (command.name, command)).collect());
-
-pub(crate) fn commands<'a>() -> impl Iterator<Item = &'a Command> {
-    LIBRARIES.iter().flat_map(|library| -> &'a [Command] { &library.commands })
+pub struct Library {
+    pub title: &'static str,
+    pub commands: Vec<Rc<Command>>,
 }
 
-/// Each library's title and commands.
-pub fn libraries() -> impl Iterator<Item = (&'static str, &'static [Command])> {
-    LIBRARIES.iter().map(|library| (library.title, &library.commands[..]))
+/// The built-in commands.
+pub struct Registry {
+    libraries: Vec<Library>,
+    by_name: HashMap<&'static str, Rc<Command>>,
+    /// What Scheme may ask of its host, by number.
+    pub(crate) requests: Vec<Request>,
+    /// Scheme with its library compiled, which is cloned for each run of a script.
+    pub(crate) new_machine: OnceCell<Machine>,
 }
 
-pub fn named(word: &str) -> Option<&'static Command> {
-    BY_NAME.get(word.to_ascii_lowercase().as_str()).copied()
+impl Registry {
+    /// The language's own commands, and the host's `edits`.
+    pub fn new(edits: Vec<Command>) -> Self {
+        let library = |(title, commands): (_, Vec<Command>)| Library {
+            title,
+            commands: commands.into_iter().map(Rc::new).collect(),
+        };
+        let libraries: Vec<Library> = library::all(edits).into_iter().map(library).collect();
+        let commands = || libraries.iter().flat_map(|library| library.commands.iter().cloned());
+        let by_name = commands().map(|command| (command.name, command)).collect();
+        let requests = Request::all(commands().collect());
+        Self { libraries, by_name, requests, new_machine: OnceCell::new() }
+    }
+
+    pub fn libraries(&self) -> &[Library] {
+        &self.libraries
+    }
+
+    pub fn commands(&self) -> impl Iterator<Item = &Rc<Command>> {
+        self.libraries.iter().flat_map(|library| &library.commands)
+    }
+
+    pub fn named(&self, word: &str) -> Option<&Rc<Command>> {
+        self.by_name.get(word.to_ascii_lowercase().as_str())
+    }
+
+    /// The reference page, in Markdown.
+    pub fn reference(&self) -> String {
+        let mut page = String::from(
+            "# Commands\n\nMade by `flyby reference` from the commands' own declarations. `help COMMAND` shows the same in \
+             the console.\nCapitals stand for parameters, and brackets mark what may be left out. Each is a [Scheme](scheme.md) \
+             procedure too.\n",
+        );
+        for library in &self.libraries {
+            page += &format!("\n## {}\n", library.title);
+            if library.commands.iter().all(|command| matches!(command.action, Action::Edit(_))) {
+                page += "\nThese edit the script. They are typed at the console, and so are their examples.\n";
+            }
+            for command in &library.commands {
+                let usage = command.usage();
+                let description = command.description();
+                page +=
+                    &format!("\n### {}\n\n`{usage}`\n\n{description}\n\n```\n{}\n```\n", command.name, command.example);
+            }
+        }
+        page
+    }
 }
 
-pub(crate) fn opens_block(head: &Atom, customs: &Customs) -> bool {
-    let Token::Word(word) = &head.token else { return false };
-    named(word).is_some_and(|it| matches!(it.action, Action::Block(_)) && !customs.contains_key(it.name))
+/// The commands that a line may start with.
+#[derive(Clone)]
+pub struct Vocabulary {
+    pub registry: Rc<Registry>,
+    /// The script's own, by their names in lower case. They win over built-in commands, so that a new release cannot take
+    /// a script's name.
+    pub customs: BTreeMap<&'static str, Rc<Command>>,
 }
 
-/// The command that a statement starts with.
-pub(crate) fn find(head: &Atom, customs: &Customs) -> Result<Cow<'static, Command>> {
-    let word = match &head.token {
-        Token::Word(word) => word,
-        _ => fail!(at head.span, "a line starts with a command; \"help\" lists them"),
-    };
-    let custom = customs.get(word.to_lowercase().as_str()).cloned().map(Cow::Owned);
-    let Some(command) = custom.or(named(word).map(Cow::Borrowed)) else {
-        let comment = ["//", "/*", "--", "%"].iter().any(|start| word.starts_with(start));
-        let otherwise = if comment { "a comment starts with ;" } else { "\"help\" lists them" };
+impl Vocabulary {
+    pub fn new(registry: Rc<Registry>) -> Self {
+        Self { registry, customs: BTreeMap::new() }
+    }
+
+    pub fn named(&self, word: &str) -> Option<&Rc<Command>> {
+        self.customs.get(word.to_lowercase().as_str()).or_else(|| self.registry.named(word))
+    }
+
+    pub(crate) fn opens_block(&self, head: &Atom) -> bool {
+        let Token::Word(word) = &head.token else { return false };
+        self.named(word).is_some_and(|command| matches!(command.action, Action::Block(_)))
+    }
+
+    /// The command that a statement starts with.
+    pub fn find(&self, head: &Atom) -> Result<Rc<Command>> {
+        let Token::Word(word) = &head.token else {
+            fail!(at head.span, "a line starts with a command; \"help\" lists them");
+        };
+        if let Some(command) = self.named(word) {
+            return Ok(command.clone());
+        }
         if let Some((_, own)) = ELSEWHERE.iter().find(|(other, _)| word.eq_ignore_ascii_case(other)) {
             fail!(at head.span, "no command is called {}; use {own}", quoted(word));
         }
-        let hint = did_you_mean(word, commands().chain(customs.values()).map(|command| command.name), otherwise);
-        fail!(at head.span, "no command is called {}{hint}", quoted(word));
-    };
-    Ok(command)
-}
-
-/// The reference page, in Markdown.
-pub fn reference() -> String {
-    let mut page = String::from(
-        "# Commands\n\nMade by `flyby reference` from the commands' own declarations. `help COMMAND` shows the same in \
-         the console.\nCapitals stand for parameters, and brackets mark what may be left out. Each is a [Scheme](scheme.md) \
-         procedure too.\n",
-    );
-    for library in LIBRARIES.iter() {
-        page += &format!("\n## {}\n", library.title);
-        if matches!(library.commands[0].action, Action::Edit) {
-            page += "\nThese edit the script. They are typed at the console, and so are their examples.\n";
-        }
-        for command in &library.commands {
-            let (usage, description) = (command.usage(), command.description());
-            page += &format!("\n### {}\n\n`{usage}`\n\n{description}\n\n```\n{}\n```\n", command.name, command.example);
-        }
+        let is_comment = ["//", "/*", "--", "%"].iter().any(|start| word.starts_with(start));
+        let otherwise = if is_comment { "a comment starts with ;" } else { "\"help\" lists them" };
+        let names = self.registry.commands().chain(self.customs.values()).map(|command| command.name);
+        fail!(at head.span, "no command is called {}{}", quoted(word), did_you_mean(word, names, otherwise))
     }
-    page
 }

@@ -127,8 +127,8 @@ impl Blend {
     pub const NAMES: &[&str] =
         &["over", "add", "subtract", "multiply", "screen", "lighten", "darken", "difference", "mask"];
 
-    pub fn named(name: &str) -> Self {
-        serde_json::from_value(name.into()).unwrap_or(Self::Over)
+    pub fn named(name: &str) -> Option<Self> {
+        serde_json::from_value(name.into()).ok()
     }
 
     /// Of levels with straight alpha.

@@ -121,6 +121,11 @@ impl Passes {
         serde_json::to_string(self).expect("passes are plain data")
     }
 
+    pub fn fingerprint(&self) -> u128 {
+        flyby_base::fingerprint(self)
+    }
+
+
     pub fn from_json(json: &str) -> serde_json::Result<Self> {
         serde_json::from_str(json)
     }

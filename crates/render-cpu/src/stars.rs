@@ -6,7 +6,8 @@
 use std::f32::consts::TAU;
 use std::sync::LazyLock;
 
-use flyby_base::{Result, table};
+use flyby_base::Result;
+use flyby_base::asset::builtin;
 use flyby_passes::{FLAT_HEIGHT, Lens, Spot, Stars};
 use flyby_picture::lanes::{INDEX, LANES, decay, splat};
 use flyby_picture::{Band, Quad};
@@ -41,7 +42,7 @@ static CATALOGUE: LazyLock<Vec<Star>> = LazyLock::new(|| {
         let toward = DVec3::new(dec.1 * ra.1, dec.1 * ra.0, dec.0);
         Star { toward, light: light(row.vmag), color: color(row.b_v.unwrap_or(0.5)) }
     };
-    table!("stars/stars.csv").into_iter().map(star).collect()
+    builtin::rows(builtin::STARS).into_iter().map(star).collect()
 });
 
 fn light(magnitude: f32) -> f32 {

@@ -1,5 +1,6 @@
 //! The catalogue of bodies.
 
+use flyby_base::asset::builtin;
 use std::sync::{Arc, LazyLock};
 
 use flyby_animation::date;
@@ -99,7 +100,9 @@ static BODIES: LazyLock<Vec<Arc<Body>>> = LazyLock::new(|| {
         None => Path::Flight(legs.iter().filter(|leg| leg.craft == name).cloned().collect()),
     };
 
-    let (rows, rotations): (Vec<Row>, Vec<Rotation>) = (table!("orbits/bodies.csv"), table!("orbits/bodies.csv"));
+    let table = include_str!("../../../assets/orbits/bodies.csv");
+    let rows: Vec<Row> = builtin::rows(table);
+    let rotations: Vec<Rotation> = builtin::rows(table);
     let mut bodies: Vec<Arc<Body>> = Vec::new();
     for (row, mut rotation) in rows.into_iter().zip(rotations) {
         rotation.wobbles = wobbles.iter().filter(|wobble| wobble.body == row.body).cloned().collect();

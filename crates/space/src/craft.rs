@@ -5,7 +5,8 @@
 
 use std::sync::{Arc, LazyLock};
 
-use flyby_base::{Result, did_you_mean, fail, quoted, table};
+use flyby_base::asset::builtin;
+use flyby_base::{Result, did_you_mean, fail, quoted};
 use glam::{DMat3, DVec3};
 use serde::Deserialize;
 
@@ -27,7 +28,7 @@ pub fn star(name: &str) -> Result<DVec3> {
         dec_deg: f64,
     }
     static NAMED: LazyLock<Vec<Row>> =
-        LazyLock::new(|| table!("stars/stars.csv").into_iter().filter(|row: &Row| !row.name.is_empty()).collect());
+        LazyLock::new(|| builtin::rows(builtin::STARS).into_iter().filter(|row: &Row| !row.name.is_empty()).collect());
     let Some(star) = NAMED.iter().find(|star| star.name.eq_ignore_ascii_case(name)) else {
         let hint = did_you_mean(name, NAMED.iter().map(|star| &star.name), "name a bright one, such as Canopus");
         fail!("no star is called {}{hint}", quoted(name));

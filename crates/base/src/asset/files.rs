@@ -123,6 +123,14 @@ impl Entry {
         }
     }
 
+    /// A name for this version: its hash, or the id under which the host keeps it.
+    pub fn id(&self) -> String {
+        match self {
+            Self::Held(file) => file.id().to_string(),
+            Self::Shelved(file) => file.id.clone(),
+        }
+    }
+
     pub fn held_bytes(&self) -> usize {
         if let Self::Held(file) = self { file.bytes.len() } else { 0 }
     }

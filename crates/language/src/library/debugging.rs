@@ -1,69 +1,97 @@
 //! Callbacks that watch a film as it plays.
 
 use flyby_base::{Result, fail, limits};
-use flyby_film::Arguments;
+use flyby_film::Call;
 
-use crate::declare::{Action, Command, Home, Parameter, Type, number, parameter};
-use crate::scheme::Probe;
-use crate::{Answer, Session};
+use crate::scheme::Callback;
+use crate::{Answer, Command, Home, Interpreter};
 
-const PROCEDURE: Parameter = parameter("procedure", Type::Procedure);
-
-pub fn commands() -> Vec<Command> {
+pub(crate) fn commands() -> Vec<Command> {
     vec![
-        Command::new("watch", Action::Run(watch))
-            .takes(&[parameter("value", Type::Text)])
-            .may_take(&[PROCEDURE])
-            .sets(Home::End, |arguments| vec![format!("watch {}", arguments["value"])])
-            .help(
-                "Shows a symbol or a formula over the viewer, and never in a download. With a procedure of the frame, it \
-                 shows what that gives, and VALUE is the label.",
-            )
-            .example("key x 0 0\nkey x 24 100\ndisc x\nwatch x\nwatch \"area\" (lambda (frame) (* pi (square (value 'x))))"),
-        Command::new("on-frame", Action::Run(on_frame))
-            .takes(&[number("from"), number("to"), PROCEDURE])
-            .home(Home::End)
-            .help("Calls a procedure with each frame of the film that plays from FROM to TO. It may look and print, but not draw.")
-            .example("shot one 24\n(on-frame 10 12 (lambda (frame) (print \"at\" frame)))"),
-        Command::new("on-shot", Action::Run(on_shot))
-            .takes(&[PROCEDURE])
-            .home(Home::End)
-            .help("Calls a procedure with the name of each shot that the playhead enters.")
-            .example("shots one 24 two 24\n(on-shot (lambda (name) (format #t \"cut to ~a~%\" name)))"),
-        Command::new("debug", Action::Query(debug))
-            .takes(&[parameter("state", Type::Choice(&["on", "off"]))])
-            .help("Switches watch, on-frame and on-shot on or off. They are on in the studio, and need --debug at the command line.")
-            .example("debug off"),
+        WatchCommand::declaration(),
+        OnFrameCommand::declaration(),
+        OnShotCommand::declaration(),
+        DebugCommand::declaration(),
     ]
 }
 
-fn add(session: &mut Session, probe: Probe, arguments: &Arguments) -> Result<()> {
-    if session.probes.all.len() >= limits::CALLBACKS {
+fn add(interpreter: &mut Interpreter, callback: Callback, call: &Call) -> Result<()> {
+    let callbacks = &mut interpreter.environment.callbacks.all;
+    if callbacks.len() >= limits::CALLBACKS {
         fail!("a film has at most {} callbacks; let one procedure do the work of several", limits::CALLBACKS);
     }
-    session.probes.all.push((probe, arguments.span.clone()));
+    callbacks.push((callback, call.span.clone()));
     Ok(())
 }
 
-fn watch(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    let procedure = arguments.get("procedure").map(|procedure| session.procedure(procedure)).transpose()?;
-    arguments["value"].mentions(&mut session.queried);
-    add(session, Probe::Watch(arguments["value"].clone(), procedure), arguments)
+command! {
+    struct WatchCommand {
+        takes { value: Text }
+        may_take { procedure: Procedure }
+    }
+    run("watch", watch)
+        .sets(Home::End, |call| vec![format!("watch {}", *Self::read(call).value)])
+        .help(
+            "Shows a symbol or a formula over the viewer, and never in a download. With a procedure of the frame, it \
+             shows what that gives, and VALUE is the label.",
+        )
+        .example("key x 0 0\nkey x 24 100\ndisc x\nwatch x\nwatch \"area\" (lambda (frame) (* pi (square (value 'x))))")
 }
 
-fn on_frame(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    let from = session.whole(&arguments["from"], "the first frame", 0..=limits::FRAMES)?;
-    let to = session.whole(&arguments["to"], "the last frame", from..=u32::MAX)?;
-    let procedure = session.procedure(&arguments["procedure"])?;
-    add(session, Probe::Frames(from..=to, procedure), arguments)
+fn watch(interpreter: &mut Interpreter, args: WatchCommand) -> Result<()> {
+    let procedure = args.procedure.formula.map(|procedure| interpreter.procedure(procedure)).transpose()?;
+    args.value.mentions(&mut interpreter.queried);
+    add(interpreter, Callback::Watch(args.value.formula.clone(), procedure), args.call)
 }
 
-fn on_shot(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    let procedure = session.procedure(&arguments["procedure"])?;
-    add(session, Probe::Shots(procedure), arguments)
+command! {
+    struct OnFrameCommand {
+        takes { from: Number, to: Number, procedure: Procedure }
+    }
+    run("on-frame", on_frame)
+        .home(Home::End)
+        .help(
+            "Calls a procedure with each frame of the film that plays from FROM to TO. It may look and print, but \
+             not draw.",
+        )
+        .example("shot one 24\n(on-frame 10 12 (lambda (frame) (print \"at\" frame)))")
 }
 
-fn debug(session: &mut Session, arguments: &Arguments) -> Result<Answer> {
-    session.probes.switch = Some(&**arguments.name("state") == "on");
+fn on_frame(interpreter: &mut Interpreter, args: OnFrameCommand) -> Result<()> {
+    let from = interpreter.whole(&args.from, "the first frame", 0..=limits::FRAMES)?;
+    let to = interpreter.whole(&args.to, "the last frame", from..=u32::MAX)?;
+    let procedure = interpreter.procedure(&args.procedure)?;
+    add(interpreter, Callback::Frames(from..=to, procedure), args.call)
+}
+
+command! {
+    struct OnShotCommand {
+        takes { procedure: Procedure }
+    }
+    run("on-shot", on_shot)
+        .home(Home::End)
+        .help("Calls a procedure with the name of each shot that the playhead enters.")
+        .example("shots one 24 two 24\n(on-shot (lambda (name) (format #t \"cut to ~a~%\" name)))")
+}
+
+fn on_shot(interpreter: &mut Interpreter, args: OnShotCommand) -> Result<()> {
+    let procedure = interpreter.procedure(&args.procedure)?;
+    add(interpreter, Callback::Shots(procedure), args.call)
+}
+
+command! {
+    struct DebugCommand {
+        takes { state: Switch }
+    }
+    query("debug", debug)
+        .help(
+            "Switches watch, on-frame and on-shot on or off. They are on in the studio, and need --debug at the \
+             command line.",
+        )
+        .example("debug off")
+}
+
+fn debug(interpreter: &mut Interpreter, args: DebugCommand) -> Result<Answer> {
+    interpreter.transcript.debug = Some(args.state.value);
     Ok(Answer::Nothing)
 }

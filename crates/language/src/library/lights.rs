@@ -1,107 +1,142 @@
 //! The lights of a layer.
 
+use flyby_animation::{Formula, Value};
 use flyby_base::{Result, fail, limits};
-use flyby_film::{Arguments, Stage, Step};
+use flyby_film::{Stage, Step, all_given};
 use flyby_passes::solids::{Beam, Light, Source};
 use flyby_picture::Color;
 use glam::DVec3;
 
-use crate::Session;
-use crate::declare::{Action, Command, Home, POINT, SWITCH, Type, number, parameter};
+use crate::arguments::is_on;
+use crate::{Command, Home, Interpreter};
 
-pub fn commands() -> Vec<Command> {
-    vec![
-        Command::new("light", Action::Step(light))
-            .takes(&[parameter("kind", Type::Choice(&["sun", "point", "spot", "sky"]))])
-            .may_take(&POINT)
-            .option("at", &[number("at-x").or(0.0), number("at-y").or(0.0), number("at-z").or(0.0)])
-            .option("color", &[parameter("color", Type::Color)])
-            .option("intensity", &[number("intensity").or(1.0)])
-            .option("size", &[number("size").or(0.0)])
-            .option("reach", &[number("reach")])
-            .option("angle", &[number("angle").or(40.0)])
-            .option("edge", &[number("edge").or(0.3)])
-            .option("shadows", &[parameter("shadows", SWITCH)])
-            .nameable()
-            .help(
-                "Adds a light to the whole layer: sun, point, spot or sky. A sun lies in the direction X Y Z, and \
-                 transforms do not move it. A point or a spot stands at X Y Z; at its reach, if given, it is half as \
-                 bright. A spot aims at a point, in a cone of this angle whose edge is that share soft. A sky takes no \
-                 X Y Z and shines from all around. Size softens shadows: degrees for a sun, units for the others. A \
-                 layer with no light is lit like a studio.",
-            )
-            .example("camera 0 2 6\nlight spot 2 4 2 color wheat\nlight sky intensity 0.1\nsphere 0.6\ntranslate 0 -0.7 0\nbox 8 0.2 8"),
-        Command::new("shadows", Action::Run(shadows))
-            .takes(&[parameter("state", SWITCH)])
-            .sets(Home::Layer, |_| vec!["layer shadows".into()])
-            .help("Sets whether the layer's objects shadow and eclipse each other. They do until it is set.")
-            .example("show saturn\nshadows off"),
-    ]
+pub(crate) fn commands() -> Vec<Command> {
+    vec![LightCommand::declaration(), ShadowsCommand::declaration()]
 }
 
-fn shadows(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    session.film.open_layer().no_shadows = arguments.is_off("state");
-    Ok(())
+choice! {
+    enum LightKind { "sun" => Sun, "point" => Point, "spot" => Spot, "sky" => Sky }
 }
 
-fn beam(stage: &mut Stage, step: &Step, from: DVec3) -> Result<Beam> {
-    let at = DVec3::new(stage.number(step, "at-x")?, stage.number(step, "at-y")?, stage.number(step, "at-z")?);
-    let Some(axis) = stage.pose().transform_vector3(at - from).try_normalize() else {
-        fail!("this spot stands at the point that it aims at; move it, or aim it with at X Y Z");
-    };
-    let half = stage.number(step, "angle")?.clamp(0.0, 360.0).to_radians() / 2.0;
-    let edge = stage.number(step, "edge")?.clamp(0.01, 1.0);
-    Ok(Beam { axis, inner: libm::cos(half * (1.0 - edge)), outer: libm::cos(half) })
+command! {
+    struct LightCommand {
+        takes { kind: LightKind }
+        may_take { x: Number, y: Number, z: Number }
+        option "at" { at_x: Number = 0.0, at_y: Number = 0.0, at_z: Number = 0.0 }
+        option "color" { color: Color }
+        option "intensity" { intensity: Number = 1.0 }
+        option "size" { size: Number = 0.0 }
+        option "reach" { reach: Number }
+        option "angle" { angle: Number = 40.0 }
+        option "edge" { edge: Number = 0.3 }
+        option "shadows" { shadows: Switch }
+        with { naming: Naming }
+    }
+    step("light", light)
+        .added_by(add_light)
+        .help(
+            "Adds a light to the whole layer: sun, point, spot or sky. A sun lies in the direction X Y Z, and \
+             transforms do not move it. A point or a spot stands at X Y Z; at its reach, if given, it is half as \
+             bright. A spot aims at a point, in a cone of this angle whose edge is that share soft. A sky takes no X \
+             Y Z and shines from all around. Size softens shadows: degrees for a sun, units for the others. A layer \
+             with no light is lit like a studio.",
+        )
+        .example(
+            "camera 0 2 6\nlight spot 2 4 2 color wheat\nlight sky intensity 0.1\nsphere 0.6\ntranslate 0 -0.7 \
+             0\nbox 8 0.2 8",
+        )
 }
 
-fn source(stage: &mut Stage, step: &Step) -> Result<Source> {
-    let (kind, turn) = (&**step.arguments.name("kind"), stage.camera.from_world.matrix3);
-    let given = |field: &&str| step.arguments.get(field).is_some_and(|it| it.span.start < it.span.end);
-    let foreign: &[&str] = match kind {
-        "sky" => &["x", "at-x", "size", "reach", "angle", "edge"],
-        "sun" => &["at-x", "reach", "angle", "edge"],
-        "point" => &["at-x", "angle", "edge"],
-        _ => &[],
-    };
-    if let Some(field) = foreign.iter().copied().find(given) {
-        let word = if field == "x" { "X Y Z" } else { field.trim_end_matches("-x") };
-        let advice = if field == "x" {
-            "give its colour with color, and its strength with intensity"
-        } else {
-            "remove it, or use a spot"
-        };
-        fail!(at step.arguments[field].span, "a {kind} light has no use for {word}; {advice}");
-    }
-    if kind == "sky" {
-        return Ok(Source::Sky { up: turn.y_axis });
-    }
-    if step.arguments.get("x").is_none() {
-        fail!(at step.arguments["kind"].span.after(), "a {kind} light needs X Y Z here; write light {kind} 2 3 4");
-    }
-    let (point, size) = (stage.point(step)?, stage.number(step, "size")?.max(0.0));
-    if kind == "sun" {
-        let Some(toward) = point.try_normalize() else {
-            fail!(at step.arguments["x"].span, "a light needs a direction; make one of X, Y and Z other than 0");
-        };
-        return Ok(Source::Sun { toward: turn * toward, radius: libm::tan(size.min(120.0).to_radians() / 2.0) });
-    }
-    let (position, scale) = (stage.pose().transform_point3(point), stage.pose().matrix3.x_axis.length());
-    if !(position.length() + size * scale).le(&1e60) {
-        fail!("this light is too far off or too large to compute with; use smaller numbers");
-    }
-    let reach = stage.optional_number(step, "reach")?.map(|reach| (reach * scale).clamp(1e-30, 1e60));
-    let beam = (kind == "spot").then(|| beam(stage, step, point)).transpose()?;
-    Ok(Source::Point { position, radius: size * scale / 2.0, reach, beam })
+/// A named light has a colour among its fields even if its line gives none.
+fn add_light(interpreter: &mut Interpreter, step: Step) {
+    let white = Formula::constant(Value::Color(Color::WHITE), &step.call.span.after());
+    interpreter.define_fields(&step.call, vec![("color", &white)]);
+    interpreter.add(step);
 }
 
-fn light(stage: &mut Stage, step: &Step) -> Result<()> {
-    let source = source(stage, step)?;
+fn light(stage: &mut Stage, args: LightCommand) -> Result<()> {
+    refuse_idle_options(&args)?;
+    let source = source(stage, &args)?;
     if stage.lights.len() >= limits::LIGHTS {
         fail!("a layer has at most {} lights; remove some", limits::LIGHTS);
     }
-    let opacity = stage.optional_number(step, "opacity")?.unwrap_or(1.0).clamp(0.0, 1.0);
-    let intensity = stage.number(step, "intensity")?.clamp(0.0, 1e6) * opacity;
-    let color = stage.color(step, "color")?.unwrap_or(Color::WHITE).linear(intensity).truncate();
-    stage.lights.push(Light { source, color, shadows: !step.arguments.is_off("shadows") });
+    let opacity = stage.overridden(args.call, "opacity")?.map_or(Ok(1.0), |opacity| opacity.number())?.clamp(0.0, 1.0);
+    let intensity = stage.number(args.intensity)?.clamp(0.0, 1e6) * opacity;
+    let color = stage.color(args.color)?.unwrap_or(Color::WHITE).linear(intensity).truncate();
+    stage.lights.push(Light { source, color, shadows: is_on(args.shadows) });
+    Ok(())
+}
+
+/// Fails for an option that this kind of light would not read.
+fn refuse_idle_options(args: &LightCommand) -> Result<()> {
+    let kind = args.kind.value;
+    let is_spot = kind == LightKind::Spot;
+    if let Some(x) = args.x.given().filter(|_| kind == LightKind::Sky) {
+        fail!(at x.span, "a sky light has no use for X Y Z; give its colour with color, and its strength with intensity");
+    }
+    let options = [
+        ("at", Some(args.at_x), is_spot),
+        ("size", Some(args.size), kind != LightKind::Sky),
+        ("reach", args.reach.given(), is_spot || kind == LightKind::Point),
+        ("angle", Some(args.angle), is_spot),
+        ("edge", Some(args.edge), is_spot),
+    ];
+    for (word, argument, is_read) in options {
+        if let Some(argument) = argument.filter(|argument| argument.is_written() && !is_read) {
+            fail!(at argument.span, "a {} light has no use for {word}; remove it, or use a spot", args.kind.text);
+        }
+    }
+    Ok(())
+}
+
+fn source(stage: &mut Stage, args: &LightCommand) -> Result<Source> {
+    let turn = stage.camera.from_world.matrix3;
+    if args.kind.value == LightKind::Sky {
+        return Ok(Source::Sky { up: turn.y_axis });
+    }
+    let Some(coordinates) = all_given([args.x, args.y, args.z]) else {
+        let kind = args.kind.text;
+        fail!(at args.kind.span.after(), "a {kind} light needs X Y Z here; write light {kind} 2 3 4");
+    };
+    let point = stage.point(coordinates)?;
+    let size = stage.number(args.size)?.max(0.0);
+    if args.kind.value == LightKind::Sun {
+        let Some(toward) = point.try_normalize() else {
+            fail!(at args.x.place(), "a light needs a direction; make one of X, Y and Z other than 0");
+        };
+        return Ok(Source::Sun { toward: turn * toward, radius: libm::tan(size.min(120.0).to_radians() / 2.0) });
+    }
+    let position = stage.pose().transform_point3(point);
+    let scale = stage.pose().matrix3.x_axis.length();
+    if !(position.length() + size * scale).le(&1e60) {
+        fail!("this light is too far off or too large to compute with; use smaller numbers");
+    }
+    let reach = stage.optional_number(args.reach)?.map(|reach| (reach * scale).clamp(1e-30, 1e60));
+    let beam = (args.kind.value == LightKind::Spot).then(|| beam(stage, args, point)).transpose()?;
+    Ok(Source::Point { position, radius: size * scale / 2.0, reach, beam })
+}
+
+fn beam(stage: &mut Stage, args: &LightCommand, from: DVec3) -> Result<Beam> {
+    let at = stage.point([args.at_x, args.at_y, args.at_z])?;
+    let Some(axis) = stage.pose().transform_vector3(at - from).try_normalize() else {
+        fail!("this spot stands at the point that it aims at; move it, or aim it with at X Y Z");
+    };
+    let half = stage.number(args.angle)?.clamp(0.0, 360.0).to_radians() / 2.0;
+    let edge = stage.number(args.edge)?.clamp(0.01, 1.0);
+    Ok(Beam { axis, inner: libm::cos(half * (1.0 - edge)), outer: libm::cos(half) })
+}
+
+command! {
+    struct ShadowsCommand {
+        takes { state: Switch }
+    }
+    run("shadows", shadows)
+        .sets(Home::Layer, |_| vec!["layer shadows".into()])
+        .help("Sets whether the layer's objects shadow and eclipse each other. They do until it is set.")
+        .example("show saturn\nshadows off")
+}
+
+fn shadows(interpreter: &mut Interpreter, args: ShadowsCommand) -> Result<()> {
+    interpreter.open_layer().no_shadows = !args.state.value;
     Ok(())
 }

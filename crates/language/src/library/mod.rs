@@ -1,57 +1,56 @@
-//! The commands, in topical libraries of one file each.
+//! The commands, in topical libraries. Each declaration stands just above its handler.
 
+mod blobs;
 mod bodies;
 mod camera;
-mod cels;
-pub(crate) mod controls;
+pub mod cels;
+mod controls;
 mod curves;
 mod debugging;
-mod drawing;
-mod editing;
 mod explaining;
-mod files;
-mod film;
+pub mod files;
+pub mod film;
 mod help;
 mod lights;
 pub(crate) mod machines;
 mod models;
 mod molecules;
 mod montage;
-mod objects;
+pub mod objects;
 mod operations;
+mod orders;
+mod outlines;
 mod painting;
 mod passes;
-mod pictures;
+pub mod pictures;
 mod planets;
+pub mod playing;
 mod plot;
 mod reshaping;
 pub mod sequences;
-mod shots;
-pub(crate) mod simulating;
+pub mod shots;
+pub(crate) mod simulations;
 mod solids;
-pub(crate) mod sounds;
-mod space;
+mod sounds;
+pub mod space;
 pub mod spelling;
-mod strokes;
+pub mod strokes;
 mod surface;
-mod symbols;
+pub mod symbols;
+mod text;
 mod transform;
 pub mod views;
 
-use flyby_film::Arguments;
+use flyby_film::Word;
 
-use super::declare::Command;
+use crate::Command;
 
-pub(crate) struct Library {
-    pub title: &'static str,
-    pub commands: Vec<Command>,
-}
-
-pub(crate) fn all() -> Vec<Library> {
-    let libraries = [
+/// Each library's title and commands, with the host's `edits` among them.
+pub(crate) fn all(edits: Vec<Command>) -> Vec<(&'static str, Vec<Command>)> {
+    vec![
         ("Film", film::commands()),
         ("Shot lists", shots::commands()),
-        ("Montage", montage::commands()),
+        ("Montage", [montage::commands(), sounds::commands()].concat()),
         ("Symbols", symbols::commands()),
         ("Views", views::commands()),
         ("Space", space::commands()),
@@ -63,32 +62,33 @@ pub(crate) fn all() -> Vec<Library> {
         ("Objects", objects::commands()),
         ("Files", files::commands()),
         ("Surface", surface::commands()),
-        ("Solids", solids::commands()),
+        ("Solids", [solids::commands(), outlines::commands()].concat()),
         ("Planets", planets::commands()),
-        ("Text and shapes", drawing::commands()),
-        ("Molecules", molecules::commands()),
-        ("Simulations", simulating::commands()),
+        ("Text and shapes", text::commands()),
+        ("Molecules", [blobs::commands(), molecules::commands()].concat()),
+        ("Simulations", [simulations::commands(), orders::commands()].concat()),
         ("Machines", machines::commands()),
         ("Strokes", strokes::commands()),
         ("Cels", cels::commands()),
         ("Reshaping", reshaping::commands()),
-        ("Sequences", sequences::commands()),
+        ("Sequences", [sequences::commands(), playing::commands()].concat()),
         ("Pictures", pictures::commands()),
         ("Operations", operations::commands()),
         ("Painting", painting::commands()),
         ("Curves", curves::commands()),
-        (controls::TITLE, controls::commands()),
+        ("Controls", controls::commands()),
         ("Passes", passes::commands()),
-        ("Editing", editing::commands()),
+        ("Editing", edits),
         ("Debugging", debugging::commands()),
         ("Help", help::commands()),
-    ];
-    libraries.map(|(title, commands)| Library { title, commands }).into()
+    ]
 }
 
-/// Makes each live parameter of a command a setting of the layer, called `OWNER.FIELD`.
-fn set_fields(session: &mut super::Session, owner: &str, arguments: &Arguments) {
-    for (field, formula) in arguments.fields.iter().filter(|(_, formula)| formula.word().is_none()) {
-        session.film.open_layer().settings.insert(format!("{owner}.{field}").into(), formula.clone());
-    }
+/// The setting that the definition of a thing makes.
+pub fn thing_setting(name: &str) -> String {
+    format!("thing {name}")
+}
+
+fn defines(name: Word) -> Vec<String> {
+    vec![thing_setting(name.text)]
 }

@@ -1,13 +1,15 @@
 //! Draws a model from a file, posed by its clips and by the script's symbols.
 
 use flyby_base::{Result, did_you_mean, fail, one_of, quoted};
-use flyby_film::{Stage, Step};
+use flyby_film::Stage;
 use flyby_model::{Clip, Model, Posture};
 use glam::{DAffine3, DQuat, DVec3};
 
-fn clip<'a>(stage: &mut Stage, step: &Step, model: &'a Model) -> Result<Option<&'a Clip>> {
+use super::objects::DrawCommand;
+
+fn clip<'a>(stage: &mut Stage, args: &DrawCommand, model: &'a Model) -> Result<Option<&'a Clip>> {
     // A bare word is the clip of that name, unless it is a symbol's.
-    let name = match (stage.value(step, "clip"), step.arguments.get("clip").map(|it| &it.expression)) {
+    let name = match (stage.optional_value(args.clip), args.clip.formula.map(|formula| &formula.expression)) {
         (Err(_), Some(flyby_animation::Expression::Symbol(word))) => word.to_string(),
         (value, _) if let Some(value) = value.clone()? => value.to_string(),
         _ => return Ok(model.clips.first()),
@@ -20,24 +22,24 @@ fn clip<'a>(stage: &mut Stage, step: &Step, model: &'a Model) -> Result<Option<&
             names(),
             &format!("choose {}", one_of(names().take(8).map(|it| quoted(it)).chain(["none".into()]))),
         );
-        fail!(at step.arguments.place("clip"), "this model has no clip called {}{hint}", quoted(&name));
+        fail!(at args.clip.place(), "this model has no clip called {}{hint}", quoted(&name));
     }
     Ok(model.clip(&name))
 }
 
-fn postures(stage: &mut Stage, step: &Step, model: &Model) -> Result<Vec<Posture>> {
+fn postures(stage: &mut Stage, args: &DrawCommand, model: &Model) -> Result<Vec<Posture>> {
     let mut postures = model.at_rest();
-    if let Some(clip) = clip(stage, step, model)? {
-        let seconds = stage.optional_number(step, "frame")?.unwrap_or(stage.scope.frame()) / stage.film.fps;
-        let loops = step.arguments.get("loop").is_some() && clip.seconds() > 0.0;
+    if let Some(clip) = clip(stage, args, model)? {
+        let seconds = stage.optional_number(args.frame)?.unwrap_or(stage.scope.frame()) / stage.film.fps;
+        let loops = args.loops.is_some() && clip.seconds() > 0.0;
         clip.apply(if loops { seconds.rem_euclid(clip.seconds()) } else { seconds }, &mut postures);
     }
     for (node, posture) in model.nodes.iter().zip(&mut postures) {
         stage.scope.spend()?;
-        if step.name().is_none() {
+        if args.naming.is_none() {
             continue;
         }
-        let mut number = |field: String| stage.overridden(step, &field)?.map(|value| value.number()).transpose();
+        let mut number = |field: String| stage.overridden(args.call, &field)?.map(|value| value.number()).transpose();
         for (target, weight) in node.targets.iter().zip(&mut posture.morphs) {
             *weight = number(Model::symbol(target))?.map_or(*weight, |it| it.clamp(-1e6, 1e6) as f32);
         }
@@ -50,15 +52,15 @@ fn postures(stage: &mut Stage, step: &Step, model: &Model) -> Result<Vec<Posture
     Ok(postures)
 }
 
-pub(super) fn draw(stage: &mut Stage, step: &Step, model: &Model) -> Result<()> {
+pub(super) fn draw(stage: &mut Stage, args: &DrawCommand, model: &Model) -> Result<()> {
     let (mut placing, mut radius) = (DAffine3::IDENTITY, model.figures.min.distance(model.figures.max) / 2.0);
-    if step.arguments.get("fit").is_some() && radius > 0.0 {
+    if args.fit.is_some() && radius > 0.0 {
         let centre = model.figures.min.midpoint(model.figures.max);
         (placing, radius) =
             (DAffine3::from_scale(DVec3::splat(1.0 / radius)) * DAffine3::from_translation(-centre), 1.0);
     }
-    stage.warn_if_lost(radius, &step.arguments.span);
-    let postures = postures(stage, step, model)?;
+    stage.warn_if_lost(radius, &args.call.span);
+    let postures = postures(stage, args, model)?;
     for (mut solid, piece) in model.posed(&postures) {
         let tint = solid.material.color;
         if piece.plain {

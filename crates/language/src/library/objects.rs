@@ -2,145 +2,236 @@
 
 use std::sync::Arc;
 
-use flyby_animation::{Expression, Formula, Value};
+use flyby_animation::{Formula, Value};
 use flyby_base::asset::AssetId;
-use flyby_base::{Result, did_you_mean, fail, quoted};
-use flyby_film::{Arguments, Object, Stage, Step, Thing};
+use flyby_base::{Result, counted, did_you_mean, fail, limits, quoted};
+use flyby_film::{Argument, Call, Film, Object, Stage, Step, Thing, Word, all_given};
 use flyby_passes::{Card, FLAT_HEIGHT, Lens};
 use glam::{DAffine3, DVec3};
 
-use crate::declare::{Action, Command, Home, Type, number, parameter};
-use crate::session::Body;
-use crate::{Session, Statement};
+use super::sounds::plain_cue;
+use super::{defines, models, molecules, playing, plot, simulations};
+use crate::arguments::Arguments;
+use crate::{Ability, Action, Body, Command, Declared, Home, Interpreter, Statement, Vocabulary};
 
-pub fn commands() -> Vec<Command> {
+pub(crate) fn commands() -> Vec<Command> {
     vec![
-        Command::new("object", Action::Block(object))
-            .takes(&[parameter("name", Type::NewName)])
-            .takes_many(&[parameter("parameter", Type::Symbol)])
-            .sets(Home::Definition, |arguments| vec![format!("thing {}", arguments.name("name"))])
-            .help(
-                "Defines something to draw, from the lines up to end. Its parameters are symbols inside it. Its \
-                 transforms and colours do not leak out.",
-            )
-            .example("object ball x\n  translate x 0 0\n  disc 60\nend\ndraw ball -200\ndraw ball 200"),
-        Command::new("draw", Action::Step(draw_thing))
-            .takes(&[parameter("name", Type::Thing)])
-            .takes_many(&[parameter("value", Type::Any)])
-            .option("clip", &[parameter("clip", Type::Text)])
-            .option("frame", &[number("frame")])
-            .option("loop", &[])
-            .option("fit", &[])
-            .option("extent", &super::strokes::ENDS)
-            .option("centred", &[])
-            .option("perspective", &[number("perspective")])
-            .nameable()
-            .help(
-                "Draws an object, with a value for each of its parameters; or an image, a model, a molecule, a cel, a sequence \
-                 or a simulation. An image \
-                 is one unit a pixel in a flat layer, and 2 units high in one with a camera. A sequence, a simulation, or a model's first \
-                 clip, the one named, or none, plays at the shot's frame or the one given. Fit centres a model or a molecule in a sphere \
-                 of radius 1, and a drawing or an image in a flat frame; with an extent, it is the box between those two corners of a drawing that is fitted. Molecules from files keep their places to the layer's first, unless they are centred. A curve is drawn as a plot. In a flat layer, perspective sees a drawing's depth from that \
-                 far off. With as, an object's parameters are fields too, and so are a model's morph targets and each \
-                 NODE.turn-x, -y and -z.",
-            )
-            .example("object dot r\n  disc r\nend\ndraw dot 50 as pulse\nkey pulse.r 0 50\nkey pulse.r 24 200"),
-        Command::new("repeat", Action::Block(repeat))
-            .takes(&[parameter("name", Type::Symbol), number("from"), number("to")])
-            .help(
-                "Runs the lines up to end once for each step of 1 from FROM up to TO, both included. If the lines \
-                 only draw, FROM and TO may change with the frame. It never counts down.",
-            )
-            .example("repeat i 1 12\n  push\n  translate (* 400 (sind (* i 30))) (* 400 (cosd (* i 30))) 0\n  text i\n  pop\nend"),
-        Command::new("sketch", Action::Block(sketch))
-            .help("Gives an object a simpler drawing for the line test: the lines and solids up to end. They are not in the picture.")
-            .example("object ball\n  sphere 1\n  sketch\n    line 0 -1 0  0 1 0\n  end\nend\ncamera 0 0 5\ndraw ball"),
+        ObjectCommand::declaration(),
+        DrawCommand::declaration(),
+        RepeatCommand::declaration(),
+        SketchCommand::declaration(),
     ]
 }
 
-fn object(session: &mut Session, arguments: &Arguments, body: Body) -> Result<()> {
-    let mut parameters = Vec::new();
-    for (name, span) in arguments.all("parameter").filter_map(|it| Some((it.word()?, &it.span))) {
-        if parameters.contains(name) {
-            fail!(at span, "there is a parameter called {} already; rename one", quoted(name));
-        }
-        parameters.push(name.clone());
+command! {
+    pub struct ObjectCommand {
+        takes { name: NewName }
+        takes_many { parameter: Symbol }
     }
-    let names: Vec<Formula> = arguments.all("parameter").cloned().collect();
-    let object = Object { parameters, steps: session.collect(body, &names)? };
-    session.film.things.insert(arguments.name("name").clone(), Thing::Object(Arc::new(object)));
+    block("object", object)
+        .sets(Home::Definition, |call| defines(Self::read(call).name))
+        .help(
+            "Defines something to draw, from the lines up to end. Its parameters are symbols inside it. Its \
+             transforms and colours do not leak out.",
+        )
+        .example("object ball x\n  translate x 0 0\n  disc 60\nend\ndraw ball -200\ndraw ball 200")
+}
+
+impl ObjectCommand<'_> {
+    /// What a body in Scheme is called with.
+    pub(crate) fn parameter_names(&self) -> Vec<Formula> {
+        self.parameter.iter().map(|name| name.formula.clone()).collect()
+    }
+}
+
+fn object(interpreter: &mut Interpreter, args: ObjectCommand, body: Body) -> Result<()> {
+    let mut parameters = Vec::new();
+    for name in &args.parameter {
+        if parameters.contains(name.text) {
+            fail!(at name.span, "there is a parameter called {} already; rename one", quoted(name.text));
+        }
+        parameters.push(name.text.clone());
+    }
+    let steps = interpreter.collect(body, &args.parameter_names())?;
+    interpreter.define(args.name, Thing::Object(Arc::new(Object { parameters, steps })));
     Ok(())
 }
 
-pub(super) fn draw_thing(stage: &mut Stage, step: &Step) -> Result<()> {
-    let (name, film) = (step.arguments.name("name"), stage.film);
-    let Some(thing) = film.thing(name) else {
-        let hint =
-            did_you_mean(name, film.thing_names(), "define it with object, cel or sequence, or bring it in with use");
-        fail!(at step.arguments["name"].span, "nothing to draw is called {}{hint}", quoted(name));
-    };
-    let parameters = thing.parameters();
-    let given = step.arguments.all("value").count();
-    if given != parameters.len() {
-        let usage: String = parameters.iter().map(|parameter| format!(" {}", parameter.to_uppercase())).collect();
-        let values = if parameters.len() == 1 { "value" } else { "values" };
-        fail!("{} takes {} {values}, not {given}; write draw {name}{usage}", quoted(name), parameters.len());
+command! {
+    pub struct DrawCommand {
+        takes { name: Thing }
+        takes_many { value: Any }
+        option "clip" { clip: Text }
+        option "frame" { frame: Number }
+        flag "loop" { loops: Flag }
+        flag "fit" { fit: Flag }
+        option "extent" { x1: Number, y1: Number, x2: Number, y2: Number }
+        flag "centred" { centred: Flag }
+        option "perspective" { perspective: Number }
+        with { naming: Naming }
     }
-    let options: &[&str] = match thing {
-        Thing::Model(_) => &["clip", "frame", "loop", "fit"],
-        Thing::Sequence(_) => &["frame", "loop", "fit", "x1", "perspective"],
-        Thing::Cel(_) => &["fit", "x1", "perspective"],
-        Thing::Molecule(_) => &["fit", "centred"],
-        Thing::Image(_) | Thing::Picture(_) => &["fit"],
-        Thing::Simulation(_) => &["frame"],
-        _ => &[],
-    };
-    let mut all = ["clip", "frame", "loop", "fit", "x1", "centred", "perspective"].into_iter();
-    if let Some(field) = all.find(|field| step.arguments.get(field).is_some() && !options.contains(field)) {
-        let option = if field == "x1" { "extent" } else { field };
-        fail!(at step.arguments[field].span, "{} is {thing}, which has no use for {option}; remove it", quoted(name));
+    step("draw", draw)
+        .values_owed(values_owed)
+        .added_by(add_drawing)
+        .help(
+            "Draws an object, with a value for each of its parameters; or an image, a model, a molecule, a cel, a \
+             sequence or a simulation. An image is one unit a pixel in a flat layer, and 2 units high in one with a \
+             camera. A sequence, a simulation, or a model's first clip, the one named, or none, plays at the shot's \
+             frame or the one given. Fit centres a model or a molecule in a sphere of radius 1, and a drawing or an \
+             image in a flat frame; with an extent, it is the box between those two corners of a drawing that is \
+             fitted. Molecules from files keep their places to the layer's first, unless they are centred. A curve \
+             is drawn as a plot. In a flat layer, perspective sees a drawing's depth from that far off. With as, an \
+             object's parameters are fields too, and so are a model's morph targets and each NODE.turn-x, -y and -z.",
+        )
+        .example("object dot r\n  disc r\nend\ndraw dot 50 as pulse\nkey pulse.r 0 50\nkey pulse.r 24 200")
+}
+
+impl<'a> DrawCommand<'a> {
+    /// The corners of the box that is to be fitted, if they are given.
+    pub fn extent(&self) -> Option<[Argument<'a>; 4]> {
+        all_given([self.x1, self.y1, self.x2, self.y2])
     }
-    match thing {
-        Thing::Model(model) => super::models::draw(stage, step, model),
-        Thing::Cel(_) | Thing::Sequence(_) => super::sequences::draw(stage, step, thing),
-        Thing::Molecule(molecule) => super::molecules::draw(stage, step, molecule),
-        Thing::Simulation(simulation) => super::simulating::draw(stage, step, simulation),
-        Thing::Machine(_) => fail!("{} is a machine; start it in a simulation, and draw that", quoted(name)),
-        Thing::Sound(_) => fail!("{} is a sound; play it with sound, outside any object", quoted(name)),
-        Thing::Image(image) => {
-            let id = stage.realised(image.id.clone())?;
-            draw_image(stage, step, id, [image.width, image.height])
-        }
-        Thing::Picture(picture) => {
-            let id = stage.realised(AssetId::picture(name))?;
-            draw_image(stage, step, id, [picture.width, picture.height])
-        }
-        Thing::Curve(curve) => super::plot::draw(stage, curve),
-        Thing::Object(object) => {
-            let mut locals = Vec::new();
-            for (parameter, formula) in parameters.iter().zip(step.arguments.all("value")) {
-                let value = stage.overridden(step, parameter)?.map_or_else(|| stage.scope.evaluate(formula), Ok)?;
-                locals.push((parameter.clone(), value));
+
+    /// Fails for an option that this kind of thing would not read.
+    fn refuse_idle_options(&self, thing: &Thing) -> Result<()> {
+        let is_model = matches!(thing, Thing::Model(_));
+        let is_sequence = matches!(thing, Thing::Sequence(_));
+        let is_drawing = is_sequence || matches!(thing, Thing::Cel(_));
+        let is_molecule = matches!(thing, Thing::Molecule(_));
+        let is_image = matches!(thing, Thing::Image(_) | Thing::Picture(_));
+        let flag = |flag: Option<Word<'a>>| flag.map(|word| word.formula);
+        let options = [
+            ("clip", self.clip.formula, is_model),
+            ("frame", self.frame.formula, is_model || is_sequence || matches!(thing, Thing::Simulation(_))),
+            ("loop", flag(self.loops), is_model || is_sequence),
+            ("fit", flag(self.fit), is_model || is_drawing || is_molecule || is_image),
+            ("extent", self.x1.formula, is_drawing),
+            ("centred", flag(self.centred), is_molecule),
+            ("perspective", self.perspective.formula, is_drawing),
+        ];
+        for (option, formula, is_read) in options {
+            if let Some(formula) = formula.filter(|_| !is_read) {
+                fail!(at formula.span, "{} is {thing}, which has no use for {option}; remove it", quoted(self.name.text));
             }
-            stage.owners.push(name.clone());
-            stage.call(&object.steps, locals).map_err(|error| error.via("drawn from", &step.arguments.span))?;
-            stage.owners.pop();
-            Ok(())
         }
+        Ok(())
     }
 }
 
-fn draw_image(stage: &mut Stage, step: &Step, id: AssetId, size: [u32; 2]) -> Result<()> {
-    let (lens, [width, height]) = (stage.camera.lens, size.map(f64::from));
-    let unit = match (lens, step.arguments.get("fit")) {
+/// An object's values come first, even one that is spelt like an option, as in `draw ball frame`.
+fn values_owed(film: &Film, so_far: &Call) -> usize {
+    let thing = so_far.fields.first().and_then(|(_, name)| film.thing(name.word()?));
+    thing.map_or(0, |thing| thing.parameters().len())
+}
+
+/// A sound is played instead. Anything else may make its shot longer, and an object's parameters become fields.
+fn add_drawing(interpreter: &mut Interpreter, step: Step) {
+    let args = DrawCommand::read(&step.call);
+    let is_in_layer = !interpreter.blocks.is_collecting();
+    match interpreter.film.thing(args.name.text).cloned() {
+        Some(Thing::Sound(recording)) if is_in_layer && interpreter.film.cues.len() < limits::SOUNDS => {
+            let cue = plain_cue(interpreter, recording, &step.call.span);
+            return interpreter.film.cues.push(cue);
+        }
+        Some(Thing::Object(object)) => {
+            let fields = object.parameters.iter().zip(&args.value).map(|(name, value)| (&**name, value.formula));
+            interpreter.define_fields(&step.call, fields.collect());
+        }
+        _ if is_in_layer => {
+            let last_frame = last_frame_played(&interpreter.film, &step);
+            let shot = interpreter.open_shot();
+            shot.clip_end = shot.clip_end.max(last_frame);
+        }
+        _ => {}
+    }
+    interpreter.add(step);
+}
+
+/// The last frame of the clip or the sequence that a step plays from the start of its shot, or else 0.
+pub(super) fn last_frame_played(film: &Film, step: &Step) -> u32 {
+    let Some(args) = DrawCommand::of(&step.call).filter(|args| !args.frame.is_given()) else { return 0 };
+    let last = match film.things.get(args.name.text) {
+        Some(Thing::Model(model)) => {
+            let clip = args.clip.formula.map_or(model.clips.first(), |name| model.clip(&name.to_string()));
+            clip.map_or(0, |clip| (clip.seconds() * film.fps - 1e-3).ceil() as u32)
+        }
+        Some(Thing::Sequence(sequence)) => sequence.last_frame(),
+        Some(Thing::Simulation(simulation)) => simulation.steps,
+        _ => 0,
+    };
+    last.min(limits::FRAMES)
+}
+
+fn draw(stage: &mut Stage, args: DrawCommand) -> Result<()> {
+    let name = args.name.text;
+    let film = stage.film;
+    let Some(thing) = film.thing(name) else {
+        let hint =
+            did_you_mean(name, film.thing_names(), "define it with object, cel or sequence, or bring it in with use");
+        fail!(at args.name.span, "nothing to draw is called {}{hint}", quoted(name));
+    };
+    let parameters = thing.parameters();
+    if args.value.len() != parameters.len() {
+        let usage: String = parameters.iter().map(|parameter| format!(" {}", parameter.to_uppercase())).collect();
+        let wanted = counted(parameters.len(), "value");
+        fail!("{} takes {wanted}, not {}; write draw {name}{usage}", quoted(name), args.value.len());
+    }
+    args.refuse_idle_options(thing)?;
+    match thing {
+        Thing::Model(model) => models::draw(stage, &args, model),
+        Thing::Cel(_) | Thing::Sequence(_) => playing::draw(stage, &args, thing),
+        Thing::Molecule(molecule) => molecules::draw(stage, &args, molecule),
+        Thing::Simulation(simulation) => simulations::draw(stage, &args, simulation),
+        Thing::Machine(_) => fail!("{} is a machine; start it in a simulation, and draw that", quoted(name)),
+        Thing::Sound(_) => fail!("{} is a sound; play it with sound, outside any object", quoted(name)),
+        Thing::Image(image) => draw_image(stage, &args, image.id.clone(), [image.width, image.height]),
+        Thing::Picture(picture) => draw_image(stage, &args, AssetId::picture(name), [picture.width, picture.height]),
+        Thing::Curve(curve) => plot::draw(stage, curve),
+        Thing::Object(object) => draw_object(stage, &args, object),
+    }
+}
+
+fn draw_object(stage: &mut Stage, args: &DrawCommand, object: &Object) -> Result<()> {
+    let mut locals = Vec::new();
+    for (parameter, formula) in object.parameters.iter().zip(&args.value) {
+        let value = stage.overridden(args.call, parameter)?.map_or_else(|| stage.scope.evaluate(formula), Ok)?;
+        locals.push((parameter.clone(), value));
+    }
+    stage.owners.push(args.name.text.clone());
+    stage.call(&object.steps, locals).map_err(|error| error.via("drawn from", &args.call.span))?;
+    stage.owners.pop();
+    Ok(())
+}
+
+fn draw_image(stage: &mut Stage, args: &DrawCommand, id: AssetId, size: [u32; 2]) -> Result<()> {
+    let picture = Some(stage.realised(id)?);
+    let lens = stage.camera.lens;
+    let [width, height] = size.map(f64::from);
+    let unit = match (lens, args.fit) {
         (Lens::Flat, Some(_)) => FLAT_HEIGHT / 2.0 * (stage.aspect() / width).min(1.0 / height),
         (Lens::Flat, None) => 0.5,
         _ => 1.0 / height,
     };
     let half = DVec3::new(width * unit, height * unit, 1.0);
     let pose = stage.pose() * DAffine3::from_scale(half);
-    stage.warn_if_buried(half.truncate().length(), &step.arguments.span);
-    stage.draw(Card { lens, pose, color: stage.ink(), picture: Some(id), round: false })
+    stage.warn_if_buried(half.truncate().length(), &args.call.span);
+    stage.draw(Card { lens, pose, color: stage.ink(), picture, round: false })
+}
+
+command! {
+    struct RepeatCommand {
+        takes { name: Symbol, from: Number, to: Number }
+    }
+    block("repeat", repeat)
+        .abilities(&[Ability::RunsLines, Ability::Repeats, Ability::WrapsSteps])
+        .help(
+            "Runs the lines up to end once for each step of 1 from FROM up to TO, both included. If the lines only \
+             draw, FROM and TO may change with the frame. It never counts down.",
+        )
+        .example(
+            "repeat i 1 12\n  push\n  translate (* 400 (sind (* i 30))) (* 400 (cosd (* i 30))) 0\n  text i\n  \
+             pop\nend",
+        )
 }
 
 /// The counter's values. The last may fall short of `to` by a rounding error.
@@ -148,60 +239,67 @@ fn counts(from: f64, to: f64) -> impl Iterator<Item = f64> {
     (0..u32::MAX).map(move |step| from + f64::from(step)).take_while(move |count| *count <= to + 1e-9)
 }
 
-fn only_draws(session: &Session, lines: &[Statement]) -> bool {
-    lines.iter().all(|line| match session.find(&line.head) {
-        Ok(command) if ["repeat", "sketch", "pin"].contains(&command.name) => only_draws(session, &line.body),
+fn only_draws(vocabulary: &Vocabulary, lines: &[Statement]) -> bool {
+    lines.iter().all(|line| match vocabulary.find(&line.head) {
+        Ok(command) if command.can(Ability::WrapsSteps) => only_draws(vocabulary, &line.body),
         Ok(command) => matches!(command.action, Action::Step(_)),
         Err(_) => false,
     })
 }
 
 /// A loop that only draws runs at every frame. Any other, such as one that sets keys, runs once, now.
-fn repeat(session: &mut Session, arguments: &Arguments, body: Body) -> Result<()> {
-    let name = arguments.name("name");
-    let live = match body {
-        Body::Lines(lines) => session.is_collecting() || only_draws(session, lines),
-        // A procedure gets the counter as a number whenever it can.
-        Body::Procedure(_) => {
-            ["from", "to"].iter().any(|&end| !matches!(arguments[end].expression, Expression::Constant(_)))
+fn repeat(interpreter: &mut Interpreter, args: RepeatCommand, body: Body) -> Result<()> {
+    let name = args.name.text;
+    let is_live = match body {
+        Body::Lines(lines) => {
+            interpreter.blocks.is_collecting() || only_draws(&interpreter.environment.vocabulary, lines)
         }
+        // A procedure gets the counter as a number whenever it can.
+        Body::Procedure(_) => !(args.from.is_constant() && args.to.is_constant()),
     };
-    if live {
-        let outer = session.counters.clone();
-        session.counters.retain(|(counter, _)| counter != name);
-        let body = session.collect(body, &[arguments["name"].clone()]);
-        session.counters = outer;
-        session.add(Step { command: "repeat", arguments: arguments.clone(), body: body?, apply: repeat_steps });
+    if is_live {
+        let outer = interpreter.counters.clone();
+        interpreter.counters.retain(|(counter, _)| counter != name);
+        let body = interpreter.collect(body, std::slice::from_ref(args.name.formula));
+        interpreter.counters = outer;
+        interpreter.add(Step { body: body?, ..Step::new(args.call.clone(), repeat_steps) });
         return Ok(());
     }
-    for count in counts(session.fixed(&arguments["from"])?, session.fixed(&arguments["to"])?) {
-        session.counters.push((name.clone(), count));
-        let result = session.run_body(body, &[Formula::constant(count, &arguments.span)], true);
-        session.counters.pop();
+    for count in counts(interpreter.fixed(&args.from)?, interpreter.fixed(&args.to)?) {
+        interpreter.counters.push((name.clone(), count));
+        let result = interpreter.run_body(body, &[Formula::constant(count, &args.call.span)], true);
+        interpreter.counters.pop();
         result?;
     }
     Ok(())
 }
 
 fn repeat_steps(stage: &mut Stage, step: &Step) -> Result<()> {
-    for count in counts(stage.number(step, "from")?, stage.number(step, "to")?) {
-        stage.scope.locals.push((step.arguments.name("name").clone(), Value::Number(count)));
+    let args = RepeatCommand::read(&step.call);
+    for count in counts(stage.number(args.from)?, stage.number(args.to)?) {
+        stage.scope.locals.push((args.name.text.clone(), Value::Number(count)));
         stage.nested(&step.body)?;
         stage.scope.locals.pop();
     }
     Ok(())
 }
 
-fn sketch(session: &mut Session, arguments: &Arguments, body: Body) -> Result<()> {
-    if !session.is_collecting() {
+command! {
+    struct SketchCommand {}
+    block("sketch", sketch)
+        .abilities(&[Ability::WrapsSteps])
+        .help(
+            "Gives an object a simpler drawing for the line test: the lines and solids up to end. They are not in \
+             the picture.",
+        )
+        .example("object ball\n  sphere 1\n  sketch\n    line 0 -1 0  0 1 0\n  end\nend\ncamera 0 0 5\ndraw ball")
+}
+
+fn sketch(interpreter: &mut Interpreter, args: SketchCommand, body: Body) -> Result<()> {
+    if !interpreter.blocks.is_collecting() {
         fail!("a sketch stands in for an object; move it inside one");
     }
-    let body = session.collect(body, &[])?;
-    session.add(Step {
-        command: "sketch",
-        arguments: arguments.clone(),
-        body,
-        apply: |stage, step| stage.sketch(&step.body),
-    });
+    let body = interpreter.collect(body, &[])?;
+    interpreter.add(Step { body, ..Step::new(args.call.clone(), |stage, step| stage.sketch(&step.body)) });
     Ok(())
 }

@@ -1,31 +1,16 @@
-//! Key drawings in time, and playing them.
+//! Key drawings in time.
 
 use std::sync::Arc;
 
-use flyby_animation::{Formula, Value};
-use flyby_base::{Result, fail, limits, quoted};
-use flyby_drawing::picture::Projection;
-use flyby_drawing::{Cel, Hint, Part, Place, Pose, Sequence, Timing, Way, line};
-use flyby_film::{Arguments, Film, Stage, Step, Thing, Viewpoint};
-use flyby_passes::{FLAT_HEIGHT, Lens};
-use glam::{DAffine3, DVec2, DVec3};
+use flyby_base::{Result, Span, fail, limits, quoted};
+use flyby_drawing::{Hint, Part, Place, Pose, Sequence, Timing, Way};
+use flyby_film::{Argument, Call, Layer, Optional, Thing, Word, all_given};
+use glam::{DVec2, DVec3};
 
-use super::cels::NAME;
-use super::strokes::{ENDS, point};
-use crate::declare::{Action, Command, Home, Parameter, Type, number, parameter};
-use crate::session::Body;
-use crate::{Answer, Session};
-
-pub(super) const CEL: Parameter = parameter("cel", Type::Thing);
-const AFTER: Parameter = parameter("after", Type::Thing);
-
-/// The options that shape the way to a pose.
-pub(super) fn timed(command: Command) -> Command {
-    let command = command.option("law", &[parameter("law", Type::Choice(Way::NAMES))]);
-    command
-        .option("axis", &[parameter("axis", Type::Choice(&["x", "y"]))])
-        .option("path", &[parameter("path", Type::Thing)])
-}
+use super::defines;
+use super::objects::last_frame_played;
+use crate::interpreter::Block;
+use crate::{Body, Command, Home, Interpreter};
 
 macro_rules! example {
     ($lines:literal) => {
@@ -33,105 +18,94 @@ macro_rules! example {
     };
 }
 
-pub fn commands() -> Vec<Command> {
-    let inner = |name, run| Command::new(name, Action::Run(run)).home(Home::Definition);
+pub(crate) fn commands() -> Vec<Command> {
     vec![
-        Command::new("sequence", Action::Block(sequence))
-            .takes(&[parameter("name", Type::NewName)])
-            .option("classic", &[])
-            .option("skin", &[parameter("skin", Type::Thing)])
-            .sets(Home::Definition, |arguments| vec![format!("thing {}", arguments.name("name"))])
-            .help(
-                "Defines an animation from poses, for draw. It matches their strokes by itself and keeps their shapes; \
-                 classic pairs them in drawing order and moves each point straight. With a skin, the poses are stick \
-                 figures, and that cel follows them from the first.",
-            )
-            .example(example!("pose 24 b")),
-        timed(inner("pose", pose).takes(&[number("frame")]).takes_many(&[CEL]))
-            .option("between", &[parameter("earlier", Type::Thing), parameter("later", Type::Thing)])
-            .help(
-                "Puts cels at a frame of the sequence. The first becomes the next pose's first, and so on. LAW shapes the way \
-                 to it: linear, accelerate, decelerate, ease, arc, hold, substitute, blank or delete. With an axis, the other \
-                 stays linear. The first stroke of a path cel gives the way its curve. Between makes it a breakdown on the \
-                 way from one cel to another, whose law and path then run through it.",
-            )
-            .example(example!("pose 24 b law ease")),
-        timed(inner("part", part).takes(&[CEL]))
-            .option("at", &[number("at-x"), number("at-y")])
-            .option("depth", &[number("depth")])
-            .option("turn", &[number("turn-x"), number("turn-y"), number("turn-z")])
-            .option("scale", &[number("scale")])
-            .help(
-                "Gives one cel of the last pose, by name or by number, its own law and place. It turns about its origin by \
-                 degrees about x, y and z. A pair or a flip after it is about this cel.",
-            )
-            .example(example!("pose 48 a\n  part a at 100 0 turn 0 360 0")),
-        inner("pair", |session, arguments| hint(session, arguments, "pair"))
-            .takes(&[number("from"), number("to")])
-            .option("points", &ENDS)
-            .option("after", &[AFTER])
-            .help("Makes a stroke of the pose before go to this stroke of the last pose, by their numbers. With points, a point of each meets. With after, it holds only while that cel is this one's neighbour, on either side.")
-            .example(example!("pose 24 b\n  pair 1 2")),
-        inner("flip", |session, arguments| hint(session, arguments, "flip"))
-            .takes(&[number("from")])
-            .option("after", &[AFTER])
-            .help("Makes a stroke of the pose before go to its partner the other way round. After is as for pair.")
-            .example(example!("pose 24 b\n  flip 1")),
-        inner("follow", follow)
-            .takes(&[NAME])
-            .option("times", &[number("times").or(1.0)])
-            .help("Adds the poses of an earlier sequence after the last one, so many times. Its first pose falls on that frame, and replaces it.")
-            .example("cel a\n  circle 0 0 50\nend\nsequence hop\n  pose 0 a\n  pose 6 a\n  part a at 0 200\n  pose 12 a\nend\nsequence hops\n  follow hop times 3\nend\ndraw hops"),
-        inner("alongside", alongside)
-            .takes(&[NAME])
-            .option("from", &[number("frame").or(0.0)])
-            .help("Merges an earlier sequence into this one, over it and with its own key times, from a frame on.")
-            .example("cel a\n  circle 0 0 50\nend\nsequence one\n  pose 0 a\n  pose 9 a\n  part a at 200 0\nend\nsequence both\n  alongside one\n  alongside one from 6\nend\ndraw both"),
-        Command::new("separation", Action::Run(separation))
-            .takes(&[NAME])
-            .sets(Home::Film, |_| vec!["film separation".into()])
-            .help("Leaves out all of the film but one sequence or cel, to render it apart; or with none, nothing.")
-            .example("separation a\ncel a\n  circle 0 0 50\nend\ndraw a\ntext \"Left out\""),
-        Command::new("poses", Action::Query(poses))
-            .takes(&[NAME])
-            .help("Lists a sequence. Each line has a pose's number, its frame, the frames from the one before, and each cel with its law.")
-            .example(concat!(example!("pose 24 b law ease"), "\nposes move")),
+        SequenceCommand::declaration(),
+        PoseCommand::declaration(),
+        PartCommand::declaration(),
+        PairCommand::declaration(),
+        FlipCommand::declaration(),
+        FollowCommand::declaration(),
+        AlongsideCommand::declaration(),
     ]
 }
 
-fn sequence(session: &mut Session, arguments: &Arguments, body: Body) -> Result<()> {
-    let new = Sequence { skin: arguments.get("skin").cloned(), ..Sequence::default() };
-    let outer = session.sequence.replace((new, arguments.get("classic").is_some()));
-    let steps = session.collect(body, &[]);
-    let (mut sequence, _) = std::mem::replace(&mut session.sequence, outer).unwrap_or_default();
-    if let Some(step) = steps?.first() {
-        fail!(at step.arguments.span, "a sequence holds poses; put this {} in a cel, and pose that", step.command);
+/// A sequence whose lines are running.
+#[derive(Default)]
+pub(crate) struct OpenSequence {
+    sequence: Sequence,
+    is_classic: bool,
+    /// The cel of its last pose that hints are about.
+    part: usize,
+}
+
+/// The sequence that a call stands in.
+fn open<'a>(interpreter: &'a mut Interpreter, call: &Call) -> Result<&'a mut OpenSequence> {
+    let open = interpreter.blocks.innermost(|block| if let Block::Sequence(open) = block { Some(open) } else { None });
+    open.map_or_else(|| fail!("{} stands inside a sequence; at the console, use put-pose", call.command), Ok)
+}
+
+command! {
+    struct SequenceCommand {
+        takes { name: NewName }
+        flag "classic" { classic: Flag }
+        option "skin" { skin: Thing }
     }
-    // Of two on one frame, the later stays.
+    block("sequence", sequence)
+        .sets(Home::Definition, |call| defines(Self::read(call).name))
+        .help(
+            "Defines an animation from poses, for draw. It matches their strokes by itself and keeps their shapes; \
+             classic pairs them in drawing order and moves each point straight. With a skin, the poses are stick \
+             figures, and that cel follows them from the first.",
+        )
+        .example(example!("pose 24 b"))
+}
+
+fn sequence(interpreter: &mut Interpreter, args: SequenceCommand, body: Body) -> Result<()> {
+    let empty = Sequence { skin: args.skin.map(|skin| skin.formula.clone()), ..Sequence::default() };
+    let block = Block::Sequence(OpenSequence { sequence: empty, is_classic: args.classic.is_some(), part: 0 });
+    let mut sequence = interpreter.inside(block, |interpreter| {
+        if let Some(step) = interpreter.collect(body, &[])?.first() {
+            fail!(at step.call.span, "a sequence holds poses; put this {} in a cel, and pose that", step.call.command);
+        }
+        Ok(std::mem::take(&mut open(interpreter, args.call)?.sequence))
+    })?;
+    // Of two poses on one frame, the later stays.
     sequence.poses.reverse();
     sequence.poses.sort_by_key(|pose| pose.frame);
     sequence.poses.dedup_by_key(|pose| pose.frame);
-    session.film.things.insert(arguments.name("name").clone(), Thing::Sequence(Arc::new(sequence)));
+    interpreter.define(args.name, Thing::Sequence(Arc::new(sequence)));
 
     // The open shot may draw it already.
-    let layers = session.film.open_shot().layers.clone();
-    let steps = layers.iter().flat_map(|layer| layer.steps.iter().chain(layer.matte.as_ref().map(|it| &it.0)));
-    let (end, shot) = (steps.map(|step| session.film.end_of(step)).max().unwrap_or(0), session.film.open_shot());
-    shot.clip_end = shot.clip_end.max(end);
-    session.spend(layers.iter().map(|layer| 1 + layer.steps.len() / 8).sum())
+    let layers = interpreter.open_shot().layers.clone();
+    let steps = layers.iter().flat_map(Layer::steps_and_matte);
+    let last_frame = steps.map(|step| last_frame_played(&interpreter.film, step)).max().unwrap_or(0);
+    let shot = interpreter.open_shot();
+    shot.clip_end = shot.clip_end.max(last_frame);
+    interpreter.spend(layers.iter().map(|layer| 1 + layer.steps.len() / 8).sum())
 }
 
-fn open<'a>(session: &'a mut Session, command: &str) -> Result<&'a mut (Sequence, bool)> {
-    let Some(open) = &mut session.sequence else {
-        fail!("{command} stands inside a sequence; at the console, use put-pose")
-    };
-    Ok(open)
+choice!(impl Way);
+
+choice! {
+    pub enum FlatAxis { "x" => X, "y" => Y }
 }
 
-fn retimed(part: &mut Part, arguments: &Arguments) {
-    part.timing.way = arguments.word("law").and_then(|law| Way::named(law)).unwrap_or(part.timing.way);
-    part.timing.axis = arguments.word("axis").map(|axis| usize::from(&**axis == "y")).or(part.timing.axis);
-    part.path = arguments.get("path").cloned().or(part.path.take());
+arguments! {
+    /// The options that shape the way to a pose.
+    pub struct WayOptions {
+        option "law" { law: Way }
+        option "axis" { axis: FlatAxis }
+        option "path" { path: Thing }
+    }
+}
+
+impl WayOptions<'_> {
+    fn apply(&self, part: &mut Part) {
+        part.timing.way = self.law.map_or(part.timing.way, |law| law.value);
+        part.timing.axis = self.axis.map(|axis| axis.value as usize).or(part.timing.axis);
+        part.path = self.path.map(|path| path.formula.clone()).or(part.path.take());
+    }
 }
 
 fn add_pose(sequence: &mut Sequence, pose: Pose) -> Result<()> {
@@ -147,219 +121,240 @@ fn add_pose(sequence: &mut Sequence, pose: Pose) -> Result<()> {
     Ok(())
 }
 
-fn pose(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    let frame = session.whole(&arguments["frame"], "a pose's frame", 0..=limits::FRAMES - 1)?;
-    let part = |cel: &_| Part {
-        cel: Clone::clone(cel),
-        timing: Timing::LINEAR,
-        place: Place::HOME,
-        path: None,
-        hints: Vec::new(),
-    };
-    let mut parts: Vec<Part> = arguments.all("cel").map(part).collect();
-    parts.iter_mut().for_each(|part| retimed(part, arguments));
-    if let Some(law) = arguments
-        .all("cel")
-        .skip(1)
-        .find(|it| it.word().is_some_and(|name| Way::named(name).is_some() && session.film.thing(name).is_none()))
-    {
+command! {
+    pub struct PoseCommand {
+        takes { frame: Number }
+        takes_many { cel: Thing }
+        with { way: WayOptions }
+        option "between" { earlier: Thing, later: Thing }
+    }
+    run("pose", pose)
+        .home(Home::Definition)
+        .help(
+            "Puts cels at a frame of the sequence. The first becomes the next pose's first, and so on. LAW shapes \
+             the way to it: linear, accelerate, decelerate, ease, arc, hold, substitute, blank or delete. With an \
+             axis, the other stays linear. The first stroke of a path cel gives the way its curve. Between makes it \
+             a breakdown on the way from one cel to another, whose law and path then run through it.",
+        )
+        .example(example!("pose 24 b law ease"))
+}
+
+fn pose(interpreter: &mut Interpreter, args: PoseCommand) -> Result<()> {
+    let frame = interpreter.whole(&args.frame, "a pose's frame", 0..=limits::FRAMES - 1)?;
+    let is_stray_law = |cel: &&Word| Way::named(cel.text).is_some() && interpreter.film.thing(cel.text).is_none();
+    if let Some(law) = args.cel.iter().skip(1).find(is_stray_law) {
         fail!(at law.span, "a pose's law follows the word law; write law {}", law.span.text());
     }
-    if open(session, "pose")?.0.poses.iter().rev().take(64).any(|it| it.frame == frame) {
-        session.warn(format!("two poses are on frame {frame}, and the later replaces the earlier"), &arguments.span);
+    let part = |cel: &Word| {
+        let mut part = Part {
+            cel: cel.formula.clone(),
+            timing: Timing::LINEAR,
+            place: Place::HOME,
+            path: None,
+            hints: Vec::new(),
+        };
+        args.way.apply(&mut part);
+        part
+    };
+    let parts = args.cel.iter().map(part).collect();
+    if open(interpreter, args.call)?.sequence.poses.iter().rev().take(64).any(|pose| pose.frame == frame) {
+        interpreter
+            .warn(format!("two poses are on frame {frame}, and the later replaces the earlier"), &args.call.span);
     }
-    session.part = 0;
-    let (sequence, classic) = open(session, "pose")?;
-    let between = arguments.get("earlier").zip(arguments.get("later")).map(|(a, b)| [a.clone(), b.clone()]);
-    add_pose(sequence, Pose { frame, parts, classic: *classic, between, span: arguments.span.clone() })
+    let between = args.earlier.zip(args.later).map(|(earlier, later)| [earlier.formula.clone(), later.formula.clone()]);
+    let open = open(interpreter, args.call)?;
+    open.part = 0;
+    add_pose(&mut open.sequence, Pose { frame, parts, classic: open.is_classic, between, span: args.call.span.clone() })
 }
 
-fn last_pose<'a>(session: &'a mut Session, command: &str) -> Result<&'a mut Pose> {
-    let Some(pose) = open(session, command)?.0.poses.last_mut().filter(|it| !it.parts.is_empty()) else {
-        fail!("{command} is about the pose above it; put one with a cel there");
+impl OpenSequence {
+    /// The pose that a part, a pair or a flip is about.
+    fn last_pose(&mut self, call: &Call) -> Result<&mut Pose> {
+        let pose = self.sequence.poses.last_mut().filter(|pose| !pose.parts.is_empty());
+        pose.map_or_else(|| fail!("{} is about the pose above it; put one with a cel there", call.command), Ok)
+    }
+}
+
+command! {
+    pub struct PartCommand {
+        takes { cel: Thing }
+        with { way: WayOptions }
+        option "at" { at_x: Number, at_y: Number }
+        option "depth" { depth: Number }
+        option "turn" { turn_x: Number, turn_y: Number, turn_z: Number }
+        option "scale" { scale: Number }
+    }
+    run("part", part)
+        .home(Home::Definition)
+        .help(
+            "Gives one cel of the last pose, by name or by number, its own law and place. It turns about its origin \
+             by degrees about x, y and z. A pair or a flip after it is about this cel.",
+        )
+        .example(example!("pose 48 a\n  part a at 100 0 turn 0 360 0"))
+}
+
+fn part(interpreter: &mut Interpreter, args: PartCommand) -> Result<()> {
+    let mut vector = |parts: [Optional; 3]| {
+        let [x, y, z] = parts.map(|part| interpreter.optional_fixed(part).map(Option::unwrap_or_default));
+        Result::Ok(DVec3::new(x?, y?, z?))
     };
-    Ok(pose)
-}
-
-fn part(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    let mut given = |field| arguments.get(field).map(|it| session.fixed(it)).transpose();
-    let at = DVec3::new(given("at-x")?.unwrap_or(0.0), given("at-y")?.unwrap_or(0.0), given("depth")?.unwrap_or(0.0));
-    let turn =
-        DVec3::new(given("turn-x")?.unwrap_or(0.0), given("turn-y")?.unwrap_or(0.0), given("turn-z")?.unwrap_or(0.0));
-    let place = Place { at, turn, scale: given("scale")?.unwrap_or(1.0), ..Place::HOME };
-    let (name, parts) = (arguments.name("cel"), &mut last_pose(session, "part")?.parts);
-    let numbered = name.parse::<usize>().ok().filter(|it| (1..=parts.len()).contains(it)).map(|it| it - 1);
+    let at = vector([args.at_x, args.at_y, args.depth])?;
+    let turn = vector([args.turn_x, args.turn_y, args.turn_z])?;
+    let place = Place { at, turn, scale: interpreter.optional_fixed(args.scale)?.unwrap_or(1.0), ..Place::HOME };
+    let open = open(interpreter, args.call)?;
+    let parts = &mut open.last_pose(args.call)?.parts;
+    let name = args.cel.text;
+    let numbered =
+        name.parse::<usize>().ok().filter(|number| (1..=parts.len()).contains(number)).map(|number| number - 1);
     let Some(index) = parts.iter().position(|part| part.cel.word() == Some(name)).or(numbered) else {
-        fail!(at arguments["cel"].span, "the pose above has no cel {}; name one of its own, or count from 1", quoted(name));
+        fail!(at args.cel.span, "the pose above has no cel {}; name one of its own, or count from 1", quoted(name));
     };
-    retimed(&mut parts[index], arguments);
+    args.way.apply(&mut parts[index]);
     if place != Place::HOME {
         parts[index].place = place;
     }
-    session.part = index;
+    open.part = index;
     Ok(())
 }
 
-fn hint(session: &mut Session, arguments: &Arguments, command: &str) -> Result<()> {
-    let mut stroke = |field: &str| {
-        let Some(formula) = arguments.get(field) else { return Ok(None) };
-        let number = session.whole(formula, "a stroke's number", 1..=limits::STROKES as u32)?;
-        Result::Ok(Some((number as usize - 1, formula.span.clone())))
-    };
-    let strokes = [stroke("from")?, stroke("to")?];
-    let given =
-        ENDS.iter().filter_map(|it| arguments.get(it.field)).map(|it| session.fixed(it)).collect::<Result<Vec<_>>>()?;
-    let points = (given.len() == 4).then(|| [0, 2].map(|at| DVec2::from_slice(&given[at..])));
-    let index = session.part;
-    let pose = last_pose(session, command)?;
+/// The index of the stroke that an argument numbers, and where that number stands.
+fn numbered_stroke(interpreter: &mut Interpreter, number: Argument) -> Result<(usize, Span)> {
+    let index = interpreter.whole(&number, "a stroke's number", 1..=limits::STROKES as u32)? as usize - 1;
+    Ok((index, number.span.clone()))
+}
+
+fn add_hint(interpreter: &mut Interpreter, call: &Call, hint: Hint) -> Result<()> {
+    let open = open(interpreter, call)?;
+    let part = open.part;
+    let pose = open.last_pose(call)?;
     if pose.classic {
         fail!("a classic sequence pairs strokes in drawing order; reorder or reverse them, or leave out classic");
     }
-    let index = index.min(pose.parts.len() - 1);
-    let after = arguments.get("after").cloned();
-    pose.parts[index].hints.push(Hint { strokes, points, after, line: arguments.span.clone() });
+    let part = part.min(pose.parts.len() - 1);
+    pose.parts[part].hints.push(hint);
     Ok(())
 }
 
-fn follow(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    let (other, times) = (
-        session.film.sequence(&arguments["name"])?,
-        session.whole(&arguments["times"], "the times", 0..=limits::POSES as u32)?,
-    );
+command! {
+    pub struct PairCommand {
+        takes { from: Number, to: Number }
+        option "points" { x1: Number, y1: Number, x2: Number, y2: Number }
+        option "after" { after: Thing }
+    }
+    run("pair", pair)
+        .home(Home::Definition)
+        .help(
+            "Makes a stroke of the pose before go to this stroke of the last pose, by their numbers. With points, a \
+             point of each meets. With after, it holds only while that cel is this one's neighbour, on either side.",
+        )
+        .example(example!("pose 24 b\n  pair 1 2"))
+}
+
+fn pair(interpreter: &mut Interpreter, args: PairCommand) -> Result<()> {
+    let strokes = [Some(numbered_stroke(interpreter, args.from)?), Some(numbered_stroke(interpreter, args.to)?)];
+    let mut points = None;
+    if let Some(numbers) = all_given([args.x1, args.y1, args.x2, args.y2]) {
+        let [x1, y1, x2, y2] = numbers.map(|number| interpreter.fixed(&number));
+        points = Some([DVec2::new(x1?, y1?), DVec2::new(x2?, y2?)]);
+    }
+    let after = args.after.map(|cel| cel.formula.clone());
+    add_hint(interpreter, args.call, Hint { strokes, points, after, line: args.call.span.clone() })
+}
+
+command! {
+    pub struct FlipCommand {
+        takes { from: Number }
+        option "after" { after: Thing }
+    }
+    run("flip", flip)
+        .home(Home::Definition)
+        .help("Makes a stroke of the pose before go to its partner the other way round. After is as for pair.")
+        .example(example!("pose 24 b\n  flip 1"))
+}
+
+fn flip(interpreter: &mut Interpreter, args: FlipCommand) -> Result<()> {
+    let strokes = [Some(numbered_stroke(interpreter, args.from)?), None];
+    let after = args.after.map(|cel| cel.formula.clone());
+    add_hint(interpreter, args.call, Hint { strokes, points: None, after, line: args.call.span.clone() })
+}
+
+command! {
+    struct FollowCommand {
+        takes { name: Thing }
+        option "times" { times: Number = 1.0 }
+    }
+    run("follow", follow)
+        .home(Home::Definition)
+        .help(
+            "Adds the poses of an earlier sequence after the last one, so many times. Its first pose falls on that \
+             frame, and replaces it.",
+        )
+        .example(
+            "cel a\n  circle 0 0 50\nend\nsequence hop\n  pose 0 a\n  pose 6 a\n  part a at 0 200\n  pose 12 \
+             a\nend\nsequence hops\n  follow hop times 3\nend\ndraw hops",
+        )
+}
+
+fn follow(interpreter: &mut Interpreter, args: FollowCommand) -> Result<()> {
+    let other = interpreter.film.sequence(&args.name)?;
+    let times = interpreter.whole(&args.times, "the times", 0..=limits::POSES as u32)?;
     if !other.alongside.is_empty() {
-        fail!(at arguments["name"].span, "{} is merged from several; follow each of them, and merge those", quoted(arguments.name("name")));
+        fail!(at args.name.span, "{} is merged from several; follow each of them, and merge those", quoted(args.name.text));
     }
-    session.spend(other.poses.len() * times as usize)?;
-    let (sequence, _) = open(session, "follow")?;
+    interpreter.spend(other.poses.len() * times as usize)?;
+    let sequence = &mut open(interpreter, args.call)?.sequence;
     sequence.skin = sequence.skin.take().or(other.skin.clone());
-    for _ in 0..times {
-        let start = sequence.poses.iter().map(|pose| pose.frame).max();
-        for (index, pose) in other.poses.iter().enumerate() {
-            let mut pose = Pose { frame: start.unwrap_or(0) + pose.frame - other.poses[0].frame, ..pose.clone() };
-            // The way to the join stays as it was.
-            if let Some(last) = sequence.poses.iter().rfind(|it| index == 0 && Some(it.frame) == start) {
-                for (part, old) in pose.parts.iter_mut().zip(&last.parts) {
-                    *part = if part.cel.word() == old.cel.word() {
-                        Part { place: part.place, ..old.clone() }
-                    } else {
-                        Part { timing: old.timing, ..part.clone() }
-                    };
-                }
+    (0..times).try_for_each(|_| append(sequence, &other))
+}
+
+/// Adds another sequence's poses. Its first falls on the frame of the last one so far.
+fn append(sequence: &mut Sequence, other: &Sequence) -> Result<()> {
+    let start = sequence.poses.iter().map(|pose| pose.frame).max();
+    for (index, pose) in other.poses.iter().enumerate() {
+        let mut pose = Pose { frame: start.unwrap_or(0) + pose.frame - other.poses[0].frame, ..pose.clone() };
+        // The way to the join stays as it was.
+        if let Some(last) = sequence.poses.iter().rfind(|last| index == 0 && Some(last.frame) == start) {
+            for (part, old) in pose.parts.iter_mut().zip(&last.parts) {
+                *part = if part.cel.word() == old.cel.word() {
+                    Part { place: part.place, ..old.clone() }
+                } else {
+                    Part { timing: old.timing, ..part.clone() }
+                };
             }
-            add_pose(sequence, pose)?;
         }
+        add_pose(sequence, pose)?;
     }
     Ok(())
 }
 
-fn alongside(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    let (other, start) = (
-        session.film.sequence(&arguments["name"])?,
-        session.whole(&arguments["frame"], "a frame", 0..=limits::FRAMES - 1)?,
-    );
-    let own = &mut open(session, "alongside")?.0.alongside;
-    own.push((
-        arguments.name("name").clone(),
+command! {
+    struct AlongsideCommand {
+        takes { name: Thing }
+        option "from" { frame: Number = 0.0 }
+    }
+    run("alongside", alongside)
+        .home(Home::Definition)
+        .help("Merges an earlier sequence into this one, over it and with its own key times, from a frame on.")
+        .example(
+            "cel a\n  circle 0 0 50\nend\nsequence one\n  pose 0 a\n  pose 9 a\n  part a at 200 0\nend\nsequence \
+             both\n  alongside one\n  alongside one from 6\nend\ndraw both",
+        )
+}
+
+fn alongside(interpreter: &mut Interpreter, args: AlongsideCommand) -> Result<()> {
+    let other = interpreter.film.sequence(&args.name)?;
+    let start = interpreter.whole(&args.frame, "a frame", 0..=limits::FRAMES - 1)?;
+    let merged = &mut open(interpreter, args.call)?.sequence.alongside;
+    merged.push((
+        args.name.text.clone(),
         start,
         Arc::new(Sequence { alongside: Vec::new(), ..Sequence::clone(&other) }),
     ));
-    own.extend(
-        other
-            .alongside
-            .iter()
-            .map(|(name, from, inner)| (name.clone(), (start + from).min(limits::FRAMES), inner.clone())),
-    );
-    if own.len() > limits::PARTS {
+    for (name, from, inner) in &other.alongside {
+        merged.push((name.clone(), (start + from).min(limits::FRAMES), inner.clone()));
+    }
+    if merged.len() > limits::PARTS {
         fail!("at most {} sequences are merged into one; draw some of them by themselves", limits::PARTS);
     }
-    session.spend(other.poses.len())
-}
-
-fn separation(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    session.film.separation =
-        arguments.get("name").filter(|_| !arguments.name("name").eq_ignore_ascii_case("none")).cloned();
-    Ok(())
-}
-
-fn poses(session: &mut Session, arguments: &Arguments) -> Result<Answer> {
-    let sequence = session.film.sequence(&arguments["name"])?;
-    let row = |(index, pose): (usize, &Pose)| {
-        let numbers = [index as u32 + 1, pose.frame, pose.frame - sequence.poses[index.saturating_sub(1)].frame];
-        let parts = pose
-            .parts
-            .iter()
-            .flat_map(|part| [part.cel.word().cloned().unwrap_or_default(), part.timing.way.name().into()]);
-        Answer::List(
-            numbers
-                .map(|it| Answer::Value(Value::Number(it.into())))
-                .into_iter()
-                .chain(parts.map(Answer::Name))
-                .collect(),
-        )
-    };
-    let others = sequence.alongside.iter().map(|(name, start, _)| {
-        Answer::List(vec![
-            Answer::Name("alongside".into()),
-            Answer::Name(name.clone()),
-            Answer::Value(Value::Number((*start).into())),
-        ])
-    });
-    Ok(Answer::List(sequence.poses.iter().enumerate().map(row).chain(others).collect()))
-}
-
-/// The corners of the box around every pose of a sequence, or around a cel.
-pub fn extent(film: &Film, name: &Formula) -> Result<[DVec2; 2]> {
-    let poses = film.sequence(name).map_or(Vec::new(), |it| it.poses.iter().map(|pose| pose.frame).take(63).collect());
-    let mut all = Vec::new();
-    for frame in [0].into_iter().chain(poses) {
-        all.extend(film.inbetween(name, frame.into())?.into_iter().flat_map(|it| it.1));
-    }
-    Ok(line::extent(&all))
-}
-
-/// The transform that centres every pose, or the extent that is given, in most of the frame.
-fn fitting(stage: &mut Stage, step: &Step) -> Result<DAffine3> {
-    let [min, max] = if step.arguments.get("x1").is_some() {
-        let corners = [point(stage, step, ["x1", "y1"])?, point(stage, step, ["x2", "y2"])?];
-        [corners[0].min(corners[1]), corners[0].max(corners[1])]
-    } else {
-        extent(stage.film, &step.arguments["name"])?
-    };
-    let room = if stage.camera.lens == Lens::Flat { 0.75 * FLAT_HEIGHT } else { 2.0 };
-    let scale = (DVec2::new(stage.aspect(), 1.0) * room / (max - min + 1e-9)).min_element();
-    Ok(DAffine3::from_scale(DVec3::splat(scale)) * DAffine3::from_translation(-min.midpoint(max).extend(0.0)))
-}
-
-pub(super) fn draw(stage: &mut Stage, step: &Step, thing: &Thing) -> Result<()> {
-    let (name, mut frame) =
-        (step.arguments.name("name"), stage.optional_number(step, "frame")?.unwrap_or(stage.scope.frame()));
-    if let Thing::Sequence(sequence) = thing {
-        let (first, last) =
-            (sequence.poses.first().map_or(0.0, |it| it.frame.into()), f64::from(sequence.last_frame()));
-        if step.arguments.get("loop").is_some() && last > first {
-            frame = first + (frame - first).rem_euclid(last - first);
-        }
-    }
-    let eye = stage.optional_number(step, "perspective")?;
-    if eye.is_some_and(|eye| eye <= 0.0) {
-        fail!(at step.arguments.place("perspective"), "perspective is the distance of the eye; use more than 0, such as 1500");
-    }
-    let is_fitted = ["fit", "x1"].iter().any(|field| step.arguments.get(field).is_some());
-    let fit = if is_fitted { fitting(stage, step)? } else { DAffine3::IDENTITY };
-    let projection = Projection { pose: stage.pose() * fit, eye, lens: stage.camera.lens };
-    if projection.lens != Lens::Flat
-        && matches!(stage.layer.viewpoint, Some((Viewpoint::View(_), _)))
-        && line::magnification(&projection.pose) < 1.001
-    {
-        stage.warn(
-            "beside a view, a drawing is measured in km; put the line layer before it, or pin it".into(),
-            &step.arguments.span,
-        );
-    }
-    stage.note_placement(name, projection.pose, frame, is_fitted && step.arguments.get("x1").is_none());
-    if let (Thing::Cel(drawing), Some(_)) = (thing, &stage.sheet) {
-        return stage.draw_cel(drawing.source.clone(), &projection, &[]);
-    }
-    let parts = stage.film.inbetween(&step.arguments["name"], frame)?;
-    parts.into_iter().try_for_each(|(own, strokes)| stage.draw_cel(Cel::of(strokes), &projection, &[name, &own]))
+    interpreter.spend(other.poses.len())
 }

@@ -3,28 +3,63 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use flyby_animation::{Expression, Formula, Scope};
+use flyby_animation::{Formula, Scope};
 use flyby_base::{Result, Span, fail, limits};
-use flyby_film::{Arguments, Cue, Film, Recording, Thing};
+use flyby_film::{Cue, Film, Recording, Thing};
 
-use crate::Session;
-use crate::declare::{Action, Command, Home, Type, number, parameter};
+use crate::{Command, Home, Interpreter};
 
-pub(super) fn command() -> Command {
-    Command::new("sound", Action::Run(sound))
-            .takes(&[parameter("name", Type::Thing)])
-            .option("at", &[number("at").or(0.0)])
-            .option("skip", &[number("skip").or(0.0)])
-            .option("length", &[number("length")])
-            .option("fade", &[number("fade").or(0.0)])
-            .option("volume", &[number("volume").or(1.0)])
-            .sets(Home::Shot, |arguments| vec![format!("sound {} {}", arguments.name("name"), arguments["at"])])
-            .help(
-                "Plays a sound from use, starting at a frame of this shot, or before the first shot, of the film. It skips some \
-                 seconds of the file, lasts a length in frames or to the film's end, and fades out over its last frames. Its \
-                 volume may be keyed.",
-            )
-            .example("use \"voice.wav\" as voice\nshot one 96\n  sound voice at 12 volume 0.8")
+pub(crate) fn commands() -> Vec<Command> {
+    vec![SoundCommand::declaration()]
+}
+
+command! {
+    struct SoundCommand {
+        takes { name: Thing }
+        option "at" { at: Number = 0.0 }
+        option "skip" { skip: Number = 0.0 }
+        option "length" { length: Number }
+        option "fade" { fade: Number = 0.0 }
+        option "volume" { volume: Number = 1.0 }
+    }
+    run("sound", sound)
+        .sets(Home::Shot, |call| vec![format!("sound {} {}", Self::read(call).name.text, *Self::read(call).at)])
+        .help(
+            "Plays a sound from use, starting at a frame of this shot, or before the first shot, of the film. It \
+             skips some seconds of the file, lasts a length in frames or to the film's end, and fades out over its \
+             last frames. Its volume may be keyed.",
+        )
+        .example("use \"voice.wav\" as voice\nshot one 96\n  sound voice at 12 volume 0.8")
+}
+
+fn sound(interpreter: &mut Interpreter, args: SoundCommand) -> Result<()> {
+    let recording = interpreter.film.named(&args.name, "sound", |thing| {
+        if let Thing::Sound(recording) = thing { Some(recording.clone()) } else { None }
+    })?;
+    if interpreter.film.cues.len() >= limits::SOUNDS {
+        fail!("a film plays at most {} sounds; mix some into one file", limits::SOUNDS);
+    }
+    let skip_seconds = interpreter.fixed(&args.skip)?;
+    if !(0.0..=1e6).contains(&skip_seconds) {
+        fail!(at args.skip.span, "a sound skips from 0 to 1000000 seconds; to start it later, use at");
+    }
+    let is_constant = args.volume.is_constant();
+    // A symbol may get its keys further down, so it need not have a value yet.
+    let volume = match interpreter.fixed(&args.volume) {
+        Err(_) if !is_constant => f64::NAN,
+        volume => volume?,
+    };
+    let cue = Cue {
+        frame: interpreter.whole(&args.at, "at", 0..=limits::FRAMES)?,
+        length: interpreter.optional_whole(args.length, "length", 1..=limits::FRAMES)?,
+        fade: interpreter.whole(&args.fade, "fade", 0..=limits::FRAMES)?,
+        skip_seconds,
+        volume: if is_constant { checked_volume(volume, &args.volume)? } else { volume },
+        live_volume: (!is_constant).then(|| (args.volume.formula.clone(), None)),
+        ..plain_cue(interpreter, recording, &args.call.span)
+    };
+    interpreter.film.cues.push(cue);
+    Ok(())
 }
 
 fn checked_volume(volume: f64, formula: &Formula) -> Result<f64> {
@@ -34,45 +69,11 @@ fn checked_volume(volume: f64, formula: &Formula) -> Result<f64> {
     Ok(volume)
 }
 
-fn sound(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    let recording = session.film.named(&arguments["name"], "sound", |thing| {
-        if let Thing::Sound(it) = thing { Some(it.clone()) } else { None }
-    })?;
-    if session.film.cues.len() >= limits::SOUNDS {
-        fail!("a film plays at most {} sounds; mix some into one file", limits::SOUNDS);
-    }
-    let skip_seconds = session.fixed(&arguments["skip"])?;
-    if !(0.0..=1e6).contains(&skip_seconds) {
-        fail!(at arguments["skip"].span, "a sound skips from 0 to 1000000 seconds; to start it later, use at");
-    }
-    let formula = &arguments["volume"];
-    let is_constant = matches!(formula.expression, Expression::Constant(_));
-    // A symbol may get its keys further down, so it need not have a value yet.
-    let volume = match session.fixed(formula) {
-        Err(_) if !is_constant => f64::NAN,
-        volume => volume?,
-    };
-    let mut count = |field: &str, least| {
-        arguments.get(field).map(|it| session.whole(it, field, least..=limits::FRAMES)).transpose()
-    };
-    let cue = Cue {
-        frame: count("at", 0)?.unwrap_or(0),
-        length: count("length", 1)?,
-        fade: count("fade", 0)?.unwrap_or(0),
-        skip_seconds,
-        volume: if is_constant { checked_volume(volume, formula)? } else { volume },
-        live_volume: (!is_constant).then(|| (formula.clone(), None)),
-        ..plain_cue(session, recording, &arguments.span)
-    };
-    session.film.cues.push(cue);
-    Ok(())
-}
-
 /// A recording from the start of the open shot, as it is.
-pub(crate) fn plain_cue(session: &Session, recording: Arc<Recording>, span: &Span) -> Cue {
+pub(super) fn plain_cue(interpreter: &Interpreter, recording: Arc<Recording>, span: &Span) -> Cue {
     Cue {
         recording,
-        shot: session.film.cursor.shot,
+        shot: interpreter.position.place.shot,
         frame: 0,
         length: None,
         fade: 0,
@@ -92,7 +93,7 @@ fn scope<'a>(film: &'a Film, cue: &Cue, overlay: Option<usize>, frame: u32) -> S
     shot.scope(&shot.layers[0], frame.into())
 }
 
-impl Session {
+impl Interpreter {
     /// Turns each volume that changes into an envelope, so that no formula is left to run as the sound plays.
     pub(crate) fn sample_volumes(&mut self) -> Result<()> {
         for index in 0..self.film.cues.len() {
@@ -128,7 +129,10 @@ impl Session {
                 // Of several sets of one symbol, a sound has the one before its line.
                 true if !is_keyed && !cue.volume.is_nan() => own.volume = checked_volume(cue.volume, &formula)?,
                 true => own.volume = envelope[0].1,
-                false => (own.volume, own.envelope) = (1.0, envelope),
+                false => {
+                    own.volume = 1.0;
+                    own.envelope = envelope;
+                }
             }
         }
         Ok(())

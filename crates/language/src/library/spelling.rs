@@ -67,3 +67,9 @@ pub fn lines(cel: &Cel) -> Vec<String> {
     let decimals = decimals(cel);
     cel.strokes.iter().map(|it| stroke(it, decimals)).chain(cel.buckets.iter().map(|it| bucket(it, decimals))).collect()
 }
+
+/// The block that defines a cel under this name.
+pub fn definition(own_name: &str, cel: &Cel) -> String {
+    let body: String = lines(cel).iter().map(|line| format!("  {line}\n")).collect();
+    format!("cel {}\n{body}end", name(own_name))
+}

@@ -2,203 +2,279 @@
 
 use std::collections::BTreeSet;
 
-use flyby_animation::{Key, Law, Name, Origin, Value, Written, show_number};
+use flyby_animation::{Expression, Key, Law, Name, Origin, Value, Written, show_number};
 use flyby_base::{Result, fail, limits};
-use flyby_film::{Arguments, KnobRange};
+use flyby_film::{Argument, KnobRange, Word, all_given};
 
-use crate::declare::{Action, BEZIER, Command, Home, SWITCH, Type, number, parameter};
-use crate::session::Counting;
-use crate::{Answer, Session};
+use crate::arguments::{Chosen, is_on};
+use crate::interpreter::Counting;
+use crate::{Answer, Command, Entering, Home, Interpreter};
 
-pub fn commands() -> Vec<Command> {
+pub(crate) fn commands() -> Vec<Command> {
     vec![
-        Command::new("set", Action::Run(set))
-            .takes(&[parameter("name", Type::Symbol), parameter("value", Type::Any)])
-            .sets(Home::Shot, |arguments| vec![arguments.name("name").to_string()])
-            .help(
-                "Gives a symbol a number, colour, date, text or formula for the whole shot. Before the first shot, \
-                 it is every shot's default. Keys win over it.",
-            )
-            .example("set spin (* 3 frame)\nrotate spin z\ntext \"Round we go\""),
-        Command::new("key", Action::Run(key))
-            .takes(&[parameter("name", Type::Symbol), number("frame"), parameter("value", Type::Any)])
-            .may_take(&[parameter("law", Type::Choice(Law::NAMES))])
-            .option("bezier", &BEZIER)
-.sets(Home::Shot, key_slot)
-            .help(
-                "Gives a symbol a value at a frame of the shot. LAW shapes the way to this key: smooth (the default), \
-                 linear, accelerate, decelerate, ease or hold. With bezier, two handles shape it instead, as in CSS. \
-                 Settings such as fov and time can be keyed too.",
-            )
-            .example("show saturn\nkey fov 0 40\nkey fov 48 15 ease"),
-        Command::new("loop", Action::Run(loop_track))
-            .takes(&[parameter("name", Type::Symbol)])
-            .may_take(&[parameter("state", SWITCH)])
-            .sets(Home::Shot, |arguments| vec![format!("loop {}", arguments.name("name"))])
-            .help("Repeats a symbol's keys, from the first to the last, for the rest of the shot.")
-            .example("shot beat 96\nkey r 0 50\nkey r 6 120\nkey r 24 50\nloop r\ndisc r"),
-        Command::new("logarithmic", Action::Run(logarithmic))
-.takes(&[parameter("name", Type::Symbol)])
-.may_take(&[parameter("state", SWITCH)])
-.sets(Home::Shot, |arguments| vec![format!("logarithmic {}", arguments.name("name"))])
-.help("Makes a symbol pass from key to key by equal factors, as a distance or a zoom should.")
-.example("view at earth\nspace\nkey view.distance 0 1e7\nkey view.distance 96 2e4\nlogarithmic view.distance"),
-Command::new("knob", Action::Run(knob))
-            .takes(&[parameter("name", Type::Symbol), parameter("from", Type::Any), parameter("to", Type::Any)])
-            .option("step", &[number("step")])
-            .sets(Home::Definition, |arguments| vec![format!("knob {}", arguments.name("name"))])
-            .help("Gives a symbol's slider in the studio its range, and puts it at the top.")
-            .example("knob petals 3 24 step 1\nset petals 8\nrepeat i 1 petals\n  rotate (/ 360 petals) z\n  text \"o\" at 200 0\nend"),
-        Command::new("drive", Action::Run(drive))
-            .takes(&[parameter("name", Type::Symbol), parameter("procedure", Type::Procedure)])
-            .sets(Home::Shot, |arguments| vec![format!("drive {}", arguments.name("name"))])
-            .help(
-                "Animates a symbol by a Scheme procedure of the frame within the shot. It is called once for each frame \
-                 when the script runs, and never in playback. It replaces the symbol's keys.",
-            )
-            .example("shot fall 48\n(drive 'y (lambda (frame) (- 400 (* 0.35 frame frame))))\ntranslate 0 y 0\ndisc 40"),
-        Command::new("value", Action::Query(value))
-            .takes(&[parameter("value", Type::Any)])
-            .may_take(&[number("frame")])
-            .option("in", &[parameter("shot", Type::Shot)])
-            .help(
-                "Gives a symbol or a formula at the playhead, or at a frame of this shot or another. In on-frame and \
-                 watch, FRAME counts within the film unless a shot is named.",
-            )
-            .example("key x 0 0\nkey x 24 12\n(display (value 'x 6))"),
-        Command::new("pending-symbols", Action::Query(pending_symbols))
-            .help("Prints the symbols that have pending values in the shot under the playhead.")
-            .example("set r 50\ndisc r\npending-symbols"),
-        Command::new("frame", Action::Query(frame))
-            .takes(&[number("frame")])
-            .help("Moves the playhead to a frame of the film, counted from 0.")
-            .example("shot one 48\nframe 24"),
-        Command::new("print", Action::Query(print))
-            .takes_many(&[parameter("value", Type::Any)])
-            .help("Prints values on one line, as they are at the playhead.")
-            .example("key x 0 0\nkey x 24 12\nframe 6\nprint \"x is\" x"),
+        SetCommand::declaration(),
+        KeyCommand::declaration(),
+        LoopCommand::declaration(),
+        LogarithmicCommand::declaration(),
+        KnobCommand::declaration(),
+        DriveCommand::declaration(),
+        ValueCommand::declaration(),
+        PendingSymbolsCommand::declaration(),
+        FrameCommand::declaration(),
+        PrintCommand::declaration(),
     ]
 }
 
-fn set(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    let (name, value) = (arguments.name("name"), &arguments["value"]);
+command! {
+    pub struct SetCommand {
+        takes { name: Symbol, value: Any }
+    }
+    run("set", set)
+        .sets(Home::Shot, |call| vec![Self::read(call).name.text.to_string()])
+        .help(
+            "Gives a symbol a number, colour, date, text or formula for the whole shot. Before the first shot, it is \
+             every shot's default. Keys win over it.",
+        )
+        .example("set spin (* 3 frame)\nrotate spin z\ntext \"Round we go\"")
+}
+
+fn set(interpreter: &mut Interpreter, args: SetCommand) -> Result<()> {
+    let name = args.name.text;
     // Of a layer's setting and a `set` of the same name, the later wins.
-    if let Some(setting) = session.film.open_layer().settings.get_mut(name) {
+    if let Some(setting) = interpreter.open_layer().settings.get_mut(name) {
         let mut mentioned = Default::default();
         setting.mentions(&mut mentioned);
         if !mentioned.contains(name) {
-            *setting = value.clone();
+            *setting = args.value.formula.clone();
         }
     }
-    session.film.open_shot().symbols.set(name.clone(), value.clone());
+    interpreter.open_shot().symbols.set(name.clone(), args.value.formula.clone());
     Ok(())
 }
 
-fn pending_symbols(session: &mut Session, _: &Arguments) -> Result<Answer> {
-    let shot = session.film.shot_at(session.playhead);
-    let own = session.pending.iter().filter(|it| it.shot == shot);
-    Ok(Answer::List(own.map(|it| Answer::Name(it.name.clone())).collect()))
-}
+choice!(impl Law);
 
-fn key_slot(arguments: &Arguments) -> Vec<String> {
-    let frame = match &arguments["frame"].expression {
-        flyby_animation::Expression::Constant(Value::Number(frame)) => show_number(*frame, 12),
-        _ => arguments["frame"].span.text().to_owned(),
-    };
-    vec![format!("key {} {frame}", arguments.name("name"))]
-}
-
-fn key(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    let last = (limits::FRAMES - 1).saturating_sub(session.film.open_shot().start);
-    let frame = session.whole(&arguments["frame"], "a key's frame", 0..=last)?;
-    let law = arguments.word("law").and_then(|law| Law::named(law)).unwrap_or(Law::Smooth);
-    let law = if arguments.get("x1").is_some() { bezier(session, arguments)? } else { law };
-    let written = Written { line: arguments.span.clone(), frame: arguments["frame"].span.clone() };
-    let key =
-        Key { written: (!session.nested).then(|| written.into()), ..Key::new(frame, arguments["value"].clone(), law) };
-    session.film.open_shot().symbols.key(arguments.name("name").clone(), key);
-    Ok(())
-}
-
-fn bezier(session: &mut Session, arguments: &Arguments) -> Result<Law> {
-    if let Some(law) = arguments.get("law") {
-        fail!(at law.span, "a key has a law or bezier, not both; remove one");
+arguments! {
+    /// The two handles of a cubic Bézier curve, which shape the way to a key.
+    pub struct BezierHandles {
+        option "bezier" { x1: Number, y1: Number, x2: Number, y2: Number }
     }
+}
+
+impl<'a> BezierHandles<'a> {
+    pub fn given(&self) -> Option<[Argument<'a>; 4]> {
+        all_given([self.x1, self.y1, self.x2, self.y2])
+    }
+}
+
+command! {
+    pub struct KeyCommand {
+        takes { name: Symbol, frame: Number, value: Any }
+        may_take { law: Law }
+        with { handles: BezierHandles }
+    }
+    run("key", key)
+        .sets(Home::Shot, |call| vec![key_setting(&Self::read(call))])
+        .entered(Entering::AsKey)
+        .help(
+            "Gives a symbol a value at a frame of the shot. LAW shapes the way to this key: smooth (the default), \
+             linear, accelerate, decelerate, ease or hold. With bezier, two handles shape it instead, as in CSS. \
+             Settings such as fov and time can be keyed too.",
+        )
+        .example("show saturn\nkey fov 0 40\nkey fov 48 15 ease")
+}
+
+fn key_setting(args: &KeyCommand) -> String {
+    let frame = match &args.frame.expression {
+        Expression::Constant(Value::Number(frame)) => show_number(*frame, 12),
+        _ => args.frame.span.text().to_owned(),
+    };
+    format!("key {} {frame}", args.name.text)
+}
+
+fn key(interpreter: &mut Interpreter, args: KeyCommand) -> Result<()> {
+    let last = (limits::FRAMES - 1).saturating_sub(interpreter.open_shot().start);
+    let frame = interpreter.whole(&args.frame, "a key's frame", 0..=last)?;
+    let law = match (args.law, args.handles.given()) {
+        (Some(law), Some(_)) => fail!(at law.span, "a key has a law or bezier, not both; remove one"),
+        (_, Some(handles)) => bezier(interpreter, handles)?,
+        (law, None) => law.map_or(Law::Smooth, |law| law.value),
+    };
+    let written = Written { line: args.call.span.clone(), frame: args.frame.span.clone() };
+    let written = (!interpreter.blocks.is_nested()).then(|| written.into());
+    let key = Key { written, ..Key::new(frame, args.value.formula.clone(), law) };
+    interpreter.open_shot().symbols.key(args.name.text.clone(), key);
+    Ok(())
+}
+
+fn bezier(interpreter: &mut Interpreter, arguments: [Argument; 4]) -> Result<Law> {
     let mut handles = [0.0; 4];
-    for (index, (handle, parameter)) in handles.iter_mut().zip(BEZIER).enumerate() {
-        *handle = session.fixed(&arguments[parameter.field])?;
+    for (index, (handle, argument)) in handles.iter_mut().zip(arguments).enumerate() {
+        *handle = interpreter.fixed(&argument)?;
         if index % 2 == 0 && !(0.0..=1.0).contains(handle) {
-            fail!(at arguments[parameter.field].span, "a handle's X is a share of the time between the keys; use 0 to 1");
+            fail!(at argument.span, "a handle's X is a share of the time between the keys; use 0 to 1");
         }
     }
     Ok(Law::Bezier(handles))
 }
 
-fn switch(names: &mut BTreeSet<Name>, arguments: &Arguments) {
-    let name = arguments.name("name");
-    if arguments.is_off("state") {
-        names.remove(name)
+/// Puts a name into a set, or takes it out if its switch is off.
+fn switch(names: &mut BTreeSet<Name>, name: Word, state: Option<Chosen<bool>>) {
+    if is_on(state) {
+        names.insert(name.text.clone());
     } else {
-        names.insert(name.clone())
-    };
+        names.remove(name.text);
+    }
 }
 
-fn loop_track(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    switch(&mut session.film.open_shot().symbols.loops, arguments);
+command! {
+    struct LoopCommand {
+        takes { name: Symbol }
+        may_take { state: Switch }
+    }
+    run("loop", loop_keys)
+        .sets(Home::Shot, |call| vec![format!("loop {}", Self::read(call).name.text)])
+        .help("Repeats a symbol's keys, from the first to the last, for the rest of the shot.")
+        .example("shot beat 96\nkey r 0 50\nkey r 6 120\nkey r 24 50\nloop r\ndisc r")
+}
+
+fn loop_keys(interpreter: &mut Interpreter, args: LoopCommand) -> Result<()> {
+    switch(&mut interpreter.open_shot().symbols.loops, args.name, args.state);
     Ok(())
 }
 
-fn logarithmic(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    switch(&mut session.film.open_shot().symbols.logarithmic, arguments);
+command! {
+    struct LogarithmicCommand {
+        takes { name: Symbol }
+        may_take { state: Switch }
+    }
+    run("logarithmic", logarithmic)
+        .sets(Home::Shot, |call| vec![format!("logarithmic {}", Self::read(call).name.text)])
+        .help("Makes a symbol pass from key to key by equal factors, as a distance or a zoom should.")
+        .example("view at earth\nspace\nkey view.distance 0 1e7\nkey view.distance 96 2e4\nlogarithmic view.distance")
+}
+
+fn logarithmic(interpreter: &mut Interpreter, args: LogarithmicCommand) -> Result<()> {
+    switch(&mut interpreter.open_shot().symbols.logarithmic, args.name, args.state);
     Ok(())
 }
 
-fn knob(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    let (from, to) = (session.fixed(&arguments["from"])?, session.fixed(&arguments["to"])?);
-    let step = arguments.get("step").map(|step| session.fixed(step)).transpose()?;
+command! {
+    struct KnobCommand {
+        takes { name: Symbol, from: Any, to: Any }
+        option "step" { step: Number }
+    }
+    run("knob", knob)
+        .sets(Home::Definition, |call| vec![format!("knob {}", Self::read(call).name.text)])
+        .help("Gives a symbol's slider in the studio its range, and puts it at the top.")
+        .example(
+            "knob petals 3 24 step 1\nset petals 8\nrepeat i 1 petals\n  rotate (/ 360 petals) z\n  text \"o\" at \
+             200 0\nend",
+        )
+}
+
+fn knob(interpreter: &mut Interpreter, args: KnobCommand) -> Result<()> {
+    let from = interpreter.fixed(&args.from)?;
+    let to = interpreter.fixed(&args.to)?;
+    let step = interpreter.optional_fixed(args.step)?;
     if from >= to || step.is_some_and(|step| step <= 0.0) {
         fail!("a knob runs from a smaller number to a larger one, in steps above 0; change the numbers");
     }
-    session.film.knobs.insert(arguments.name("name").clone(), KnobRange { from, to, step });
+    interpreter.film.knobs.insert(args.name.text.clone(), KnobRange { from, to, step });
     Ok(())
 }
 
-fn drive(session: &mut Session, arguments: &Arguments) -> Result<()> {
-    let driver =
-        Origin::Driver { procedure: session.procedure(&arguments["procedure"])?, span: arguments.span.clone() };
-    session.film.open_shot().symbols.drive(arguments.name("name").clone(), driver);
+command! {
+    struct DriveCommand {
+        takes { name: Symbol, procedure: Procedure }
+    }
+    run("drive", drive)
+        .sets(Home::Shot, |call| vec![format!("drive {}", Self::read(call).name.text)])
+        .help(
+            "Animates a symbol by a Scheme procedure of the frame within the shot. It is called once for each frame \
+             when the script runs, and never in playback. It replaces the symbol's keys.",
+        )
+        .example("shot fall 48\n(drive 'y (lambda (frame) (- 400 (* 0.35 frame frame))))\ntranslate 0 y 0\ndisc 40")
+}
+
+fn drive(interpreter: &mut Interpreter, args: DriveCommand) -> Result<()> {
+    let driver = Origin::Driver { procedure: interpreter.procedure(&args.procedure)?, span: args.call.span.clone() };
+    interpreter.open_shot().symbols.drive(args.name.text.clone(), driver);
     Ok(())
 }
 
-fn value(session: &mut Session, arguments: &Arguments) -> Result<Answer> {
-    let formula = &arguments["value"];
-    formula.mentions(&mut session.queried);
-    let frame =
-        arguments.get("frame").map(|frame| session.at_frame(session.playhead, |it| it.number(frame))).transpose()?;
-    let shot = arguments.get("shot").map(|shot| session.film.shot_named(shot)).transpose()?;
-    let (shot, frame) = match (shot, frame, session.callback) {
-        (None, None, _) => return session.at_frame(session.playhead, |it| it.evaluate(formula)).map(Answer::Value),
+command! {
+    struct ValueCommand {
+        takes { value: Any }
+        may_take { frame: Number }
+        option "in" { shot: Shot }
+    }
+    query("value", value)
+        .help(
+            "Gives a symbol or a formula at the playhead, or at a frame of this shot or another. In on-frame and \
+             watch, FRAME counts within the film unless a shot is named.",
+        )
+        .example("key x 0 0\nkey x 24 12\n(display (value 'x 6))")
+}
+
+fn value(interpreter: &mut Interpreter, args: ValueCommand) -> Result<Answer> {
+    args.value.mentions(&mut interpreter.queried);
+    let frame = args.frame.formula.map(|frame| interpreter.number_at_playhead(frame)).transpose()?;
+    let shot = args.shot.map(|shot| interpreter.film.shot_named(&shot)).transpose()?;
+    let (shot, frame) = match (shot, frame, interpreter.blocks.callback()) {
+        (None, None, _) => return interpreter.at_playhead(&args.value).map(Answer::Value),
         (Some(shot), frame, _) => (shot, frame.unwrap_or(0.0)),
         (None, Some(frame), Some(Counting::Shot(shot))) => (shot, frame),
         (None, Some(frame), Some(Counting::Film)) => {
-            let shot = session.film.shot_at(frame as u32);
-            (shot, frame - f64::from(session.film.shots()[shot].start))
+            let shot = interpreter.film.shot_at(frame as u32);
+            (shot, frame - f64::from(interpreter.film.shots()[shot].start))
         }
-        (None, Some(frame), None) => (session.film.cursor.shot.unwrap_or(0), frame),
+        (None, Some(frame), None) => (interpreter.shot_index(), frame),
     };
-    session.in_shot(shot, frame, |scope| scope.evaluate(formula)).map(Answer::Value)
+    interpreter.in_shot(shot, frame, &|scope| scope.evaluate(&args.value)).map(Answer::Value)
 }
 
-fn frame(session: &mut Session, arguments: &Arguments) -> Result<Answer> {
-    session.playhead = session.whole(&arguments["frame"], "a frame", 0..=limits::FRAMES - 1)?;
+command! {
+    struct PendingSymbolsCommand {}
+    query("pending-symbols", pending_symbols)
+        .help("Prints the symbols that have pending values in the shot under the playhead.")
+        .example("set r 50\ndisc r\npending-symbols")
+}
+
+fn pending_symbols(interpreter: &mut Interpreter, _: PendingSymbolsCommand) -> Result<Answer> {
+    let shot = interpreter.film.shot_at(interpreter.position.playhead);
+    let own = interpreter.position.pending.iter().filter(|pending| pending.shot == shot);
+    Ok(Answer::List(own.map(|pending| Answer::Name(pending.name.clone())).collect()))
+}
+
+command! {
+    struct FrameCommand {
+        takes { frame: Number }
+    }
+    query("frame", frame)
+        .help("Moves the playhead to a frame of the film, counted from 0.")
+        .example("shot one 48\nframe 24")
+}
+
+fn frame(interpreter: &mut Interpreter, args: FrameCommand) -> Result<Answer> {
+    interpreter.position.playhead = interpreter.whole(&args.frame, "a frame", 0..=limits::FRAMES - 1)?;
     Ok(Answer::Nothing)
 }
 
-fn print(session: &mut Session, arguments: &Arguments) -> Result<Answer> {
-    let mut values = Vec::new();
-    for formula in arguments.all("value") {
-        formula.mentions(&mut session.queried);
-        values.push(Answer::Value(session.at_frame(session.playhead, |scope| scope.evaluate(formula))?));
+command! {
+    struct PrintCommand {
+        takes_many { value: Any }
     }
-    session.write(&format!("{}\n", Answer::List(values))).map(|()| Answer::Nothing)
+    query("print", print)
+        .help("Prints values on one line, as they are at the playhead.")
+        .example("key x 0 0\nkey x 24 12\nframe 6\nprint \"x is\" x")
+}
+
+fn print(interpreter: &mut Interpreter, args: PrintCommand) -> Result<Answer> {
+    let mut values = Vec::new();
+    for formula in args.value {
+        formula.mentions(&mut interpreter.queried);
+        values.push(Answer::Value(interpreter.at_playhead(&formula)?));
+    }
+    interpreter.write(&format!("{}\n", Answer::List(values))).map(|()| Answer::Nothing)
 }

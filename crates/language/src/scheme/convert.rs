@@ -8,7 +8,7 @@ use flyby_scheme::{Machine, Number, Value};
 
 use crate::declare::Type;
 use crate::parse::{Atom, Token};
-use crate::{Answer, Session, formula};
+use crate::{Answer, Interpreter, formula};
 
 /// The most words that one call may spread into.
 const MOST_WORDS: usize = 1_000_000;
@@ -32,7 +32,7 @@ pub(crate) fn plain_value(machine: &mut Machine, value: &flyby_animation::Value)
     }
 }
 
-impl Session {
+impl Interpreter {
     /// A call's arguments as the words of a command line.
     pub(super) fn atoms(&mut self, values: &[Value], span: &Span) -> Result<Vec<Atom>> {
         let mut atoms = Vec::new();
@@ -44,8 +44,8 @@ impl Session {
         if depth > 8 || atoms.len() > MOST_WORDS {
             fail!("needs data that is not so large or so deep");
         }
+        self.transcript.scheme_steps += 40;
         let machine = self.machine();
-        machine.steps += 40;
         let token = match value {
             Value::Symbol(_) => Token::Word(machine.name(value)?.into()),
             Value::Boolean(_) => Token::Word(machine.brief(value)),
@@ -102,7 +102,7 @@ impl Session {
                 let mut symbols = HashSet::new();
                 formula.mentions(&mut symbols);
                 if symbols.is_empty() {
-                    let value = self.at_frame(0, |scope| scope.evaluate(formula))?;
+                    let value = self.at_frame(0, &|scope| scope.evaluate(formula))?;
                     return Ok(plain_value(self.machine(), &value));
                 }
                 let mut items = vec![self.machine().new_symbol(function.name)];

@@ -1,18 +1,16 @@
 //! Console commands that a script defines.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
+use std::rc::Rc;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use flyby_base::{Error, Result, Span, did_you_mean, fail, limits, one_of, quoted};
-use flyby_film::Arguments;
+use flyby_film::Call;
 use flyby_scheme::{Machine, Value};
 
 use super::Procedure;
-use crate::declare::{Action, Command, Type, parameter};
-use crate::{Session, registry};
-
-/// By name, in lower case. They win over built-in commands, so that a new release cannot take a script's name.
-pub type Customs = BTreeMap<&'static str, Command>;
+use crate::Interpreter;
+use crate::declare::{Action, Clause, Command, Count, Parameter, Type};
 
 pub(super) static DEFINE: Procedure = Procedure { usage: "%define-command", help: "", arity: 4..=4, run: define };
 
@@ -63,7 +61,7 @@ fn kind(machine: &Machine, declared: Value) -> Result<Type> {
 fn declare(machine: &mut Machine, values: &[Value]) -> Result<Command> {
     let help = machine.describe(values[2]).help;
     let name = lasting(&[&machine.name(values[0])?.to_lowercase()])?[0];
-    let mut command = Command::new(name, Action::Custom(machine.keep(values[3])));
+    let mut command = Command::new(name, |_| {}, Action::Custom(machine.keep(values[3])));
     command.help = help.split_whitespace().take(2000).collect::<Vec<_>>().join(" ").into();
     let (declarations, mut optional) = (machine.items(values[1])?, false);
     if declarations.len() > 64 {
@@ -72,42 +70,45 @@ fn declare(machine: &mut Machine, values: &[Value]) -> Result<Command> {
     for declared in declarations {
         let parts = machine.items(declared).unwrap_or(vec![declared]);
         let kind = parts.get(1).map_or(Ok(Type::Any), |&declared| kind(machine, declared))?;
-        let parameter = [parameter(lasting(&[machine.name(parts[0])?])?[0], kind)];
+        let parameter = Parameter { field: lasting(&[machine.name(parts[0])?])?[0], kind, default: None };
         if parts.len() > 3 || (optional && parts.len() < 3) {
             fail!("needs each parameter as NAME, (NAME TYPE) or (NAME TYPE DEFAULT), those with defaults last");
         }
         optional = parts.len() == 3;
-        command = if optional { command.may_take(&parameter) } else { command.takes(&parameter) };
+        command.clauses.push(Clause::new(None, &[parameter], if optional { Count::Optional } else { Count::One }));
     }
     Ok(command)
 }
 
-fn define(session: &mut Session, values: &[Value], span: &Span) -> Result<Value> {
+fn define(interpreter: &mut Interpreter, values: &[Value], span: &Span) -> Result<Value> {
     let named = |error: Error| match error.message().starts_with("needs ") {
         true => error.reworded(|message| format!("define-command {message}")),
         false => error,
     };
-    let command = declare(session.machine(), values).map_err(named)?;
-    session.change("define-command")?;
-    session.spend(limits::COMMANDS as usize / limits::CUSTOM_COMMANDS / 2)?;
-    if session.customs.len() >= limits::CUSTOM_COMMANDS || command.name == "end" {
+    let command = declare(interpreter.machine(), values).map_err(named)?;
+    interpreter.begin_change("define-command")?;
+    interpreter.spend(limits::COMMANDS as usize / limits::CUSTOM_COMMANDS / 2)?;
+    if interpreter.environment.vocabulary.customs.len() >= limits::CUSTOM_COMMANDS || command.name == "end" {
         fail!("a film defines at most {} commands, and none called end", limits::CUSTOM_COMMANDS);
     }
-    if registry::named(command.name).is_some() {
-        session.warnings.push(Error::new(format!("this hides the built-in command {}", command.name)).at(span));
+    if interpreter.environment.vocabulary.registry.named(command.name).is_some() {
+        interpreter
+            .transcript
+            .warnings
+            .push(Error::new(format!("this hides the built-in command {}", command.name)).at(span));
     }
-    session.customs.insert(command.name, command);
+    interpreter.environment.vocabulary.customs.insert(command.name, Rc::new(command));
     Ok(Value::Unspecified)
 }
 
-impl Session {
-    pub(crate) fn run_custom(&mut self, command: &Command, kept: usize, arguments: &Arguments) -> Result<()> {
-        let given = command.parameters().zip(&arguments.fields);
+impl Interpreter {
+    pub(crate) fn run_custom(&mut self, command: &Command, kept: usize, call: &Call) -> Result<()> {
+        let given = command.parameters().zip(&call.fields);
         let values = given.map(|(parameter, (_, formula))| self.formula_value(formula, parameter.kind));
         let values = values.collect::<Result<Vec<_>>>()?;
         let procedure = self.machine().kept(kept);
         self.call(procedure, &values)
             .map(drop)
-            .map_err(|error| error.via(format!("in {}, at", command.name), &arguments.span))
+            .map_err(|error| error.via(format!("in {}, at", command.name), &call.span))
     }
 }

@@ -7,10 +7,10 @@ use flyby_animation::{Expression, Key, Law, Name, Origin};
 use flyby_base::{Result, Span, fail, quoted};
 use flyby_scheme::Value;
 
-use crate::Session;
-use crate::session::Counting;
+use crate::Interpreter;
+use crate::interpreter::{Block, Counting};
 
-impl Session {
+impl Interpreter {
     /// Samples every driven symbol over its whole shot.
     pub(crate) fn sample_all(&mut self) -> Result<()> {
         for index in 0..self.film.shots().len() {
@@ -31,21 +31,25 @@ impl Session {
     pub(crate) fn sample(&mut self, shot: usize, name: &Name, frames: usize) -> Result<()> {
         let track = &self.film.shots()[shot].symbols.tracks[name];
         let Origin::Driver { procedure, span } = track.origin.clone() else { return Ok(()) };
-        if self.sampling.contains(&(shot, name.clone())) {
+        if self
+            .blocks
+            .any(|block| matches!(block, Block::Drive { shot: own, symbol } if *own == shot && symbol == name))
+        {
             fail!("{} is driven by its own value; read only its earlier frames, and none on frame 0", quoted(name));
         }
-        let (start, first) = (self.film.shots()[shot].start, track.keys().len());
-        self.sampling.push((shot, name.clone()));
-        let result = (first..frames).try_for_each(|frame| {
-            let value = self
-                .looking(start + frame as u32, Counting::Shot(shot), |this| this.sample_one(procedure, frame, &span));
-            let value = value.map_err(|error| error.via(format!("at frame {frame} of"), &span))?;
-            let tracks = &mut self.film.shots_mut()[shot].symbols.tracks;
-            tracks.entry(name.clone()).or_default().insert(Key::new(frame as u32, value, Law::Linear));
+        let start = self.film.shots()[shot].start;
+        let first = track.keys().len();
+        self.inside(Block::Drive { shot, symbol: name.clone() }, |this| {
+            for frame in first..frames {
+                let value = this.looking(start + frame as u32, Counting::Shot(shot), |this| {
+                    this.sample_one(procedure, frame, &span)
+                });
+                let value = value.map_err(|error| error.via(format!("at frame {frame} of"), &span))?;
+                let tracks = &mut this.film.shots_mut()[shot].symbols.tracks;
+                tracks.entry(name.clone()).or_default().insert(Key::new(frame as u32, value, Law::Linear));
+            }
             Ok(())
-        });
-        self.sampling.pop();
-        result
+        })
     }
 
     fn sample_one(&mut self, kept: usize, frame: usize, span: &Span) -> Result<flyby_animation::Formula> {

@@ -3,35 +3,38 @@
 use flyby_base::{Result, did_you_mean, fail, quoted};
 use flyby_scheme::{Entry, Value};
 
-use super::{REQUESTS, Request};
-use crate::Session;
+use super::Request;
+use crate::Interpreter;
 
-impl Session {
+impl Interpreter {
     /// Adds what the host knows of its own procedures.
     fn completed(&self, mut entry: Entry, name: &str) -> Entry {
-        let custom = self.customs.get(name).filter(|_| entry.place.is_some());
-        (entry.kind, entry.usage, entry.help) = match (entry.request.map(|index| REQUESTS[index]), custom) {
-            (Some(Request::Command(it)), _) | (_, Some(it)) => ("command".into(), it.scheme_usage(), it.description()),
-            (Some(Request::Procedure(it)), _) => (entry.kind, format!("({})", it.usage), it.help.into()),
-            (Some(Request::Function(it)), _) => {
-                (entry.kind, format!("({} {})", it.name, it.parameters), it.help.into())
-            }
-            _ => return entry,
-        };
+        let custom = self.environment.vocabulary.customs.get(name).filter(|_| entry.place.is_some());
+        (entry.kind, entry.usage, entry.help) =
+            match (entry.request.map(|index| &self.environment.vocabulary.registry.requests[index]), custom) {
+                (Some(Request::Command(it)), _) | (_, Some(it)) => {
+                    ("command".into(), it.scheme_usage(), it.description())
+                }
+                (Some(Request::Procedure(it)), _) => (entry.kind, format!("({})", it.usage), it.help.into()),
+                (Some(Request::Function(it)), _) => {
+                    (entry.kind, format!("({} {})", it.name, it.parameters), it.help.into())
+                }
+                _ => return entry,
+            };
         entry
     }
 
     /// Every name that Scheme knows and `wanted` accepts, with what it is.
-    pub fn entries(&mut self, wanted: impl Fn(&str) -> bool) -> Vec<(String, Entry)> {
+    pub(crate) fn entries(&mut self, wanted: &dyn Fn(&str) -> bool) -> Vec<(String, Entry)> {
         self.machine();
-        let Some(machine) = self.machine.as_deref() else { return Vec::new() };
+        let Some(machine) = self.environment.machine.as_deref() else { return Vec::new() };
         let entry = |name: &str| Some((name.to_owned(), self.completed(machine.describe_name(name)?, name)));
         machine.visible_names().into_iter().filter(|name| wanted(name)).filter_map(entry).collect()
     }
 
     pub(crate) fn apropos(&mut self, word: &str) -> Result<String> {
         self.spend(500)?;
-        let (word, mut entries) = (word.to_lowercase(), self.entries(|_| true));
+        let (word, mut entries) = (word.to_lowercase(), self.entries(&|_| true));
         let hint = did_you_mean(&word, entries.iter().map(|(name, _)| name), "try a shorter word");
         entries
             .retain(|(name, entry)| name.to_lowercase().contains(&word) || entry.help.to_lowercase().contains(&word));
@@ -69,7 +72,7 @@ impl Session {
             return Ok(tell(String::new(), self.completed(entry, &name.unwrap_or_default())));
         };
         let mut text = self.describe_in_film(&name);
-        for (name, entry) in self.entries(|known| known == name) {
+        for (name, entry) in self.entries(&|known| known == name) {
             let is_data = !["command", "procedure", "syntax"].contains(&entry.kind.as_str());
             text += &tell(if is_data { format!("{name} = ") } else { String::new() }, entry);
         }
@@ -88,13 +91,14 @@ impl Session {
         if let Some(thing) = self.film.things.get(name) {
             text += &format!("{name}: {thing}\n");
         }
-        let found = self.at_frame(self.playhead, |scope| match (scope.symbol(name)?, scope.definition(name)) {
-            (Some(value), Some(definition)) => {
-                Ok(format!("{name}: a symbol of the film, {value} at the playhead, from {}\n", definition.span))
-            }
-            (Some(value), None) => Ok(format!("{name}: a symbol of the film, {value} at the playhead\n")),
-            _ => fail!("not in this layer"),
-        });
+        let found =
+            self.at_frame(self.position.playhead, &|scope| match (scope.symbol(name)?, scope.definition(name)) {
+                (Some(value), Some(definition)) => {
+                    Ok(format!("{name}: a symbol of the film, {value} at the playhead, from {}\n", definition.span))
+                }
+                (Some(value), None) => Ok(format!("{name}: a symbol of the film, {value} at the playhead\n")),
+                _ => fail!("not in this layer"),
+            });
         text + &found.unwrap_or_default()
     }
 }

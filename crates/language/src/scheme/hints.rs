@@ -2,25 +2,27 @@
 
 use flyby_animation::CLOCKS;
 use flyby_base::Error;
+use flyby_film::Film;
 use flyby_picture::Color;
 use flyby_space::Body;
 
-use crate::{Session, formula, registry};
+use crate::build::Environment;
+use crate::formula;
 
-impl Session {
-    pub fn with_hint(&self, error: Error) -> Error {
-        let Some(hint) = self.hint(&error) else { return error };
+impl Environment {
+    pub fn with_hint(&self, error: Error, film: &Film) -> Error {
+        let Some(hint) = self.hint(&error, film) else { return error };
         error.reworded(|message| format!("{}; {hint}", message.split_once("; ").map_or(message, |(cause, _)| cause)))
     }
 
-    fn hint(&self, error: &Error) -> Option<String> {
+    fn hint(&self, error: &Error, film: &Film) -> Option<String> {
         let (machine, message, place) = (self.machine.as_deref()?, error.message(), error.span()?.text());
         let (name, about) = (message.split('"').nth(1).unwrap_or_default(), |start| message.starts_with(start));
         let head = place.strip_prefix('(').and_then(|call| call.split([' ', ')', '\n']).next());
         let variable = machine.global(name);
 
         if about("no variable is called") {
-            let is_symbol = self.film.shots().iter().any(|shot| shot.symbols.names().any(|it| **it == *name));
+            let is_symbol = film.shots().iter().any(|shot| shot.symbols.names().any(|it| **it == *name));
             let is_word =
                 is_symbol || CLOCKS.contains(&name) || Color::parse(name).is_some() || Body::named(name).is_ok();
             return is_word.then(|| format!("write '{name}, with a quote"));
@@ -48,7 +50,8 @@ impl Session {
                 "a symbol of the film has no value until a frame is drawn, so write a formula: '(* 2 {symbol})"
             ));
         }
-        let hidden = head.filter(|head| message.contains("is not a procedure") && registry::named(head).is_some())?;
+        let hidden = head
+            .filter(|head| message.contains("is not a procedure") && self.vocabulary.registry.named(head).is_some())?;
         Some(format!("a variable called {hidden} hides the command; rename it"))
     }
 }

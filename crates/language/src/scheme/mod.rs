@@ -1,28 +1,31 @@
-//! Scheme in a session: runs its forms, and carries out the commands that they call.
+//! Scheme in a script: runs its forms, and carries out the commands that they call.
 
+mod callbacks;
 mod convert;
 mod custom;
 mod drive;
 mod explain;
 mod hints;
 mod parts;
-mod probes;
 mod tree;
 mod walk;
 
-use std::sync::{Arc, LazyLock};
+use std::rc::Rc;
+use std::sync::Arc;
 
+pub(crate) use callbacks::{Callback, Callbacks};
 pub(crate) use convert::plain_value;
-pub use custom::Customs;
 use flyby_animation::{Expression, FUNCTIONS, Formula, Function};
 use flyby_base::{Cost, Error, Located, Result, Source, Span, fail, limits};
 use flyby_scheme::{Datum, Machine, Reader, Stop, Style, Syntax, Value};
-pub use probes::{Probe, Probes};
 
 use super::declare::{Action, Command, Home, Type};
+use super::formula;
 use super::parse::{Atom, Token};
-use super::session::{Body, Mark};
-use super::{Session, formula, registry};
+use crate::build::Environment;
+use crate::interpreter::Block;
+use crate::shared::Shared;
+use crate::{Body, Interpreter, Registry};
 
 /// What a request and a failed request cost, in instructions.
 const REQUEST_STEPS: u64 = 300;
@@ -31,31 +34,28 @@ const FAILURE_STEPS: u64 = 30_000;
 const PER_STEP: u64 = limits::SCHEME_STEPS / limits::SCRIPT_STEPS;
 
 /// A procedure that only Scheme has, since it takes or gives what a command line cannot write.
-struct Procedure {
+pub(crate) struct Procedure {
     usage: &'static str,
     help: &'static str,
     arity: std::ops::RangeInclusive<usize>,
-    run: fn(&mut Session, &[Value], &Span) -> Result<Value>,
+    run: fn(&mut Interpreter, &[Value], &Span) -> Result<Value>,
 }
 
-#[derive(Clone, Copy)]
-enum Request {
-    Command(&'static Command),
+/// What Scheme can ask its host to carry out.
+#[derive(Clone)]
+pub(crate) enum Request {
+    Command(Rc<Command>),
     Procedure(&'static Procedure),
     Function(&'static Function),
 }
 
-/// Every command of the registry is here, with no binding of its own.
-static REQUESTS: LazyLock<Vec<Request>> = LazyLock::new(|| {
-    let procedures = walk::PROCEDURES.iter().chain([&custom::DEFINE]).map(Request::Procedure);
-    registry::commands()
-        .map(Request::Command)
-        .chain(procedures)
-        .chain(FUNCTIONS.iter().map(Request::Function))
-        .collect()
-});
-
 impl Request {
+    /// Every command is a request, so none needs a binding of its own.
+    pub fn all(commands: Vec<Rc<Command>>) -> Vec<Self> {
+        let procedures = walk::PROCEDURES.iter().chain([&custom::DEFINE]).map(Self::Procedure);
+        commands.into_iter().map(Self::Command).chain(procedures).chain(FUNCTIONS.iter().map(Self::Function)).collect()
+    }
+
     fn name(&self) -> &'static str {
         match self {
             Self::Command(command) => command.name,
@@ -65,9 +65,44 @@ impl Request {
     }
 }
 
-thread_local! {
-    static NEW_MACHINE: Machine =
-        Machine::new(REQUESTS.iter().map(Request::name).collect(), ("Flyby", include_str!("library.scm")));
+/// Where Scheme's random numbers have got to.
+#[derive(Clone)]
+pub struct RandomState(fastrand::Rng);
+
+impl RandomState {
+    pub(crate) fn of(machine: &Machine) -> Self {
+        Self(machine.random.clone())
+    }
+
+    pub(crate) fn restore(&self, machine: &mut Machine) {
+        machine.random = self.0.clone();
+    }
+}
+
+impl Registry {
+    fn machine(&self) -> Machine {
+        let names = || self.requests.iter().map(Request::name).collect();
+        self.new_machine.get_or_init(|| Machine::new(names(), ("Flyby", include_str!("library.scm")))).clone()
+    }
+}
+
+impl Environment {
+    pub fn written_value(&self, name: &str) -> Option<String> {
+        let machine = self.machine.as_ref()?;
+        machine.global(name).map(|value| machine.shortened(value, Style::Simple, 100_000))
+    }
+
+    /// Whether Scheme has defined or changed anything that lasts, since this was cloned from `earlier`.
+    pub fn has_other_scheme_than(&self, earlier: &Self) -> bool {
+        let Some(later) = &self.machine else { return false };
+        let mut earlier = match &earlier.machine {
+            Some(machine) if machine.is_same(later) => return false,
+            Some(machine) => Machine::clone(machine),
+            None => self.vocabulary.registry.machine(),
+        };
+        earlier.checkpoint();
+        earlier.differs_in(later)
+    }
 }
 
 /// Where a top-level form belongs, and what it defines.
@@ -89,20 +124,10 @@ pub fn definition(form: &Syntax) -> (Home, Option<String>) {
     }
 }
 
-impl Session {
-    /// A film with no Scheme in it never makes a machine.
-    pub fn machine(&mut self) -> &mut Machine {
-        self.machine.get_or_insert_with(|| Box::new(NEW_MACHINE.with(Machine::clone)))
-    }
-
-    pub fn scheme_steps(&self) -> u64 {
-        self.machine.as_ref().map_or(0, |machine| machine.steps)
-    }
-
-    /// The value of one of Scheme's variables, as `write` gives it.
-    pub fn written_value(&self, name: &str) -> Option<String> {
-        let machine = self.machine.as_ref()?;
-        machine.global(name).map(|value| machine.shortened(value, Style::Simple, 100_000))
+impl Interpreter {
+    pub(crate) fn machine(&mut self) -> &mut Machine {
+        let Environment { machine, vocabulary, .. } = &mut self.environment;
+        machine.get_or_insert_with(|| Shared::new(vocabulary.registry.machine()))
     }
 
     pub(crate) fn run_scheme_file(&mut self, source: &Arc<Source>) -> Result<()> {
@@ -118,7 +143,7 @@ impl Session {
         self.running = form.span.clone();
         let value = self.evaluate(form)?;
         let (home, sets) = definition(form);
-        self.mark(Mark::new(&form.span, "(", home, sets.into_iter().collect()));
+        self.mark(&form.span, None, home, sets.into_iter().collect());
         Ok(value)
     }
 
@@ -128,11 +153,12 @@ impl Session {
     }
 
     /// Runs a console entry, and prints its values.
-    pub fn run_and_print(&mut self, form: &Syntax) -> Result<()> {
+    pub(crate) fn run_and_print(&mut self, form: &Syntax) -> Result<()> {
         let result = self.run_form(form)?;
         for value in self.machine().values(result).into_iter().filter(|&value| value != Value::Unspecified) {
             let text = self.machine().shortened(value, Style::Write, 10_000);
-            let fresh_line = if self.output.is_empty() || self.output.ends_with('\n') { "" } else { "\n" };
+            let fresh_line =
+                if self.transcript.output.is_empty() || self.transcript.output.ends_with('\n') { "" } else { "\n" };
             self.write(&format!("{fresh_line}{text}\n"))?;
         }
         Ok(())
@@ -140,14 +166,10 @@ impl Session {
 
     /// Calls a procedure, and carries out its requests until it is done.
     pub(crate) fn call(&mut self, procedure: Value, arguments: &[Value]) -> Result<Value> {
-        self.inside(true, |this| {
+        self.inside(Block::Lines { nested: true }, |this| {
             this.machine().start(procedure, arguments);
             loop {
-                let before = this.scheme_steps();
-                let fuel = this.scheme_allowed.saturating_sub(before).min(this.budget.steps_left() * PER_STEP);
-                let stop = this.machine().run(fuel);
-                let steps = ((this.scheme_steps() - before) / PER_STEP).min(this.budget.steps_left());
-                this.budget.spend(Cost { steps, bytes: 0 }, "instructions")?;
+                let stop = this.run_machine()?;
                 let output = std::mem::take(&mut this.machine().output);
                 let written = this.write(&output);
                 let (index, arguments, span) = match (stop?, written) {
@@ -160,11 +182,24 @@ impl Session {
                     (Stop::Request { index, arguments, span }, _) => (index, arguments, span),
                 };
                 let span = span.unwrap_or_else(|| this.running.clone());
-                let outcome = this.serve(REQUESTS[index], &arguments, &span);
-                this.machine().steps += if outcome.is_ok() { REQUEST_STEPS } else { FAILURE_STEPS };
+                let request = this.environment.vocabulary.registry.requests[index].clone();
+                let outcome = this.serve(&request, &arguments, &span);
+                this.transcript.scheme_steps += if outcome.is_ok() { REQUEST_STEPS } else { FAILURE_STEPS };
                 this.machine().answer(outcome)?;
             }
         })
+    }
+
+    /// Runs Scheme until it stops, with what is left of the budget. The outer error is that of an overdrawn budget.
+    fn run_machine(&mut self) -> Result<Result<Stop>> {
+        let allowed = self.scheme_limit.saturating_sub(self.transcript.scheme_steps);
+        let fuel = allowed.min(self.budget.steps_left() * PER_STEP);
+        let before = self.machine().steps;
+        let stop = self.machine().run(fuel);
+        let instructions = self.machine().steps - before;
+        self.transcript.scheme_steps += instructions;
+        let steps = (instructions / PER_STEP).min(self.budget.steps_left());
+        self.budget.spend(Cost { steps, bytes: 0 }, "instructions").map(|()| stop)
     }
 
     /// Calls a procedure with as many of the arguments as it takes, so that one that needs none can leave them out.
@@ -179,7 +214,7 @@ impl Session {
         self.call_back(procedure, &values).map(drop)
     }
 
-    fn serve(&mut self, request: Request, values: &[Value], span: &Span) -> Result<Value> {
+    fn serve(&mut self, request: &Request, values: &[Value], span: &Span) -> Result<Value> {
         let named = |error: Error| match error.message().starts_with("needs ") {
             true => error.reworded(|message| format!("{} {message}", request.name())),
             false => error,
@@ -212,7 +247,7 @@ impl Session {
         let plain = last.map_or(values.len(), |_| (command.parameters().count() - 1).min(values.len()));
         let mut atoms = self.atoms(&values[..plain], span)?;
         atoms.extend(values[plain..].iter().map(|&value| self.kept_atom(value, span)));
-        let answer = self.issue(command, &atoms, body, span, span)?;
+        let answer = self.execute(command, &atoms, body, span, span)?;
         Ok(self.answer_value(&answer))
     }
 

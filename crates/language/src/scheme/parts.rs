@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use flyby_animation::{Key, Name, Origin};
+use flyby_animation::{Formula, Key, Name, Origin};
 use flyby_base::{Error, Result};
 use flyby_film::{Film, Step, Thing};
 use flyby_scheme::Handle;
@@ -86,7 +86,7 @@ impl Part {
         let Path::Step(holder, indices) = &self.path else { return Err(self.gone()) };
         let first = holder.steps(film).and_then(|steps| steps.get(indices[0]));
         let step = first.and_then(|first| indices[1..].iter().try_fold(first, |step, &index| step.body.get(index)));
-        step.map(|step| &**step).filter(|step| step.command == self.kind).ok_or_else(|| self.gone())
+        step.map(|step| &**step).filter(|step| step.call.command == self.kind).ok_or_else(|| self.gone())
     }
 
     pub fn step_mut<'a>(&self, film: &'a mut Film) -> Result<&'a mut Step> {
@@ -106,8 +106,12 @@ impl Part {
     pub fn children(&self, film: &Film) -> Result<Vec<Part>> {
         let steps = |holder: &Holder, above: &[usize], steps: &[Arc<Step>]| {
             let part = |(index, step): (usize, &Arc<Step>)| {
-                let label = step.name().or(step.arguments.word("name")).map_or(String::new(), |name| name.to_string());
-                Part { path: Path::Step(holder.clone(), [above, &[index]].concat()), kind: step.command, label }
+                let label = step
+                    .call
+                    .name()
+                    .or(step.call.get("name").and_then(Formula::word))
+                    .map_or(String::new(), |name| name.to_string());
+                Part { path: Path::Step(holder.clone(), [above, &[index]].concat()), kind: step.call.command, label }
             };
             steps.iter().enumerate().map(part).collect()
         };

@@ -4,7 +4,7 @@ use flyby_base::{Result, Span, did_you_mean, fail, quoted};
 use flyby_scheme::Value;
 
 use super::parts::{Part, Path};
-use crate::Session;
+use crate::Interpreter;
 
 const MOST_LINES: usize = 3000;
 const MOST_CHILDREN: usize = 200;
@@ -17,7 +17,7 @@ struct Tree<'a> {
     span: &'a Span,
 }
 
-impl Session {
+impl Interpreter {
     /// A symbol stands for what it names: a variable, or else a shot, an object, or a symbol's keys.
     pub(crate) fn inspect(&mut self, subject: Option<Value>, span: &Span) -> Result<()> {
         let value = match subject {
@@ -28,12 +28,12 @@ impl Session {
         let mut tree = Tree { text: String::new(), above: Vec::new(), span };
         self.branch(&mut tree, "", value, MOST_LINES)?;
         self.spend(tree.text.len() / 64)?;
-        self.trees.push(self.output.len()..self.output.len() + tree.text.len());
+        self.transcript.trees.push(self.transcript.output.len()..self.transcript.output.len() + tree.text.len());
         self.write(&tree.text)
     }
 
     fn named(&mut self, name: &str) -> Result<Value> {
-        let (machine, parts) = (self.machine.as_ref(), Part::FILM.children(&self.film)?);
+        let (machine, parts) = (self.environment.machine.as_ref(), Part::FILM.children(&self.film)?);
         let variable = machine.and_then(|machine| Some((machine.global(name)?, machine.describe_name(name)?)));
         if let Some((value, _)) =
             variable.as_ref().filter(|(_, entry)| entry.kind != "procedure" || entry.place.is_some())
@@ -43,7 +43,7 @@ impl Session {
         if let Some(part) = parts.iter().find(|part| part.label == name) {
             return Ok(self.machine().new_handle(part.clone()));
         }
-        let mut keys = parts[self.film.shot_at(self.playhead)].children(&self.film)?;
+        let mut keys = parts[self.film.shot_at(self.position.playhead)].children(&self.film)?;
         keys.retain(|part| matches!(&part.path, Path::Key { symbol, .. } if **symbol == *name));
         if keys.is_empty() {
             let hint = did_you_mean(name, parts.iter().map(|part| &part.label), "inspect alone shows the whole film");

@@ -6,21 +6,22 @@ use flyby_scheme::Value;
 
 use super::Procedure;
 use super::parts::{Holder, Part, Path};
-use crate::declare::{Count, Type, parameter};
-use crate::{Session, bind, registry};
+use crate::declare::{Count, Parameter, Type};
+use crate::{Interpreter, Purpose, bind};
 
 pub(super) static PROCEDURES: [Procedure; 7] = [
     Procedure {
         usage: "film-steps [COMMAND]",
         help: "Every drawing step of the film so far, or those of one command, as parts. Objects and loops are searched too.",
         arity: 0..=1,
-        run: |session, values, _| {
-            let wanted = optional_name(session, values)?;
-            if let Some(unknown) = wanted.as_ref().filter(|name| registry::named(name).is_none()) {
-                let hint = did_you_mean(unknown, registry::commands().map(|it| it.name), "\"help\" lists them");
+        run: |interpreter, values, _| {
+            let wanted = optional_name(interpreter, values)?;
+            let registry = &interpreter.environment.vocabulary.registry;
+            if let Some(unknown) = wanted.as_ref().filter(|name| registry.named(name).is_none()) {
+                let hint = did_you_mean(unknown, registry.commands().map(|it| it.name), "\"help\" lists them");
                 fail!("no command is called {}{hint}", quoted(unknown));
             }
-            session.find_parts(|part| {
+            interpreter.find_parts(|part| {
                 matches!(part.path, Path::Step(..)) && wanted.as_ref().is_none_or(|it| it == part.kind)
             })
         },
@@ -29,35 +30,37 @@ pub(super) static PROCEDURES: [Procedure; 7] = [
         usage: "film-keys [SYMBOL]",
         help: "Every key of the film so far, or those of one symbol, as parts.",
         arity: 0..=1,
-        run: |session, values, _| {
-            let wanted = optional_name(session, values)?;
-            session.find_parts(|part| matches!(&part.path, Path::Key { symbol, .. } if wanted.as_ref().is_none_or(|it| **it == **symbol)))
+        run: |interpreter, values, _| {
+            let wanted = optional_name(interpreter, values)?;
+            interpreter.find_parts(|part| matches!(&part.path, Path::Key { symbol, .. } if wanted.as_ref().is_none_or(|it| **it == **symbol)))
         },
     },
     Procedure {
         usage: "film-parts [PART]",
         help: "The film's shots and objects; a shot's layers and keys; or the steps of a layer, an object or a loop.",
         arity: 0..=1,
-        run: |session, values, _| {
+        run: |interpreter, values, _| {
             let children =
-                values.first().map_or(Ok(Part::FILM), |&value| session.part(value))?.children(&session.film)?;
-            session.handles(children)
+                values.first().map_or(Ok(Part::FILM), |&value| interpreter.part(value))?.children(&interpreter.film)?;
+            interpreter.handles(children)
         },
     },
     Procedure {
         usage: "part-kind PART",
         help: "The symbol shot, layer, object or key, or the command of a step.",
         arity: 1..=1,
-        run: |session, values, _| session.part(values[0]).map(|part| session.machine().new_symbol(part.kind)),
+        run: |interpreter, values, _| {
+            interpreter.part(values[0]).map(|part| interpreter.machine().new_symbol(part.kind))
+        },
     },
     Procedure {
         usage: "part-fields PART",
         help: "An association list of the part's fields.",
         arity: 1..=1,
-        run: |session, values, span| {
-            let part = session.part(values[0])?;
-            let fields = session.fields(&part, span)?;
-            let machine = session.machine();
+        run: |interpreter, values, span| {
+            let part = interpreter.part(values[0])?;
+            let fields = interpreter.fields(&part, span)?;
+            let machine = interpreter.machine();
             let entry = |(name, value): (String, Value)| {
                 let name = machine.new_symbol(&name);
                 machine.prepend(&[name], value)
@@ -70,9 +73,9 @@ pub(super) static PROCEDURES: [Procedure; 7] = [
         usage: "part-ref PART FIELD",
         help: "A field of a part, as it was written: a constant, a symbol or a formula.",
         arity: 2..=2,
-        run: |session, values, span| {
-            let (part, name) = (session.part(values[0])?, session.machine().name(values[1])?.to_owned());
-            let fields = session.fields(&part, span)?;
+        run: |interpreter, values, span| {
+            let (part, name) = (interpreter.part(values[0])?, interpreter.machine().name(values[1])?.to_owned());
+            let fields = interpreter.fields(&part, span)?;
             match fields.iter().find(|(field, _)| *field == name) {
                 Some((_, value)) => Ok(*value),
                 None => no_field(&part, &name, fields.iter().map(|(field, _)| field.as_str())),
@@ -83,21 +86,21 @@ pub(super) static PROCEDURES: [Procedure; 7] = [
         usage: "part-set! PART FIELD VALUE",
         help: "Changes a field: any parameter of a step, a setting of a layer, a key's frame, value or law, or a shot's frames.",
         arity: 3..=3,
-        run: |session, values, span| {
-            let (part, name) = (session.part(values[0])?, session.machine().name(values[1])?.to_owned());
-            if session.issued.is_some() {
+        run: |interpreter, values, span| {
+            let (part, name) = (interpreter.part(values[0])?, interpreter.machine().name(values[1])?.to_owned());
+            if interpreter.purpose == Purpose::Tool {
                 fail!("a tool changes the film only by commands; use adjust, or put this part-set! in the script");
             }
-            session.change("part-set!")?;
-            session.spend(1)?;
-            session.needs_whole_film = true;
-            session.patch(&part, &name, values[2], span).map(|()| Value::Unspecified)
+            interpreter.begin_change("part-set!")?;
+            interpreter.spend(1)?;
+            interpreter.transcript.needs_whole_film = true;
+            interpreter.patch(&part, &name, values[2], span).map(|()| Value::Unspecified)
         },
     },
 ];
 
-fn optional_name(session: &mut Session, values: &[Value]) -> Result<Option<String>> {
-    values.first().map(|&value| session.machine().name(value).map(str::to_owned)).transpose()
+fn optional_name(interpreter: &mut Interpreter, values: &[Value]) -> Result<Option<String>> {
+    values.first().map(|&value| interpreter.machine().name(value).map(str::to_owned)).transpose()
 }
 
 fn no_field<'a, T>(part: &Part, name: &str, known: impl Iterator<Item = &'a str>) -> Result<T> {
@@ -108,7 +111,7 @@ fn no_field<'a, T>(part: &Part, name: &str, known: impl Iterator<Item = &'a str>
     )
 }
 
-impl Session {
+impl Interpreter {
     fn part(&mut self, value: Value) -> Result<Part> {
         let machine = self.machine();
         machine.handle::<Part>(value).cloned().ok_or_else(|| machine.wrong("a part of the film", value))
@@ -177,8 +180,9 @@ impl Session {
 
     /// A parameter that takes many values gives a list.
     fn step_fields(&mut self, part: &Part) -> Result<Vec<(String, Value)>> {
-        let (arguments, mut fields) = (part.step(&self.film)?.arguments.clone(), Vec::new());
-        for clause in registry::named(part.kind).iter().flat_map(|command| &command.clauses) {
+        let (arguments, mut fields) = (part.step(&self.film)?.call.clone(), Vec::new());
+        let command = self.environment.vocabulary.registry.named(part.kind).cloned();
+        for clause in command.iter().flat_map(|command| &command.clauses) {
             for parameter in &clause.parameters {
                 let values = arguments
                     .all(parameter.field)
@@ -237,7 +241,7 @@ impl Session {
 
     fn parameter(&mut self, value: Value, kind: Type, span: &Span) -> Result<Formula> {
         match &self.atoms(&[value], span)?[..] {
-            [atom] => bind::convert(atom, &parameter("value", kind), &[])
+            [atom] => bind::convert(atom, &Parameter { field: "value", kind, default: None }, &[])
                 .unwrap_or_else(|| Err(self.machine().wrong("a name", value)))
                 .at(span),
             _ => Err(self.machine().wrong("one value", value)),
@@ -245,7 +249,8 @@ impl Session {
     }
 
     fn patch_step(&mut self, part: &Part, field: &str, value: Value, span: &Span) -> Result<()> {
-        let clauses = || registry::named(part.kind).into_iter().flat_map(|command| &command.clauses);
+        let command = self.environment.vocabulary.registry.named(part.kind).cloned();
+        let clauses = || command.iter().flat_map(|command| &command.clauses);
         let parameters = || clauses().flat_map(|clause| clause.parameters.iter().map(move |it| (clause.count, it)));
         let Some((count, parameter)) = parameters().find(|(_, parameter)| parameter.field == field) else {
             return no_field(part, field, parameters().map(|(_, parameter)| parameter.field));
@@ -254,11 +259,11 @@ impl Session {
         let formulas =
             values.into_iter().map(|value| self.parameter(value, parameter.kind, span)).collect::<Result<Vec<_>>>()?;
         let step = part.step_mut(&mut self.film)?;
-        step.arguments.fields.retain(|(name, _)| *name != field);
-        step.arguments.fields.extend(formulas.iter().map(|formula| (parameter.field, formula.clone())));
+        step.call.fields.retain(|(name, _)| *name != field);
+        step.call.fields.extend(formulas.iter().map(|formula| (parameter.field, formula.clone())));
 
         // Formulas that read NAME.FIELD follow the patch.
-        let symbol = step.name().map(|name| format!("{name}.{field}")).unwrap_or_default();
+        let symbol = step.call.name().map(|name| format!("{name}.{field}")).unwrap_or_default();
         for (index, shot) in self.film.shots_mut().iter_mut().enumerate() {
             let elsewhere = matches!(part.path, Path::Step(Holder::Layer(own, _), _) if own != index);
             if let (Some(copy), [formula], false) =

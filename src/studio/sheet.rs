@@ -1,0 +1,269 @@
+//! What the drawing tools show: one cel or sequence at the playhead, in the units of the screen.
+
+use crate::document::Document;
+use flyby_animation::Formula;
+use flyby_base::Result;
+use flyby_drawing::{Cels, Hints, Part, Pose, Sequence, Stroke, Tween};
+use flyby_film::{Film, Layer, Thing};
+use flyby_formats::export;
+use flyby_language::arguments::Arguments;
+use flyby_language::library::objects::DrawCommand;
+use flyby_language::Declared;
+use flyby_language::library::spelling;
+use glam::{DAffine2, DAffine3, DMat2, DVec4, Vec4Swizzles};
+use serde::Serialize;
+
+use super::Studio;
+use crate::Project;
+
+const MOST_LISTED: usize = 300;
+
+#[derive(Default, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Sheet {
+    /// What the frame draws flat, and the one of them that this is about.
+    names: Vec<String>,
+    name: Option<String>,
+    /// Every name in the film, so that a new one can be chosen.
+    taken: Vec<String>,
+    /// Within the sequence, if it is one.
+    frame: Option<u32>,
+    /// The frame of the next pose that is no breakdown.
+    next: Option<u32>,
+    /// The cels of the pose there, and the one that tools change. An inbetween has none.
+    parts: Vec<String>,
+    cel: Option<String>,
+    law: Option<String>,
+    /// From the screen to the cel, as for a DOMMatrix.
+    to_cel: Vec<f64>,
+    strokes: Vec<SheetLine>,
+    /// The outlines of what buckets fill there.
+    areas: Vec<SheetLine>,
+    /// Whether its size and place follow its strokes, because it is drawn with `fit` alone.
+    fitted: bool,
+    /// The poses on either side.
+    before: Vec<SheetLine>,
+    after: Vec<SheetLine>,
+    /// The motion path to the next pose.
+    path: Vec<SheetLine>,
+    matching: Option<Matching>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+struct SheetLine {
+    /// Unrolled.
+    points: Vec<(f32, f32)>,
+    filled: bool,
+}
+
+/// The way that the playhead is on, or at the last pose, has just left.
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+struct Matching {
+    frame: u32,
+    earlier: Vec<SheetLine>,
+    later: Vec<SheetLine>,
+    /// Strokes of each, from 0; whether they run against each other; and whether the pair is pinned.
+    pairs: Vec<(usize, usize, bool, bool)>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct CelPreview {
+    name: String,
+    svg: String,
+    size: f64,
+    /// The lines that draw it.
+    lines: String,
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct PoseTrack {
+    name: String,
+    /// The film frame of the sequence's frame 0.
+    start: u32,
+    /// The frames of its shot, unless that grows with it.
+    room: Option<u32>,
+    /// Each frame, with its cels and the identity of its line.
+    poses: Vec<(u32, String, Option<u32>)>,
+}
+
+fn lines(strokes: &[Stroke], pose: DAffine3) -> Vec<SheetLine> {
+    let point = |it: &DVec4| pose.transform_point3(it.xyz()).truncate().as_vec2().into();
+    strokes
+        .iter()
+        .filter(|it| !it.poured)
+        .map(|it| SheetLine { points: it.unrolled().iter().map(point).collect(), filled: it.style.fill.shows() })
+        .collect()
+}
+
+fn areas(painted: &[Stroke], pose: DAffine3) -> Vec<SheetLine> {
+    let outlines = painted.iter().filter(|it| it.poured && !it.hole).map(|it| Stroke { poured: false, ..it.clone() });
+    lines(&outlines.collect::<Vec<_>>(), pose)
+}
+
+fn named(name: &Formula) -> String {
+    name.word().map_or(String::new(), |word| word.to_string())
+}
+
+impl Sheet {
+    pub(super) fn of(project: &Project, chosen: Option<&str>, part: usize, matching: bool) -> Result<Self> {
+        let film = project.film();
+        let mut placements = film.evaluate(project.playhead(), &project.editor.pending)?.placements;
+        placements.retain(|it| it.flat);
+        let mut sheet = Self { taken: film.things.keys().map(ToString::to_string).collect(), ..Self::default() };
+        sheet.names = placements
+            .iter()
+            .map(|it| it.name.to_string())
+            .collect::<std::collections::BTreeSet<_>>()
+            .into_iter()
+            .collect();
+        placements.sort_by_key(|it| matches!(film.things[&it.name], Thing::Sequence(_)));
+        let Some(placed) = placements.iter().rfind(|it| chosen.is_none_or(|chosen| *it.name == *chosen)) else {
+            return Ok(sheet);
+        };
+        let mut pose = placed.pose;
+        sheet.fitted = placed.fitted;
+        match &film.things[&placed.name] {
+            Thing::Sequence(sequence) => {
+                pose = sheet.fill(film, sequence, placed.frame.max(0.0).round() as u32, pose, part, matching)?;
+            }
+            Thing::Cel(drawing) => {
+                (sheet.cel, sheet.strokes) = (Some(placed.name.to_string()), lines(&drawing.lines, pose));
+                sheet.areas = areas(&drawing.strokes(), pose);
+            }
+            _ => {}
+        }
+        let to_cel =
+            DAffine2::from_mat2_translation(DMat2::from_mat3(pose.matrix3), pose.translation.truncate()).inverse();
+        (sheet.name, sheet.to_cel) = (
+            Some(placed.name.to_string()),
+            if to_cel.is_finite() { to_cel } else { DAffine2::IDENTITY }.to_cols_array().into(),
+        );
+        Ok(sheet)
+    }
+
+    /// Returns the pose of the cel that tools change.
+    fn fill(
+        &mut self,
+        film: &Film,
+        sequence: &Sequence,
+        frame: u32,
+        pose: DAffine3,
+        part: usize,
+        matching: bool,
+    ) -> Result<DAffine3> {
+        let shown = |part: &Part| Ok(lines(&film.cel(&part.cel)?.lines, pose * part.place.transform()));
+        let whole = |key: Option<&Pose>| {
+            Result::Ok(
+                key.iter()
+                    .flat_map(|it| &it.parts)
+                    .map(shown)
+                    .collect::<Result<Vec<_>>>()?
+                    .into_iter()
+                    .flatten()
+                    .collect(),
+            )
+        };
+        let (poses, mut own_pose) = (&sequence.poses, pose);
+        let before = poses.iter().rfind(|it| it.frame < frame);
+        (self.frame, self.before, self.after) =
+            (Some(frame), whole(before)?, whole(poses.iter().find(|it| it.frame > frame))?);
+        let later =
+            poses.iter().enumerate().filter(|(index, it)| it.frame > frame && sequence.breakdown(*index).is_none());
+        self.next = later.map(|(_, it)| it.frame).next();
+        let path = self
+            .next
+            .and_then(|next| poses.iter().find(|it| it.frame == next))
+            .and_then(|it| it.parts.first()?.path.as_ref());
+        self.path = path.map_or(Ok(Vec::new()), |path| film.cel(path).map(|it| lines(&it.lines, pose)))?;
+        let key = poses.iter().find(|it| it.frame == frame);
+        self.parts = key.iter().flat_map(|it| &it.parts).map(|it| named(&it.cel)).collect();
+        match key.and_then(|key| key.parts.get(part).or(key.parts.first())) {
+            Some(own) => {
+                (self.cel, self.law, self.strokes) =
+                    (Some(named(&own.cel)), Some(own.timing.way.name().into()), shown(own)?);
+                own_pose *= own.place.transform();
+                self.areas = areas(&film.cel(&own.cel)?.strokes(), own_pose);
+            }
+            None => {
+                let painted =
+                    sequence.painted(frame.into(), Cels { find: &|cel| film.cel(cel), cache: &film.cache })?;
+                self.strokes = lines(&painted, pose);
+                self.areas = areas(&painted, pose);
+            }
+        }
+        let next = poses.partition_point(|it| it.frame <= frame).max(1).min(poses.len().saturating_sub(1));
+        let way = poses.get(next.wrapping_sub(1)).zip(poses.get(next)).filter(|_| matching);
+        if let Some((to, (index, (source, target)))) =
+            way.and_then(|(from, to)| Some((to, from.sources().zip(&to.parts).enumerate().take(part + 1).last()?)))
+        {
+            let (earlier, later) = (film.cel(&source.cel)?, film.cel(&target.cel)?);
+            if !earlier.lines.is_empty() && !later.lines.is_empty() {
+                let hints: Hints = sequence.hints([next - 1, next], index).into_iter().collect();
+                let is_pinned = |pair| hints.pins.iter().any(|pin| (pin.from, pin.to) == pair);
+                let matches = Tween::between([&earlier, &later], to.classic, &hints, &film.cache)?.matches();
+                let pairs = matches.into_iter().map(|([a, b], reversed)| (a, b, reversed, is_pinned((a, b)))).collect();
+                self.matching =
+                    Some(Matching { frame: to.frame, earlier: shown(source)?, later: shown(target)?, pairs });
+            }
+        }
+        Ok(own_pose)
+    }
+}
+
+impl Studio {
+    /// The drawing that is `chosen`, or else the last that the frame draws.
+    pub(super) fn sheet(
+        &mut self,
+        chosen: Option<String>,
+        part: usize,
+        matching: bool,
+        playhead: u32,
+    ) -> Result<Sheet> {
+        self.project.set_playhead(playhead);
+        Sheet::of(&self.project, chosen.as_deref(), part, matching)
+    }
+
+    /// The cels with this word in their names.
+    pub(super) fn cels(&self, word: String) -> Result<Vec<CelPreview>> {
+        let film = self.project.film();
+        let found = film.things.iter().filter(|(name, _)| name.to_lowercase().contains(&word.to_lowercase()));
+        let preview = |(name, thing): (&flyby_animation::Name, &Thing)| {
+            let Thing::Cel(drawing) = thing else { return None };
+            let [min, max] = flyby_drawing::line::extent(&drawing.lines);
+            Some(CelPreview {
+                size: (max - min).max_element(),
+                name: name.to_string(),
+                svg: export::svg::write(&drawing.strokes()),
+                lines: spelling::lines(&drawing.source).join("\n"),
+            })
+        };
+        Ok(found.filter_map(preview).take(MOST_LISTED).collect())
+    }
+}
+
+/// The sequences that shots play from their start.
+pub(super) fn pose_tracks(document: &Document) -> Vec<PoseTrack> {
+    let film = document.film();
+    let mut tracks: Vec<PoseTrack> = Vec::new();
+    for shot in film.shots() {
+        let steps = shot.layers.iter().flat_map(Layer::steps_and_matte);
+        let drawings =
+            steps.filter(|step| step.call.command == DrawCommand::NAME).map(|step| DrawCommand::read(&step.call));
+        for drawing in drawings.filter(|drawing| !drawing.frame.is_given()) {
+            let name: &Formula = &drawing.name;
+            let room = Some(shot.frames()).filter(|_| shot.length.is_some() || drawing.loops.is_some());
+            let Some(Thing::Sequence(sequence)) = name.word().and_then(|name| film.things.get(name)) else { continue };
+            let cels = |pose: &Pose| pose.parts.iter().map(|it| named(&it.cel)).collect::<Vec<_>>().join(" ");
+            let poses =
+                sequence.poses.iter().take(MOST_LISTED).map(|it| (it.frame, cels(it), document.identity(&it.span)));
+            if tracks.len() < MOST_LISTED && !tracks.iter().any(|it| it.start == shot.start && it.name == named(name)) {
+                tracks.push(PoseTrack { name: named(name), start: shot.start, room, poses: poses.collect() });
+            }
+        }
+    }
+    tracks
+}
