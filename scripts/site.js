@@ -16,7 +16,7 @@ const PACKERS = {
 };
 
 /**
- * The core takes half a minute to compress, so results are kept by content.
+ * The core is slow to compress, so results are kept by content.
  * @param {string} file
  */
 async function compress(file) {
@@ -29,17 +29,25 @@ async function compress(file) {
   }
 }
 
-export async function finishSite() {
+/** The paths of the site's files. */
+function siteFiles() {
+  const paths = readdirSync(dist, { recursive: true, encoding: "utf8" }).map((path) => path.replaceAll(sep, "/"));
+  return paths.filter((path) => statSync(join(dist, path)).isFile()).sort();
+}
+
+export function finishSite() {
   for (const credits of ["CREDITS.md", "licences"]) {
     cpSync(join(root, "assets", credits), join(dist, credits), { recursive: true });
   }
   cpSync(join(root, "www/player/api.d.ts"), join(dist, "player.d.ts"));
 
-  const paths = readdirSync(dist, { recursive: true, encoding: "utf8" }).map((path) => path.replaceAll(sep, "/"));
-  const files = paths.filter((path) => statSync(join(dist, path)).isFile()).sort();
+  const files = siteFiles();
   const version = hash(Buffer.concat(files.map((path) => readFileSync(join(dist, path)))));
   const head = `const VERSION = "${version}";\nconst FILES = ${JSON.stringify(files)};\n`;
   writeFileSync(join(dist, "offline.js"), head + readFileSync(join(root, "www/service/worker.js"), "utf8"));
+}
 
-  await Promise.all(files.filter((path) => /\.(wasm|js|css)$/.test(path)).map((path) => compress(join(dist, path))));
+export async function compressSite() {
+  const files = siteFiles().filter((path) => /\.(wasm|js|css)$/.test(path) && path !== "offline.js");
+  await Promise.all(files.map((path) => compress(join(dist, path))));
 }

@@ -1,4 +1,5 @@
-// Installs what is missing, builds the studio and serves it.
-await import("./build.js");
+// Installs what is missing, builds the studio as quickly as it can be, and serves it.
+import { buildStudio } from "./studio.js";
+
+await buildStudio("web");
 await import("../server/main.js");
-export {};

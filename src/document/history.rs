@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
-use flyby_base::asset::Entry;
+use flyby_base::asset::FileVersion;
 
 use crate::Edit;
 
@@ -11,14 +11,14 @@ const MOST_STEPS: usize = 500;
 /// The memory that may go to the versions of files that only the history holds.
 const BUDGET_BYTES: usize = 256 << 20;
 
-pub(crate) type Snapshot = BTreeMap<Rc<str>, Entry>;
+pub(crate) type FileSet = BTreeMap<Rc<str>, FileVersion>;
 
 /// The files at one step.
 #[derive(Clone)]
 pub(crate) struct Version {
     /// No two versions of a history have the same, not even one that has replaced the other.
     pub id: u32,
-    pub files: Rc<Snapshot>,
+    pub files: Rc<FileSet>,
     /// The bytes of the files that the next step no longer has.
     replaced_bytes: usize,
 }
@@ -34,7 +34,7 @@ pub(crate) struct History {
 }
 
 /// What has become of each file.
-pub(crate) fn changes(old: &Snapshot, new: &Snapshot) -> Vec<String> {
+pub(crate) fn changes(old: &FileSet, new: &FileSet) -> Vec<String> {
     let gone = old.keys().filter(|path| !new.contains_key(*path)).map(|path| format!("removed {path}"));
     let changed =
         new.iter().filter(|(path, file)| old.get(*path) != Some(file)).map(|(path, file)| match old.get(path) {
@@ -49,7 +49,7 @@ pub(crate) fn changes(old: &Snapshot, new: &Snapshot) -> Vec<String> {
 
 impl History {
     /// A history of these steps, each with its id, that is at the one with the id `present`.
-    pub fn restored(steps: Vec<(u32, Snapshot)>, present: u32) -> Self {
+    pub fn restored(steps: Vec<(u32, FileSet)>, present: u32) -> Self {
         let mut history = Self::default();
         for (id, files) in steps {
             history.push(id, files);
@@ -92,7 +92,7 @@ impl History {
         self.last_id
     }
 
-    fn push(&mut self, id: u32, files: Snapshot) {
+    fn push(&mut self, id: u32, files: FileSet) {
         if let Some(last) = self.steps.back_mut() {
             let replaced =
                 last.files.iter().filter(|(path, file)| files.get(*path).is_none_or(|later| !file.is(later)));
@@ -102,7 +102,7 @@ impl History {
     }
 
     /// Adds a step after the present one, unless it is the same. With `merge`, it replaces the last, as in a burst of typing.
-    pub fn record(&mut self, files: Snapshot, merge: bool) {
+    pub fn record(&mut self, files: FileSet, merge: bool) {
         if self.present().is_some_and(|present| *present.files == files) {
             return;
         }
@@ -121,7 +121,7 @@ impl History {
     }
 
     /// Makes some files the same in every step, so that no undo changes them. `None` removes one.
-    pub fn put_throughout(&mut self, changes: &[(Rc<str>, Option<Entry>)]) {
+    pub fn put_throughout(&mut self, changes: &[(Rc<str>, Option<FileVersion>)]) {
         for version in std::mem::take(&mut self.steps) {
             let mut files = Rc::unwrap_or_clone(version.files);
             for (path, file) in changes {

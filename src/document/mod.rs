@@ -10,10 +10,10 @@ use flyby_base::asset::{Files, Folder};
 use flyby_base::{Error, Result, Span};
 use flyby_film::{Check, Film};
 use flyby_language::{Build, Mark, Registry, Vocabulary, is_scheme_file};
-pub(crate) use history::{History, Snapshot, Version, changes};
+pub(crate) use history::{FileSet, History, Version, changes};
 pub use splice::Edit;
 pub(crate) use splice::{Anchor, Splice, line_break};
-pub(crate) use tree::{Node, Tree};
+pub(crate) use tree::{SyntaxNode, SyntaxTree};
 
 pub(crate) struct Document {
     pub files: Rc<Files>,
@@ -107,7 +107,7 @@ impl Document {
     }
 
     /// The files as they stand.
-    pub fn snapshot(&self) -> Snapshot {
+    pub fn snapshot(&self) -> FileSet {
         self.files.open.borrow().clone()
     }
 
@@ -120,6 +120,6 @@ impl Document {
     pub fn recall(&mut self) {
         self.files
             .open
-            .replace(self.history.present().map(|version| Snapshot::clone(&version.files)).unwrap_or_default());
+            .replace(self.history.present().map(|version| FileSet::clone(&version.files)).unwrap_or_default());
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use flyby_base::{Source, Span};
+use flyby_base::{Ordered, Source, Span};
 
 /// One change that a console entry made to a script.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -120,7 +120,7 @@ impl Splice {
 
     /// The same edits, with each cut back to where the one before it ends.
     pub fn without_overlaps(mut splices: Vec<Self>) -> Vec<Self> {
-        splices.sort_by_key(|it| (it.span.source.name.clone(), it.span.start));
+        splices.order_by_key(|splice| (splice.span.source.name.clone(), splice.span.start));
         for index in 1..splices.len() {
             let before = splices[index - 1].span.clone();
             let own = &mut splices[index].span;
@@ -138,8 +138,8 @@ impl Splice {
 
     /// Takes out a statement, and its line too unless a comment stands on it.
     pub fn remove(span: &Span) -> Self {
-        let (source, line) =
-            (&span.source, span.source.line_around(span.start).start..span.source.line_around(span.end).end);
+        let source = &span.source;
+        let line = span.source.line_around(span.start).start..span.source.line_around(span.end).end;
         let after = source.text[span.end..line.end].trim_start();
         if !after.is_empty() || !source.text[line.start..span.start].trim().is_empty() {
             return Self::verbatim(&source.span(span.start..line.end - after.len()), "");
@@ -153,7 +153,8 @@ impl Splice {
     /// With `apart`, a blank line parts the new one from its neighbour.
     pub fn insert(anchor: &Anchor, text: &str, apart: bool) -> Self {
         let (Anchor::After(span, _) | Anchor::Before(span) | Anchor::Above(span) | Anchor::End(span)) = anchor;
-        let (source, newline) = (&span.source, line_break(&span.source));
+        let source = &span.source;
+        let newline = line_break(&span.source);
         let breaks = newline.repeat(1 + usize::from(apart));
         let end = source.text.trim_end().len();
         let (at, indent, lead, trail) = match anchor {
@@ -179,7 +180,8 @@ impl Splice {
 
     /// Edits of one script, in order, as one.
     pub fn joined(splices: &[Self]) -> Self {
-        let (first, mut text) = (&splices[0].span, String::new());
+        let first = &splices[0].span;
+        let mut text = String::new();
         let mut done = first.start;
         for splice in splices {
             text += &(first.source.text[done..splice.span.start].to_owned() + &splice.inserted());
@@ -217,7 +219,9 @@ impl Splice {
             let after = source.text[self.span.end..around.end].split(';').next().unwrap_or_default();
             (source.text[around.start..self.span.start].into(), after.into())
         });
-        let (before, after, context) = (self.span.text().into(), self.text.clone(), context.unwrap_or_default());
+        let before = self.span.text().into();
+        let after = self.text.clone();
+        let context = context.unwrap_or_default();
         let edit = Edit { file: source.name.clone(), line, before, after, context };
         (script, start..start + self.text.len(), edit)
     }

@@ -15,28 +15,28 @@ use flyby_language::{Parser, Statement};
 use super::Document;
 use super::splice::above_comments;
 
-pub(crate) struct Node {
+pub(crate) struct SyntaxNode {
     pub id: u32,
     /// Its first line, without the lines of its block.
     pub statement: Statement,
     /// From the end of the node before, with the blank lines and comments between, to the end of its last line.
     pub extent: Span,
-    pub children: Vec<Node>,
+    pub children: Vec<SyntaxNode>,
 }
 
-pub(crate) struct Tree {
+pub(crate) struct SyntaxTree {
     pub source: Arc<Source>,
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<SyntaxNode>,
 }
 
 /// The last tree of each script, from which the next takes its identities.
 #[derive(Default)]
 pub(crate) struct Trees {
-    by_path: RefCell<HashMap<String, Rc<Tree>>>,
+    by_path: RefCell<HashMap<String, Rc<SyntaxTree>>>,
     last_id: Cell<u32>,
 }
 
-impl Node {
+impl SyntaxNode {
     /// Where the comments directly above it start, or else its own line.
     pub fn top(&self) -> usize {
         above_comments(&self.statement.span).max(self.extent.start)
@@ -55,7 +55,7 @@ impl Node {
 }
 
 /// The nodes of some statements, of which the first starts after `start`.
-fn nodes(statements: Vec<Statement>, mut start: usize) -> Vec<Node> {
+fn nodes(statements: Vec<Statement>, mut start: usize) -> Vec<SyntaxNode> {
     let mut statements = statements.into_iter().peekable();
     let mut found = Vec::new();
     while let Some(mut statement) = statements.next() {
@@ -66,24 +66,24 @@ fn nodes(statements: Vec<Statement>, mut start: usize) -> Vec<Node> {
         let end = if shares_line { statement.span.end } else { line_end };
         let header_end = statement.atoms.last().unwrap_or(&statement.head).span.end;
         let children = nodes(std::mem::take(&mut statement.body), source.line_around(header_end).end);
-        found.push(Node { id: 0, statement, extent: source.span(start..end), children });
+        found.push(SyntaxNode { id: 0, statement, extent: source.span(start..end), children });
         start = end;
     }
     found
 }
 
 /// What two versions of a node have in common.
-type Likeness = fn(&Node) -> (&str, &str);
+type Likeness = fn(&SyntaxNode) -> (&str, &str);
 
 /// For each new node, the old one that it is another version of.
-fn ancestors<'a>(old: &'a [Node], new: &[Node]) -> Vec<Option<&'a Node>> {
+fn ancestors<'a>(old: &'a [SyntaxNode], new: &[SyntaxNode]) -> Vec<Option<&'a SyntaxNode>> {
     // An edit that only rewrites lines leaves each in its place, even if one comes to read as another did.
     if old.len() == new.len() && old.iter().zip(new).all(|(a, b)| a.subject() == b.subject()) {
         return old.iter().map(Some).collect();
     }
     let mut found = vec![None; new.len()];
     let mut is_taken = vec![false; old.len()];
-    let likenesses: [Likeness; 2] = [|node| (node.statement.span.text(), ""), Node::subject];
+    let likenesses: [Likeness; 2] = [|node| (node.statement.span.text(), ""), SyntaxNode::subject];
     for likeness in likenesses {
         let mut waiting = HashMap::<_, VecDeque<usize>>::new();
         for index in (0..old.len()).filter(|&index| !is_taken[index]) {
@@ -100,17 +100,17 @@ fn ancestors<'a>(old: &'a [Node], new: &[Node]) -> Vec<Option<&'a Node>> {
 }
 
 impl Trees {
-    fn identify(&self, old: &[Node], new: &mut [Node]) {
+    fn identify(&self, old: &[SyntaxNode], new: &mut [SyntaxNode]) {
         for (ancestor, node) in ancestors(old, new).into_iter().zip(new) {
-            node.id = ancestor.map_or_else(|| self.last_id.replace(self.last_id.get() + 1), |it| it.id);
-            self.identify(ancestor.map_or(&[], |it| &it.children), &mut node.children);
+            node.id = ancestor.map_or_else(|| self.last_id.replace(self.last_id.get() + 1), |ancestor| ancestor.id);
+            self.identify(ancestor.map_or(&[], |ancestor| &ancestor.children), &mut node.children);
         }
     }
 }
 
-impl Tree {
+impl SyntaxTree {
     /// The node whose statement starts at an offset, however deep it lies.
-    pub fn node_at(&self, offset: usize) -> Option<&Node> {
+    pub fn node_at(&self, offset: usize) -> Option<&SyntaxNode> {
         let mut nodes = &self.nodes;
         loop {
             let node = nodes.get(nodes.partition_point(|node| node.extent.end <= offset))?;
@@ -124,14 +124,14 @@ impl Tree {
 
 impl Document {
     /// The tree of a script that the film has run.
-    pub(crate) fn tree(&self, source: &Arc<Source>) -> Result<Rc<Tree>> {
+    pub(crate) fn tree(&self, source: &Arc<Source>) -> Result<Rc<SyntaxTree>> {
         let earlier = self.trees.by_path.borrow().get(&source.name).cloned();
         if let Some(same) = earlier.as_ref().filter(|tree| Arc::ptr_eq(&tree.source, source)) {
             return Ok(same.clone());
         }
         let mut nodes = nodes(Parser::new(source).statements(self.vocabulary())?, 0);
         self.trees.identify(earlier.as_ref().map_or(&[], |tree| &tree.nodes), &mut nodes);
-        let tree = Rc::new(Tree { source: source.clone(), nodes });
+        let tree = Rc::new(SyntaxTree { source: source.clone(), nodes });
         self.trees.by_path.borrow_mut().insert(source.name.clone(), tree.clone());
         Ok(tree)
     }

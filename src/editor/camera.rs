@@ -1,11 +1,11 @@
 //! A camera that has been recorded is recorded whole, though only what moves gets keys.
 
-use flyby_base::Result;
+use flyby_base::{Ordered, Result};
 use flyby_language::Home;
 
 use super::spell;
 use crate::document::Splice;
-use crate::editor::{Editor, Hold, Knob};
+use crate::editor::{Editor, Knob, KnobSource};
 
 /// The starts of the names of the symbols that `record` keys for a camera, written or not.
 pub(crate) const STEERED: [&str; 7] =
@@ -45,15 +45,15 @@ impl Editor {
         let mut frames = self.recorded_frames();
         frames.retain(|frame| *frame != here);
         let is_unkeyed = |knob: &mut Knob| {
-            let of_camera =
-                &*knob.name == "fov" || ["orbit.", "camera.", "view."].iter().any(|it| knob.name.starts_with(it));
-            of_camera && !frames.is_empty() && !matches!(knob.hold, Hold::Keys | Hold::Computed(_))
+            let of_camera = &*knob.name == "fov"
+                || ["orbit.", "camera.", "view."].iter().any(|prefix| knob.name.starts_with(prefix));
+            of_camera && !frames.is_empty() && !matches!(knob.hold, KnobSource::Keys | KnobSource::Computed(_))
         };
         let mut lines = Vec::new();
         for Knob { name, value, model, .. } in knobs.extract_if(.., is_unkeyed) {
             let written = self.needed_knob(&name)?.value;
             let mut keys: Vec<_> = frames.iter().map(|frame| (*frame, &written)).chain([(here, &value)]).collect();
-            keys.sort_by_key(|(frame, _)| *frame);
+            keys.order_by_key(|(frame, _)| *frame);
             lines.extend(
                 keys.into_iter().map(|(frame, value)| format!("key {name} {frame} {}", spell(value, model.as_ref()))),
             );

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use flyby_animation::{Formula, Name};
-use flyby_base::asset::{Entry, resolve};
-use flyby_base::{Result, Span};
+use flyby_base::asset::{FileVersion, resolve};
+use flyby_base::{Ordered, Result, Span};
 use flyby_drawing::{Cel, Stroke};
 use flyby_film::Thing;
 use flyby_language::library::cels::{BucketCommand, CelCommand, IntoCommand};
@@ -30,8 +30,8 @@ pub(crate) fn append(block: &Statement, lines: &str) -> Splice {
 /// The line of a stroke whose points alone have changed, with the spelling of all else kept.
 fn with_points(line: &Statement, old: &Stroke, new: &Stroke, decimals: usize) -> Option<String> {
     let numbers =
-        line.atoms.iter().take_while(|it| matches!(&it.token, Token::Word(word) if word.parse::<f64>().is_ok()));
-    let rest = |stroke: &Stroke| stroke.points.iter().map(|it| (it.z, it.w)).collect::<Vec<_>>();
+        line.atoms.iter().take_while(|atom| matches!(&atom.token, Token::Word(word) if word.parse::<f64>().is_ok()));
+    let rest = |stroke: &Stroke| stroke.points.iter().map(|point| (point.z, point.w)).collect::<Vec<_>>();
     let is_same = Stroke { points: Vec::new(), written: None, ..old.clone() }
         == Stroke { points: Vec::new(), written: None, ..new.clone() };
     (line.is::<StrokeCommand>()
@@ -40,10 +40,12 @@ fn with_points(line: &Statement, old: &Stroke, new: &Stroke, decimals: usize) ->
         && numbers.clone().count() == 2 * new.points.len())
     .then_some(())?;
 
-    let values = |stroke: &Stroke| stroke.points.iter().flat_map(|it| [it.x, it.y]).collect::<Vec<_>>();
+    let values = |stroke: &Stroke| stroke.points.iter().flat_map(|point| [point.x, point.y]).collect::<Vec<_>>();
     let spelt: BTreeMap<u64, &str> =
-        values(old).into_iter().map(f64::to_bits).zip(numbers.clone().map(|it| it.span.text())).collect();
-    let (source, mut text, mut done) = (&line.span.source.text, String::new(), line.span.start);
+        values(old).into_iter().map(f64::to_bits).zip(numbers.clone().map(|number| number.span.text())).collect();
+    let source = &line.span.source.text;
+    let mut text = String::new();
+    let mut done = line.span.start;
     for ((atom, value), before) in numbers.zip(values(new)).zip(values(old)) {
         let known = if value == before { Some(atom.span.text()) } else { spelt.get(&value.to_bits()).copied() };
         text += &(source[done..atom.span.start].to_owned()
@@ -63,8 +65,10 @@ fn rewritten(block: &Statement, old: &Cel, new: &Cel) -> Option<Vec<Splice>> {
             .all(|line| line.is::<StrokeCommand>() || line.is::<CircleCommand>() || line.is::<ArrowCommand>());
     (is_plain && strokes.len() == old.strokes.len() && buckets.len() == old.buckets.len()).then_some(())?;
 
-    let (decimals, mut splices) = (spelling::decimals(new), Vec::new());
-    let kept: BTreeMap<usize, &Stroke> = new.strokes.iter().filter_map(|it| Some((it.written?, it))).collect();
+    let decimals = spelling::decimals(new);
+    let mut splices = Vec::new();
+    let kept: BTreeMap<usize, &Stroke> =
+        new.strokes.iter().filter_map(|stroke| Some((stroke.written?, stroke))).collect();
     for (index, (line, before)) in strokes.iter().zip(&old.strokes).enumerate() {
         match kept.get(&index) {
             None => splices.push(Splice::remove(&line.span)),
@@ -81,7 +85,7 @@ fn rewritten(block: &Statement, old: &Cel, new: &Cel) -> Option<Vec<Splice>> {
     {
         splices.push(new.buckets.get(index).map_or_else(
             || Splice::remove(&line.span),
-            |it| Splice::replace(&line.span, &spelling::bucket(it, decimals)),
+            |kept| Splice::replace(&line.span, &spelling::bucket(kept, decimals)),
         ));
     }
     let mut added = Vec::new();
@@ -95,7 +99,7 @@ fn rewritten(block: &Statement, old: &Cel, new: &Cel) -> Option<Vec<Splice>> {
             Some(_) => {}
         }
     }
-    added.extend(new.buckets.iter().skip(buckets.len()).map(|it| spelling::bucket(it, decimals)));
+    added.extend(new.buckets.iter().skip(buckets.len()).map(|kept| spelling::bucket(kept, decimals)));
     if !added.is_empty() {
         // The last line may be one that goes, so these stand before the end instead.
         let end = block.span.source.span(block.span.end - "end".len()..block.span.end);
@@ -106,7 +110,7 @@ fn rewritten(block: &Statement, old: &Cel, new: &Cel) -> Option<Vec<Splice>> {
 
 /// Many edits of one script as one, since each would copy it whole.
 fn merged(mut splices: Vec<Splice>) -> Vec<Splice> {
-    splices.sort_by_key(|splice| splice.span.start);
+    splices.order_by_key(|splice| splice.span.start);
     if splices.len() < 5 { splices } else { vec![Splice::joined(&splices)] }
 }
 
@@ -204,7 +208,7 @@ impl Editor {
                 let written =
                     hint.strokes[side].as_ref().filter(|(stroke, number)| number.text().parse() == Ok(stroke + 1));
                 let Some((stroke, number)) = written else { continue };
-                let now = new.strokes.iter().position(|it| it.written == Some(*stroke));
+                let now = new.strokes.iter().position(|own| own.written == Some(*stroke));
                 let line = lines.entry((&hint.line.source.name, hint.line.start));
                 line.or_insert_with(|| (&hint.line, BTreeMap::new())).1.insert(side, (number, now));
             }
@@ -220,8 +224,9 @@ impl Editor {
     pub(crate) fn discard_cel(&mut self, name: &Name, typed: &Span, reply: &mut Reply) -> Result<()> {
         let Some(block) = self.definition(name)? else { return Ok(()) };
         let source = &block.span.source;
-        let texts: Vec<_> = self.document.files.open.borrow().values().filter_map(Entry::text).collect();
-        let words = texts.iter().flat_map(|it| it.text.split(|c: char| c.is_whitespace() || "\"'()".contains(c)));
+        let texts: Vec<_> = self.document.files.open.borrow().values().filter_map(FileVersion::text).collect();
+        let words =
+            texts.iter().flat_map(|source| source.text.split(|c: char| c.is_whitespace() || "\"'()".contains(c)));
         if source.text.trim() != block.span.text().trim() || words.filter(|word| **word == **name).count() != 1 {
             return Ok(());
         }

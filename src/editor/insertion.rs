@@ -1,7 +1,7 @@
 //! Finds where in the text a console entry belongs.
 
 use flyby_base::Result;
-use flyby_film::Place;
+use flyby_film::LayerAddress;
 use flyby_language::library::files::LoadCommand;
 use flyby_language::library::film::ShotCommand;
 use flyby_language::{Ability, Home, Mark, is_scheme_file, quote};
@@ -11,20 +11,20 @@ use crate::editor::Editor;
 
 impl Editor {
     /// The layer that entries go to: the first of the shot under the playhead, unless another of it was chosen.
-    pub(crate) fn place(&self) -> Place {
+    pub(crate) fn place(&self) -> LayerAddress {
         let film = self.film();
         let index = film.shot_at(self.playhead);
         let shot = (!film.shots.is_empty()).then_some(index);
         let chosen =
             self.chosen_layer.filter(|chosen| chosen.shot == shot && chosen.layer < film.shots()[index].layers.len());
-        chosen.unwrap_or(Place { shot, layer: 0 })
+        chosen.unwrap_or(LayerAddress { shot, layer: 0 })
     }
 
     /// After the last statement of the first script that `leads` holds for, among those at its top.
     fn after_leading(&self, leads: impl Fn(&Mark) -> bool) -> Result<Anchor> {
         let mut own = self.document.statements().filter(|mark| mark.span.source.name == self.document.entry).peekable();
         let Some(first) = own.peek().map(|first| first.span.clone()) else { return self.document.end() };
-        let last = own.take_while(|mark| mark.place == Place::default() && leads(mark)).last();
+        let last = own.take_while(|mark| mark.place == LayerAddress::default() && leads(mark)).last();
         Ok(last.map_or(Anchor::Before(first), |last| Anchor::After(last.span.clone(), "")))
     }
 
@@ -39,12 +39,12 @@ impl Editor {
         let last = match home {
             Home::NewShot | Home::End => return self.document.end().map(Some),
             Home::Film | Home::Definition => {
-                return self.after_leading(|it| [Home::Film, home].contains(&it.home)).map(Some);
+                return self.after_leading(|mark| [Home::Film, home].contains(&mark.home)).map(Some);
             }
             Home::NewLayer => self.document.statements().rfind(|mark| mark.place.shot == place.shot),
             _ => self.document.statements().rfind(|mark| mark.place == place && mark.home != Home::End),
         };
-        let next_layer = Place { shot: None, layer: place.layer + 1 };
+        let next_layer = LayerAddress { shot: None, layer: place.layer + 1 };
         Ok(match last {
             Some(mark) => Some(Anchor::After(mark.span.clone(), if mark.is::<ShotCommand>() { "  " } else { "" })),
             None if place.shot.is_some() => None,
@@ -58,7 +58,7 @@ impl Editor {
 
     /// Adds a statement of this kind.
     pub(crate) fn insertion(&self, home: Home, text: &str) -> Result<Splice> {
-        let Place { shot, layer } = self.place();
+        let LayerAddress { shot, layer } = self.place();
         let reopening = || self.reopening(shot.unwrap_or(0), layer, text);
         self.anchor(home)?.map_or_else(reopening, |anchor| Ok(Splice::insert(&anchor, text, false)))
     }

@@ -49,10 +49,11 @@ impl Editor {
             None if keys.is_empty() && shot == self.film().shot_at(self.playhead) => self.insertion(Home::Shot, &line),
             None if let Some(overlay) = shot.checked_sub(self.film().shots().len()) => {
                 let span = &self.film().overlays[overlay].span;
-                let block = Parser::reread(span, self.document.vocabulary())?.filter(|it| !it.body.is_empty());
+                let block =
+                    Parser::reread(span, self.document.vocabulary())?.filter(|statement| !statement.body.is_empty());
                 block.map_or_else(
                     || fail!("this overlay has no lines of its own; add the key at {span}"),
-                    |it| Ok(append(&it, &line)),
+                    |block| Ok(append(&block, &line)),
                 )
             }
             // After whatever made the other keys, so that this one wins.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use flyby_animation::{Expression, Formula, Name, Value, date, show_number};
-use flyby_base::Span;
+use flyby_base::{Ordered, Span};
 use flyby_film::Shot;
 use flyby_language::{Ability, Mark, is_scheme_file, quote};
 use flyby_passes::Lens;
@@ -11,7 +11,7 @@ use flyby_passes::Lens;
 use crate::editor::Editor;
 
 #[derive(Clone)]
-pub(crate) enum Hold {
+pub(crate) enum KnobSource {
     Keys,
     /// A constant that stands in the text, where it can be rewritten.
     Literal(Span),
@@ -29,7 +29,7 @@ pub(crate) struct Knob {
     /// The layer, if it is one layer's setting.
     pub layer: Option<usize>,
     pub value: Value,
-    pub hold: Hold,
+    pub hold: KnobSource,
     /// Its definition, or its nearest key's.
     pub model: Option<Formula>,
 }
@@ -62,10 +62,10 @@ impl Editor {
         [self.place().layer].into_iter().chain(0..layers.len()).find(|&index| wanted(&layers[index]))
     }
 
-    fn hold(&self, definition: &Formula) -> Hold {
+    fn hold(&self, definition: &Formula) -> KnobSource {
         let span = &definition.span;
         if !matches!(definition.expression, Expression::Constant(_)) {
-            return Hold::Computed(definition.to_string());
+            return KnobSource::Computed(definition.to_string());
         }
         // Scheme's values have the span of a whole call, and a loop's counter that of its name.
         let computes = |mark: &Mark| mark.is_scheme() || mark.can(Ability::Repeats);
@@ -73,9 +73,9 @@ impl Editor {
             |outer: &Span| outer.source.name == span.source.name && outer.start <= span.start && span.end <= outer.end;
         let line = self.document.marks().iter().find(|mark| within(&mark.span));
         match line.filter(|mark| !mark.nested && !computes(mark) && !is_scheme_file(&span.source.name)) {
-            Some(mark) if span.start == span.end && mark.span.end == span.end => Hold::Omitted(mark.span.clone()),
-            Some(_) if span.start < span.end && !span.text().starts_with('(') => Hold::Literal(span.clone()),
-            _ => Hold::Elsewhere,
+            Some(mark) if span.start == span.end && mark.span.end == span.end => KnobSource::Omitted(mark.span.clone()),
+            Some(_) if span.start < span.end && !span.text().starts_with('(') => KnobSource::Literal(span.clone()),
+            _ => KnobSource::Elsewhere,
         }
     }
 
@@ -91,8 +91,8 @@ impl Editor {
             let model = scope.definition(&name).or(shot.symbols.fields.get(&name)).cloned();
             let value = scope.symbol(&name).ok()?.or_else(|| self.unset(&name, seen_in))?;
             let hold = match (track, &model) {
-                (Some(_), _) if self.track(index, &name).is_some() => Hold::Keys,
-                (Some(_), _) => Hold::Computed("drive".into()),
+                (Some(_), _) if self.track(index, &name).is_some() => KnobSource::Keys,
+                (Some(_), _) => KnobSource::Computed("drive".into()),
                 (_, Some(Formula { expression: Expression::Symbol(other), span })) if *other != name => {
                     if scope.symbol(other).ok().flatten().is_some() {
                         name = other.clone();
@@ -102,11 +102,11 @@ impl Editor {
                     if value.color().is_ok() {
                         self.hold(&Formula::constant(value.clone(), span))
                     } else {
-                        Hold::Computed(other.to_string())
+                        KnobSource::Computed(other.to_string())
                     }
                 }
                 (_, Some(definition)) => self.hold(definition),
-                (_, None) => Hold::Elsewhere,
+                (_, None) => KnobSource::Elsewhere,
             };
             return Some(Knob { name, layer, value, hold, model });
         }
@@ -129,11 +129,14 @@ impl Editor {
         let camera = self
             .layer_with(|layer| layer.viewpoint.is_some())
             .map(|layer| self.film().camera(self.current_shot().0, layer, self.playhead, &[]));
-        let optional =
-            camera.and_then(|it| it.ok()?.viewing).into_iter().flat_map(|it| it.optional).map(|(name, _)| name.into());
+        let optional = camera
+            .and_then(|evaluation| evaluation.ok()?.viewing)
+            .into_iter()
+            .flat_map(|viewing| viewing.optional)
+            .map(|(name, _)| name.into());
         let mut names: Vec<Name> =
             shot.symbols.names().chain(settings).cloned().chain(optional).chain(["fov".into()]).collect();
-        names.sort_by_key(|name| (!self.film().knobs.contains_key(name), name.contains('.')));
+        names.order_by_key(|name| (!self.film().knobs.contains_key(name), name.contains('.')));
         let mut seen = BTreeSet::new();
         let knobs = names.iter().take(4 * most).filter_map(|name| self.knob(name));
         knobs.filter(|knob| seen.insert(knob.name.clone())).take(most).collect()

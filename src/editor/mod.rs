@@ -22,19 +22,19 @@ pub(crate) use commands::registry;
 pub(crate) use declare::EditCommand;
 pub use entries::Reply;
 pub(crate) use entries::entry_source;
-use flyby_base::{Error, Result, Span, fail};
-use flyby_film::{Film, Pending, Place};
+use flyby_base::{Error, Ordered, Result, Span, fail};
+use flyby_film::{Film, LayerAddress, Pending};
 use flyby_language::{Console, Position, Purpose, RandomState};
-pub(crate) use knobs::{Hold, Knob, is_date, spell};
+pub(crate) use knobs::{Knob, KnobSource, is_date, spell};
 pub use steering::Steering;
 
-use crate::document::{Document, RunResult, Snapshot, Splice};
+use crate::document::{Document, FileSet, RunResult, Splice};
 
 pub(crate) struct Editor {
     pub document: Document,
     pub playhead: u32,
     /// The layer that console entries go to, while the playhead is in its shot.
-    chosen_layer: Option<Place>,
+    chosen_layer: Option<LayerAddress>,
     pub pending: Vec<Pending>,
     trials: trials::Trials,
     /// How things stood before a gesture that is still under way.
@@ -54,11 +54,11 @@ pub(crate) struct Editor {
 /// All that an entry can change, so that it can be taken back.
 #[derive(Clone)]
 pub(crate) struct Checkpoint {
-    files: Snapshot,
+    files: FileSet,
     result: RunResult,
     history_position: usize,
     playhead: u32,
-    chosen_layer: Option<Place>,
+    chosen_layer: Option<LayerAddress>,
     pending: Vec<Pending>,
     trials: trials::Trials,
     debug: Option<bool>,
@@ -93,7 +93,7 @@ impl Editor {
 
     /// Makes console entries go to another layer of the shot under the playhead.
     pub fn choose_layer(&mut self, layer: usize) {
-        self.chosen_layer = Some(Place { layer, ..self.place() });
+        self.chosen_layer = Some(LayerAddress { layer, ..self.place() });
     }
 
     pub fn position(&self) -> Position {
@@ -163,7 +163,7 @@ impl Editor {
     /// Makes edits that do not overlap, and runs the film again. `typed` is the entry that asked for them.
     fn apply(&mut self, splices: &[Splice], typed: &Span, reply: &mut Reply) -> Result<()> {
         let mut ordered: Vec<&Splice> = splices.iter().filter(|splice| splice.span.text() != splice.text).collect();
-        ordered.sort_by_key(|splice| (splice.span.start, splice.span.end, splice.is_line()));
+        ordered.order_by_key(|splice| (splice.span.start, splice.span.end, splice.is_line()));
         let mut written = Vec::new();
         for splice in ordered {
             // Each edit moves the later ones of its script along.

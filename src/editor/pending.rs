@@ -24,13 +24,21 @@ impl Editor {
     /// Tries values in the shot of a frame, or with `everywhere`, in each shot that has their symbols.
     pub(crate) fn set_in_shots(&mut self, frame: u32, values: &[(Name, Value)], everywhere: bool) -> Result<()> {
         let here = self.film().shot_at(frame);
-        let others =
-            self.film().shots().iter().enumerate().filter(|it| everywhere && it.0 != here).map(|it| it.1.start);
+        let others = self
+            .film()
+            .shots()
+            .iter()
+            .enumerate()
+            .filter(|entry| everywhere && entry.0 != here)
+            .map(|entry| entry.1.start);
         let frames: Vec<u32> = [frame].into_iter().chain(others).collect();
         let mut all = Vec::new();
         for (name, value) in values {
-            let mut known: Vec<u32> =
-                frames.iter().copied().filter(|&it| self.visiting(it, |it| it.knob(name).is_some())).collect();
+            let mut known: Vec<u32> = frames
+                .iter()
+                .copied()
+                .filter(|&other| self.visiting(other, |editor| editor.knob(name).is_some()))
+                .collect();
             // A symbol that no shot has is refused by name.
             known.extend(known.is_empty().then_some(frame));
             all.extend(known.into_iter().map(|frame| (frame, name.clone(), value.clone())));
@@ -49,10 +57,12 @@ impl Editor {
 
     /// Each value is for the shot of its frame. If the first one's frame cannot be evaluated with them, the old ones stay.
     pub(crate) fn set_pending_at(&mut self, values: Vec<(u32, Name, Value)>) -> Result<()> {
-        let (mut pending, Some(first)) = (self.pending.clone(), values.first().map(|it| it.0)) else { return Ok(()) };
+        let (mut pending, Some(first)) = (self.pending.clone(), values.first().map(|value| value.0)) else {
+            return Ok(());
+        };
         for (frame, name, value) in values {
-            let (Knob { name, layer, .. }, shot) =
-                (self.visiting(frame, |it| it.needed_knob(&name))?, self.film().shot_at(frame));
+            let Knob { name, layer, .. } = self.visiting(frame, |editor| editor.needed_knob(&name))?;
+            let shot = self.film().shot_at(frame);
             pending.retain(|other| (other.shot, &other.name) != (shot, &name));
             pending.push(Pending { shot, layer, name, value, frame: frame.min(self.film().frames() - 1) });
         }

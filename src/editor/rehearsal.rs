@@ -4,7 +4,7 @@
 //! script like any other command.
 
 use flyby_base::{Error, Located, Result, Span, fail};
-use flyby_film::{Call, Place};
+use flyby_film::{Call, LayerAddress};
 use flyby_language::{Console, Home, Purpose, Statement, Transcript, definition};
 
 use crate::document::Splice;
@@ -98,14 +98,17 @@ impl Editor {
 
     /// Where an entry could be written, the tidiest first.
     fn places(&self, changed: &Transcript, home: Home, setting: Option<&str>, text: &str) -> Result<Vec<Splice>> {
-        let (Place { shot, layer }, end) = (self.place(), self.insertion(Home::End, text)?);
+        let LayerAddress { shot, layer } = self.place();
+        let end = self.insertion(Home::End, text)?;
         if changed.needs_whole_film {
             return Ok(vec![end]);
         }
         let mut places = Vec::new();
         if home == Home::Definition {
             places.extend(
-                setting.and_then(|it| self.line_that_sets(it, home)).map(|mark| Splice::replace(&mark.span, text)),
+                setting
+                    .and_then(|setting| self.line_that_sets(setting, home))
+                    .map(|mark| Splice::replace(&mark.span, text)),
             );
             places.push(Splice::insert(&self.anchor_among_definitions()?, text, false));
         }

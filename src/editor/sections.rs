@@ -10,11 +10,11 @@ use flyby_language::library::film::ShotCommand;
 use flyby_language::library::shots::WithinCommand;
 use flyby_language::{Ability, Home, Mark};
 
-use crate::document::{Node, Tree};
+use crate::document::{SyntaxNode, SyntaxTree};
 use crate::editor::Editor;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Role {
+pub(crate) enum LineRole {
     /// It is the shot's own, and goes where the shot goes.
     Own,
     /// It sets something of the whole film, such as its size.
@@ -25,24 +25,24 @@ pub(crate) enum Role {
     Closing,
 }
 
-pub(crate) struct Line<'a> {
-    pub node: &'a Node,
-    pub role: Role,
+pub(crate) struct SectionLine<'a> {
+    pub node: &'a SyntaxNode,
+    pub role: LineRole,
     /// What it sets or defines, with what the file that it loads or the commands that it calls do.
     pub sets: &'a [String],
 }
 
 /// A shot's header and the statements that follow it, up to the next shot.
 pub(crate) struct Section {
-    tree: Rc<Tree>,
+    tree: Rc<SyntaxTree>,
     nodes: Range<usize>,
-    roles: Vec<(Role, Vec<String>)>,
+    roles: Vec<(LineRole, Vec<String>)>,
 }
 
 impl Section {
-    pub fn lines(&self) -> impl DoubleEndedIterator<Item = Line<'_>> {
+    pub fn lines(&self) -> impl DoubleEndedIterator<Item = SectionLine<'_>> {
         let nodes = self.tree.nodes[self.nodes.clone()].iter();
-        nodes.zip(&self.roles).map(|(node, (role, sets))| Line { node, role: *role, sets })
+        nodes.zip(&self.roles).map(|(node, (role, sets))| SectionLine { node, role: *role, sets })
     }
 
     /// From the comments above its header to the end of its last line.
@@ -52,26 +52,26 @@ impl Section {
 
     /// Leaves out the lines at its end that are about other shots, which can stay where they are.
     pub fn trim(&mut self) {
-        while self.roles.pop_if(|(role, _)| *role == Role::Closing).is_some() {
+        while self.roles.pop_if(|(role, _)| *role == LineRole::Closing).is_some() {
             self.nodes.end -= 1;
         }
     }
 
     /// The text of the lines that `wanted` holds for, as they stand.
-    pub fn text(&self, wanted: impl Fn(&Line) -> bool) -> String {
+    pub fn text(&self, wanted: impl Fn(&SectionLine) -> bool) -> String {
         let start = self.span().start;
-        let part = |line: Line| &self.tree.source.text[line.node.extent.start.max(start)..line.node.extent.end];
+        let part = |line: SectionLine| &self.tree.source.text[line.node.extent.start.max(start)..line.node.extent.end];
         self.lines().filter(wanted).map(part).collect()
     }
 }
 
-fn role_of(mark: &Mark) -> Role {
+fn role_of(mark: &Mark) -> LineRole {
     match mark.home {
         // A background holds from its own shot on, so its place among the shots is what it means.
-        Home::Film if !mark.can(Ability::HoldsFromHere) => Role::Setting,
-        Home::Definition => Role::Definition,
-        Home::End => Role::Closing,
-        _ => Role::Own,
+        Home::Film if !mark.can(Ability::HoldsFromHere) => LineRole::Setting,
+        Home::Definition => LineRole::Definition,
+        Home::End => LineRole::Closing,
+        _ => LineRole::Own,
     }
 }
 
@@ -81,9 +81,13 @@ impl Editor {
         let marks = self.document.marks();
         let standing = marks.iter().enumerate().filter(|(_, mark)| !mark.nested);
         let by_place: HashMap<_, _> =
-            standing.map(|(index, it)| ((&it.span.source.name, it.span.start), index)).collect();
-        let headers: HashMap<_, _> =
-            self.document.statements().filter(|it| it.is::<ShotCommand>()).map(|it| (it.place.shot, it)).collect();
+            standing.map(|(index, mark)| ((&mark.span.source.name, mark.span.start), index)).collect();
+        let headers: HashMap<_, _> = self
+            .document
+            .statements()
+            .filter(|mark| mark.is::<ShotCommand>())
+            .map(|mark| (mark.place.shot, mark))
+            .collect();
         let section = |shot: usize| {
             let name = &self.film().shots()[shot].name;
             let tree = headers.get(&Some(shot)).map(|header| self.document.tree(&header.span.source)).transpose()?;
@@ -96,7 +100,7 @@ impl Editor {
             };
             let mut roles = Vec::new();
             let mut previous = 0;
-            for Node { statement, .. } in &tree.nodes[first..] {
+            for SyntaxNode { statement, .. } in &tree.nodes[first..] {
                 let index = by_place.get(&(&tree.source.name, statement.span.start)).copied();
                 let Some(index) = index.filter(|&index| marks[index].place.shot == Some(shot)) else { break };
                 // The marks of what a loaded file or a Scheme form does come just before its own.
@@ -105,17 +109,19 @@ impl Editor {
                 } else {
                     &[]
                 };
-                let only_defines = loaded
-                    .iter()
-                    .all(|it| it.is::<LoadCommand>() || matches!(role_of(it), Role::Setting | Role::Definition));
+                let only_defines = loaded.iter().all(|mark| {
+                    mark.is::<LoadCommand>() || matches!(role_of(mark), LineRole::Setting | LineRole::Definition)
+                });
                 let is_within_itself = statement.is::<WithinCommand>() && statement.atoms[0].spelling() == **name;
                 let role = match role_of(&marks[index]) {
-                    _ if is_within_itself => Role::Own,
-                    _ if only_defines && loaded.iter().any(|it| role_of(it) == Role::Setting) => Role::Setting,
-                    _ if only_defines && !loaded.is_empty() => Role::Definition,
+                    _ if is_within_itself => LineRole::Own,
+                    _ if only_defines && loaded.iter().any(|mark| role_of(mark) == LineRole::Setting) => {
+                        LineRole::Setting
+                    }
+                    _ if only_defines && !loaded.is_empty() => LineRole::Definition,
                     role => role,
                 };
-                roles.push((role, loaded.iter().chain([&marks[index]]).flat_map(|it| it.sets.clone()).collect()));
+                roles.push((role, loaded.iter().chain([&marks[index]]).flat_map(|mark| mark.sets.clone()).collect()));
                 previous = index;
             }
             Ok(Section { nodes: first..first + roles.len(), tree, roles })

@@ -6,11 +6,11 @@ use flyby_base::quoted;
 use flyby_film::Pending;
 
 use super::spell;
-use crate::editor::{Editor, Hold};
+use crate::editor::{Editor, KnobSource};
 
 /// A pending value in terms that an edit does not change.
 #[derive(Clone)]
-pub(crate) struct Tried {
+pub(crate) struct Trial {
     shot: Name,
     /// The frame within the shot.
     offset: u32,
@@ -29,7 +29,7 @@ pub(crate) struct Trials {
     /// What was pending before an undo took it back.
     undone: Option<Vec<Pending>>,
     /// The values that edits have overruled.
-    overruled: Vec<Tried>,
+    overruled: Vec<Trial>,
 }
 
 impl Trials {
@@ -38,7 +38,7 @@ impl Trials {
     }
 
     pub fn notes_since(&self, set_aside: usize) -> impl Iterator<Item = String> {
-        self.overruled.iter().skip(set_aside).map(|Tried { name, value, .. }| {
+        self.overruled.iter().skip(set_aside).map(|Trial { name, value, .. }| {
             format!("this overrules the pending value {} of {}; undo brings it back", spell(value, None), quoted(name))
         })
     }
@@ -51,7 +51,7 @@ impl Trials {
 fn names(values: &[Pending], without: &[Pending]) -> String {
     let is_same = |a: &Pending, b: &Pending| (a.shot, &a.name, &a.value) == (b.shot, &b.name, &b.value);
     let mut names: Vec<String> =
-        values.iter().filter(|a| !without.iter().any(|b| is_same(a, b))).map(|it| quoted(&it.name)).collect();
+        values.iter().filter(|a| !without.iter().any(|b| is_same(a, b))).map(|trial| quoted(&trial.name)).collect();
     names.dedup();
     names.join(", ")
 }
@@ -59,11 +59,11 @@ fn names(values: &[Pending], without: &[Pending]) -> String {
 impl Editor {
     /// The layer of a symbol's knob at a frame, and its key there or else its definition.
     fn statement_of(&mut self, name: &Name, frame: u32) -> Option<(Option<usize>, Option<String>)> {
-        let knob = self.visiting(frame, |it| it.knob(name)).filter(|knob| knob.name == *name)?;
+        let knob = self.visiting(frame, |editor| editor.knob(name)).filter(|knob| knob.name == *name)?;
         let index = self.film().shot_at(frame);
         let offset = frame - self.film().shots()[index].start;
         let stated = match knob.hold {
-            Hold::Keys => {
+            KnobSource::Keys => {
                 self.track(index, name)?.keys().iter().find(|key| key.frame == offset).map(|key| key.value.to_string())
             }
             _ => knob.model.map(|definition| definition.to_string()),
@@ -72,12 +72,12 @@ impl Editor {
     }
 
     /// Takes what is pending out of a film that is about to be replaced.
-    pub(crate) fn take_pending(&mut self) -> Vec<Tried> {
+    pub(crate) fn take_pending(&mut self) -> Vec<Trial> {
         let mut tried = Vec::new();
         for Pending { shot, name, value, frame, .. } in std::mem::take(&mut self.pending) {
             let stated = self.statement_of(&name, frame).and_then(|(_, stated)| stated);
             let shot = &self.film().shots()[shot];
-            tried.push(Tried {
+            tried.push(Trial {
                 shot: shot.name.clone(),
                 offset: frame - shot.start,
                 name,
@@ -90,19 +90,19 @@ impl Editor {
     }
 
     /// Makes values pending again in the new film.
-    pub(crate) fn carry_over(&mut self, tried: Vec<Tried>) {
+    pub(crate) fn carry_over(&mut self, tried: Vec<Trial>) {
         self.trials.at_last_edit = None;
         self.trials.undone = None;
-        self.revive(|it| it.is_orphan);
+        self.revive(|trial| trial.is_orphan);
         for it in tried {
             if let Err(is_orphan) = self.impose(&it, |stated| stated.is_none() || *stated == it.stated) {
-                self.trials.overruled.push(Tried { is_orphan, ..it });
+                self.trials.overruled.push(Trial { is_orphan, ..it });
             }
         }
     }
 
     /// Fails if the script's statement does not `agree`, or, with `true`, if the symbol has gone.
-    fn impose(&mut self, it: &Tried, agrees: impl Fn(&Option<String>) -> bool) -> Result<(), bool> {
+    fn impose(&mut self, it: &Trial, agrees: impl Fn(&Option<String>) -> bool) -> Result<(), bool> {
         let film = self.film();
         let index = film.shot_index(&it.shot).map_err(|_| true)?;
         let shot = &film.shots()[index];
@@ -115,9 +115,9 @@ impl Editor {
     }
 
     /// Brings back the overruled values, among those `wanted`, whose symbols are again as they were.
-    pub(crate) fn revive(&mut self, wanted: impl Fn(&Tried) -> bool) {
+    pub(crate) fn revive(&mut self, wanted: impl Fn(&Trial) -> bool) {
         let mut overruled = std::mem::take(&mut self.trials.overruled);
-        overruled.retain(|it| !wanted(it) || self.impose(it, |stated| *stated == it.stated).is_err());
+        overruled.retain(|trial| !wanted(trial) || self.impose(trial, |stated| *stated == trial.stated).is_err());
         self.trials.overruled = overruled;
     }
 
@@ -132,8 +132,8 @@ impl Editor {
     /// Forgets the values that `settled` holds for, once they are written or reverted.
     pub(crate) fn settle(&mut self, settled: impl Fn(&Pending) -> bool) {
         self.revision += u64::from(self.pending.iter().any(&settled));
-        self.pending.retain(|it| !settled(it));
-        self.trials.at_last_edit.iter_mut().for_each(|earlier| earlier.retain(|it| !settled(it)));
+        self.pending.retain(|trial| !settled(trial));
+        self.trials.at_last_edit.iter_mut().for_each(|earlier| earlier.retain(|trial| !settled(trial)));
     }
 
     /// Takes back the values that have been tried since the last edit, or with `all`, any. Returns what it has done.

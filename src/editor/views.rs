@@ -101,7 +101,8 @@ impl Editor {
 
     /// Keys of a setting would win over its new line, so they become comments.
     fn set_keys_aside(&self, name: &str, reply: &mut Reply) -> Vec<Splice> {
-        let (prefix, shot) = (format!("key {name} "), self.place().shot);
+        let prefix = format!("key {name} ");
+        let shot = self.place().shot;
         let keys = self
             .document
             .marks()

@@ -126,11 +126,11 @@ fn spell(pass: &Pass) -> Result<String> {
         let fields: serde_json::Map<_, _> = serde_json::from_str(&pass.to_json()?)?;
         let line = |(name, value): (&String, &serde_json::Value)| match value
             .as_array()
-            .filter(|it| it.iter().any(|it| it.is_object()))
+            .filter(|items| items.iter().any(|item| item.is_object()))
         {
             Some(items) => format!(
                 "  \"{name}\": [\n{}\n  ]",
-                items.iter().map(|it| format!("    {it}")).collect::<Vec<_>>().join(",\n")
+                items.iter().map(|item| format!("    {item}")).collect::<Vec<_>>().join(",\n")
             ),
             None => format!("  \"{name}\": {value}"),
         };

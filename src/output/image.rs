@@ -75,7 +75,7 @@ impl Image {
     #[must_use]
     pub fn flattened(mut self) -> Self {
         let pixels = if self.opaque { &mut [][..] } else { self.rgba.as_chunks_mut::<4>().0 };
-        for [color @ .., alpha] in pixels.iter_mut().filter(|it| it[3] < 255) {
+        for [color @ .., alpha] in pixels.iter_mut().filter(|pixel| pixel[3] < 255) {
             let share = f32::from(std::mem::replace(alpha, 255)) / 255.0;
             let dimmed = |level: u8| {
                 (srgb_from_linear(linear_from_srgb(f32::from(level) / 255.0) * share) * 255.0).round() as u8
@@ -94,11 +94,13 @@ impl Image {
     pub fn contact_sheet(tiles: Vec<Self>) -> Result<Self> {
         const GAP: u32 = 8;
         const SHEET_COLOR: [u8; 4] = [40, 43, 52, 255];
-        let Some((across, down)) = tiles.first().map(|it| (it.width + GAP, it.height + GAP)) else {
+        let Some((across, down)) = tiles.first().map(|tile| (tile.width + GAP, tile.height + GAP)) else {
             fail!("a contact sheet needs a frame")
         };
-        let (count, columns) = (tiles.len() as u32, (tiles.len() as f64).sqrt().ceil() as u32);
-        let (width, height) = (columns * across + GAP, count.div_ceil(columns) * down + GAP);
+        let count = tiles.len() as u32;
+        let columns = (tiles.len() as f64).sqrt().ceil() as u32;
+        let width = columns * across + GAP;
+        let height = count.div_ceil(columns) * down + GAP;
         if width.max(height) > limits::SIDE {
             fail!(
                 "this contact sheet would be {width} by {height} pixels, and the limit is {} a side; use fewer or smaller frames",

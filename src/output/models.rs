@@ -7,12 +7,11 @@ use std::rc::Rc;
 use flyby_base::asset::{Files, Folder, resolve};
 use flyby_base::{Result, fail, quoted};
 use flyby_film::card_as_solid;
-use flyby_formats::compiled;
 use flyby_formats::model::{
     Contents, {self},
 };
 use flyby_mesh::{Geometry, shapes};
-use flyby_model::{Model, Piece};
+use flyby_model::{Model, Piece, compiled};
 use flyby_passes::Pass;
 use flyby_passes::solids::{Finish, Shape, Solid};
 use glam::DVec3;
@@ -45,7 +44,7 @@ impl fmt::Display for Info {
                 serde_json::Value::Array(items) => items.iter().map(spelt).collect::<Vec<_>>().join(", "),
                 serde_json::Value::Object(clip) => format!("{} ({} s)", spelt(&clip["name"]), spelt(&clip["seconds"])),
                 serde_json::Value::String(text) => text.replace(char::is_control, " "),
-                _ => value.as_f64().map_or(String::new(), |it| flyby_animation::show_number(it, 8)),
+                _ => value.as_f64().map_or(String::new(), |number| flyby_animation::show_number(number, 8)),
             }
         }
         self.0.iter().try_for_each(|(name, value)| writeln!(out, "{name:<10} {}", spelt(value)))
@@ -80,7 +79,9 @@ impl Compiled {
 
 fn from_script(project: &Project) -> Result<Model> {
     // Without a camera or a shutter, passes are in the script's own space.
-    let (mut film, mut model, mut solids) = (project.film().clone(), Model::default(), Vec::new());
+    let mut film = project.film().clone();
+    let mut model = Model::default();
+    let mut solids = Vec::new();
     for layer in &mut film.shots_mut()[0].layers {
         layer.viewpoint = None;
         layer.settings.retain(|name, _| !["shutter", "layer.opacity"].contains(&&**name));
@@ -106,8 +107,9 @@ fn from_script(project: &Project) -> Result<Model> {
         model.assets.extend(film.assets.get(&need.id).map(|stored| (need.id, stored.bytes.clone())));
     }
 
-    let is_face =
-        |it: &Solid| matches!(it.shape, Shape::Polygon(_)) && it.deformation.is_none() && it.material.color.w >= 1.0;
+    let is_face = |solid: &Solid| {
+        matches!(solid.shape, Shape::Polygon(_)) && solid.deformation.is_none() && solid.material.color.w >= 1.0
+    };
     let alike = |a: &Solid, b: &Solid| {
         is_face(a) && is_face(b) && (&a.material, a.pose, a.role) == (&b.material, b.pose, b.role)
     };
@@ -121,8 +123,9 @@ fn from_script(project: &Project) -> Result<Model> {
     let parted = solids.chunk_by(alike).map(|run| run.iter().cloned().partition::<Vec<_>, _>(is_alone));
     for (run, shared) in parted {
         let merged = if run.len() >= LEAST_MERGED { model.keep_mesh(&faces(&run))? } else { None };
-        let merged =
-            merged.and_then(|it| it.need()).map(|it| vec![Solid { shape: Shape::Polygons(it.id), ..run[0].clone() }]);
+        let merged = merged
+            .and_then(|shape| shape.need())
+            .map(|need| vec![Solid { shape: Shape::Polygons(need.id), ..run[0].clone() }]);
         model.pieces.extend(merged.unwrap_or(run).into_iter().chain(shared).map(|solid| {
             let is_bare = solid.material.needs().iter().all(Option::is_none) && solid.material.glow == glam::Vec3::ZERO;
             Piece { plain: is_bare && solid.material.finish == Finish::PAINT, solid, node: None, skin: None }
@@ -150,7 +153,8 @@ fn faces(polygons: &[Solid]) -> Geometry {
     let mut all = Geometry::default();
     for solid in polygons {
         let Shape::Polygon(points) = &solid.shape else { continue };
-        let (own, first) = (shapes::polygon(points), all.vertices.len() as u32);
+        let own = shapes::polygon(points);
+        let first = all.vertices.len() as u32;
         all.triangles.extend(own.triangles.iter().map(|triangle| triangle.map(|index| index + first)));
         all.vertices.extend(own.vertices);
     }

@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use flyby_film::{Cue, Film};
+use flyby_base::Ordered;
+use flyby_film::{Film, SoundCue};
 use flyby_formats::export::size::preset;
 
 use crate::Project;
@@ -37,9 +38,9 @@ pub struct Sound {
 
 impl Sound {
     /// `None` if it starts after the film's end. `bytes` gives the contents of a file.
-    pub(crate) fn of(cue: &Cue, film: &Film, bytes: impl FnOnce(&str) -> Arc<[u8]>) -> Option<Self> {
-        let (start, seconds) =
-            (cue.shot.map_or(0, |it| film.shots()[it].start) + cue.frame, |frames: u32| f64::from(frames) / film.fps);
+    pub(crate) fn of(cue: &SoundCue, film: &Film, bytes: impl FnOnce(&str) -> Arc<[u8]>) -> Option<Self> {
+        let start = cue.shot.map_or(0, |shot| film.shots()[shot].start) + cue.frame;
+        let seconds = |frames: u32| f64::from(frames) / film.fps;
         let end = cue.length.map_or(film.frames(), |length| film.frames().min(start + length));
         let fade = seconds(cue.fade.min(end.saturating_sub(start)));
         (start < end).then(|| Self {
@@ -66,16 +67,19 @@ impl Project {
 
 /// Blinn's order: every 64th frame, then those halfway between, and so on. At any moment the whole film is there.
 pub fn binary_order(frames: RangeInclusive<u32>) -> Vec<u32> {
-    let (first, mut all) = (*frames.start(), frames.collect::<Vec<_>>());
-    all.sort_by_key(|frame| Reverse((frame - first).trailing_zeros().min(6)));
+    let first = *frames.start();
+    let mut all = frames.collect::<Vec<_>>();
+    all.order_by_key(|frame| Reverse((frame - first).trailing_zeros().min(6)));
     all
 }
 
 /// The frames that a GIF shows, each with its hundredths of a second. Those add up to the film's length.
 pub fn gif_timing(frames: RangeInclusive<u32>, fps: f64) -> Vec<(u32, u16)> {
-    let (first, count, rate) = (*frames.start(), frames.count() as f64, fps.min(MOST_GIF_RATE));
-    let (shown, start) =
-        ((count * rate / fps).round().max(1.0) as u32, |index: u32| (f64::from(index) * 100.0 / rate).round() as u32);
+    let first = *frames.start();
+    let count = frames.count() as f64;
+    let rate = fps.min(MOST_GIF_RATE);
+    let shown = (count * rate / fps).round().max(1.0) as u32;
+    let start = |index: u32| (f64::from(index) * 100.0 / rate).round() as u32;
     (0..shown)
         .map(|index| {
             (

@@ -1,8 +1,7 @@
 //! The controls that the page shows, and the way to work them.
 
-use flyby_base::Result;
 use flyby_animation::Value;
-use flyby_base::fail;
+use flyby_base::{Result, fail};
 use flyby_language::{Control, ControlKind};
 use flyby_picture::Color;
 use serde::Serialize;
@@ -26,7 +25,12 @@ pub struct Board {
 pub struct Widget {
     /// Its place among all the controls of the shot.
     index: usize,
-    #[cfg_attr(target_arch = "wasm32", tsify(type = "\"panel\" | \"menu\" | \"slider\" | \"color\" | \"toggle\" | \"button\" | \"caption\" | \"connection\""))]
+    #[cfg_attr(
+        target_arch = "wasm32",
+        tsify(
+            type = "\"panel\" | \"menu\" | \"slider\" | \"color\" | \"toggle\" | \"button\" | \"caption\" | \"connection\""
+        )
+    )]
     kind: &'static str,
     label: String,
     /// Its symbol's value, if this shot has one.
@@ -59,7 +63,7 @@ fn widget(project: &Project, control: &Control, next: &mut usize) -> Widget {
         }),
         range: control.range,
         step: control.step,
-        children: control.children.iter().map(|it| widget(project, it, next)).collect(),
+        children: control.children.iter().map(|child| widget(project, child, next)).collect(),
     }
 }
 
@@ -85,7 +89,7 @@ impl Studio {
         color: Option<String>,
         playhead: u32,
     ) -> Result<Outcome> {
-        let input = number.map(Value::Number).or(color.and_then(|it| Color::parse(&it)).map(Value::Color));
+        let input = number.map(Value::Number).or(color.and_then(|text| Color::parse(&text)).map(Value::Color));
         self.outcome(playhead, &mut |project| {
             project.as_one_step(&mut |project, reply| {
                 let found =

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use flyby_base::asset::{AssetId, Entry, File, Shelved, refuse_if_large, resolve};
+use flyby_base::asset::{AssetId, File, FileVersion, Shelved, refuse_if_large, resolve};
 use flyby_base::{Error, Result, fail};
 use flyby_formats::{bundle, guard};
 use serde::Deserialize;
@@ -89,23 +89,23 @@ impl Studio {
         Ok(())
     }
 
-    fn version(&self, path: &str, file: GivenFile) -> Result<Entry> {
+    fn version(&self, path: &str, file: GivenFile) -> Result<FileVersion> {
         Ok(match file {
             GivenFile::Held(bytes) => {
                 refuse_if_large(path, bytes.len() as u64)?;
-                Entry::Held(File::new(path, bytes.into_vec()))
+                FileVersion::Held(File::new(path, bytes.into_vec()))
             }
             GivenFile::Shelved { id, size } => {
                 let read_shelved = self.read_shelved.clone();
                 let own_id = id.clone();
                 let read = Box::new(move |count| read_shelved(&own_id, count));
-                Entry::Shelved(Rc::new(Shelved { id, size: size as u64, read }))
+                FileVersion::Shelved(Rc::new(Shelved { id, size: size as u64, read }))
             }
         })
     }
 
     /// Adds, replaces and removes files, without running anything. If one of them is refused, nothing changes.
-    fn put(&mut self, changes: Vec<Change>) -> Result<Vec<(Rc<str>, Option<Entry>)>> {
+    fn put(&mut self, changes: Vec<Change>) -> Result<Vec<(Rc<str>, Option<FileVersion>)>> {
         let mut versions = Vec::new();
         let mut given_paths = Vec::new();
         for Change(given_path, file) in changes {

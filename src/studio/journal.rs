@@ -6,13 +6,13 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
-use flyby_base::asset::Entry;
+use flyby_base::asset::FileVersion;
 use flyby_base::{Result, fail};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::document::{History, Snapshot, Version};
+use crate::document::{FileSet, History, Version};
 
 const ORDER_KEY: &str = "order";
 
@@ -49,7 +49,7 @@ fn step_key(id: u32) -> String {
     format!("step {id}")
 }
 
-fn version_key(path: &str, file: &Entry) -> Rc<str> {
+fn version_key(path: &str, file: &FileVersion) -> Rc<str> {
     format!("file {path}\n{}", file.id()).into()
 }
 
@@ -93,7 +93,7 @@ impl Journal {
         let listing: Listing = step.files.iter().map(|(path, file)| (path.clone(), version_key(path, file))).collect();
         for ((path, key), file) in listing.iter().zip(step.files.values()) {
             let is_new = self.note_use(path, key) == 1 && !given_paths.contains_key(&**path);
-            if let (true, Entry::Held(file)) = (is_new, file) {
+            if let (true, FileVersion::Held(file)) = (is_new, file) {
                 changes.insert(key.to_string(), Record::Bytes(file.bytes.to_vec().into()));
             }
         }
@@ -121,18 +121,19 @@ impl Journal {
     }
 
     /// Reads the map that the page has kept. `file` makes a version of the file at a path from what is under a key.
-    pub fn read(file: &mut dyn FnMut(&str, &str) -> Result<Entry>) -> Result<(Self, History)> {
-        fn parse<T: DeserializeOwned>(record: &Entry) -> Result<T> {
-            let parsed = if let Entry::Held(file) = record { serde_json::from_slice(&file.bytes).ok() } else { None };
+    pub fn read(file: &mut dyn FnMut(&str, &str) -> Result<FileVersion>) -> Result<(Self, History)> {
+        fn parse<T: DeserializeOwned>(record: &FileVersion) -> Result<T> {
+            let parsed =
+                if let FileVersion::Held(file) = record { serde_json::from_slice(&file.bytes).ok() } else { None };
             let Some(value) = parsed else { fail!("the history that the page has kept is damaged") };
             Ok(value)
         }
         let mut journal = Self { order: parse(&file(ORDER_KEY, ORDER_KEY)?)?, ..Self::default() };
-        let mut versions: HashMap<Rc<str>, Entry> = HashMap::new();
+        let mut versions: HashMap<Rc<str>, FileVersion> = HashMap::new();
         let mut steps = Vec::new();
         for id in journal.order.ids.clone() {
             let listing: Listing = parse(&file(ORDER_KEY, &step_key(id))?)?;
-            let mut files = Snapshot::new();
+            let mut files = FileSet::new();
             for (path, key) in &listing {
                 if journal.note_use(path, key) == 1 {
                     versions.insert(key.clone(), file(path, key)?);

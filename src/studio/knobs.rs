@@ -1,11 +1,11 @@
 //! What the page shows of the symbols at the playhead.
 
-use flyby_base::Result;
 use flyby_animation::{Expression, Value, date};
+use flyby_base::Result;
 use serde::Serialize;
 
 use super::Studio;
-use crate::editor::{Hold, Knob, is_date, spell};
+use crate::editor::{Knob, KnobSource, is_date, spell};
 
 const MOST_KNOBS: usize = 200;
 
@@ -31,12 +31,13 @@ pub struct KnobOutline {
 
 /// A slider's ends for a symbol that declares none: what its name suggests, or else room around what was written.
 fn guessed_range(name: &str, written: &[f64], date: bool) -> (f64, f64) {
-    let (least, most) = written.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(a, b), &it| (a.min(it), b.max(it)));
+    let (least, most) =
+        written.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(a, b), &number| (a.min(number), b.max(number)));
     let size = 10f64.powf((least.abs().max(most.abs()) * 1.5).log10().ceil()).max(1.0);
     let size = [0.2, 0.5, 1.0]
         .map(|share| share * size)
         .into_iter()
-        .find(|it| *it >= 1.5 * least.abs().max(most.abs()).max(0.6))
+        .find(|candidate| *candidate >= 1.5 * least.abs().max(most.abs()).max(0.6))
         .unwrap_or(size);
     let (from, to) = match name.rsplit('.').next().unwrap_or_default() {
         _ if date => (least - (most - least).max(1.0), most + (most - least).max(1.0)),
@@ -64,16 +65,16 @@ impl Studio {
                 .symbols
                 .tracks
                 .get(&name)
-                .filter(|_| matches!(hold, Hold::Keys))
+                .filter(|_| matches!(hold, KnobSource::Keys))
                 .map_or(&[][..], |track| track.keys());
             let written =
                 keys.iter().map(|key| &key.value).chain(&model).filter_map(|formula| match formula.expression {
                     Expression::Constant(Value::Number(number)) => Some(number),
                     _ => None,
                 });
-            let time = value.number().ok().filter(|&it| &*name == "time" && date::checked(it).is_ok());
-            let (mut written, date): (Vec<f64>, _) =
-                (written.collect(), time.is_some() || model.as_ref().is_some_and(is_date));
+            let time = value.number().ok().filter(|&number| &*name == "time" && date::checked(number).is_ok());
+            let mut written: Vec<f64> = written.collect();
+            let date = time.is_some() || model.as_ref().is_some_and(is_date);
             written.extend(value.number().ok().filter(|_| written.is_empty()));
             let declared = film.knobs.get(&name);
             KnobOutline {
@@ -85,12 +86,12 @@ impl Studio {
                     Value::Color(_) => "color",
                     _ => "text",
                 },
-                range: declared.map_or_else(|| guessed_range(&name, &written, date), |it| (it.from, it.to)),
-                step: declared.and_then(|it| it.step),
+                range: declared.map_or_else(|| guessed_range(&name, &written, date), |knob| (knob.from, knob.to)),
+                step: declared.and_then(|knob| knob.step),
                 keyed: !keys.is_empty(),
                 on_key: keys.iter().any(|key| key.frame + shot.start == editor.playhead),
-                pending: editor.pending.iter().any(|it| it.shot == index && it.name == name),
-                computed: if let Hold::Computed(how) = hold { Some(how) } else { None },
+                pending: editor.pending.iter().any(|tried| tried.shot == index && tried.name == name),
+                computed: if let KnobSource::Computed(how) = hold { Some(how) } else { None },
                 name: name.to_string(),
             }
         };

@@ -1,20 +1,20 @@
 //! What the drawing tools show: one cel or sequence at the playhead, in the units of the screen.
 
-use crate::document::Document;
 use flyby_animation::Formula;
-use flyby_base::Result;
-use flyby_drawing::{Cels, Hints, Part, Pose, Sequence, Stroke, Tween};
+use flyby_base::{Ordered, Result};
+use flyby_drawing::{Cels, Hints, Pose, PosePart, Sequence, Stroke, Tween};
 use flyby_film::{Film, Layer, Thing};
 use flyby_formats::export;
+use flyby_language::Declared;
 use flyby_language::arguments::Arguments;
 use flyby_language::library::objects::DrawCommand;
-use flyby_language::Declared;
 use flyby_language::library::spelling;
 use glam::{DAffine2, DAffine3, DMat2, DVec4, Vec4Swizzles};
 use serde::Serialize;
 
 use super::Studio;
 use crate::Project;
+use crate::document::Document;
 
 const MOST_LISTED: usize = 300;
 
@@ -91,16 +91,22 @@ pub struct PoseTrack {
 }
 
 fn lines(strokes: &[Stroke], pose: DAffine3) -> Vec<SheetLine> {
-    let point = |it: &DVec4| pose.transform_point3(it.xyz()).truncate().as_vec2().into();
+    let point = |point: &DVec4| pose.transform_point3(point.xyz()).truncate().as_vec2().into();
     strokes
         .iter()
-        .filter(|it| !it.poured)
-        .map(|it| SheetLine { points: it.unrolled().iter().map(point).collect(), filled: it.style.fill.shows() })
+        .filter(|stroke| !stroke.poured)
+        .map(|stroke| SheetLine {
+            points: stroke.unrolled().iter().map(point).collect(),
+            filled: stroke.style.fill.shows(),
+        })
         .collect()
 }
 
 fn areas(painted: &[Stroke], pose: DAffine3) -> Vec<SheetLine> {
-    let outlines = painted.iter().filter(|it| it.poured && !it.hole).map(|it| Stroke { poured: false, ..it.clone() });
+    let outlines = painted
+        .iter()
+        .filter(|stroke| stroke.poured && !stroke.hole)
+        .map(|stroke| Stroke { poured: false, ..stroke.clone() });
     lines(&outlines.collect::<Vec<_>>(), pose)
 }
 
@@ -112,16 +118,17 @@ impl Sheet {
     pub(super) fn of(project: &Project, chosen: Option<&str>, part: usize, matching: bool) -> Result<Self> {
         let film = project.film();
         let mut placements = film.evaluate(project.playhead(), &project.editor.pending)?.placements;
-        placements.retain(|it| it.flat);
+        placements.retain(|placement| placement.flat);
         let mut sheet = Self { taken: film.things.keys().map(ToString::to_string).collect(), ..Self::default() };
         sheet.names = placements
             .iter()
-            .map(|it| it.name.to_string())
+            .map(|placement| placement.name.to_string())
             .collect::<std::collections::BTreeSet<_>>()
             .into_iter()
             .collect();
-        placements.sort_by_key(|it| matches!(film.things[&it.name], Thing::Sequence(_)));
-        let Some(placed) = placements.iter().rfind(|it| chosen.is_none_or(|chosen| *it.name == *chosen)) else {
+        placements.order_by_key(|placement| matches!(film.things[&placement.name], Thing::Sequence(_)));
+        let Some(placed) = placements.iter().rfind(|placement| chosen.is_none_or(|chosen| *placement.name == *chosen))
+        else {
             return Ok(sheet);
         };
         let mut pose = placed.pose;
@@ -131,17 +138,16 @@ impl Sheet {
                 pose = sheet.fill(film, sequence, placed.frame.max(0.0).round() as u32, pose, part, matching)?;
             }
             Thing::Cel(drawing) => {
-                (sheet.cel, sheet.strokes) = (Some(placed.name.to_string()), lines(&drawing.lines, pose));
+                sheet.cel = Some(placed.name.to_string());
+                sheet.strokes = lines(&drawing.lines, pose);
                 sheet.areas = areas(&drawing.strokes(), pose);
             }
             _ => {}
         }
         let to_cel =
             DAffine2::from_mat2_translation(DMat2::from_mat3(pose.matrix3), pose.translation.truncate()).inverse();
-        (sheet.name, sheet.to_cel) = (
-            Some(placed.name.to_string()),
-            if to_cel.is_finite() { to_cel } else { DAffine2::IDENTITY }.to_cols_array().into(),
-        );
+        sheet.name = Some(placed.name.to_string());
+        sheet.to_cel = if to_cel.is_finite() { to_cel } else { DAffine2::IDENTITY }.to_cols_array().into();
         Ok(sheet)
     }
 
@@ -155,11 +161,11 @@ impl Sheet {
         part: usize,
         matching: bool,
     ) -> Result<DAffine3> {
-        let shown = |part: &Part| Ok(lines(&film.cel(&part.cel)?.lines, pose * part.place.transform()));
+        let shown = |part: &PosePart| Ok(lines(&film.cel(&part.cel)?.lines, pose * part.place.transform()));
         let whole = |key: Option<&Pose>| {
             Result::Ok(
                 key.iter()
-                    .flat_map(|it| &it.parts)
+                    .flat_map(|own| &own.parts)
                     .map(shown)
                     .collect::<Result<Vec<_>>>()?
                     .into_iter()
@@ -167,24 +173,29 @@ impl Sheet {
                     .collect(),
             )
         };
-        let (poses, mut own_pose) = (&sequence.poses, pose);
-        let before = poses.iter().rfind(|it| it.frame < frame);
-        (self.frame, self.before, self.after) =
-            (Some(frame), whole(before)?, whole(poses.iter().find(|it| it.frame > frame))?);
-        let later =
-            poses.iter().enumerate().filter(|(index, it)| it.frame > frame && sequence.breakdown(*index).is_none());
-        self.next = later.map(|(_, it)| it.frame).next();
+        let poses = &sequence.poses;
+        let mut own_pose = pose;
+        let before = poses.iter().rfind(|own| own.frame < frame);
+        self.frame = Some(frame);
+        self.before = whole(before)?;
+        self.after = whole(poses.iter().find(|own| own.frame > frame))?;
+        let later = poses
+            .iter()
+            .enumerate()
+            .filter(|(index, later)| later.frame > frame && sequence.breakdown(*index).is_none());
+        self.next = later.map(|(_, later)| later.frame).next();
         let path = self
             .next
-            .and_then(|next| poses.iter().find(|it| it.frame == next))
-            .and_then(|it| it.parts.first()?.path.as_ref());
-        self.path = path.map_or(Ok(Vec::new()), |path| film.cel(path).map(|it| lines(&it.lines, pose)))?;
-        let key = poses.iter().find(|it| it.frame == frame);
-        self.parts = key.iter().flat_map(|it| &it.parts).map(|it| named(&it.cel)).collect();
+            .and_then(|next| poses.iter().find(|own| own.frame == next))
+            .and_then(|own| own.parts.first()?.path.as_ref());
+        self.path = path.map_or(Ok(Vec::new()), |path| film.cel(path).map(|drawing| lines(&drawing.lines, pose)))?;
+        let key = poses.iter().find(|own| own.frame == frame);
+        self.parts = key.iter().flat_map(|own| &own.parts).map(|own| named(&own.cel)).collect();
         match key.and_then(|key| key.parts.get(part).or(key.parts.first())) {
             Some(own) => {
-                (self.cel, self.law, self.strokes) =
-                    (Some(named(&own.cel)), Some(own.timing.way.name().into()), shown(own)?);
+                self.cel = Some(named(&own.cel));
+                self.law = Some(own.timing.way.name().into());
+                self.strokes = shown(own)?;
                 own_pose *= own.place.transform();
                 self.areas = areas(&film.cel(&own.cel)?.strokes(), own_pose);
             }
@@ -195,12 +206,13 @@ impl Sheet {
                 self.areas = areas(&painted, pose);
             }
         }
-        let next = poses.partition_point(|it| it.frame <= frame).max(1).min(poses.len().saturating_sub(1));
+        let next = poses.partition_point(|own| own.frame <= frame).max(1).min(poses.len().saturating_sub(1));
         let way = poses.get(next.wrapping_sub(1)).zip(poses.get(next)).filter(|_| matching);
         if let Some((to, (index, (source, target)))) =
             way.and_then(|(from, to)| Some((to, from.sources().zip(&to.parts).enumerate().take(part + 1).last()?)))
         {
-            let (earlier, later) = (film.cel(&source.cel)?, film.cel(&target.cel)?);
+            let earlier = film.cel(&source.cel)?;
+            let later = film.cel(&target.cel)?;
             if !earlier.lines.is_empty() && !later.lines.is_empty() {
                 let hints: Hints = sequence.hints([next - 1, next], index).into_iter().collect();
                 let is_pinned = |pair| hints.pins.iter().any(|pin| (pin.from, pin.to) == pair);
@@ -257,10 +269,15 @@ pub(super) fn pose_tracks(document: &Document) -> Vec<PoseTrack> {
             let name: &Formula = &drawing.name;
             let room = Some(shot.frames()).filter(|_| shot.length.is_some() || drawing.loops.is_some());
             let Some(Thing::Sequence(sequence)) = name.word().and_then(|name| film.things.get(name)) else { continue };
-            let cels = |pose: &Pose| pose.parts.iter().map(|it| named(&it.cel)).collect::<Vec<_>>().join(" ");
-            let poses =
-                sequence.poses.iter().take(MOST_LISTED).map(|it| (it.frame, cels(it), document.identity(&it.span)));
-            if tracks.len() < MOST_LISTED && !tracks.iter().any(|it| it.start == shot.start && it.name == named(name)) {
+            let cels = |pose: &Pose| pose.parts.iter().map(|part| named(&part.cel)).collect::<Vec<_>>().join(" ");
+            let poses = sequence
+                .poses
+                .iter()
+                .take(MOST_LISTED)
+                .map(|pose| (pose.frame, cels(pose), document.identity(&pose.span)));
+            if tracks.len() < MOST_LISTED
+                && !tracks.iter().any(|track| track.start == shot.start && track.name == named(name))
+            {
                 tracks.push(PoseTrack { name: named(name), start: shot.start, room, poses: poses.collect() });
             }
         }

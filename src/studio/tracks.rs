@@ -1,11 +1,11 @@
 //! What the timeline and the curve editor show of a shot.
 
-use crate::editor::is_date;
-use crate::document::Document;
 use flyby_animation::{Formula, Law, Origin, Track, Value};
 use flyby_film::Shot;
 use serde::Serialize;
 
+use crate::document::Document;
+use crate::editor::is_date;
 
 /// A driven track is drawn through at most this many of its values.
 const MOST_SAMPLES: usize = 240;
@@ -80,7 +80,8 @@ impl ShotOutline {
                 is_date: track.keys().first().is_some_and(|key| is_date(&key.value)),
             }
         };
-        let (name, layers) = (shot.name.to_string(), shot.layers.len());
+        let name = shot.name.to_string();
+        let layers = shot.layers.len();
         Self {
             empty: shot.layers.iter().all(|layer| layer.steps.is_empty()),
             name,
@@ -96,14 +97,16 @@ impl ShotOutline {
 
 /// Every other law is a cubic in time, which its values at a third and two thirds of the way decide.
 fn handles(track: &Track, index: usize, number: &dyn Fn(&Formula) -> Option<f64>) -> [f64; 4] {
-    let (from, to) = (&track.keys()[index.saturating_sub(1)], &track.keys()[index]);
+    let from = &track.keys()[index.saturating_sub(1)];
+    let to = &track.keys()[index];
     if let Law::Bezier(handles) = to.law {
         return handles;
     }
     let share = |time: f64| {
         let frame = f64::from(from.frame) + f64::from(to.frame - from.frame) * time;
         let value = track.at(frame, |formula| Ok(Value::Number(number(formula).unwrap_or(0.0)))).ok()?.number().ok()?;
-        let (start, end) = (number(&from.value)?, number(&to.value)?);
+        let start = number(&from.value)?;
+        let end = number(&to.value)?;
         (start != end).then(|| (value - start) / (end - start))
     };
     let [a, b] = [1.0 / 3.0, 2.0 / 3.0].map(|time| share(time).unwrap_or(time));

@@ -1,8 +1,6 @@
 //! What the workshop's panels show.
 
-use flyby_base::Result;
-use flyby_base::fail;
-use flyby_base::Source;
+use flyby_base::{Result, Source, fail};
 use flyby_film::Thing;
 use flyby_language::Parser;
 use flyby_passes::{FLAT_HEIGHT, Lens};
@@ -70,22 +68,22 @@ impl Studio {
             Some(BenchImage { name: name.to_string(), width, height, kind })
         });
         let handles =
-            film.handles(playhead.min(film.frames() - 1), &self.project.editor.pending)?.into_iter().map(|it| {
+            film.handles(playhead.min(film.frames() - 1), &self.project.editor.pending)?.into_iter().map(|handle| {
                 BenchHandle {
-                    command: it.command,
-                    file: it.span.source.name.clone(),
-                    line: it.span.line(),
-                    text: it.span.text().chars().take(60).collect(),
-                    owners: it.owners.iter().map(ToString::to_string).collect(),
-                    pose: glam::DMat4::from(it.pose).to_cols_array().into(),
-                    focal: (it.lens != Lens::Flat).then(|| it.lens.focal(FLAT_HEIGHT)),
-                    numbers: it.numbers,
-                    word: it.word.map(|word| word.to_string()),
+                    command: handle.command,
+                    file: handle.span.source.name.clone(),
+                    line: handle.span.line(),
+                    text: handle.span.text().chars().take(60).collect(),
+                    owners: handle.owners.iter().map(ToString::to_string).collect(),
+                    pose: glam::DMat4::from(handle.pose).to_cols_array().into(),
+                    focal: (handle.lens != Lens::Flat).then(|| handle.lens.focal(FLAT_HEIGHT)),
+                    numbers: handle.numbers,
+                    word: handle.word.map(|word| word.to_string()),
                 }
             });
         let layer = film.shots()[film.shot_at(playhead)].layers.get(self.project.editor.place().layer);
         Ok(Workbench {
-            flat: layer.is_none_or(|it| it.viewpoint.is_none()),
+            flat: layer.is_none_or(|layer| layer.viewpoint.is_none()),
             images: images.collect(),
             handles: handles.collect(),
             taken: film.things.keys().map(ToString::to_string).collect(),

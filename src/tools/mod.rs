@@ -9,7 +9,7 @@ use std::rc::{Rc, Weak};
 
 pub use debugging::Observation;
 use flyby_base::{Result, fail};
-use flyby_language::{Atom, Build, Console, Control, Issued, Parser, Position, Purpose, Transcript};
+use flyby_language::{Build, Console, Control, Issued, Lexeme, Parser, Position, Purpose, Transcript};
 
 use crate::editor::{Editor, entry_source};
 use crate::{Project, Reply};
@@ -84,7 +84,7 @@ impl Tools {
     }
 
     /// Whether a tool has defined the command that a statement starts with.
-    pub fn defines(&self, head: &Atom) -> bool {
+    pub fn defines(&self, head: &Lexeme) -> bool {
         self.consoles[Owner::Tools as usize].as_ref().is_some_and(|own| own.console.vocabulary().find(head).is_ok())
     }
 

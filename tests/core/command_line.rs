@@ -27,8 +27,8 @@ impl Workshop {
         assert!(result.status.success(), "{}", String::from_utf8_lossy(&result.stderr));
         let entries = fs::read_dir(self.0.path().join(out)).unwrap().map(Result::unwrap);
         let mut files: Vec<_> = entries
-            .filter(|it| it.path().is_file())
-            .map(|it| (it.file_name().into_string().unwrap(), fs::read(it.path()).unwrap()))
+            .filter(|entry| entry.path().is_file())
+            .map(|entry| (entry.file_name().into_string().unwrap(), fs::read(entry.path()).unwrap()))
             .collect();
         files.sort();
         files
@@ -41,8 +41,9 @@ fn the_last_key_reaches_the_last_file() {
     let files = Workshop::with(script).render("out", "--frames 0..24");
     assert_eq!((files.len(), files[24].0.as_str()), (25, "frame00024.png"));
     let last = image::load_from_memory(&files[24].1).unwrap().into_rgba8();
-    let sum =
-        |weight: fn(u32) -> f64| last.enumerate_pixels().map(|(x, _, it)| weight(x) * f64::from(it[3])).sum::<f64>();
+    let sum = |weight: fn(u32) -> f64| {
+        last.enumerate_pixels().map(|(x, _, pixel)| weight(x) * f64::from(pixel[3])).sum::<f64>()
+    };
     assert_close(sum(|x| f64::from(x) + 0.5 - 50.0) / sum(|_| 1.0), 24.0, 0.01);
 }
 
@@ -84,7 +85,8 @@ fn a_mistake_exits_with_1_and_says_why() {
 #[cfg(unix)]
 #[test]
 fn a_link_cannot_lead_out_of_the_folder() {
-    let (workshop, other) = (Workshop::with("load link.fly"), Workshop::with("print 1"));
+    let workshop = Workshop::with("load link.fly");
+    let other = Workshop::with("print 1");
     std::os::unix::fs::symlink(other.0.path().join("film.fly"), workshop.0.path().join("link.fly")).unwrap();
     assert!(String::from_utf8_lossy(&workshop.run("run film.fly").stderr).contains("leads out of the film's folder"));
 }

@@ -18,7 +18,8 @@ fn value(project: &mut Project, name: &str) -> f64 {
 #[test]
 fn controls_change_the_picture_with_no_scheme_and_leave_the_script_until_a_commit() {
     let mut project = open(&format!("(define unused 1)\n{PANEL}"));
-    let (script, instructions) = (project.script("film.fly").unwrap().to_owned(), project.scheme_instructions());
+    let script = project.script("film.fly").unwrap().to_owned();
+    let instructions = project.scheme_instructions();
     for entry in ["press r 300", "press tint blue", "press wheel 2"] {
         project.command(entry).unwrap();
     }
@@ -48,7 +49,8 @@ fn a_callback_keeps_its_state_and_a_failing_one_changes_nothing() {
 
 #[test]
 fn the_command_line_takes_controls_and_shows_nothing() {
-    let (with, without) = (Workshop::with(PANEL), Workshop::with("size 64 36\ncolor red\ndisc 100"));
+    let without = Workshop::with("size 64 36\ncolor red\ndisc 100");
+    let with = Workshop::with(PANEL);
     let run = with.run("run film.fly");
     assert!(run.status.success() && run.stdout.is_empty() && run.stderr.is_empty());
     assert_eq!(with.render("out", "--frames 0"), without.render("out", ""));

@@ -73,7 +73,7 @@ fn svg_transforms_and_fill_rules_are_kept() {
     let sheared =
         strokes(&mut svg(r#"<path d="M-10 0A10 10 0 0 0 10 0A10 10 0 0 0 -10 0Z" transform="skewX(45)"/>"#), "a")
             .remove(0);
-    assert_close(sheared.iter().map(|it| it.x + 100.0).fold(0.0, f64::max), 14.142, 0.02);
+    assert_close(sheared.iter().map(|point| point.x + 100.0).fold(0.0, f64::max), 14.142, 0.02);
     assert_close(area(&sheared), 314.16, 0.5);
     for (rule, inner, covered) in
         [("evenodd", "h50v50h-50z", 7500.0), ("nonzero", "v50h50v-50z", 7500.0), ("nonzero", "h50v50h-50z", 10_000.0)]
@@ -98,7 +98,8 @@ fn an_inbetween_goes_out_as_svg_and_comes_back_the_same() {
         "size 1080 1080\nbackground none\nuse \"a.svg\" as a\ndraw a",
         &[("a.svg", run(&mut film, "svg s 1").as_bytes())],
     );
-    let (before, after) = (Picture::of(&film, 1), Picture::of(&back, 0));
+    let before = Picture::of(&film, 1);
+    let after = Picture::of(&back, 0);
     assert_close(after.coverage(), before.coverage(), 20.0);
     assert_close(after.light(), before.light(), before.light() * 0.01);
 }
@@ -140,7 +141,7 @@ fn sample_icons_morph_as_an_animator_would_have_them() {
         let mut film = open_with(&script, &[("a.svg", &a?), ("b.svg", &b?)]);
         Some([0, 1, 2].map(|frame| strokes(&mut film, &format!("s {frame}"))))
     };
-    let total = |strokes: &Strokes| strokes.iter().map(|it| length(it)).sum::<f64>();
+    let total = |strokes: &Strokes| strokes.iter().map(|stroke| length(stroke)).sum::<f64>();
     let Some(arrow) = pair("arrow-right", "arrow-down", "") else { return };
     assert_close(total(&arrow[1]), 33.80, 0.01);
     assert_close(total(&pair("arrow-right", "arrow-down", "classic").unwrap()[1]), 23.90, 0.01);

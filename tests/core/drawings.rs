@@ -22,7 +22,10 @@ pub fn printed(script: &str) -> Vec<Strokes> {
 }
 
 fn line(points: &[DVec2], options: &str) -> String {
-    format!("stroke {} {options}\n", points.iter().map(|it| format!("{} {}", it.x, it.y)).collect::<Vec<_>>().join(" "))
+    format!(
+        "stroke {} {options}\n",
+        points.iter().map(|point| format!("{} {}", point.x, point.y)).collect::<Vec<_>>().join(" ")
+    )
 }
 
 fn turned(points: &[DVec2], degrees: f64, about: DVec2) -> Vec<DVec2> {
@@ -53,7 +56,7 @@ pub fn away(point: DVec2, strokes: &[Vec<DVec2>]) -> f64 {
             ((point - ends[0]).dot(ends[1] - ends[0]) / ends[0].distance_squared(ends[1]).max(1e-30)).clamp(0.0, 1.0),
         ))
     };
-    strokes.iter().flat_map(|it| it.windows(2)).map(from).fold(f64::INFINITY, f64::min)
+    strokes.iter().flat_map(|stroke| stroke.windows(2)).map(from).fold(f64::INFINITY, f64::min)
 }
 
 /// The Hausdorff distance, at the points of each.
@@ -68,7 +71,8 @@ pub fn apart(a: &[Vec<DVec2>], b: &[Vec<DVec2>]) -> f64 {
 fn a_turning_shape_stays_rigid_where_the_classic_rule_shrinks_it() {
     for (degrees, shrunk) in [(90.0, (1400.0, 226.3)), (180.0, (0.0, 0.0))] {
         let keys = [line(&l(), "closed"), line(&turned(&l(), degrees, DVec2::ZERO), "closed")];
-        let (own, classic) = (frames(&keys[0], &keys[1], "", ""), frames(&keys[0], &keys[1], "classic", ""));
+        let own = frames(&keys[0], &keys[1], "", "");
+        let classic = frames(&keys[0], &keys[1], "classic", "");
         assert!(apart(&own[4], &[turned(&own[0][0], degrees / 2.0, DVec2::ZERO)]) < 1e-3);
         assert_close(area(&own[4][0]), 2800.0, 0.1);
         assert_close(area(&classic[4][0]), shrunk.0, 0.1);
@@ -84,28 +88,27 @@ fn order_direction_and_start_do_not_matter() {
             &[vec![DVec2::new(0.0, 5.0), DVec2::new(100.0, 5.0)]]
         ) < 1e-6
     );
-    let (mut later, mut backwards) = (l(), l());
+    let mut later = l();
+    let mut backwards = l();
     later.rotate_left(3);
     backwards.reverse();
     for other in [later, backwards] {
         let all = frames(&line(&l(), "closed"), &line(&other, "closed"), "", "");
-        assert!(all.iter().all(|it| apart(it, &all[0]) < 1e-3 && (area(&it[0]) - 2800.0).abs() < 0.1));
+        assert!(all.iter().all(|strokes| apart(strokes, &all[0]) < 1e-3 && (area(&strokes[0]) - 2800.0).abs() < 0.1));
     }
     let open = &frames("stroke 0 0 50 50 100 0", "stroke 0 10 50 60 100 10", "", "")[4][0];
     assert!(
         open[0].distance(DVec2::new(0.0, 5.0)) < 1e-6 && open.last().unwrap().distance(DVec2::new(100.0, 5.0)) < 1e-6
     );
 
-    let (a, b) = (
-        "stroke 0 0 50 0\nstroke 0 20 50 20\nstroke 0 40 50 40",
-        "stroke 10 40 60 40\nstroke 10 0 60 0\nstroke 10 20 60 20",
-    );
+    let a = "stroke 0 0 50 0\nstroke 0 20 50 20\nstroke 0 40 50 40";
+    let b = "stroke 10 40 60 40\nstroke 10 0 60 0\nstroke 10 20 60 20";
     let halfway: Strokes = [0.0, 20.0, 40.0].map(|y| vec![DVec2::new(5.0, y), DVec2::new(55.0, y)]).into();
     assert!(apart(&frames(a, b, "", "")[4], &halfway) < 1e-6);
     assert!(away(DVec2::new(30.0, 20.0), &frames(a, b, "", "\npair 1 1")[4][..1]) < 1e-6);
     let named =
         frames("stroke 0 0 0 50 as x\nstroke 80 0 80 50 as y", "stroke 0 0 0 50 as y\nstroke 80 0 80 50 as x", "", "");
-    assert!(named[4].iter().all(|it| (it[0].midpoint(it[it.len() - 1]).x - 40.0).abs() < 26.0));
+    assert!(named[4].iter().all(|stroke| (stroke[0].midpoint(stroke[stroke.len() - 1]).x - 40.0).abs() < 26.0));
 }
 
 /// A star-shaped outline with no near-symmetry, of radius about 100.
@@ -122,17 +125,17 @@ fn outline(radii: &[f64], centre: DVec2) -> Vec<DVec2> {
 /// The outline as one closed stroke, or cut at some corners; shuffled and reversed by `dice`.
 fn drawn(points: &[DVec2], cuts: u8, dice: u64) -> Vec<String> {
     let mut random = fastrand::Rng::with_seed(dice);
-    let at: Vec<usize> = (0..8).filter(|it| cuts >> it & 1 == 1).collect();
+    let at: Vec<usize> = (0..8).filter(|cut| cuts >> cut & 1 == 1).collect();
     let mut pieces: Strokes = (0..at.len())
-        .map(|it| (at[it]..=at.get(it + 1).map_or(at[0] + 8, |it| *it)).map(|it| points[it % 8]).collect())
+        .map(|cut| (at[cut]..=at.get(cut + 1).map_or(at[0] + 8, |next| *next)).map(|index| points[index % 8]).collect())
         .collect();
     if at.len() < 2 {
         pieces = vec![points.to_vec()];
         pieces[0].rotate_left(random.usize(..8));
     }
     random.shuffle(&mut pieces);
-    pieces.iter_mut().filter(|_| random.bool()).for_each(|it| it.reverse());
-    pieces.iter().map(|it| line(it, if at.len() < 2 { "closed" } else { "" })).collect()
+    pieces.iter_mut().filter(|_| random.bool()).for_each(|piece| piece.reverse());
+    pieces.iter().map(|piece| line(piece, if at.len() < 2 { "closed" } else { "" })).collect()
 }
 
 proptest! {
@@ -146,13 +149,13 @@ proptest! {
         let centres = [DVec2::ZERO, DVec2::new(900.0, 0.0)];
         let pose = |index: usize, share: f64| turned(&outline(&radii[8 * index..], centres[index]), turns[index] * share, centres[index] + DVec2::from(pivot));
         let [a, b] = [0u8, 1].map(|key| {
-            let mut lines: Vec<String> = (0..count).flat_map(|it| drawn(&pose(it, key.into()), cuts[it], dice ^ u64::from(key))).collect();
+            let mut lines: Vec<String> = (0..count).flat_map(|figure| drawn(&pose(figure, key.into()), cuts[figure], dice ^ u64::from(key))).collect();
             fastrand::Rng::with_seed(dice / 3 + u64::from(key)).shuffle(&mut lines);
             lines.concat()
         });
         for (frame, found) in frames(&a, &b, "", "").iter().enumerate() {
-            let truth: Strokes = (0..count).map(|it| pose(it, frame as f64 / 8.0)).map(|it| [&it[..], &it[..1]].concat()).collect();
-            let total = |strokes: &Strokes| strokes.iter().map(|it| length(it)).sum::<f64>();
+            let truth: Strokes = (0..count).map(|figure| pose(figure, frame as f64 / 8.0)).map(|points| [&points[..], &points[..1]].concat()).collect();
+            let total = |strokes: &Strokes| strokes.iter().map(|stroke| length(stroke)).sum::<f64>();
             // Within 0.05 of an outline under 1,500 long around over 15,000, area and overlap are within 0.5%.
             prop_assert!(apart(found, &truth) < 0.05, "frame {frame}: {}", apart(found, &truth));
             prop_assert!((total(found) / total(&truth) - 1.0).abs() < 0.001);
@@ -167,13 +170,13 @@ proptest! {
             let mut pieces: Strokes = if parted { vec![points[..2].into(), points[1..].into()] } else { vec![points.into()] };
             let mut random = fastrand::Rng::with_seed(dice ^ lower.to_bits());
             random.shuffle(&mut pieces);
-            pieces.iter_mut().filter(|_| random.bool()).for_each(|it| it.reverse());
-            pieces.iter().map(|it| line(it, "")).collect::<String>()
+            pieces.iter_mut().filter(|_| random.bool()).for_each(|piece| piece.reverse());
+            pieces.iter().map(|piece| line(piece, "")).collect::<String>()
         });
         for found in frames(&a, &b, "", "") {
-            prop_assert!((found.iter().map(|it| length(it)).sum::<f64>() - 150.0 - fore).abs() < 0.5);
+            prop_assert!((found.iter().map(|stroke| length(stroke)).sum::<f64>() - 150.0 - fore).abs() < 0.5);
             if let [one, other] = &found[..] {
-                prop_assert!([150.0, fore].iter().all(|it| found.iter().any(|stroke| (length(stroke) - it).abs() < 0.5)));
+                prop_assert!([150.0, fore].iter().all(|expected| found.iter().any(|stroke| (length(stroke) - expected).abs() < 0.5)));
                 prop_assert!([one[0], one[one.len() - 1]].iter().any(|end| away(*end, std::slice::from_ref(other)) < 1e-4));
             }
             prop_assert!(!still || away(DVec2::ZERO, &found) < 1.0);
@@ -184,8 +187,9 @@ proptest! {
 #[test]
 fn classic_splits_the_first_strokes_and_plays_backwards_when_swapped() {
     let a = "stroke 0 0 100 0\nstroke 0 10 100 10\nstroke 0 20 100 20";
-    let b: String = (0..5).map(|it| format!("stroke {0} 100 {0} 150 {0} 200\n", it * 10)).collect();
-    let (forwards, backwards) = (frames(a, &b, "classic", ""), frames(&b, a, "classic", ""));
+    let b: String = (0..5).map(|column| format!("stroke {0} 100 {0} 150 {0} 200\n", column * 10)).collect();
+    let forwards = frames(a, &b, "classic", "");
+    let backwards = frames(&b, a, "classic", "");
     let starts = [(0.0, 0.0), (50.0, 0.0), (0.0, 10.0), (50.0, 10.0), (0.0, 20.0)];
     for ((stroke, start), index) in forwards[4].iter().zip(starts).zip(0..) {
         assert_eq!(
@@ -202,16 +206,19 @@ fn a_ball_squashes_and_an_arrow_keeps_its_head() {
     let ball = |y: f64, wide: f64, high: f64| format!("translate 0 {y} 0\nscale {wide} {high} 1\ncircle 0 0 100");
     for (flat, pin) in [(0.5, ""), (0.7, "\npair 1 1 points 0 370 0 -280")] {
         let halfway = &frames(&ball(200.0, 0.7, 1.7), &ball(-350.0, 1.7, flat), "", pin)[4][0];
-        assert!(halfway.iter().all(|it| away(DVec2::new(-it.x, it.y), std::slice::from_ref(halfway)) < 2.0), "{pin}");
+        assert!(
+            halfway.iter().all(|point| away(DVec2::new(-point.x, point.y), std::slice::from_ref(halfway)) < 2.0),
+            "{pin}"
+        );
     }
     let turned = frames("arrow 0 0 100 0", "arrow 100 10 0 10", "", "");
-    assert!(turned[7][0][0].x > 90.0 && turned.iter().all(|it| it.len() == 1));
+    assert!(turned[7][0][0].x > 90.0 && turned.iter().all(|strokes| strokes.len() == 1));
 }
 
 #[test]
 fn laws_pace_each_axis() {
     let dot = |kind: &str, law: &str, frame: usize| {
-        frames("stroke 0 0", "stroke 100 100", kind, law)[frame].first().map(|it| it[0])
+        frames("stroke 0 0", "stroke 100 100", kind, law)[frame].first().map(|stroke| stroke[0])
     };
     for kind in ["classic", ""] {
         let laws = [
@@ -255,7 +262,7 @@ fn a_path_and_a_skeleton_lead_a_drawing() {
         "cel p\nstroke 0 0 50 70 100 0\nend\n{}strokes s 4",
         film("circle 0 0 5", "circle 100 0 5", "", "path p")
     ));
-    assert!(guided[0][0].iter().all(|it| (it.distance(DVec2::new(50.0, 70.0)) - 5.0).abs() < 0.01));
+    assert!(guided[0][0].iter().all(|point| (point.distance(DVec2::new(50.0, 70.0)) - 5.0).abs() < 0.01));
     let skin = "cel limb\nstroke 0 5 200 5 200 -5 0 -5 closed\nend\n";
     let bent = printed(&format!(
         "{skin}{}strokes s 4",
@@ -283,7 +290,7 @@ fn holes_stay_empty_and_buckets_stay_filled() {
     };
     covers(&format!("{}draw s", film(&ring(0.0), &ring(10.0), "", "")))
         .iter()
-        .for_each(|it| assert_close(*it, 7500.0, 3.0));
+        .for_each(|cover| assert_close(*cover, 7500.0, 3.0));
 
     // Three lines that cross make a right triangle, whose legs grow from 200 to 300.
     let lines = |leg: f64| {
@@ -292,7 +299,7 @@ fn holes_stay_empty_and_buckets_stay_filled() {
     let script = format!("{FLAT}{}draw s", film(&lines(200.0), &lines(300.0), "", ""));
     let film = open(&script);
     for frame in 0..=8 {
-        let red = Picture::of(&film, frame).pixels().iter().filter(|it| **it == [255, 0, 0, 255]).count() as f64;
+        let red = Picture::of(&film, frame).pixels().iter().filter(|pixel| **pixel == [255, 0, 0, 255]).count() as f64;
         let slope = printed(&format!("{script}\nstrokes s {frame}"))[0][2][0];
         let inner = slope.x + slope.y - 2.0 * (2.0 + 2f64.sqrt());
         assert_close(red, inner * inner / 2.0, inner * inner * 0.02);
@@ -341,7 +348,7 @@ fn text_and_formulas_are_strokes() {
     assert_eq!(
         printed("cel f\nmath \"\\nu\"\nend\nstrokes f\n(cel 'g (lambda () (math \"\\\\nu\")))\nstrokes g")
             .windows(2)
-            .filter(|it| it[0] == it[1])
+            .filter(|pair| pair[0] == pair[1])
             .count(),
         1
     );
@@ -355,13 +362,13 @@ fn reshaping_moves_points_by_its_rule() {
     assert!(
         after("distort sine 30 scale 400")
             .iter()
-            .all(|it| (it.y - 30.0 * (it.x * std::f64::consts::TAU / 400.0).sin()).abs() < 1e-5)
+            .all(|point| (point.y - 30.0 * (point.x * std::f64::consts::TAU / 400.0).sin()).abs() < 1e-5)
     );
     assert_eq!(after("distort square 50 scale 100")[0], DVec2::new(-400.0, 0.0));
     assert_eq!(after("pull-point 190 5 200 50")[1], DVec2::new(200.0, 50.0));
     let dented = after("push-with circle 50  0 100  0 20");
     assert!(
-        dented.iter().all(|it| it.distance(DVec2::new(0.0, 20.0)) > 49.9)
+        dented.iter().all(|point| point.distance(DVec2::new(0.0, 20.0)) > 49.9)
             && away(DVec2::new(0.0, -30.0), &[dented]) < 0.5
     );
     assert_eq!(

@@ -50,10 +50,8 @@ fn a_key_that_cannot_be_edited_says_why() {
 
 #[test]
 fn shots_are_trimmed_moved_and_deleted_with_their_comments() {
-    let (one, two) = (
-        &FILM[FILM.find("; The first").unwrap()..FILM.find("\n\n; The second").unwrap()],
-        FILM[FILM.find("; The second").unwrap()..].trim_end(),
-    );
+    let one = &FILM[FILM.find("; The first").unwrap()..FILM.find("\n\n; The second").unwrap()];
+    let two = FILM[FILM.find("; The second").unwrap()..].trim_end();
     assert_edit(FILM, "trim-shot one 12", "one 20", "one 12");
     assert_edit(FILM, "trim-shot two 7", "shot two", "shot two 7");
     assert_edit("fps 30\ndisc 5\n", "trim-shot main 7", "disc", "shot main 7\ndisc");
@@ -82,7 +80,8 @@ fn a_committed_value_goes_where_the_old_one_came_from() {
 #[test]
 fn a_pending_value_is_in_the_picture_but_not_in_the_text() {
     let mut project = open("size 108 108\nbackground none\n(set 'r 100)\ndisc r");
-    let (script, instructions) = (text(&project), project.scheme_instructions());
+    let script = text(&project);
+    let instructions = project.scheme_instructions();
     project.adjust("r", 200.0).unwrap();
     assert_close(Picture::of(&project, 0).coverage(), std::f64::consts::PI * 400.0, 3.0);
     assert_eq!((text(&project), project.scheme_instructions()), (script, instructions));
@@ -180,7 +179,7 @@ proptest! {
         for frame in 0..project.frames() {
             prop_assert_eq!(reopened.frame(frame)?.dump()?, project.frame(frame)?.dump()?);
         }
-        for (command, expected) in texts.iter().rev().skip(1).map(|it| ("undo", it)).chain(texts.iter().skip(1).map(|it| ("redo", it))) {
+        for (command, expected) in texts.iter().rev().skip(1).map(|text| ("undo", text)).chain(texts.iter().skip(1).map(|text| ("redo", text))) {
             project.command(command)?;
             prop_assert_eq!(&text(&project), expected);
         }

@@ -60,14 +60,17 @@ fn the_darkest_patch_of_each_solar_eclipse_is_at_the_published_place() {
             "size 500 500\ntime {}\nview from moon at earth\nfov 2.2\nspace stars 0\ndress earth texture none",
             row["jd_tdb"]
         );
-        let (film, plain) = (open(&script), render(&format!("{script}\nshadows off")));
-        let (eclipsed, pose) = (Picture::of(&film, 0), passes_of(&film, 0, "planet").pop().unwrap()["pose"].clone());
+        let film = open(&script);
+        let plain = render(&format!("{script}\nshadows off"));
+        let eclipsed = Picture::of(&film, 0);
+        let pose = passes_of(&film, 0, "planet").pop().unwrap()["pose"].clone();
         let into = serde_json::from_value::<DAffine3>(pose).unwrap().inverse();
-        let points = (0..500 * 500).map(|at| [at % 500, at / 500].map(|it| (f64::from(it) - 249.5) * 1080.0 / 500.0));
+        let points =
+            (0..500 * 500).map(|at| [at % 500, at / 500].map(|part| (f64::from(part) - 249.5) * 1080.0 / 500.0));
         let daylit = points.filter(|&[x, y]| plain.light_at(x, y) > 0.1);
         let shares: Vec<_> = daylit.map(|[x, y]| (eclipsed.light_at(x, y) / plain.light_at(x, y), x, y)).collect();
-        let least = shares.iter().map(|it| it.0).fold(1.0, f64::min);
-        let darkest = shares.iter().filter(|it| it.0 < least + 0.03);
+        let least = shares.iter().map(|share| share.0).fold(1.0, f64::min);
+        let darkest = shares.iter().filter(|share| share.0 < least + 0.03);
         let ray = into.matrix3
             * darkest.map(|&(_, x, y)| DVec3::new(x, y, -540.0 / 1.1f64.to_radians().tan())).sum::<DVec3>();
         let nearest = into.translation.reject_from(ray);
@@ -96,7 +99,7 @@ fn light_time_shows_a_body_as_it_was() {
         let place = |map: &str| {
             let planet = passes_of(&film, 0, "planet")
                 .into_iter()
-                .find(|it| it["map"].to_string().replace("small/", "").contains(map))
+                .find(|pass| pass["map"].to_string().replace("small/", "").contains(map))
                 .unwrap();
             let sky: glam::DMat3 = serde_json::from_value(passes_of(&film, 0, "stars")[0]["sky"].clone()).unwrap();
             sky.transpose() * serde_json::from_value::<DAffine3>(planet["pose"].clone()).unwrap().translation
@@ -114,7 +117,8 @@ fn light_time_shows_a_body_as_it_was() {
 fn a_planet_that_is_a_point_has_its_published_magnitude() {
     // At its opposition of January 2026, Jupiter was of magnitude -2.7.
     let film = open("time 2026-01-10\nview from earth at jupiter\nfov 60\nspace");
-    let brightest = passes_of(&film, 0, "spot").iter().map(|it| it["magnitude"].as_f64().unwrap()).fold(9.0, f64::min);
+    let brightest =
+        passes_of(&film, 0, "spot").iter().map(|pass| pass["magnitude"].as_f64().unwrap()).fold(9.0, f64::min);
     assert_close(brightest, -2.7, 0.5);
 }
 

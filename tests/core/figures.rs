@@ -78,7 +78,8 @@ fn drawn(random: &mut Rng, joints: &[DVec2]) -> String {
     while let Some(bone) = left.pop() {
         let mut way = vec![BONES[bone].0, bone + 1];
         for _ in 0..2 {
-            while let Some(next) = left.iter().position(|&it| [BONES[it].0, it + 1].contains(&way[way.len() - 1])) {
+            while let Some(next) = left.iter().position(|&bone| [BONES[bone].0, bone + 1].contains(&way[way.len() - 1]))
+            {
                 if random.f64() < 0.3 {
                     break;
                 }
@@ -87,7 +88,7 @@ fn drawn(random: &mut Rng, joints: &[DVec2]) -> String {
             }
             way.reverse();
         }
-        strokes.push((wobbly(random, &way.iter().map(|&it| joints[it]).collect::<Vec<_>>()), ""));
+        strokes.push((wobbly(random, &way.iter().map(|&joint| joints[joint]).collect::<Vec<_>>()), ""));
     }
     // The head is closed, or has a gap, or overshoots its start.
     let centre = joints[NECK] + (joints[NECK] - joints[SHOULDER]).normalize() * HEAD;
@@ -101,7 +102,7 @@ fn drawn(random: &mut Rng, joints: &[DVec2]) -> String {
         if random.bool() {
             points.reverse();
         }
-        let numbers: String = points.iter().map(|it| format!(" {:.1} {:.1}", it.x, it.y)).collect();
+        let numbers: String = points.iter().map(|point| format!(" {:.1} {:.1}", point.x, point.y)).collect();
         format!("stroke{numbers} smooth width 8 {closed}\n")
     };
     strokes.into_iter().map(line).collect()
@@ -127,11 +128,12 @@ fn at(strokes: &Strokes, (stroke, index): Mark) -> DVec2 {
 fn fault(seed: u64) -> Option<String> {
     let (poses, film) = figure(seed);
     // Just beside the keys and on to the middle, the strokes and their points are the same. Later ones are in the second key's order.
-    let asked = |frames: [f64; 7]| printed(&(film.clone() + &frames.map(|it| format!("strokes s {it}\n")).concat()));
+    let asked =
+        |frames: [f64; 7]| printed(&(film.clone() + &frames.map(|frame| format!("strokes s {frame}\n")).concat()));
     let halves =
         [asked([1e-6, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0]), asked([12.0 - 1e-6, 11.0, 10.0, 9.0, 8.0, 7.0, 6.000_001])];
     let size = |joints: &[DVec2], limb: &[usize]| {
-        limb.iter().map(|&it| joints[BONES[it].0].distance(joints[it + 1])).sum::<f64>()
+        limb.iter().map(|&bone| joints[BONES[bone].0].distance(joints[bone + 1])).sum::<f64>()
     };
     let mut middles = Vec::new();
     for (frames, joints) in halves.iter().zip(&poses) {
@@ -145,7 +147,8 @@ fn fault(seed: u64) -> Option<String> {
         };
         // Where limbs cross, the ink that runs along a bone is that bone's.
         let on_bone = |bone: usize, share: f64| {
-            let [from, to] = [joints[BONES[bone].0], joints[bone + 1]];
+            let from = joints[BONES[bone].0];
+            let to = joints[bone + 1];
             let off = |mark: &&Mark| {
                 let across = heading(**mark).normalize_or_zero().perp_dot((to - from).normalize()).abs();
                 (1e3 * (at(&frames[0], **mark).distance(from.lerp(to, share)) + 8.0 * across)) as u64
@@ -156,8 +159,9 @@ fn fault(seed: u64) -> Option<String> {
             limb.iter().flat_map(|&bone| [0.0, 0.3, 0.7, 1.0].map(|share| on_bone(bone, share))).collect()
         };
         let chains = LIMBS.map(chain);
-        let measured =
-            |strokes: &Strokes, chain: &[Mark]| length(&chain.iter().map(|&it| at(strokes, it)).collect::<Vec<_>>());
+        let measured = |strokes: &Strokes, chain: &[Mark]| {
+            length(&chain.iter().map(|&mark| at(strokes, mark)).collect::<Vec<_>>())
+        };
         for (frame, strokes) in frames.iter().enumerate().skip(1) {
             for (limb, chain) in LIMBS.iter().zip(&chains).skip(1) {
                 let [a, b] = poses.each_ref().map(|joints| size(joints, limb));
@@ -183,8 +187,9 @@ fn fault(seed: u64) -> Option<String> {
         middles.push(chains.map(|chain| at(&frames[6], chain[chain.len() - 1])));
     }
     // The two halves must have followed the same limbs, though left may have become right.
-    let is_found =
-        |limbs: [usize; 2], limb: usize| limbs.iter().any(|&it| middles[0][limb].distance(middles[1][it]) < 6.0 * MISS);
+    let is_found = |limbs: [usize; 2], limb: usize| {
+        limbs.iter().any(|&other| middles[0][limb].distance(middles[1][other]) < 6.0 * MISS)
+    };
     let swapped = [[2, 3], [4, 5]].into_iter().find(|&limbs| !limbs.iter().all(|&limb| is_found(limbs, limb)));
     swapped.map(|limbs| format!("limbs {limbs:?} turn into others"))
 }
@@ -195,8 +200,9 @@ fn pieces(strokes: &Strokes) -> usize {
     let meet = |a: usize, b: usize| reaches(a, b) || reaches(b, a);
     let mut labels: Vec<usize> = (0..strokes.len()).collect();
     for (a, b) in (0..strokes.len()).flat_map(|a| (0..a).map(move |b| (a, b))).filter(|&(a, b)| meet(a, b)) {
-        let [old, new] = [labels[a], labels[b]];
-        labels.iter_mut().filter(|it| **it == old).for_each(|it| *it = new);
+        let old = labels[a];
+        let new = labels[b];
+        labels.iter_mut().filter(|label| **label == old).for_each(|label| *label = new);
     }
     labels.into_iter().collect::<BTreeSet<_>>().len()
 }
@@ -251,12 +257,12 @@ fn halfway(a: &str, b: &str, hints: &str) -> Strokes {
 fn pinned_legs_stay_on_their_body() {
     for hints in ["", "pair 1 1", "pair 1 1\npair 2 2", "pair 1 2\npair 2 1"] {
         let strokes = halfway(&animal(0.0, -40.0, true), &animal(300.0, 90.0, false), hints);
-        let bulk: Strokes = strokes.iter().filter(|it| length(it) > 400.0).cloned().collect();
-        for leg in strokes.iter().filter(|it| (140.0..190.0).contains(&length(it))) {
+        let bulk: Strokes = strokes.iter().filter(|stroke| length(stroke) > 400.0).cloned().collect();
+        for leg in strokes.iter().filter(|stroke| (140.0..190.0).contains(&length(stroke))) {
             let ends = [leg[0], leg[leg.len() - 1]].map(|end| away(end, &bulk));
             assert!(ends[0].min(ends[1]) < 20.0, "{hints}: {ends:?}");
         }
-        assert_eq!(strokes.iter().filter(|it| (140.0..190.0).contains(&length(it))).count(), 2, "{hints}");
+        assert_eq!(strokes.iter().filter(|stroke| (140.0..190.0).contains(&length(stroke))).count(), 2, "{hints}");
     }
 }
 
@@ -264,7 +270,8 @@ fn pinned_legs_stay_on_their_body() {
 fn an_eye_stays_an_eye_when_whiskers_are_added_beside_it() {
     let whiskers = "stroke 335 8 420 25\nstroke 335 -10 420 -25\n";
     let strokes = halfway(&animal(0.0, -40.0, true), &(animal(300.0, 90.0, false) + whiskers), "");
-    let is_eye = |it: &&Vec<DVec2>| it[0] == it[it.len() - 1] && (length(it) - 12.0 * TAU).abs() < 3.0;
+    let is_eye =
+        |stroke: &&Vec<DVec2>| stroke[0] == stroke[stroke.len() - 1] && (length(stroke) - 12.0 * TAU).abs() < 3.0;
     assert_eq!(strokes.iter().filter(is_eye).count(), 2);
 }
 
@@ -272,8 +279,8 @@ fn an_eye_stays_an_eye_when_whiskers_are_added_beside_it() {
 fn a_leg_that_is_drawn_much_shorter_stays_on_its_body() {
     let folded = animal(300.0, 90.0, false).replace("stroke 70 -92 160 -240", "stroke 130 -128 85 -128 70 -92");
     let strokes = halfway(&animal(0.0, 90.0, true), &folded, "");
-    let bulk: Strokes = strokes.iter().filter(|it| length(it) > 400.0).cloned().collect();
-    let leg = strokes.iter().find(|it| (115.0..140.0).contains(&length(it))).unwrap();
+    let bulk: Strokes = strokes.iter().filter(|stroke| length(stroke) > 400.0).cloned().collect();
+    let leg = strokes.iter().find(|stroke| (115.0..140.0).contains(&length(stroke))).unwrap();
     let ends = [leg[0], leg[leg.len() - 1]];
     let hip = if ends[0].y > ends[1].y { ends[0] } else { ends[1] };
     assert!(away(hip, &bulk) < 20.0 && hip.distance(DVec2::new(220.0, -92.0)) < 20.0, "{ends:?}");

@@ -82,7 +82,7 @@ proptest! {
         let mut project = film(&format!("{}\nbucket 0 0 red", blob(seed, count)));
         for (tool, angle, depth, swerve, size) in moves {
             let place = |angle: f64, share: f64| DVec2::from_angle(angle) * DVec2::new(220.0, 150.0) * share;
-            let [from, to, outside] = [place(angle, 1.0), place(angle + swerve, depth), place(angle, 2.2)].map(|it| format!("{:.1} {:.1}", it.x, it.y));
+            let [from, to, outside] = [place(angle, 1.0), place(angle + swerve, depth), place(angle, 2.2)].map(|point| format!("{:.1} {:.1}", point.x, point.y));
             let line = match tool {
                 0 => format!("pull-point {from} {to}"),
                 1 => format!("pull-point {from} {to} reach {}", 4.0 * size),
@@ -134,7 +134,7 @@ fn a_pull_bends_the_middle_of_a_line_takes_ends_along_and_misses_in_the_open() {
     edit(&mut project, "pull-point 0 300 50 350 within 12");
     assert_eq!(project.script("film.fly").unwrap(), script);
     edit(&mut project, "pull-point 0 4 0 100 within 12");
-    let points = |all: &[[f64; 2]]| all.iter().map(|it| DVec2::from(*it)).collect::<Vec<_>>();
+    let points = |all: &[[f64; 2]]| all.iter().map(|point| DVec2::from(*point)).collect::<Vec<_>>();
     let bent: Strokes =
         vec![points(&[[-200.0, 0.0], [0.0, 100.0], [200.0, 0.0]]), points(&[[100.0, 51.0], [100.0, -150.0]])];
     assert_eq!(strokes(&mut project, "c"), bent);
@@ -144,7 +144,8 @@ fn a_pull_bends_the_middle_of_a_line_takes_ends_along_and_misses_in_the_open() {
 fn strokes_are_cut_and_joined_in_their_place() {
     let mut project = film("  stroke -200 0 200 0 color red\n  circle 0 0 100");
     edit(&mut project, "cut-stroke 1 50 7");
-    let lengths = |project: &mut Project| strokes(project, "c").iter().map(|it| length(it).round()).collect::<Vec<_>>();
+    let lengths =
+        |project: &mut Project| strokes(project, "c").iter().map(|stroke| length(stroke).round()).collect::<Vec<_>>();
     assert_eq!(lengths(&mut project), [250.0, 150.0, 628.0]);
     edit(&mut project, "reverse-strokes 2\njoin-strokes 1 2\ncut-stroke 2 0 100");
     assert_eq!(lengths(&mut project), [400.0, 628.0]);

@@ -37,7 +37,8 @@ fn the_first_render_log_vouches_for_its_frames_and_resumes() {
     let frame = |number: u32| workshop.0.path().join(format!("out/frame{number:05}.png"));
     assert!(workshop.run("verify out").status.success());
 
-    let (lost, kept) = (fs::read(frame(2)).unwrap(), fs::metadata(frame(1)).unwrap().modified().unwrap());
+    let lost = fs::read(frame(2)).unwrap();
+    let kept = fs::metadata(frame(1)).unwrap().modified().unwrap();
     fs::remove_file(frame(2)).unwrap();
     assert!(!workshop.run("verify out").status.success());
     workshop.render("out", "");

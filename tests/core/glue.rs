@@ -9,7 +9,8 @@ fn dump(project: &Project, frame: u32) -> String {
 }
 
 fn assert_same_film(scheme: &str, commands: &str) {
-    let (a, b) = (open(scheme), open(commands));
+    let a = open(scheme);
+    let b = open(commands);
     assert_eq!(a.frames(), b.frames());
     (0..a.frames()).for_each(|frame| assert_eq!(dump(&a, frame), dump(&b, frame)));
 }
@@ -156,7 +157,7 @@ fn callbacks_report_can_be_switched_off_and_alter_no_frame() {
          (on-frame 1 2 (lambda (frame) (set! seen (+ seen 1)) (display frame)))"
     ));
     let observed: Vec<_> = (0..4).map(|frame| project.observe(frame).unwrap()).collect();
-    assert_eq!(observed.iter().map(|it| it.output.as_str()).collect::<Vec<_>>(), ["a", "1", "b2", ""]);
+    assert_eq!(observed.iter().map(|found| found.output.as_str()).collect::<Vec<_>>(), ["a", "1", "b2", ""]);
     assert_eq!(observed[3].watched, [("x".into(), "10".into()), ("seen".into(), "2".into())]);
     assert_eq!(dump(&project, 3), dump(&open(film), 3));
 

@@ -89,7 +89,8 @@ fn on_circle(days: f64) -> [f64; 7] {
 fn probe(table: &str, days: f64) -> (f64, Vec<String>) {
     let script = format!("body probe table t.txt\nwhere probe from sun on {}", on_circle(days)[0]);
     let project = open_with(&script, &[("t.txt", table.as_bytes())]);
-    let (found, wanted) = (numbers(project.output()), on_circle(days));
+    let found = numbers(project.output());
+    let wanted = on_circle(days);
     ((found[0] - wanted[1]).hypot(found[1] - wanted[2]), project.warnings().iter().map(ToString::to_string).collect())
 }
 

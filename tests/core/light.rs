@@ -38,10 +38,11 @@ fn a_highlight_lies_halfway_between_the_light_and_the_eye() {
 
 /// The area and the mean height of the shadow that falls on the lower half of the wall.
 fn shadow(light: &str, caster: &str) -> (f64, f64) {
-    let (lit, shaded) = (on_wall(&format!("{light}\nshadows off\n{caster}")), on_wall(&format!("{light}\n{caster}")));
+    let lit = on_wall(&format!("{light}\nshadows off\n{caster}"));
+    let shaded = on_wall(&format!("{light}\n{caster}"));
     let places = (-300..300).flat_map(|x| (-540..0).map(move |y| (f64::from(x) + 0.5, f64::from(y) + 0.5)));
     let darkness: Vec<_> = places.map(|(x, y)| (1.0 - shaded.light_at(x, y) / lit.light_at(x, y), y)).collect();
-    let area: f64 = darkness.iter().map(|it| it.0).sum();
+    let area: f64 = darkness.iter().map(|entry| entry.0).sum();
     (area, darkness.iter().map(|(dark, y)| dark * y).sum::<f64>() / area)
 }
 
@@ -87,8 +88,11 @@ fn a_penumbra_follows_the_share_of_the_lights_disc_that_is_hidden() {
 fn spread(picture: &Picture) -> f64 {
     let width = picture.0.size().0 as usize;
     let moment = |power: i32| {
-        let weighted =
-            picture.pixels().iter().enumerate().map(|(at, it)| ((at % width) as f64).powi(power) * f64::from(it[3]));
+        let weighted = picture
+            .pixels()
+            .iter()
+            .enumerate()
+            .map(|(at, pixel)| ((at % width) as f64).powi(power) * f64::from(pixel[3]));
         weighted.sum::<f64>() / 255.0 / picture.coverage()
     };
     moment(2) - moment(1).powi(2)
@@ -109,7 +113,8 @@ fn the_shutter_smears_along_the_way_that_is_gone_while_it_is_open() {
     let moving = |shutter: f64| {
         render(&format!("size 300 1080\nbackground none\nshutter {shutter}\ntranslate (* 120 frame) 0 0\ncard 40 40"))
     };
-    let (sharp, blurred) = (moving(0.0), moving(0.5));
+    let sharp = moving(0.0);
+    let blurred = moving(0.5);
     assert_close(blurred.coverage(), 1600.0, 5.0);
     assert_close(blurred.centroid().0, 30.0, 0.1);
     assert_close(spread(&blurred) - spread(&sharp), 60.0 * 60.0 / 12.0, 3.0);

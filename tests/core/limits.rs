@@ -24,11 +24,11 @@ fn cases() -> Vec<(String, &'static str)> {
         (scheme(1001, "(layer)"), "1000"),
         ("overlay\nend\n".repeat(1001), "1000"),
         (format!("use a.wav as a\n{}", "sound a\n".repeat(201)), "200"),
-        (times(201, |it| format!("body b{it} elements 2 0 0 0 0 0 au epoch 2000-01-01\n")), "200"),
+        (times(201, |index| format!("body b{index} elements 2 0 0 0 0 0 au epoch 2000-01-01\n")), "200"),
         (format!("cel a\n{}end", "stroke 0 0 1 1\n".repeat(5001)), "5000"),
         (format!("cel a\n{}end", format!("stroke{}\n", " 0 1 1 0".repeat(2500)).repeat(101)), "500000"),
         (format!("cel a\ncircle 0 0 9\n{}end", "bucket 0 0\n".repeat(201)), "200"),
-        (format!("cel a\nend\nsequence s\n{}end", times(10_001, |it| format!("pose {it} a\n"))), "10000"),
+        (format!("cel a\nend\nsequence s\n{}end", times(10_001, |index| format!("pose {index} a\n"))), "10000"),
         (format!("cel a\nend\nsequence s\npose 0{}\nend", " a".repeat(65)), "64"),
         (looped(17, "light sun i 1 1"), "16"),
         (format!(";{}", "x".repeat(17 << 20)), "16 MB"),
@@ -36,7 +36,7 @@ fn cases() -> Vec<(String, &'static str)> {
         ("load 0.fly".into(), "32"),
         ("repeat i 1 1\n".repeat(65) + &"end\n".repeat(65), "64"),
         ("object a\ndraw a\nend\ndraw a".into(), "64"),
-        (times(65, |it| format!("set a{it} a{}\n", it + 1)) + "set a65 1\ndisc a0", "64"),
+        (times(65, |index| format!("set a{index} a{}\n", index + 1)) + "set a65 1\ndisc a0", "64"),
         (format!("print {}", "(- ".repeat(201)), "200"),
         ("repeat i 1 1e12\nset x i\nend".into(), "2000000"),
         ("(let loop () (loop))".into(), "instructions"),
@@ -52,7 +52,7 @@ fn cases() -> Vec<(String, &'static str)> {
         (format!("camera 0 1 2\n{}", looped(9, "terrain moon cells 1500 height i")), "20000000"),
         (format!("dna a \"{}\"", "A".repeat(5001)), "5000"),
         (format!("dna a \"{}\"\ncamera 0 0 9\n{}", "A".repeat(5000), looped(30, "draw a")), "4000000"),
-        (format!("dna a \"A\"\nsimulation s\n{}end", times(4001, |it| format!("module m{it} a\n"))), "4000"),
+        (format!("dna a \"A\"\nsimulation s\n{}end", times(4001, |index| format!("module m{index} a\n"))), "4000"),
         ("simulation s\ndrift 1000 within 900\nsimulate 900000\nend".into(), "200000000"),
         ("use many.bpt as a".into(), "100000"),
         (format!("polygon{}", " 0 0 1".repeat(10_001)), "10000"),
@@ -63,10 +63,10 @@ fn cases() -> Vec<(String, &'static str)> {
         (format!("text \"{}\"", "a".repeat(10_001)), "10000"),
         ("picture a 4097 4096\nend".into(), "4096"),
         (format!("picture a 2048 2048\n{}\nend\nlay a", looped(2000, "blur 9")), "2000000000"),
-        (times(201, |it| format!("picture p{it} 2 2\nnoise seed {it}\nend\nlay p{it}\n")), "200"),
+        (times(201, |index| format!("picture p{index} 2 2\nnoise seed {index}\nend\nlay p{index}\n")), "200"),
         (
             "picture p0 2 2\nend\n".to_owned()
-                + &times(17, |it| format!("picture p{} 2 2\nlay p{it}\nend\n", it + 1))
+                + &times(17, |index| format!("picture p{} 2 2\nlay p{index}\nend\n", index + 1))
                 + "lay p17",
             "16",
         ),
@@ -85,27 +85,31 @@ fn crossing(count: usize, seed: u64) -> String {
 
 /// An SVG of 2 kB, with seven markers that each have the one before at thirty corners.
 fn nested_markers() -> String {
-    let zigzag: String = (0..30).map(|it| format!("L{it} {}", it % 2)).collect();
+    let zigzag: String = (0..30).map(|index| format!("L{index} {}", index % 2)).collect();
     let path = |inner: usize| format!("<path stroke='red' d='M0 0{zigzag}' marker-mid='url(#m{inner})'/>");
-    let markers: String = (1..8).map(|it| format!("<marker id='m{it}'>{}</marker>", path(it - 1))).collect();
+    let markers: String = (1..8).map(|index| format!("<marker id='m{index}'>{}</marker>", path(index - 1))).collect();
     format!("<svg xmlns='http://www.w3.org/2000/svg' width='99' height='99'>{markers}{}</svg>", path(7))
 }
 
 /// Small scripts whose numbers are each within their limits, and the cause that each is refused for, if it is.
 fn products() -> Vec<(String, Option<&'static str>)> {
-    let pictures =
-        |side: u32| times(200, |it| format!("picture p{it} {side} {side}\nflood #{it:06x}\nend\ndraw p{it}\n"));
+    let pictures = |side: u32| {
+        times(200, |index| format!("picture p{index} {side} {side}\nflood #{index:06x}\nend\ndraw p{index}\n"))
+    };
     vec![
-        (times(2000, |it| format!("dna d{it} \"{}\"\n", "ACGT".repeat(1250))), Some("these molecules")),
+        (times(2000, |index| format!("dna d{index} \"{}\"\n", "ACGT".repeat(1250))), Some("these molecules")),
         ("picture p 2048 2048\nspots 100000 900 1000\nend\nlay p".into(), Some("these operations")),
-        ("repeat i 1 3000000\npush\npop\nend\n".to_owned() + &times(10_000, |it| format!("shot s{it}\n")), None),
+        ("repeat i 1 3000000\npush\npop\nend\n".to_owned() + &times(10_000, |index| format!("shot s{index}\n")), None),
         (format!("camera 0 0 2\nletters \"{}\"", "B8g@".repeat(2500)), None),
         ("use markers.svg as a\ndraw a".into(), Some("markers")),
         (
-            format!("cel c\n{}{}end\ndraw c", crossing(3000, 1), times(200, |it| format!("bucket {it} 0 red\n"))),
+            format!("cel c\n{}{}end\ndraw c", crossing(3000, 1), times(200, |index| format!("bucket {index} 0 red\n"))),
             Some("cross more"),
         ),
-        (format!("cel c\n{}{}end\ndraw c", crossing(600, 1), times(200, |it| format!("bucket {it} 0 red\n"))), None),
+        (
+            format!("cel c\n{}{}end\ndraw c", crossing(600, 1), times(200, |index| format!("bucket {index} 0 red\n"))),
+            None,
+        ),
         (
             format!(
                 "cel a\n{}end\ncel b\n{}end\nsequence s\npose 0 a\npose 9 b\nend\ndraw s frame 4",
@@ -127,7 +131,7 @@ fn capped(script: &str, kilobytes: u32, seconds: u32) -> (Option<i32>, String) {
     std::fs::write(file("markers.svg"), nested_markers()).unwrap();
     std::fs::write(file("many.bpt"), "100001\n").unwrap();
     std::fs::File::create(file("huge.png")).unwrap().set_len(257 << 20).unwrap();
-    (0..34).for_each(|it| std::fs::write(file(&format!("{it}.fly")), format!("load {}.fly", it + 1)).unwrap());
+    (0..34).for_each(|index| std::fs::write(file(&format!("{index}.fly")), format!("load {}.fly", index + 1)).unwrap());
     let line = format!("ulimit -v {kilobytes}; ulimit -t {seconds}; {RENDER}");
     let result =
         Command::new("sh").args(["-c", &line, env!("CARGO_BIN_EXE_flyby")]).current_dir(&workshop.0).output().unwrap();
@@ -139,7 +143,7 @@ fn capped(script: &str, kilobytes: u32, seconds: u32) -> (Option<i32>, String) {
 fn what_passes_a_limit_is_refused_by_name_within_the_caps() {
     let fault = |(script, cause): &(String, &str)| {
         let (code, said) = capped(script, 3_000_000, 60);
-        let message = said.split_once(": ").map_or(&*said, |it| it.1);
+        let message = said.split_once(": ").map_or(&*said, |parts| parts.1);
         (code != Some(1) || !message.contains(cause)).then(|| format!("{script:.70}: {code:?}, {said}"))
     };
     let faults: Vec<String> = cases().par_iter().filter_map(fault).collect();

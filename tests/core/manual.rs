@@ -37,7 +37,7 @@ fn the_tutorial_typed_line_by_line_makes_its_film() {
     let text = fs::read_to_string(root().join("docs/tutorial.md")).unwrap();
     let mut project = crate::support::open("size 1920 1080\nfps 24\n\nshot one 96\n");
     let mut entry = String::new();
-    for line in text.split("```").skip(1).step_by(2).filter_map(|it| it.strip_prefix('\n')).flat_map(str::lines) {
+    for line in text.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix('\n')).flat_map(str::lines) {
         entry += &format!("{line}\n");
         match project.command(&entry) {
             Err(error) if error.is_unfinished() => continue,

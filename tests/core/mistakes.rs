@@ -86,7 +86,7 @@ fn line() -> impl Strategy<Value = String> {
     ];
     let numbers = ["0", "1", "-1", "2", "0.5", "170", "1e-30", "1e14", "-1e14", "1e300"];
     (prop::sample::select(forms.to_vec()), prop::collection::vec(prop::sample::select(numbers.to_vec()), 6))
-        .prop_map(|(form, numbers)| numbers.iter().fold(form.to_owned(), |line, it| line.replacen('_', it, 1)))
+        .prop_map(|(form, numbers)| numbers.iter().fold(form.to_owned(), |line, number| line.replacen('_', number, 1)))
 }
 
 proptest! {

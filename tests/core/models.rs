@@ -13,8 +13,8 @@ use crate::support::{Picture, assert_close, folder, open_with, png, render, root
 /// A sample and the files beside it.
 fn sample(path: &str) -> Option<(BTreeMap<String, Vec<u8>>, String)> {
     let file = shared(&format!("samples/{path}"))?;
-    let entries = fs::read_dir(file.parent()?).unwrap().map(Result::unwrap).filter(|it| it.path().is_file());
-    let files = entries.map(|it| (it.file_name().into_string().unwrap(), fs::read(it.path()).unwrap()));
+    let entries = fs::read_dir(file.parent()?).unwrap().map(Result::unwrap).filter(|entry| entry.path().is_file());
+    let files = entries.map(|entry| (entry.file_name().into_string().unwrap(), fs::read(entry.path()).unwrap()));
     Some((files.collect(), file.file_name()?.to_str()?.into()))
 }
 
@@ -63,7 +63,8 @@ fn every_sample_image_gives_its_published_pixels() {
     // The background is the picture's own size, so each of its pixels is one of the frame's.
     let drawn = |name: &str| {
         let size = facts(files.clone(), name);
-        let (width, height) = (size["width"].as_u64().unwrap() as usize, size["height"].as_u64().unwrap() as usize);
+        let width = size["width"].as_u64().unwrap() as usize;
+        let height = size["height"].as_u64().unwrap() as usize;
         let script =
             format!("size {width} {height}\nbackground none\nuse {name} as it\nscale (/ 1080 {height})\ndraw it");
         (Picture::of(&film(files.clone(), &script), 0), width, height)
@@ -85,7 +86,7 @@ fn every_sample_image_gives_its_published_pixels() {
             picture.pixels().chunks(width).take(height / 2).flat_map(|row| &row[..width / 2]).collect();
         for (channel, mean) in [138.0, 168.0, 203.0].into_iter().enumerate() {
             assert_close(
-                quarter.iter().map(|it| f64::from(it[channel])).sum::<f64>() / quarter.len() as f64,
+                quarter.iter().map(|pixel| f64::from(pixel[channel])).sum::<f64>() / quarter.len() as f64,
                 mean,
                 1.5,
             );
@@ -179,7 +180,8 @@ fn a_damaged_model_gets_its_place_and_cause() {
 /// clip "lift" raises the joint by 1 in a second, and "swell" eases the target in.
 fn figure() -> (Value, Vec<u8>) {
     let points = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 2.0, 0.0], [1.0, 2.0, 0.0]];
-    let matrices = [glam::Mat4::IDENTITY, glam::Mat4::from_translation(-glam::Vec3::Y)].map(|it| it.to_cols_array());
+    let matrices =
+        [glam::Mat4::IDENTITY, glam::Mat4::from_translation(-glam::Vec3::Y)].map(|matrix| matrix.to_cols_array());
     let lists: [(&str, Vec<f32>); 8] = [
         ("VEC3", points.concat()),
         ("VEC3", points.map(|[x, ..]| [x, 0.0, 0.0]).concat()),
@@ -190,9 +192,11 @@ fn figure() -> (Value, Vec<u8>) {
         ("VEC3", vec![0.0, 1.0, 0.0, 0.0, 2.0, 0.0]),
         ("SCALAR", vec![0.0, 0.0, 0.0, 0.0, 1.0, 0.0]),
     ];
-    let (mut buffer, mut accessors) = (Vec::<u8>::new(), Vec::new());
+    let mut buffer = Vec::<u8>::new();
+    let mut accessors = Vec::new();
     for (kind, numbers) in lists {
-        let width = [("VEC3", 3), ("VEC4", 4), ("MAT4", 16)].iter().find(|it| it.0 == kind).map_or(1, |it| it.1);
+        let width =
+            [("VEC3", 3), ("VEC4", 4), ("MAT4", 16)].iter().find(|known| known.0 == kind).map_or(1, |known| known.1);
         accessors.push(json!({ "bufferView": 0, "byteOffset": buffer.len(), "componentType": 5126, "type": kind,
             "count": numbers.len() / width, "min": [0, 0, 0], "max": [1, 2, 0] }));
         buffer.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));

@@ -20,7 +20,8 @@ fn one_blob_is_a_sphere_of_its_radius() {
         );
     }
     let scene = "size 400 400\ncamera 1 2 5\nlight sun -1 1 1\n";
-    let (blob, sphere) = (render(&format!("{scene}blob 0 0 0 1.2")), render(&format!("{scene}sphere 1.2")));
+    let blob = render(&format!("{scene}blob 0 0 0 1.2"));
+    let sphere = render(&format!("{scene}sphere 1.2"));
     let unlike = blob.pixels().iter().zip(sphere.pixels()).filter(|(a, b)| a[1].abs_diff(b[1]) > 3).count();
     assert!(unlike < 300, "{unlike}");
 }
@@ -73,7 +74,7 @@ fn balls(project: &Project, frame: u32) -> Vec<Vec<(DVec3, [f64; 3])>> {
         let pose: DAffine3 = serde_json::from_value(part["pose"].clone()).unwrap();
         let list = &pass["shapes"][part["shape"].as_u64().unwrap() as usize]["blobs"]["atoms"]["listed"]["balls"];
         let list: Vec<[f64; 7]> = serde_json::from_value(list.clone()).unwrap();
-        list.iter().map(|it| (pose.transform_point3(DVec3::from_slice(it)), [it[4], it[5], it[6]])).collect()
+        list.iter().map(|ball| (pose.transform_point3(DVec3::from_slice(ball)), [ball[4], ball[5], ball[6]])).collect()
     };
     pass["parts"].as_array().unwrap().iter().map(own).collect()
 }
@@ -117,7 +118,7 @@ fn alternate_positions_and_later_models_are_left_out() {
         let file = plain.clone() + &atom("CB", 'A', "ALA", 1.4, 1.5, a) + &atom("CB", 'B', "ALA", 1.4, -1.5, b);
         let found = balls(&open_with("use a.pdb as a\ndraw a", &[("a.pdb", file.as_bytes())]), 0).remove(0);
         assert_eq!(found.len(), 5);
-        assert!(found.iter().any(|it| (it.0.y - 0.8 * side).abs() < 1e-3));
+        assert!(found.iter().any(|ball| (ball.0.y - 0.8 * side).abs() < 1e-3));
     }
     let water = |x: f64| {
         [("O", 0.0, 0.0), ("H1", 0.96, 0.0), ("H2", -0.24, 0.93)]
@@ -139,13 +140,16 @@ const PHOSPHORUS: fn(&(DVec3, [f64; 3])) -> bool =
 
 /// Above 0 for a right-handed helix.
 fn handedness(points: &[DVec3]) -> f64 {
-    points.windows(4).map(|it| (it[1] - it[0]).cross(it[2] - it[1]).dot(it[3] - it[2])).fold(f64::INFINITY, f64::min)
+    points
+        .windows(4)
+        .map(|four| (four[1] - four[0]).cross(four[2] - four[1]).dot(four[3] - four[2]))
+        .fold(f64::INFINITY, f64::min)
 }
 
 #[test]
 fn built_dna_is_a_right_handed_helix_with_its_hydrogens() {
     let strand = balls(&open("dna d \"5'-acgt ACGT-3'\" single hydrogens\ndraw d"), 0).remove(0);
-    let backbone: Vec<DVec3> = strand.iter().filter(|it| PHOSPHORUS(it)).map(|it| it.0).collect();
+    let backbone: Vec<DVec3> = strand.iter().filter(|atom| PHOSPHORUS(atom)).map(|atom| atom.0).collect();
     // In a chain, dA, dC and dG have 11 hydrogens and dT 12.
     assert_eq!((backbone.len(), strand.len()), (8, 2 * (21 + 19 + 22 + 20 + 45)));
     assert!(handedness(&backbone) > 0.0);
@@ -160,9 +164,9 @@ fn modules_move_as_bodies_and_turn_at_joints() {
             "enzyme dot 1 count 1\nsimulation s\nmodule a dot\nmodule b dot at 10 0 0\nmodule c dot at 20 0 0\nbond a b at 0 0 0 axis 0 0 1\nbond b c\n{orders}\nend\nmodules s 0\nmodules s 10"
         );
         let all: Vec<DVec3> = output(&script).lines().map(|line| DVec3::from_slice(&numbers(&line[2..]))).collect();
-        [0, 1, 2].map(|it| all[it + 3] - all[it])
+        [0, 1, 2].map(|axis| all[axis + 3] - all[axis])
     };
-    assert!(places("velocity c 0 1 0\nsimulate 10").iter().all(|it| it.distance(DVec3::Y * 10.0) < 1e-3));
+    assert!(places("velocity c 0 1 0\nsimulate 10").iter().all(|place| place.distance(DVec3::Y * 10.0) < 1e-3));
     let [a, b, c] = places("velocity c 0 1 0\nsimulate 4\nunbond a b\nvelocity b 0 0 0\nsimulate 6");
     assert_eq!([a.y, b.y, c.y].map(f64::round), [10.0, 4.0, 4.0]);
     let [a, b, c] = places("turn-joint a b 90 over 10\nsimulate 10");
@@ -184,7 +188,8 @@ fn the_film_copies_its_dna_and_mends_a_mismatch() {
             .map(String::from)
             .collect::<Vec<_>>()
     };
-    let (old, all) = (strands(0), strands(719));
+    let old = strands(0);
+    let all = strands(719);
     let paired = |strand: &str| {
         strand.chars().rev().map(|base| "TGCA".chars().nth("ACGT".find(base).unwrap()).unwrap()).collect::<String>()
     };
@@ -192,9 +197,12 @@ fn the_film_copies_its_dna_and_mends_a_mismatch() {
 
     // The leading strand grows only at its 3′ end, and has a wrong base there for a while.
     let leading: Vec<String> = (0..720).step_by(3).filter_map(|frame| strands(frame).get(2).cloned()).collect();
-    let wrong: Vec<_> = leading.iter().filter(|it| !all[2].starts_with(*it)).collect();
-    assert!(!wrong.is_empty() && wrong.iter().all(|it| *it == wrong[0] && all[2].starts_with(&it[..it.len() - 1])));
-    assert!(leading.windows(2).all(|it| it[1].len() <= it[0].len() + 1));
+    let wrong: Vec<_> = leading.iter().filter(|strand| !all[2].starts_with(*strand)).collect();
+    assert!(
+        !wrong.is_empty()
+            && wrong.iter().all(|strand| *strand == wrong[0] && all[2].starts_with(&strand[..strand.len() - 1]))
+    );
+    assert!(leading.windows(2).all(|pair| pair[1].len() <= pair[0].len() + 1));
 }
 
 #[test]
@@ -206,26 +214,28 @@ fn modules_stay_rigid_and_the_background_keeps_clear() {
         "{}draw fork",
         definitions.replace(&format!("\"{sequence}\""), &format!("\"{sequence}\" color element"))
     ));
-    let (first, count) = (balls(&film, 0), 2 * sequence.len());
+    let first = balls(&film, 0);
+    let count = 2 * sequence.len();
     for frame in (0..720).step_by(9).chain([719]) {
         let parts = balls(&film, frame);
         for (now, then) in parts.iter().zip(&first) {
             assert!(now.iter().zip(then).all(|(a, b)| (a.0.distance(now[0].0) - b.0.distance(then[0].0)).abs() < 1e-4));
         }
-        let (background, strands) = (&parts[count..first.len()], [&parts[..count], &parts[first.len()..]].concat());
+        let background = &parts[count..first.len()];
+        let strands = [&parts[..count], &parts[first.len()..]].concat();
         let near = |own: &[(DVec3, _)]| {
             strands
                 .iter()
-                .filter(|it| it[0].0.distance(own[0].0) < 30.0)
+                .filter(|strand| strand[0].0.distance(own[0].0) < 30.0)
                 .flatten()
                 .any(|a| own.iter().any(|b| a.0.distance(b.0) < 3.8))
         };
-        assert!(!background.iter().any(|it| near(it)), "frame {frame}");
+        assert!(!background.iter().any(|strand| near(strand)), "frame {frame}");
 
         // No backbone is torn: neighbouring phosphates are 6.9 Å apart, and a hinge adds under 1.
         let backbone: Vec<DVec3> =
-            parts[..count].iter().step_by(2).flatten().filter(|it| PHOSPHORUS(it)).map(|it| it.0).collect();
-        assert!(backbone.windows(2).all(|it| it[0].distance(it[1]) < 7.9), "frame {frame}");
+            parts[..count].iter().step_by(2).flatten().filter(|atom| PHOSPHORUS(atom)).map(|atom| atom.0).collect();
+        assert!(backbone.windows(2).all(|pair| pair[0].distance(pair[1]) < 7.9), "frame {frame}");
         assert!(frame != 719 || handedness(&backbone) > 0.0);
     }
 }
@@ -234,7 +244,8 @@ fn modules_stay_rigid_and_the_background_keeps_clear() {
 fn a_frame_is_the_same_in_any_order() {
     let script =
         std::fs::read_to_string(root().join("assets/films/replication.fly")).unwrap().replace("1920 1080", "240 135");
-    let (played, scrubbed) = (open(&script), open(&script.replace("simulate 689", "simulate 700")));
+    let played = open(&script);
+    let scrubbed = open(&script.replace("simulate 689", "simulate 700"));
     (0..301).for_each(|frame| drop(played.frame(frame).unwrap()));
     scrubbed.frame(719).unwrap();
     assert!(Picture::of(&played, 301) == Picture::of(&scrubbed, 301));

@@ -59,8 +59,11 @@ fn a_map_has_north_up_and_east_to_the_right() {
 #[test]
 fn stars_do_not_twinkle_as_they_drift_across_pixels() {
     // Sirius, alone in a narrow field, slides by a tenth of a pixel a frame.
-    let (ra, dec) = (101.2872f64.to_radians(), (-16.7161f64).to_radians());
-    let (x, y, z) = (dec.cos() * ra.sin(), dec.sin(), dec.cos() * ra.cos());
+    let ra = 101.2872f64.to_radians();
+    let dec = (-16.7161f64).to_radians();
+    let x = dec.cos() * ra.sin();
+    let y = dec.sin();
+    let z = dec.cos() * ra.cos();
     for brightness in [1.0, 0.03] {
         let project = open(&format!(
             "size 270 270\nshot drift 12\ncamera 0 0 0 at {x} {y} {z}\nfov 0.27\n\
@@ -107,7 +110,8 @@ fn a_layer_fades_as_a_whole() {
 #[test]
 fn text_is_centred_on_its_point_and_scales_with_the_frame() {
     let at = |size: &str| render(&format!("size {size}\nbackground none\ntext \"HOH\" at 200 -100 size 200"));
-    let (large, small) = (at("1920 1080"), at("960 540"));
+    let large = at("1920 1080");
+    let small = at("960 540");
     assert_close(large.centroid().0, 200.0, 1.0);
     assert_close(large.centroid().1, -100.0, 1.5);
     assert_close(large.coverage() / small.coverage(), 4.0, 0.02);

@@ -75,8 +75,12 @@ fn fades_reach_their_colour_and_overlays_run_across_them() {
 
 #[test]
 fn twos_hold_each_picture() {
-    let (ones, twos) = (open(MOVING), open(&format!("{MOVING}\ntwos")));
-    assert_eq!([6, 7, 8].map(|it| twos.frame(it).unwrap().hash()), [6, 6, 8].map(|it| ones.frame(it).unwrap().hash()));
+    let ones = open(MOVING);
+    let twos = open(&format!("{MOVING}\ntwos"));
+    assert_eq!(
+        [6, 7, 8].map(|frame| twos.frame(frame).unwrap().hash()),
+        [6, 6, 8].map(|frame| ones.frame(frame).unwrap().hash())
+    );
 }
 
 #[test]
@@ -144,9 +148,10 @@ fn a_second_of_gif_lasts_a_second() {
     for rate in [24, 30, 60] {
         let shop = Workshop::with(&format!("fps {rate}\n{}", MOVING.replace("130", &rate.to_string())));
         shop.said("render film.fly --out a.gif");
-        let delays: Vec<u32> = shop.probe("a.gif", "packet=duration").lines().map(|it| it.parse().unwrap()).collect();
+        let delays: Vec<u32> =
+            shop.probe("a.gif", "packet=duration").lines().map(|line| line.parse().unwrap()).collect();
         assert_eq!((delays.len(), delays.iter().sum::<u32>()), (rate.min(50), 100));
-        assert!(delays.iter().all(|&it| it >= 2));
+        assert!(delays.iter().all(|&delay| delay >= 2));
     }
 }
 
@@ -168,12 +173,12 @@ fn sound_stays_with_its_picture_when_frames_are_reused() {
         let flash = shop
             .tool(&format!("ffmpeg -i {file} -vsync 0 -f rawvideo -pix_fmt gray -"))
             .iter()
-            .position(|&it| it > 128)
+            .position(|&level| level > 128)
             .unwrap()
             / 256;
         let samples = shop.tool(&format!("ffmpeg -i {file} -af pan=mono|c0=FR -ar 24000 -f u8 -"));
         assert_eq!(flash, 24 * second as usize);
-        assert_close(samples.iter().position(|&it| it > 170).unwrap() as f64 / 1000.0, flash as f64, 0.5);
+        assert_close(samples.iter().position(|&sample| sample > 170).unwrap() as f64 / 1000.0, flash as f64, 0.5);
         assert_close(samples.len() as f64 / 24000.0, 30.0, 0.05);
     }
     let whole = shop.get("a.mp4");
@@ -184,11 +189,13 @@ fn sound_stays_with_its_picture_when_frames_are_reused() {
 
 #[test]
 fn a_render_that_is_killed_goes_on_to_the_same_files() {
-    let (shop, mut random) = (Workshop::with(&MOVING.replace("96 54", "480 270")), fastrand::Rng::with_seed(1981));
-    let (clean, written) =
-        (shop.render("clean", ""), || fs::read_dir(shop.0.path().join("out")).map_or(0, Iterator::count));
+    let shop = Workshop::with(&MOVING.replace("96 54", "480 270"));
+    let mut random = fastrand::Rng::with_seed(1981);
+    let clean = shop.render("clean", "");
+    let written = || fs::read_dir(shop.0.path().join("out")).map_or(0, Iterator::count);
     for _ in 0..6 {
-        let (mut command, enough) = (Command::new(env!("CARGO_BIN_EXE_flyby")), written() + random.usize(1..12));
+        let mut command = Command::new(env!("CARGO_BIN_EXE_flyby"));
+        let enough = written() + random.usize(1..12);
         let mut child = command
             .args(["render", "film.fly", "--out", "out"])
             .current_dir(shop.0.path())
@@ -259,7 +266,8 @@ fn a_full_disk_or_a_missing_ffmpeg_destroys_nothing() {
 #[cfg(unix)]
 #[test]
 fn job_scripts_keep_odd_names_as_text() {
-    let (shop, out) = (Workshop::with(MOVING), "it's$(touch${IFS}x)");
+    let shop = Workshop::with(MOVING);
+    let out = "it's$(touch${IFS}x)";
     shop.said(&format!("farm film.fly --out {out} --prefix=-$0 --shards 2 --video a;b.gif --dry-run"));
     for (script, shard) in [("render", "2"), ("render", "1"), ("finish", "")] {
         let mut shell = Command::new("sh");

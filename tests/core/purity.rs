@@ -15,7 +15,8 @@ fn saturn() -> Project {
 #[test]
 fn frames_are_the_same_in_any_order_from_any_renderer() {
     let forwards: Vec<Picture> = [0, 120, 239].map(|frame| Picture::of(&saturn(), frame)).into();
-    let (project, renderer) = (saturn(), Renderer::new());
+    let project = saturn();
+    let renderer = Renderer::new();
     for (index, frame) in [(2, 239), (0, 0), (1, 120), (2, 239)] {
         assert!(renderer.render(&project.frame(frame).unwrap()).unwrap() == forwards[index].0);
     }

@@ -23,7 +23,8 @@ fn film(seed: u64) -> String {
         script += &format!("\n; Shot {shot}\nshot s{shot} {}\n", random.u32(2..6));
         script += if shot == settings { "  size 64 36\n  fps 30\n" } else { "" };
         for line in 0..random.usize(2..8) {
-            let [name, n] = [format!("n{shot}-{line}"), random.u32(20..400).to_string()];
+            let name = format!("n{shot}-{line}");
+            let n = random.u32(20..400).to_string();
             let lines = match random.usize(..11) {
                 0 => format!("disc {n}"),
                 1 => format!("key {name} 0 {n}\nkey {name} 3 9 ; ends\ntranslate {name} 0 0\ndisc 90"),
@@ -39,7 +40,7 @@ fn film(seed: u64) -> String {
                         _ => format!("(object '{name} (lambda () (disc {n})))"),
                     }
                 }
-                7 | 8 => random.choice(&things).map_or("push\npop".into(), |it| format!("draw {it}")),
+                7 | 8 => random.choice(&things).map_or("push\npop".into(), |thing| format!("draw {thing}")),
                 9 => format!("(text \"{n}\" 'size 300)"),
                 _ => format!("repeat i 1 2\n  translate {n} 0 0\n  disc 40\nend"),
             };
@@ -59,11 +60,13 @@ fn shots(project: &mut Project) -> BTreeMap<String, Shot> {
     );
     let shot = |line: &str| {
         let words: Vec<&str> = line.split(' ').collect();
-        let [start, length] = [1, 2].map(|it| words[it].parse::<u32>().unwrap());
+        let [start, length] = [1, 2].map(|at| words[at].parse::<u32>().unwrap());
         let frames = start..start + length;
         let pictures = frames.clone().map(|frame| Picture::of(project, frame).pixels().concat()).collect();
-        let sounds = project.sounds().into_iter().map(|it| ((it.start * project.fps()).round() as u32, it.volume));
-        let own = sounds.filter(|it| frames.contains(&it.0)).map(|(frame, volume)| (frame - start, volume.to_string()));
+        let sounds =
+            project.sounds().into_iter().map(|sound| ((sound.start * project.fps()).round() as u32, sound.volume));
+        let own =
+            sounds.filter(|sound| frames.contains(&sound.0)).map(|(frame, volume)| (frame - start, volume.to_string()));
         (words[0].to_owned(), (pictures, own.collect()))
     };
     listed.lines().map(shot).collect()
@@ -82,7 +85,7 @@ proptest! {
             let name = expected.keys().nth(shot % expected.len()).unwrap().clone();
             let entry = if place == 0 { format!("delete-shot {name}") } else { format!("move-shot {name} {}", place.min(expected.len())) };
             run(&mut project, &entry);
-            expected.retain(|it, _| place > 0 || *it != name);
+            expected.retain(|other, _| place > 0 || *other != name);
             prop_assert!(shots(&mut project) == expected, "{entry} on\n{}\ngave\n{}", texts[texts.len() - 1], text(&project));
             texts.push(text(&project));
         }

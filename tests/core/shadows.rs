@@ -66,5 +66,5 @@ fn a_thin_backlit_band_does_not_break_into_dashes() {
     let column =
         |frame| (0..20).map(|row| Picture::of(&project, frame).light_at(0.0, f64::from(row) * 2.0 + 1.0)).sum::<f64>();
     let light: Vec<f64> = (0..8).map(column).collect();
-    assert!(light.iter().all(|it| (it / light[0] - 1.0).abs() < 0.15), "{light:?}");
+    assert!(light.iter().all(|value| (value / light[0] - 1.0).abs() < 0.15), "{light:?}");
 }

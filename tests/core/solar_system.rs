@@ -19,10 +19,12 @@ fn where_agrees_with_every_reference_position() {
     let accuracy = rows(&root().join("assets/orbits/accuracy.csv"));
     let mut project = open("");
     for row in rows(&table) {
-        let (body, centre, date) = (&row["body"], &row["centre"], &row["jd_tdb"]);
+        let body = &row["body"];
+        let centre = &row["centre"];
+        let date = &row["jd_tdb"];
         let reply = project.command(&format!("where \"{body}\" from {centre} on {date}")).unwrap();
         let error = DVec3::from_slice(&numbers(&reply.output)).distance(vector(&row, ["x_km", "y_km", "z_km"]));
-        let figure = accuracy.iter().find(|it| it["body"] == *body && it["centre"] == *centre).unwrap();
+        let figure = accuracy.iter().find(|row| row["body"] == *body && row["centre"] == *centre).unwrap();
         let allowed = (2.5 * figure["max_km"].parse::<f64>().unwrap()).max(100.0);
         assert!(error <= allowed, "{body} from {centre} on {date} is {error} km out");
     }
@@ -39,7 +41,8 @@ fn bodies_are_drawn_with_the_reference_poles_and_meridians() {
         let pose: DAffine3 = serde_json::from_value(planet["pose"].clone()).unwrap();
         let axes = sky.transpose() * pose.matrix3;
         for (drawn, name) in [(axes.y_axis, "pole"), (axes.z_axis, "meridian")] {
-            let expected = vector(row, ["x", "y", "z"].map(|axis| format!("{name}_{axis}")).each_ref().map(|it| &**it));
+            let expected =
+                vector(row, ["x", "y", "z"].map(|axis| format!("{name}_{axis}")).each_ref().map(|column| &**column));
             assert!(drawn.angle_between(expected).to_degrees() < 0.01, "{script}: {name}");
         }
     }
@@ -76,7 +79,8 @@ fn a_moon_is_painted_before_its_planet_when_behind_it_and_after_when_in_front() 
                 .unwrap();
             (index, planets[index]["pose"][11].as_f64().unwrap())
         };
-        let (io, jupiter) = (find("builtin:io"), find("builtin:jupiter"));
+        let io = find("builtin:io");
+        let jupiter = find("builtin:jupiter");
         if (io.1 - jupiter.1).abs() > 72_000.0 {
             assert_eq!(io.0 > jupiter.0, io.1 > jupiter.1, "on {date}");
         }

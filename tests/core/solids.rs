@@ -70,9 +70,9 @@ fn a_patch_covers_the_area_under_its_curve() {
 #[test]
 fn a_ball_through_a_wall_shows_the_circle_where_they_meet() {
     for order in [["sphere 200", "card 590 900"], ["card 590 900", "sphere 200"]] {
-        let draw = |it: &str| match it.starts_with("sphere") {
-            true => format!("color white\n{it}\n"),
-            false => format!("push\ntranslate 0 0 120\ncolor black\n{it}\npop\n"),
+        let draw = |thing: &str| match thing.starts_with("sphere") {
+            true => format!("color white\n{thing}\n"),
+            false => format!("push\ntranslate 0 0 120\ncolor black\n{thing}\npop\n"),
         };
         assert_close(flat(&order.map(draw).concat()).light() / (PI * 160.0 * 160.0), 1.0, 0.003);
     }
@@ -118,7 +118,8 @@ proptest! {
 #[test]
 fn transparency_is_sorted_whatever_the_order_of_drawing() {
     let sheet = |color: &str, z: i32| format!("push\ntranslate 0 0 {z}\ncolor {color}\ncard 100 100\npop\n");
-    let (near, far) = (sheet("lime", 10), sheet("black", -10));
+    let near = sheet("lime", 10);
+    let far = sheet("black", -10);
     for order in [[&near, &far], [&far, &near]] {
         let picture = flat(&format!("opacity 0.5\n{}{}", order[0], order[1]));
         assert_eq!(picture.at(0.0, 0.0)[3], 191);
@@ -165,7 +166,8 @@ fn a_matte_cuts_holes_and_terrain_rises_with_its_image() {
 #[test]
 fn solid_letters_have_the_outline_of_flat_text() {
     // Inter's capitals are 0.7275 of its size.
-    let (solid, text) = (flat("letters \"B8go\" size 145.5"), flat("text \"B8go\" size 200"));
+    let solid = flat("letters \"B8go\" size 145.5");
+    let text = flat("text \"B8go\" size 200");
     assert_close(solid.coverage() / text.coverage(), 1.0, 0.01);
     assert_close(solid.centroid().0, text.centroid().0, 0.5);
 }

@@ -92,7 +92,8 @@ impl Picture {
     pub fn at(&self, x: f64, y: f64) -> [u8; 4] {
         let (width, height) = self.0.size();
         let scale = f64::from(height) / 1080.0;
-        let (column, row) = (f64::from(width) / 2.0 + x * scale, f64::from(height) / 2.0 - y * scale);
+        let column = f64::from(width) / 2.0 + x * scale;
+        let row = f64::from(height) / 2.0 - y * scale;
         self.pixels()[row as usize * width as usize + column as usize]
     }
 
@@ -115,10 +116,12 @@ impl Picture {
     pub fn centroid(&self) -> (f64, f64) {
         let (width, height) = self.0.size();
         let mean = |place: &dyn Fn(usize) -> usize| {
-            let weighted = self.pixels().iter().enumerate().map(|(at, it)| (place(at) as f64 + 0.5) * f64::from(it[3]));
+            let weighted =
+                self.pixels().iter().enumerate().map(|(at, pixel)| (place(at) as f64 + 0.5) * f64::from(pixel[3]));
             weighted.sum::<f64>() / 255.0 / self.coverage()
         };
-        let (column, row) = (mean(&|at| at % width as usize), mean(&|at| at / width as usize));
+        let column = mean(&|at| at % width as usize);
+        let row = mean(&|at| at / width as usize);
         let scale = 1080.0 / f64::from(height);
         ((column - f64::from(width) / 2.0) * scale, (f64::from(height) / 2.0 - row) * scale)
     }

@@ -17,7 +17,7 @@ fn centres(project: &Project) -> Vec<(String, DVec2)> {
 }
 
 fn centre(project: &Project, body: &str) -> DVec2 {
-    centres(project).into_iter().find(|it| it.0 == body).unwrap_or_else(|| panic!("no {body}")).1
+    centres(project).into_iter().find(|centre| centre.0 == body).unwrap_or_else(|| panic!("no {body}")).1
 }
 
 proptest! {
@@ -28,7 +28,8 @@ proptest! {
         day in 0.0..9000.0, km in 6e3..9e4, fov in 15.0..70.0, tilt in -180.0..180.0,
         hold in [-800.0..800.0, -450.0..450.0], aim in [-800.0..800.0, -450.0..450.0],
     ) {
-        let ([hold_x, hold_y], [aim_x, aim_y]): ([f64; 2], [f64; 2]) = (hold, aim);
+        let [hold_x, hold_y]: [f64; 2] = hold;
+let [aim_x, aim_y]: [f64; 2] = aim;
         let view = format!("view from io distance {km} hold {hold_x} {hold_y} at jupiter aim {aim_x} {aim_y} tilt {tilt}");
         let project = open(&format!("time {}\n{view}\nfov {fov}\nspace", 2_444_000.0 + day));
         prop_assert!(centre(&project, "io").distance(hold.into()) < 0.5);
@@ -76,7 +77,8 @@ fn a_second_shot_takes_over_the_picture_of_the_first() {
         "size 320 180\ntime 1979-03-05\nfov 30\nspace\nshot far 2\nview from io at jupiter tilt 20\n\
          shot near 2\n(apply view (same-view 'distance 'from 'jupiter 'frame 1))",
     );
-    let (before, after) = (Picture::of(&film, 1), Picture::of(&film, 2));
+    let before = Picture::of(&film, 1);
+    let after = Picture::of(&film, 2);
     // The camera no longer stands in a body that is left out, but it is still inside Io, whose back is not drawn.
     assert_close(after.light(), before.light(), before.light() * 0.01);
 }

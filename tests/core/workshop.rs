@@ -17,7 +17,7 @@ fn the_moon_projected_back_from_its_globe_agrees_with_its_map() {
     let middle = (128..384).flat_map(|y| (384..640).map(move |x| y * 1024 + x));
     let errors: Vec<f64> =
         middle.map(|at| f64::from(original.pixels()[at][1]) - f64::from(recovered.pixels()[at][1])).collect();
-    let mean_square = errors.iter().map(|it| it * it).sum::<f64>() / errors.len() as f64;
+    let mean_square = errors.iter().map(|error| error * error).sum::<f64>() / errors.len() as f64;
     let decibels = 10.0 * (255.0 * 255.0 / mean_square).log10();
     assert!(decibels >= 30.0, "{decibels} dB");
 }
@@ -38,7 +38,7 @@ fn a_picture_is_made_again_only_when_it_changes_and_its_dump_renders_the_same() 
          lay still\nbrush r 0 0\nend\ncamera 0 0 4\ntexture moving\nsphere",
     );
     let dumps = [0, 9].map(|frame| project.frame(frame).unwrap().dump().unwrap());
-    let line = |dump: &str, word| dump.lines().find(|it| it.contains(word)).unwrap().to_owned();
+    let line = |dump: &str, word| dump.lines().find(|line| line.contains(word)).unwrap().to_owned();
     assert_eq!(line(&dumps[0], "noise"), line(&dumps[1], "noise"));
     assert_ne!(line(&dumps[0], "stroke"), line(&dumps[1], "stroke"));
     assert!(render(&dumps[1]) == Picture::of(&project, 9));
@@ -49,7 +49,8 @@ fn blur_spreads_a_disc_by_its_variance_and_keeps_its_light() {
     let [sharp, soft] = ["", "blur 40"].map(|blur| render(&format!("size 540 540\nbackground none\ndisc 100\n{blur}")));
     let variance = |picture: &Picture| {
         let moments = picture.pixels().iter().enumerate();
-        let sum: f64 = moments.map(|(at, it)| (2.0 * ((at % 540) as f64 - 269.5)).powi(2) * f64::from(it[3])).sum();
+        let sum: f64 =
+            moments.map(|(at, value)| (2.0 * ((at % 540) as f64 - 269.5)).powi(2) * f64::from(value[3])).sum();
         sum / 255.0 / picture.coverage()
     };
     assert_close(soft.coverage() / sharp.coverage(), 1.0, 0.01);
@@ -102,7 +103,8 @@ fn a_dab_on_a_globe_has_the_area_of_its_cap_across_the_seam_and_at_the_pole() {
             "size 720 360\nbackground none\npicture p 720 360 globe\nbrush 15 {place} soft 0\nend\nlay p"
         ));
         let weights = map.pixels().iter().enumerate();
-        let area: f64 = weights.map(|(at, it)| (((at / 720) as f64 + 0.5) * PI / 360.0).sin() * f64::from(it[3])).sum();
+        let area: f64 =
+            weights.map(|(at, value)| (((at / 720) as f64 + 0.5) * PI / 360.0).sin() * f64::from(value[3])).sum();
         let cap = 2.0 * PI * (1.0 - 15_f64.to_radians().cos());
         assert_close(area / 255.0 * (PI / 360.0).powi(2) / cap, 1.0, 0.02);
     }
@@ -186,7 +188,7 @@ fn edits(script: &str, amount: f64) -> Vec<String> {
 
 #[test]
 fn a_still_hand_changes_no_byte_of_an_example_and_one_move_changes_one_line() {
-    let films = ["walker", "world", "sail"].map(|it| crate::support::root().join(format!("assets/films/{it}.fly")));
+    let films = ["walker", "world", "sail"].map(|name| crate::support::root().join(format!("assets/films/{name}.fly")));
     let projects = films.iter().map(|path| open(&std::fs::read_to_string(path).unwrap()));
     for mut project in projects.chain([example("teapot")]) {
         let script = project.script("film.fly").unwrap().to_owned();
@@ -215,7 +217,7 @@ fn a_modeller_leaves_symbols_comments_and_spacing() {
 #[test]
 fn patches_stay_joined_and_smooth_when_a_point_moves() {
     let patch = |left: i32| {
-        let points = (0..16).map(|it| format!("{} 0 {}", left + it % 4, it / 4));
+        let points = (0..16).map(|index| format!("{} 0 {}", left + index % 4, index / 4));
         format!("patch {}\n", points.collect::<Vec<_>>().join("  "))
     };
     for point in [7, 8] {

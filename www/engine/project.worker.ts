@@ -3,7 +3,7 @@ import { expose } from "comlink";
 import init, { type Answer, type Request, Studio } from "../../pkg/flyby";
 import type { Shelved } from "./files";
 import { lifeline } from "./lifeline";
-import { flybyRead } from "./readers";
+import { flybyRead, flybyReadModel } from "./readers";
 
 // The page's types have no word for what only a worker can do.
 declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
@@ -30,7 +30,7 @@ function flybyFile(id: string, count: number): Uint8Array {
 
 const flybyRefused = (id: string, cause: string) => postMessage({ refused: [id, cause] } satisfies Refusal);
 
-Object.assign(globalThis, { flybyRead, flybyFile, flybyRefused });
+Object.assign(globalThis, { flybyRead, flybyReadModel, flybyFile, flybyRefused });
 
 const api = {
   lifeline,

@@ -3,6 +3,7 @@ import type { Answer } from "../../server/messages";
 import { carryOut } from "../console/entries";
 import { say } from "../console/log";
 import { describe } from "../engine/helper";
+import { project } from "../state";
 
 const MOST_OUTPUT = 1 << 20;
 

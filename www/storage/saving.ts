@@ -62,7 +62,7 @@ const catchUp = latestOnly(async (it: Open) => {
     const written = batch(() => {
       name.value = found.stored.name;
       kept.value = { place, files: found.files, name: found.stored.name };
-      return changes.length > 0 && project.write(changes, true);
+      return changes.length > 0 && project.write(changes, { merge: true });
     });
     await written;
   }

@@ -69,7 +69,7 @@ pub fn zone_advice(word: &str) -> Option<String> {
 pub fn parse(text: &str) -> Result<f64> {
     let seconds = match text.parse::<Timestamp>() {
         Ok(instant) => Some(instant.as_duration().as_secs_f64()),
-        Err(_) => match Written::of(text) {
+        Err(_) => match WrittenDate::of(text) {
             Some(written) => written.unix_seconds(text)?,
             None => None,
         },
@@ -87,7 +87,7 @@ pub fn parse(text: &str) -> Result<f64> {
 }
 
 /// The parts of a date as people write it.
-struct Written {
+struct WrittenDate {
     /// The words that are left for the day.
     day: String,
     time: Time,
@@ -101,19 +101,22 @@ fn offset(word: &str) -> Option<f64> {
         4 => digits.split_at_checked(2)?,
         _ => (digits, "0"),
     });
-    let (hours, minutes) = (hours.parse::<u8>().ok()?, minutes.parse::<u8>().ok()?);
+    let hours = hours.parse::<u8>().ok()?;
+    let minutes = minutes.parse::<u8>().ok()?;
     let seconds = f64::from(hours) * 3600.0 + f64::from(minutes) * 60.0;
     (hours <= 14 && minutes < 60).then_some(if word.starts_with('-') { -seconds } else { seconds })
 }
 
-impl Written {
+impl WrittenDate {
     fn of(text: &str) -> Option<Self> {
         let mut text = text.to_lowercase().replace(',', " ").replace(['−', '–'], "-");
         text = text.replace("a.m.", "am").replace("p.m.", "pm");
         if let Some(at) = text.find('t').filter(|&at| text[..at].ends_with(|c: char| c.is_ascii_digit()) && at > 4) {
             text.replace_range(at..=at, if text[at..].starts_with("th") { "t" } else { " " });
         }
-        let (mut day, mut clock, mut seconds_ahead) = (Vec::<&str>::new(), None::<String>, None);
+        let mut day = Vec::<&str>::new();
+        let mut clock = None::<String>;
+        let mut seconds_ahead = None;
         for word in text.split_whitespace().filter(|word| !["utc", "ut", "gmt", "z", "at"].contains(word)) {
             let zoned = word.strip_prefix("utc").or(word.strip_prefix("gmt"));
             // A bare signed number is an offset only in full, so that it cannot be the value after a date.

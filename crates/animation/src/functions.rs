@@ -12,14 +12,14 @@ use super::{Value, date, show_number};
 pub struct Function {
     pub name: &'static str,
     pub arity: RangeInclusive<usize>,
-    pub(crate) rule: Rule,
+    pub(crate) rule: Implementation,
     /// Only for those that Scheme does not have of its own.
     pub parameters: &'static str,
     pub help: &'static str,
 }
 
 #[derive(Debug)]
-pub(crate) enum Rule {
+pub(crate) enum Implementation {
     One(fn(f64) -> f64),
     Numbers(fn(&[f64]) -> f64),
     /// True when it holds between each number and the next.
@@ -31,7 +31,7 @@ pub(crate) enum Rule {
     Or,
 }
 
-const fn function(name: &'static str, arity: RangeInclusive<usize>, rule: Rule) -> Function {
+const fn function(name: &'static str, arity: RangeInclusive<usize>, rule: Implementation) -> Function {
     Function { name, arity, rule, parameters: "", help: "" }
 }
 
@@ -42,15 +42,15 @@ impl Function {
 }
 
 const fn one(name: &'static str, rule: fn(f64) -> f64) -> Function {
-    function(name, 1..=1, Rule::One(rule))
+    function(name, 1..=1, Implementation::One(rule))
 }
 
 const fn numbers(name: &'static str, arity: RangeInclusive<usize>, rule: fn(&[f64]) -> f64) -> Function {
-    function(name, arity, Rule::Numbers(rule))
+    function(name, arity, Implementation::Numbers(rule))
 }
 
 const fn order(name: &'static str, rule: fn(&f64, &f64) -> bool) -> Function {
-    function(name, 2..=ANY, Rule::Order(rule))
+    function(name, 2..=ANY, Implementation::Order(rule))
 }
 
 const ANY: usize = usize::MAX;
@@ -89,19 +89,21 @@ pub static FUNCTIONS: &[Function] = &[
     order(">", f64::gt),
     order("<=", f64::le),
     order(">=", f64::ge),
-    function("if", 3..=3, Rule::If),
-    function("and", 0..=ANY, Rule::And),
-    function("or", 0..=ANY, Rule::Or),
-    function("not", 1..=1, Rule::Values(|x| Ok(Value::Boolean(!x[0].is_true())))),
-    function("zero?", 1..=1, Rule::Values(|x| Ok(Value::Boolean(x[0].number()? == 0.0)))),
-    function("even?", 1..=1, Rule::Values(|x| Ok(Value::Boolean(x[0].number()? % 2.0 == 0.0)))),
-    function("odd?", 1..=1, Rule::Values(|x| Ok(Value::Boolean(x[0].number()?.abs() % 2.0 == 1.0)))),
-    function("mix", 3..=3, Rule::Values(mix)).help("A B SHARE", "The number or colour a share of the way from A to B."),
-    function("rgb", 3..=4, Rule::Values(rgb))
+    function("if", 3..=3, Implementation::If),
+    function("and", 0..=ANY, Implementation::And),
+    function("or", 0..=ANY, Implementation::Or),
+    function("not", 1..=1, Implementation::Values(|x| Ok(Value::Boolean(!x[0].is_true())))),
+    function("zero?", 1..=1, Implementation::Values(|x| Ok(Value::Boolean(x[0].number()? == 0.0)))),
+    function("even?", 1..=1, Implementation::Values(|x| Ok(Value::Boolean(x[0].number()? % 2.0 == 0.0)))),
+    function("odd?", 1..=1, Implementation::Values(|x| Ok(Value::Boolean(x[0].number()?.abs() % 2.0 == 1.0)))),
+    function("mix", 3..=3, Implementation::Values(mix))
+        .help("A B SHARE", "The number or colour a share of the way from A to B."),
+    function("rgb", 3..=4, Implementation::Values(rgb))
         .help("RED GREEN BLUE [ALPHA]", "A colour, from parts that run from 0 to 1."),
-    function("join", 0..=ANY, Rule::Values(join)).help("VALUE …", "One text, made of all the values."),
-    function("decimals", 2..=2, Rule::Values(decimals)).help("X COUNT", "A number as text, with so many decimals."),
-    function("date", 1..=2, Rule::Values(calendar))
+    function("join", 0..=ANY, Implementation::Values(join)).help("VALUE …", "One text, made of all the values."),
+    function("decimals", 2..=2, Implementation::Values(decimals))
+        .help("X COUNT", "A number as text, with so many decimals."),
+    function("date", 1..=2, Implementation::Values(calendar))
         .help("TIME [PATTERN]", "A time as text in UTC, such as 26 August 1981, or by a pattern such as \"%H:%M\"."),
 ];
 

@@ -16,7 +16,7 @@ pub use functions::{FUNCTIONS, Function};
 pub use scope::{CLOCKS, Scope};
 pub use sets::Sets;
 pub use symbols::{Definitions, Symbols};
-pub use track::{Key, Law, Origin, Track, Written};
+pub use track::{Key, KeyLine, Law, Origin, Track};
 pub use value::{Value, show_number};
 
 /// The name of a symbol, an object, an image or a shot.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use flyby_base::{Located, Result, did_you_mean, fail, limits, quoted};
 use flyby_picture::Color;
 
-use super::functions::Rule;
+use super::functions::Implementation;
 use super::track::Track;
 use super::{Definitions, Expression, Formula, Function, Name, Origin, Symbols, Value};
 
@@ -135,7 +135,7 @@ impl<'a> Scope<'a> {
     pub fn overrides(&self, name: &str) -> bool {
         self.symbols.tracks.contains_key(name)
             || self.symbols.sets.contains_key(name)
-            || self.pending.iter().any(|it| **it == *name)
+            || self.pending.iter().any(|tried| **tried == *name)
     }
 
     /// The formula that gives a symbol its value, or its first key's: the place to blame for a bad value.
@@ -207,16 +207,18 @@ impl<'a> Scope<'a> {
     fn call(&mut self, function: &Function, arguments: &[Formula]) -> Result<Value> {
         let numbers = |scope: &mut Self| arguments.iter().map(|each| scope.number(each)).collect::<Result<Vec<_>>>();
         let value = match function.rule {
-            Rule::One(rule) => rule(self.number(&arguments[0])?).into(),
-            Rule::Numbers(rule) => rule(&numbers(self)?).into(),
-            Rule::Order(holds) => Value::Boolean(numbers(self)?.is_sorted_by(holds)),
-            Rule::Values(rule) => rule(&arguments.iter().map(|each| self.evaluate(each)).collect::<Result<Vec<_>>>()?)?,
-            Rule::If => {
+            Implementation::One(rule) => rule(self.number(&arguments[0])?).into(),
+            Implementation::Numbers(rule) => rule(&numbers(self)?).into(),
+            Implementation::Order(holds) => Value::Boolean(numbers(self)?.is_sorted_by(holds)),
+            Implementation::Values(rule) => {
+                rule(&arguments.iter().map(|each| self.evaluate(each)).collect::<Result<Vec<_>>>()?)?
+            }
+            Implementation::If => {
                 let branch = if self.evaluate(&arguments[0])?.is_true() { 1 } else { 2 };
                 self.evaluate(&arguments[branch])?
             }
-            Rule::And | Rule::Or => {
-                let goes_on = matches!(function.rule, Rule::And);
+            Implementation::And | Implementation::Or => {
+                let goes_on = matches!(function.rule, Implementation::And);
                 let mut value = Value::Boolean(goes_on);
                 for argument in arguments {
                     value = self.evaluate(argument)?;

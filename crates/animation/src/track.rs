@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use flyby_base::{Located, Result, Span, fail};
+use flyby_base::{Located, Ordered, Result, Span, fail};
 use flyby_picture::Color;
 
 use super::{Formula, Value};
@@ -65,7 +65,7 @@ impl std::fmt::Display for Law {
 
 /// A key's own line of a script.
 #[derive(Debug)]
-pub struct Written {
+pub struct KeyLine {
     pub line: Span,
     pub frame: Span,
 }
@@ -79,7 +79,7 @@ pub struct Key {
     /// Tells it from the other keys of its track, wherever it is moved.
     pub id: u32,
     /// `None` if a loop, a motion file or Scheme made it.
-    pub written: Option<Arc<Written>>,
+    pub written: Option<Arc<KeyLine>>,
 }
 
 impl Key {
@@ -121,7 +121,7 @@ impl Track {
             let late: BTreeMap<u32, &Key> = self.late.iter().map(|key| (key.frame, key)).collect();
             let kept = self.sorted.iter().filter(|key| !late.contains_key(&key.frame));
             let mut all: Vec<Key> = kept.chain(late.values().copied()).cloned().collect();
-            all.sort_by_key(|key| key.frame);
+            all.order_by_key(|key| key.frame);
             all
         })
     }
@@ -182,7 +182,11 @@ impl Track {
             Ok(libm::log(number).into())
         });
         let logarithm = logarithm?.number()?;
-        Ok(exact.into_iter().find(|it| libm::log(*it) == logarithm).unwrap_or(libm::exp(logarithm)).into())
+        Ok(exact
+            .into_iter()
+            .find(|candidate| libm::log(*candidate) == logarithm)
+            .unwrap_or(libm::exp(logarithm))
+            .into())
     }
 
     /// Before the first key and after the last, the value holds still.
@@ -244,13 +248,15 @@ fn monotone_cubic(x: &[f64], y: &[f64], segment: usize, time: f64) -> f64 {
         } else if at == x.len() - 1 {
             end(at - 1, at - 2)
         } else if secant(at - 1) * secant(at) > 0.0 {
-            let (before, after) = (2.0 * width(at) + width(at - 1), width(at) + 2.0 * width(at - 1));
+            let before = 2.0 * width(at) + width(at - 1);
+            let after = width(at) + 2.0 * width(at - 1);
             (before + after) / (before / secant(at - 1) + after / secant(at))
         } else {
             0.0
         }
     };
-    let (rest, chord) = (1.0 - time, secant(segment));
+    let rest = 1.0 - time;
+    let chord = secant(segment);
     let bulge = time * rest * (rest * (slope(segment) - chord) - time * (slope(segment + 1) - chord));
     y[segment] + width(segment) * (chord * time + bulge)
 }

@@ -26,18 +26,18 @@ pub trait Cached: Any + Send + Sync {
 /// Decoded images, meshes, matchings and whatever else is slow to build. When the budget is spent, the values that were
 /// used longest ago are dropped. Clones share their contents, and no result depends on what is in it.
 #[derive(Clone)]
-pub struct Cache(Arc<Mutex<Store>>);
+pub struct Cache(Arc<Mutex<CacheStore>>);
 
-struct Store {
-    entries: LruCache<Key, Entry>,
+struct CacheStore {
+    entries: LruCache<CacheKey, CacheEntry>,
     bytes: usize,
     budget: usize,
 }
 
 /// Values of different types may have the same recipe.
-type Key = (TypeId, u128);
+type CacheKey = (TypeId, u128);
 
-struct Entry {
+struct CacheEntry {
     value: Arc<dyn Any + Send + Sync>,
     bytes: usize,
 }
@@ -50,7 +50,7 @@ impl Default for Cache {
 
 impl Cache {
     fn with_budget(budget: usize) -> Self {
-        Self(Arc::new(Mutex::new(Store { entries: LruCache::unbounded(), bytes: 0, budget })))
+        Self(Arc::new(Mutex::new(CacheStore { entries: LruCache::unbounded(), bytes: 0, budget })))
     }
 
     pub fn get<T: Cached>(&self, recipe: &impl Serialize) -> Option<Arc<T>> {
@@ -68,20 +68,20 @@ impl Cache {
             return Ok(known);
         }
         let built = Arc::new(build()?);
-        self.insert(key, Entry { value: built.clone(), bytes: ENTRY_BYTES + built.bytes() });
+        self.insert(key, CacheEntry { value: built.clone(), bytes: ENTRY_BYTES + built.bytes() });
         Ok(built)
     }
 
-    fn store(&self) -> MutexGuard<'_, Store> {
+    fn store(&self) -> MutexGuard<'_, CacheStore> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn find(&self, key: Key) -> Option<Arc<dyn Any + Send + Sync>> {
+    fn find(&self, key: CacheKey) -> Option<Arc<dyn Any + Send + Sync>> {
         self.store().entries.get(&key).map(|entry| entry.value.clone())
     }
 
     /// Values that are in use stay, even past the budget, since dropping them would free nothing.
-    fn insert(&self, key: Key, entry: Entry) {
+    fn insert(&self, key: CacheKey, entry: CacheEntry) {
         let store = &mut *self.store();
         store.bytes += entry.bytes;
         store.bytes -= store.entries.put(key, entry).map_or(0, |replaced| replaced.bytes);

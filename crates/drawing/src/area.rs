@@ -1,6 +1,6 @@
 //! Areas that several strokes enclose.
 
-use flyby_base::{Result, fail, limits};
+use flyby_base::{Ordered, Result, fail, limits};
 use glam::{DVec2, DVec4, Vec4Swizzles};
 use i_overlay::mesh::float::outline::offset::OutlineOffset;
 use i_overlay::mesh::float::stroke::offset::StrokeOffset;
@@ -38,7 +38,7 @@ impl Area {
             let sides = self.0.iter().flat_map(|outline| outline.iter().zip(outline.iter().cycle().skip(1)));
             let crossed = sides.filter(|(a, b)| (a.y > y) != (b.y > y));
             let mut xs: Vec<f64> = crossed.map(|(a, b)| a.x + (b.x - a.x) * (y - a.y) / (b.y - a.y)).collect();
-            xs.sort_by(f64::total_cmp);
+            xs.order_by(f64::total_cmp);
             for &[left, right] in xs.as_chunks().0.iter().take(16) {
                 let width = (right - left) / columns as f64;
                 let sample = |column: usize| (DVec2::new(left + (column as f64 + 0.5) * width, y), width * height);
@@ -51,18 +51,18 @@ impl Area {
     /// A point deep inside it.
     pub fn inside(&self) -> DVec2 {
         let depth = |point: DVec2| {
-            let each = self.0.iter().map(|it| line::nearest(&[&it[..], &it[..1]].concat(), point).1);
+            let each = self.0.iter().map(|contour| line::nearest(&[&contour[..], &contour[..1]].concat(), point).1);
             each.fold(f64::INFINITY, f64::min)
         };
         let middles = self.samples().into_iter().skip(SAMPLES.1 / 2).step_by(SAMPLES.1);
         let deepest = middles.map(|(point, _)| (depth(point), point)).max_by(|a, b| a.0.total_cmp(&b.0));
-        deepest.map_or(self.0[0][0].xy(), |it| it.1)
+        deepest.map_or(self.0[0][0].xy(), |found| found.1)
     }
 
     /// As it is painted. It reaches to the middle of its walls, since those stick out past the ink at each loose end.
     pub fn poured(&self, paint: Paint, wall: f64) -> Vec<Stroke> {
         let contour = |(index, points): (usize, &Vec<DVec4>)| {
-            let mut contour: Vec<[f64; 2]> = points.iter().map(|it| [it.x, it.y]).collect();
+            let mut contour: Vec<[f64; 2]> = points.iter().map(|point| [point.x, point.y]).collect();
             if (line::area(points) < 0.0) == (index == 0) {
                 contour.reverse();
             }
@@ -70,7 +70,10 @@ impl Area {
         };
         let shape: Vec<Vec<[f64; 2]>> = self.0.iter().enumerate().map(contour).collect();
         let grown = shape.outline(&OutlineStyle::new(0.6 * wall).line_join(LineJoin::Miter(1.0)));
-        grown.iter().flat_map(|shape| Self(shape.iter().map(|it| points_of(it)).collect()).strokes(paint)).collect()
+        grown
+            .iter()
+            .flat_map(|shape| Self(shape.iter().map(|contour| points_of(contour)).collect()).strokes(paint))
+            .collect()
     }
 
     pub fn strokes(&self, paint: Paint) -> Vec<Stroke> {
@@ -88,15 +91,18 @@ fn points_of(contour: &[[f64; 2]]) -> Vec<DVec4> {
 /// The width of the walls that strokes make. It closes the gaps that their ink hides, and lies beneath that ink.
 pub(crate) fn wall(strokes: &[Stroke]) -> f64 {
     let [min, max] = line::extent(strokes);
-    let thinnest =
-        strokes.iter().map(|it| it.style.inked()).filter(|it| *it > 0.0).fold(min.distance(max) * 0.05, f64::min);
+    let thinnest = strokes
+        .iter()
+        .map(|stroke| stroke.style.inked())
+        .filter(|width| *width > 0.0)
+        .fold(min.distance(max) * 0.05, f64::min);
     (thinnest * 0.6).max(min.distance(max) * 1e-5)
 }
 
 /// Each end reaches on by the width of its line, so that a stroke which only touches another seals against it.
 fn sealing(stroke: &Stroke) -> Vec<DVec4> {
     let mut points = stroke.unrolled();
-    points.dedup_by_key(|it| it.xy());
+    points.dedup_by_key(|point| point.xy());
     if let ([first, second, ..], [.., before, last], false) = (&points[..], &points[..], stroke.closed) {
         let beyond = |end: &DVec4, from: &DVec4| {
             end.with_xy(end.xy() + (end.xy() - from.xy()).normalize_or_zero() * stroke.style.inked())
@@ -109,7 +115,7 @@ fn sealing(stroke: &Stroke) -> Vec<DVec4> {
 /// How often lines cross. The areas between them cost in proportion, so too many are refused before those are found.
 fn crossings(lines: &[Vec<DVec4>]) -> Result<usize> {
     let mut count = 0;
-    for (tried, crossing) in Segments::of(lines.iter().map(|it| &it[..]).enumerate()).crossings().enumerate() {
+    for (tried, crossing) in Segments::of(lines.iter().map(|line| &line[..]).enumerate()).crossings().enumerate() {
         count += usize::from(crossing.is_some());
         if count > limits::CROSSINGS || tried > 100 * limits::CROSSINGS {
             fail!(
@@ -134,32 +140,34 @@ pub(crate) struct Areas {
 impl Areas {
     /// The strokes are flattened.
     pub fn enclosed_by(strokes: &[Stroke]) -> Result<Self> {
-        let lines: Vec<Vec<DVec4>> = strokes.iter().map(sealing).filter(|it| it.len() > 1).collect();
+        let lines: Vec<Vec<DVec4>> = strokes.iter().map(sealing).filter(|line| line.len() > 1).collect();
         let width = wall(strokes);
         if lines.is_empty() || width <= 0.0 {
             return Ok(Self::default());
         }
         let work = 128 * crossings(&lines)? + 8 * lines.iter().map(Vec::len).sum::<usize>();
-        let paths: Vec<Vec<[f64; 2]>> = lines.iter().map(|it| it.iter().map(|it| [it.x, it.y]).collect()).collect();
+        let paths: Vec<Vec<[f64; 2]>> =
+            lines.iter().map(|line| line.iter().map(|point| [point.x, point.y]).collect()).collect();
         let style =
             StrokeStyle::new(width).line_join(LineJoin::Bevel).start_cap(LineCap::Square).end_cap(LineCap::Square);
         let walls = paths.stroke(style, false);
         let mut sized: Vec<(f64, Area)> = walls
             .iter()
-            .flat_map(|it| &it[1..])
-            .map(|it| Area(vec![points_of(it)]))
-            .map(|it| (it.size(), it))
+            .flat_map(|shape| &shape[1..])
+            .map(|contour| Area(vec![points_of(contour)]))
+            .map(|area| (area.size(), area))
             .collect();
-        sized.sort_by(|a, b| a.0.total_cmp(&b.0));
+        sized.order_by(|a, b| a.0.total_cmp(&b.0));
         let boxed = |(index, (_, area)): (usize, &(f64, Area))| {
             let [min, max] = line::bounds(&area.0[0]);
             GeomWithData::new(Rectangle::from_corners(min.into(), max.into()), index)
         };
         let boxes = RTree::bulk_load(sized.iter().enumerate().map(boxed).collect());
-        let mut areas = Self { all: sized.into_iter().map(|it| it.1).collect(), boxes, work };
-        for island in walls.iter().map(|it| points_of(&it[0])) {
+        let mut areas = Self { all: sized.into_iter().map(|entry| entry.1).collect(), boxes, work };
+        for island in walls.iter().map(|shape| points_of(&shape[0])) {
             let point = island[0].xy();
-            let around = areas.near([point; 2]).filter(|&it| line::winding(&areas.all[it].0[0], point) != 0).min();
+            let around =
+                areas.near([point; 2]).filter(|&index| line::winding(&areas.all[index].0[0], point) != 0).min();
             around.into_iter().for_each(|index| areas.all[index].0.push(island.clone()));
         }
         Ok(areas)
@@ -167,11 +175,11 @@ impl Areas {
 
     /// Those whose boxes meet a box.
     pub fn near(&self, [min, max]: [DVec2; 2]) -> impl Iterator<Item = usize> {
-        self.boxes.locate_in_envelope_intersecting(AABB::from_corners(min.into(), max.into())).map(|it| it.data)
+        self.boxes.locate_in_envelope_intersecting(AABB::from_corners(min.into(), max.into())).map(|found| found.data)
     }
 
     /// The one that holds a point.
     pub fn at(&self, point: DVec2) -> Option<usize> {
-        self.near([point; 2]).filter(|&it| self.all[it].holds(point)).min()
+        self.near([point; 2]).filter(|&index| self.all[index].holds(point)).min()
     }
 }

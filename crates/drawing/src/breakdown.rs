@@ -3,11 +3,11 @@
 //! While a breakdown is just what the way would show there, the way passes through it as if it were not there.
 
 use flyby_animation::Formula;
-use flyby_base::{Cached, Result};
+use flyby_base::{Cached, Ordered, Result};
 use glam::{DVec2, DVec4, Vec4Swizzles};
 
-use super::sequence::{Cels, Leg, aside, placed};
-use super::{Cel, Drawing, Hints, Paint, Part, Pin, Place, Sequence, Stroke, Timing, Tween, line};
+use super::sequence::{Cels, Transition, aside, placed};
+use super::{Cel, CelPlacement, Drawing, Hints, Paint, Pin, PosePart, Sequence, Stroke, Timing, Tween, line};
 
 /// How many poses a breakdown looks past for the two cels that it names.
 const FARTHEST: usize = 100;
@@ -17,13 +17,13 @@ fn is_copy(drawing: &Drawing, cel: &Cel) -> bool {
     let [min, max] = line::extent(&cel.strokes);
     let slack = 2e-4 * min.distance(max);
     let is_same_paint = |a: Paint, b: Paint| {
-        let [a, b] = [a, b].map(|it| DVec4::from(it.resolved(super::Color::WHITE).0));
+        let [a, b] = [a, b].map(|paint| DVec4::from(paint.resolved(super::Color::WHITE).0));
         a.abs_diff_eq(b, 0.004) || a.w.max(b.w) < 0.004
     };
     let is_same_point = |(a, b): (&DVec4, &DVec4)| a.xyz().abs_diff_eq(b.xyz(), slack) && (a.w - b.w).abs() < 0.011;
     let is_same = |(a, b): (&Stroke, &Stroke)| {
-        let [own, theirs] = [a, b].map(|it| {
-            let mut points = it.unrolled();
+        let [own, theirs] = [a, b].map(|stroke| {
+            let mut points = stroke.unrolled();
             points.dedup_by(|later, earlier| is_same_point((later, earlier)));
             points
         });
@@ -41,7 +41,7 @@ fn is_copy(drawing: &Drawing, cel: &Cel) -> bool {
         && buckets.all(|(a, b)| is_same_paint(a.paint, b.paint) && a.seed.abs_diff_eq(b.seed, slack))
 }
 
-impl Part {
+impl PosePart {
     fn has_own_way(&self) -> bool {
         self.timing != Timing::LINEAR || self.path.is_some()
     }
@@ -61,13 +61,13 @@ impl Sequence {
     pub fn breakdown(&self, pose: usize) -> Option<[usize; 2]> {
         let [earlier, later] = self.poses[pose].between.as_ref()?;
         let only = |index: usize| match &self.poses[index].parts[..] {
-            [part] if part.place == Place::HOME => Some(&part.cel),
+            [part] if part.place == CelPlacement::HOME => Some(&part.cel),
             _ => None,
         };
         let find = |indices: &mut dyn Iterator<Item = usize>, cel: &Formula| {
-            let has = |index: usize| only(index).is_some_and(|it| it.word() == cel.word());
+            let has = |index: usize| only(index).is_some_and(|own| own.word() == cel.word());
             let stops = |&index: &usize| has(index) || only(index).is_none() || self.poses[index].between.is_none();
-            indices.take(FARTHEST).find(stops).filter(|&it| has(it))
+            indices.take(FARTHEST).find(stops).filter(|&at| has(at))
         };
         only(pose)?;
         Some([find(&mut (0..pose).rev(), earlier)?, find(&mut (pose + 1..self.poses.len()), later)?])
@@ -87,9 +87,9 @@ impl Sequence {
     /// The poses between which the frames just before a pose are worked out.
     pub fn ends_of_way(&self, pose: usize, cels: Cels) -> Result<[usize; 2]> {
         let [first, last] = self.keys_around([pose - 1, pose]);
-        let declared = (first + 1..last).filter_map(|it| self.breakdown(it));
+        let declared = (first + 1..last).filter_map(|at| self.breakdown(at));
         let mut around: Vec<[usize; 2]> = declared.filter(|&[from, to]| from < pose && pose <= to).collect();
-        around.sort_unstable_by_key(|&[from, to]| (std::cmp::Reverse(to - from), from));
+        around.order_by_key(|&[from, to]| (std::cmp::Reverse(to - from), from));
         around.dedup();
         for ends in around {
             if self.passes_through(ends, cels)? {
@@ -103,14 +103,15 @@ impl Sequence {
     fn passes_through(&self, ends: [usize; 2], cels: Cels) -> Result<bool> {
         let [from, to] = ends;
         let is_hinted = |pose: usize| to - from > 1 && !self.hints([pose - 1, pose], 0).is_empty();
-        if (from + 1..=to).any(is_hinted) || (from + 1..to).any(|it| self.poses[it].parts[0].has_own_way()) {
+        if (from + 1..=to).any(is_hinted) || (from + 1..to).any(|at| self.poses[at].parts[0].has_own_way()) {
             return Ok(false);
         }
         for pose in &self.poses[from + 1..to] {
             let frame = f64::from(pose.frame);
             let Some(leg) = self.legs(ends, frame, cels)?.pop() else { return Ok(false) };
             let own = (cels.find)(&pose.parts[0].cel)?;
-            let [earlier, later] = ends.map(|it| (cels.find)(&self.poses[it].parts[0].cel).map(|it| it.hash));
+            let [earlier, later] =
+                ends.map(|end| (cels.find)(&self.poses[end].parts[0].cel).map(|drawing| drawing.hash));
             let manner = (leg.way.name(), leg.classic, self.skin.is_some());
             let recipe = (own.hash, earlier?, later?, leg.shares, leg.aside, &leg.hints, manner);
             let shown = || Ok(Cel::of_painted(placed(self.on_way(ends, frame, cels)?)));
@@ -145,13 +146,13 @@ impl Sequence {
     }
 
     fn shares(&self, ends: [usize; 2], timing: Timing, frame: f64) -> DVec2 {
-        let [start, end] = ends.map(|it| f64::from(self.poses[it].frame));
+        let [start, end] = ends.map(|end| f64::from(self.poses[end].frame));
         timing.shares((frame - start) / (end - start))
     }
 
     /// Each part's way between two poses, at a frame.
-    pub(crate) fn legs(&self, ends: [usize; 2], frame: f64, cels: Cels) -> Result<Vec<Leg<'_>>> {
-        let [from, to] = ends.map(|it| &self.poses[it]);
+    pub(crate) fn legs(&self, ends: [usize; 2], frame: f64, cels: Cels) -> Result<Vec<Transition<'_>>> {
+        let [from, to] = ends.map(|end| &self.poses[end]);
         let keys = self.keys_around(ends);
         let mut sources = from.sources();
         let mut legs = Vec::new();
@@ -166,12 +167,20 @@ impl Sequence {
             let [start, now, end] =
                 [from.frame.into(), frame, to.frame.into()].map(|frame| self.shares(paced, leader.timing, frame));
             let shares =
-                Some((now - start) / (end - start)).filter(|it| paced != ends && it.is_finite()).unwrap_or(now);
+                Some((now - start) / (end - start)).filter(|ratio| paced != ends && ratio.is_finite()).unwrap_or(now);
             let path = leader.path.as_ref().map(cels.find).transpose()?;
             let off = |shares: DVec2| aside(path.as_ref()?, shares.x.midpoint(shares.y));
             let aside = || Some(off(now)? - off(start)?.lerp(off(end)?, shares.x.midpoint(shares.y)));
             let way = leader.timing.way;
-            legs.push(Leg { source: sources.next(), part, way, shares, aside: aside(), hints, classic: to.classic });
+            legs.push(Transition {
+                source: sources.next(),
+                part,
+                way,
+                shares,
+                aside: aside(),
+                hints,
+                classic: to.classic,
+            });
         }
         Ok(legs)
     }

@@ -52,7 +52,7 @@ impl Carried {
     }
 
     fn outline(&self, lines: &[Vec<DVec4>]) -> Area {
-        Area(vec![self.places(lines, 0.0).into_iter().map(|it| it.extend(0.0).extend(1.0)).collect()])
+        Area(vec![self.places(lines, 0.0).into_iter().map(|place| place.extend(0.0).extend(1.0)).collect()])
     }
 }
 
@@ -61,24 +61,25 @@ pub(crate) struct Fills(Vec<Carried>);
 
 impl Fills {
     pub fn between(drawings: [&Drawing; 2], pairs: &[Pair]) -> Self {
-        let filled = drawings.map(|it| it.filled().collect::<Vec<_>>());
+        let filled = drawings.map(|drawing| drawing.filled().collect::<Vec<_>>());
         if filled.iter().all(Vec::is_empty) {
             return Self::default();
         }
-        let lines = [0, 1].map(|side| pairs.iter().map(|it| it.points[side].clone()).collect::<Vec<_>>());
+        let lines = [0, 1].map(|side| pairs.iter().map(|pair| pair.points[side].clone()).collect::<Vec<_>>());
         let mut all = Vec::new();
         let mut is_reached = vec![false; filled[1].len()];
         for (side, other) in [(0, 1), (1, 0)] {
-            let segments = Segments::of(lines[side].iter().map(|it| &it[..]).enumerate());
+            let segments = Segments::of(lines[side].iter().map(|line| &line[..]).enumerate());
             let inside = wall(&drawings[other].lines);
             for (index, &(area, paint)) in filled[side].iter().enumerate() {
                 let mut carried = Carried::new(area, &lines[side], &segments, paint);
                 let places = carried.places(&lines[other], inside);
-                let held = |(area, _): &(&Area, Paint)| places.iter().filter(|&&it| area.holds(it)).count();
-                let counterpart = filled[other].iter().map(held).zip(0..).max().filter(|it| it.0 >= ENOUGH);
-                carried.paints[other] = counterpart.map_or(Paint::NONE, |(_, it): (_, usize)| filled[other][it].1);
+                let held = |(area, _): &(&Area, Paint)| places.iter().filter(|&&place| area.holds(place)).count();
+                let counterpart = filled[other].iter().map(held).zip(0..).max().filter(|best| best.0 >= ENOUGH);
+                carried.paints[other] =
+                    counterpart.map_or(Paint::NONE, |(_, index): (_, usize)| filled[other][index].1);
                 if side == 0 {
-                    counterpart.into_iter().for_each(|(_, it)| is_reached[it] = true);
+                    counterpart.into_iter().for_each(|(_, index)| is_reached[index] = true);
                 }
                 all.extend((side == 0 || !is_reached[index]).then_some(carried));
             }
@@ -96,7 +97,7 @@ impl Fills {
         let mut poured = Vec::new();
         // Each area goes to the bucket that has most probes in it.
         let mut owners: BTreeMap<usize, (usize, Paint)> = BTreeMap::new();
-        for carried in self.0.iter().filter(|it| !it.probes.is_empty()) {
+        for carried in self.0.iter().filter(|carried| !carried.probes.is_empty()) {
             let paint = carried.paints[0].blend(carried.paints[1], share);
             let outline = carried.outline(lines);
             let mut counts: BTreeMap<usize, usize> = BTreeMap::new();

@@ -11,11 +11,12 @@ fn parts(index: usize, count: usize, wanted: usize) -> usize {
 }
 
 /// The index of its stroke, its points, and whether it is all of that stroke.
-type Piece = (usize, Vec<DVec4>, bool);
+type StrokePiece = (usize, Vec<DVec4>, bool);
 
-fn pieces(strokes: &[Stroke], wanted: usize) -> Vec<Piece> {
+fn pieces(strokes: &[Stroke], wanted: usize) -> Vec<StrokePiece> {
     let cut = |(index, stroke): (usize, &Stroke)| {
-        let (count, points) = (parts(index, strokes.len(), wanted), stroke.unrolled());
+        let count = parts(index, strokes.len(), wanted);
+        let points = stroke.unrolled();
         let share = move |part: usize| part as f64 / count as f64;
         (0..count).map(move |part| {
             (
@@ -30,7 +31,8 @@ fn pieces(strokes: &[Stroke], wanted: usize) -> Vec<Piece> {
 
 /// With pseudo points spread evenly among its segments.
 fn equalised(points: &[DVec4], wanted: usize) -> Vec<DVec4> {
-    let (segments, wanted) = (points.len() - 1, wanted - 1);
+    let segments = points.len() - 1;
+    let wanted = wanted - 1;
     if segments == 0 {
         return vec![points[0]; wanted + 1];
     }
@@ -45,8 +47,9 @@ fn equalised(points: &[DVec4], wanted: usize) -> Vec<DVec4> {
 /// Neither key is empty.
 pub(crate) fn pairs(keys: [&[Stroke]; 2]) -> Vec<Pair> {
     let [own, theirs] = keys.map(|key| pieces(key, keys[0].len().max(keys[1].len())));
-    let pair = |((from, a, is_all), (to, b, is_whole)): (Piece, Piece)| {
-        let (of, count) = ([&keys[0][from], &keys[1][to]], a.len().max(b.len()));
+    let pair = |((from, a, is_all), (to, b, is_whole)): (StrokePiece, StrokePiece)| {
+        let of = [&keys[0][from], &keys[1][to]];
+        let count = a.len().max(b.len());
         let ring = is_all && is_whole && of[0].closed && of[1].closed;
         Pair::straight([Some(from), Some(to)], of, [equalised(&a, count), equalised(&b, count)], ring)
     };

@@ -5,12 +5,13 @@
 
 use std::f64::consts::PI;
 
+use flyby_base::Ordered;
 use glam::DVec2;
 use rstar::primitives::GeomWithData;
 use rstar::{AABB, RTree};
 
-use super::matching::{Match, Table};
-use super::motion::{Motion, angle, conjugate};
+use super::matching::{CostTable, Match};
+use super::motion::{Similarity, angle, conjugate};
 use super::signature::Alignment;
 
 const NEIGHBOURS: usize = 16;
@@ -23,57 +24,61 @@ const TRIED: usize = 2400;
 /// How far a stroke may be from where a motion puts it: shares of its size, and of its distance from the proposer.
 const SLACK: (f64, f64) = (0.05, 0.008);
 
-struct Search<'a, 'b> {
-    table: &'a mut Table<'b>,
+struct ConsensusSearch<'a, 'b> {
+    table: &'a mut CostTable<'b>,
     /// The second key's strokes, by their centres.
     centres: RTree<GeomWithData<[f64; 2], usize>>,
     /// The stroke that lies where each of the first key's does.
     twins: Vec<Option<(usize, Alignment)>>,
 }
 
-impl Search<'_, '_> {
+impl ConsensusSearch<'_, '_> {
     /// The free stroke onto which a motion takes this one.
-    fn landing(&self, from: usize, motion: &Motion, proposer: DVec2) -> Option<(usize, Alignment)> {
+    fn landing(&self, from: usize, motion: &Similarity, proposer: DVec2) -> Option<(usize, Alignment)> {
         let [own, theirs] = self.table.signatures;
-        let (own, scale) = (&own[from], motion.factor.length());
-        let (centre, slack) =
-            (motion.of(own.centre), scale * (SLACK.0 * own.size + SLACK.1 * own.centre.distance(proposer)) + 1e-9);
+        let own = &own[from];
+        let scale = motion.factor.length();
+        let centre = motion.of(own.centre);
+        let slack = scale * (SLACK.0 * own.size + SLACK.1 * own.centre.distance(proposer)) + 1e-9;
         (self.table.is_free(from) && centre.is_finite()).then_some(())?;
         let near =
             self.centres.locate_in_envelope(AABB::from_corners((centre - slack).into(), (centre + slack).into()));
         let is_likely =
             |&to: &usize| (theirs[to].size - own.size * scale).abs() <= slack && self.table.may_fit(from, to);
-        let mut likely: Vec<usize> = near.take(LOOKED_AT).map(|it| it.data).filter(is_likely).collect();
+        let mut likely: Vec<usize> = near.take(LOOKED_AT).map(|found| found.data).filter(is_likely).collect();
         let away = |to: usize| theirs[to].centre.distance_squared(centre);
-        likely.sort_by(|&a, &b| away(a).total_cmp(&away(b)).then(a.cmp(&b)));
+        likely.order_by(|&a, &b| away(a).total_cmp(&away(b)).then(a.cmp(&b)));
         let tried = likely.into_iter().take(8).map(|to| (to, own.distance(motion, &theirs[to])));
         let best = tried.filter(|(_, (distance, _))| *distance <= slack).min_by(|a, b| a.1.0.total_cmp(&b.1.0));
         best.map(|(to, (_, alignment))| (to, alignment))
     }
 
-    fn proposals(&self, seed: usize) -> Vec<Motion> {
+    fn proposals(&self, seed: usize) -> Vec<Similarity> {
         let [own, theirs] = self.table.signatures;
-        let (most, own) = ((TRIED / own.len()).max(4), &own[seed]);
+        let most = (TRIED / own.len()).max(4);
+        let own = &own[seed];
         let alike = (0..theirs.len()).filter(|&to| self.table.may_fit(seed, to) && own.unlikeness(&theirs[to]) < 0.06);
         let oddness = |to: usize| {
             own.unlikeness(&theirs[to]) + (theirs[to].length - own.length).abs() / (theirs[to].length + own.length)
         };
         let mut alike: Vec<(f64, usize)> = alike.map(|to| (oddness(to), to)).collect();
-        alike.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        alike.order_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         let fits = alike.iter().take(most).flat_map(|&(_, to)| own.fits(&theirs[to], most.min(4), DVec2::X, 0.01));
         fits.filter(|fit| fit.misfit < SLACK.0).map(|fit| fit.motion).collect()
     }
 
     /// The length that agrees with a motion, less a little for going far. Nothing unless two strokes agree.
-    fn support(&self, motion: &Motion, seed: usize, voters: &[usize]) -> Option<f64> {
+    fn support(&self, motion: &Similarity, seed: usize, voters: &[usize]) -> Option<f64> {
         let own = &self.table.signatures[0];
-        let (mut count, mut length) = (0, 0.0);
+        let mut count = 0;
+        let mut length = 0.0;
         let mut is_plain = true;
-        for &voter in voters.iter().filter(|&&it| !self.table.is_pinned(it)) {
+        for &voter in voters.iter().filter(|&&voter| !self.table.is_pinned(voter)) {
             // A stroke that may simply have stayed is no witness for going elsewhere.
             let landing = self.landing(voter, motion, own[seed].centre);
             if landing.is_some_and(|(to, _)| self.twins[voter].is_none_or(|twin| twin.0 == to)) {
-                (count, length) = (count + 1, length + own[voter].length);
+                count = count + 1;
+                length = length + own[voter].length;
                 is_plain &= own[voter].is_straight();
             }
         }
@@ -86,8 +91,9 @@ impl Search<'_, '_> {
     }
 
     /// Gives a motion every free stroke that it explains, and fits it to them all.
-    fn claim(&mut self, motion: &Motion, proposer: DVec2) {
-        let ([own, theirs], mut members) = (self.table.signatures, Vec::new());
+    fn claim(&mut self, motion: &Similarity, proposer: DVec2) {
+        let [own, theirs] = self.table.signatures;
+        let mut members = Vec::new();
         for from in 0..own.len() {
             if let Some((to, alignment)) = self.landing(from, motion, proposer) {
                 self.table.take(from, Match { to, alignment, motion: *motion, group: None });
@@ -95,32 +101,35 @@ impl Search<'_, '_> {
             }
         }
         let weight = |from: usize| own[from].length + 1e-9;
-        let total: f64 = members.iter().map(|it| weight(it.0)).sum();
-        let start = members.iter().map(|it| own[it.0].centre * weight(it.0)).sum::<DVec2>() / total;
-        let end = members.iter().map(|it| theirs[it.1].centre * weight(it.0)).sum::<DVec2>() / total;
-        let (mut product, mut spread) = (DVec2::ZERO, 0.0);
+        let total: f64 = members.iter().map(|member| weight(member.0)).sum();
+        let start = members.iter().map(|member| own[member.0].centre * weight(member.0)).sum::<DVec2>() / total;
+        let end = members.iter().map(|member| theirs[member.1].centre * weight(member.0)).sum::<DVec2>() / total;
+        let mut product = DVec2::ZERO;
+        let mut spread = 0.0;
         for &(from, to, alignment) in &members {
-            let (a, b) = (&own[from], &theirs[to]);
+            let a = &own[from];
+            let b = &theirs[to];
             product +=
                 (a.correlation(b, alignment) + conjugate(a.centre - start).rotate(b.centre - end)) * weight(from);
             spread += (a.size * a.size + a.centre.distance_squared(start)) * weight(from);
         }
-        let (motion, group) = (Motion::taking(start, end, product / spread), members.first().map(|it| it.0));
+        let motion = Similarity::taking(start, end, product / spread);
+        let group = members.first().map(|member| member.0);
         members
             .into_iter()
             .for_each(|(from, to, alignment)| self.table.take(from, Match { to, alignment, motion, group }));
     }
 }
 
-pub(crate) fn gather(table: &mut Table) {
+pub(crate) fn gather(table: &mut CostTable) {
     let [own, theirs] = table.signatures;
-    let centres = theirs.iter().enumerate().map(|(index, it)| GeomWithData::new(it.centre.into(), index));
-    let mut search = Search { table, centres: RTree::bulk_load(centres.collect()), twins: Vec::new() };
-    search.twins = (0..own.len()).map(|from| search.landing(from, &Motion::STILL, own[from].centre)).collect();
+    let centres = theirs.iter().enumerate().map(|(index, signature)| GeomWithData::new(signature.centre.into(), index));
+    let mut search = ConsensusSearch { table, centres: RTree::bulk_load(centres.collect()), twins: Vec::new() };
+    search.twins = (0..own.len()).map(|from| search.landing(from, &Similarity::STILL, own[from].centre)).collect();
 
     let mut seeds: Vec<usize> =
-        (0..own.len()).filter(|&it| search.twins[it].is_none() && own[it].length > 0.0).collect();
-    seeds.sort_by(|&a, &b| own[b].length.total_cmp(&own[a].length));
+        (0..own.len()).filter(|&index| search.twins[index].is_none() && own[index].length > 0.0).collect();
+    seeds.order_by(|&a, &b| own[b].length.total_cmp(&own[a].length));
     let mut left = MOST_SEEDS;
     for seed in seeds {
         if left == 0 || !search.table.is_free(seed) {
@@ -129,9 +138,9 @@ pub(crate) fn gather(table: &mut Table) {
         left -= 1;
         let proposals = search.proposals(seed);
         let mut voters: Vec<usize> =
-            (0..own.len()).filter(|&it| !proposals.is_empty() && search.table.is_free(it)).collect();
+            (0..own.len()).filter(|&index| !proposals.is_empty() && search.table.is_free(index)).collect();
         if voters.len() > NEIGHBOURS {
-            let away = |it: &usize| own[*it].centre.distance_squared(own[seed].centre);
+            let away = |index: &usize| own[*index].centre.distance_squared(own[seed].centre);
             voters.select_nth_unstable_by(NEIGHBOURS, |a, b| away(a).total_cmp(&away(b)));
             voters.truncate(NEIGHBOURS);
         }
@@ -143,9 +152,11 @@ pub(crate) fn gather(table: &mut Table) {
     let mut group = None;
     for (from, twin) in std::mem::take(&mut search.twins).into_iter().enumerate() {
         if let Some((to, alignment)) = twin.filter(|&(to, _)| search.table.may_fit(from, to)) {
-            let is_still = own[from].distance(&Motion::STILL, &theirs[to]).0 <= 1e-4 * own[from].size;
+            let is_still = own[from].distance(&Similarity::STILL, &theirs[to]).0 <= 1e-4 * own[from].size;
             group = group.or(is_still.then_some(from));
-            search.table.take(from, Match { to, alignment, motion: Motion::STILL, group: group.filter(|_| is_still) });
+            search
+                .table
+                .take(from, Match { to, alignment, motion: Similarity::STILL, group: group.filter(|_| is_still) });
         }
     }
 }

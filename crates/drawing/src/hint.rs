@@ -5,7 +5,7 @@ use flyby_base::{Result, Span, fail};
 use glam::DVec2;
 
 use super::sequence::Cels;
-use super::{Hints, Part, Pin, Sequence};
+use super::{Hints, Pin, PosePart, Sequence};
 
 /// A `pair` or a `flip`, as it is written after the later pose.
 #[derive(Clone, Debug)]
@@ -20,7 +20,7 @@ pub struct Hint {
 
 impl Hint {
     pub fn numbers(&self) -> [Option<usize>; 2] {
-        self.strokes.each_ref().map(|stroke| stroke.as_ref().map(|it| it.0))
+        self.strokes.each_ref().map(|stroke| stroke.as_ref().map(|named| named.0))
     }
 
     fn reversed(&self) -> Self {
@@ -30,9 +30,9 @@ impl Hint {
 
     pub(crate) fn check(&self, names: [Option<&Formula>; 2], cels: Cels) -> Result<()> {
         for (side, (stroke, number)) in
-            self.strokes.iter().enumerate().filter_map(|(side, it)| Some((side, it.as_ref()?)))
+            self.strokes.iter().enumerate().filter_map(|(side, stroke)| Some((side, stroke.as_ref()?)))
         {
-            let count = names[side].map(cels.find).transpose()?.map_or(0, |it| it.lines.len());
+            let count = names[side].map(cels.find).transpose()?.map_or(0, |drawing| drawing.lines.len());
             if *stroke >= count {
                 let which = ["earlier", "later"][side];
                 fail!(at number, "the {which} cel has no stroke {}, only {count}; correct the number", stroke + 1);
@@ -48,7 +48,7 @@ impl FromIterator<Hint> for Hints {
         for hint in all {
             match hint.numbers() {
                 [Some(from), Some(to)] => hints.pins.push(Pin { from, to, points: hint.points }),
-                [own, theirs] => hints.flips.extend(own.map(|it| (0, it)).or(theirs.map(|it| (1, it)))),
+                [own, theirs] => hints.flips.extend(own.map(|index| (0, index)).or(theirs.map(|index| (1, index)))),
             }
         }
         hints
@@ -64,11 +64,14 @@ impl Sequence {
 
     /// Every hint, with the names of its earlier and its later cel.
     pub fn all_hints(&self) -> impl Iterator<Item = (&Hint, [Option<&Formula>; 2])> {
-        let parts =
-            self.poses.iter().enumerate().flat_map(|(pose, it)| it.parts.iter().enumerate().map(move |it| (pose, it)));
+        let parts = self
+            .poses
+            .iter()
+            .enumerate()
+            .flat_map(|(pose, own)| own.parts.iter().enumerate().map(move |part| (pose, part)));
         parts.flat_map(move |(pose, (index, part))| {
             part.hints.iter().map(move |hint| {
-                let usual = || self.poses[self.hinted_from(pose)?].sources().nth(index).map(|it| &it.cel);
+                let usual = || self.poses[self.hinted_from(pose)?].sources().nth(index).map(|source| &source.cel);
                 (hint, [hint.after.as_ref().or_else(usual), Some(&part.cel)])
             })
         })
@@ -79,7 +82,8 @@ impl Sequence {
         let Some((source, part)) = self.poses[from].sources().nth(part).zip(self.poses[to].parts.get(part)) else {
             return Vec::new();
         };
-        let names = |hint: &Hint, other: &Part| hint.after.as_ref().is_some_and(|it| it.word() == other.cel.word());
+        let names =
+            |hint: &Hint, other: &PosePart| hint.after.as_ref().is_some_and(|name| name.word() == other.cel.word());
         let is_own = |hint: &&Hint| names(hint, source) || hint.after.is_none() && self.hinted_from(to) == Some(from);
         let back = source.hints.iter().filter(|hint| names(hint, part) && source.cel.word() != part.cel.word());
         back.map(Hint::reversed).chain(part.hints.iter().filter(is_own).cloned()).collect()

@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
+use flyby_base::Ordered;
 use glam::{DVec2, DVec4, Vec4Swizzles};
 
-use super::figure::{Hold, Link};
+use super::figure::{Attachment, Link};
 use super::line;
 use super::nearby::Segments;
 use super::pair::Pair;
@@ -38,8 +39,8 @@ pub(crate) fn touches(
     if strokes.peek().is_none() {
         return Vec::new();
     }
-    let segments = Segments::of(lines.iter().map(|it| it.0.as_ref()).enumerate());
-    let widest = lines.iter().map(|it| it.1).fold(0.0, f64::max);
+    let segments = Segments::of(lines.iter().map(|line| line.0.as_ref()).enumerate());
+    let widest = lines.iter().map(|line| line.1).fold(0.0, f64::max);
     let mut found: Vec<Touch> = Vec::new();
     for stroke in strokes {
         let own = lines[stroke].0.as_ref();
@@ -47,28 +48,30 @@ pub(crate) fn touches(
         let reach = |width: f64| (lines[stroke].1.midpoint(width) + 0.003 * diagonal).min(most) + 1e-9 * diagonal;
         for is_last in [false, true] {
             let first = found.len();
-            let near = segments.around(end(own, is_last)).take_while(|it| it.distance <= reach(widest));
-            for place in near.take(MOST_TRIED).filter(|it| it.line != stroke && it.distance <= reach(lines[it.line].1))
+            let near = segments.around(end(own, is_last)).take_while(|place| place.distance <= reach(widest));
+            for place in near
+                .take(MOST_TRIED)
+                .filter(|place| place.line != stroke && place.distance <= reach(lines[place.line].1))
             {
-                let is_new = found[first..].iter().all(|it| it.host != place.line);
+                let is_new = found[first..].iter().all(|known| known.host != place.line);
                 if is_new && found.len() - first < MOST_HOSTS && may_host(stroke, place.line) {
                     found.push(Touch { stroke, is_last, host: place.line, at: place.at });
                 }
             }
-            found[first..].sort_by_key(|it| it.host);
+            found[first..].order_by_key(|known| known.host);
         }
     }
     found
 }
 
 /// A point that must keep its place beside a point that has been placed already. Each is given for both keys.
-struct Joint {
+struct Tie {
     pairs: [usize; 2],
     indices: [[f64; 2]; 2],
     gaps: [DVec2; 2],
 }
 
-impl Joint {
+impl Tie {
     /// With the gaps that the keys have there.
     fn new(all: &[Pair], pairs: [usize; 2], indices: [[f64; 2]; 2]) -> Self {
         let point = |end: usize, side: usize| at(&all[pairs[end]].points[side], indices[end][side]);
@@ -80,9 +83,9 @@ impl Joint {
             let points = &all[link.limbs[end]].points;
             let last = points[0].len() as f64 - 1.0;
             match link.holds[end] {
-                Hold::Start => [0.0; 2],
-                Hold::End => [last; 2],
-                Hold::Near(places) => {
+                Attachment::Start => [0.0; 2],
+                Attachment::End => [last; 2],
+                Attachment::Near(places) => {
                     let [from, to] = [0, 1].map(|side| line::nearest(&points[side], places[side]).0);
                     let slide = line::share_at(&points[0], to) - line::share_at(&points[0], from);
                     // It slides the shorter way round.
@@ -110,18 +113,18 @@ fn at(points: &[DVec4], index: f64) -> DVec2 {
 }
 
 /// The pairs of a figure that are joined together. Its points that move least go straight, and the rest hang on those.
-struct Body {
+struct Assembly {
     pairs: Vec<usize>,
     /// For all their points in order. They add up to 1.
     weights: Vec<f64>,
     centres: [DVec2; 2],
 }
 
-impl Body {
+impl Assembly {
     fn new(all: &[Pair], pairs: Vec<usize>) -> Self {
-        let travel = pairs.iter().map(|&it| all[it].travel()).sum::<f64>() / pairs.len() as f64;
+        let travel = pairs.iter().map(|&index| all[index].travel()).sum::<f64>() / pairs.len() as f64;
         let mut weights = Vec::new();
-        for [own, theirs] in pairs.iter().map(|&it| &all[it].points) {
+        for [own, theirs] in pairs.iter().map(|&index| &all[index].points) {
             weights.extend((0..own.len()).map(|index| {
                 let ink = line::length(&own[index.saturating_sub(1)..own.len().min(index + 2)]) + 1e-9 * travel;
                 ink * (own[index].xy().distance_squared(theirs[index].xy()) / (travel * travel) + 0.02).powi(-2)
@@ -134,17 +137,22 @@ impl Body {
     }
 
     fn centre<'a>(&self, points: impl Fn(usize) -> &'a Vec<DVec4>) -> DVec2 {
-        self.pairs.iter().flat_map(|&it| points(it)).zip(&self.weights).map(|(it, weight)| it.xy() * *weight).sum()
+        self.pairs
+            .iter()
+            .flat_map(|&index| points(index))
+            .zip(&self.weights)
+            .map(|(point, weight)| point.xy() * *weight)
+            .sum()
     }
 }
 
 #[derive(Default)]
 pub(crate) struct Joints {
     /// Units, each a group of pairs, in the order that they are placed; and the joints that hold each.
-    order: Vec<(Vec<usize>, Vec<Joint>)>,
-    bodies: Vec<Body>,
+    order: Vec<(Vec<usize>, Vec<Tie>)>,
+    bodies: Vec<Assembly>,
     /// The same for what follows the rest and moves nothing else.
-    followers: Vec<(Vec<usize>, Vec<Joint>)>,
+    followers: Vec<(Vec<usize>, Vec<Tie>)>,
 }
 
 impl Joints {
@@ -153,19 +161,21 @@ impl Joints {
         let lasts = |pair: usize| pairs[pair].strokes.iter().all(Option::is_some);
         let [own, theirs] = [0, 1].map(|side| {
             let lines: Vec<_> = pairs.iter().map(|pair| (&pair.points[side], pair.styles[side].inked())).collect();
-            touches(&lines, (0..pairs.len()).filter(|&it| !pairs[it].ring && lasts(it)), diagonal, |a, b| {
+            touches(&lines, (0..pairs.len()).filter(|&index| !pairs[index].ring && lasts(index)), diagonal, |a, b| {
                 units[a] != units[b] && lasts(b) && a.max(b) >= limbs
             })
         });
-        let (mut held, mut members) =
-            ((0..pairs.len()).map(|_| Vec::new()).collect::<Vec<_>>(), vec![Vec::new(); pairs.len()]);
-        let mut joints: Vec<Joint> = links.iter().map(|link| Joint::of_link(pairs, link)).collect();
+        let mut held = (0..pairs.len()).map(|_| Vec::new()).collect::<Vec<_>>();
+        let mut members = vec![Vec::new(); pairs.len()];
+        let mut joints: Vec<Tie> = links.iter().map(|link| Tie::of_link(pairs, link)).collect();
         for touch in &own {
-            let first = theirs.partition_point(|it| (it.stroke, it.is_last) < (touch.stroke, touch.is_last));
-            let mut same =
-                theirs[first..].iter().take_while(|it| (it.stroke, it.is_last) == (touch.stroke, touch.is_last));
-            let Some(later) = same.find(|it| it.host == touch.host) else { continue };
-            let (stroke, host) = (touch.stroke, touch.host);
+            let first = theirs.partition_point(|other| (other.stroke, other.is_last) < (touch.stroke, touch.is_last));
+            let mut same = theirs[first..]
+                .iter()
+                .take_while(|other| (other.stroke, other.is_last) == (touch.stroke, touch.is_last));
+            let Some(later) = same.find(|other| other.host == touch.host) else { continue };
+            let stroke = touch.stroke;
+            let host = touch.host;
             // An end that touches quite another part of its host has only brushed it.
             let slide = (line::share_at(&pairs[host].points[0], touch.at)
                 - line::share_at(&pairs[host].points[1], later.at))
@@ -177,7 +187,7 @@ impl Joints {
             };
             let indices =
                 [[if touch.is_last { pairs[stroke].points[0].len() as f64 - 1.0 } else { 0.0 }; 2], [touch.at, later]];
-            joints.push(Joint::new(pairs, [stroke, host], indices));
+            joints.push(Tie::new(pairs, [stroke, host], indices));
         }
         for joint in joints {
             held[units[joint.pairs[1]]].push(joint.reversed());
@@ -188,12 +198,13 @@ impl Joints {
         // What moves least is placed first, and all that stands still stays.
         let travel: Vec<f64> = members
             .iter()
-            .map(|own| own.iter().map(|&it| pairs[it].travel()).sum::<f64>() / own.len().max(1) as f64)
+            .map(|own| own.iter().map(|&index| pairs[index].travel()).sum::<f64>() / own.len().max(1) as f64)
             .collect();
         let mut roots: Vec<usize> = (0..pairs.len()).filter(|&unit| !held[unit].is_empty()).collect();
-        roots.sort_by(|&a, &b| travel[a].total_cmp(&travel[b]));
-        let (mut order, mut is_queued, mut is_placed) =
-            (Vec::new(), vec![false; pairs.len()], vec![false; pairs.len()]);
+        roots.order_by(|&a, &b| travel[a].total_cmp(&travel[b]));
+        let mut order = Vec::new();
+        let mut is_queued = vec![false; pairs.len()];
+        let mut is_placed = vec![false; pairs.len()];
         let mut queue: VecDeque<usize> =
             roots.iter().copied().take_while(|&unit| travel[unit] < 1e-4 * diagonal).collect();
         queue.iter().for_each(|&unit| is_queued[unit] = true);
@@ -202,12 +213,12 @@ impl Joints {
             let mut joined: Vec<usize> = Vec::new();
             queue.extend((queue.is_empty() && !std::mem::replace(&mut is_queued[root], true)).then_some(root));
             while let Some(unit) = queue.pop_front() {
-                let (fixed, later): (Vec<Joint>, Vec<Joint>) =
-                    std::mem::take(&mut held[unit]).into_iter().partition(|it| is_placed[units[it.pairs[1]]]);
+                let (fixed, later): (Vec<Tie>, Vec<Tie>) =
+                    std::mem::take(&mut held[unit]).into_iter().partition(|joint| is_placed[units[joint.pairs[1]]]);
                 queue.extend(
                     later
                         .iter()
-                        .map(|it| units[it.pairs[1]])
+                        .map(|joint| units[joint.pairs[1]])
                         .filter(|&next| !std::mem::replace(&mut is_queued[next], true)),
                 );
                 is_placed[unit] = true;
@@ -215,12 +226,12 @@ impl Joints {
                 order.extend((!fixed.is_empty()).then(|| (members[unit].clone(), fixed)));
             }
             if joined.iter().any(|&pair| pair < limbs) && travel[root] >= 1e-4 * diagonal {
-                bodies.push(Body::new(pairs, joined));
+                bodies.push(Assembly::new(pairs, joined));
             }
         }
         let following = |(stroke, pair): (usize, &Pair)| {
             let (point, host, at) = pair.held?;
-            let joint = Joint::new(pairs, [stroke, host], [[point as f64; 2], [at; 2]]);
+            let joint = Tie::new(pairs, [stroke, host], [[point as f64; 2], [at; 2]]);
             (!is_placed[units[stroke]]).then(|| (members[units[stroke]].clone(), vec![joint]))
         };
         Self { order, bodies, followers: pairs.iter().enumerate().filter_map(following).collect() }
@@ -239,23 +250,27 @@ impl Joints {
     }
 
     /// Moves each unit as a whole onto its joints, and bends its strokes by what is left.
-    fn place(units: &[(Vec<usize>, Vec<Joint>)], lines: &mut [Vec<DVec4>], share: f64) {
+    fn place(units: &[(Vec<usize>, Vec<Tie>)], lines: &mut [Vec<DVec4>], share: f64) {
         for (members, joints) in units {
-            let error = |joint: &Joint| {
+            let error = |joint: &Tie| {
                 let [own, other] = joint.indices.map(|[from, to]| from + (to - from) * share);
                 let wanted = at(&lines[joint.pairs[1]], other) + joint.gaps[0].lerp(joint.gaps[1], share);
                 let points = &lines[joint.pairs[0]];
                 (joint.pairs[0], wrapped(points, own), wanted - at(points, own))
             };
             let mut errors: Vec<(usize, f64, DVec2)> = joints.iter().map(error).collect();
-            errors.sort_by(|a, b| a.1.total_cmp(&b.1));
-            let mean = errors.iter().map(|it| it.2).sum::<DVec2>() / errors.len() as f64;
+            errors.order_by(|a, b| a.1.total_cmp(&b.1));
+            let mean = errors.iter().map(|error| error.2).sum::<DVec2>() / errors.len() as f64;
             for &member in members {
-                let (mut indices, mut moves): (Vec<f64>, Vec<DVec4>) =
-                    errors.iter().filter(|it| it.0 == member).map(|it| (it.1, it.2.extend(0.0).extend(0.0))).unzip();
+                let (mut indices, mut moves): (Vec<f64>, Vec<DVec4>) = errors
+                    .iter()
+                    .filter(|error| error.0 == member)
+                    .map(|error| (error.1, error.2.extend(0.0).extend(0.0)))
+                    .unzip();
                 let points = &mut lines[member];
                 if moves.is_empty() {
-                    (indices, moves) = (vec![0.0], vec![mean.extend(0.0).extend(0.0)]);
+                    indices = vec![0.0];
+                    moves = vec![mean.extend(0.0).extend(0.0)];
                 }
                 // A ring's ends must move alike.
                 if points.first() == points.last() && moves.len() > 1 {

@@ -34,7 +34,7 @@ use flyby_picture::Color;
 use glam::{DAffine3, DVec2, DVec4, Vec4Swizzles};
 pub use hint::Hint;
 pub use matching::{Hints, Pin};
-pub use sequence::{Cels, Part, Place, Pose, Sequence, Timing, Way};
+pub use sequence::{CelPlacement, Cels, Pose, PosePart, Sequence, Timing, Way};
 pub use tween::Tween;
 
 /// A colour of its own, the colour that the drawing is drawn in, or between the two.
@@ -63,7 +63,8 @@ impl Paint {
     }
 
     pub fn resolved(self, pen: Color) -> Color {
-        let (own, pen) = (DVec4::from(self.color.0), DVec4::from(pen.0));
+        let own = DVec4::from(self.color.0);
+        let pen = DVec4::from(pen.0);
         Color(own.lerp(pen.with_w(own.w * pen.w), self.pen).into())
     }
 
@@ -106,7 +107,8 @@ impl Style {
     }
 
     fn blend(&self, other: &Self, share: f64) -> Self {
-        let (line, fill) = (self.line.blend(other.line, share), self.fill.blend(other.fill, share));
+        let line = self.line.blend(other.line, share);
+        let fill = self.fill.blend(other.fill, share);
         Self {
             line,
             fill,
@@ -200,7 +202,9 @@ impl Cel {
             || self.points() > limits::CEL_POINTS
             || self.buckets.len() > limits::BUCKETS
         {
-            let (strokes, points, buckets) = (limits::STROKES, limits::CEL_POINTS, limits::BUCKETS);
+            let strokes = limits::STROKES;
+            let points = limits::CEL_POINTS;
+            let buckets = limits::BUCKETS;
             fail!("a cel has at most {strokes} strokes, {points} points and {buckets} buckets; split it into several");
         }
         let is_sound = |stroke: &Stroke| {
@@ -242,7 +246,7 @@ impl Drawing {
         }
         hash.update(format!("{:?}", source.buckets).as_bytes());
         let enclosed = if source.buckets.is_empty() { Areas::default() } else { Areas::enclosed_by(&flat.strokes)? };
-        let areas = source.buckets.iter().map(|it| Some(enclosed.all[enclosed.at(it.seed)?].clone())).collect();
+        let areas = source.buckets.iter().map(|bucket| Some(enclosed.all[enclosed.at(bucket.seed)?].clone())).collect();
         let wall = area::wall(&flat.strokes);
         let drawing = Self {
             source,
@@ -256,7 +260,7 @@ impl Drawing {
     }
 
     fn filled(&self) -> impl Iterator<Item = (&Area, Paint)> {
-        self.areas.iter().zip(&self.source.buckets).filter_map(|(area, it)| Some((area.as_ref()?, it.paint)))
+        self.areas.iter().zip(&self.source.buckets).filter_map(|(area, bucket)| Some((area.as_ref()?, bucket.paint)))
     }
 
     /// What is painted, in order: the buckets' areas lie under the strokes.

@@ -20,7 +20,8 @@ pub fn length(points: &[DVec4]) -> f64 {
 pub(crate) fn shares(points: &[DVec4]) -> Vec<f64> {
     let mut gone = vec![0.0];
     points.array_windows().for_each(|[a, b]| gone.push(gone[gone.len() - 1] + a.xy().distance(b.xy())));
-    let (total, last) = (gone[gone.len() - 1], (gone.len() - 1).max(1) as f64);
+    let total = gone[gone.len() - 1];
+    let last = (gone.len() - 1).max(1) as f64;
     gone.iter().enumerate().map(|(index, gone)| if total > 0.0 { gone / total } else { index as f64 / last }).collect()
 }
 
@@ -36,16 +37,20 @@ pub(crate) fn at(points: &[DVec4], index: f64) -> DVec4 {
 
 /// The index at which a rising list has a value.
 pub(crate) fn index_of(list: &[f64], value: f64) -> f64 {
-    let next = list.partition_point(|it| *it < value).min(list.len() - 1);
-    let (from, to) = (list[next.saturating_sub(1)], list[next]);
+    let next = list.partition_point(|item| *item < value).min(list.len() - 1);
+    let from = list[next.saturating_sub(1)];
+    let to = list[next];
     next as f64 - if to > from { ((to - value) / (to - from)).clamp(0.0, 1.0) } else { 0.0 }
 }
 
 /// The part between two shares of its length.
 pub(crate) fn cut(points: &[DVec4], from: f64, to: f64) -> Vec<DVec4> {
     let shares = shares(points);
-    let inner =
-        points.iter().zip(&shares).filter(|(_, share)| from + 1e-9 < **share && **share < to - 1e-9).map(|it| *it.0);
+    let inner = points
+        .iter()
+        .zip(&shares)
+        .filter(|(_, share)| from + 1e-9 < **share && **share < to - 1e-9)
+        .map(|sample| *sample.0);
     let end = |share| at(points, index_of(&shares, share));
     [end(from)].into_iter().chain(inner).chain([end(to)]).collect()
 }
@@ -54,7 +59,8 @@ pub(crate) fn cut(points: &[DVec4], from: f64, to: f64) -> Vec<DVec4> {
 pub fn nearest(points: &[DVec4], point: DVec2) -> (f64, f64) {
     let mut best = (0.0, points[0].xy().distance_squared(point));
     for (index, [a, b]) in points.array_windows().enumerate() {
-        let (along, offset) = (b.xy() - a.xy(), point - a.xy());
+        let along = b.xy() - a.xy();
+        let offset = point - a.xy();
         let share = (offset.dot(along) / along.length_squared().max(1e-300)).clamp(0.0, 1.0);
         let distance = (offset - along * share).length_squared();
         if distance < best.1 {
@@ -82,7 +88,7 @@ pub(crate) fn winding(points: &[DVec4], point: DVec2) -> i32 {
 pub fn bounds<'a>(points: impl IntoIterator<Item = &'a DVec4>) -> [DVec2; 2] {
     let [min, max] = points
         .into_iter()
-        .fold([DVec2::INFINITY, DVec2::NEG_INFINITY], |[min, max], it| [min.min(it.xy()), max.max(it.xy())]);
+        .fold([DVec2::INFINITY, DVec2::NEG_INFINITY], |[min, max], point| [min.min(point.xy()), max.max(point.xy())]);
     if min.x <= max.x { [min, max] } else { [DVec2::ZERO; 2] }
 }
 
@@ -108,22 +114,28 @@ pub(crate) fn smoothed(points: &[DVec4], closed: bool) -> Vec<DVec4> {
         (points[(index + 1) % count].xy() - points[index % count].xy()).try_normalize().filter(|_| exists)
     };
     let tangent = |index: usize| {
-        let (before, after) =
-            (heading(index % count + count - 1).or(index.checked_sub(1).and_then(heading))?, heading(index)?);
+        let before = heading(index % count + count - 1).or(index.checked_sub(1).and_then(heading))?;
+        let after = heading(index)?;
         (before.dot(after) > CORNER_COSINE).then(|| (before + after).normalize())
     };
     let mut curve = Vec::new();
     for index in 0..if closed { count } else { count - 1 } {
-        let (from, to, chord) = (points[index], points[(index + 1) % count], heading(index).unwrap_or(DVec2::X));
+        let from = points[index];
+        let to = points[(index + 1) % count];
+        let chord = heading(index).unwrap_or(DVec2::X);
         // Where there is no tangent, the piece mirrors its other end.
         let mirrored = |other: Option<DVec2>| other.map_or(chord, |other| -other.reflect(chord));
-        let (first, last) = (tangent(index), tangent(index + 1));
-        let (start, end) = (first.unwrap_or(mirrored(last)), last.unwrap_or(mirrored(first)));
+        let first = tangent(index);
+        let last = tangent(index + 1);
+        let start = first.unwrap_or(mirrored(last));
+        let end = last.unwrap_or(mirrored(first));
         let handle = |tangent: DVec2| tangent * from.xy().distance(to.xy()) * 2.0 / (3.0 * (1.0 + tangent.dot(chord)));
-        let (a, b) = (from.xy() + handle(start), to.xy() - handle(end));
+        let a = from.xy() + handle(start);
+        let b = to.xy() - handle(end);
         let steps = ((start.distance(chord) + end.distance(chord)) / 0.06).ceil().max(1.0);
         curve.extend((0..steps as usize).map(|step| {
-            let (t, s) = (step as f64 / steps, 1.0 - step as f64 / steps);
+            let t = step as f64 / steps;
+            let s = 1.0 - step as f64 / steps;
             let place = from.xy() * (s * s * s) + (a * s + b * t) * (3.0 * s * t) + to.xy() * (t * t * t);
             from.lerp(to, t).with_xy(place)
         }));

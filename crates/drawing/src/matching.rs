@@ -5,11 +5,12 @@
 
 use std::f64::consts::{PI, TAU};
 
+use flyby_base::Ordered;
 use glam::{DVec2, Vec4Swizzles};
 use serde::Serialize;
 
 use super::joints::{Touch, touches};
-use super::motion::{Motion, angle, conjugate};
+use super::motion::{Similarity, angle, conjugate};
 use super::signature::{Alignment, Fit, Signature};
 use super::{Stroke, consensus, line};
 
@@ -46,12 +47,12 @@ impl Hints {
 pub(crate) struct Match {
     pub to: usize,
     pub alignment: Alignment,
-    pub motion: Motion,
+    pub motion: Similarity,
     /// The first of the strokes that the motion carries whole.
     pub group: Option<usize>,
 }
 
-pub(crate) struct Table<'a> {
+pub(crate) struct CostTable<'a> {
     pub keys: [&'a [Stroke]; 2],
     pub signatures: [&'a [Signature]; 2],
     pub diagonal: f64,
@@ -79,7 +80,7 @@ fn assign(rows: &[usize], columns: &[usize], cost: impl Fn(usize, usize) -> f64)
     own.into_iter().zip(theirs).map(|(row, column)| (rows[row], columns[column])).collect()
 }
 
-impl<'a> Table<'a> {
+impl<'a> CostTable<'a> {
     /// The strokes of each key that are `aside` take no part.
     pub fn solved(
         keys: [&'a [Stroke]; 2],
@@ -91,7 +92,7 @@ impl<'a> Table<'a> {
         (0..2).for_each(|side| aside[side].iter().for_each(|&stroke| taken[side][stroke] = true));
         // Distances count against the size of what takes part, which may be only the face of a figure.
         let extent = |side: usize| {
-            line::bounds(keys[side].iter().zip(&taken[side]).filter(|it| !it.1).flat_map(|it| &it.0.points))
+            line::bounds(keys[side].iter().zip(&taken[side]).filter(|entry| !entry.1).flat_map(|entry| &entry.0.points))
         };
         let diagonal = [0, 1].map(extent).map(|[min, max]| min.distance(max)).into_iter().fold(1e-9, f64::max);
         let mut table = Self {
@@ -138,12 +139,13 @@ impl<'a> Table<'a> {
     }
 
     fn pair(&mut self, (from, to): (usize, usize)) {
-        self.take(from, Match { to, alignment: Alignment::default(), motion: Motion::STILL, group: None });
+        self.take(from, Match { to, alignment: Alignment::default(), motion: Similarity::STILL, group: None });
     }
 
     fn force(&mut self, from: usize, to: usize) {
         if self.forced[0][from].is_none() && self.forced[1][to].is_none() {
-            (self.forced[0][from], self.forced[1][to]) = (Some(to), Some(from));
+            self.forced[0][from] = Some(to);
+            self.forced[1][to] = Some(from);
         }
     }
 
@@ -151,20 +153,23 @@ impl<'a> Table<'a> {
         let mut named = std::collections::BTreeMap::<_, [Vec<usize>; 2]>::new();
         for (side, key) in self.keys.into_iter().enumerate() {
             for (index, stroke) in
-                key.iter().enumerate().filter(|(index, it)| !it.hole && self.forced[side][*index].is_none())
+                key.iter().enumerate().filter(|(index, stroke)| !stroke.hole && self.forced[side][*index].is_none())
             {
                 stroke.name.iter().for_each(|name| named.entry(name).or_default()[side].push(index));
             }
         }
         for namesakes in named.into_values() {
-            self.assigned(namesakes, &Motion::STILL).into_iter().for_each(|(from, to)| self.force(from, to));
+            self.assigned(namesakes, &Similarity::STILL).into_iter().for_each(|(from, to)| self.force(from, to));
         }
     }
 
     /// How unlikely it is that one stroke becomes another, if the drawing as a whole has moved so.
-    fn cost(&self, from: usize, to: usize, expected: &Motion) -> f64 {
-        let (a, b, scale) = (&self.signatures[0][from], &self.signatures[1][to], expected.factor.length());
-        let (span, styles) = (expected.factor.rotate(a.span()), [&self.keys[0][from].style, &self.keys[1][to].style]);
+    fn cost(&self, from: usize, to: usize, expected: &Similarity) -> f64 {
+        let a = &self.signatures[0][from];
+        let b = &self.signatures[1][to];
+        let scale = expected.factor.length();
+        let span = expected.factor.rotate(a.span());
+        let styles = [&self.keys[0][from].style, &self.keys[1][to].style];
         let swing = 2.0 * span.distance_squared(b.span()).min(span.distance_squared(-b.span()));
         let travel = (expected.of(a.centre).distance_squared(b.centre) + swing) / self.diagonal.powi(2);
         let growth = (a.length * scale - b.length).abs() / (a.length * scale + b.length + 1e-300);
@@ -179,12 +184,12 @@ impl<'a> Table<'a> {
             + 0.2 * travel.sqrt()
             + 0.35 * unlikeness
             + 0.4 * growth
-            + 0.25 * differences.iter().filter(|it| **it).count() as f64
+            + 0.25 * differences.iter().filter(|differs| **differs).count() as f64
     }
 
     /// The cheapest pairing of two lists of strokes. A crowd is paired region by region, so that the work grows in
     /// proportion to it.
-    fn assigned(&self, strokes: [Vec<usize>; 2], expected: &Motion) -> Vec<(usize, usize)> {
+    fn assigned(&self, strokes: [Vec<usize>; 2], expected: &Similarity) -> Vec<(usize, usize)> {
         let most = if strokes[0].len() * strokes[1].len() > CROWD * CROWD { REGION } else { usize::MAX };
         let centre = |side: usize, stroke: usize| match self.signatures[side][stroke].centre {
             centre if side == 0 => expected.of(centre),
@@ -197,11 +202,11 @@ impl<'a> Table<'a> {
                 pairs.extend(assign(&region[0], &region[1], |from, to| self.cost(from, to, expected)));
                 continue;
             }
-            let centres: Vec<_> = region[1].iter().map(|&it| centre(1, it).extend(0.0).extend(0.0)).collect();
+            let centres: Vec<_> = region[1].iter().map(|&index| centre(1, index).extend(0.0).extend(0.0)).collect();
             let [min, max] = line::bounds(&centres);
             let axis = (max - min).max_position();
             let halves = [0, 1].map(|side| {
-                region[side].sort_by(|&a, &b| centre(side, a)[axis].total_cmp(&centre(side, b)[axis]));
+                region[side].order_by(|&a, &b| centre(side, a)[axis].total_cmp(&centre(side, b)[axis]));
                 region[side].split_off(region[side].len() / 2)
             });
             regions.extend([region, halves]);
@@ -210,35 +215,42 @@ impl<'a> Table<'a> {
     }
 
     /// The motion of the drawing as a whole, as far as these strokes tell it.
-    fn overall(&self, rest: [&[usize]; 2]) -> Motion {
+    fn overall(&self, rest: [&[usize]; 2]) -> Similarity {
         let [(from, own), (to, theirs)] = [0, 1].map(|side| {
-            let all = || rest[side].iter().map(|&it| &self.signatures[side][it]).map(|it| (it, it.length + 1e-9));
-            let total: f64 = all().map(|it| it.1).sum();
-            let centre = all().map(|(it, weight)| it.centre * weight).sum::<DVec2>() / total;
+            let all = || {
+                rest[side]
+                    .iter()
+                    .map(|&index| &self.signatures[side][index])
+                    .map(|signature| (signature, signature.length + 1e-9))
+            };
+            let total: f64 = all().map(|weighted| weighted.1).sum();
+            let centre = all().map(|(signature, weight)| signature.centre * weight).sum::<DVec2>() / total;
             (
                 centre,
                 (all()
-                    .map(|(it, weight)| (it.centre.distance_squared(centre) + it.size * it.size) * weight)
+                    .map(|(signature, weight)| {
+                        (signature.centre.distance_squared(centre) + signature.size * signature.size) * weight
+                    })
                     .sum::<f64>()
                     / total)
                     .sqrt(),
             )
         });
-        let turned = |turn: f64| Motion::taking(from, to, DVec2::from_angle(turn) * (theirs / own));
+        let turned = |turn: f64| Similarity::taking(from, to, DVec2::from_angle(turn) * (theirs / own));
         if rest[0].len().min(rest[1].len()) < 2 || rest[0].len() * rest[1].len() > 6400 {
-            return if rest[0].len() == rest[1].len() { turned(0.0) } else { Motion::STILL };
+            return if rest[0].len() == rest[1].len() { turned(0.0) } else { Similarity::STILL };
         }
-        let score = |motion: &Motion| {
+        let score = |motion: &Similarity| {
             let pairs = assign(rest[0], rest[1], |from, to| self.cost(from, to, motion));
             let mean = pairs.iter().map(|&(from, to)| self.cost(from, to, motion)).sum::<f64>() / pairs.len() as f64;
             // Two or three strokes can be made to fit by turning, whatever the animator meant.
             (mean + 0.01) * (1.0 + angle(motion.factor).abs() * (0.1 + 2.0 / (pairs.len() as f64).powi(2)))
         };
-        let motions = [Motion::STILL].into_iter().chain((0..24).map(|step| turned(f64::from(step) * TAU / 24.0)));
+        let motions = [Similarity::STILL].into_iter().chain((0..24).map(|step| turned(f64::from(step) * TAU / 24.0)));
         motions
             .map(|motion| (score(&motion), motion))
             .min_by(|a, b| a.0.total_cmp(&b.0))
-            .map_or(Motion::STILL, |it| it.1)
+            .map_or(Similarity::STILL, |best| best.1)
     }
 
     fn rest(&self) -> [Vec<usize>; 2] {
@@ -246,9 +258,10 @@ impl<'a> Table<'a> {
         [(0..self.matches.len()).filter(|&from| self.is_free(from)).collect(), theirs.collect()]
     }
 
-    fn assign_rest(&mut self) -> Motion {
+    fn assign_rest(&mut self) -> Similarity {
         let [own, theirs] = self.rest();
-        let expected = if own.is_empty() || theirs.is_empty() { Motion::STILL } else { self.overall([&own, &theirs]) };
+        let expected =
+            if own.is_empty() || theirs.is_empty() { Similarity::STILL } else { self.overall([&own, &theirs]) };
         for from in 0..self.matches.len() {
             self.forced[0][from]
                 .filter(|_| self.matches[from].is_none())
@@ -271,7 +284,8 @@ impl<'a> Table<'a> {
         // Among other strokes, a filled shape had better shrink away than unroll into a line.
         let is_area = |stroke: &Stroke| stroke.closed && stroke.style.fill.shows();
         let is_odd = |&(from, to): &(usize, usize)| {
-            let (a, b) = (&self.keys[0][from], &self.keys[1][to]);
+            let a = &self.keys[0][from];
+            let b = &self.keys[1][to];
             a.closed != b.closed && (is_area(a) || is_area(b))
         };
         if !pairs.iter().all(is_odd) || self.matches.iter().any(Option::is_some) {
@@ -284,11 +298,11 @@ impl<'a> Table<'a> {
     fn match_holes(&mut self) {
         let keys = self.keys;
         let holes =
-            |side: usize, owner: usize| (owner + 1..keys[side].len()).take_while(move |&it| keys[side][it].hole);
+            |side: usize, owner: usize| (owner + 1..keys[side].len()).take_while(move |&index| keys[side][index].hole);
         let mut pairs = Vec::new();
         for (from, found) in self.matches.iter().enumerate().filter_map(|(from, found)| Some((from, (*found)?))) {
-            let own: Vec<usize> = holes(0, from).filter(|&it| self.matches[it].is_none()).collect();
-            let theirs: Vec<usize> = holes(1, found.to).filter(|&it| !self.taken[1][it]).collect();
+            let own: Vec<usize> = holes(0, from).filter(|&hole| self.matches[hole].is_none()).collect();
+            let theirs: Vec<usize> = holes(1, found.to).filter(|&hole| !self.taken[1][hole]).collect();
             if !own.is_empty() && !self.keys[0][from].hole && !self.keys[1][found.to].hole {
                 let motion = if found.group.is_some() {
                     found.motion
@@ -308,9 +322,10 @@ impl<'a> Table<'a> {
 
     /// The direction in which just one end of an open stroke stays where it is, unless the stroke turns exactly.
     fn by_staying_end(&self, from: usize, to: usize) -> Option<bool> {
-        let (a, b) = (&self.signatures[0][from], &self.signatures[1][to]);
-        let [own, theirs] =
-            [&self.keys[0][from], &self.keys[1][to]].map(|it| [it.points[0].xy(), it.points[it.points.len() - 1].xy()]);
+        let a = &self.signatures[0][from];
+        let b = &self.signatures[1][to];
+        let [own, theirs] = [&self.keys[0][from], &self.keys[1][to]]
+            .map(|stroke| [stroke.points[0].xy(), stroke.points[stroke.points.len() - 1].xy()]);
         let stays = [0, 1].map(|turn| (0..2).any(|end| own[end].distance(theirs[end ^ turn]) < 0.04 * a.length));
         let is_exact = !a.is_straight() && a.fit(b, Alignment { reversed: stays[0], start: 0.0 }).misfit < 1e-3;
         (!a.closed && !b.closed && stays[0] != stays[1] && !is_exact).then_some(stays[1])
@@ -318,20 +333,23 @@ impl<'a> Table<'a> {
 
     /// Settles direction and motion for the pairs that belong to no group.
     fn align_rest(&mut self, expected: DVec2) {
-        let is_loose = |from: usize| self.matches[from].is_some_and(|it| it.group.is_none());
+        let is_loose = |from: usize| self.matches[from].is_some_and(|found| found.group.is_none());
         let loose: Vec<usize> = (0..self.matches.len()).filter(|&from| is_loose(from)).collect();
-        let partner = |from: usize| self.matches[from].map(|it| it.to);
+        let partner = |from: usize| self.matches[from].map(|found| found.to);
         let ends = [loose.clone(), loose.iter().filter_map(|&from| partner(from)).collect()];
         let [own, theirs] = [0, 1].map(|side| {
-            let lines: Vec<_> = self.keys[side].iter().map(|it| (it.unrolled(), it.style.inked())).collect();
+            let lines: Vec<_> =
+                self.keys[side].iter().map(|stroke| (stroke.unrolled(), stroke.style.inked())).collect();
             let is_open = |stroke: usize| !self.keys[side][stroke].closed;
-            let mut found =
-                touches(&lines, ends[side].iter().copied().filter(|&it| is_open(it)), self.diagonal, |_, host| {
-                    is_open(host)
-                });
+            let mut found = touches(
+                &lines,
+                ends[side].iter().copied().filter(|&stroke| is_open(stroke)),
+                self.diagonal,
+                |_, host| is_open(host),
+            );
             // How far it is from the middle of its host, whichever way that runs.
-            found.iter_mut().for_each(|it| it.at = (line::share_at(&lines[it.host].0, it.at) - 0.5).abs());
-            found.sort_by_key(|it| it.stroke);
+            found.iter_mut().for_each(|touch| touch.at = (line::share_at(&lines[touch.host].0, touch.at) - 0.5).abs());
+            found.order_by_key(|touch| touch.stroke);
             found
         });
         // Ends that touch the same strokes are the same end.
@@ -339,8 +357,8 @@ impl<'a> Table<'a> {
             let votes = of_stroke(&own, from).iter().flat_map(|mine| {
                 let same = of_stroke(&theirs, to)
                     .iter()
-                    .filter(move |it| Some(it.host) == partner(mine.host) && (it.at - mine.at).abs() < 0.2);
-                same.map(|it| if it.is_last == mine.is_last { 1 } else { -1 })
+                    .filter(move |other| Some(other.host) == partner(mine.host) && (other.at - mine.at).abs() < 0.2);
+                same.map(|other| if other.is_last == mine.is_last { 1 } else { -1 })
             });
             votes.sum()
         };
@@ -351,12 +369,12 @@ impl<'a> Table<'a> {
             let mut fit = self.best_fit(
                 from,
                 to,
-                owner.map_or(expected, |it| it.motion.factor),
+                owner.map_or(expected, |owner| owner.motion.factor),
                 (vote != 0).then_some(vote < 0).or(self.by_staying_end(from, to)),
             );
             // A hole is carried by its owner, or it would leave it on the way.
-            fit.motion = owner.map_or(fit.motion, |it| it.motion);
-            let group = owner.map(|it| it.group.unwrap_or(owners[from]));
+            fit.motion = owner.map_or(fit.motion, |owner| owner.motion);
+            let group = owner.map(|owner| owner.group.unwrap_or(owners[from]));
             self.take(from, Match { to, alignment: fit.alignment, motion: fit.motion, group });
         }
     }
@@ -364,7 +382,8 @@ impl<'a> Table<'a> {
 
 /// The touches are in order of their strokes.
 fn of_stroke(touches: &[Touch], stroke: usize) -> &[Touch] {
-    &touches[touches.partition_point(|it| it.stroke < stroke)..touches.partition_point(|it| it.stroke <= stroke)]
+    &touches[touches.partition_point(|touch| touch.stroke < stroke)
+        ..touches.partition_point(|touch| touch.stroke <= stroke)]
 }
 
 pub(crate) fn best_fit(a: &Signature, b: &Signature, expected: DVec2, reversed: Option<bool>) -> Fit {
@@ -374,7 +393,7 @@ pub(crate) fn best_fit(a: &Signature, b: &Signature, expected: DVec2, reversed: 
     if least > 0.02 && a.closed {
         fits.extend(a.fits(b, 1, expected, 1.0));
     }
-    fits.retain(|fit| reversed.is_none_or(|it| it == fit.alignment.reversed));
+    fits.retain(|fit| reversed.is_none_or(|wanted| wanted == fit.alignment.reversed));
     // A smile becomes a frown by bending, though a half turn would do it too.
     let bends = |fit: &Fit| {
         fits.iter().any(|other| turn(other) > 0.85) && turn(fit) < 0.15 && a.mirrors(b, fit.alignment.reversed)

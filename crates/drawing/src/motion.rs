@@ -6,7 +6,7 @@ use glam::DVec2;
 
 /// Takes a point z to `factor` z + `shift`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Motion {
+pub(crate) struct Similarity {
     pub factor: DVec2,
     pub shift: DVec2,
 }
@@ -25,7 +25,7 @@ pub(crate) fn angle(z: DVec2) -> f64 {
     if angle < 1e-6 - PI { angle + 2.0 * PI } else { angle }
 }
 
-impl Motion {
+impl Similarity {
     pub const STILL: Self = Self { factor: DVec2::X, shift: DVec2::ZERO };
 
     pub fn taking(from: DVec2, to: DVec2, factor: DVec2) -> Self {

@@ -3,9 +3,10 @@
 use std::f64::consts::{PI, TAU};
 
 use flyby_animation::Name;
+use flyby_base::Ordered;
 use glam::{DVec2, DVec4, Vec4Swizzles};
 
-use super::motion::{Motion, angle, conjugate};
+use super::motion::{Similarity, angle, conjugate};
 use super::signature::Alignment;
 use super::{Stroke, Style, line};
 
@@ -27,17 +28,17 @@ pub(crate) struct Pair {
     pub name: Option<Name>,
     /// If it rides on another pair: the index of the point that it is held by, that pair, and the index there.
     pub held: Option<(usize, usize, f64)>,
-    way: Way,
+    way: PairPath,
 }
 
-enum Way {
+enum PairPath {
     /// Each point goes straight, as seen from what the motion carries.
-    Carried(Motion),
+    Carried(Similarity),
     /// Lengths and angles are blended, and the motion carries the mean of the points by these weights.
-    Bent { edges: Vec<Edge>, weights: Vec<f64>, anchor: DVec2, motion: Motion },
+    Bent { edges: Vec<BlendedEdge>, weights: Vec<f64>, anchor: DVec2, motion: Similarity },
 }
 
-struct Edge {
+struct BlendedEdge {
     lengths: [f64; 2],
     heading: DVec2,
     turn: f64,
@@ -50,7 +51,7 @@ pub(crate) fn corners(points: &[DVec4], shares: &[f64], (least, window): (f64, f
         (share, angle((at(share + window) - point.xy()).rotate(conjugate(point.xy() - at(share - window)))))
     };
     let inner = points.iter().zip(shares).filter(|(_, share)| (window..1.0 - window).contains(*share));
-    let sharp: Vec<(f64, f64)> = inner.map(turn).filter(|it| it.1.abs() > least).collect();
+    let sharp: Vec<(f64, f64)> = inner.map(turn).filter(|corner| corner.1.abs() > least).collect();
     let sharpest = |run: &[(f64, f64)]| run.iter().copied().max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
     sharp.chunk_by(|a, b| b.0 - a.0 < window).filter_map(sharpest).collect()
 }
@@ -58,10 +59,10 @@ pub(crate) fn corners(points: &[DVec4], shares: &[f64], (least, window): (f64, f
 /// Corners that turn the same way and are each other's nearest.
 fn meeting(own: &[(f64, f64)], theirs: &[(f64, f64)]) -> Vec<[f64; 2]> {
     let nearest = |list: &[(f64, f64)], to: (f64, f64)| {
-        let apart = |it: &(f64, f64)| (it.0 - to.0).abs();
+        let apart = |corner: &(f64, f64)| (corner.0 - to.0).abs();
         list.iter()
             .copied()
-            .filter(|it| it.1 * to.1 > 0.0 && apart(it) < CORNER_REACH)
+            .filter(|corner| corner.1 * to.1 > 0.0 && apart(corner) < CORNER_REACH)
             .min_by(|a, b| apart(a).total_cmp(&apart(b)))
     };
     let mut met: Vec<[f64; 2]> = Vec::new();
@@ -77,10 +78,11 @@ fn meeting(own: &[(f64, f64)], theirs: &[(f64, f64)]) -> Vec<[f64; 2]> {
 fn in_step(lines: [&[DVec4]; 2], anchors: impl FnOnce(&[Vec<f64>; 2]) -> Vec<[f64; 2]>) -> [Vec<DVec4>; 2] {
     let mut shares = lines.map(line::shares);
     let anchors = [&[[0.0; 2]], &anchors(&shares)[..], &[[1.0; 2]]].concat();
-    let (known, wanted): (Vec<f64>, Vec<DVec4>) = anchors.iter().map(|it| (it[1], DVec4::splat(it[0]))).unzip();
+    let (known, wanted): (Vec<f64>, Vec<DVec4>) =
+        anchors.iter().map(|anchor| (anchor[1], DVec4::splat(anchor[0]))).unzip();
     shares[1].iter_mut().for_each(|share| *share = line::at(&wanted, line::index_of(&known, *share)).x);
     let mut all = [&shares[0][..], &shares[1][..], &[1.0]].concat();
-    all.sort_by(f64::total_cmp);
+    all.order_by(f64::total_cmp);
     all.dedup_by(|later, earlier| *later - *earlier < 1e-6);
     *all.last_mut().expect("there are two ends") = 1.0;
     [0, 1].map(|side| all.iter().map(|&share| line::at(lines[side], line::index_of(&shares[side], share))).collect())
@@ -105,8 +107,18 @@ fn courses(points: &[DVec4]) -> Vec<f64> {
 impl Pair {
     /// Point goes straight to point.
     pub fn straight(strokes: [Option<usize>; 2], of: [&Stroke; 2], points: [Vec<DVec4>; 2], ring: bool) -> Self {
-        let (styles, name) = (of.map(|it| it.style), of[0].name.clone().or(of[1].name.clone()));
-        Self { strokes, points, ring, reversed: false, styles, name, held: None, way: Way::Carried(Motion::STILL) }
+        let styles = of.map(|stroke| stroke.style);
+        let name = of[0].name.clone().or(of[1].name.clone());
+        Self {
+            strokes,
+            points,
+            ring,
+            reversed: false,
+            styles,
+            name,
+            held: None,
+            way: PairPath::Carried(Similarity::STILL),
+        }
     }
 
     /// `of` are both closed or both open. With `rigid`, the motion explains nearly all.
@@ -114,11 +126,12 @@ impl Pair {
         strokes: [usize; 2],
         of: [&Stroke; 2],
         alignment: Alignment,
-        motion: Motion,
+        motion: Similarity,
         rigid: bool,
         pinned: Option<[DVec2; 2]>,
     ) -> Self {
-        let ([own, mut theirs], ring) = (of.map(Stroke::unrolled), of[0].closed);
+        let [own, mut theirs] = of.map(Stroke::unrolled);
+        let ring = of[0].closed;
         let share_at = |points: &[DVec4], point| line::share_at(points, line::nearest(points, point).0);
         if ring && (1e-7..1.0 - 1e-7).contains(&alignment.start) {
             theirs = [&line::cut(&theirs, alignment.start, 1.0)[..], &line::cut(&theirs, 0.0, alignment.start)[1..]]
@@ -129,7 +142,7 @@ impl Pair {
         }
         let points = in_step([&own, &theirs], |shares| match pinned {
             Some([from, to]) => {
-                vec![[share_at(&own, from), share_at(&theirs, to)].map(|it| it.clamp(1e-4, 1.0 - 1e-4))]
+                vec![[share_at(&own, from), share_at(&theirs, to)].map(|share| share.clamp(1e-4, 1.0 - 1e-4))]
             }
             None if rigid => Vec::new(),
             None => meeting(&corners(&own, &shares[0], CORNER), &corners(&theirs, &shares[1], CORNER)),
@@ -138,9 +151,9 @@ impl Pair {
             .moving(motion, rigid)
     }
 
-    pub fn moving(self, motion: Motion, rigid: bool) -> Self {
+    pub fn moving(self, motion: Similarity, rigid: bool) -> Self {
         let way = if rigid { None } else { self.bent(&motion) };
-        Self { way: way.unwrap_or(Way::Carried(motion)), ..self }
+        Self { way: way.unwrap_or(PairPath::Carried(motion)), ..self }
     }
 
     /// As a limb of a figure, which keeps its length however it bends, and never bends through itself.
@@ -152,13 +165,13 @@ impl Pair {
         Self { way: self.way_along(edges, &self.motion()), ..self }
     }
 
-    pub fn motion(&self) -> Motion {
-        let (Way::Carried(motion) | Way::Bent { motion, .. }) = self.way;
+    pub fn motion(&self) -> Similarity {
+        let (PairPath::Carried(motion) | PairPath::Bent { motion, .. }) = self.way;
         motion
     }
 
     /// Each turns by about what `expected` makes of the turn of the one before, and all by about `overall`.
-    fn edges(&self, overall: f64, mut expected: impl FnMut(f64) -> f64) -> Vec<Edge> {
+    fn edges(&self, overall: f64, mut expected: impl FnMut(f64) -> f64) -> Vec<BlendedEdge> {
         let [own, theirs] = &self.points;
         let mut edges = Vec::new();
         let mut turn = overall;
@@ -169,27 +182,27 @@ impl Pair {
             if before > 0.0 && after > 0.0 {
                 turn += libm::remainder(angle(to.rotate(conjugate(from))) - turn, TAU);
             }
-            edges.push(Edge {
+            edges.push(BlendedEdge {
                 lengths: [before, after],
                 heading: if before > 0.0 { from } else { to.rotate(DVec2::from_angle(-turn)) },
                 turn,
             });
         }
-        let total: f64 = edges.iter().map(|it| it.lengths[0] + it.lengths[1]).sum();
-        let mean = edges.iter().map(|it| it.turn * (it.lengths[0] + it.lengths[1])).sum::<f64>() / total;
+        let total: f64 = edges.iter().map(|edge| edge.lengths[0] + edge.lengths[1]).sum();
+        let mean = edges.iter().map(|edge| edge.turn * (edge.lengths[0] + edge.lengths[1])).sum::<f64>() / total;
         edges.iter_mut().for_each(|edge| edge.turn -= ((mean - overall) / TAU).round() * TAU);
         edges
     }
 
     /// `None` if the stroke would have to loop on the way.
-    fn bent(&self, motion: &Motion) -> Option<Way> {
+    fn bent(&self, motion: &Similarity) -> Option<PairPath> {
         let overall = angle(motion.factor);
         let edges = self.edges(overall, |before| before);
         let most = if self.ring { 0.8 * PI } else { 1.3 * PI };
         edges.iter().all(|edge| (edge.turn - overall).abs() < most).then(|| self.way_along(edges, motion))
     }
 
-    fn way_along(&self, edges: Vec<Edge>, motion: &Motion) -> Way {
+    fn way_along(&self, edges: Vec<BlendedEdge>, motion: &Similarity) -> PairPath {
         let [own, theirs] = &self.points;
         // The points that move least hold the rest, so that a shoulder stays while an elbow bends.
         let travel = self.travel();
@@ -201,8 +214,8 @@ impl Pair {
         let total: f64 = weights.iter().sum();
         weights.iter_mut().for_each(|weight| *weight /= total);
         let [anchor, end] =
-            [own, theirs].map(|points| points.iter().zip(&weights).map(|(it, weight)| it.xy() * *weight).sum());
-        Way::Bent { edges, weights, anchor, motion: Motion::taking(anchor, end, motion.factor) }
+            [own, theirs].map(|points| points.iter().zip(&weights).map(|(point, weight)| point.xy() * *weight).sum());
+        PairPath::Bent { edges, weights, anchor, motion: Similarity::taking(anchor, end, motion.factor) }
     }
 
     /// The mean distance that its points go.
@@ -215,24 +228,26 @@ impl Pair {
         let both = self.points[0].iter().zip(&self.points[1]);
         let mut points: Vec<DVec4> = both.clone().map(|(a, b)| a.lerp(*b, share)).collect();
         match &self.way {
-            Way::Carried(motion) => {
-                let (back, part) = (motion.inverse(), motion.part(share));
+            PairPath::Carried(motion) => {
+                let back = motion.inverse();
+                let part = motion.part(share);
                 points
                     .iter_mut()
                     .zip(both)
                     .for_each(|(point, (a, b))| *point = point.with_xy(part.of(a.xy().lerp(back.of(b.xy()), share))));
             }
-            Way::Bent { edges, weights, anchor, motion } => {
+            PairPath::Bent { edges, weights, anchor, motion } => {
                 let mut walked = vec![(DVec2::ZERO, 0.0)];
-                for Edge { lengths: [before, after], heading, turn } in edges {
-                    let ((place, gone), length) = (walked[walked.len() - 1], before + (after - before) * share);
+                for BlendedEdge { lengths: [before, after], heading, turn } in edges {
+                    let (place, gone) = walked[walked.len() - 1];
+                    let length = before + (after - before) * share;
                     walked.push((place + heading.rotate(DVec2::from_angle(turn * share)) * length, gone + length));
                 }
                 // A ring's gap is shared out along it.
                 let (gap, total) = if self.ring { walked[walked.len() - 1] } else { (DVec2::ZERO, 1.0) };
                 let places = walked.iter().map(|(place, gone)| *place - gap * (gone / total.max(1e-300)));
                 let shift = motion.part(share).of(*anchor)
-                    - places.clone().zip(weights).map(|(it, weight)| it * *weight).sum::<DVec2>();
+                    - places.clone().zip(weights).map(|(point, weight)| point * *weight).sum::<DVec2>();
                 points.iter_mut().zip(places).for_each(|(point, place)| *point = point.with_xy(place + shift));
             }
         }

@@ -1,11 +1,12 @@
 //! Makes a pair of every stroke of two keys: with its match, with a shape that it splits from, or with nothing.
 
+use flyby_base::Ordered;
 use glam::{DAffine3, DVec2, DVec4, Vec4Swizzles};
 
 use super::figure::Figure;
 use super::joints::Joints;
-use super::matching::{Match, Table, best_fit, opened, owners};
-use super::motion::{Motion, angle};
+use super::matching::{CostTable, Match, best_fit, opened, owners};
+use super::motion::{Similarity, angle};
 use super::nearby::Segments;
 use super::pair::Pair;
 use super::signature::{Alignment, Fit, Signature};
@@ -22,9 +23,9 @@ pub(crate) struct Pairing {
 }
 
 /// Another way than the matcher's: tip to tip for arrows, through pinned points, or a squash in place of a loose turn.
-fn overruled(of: &[Stroke; 2], alignment: Alignment, motion: &Motion, pinned: Option<[DVec2; 2]>) -> Option<Fit> {
-    let (is_arrow, is_turned) =
-        (of.iter().all(|it| it.style.head > 0.0) && alignment.reversed, angle(motion.factor).abs() > 0.35);
+fn overruled(of: &[Stroke; 2], alignment: Alignment, motion: &Similarity, pinned: Option<[DVec2; 2]>) -> Option<Fit> {
+    let is_arrow = of.iter().all(|stroke| stroke.style.head > 0.0) && alignment.reversed;
+    let is_turned = angle(motion.factor).abs() > 0.35;
     if if of[0].closed { pinned.is_none() && !is_turned } else { !is_arrow } {
         return None;
     }
@@ -34,7 +35,7 @@ fn overruled(of: &[Stroke; 2], alignment: Alignment, motion: &Motion, pinned: Op
         Some(points) => {
             let [gone, there] = [0, 1]
                 .map(|side| (of[side].unrolled(), points[side]))
-                .map(|(it, point)| line::share_at(&it, line::nearest(&it, point).0));
+                .map(|(path, point)| line::share_at(&path, line::nearest(&path, point).0));
             Some(a.fit(
                 &b,
                 Alignment {
@@ -44,26 +45,27 @@ fn overruled(of: &[Stroke; 2], alignment: Alignment, motion: &Motion, pinned: Op
             ))
         }
         None => {
-            let ([own, theirs], loose) = (
-                of.each_ref().map(|it| line::bounds(&it.points)).map(|[min, max]| max - min),
-                a.fit(&b, alignment).misfit,
-            );
+            let [own, theirs] = of.each_ref().map(|stroke| line::bounds(&stroke.points)).map(|[min, max]| max - min);
+            let loose = a.fit(&b, alignment).misfit;
             let mut stretched = of[0].clone();
             stretched.transform(&DAffine3::from_scale((theirs / own.max(theirs * 1e-3)).extend(1.0)));
             let upright = Signature::of(&stretched).fits(&b, 1, DVec2::X, 1.0).pop()?;
             let is_squash = loose > 0.005 && upright.misfit < loose + 0.04 && angle(upright.motion.factor).abs() < 0.1;
             is_squash.then(|| Fit {
-                motion: Motion::taking(a.centre, b.centre, DVec2::X * (b.length / a.length)),
+                motion: Similarity::taking(a.centre, b.centre, DVec2::X * (b.length / a.length)),
                 ..upright
             })
         }
     }
 }
 
-fn matched(table: &Table, from: usize, found: Match, hints: &Hints, again: bool) -> Pair {
-    let (mut of, to) = ([&table.keys[0][from], &table.keys[1][found.to]].map(Stroke::clone), found.to);
-    let (mut alignment, mut motion, mut rigid) = (found.alignment, found.motion, found.group.is_some());
-    let flips = hints.flips.iter().filter(|it| [(0, from), (1, to)].contains(it)).count() % 2 == 1;
+fn matched(table: &CostTable, from: usize, found: Match, hints: &Hints, again: bool) -> Pair {
+    let mut of = [&table.keys[0][from], &table.keys[1][found.to]].map(Stroke::clone);
+    let to = found.to;
+    let mut alignment = found.alignment;
+    let mut motion = found.motion;
+    let mut rigid = found.group.is_some();
+    let flips = hints.flips.iter().filter(|flip| [(0, from), (1, to)].contains(flip)).count() % 2 == 1;
     let pinned = hints.pins.iter().rfind(|pin| (pin.from, pin.to) == (from, to)).and_then(|pin| pin.points);
     if let Some(side) = (0..2).find(|&side| of[side].closed && !of[1 - side].closed) {
         of[side] = opened(&of[side], &of[1 - side]);
@@ -76,10 +78,14 @@ fn matched(table: &Table, from: usize, found: Match, hints: &Hints, again: bool)
                 if again || table.keys[0][from].closed != table.keys[1][to].closed { fit.alignment } else { alignment };
             fit = a.fit(&b, Alignment { reversed: !own.reversed, ..own });
         }
-        (alignment, motion, rigid) = (fit.alignment, fit.motion, false);
+        alignment = fit.alignment;
+        motion = fit.motion;
+        rigid = false;
     }
     if let Some(fit) = overruled(&of, alignment, &motion, pinned).filter(|_| !flips) {
-        (alignment, motion, rigid) = (fit.alignment, fit.motion, false);
+        alignment = fit.alignment;
+        motion = fit.motion;
+        rigid = false;
     }
     rigid |= of[0].closed == table.keys[0][from].closed
         && table.signatures[0][from].fit(&table.signatures[1][to], alignment).misfit < 1e-4;
@@ -89,7 +95,7 @@ fn matched(table: &Table, from: usize, found: Match, hints: &Hints, again: bool)
 fn limb(strokes: [usize; 2], of: [&Stroke; 2]) -> Pair {
     let [a, b] = of.map(Signature::of);
     if !a.closed {
-        let motion = Motion::taking(a.centre, b.centre, DVec2::X);
+        let motion = Similarity::taking(a.centre, b.centre, DVec2::X);
         return Pair::aligned(strokes, of, Alignment::default(), motion, false, None).jointed();
     }
     // A wobbly ring fits best at a turn that means nothing, so it takes a clear gain to turn it.
@@ -100,7 +106,7 @@ fn limb(strokes: [usize; 2], of: [&Stroke; 2]) -> Pair {
 /// Makes what lies inside a figure's ring in both keys ride on it, as a face does on a head.
 fn seat_riders(pairs: &mut [Pair], limbs: usize) {
     let (limbs, rest) = pairs.split_at_mut(limbs);
-    for rider in rest.iter_mut().filter(|it| it.held.is_none()) {
+    for rider in rest.iter_mut().filter(|rest| rest.held.is_none()) {
         let holds =
             |ring: &Pair, side: usize| line::winding(&ring.points[side], line::middle(&rider.points[side])) != 0;
         let is_host = |ring: &Pair| {
@@ -122,7 +128,7 @@ fn lone(stroke: &Stroke, index: usize, side: usize, pairs: &[Pair], hosts: &Segm
     let reach = line::length(&own) * if stroke.closed { 0.06 } else { 0.08 };
     let touching = nearest.filter(|(_, place)| owner.is_none() && place.distance <= reach);
     let held = touching.map(|(point, place)| (point, place.line, place.at));
-    let motion = owner.or(nearest.map(|(_, place)| &pairs[place.line])).map_or(Motion::STILL, Pair::motion);
+    let motion = owner.or(nearest.map(|(_, place)| &pairs[place.line])).map_or(Similarity::STILL, Pair::motion);
     let place = match held {
         Some((_, host, at)) => line::at(&pairs[host].points[1 - side], at).xy(),
         None => if side == 0 { motion } else { motion.inverse() }.of(line::middle(&stroke.points)),
@@ -139,7 +145,7 @@ fn lone(stroke: &Stroke, index: usize, side: usize, pairs: &[Pair], hosts: &Segm
 }
 
 /// The shape of the other key that a shape splits off from: one of its own kind and size that lay beneath it and has gone.
-fn source(table: &Table, side: usize, index: usize, pairs: &[Pair], beneath: &Segments) -> Option<usize> {
+fn source(table: &CostTable, side: usize, index: usize, pairs: &[Pair], beneath: &Segments) -> Option<usize> {
     let own = &table.signatures[side][index];
     let is_plain = |side: usize, at: usize| {
         let key = table.keys[side];
@@ -154,8 +160,8 @@ fn source(table: &Table, side: usize, index: usize, pairs: &[Pair], beneath: &Se
             && pair.travel() > 0.1 * theirs.size
     };
     is_plain(side, index).then_some(())?;
-    let near = beneath.around(own.centre).take(MOST_TRIED).take_while(|it| it.distance < 6.0 * own.size);
-    near.map(|it| &pairs[it.line]).filter(is_source).filter_map(|pair| pair.strokes[1 - side]).min()
+    let near = beneath.around(own.centre).take(MOST_TRIED).take_while(|place| place.distance < 6.0 * own.size);
+    near.map(|place| &pairs[place.line]).filter(is_source).filter_map(|pair| pair.strokes[1 - side]).min()
 }
 
 impl Pairing {
@@ -163,8 +169,8 @@ impl Pairing {
     pub fn of(keys: [&[Stroke]; 2], hints: &Hints, figure: &Figure) -> Self {
         let signatures = keys.map(|key| key.iter().map(Signature::of).collect::<Vec<_>>());
         let aside =
-            [0, 1].map(|side| figure.limbs.iter().map(|it| it[side]).chain(figure.scraps[side].clone()).collect());
-        let table = Table::solved(keys, [&signatures[0], &signatures[1]], hints, &aside);
+            [0, 1].map(|side| figure.limbs.iter().map(|limb| limb[side]).chain(figure.scraps[side].clone()).collect());
+        let table = CostTable::solved(keys, [&signatures[0], &signatures[1]], hints, &aside);
         let mut pairs = Vec::new();
         // The unit that each pair moves with, and the pair of each stroke.
         let mut units = Vec::new();
@@ -183,11 +189,12 @@ impl Pairing {
             units.push(found.group.and_then(|first| places[0][first]).unwrap_or(pairs.len()));
             pairs.push(matched(&table, from, found, hints, false));
         }
-        grouped[1].sort_unstable();
+        grouped[1].order();
 
         let paired = pairs.len();
         let count = if places.iter().flatten().all(Option::is_some) { 0 } else { paired };
-        let hosts = [0, 1].map(|side| Segments::of(pairs[..count].iter().map(|it| &it.points[side][..]).enumerate()));
+        let hosts =
+            [0, 1].map(|side| Segments::of(pairs[..count].iter().map(|pair| &pair.points[side][..]).enumerate()));
         for side in 0..2 {
             for (index, owner) in owners(keys[side]).into_iter().enumerate() {
                 let owner = places[side][owner];
@@ -197,13 +204,14 @@ impl Pairing {
                 let pair = match source(&table, side, index, &pairs, &hosts[1 - side]) {
                     Some(other) => {
                         let (from, to) = if side == 0 { (index, other) } else { (other, index) };
-                        let found = Match { to, alignment: Alignment::default(), motion: Motion::STILL, group: None };
+                        let found =
+                            Match { to, alignment: Alignment::default(), motion: Similarity::STILL, group: None };
                         matched(&table, from, found, hints, true)
                     }
-                    None => lone(&keys[side][index], index, side, &pairs, &hosts[side], owner.map(|it| &pairs[it])),
+                    None => lone(&keys[side][index], index, side, &pairs, &hosts[side], owner.map(|host| &pairs[host])),
                 };
                 places[side][index] = Some(pairs.len());
-                units.push(owner.map_or(pairs.len(), |it| units[it]));
+                units.push(owner.map_or(pairs.len(), |host| units[host]));
                 pairs.push(pair);
             }
         }
@@ -218,18 +226,19 @@ impl Pairing {
         let mut halfway: Vec<Vec<DVec4>> = self.pairs.iter().map(|pair| pair.at(0.5)).collect();
         self.joints.close(&mut halfway, 0.5);
         let lengths: Vec<[f64; 2]> =
-            self.pairs.iter().map(|it| it.points.each_ref().map(|it| line::length(it))).collect();
-        let inks = [0, 1].map(|side| lengths.iter().map(|it| it[side]).sum::<f64>().max(1e-300));
+            self.pairs.iter().map(|pair| pair.points.each_ref().map(|points| line::length(points))).collect();
+        let inks = [0, 1].map(|side| lengths.iter().map(|length| length[side]).sum::<f64>().max(1e-300));
         let ink = inks[0].midpoint(inks[1]);
-        let boxes = [0, 1].map(|side| line::bounds(self.pairs.iter().flat_map(|it| &it.points[side])));
+        let boxes = [0, 1].map(|side| line::bounds(self.pairs.iter().flat_map(|pair| &pair.points[side])));
         let diagonal = boxes[0][0].distance(boxes[0][1]).midpoint(boxes[1][0].distance(boxes[1][1]));
         let centres = [0, 1].map(|side| {
-            let each = self.pairs.iter().zip(&lengths).map(|(pair, it)| line::centroid(&pair.points[side]) * it[side]);
+            let each =
+                self.pairs.iter().zip(&lengths).map(|(pair, own)| line::centroid(&pair.points[side]) * own[side]);
             each.sum::<DVec2>() / inks[side]
         });
         let [own, theirs] =
-            [0, 1].map(|side| Segments::of(self.pairs.iter().map(|it| &it.points[side][..]).enumerate()));
-        let middle = Segments::of(halfway.iter().map(|it| &it[..]).enumerate());
+            [0, 1].map(|side| Segments::of(self.pairs.iter().map(|pair| &pair.points[side][..]).enumerate()));
+        let middle = Segments::of(halfway.iter().map(|line| &line[..]).enumerate());
 
         // A drawing may grow as a whole, or gain strokes and keep its size.
         let stretch = |scale: f64| lengths.iter().map(|[from, to]| (from * scale - to / scale).abs()).sum::<f64>();
@@ -245,8 +254,8 @@ impl Pairing {
             // An end that touches something in a key is torn off if it is far from everything halfway.
             for end in [0, halfway[index].len() - 1].into_iter().filter(|_| !pair.ring) {
                 let gap = |all: &Segments, points: &[DVec4]| {
-                    let other = all.around(points[end].xy()).take(MOST_TRIED).find(|it| it.line != index);
-                    other.map_or(diagonal, |it| it.distance)
+                    let other = all.around(points[end].xy()).take(MOST_TRIED).find(|place| place.line != index);
+                    other.map_or(diagonal, |place| place.distance)
                 };
                 let gaps = [gap(&own, &pair.points[0]), gap(&theirs, &pair.points[1])];
                 if gaps[0].min(gaps[1]) < 0.03 * diagonal {

@@ -1,7 +1,7 @@
 //! Strokes as a pass.
 
 use flyby_mesh::clip_polygon;
-use flyby_passes::{FLAT_HEIGHT, Ink, Lens, Mark};
+use flyby_passes::{FLAT_HEIGHT, Ink, InkPath, Lens};
 use flyby_picture::Color;
 use glam::{DAffine3, DVec2, DVec4, Vec2, Vec4, Vec4Swizzles};
 
@@ -39,13 +39,16 @@ fn on_screen(point: &DVec4) -> Vec2 {
 
 /// With `solid`, every closed stroke is filled and all is white, as for a matte.
 pub fn ink(strokes: &[Stroke], projection: &Projection, pen: Color, opacity: f64, solid: bool) -> Ink {
-    let (mut marks, widening) = (Vec::new(), line::magnification(&projection.pose));
+    let mut marks = Vec::new();
+    let widening = line::magnification(&projection.pose);
     let color = |paint: super::Paint| {
         if solid { Vec4::splat(paint.color.0[3] as f32) } else { paint.resolved(pen).linear(opacity) }
     };
     for shape in strokes.chunk_by(|_, next| next.hole) {
-        let projected: Vec<Vec<DVec4>> =
-            shape.iter().map(|it| it.unrolled().into_iter().map(|point| projection.of(point)).collect()).collect();
+        let projected: Vec<Vec<DVec4>> = shape
+            .iter()
+            .map(|stroke| stroke.unrolled().into_iter().map(|point| projection.of(point)).collect())
+            .collect();
         let near = projected.iter().flatten().map(|point| point.w).fold(0.0, f64::max) * 1e-4;
         let style = &shape[0].style;
         let fill = if solid && shape[0].closed && !style.fill.shows() { Vec4::ONE } else { color(style.fill) };
@@ -59,7 +62,7 @@ pub fn ink(strokes: &[Stroke], projection: &Projection, pen: Color, opacity: f64
                 outline
             };
             let outlines = projected.iter().zip(shape).map(outline).collect();
-            marks.push(Mark::Area { outlines, color: fill, even_odd: style.even_odd, hides: style.hides });
+            marks.push(InkPath::Area { outlines, color: fill, even_odd: style.even_odd, hides: style.hides });
         }
         for (points, stroke) in
             projected.iter().zip(shape).filter(|(_, stroke)| stroke.style.inked() > 0.0 && near > 0.0)
@@ -67,8 +70,8 @@ pub fn ink(strokes: &[Stroke], projection: &Projection, pen: Color, opacity: f64
             for run in points.split(|point| point.w < near).filter(|run| !run.is_empty()) {
                 let mut widths: Vec<f32> =
                     run.iter().map(|point| short(stroke.style.width * widening * point.z / point.w)).collect();
-                widths.truncate(if widths.iter().all(|it| *it == widths[0]) { 1 } else { widths.len() });
-                marks.push(Mark::Line {
+                widths.truncate(if widths.iter().all(|width| *width == widths[0]) { 1 } else { widths.len() });
+                marks.push(InkPath::Line {
                     points: run.iter().map(on_screen).collect(),
                     widths,
                     color: color(stroke.style.line),

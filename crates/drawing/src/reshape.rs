@@ -9,20 +9,21 @@ use super::{Cel, Stroke, line};
 /// Transforms some strokes, which are in order, and the regions that they bound.
 pub fn transform(cel: &mut Cel, chosen: &[usize], by: &DAffine3) {
     let lines: Vec<Stroke> =
-        cel.strokes.iter().filter(|it| !it.poured && !cel.buckets.is_empty()).map(Stroke::flattened).collect();
+        cel.strokes.iter().filter(|stroke| !stroke.poured && !cel.buckets.is_empty()).map(Stroke::flattened).collect();
     let unrolled: Vec<Vec<DVec4>> = lines.iter().map(Stroke::unrolled).collect();
-    let segments = Segments::of(unrolled.iter().map(|it| &it[..]).enumerate());
-    let chosen_wall =
-        |point: DVec2| segments.around(point).next().map(|it| it.line).filter(|it| chosen.binary_search(it).is_ok());
-    for bucket in cel.buckets.iter_mut().filter(|it| chosen_wall(it.seed).is_some()) {
+    let segments = Segments::of(unrolled.iter().map(|line| &line[..]).enumerate());
+    let chosen_wall = |point: DVec2| {
+        segments.around(point).next().map(|place| place.line).filter(|index| chosen.binary_search(index).is_ok())
+    };
+    for bucket in cel.buckets.iter_mut().filter(|bucket| chosen_wall(bucket.seed).is_some()) {
         bucket.seed = by.transform_point3(bucket.seed.extend(0.0)).truncate();
     }
-    for outline in cel.strokes.iter_mut().filter(|it| it.poured) {
-        let walls: Vec<Option<usize>> = outline.points.iter().map(|it| chosen_wall(it.xy())).collect();
+    for outline in cel.strokes.iter_mut().filter(|stroke| stroke.poured) {
+        let walls: Vec<Option<usize>> = outline.points.iter().map(|point| chosen_wall(point.xy())).collect();
         let goes = 2 * walls.iter().flatten().count() > walls.len();
         for (point, wall) in outline.points.iter_mut().zip(walls) {
             // An open stroke is a wall that is shifted. A closed one only lay over the region, unless it is most of it.
-            if goes || wall.is_some_and(|it| !lines[it].closed) {
+            if goes || wall.is_some_and(|index| !lines[index].closed) {
                 *point = by.transform_point3(point.xyz()).extend(point.w);
             }
         }
@@ -54,7 +55,8 @@ pub fn warp(cel: &mut Cel, spacing: f64, mut rule: impl FnMut(DVec2) -> Result<D
 
 /// Without the points that lie on the line between their neighbours.
 fn thinned(points: &[DVec4], tolerance: f64) -> Vec<DVec4> {
-    let (mut kept, mut last) = (vec![points[0]], 0);
+    let mut kept = vec![points[0]];
+    let mut last = 0;
     for next in 2..points.len() {
         let chord = [points[last], points[next]];
         let strays = |point: &DVec4| line::at(&chord, line::nearest(&chord, point.xy()).0).distance(*point) > tolerance;
@@ -77,16 +79,20 @@ pub fn pull(cel: &mut Cel, from: DVec2, to: DVec2, reach: f64) -> Result<()> {
 /// Slides a circle or a square along a way. What it meets is pushed out to its edge.
 pub fn push(cel: &mut Cel, way: &[DVec2], radius: f64, square: bool) -> Result<()> {
     let way: Vec<DVec4> = way.iter().map(|point| point.extend(0.0).extend(0.0)).collect();
-    let (steps, [min, max]) = (line::subdivided(&way, radius / 6.0), line::bounds(&way));
+    let steps = line::subdivided(&way, radius / 6.0);
+    let [min, max] = line::bounds(&way);
     let may_meet =
         |[low, high]: [DVec2; 2]| low.cmple(max + 2.0 * radius).all() && high.cmpge(min - 2.0 * radius).all();
-    let reached: Vec<usize> =
-        (0..cel.strokes.len()).filter(|&it| may_meet(line::bounds(&cel.strokes[it].flattened().points))).collect();
-    for centre in steps.iter().map(|it| it.xy()) {
+    let reached: Vec<usize> = (0..cel.strokes.len())
+        .filter(|&index| may_meet(line::bounds(&cel.strokes[index].flattened().points)))
+        .collect();
+    for centre in steps.iter().map(|step| step.xy()) {
         let is_near = |stroke: &Stroke| line::nearest(&stroke.flattened().unrolled(), centre).1 < radius * 1.5;
-        let near: Vec<usize> = reached.iter().copied().filter(|&it| is_near(&cel.strokes[it])).collect();
-        let mut part =
-            Cel { strokes: near.iter().map(|&it| cel.strokes[it].clone()).collect(), buckets: cel.buckets.clone() };
+        let near: Vec<usize> = reached.iter().copied().filter(|&index| is_near(&cel.strokes[index])).collect();
+        let mut part = Cel {
+            strokes: near.iter().map(|&index| cel.strokes[index].clone()).collect(),
+            buckets: cel.buckets.clone(),
+        };
         warp(&mut part, radius / 5.0, |point| {
             let offset = point - centre;
             let axis = offset.abs().max_position();

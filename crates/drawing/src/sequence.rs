@@ -44,14 +44,14 @@ impl Way {
         [("arc", Self::Arc), ("substitute", Self::Substitute), ("blank", Self::Blank), ("delete", Self::Delete)];
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::OWN.iter().find(|it| it.0 == name).map(|it| it.1).or(Law::named(name).map(Self::Paced))
+        Self::OWN.iter().find(|known| known.0 == name).map(|known| known.1).or(Law::named(name).map(Self::Paced))
     }
 
     pub fn name(self) -> &'static str {
         if let Self::Paced(law) = self {
             law.name()
         } else {
-            Self::OWN.iter().find(|it| it.1 == self).map_or("", |it| it.0)
+            Self::OWN.iter().find(|known| known.1 == self).map_or("", |known| known.0)
         }
     }
 
@@ -75,7 +75,7 @@ impl Timing {
 
 /// Where a cel stands in a pose. Its angles are blended as numbers, so it can turn any number of times.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Place {
+pub struct CelPlacement {
     pub at: DVec3,
     /// Degrees about x, then y, then z.
     pub turn: DVec3,
@@ -84,7 +84,7 @@ pub struct Place {
     pub growth: DVec2,
 }
 
-impl Place {
+impl CelPlacement {
     pub const HOME: Self = Self { at: DVec3::ZERO, turn: DVec3::ZERO, scale: 1.0, growth: DVec2::ONE };
 
     pub fn transform(&self) -> DAffine3 {
@@ -95,7 +95,8 @@ impl Place {
 
     fn toward(&self, other: &Self, shares: DVec2) -> Self {
         let share = shares.x.midpoint(shares.y);
-        let (at, turn) = (self.at + (other.at - self.at) * shares.extend(share), self.turn.lerp(other.turn, share));
+        let at = self.at + (other.at - self.at) * shares.extend(share);
+        let turn = self.turn.lerp(other.turn, share);
         Self { at, turn, scale: self.scale + (other.scale - self.scale) * share, ..Self::HOME }
     }
 
@@ -108,10 +109,10 @@ impl Place {
 
 /// One cel of a pose, and the way to it.
 #[derive(Clone, Debug)]
-pub struct Part {
+pub struct PosePart {
     pub cel: Formula,
     pub timing: Timing,
-    pub place: Place,
+    pub place: CelPlacement,
     /// A cel whose first stroke is the way that this one's middle takes.
     pub path: Option<Formula>,
     pub hints: Vec<Hint>,
@@ -120,7 +121,7 @@ pub struct Part {
 #[derive(Clone, Debug)]
 pub struct Pose {
     pub frame: u32,
-    pub parts: Vec<Part>,
+    pub parts: Vec<PosePart>,
     pub classic: bool,
     /// If it is a breakdown, the cels whose way it lies on.
     pub between: Option<[Formula; 2]>,
@@ -129,7 +130,7 @@ pub struct Pose {
 
 impl Pose {
     /// What the next pose's cels come from, in order.
-    pub fn sources(&self) -> impl Iterator<Item = &Part> {
+    pub fn sources(&self) -> impl Iterator<Item = &PosePart> {
         self.parts.iter().filter(|part| part.timing.way != Way::Delete)
     }
 }
@@ -145,9 +146,9 @@ pub struct Sequence {
 }
 
 /// One cel's way from a pose to a later one, at some moment.
-pub(crate) struct Leg<'a> {
-    pub source: Option<&'a Part>,
-    pub part: &'a Part,
+pub(crate) struct Transition<'a> {
+    pub source: Option<&'a PosePart>,
+    pub part: &'a PosePart,
     pub way: Way,
     /// How far it has gone along x and y.
     pub shares: DVec2,
@@ -172,8 +173,9 @@ impl Sequence {
 
     pub fn check(&self, cels: Cels) -> Result<()> {
         let rest = self.skin.as_ref().map(|skin| {
-            (cels.find)(skin)
-                .and(self.poses.iter().flat_map(|it| &it.parts).next().map(|it| (cels.find)(&it.cel)).transpose())
+            (cels.find)(skin).and(
+                self.poses.iter().flat_map(|pose| &pose.parts).next().map(|part| (cels.find)(&part.cel)).transpose(),
+            )
         });
         let rest = rest.transpose()?.flatten();
         for pose in &self.poses {
@@ -202,7 +204,7 @@ impl Sequence {
     }
 
     /// The strokes of each cel without the skin, and where they stand.
-    fn figures(&self, frame: f64, cels: Cels) -> Result<Vec<(Vec<Stroke>, Place)>> {
+    fn figures(&self, frame: f64, cels: Cels) -> Result<Vec<(Vec<Stroke>, CelPlacement)>> {
         let next = self.poses.partition_point(|pose| f64::from(pose.frame) <= frame);
         let Some(from) = self.poses.get(next.saturating_sub(1)) else { return Ok(Vec::new()) };
         let Some(to) = self.poses.get(next).filter(|_| f64::from(from.frame) < frame) else {
@@ -216,7 +218,7 @@ impl Sequence {
     }
 
     /// The same on the way between two poses, given by their indices.
-    pub(crate) fn on_way(&self, ends: [usize; 2], frame: f64, cels: Cels) -> Result<Vec<(Vec<Stroke>, Place)>> {
+    pub(crate) fn on_way(&self, ends: [usize; 2], frame: f64, cels: Cels) -> Result<Vec<(Vec<Stroke>, CelPlacement)>> {
         let legs = self.legs(ends, frame, cels)?;
         legs.iter().filter(|leg| leg.way.shows()).map(|leg| self.figure(leg, cels)).collect()
     }
@@ -224,25 +226,25 @@ impl Sequence {
     /// The strokes, or the skin on them.
     fn dressed(&self, strokes: Vec<Stroke>, cels: Cels) -> Result<Vec<Stroke>> {
         let skin = self.skin.as_ref().filter(|_| !strokes.is_empty());
-        let Some((skin, first)) = skin.zip(self.poses.iter().flat_map(|it| &it.parts).next()) else {
+        let Some((skin, first)) = skin.zip(self.poses.iter().flat_map(|pose| &pose.parts).next()) else {
             return Ok(strokes);
         };
         Ok(skin::skinned(&*(cels.find)(skin)?, &(cels.find)(&first.cel)?.lines, &strokes))
     }
 
-    fn figure(&self, leg: &Leg, cels: Cels) -> Result<(Vec<Stroke>, Place)> {
-        let &Leg { part, shares, classic, .. } = leg;
+    fn figure(&self, leg: &Transition, cels: Cels) -> Result<(Vec<Stroke>, CelPlacement)> {
+        let &Transition { part, shares, classic, .. } = leg;
         let later = (cels.find)(&part.cel)?;
-        let earlier = leg.source.map(|it| (cels.find)(&it.cel)).transpose()?;
-        match (leg.way, leg.source.zip(earlier).filter(|it| !classic || !it.1.lines.is_empty())) {
+        let earlier = leg.source.map(|source| (cels.find)(&source.cel)).transpose()?;
+        match (leg.way, leg.source.zip(earlier).filter(|found| !classic || !found.1.lines.is_empty())) {
             (Way::Substitute, _) => Ok((later.strokes(), part.place)),
             (Way::Paced(Law::Hold), Some((source, earlier))) if source.timing.way.shows() => {
                 Ok((earlier.strokes(), source.place))
             }
-            (Way::Paced(Law::Hold), _) => Ok((Vec::new(), Place::HOME)),
+            (Way::Paced(Law::Hold), _) => Ok((Vec::new(), CelPlacement::HOME)),
             // With nothing to come from, it grows out of the centre.
-            (_, None) => Ok((later.strokes(), Place { growth: shares, ..part.place })),
-            _ if classic && later.lines.is_empty() => Ok((Vec::new(), Place::HOME)),
+            (_, None) => Ok((later.strokes(), CelPlacement { growth: shares, ..part.place })),
+            _ if classic && later.lines.is_empty() => Ok((Vec::new(), CelPlacement::HOME)),
             (_, Some((source, earlier))) => {
                 let strokes = if Arc::ptr_eq(&earlier, &later) && leg.hints.strokes().next().is_none() {
                     later.strokes()
@@ -261,6 +263,6 @@ impl Sequence {
     }
 }
 
-pub(crate) fn placed(figures: Vec<(Vec<Stroke>, Place)>) -> Vec<Stroke> {
+pub(crate) fn placed(figures: Vec<(Vec<Stroke>, CelPlacement)>) -> Vec<Stroke> {
     figures.into_iter().flat_map(|(strokes, place)| place.put(strokes)).collect()
 }

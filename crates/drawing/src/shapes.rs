@@ -2,6 +2,7 @@
 
 use std::f64::consts::TAU;
 
+use flyby_base::Ordered;
 use glam::{DVec2, Vec4Swizzles};
 
 use super::{Stroke, Style, line};
@@ -46,10 +47,10 @@ pub fn with_holes(mut outlines: Vec<Stroke>) -> Vec<Stroke> {
     if outlines.len() < 2 || outlines.len() > flyby_base::limits::STROKES || !outlines[0].style.fill.shows() {
         return outlines;
     }
-    let areas: Vec<f64> = outlines.iter().map(|it| line::area(&it.points)).collect();
-    let boxes: Vec<[DVec2; 2]> = outlines.iter().map(|it| line::bounds(&it.points)).collect();
+    let areas: Vec<f64> = outlines.iter().map(|outline| line::area(&outline.points)).collect();
+    let boxes: Vec<[DVec2; 2]> = outlines.iter().map(|outline| line::bounds(&outline.points)).collect();
     let mut order: Vec<usize> = (0..outlines.len()).collect();
-    order.sort_by(|&a, &b| areas[b].abs().total_cmp(&areas[a].abs()));
+    order.order_by(|&a, &b| areas[b].abs().total_cmp(&areas[a].abs()));
     // Each outline is listed under the one that it is a hole of, or else under itself.
     let mut owners: Vec<usize> = (0..outlines.len()).collect();
     for (rank, &index) in order.iter().enumerate() {
@@ -63,16 +64,17 @@ pub fn with_holes(mut outlines: Vec<Stroke>) -> Vec<Stroke> {
             .copied()
             .filter(within)
             .map(|outer| (outer, line::winding(&outlines[outer].points, probe)));
-        let around: Vec<(usize, i32)> = around.filter(|it| it.1 != 0).collect();
-        let winding = around.iter().map(|it| it.1).sum::<i32>() + areas[index].signum() as i32;
+        let around: Vec<(usize, i32)> = around.filter(|outline| outline.1 != 0).collect();
+        let winding = around.iter().map(|outline| outline.1).sum::<i32>() + areas[index].signum() as i32;
         let is_hole = if outlines[index].style.even_odd { around.len() % 2 == 1 } else { winding == 0 };
         if let Some(&(outer, _)) = around.last().filter(|_| is_hole) {
-            (owners[index], outlines[index].hole) = (owners[outer], true);
+            owners[index] = owners[outer];
+            outlines[index].hole = true;
         }
     }
     let mut listed: Vec<(usize, Stroke)> = owners.into_iter().zip(outlines).collect();
-    listed.sort_by_key(|(owner, stroke)| (*owner, stroke.hole));
-    listed.into_iter().map(|it| it.1).collect()
+    listed.order_by_key(|(owner, stroke)| (*owner, stroke.hole));
+    listed.into_iter().map(|entry| entry.1).collect()
 }
 
 /// The strokes as they stand when a share of the drawing has been done, in order.
@@ -81,17 +83,20 @@ pub fn with_holes(mut outlines: Vec<Stroke>) -> Vec<Stroke> {
 pub fn revealed(strokes: Vec<Stroke>, share: f64) -> Vec<Stroke> {
     let shapes: Vec<&[Stroke]> = strokes.chunk_by(|_, next| next.hole).collect();
     let length = |shape: &[Stroke]| {
-        if shape[0].poured { 0.0 } else { shape.iter().map(|it| line::length(&it.unrolled())).sum() }
+        if shape[0].poured { 0.0 } else { shape.iter().map(|stroke| line::length(&stroke.unrolled())).sum() }
     };
-    let (total, lines) =
-        (shapes.iter().map(|it| length(it)).sum::<f64>().max(1e-300), strokes.iter().any(|it| it.style.inked() > 0.0));
+    let total = shapes.iter().map(|shape| length(shape)).sum::<f64>().max(1e-300);
+    let lines = strokes.iter().any(|stroke| stroke.style.inked() > 0.0);
     // The last part of the time is left for the last fills.
-    let fading = if strokes.iter().any(|it| it.style.fill.shows()) { 0.2 } else { 1e-9 };
-    let (reached, mut start, mut shown) = (share / (1.0 - fading), 0.0, Vec::new());
+    let fading = if strokes.iter().any(|stroke| stroke.style.fill.shows()) { 0.2 } else { 1e-9 };
+    let reached = share / (1.0 - fading);
+    let mut start = 0.0;
+    let mut shown = Vec::new();
     for shape in shapes {
         let own = (length(shape) / total).max(1e-12);
         let end = if shape[0].poured { 1.0 } else { start + own };
-        let (drawn, filled) = ((reached - start) / own, ((reached - end) * (1.0 - fading) / fading).clamp(0.0, 1.0));
+        let drawn = (reached - start) / own;
+        let filled = ((reached - end) * (1.0 - fading) / fading).clamp(0.0, 1.0);
         start += own;
         for stroke in shape.iter().filter(|_| drawn > 0.0) {
             let mut style = Style {
@@ -103,7 +108,8 @@ pub fn revealed(strokes: Vec<Stroke>, share: f64) -> Vec<Stroke> {
                 let [min, max] = line::bounds(&shape[0].points);
                 let width =
                     (max - min).min_element().max((max - min).max_element() * 0.3) * if lines { 0.04 } else { 0.025 };
-                (style.line, style.width) = (stroke.style.fill.faded(1.0 - filled), width);
+                style.line = stroke.style.fill.faded(1.0 - filled);
+                style.width = width;
             }
             let points = if drawn < 1.0 { line::cut(&stroke.unrolled(), 0.0, drawn) } else { stroke.points.clone() };
             shown.push(Stroke { points, closed: stroke.closed && drawn >= 1.0, style, name: None, ..*stroke });

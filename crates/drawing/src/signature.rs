@@ -5,9 +5,10 @@
 
 use std::f64::consts::{PI, TAU};
 
+use flyby_base::Ordered;
 use glam::{DVec2, Vec4Swizzles};
 
-use super::motion::{Motion, angle, conjugate};
+use super::motion::{Similarity, angle, conjugate};
 use super::{Stroke, line};
 
 const WAVES: usize = 6;
@@ -40,7 +41,7 @@ pub(crate) struct Alignment {
 #[derive(Clone, Copy)]
 pub(crate) struct Fit {
     pub alignment: Alignment,
-    pub motion: Motion,
+    pub motion: Similarity,
     /// What the motion leaves unexplained, from 0 to 1.
     pub misfit: f64,
 }
@@ -48,12 +49,17 @@ pub(crate) struct Fit {
 impl Signature {
     pub fn of(stroke: &Stroke) -> Self {
         let points = stroke.unrolled();
-        let (length, closed) = (line::length(&points), stroke.closed);
-        let (mut centre, mut waves) = (DVec2::ZERO, [[DVec2::ZERO; 2]; WAVES]);
-        let (round, mut gone, mut heading) = (if closed { length } else { 2.0 * length }, 0.0, DVec2::ZERO);
+        let length = line::length(&points);
+        let closed = stroke.closed;
+        let mut centre = DVec2::ZERO;
+        let mut waves = [[DVec2::ZERO; 2]; WAVES];
+        let round = if closed { length } else { 2.0 * length };
+        let mut gone = 0.0;
+        let mut heading = DVec2::ZERO;
         // Its second derivative is an impulse at each corner.
         let mut corner = |change: DVec2, gone: f64| {
-            let (step, mut phase) = (DVec2::from_angle(-TAU * gone / round), DVec2::X);
+            let step = DVec2::from_angle(-TAU * gone / round);
+            let mut phase = DVec2::X;
             for (index, [forwards, backwards]) in waves.iter_mut().enumerate() {
                 phase = phase.rotate(step);
                 let change = change * (-round / (TAU * (index + 1) as f64).powi(2));
@@ -62,13 +68,16 @@ impl Signature {
                 } else {
                     [change * (2.0 * phase.x); 2]
                 };
-                (*forwards, *backwards) = (*forwards + both[0], *backwards + both[1]);
+                *forwards = *forwards + both[0];
+                *backwards = *backwards + both[1];
             }
         };
         for [a, b] in points.array_windows().filter(|[a, b]| a.xy() != b.xy()) {
             let (next, step) = (b.xy() - a.xy()).normalize_and_length();
             corner(next - heading, gone);
-            (centre, gone, heading) = (centre + a.xy().midpoint(b.xy()) * (step / length), gone + step, next);
+            centre = centre + a.xy().midpoint(b.xy()) * (step / length);
+            gone = gone + step;
+            heading = next;
         }
         if length > 0.0 {
             corner(-heading, gone);
@@ -109,7 +118,9 @@ impl Signature {
     pub fn correlation(&self, other: &Self, Alignment { reversed, start }: Alignment) -> DVec2 {
         let step =
             if self.closed { DVec2::from_angle(TAU * start) } else { DVec2::X * if reversed { -1.0 } else { 1.0 } };
-        let (mut phase, mut sum, side) = (DVec2::X, DVec2::ZERO, usize::from(reversed));
+        let mut phase = DVec2::X;
+        let mut sum = DVec2::ZERO;
+        let side = usize::from(reversed);
         for (own, theirs) in self.waves.iter().zip(&other.waves) {
             phase = phase.rotate(step);
             sum += conjugate(own[side]).rotate(theirs[0]).rotate(phase)
@@ -124,22 +135,26 @@ impl Signature {
         // Walked against each other, a shape would turn inside out, unless it has no inside.
         let is_round = self.closed && (self.sense * other.sense).abs() > 0.01 * self.size * other.size;
         let mut found = Vec::new();
-        for reversed in [false, true].into_iter().filter(|&it| !is_round || it == (self.sense * other.sense < 0.0)) {
+        for reversed in
+            [false, true].into_iter().filter(|&reversed| !is_round || reversed == (self.sense * other.sense < 0.0))
+        {
             if !self.closed {
                 found.push((at(reversed, 0.0), reversed, 0.0));
                 continue;
             }
             let costs: [f64; STARTS] = std::array::from_fn(|index| at(reversed, index as f64 / STARTS as f64));
-            let dips =
-                (0..STARTS).filter(|&it| costs[it] <= costs[(it + 1) % STARTS].min(costs[(it + STARTS - 1) % STARTS]));
+            let dips = (0..STARTS)
+                .filter(|&index| costs[index] <= costs[(index + 1) % STARTS].min(costs[(index + STARTS - 1) % STARTS]));
             found.extend(dips.map(|index| (costs[index], reversed, index as f64 / STARTS as f64)));
         }
-        found.sort_by(|a, b| a.0.total_cmp(&b.0));
+        found.order_by(|a, b| a.0.total_cmp(&b.0));
         let refined = |(mut lowest, reversed, mut start): (f64, bool, f64)| {
             for halving in (1..=26).filter(|_| self.closed) {
                 let step = libm::ldexp(1.0 / STARTS as f64, -halving);
-                let better =
-                    [start - step, start + step].into_iter().map(|it| (at(reversed, it), it)).find(|it| it.0 < lowest);
+                let better = [start - step, start + step]
+                    .into_iter()
+                    .map(|place| (at(reversed, place), place))
+                    .find(|tried| tried.0 < lowest);
                 (lowest, start) = better.unwrap_or((lowest, start));
             }
             Alignment { reversed, start: start.rem_euclid(1.0) }
@@ -157,7 +172,7 @@ impl Signature {
         let factor = correlation.normalize_or(DVec2::X) * (other.length / self.length);
         Fit {
             alignment,
-            motion: Motion::taking(self.centre, other.centre, factor),
+            motion: Similarity::taking(self.centre, other.centre, factor),
             misfit: self.misfit(other, correlation),
         }
     }
@@ -170,7 +185,7 @@ impl Signature {
     }
 
     /// How far a motion leaves it from another stroke, as a root mean square, and the alignment that gives that.
-    pub fn distance(&self, motion: &Motion, other: &Self) -> (f64, Alignment) {
+    pub fn distance(&self, motion: &Similarity, other: &Self) -> (f64, Alignment) {
         let gain = |sum: DVec2| sum.dot(motion.factor);
         let alignment = self.dips(other, 1, |sum| -gain(sum)).pop().unwrap_or_default();
         let waves = (motion.factor.length() * self.size).powi(2) + other.size.powi(2)

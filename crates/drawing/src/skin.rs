@@ -12,7 +12,8 @@ fn bones(figure: &[Stroke]) -> Vec<[DVec4; 2]> {
 }
 
 pub(crate) fn check(rest: &Drawing, pose: &Drawing) -> Result<()> {
-    let counts = |figure: &Drawing| figure.lines.iter().map(|it| (it.points.len(), it.closed)).collect::<Vec<_>>();
+    let counts =
+        |figure: &Drawing| figure.lines.iter().map(|line| (line.points.len(), line.closed)).collect::<Vec<_>>();
     if counts(rest) != counts(pose) || !(1..=MOST_BONES).contains(&bones(&rest.lines).len()) {
         fail!(
             "a skeleton has 1 to {MOST_BONES} straight bones, with the same strokes and points in every pose; copy the first pose and move its points"
@@ -25,18 +26,20 @@ pub(crate) fn check(rest: &Drawing, pose: &Drawing) -> Result<()> {
 pub(crate) fn skinned(skin: &Drawing, rest: &[Stroke], posed: &[Stroke]) -> Vec<Stroke> {
     let bones: Vec<_> = bones(rest).into_iter().zip(bones(posed)).filter(|([a, b], _)| a.xy() != b.xy()).collect();
     let [min, max] = line::extent(&skin.lines);
-    let (size, mut strokes) = (min.distance(max).max(1e-9), skin.strokes());
+    let size = min.distance(max).max(1e-9);
+    let mut strokes = skin.strokes();
     let carried = |point: DVec4| {
-        let (mut sum, mut total) = (DVec2::ZERO, 0.0);
+        let mut sum = DVec2::ZERO;
+        let mut total = 0.0;
         for ([from, to], [start, end]) in &bones {
-            let ((along, length), (heading, now)) =
-                ((to.xy() - from.xy()).normalize_and_length(), (end.xy() - start.xy()).normalize_and_length());
+            let (along, length) = (to.xy() - from.xy()).normalize_and_length();
+            let (heading, now) = (end.xy() - start.xy()).normalize_and_length();
             let offset = point.xy() - from.xy();
             let gone = offset.dot(along).clamp(0.0, length);
             let aside = DVec2::new(offset.dot(along) - gone, along.perp_dot(offset));
             let weight = (aside.length_squared() / (size * size) + 1e-8).powi(-3);
-            (sum, total) =
-                (sum + (start.xy() + heading * (gone / length * now) + heading.rotate(aside)) * weight, total + weight);
+            sum = sum + (start.xy() + heading * (gone / length * now) + heading.rotate(aside)) * weight;
+            total = total + weight;
         }
         if total > 0.0 { point.with_xy(sum / total) } else { point }
     };

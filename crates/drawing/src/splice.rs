@@ -8,13 +8,13 @@ use super::{Cel, Stroke, line};
 
 /// Cuts a stroke where it is nearest to a point. A closed one opens there; of an open one, the rest comes next.
 pub fn cut(cel: &mut Cel, index: usize, point: DVec2) -> Result<()> {
-    if cel.strokes[index].hole || cel.strokes.get(index + 1).is_some_and(|it| it.hole) {
+    if cel.strokes[index].hole || cel.strokes.get(index + 1).is_some_and(|next| next.hole) {
         fail!("a shape with holes cannot be cut; erase its holes first");
     }
     let stroke = &mut cel.strokes[index];
     let seen = stroke.flattened().unrolled();
     let place = add_point(stroke, line::nearest(&seen, point).0, stroke.style.inked().min(0.02 * line::length(&seen)));
-    let at = stroke.points.iter().position(|it| it.xy() == place).unwrap_or(0);
+    let at = stroke.points.iter().position(|point| point.xy() == place).unwrap_or(0);
     if stroke.closed {
         stroke.points.rotate_left(at);
         stroke.points = stroke.unrolled();
@@ -30,17 +30,17 @@ pub fn cut(cel: &mut Cel, index: usize, point: DVec2) -> Result<()> {
 
 /// Makes one stroke of several, which are in order, by their nearest ends. One by itself is closed.
 pub fn join(cel: &mut Cel, chosen: &[usize]) -> Result<()> {
-    if let Some(closed) = chosen.iter().find(|&&it| cel.strokes[it].closed || cel.strokes[it].hole) {
+    if let Some(closed) = chosen.iter().find(|&&index| cel.strokes[index].closed || cel.strokes[index].hole) {
         fail!("stroke {} is closed, and has no end to join; cut it first", closed + 1);
     }
     let Some((&first, others)) = chosen.split_first() else { return Ok(()) };
-    let is_alike = others.iter().all(|&it| cel.strokes[it].smooth == cel.strokes[first].smooth);
+    let is_alike = others.iter().all(|&index| cel.strokes[index].smooth == cel.strokes[first].smooth);
     let taken =
         |index: usize| if is_alike { cel.strokes[index].points.clone() } else { cel.strokes[index].flattened().points };
     let slack = cel.strokes[first].style.inked();
     let end = |points: &[DVec4], is_last: bool| points[if is_last { points.len() - 1 } else { 0 }].xy();
     let mut points = taken(first);
-    let mut rest: Vec<Vec<DVec4>> = others.iter().map(|&it| taken(it)).collect();
+    let mut rest: Vec<Vec<DVec4>> = others.iter().map(|&index| taken(index)).collect();
     let ways = [(true, false), (true, true), (false, true), (false, false)];
     while let Some((_, index, (appends, by_last))) = (0..rest.len())
         .flat_map(|index| ways.map(|way| (end(&points, way.0).distance(end(&rest[index], way.1)), index, way)))

@@ -58,12 +58,14 @@ fn order(pairs: &[Pair], keys: [&[Stroke]; 2], side: usize) -> Vec<(usize, bool)
         strokes if let Some(own) = strokes[side] => (own, 0),
         strokes => {
             let other = strokes[1 - side].unwrap_or(0);
-            (before[other].map_or(0, |it| owners[side][it]), other + 1)
+            (before[other].map_or(0, |index| owners[side][index]), other + 1)
         }
     };
     let owner = |index: usize| {
         let side = if pairs[index].strokes[side].is_some() { side } else { 1 - side };
-        pairs[index].strokes[side].filter(|&it| keys[side][it].hole).map(|it| of_stroke[side][owners[side][it]])
+        pairs[index].strokes[side]
+            .filter(|&index| keys[side][index].hole)
+            .map(|index| of_stroke[side][owners[side][index]])
     };
     let mut order: Vec<(usize, bool)> = (0..pairs.len()).map(|index| (index, owner(index).is_some())).collect();
     order.sort_by_cached_key(|&(index, is_hole)| {
@@ -85,11 +87,11 @@ fn modern(keys: [&[Stroke]; 2], hints: &Hints) -> (Pairing, Option<Figure>) {
 impl Tween {
     /// With `classic`, neither drawing is empty.
     pub fn between(drawings: [&Drawing; 2], classic: bool, hints: &Hints, cache: &Cache) -> Result<Arc<Self>> {
-        let keys = drawings.map(|it| &it.lines[..]);
+        let keys = drawings.map(|drawing| &drawing.lines[..]);
         if hints.strokes().any(|(side, index)| index >= keys[side].len()) {
             fail!("a pair or a flip of this pose names a stroke that its cel lacks; correct the number");
         }
-        cache.get_or_build(&(drawings.map(|it| it.hash), classic, hints), || {
+        cache.get_or_build(&(drawings.map(|drawing| drawing.hash), classic, hints), || {
             if classic {
                 return Ok(Self { classic, ..Self::of(drawings, keys, classic::pairs(keys), Joints::default()) });
             }
@@ -104,7 +106,7 @@ impl Tween {
 
     /// For stick figures whose strokes and points correspond in order.
     pub(crate) fn of_bones(drawings: [&Drawing; 2], cache: &Cache) -> Result<Arc<Self>> {
-        cache.get_or_build(&drawings.map(|it| it.hash), || {
+        cache.get_or_build(&drawings.map(|drawing| drawing.hash), || {
             let pair = |(index, (a, b)): (usize, (&Stroke, &Stroke))| {
                 let motion = Signature::of(a).fit(&Signature::of(b), Alignment::default()).motion;
                 Pair::straight([Some(index); 2], [a, b], [a.unrolled(), b.unrolled()], a.closed && b.closed)
@@ -113,7 +115,7 @@ impl Tween {
             let pairs: Vec<Pair> = drawings[0].lines.iter().zip(&drawings[1].lines).enumerate().map(pair).collect();
             let [min, max] = line::extent(&drawings[0].lines);
             let joints = Joints::between(&pairs, &(0..pairs.len()).collect::<Vec<_>>(), min.distance(max), 0, &[]);
-            Ok(Self::of(drawings, drawings.map(|it| &it.lines[..]), pairs, joints))
+            Ok(Self::of(drawings, drawings.map(|drawing| &drawing.lines[..]), pairs, joints))
         })
     }
 
@@ -122,7 +124,7 @@ impl Tween {
         Self {
             orders: [0, 1].map(|side| order(&pairs, keys, side)),
             fills: Fills::between(drawings, &pairs),
-            centres: keys.map(|key| line::middle(key.iter().flat_map(|it| &it.points))),
+            centres: keys.map(|key| line::middle(key.iter().flat_map(|stroke| &stroke.points))),
             pairs,
             joints,
             classic: false,
@@ -141,7 +143,7 @@ impl Tween {
             };
             let count = if own.is_empty() || theirs.is_empty() { 0 } else { own.len().max(theirs.len()) };
             for step in 0..count {
-                let [a, b] = [own, theirs].map(|it| it[step * it.len() / count]);
+                let [a, b] = [own, theirs].map(|line| line[step * line.len() / count]);
                 let new = ([a.0, b.0], pair.reversed ^ a.1 ^ b.1);
                 found.extend((self.origins.is_none() || !found.contains(&new)).then_some(new));
             }
@@ -152,16 +154,20 @@ impl Tween {
     /// Which stroke of an inbetween a stroke of the first key has become, if that inbetween still has so many.
     pub(crate) fn number_of(&self, stroke: usize, share: f64, count: usize) -> Option<usize> {
         let is_own = |own: usize| match &self.origins {
-            Some([origins, _]) => origins[own].iter().any(|it| it.0 == stroke),
+            Some([origins, _]) => origins[own].iter().any(|origin| origin.0 == stroke),
             None => own == stroke,
         };
         let order = &self.orders[usize::from(share > 0.5)];
-        order.iter().position(|it| self.pairs[it.0].strokes[0].is_some_and(is_own)).filter(|_| order.len() == count)
+        order
+            .iter()
+            .position(|piece| self.pairs[piece.0].strokes[0].is_some_and(is_own))
+            .filter(|_| order.len() == count)
     }
 
     /// `shares` are those of x and y. With `guided`, the middle of the drawing goes straight, for a path to be added.
     pub fn at(&self, shares: DVec2, guided: bool) -> Result<Vec<Stroke>> {
-        let (share, [from, to]) = (shares.x.midpoint(shares.y), self.centres);
+        let share = shares.x.midpoint(shares.y);
+        let [from, to] = self.centres;
         let straight = |pair: &Pair| {
             pair.points[0]
                 .iter()
@@ -184,7 +190,8 @@ impl Tween {
 
         let is_late = share > 0.5;
         let stroke = |&(index, hole): &(usize, bool)| {
-            let (pair, mut points) = (&self.pairs[index], lines[index].clone());
+            let pair = &self.pairs[index];
+            let mut points = lines[index].clone();
             if is_late && pair.reversed {
                 points.reverse();
             }

@@ -93,8 +93,8 @@ impl Camera {
             Viewpoint::View(mode) => return Self::viewing(mode.solve(layer, scope, fov, aspect)?),
         };
         let turn = DMat3::from_rotation_z(tilt.to_radians()) * turn;
-        let (lens, from_world) =
-            (Lens::Fov(fov.unwrap_or(DEFAULT_FOV)), DAffine3::from_mat3_translation(turn, turn * -eye));
+        let lens = Lens::Fov(fov.unwrap_or(DEFAULT_FOV));
+        let from_world = DAffine3::from_mat3_translation(turn, turn * -eye);
         Ok(Self { lens, from_world, distance: eye.distance(subject), viewing: None })
     }
 

@@ -7,14 +7,14 @@ use flyby_base::{Result, fail};
 use flyby_passes::Lens;
 use flyby_space::craft::Orders;
 use flyby_space::view::Sight;
-use flyby_space::{Body, Observer, Station, Style, WORLD_FROM_J2000};
+use flyby_space::{Body, BodyStyle, Observer, Station, WORLD_FROM_J2000};
 
 use super::camera::{setting, time_of};
 use super::{Layer, Stage};
 
 #[derive(Clone, Default)]
 pub struct Casting {
-    pub style: Style,
+    pub style: BodyStyle,
     pub orders: Orders,
     /// What a craft is drawn as.
     pub model: Option<Formula>,
@@ -23,8 +23,10 @@ pub struct Casting {
 /// A craft's orders, with its symbols read.
 pub fn orders(layer: &Layer, scope: &mut Scope, craft: &Body) -> Result<Orders> {
     let mut read = |field: &str| setting(scope, &format!("{}.{field}", craft.name), Ok);
-    let (azimuth, elevation, roll) = (read("azimuth")?, read("elevation")?, read("roll")?.unwrap_or(0.0));
-    let given = layer.cast.get(&craft.name).map(|it| it.orders.clone()).unwrap_or_default();
+    let azimuth = read("azimuth")?;
+    let elevation = read("elevation")?;
+    let roll = read("roll")?.unwrap_or(0.0);
+    let given = layer.cast.get(&craft.name).map(|member| member.orders.clone()).unwrap_or_default();
     Ok(Orders { azimuth, elevation, roll, ..given })
 }
 
@@ -38,7 +40,8 @@ fn checked_scale(scale: f64) -> Result<f64> {
 impl<'a> Stage<'a, '_> {
     /// `None` in a flat layer. A plain camera counts in km from the Sun.
     pub fn observer(&mut self) -> Result<Option<Observer<'a>>> {
-        let (camera, film) = (&self.camera, self.film);
+        let camera = &self.camera;
+        let film = self.film;
         let sight = match &camera.viewing {
             _ if camera.lens == Lens::Flat => return Ok(None),
             Some(viewing) => viewing.sight.clone(),
@@ -53,7 +56,7 @@ impl<'a> Stage<'a, '_> {
         let mut styles = BTreeMap::new();
         for (name, casting) in &self.layer.cast {
             let scale = setting(&mut self.scope, &format!("{name}.scale"), checked_scale)?;
-            styles.insert(name.clone(), Style { scale, ..casting.style.clone() });
+            styles.insert(name.clone(), BodyStyle { scale, ..casting.style.clone() });
         }
         Ok(Some(Observer { sight, lens: camera.lens, aspect: film.aspect(), catalogue: &film.bodies, styles }))
     }

@@ -12,7 +12,7 @@ use flyby_picture::Color;
 use glam::DVec3;
 
 use super::camera::setting;
-use super::handles::Handle;
+use super::handles::ModellingHandle;
 use super::lighting::Lighting;
 use super::{Film, Layer, Placement, Stage, Step};
 
@@ -44,7 +44,7 @@ pub struct Evaluation {
     pub warnings: Vec<Error>,
     pub placements: Vec<Placement>,
     /// Only if a modeller has asked for them.
-    pub handles: Option<Vec<Handle>>,
+    pub handles: Option<Vec<ModellingHandle>>,
     pub(crate) canvas: Canvas,
     /// What has had its cost counted, and costs no more when it is drawn again.
     pub(crate) counted: HashSet<AssetId>,
@@ -90,7 +90,7 @@ impl Evaluation {
 fn within(scope: &mut Scope, name: &str, least: f64, most: f64) -> Result<Option<f64>> {
     setting(scope, name, |value| {
         if !(least..=most).contains(&value) {
-            let [value, least, most] = [value, least, most].map(|it| show_number(it, 6));
+            let [value, least, most] = [value, least, most].map(|number| show_number(number, 6));
             fail!("{name} cannot be {value}; keep it from {least} to {most}");
         }
         Ok(value)
@@ -111,7 +111,8 @@ impl Film {
         prefix: &str,
         result: &mut Evaluation,
     ) -> Result<([u8; 4], Vec<Pass>)> {
-        let (mut background, mut all) = (Color::BLACK.levels(), Vec::new());
+        let mut background = Color::BLACK.levels();
+        let mut all = Vec::new();
         for (index, layer) in layers.iter().enumerate() {
             let mut scope = scope_of(index);
             if index == 0
@@ -122,7 +123,7 @@ impl Film {
             let opacity = setting(&mut scope, "layer.opacity", Ok)?.unwrap_or(1.0).max(0.0) as f32;
             let shutter = declared(layer, &mut scope, "shutter", 0.0, 1.0)?.unwrap_or(0.0);
             let samples =
-                declared(layer, &mut scope, "samples", 1.0, limits::SAMPLES.into())?.map(|it| it.round() as u32);
+                declared(layer, &mut scope, "samples", 1.0, limits::SAMPLES.into())?.map(|count| count.round() as u32);
 
             let mut passes = self.draw_layer(layer, scope, false, result)?;
             let is_soft = |pass: &Pass| matches!(pass, Pass::Solids(it) if it.aperture > 0.0 || it.lights.iter().any(Light::is_soft));
@@ -131,13 +132,12 @@ impl Film {
             result.passes.samples = result.passes.samples.max(samples);
 
             if shutter > 0.0 && samples > 1 {
-                let (count, mut moments) = (samples.min(MOST_MOMENTS), Vec::new());
+                let count = samples.min(MOST_MOMENTS);
+                let mut moments = Vec::new();
                 for moment in 0..count {
                     let scope = scope_of(index).later(shutter * (f64::from(moment) + 0.5) / f64::from(count));
-                    let (name, passes) = (
-                        format!("{prefix}layer-{}-moment-{moment}", index + 1),
-                        self.draw_layer(layer, scope, true, result)?,
-                    );
+                    let name = format!("{prefix}layer-{}-moment-{moment}", index + 1);
+                    let passes = self.draw_layer(layer, scope, true, result)?;
                     moments.push(name.clone());
                     result.passes.targets.push(Target { name, passes });
                 }
@@ -149,10 +149,8 @@ impl Film {
                 all.extend(passes);
             } else if opacity > 0.0 {
                 let name = format!("{prefix}layer-{}", index + 1);
-                let (matte, outside) = (
-                    layer.matte.as_ref().map(|_| format!("{name}-matte")),
-                    layer.matte.as_ref().is_some_and(|it| it.1),
-                );
+                let outside = layer.matte.as_ref().is_some_and(|matte| matte.1);
+                let matte = layer.matte.as_ref().map(|_| format!("{name}-matte"));
                 if let Some(((step, _), name)) = layer.matte.as_ref().zip(matte.clone()) {
                     let passes = self.draw_matte(step, scope_of(index), result)?;
                     result.passes.targets.push(Target { name, passes });
@@ -187,7 +185,8 @@ impl Film {
         stage.run(&layer.steps)?;
 
         let Stage { scope, camera, shadows, lights, drawn, .. } = stage;
-        let (lens, focus) = (camera.lens, focus.unwrap_or(camera.distance));
+        let lens = camera.lens;
+        let focus = focus.unwrap_or(camera.distance);
         let lighting =
             Lighting { lens, lights, shadows, aperture: if lens == Lens::Flat { 0.0 } else { aperture }, focus };
         result.steps_left = scope.steps_left;

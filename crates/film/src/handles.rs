@@ -57,7 +57,7 @@ impl GripKind {
 }
 
 /// A line that has a grip, the first time that a frame runs it.
-pub struct Handle {
+pub struct ModellingHandle {
     pub command: &'static str,
     pub span: Span,
     /// The objects that it is drawn in, outermost first.
@@ -86,7 +86,7 @@ impl Stage<'_, '_> {
         let Some(handles) = self.frame.handles.as_mut().filter(|handles| handles.len() < MOST_HANDLES) else { return };
         let Some(grip) = step.grip() else { return };
         if !handles.iter().any(|handle| handle.span.has_start_of(span)) {
-            handles.push(Handle {
+            handles.push(ModellingHandle {
                 command: step.call.command,
                 span: span.clone(),
                 owners: self.owners.clone(),

@@ -56,7 +56,9 @@ impl Film {
 
     /// Runs steps on a cel, as at the start of a shot. Returns it, and how many steps that took.
     pub fn record(&self, steps: &[Arc<Step>], cel: Cel, shot: usize) -> Result<(Cel, usize)> {
-        let (flat, mut evaluation, shot) = (Layer::default(), Evaluation::new(self), &self.shots()[shot]);
+        let flat = Layer::default();
+        let mut evaluation = Evaluation::new(self);
+        let shot = &self.shots()[shot];
         let mut stage = Stage::new(self, &flat, shot.scope(&flat, shot.start.into()), true, &mut evaluation)?;
         stage.sheet = Some(cel);
         stage.run(steps)?;
@@ -118,8 +120,10 @@ impl Stage<'_, '_> {
         let fixed =
             |paint: Paint| if pen.colored { Paint::own(paint.resolved(pen.color)) } else { paint }.faded(pen.opacity);
         for stroke in &mut cel.strokes {
-            (stroke.style.line, stroke.style.fill, stroke.written, stroke.poured) =
-                (fixed(stroke.style.line), fixed(stroke.style.fill), None, false);
+            stroke.style.line = fixed(stroke.style.line);
+            stroke.style.fill = fixed(stroke.style.fill);
+            stroke.written = None;
+            stroke.poured = false;
         }
         sheet.strokes.extend(cel.strokes);
         sheet.buckets.extend(

@@ -31,12 +31,12 @@ use flyby_base::asset::{AssetId, builtin};
 use flyby_base::{Cache, Located, Result, Span, counted, did_you_mean, fail, limits, quoted};
 use flyby_drawing::{Drawing, Sequence};
 use flyby_model::Model;
-use flyby_molecule::{Machine, Molecule, Simulation};
-use flyby_passes::{Form, Need};
+use flyby_molecule::{Molecule, Simulation, StateMachine};
+use flyby_passes::{AssetForm, Need};
 pub use handles::{Grip, GripKind};
 pub use inking::Placement;
 pub use lighting::card_as_solid;
-pub use montage::{Cue, Fade, Overlay, Recording, Treatment};
+pub use montage::{Fade, Overlay, Recording, SoundCue, Treatment};
 pub use pen::{AtomStyle, Pen};
 pub use pictures::Picture;
 pub use stage::Stage;
@@ -54,7 +54,7 @@ pub struct Film {
     /// The index of each of those, by its name.
     pub shot_indices: HashMap<Name, usize>,
     pub overlays: Vec<Overlay>,
-    pub cues: Vec<Cue>,
+    pub cues: Vec<SoundCue>,
     /// What `draw` and `texture` can name.
     pub things: BTreeMap<Name, Thing>,
     /// Every image and mesh brought in, by the hash that passes call it.
@@ -101,7 +101,7 @@ impl Pending {
 
 /// A layer of a shot. What stands before the first `shot` has none.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Place {
+pub struct LayerAddress {
     pub shot: Option<usize>,
     pub layer: usize,
 }
@@ -139,12 +139,12 @@ pub struct Layer {
 #[derive(Clone)]
 pub enum Thing {
     Object(Arc<Object>),
-    Image(Image),
+    Image(ImageFile),
     Model(Arc<Model>),
     Cel(Arc<Drawing>),
     Sequence(Arc<Sequence>),
     Molecule(Arc<Molecule>),
-    Machine(Arc<Machine>),
+    Machine(Arc<StateMachine>),
     Simulation(Arc<Simulation>),
     Sound(Arc<Recording>),
     Picture(Arc<Picture>),
@@ -158,7 +158,7 @@ pub struct Object {
 }
 
 #[derive(Clone)]
-pub struct Image {
+pub struct ImageFile {
     pub id: AssetId,
     pub path: String,
     pub width: u32,
@@ -341,8 +341,8 @@ impl Film {
     /// Makes sure that a pass written by hand names something that can be had.
     pub fn check_asset(&self, need: &Need) -> Result<()> {
         let known = match (need.form, need.id.builtin_name()) {
-            (Form::Profile, name) => name.and_then(flyby_space::ring_profile).is_some(),
-            (Form::Mesh | Form::Patches | Form::Atoms, Some(_)) => false,
+            (AssetForm::Profile, name) => name.and_then(flyby_space::ring_profile).is_some(),
+            (AssetForm::Mesh | AssetForm::Patches | AssetForm::Atoms, Some(_)) => false,
             (_, Some(name)) if let Some(body) = name.strip_prefix(builtin::SMALL) => builtin::MAPS.contains(&body),
             (_, Some(name)) => builtin::PATTERNS.contains(&name) || flyby_space::map_of(name).is_some(),
             (_, None) => self.assets.contains_key(&need.id),
@@ -373,7 +373,8 @@ impl Film {
 
     /// The view that `mode` would give at a time, with no other setting.
     pub fn viewing(&self, mode: &Mode, time: &Formula) -> Result<Viewing> {
-        let (symbols, settings) = (Symbols::default(), Definitions::from([("time".into(), time.clone())]));
+        let symbols = Symbols::default();
+        let settings = Definitions::from([("time".into(), time.clone())]);
         mode.solve(&Layer::default(), &mut Scope::new(&symbols, &settings, 0.0, 0.0), None, self.aspect())
     }
 }

@@ -1,7 +1,8 @@
 //! Turns what a layer drew into passes with light and shadows, once everything in the layer is known.
 
-use flyby_passes::solids::{Light, Material, Shape, Solid, Source};
-use flyby_passes::{Card, Casters, Half, Lens, Order, Pass, Rings, Solids, Sun};
+use flyby_base::Ordered;
+use flyby_passes::solids::{Light, LightSource, Material, Shape, Solid};
+use flyby_passes::{Card, Casters, DepthRun, Half, Lens, Pass, Rings, Solids, Sun};
 use glam::{DAffine3, DVec3, Vec3};
 
 pub(crate) enum Drawn {
@@ -23,14 +24,14 @@ pub(crate) struct Lighting {
 
 /// Over the viewer's left shoulder, for a layer that has no light of its own.
 fn default_sun() -> Light {
-    let source = Source::Sun { toward: DVec3::new(-0.5, 0.5, 1.0).normalize(), radius: 0.0 };
+    let source = LightSource::Sun { toward: DVec3::new(-0.5, 0.5, 1.0).normalize(), radius: 0.0 };
     Light { source, color: Vec3::ONE, shadows: true }
 }
 
 /// A photographer's three lights: a warm key, a cool fill and a rim; and a little from the sky.
 fn studio(up: DVec3) -> Vec<Light> {
     let sun = |x, y, z, color: [f32; 3], shadows| Light {
-        source: Source::Sun { toward: DVec3::new(x, y, z).normalize(), radius: 0.0 },
+        source: LightSource::Sun { toward: DVec3::new(x, y, z).normalize(), radius: 0.0 },
         color: color.into(),
         shadows,
     };
@@ -38,7 +39,7 @@ fn studio(up: DVec3) -> Vec<Light> {
         sun(-0.7, 0.75, 0.75, [0.66, 0.62, 0.56], true),
         sun(0.9, 0.0, 0.5, [0.08, 0.095, 0.12], false),
         sun(0.55, 0.45, -0.8, [0.16, 0.17, 0.19], false),
-        Light { source: Source::Sky { up }, color: Vec3::new(0.14, 0.15, 0.17), shadows: true },
+        Light { source: LightSource::Sky { up }, color: Vec3::new(0.14, 0.15, 0.17), shadows: true },
     ]
 }
 
@@ -93,9 +94,9 @@ impl Lighting {
             let is_operation = |each: &Drawn| matches!(each, Drawn::Finished(Pass::Operation(_)));
             let group: Vec<Drawn> = std::iter::from_fn(|| drawn.next_if(|each| !is_operation(each))).collect();
             let by_depth = self.lens != Lens::Flat && needs_depth_order(&group, self.lens);
-            passes.extend(by_depth.then(|| (Order { by_depth }.into(), false)));
+            passes.extend(by_depth.then(|| (DepthRun { by_depth }.into(), false)));
             self.arrange(group, by_depth, &lights, &mut passes);
-            passes.extend(by_depth.then(|| (Order { by_depth: false }.into(), false)));
+            passes.extend(by_depth.then(|| (DepthRun { by_depth: false }.into(), false)));
             if let Some(Drawn::Finished(operation)) = drawn.next() {
                 passes.push((operation, false));
             }
@@ -147,16 +148,17 @@ impl Lighting {
 
     /// The lights as suns seen from an object's centre, and what comes from the sky.
     fn at(&self, pose: &DAffine3) -> (Vec<Sun>, Vec3) {
-        let (mut suns, mut ambient) = (Vec::new(), Vec3::ZERO);
+        let mut suns = Vec::new();
+        let mut ambient = Vec3::ZERO;
         for light in self.lights.iter().copied().chain(self.lights.is_empty().then(default_sun)) {
             let color = light.color * light.source.seen_from(pose.translation.into()).1.to_array()[0];
             match light.source {
-                Source::Sun { toward, radius } => suns.push(Sun { toward, color, radius }),
-                Source::Point { position, radius, .. } => {
+                LightSource::Sun { toward, radius } => suns.push(Sun { toward, color, radius }),
+                LightSource::Point { position, radius, .. } => {
                     let (toward, distance) = (position - pose.translation).normalize_and_length();
                     suns.push(Sun { toward, color, radius: (radius / distance).min(1.0) });
                 }
-                Source::Sky { .. } => ambient += color * 0.67,
+                LightSource::Sky { .. } => ambient += color * 0.67,
             }
         }
         (suns, ambient)
@@ -178,7 +180,8 @@ impl Lighting {
                 Pass::Planet(planet) => {
                     let (suns, ambient) = self.at(&planet.pose);
                     planet.shadows = casters.onto(&planet.pose, 1.0, None, &suns);
-                    (planet.suns, planet.ambient) = (suns, planet.ambient + ambient);
+                    planet.suns = suns;
+                    planet.ambient = planet.ambient + ambient;
                 }
                 Pass::Rings(Rings { sheet, suns, shadows, .. }) => {
                     *suns = self.at(&sheet.pose).0;
@@ -213,6 +216,6 @@ fn thread_planets_through_rings(drawn: Vec<(Pass, bool)>) -> Vec<Pass> {
         }
         placed.push(((index, 0), pass));
     }
-    placed.sort_by_key(|(place, _)| *place);
+    placed.order_by_key(|(place, _)| *place);
     placed.into_iter().map(|(_, pass)| pass).collect()
 }

@@ -43,7 +43,7 @@ pub struct Recording {
 
 /// One playing of a recording.
 #[derive(Clone)]
-pub struct Cue {
+pub struct SoundCue {
     pub recording: Arc<Recording>,
     /// The shot in which `frame` counts, or else the film.
     pub shot: Option<usize>,
@@ -79,7 +79,7 @@ impl Shot {
             .into_iter()
             .zip(from_edges)
             .map(|(fade, done)| (fade, eased(done, fade.frames)))
-            .filter(|it| it.1 < 1.0)
+            .filter(|fading| fading.1 < 1.0)
     }
 }
 
@@ -88,7 +88,7 @@ impl Film {
         self.evaluate_into(Evaluation::new(self), frame, pending)
     }
 
-    pub fn handles(&self, frame: u32, pending: &[Pending]) -> Result<Vec<super::handles::Handle>> {
+    pub fn handles(&self, frame: u32, pending: &[Pending]) -> Result<Vec<super::handles::ModellingHandle>> {
         let asking = Evaluation { handles: Some(Vec::new()), ..Evaluation::new(self) };
         Ok(self.evaluate_into(asking, frame, pending)?.handles.unwrap_or_default())
     }
@@ -111,7 +111,8 @@ impl Film {
             result.placements = placements;
         }
         passes.extend(self.overlaid(false, frame, "", &mut result)?);
-        (result.passes.background, result.passes.frame) = (background, passes);
+        result.passes.background = background;
+        result.passes.frame = passes;
         result.shelve();
         Ok(result)
     }
@@ -125,7 +126,8 @@ impl Film {
         prefix: &str,
         result: &mut Evaluation,
     ) -> Result<([u8; 4], Vec<Pass>)> {
-        let (shot, mut passes) = (&self.shots()[index], self.overlaid(true, frame, prefix, result)?);
+        let shot = &self.shots()[index];
+        let mut passes = self.overlaid(true, frame, prefix, result)?;
         let (background, own) = self.draw_layers(
             &shot.layers,
             |layer| self.scope(index, layer, shot.held(frame), pending),
@@ -143,15 +145,15 @@ impl Film {
     }
 
     fn overlaid(&self, under: bool, frame: u32, prefix: &str, result: &mut Evaluation) -> Result<Vec<Pass>> {
-        let (mut all, placements) = (Vec::new(), std::mem::take(&mut result.placements));
+        let mut all = Vec::new();
+        let placements = std::mem::take(&mut result.placements);
         for (Overlay { shot, is_under, .. }, number) in self.overlays.iter().zip(1..) {
             let end = shot.length.map_or(self.frames(), |length| shot.start + length);
             if *is_under != under || !(shot.start..end).contains(&frame) {
                 continue;
             }
-            let (name, scope) = (format!("{prefix}overlay-{number}"), |layer: usize| {
-                shot.scope(&shot.layers[layer], shot.held(frame).into())
-            });
+            let name = format!("{prefix}overlay-{number}");
+            let scope = |layer: usize| shot.scope(&shot.layers[layer], shot.held(frame).into());
             let (_, passes) = self.draw_layers(&shot.layers, scope, &format!("{name}-"), result)?;
             let opacity = shot.fades(frame, end).map(|(_, left)| left).product();
             if opacity >= 1.0 {

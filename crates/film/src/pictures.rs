@@ -66,7 +66,9 @@ impl Film {
             "",
             result,
         )?;
-        (result.canvas, result.placements, result.handles) = (outer.1, outer.2, outer.3);
+        result.canvas = outer.1;
+        result.placements = outer.2;
+        result.handles = outer.3;
         Ok(Passes { frame, ..replace(&mut result.passes, outer.0) })
     }
 
@@ -97,7 +99,9 @@ impl Stage<'_, '_> {
             Some(None) => {
                 fail!("the picture {} is drawn with itself; make a second one that uses the first", quoted(name))
             }
-            None if self.frame.pictures.values().filter(|it| it.is_none()).count() >= limits::PICTURE_DEPTH => {
+            None if self.frame.pictures.values().filter(|picture| picture.is_none()).count()
+                >= limits::PICTURE_DEPTH =>
+            {
                 fail!("pictures use pictures more than {} deep; merge some", limits::PICTURE_DEPTH)
             }
             None => self.frame.pictures.insert(key.clone(), None),

@@ -8,7 +8,7 @@ use flyby_base::asset::AssetId;
 use flyby_base::{Cost, Error, Located, Result, Span, fail, limits};
 use flyby_drawing::Cel;
 use flyby_mesh::Warp;
-use flyby_passes::solids::{Light, Role, Shape, Solid};
+use flyby_passes::solids::{Light, Shape, Solid, Visibility};
 use flyby_passes::{Lens, Pass, Target};
 use glam::{DAffine3, DVec3, Vec4};
 
@@ -51,7 +51,8 @@ impl<'a, 'b> Stage<'a, 'b> {
         again: bool,
         frame: &'b mut Evaluation,
     ) -> Result<Self> {
-        let (camera, shadows) = (Camera::of(layer, &mut scope, frame.canvas.aspect())?, !layer.no_shadows);
+        let camera = Camera::of(layer, &mut scope, frame.canvas.aspect())?;
+        let shadows = !layer.no_shadows;
         let (pen, lights, drawn) = Default::default();
         Ok(Self {
             film,
@@ -101,13 +102,16 @@ impl<'a, 'b> Stage<'a, 'b> {
     /// Runs an object's steps. They see only `locals`, and what they do to the pen stays with them.
     pub fn call(&mut self, steps: &[Arc<Step>], locals: Vec<(Name, Value)>) -> Result<()> {
         let saved = std::mem::take(&mut self.pen.saved);
-        let (pen, locals) = (self.pen.clone(), std::mem::replace(&mut self.scope.locals, locals));
-        let (first, outer) = (self.drawn.len(), std::mem::take(&mut self.sketched));
+        let pen = self.pen.clone();
+        let locals = std::mem::replace(&mut self.scope.locals, locals);
+        let first = self.drawn.len();
+        let outer = std::mem::take(&mut self.sketched);
         self.nested(steps)?;
         if std::mem::replace(&mut self.sketched, outer) {
-            self.cast(first, Role::Both, Role::Picture);
+            self.cast(first, Visibility::Both, Visibility::Picture);
         }
-        (self.pen, self.scope.locals) = (Pen { saved, ..pen }, locals);
+        self.pen = Pen { saved, ..pen };
+        self.scope.locals = locals;
         Ok(())
     }
 
@@ -132,7 +136,7 @@ impl<'a, 'b> Stage<'a, 'b> {
         let (Camera { lens, from_world, distance: focus, .. }, lights, _, drawn) = outer;
         let lighting = Lighting { lens, lights, shadows: self.shadows, aperture: 0.0, focus };
         let passes = lighting.finish(drawn, from_world.matrix3.y_axis).into_iter();
-        self.drawn.extend(passes.filter(|pass| !matches!(pass, Pass::Order(_))).map(Drawn::Finished));
+        self.drawn.extend(passes.filter(|pass| !matches!(pass, Pass::DepthRun(_))).map(Drawn::Finished));
         Ok(())
     }
 
@@ -162,18 +166,20 @@ impl<'a, 'b> Stage<'a, 'b> {
 
     /// Runs steps whose solids stand in for their object's in the line test.
     pub fn sketch(&mut self, steps: &[Arc<Step>]) -> Result<()> {
-        let (first, pen) = (self.drawn.len(), self.pen.clone());
+        let first = self.drawn.len();
+        let pen = self.pen.clone();
         self.nested(steps)?;
-        if !self.drawn[first..].iter().all(|it| matches!(it, Drawn::Solid(_))) {
+        if !self.drawn[first..].iter().all(|item| matches!(item, Drawn::Solid(_))) {
             fail!("a sketch holds only lines and solids; move the rest after its end");
         }
-        self.cast(first, Role::Both, Role::Sketch);
-        (self.pen, self.sketched) = (pen, true);
+        self.cast(first, Visibility::Both, Visibility::Sketch);
+        self.pen = pen;
+        self.sketched = true;
         Ok(())
     }
 
     /// Changes a role of the solids from the `first` drawn on.
-    fn cast(&mut self, first: usize, from: Role, to: Role) {
+    fn cast(&mut self, first: usize, from: Visibility, to: Visibility) {
         for drawn in &mut self.drawn[first..] {
             if let Drawn::Solid(Solid { role, .. }) = drawn
                 && *role == from

@@ -7,7 +7,7 @@ use flyby_base::{Result, fail};
 use flyby_passes::{FLAT_HEIGHT, Lens};
 use flyby_space::craft::Attitude;
 use flyby_space::view::{Gaze, Sight, Stand, View};
-use flyby_space::{Body, Side, Station};
+use flyby_space::{Body, Station, Vantage};
 use glam::{DVec2, DVec3};
 
 use super::Layer;
@@ -35,9 +35,9 @@ pub struct Viewing {
 }
 
 /// Reads settings, and remembers what they came to.
-struct Reader<'a, 'b>(&'a mut Scope<'b>, Vec<(String, f64)>);
+struct SettingReader<'a, 'b>(&'a mut Scope<'b>, Vec<(String, f64)>);
 
-impl Reader<'_, '_> {
+impl SettingReader<'_, '_> {
     fn or(&mut self, field: &str, default: f64) -> Result<f64> {
         let name = format!("view.{field}");
         let value = setting(self.0, &name, Ok)?.unwrap_or(default);
@@ -86,18 +86,19 @@ impl Mode {
     }
 
     pub(crate) fn solve(&self, layer: &Layer, scope: &mut Scope, fov: Option<f64>, aspect: f64) -> Result<Viewing> {
-        let (time, light_time) = (time_of(scope)?, !layer.no_light_time);
-        let mut read = Reader(scope, Vec::new());
+        let time = time_of(scope)?;
+        let light_time = !layer.no_light_time;
+        let mut read = SettingReader(scope, Vec::new());
         let (view, framed) = match self {
             Self::Beside { body, framed } => {
-                let usual = Side::best(body, time)?;
-                let side = Side {
+                let usual = Vantage::best(body, time)?;
+                let side = Vantage {
                     azimuth: read.or("side-azimuth", usual.azimuth)?,
                     elevation: read.or("side-elevation", usual.elevation)?,
                     distance: read.or("distance", usual.distance)?,
                 };
-                let (stand, gaze) =
-                    (Stand::Offset(side.offset(body, time)?), Gaze::At(body.clone(), read.pair("aim")?));
+                let stand = Stand::Offset(side.offset(body, time)?);
+                let gaze = Gaze::At(body.clone(), read.pair("aim")?);
                 (View { from: body.clone(), stand, gaze, tilt: read.or("tilt", 0.0)? }, *framed)
             }
             Self::Solved { view, framed } => (read.filled(view)?, *framed),
@@ -106,8 +107,8 @@ impl Mode {
                 orders.target = target.clone().or(orders.target);
                 let attitude = Attitude::of(craft, &orders, time, light_time)?;
                 let station = Station::new(craft, DVec3::ZERO, time, light_time)?;
-                let (sight, fov) =
-                    (Sight { station, camera_from_j2000: attitude.camera_from_j2000() }, fov.unwrap_or(*own));
+                let sight = Sight { station, camera_from_j2000: attitude.camera_from_j2000() };
+                let fov = fov.unwrap_or(*own);
                 let view = View { from: craft.clone(), stand: Stand::Centre, gaze: Gaze::Along(DVec3::X), tilt: 0.0 };
                 let optional = [("azimuth", attitude.azimuth), ("elevation", attitude.elevation)];
                 let optional = optional.map(|(field, value)| (format!("{}.{field}", craft.name), value)).into();

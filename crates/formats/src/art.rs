@@ -14,22 +14,22 @@ use super::{guard, readers};
 #[derive(Deserialize)]
 struct Read {
     size: DVec2,
-    shapes: Vec<Shape>,
+    shapes: Vec<ArtShape>,
     skipped: Vec<String>,
 }
 
 #[derive(Deserialize)]
-struct Shape {
+struct ArtShape {
     name: Option<String>,
     outlines: Vec<(Vec<DVec2>, bool)>,
-    fill: Option<Ink>,
+    fill: Option<ArtPaint>,
     even_odd: bool,
-    line: Option<Ink>,
+    line: Option<ArtPaint>,
     width: f64,
 }
 
 #[derive(Deserialize)]
-struct Ink {
+struct ArtPaint {
     color: Option<[f64; 3]>,
     opacity: f64,
 }
@@ -48,10 +48,10 @@ impl Cached for Art {
     }
 }
 
-fn paint(ink: Option<Ink>) -> Paint {
+fn paint(ink: Option<ArtPaint>) -> Paint {
     match ink {
-        Some(Ink { color: Some([red, green, blue]), opacity }) => Paint::own(Color([red, green, blue, opacity])),
-        Some(Ink { opacity, .. }) => Paint::PEN.faded(opacity),
+        Some(ArtPaint { color: Some([red, green, blue]), opacity }) => Paint::own(Color([red, green, blue, opacity])),
+        Some(ArtPaint { opacity, .. }) => Paint::PEN.faded(opacity),
         None => Paint::NONE,
     }
 }
@@ -59,7 +59,7 @@ fn paint(ink: Option<Ink>) -> Paint {
 fn read(kind: &str, bytes: &[u8]) -> Result<Art> {
     let Read { size, shapes, skipped } = readers::read(kind, bytes)?;
     let mut art = Art { cel: Cel::default(), page: size, shapes: shapes.len(), skipped };
-    for Shape { name, outlines, fill, even_odd, line, width } in shapes {
+    for ArtShape { name, outlines, fill, even_odd, line, width } in shapes {
         let style = Style { line: paint(line), width, fill: paint(fill), even_odd, ..Style::default() };
         let stroke = |(points, closed): (Vec<DVec2>, bool)| {
             let points = points.into_iter().map(|point| (point - size / 2.0) * DVec2::new(1.0, -1.0));

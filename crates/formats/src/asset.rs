@@ -7,7 +7,7 @@ use flyby_base::{Result, fail, limits};
 use flyby_mesh::patch::Patch;
 use flyby_mesh::{Geometry, Mesh};
 use flyby_passes::solids::Balls;
-use flyby_passes::{Asset, Decoder, Form, Need};
+use flyby_passes::{Asset, AssetForm, Decoder, Need};
 use flyby_picture::{Heights, Profile, Raster, Relief, Texels, Texture};
 use glam::{Vec2, Vec4};
 
@@ -71,7 +71,7 @@ fn generated(name: &str) -> Option<Texels> {
                 height,
                 &levels
                     .iter()
-                    .flat_map(|it| [(it >> 8) as u8, (it >> 8) as u8, (it >> 8) as u8, 255])
+                    .flat_map(|level| [(level >> 8) as u8, (level >> 8) as u8, (level >> 8) as u8, 255])
                     .collect::<Vec<_>>(),
             ))
         }
@@ -89,18 +89,20 @@ pub fn patches(bytes: &[u8]) -> Result<Vec<Patch>> {
 /// `file` is `None` for what is built in.
 pub fn decode(need: &Need, file: Option<&[u8]>) -> Result<Asset> {
     Ok(match (need.form, file) {
-        (Form::Profile, _) => match need.id.builtin_name().and_then(flyby_space::ring_profile) {
+        (AssetForm::Profile, _) => match need.id.builtin_name().and_then(flyby_space::ring_profile) {
             Some(generate) => Asset::Profile(Arc::new(Profile::new(&generate()))),
             None => fail!("there is no ring profile {}", need.id),
         },
-        (Form::Mesh, Some(bytes)) => Asset::Mesh(Arc::new(Mesh::new(Geometry::decode(bytes)?))),
-        (Form::Patches, Some(bytes)) => Asset::Patches(patches(bytes)?.into()),
-        (Form::Atoms, Some(bytes)) => Asset::Atoms(Arc::new(Balls::decode(bytes)?)),
-        (Form::Mesh | Form::Patches | Form::Atoms, None) => fail!("the model {} has not arrived", need.id),
-        (Form::Texture(wrap), None) if let Some(texels) = need.id.builtin_name().and_then(generated) => {
+        (AssetForm::Mesh, Some(bytes)) => Asset::Mesh(Arc::new(Mesh::new(Geometry::decode(bytes)?))),
+        (AssetForm::Patches, Some(bytes)) => Asset::Patches(patches(bytes)?.into()),
+        (AssetForm::Atoms, Some(bytes)) => Asset::Atoms(Arc::new(Balls::decode(bytes)?)),
+        (AssetForm::Mesh | AssetForm::Patches | AssetForm::Atoms, None) => {
+            fail!("the model {} has not arrived", need.id)
+        }
+        (AssetForm::Texture(wrap), None) if let Some(texels) = need.id.builtin_name().and_then(generated) => {
             Asset::Texture(Arc::new(Texture::new(texels, wrap)))
         }
-        (Form::Heights | Form::Relief { normals: false, .. }, None)
+        (AssetForm::Heights | AssetForm::Relief { normals: false, .. }, None)
             if need.id.builtin_name() == Some(flyby_space::craters::NAME) =>
         {
             of_heights(need.form, flyby_space::craters::generate())
@@ -117,8 +119,8 @@ impl Decoder for FileDecoder<'_, '_> {
         decode(need, self.0(&need.id))
     }
 
-    fn convert(&self, mut picture: Raster, form: Form) -> Result<Asset> {
-        if form == Form::Pixels {
+    fn convert(&self, mut picture: Raster, form: AssetForm) -> Result<Asset> {
+        if form == AssetForm::Pixels {
             return Ok(Asset::Pixels(Arc::new(picture)));
         }
         let deep = |levels: &Vec4| (*levels * 65535.0 + 0.5).to_array().map(|level| level as u16);
@@ -132,31 +134,32 @@ impl Decoder for FileDecoder<'_, '_> {
     }
 }
 
-fn of_heights(form: Form, heights: Heights) -> Asset {
+fn of_heights(form: AssetForm, heights: Heights) -> Asset {
     match form {
-        Form::Relief { wrap, .. } => Asset::Relief(Arc::new(Relief::of_heights(&heights, wrap))),
+        AssetForm::Relief { wrap, .. } => Asset::Relief(Arc::new(Relief::of_heights(&heights, wrap))),
         _ => Asset::Heights(Arc::new(heights)),
     }
 }
 
-pub(crate) fn of_picture(form: Form, picture: ::image::DynamicImage) -> Result<Asset> {
-    let (width, height) = (picture.width() as usize, picture.height() as usize);
+pub(crate) fn of_picture(form: AssetForm, picture: ::image::DynamicImage) -> Result<Asset> {
+    let width = picture.width() as usize;
+    let height = picture.height() as usize;
     Ok(match form {
-        Form::Texture(wrap) | Form::Opaque(wrap) | Form::Levels(wrap) => {
+        AssetForm::Texture(wrap) | AssetForm::Opaque(wrap) | AssetForm::Levels(wrap) => {
             let mut pixels = picture.into_rgba8();
-            if let Form::Opaque(_) = form {
+            if let AssetForm::Opaque(_) = form {
                 pixels.pixels_mut().for_each(|pixel| pixel[3] = 255);
             }
-            let read = if let Form::Levels(_) = form { Texels::from_levels } else { Texels::from_srgb };
+            let read = if let AssetForm::Levels(_) = form { Texels::from_levels } else { Texels::from_srgb };
             Asset::Texture(Arc::new(Texture::new(read(width, height, &pixels), wrap)))
         }
-        Form::Relief { wrap, normals: true } => {
+        AssetForm::Relief { wrap, normals: true } => {
             Asset::Relief(Arc::new(Relief::of_normals(width, height, &picture.into_rgb8(), wrap)))
         }
-        Form::Heights | Form::Relief { .. } => {
+        AssetForm::Heights | AssetForm::Relief { .. } => {
             of_heights(form, Heights { width, height, levels: picture.into_luma16().into_raw() })
         }
-        Form::Pixels => {
+        AssetForm::Pixels => {
             let shrink = ((width * height) as f64 / limits::PICTURE_PIXELS as f64).sqrt().ceil() as u32;
             let picture = if shrink > 1 {
                 picture.thumbnail(picture.width() / shrink, picture.height() / shrink)
@@ -164,12 +167,12 @@ pub(crate) fn of_picture(form: Form, picture: ::image::DynamicImage) -> Result<A
                 picture
             };
             let levels = picture.into_rgba16();
-            let pixels = levels.pixels().map(|it| Vec4::from(it.0.map(f32::from)) / 65535.0).collect();
+            let pixels = levels.pixels().map(|pixel| Vec4::from(pixel.0.map(f32::from)) / 65535.0).collect();
             let mut raster = Raster::of_levels(levels.width() as usize, levels.height() as usize, pixels);
             raster.light();
             Asset::Pixels(Arc::new(raster))
         }
-        Form::Profile | Form::Mesh | Form::Patches | Form::Atoms => {
+        AssetForm::Profile | AssetForm::Mesh | AssetForm::Patches | AssetForm::Atoms => {
             fail!("a picture cannot stand for a model or a curve")
         }
     })

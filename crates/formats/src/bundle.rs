@@ -27,7 +27,8 @@ pub fn unpack(bytes: &[u8]) -> Result<BTreeMap<String, Vec<u8>>> {
     if archive.len() > limits::BUNDLE_FILES {
         fail!("it holds more than {} files; remove some", limits::BUNDLE_FILES);
     }
-    let (mut wanted, mut total) = (Vec::new(), 0u64);
+    let mut wanted = Vec::new();
+    let mut total = 0u64;
     for index in 0..archive.len() {
         let entry = archive.by_index_raw(index).map_err(damaged)?;
         let name = entry.name().map_err(damaged)?.to_string();

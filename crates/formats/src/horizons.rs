@@ -3,17 +3,16 @@
 use flyby_animation::date::{
     DAY, {self},
 };
+use flyby_base::asset::plain_text;
 use flyby_base::{Result, fail, quoted};
-use flyby_space::{AU, State, j2000_from_ecliptic};
+use flyby_space::{AU, StateVector, j2000_from_ecliptic};
 use glam::DVec3;
-
-use super::model::text;
 
 /// The headings that a row needs, and then those that it may have.
 const COLUMNS: [&str; 7] = ["JDTDB", "X", "Y", "Z", "VX", "VY", "VZ"];
 
 /// A row's line, and its numbers in the order of `COLUMNS`.
-type Record = (usize, [Option<f64>; 7]);
+type HorizonsRow = (usize, [Option<f64>; 7]);
 
 /// Horizons' API answers with the same text inside JSON.
 fn unwrapped(text: String) -> Result<String> {
@@ -41,7 +40,7 @@ fn cells(line: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The rows of a CSV table, whose columns go by their headings.
-fn by_headings<'a>(headings: &str, lines: impl Iterator<Item = (&'a str, usize)>) -> Result<Vec<Record>> {
+fn by_headings<'a>(headings: &str, lines: impl Iterator<Item = (&'a str, usize)>) -> Result<Vec<HorizonsRow>> {
     let places = COLUMNS.map(|wanted| cells(headings).position(|heading| heading.replace("JDCT", "JDTDB") == wanted));
     let record = |(line, line_number): (&str, usize)| {
         let cells: Vec<&str> = cells(line).collect();
@@ -56,8 +55,8 @@ fn by_headings<'a>(headings: &str, lines: impl Iterator<Item = (&'a str, usize)>
 }
 
 /// The rows of a plain table. Each starts with a line for its date, and its numbers go by their labels, or in order.
-fn by_labels<'a>(lines: impl Iterator<Item = (&'a str, usize)>) -> Result<Vec<Record>> {
-    let mut records: Vec<Record> = Vec::new();
+fn by_labels<'a>(lines: impl Iterator<Item = (&'a str, usize)>) -> Result<Vec<HorizonsRow>> {
+    let mut records: Vec<HorizonsRow> = Vec::new();
     for (line, line_number) in lines {
         let mut words = line.split(['=', ' ', '\t']).filter(|word| !word.is_empty());
         if line.contains("A.D.") || line.contains("B.C.") {
@@ -83,8 +82,8 @@ fn by_labels<'a>(lines: impl Iterator<Item = (&'a str, usize)>) -> Result<Vec<Re
 }
 
 /// The name of the table's centre, and its rows on J2000 equatorial axes.
-pub fn read(bytes: &[u8]) -> Result<(String, Vec<State>)> {
-    let text = unwrapped(text(bytes)?)?.replace('\u{a0}', " ");
+pub fn read(bytes: &[u8]) -> Result<(String, Vec<StateVector>)> {
+    let text = unwrapped(plain_text(bytes)?)?.replace('\u{a0}', " ");
     let Some((head, rest)) = text.split_once("$$SOE") else {
         fail!("it has no $$SOE line; save a whole Vector Table from Horizons")
     };
@@ -93,7 +92,7 @@ pub fn read(bytes: &[u8]) -> Result<(String, Vec<State>)> {
         let value = |line: &str| {
             line.split_once(':')
                 .filter(|(key, _)| key.trim().to_lowercase().starts_with(name))
-                .map(|it| it.1.trim().to_lowercase())
+                .map(|parts| parts.1.trim().to_lowercase())
         };
         head.lines().filter_map(value).collect::<Vec<_>>().join(" ")
     };
@@ -102,8 +101,9 @@ pub fn read(bytes: &[u8]) -> Result<(String, Vec<State>)> {
     {
         fail!("it is not a table of X, Y and Z against JDTDB; ask Horizons for a Vector Table in TDB");
     }
-    let (centre, site, frame) =
-        (field("center body name"), field("center-site"), field("reference frame") + &field("coordinate syst"));
+    let centre = field("center body name");
+    let site = field("center-site");
+    let frame = field("reference frame") + &field("coordinate syst");
     if centre.is_empty() || !(site.is_empty() || site.contains("center") || site.contains("geocentric")) {
         fail!("it is not from the centre of a body; ask Horizons for one such as @sun");
     }
@@ -124,7 +124,7 @@ pub fn read(bytes: &[u8]) -> Result<(String, Vec<State>)> {
         None => by_labels(lines)?,
     };
     let has_speeds = head.contains("VX");
-    let mut states = Vec::<State>::new();
+    let mut states = Vec::<StateVector>::new();
     for (line, numbers) in records {
         let wanted = &numbers[..if has_speeds { 7 } else { 4 }];
         let Some(numbers) = wanted.iter().copied().collect::<Option<Vec<f64>>>() else {
@@ -134,7 +134,7 @@ pub fn read(bytes: &[u8]) -> Result<(String, Vec<State>)> {
             fail!("the date at line {line} is out of range, or not after the one before it");
         }
         let velocity = has_speeds.then(|| turn * DVec3::from_slice(&numbers[4..]) / duration);
-        states.push(State { time: numbers[0], position: turn * DVec3::from_slice(&numbers[1..]), velocity });
+        states.push(StateVector { time: numbers[0], position: turn * DVec3::from_slice(&numbers[1..]), velocity });
     }
     if states.len() < 2 {
         fail!("it has fewer than two rows; ask Horizons for a longer span");

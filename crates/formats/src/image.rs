@@ -53,5 +53,5 @@ pub fn looks_like_normals(bytes: &[u8]) -> bool {
     let is_blue = |image::Rgb([red, green, blue]): &&image::Rgb<u8>| *blue > 200 && *red.max(green) < *blue - 20;
     decode(bytes)
         .map(DynamicImage::into_rgb8)
-        .is_ok_and(|it| it.pixels().filter(is_blue).count() * 2 > it.pixels().len())
+        .is_ok_and(|image| image.pixels().filter(is_blue).count() * 2 > image.pixels().len())
 }

@@ -6,19 +6,19 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use flyby_base::asset::{AssetId, File, Files, resolve};
-use flyby_base::{Result, fail, limits, quoted};
+use flyby_base::{Error, Result, fail, limits, quoted};
 use flyby_drawing::line;
 use flyby_mesh::patch::Patch;
-use flyby_model::{Figures, Model};
+use flyby_model::{Figures, Model, compiled, reading};
 use flyby_molecule::Molecule;
-use flyby_passes::{Form, Need, solids};
+use flyby_passes::{AssetForm, Need, solids};
 use glam::{DVec2, DVec3};
 use serde_json::json;
 
 use super::art::{
     Art, {self},
 };
-use super::{asset, compiled, gltf, guard, image, obj, patches, stl};
+use super::{asset, guard, image, readers};
 
 #[derive(Clone)]
 pub enum Contents {
@@ -53,39 +53,6 @@ impl Neighbours<'_> {
             file
         })
     }
-
-    /// Keeps an image in the model, or notes why not.
-    pub fn image(&mut self, path: &str, model: &mut Model) -> Option<AssetId> {
-        let Some(file) = self.get(path) else {
-            model.skip(format!("the image {}, which is not beside it", quoted(path)));
-            return None;
-        };
-        keep_image(file.bytes.clone(), path, model)
-    }
-}
-
-pub(crate) fn keep_image(bytes: Arc<[u8]>, name: &str, model: &mut Model) -> Option<AssetId> {
-    let id = AssetId::of_bytes(&bytes);
-    if !model.assets.contains_key(&id) {
-        image::decode(&bytes).inspect_err(|error| model.skip(format!("the image {} ({error})", quoted(name)))).ok()?;
-        model.assets.insert(id.clone(), bytes);
-    }
-    Some(id)
-}
-
-pub(crate) fn count_triangles(triangles: usize) -> Result<()> {
-    if triangles > limits::MESH_TRIANGLES {
-        fail!("it has more than {} triangles; simplify it", limits::MESH_TRIANGLES);
-    }
-    Ok(())
-}
-
-/// The text of a model. Only its names can be in another encoding, and nothing hangs on their spelling.
-pub(crate) fn text(bytes: &[u8]) -> Result<String> {
-    if bytes.contains(&0) {
-        fail!("it is not UTF-8 text; save it with the encoding UTF-8");
-    }
-    Ok(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 struct Opened {
@@ -94,9 +61,9 @@ struct Opened {
 }
 
 pub fn open(file: &File, files: &Files) -> Result<Contents> {
-    let is_current = |(path, id): &(String, Option<AssetId>)| files.get(path).ok().map(|it| it.id().clone()) == *id;
-    let known = file.decoded.borrow().clone().and_then(|it| it.downcast::<Opened>().ok());
-    if let Some(known) = known.filter(|it| it.depends_on.iter().all(is_current)) {
+    let is_current = |(path, id): &(String, Option<AssetId>)| files.get(path).ok().map(|file| file.id().clone()) == *id;
+    let known = file.decoded.borrow().clone().and_then(|any| any.downcast::<Opened>().ok());
+    if let Some(known) = known.filter(|known| known.depends_on.iter().all(is_current)) {
         return Ok(known.contents.clone());
     }
     let mut neighbours = Neighbours { files, own: &file.path, tried: Vec::new() };
@@ -109,24 +76,23 @@ pub fn open(file: &File, files: &Files) -> Result<Contents> {
 
 fn read(file: &File, neighbours: &mut Neighbours) -> Result<Contents> {
     // Browsers add .txt to what they save as text.
-    let (bytes, name) = (&file.bytes, file.path.to_lowercase());
+    let bytes = &file.bytes;
+    let name = file.path.to_lowercase();
     let ending = name.trim_end_matches(".txt").rsplit('.').next().unwrap_or_default().to_owned();
     if bytes.is_empty() {
         fail!("it is empty; save it again");
     }
     let model = match &*ending {
         _ if compiled::is_compiled(bytes) || ending == compiled::ENDING => compiled::decode(bytes)?,
-        "obj" => measured(obj::read(bytes, neighbours)?)?,
-        "stl" => measured(stl::read(bytes)?)?,
-        "gltf" | "glb" => measured(gltf::read(bytes, neighbours)?)?,
-        "bpt" => measured(patches::read(bytes)?)?,
+        "obj" | "stl" | "gltf" | "bpt" => read_model(&ending, bytes, neighbours)?,
+        "glb" => read_model("gltf", bytes, neighbours)?,
         "svg" => return Ok(Contents::Art(Arc::new(art::svg(bytes)?))),
         _ if ["pdb", "ent"].contains(&ending.trim_end_matches(|c: char| c.is_ascii_digit())) => {
             return Ok(Contents::Molecule(Arc::new(super::molecule::read("pdb", bytes)?)));
         }
         "cif" | "mmcif" => return Ok(Contents::Molecule(Arc::new(super::molecule::read("cif", bytes)?))),
         "wav" | "mp3" | "ogg" | "oga" | "opus" | "flac" | "m4a" | "aac" => {
-            return Ok(Contents::Sound { seconds: super::readers::read("sound", bytes)? });
+            return Ok(Contents::Sound { seconds: readers::read("sound", bytes)? });
         }
         "aif" | "aiff" | "wma" | "mid" | "midi" => fail!("Flyby does not read .{ending} files; save it as WAV or MP3"),
         "csv" | "tsv" => fail!("it is a table; read it with curve NAME file FILE"),
@@ -163,6 +129,22 @@ fn read(file: &File, neighbours: &mut Neighbours) -> Result<Contents> {
     Ok(Contents::Model(Arc::new(model)))
 }
 
+fn read_model(kind: &str, bytes: &[u8], neighbours: &mut Neighbours) -> Result<Model> {
+    let mut skipped = Vec::new();
+    let file = readers::read_model(kind, bytes, &mut |question, about| match question {
+        reading::NEIGHBOUR => neighbours.get(str::from_utf8(about).ok()?).map(|file| file.bytes.to_vec()),
+        reading::IMAGE_FAULT => image::decode(about).err().map(|error| error.to_string().into_bytes()),
+        reading::IS_NORMAL_MAP => image::looks_like_normals(about).then(Vec::new),
+        _ => {
+            skipped.push(String::from_utf8_lossy(about).into_owned());
+            None
+        }
+    })?;
+    // JSON has no way to write a number that is not finite.
+    let model = compiled::decode(&file).map_err(|_| Error::new("its transforms are too large to compute with"))?;
+    measured(Model { skipped, ..model })
+}
+
 /// The model with its figures filled in.
 pub fn measured(mut model: Model) -> Result<Model> {
     model.check()?;
@@ -181,7 +163,8 @@ pub fn measured(mut model: Model) -> Result<Model> {
         let point = |index: u32| solid.pose.transform_point3(geometry.vertices[index as usize].position.as_dvec3());
         for [a, b, c] in geometry.triangles.iter().map(|triangle| triangle.map(point)) {
             figures.area += (b - a).cross(c - a).length() / 2.0;
-            (figures.min, figures.max) = (figures.min.min(a).min(b).min(c), figures.max.max(a).max(b).max(c));
+            figures.min = figures.min.min(a).min(b).min(c);
+            figures.max = figures.max.max(a).max(b).max(c);
         }
     }
     if figures.triangles == 0 {
@@ -202,7 +185,8 @@ impl Contents {
             Self::Sound { seconds } => json!({ "seconds": seconds }),
             Self::Molecule(molecule) => {
                 let waters = molecule.all.iter().filter(|atom| atom.is_water() && &*atom.element == "O").count();
-                let (atoms, bonds) = (molecule.balls.balls.len(), molecule.balls.bonds.len());
+                let atoms = molecule.balls.balls.len();
+                let bonds = molecule.balls.bonds.len();
                 json!({ "atoms": atoms, "models": molecule.models, "bonds": bonds, "waters": waters, "chains": molecule.chains(), "radius": molecule.radius })
             }
             Self::Art(art) => {
@@ -211,7 +195,7 @@ impl Contents {
                     line::extent(&art.cel.strokes).map(|corner| corner * DVec2::new(1.0, -1.0) + art.page / 2.0);
                 let length: f64 = art.cel.strokes.iter().map(|stroke| line::length(&stroke.unrolled())).sum();
                 json!({
-                "strokes": art.cel.strokes.len(), "length": length, "closed": art.cel.strokes.iter().filter(|it| it.closed).count(),
+                "strokes": art.cel.strokes.len(), "length": length, "closed": art.cel.strokes.iter().filter(|stroke| stroke.closed).count(),
                 "shapes": art.shapes, "page": art.page, "min": low.min(high), "max": low.max(high), "skipped": art.skipped,
                 })
             }
@@ -221,14 +205,14 @@ impl Contents {
                     .pieces
                     .iter()
                     .filter_map(|piece| piece.solid.shape.need())
-                    .filter(|it| it.form == Form::Patches);
+                    .filter(|need| need.form == AssetForm::Patches);
                 let patches: usize = patch_sets
                     .filter_map(|need| model.assets.get(&need.id))
-                    .map(|it| it.len() / size_of::<Patch>())
+                    .map(|bytes| bytes.len() / size_of::<Patch>())
                     .sum();
                 let clips = model.clips.iter().map(|clip| json!({ "name": clip.name, "seconds": clip.seconds() }));
                 let targets: BTreeSet<String> =
-                    model.nodes.iter().flat_map(|node| &node.targets).map(|it| Model::symbol(it)).collect();
+                    model.nodes.iter().flat_map(|node| &node.targets).map(|target| Model::symbol(target)).collect();
                 json!({
                     "triangles": triangles, "area": area, "min": min, "max": max, "patches": (patches > 0).then_some(patches),
                     "clips": clips.collect::<Vec<_>>(), "morphs": targets,
@@ -237,7 +221,7 @@ impl Contents {
             }
         };
         let said = |(_, value): &(String, serde_json::Value)| {
-            !value.is_null() && value.as_array().is_none_or(|it| !it.is_empty())
+            !value.is_null() && value.as_array().is_none_or(|items| !items.is_empty())
         };
         facts.as_object().cloned().into_iter().flatten().filter(said).collect()
     }

@@ -2,6 +2,8 @@
 
 use flyby_base::{Error, Result};
 #[cfg(not(target_arch = "wasm32"))]
+pub(crate) use flyby_model_readers::read as read_model;
+#[cfg(not(target_arch = "wasm32"))]
 use flyby_readers::read as ask;
 use serde::de::DeserializeOwned;
 
@@ -10,12 +12,29 @@ use serde::de::DeserializeOwned;
 extern "C" {
     #[wasm_bindgen(catch, js_name = flybyRead)]
     fn ask_page(kind: &str, bytes: &[u8]) -> std::result::Result<String, js_sys::Error>;
+
+    #[wasm_bindgen(catch, js_name = flybyReadModel)]
+    fn ask_page_for_model(
+        kind: &str,
+        bytes: &[u8],
+        host: &mut dyn FnMut(u8, Vec<u8>) -> Option<Vec<u8>>,
+    ) -> std::result::Result<Vec<u8>, wasm_bindgen::JsValue>;
 }
 
 /// A reader that has trapped is unsound. The panic has the worker replaced, and the file refused by the next.
 #[cfg(target_arch = "wasm32")]
 fn ask(kind: &str, bytes: &[u8]) -> String {
     ask_page(kind, bytes).unwrap_or_else(|error| panic!("{}", String::from(error.message())))
+}
+
+/// The cause for which a reader refuses a file is thrown as a string. Anything else is a trap.
+#[cfg(target_arch = "wasm32")]
+pub(crate) fn read_model(kind: &str, bytes: &[u8], host: &mut flyby_model::reading::Host) -> Result<Vec<u8>> {
+    ask_page_for_model(kind, bytes, &mut |question, about| host(question, &about)).map_err(|thrown| {
+        Error::new(
+            thrown.as_string().unwrap_or_else(|| panic!("{}", String::from(js_sys::Error::from(thrown).message()))),
+        )
+    })
 }
 
 pub(crate) fn read<T: DeserializeOwned>(kind: &str, bytes: &[u8]) -> Result<T> {

@@ -1,8 +1,7 @@
 //! Tables of numbers, as spreadsheets and people save them.
 
+use flyby_base::asset::plain_text;
 use flyby_base::{Result, fail, limits, quoted};
-
-use super::model::text;
 
 pub struct Table {
     /// The last row before the numbers.
@@ -56,7 +55,7 @@ fn is_comment(line: &str) -> bool {
 
 pub fn read(bytes: &[u8]) -> Result<Table> {
     let mut text: String =
-        text(bytes)?.lines().flat_map(|line| [if is_comment(line) { "" } else { line }, "\n"]).collect();
+        plain_text(bytes)?.lines().flat_map(|line| [if is_comment(line) { "" } else { line }, "\n"]).collect();
     let is_data = |line: &&str| {
         line.trim_start_matches(['"', ' ', '\t', ';', ',', '-', '+', '.']).starts_with(|c: char| c.is_ascii_digit())
     };
@@ -68,7 +67,7 @@ pub fn read(bytes: &[u8]) -> Result<Table> {
         |mark: &u8| 2 * lines.iter().filter(|line| line.trim().contains(char::from(*mark))).count() > lines.len();
     let is_spaced = |line: &&str| {
         line.split_whitespace().count() > 1
-            && line.split_whitespace().all(|it| !it.ends_with(',') && !it.starts_with(','))
+            && line.split_whitespace().all(|word| !word.ends_with(',') && !word.starts_with(','))
     };
     let delimiter =
         [b';', b'\t'].into_iter().find(parts_most).unwrap_or(if lines.iter().all(is_spaced) { b' ' } else { b',' });
@@ -86,7 +85,8 @@ pub fn read(bytes: &[u8]) -> Result<Table> {
         let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
         let numbers = cells.iter().filter(|cell| is_number(cell)).count();
         if !has_begun && filled > 0 && numbers == 0 {
-            (table.headings, table.rows) = (cells, Vec::new());
+            table.headings = cells;
+            table.rows = Vec::new();
         } else if filled > 0 {
             // One number among words may be a title's, if headings follow. Otherwise its row is faulty data.
             has_begun |= numbers >= filled.min(2);
@@ -115,14 +115,16 @@ impl Table {
     /// The columns that have numbers in half their rows or more, from 0; or both, if there are two and one is empty or has units.
     pub fn numeric(&self) -> Vec<usize> {
         let width = self.rows[0].1.len().max(self.headings.len());
-        let cells = |index: usize| self.rows.iter().filter_map(move |it| it.1.get(index));
+        let cells = |index: usize| self.rows.iter().filter_map(move |row| row.1.get(index));
         let is_lost = |index| {
             width == 2
-                && self.headings.get(index).is_some_and(|it: &String| !it.is_empty())
-                && cells(index).all(|it| it.is_empty() || it.contains(|c: char| c.is_ascii_digit()))
+                && self.headings.get(index).is_some_and(|heading: &String| !heading.is_empty())
+                && cells(index).all(|cell| cell.is_empty() || cell.contains(|c: char| c.is_ascii_digit()))
         };
         (0..width)
-            .filter(|&it| is_lost(it) || 2 * cells(it).filter(|cell| is_number(cell)).count() >= self.rows.len())
+            .filter(|&column| {
+                is_lost(column) || 2 * cells(column).filter(|cell| is_number(cell)).count() >= self.rows.len()
+            })
             .collect()
     }
 
@@ -154,7 +156,8 @@ impl Table {
     pub fn column(&self, index: usize) -> Result<Vec<(u64, f64)>> {
         let decimal = self.decimal_mark(index)?;
         let widest = self.rows[0].1.len().max(self.headings.len());
-        if let Some((line, _)) = self.rows.iter().find(|(_, cells)| cells.iter().skip(widest).any(|it| !it.is_empty()))
+        if let Some((line, _)) =
+            self.rows.iter().find(|(_, cells)| cells.iter().skip(widest).any(|cell| !cell.is_empty()))
         {
             fail!("line {line} has more cells than the first row; look for a stray comma");
         }

@@ -5,17 +5,17 @@ use std::fmt;
 use flyby_animation::{Name, Value};
 use glam::DVec3;
 
-pub enum Answer {
+pub enum QueryAnswer {
     Nothing,
     Value(Value),
     Name(Name),
     Point(DVec3),
-    List(Vec<Answer>),
+    List(Vec<QueryAnswer>),
     /// Lists of numbers, which print in brackets.
-    Json(Vec<Answer>),
+    Json(Vec<QueryAnswer>),
 }
 
-impl Answer {
+impl QueryAnswer {
     pub fn number(number: impl Into<f64>) -> Self {
         Self::Value(Value::Number(number.into()))
     }
@@ -26,7 +26,7 @@ impl Answer {
 }
 
 /// A list of lists takes a line for each.
-impl fmt::Display for Answer {
+impl fmt::Display for QueryAnswer {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Nothing => Ok(()),
@@ -42,7 +42,7 @@ impl fmt::Display for Answer {
     }
 }
 
-fn json(items: &[Answer]) -> String {
-    let item = |item: &Answer| if let Answer::List(inner) = item { json(inner) } else { item.to_string() };
+fn json(items: &[QueryAnswer]) -> String {
+    let item = |item: &QueryAnswer| if let QueryAnswer::List(inner) = item { json(inner) } else { item.to_string() };
     format!("[{}]", items.iter().map(item).collect::<Vec<_>>().join(","))
 }

@@ -118,7 +118,7 @@ pub mod kinds {
 }
 
 /// A value that is written as one of a few words.
-pub trait Choice: Copy {
+pub trait Keyword: Copy {
     const WORDS: &'static [&'static str];
 
     fn named(word: &str) -> Option<Self>;
@@ -139,7 +139,7 @@ impl<'a, C> Deref for Chosen<'a, C> {
     }
 }
 
-impl<C: Choice> Kind for C {
+impl<C: Keyword> Kind for C {
     const TYPE: Type = Type::Choice(C::WORDS);
     type One<'a> = Chosen<'a, C>;
     type OneOrNone<'a> = Option<Chosen<'a, C>>;
@@ -166,7 +166,7 @@ macro_rules! choice {
         choice!(impl $name { $($word => Self::$variant),* });
     };
     (impl $name:ty { $($word:literal => $value:expr),* $(,)? }) => {
-        impl $crate::arguments::Choice for $name {
+        impl $crate::arguments::Keyword for $name {
             const WORDS: &'static [&'static str] = &[$($word),*];
 
             fn named(word: &str) -> Option<Self> {
@@ -179,7 +179,7 @@ macro_rules! choice {
     };
     // The type lists and reads its own names.
     (impl $name:ty) => {
-        impl $crate::arguments::Choice for $name {
+        impl $crate::arguments::Keyword for $name {
             const WORDS: &'static [&'static str] = <$name>::NAMES;
 
             fn named(word: &str) -> Option<Self> {
@@ -338,7 +338,7 @@ macro_rules! arguments {
 /// |---------|------------------------------|---------------------------------------------------|
 /// | `step`  | at every frame               | `fn(&mut Stage, Args) -> Result<()>`              |
 /// | `run`   | once, as the script is read  | `fn(&mut Interpreter, Args) -> Result<()>`        |
-/// | `block` | once, with its lines         | `fn(&mut Interpreter, Args, Body) -> Result<()>`  |
+/// | `block` | once, with its lines         | `fn(&mut Interpreter, Args, BlockBody) -> Result<()>` |
 /// | `query` | once, and changes nothing    | `fn(&mut Interpreter, Args) -> Result<Answer>`    |
 ///
 /// [`Command`]: crate::Command

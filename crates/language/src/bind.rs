@@ -9,7 +9,7 @@ use super::declare::{Clause, Command, Count, Parameter, Type};
 use super::formula::{
     Counters, {self},
 };
-use super::parse::{Atom, Token};
+use super::parse::{Lexeme, Token};
 use crate::Ability;
 use crate::arguments::{Kind, Switch};
 
@@ -21,14 +21,14 @@ const MEASURES: [&str; 14] = [
 
 struct Binder<'a> {
     command: &'a Command,
-    rest: &'a [Atom],
+    rest: &'a [Lexeme],
     counters: &'a Counters,
     film: &'a Film,
     call: Call,
 }
 
 /// `span` is the command's first line.
-pub fn bind(command: &Command, atoms: &[Atom], span: &Span, counters: &Counters, film: &Film) -> Result<Call> {
+pub fn bind(command: &Command, atoms: &[Lexeme], span: &Span, counters: &Counters, film: &Film) -> Result<Call> {
     let call = Call { command: command.name, fields: Vec::new(), span: span.clone() };
     let mut binder = Binder { command, rest: atoms, counters, film, call };
 
@@ -49,7 +49,8 @@ pub fn bind(command: &Command, atoms: &[Atom], span: &Span, counters: &Counters,
     let mut given = Vec::new();
     while let Some((word, rest)) = binder.rest.split_first() {
         let Some(clause) = command.introduced_by(word) else {
-            let (text, usage) = (&word.spelling(), format!("write {}", binder.usage()));
+            let text = &word.spelling();
+            let usage = format!("write {}", binder.usage());
             let hint = if text.starts_with('#') { "a comment after a command starts with ;" } else { &usage };
             let words = command.clauses.iter().filter_map(|clause| clause.word);
             fail!(at word.span, "{} does not expect {} here{}", command.name, quoted(text), did_you_mean(text, words, hint));
@@ -97,7 +98,7 @@ fn with_defaults(mut call: Call, clauses: &[Clause]) -> Call {
 
 impl Command {
     /// The option that starts with this word.
-    pub(crate) fn introduced_by(&self, atom: &Atom) -> Option<&Clause> {
+    pub(crate) fn introduced_by(&self, atom: &Lexeme) -> Option<&Clause> {
         self.clauses.iter().find(|clause| clause.word.is_some_and(|word| atom.is(word)))
     }
 }
@@ -125,16 +126,19 @@ impl Binder<'_> {
             // A symbol may share its name with the option that it is given to, as in `size size`.
             let next_option = index > 0 && !self.has_positional();
             let atom = self.rest.first().filter(|_| !next_option);
-            let single = |atom: &Atom| Some(convert(atom, parameter, self.counters)?.at(&atom.span).map(|it| (it, 1)));
+            let single = |atom: &Lexeme| {
+                Some(convert(atom, parameter, self.counters)?.at(&atom.span).map(|formula| (formula, 1)))
+            };
             let Some(converted) = atom.and_then(|atom| self.phrase(parameter.kind).map(Ok).or_else(|| single(atom)))
             else {
                 let place = self.rest.first().map_or(self.end(), |atom| atom.span.clone());
-                let (name, label) = (self.command.name, parameter.label(clause.word));
+                let name = self.command.name;
+                let label = parameter.label(clause.word);
                 fail!(at place, "{name} needs {label} here; write {}", self.usage());
             };
             let (value, words) = converted.map_err(|error| match parameter.kind {
                 Type::Symbol if index + 1 < clause.parameters.len() => {
-                    error.reworded(|it| format!("{it}: {}", self.usage()))
+                    error.reworded(|cause| format!("{cause}: {}", self.usage()))
                 }
                 _ => error,
             })?;
@@ -158,7 +162,7 @@ impl Binder<'_> {
         };
         let found = (1..=self.rest.len().min(3)).find_map(|count| {
             let span = self.rest[0].span.to(&self.rest[count - 1].span);
-            let text = self.rest[..count].iter().map(Atom::spelling).collect::<Vec<_>>().join(" ");
+            let text = self.rest[..count].iter().map(Lexeme::spelling).collect::<Vec<_>>().join(" ");
             let (width, height) = text.split_once(['x', 'X', '×'])?;
             Some((count, span, [width.trim().parse::<u32>().ok()?, height.trim().parse().ok()?]))
         });
@@ -171,7 +175,7 @@ impl Binder<'_> {
 
     /// A per cent sign divides by a hundred, which for a length or an angle is never what was meant.
     fn refuse_percentage(&self, parameter: &Parameter) -> Result<()> {
-        let Some(Atom { token: Token::Word(word), span }) = self.rest.first() else { return Ok(()) };
+        let Some(Lexeme { token: Token::Word(word), span }) = self.rest.first() else { return Ok(()) };
         let is_measure = MEASURES.contains(&parameter.field) && !self.command.can(Ability::TakesPercentages);
         if parameter.kind == Type::Number && is_measure && word.ends_with('%') && formula::looks_numeric(word) {
             fail!(at span, "{} is no share of anything here; write a plain number. A flat layer is 1080 high", parameter.field);
@@ -188,7 +192,8 @@ impl Binder<'_> {
         .map_while(|atom| if let Token::Word(word) = &atom.token { Some(word.as_str()) } else { None })
         .collect();
         (2..=words.len()).rev().find_map(|count| {
-            let (text, span) = (words[..count].join(" "), self.rest[0].span.to(&self.rest[count - 1].span));
+            let text = words[..count].join(" ");
+            let span = self.rest[0].span.to(&self.rest[count - 1].span);
             let formula = match kind {
                 Type::Body => Formula::constant(self.film.bodies.named(&text).ok()?.name.as_str(), &span),
                 _ => Formula::constant(date::parse(&text).ok()?, &span),
@@ -199,8 +204,9 @@ impl Binder<'_> {
 }
 
 /// One word as a parameter. `None` if it is the wrong kind of word altogether.
-pub(crate) fn convert(atom: &Atom, parameter: &Parameter, counters: &Counters) -> Option<Result<Formula>> {
-    let (kind, span) = (parameter.kind, &atom.span);
+pub(crate) fn convert(atom: &Lexeme, parameter: &Parameter, counters: &Counters) -> Option<Result<Formula>> {
+    let kind = parameter.kind;
+    let span = &atom.span;
     let live = matches!(kind, Type::Number | Type::Color | Type::Date | Type::Any | Type::Text);
     let scheme = matches!(kind, Type::Scheme | Type::Procedure);
     Some(match &atom.token {

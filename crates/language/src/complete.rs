@@ -1,45 +1,46 @@
 //! What may be typed next on a line.
 
 use flyby_animation::{CLOCKS, FUNCTIONS};
-use flyby_base::Source;
+use flyby_base::{Ordered, Source};
 use flyby_picture::Color;
 
 use super::declare::{Command, Count, Type};
-use super::parse::{Atom, Parser, Token, quote};
+use super::parse::{Lexeme, Parser, Token, quote};
 use crate::Interpreter;
 
 #[derive(Debug, Default)]
 pub struct Completion {
     /// The end of the line that a choice replaces.
     pub typed: String,
-    pub choices: Vec<Choice>,
+    pub choices: Vec<Candidate>,
     /// Of the command on this line, once it is known.
     pub usage: Option<String>,
 }
 
 #[derive(Debug)]
-pub struct Choice {
+pub struct Candidate {
     pub text: String,
     pub detail: String,
 }
 
-fn choices<S: ToString>(texts: impl IntoIterator<Item = S>, detail: &str) -> Vec<Choice> {
-    texts.into_iter().map(|text| Choice { text: text.to_string(), detail: detail.into() }).collect()
+fn choices<S: ToString>(texts: impl IntoIterator<Item = S>, detail: &str) -> Vec<Candidate> {
+    texts.into_iter().map(|text| Candidate { text: text.to_string(), detail: detail.into() }).collect()
 }
 
-fn command_choices(interpreter: &Interpreter) -> Vec<Choice> {
+fn command_choices(interpreter: &Interpreter) -> Vec<Candidate> {
     let vocabulary = &interpreter.environment.vocabulary;
     vocabulary
         .customs
         .values()
         .chain(vocabulary.registry.commands())
-        .map(|command| Choice { text: command.name.into(), detail: command.summary().into() })
+        .map(|command| Candidate { text: command.name.into(), detail: command.summary().into() })
         .collect()
 }
 
 /// The names at the heads of the lists that are still open, outermost first. `None` inside a string or a comment.
 fn open_lists(text: &str) -> Option<Vec<&str>> {
-    let (mut heads, mut characters) = (Vec::new(), text.char_indices());
+    let mut heads = Vec::new();
+    let mut characters = text.char_indices();
     while let Some((at, character)) = characters.next() {
         match character {
             '(' | '[' => heads.extend(text[at + 1..].split(|c: char| c.is_whitespace() || "()[]".contains(c)).next()),
@@ -67,7 +68,7 @@ fn complete_scheme(interpreter: &mut Interpreter, before: &str, typed: &str) -> 
         // A quoted word is one of the command's own, or a name that it takes.
         (true, Some(command)) => {
             let words = choices(command.clauses.iter().filter_map(|clause| clause.word), "option");
-            command.parameters().flat_map(|it| for_type(interpreter, it.kind)).chain(words).collect()
+            command.parameters().flat_map(|parameter| for_type(interpreter, parameter.kind)).chain(words).collect()
         }
         (true, None) => for_type(interpreter, Type::Any),
         _ if typed.is_empty() => Vec::new(),
@@ -78,10 +79,10 @@ fn complete_scheme(interpreter: &mut Interpreter, before: &str, typed: &str) -> 
     Completion { typed: typed.into(), choices: found, usage }
 }
 
-fn scheme_choices(interpreter: &mut Interpreter, typed: &str) -> Vec<Choice> {
+fn scheme_choices(interpreter: &mut Interpreter, typed: &str) -> Vec<Candidate> {
     let entries = interpreter.entries(&|name| name.starts_with(typed)).into_iter();
     entries
-        .map(|(text, entry)| Choice { text, detail: if entry.help.is_empty() { entry.usage } else { entry.help } })
+        .map(|(text, entry)| Candidate { text, detail: if entry.help.is_empty() { entry.usage } else { entry.help } })
         .collect()
 }
 
@@ -108,8 +109,9 @@ pub(crate) fn complete(interpreter: &mut Interpreter, entry: &str) -> Completion
     let in_comment = before[atoms.last().map_or(0, |atom| atom.span.end)..].contains(';') || before.starts_with('#');
     let command = atoms.first().and_then(|head| interpreter.environment.vocabulary.find(head).ok());
     let command = command.as_deref();
-    let takes_scheme =
-        command.is_some_and(|it| it.parameters().any(|it| matches!(it.kind, Type::Scheme | Type::Procedure)));
+    let takes_scheme = command.is_some_and(|command| {
+        command.parameters().any(|parameter| matches!(parameter.kind, Type::Scheme | Type::Procedure))
+    });
     if takes_scheme && stopped.is_some() {
         return complete_scheme(interpreter, before, typed);
     }
@@ -121,7 +123,9 @@ pub(crate) fn complete(interpreter: &mut Interpreter, entry: &str) -> Completion
             scheme_choices(interpreter, typed).into_iter().chain(for_type(interpreter, Type::Shot)).collect()
         }
         (Some(command), None) => for_command(interpreter, command, &atoms[1..]),
-        (Some(_), Some(_)) if before.ends_with('(') => choices(FUNCTIONS.iter().map(|it| it.name), "function"),
+        (Some(_), Some(_)) if before.ends_with('(') => {
+            choices(FUNCTIONS.iter().map(|function| function.name), "function")
+        }
         (Some(_), Some(error)) if error.is_unfinished() => for_type(interpreter, Type::Number),
         _ => Vec::new(),
     };
@@ -130,14 +134,16 @@ pub(crate) fn complete(interpreter: &mut Interpreter, entry: &str) -> Completion
     Completion { typed: typed.into(), choices: found, usage: command.map(Command::usage) }
 }
 
-fn for_command(interpreter: &Interpreter, command: &Command, atoms: &[Atom]) -> Vec<Choice> {
+fn for_command(interpreter: &Interpreter, command: &Command, atoms: &[Lexeme]) -> Vec<Candidate> {
     // The clause that is being filled, and how far.
     let mut positional = command.clauses.iter().filter(|clause| clause.word.is_none());
-    let (mut clause, mut filled) = (positional.next(), 0);
+    let mut clause = positional.next();
+    let mut filled = 0;
     for atom in atoms {
         let owed = clause.is_some_and(|clause| filled > 0 || clause.word.is_some() || clause.count == Count::One);
         if let Some(option) = command.introduced_by(atom).filter(|_| !owed) {
-            (clause, filled) = (Some(option), 0);
+            clause = Some(option);
+            filled = 0;
             continue;
         }
         filled += 1;
@@ -155,12 +161,12 @@ fn for_command(interpreter: &Interpreter, command: &Command, atoms: &[Atom]) -> 
         let given = |word| atoms.iter().any(|atom| matches!(&atom.token, Token::Word(_)) && atom.is(word));
         let options =
             command.clauses.iter().filter_map(|clause| Some((clause.word.filter(|word| !given(word))?, clause)));
-        found.splice(0..0, options.map(|(word, clause)| Choice { text: word.into(), detail: clause.usage("") }));
+        found.splice(0..0, options.map(|(word, clause)| Candidate { text: word.into(), detail: clause.usage("") }));
     }
     found
 }
 
-fn for_type(interpreter: &Interpreter, kind: Type) -> Vec<Choice> {
+fn for_type(interpreter: &Interpreter, kind: Type) -> Vec<Candidate> {
     let shot = &interpreter.film.shots()[interpreter.film.shot_at(interpreter.position.playhead)];
     let symbols = |more: &[&str]| {
         let own = shot.symbols.names().chain(shot.layers.iter().flat_map(|layer| layer.settings.keys()));
@@ -172,7 +178,7 @@ fn for_type(interpreter: &Interpreter, kind: Type) -> Vec<Choice> {
         Type::Symbol => symbols(&["fov", "time", "background"]),
         Type::Color => {
             let mut names: Vec<&str> = Color::names().collect();
-            names.sort_unstable();
+            names.order();
             choices(names, "colour").into_iter().chain(symbols(&[])).collect()
         }
         Type::Thing => choices(interpreter.film.thing_names(), ""),

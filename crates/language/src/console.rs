@@ -3,14 +3,14 @@
 use flyby_animation::Value;
 use flyby_base::asset::File;
 use flyby_base::{Budget, Result, limits};
-use flyby_film::{Film, Pending, Place};
+use flyby_film::{Film, LayerAddress, Pending};
 use flyby_scheme::{Reader, Syntax};
 
 use crate::complete::complete;
 use crate::scheme::{RandomState, plain_value};
 use crate::{
-    Ability, Body, Build, Completion, Control, ControlKind, Interpreter, Issued, Purpose, Statement, Token, Transcript,
-    Vocabulary,
+    Ability, BlockBody, Build, Completion, Control, ControlKind, Interpreter, Issued, Purpose, Statement, Token,
+    Transcript, Vocabulary,
 };
 
 /// A frame's callbacks get this small a share of a script's budget, since playback waits for them.
@@ -20,7 +20,7 @@ const CALLBACKS_GET_ONE_IN: u64 = 10;
 #[derive(Clone, Default)]
 pub struct Position {
     pub playhead: u32,
-    pub place: Place,
+    pub place: LayerAddress,
     /// What queries see in place of the script's values.
     pub pending: Vec<Pending>,
 }
@@ -149,7 +149,7 @@ impl Console {
     pub fn rebuild_panels(&mut self) -> Result<()> {
         for index in 0..self.controls().len() {
             if let Control { kind: ControlKind::Panel, procedure: Some(kept), .. } = self.controls()[index] {
-                let body = Body::Procedure(self.0.machine().kept(kept));
+                let body = BlockBody::Procedure(self.0.machine().kept(kept));
                 let children = self.0.controls_of(body)?;
                 self.0.environment.controls[index].children = children;
             }
@@ -170,7 +170,7 @@ impl Console {
     }
 
     /// Every name that Scheme knows, with what it is.
-    pub fn scheme_names(&mut self) -> Vec<(String, flyby_scheme::Entry)> {
+    pub fn scheme_names(&mut self) -> Vec<(String, flyby_scheme::Description)> {
         self.0.entries(&|_| true)
     }
 }

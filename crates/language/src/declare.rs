@@ -6,7 +6,7 @@ use flyby_animation::{Formula, show_number};
 use flyby_base::{Result, Span};
 use flyby_film::{Apply, Call, Film, Grip, NAME_FIELD, Step, StepEffect, StepTraits};
 
-use crate::{Answer, Body, Interpreter};
+use crate::{BlockBody, Interpreter, QueryAnswer};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Type {
@@ -95,13 +95,13 @@ impl Clause {
 #[derive(Clone, Copy)]
 pub enum Action {
     /// Answers with values and leaves no trace in the script.
-    Query(fn(&mut Interpreter, &Call) -> Result<Answer>),
+    Query(fn(&mut Interpreter, &Call) -> Result<QueryAnswer>),
     /// Changes the film as the script is read.
     Run(fn(&mut Interpreter, &Call) -> Result<()>),
     /// Joins the layer, and runs at every frame.
     Step(Apply),
     /// Has lines of its own, up to `end`.
-    Block(fn(&mut Interpreter, &Call, Body) -> Result<()>),
+    Block(fn(&mut Interpreter, &Call, BlockBody) -> Result<()>),
     /// Defined by a script: calls the procedure that Scheme keeps under this number.
     Custom(usize),
     /// Edits the script, and so belongs at the console. The host that declared it carries it out, by this number.
@@ -318,15 +318,19 @@ impl Command {
     /// The help, followed by what the declaration itself tells.
     pub fn description(&self) -> String {
         let mut text = self.help.to_string();
-        let defaults: Vec<String> =
-            self.parameters().filter_map(|it| Some(format!("{} {}", it.field, show_number(it.default?, 6)))).collect();
+        let defaults: Vec<String> = self
+            .parameters()
+            .filter_map(|parameter| Some(format!("{} {}", parameter.field, show_number(parameter.default?, 6))))
+            .collect();
         if !defaults.is_empty() {
             text += &format!(" Defaults: {}.", defaults.join(", "));
         }
         if self.is_nameable() {
             let live =
                 self.clauses.iter().filter(|clause| clause.count != Count::Many).flat_map(|clause| &clause.parameters);
-            let live = live.filter(|it| matches!(it.kind, Type::Number | Type::Text)).map(|it| it.field);
+            let live = live
+                .filter(|parameter| matches!(parameter.kind, Type::Number | Type::Text))
+                .map(|parameter| parameter.field);
             text += &format!(
                 " With as, its fields are {}.",
                 live.chain(["color", "opacity"]).collect::<Vec<_>>().join(", ")

@@ -123,7 +123,8 @@ pub(crate) fn from_syntax(syntax: &Syntax, kind: Type, counters: &Counters) -> R
         fail!(at head.span, "formulas have no function called {}{hint}", quoted(name));
     };
     if !function.arity.contains(&arguments.len()) {
-        let (least, most) = (*function.arity.start(), *function.arity.end());
+        let least = *function.arity.start();
+        let most = *function.arity.end();
         let wanted = match most - least {
             0 => least.to_string(),
             1 => format!("{least} or {most}"),

@@ -1,7 +1,7 @@
 //! The record of which line did what.
 
 use flyby_base::Span;
-use flyby_film::Place;
+use flyby_film::LayerAddress;
 
 use crate::{Ability, Declared, Home};
 
@@ -14,7 +14,7 @@ pub struct Mark {
     pub abilities: &'static [Ability],
     pub home: Home,
     /// Where the next statement would go.
-    pub place: Place,
+    pub place: LayerAddress,
     pub sets: Vec<String>,
     /// It stands in a block or was called by Scheme, so one line may have run many times.
     pub nested: bool,

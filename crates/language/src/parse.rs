@@ -10,7 +10,7 @@ use crate::{Declared, Vocabulary};
 
 /// One word of a command.
 #[derive(Clone, Debug)]
-pub struct Atom {
+pub struct Lexeme {
     pub token: Token,
     pub span: Span,
 }
@@ -29,7 +29,7 @@ pub enum Token {
 
 const OTHER_SPELLINGS: [(&str, &str); 2] = [("color", "colour"), ("centred", "centered")];
 
-impl Atom {
+impl Lexeme {
     /// As it would be typed, even if Scheme gave it.
     pub fn spelling(&self) -> String {
         match &self.token {
@@ -47,8 +47,8 @@ impl Atom {
 
 #[derive(Clone, Debug)]
 pub struct Statement {
-    pub head: Atom,
-    pub atoms: Vec<Atom>,
+    pub head: Lexeme,
+    pub atoms: Vec<Lexeme>,
     pub body: Vec<Statement>,
     /// Up to the last word or the `end`, without the comment.
     pub span: Span,
@@ -151,7 +151,7 @@ impl<'a> Parser<'a> {
         self.offset += self.rest().find(|c| !skipped(c)).unwrap_or(self.rest().len());
     }
 
-    fn first_atom(&mut self) -> Result<Option<Atom>> {
+    fn first_atom(&mut self) -> Result<Option<Lexeme>> {
         loop {
             self.skip(|c| is_gap(c) || is_break(c));
             if !self.rest().starts_with([';', '#']) {
@@ -165,7 +165,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The next word on this line.
-    pub fn atom(&mut self) -> Result<Option<Atom>> {
+    pub fn atom(&mut self) -> Result<Option<Lexeme>> {
         self.skip(is_gap);
         let start = self.offset;
         let token = match self.rest().chars().next() {
@@ -184,7 +184,7 @@ impl<'a> Parser<'a> {
                 Token::Word(accents::joined(&self.source.text[start..self.offset]))
             }
         };
-        Ok(Some(Atom { token, span: self.source.span(start..self.offset) }))
+        Ok(Some(Lexeme { token, span: self.source.span(start..self.offset) }))
     }
 
     fn string(&mut self, opener: char) -> Result<Token> {
@@ -204,7 +204,8 @@ impl<'a> Parser<'a> {
     }
 
     fn braces(&mut self) -> Result<Token> {
-        let (start, rest) = (self.offset, self.rest());
+        let start = self.offset;
+        let rest = self.rest();
         if rest.starts_with("{\\rtf") {
             fail!(at self.source.span(start..start + 5), "this file is rich text; save it as plain text");
         }

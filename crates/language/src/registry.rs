@@ -8,7 +8,7 @@ use flyby_base::{Result, did_you_mean, fail, quoted};
 use flyby_scheme::Machine;
 
 use crate::scheme::Request;
-use crate::{Action, Atom, Command, Token, library};
+use crate::{Action, Command, Lexeme, Token, library};
 
 /// What other programs call a command.
 const ELSEWHERE: [(&str, &str); 8] = [
@@ -104,13 +104,13 @@ impl Vocabulary {
         self.customs.get(word.to_lowercase().as_str()).or_else(|| self.registry.named(word))
     }
 
-    pub(crate) fn opens_block(&self, head: &Atom) -> bool {
+    pub(crate) fn opens_block(&self, head: &Lexeme) -> bool {
         let Token::Word(word) = &head.token else { return false };
         self.named(word).is_some_and(|command| matches!(command.action, Action::Block(_)))
     }
 
     /// The command that a statement starts with.
-    pub fn find(&self, head: &Atom) -> Result<Rc<Command>> {
+    pub fn find(&self, head: &Lexeme) -> Result<Rc<Command>> {
         let Token::Word(word) = &head.token else {
             fail!(at head.span, "a line starts with a command; \"help\" lists them");
         };

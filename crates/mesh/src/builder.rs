@@ -62,14 +62,15 @@ impl Builder {
             return self.geometry.triangles.push([a, b, c]);
         }
         let points: Vec<DVec3> =
-            corners.iter().map(|&it| self.geometry.vertices[it as usize].position.as_dvec3()).collect();
+            corners.iter().map(|&corner| self.geometry.vertices[corner as usize].position.as_dvec3()).collect();
         let outline = &points[..holes.first().map_or(points.len(), |&end| end as usize)];
         // Newell's normal, which is right for a concave outline too.
         let fan = outline.array_windows().map(|[a, b]| (a - points[0]).cross(b - points[0]));
         let normal: DVec3 = fan.sum();
         // Dropping an axis, unlike turning the face, keeps corners that lie on one line exactly on it.
         let axis = normal.abs().max_position();
-        let flat: Vec<DVec2> = points.iter().map(|it| DVec2::new(it[(axis + 1) % 3], it[(axis + 2) % 3])).collect();
+        let flat: Vec<DVec2> =
+            points.iter().map(|point| DVec2::new(point[(axis + 1) % 3], point[(axis + 2) % 3])).collect();
         let mut cut: Vec<u32> = Vec::new();
         self.cutter.earcut(flat.iter().map(DVec2::to_array), holes, &mut cut);
 
@@ -104,13 +105,14 @@ fn restore_corners(triangles: &mut Vec<[u32; 3]>, count: u32) {
     let mut index = 0;
     while let Some(&[a, b, c]) = triangles.get(index) {
         let skips = |&[from, to, _]: &[u32; 3]| {
-            let next = (1..count).map(|step| (from + step) % count).find(|&it| used[it as usize]);
+            let next = (1..count).map(|step| (from + step) % count).find(|&other| used[other as usize]);
             next == Some(to) && (from + 1) % count != to
         };
         match [[a, b, c], [b, c, a], [c, a, b]].into_iter().find(skips) {
             Some([from, to, apex]) => {
                 let between = (from + 1) % count;
-                (used[between as usize], triangles[index]) = (true, [from, between, apex]);
+                used[between as usize] = true;
+                triangles[index] = [from, between, apex];
                 triangles.push([between, to, apex]);
             }
             None => index += 1,
@@ -132,14 +134,16 @@ impl Geometry {
         let areas: Vec<DVec3> = self.triangles.iter().map(area).collect();
         // Each triangle's corners, by place.
         let mut corners: Vec<(u32, u32)> =
-            self.triangles.as_flattened().iter().map(|&it| welded[it as usize]).zip(0..).collect();
+            self.triangles.as_flattened().iter().map(|&corner| welded[corner as usize]).zip(0..).collect();
         corners.sort_unstable();
 
-        let (mut pulls, mut made) = (Vec::new(), Vec::new());
+        let mut pulls = Vec::new();
+        let mut made = Vec::new();
         for around in corners.chunk_by(|a, b| a.0 == b.0) {
             pulls.clear();
             pulls.extend(around.iter().map(|&(_, corner)| {
-                let (face, at) = (corner as usize / 3, corner as usize % 3);
+                let face = corner as usize / 3;
+                let at = corner as usize % 3;
                 let points = self.corners(self.triangles[face]).map(Vec3::as_dvec3);
                 let [to, from] = [1, 2].map(|step| points[(at + step) % 3] - points[at]);
                 // By area and angle, so that a large flat face stays flat beside a small bevel.
@@ -184,7 +188,8 @@ impl Geometry {
     }
 
     fn without_spare_vertices(mut self) -> Self {
-        let (mut places, mut kept) = (vec![u32::MAX; self.vertices.len()], Vec::new());
+        let mut places = vec![u32::MAX; self.vertices.len()];
+        let mut kept = Vec::new();
         for index in self.triangles.as_flattened_mut().iter_mut().chain(self.guides.as_flattened_mut()) {
             if places[*index as usize] == u32::MAX {
                 places[*index as usize] = kept.len() as u32;

@@ -69,7 +69,8 @@ impl Warp {
                 let half = rate * along / 2.0;
                 let (sin, cos) = libm::sincosf(half);
                 let chord = Vec3A::new(sin, cos, 0.0) * along * if half.abs() < 1e-6 { 1.0 } else { sin / half };
-                let (turn, stretch) = (Mat3A::from_rotation_z(-2.0 * half), 1.0 - within * point.x);
+                let turn = Mat3A::from_rotation_z(-2.0 * half);
+                let stretch = 1.0 - within * point.x;
                 let beyond = point - Vec3A::Y * (self.from + along);
                 (Vec3A::Y * self.from + chord + turn * beyond, turn * (normal * Vec3A::new(stretch, 1.0, stretch)))
             }
@@ -91,31 +92,42 @@ impl Mesh {
             warps.map(|warp| (warp, warp.space.as_affine3a(), warp.space.inverse().as_affine3a())).collect();
         let mut vertices = rest.vertices.clone();
         for (index, vertex) in vertices.iter_mut().enumerate() {
-            let (mut point, mut normal) = (Vec3A::from(vertex.position), Vec3A::from(vertex.normal));
+            let mut point = Vec3A::from(vertex.position);
+            let mut normal = Vec3A::from(vertex.normal);
             for (target, &weight) in rest.targets.iter().zip(&by.morphs) {
                 let [shift, tilt] = target[index].map(Vec3A::from);
-                (point, normal) = (point + shift * weight, normal + tilt * weight);
+                point = point + shift * weight;
+                normal = normal + tilt * weight;
             }
             if let Some(binding) = rest.bindings.get(index).filter(|_| !by.joints.is_empty()) {
-                let (mut moved, mut turn) = (Vec3A::ZERO, Mat3A::ZERO);
+                let mut moved = Vec3A::ZERO;
+                let mut turn = Mat3A::ZERO;
                 for (joint, weight) in binding.joints.into_iter().zip(binding.weights) {
                     let joint = by.joints.get(usize::from(joint)).unwrap_or(&Affine3A::IDENTITY);
-                    (moved, turn) = (moved + joint.transform_point3a(point) * weight, turn + joint.matrix3 * weight);
+                    moved = moved + joint.transform_point3a(point) * weight;
+                    turn = turn + joint.matrix3 * weight;
                 }
-                (point, normal) = (moved, cofactors(turn) * normal);
+                point = moved;
+                normal = cofactors(turn) * normal;
             }
             for (warp, into, back) in &warps {
                 (point, normal) = warp.apply(into.transform_point3a(point), back.matrix3.transpose() * normal);
-                (point, normal) = (back.transform_point3a(point), into.matrix3.transpose() * normal);
+                point = back.transform_point3a(point);
+                normal = into.matrix3.transpose() * normal;
             }
             if point.is_finite() {
-                (vertex.position, vertex.normal) = (point.into(), normal.normalize_or_zero().into());
+                vertex.position = point.into();
+                vertex.normal = normal.normalize_or_zero().into();
             }
         }
-        let (triangles, colors, guides) = (rest.triangles.clone(), rest.colors.clone(), rest.guides.clone());
+        let triangles = rest.triangles.clone();
+        let colors = rest.colors.clone();
+        let guides = rest.guides.clone();
         let geometry = Geometry { vertices, triangles, colors, guides, ..Geometry::default() };
         // A deformation may turn part of a surface inside out.
-        let (bounds, surfaces, closed) = (geometry.bounds(), self.surfaces.clone(), false);
+        let bounds = geometry.bounds();
+        let surfaces = self.surfaces.clone();
+        let closed = false;
         Self {
             geometry,
             bounds,
@@ -141,7 +153,8 @@ impl Mesh {
 
 /// `None` if that takes too many triangles.
 fn halve_edges(mut geometry: Geometry, longest: f32) -> Option<Geometry> {
-    let (mut middles, most) = (FxHashMap::default(), geometry.triangles.len() + MOST_ADDED);
+    let mut middles = FxHashMap::default();
+    let most = geometry.triangles.len() + MOST_ADDED;
     let length = |geometry: &Geometry, a: u32, b: u32| {
         geometry.vertices[a as usize].position.distance(geometry.vertices[b as usize].position)
     };
@@ -150,8 +163,10 @@ fn halve_edges(mut geometry: Geometry, longest: f32) -> Option<Geometry> {
     };
     let mut waiting = std::mem::take(&mut geometry.triangles);
     while let Some([a, b, c]) = waiting.pop() {
-        let turns = [[a, b, c], [b, c, a], [c, a, b]].map(|it| (length(&geometry, it[0], it[1]), it));
-        let (length, [a, b, c]) = turns.into_iter().fold(turns[0], |best, it| if it.0 > best.0 { it } else { best });
+        let turns =
+            [[a, b, c], [b, c, a], [c, a, b]].map(|corners| (length(&geometry, corners[0], corners[1]), corners));
+        let (length, [a, b, c]) =
+            turns.into_iter().fold(turns[0], |best, turn| if turn.0 > best.0 { turn } else { best });
         if length > longest {
             let middle = middle(&mut geometry, a, b);
             waiting.extend([[a, middle, c], [middle, b, c]]);
@@ -176,11 +191,13 @@ fn halve_edges(mut geometry: Geometry, longest: f32) -> Option<Geometry> {
 
 impl Geometry {
     fn add_middle(&mut self, a: usize, b: usize) -> u32 {
-        let (index, other) = (self.vertices.len(), self.vertices[b]);
+        let index = self.vertices.len();
+        let other = self.vertices[b];
         let vertex = self.copy_vertex(a);
         vertex.position = vertex.position.midpoint(other.position);
         vertex.normal = (vertex.normal + other.normal).normalize_or(other.normal);
-        (vertex.u, vertex.v) = (vertex.u.midpoint(other.u), vertex.v.midpoint(other.v));
+        vertex.u = vertex.u.midpoint(other.u);
+        vertex.v = vertex.v.midpoint(other.v);
         if !self.colors.is_empty() {
             self.colors[index] = std::array::from_fn(|part| self.colors[a][part].midpoint(self.colors[b][part]));
         }

@@ -20,7 +20,8 @@ impl Mesh {
             return rest.edges();
         }
         self.edges.get_or_init(|| {
-            let (Geometry { vertices, triangles, .. }, welded) = (&self.geometry, self.geometry.welded());
+            let Geometry { vertices, triangles, .. } = &self.geometry;
+            let welded = self.geometry.welded();
             // Each side of each triangle: the places of its ends, in order; the vertices there; and the triangle.
             let half = |ends: [u32; 2], face: u32| {
                 let ends = if welded[ends[0] as usize] < welded[ends[1] as usize] { ends } else { [ends[1], ends[0]] };

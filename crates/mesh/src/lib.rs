@@ -1,6 +1,7 @@
 //! Triangle meshes: how they are built, stored, deformed and searched. Nothing here knows of cameras or light.
 
 mod builder;
+mod bvh;
 mod clip;
 mod codec;
 mod deform;
@@ -8,18 +9,17 @@ mod edges;
 pub mod patch;
 pub mod shapes;
 pub mod terrain;
-mod tree;
 
 use std::sync::{Arc, OnceLock};
 
 pub use builder::{Builder, CREASE, Corner};
+pub use bvh::{Bvh, RayPacket};
 use bytemuck::{Pod, Zeroable};
 pub use clip::clip_polygon;
 pub use deform::{Deformation, Warp, WarpKind};
 use flyby_base::Cached;
 use glam::{DAffine3, DVec3, Vec3};
 use rustc_hash::FxHashMap;
-pub use tree::{Probe, Tree};
 
 /// Two SIMD loads fetch it whole.
 #[repr(C)]
@@ -35,7 +35,7 @@ pub struct Vertex {
 /// The joints that move a vertex of a skin.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub struct Binding {
+pub struct SkinWeights {
     pub joints: [u16; 4],
     pub weights: [f32; 4],
 }
@@ -47,7 +47,7 @@ pub struct Geometry {
     pub triangles: Vec<[u32; 3]>,
     /// Linear, with straight alpha.
     pub colors: Vec<[f32; 4]>,
-    pub bindings: Vec<Binding>,
+    pub bindings: Vec<SkinWeights>,
     /// For each morph target, how far each position and normal moves.
     pub targets: Vec<Vec<[Vec3; 2]>>,
     /// Edges that a line drawing shows even where the surface is smooth.
@@ -113,7 +113,8 @@ impl Geometry {
         if edges.fold(0u64, |sum, (a, b)| sum.wrapping_add(mark(a, b)).wrapping_sub(mark(b, a))) != 0 {
             return false;
         }
-        let (pieces, mut volumes) = (connected(welded.len(), triangles()), vec![0.0; welded.len()]);
+        let pieces = connected(welded.len(), triangles());
+        let mut volumes = vec![0.0; welded.len()];
         for triangle in triangles() {
             let piece = pieces[triangle[0] as usize] as usize;
             let [a, b, c] = self.corners(triangle).map(|corner| (corner - self.vertices[piece].position).as_dvec3());
@@ -149,7 +150,7 @@ pub struct Mesh {
     pub closed: bool,
     /// The mesh that this one was deformed from.
     rest: Option<Arc<Mesh>>,
-    tree: OnceLock<Tree>,
+    tree: OnceLock<Bvh>,
     edges: OnceLock<Vec<edges::Edge>>,
 }
 
@@ -167,11 +168,11 @@ impl Mesh {
     }
 
     /// The triangles, sorted for rays to find.
-    pub fn tree(&self) -> &Tree {
+    pub fn tree(&self) -> &Bvh {
         self.tree.get_or_init(|| {
             let bounds = self.geometry.triangles.iter().map(|&triangle| Bounds::of(self.geometry.corners(triangle)));
             let bounds: Vec<Bounds> = bounds.collect();
-            self.rest.as_ref().map_or_else(|| Tree::new(&bounds, 4), |rest| rest.tree().refitted(&bounds))
+            self.rest.as_ref().map_or_else(|| Bvh::new(&bounds, 4), |rest| rest.tree().refitted(&bounds))
         })
     }
 }

@@ -10,14 +10,14 @@ const MOST_CUTS: usize = 256;
 
 /// Four rows of four points. u runs along a row.
 pub type Patch = [Vec3; 16];
-type Curve = [DVec3; 4];
+type CubicBezier = [DVec3; 4];
 
-fn point(&[a, b, c, d]: &Curve, t: f64) -> DVec3 {
+fn point(&[a, b, c, d]: &CubicBezier, t: f64) -> DVec3 {
     let s = 1.0 - t;
     (a * s + b * (3.0 * t)) * (s * s) + (c * (3.0 * s) + d * t) * (t * t)
 }
 
-fn tangent(&[a, b, c, d]: &Curve, t: f64) -> DVec3 {
+fn tangent(&[a, b, c, d]: &CubicBezier, t: f64) -> DVec3 {
     let s = 1.0 - t;
     (b - a) * (s * s) + (c - b) * (2.0 * s * t) + (d - c) * (t * t)
 }
@@ -27,15 +27,16 @@ fn cuts(bend: f64, tolerance: f64) -> usize {
     ((bend / (8.0 * tolerance)).sqrt().ceil() as usize).clamp(1, MOST_CUTS).next_power_of_two()
 }
 
-fn bend(&[a, b, c, d]: &Curve) -> f64 {
+fn bend(&[a, b, c, d]: &CubicBezier) -> f64 {
     6.0 * ((a + c) - b * 2.0).length().max(((b + d) - c * 2.0).length())
 }
 
 /// The point of an edge at the cut nearest to `t`: the same bits from whichever end the edge is given.
-fn on_edge(edge: &Curve, t: f64, tolerance: f64) -> DVec3 {
+fn on_edge(edge: &CubicBezier, t: f64, tolerance: f64) -> DVec3 {
     let count = cuts(bend(edge), tolerance) as f64;
-    let (t, [a, b, c, d]) = ((t * count).round() / count, *edge);
-    match [a, b].map(|it| it.to_array()) <= [d, c].map(|it| it.to_array()) {
+    let t = (t * count).round() / count;
+    let [a, b, c, d] = *edge;
+    match [a, b].map(|point| point.to_array()) <= [d, c].map(|point| point.to_array()) {
         _ if [b, c, d] == [a; 3] => a,
         true => point(edge, t),
         false => point(&[d, c, b, a], 1.0 - t),
@@ -43,13 +44,13 @@ fn on_edge(edge: &Curve, t: f64, tolerance: f64) -> DVec3 {
 }
 
 struct Net {
-    rows: [Curve; 4],
-    columns: [Curve; 4],
+    rows: [CubicBezier; 4],
+    columns: [CubicBezier; 4],
 }
 
 impl Net {
     fn new(patch: &Patch) -> Self {
-        let rows: [Curve; 4] =
+        let rows: [CubicBezier; 4] =
             std::array::from_fn(|row| std::array::from_fn(|column| patch[4 * row + column].as_dvec3()));
         Self { rows, columns: std::array::from_fn(|column| rows.map(|row| row[column])) }
     }
@@ -64,7 +65,7 @@ impl Net {
 
     fn normal(&self, u: f64, v: f64) -> DVec3 {
         // At a collapsed edge one tangent vanishes. Just inside the patch it has its direction again.
-        let [u, v] = [u, v].map(|it| it.clamp(1e-5, 1.0 - 1e-5));
+        let [u, v] = [u, v].map(|share| share.clamp(1e-5, 1.0 - 1e-5));
         let along_u = tangent(&self.columns.map(|column| point(&column, v)), u);
         along_u.cross(tangent(&self.rows.map(|row| point(&row, u)), v)).normalize_or(DVec3::Y)
     }
@@ -88,8 +89,10 @@ pub fn tessellate(patches: &[Patch], tolerance: f64) -> Geometry {
     for net in patches.iter().map(Net::new) {
         let [across, down] = net.grid(tolerance);
         let mut corner = |index: usize| {
-            let (u, v) = ((index % (across + 1)) as f64 / across as f64, (index / (across + 1)) as f64 / down as f64);
-            let (position, normal) = (net.position(u, v, tolerance).as_vec3(), net.normal(u, v).as_vec3());
+            let u = (index % (across + 1)) as f64 / across as f64;
+            let v = (index / (across + 1)) as f64 / down as f64;
+            let position = net.position(u, v, tolerance).as_vec3();
+            let normal = net.normal(u, v).as_vec3();
             builder.corner(Corner::new(position, normal, Vec2::new(u as f32, v as f32)))
         };
         let corners: Vec<u32> = (0..(across + 1) * (down + 1)).map(&mut corner).collect();
@@ -98,7 +101,8 @@ pub fn tessellate(patches: &[Patch], tolerance: f64) -> Geometry {
             builder.quad([at(x, y), at(x + 1, y), at(x + 1, y + 1), at(x, y + 1)]);
         }
         for half in 0..3 {
-            let (row, column) = (half * down / 2, half * across / 2);
+            let row = half * down / 2;
+            let column = half * across / 2;
             (0..across).for_each(|x| builder.guide(at(x, row), at(x + 1, row)));
             (0..down).for_each(|y| builder.guide(at(column, y), at(column, y + 1)));
         }

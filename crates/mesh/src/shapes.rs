@@ -33,20 +33,23 @@ pub fn polygon(points: &[Vec3]) -> Geometry {
 /// A box that reaches `half` each way, with its edges rounded to `radius`. Each face has the whole texture.
 pub fn cuboid(half: Vec3, radius: f32, tolerance: f32) -> Geometry {
     let radius = radius.min(half.min_element()).max(0.0);
-    let (core, steps) = (half - radius, if radius > 0.0 { sides(radius, tolerance).min(128) / 8 } else { 0 });
+    let core = half - radius;
+    let steps = if radius > 0.0 { sides(radius, tolerance).min(128) / 8 } else { 0 };
     // Along a face: which end of the core, and how far the normal leans that way. Each face has half of each round.
     let lean = |step: usize| {
         if step == steps { f32::from(steps > 0) } else { libm::tanf(FRAC_PI_4 * step as f32 / steps as f32) }
     };
     let stops: Vec<(f32, f32)> =
-        (0..=steps).rev().map(|it| (-1.0, lean(it))).chain((0..=steps).map(|it| (1.0, lean(it)))).collect();
+        (0..=steps).rev().map(|step| (-1.0, lean(step))).chain((0..=steps).map(|step| (1.0, lean(step)))).collect();
 
-    let (mut builder, count) = (Builder::default(), stops.len());
+    let mut builder = Builder::default();
+    let count = stops.len();
     for out in [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z] {
         let right = Vec3::Y.cross(out).normalize_or(Vec3::X);
         let up = out.cross(right);
         let mut corner = |index: usize| {
-            let ((x, lean_x), (y, lean_y)) = (stops[index % count], stops[index / count]);
+            let (x, lean_x) = stops[index % count];
+            let (y, lean_y) = stops[index / count];
             let normal = (out + right * x * lean_x + up * y * lean_y).normalize();
             let position = (out + right * x + up * y) * core + normal * radius;
             let share = position / half.max(Vec3::splat(1e-30));
@@ -69,7 +72,8 @@ fn with_normals(path: &[Vec2]) -> Vec<[(Vec2, Vec2); 2]> {
     let mut path = path.to_vec();
     path.dedup();
     let normals: Vec<Vec2> = path.array_windows().map(|[a, b]| (a - b).perp()).collect();
-    let (closed, count) = (path.first() == path.last(), normals.len());
+    let closed = path.first() == path.last();
+    let count = normals.len();
     let blended = |own: usize, other: Option<usize>| {
         let [a, b] = [own, other.unwrap_or(own)].map(|index| normals[index]);
         // By length, so that a long straight side stays flat where a curve leaves it.
@@ -85,7 +89,8 @@ fn with_normals(path: &[Vec2]) -> Vec<[(Vec2, Vec2); 2]> {
 
 /// A curve through the points: a cubic between each two, along the line between their neighbours.
 fn smoothed(points: &[Vec2], tolerance: f32) -> Vec<Vec2> {
-    let (closed, last) = (points.first() == points.last() && points.len() > 3, points.len() - 1);
+    let closed = points.first() == points.last() && points.len() > 3;
+    let last = points.len() - 1;
     let heading = |index: usize| {
         let before = if index > 0 {
             index - 1
@@ -108,7 +113,8 @@ fn smoothed(points: &[Vec2], tolerance: f32) -> Vec<Vec2> {
     };
     let mut curve = vec![points[0]];
     for (index, &[a, d]) in points.array_windows().enumerate() {
-        let (reach, start) = (a.distance(d) / 3.0, curve.len() - 1);
+        let reach = a.distance(d) / 3.0;
+        let start = curve.len() - 1;
         flatten([a, a + heading(index) * reach, d - heading(index + 1) * reach, d], tolerance, &mut curve);
         curve[start..].iter_mut().for_each(|point| point.x = point.x.max(0.0));
     }
@@ -132,7 +138,8 @@ pub fn revolve(profile: &[Vec2], smooth: bool, tolerance: f32) -> Geometry {
     let segments = with_normals(&profile);
     let widest = profile.iter().map(|point| point.x).fold(0.0, f32::max);
     let count = sides(widest, tolerance).min((2_000_000 / profile.len().max(1)).next_power_of_two().max(16));
-    let (length, mut gone) = (segments.iter().map(|[a, b]| a.0.distance(b.0)).sum::<f32>(), 0.0);
+    let length = segments.iter().map(|[a, b]| a.0.distance(b.0)).sum::<f32>();
+    let mut gone = 0.0;
     let inside_out = profile.array_windows().map(|[a, b]| (a.x + b.x) * (b.y - a.y)).sum::<f32>() < 0.0;
 
     let mut builder = Builder::default();
@@ -140,8 +147,9 @@ pub fn revolve(profile: &[Vec2], smooth: bool, tolerance: f32) -> Geometry {
         let along = [gone, gone + ends[0].0.distance(ends[1].0)];
         gone = along[1];
         let mut corner = |side: usize, end: usize| {
-            let ((point, normal), (sin, cos)) = (ends[end], libm::sincosf(TAU * (side % count) as f32 / count as f32));
-            let turned = |it: Vec2| Vec3::new(-sin * it.x, it.y, -cos * it.x) + 0.0;
+            let (point, normal) = ends[end];
+            let (sin, cos) = libm::sincosf(TAU * (side % count) as f32 / count as f32);
+            let turned = |point: Vec2| Vec3::new(-sin * point.x, point.y, -cos * point.x) + 0.0;
             let uv = Vec2::new(side as f32 / count as f32, 1.0 - along[end] / length);
             builder.corner(Corner::new(turned(point), turned(normal), uv))
         };
@@ -185,15 +193,18 @@ pub fn extrude(figures: &[Vec<Vec<Vec2>>]) -> Geometry {
         outlines.retain(|outline| outline.len() > 2);
 
         for outline in outlines.iter().filter(|outline| winding(outline) > 0.0) {
-            let is_hole =
-                |it: &&Vec<Vec2>| winding(it) < 0.0 && -winding(it) < winding(outline) && encloses(outline, it[0]);
+            let is_hole = |other: &&Vec<Vec2>| {
+                winding(other) < 0.0 && -winding(other) < winding(outline) && encloses(outline, other[0])
+            };
             for z in [0.5, -0.5] {
-                let (mut corners, mut holes) = (Vec::new(), Vec::new());
+                let mut corners = Vec::new();
+                let mut holes = Vec::new();
                 for ring in [outline].into_iter().chain(outlines.iter().filter(is_hole)) {
                     let start = corners.len();
                     holes.extend((start > 0).then_some(start as u32));
                     corners.extend(
-                        ring.iter().map(|&it| builder.corner(Corner::new(it.extend(z), Vec3::Z * z * 2.0, uv(it)))),
+                        ring.iter()
+                            .map(|&point| builder.corner(Corner::new(point.extend(z), Vec3::Z * z * 2.0, uv(point)))),
                     );
                     if z < 0.0 {
                         corners[start..].reverse();

@@ -20,7 +20,8 @@ pub fn terrain(heights: &Heights, cells: usize) -> Geometry {
         first..edge(2 * at + 1).max(first + 1)
     };
     let position = |index: usize| {
-        let (x, z) = (index % across, index / across);
+        let x = index % across;
+        let z = index / across;
         let altitude = heights.mean(nearest(x, across, heights.width), nearest(z, down, heights.height));
         Vec3::new(
             (x as f32 / (across - 1) as f32 - 0.5) * width,
@@ -31,17 +32,18 @@ pub fn terrain(heights: &Heights, cells: usize) -> Geometry {
     let positions: Vec<Vec3> = (0..across * down).map(position).collect();
 
     let mut geometry = Geometry::default();
-    let (at, spacing) =
-        (|x: usize, z: usize| z.min(down - 1) * across + x.min(across - 1), across.max(down).div_ceil(GUIDES));
+    let at = |x: usize, z: usize| z.min(down - 1) * across + x.min(across - 1);
+    let spacing = across.max(down).div_ceil(GUIDES);
     for (index, &position) in positions.iter().enumerate() {
-        let (x, z) = (index % across, index / across);
+        let x = index % across;
+        let z = index / across;
         let eastward = positions[at(x + 1, z)] - positions[at(x.saturating_sub(1), z)];
         let southward = positions[at(x, z + 1)] - positions[at(x, z.saturating_sub(1))];
         // Not made a unit long: the pose scales altitudes, and slopes must still blend evenly after that.
         let normal = Vec3::new(-eastward.y / eastward.x, 1.0, -southward.y / southward.z);
         geometry.vertices.push(Vertex { position, u: position.x / width + 0.5, normal, v: position.z / depth + 0.5 });
 
-        let [a, b, c, d] = [at(x, z), at(x, z + 1), at(x + 1, z + 1), at(x + 1, z)].map(|it| it as u32);
+        let [a, b, c, d] = [at(x, z), at(x, z + 1), at(x + 1, z + 1), at(x + 1, z)].map(|index| index as u32);
         if a != b && a != d {
             // The diagonal follows the more level way, so that a ridge is not notched.
             let rise = |p: u32, q: u32| (positions[p as usize].y - positions[q as usize].y).abs();

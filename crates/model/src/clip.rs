@@ -22,7 +22,7 @@ pub enum Property {
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Blend {
+pub enum ChannelInterpolation {
     Step,
     Linear,
     /// Each key has three values: the slope before it, its own, and the slope after it.
@@ -33,7 +33,7 @@ pub enum Blend {
 pub struct Channel {
     pub node: usize,
     pub property: Property,
-    pub blend: Blend,
+    pub blend: ChannelInterpolation,
     /// In seconds.
     pub times: Vec<f32>,
     pub values: Vec<f32>,
@@ -71,7 +71,7 @@ impl Channel {
     }
 
     fn values_a_key(&self) -> usize {
-        if self.blend == Blend::Cubic { 3 } else { 1 }
+        if self.blend == ChannelInterpolation::Cubic { 3 } else { 1 }
     }
 
     pub(crate) fn fits(&self, posture: &Posture) -> bool {
@@ -83,16 +83,18 @@ impl Channel {
 
     fn at(&self, seconds: f64, width: usize) -> Vec<f64> {
         let next = self.times.partition_point(|&time| f64::from(time) <= seconds + 1e-6);
-        let (from, to) = (next.saturating_sub(1), next.min(self.times.len() - 1));
+        let from = next.saturating_sub(1);
+        let to = next.min(self.times.len() - 1);
         let row = |index: usize| self.values[index * width..][..width].iter().map(|&value| f64::from(value));
         let key = |index: usize| index * self.values_a_key() + self.values_a_key() / 2;
-        if from == to || self.blend == Blend::Step {
+        if from == to || self.blend == ChannelInterpolation::Step {
             return row(key(from)).collect();
         }
         let length = f64::from(self.times[to] - self.times[from]);
         let t = ((seconds - f64::from(self.times[from])) / length).max(0.0);
-        let (s, mut weights) = (1.0 - t, vec![(key(from), 1.0 - t), (key(to), t)]);
-        if self.blend == Blend::Cubic {
+        let s = 1.0 - t;
+        let mut weights = vec![(key(from), 1.0 - t), (key(to), t)];
+        if self.blend == ChannelInterpolation::Cubic {
             weights = vec![(key(from), s * s * (1.0 + 2.0 * t)), (key(to), t * t * (1.0 + 2.0 * s))];
             weights.extend([(key(from) + 1, length * t * s * s), (key(to) - 1, -length * t * t * s)]);
         } else if self.property == Property::Rotation {

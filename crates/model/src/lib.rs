@@ -1,12 +1,14 @@
 //! Models that come from files: solids on a tree of nodes, which clips move.
 
 mod clip;
+pub mod compiled;
+pub mod reading;
 pub mod seams;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use clip::{Blend, Channel, Clip, Property};
+pub use clip::{Channel, ChannelInterpolation, Clip, Property};
 use flyby_base::asset::AssetId;
 use flyby_base::{Result, fail, limits};
 use flyby_mesh::Geometry;
@@ -122,8 +124,9 @@ impl Model {
         let nodes = self.nodes.len();
         let in_tree =
             self.nodes.iter().enumerate().all(|(index, node)| node.parent.is_none_or(|parent| parent < index));
-        let placed =
-            |piece: &Piece| piece.node.is_none_or(|it| it < nodes) && piece.skin.is_none_or(|it| it < self.skins.len());
+        let placed = |piece: &Piece| {
+            piece.node.is_none_or(|node| node < nodes) && piece.skin.is_none_or(|skin| skin < self.skins.len())
+        };
         let mut channels = self.clips.iter().flat_map(|clip| &clip.channels);
         if !in_tree || !self.pieces.iter().all(placed) || self.skins.iter().flatten().any(|joint| joint.node >= nodes) {
             fail!("it names a node or a skin that it does not have");
@@ -156,8 +159,10 @@ impl Model {
         }
         self.pieces.iter().map(move |piece| {
             let mut solid = piece.solid.clone();
-            if let Some(morphs) =
-                piece.node.map(|node| &postures[node].morphs).filter(|it| it.iter().any(|&it| it != 0.0))
+            if let Some(morphs) = piece
+                .node
+                .map(|node| &postures[node].morphs)
+                .filter(|weights| weights.iter().any(|&weight| weight != 0.0))
             {
                 solid.deformation.morphs = morphs.clone();
             }

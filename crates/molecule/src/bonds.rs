@@ -12,13 +12,16 @@ const LONGEST: f64 = 2.6;
 const MOST_IN_CELL: usize = 12;
 
 pub(crate) fn between(atoms: &[Atom]) -> Vec<[u32; 2]> {
-    let (mut cells, mut bonds) = (FxHashMap::<IVec3, Vec<u32>>::default(), Vec::new());
+    let mut cells = FxHashMap::<IVec3, Vec<u32>>::default();
+    let mut bonds = Vec::new();
     for (atom, index) in atoms.iter().zip(0..) {
         let cell = (atom.position / LONGEST).floor().as_ivec3();
-        let near = (0..27).filter_map(|it| cells.get(&(cell + IVec3::new(it % 3, it / 3 % 3, it / 9) - 1))).flatten();
+        let near = (0..27)
+            .filter_map(|offset| cells.get(&(cell + IVec3::new(offset % 3, offset / 3 % 3, offset / 9) - 1)))
+            .flatten();
         let is_bonded = |other: &Atom| {
-            let (length, are_hydrogens) =
-                (atom.position.distance(other.position), &*atom.element == "H" && &*other.element == "H");
+            let length = atom.position.distance(other.position);
+            let are_hydrogens = &*atom.element == "H" && &*other.element == "H";
             (0.4..(atom.radii[1] + other.radii[1] + SLACK).min(LONGEST)).contains(&length)
                 && !(are_hydrogens && length > 0.9)
         };

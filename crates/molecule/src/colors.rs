@@ -71,8 +71,8 @@ impl Scheme {
     pub fn named(name: &str) -> Option<Self> {
         Self::NAMES
             .iter()
-            .position(|it| *it == name)
-            .map(|it| [Self::Element, Self::Chain, Self::Residue, Self::Plain][it])
+            .position(|own| *own == name)
+            .map(|index| [Self::Element, Self::Chain, Self::Residue, Self::Plain][index])
     }
 
     /// Linear. `chains` are in order.

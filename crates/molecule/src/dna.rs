@@ -7,7 +7,7 @@ use flyby_base::{Result, fail, limits, quoted, table};
 use glam::{DAffine3, DVec3};
 use serde::Deserialize;
 
-use super::{Atom, Choice, Molecule, Scheme};
+use super::{Atom, AtomSelection, Molecule, Scheme};
 
 /// From one pair to the next, in degrees and ångströms.
 pub(crate) const TWIST: f64 = 36.0;
@@ -17,7 +17,7 @@ pub(crate) const BASES: [char; 4] = ['A', 'C', 'G', 'T'];
 pub(crate) const ACROSS: DAffine3 = DAffine3::from_cols(DVec3::X, DVec3::NEG_Y, DVec3::NEG_Z, DVec3::ZERO);
 
 #[derive(Deserialize)]
-struct Row {
+struct NucleotideRow {
     base: char,
     atom: Name,
     element: Name,
@@ -26,7 +26,7 @@ struct Row {
     z: f64,
 }
 
-static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| table!("molecules/bdna_nucleotides.csv"));
+static ROWS: LazyLock<Vec<NucleotideRow>> = LazyLock::new(|| table!("molecules/bdna_nucleotides.csv"));
 
 /// From the frame of the nucleotide so many places towards the 3′ end.
 pub(crate) fn along(places: f64) -> DAffine3 {
@@ -35,8 +35,9 @@ pub(crate) fn along(places: f64) -> DAffine3 {
 
 /// The middle of the bond to the next nucleotide.
 pub(crate) fn joint() -> DVec3 {
-    let place =
-        |name: &str| ROWS.iter().find(|row| *row.atom == *name).map_or(DVec3::ZERO, |it| DVec3::new(it.x, it.y, it.z));
+    let place = |name: &str| {
+        ROWS.iter().find(|row| *row.atom == *name).map_or(DVec3::ZERO, |row| DVec3::new(row.x, row.y, row.z))
+    };
     place("O3'").midpoint(along(1.0).transform_point3(place("P")))
 }
 
@@ -61,7 +62,8 @@ pub fn parse(text: &str) -> Result<Vec<usize>> {
 }
 
 fn atoms(base: usize, chain: &str, number: usize, pose: DAffine3) -> impl Iterator<Item = Atom> {
-    let (chain, residue): (Name, Name) = (chain.into(), format!("D{}", BASES[base]).into());
+    let chain: Name = chain.into();
+    let residue: Name = format!("D{}", BASES[base]).into();
     ROWS.iter().filter(move |row| row.base == BASES[base]).map(move |row| {
         let radii = match &*row.element {
             "C" => [1.77, 0.75],
@@ -83,7 +85,8 @@ fn atoms(base: usize, chain: &str, number: usize, pose: DAffine3) -> impl Iterat
 
 /// The frame of the first strand's nucleotide at `index`, in a helix of `count` that stands along y about the origin.
 pub(crate) fn upright(index: usize, count: usize) -> DAffine3 {
-    let (top, last) = (index as f64 + 1.0 - count as f64, count as f64 - 1.0);
+    let top = index as f64 + 1.0 - count as f64;
+    let last = count as f64 - 1.0;
     // So turned that when the top pair opens, the strands lean to the right and to the left.
     let base =
         DAffine3::from_rotation_x(-90f64.to_radians()) * DAffine3::from_translation(DVec3::Z * RISE * last / 2.0);
@@ -105,6 +108,6 @@ pub fn helix(bases: &[usize], single: bool) -> Vec<Atom> {
 pub(crate) fn nucleotide(base: usize, chain: &str, scheme: Scheme) -> Result<Molecule> {
     Molecule::of(
         atoms(base, chain, 1, DAffine3::IDENTITY).collect(),
-        &Choice { scheme, hydrogens: true, ..Choice::default() },
+        &AtomSelection { scheme, hydrogens: true, ..AtomSelection::default() },
     )
 }

@@ -14,9 +14,10 @@ pub fn enzyme(radius: f32, hole: f32, count: u32, color: Vec3, seed: u64) -> Mol
     let size = (0.92 * libm::cbrtf(volume / count as f32)).min(0.9 * body);
     let ball = |_| {
         let tries = std::iter::repeat_with(|| Vec3::new(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0);
-        let offset = tries.take(64).find(|it| it.length() < 1.0).unwrap_or_default() * (body - 0.7 * size);
+        let offset = tries.take(64).find(|offset| offset.length() < 1.0).unwrap_or_default() * (body - 0.7 * size);
         let around = glam::Vec2::from_angle(random.f32() * std::f32::consts::TAU).extend(0.0).xzy() * middle;
-        let (Vec3 { x, y, z }, tone) = (around + offset, color * (0.75 + 0.4 * random.f32()));
+        let Vec3 { x, y, z } = around + offset;
+        let tone = color * (0.75 + 0.4 * random.f32());
         [x, y, z, size * (0.7 + 0.45 * random.f32()), tone.x, tone.y, tone.z]
     };
     Molecule::of_blobs(Balls { balls: (0..count).map(ball).collect(), bonds: Vec::new() })

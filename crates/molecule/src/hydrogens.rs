@@ -9,19 +9,19 @@ const TETRAHEDRAL: f64 = 109.47;
 
 /// The directions of an atom's hydrogens. `own` goes to each neighbour, and `beyond` to one of theirs.
 fn directions(atom: &Atom, own: &[DVec3], beyond: Option<DVec3>) -> Vec<DVec3> {
-    let (units, longest) =
-        (own.iter().map(|it| it.normalize()).collect::<Vec<_>>(), own.iter().map(|it| it.length()).fold(0.0, f64::max));
+    let units = own.iter().map(|bond| bond.normalize()).collect::<Vec<_>>();
+    let longest = own.iter().map(|bond| bond.length()).fold(0.0, f64::max);
     let away = -units.iter().sum::<DVec3>();
     // Around its one bond, at this angle from it, starting opposite the next atom on.
     let fan = |count: u32, degrees: f64| {
         let aside = beyond
-            .and_then(|it| (-it).reject_from(units[0]).try_normalize())
+            .and_then(|bond| (-bond).reject_from(units[0]).try_normalize())
             .unwrap_or(units[0].any_orthonormal_vector());
         let (sin, cos) = libm::sincos(degrees.to_radians());
         let turn = |step| DQuat::from_axis_angle(units[0], std::f64::consts::TAU * f64::from(step) / f64::from(count));
         (0..count).map(|step| turn(step) * (units[0] * cos + aside * sin)).collect()
     };
-    let angle = units.get(1).map_or(0.0, |it| units[0].angle_between(*it).to_degrees());
+    let angle = units.get(1).map_or(0.0, |unit| units[0].angle_between(*unit).to_degrees());
     match (&*atom.element, own.len()) {
         ("C", 3) if away.length() > 0.55 => vec![away],
         ("C", 2) if angle > 160.0 => Vec::new(),
@@ -48,17 +48,17 @@ fn directions(atom: &Atom, own: &[DVec3], beyond: Option<DVec3>) -> Vec<DVec3> {
 /// For the atoms that have none.
 pub(crate) fn missing(atoms: &[Atom]) -> Vec<Atom> {
     let mut neighbours = vec![Vec::new(); atoms.len()];
-    for [a, b] in bonds::between(atoms).into_iter().map(|bond| bond.map(|it| it as usize)) {
+    for [a, b] in bonds::between(atoms).into_iter().map(|bond| bond.map(|atom| atom as usize)) {
         neighbours[a].push(b);
         neighbours[b].push(a);
     }
     let placed = |(index, atom): (usize, &Atom)| {
-        let own: Vec<DVec3> = neighbours[index].iter().map(|&it| atoms[it].position - atom.position).collect();
+        let own: Vec<DVec3> = neighbours[index].iter().map(|&other| atoms[other].position - atom.position).collect();
         let beyond = neighbours[index]
             .first()
-            .and_then(|&it| neighbours[it].iter().find(|&&it| it != index))
-            .map(|&it| atoms[it].position - atom.position);
-        let has_some = neighbours[index].iter().any(|&it| &*atoms[it].element == "H");
+            .and_then(|&other| neighbours[other].iter().find(|&&further| further != index))
+            .map(|&other| atoms[other].position - atom.position);
+        let has_some = neighbours[index].iter().any(|&other| &*atoms[other].element == "H");
         let hydrogen = |toward: DVec3| {
             let position = atom.position + toward.normalize_or(DVec3::X) * (atom.radii[1] + RADII[1]);
             Atom { element: "H".into(), name: format!("H{}", atom.name).into(), position, radii: RADII, ..atom.clone() }

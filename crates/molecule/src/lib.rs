@@ -21,9 +21,9 @@ use flyby_base::asset::AssetId;
 use flyby_base::{Result, fail};
 use flyby_passes::solids::{Atoms, Balls};
 use glam::DVec3;
-pub use machine::{Act, Condition, Machine, Stage};
+pub use machine::{Act, MachineState, StateMachine, Trigger};
 use serde::Deserialize;
-pub use simulation::{Order, Simulation, Snapshot};
+pub use simulation::{Instruction, Simulation, SimulationSnapshot};
 
 /// Passes carry a molecule this small, and name a larger one.
 const MOST_LISTED: usize = 256;
@@ -49,7 +49,7 @@ impl Atom {
 
 /// Which atoms show, and how. An empty list allows all.
 #[derive(Clone, Debug, Default)]
-pub struct Choice {
+pub struct AtomSelection {
     pub scheme: Scheme,
     pub chains: Vec<Name>,
     pub residues: Vec<Name>,
@@ -80,8 +80,9 @@ impl fmt::Debug for Molecule {
 }
 
 impl Molecule {
-    pub fn of(all: Arc<[Atom]>, choice: &Choice) -> Result<Self> {
-        let among = |list: &[Name], name: &str| list.is_empty() || list.iter().any(|it| it.eq_ignore_ascii_case(name));
+    pub fn of(all: Arc<[Atom]>, choice: &AtomSelection) -> Result<Self> {
+        let among =
+            |list: &[Name], name: &str| list.is_empty() || list.iter().any(|item| item.eq_ignore_ascii_case(name));
         let is_chosen = |atom: &&Atom| {
             let is_numbered = choice.numbers.is_none_or(|(from, to)| (from..=to).contains(&(atom.number as f64)));
             is_numbered
@@ -116,7 +117,8 @@ impl Molecule {
     fn of_blobs(balls: Balls) -> Self {
         let place = |ball: &[f32; 7]| glam::Vec3::from_slice(ball).as_dvec3();
         let centre = balls.balls.iter().map(place).sum::<DVec3>() / balls.balls.len().max(1) as f64;
-        let radius = balls.balls.iter().map(|it| place(it).distance(centre) + f64::from(it[3])).fold(0.0, f64::max);
+        let radius =
+            balls.balls.iter().map(|ball| place(ball).distance(centre) + f64::from(ball[3])).fold(0.0, f64::max);
         Self {
             all: Arc::new([]),
             models: 1,

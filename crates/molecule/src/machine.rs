@@ -22,7 +22,7 @@ pub enum Act {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Condition {
+pub enum Trigger {
     /// Its site is off the strand.
     End,
     /// Its site is still paired, or too near the fork.
@@ -34,28 +34,28 @@ pub enum Condition {
     Short,
 }
 
-impl Condition {
+impl Trigger {
     pub const NAMES: &[&str] = &["end", "blocked", "filled", "mismatch", "complete", "short"];
 
     pub fn named(name: &str) -> Option<Self> {
         let all = [Self::End, Self::Blocked, Self::Filled, Self::Mismatch, Self::Complete, Self::Short];
-        Self::NAMES.iter().position(|it| *it == name).map(|it| all[it])
+        Self::NAMES.iter().position(|own| *own == name).map(|index| all[index])
     }
 }
 
 /// One state. Others are named by their place in the table.
 #[derive(Clone, Debug)]
-pub struct Stage {
+pub struct MachineState {
     pub name: Name,
     pub steps: u32,
     /// On the way in, the first that holds sends it elsewhere.
-    pub branches: Vec<(Condition, usize)>,
+    pub branches: Vec<(Trigger, usize)>,
     pub acts: Vec<Act>,
     /// Past the end of the table, it stops.
     pub next: usize,
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Machine {
-    pub states: Vec<Stage>,
+pub struct StateMachine {
+    pub states: Vec<MachineState>,
 }

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use flyby_animation::Name;
-use flyby_base::{Result, fail};
+use flyby_base::{Ordered, Result, fail};
 use glam::{DAffine3, DVec3};
 
 use super::colors::NEW_CHAIN;
@@ -14,7 +14,7 @@ use super::dna::{
     ACROSS, TWIST, complement, {self},
 };
 use super::world::{Module, World, about, between};
-use super::{Act, Condition, Machine, Molecule, Scheme};
+use super::{Act, Molecule, Scheme, StateMachine, Trigger};
 
 /// A polymerase keeps this many sites from the fork, and starts a fragment when this many are open.
 const GAP: usize = 4;
@@ -52,7 +52,9 @@ fn link(world: &mut World, from: usize, to: usize) {
 
 impl Duplex {
     pub fn new(world: &mut World, name: &Name, bases: &[usize], scheme: Scheme, place: DVec3) -> Result<Self> {
-        let (old, count, mut strands) = (nucleotides("A", scheme)?, bases.len(), [Vec::new(), Vec::new()]);
+        let old = nucleotides("A", scheme)?;
+        let count = bases.len();
+        let mut strands = [Vec::new(), Vec::new()];
         for (site, &base) in bases.iter().enumerate() {
             let pose = DAffine3::from_translation(place) * dna::upright(site, count);
             for (side, (base, pose, number)) in
@@ -74,7 +76,8 @@ impl Duplex {
             }
             world.bond(strands[0][site], strands[1][site]);
         }
-        let (copies, new) = ([vec![None; count], vec![None; count]], nucleotides(NEW_CHAIN, scheme)?);
+        let copies = [vec![None; count], vec![None; count]];
+        let new = nucleotides(NEW_CHAIN, scheme)?;
         Ok(Self { name: name.clone(), strands, copies, paired: count, parted: false, lean: 0.0, new })
     }
 
@@ -98,7 +101,7 @@ impl Duplex {
 
 #[derive(Clone)]
 pub(crate) struct Enzyme {
-    pub machine: Arc<Machine>,
+    pub machine: Arc<StateMachine>,
     pub module: usize,
     pub duplex: usize,
     /// The strand that it reads.
@@ -126,13 +129,14 @@ fn eased(share: f64) -> f64 {
 impl Enzyme {
     /// It starts at the top of its strand.
     pub fn new(
-        machine: &Arc<Machine>,
+        machine: &Arc<StateMachine>,
         module: usize,
         (index, duplex): (usize, &Duplex),
         side: usize,
         errs: Vec<u32>,
     ) -> Self {
-        let (machine, site) = (machine.clone(), (side == 0).then(|| duplex.strands[0].len() - 1));
+        let machine = machine.clone();
+        let site = (side == 0).then(|| duplex.strands[0].len() - 1);
         let (state, tick, cargo, flight, launched, offset, start, frozen) = Default::default();
         Self {
             machine,
@@ -156,19 +160,20 @@ impl Enzyme {
         self.frozen.or(self.site.map(|site| world.modules[duplex.strands[self.side][site]].pose))
     }
 
-    fn holds(&self, condition: Condition, world: &World, duplex: &Duplex) -> bool {
-        let (copies, base) = (&duplex.copies[self.side], |module: usize| world.modules[module].base);
+    fn holds(&self, condition: Trigger, world: &World, duplex: &Duplex) -> bool {
+        let copies = &duplex.copies[self.side];
+        let base = |module: usize| world.modules[module].base;
         match (condition, self.site) {
-            (Condition::Complete, _) => copies.iter().all(Option::is_some),
-            (Condition::Short, _) => {
+            (Trigger::Complete, _) => copies.iter().all(Option::is_some),
+            (Trigger::Short, _) => {
                 !duplex.parted
-                    && copies.iter().skip(duplex.first_open()).take_while(|it| it.is_none()).count() < FRAGMENT
+                    && copies.iter().skip(duplex.first_open()).take_while(|copy| copy.is_none()).count() < FRAGMENT
             }
-            (_, None) => condition == Condition::End,
-            (Condition::End, _) => false,
-            (Condition::Blocked, Some(site)) => site < duplex.first_open(),
-            (Condition::Filled, Some(site)) => copies[site].is_some(),
-            (Condition::Mismatch, Some(site)) => {
+            (_, None) => condition == Trigger::End,
+            (Trigger::End, _) => false,
+            (Trigger::Blocked, Some(site)) => site < duplex.first_open(),
+            (Trigger::Filled, Some(site)) => copies[site].is_some(),
+            (Trigger::Mismatch, Some(site)) => {
                 copies[site].is_some_and(|own| base(own).map(complement) != base(duplex.strands[self.side][site]))
             }
         }
@@ -196,10 +201,10 @@ impl Enzyme {
             match (*act, self.site) {
                 (Act::Advance, Some(site)) => {
                     self.site =
-                        if self.side == 0 { site.checked_sub(1) } else { Some(site + 1).filter(|it| *it < count) }
+                        if self.side == 0 { site.checked_sub(1) } else { Some(site + 1).filter(|other| *other < count) }
                 }
                 (Act::Seek, _) => {
-                    self.site = (duplex.first_open()..count).find(|&it| duplex.copies[self.side][it].is_none());
+                    self.site = (duplex.first_open()..count).find(|&other| duplex.copies[self.side][other].is_none());
                 }
                 (Act::Reach(offset), _) => self.offset = offset,
                 (Act::Leave, _) => {
@@ -218,8 +223,9 @@ impl Enzyme {
                     };
                     world.modules[own].bonded.clone().into_iter().for_each(|other| world.unbond(own, other));
                     let own = &mut world.modules[own];
-                    (own.velocity, own.tumble, own.fading) =
-                        (anchor.transform_vector3(STAGING) * 0.13, scattered(random) * 9.0, -FADING / 4.0);
+                    own.velocity = anchor.transform_vector3(STAGING) * 0.13;
+                    own.tumble = scattered(random) * 9.0;
+                    own.fading = -FADING / 4.0;
                 }
                 _ => {}
             }
@@ -235,13 +241,12 @@ impl Enzyme {
         let base =
             template.base.map_or(0, |base| if self.errs.contains(&self.launched) { base } else { complement(base) });
         // From the open side of its site, and not through the other strand.
-        let (open, away) = (
-            template.pose.transform_vector3(STAGING).normalize(),
-            (template.centre() - other.centre()).normalize_or_zero(),
-        );
+        let open = template.pose.transform_vector3(STAGING).normalize();
+        let away = (template.centre() - other.centre()).normalize_or_zero();
         let from =
             (open + away * (0.3 - open.dot(away)).max(0.0) + scattered(random) * 0.25).normalize_or(open) * FLIGHT;
-        let (docked, spin) = (template.pose * ACROSS, scattered(random));
+        let docked = template.pose * ACROSS;
+        let spin = scattered(random);
         let start = DAffine3::from_translation(from)
             * about(docked.transform_point3(duplex.new[base].centre), spin, 150.0)
             * docked;
@@ -251,7 +256,8 @@ impl Enzyme {
             fading: 2.0 * FADING,
             ..Module::new("", &duplex.new[base], start)
         };
-        (self.cargo, self.flight) = (Some(world.add(cargo)?), Some(start));
+        self.cargo = Some(world.add(cargo)?);
+        self.flight = Some(start);
         Ok(())
     }
 
@@ -278,7 +284,7 @@ impl Enzyme {
                     }
                     // The helix turns, so that the next pair comes to where this one was.
                     let mut all = [0, 1].map(|side| world.body(duplex.strands[side][0], None)).concat();
-                    all.sort_unstable();
+                    all.order();
                     all.dedup();
                     world.carry(&all, about(axis.translation, axis.matrix3.z_axis, TWIST * part));
                 }
@@ -305,12 +311,11 @@ impl Enzyme {
         let machine = self.machine.clone();
         let Some(state) = machine.states.get(self.state) else { return };
         self.tick += 1;
-        let (share, is_over) = (self.share(self.tick), self.tick == state.steps);
+        let share = self.share(self.tick);
+        let is_over = self.tick == state.steps;
         if let Some(anchor) = self.anchor(world, duplex) {
-            let (own, wanted) = (
-                &mut world.modules[self.module],
-                DAffine3::from_translation(self.offset) * DAffine3::from_rotation_x(90f64.to_radians()),
-            );
+            let own = &mut world.modules[self.module];
+            let wanted = DAffine3::from_translation(self.offset) * DAffine3::from_rotation_x(90f64.to_radians());
             own.pose = anchor * self.start.map_or(wanted, |start| between(&start, &wanted, DVec3::ZERO, eased(share)));
             // It appears when it first has something to do.
             if own.fading == 0.0 && !state.acts.is_empty() {
@@ -336,7 +341,8 @@ impl Enzyme {
             }
         }
         if is_over {
-            (self.state, self.tick) = (if state.acts.contains(&Act::Leave) { usize::MAX } else { state.next }, 0);
+            self.state = if state.acts.contains(&Act::Leave) { usize::MAX } else { state.next };
+            self.tick = 0;
         }
     }
 
@@ -350,7 +356,7 @@ impl Enzyme {
         copies[site] = Some(cargo);
         world.bond(duplex.strands[self.side][site], cargo);
         // The new strand runs against its template.
-        let [below, above] = [site.wrapping_sub(1), site + 1].map(|it| copies.get(it).copied().flatten());
+        let [below, above] = [site.wrapping_sub(1), site + 1].map(|other| copies.get(other).copied().flatten());
         let (before, after) = if self.side == 0 { (above, below) } else { (below, above) };
         before.into_iter().for_each(|before| link(world, before, cargo));
         after.into_iter().for_each(|after| link(world, cargo, after));
@@ -359,6 +365,7 @@ impl Enzyme {
 
 /// A direction.
 pub(crate) fn scattered(random: &mut fastrand::Rng) -> DVec3 {
-    let (height, turn) = (random.f64() * 2.0 - 1.0, random.f64() * std::f64::consts::TAU);
+    let height = random.f64() * 2.0 - 1.0;
+    let turn = random.f64() * std::f64::consts::TAU;
     (glam::DVec2::from_angle(turn) * (1.0 - height * height).sqrt()).extend(height)
 }

@@ -8,14 +8,14 @@ use glam::{DAffine3, DVec3};
 
 use super::replication::{Duplex, Enzyme, nucleotides, scattered};
 use super::world::{Module, World, about, between};
-use super::{Machine, Molecule, Scheme, dna};
+use super::{Molecule, Scheme, StateMachine, dna};
 
 /// Checkpoints are this many steps apart, or more if they would hold more modules than this.
 const SPACING: u32 = 8;
 const MOST_KEPT: usize = 100_000;
 
 #[derive(Clone, Debug)]
-pub enum Order {
+pub enum Instruction {
     Add {
         name: Name,
         kind: Arc<Molecule>,
@@ -34,7 +34,7 @@ pub enum Order {
         scheme: Scheme,
     },
     Start {
-        machine: Arc<Machine>,
+        machine: Arc<StateMachine>,
         name: Name,
         kind: Arc<Molecule>,
         duplex: Name,
@@ -63,7 +63,7 @@ pub enum Order {
 }
 
 #[derive(Clone)]
-struct State {
+struct SimulationState {
     step: u32,
     /// The orders that have been carried out.
     done: usize,
@@ -79,25 +79,25 @@ struct State {
 
 pub struct Simulation {
     /// Each with its step.
-    orders: Vec<(u32, Order)>,
+    orders: Vec<(u32, Instruction)>,
     pub steps: u32,
-    checkpoints: Vec<State>,
+    checkpoints: Vec<SimulationState>,
 }
 
 /// The modules at one moment.
-pub struct Snapshot {
+pub struct SimulationSnapshot {
     pub modules: Vec<Module>,
     /// Each enzyme's module, its state's name, and the nucleotide that it last launched.
     pub enzymes: Vec<(usize, Name, Option<usize>)>,
 }
 
-impl State {
+impl SimulationState {
     fn find(&self, name: &Name) -> Result<usize> {
         find(&self.world.modules, name)
     }
 
     fn name_free(&self, name: &Name) -> Result<()> {
-        if self.find(name).is_ok() || self.duplexes.iter().any(|it| it.name == *name) {
+        if self.find(name).is_ok() || self.duplexes.iter().any(|duplex| duplex.name == *name) {
             fail!("the simulation has something called {} already; choose another name", quoted(name));
         }
         Ok(())
@@ -126,27 +126,26 @@ impl State {
         self.world.turn_joint(b, Some(a), about(point, axis, degrees))
     }
 
-    fn obey(&mut self, order: &Order) -> Result<()> {
+    fn obey(&mut self, order: &Instruction) -> Result<()> {
         self.world.work += self.world.modules.len() as u64;
         match order {
-            Order::Add { name, kind, pose } => {
+            Instruction::Add { name, kind, pose } => {
                 _ = self.name_free(name).and_then(|()| self.world.add(Module::new(name, kind, *pose)))?;
             }
-            Order::Duplex { name, bases, scheme, place } => {
+            Instruction::Duplex { name, bases, scheme, place } => {
                 self.name_free(name)?;
                 self.duplexes.push(Duplex::new(&mut self.world, name, bases, *scheme, *place)?);
             }
-            Order::Drift { count, radius, speed, scheme } => {
+            Instruction::Drift { count, radius, speed, scheme } => {
                 let kinds = nucleotides(super::colors::NEW_CHAIN, *scheme)?;
                 for _ in 0..*count {
-                    let (random, base) = (&mut self.random, self.world.modules.len() % 4);
+                    let random = &mut self.random;
+                    let base = self.world.modules.len() % 4;
                     let place = scattered(random) * radius * (0.5 + 0.5 * random.f64());
                     let pose =
                         DAffine3::from_translation(place) * about(DVec3::ZERO, scattered(random), random.f64() * 360.0);
-                    let (velocity, tumble) = (
-                        scattered(random) * *speed * (0.6 + 0.8 * random.f64()),
-                        scattered(random) * (1.0 + 2.0 * random.f64()),
-                    );
+                    let velocity = scattered(random) * *speed * (0.6 + 0.8 * random.f64());
+                    let tumble = scattered(random) * (1.0 + 2.0 * random.f64());
                     self.world.add(Module {
                         velocity,
                         tumble,
@@ -157,25 +156,26 @@ impl State {
                 }
                 self.world.keep_clear();
             }
-            Order::Start { machine, name, kind, duplex, side, errs } => {
+            Instruction::Start { machine, name, kind, duplex, side, errs } => {
                 self.name_free(name)?;
-                let Some(found) = self.duplexes.iter().enumerate().find(|(_, it)| it.name == *duplex) else {
+                let Some(found) = self.duplexes.iter().enumerate().find(|(_, own)| own.name == *duplex) else {
                     fail!(
                         "no duplex is called {}{}",
                         quoted(duplex),
-                        did_you_mean(duplex, self.duplexes.iter().map(|it| &it.name), "add one first")
+                        did_you_mean(duplex, self.duplexes.iter().map(|duplex| &duplex.name), "add one first")
                     );
                 };
                 let module = self.world.add(Module { opacity: 0.0, ..Module::new(name, kind, DAffine3::IDENTITY) })?;
                 self.enzymes.push(Enzyme::new(machine, module, found, *side, errs.clone()));
             }
-            Order::Bond { modules: [a, b], point, axis } => {
-                let [a, b] = [self.find(a)?, self.find(b)?];
+            Instruction::Bond { modules: [a, b], point, axis } => {
+                let a = self.find(a)?;
+                let b = self.find(b)?;
                 if a == b {
                     fail!("a module cannot be bonded to itself; name two");
                 }
-                let ([from, to], into) =
-                    ([a, b].map(|it| self.world.modules[it].centre()), self.world.modules[a].pose.inverse());
+                let [from, to] = [a, b].map(|module| self.world.modules[module].centre());
+                let into = self.world.modules[a].pose.inverse();
                 self.joints.push((
                     [a, b],
                     into.transform_point3(point.unwrap_or(from.midpoint(to))),
@@ -183,17 +183,19 @@ impl State {
                 ));
                 self.world.bond(a, b);
             }
-            Order::Unbond(modules) => {
+            Instruction::Unbond(modules) => {
                 let [a, b] = self.joined(modules)?;
                 self.world.unbond(a, b);
                 self.turning.retain(|(pair, ..)| *pair != [a, b] && *pair != [b, a]);
             }
-            Order::Motion { module, velocity, tumble } => self.world.set_motion(self.find(module)?, *velocity, *tumble),
-            Order::Shift(module, by) => {
+            Instruction::Motion { module, velocity, tumble } => {
+                self.world.set_motion(self.find(module)?, *velocity, *tumble)
+            }
+            Instruction::Shift(module, by) => {
                 let body = self.world.body(self.find(module)?, None);
                 self.world.carry(&body, DAffine3::from_translation(*by));
             }
-            Order::Turn { modules, degrees, steps } => {
+            Instruction::Turn { modules, degrees, steps } => {
                 let pair = self.joined(modules)?;
                 self.turn(pair, if *steps == 0 { *degrees } else { 0.0 })?;
                 self.turning.extend((*steps > 0).then(|| (pair, degrees / f64::from(*steps), *steps)));
@@ -213,16 +215,19 @@ impl State {
         }
         self.enzymes.iter_mut().for_each(|enzyme| enzyme.follow(&mut self.world, &mut self.duplexes[enzyme.duplex]));
         self.world.keep_clear();
-        (self.step, self.world.work) = (
-            self.step + 1,
-            self.world.work + 16 * (1 + self.enzymes.len() + self.joints.len() * self.turning.len()) as u64,
-        );
+        self.step = self.step + 1;
+        self.world.work =
+            self.world.work + 16 * (1 + self.enzymes.len() + self.joints.len() * self.turning.len()) as u64;
         Ok(())
     }
 
     /// Carries out the orders of the present step. `place` gives the line of each.
-    fn catch_up(&mut self, orders: &[(u32, Order)], place: impl Fn(usize, Result<()>) -> Result<()>) -> Result<()> {
-        while let Some((_, order)) = orders.get(self.done).filter(|it| it.0 == self.step) {
+    fn catch_up(
+        &mut self,
+        orders: &[(u32, Instruction)],
+        place: impl Fn(usize, Result<()>) -> Result<()>,
+    ) -> Result<()> {
+        while let Some((_, order)) = orders.get(self.done).filter(|entry| entry.0 == self.step) {
             place(self.done, self.obey(order))?;
             self.done += 1;
         }
@@ -231,34 +236,37 @@ impl State {
 }
 
 fn find(modules: &[Module], name: &str) -> Result<usize> {
-    let Some(index) = modules.iter().position(|it| *it.name == *name) else {
+    let Some(index) = modules.iter().position(|module| *module.name == *name) else {
         fail!(
             "no module is called {}{}",
             quoted(name),
-            did_you_mean(name, modules.iter().map(|it| &it.name), "modules lists them")
+            did_you_mean(name, modules.iter().map(|module| &module.name), "modules lists them")
         );
     };
     Ok(index)
 }
 
-impl Snapshot {
+impl SimulationSnapshot {
     /// The letters of each strand, from 5′ to 3′.
     pub fn strands(&self) -> Vec<String> {
         let mut is_first = vec![true; self.modules.len()];
-        self.modules.iter().filter_map(|it| it.next).for_each(|next| is_first[next] = false);
+        self.modules.iter().filter_map(|module| module.next).for_each(|next| is_first[next] = false);
         let letters = |first: usize| {
-            std::iter::successors(Some(first), |&it| self.modules[it].next)
-                .filter_map(|it| Some(dna::BASES[self.modules[it].base?]))
+            std::iter::successors(Some(first), |&module| self.modules[module].next)
+                .filter_map(|module| Some(dna::BASES[self.modules[module].base?]))
                 .collect()
         };
-        (0..is_first.len()).filter(|&it| is_first[it] && self.modules[it].next.is_some()).map(letters).collect()
+        (0..is_first.len())
+            .filter(|&module| is_first[module] && self.modules[module].next.is_some())
+            .map(letters)
+            .collect()
     }
 
     /// `NAME.cargo` is the nucleotide that an enzyme last launched, if there is one.
     pub fn find(&self, name: &str) -> Result<Option<usize>> {
         let Some(enzyme) = name.strip_suffix(".cargo") else { return find(&self.modules, name).map(Some) };
         let module = find(&self.modules, enzyme)?;
-        Ok(self.enzymes.iter().find(|it| it.0 == module).and_then(|it| it.2))
+        Ok(self.enzymes.iter().find(|running| running.0 == module).and_then(|running| running.2))
     }
 }
 
@@ -270,12 +278,27 @@ impl Cached for Simulation {
 
 impl Simulation {
     /// `places` are those of the orders.
-    pub fn run(orders: Vec<(u32, Order)>, places: &[Span], steps: u32, seed: u64, cache: &Cache) -> Result<Arc<Self>> {
+    pub fn run(
+        orders: Vec<(u32, Instruction)>,
+        places: &[Span],
+        steps: u32,
+        seed: u64,
+        cache: &Cache,
+    ) -> Result<Arc<Self>> {
         cache.get_or_build(&(format!("{orders:?}"), steps, seed), || {
             let (step, done, world, duplexes, enzymes, joints, turning) = Default::default();
-            let mut state =
-                State { step, done, world, duplexes, enzymes, joints, turning, random: fastrand::Rng::with_seed(seed) };
-            let (mut checkpoints, mut spacing) = (Vec::<State>::new(), SPACING);
+            let mut state = SimulationState {
+                step,
+                done,
+                world,
+                duplexes,
+                enzymes,
+                joints,
+                turning,
+                random: fastrand::Rng::with_seed(seed),
+            };
+            let mut checkpoints = Vec::<SimulationState>::new();
+            let mut spacing = SPACING;
             loop {
                 state.catch_up(&orders, |index, result| result.at(&places[index]))?;
                 // Each step that is left will move every module at least once.
@@ -291,7 +314,7 @@ impl Simulation {
                 }
                 if checkpoints.len() * (state.world.modules.len() + 8) > MOST_KEPT {
                     spacing *= 2;
-                    checkpoints.retain(|it| it.step % spacing == 0);
+                    checkpoints.retain(|checkpoint| checkpoint.step % spacing == 0);
                 }
                 if state.step == steps {
                     return Ok(Self { orders, steps, checkpoints });
@@ -302,21 +325,24 @@ impl Simulation {
     }
 
     pub fn work(&self) -> u64 {
-        self.checkpoints.last().map_or(0, |it| it.world.work)
+        self.checkpoints.last().map_or(0, |checkpoint| checkpoint.world.work)
     }
 
     /// The modules at a step, or between two. Outside its steps it holds still.
-    pub fn at(&self, time: f64) -> Result<Snapshot> {
-        let (time, advance) = (time.clamp(0.0, self.steps.into()), |state: &mut State| {
-            state.advance().and_then(|()| state.catch_up(&self.orders, |_, it| it))
-        });
-        let mut state = self.checkpoints[self.checkpoints.partition_point(|it| it.step <= time as u32) - 1].clone();
+    pub fn at(&self, time: f64) -> Result<SimulationSnapshot> {
+        let time = time.clamp(0.0, self.steps.into());
+        let advance =
+            |state: &mut SimulationState| state.advance().and_then(|()| state.catch_up(&self.orders, |_, order| order));
+        let mut state =
+            self.checkpoints[self.checkpoints.partition_point(|checkpoint| checkpoint.step <= time as u32) - 1].clone();
         while state.step < time as u32 {
             advance(&mut state)?;
         }
-        let name = |it: &Enzyme| it.machine.states.get(it.state).map_or("stopped".into(), |state| state.name.clone());
-        let mut snapshot = Snapshot {
-            enzymes: state.enzymes.iter().map(|it| (it.module, name(it), it.cargo)).collect(),
+        let name = |enzyme: &Enzyme| {
+            enzyme.machine.states.get(enzyme.state).map_or("stopped".into(), |state| state.name.clone())
+        };
+        let mut snapshot = SimulationSnapshot {
+            enzymes: state.enzymes.iter().map(|enzyme| (enzyme.module, name(enzyme), enzyme.cargo)).collect(),
             modules: state.world.modules.clone(),
         };
         if time.fract() > 0.0 {

@@ -91,11 +91,14 @@ impl World {
 
     /// All that is bonded to a module, however far round, but for its own bond to `except`.
     pub(crate) fn body(&mut self, first: usize, except: Option<usize>) -> Vec<usize> {
-        let (mut found, mut is_found, mut done) = (vec![first], vec![false; self.modules.len()], 0);
+        let mut found = vec![first];
+        let mut is_found = vec![false; self.modules.len()];
+        let mut done = 0;
         is_found[first] = true;
         while let Some(&own) = found.get(done) {
-            let bonded = self.modules[own].bonded.iter().copied().filter(|&it| own != first || Some(it) != except);
-            found.extend(bonded.filter(|&it| !std::mem::replace(&mut is_found[it], true)));
+            let bonded =
+                self.modules[own].bonded.iter().copied().filter(|&other| own != first || Some(other) != except);
+            found.extend(bonded.filter(|&other| !std::mem::replace(&mut is_found[other], true)));
             done += 1;
         }
         self.work += found.len() as u64 + self.modules.len() as u64 / 32;
@@ -103,17 +106,18 @@ impl World {
     }
 
     pub(crate) fn carry(&mut self, modules: &[usize], by: DAffine3) {
-        modules.iter().for_each(|&it| self.modules[it].pose = by * self.modules[it].pose);
+        modules.iter().for_each(|&module| self.modules[module].pose = by * self.modules[module].pose);
     }
 
     pub(crate) fn middle(&self, modules: &[usize]) -> DVec3 {
-        modules.iter().map(|&it| self.modules[it].centre()).sum::<DVec3>() / modules.len() as f64
+        modules.iter().map(|&module| self.modules[module].centre()).sum::<DVec3>() / modules.len() as f64
     }
 
     pub(crate) fn set_motion(&mut self, module: usize, velocity: Option<DVec3>, tumble: Option<DVec3>) {
         for member in self.body(module, None) {
             let own = &mut self.modules[member];
-            (own.velocity, own.tumble) = (velocity.unwrap_or(own.velocity), tumble.unwrap_or(own.tumble));
+            own.velocity = velocity.unwrap_or(own.velocity);
+            own.tumble = tumble.unwrap_or(own.tumble);
         }
     }
 
@@ -121,7 +125,7 @@ impl World {
     pub(crate) fn bond(&mut self, a: usize, b: usize) {
         self.set_motion(b, Some(self.modules[a].velocity), Some(self.modules[a].tumble));
         for (own, other) in [(a, b), (b, a)] {
-            self.modules[own].bonded.retain(|it| *it != other);
+            self.modules[own].bonded.retain(|bonded| *bonded != other);
             self.modules[own].bonded.push(other);
         }
     }
@@ -129,8 +133,8 @@ impl World {
     pub(crate) fn unbond(&mut self, a: usize, b: usize) {
         for (own, other) in [(a, b), (b, a)] {
             let own = &mut self.modules[own];
-            own.bonded.retain(|it| *it != other);
-            own.next = own.next.filter(|it| *it != other);
+            own.bonded.retain(|bonded| *bonded != other);
+            own.next = own.next.filter(|bonded| *bonded != other);
         }
     }
 
@@ -154,38 +158,38 @@ impl World {
         for index in 0..self.modules.len() {
             let own = &mut self.modules[index];
             own.opacity = (own.opacity + own.fading).clamp(0.0, 1.0);
-            let (velocity, tumble) = (own.velocity, own.tumble);
+            let velocity = own.velocity;
+            let tumble = own.tumble;
             if !has_moved[index] && own.opacity > 0.0 && (velocity, tumble) != (DVec3::ZERO, DVec3::ZERO) {
                 let body = if own.bonded.is_empty() { vec![index] } else { self.body(index, None) };
                 self.carry(
                     &body,
                     DAffine3::from_translation(velocity) * about(self.middle(&body), tumble, tumble.length()),
                 );
-                body.iter().for_each(|&it| has_moved[it] = true);
+                body.iter().for_each(|&module| has_moved[module] = true);
             }
         }
     }
 
     /// Steers background modules around the others, and moves one aside if something has swung into it.
     pub(crate) fn keep_clear(&mut self) {
-        let sphere = |it: &Module| (it.centre(), it.kind.radius);
+        let sphere = |module: &Module| (module.centre(), module.kind.radius);
         let others: Vec<(DVec3, f64)> =
-            self.modules.iter().filter(|it| it.roams.is_none() && it.opacity > 0.0).map(sphere).collect();
+            self.modules.iter().filter(|module| module.roams.is_none() && module.opacity > 0.0).map(sphere).collect();
         for own in self.modules.iter_mut() {
             let Some(room) = own.roams else { continue };
-            let ((start, radius), speed) = (sphere(own), own.velocity.length());
+            let (start, radius) = sphere(own);
+            let speed = own.velocity.length();
             let push = |place: DVec3, margin: f64| {
                 let away = others
                     .iter()
                     .map(|(centre, other)| (place - *centre, radius + other + margin))
                     .filter(|(offset, least)| offset.length_squared() < least * least);
                 away.map(|(offset, least)| offset.normalize_or(DVec3::Z) * (least - offset.length()))
-                    .fold(DVec3::ZERO, |most, it| if it.length() > most.length() { it } else { most })
+                    .fold(DVec3::ZERO, |most, push| if push.length() > most.length() { push } else { most })
             };
-            let (inward, near) = (
-                -start.normalize_or_zero() * (start.length() - room).clamp(0.0, 10.0) * 0.003,
-                push(start, CLEARANCE.1) / CLEARANCE.1,
-            );
+            let inward = -start.normalize_or_zero() * (start.length() - room).clamp(0.0, 10.0) * 0.003;
+            let near = push(start, CLEARANCE.1) / CLEARANCE.1;
             own.velocity = (own.velocity + near * speed * 0.3 + inward * speed).normalize_or(DVec3::X) * speed;
             let mut place = start + near * near.length_squared() * 3.0;
             // Squeezed between two, it goes straight out.

@@ -14,7 +14,7 @@ use crate::solids::{Balls, DRAWN_ATOM_BYTES};
 
 /// The form in which a renderer reads an asset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-pub enum Form {
+pub enum AssetForm {
     Texture(Wrap),
     /// A texture without its alpha.
     Opaque(Wrap),
@@ -36,12 +36,12 @@ pub enum Form {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Need {
     pub id: AssetId,
-    pub form: Form,
+    pub form: AssetForm,
 }
 
 impl Need {
     pub fn pixels(image: &AssetId) -> Self {
-        Self { id: image.clone(), form: Form::Pixels }
+        Self { id: image.clone(), form: AssetForm::Pixels }
     }
 }
 
@@ -81,5 +81,5 @@ pub trait Decoder {
     fn decode(&self, need: &Need) -> Result<Asset>;
 
     /// A picture that the back end has rendered, in another form.
-    fn convert(&self, picture: Raster, form: Form) -> Result<Asset>;
+    fn convert(&self, picture: Raster, form: AssetForm) -> Result<Asset>;
 }

@@ -7,7 +7,7 @@ use glam::{DAffine2, DAffine3, DVec3, Vec2, Vec4};
 use serde::{Deserialize, Serialize};
 
 use crate::pass::Inputs;
-use crate::{Form, Lens, Need};
+use crate::{AssetForm, Lens, Need};
 
 /// It spans -1 to 1 in the x-y plane of its pose.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -22,14 +22,14 @@ pub struct Card {
 
 impl Inputs for Card {
     fn needs(&self, needs: &mut Vec<Need>) {
-        needs.extend(self.picture.clone().map(|id| Need { id, form: Form::Texture(Wrap::Flat) }));
+        needs.extend(self.picture.clone().map(|id| Need { id, form: AssetForm::Texture(Wrap::Flat) }));
     }
 }
 
 /// In the units of a flat layer.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "lowercase")]
-pub enum Mark {
+pub enum InkPath {
     /// It has a width for each point, or one for all.
     Line { points: Vec<Vec2>, widths: Vec<f32>, color: Vec4 },
     /// With `hides`, the earlier marks are cleared from it.
@@ -39,7 +39,7 @@ pub enum Mark {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Ink {
-    pub marks: Vec<Mark>,
+    pub marks: Vec<InkPath>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

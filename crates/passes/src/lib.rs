@@ -12,14 +12,14 @@ mod space;
 mod sunlight;
 mod targets;
 
-pub use asset::{Asset, Assets, Decoder, Form, Need};
-pub use flat::{Card, Ink, Lines, Mark, Text};
+pub use asset::{Asset, AssetForm, Assets, Decoder, Need};
+pub use flat::{Card, Ink, InkPath, Lines, Text};
 pub use lens::{FLAT_HEIGHT, Lens, invert, reach};
 pub use line_test::{FAINT_INK, INK};
 pub use operation::{APRON, Blend, Effect, Operation, Photograph, Tip};
 pub use pass::{Pass, Passes, Target};
-pub use rings::{Half, ProfileSpan, Rings, Sheet, Spoke, Spokes};
+pub use rings::{Half, ProfileSpan, RingSheet, Rings, Spoke, Spokes};
 pub use solids::Solids;
 pub use space::{Atmosphere, Glow, Ground, Planet, Sky, Spot, Stars};
 pub use sunlight::{Casters, MOST_CASTERS, Sun};
-pub use targets::{Composite, Made, Mix, Order, Shutter};
+pub use targets::{Composite, DepthRun, Made, Mix, Shutter};

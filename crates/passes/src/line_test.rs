@@ -8,8 +8,8 @@ use glam::{DAffine3, DVec3, Vec3, Vec4};
 
 use super::lens::invert;
 use super::{
-    Card, Casters, Glow, Ground, Half, Ink, Lens, Lines, Mark, Mix, Pass, Passes, Planet, Rings, Sky, Solids, Target,
-    Text,
+    Card, Casters, Glow, Ground, Half, Ink, InkPath, Lens, Lines, Mix, Pass, Passes, Planet, Rings, Sky, Solids,
+    Target, Text,
 };
 
 const PAPER: [u8; 4] = [0, 0, 0, 255];
@@ -27,7 +27,8 @@ fn stretches(path: &[DVec3], side: impl Fn(DVec3) -> f64) -> Vec<Vec<DVec3>> {
     let mut found: Vec<Vec<DVec3>> =
         vec![path.first().filter(|&&first| side(first) >= 0.0).into_iter().copied().collect()];
     for &[a, b] in path.array_windows() {
-        let (at_a, at_b) = (side(a), side(b));
+        let at_a = side(a);
+        let at_b = side(b);
         if at_a < 0.0 && at_b >= 0.0 {
             found.push(Vec::new());
         }
@@ -59,13 +60,16 @@ fn sight(lens: Lens, pose: DAffine3) -> Option<(DVec3, f64)> {
 
 fn planet(it: &Planet) -> Option<Vec<Pass>> {
     let (toward, nearness) = sight(it.lens, it.pose).filter(|(_, nearness)| *nearness < 1.0)?;
-    let ((u, v), rim) = (toward.any_orthonormal_pair(), (1.0 - nearness * nearness).sqrt());
+    let (u, v) = toward.any_orthonormal_pair();
+    let rim = (1.0 - nearness * nearness).sqrt();
     let meridians = (0..6).map(|index| circle(DVec3::ZERO, DVec3::Y, DVec3::Z.rotate_y(f64::from(index) * PI / 6.0)));
     let parallels = (-2..=2).map(|index| libm::sincos(f64::from(index) * PI / 6.0));
     let parallels = parallels.map(|(height, radius)| circle(DVec3::Y * height, DVec3::X * radius, DVec3::Z * radius));
     let grid = meridians.chain(parallels).flat_map(|path| stretches(&path, |point| point.dot(toward) - nearness));
 
-    let (suns, shadows, color) = (Vec::new(), Casters::default(), Vec4::W * it.color.w);
+    let suns = Vec::new();
+    let shadows = Casters::default();
+    let color = Vec4::W * it.color.w;
     let body = Planet { color, map: None, bump: None, ambient: Vec3::ZERO, suns, shadows, ..it.clone() };
     let outline = vec![circle(toward * nearness, u * rim, v * rim)];
     Some(vec![
@@ -110,18 +114,20 @@ fn glow(it: &Glow) -> Pass {
 
 fn horizon(it: &Sky) -> Vec<Pass> {
     let Some(up) = it.up.try_normalize().filter(|_| it.ground.is_some()) else { return Vec::new() };
-    let ((u, v), dip) = (up.any_orthonormal_pair(), f64::from(it.dip));
-    let (level, ground) = ((1.0 - dip * dip).sqrt(), Some(Ground { color: Vec3::ZERO, haze: 0.0 }));
+    let (u, v) = up.any_orthonormal_pair();
+    let dip = f64::from(it.dip);
+    let level = (1.0 - dip * dip).sqrt();
+    let ground = Some(Ground { color: Vec3::ZERO, haze: 0.0 });
     let dark = Sky { lens: it.lens, up, dip: it.dip, ground, ..Sky::default() };
     vec![dark.into(), lines(it.lens, DAffine3::IDENTITY, vec![circle(up * -dip, u * level, v * level)], INK)]
 }
 
-fn mark(it: &Mark) -> Vec<Mark> {
-    let thin = |points, color: &Vec4| Mark::Line { points, widths: vec![2.0], color: INK * color.w };
+fn mark(it: &InkPath) -> Vec<InkPath> {
+    let thin = |points, color: &Vec4| InkPath::Line { points, widths: vec![2.0], color: INK * color.w };
     match it {
-        Mark::Line { points, color, .. } => vec![thin(points.clone(), color)],
-        Mark::Area { outlines, color, even_odd, hides } => {
-            let hiding = Mark::Area {
+        InkPath::Line { points, color, .. } => vec![thin(points.clone(), color)],
+        InkPath::Area { outlines, color, even_odd, hides } => {
+            let hiding = InkPath::Area {
                 outlines: outlines.clone(),
                 color: Vec4::ZERO,
                 even_odd: *even_odd,
@@ -129,7 +135,11 @@ fn mark(it: &Mark) -> Vec<Mark> {
             };
             [hiding]
                 .into_iter()
-                .chain(outlines.iter().map(|it| thin(it.iter().chain(it.first()).copied().collect(), color)))
+                .chain(
+                    outlines
+                        .iter()
+                        .map(|outline| thin(outline.iter().chain(outline.first()).copied().collect(), color)),
+                )
                 .collect()
         }
     }
@@ -149,7 +159,7 @@ fn sketch(passes: &[Pass]) -> Vec<Pass> {
         Pass::Solids(it) => vec![Solids { outline: true, lights: Vec::new(), ..it.clone() }.into()],
         Pass::Made(_)
         | Pass::Composite(_)
-        | Pass::Order(_)
+        | Pass::DepthRun(_)
         | Pass::Shutter(_)
         | Pass::Lines(_)
         | Pass::Spot(_)
@@ -166,8 +176,12 @@ impl Passes {
         let is_matte = |name: &String| {
             self.all().any(|pass| matches!(pass, Pass::Composite(it) if it.matte.as_ref() == Some(name)))
         };
-        let targets = self.targets.iter().map(|it| {
-            if is_matte(&it.name) { it.clone() } else { Target { name: it.name.clone(), passes: sketch(&it.passes) } }
+        let targets = self.targets.iter().map(|target| {
+            if is_matte(&target.name) {
+                target.clone()
+            } else {
+                Target { name: target.name.clone(), passes: sketch(&target.passes) }
+            }
         });
         Self { background: PAPER, samples: 1, targets: targets.collect(), frame: sketch(&self.frame) }
     }

@@ -72,7 +72,9 @@ impl Inputs for Operation {
     fn needs(&self, needs: &mut Vec<Need>) {
         match &self.effect {
             Effect::Lay { image, .. } => needs.push(Need::pixels(image)),
-            Effect::Unproject { photographs } => needs.extend(photographs.iter().map(|it| Need::pixels(&it.image))),
+            Effect::Unproject { photographs } => {
+                needs.extend(photographs.iter().map(|photograph| Need::pixels(&photograph.image)))
+            }
             _ => {}
         }
     }
@@ -134,7 +136,8 @@ impl Blend {
     /// Of levels with straight alpha.
     #[inline]
     pub fn of(self, below: Vec4, top: Vec4) -> Vec4 {
-        let (a, b) = (below.truncate(), top.truncate());
+        let a = below.truncate();
+        let b = top.truncate();
         let both = match self {
             Self::Over => b,
             Self::Add => a + b,

@@ -16,9 +16,8 @@ pub(crate) trait Inputs {
 macro_rules! passes {
     ($($word:literal $kind:ident),* $(,)?) => {
         #[derive(Clone, Debug, Serialize, Deserialize)]
-        #[serde(rename_all = "lowercase")]
         pub enum Pass {
-            $($kind(super::$kind)),*
+            $(#[serde(rename = $word)] $kind(super::$kind)),*
         }
 
         impl Pass {
@@ -69,7 +68,7 @@ passes! {
     "made" Made,
     "mix" Mix,
     "operation" Operation,
-    "order" Order,
+    "order" DepthRun,
     "planet" Planet,
     "rings" Rings,
     "shutter" Shutter,
@@ -124,7 +123,6 @@ impl Passes {
     pub fn fingerprint(&self) -> u128 {
         flyby_base::fingerprint(self)
     }
-
 
     pub fn from_json(json: &str) -> serde_json::Result<Self> {
         serde_json::from_str(json)

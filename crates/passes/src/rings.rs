@@ -5,7 +5,7 @@ use glam::{DAffine3, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::pass::Inputs;
-use crate::{Casters, Form, Lens, Need, Sun};
+use crate::{AssetForm, Casters, Lens, Need, Sun};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -18,7 +18,7 @@ pub enum Half {
 #[serde(deny_unknown_fields)]
 pub struct Rings {
     pub lens: Lens,
-    pub sheet: Sheet,
+    pub sheet: RingSheet,
     pub half: Option<Half>,
     /// The radius of the planet between the halves. They part in the plane of its outline, so that the front half
     /// holds nothing that the planet hides, however near the camera is.
@@ -43,7 +43,7 @@ impl Inputs for Rings {
 /// An annulus in the x-z plane of its pose.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Sheet {
+pub struct RingSheet {
     pub pose: DAffine3,
     pub inner: f64,
     pub outer: f64,
@@ -62,7 +62,7 @@ pub struct ProfileSpan {
     pub outer: f64,
 }
 
-impl Sheet {
+impl RingSheet {
     /// The unit normal in camera space, on the side of the sheet's +y.
     pub fn normal(&self) -> DVec3 {
         let axes = self.pose.matrix3;
@@ -70,7 +70,7 @@ impl Sheet {
     }
 
     pub(crate) fn needs(&self, needs: &mut Vec<Need>) {
-        needs.extend(self.profile.as_ref().map(|span| Need { id: span.table.clone(), form: Form::Profile }));
+        needs.extend(self.profile.as_ref().map(|span| Need { id: span.table.clone(), form: AssetForm::Profile }));
     }
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::pass::Inputs;
 use crate::solids::Bump;
-use crate::{Casters, Form, Lens, Need, Sun};
+use crate::{AssetForm, Casters, Lens, Need, Sun};
 
 /// A unit sphere with its pole along y. The middle of its map faces +z.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -38,14 +38,14 @@ impl Planet {
     pub fn relief(&self) -> Option<Need> {
         self.bump.as_ref().map(|bump| Need {
             id: bump.image.clone(),
-            form: Form::Relief { wrap: Wrap::Globe, normals: bump.normals },
+            form: AssetForm::Relief { wrap: Wrap::Globe, normals: bump.normals },
         })
     }
 }
 
 impl Inputs for Planet {
     fn needs(&self, needs: &mut Vec<Need>) {
-        needs.extend(self.map.clone().map(|id| Need { id, form: Form::Texture(Wrap::Globe) }));
+        needs.extend(self.map.clone().map(|id| Need { id, form: AssetForm::Texture(Wrap::Globe) }));
         needs.extend(self.relief());
         self.shadows.needs(needs);
     }

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{Need, Sheet, reach};
+use crate::{Need, RingSheet, reach};
 
 /// The most globes, and the most rings, that shadow any one object.
 pub const MOST_CASTERS: usize = 16;
@@ -25,15 +25,16 @@ pub struct Casters {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub globes: Vec<DAffine3>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub rings: Vec<Sheet>,
+    pub rings: Vec<RingSheet>,
 }
 
 impl Casters {
     /// Those, other than the object itself, whose shadows may fall within `radius` of its origin.
-    pub fn onto(&self, pose: &DAffine3, radius: f64, own_sheet: Option<&Sheet>, suns: &[Sun]) -> Self {
+    pub fn onto(&self, pose: &DAffine3, radius: f64, own_sheet: Option<&RingSheet>, suns: &[Sun]) -> Self {
         let radius = radius * reach(pose);
         let may_shadow = |caster: &DAffine3, size: f64| {
-            let (offset, both) = (caster.translation - pose.translation, size * reach(caster) + radius);
+            let offset = caster.translation - pose.translation;
+            let both = size * reach(caster) + radius;
             suns.iter().any(|sun| {
                 let along = offset.dot(sun.toward);
                 along > -both && (offset - sun.toward * along).length() < both + along.abs() * sun.radius
@@ -42,7 +43,7 @@ impl Casters {
         let globes =
             self.globes.iter().filter(|&globe| (own_sheet.is_some() || globe != pose) && may_shadow(globe, 1.0));
         // Rings in one plane cannot shadow each other.
-        let apart = |sheet: &Sheet| own_sheet.is_none_or(|own| own.pose != sheet.pose);
+        let apart = |sheet: &RingSheet| own_sheet.is_none_or(|own| own.pose != sheet.pose);
         let rings = self.rings.iter().filter(|sheet| apart(sheet) && may_shadow(&sheet.pose, sheet.outer));
         Self {
             globes: globes.take(MOST_CASTERS).copied().collect(),

@@ -38,7 +38,7 @@ pub struct Shutter {
 /// Starts or ends a run of passes that hide each other by depth, and not by the order in which they are painted.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Order {
+pub struct DepthRun {
     pub by_depth: bool,
 }
 
@@ -72,4 +72,4 @@ impl Inputs for Mix {}
 
 impl Inputs for Shutter {}
 
-impl Inputs for Order {}
+impl Inputs for DepthRun {}

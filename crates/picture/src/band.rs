@@ -32,7 +32,8 @@ impl Quad {
     /// These pixels at a share of their strength. Where that is none they are clear, even if they held NaN.
     #[inline(always)]
     pub fn covering(self, share: Lanes) -> Quad {
-        let (Quad { rgb, alpha }, any) = (self * share, share.simd_gt(ZERO));
+        let Quad { rgb, alpha } = self * share;
+        let any = share.simd_gt(ZERO);
         Quad { rgb: Lanes3 { x: rgb.x & any, y: rgb.y & any, z: rgb.z & any }, alpha: alpha & any }
     }
 
@@ -55,7 +56,8 @@ impl Quad {
 
     #[inline(always)]
     fn same_as(&self, other: &Quad) -> bool {
-        let (a, b) = (self.rgb, other.rgb);
+        let a = self.rgb;
+        let b = other.rgb;
         (a.x.simd_eq(b.x) & a.y.simd_eq(b.y) & a.z.simd_eq(b.z) & self.alpha.simd_eq(other.alpha)).all()
     }
 
@@ -160,7 +162,8 @@ impl Band {
 
     /// The quads that hold `columns` of row `y`, and the column at which the first of them starts.
     pub fn span(&mut self, y: usize, columns: Range<usize>) -> (usize, &mut [Quad]) {
-        let (first, end) = (columns.start / LANES, columns.end.min(self.width).div_ceil(LANES));
+        let first = columns.start / LANES;
+        let end = columns.end.min(self.width).div_ceil(LANES);
         if columns.is_empty() || first >= end {
             return (0, &mut []);
         }
@@ -188,7 +191,8 @@ impl Band {
         for ((y, bytes), touched) in self.rows.clone().zip(out.chunks_exact_mut(self.width * 4)).zip(&self.touched) {
             let row = self.row(y);
             let (groups, rest) = bytes.as_chunks_mut();
-            let (start, end) = (touched.start.min(groups.len()), touched.end.min(groups.len()));
+            let start = touched.start.min(groups.len());
+            let end = touched.end.min(groups.len());
             groups[..start].fill(plain);
             groups[end..].fill(plain);
             for (group, quad) in groups[start..end].iter_mut().zip(&row[start..end]) {

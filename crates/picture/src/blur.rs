@@ -9,7 +9,9 @@ fn blur_line(line: &mut [Vec4], deviation: f32, wraps: bool, padded: &mut Vec<Ve
     let variance = deviation.min(line.len() as f32).powi(2) / 3.0;
     let half = ((12.0 * variance + 1.0).sqrt() / 2.0 - 0.5).floor();
     let end = (2.0 * half + 1.0) * (half * (half + 1.0) - 3.0 * variance) / (6.0 * (variance - (half + 1.0).powi(2)));
-    let (weight, reach, length) = (1.0 / (2.0 * (half + end) + 1.0), half as isize + 1, line.len() as isize);
+    let weight = 1.0 / (2.0 * (half + end) + 1.0);
+    let reach = half as isize + 1;
+    let length = line.len() as isize;
     for _ in 0..3 {
         let beyond = |at: isize| line[if wraps { at.rem_euclid(length) } else { at.clamp(0, length - 1) } as usize];
         padded.clear();
@@ -27,7 +29,9 @@ impl Raster {
     /// A map of a globe wraps, and is blurred further along its rows towards the poles.
     pub fn blur(&mut self, deviation: f32, globe: bool) {
         const COLUMNS: usize = 8;
-        let (width, height, mut padded) = (self.width, self.height, Vec::new());
+        let width = self.width;
+        let height = self.height;
+        let mut padded = Vec::new();
         for (row, y) in self.pixels.chunks_mut(width).zip(0..) {
             let parallel = libm::sinf((y as f32 + 0.5) / height as f32 * std::f32::consts::PI) * 2.0 * height as f32
                 / width as f32;

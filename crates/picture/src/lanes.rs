@@ -81,7 +81,8 @@ pub fn rough_log2(x: Lanes) -> Lanes {
 /// The angle of (x, y), within 5 millionths of a radian.
 #[inline(always)]
 pub fn atan2(y: Lanes, x: Lanes) -> Lanes {
-    let (across, up) = (x.abs(), y.abs());
+    let across = x.abs();
+    let up = y.abs();
     let ratio = across.fast_min(up) / (across.fast_max(up) + 1e-30);
     let t = ratio * ratio;
     let t2 = t * t;

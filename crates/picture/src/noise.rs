@@ -25,7 +25,8 @@ pub fn along(x: f32, seed: u32) -> f32 {
 
 /// Smooth noise in space, from -1 to 1, with features about 1 apart.
 pub fn solid(point: Vec3, seed: u32) -> f32 {
-    let (cell, within) = (point.floor().as_ivec3(), point - point.floor());
+    let cell = point.floor().as_ivec3();
+    let within = point - point.floor();
     let edge = |y, z| blend(lattice(cell.x, y, z, seed), lattice(cell.x + 1, y, z, seed), within.x);
     let face = |z| blend(edge(cell.y, z), edge(cell.y + 1, z), within.y);
     blend(face(cell.z), face(cell.z + 1), within.z)
@@ -33,7 +34,9 @@ pub fn solid(point: Vec3, seed: u32) -> f32 {
 
 /// Adds `count` octaves, each about twice as fine as the last and `falloff` times as strong.
 pub fn octaves(count: u32, falloff: f32, noise: impl Fn(f32, u32) -> f32) -> f32 {
-    let (mut sum, mut frequency, mut strength) = (0.0, 1.0, 1.0);
+    let mut sum = 0.0;
+    let mut frequency = 1.0;
+    let mut strength = 1.0;
     for octave in 0..count {
         sum += strength * noise(frequency, octave);
         frequency *= 2.07;

@@ -82,7 +82,8 @@ fn bordered(entries: impl Iterator<Item = Lanes>) -> Vec<Lanes> {
 fn interpolate(level: &[Lanes], place: Lanes) -> [Lanes; 4] {
     let position = place * (level.len() - 3) as f32;
     let (whole, index) = nearest(position);
-    let (index, share) = (index.to_array(), (position - whole + 0.5).to_array());
+    let index = index.to_array();
+    let share = (position - whole + 0.5).to_array();
     Lanes::transpose(std::array::from_fn(|lane| {
         let pair = &level[index[lane] as usize..][..2];
         mix(pair[0], pair[1], Lanes::splat(share[lane]))
@@ -91,7 +92,10 @@ fn interpolate(level: &[Lanes], place: Lanes) -> [Lanes; 4] {
 
 /// The cover and depth that block as much light as `matter` does, at slants of 2 and of 4.
 fn summarise(matter: &[RingMatter]) -> Lanes {
-    let (mut steep, mut shallow, mut albedo, mut redness) = (0.0, 0.0, 0.0, 0.0);
+    let mut steep = 0.0;
+    let mut shallow = 0.0;
+    let mut albedo = 0.0;
+    let mut redness = 0.0;
     for ring in matter {
         let passed = libm::exp(-2.0 * ring.depth);
         steep += 1.0 - passed;

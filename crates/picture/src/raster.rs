@@ -41,9 +41,9 @@ impl Raster {
         static LIGHT: LazyLock<Vec<f32>> = LazyLock::new(|| table(linear_from_srgb));
         if std::mem::take(&mut self.is_levels) {
             let table = &**LIGHT;
-            self.pixels
-                .iter_mut()
-                .for_each(|it| *it = it.truncate().map(|level| read(table, level)).extend(1.0) * it.w.clamp(0.0, 1.0));
+            self.pixels.iter_mut().for_each(|pixel| {
+                *pixel = pixel.truncate().map(|level| read(table, level)).extend(1.0) * pixel.w.clamp(0.0, 1.0)
+            });
         }
         self
     }
@@ -54,7 +54,8 @@ impl Raster {
         if !std::mem::replace(&mut self.is_levels, true) {
             let table = &**LEVELS;
             for pixel in &mut self.pixels {
-                let (alpha, level) = (pixel.w.min(1.0), |light: f32| read(table, light.max(0.0).sqrt()));
+                let alpha = pixel.w.min(1.0);
+                let level = |light: f32| read(table, light.max(0.0).sqrt());
                 *pixel = if pixel.w > 1e-6 { (pixel.truncate() / alpha).map(level).extend(alpha) } else { Vec4::ZERO };
             }
         }
@@ -72,7 +73,9 @@ impl Raster {
     /// Between the four pixels around a point, which counts from the top left corner. The edges go on outwards.
     pub fn at(&self, point: Vec2) -> Vec4 {
         let place = (point - 0.5).min(self.size() - 1.0).max(Vec2::ZERO);
-        let (x, y, share) = (place.x as usize, place.y as usize, place.fract());
+        let x = place.x as usize;
+        let y = place.y as usize;
+        let share = place.fract();
         let row = |y: usize| {
             self.pixels[y * self.width + x].lerp(self.pixels[y * self.width + (x + 1).min(self.width - 1)], share.x)
         };

@@ -50,9 +50,11 @@ impl Relief {
         let Heights { width, height, levels } = heights;
         let level = |x: usize, y: usize| f32::from(levels[y * width + x]);
         let slope = |index: usize| {
-            let (x, y) = (index % width, index / width);
-            let [left, right] = [x + width - 1, x + 1].each(|it| it % width);
-            let [above, below] = [y.saturating_sub(1), (y + 1).min(height - 1)];
+            let x = index % width;
+            let y = index / width;
+            let [left, right] = [x + width - 1, x + 1].each(|column| column % width);
+            let above = y.saturating_sub(1);
+            let below = (y + 1).min(height - 1);
             let [left, right] = if wrap == Wrap::Globe { [left, right] } else { [left.min(x), right.max(x)] };
             pack(Vec2::new(level(right, y) - level(left, y), level(x, below) - level(x, above)) / 2.0)
         };
@@ -77,12 +79,14 @@ impl Relief {
         let mut relief =
             Self { width: texels.width, height: texels.height, levels: vec![Level::new(&texels, wrap)], unit };
         while texels.packed.len() > 1 {
-            let (width, height) = (texels.width.div_ceil(2), texels.height.div_ceil(2));
+            let width = texels.width.div_ceil(2);
+            let height = texels.height.div_ceil(2);
             let at = |x: usize, y: usize| {
                 unpack(texels.packed[y.min(texels.height - 1) * texels.width + x.min(texels.width - 1)])
             };
             let mean = |index: usize| {
-                let (x, y) = (index % width * 2, index / width * 2);
+                let x = index % width * 2;
+                let y = index / width * 2;
                 pack((at(x, y) + at(x + 1, y) + at(x, y + 1) + at(x + 1, y + 1)) / 4.0)
             };
             texels = Texels { width, height, packed: (0..width * height).map(mean).collect() };
@@ -107,8 +111,8 @@ impl Relief {
             })
         };
         let (index, share) = mip_choice(footprint, self.levels.len());
-        let (fine, coarse) =
-            (slopes(&self.levels[index]), slopes(&self.levels[(index + 1).min(self.levels.len() - 1)]));
+        let fine = slopes(&self.levels[index]);
+        let coarse = slopes(&self.levels[(index + 1).min(self.levels.len() - 1)]);
         [0, 1].each(|axis| mix(fine[axis], coarse[axis], share) * self.unit)
     }
 }

@@ -9,7 +9,8 @@ use super::lanes::{Lanes, ZERO};
 fn shares(from: usize, to: usize) -> Vec<(usize, [f32; 3])> {
     let length = from as f64 / to as f64;
     let cell = |index: usize| {
-        let (start, first) = (index as f64 * length, index * from / to);
+        let start = index as f64 * length;
+        let first = index * from / to;
         let overlap = |at: usize| ((start + length).min(at as f64 + 1.0) - start.max(at as f64)).max(0.0);
         (first, std::array::from_fn(|next| (overlap(first + next) / length) as f32))
     };
@@ -18,7 +19,8 @@ fn shares(from: usize, to: usize) -> Vec<(usize, [f32; 3])> {
 
 /// Half the size, each texel the mean of the area that it covers.
 pub(crate) fn halve(texels: &Texels) -> Texels {
-    let (width, height) = (texels.width.div_ceil(2), texels.height.div_ceil(2));
+    let width = texels.width.div_ceil(2);
+    let height = texels.height.div_ceil(2);
     let columns = shares(texels.width, width);
     let mut packed = Vec::with_capacity(width * height);
     let mut blended = vec![ZERO; texels.width + 2];
@@ -41,7 +43,8 @@ pub(crate) fn halve(texels: &Texels) -> Texels {
 ///
 /// One mip level then suits every direction, so the poles are neither smeared into a star nor left to sparkle.
 pub(crate) fn even_out_towards_poles(texels: &mut Texels) {
-    let (width, height) = (texels.width, texels.height);
+    let width = texels.width;
+    let height = texels.height;
     for (y, row) in texels.packed.chunks_mut(width).enumerate() {
         let circle = libm::sin((y as f64 + 0.5) / height as f64 * PI);
         let window = (width as f64 / (2.0 * height as f64 * circle)).min(width as f64) as f32;
@@ -55,7 +58,8 @@ pub(crate) fn even_out_towards_poles(texels: &mut Texels) {
         let light: Vec<Lanes> = wrapped.map(|&texel| Texels::unpack(texel)).collect();
         let mut sum = light[1..=2 * reach + 1].iter().fold(ZERO, |sum, &texel| sum + texel);
         for (x, texel) in row.iter_mut().enumerate() {
-            let (before, after) = (light[x], light[x + 2 * reach + 2]);
+            let before = light[x];
+            let after = light[x + 2 * reach + 2];
             *texel = Texels::pack((sum + (before + after) * part) / window);
             sum += after - light[x + 1];
         }

@@ -91,7 +91,8 @@ pub struct Texture {
 
 impl Texture {
     pub fn new(mut texels: Texels, wrap: Wrap) -> Self {
-        let (width, height) = (texels.width, texels.height);
+        let width = texels.width;
+        let height = texels.height;
         let opaque = texels.packed.iter().all(|texel| texel >> 24 == 255);
         let mut levels = Vec::new();
         loop {
@@ -118,7 +119,8 @@ impl Texture {
     /// The colour at (u, v), each 0 to 1 from the top left, averaged over about `footprint` full-size texels across.
     #[inline(always)]
     pub fn sample(&self, u: Lanes, v: Lanes, footprint: Lanes) -> Quad {
-        let (u, v) = (saturate(u), saturate(v));
+        let u = saturate(u);
+        let v = saturate(v);
         if !footprint.simd_gt(ONE).any() {
             return self.levels[0].bilinear(u, v, self.opaque);
         }
@@ -152,7 +154,8 @@ impl Level {
     }
 
     pub fn new(texels: &Texels, wrap: Wrap) -> Self {
-        let (width, height) = (texels.width, texels.height);
+        let width = texels.width;
+        let height = texels.height;
         let mut bordered = Vec::with_capacity((width + 3) * (height + 3));
         // A spare row and column take the lookups that land exactly on the far edge.
         for y in 0..height + 3 {
@@ -162,7 +165,8 @@ impl Level {
                 // Beyond a pole lies the far side of the same row.
                 row.rotate_left(width / 2);
             }
-            let (first, last) = (row[0], row[width - 1]);
+            let first = row[0];
+            let last = row[width - 1];
             let (before, after) = if wrap == Wrap::Flat { (first, last) } else { (last, first) };
             bordered.push(before);
             bordered.extend(row);
@@ -181,9 +185,12 @@ impl Level {
     #[inline(always)]
     pub fn around(&self, u: Lanes, v: Lanes) -> ([i32x4; 4], [Lanes; 4]) {
         // Rounding finds the texel up and to the left, because the border shifts texel centres by a half.
-        let (x, y) = (u * self.width, v * self.height);
-        let ((left, column), (top, row)) = (nearest(x), nearest(y));
-        let (across, down) = (x - left + 0.5, y - top + 0.5);
+        let x = u * self.width;
+        let y = v * self.height;
+        let (left, column) = nearest(x);
+        let (top, row) = nearest(y);
+        let across = x - left + 0.5;
+        let down = y - top + 0.5;
 
         let four = |block: &[u32], stride: usize| {
             let block = &block[..stride + 2];
@@ -200,7 +207,8 @@ impl Level {
         };
         let corners: [i32x4; LANES] = cast(Lanes::transpose(corners));
 
-        let (below, above) = (down, ONE - down);
+        let below = down;
+        let above = ONE - down;
         (corners, [above - above * across, above * across, below - below * across, below * across])
     }
 

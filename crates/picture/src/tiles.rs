@@ -12,7 +12,7 @@ pub(crate) const STRIDE: usize = SIDE + 1;
 /// For one level of one image: 32 MB.
 const MOST_EXPANDED: usize = (32 << 20) / (4 * STRIDE * STRIDE);
 
-struct Store {
+struct TileStore {
     across: usize,
     packed: Vec<Vec<u8>>,
     expanded: Mutex<LruCache<usize, Arc<[u32]>>>,
@@ -20,7 +20,7 @@ struct Store {
 
 /// A clone starts a new frame, which keeps the tiles that it has used until it is dropped, so that it takes no lock.
 pub(crate) struct Tiles {
-    store: Arc<Store>,
+    store: Arc<TileStore>,
     used: Vec<OnceLock<Arc<[u32]>>>,
 }
 
@@ -32,7 +32,8 @@ impl Clone for Tiles {
 
 impl Tiles {
     pub fn new(texels: &[u32], width: usize) -> Self {
-        let (across, height) = (width.div_ceil(SIDE), texels.len() / width);
+        let across = width.div_ceil(SIDE);
+        let height = texels.len() / width;
         let pack = |tile: usize| {
             let texel = |at: usize| {
                 texels[(tile / across * SIDE + at / STRIDE).min(height - 1) * width
@@ -41,7 +42,7 @@ impl Tiles {
             // Neighbours are alike, so their differences pack well.
             let steps: Vec<u32> = (0..STRIDE * STRIDE)
                 .map(texel)
-                .scan(0, |last, it| Some(it.wrapping_sub(std::mem::replace(last, it))))
+                .scan(0, |last, texel| Some(texel.wrapping_sub(std::mem::replace(last, texel))))
                 .collect();
             let mut packer = flate2::write::DeflateEncoder::new(Vec::new(), Compression::fast());
             packer
@@ -52,7 +53,7 @@ impl Tiles {
         let packed: Vec<_> = (0..across * height.div_ceil(SIDE)).map(pack).collect();
         Self {
             used: vec![OnceLock::new(); packed.len()],
-            store: Arc::new(Store { across, packed, expanded: Mutex::new(LruCache::unbounded()) }),
+            store: Arc::new(TileStore { across, packed, expanded: Mutex::new(LruCache::unbounded()) }),
         }
     }
 
@@ -68,7 +69,7 @@ impl Tiles {
     }
 }
 
-impl Store {
+impl TileStore {
     #[cold]
     fn expand(&self, tile: usize) -> Arc<[u32]> {
         let mut expanded = self.expanded.lock().unwrap_or_else(PoisonError::into_inner);
@@ -78,7 +79,9 @@ impl Store {
             unpacker.read_exact(bytemuck::cast_slice_mut(&mut steps)).expect("it was packed here");
             steps
                 .iter()
-                .scan(0u32, |sum, step| Some(*sum).map(|before| before.wrapping_add(*step)).inspect(|it| *sum = *it))
+                .scan(0u32, |sum, step| {
+                    Some(*sum).map(|before| before.wrapping_add(*step)).inspect(|value| *sum = *value)
+                })
                 .collect()
         });
         let texels = texels.clone();
@@ -95,7 +98,8 @@ mod tests {
 
     #[test]
     fn every_texel_comes_back_with_its_neighbours_and_the_budget_holds() {
-        let (width, height) = (3000, 3000);
+        let width = 3000;
+        let height = 3000;
         let texel = |x: usize, y: usize| (x * 7 + y * 0x10003) as u32;
         let tiles = Tiles::new(&(0..width * height).map(|at| texel(at % width, at / width)).collect::<Vec<_>>(), width);
         for (x, y) in (0..width - 1).step_by(127).flat_map(|x| (0..height - 1).step_by(127).map(move |y| (x, y))) {

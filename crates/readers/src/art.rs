@@ -9,38 +9,38 @@ use serde::Serialize;
 const MOST_POINTS: usize = 2_000_000;
 
 #[derive(Default, Serialize)]
-pub struct Art {
+pub struct ReadArt {
     pub size: [f64; 2],
-    pub shapes: Vec<Shape>,
+    pub shapes: Vec<ReadShape>,
     pub skipped: BTreeSet<String>,
     #[serde(skip)]
     points: usize,
 }
 
 #[derive(Clone, Copy, Serialize)]
-pub struct Paint {
+pub struct ReadPaint {
     /// sRGB. Without one it takes the colour that it is drawn in.
     pub color: Option<[f64; 3]>,
     pub opacity: f64,
 }
 
 #[derive(Default, Serialize)]
-pub struct Shape {
+pub struct ReadShape {
     pub name: Option<String>,
     /// Each with whether it is closed.
     pub outlines: Vec<(Vec<[f64; 2]>, bool)>,
-    pub fill: Option<Paint>,
+    pub fill: Option<ReadPaint>,
     pub even_odd: bool,
-    pub line: Option<Paint>,
+    pub line: Option<ReadPaint>,
     pub width: f64,
 }
 
-impl Art {
+impl ReadArt {
     pub fn new(size: [f64; 2]) -> Self {
         Self { size, ..Self::default() }
     }
 
-    pub fn add(&mut self, path: &BezPath, tolerance: f64, mut shape: Shape) -> Result<(), String> {
+    pub fn add(&mut self, path: &BezPath, tolerance: f64, mut shape: ReadShape) -> Result<(), String> {
         if !path.is_finite() || path.control_box().size().max_side() > tolerance * 1e9 {
             return Err("it has a shape far larger than its page; remove that".into());
         }

@@ -7,18 +7,19 @@ use skrifa::instance::{LocationRef, Size};
 use skrifa::outline::pen::PathElement;
 use skrifa::{FontRef, MetadataProvider};
 
-use crate::art::{Art, Paint, Shape};
+use crate::art::{ReadArt, ReadPaint, ReadShape};
 
 const TOLERANCE: f64 = 4e-4;
 
-pub fn read(tex: &str) -> Result<Art, String> {
+pub fn read(tex: &str) -> Result<ReadArt, String> {
     let nodes = ratex_parser::parser::parse(tex.trim().trim_matches('$')).map_err(|error| error.message)?;
     let layout = ratex_layout::layout(&nodes, &ratex_layout::LayoutOptions::default());
     ratex_layout::validate_layout(&layout)?;
     let list = ratex_layout::to_display_list(&layout);
-    let mut art = Art::new([list.width, list.total_height()]);
+    let mut art = ReadArt::new([list.width, list.total_height()]);
     for item in list.items {
-        let (mut name, mut filled) = (None, true);
+        let mut name = None;
+        let mut filled = true;
         let (path, color) = match item {
             DisplayItem::GlyphPath { x, y, scale, font, char_code, color } => {
                 let letter = char::from_u32(char_code).unwrap_or('?');
@@ -38,13 +39,13 @@ pub fn read(tex: &str) -> Result<Art, String> {
             }
         };
         let own = (color != Color::BLACK).then(|| [color.r, color.g, color.b].map(f64::from));
-        let paint = Paint { color: own, opacity: color.a.into() };
-        let shape = Shape {
+        let paint = ReadPaint { color: own, opacity: color.a.into() };
+        let shape = ReadShape {
             name,
             fill: filled.then_some(paint),
             line: (!filled).then_some(paint),
             width: 0.04,
-            ..Shape::default()
+            ..ReadShape::default()
         };
         art.add(&path, TOLERANCE, shape)?;
     }
@@ -53,7 +54,7 @@ pub fn read(tex: &str) -> Result<Art, String> {
 
 fn curve(commands: &[PathCommand]) -> BezPath {
     let mut path = BezPath::new();
-    for command in commands.iter().skip_while(|it| !matches!(it, PathCommand::MoveTo { .. })) {
+    for command in commands.iter().skip_while(|command| !matches!(command, PathCommand::MoveTo { .. })) {
         match *command {
             PathCommand::MoveTo { x, y } => path.move_to((x, y)),
             PathCommand::LineTo { x, y } => path.line_to((x, y)),
@@ -67,8 +68,10 @@ fn curve(commands: &[PathCommand]) -> BezPath {
 
 fn glyph(font: &str, code: u32) -> Option<BezPath> {
     let bytes = ratex_katex_fonts::ttf_bytes(&format!("KaTeX_{font}.ttf"))?;
-    let (letter, font) = (ratex_font::katex_ttf_glyph_char(FontId::parse(font)?, code), FontRef::new(&bytes).ok()?);
-    let (mut elements, mut path) = (Vec::new(), BezPath::new());
+    let letter = ratex_font::katex_ttf_glyph_char(FontId::parse(font)?, code);
+    let font = FontRef::new(&bytes).ok()?;
+    let mut elements = Vec::new();
+    let mut path = BezPath::new();
     font.outline_glyphs().get(font.charmap().map(letter)?)?.draw(Size::unscaled(), &mut elements).ok()?;
     let em = f64::from(font.metrics(Size::unscaled(), LocationRef::default()).units_per_em);
     let point = |x: f32, y: f32| (f64::from(x) / em, -f64::from(y) / em);

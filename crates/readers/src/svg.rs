@@ -6,19 +6,19 @@ use usvg::tiny_skia_path::{
 };
 use usvg::{Group, Node, roxmltree};
 
-use crate::art::{Art, Paint, Shape};
+use crate::art::{ReadArt, ReadPaint, ReadShape};
 
 /// Stands for `currentColor`, which the film decides.
 const CURRENT: usvg::Color = usvg::Color { red: 1, green: 2, blue: 3 };
 
-pub fn read(text: &str) -> Result<Art, String> {
+pub fn read(text: &str) -> Result<ReadArt, String> {
     let lenient = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
     let document = roxmltree::Document::parse_with_options(text.trim_start(), lenient)
         .map_err(|error| format!("it is not sound XML: {error}"))?;
     crate::svg_weight::check(&document)?;
     let root = document.root_element();
     let has_color = root.has_attribute("color")
-        || root.attribute("style").is_some_and(|it| it.split(';').any(|rule| rule.trim().starts_with("color")));
+        || root.attribute("style").is_some_and(|style| style.split(';').any(|rule| rule.trim().starts_with("color")));
     let options =
         usvg::Options { style_sheet: (!has_color).then(|| "svg { color: #010203 }".into()), ..Default::default() };
     // A film reads nothing outside its folder.
@@ -27,7 +27,7 @@ pub fn read(text: &str) -> Result<Art, String> {
     let tree = usvg::Tree::from_xmltree(&document, &options, &usvg::Resolvers { image_href })
         .map_err(|error| format!("it is not sound SVG: {error}"))?;
 
-    let mut art = Art::new([tree.size().width().into(), tree.size().height().into()]);
+    let mut art = ReadArt::new([tree.size().width().into(), tree.size().height().into()]);
     for (tag, advice) in [
         ("text", "; turn text into paths"),
         ("image", ""),
@@ -44,13 +44,13 @@ pub fn read(text: &str) -> Result<Art, String> {
     Ok(art)
 }
 
-fn add_group(group: &Group, opacity: f64, art: &mut Art) -> Result<(), String> {
+fn add_group(group: &Group, opacity: f64, art: &mut ReadArt) -> Result<(), String> {
     let effects = [
         ("clipping", group.clip_path().is_some()),
         ("masks", group.mask().is_some()),
         ("filters", !group.filters().is_empty()),
     ];
-    art.skipped.extend(effects.iter().filter(|it| it.1).map(|it| format!("its {}", it.0)));
+    art.skipped.extend(effects.iter().filter(|effect| effect.1).map(|effect| format!("its {}", effect.0)));
     let opacity = opacity * f64::from(group.opacity().get());
     group.children().iter().try_for_each(|node| match node {
         Node::Group(inner) => add_group(inner, opacity, art),
@@ -60,10 +60,12 @@ fn add_group(group: &Group, opacity: f64, art: &mut Art) -> Result<(), String> {
     })
 }
 
-fn paint(paint: &usvg::Paint, opacity: f64, art: &mut Art) -> Option<Paint> {
+fn paint(paint: &usvg::Paint, opacity: f64, art: &mut ReadArt) -> Option<ReadPaint> {
     let parts = |color: usvg::Color| [color.red, color.green, color.blue].map(|level| f64::from(level) / 255.0);
     let stops = match paint {
-        usvg::Paint::Color(color) => return Some(Paint { color: (*color != CURRENT).then(|| parts(*color)), opacity }),
+        usvg::Paint::Color(color) => {
+            return Some(ReadPaint { color: (*color != CURRENT).then(|| parts(*color)), opacity });
+        }
         usvg::Paint::LinearGradient(gradient) => gradient.stops(),
         usvg::Paint::RadialGradient(gradient) => gradient.stops(),
         usvg::Paint::Pattern(_) => {
@@ -77,11 +79,12 @@ fn paint(paint: &usvg::Paint, opacity: f64, art: &mut Art) -> Option<Paint> {
         stops.iter().map(|stop| parts(stop.color())[part] * f64::from(stop.opacity().get())).sum::<f64>()
             / total.max(1e-9)
     };
-    Some(Paint { color: Some([0, 1, 2].map(mean)), opacity: opacity * total / stops.len().max(1) as f64 })
+    Some(ReadPaint { color: Some([0, 1, 2].map(mean)), opacity: opacity * total / stops.len().max(1) as f64 })
 }
 
-fn add_path(path: &usvg::Path, opacity: f64, art: &mut Art) -> Result<(), String> {
-    let (mut curve, point) = (BezPath::new(), |it: tiny_skia_path::Point| Point::new(it.x.into(), it.y.into()));
+fn add_path(path: &usvg::Path, opacity: f64, art: &mut ReadArt) -> Result<(), String> {
+    let mut curve = BezPath::new();
+    let point = |point: tiny_skia_path::Point| Point::new(point.x.into(), point.y.into());
     for segment in path.data().segments() {
         match segment {
             PathSegment::MoveTo(to) => curve.move_to(point(to)),
@@ -94,7 +97,7 @@ fn add_path(path: &usvg::Path, opacity: f64, art: &mut Art) -> Result<(), String
     let usvg::Transform { sx, ky, kx, sy, tx, ty } = path.abs_transform();
     let transform = Affine::new([sx, ky, kx, sy, tx, ty].map(f64::from));
     art.skipped.extend(path.stroke().and_then(usvg::Stroke::dasharray).map(|_| "its dashes".into()));
-    let shape = Shape {
+    let shape = ReadShape {
         // An editor's own names end in a number, and mean nothing.
         name: Some(path.id()).filter(|id| id.ends_with(char::is_alphabetic)).map(String::from),
         outlines: Vec::new(),

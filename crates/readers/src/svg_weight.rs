@@ -26,11 +26,11 @@ struct Scales<'a> {
 
 pub fn check<'a>(document: &'a Document<'a>) -> Result<(), String> {
     let mut sheet = StyleSheet::new();
-    for text in document.descendants().filter(|it| it.has_tag_name("style")).filter_map(|it| it.text()) {
+    for text in document.descendants().filter(|node| node.has_tag_name("style")).filter_map(|node| node.text()) {
         sheet.parse_more(text);
     }
     // Only a rule that refers to another element can make the file grow.
-    sheet.rules.retain(|rule| rule.declarations.iter().any(|it| it.value.contains("url(")));
+    sheet.rules.retain(|rule| rule.declarations.iter().any(|declaration| declaration.value.contains("url(")));
     let named = document.descendants().filter_map(|node| Some((node.attribute("id")?, node))).collect();
     let mut scales = Scales { document, sheet, named, weighed: HashMap::new() };
     if scales.weigh(document.root_element(), [None; 3], 0) > MOST_ELEMENTS * ELEMENT {
@@ -64,10 +64,10 @@ impl<'a> Scales<'a> {
         let ends = markers.into_iter().zip([1.0, corners, 1.0]).filter(|_| corners > 0.0);
         let marked = ends.filter_map(|(marker, times)| Some((self.document.get_node(marker?)?, times)));
         let effects = ["mask", "clip-path", "fill", "stroke"].into_iter().filter_map(|name| self.target(node, name));
-        let copied: Vec<_> = marked.chain(effects.filter(is_built_for_each_use).map(|it| (it, 1.0))).collect();
+        let copied: Vec<_> = marked.chain(effects.filter(is_built_for_each_use).map(|effect| (effect, 1.0))).collect();
         for (target, times) in copied {
             let around: Vec<_> = target.ancestors().collect();
-            let markers = around.iter().rev().fold([None; 3], |markers, it| self.markers(*it, markers));
+            let markers = around.iter().rev().fold([None; 3], |markers, ancestor| self.markers(*ancestor, markers));
             weight += times * self.weigh(target, markers, depth + 1);
         }
         self.weighed.insert(key, weight);
@@ -75,12 +75,14 @@ impl<'a> Scales<'a> {
     }
 
     fn markers(&self, node: Node<'a, 'a>, inherited: Markers) -> Markers {
-        let own = |name: &str| self.target(node, name).or_else(|| self.target(node, "marker")).map(|it| it.id());
+        let own =
+            |name: &str| self.target(node, name).or_else(|| self.target(node, "marker")).map(|marker| marker.id());
         std::array::from_fn(|index| own(MARKERS[index]).or(inherited[index]))
     }
 
     fn used_by(&self, node: Node) -> Option<Node<'a, 'a>> {
-        let link = node.attributes().find(|it| it.name() == "href").filter(|_| node.has_tag_name("use"))?;
+        let link =
+            node.attributes().find(|attribute| attribute.name() == "href").filter(|_| node.has_tag_name("use"))?;
         self.named.get(link.value().trim().strip_prefix('#')?).copied()
     }
 
@@ -89,8 +91,11 @@ impl<'a> Scales<'a> {
         let inline = DeclarationTokenizer::from(node.attribute("style").unwrap_or_default());
         let rules = self.sheet.rules.iter().rev().filter(|rule| rule.selector.matches(&Styled(node)));
         let declared = inline.chain(rules.flat_map(|rule| rule.declarations.iter().copied()));
-        let mut values = declared.filter(|it| it.name == property).map(|it| it.value).chain(node.attribute(property));
-        let name = values.find_map(|value| value.split_once('#').filter(|it| it.0.contains("url(")))?.1;
+        let mut values = declared
+            .filter(|declaration| declaration.name == property)
+            .map(|declaration| declaration.value)
+            .chain(node.attribute(property));
+        let name = values.find_map(|value| value.split_once('#').filter(|parts| parts.0.contains("url(")))?.1;
         self.named.get(name.split([')', '"', '\'']).next()?.trim()).copied()
     }
 }

@@ -9,13 +9,13 @@ use glam::DAffine3;
 use super::footprint::Footprint;
 use super::rays::{Ray, Rays};
 use super::shadow::Sunlight;
-use crate::draw::{Draw, Painter, Setup};
+use crate::draw::{Draw, PreparedPass, Setup};
 
 /// It ends this many scale heights up.
 const TOP: f32 = 9.0;
 
 impl Draw for Atmosphere {
-    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>> {
+    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn PreparedPass>>> {
         let (size, Some(rays)) = (reach(&self.pose), Rays::new(self.lens, self.pose, setup.size)) else {
             return Ok(None);
         };
@@ -35,12 +35,10 @@ impl Draw for Atmosphere {
             .zip(suns)
             .map(|(sun, light)| (sun.toward.into(), light.toward.normalize_or_zero().into(), light))
             .collect();
-        let (depth, tint, grazing) = (
-            self.depth.into(),
-            self.tint.into(),
-            (std::f32::consts::TAU / height).sqrt() * (self.height / height).sqrt(),
-        );
-        Ok(Some(Box::new(Prepared {
+        let depth = self.depth.into();
+        let tint = self.tint.into();
+        let grazing = (std::f32::consts::TAU / height).sqrt() * (self.height / height).sqrt();
+        Ok(Some(Box::new(PreparedAtmosphere {
             footprint,
             eye: rays.eye.map(Lanes3::from),
             rays,
@@ -56,7 +54,7 @@ impl Draw for Atmosphere {
     }
 }
 
-struct Prepared {
+struct PreparedAtmosphere {
     footprint: Footprint,
     rays: Rays,
     eye: Option<Lanes3>,
@@ -72,7 +70,7 @@ struct Prepared {
     suns: Vec<(Lanes3, Lanes3, Sunlight)>,
 }
 
-impl Painter for Prepared {
+impl PreparedPass for PreparedAtmosphere {
     fn paint(&self, band: &mut Band) {
         // It follows its planet, whose edge must not hide it, so it only veils what comes later.
         let mut veils = band.veils.take();
@@ -89,7 +87,7 @@ impl Painter for Prepared {
     }
 }
 
-impl Prepared {
+impl PreparedAtmosphere {
     #[inline(always)]
     fn shade(&self, &Ray { direction, moment }: &Ray) -> Option<Quad> {
         let per_square = ONE / direction.dot(direction);
@@ -104,11 +102,12 @@ impl Prepared {
             return None;
         }
         let point = direction.cross(moment) * per_square - direction * (facing * per_square.sqrt());
-        let (sight, mut light) = (self.shape.vector(direction).unit(), Lanes3::default());
+        let sight = self.shape.vector(direction).unit();
+        let mut light = Lanes3::default();
         for (toward, own_toward, sun) in &self.suns {
             // Air a little way past the terminator is still in the Sun, and it throws much of that light onwards.
-            let (lit, ahead): (Lanes, _) =
-                (saturate(point.dot(*own_toward) * 1.4 + 0.16), sight.dot(*toward).fast_max(ZERO));
+            let lit: Lanes = saturate(point.dot(*own_toward) * 1.4 + 0.16);
+            let ahead = sight.dot(*toward).fast_max(ZERO);
             let share = lit * lit / (lit + 0.25) * (0.9 + 9.0 * (ahead * ahead) * (ahead * ahead));
             light = light + sun.color * (share * sun.reaching(point, splat(self.pixel)));
         }

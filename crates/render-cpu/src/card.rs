@@ -11,10 +11,10 @@ use glam::{DAffine3, DVec3};
 
 use super::footprint::Footprint;
 use super::rays::{Ray, Rays};
-use crate::draw::{Draw, Painter, Setup};
+use crate::draw::{Draw, PreparedPass, Setup};
 
 impl Draw for Card {
-    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>> {
+    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn PreparedPass>>> {
         // Rays meet the x-z plane, so the card lies down: its top is at -z. It has no thickness to scale.
         let mut lying = self.pose * DAffine3::from_rotation_x(FRAC_PI_2);
         let axes = &mut lying.matrix3;
@@ -27,11 +27,11 @@ impl Draw for Card {
             return Ok(None);
         };
         let picture = self.picture.as_ref().map(|id| setup.texture(id, Wrap::Flat)).transpose()?;
-        Ok(Some(Box::new(Prepared { footprint, rays, color: self.color.into(), picture, round: self.round })))
+        Ok(Some(Box::new(PreparedCard { footprint, rays, color: self.color.into(), picture, round: self.round })))
     }
 }
 
-struct Prepared {
+struct PreparedCard {
     footprint: Footprint,
     rays: Rays,
     color: Quad,
@@ -39,7 +39,7 @@ struct Prepared {
     round: bool,
 }
 
-impl Painter for Prepared {
+impl PreparedPass for PreparedCard {
     fn paint(&self, band: &mut Band) {
         self.footprint.paint(band, &self.rays, |ray, _, _| self.shade(ray));
     }
@@ -57,7 +57,7 @@ fn between_edges(place: Lanes, width: Lanes) -> Lanes {
     saturate((ONE - place) * per_width + 0.5) - saturate((-ONE - place) * per_width + 0.5)
 }
 
-impl Prepared {
+impl PreparedCard {
     #[inline(always)]
     fn shade(&self, ray: &Ray) -> Option<Quad> {
         let hit = self.rays.meet_plane(ray);

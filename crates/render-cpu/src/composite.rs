@@ -7,28 +7,29 @@ use flyby_passes::Composite;
 use flyby_picture::Band;
 use flyby_picture::lanes::{ONE, splat};
 
-use crate::draw::{Draw, Painter, Setup, Stack};
+use crate::draw::{Draw, PreparedPass, Setup, Stack};
 
 impl Draw for Composite {
-    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>> {
-        let (source, matte) =
-            (setup.target(&self.target)?, self.matte.as_ref().map(|name| setup.target(name)).transpose()?);
-        Ok((self.opacity > 0.0)
-            .then(|| Box::new(Prepared { source, matte, outside: self.outside, opacity: self.opacity.min(1.0) }) as _))
+    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn PreparedPass>>> {
+        let source = setup.target(&self.target)?;
+        let matte = self.matte.as_ref().map(|name| setup.target(name)).transpose()?;
+        Ok((self.opacity > 0.0).then(|| {
+            Box::new(PreparedComposite { source, matte, outside: self.outside, opacity: self.opacity.min(1.0) }) as _
+        }))
     }
 }
 
-struct Prepared {
+struct PreparedComposite {
     source: Arc<Stack>,
     matte: Option<Arc<Stack>>,
     outside: bool,
     opacity: f32,
 }
 
-impl Painter for Prepared {
+impl PreparedPass for PreparedComposite {
     fn paint(&self, band: &mut Band) {
-        let (source, matte) =
-            (band.apart(|own| self.source.paint(own)), self.matte.as_ref().map(|it| band.apart(|own| it.paint(own))));
+        let source = band.apart(|own| self.source.paint(own));
+        let matte = self.matte.as_ref().map(|matte| band.apart(|own| matte.paint(own)));
         band.lay(&source, |y, index| match &matte {
             Some(matte) if self.outside => (ONE - matte.row(y)[index].alpha) * self.opacity,
             Some(matte) => matte.row(y)[index].alpha * self.opacity,

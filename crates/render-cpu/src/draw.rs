@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use flyby_base::asset::AssetId;
 use flyby_base::{Cache, Result, did_you_mean, fail, limits, quoted};
-use flyby_passes::{Asset, Assets, Form, Need, Pass, Passes};
+use flyby_passes::{Asset, AssetForm, Assets, Need, Pass, Passes};
 use flyby_picture::{Band, Profile, Texture, Wrap};
 use glam::DVec2;
 
@@ -14,11 +14,11 @@ use crate::Sample;
 /// The renderer of a kind of pass.
 pub(crate) trait Draw {
     /// Does the work that all rows share. Gives `None` when nothing would show.
-    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>>;
+    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn PreparedPass>>>;
 }
 
 impl Draw for Pass {
-    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>> {
+    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn PreparedPass>>> {
         match self {
             Self::Atmosphere(pass) => pass.prepare(setup),
             Self::Card(pass) => pass.prepare(setup),
@@ -27,7 +27,7 @@ impl Draw for Pass {
             Self::Ink(pass) => pass.prepare(setup),
             Self::Lines(pass) => pass.prepare(setup),
             Self::Mix(pass) => pass.prepare(setup),
-            Self::Order(pass) => pass.prepare(setup),
+            Self::DepthRun(pass) => pass.prepare(setup),
             Self::Planet(pass) => pass.prepare(setup),
             Self::Rings(pass) => pass.prepare(setup),
             Self::Shutter(pass) => pass.prepare(setup),
@@ -43,18 +43,18 @@ impl Draw for Pass {
 }
 
 /// A pass made ready for one size of frame.
-pub(crate) trait Painter: Send + Sync {
+pub(crate) trait PreparedPass: Send + Sync {
     fn paint(&self, band: &mut Band);
 }
 
 /// The painters of one target.
 pub(crate) struct Stack {
-    painters: Vec<Box<dyn Painter>>,
+    painters: Vec<Box<dyn PreparedPass>>,
     /// How many passes one band goes through, those of the targets that it reads included.
     work: usize,
 }
 
-impl Painter for Arc<Stack> {
+impl PreparedPass for Arc<Stack> {
     fn paint(&self, band: &mut Band) {
         self.painters.iter().for_each(|painter| painter.paint(band));
     }
@@ -96,14 +96,14 @@ impl<'a> Setup<'a> {
     }
 
     pub fn texture(&self, id: &AssetId, wrap: Wrap) -> Result<Arc<Texture>> {
-        match self.assets.get(&Need { id: id.clone(), form: Form::Texture(wrap) }).map(Arc::as_ref) {
+        match self.assets.get(&Need { id: id.clone(), form: AssetForm::Texture(wrap) }).map(Arc::as_ref) {
             Some(Asset::Texture(texture)) => Ok(texture.for_frame()),
             _ => fail!("the image {id} has not arrived"),
         }
     }
 
     pub fn profile(&self, id: &AssetId) -> Result<Arc<Profile>> {
-        match self.assets.get(&Need { id: id.clone(), form: Form::Profile }).map(Arc::as_ref) {
+        match self.assets.get(&Need { id: id.clone(), form: AssetForm::Profile }).map(Arc::as_ref) {
             Some(Asset::Profile(profile)) => Ok(profile.clone()),
             _ => fail!("the ring profile {id} has not arrived"),
         }

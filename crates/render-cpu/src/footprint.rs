@@ -41,11 +41,13 @@ impl Footprint {
             let slope = (bottom.x - top.x) / (bottom.y - top.y);
             for y in pixels(top.y, bottom.y, size.y) {
                 // The part of the edge within the row and its margins.
-                let (above, below) = (y as f64 - MARGIN, y as f64 + 1.0 + MARGIN);
+                let above = y as f64 - MARGIN;
+                let below = y as f64 + 1.0 + MARGIN;
                 let enter = if above > top.y { top.x + slope * (above - top.y) } else { top.x };
                 let leave = if below < bottom.y { top.x + slope * (below - top.y) } else { bottom.x };
                 let (left, right) = &mut extents[y - rows.start];
-                (*left, *right) = (left.min(enter).min(leave), right.max(enter).max(leave));
+                *left = left.min(enter).min(leave);
+                *right = right.max(enter).max(leave);
             }
         }
         let columns = extents.iter().map(|&(left, right)| pixels(left, right, size.x));
@@ -60,7 +62,8 @@ impl Footprint {
             return Some(Self { rows: 0..size.y as usize, columns: vec![0..size.x as u16; size.y as usize] });
         }
         let axis = axis.try_normalize()?;
-        let ((u, v), rim) = (axis.any_orthonormal_pair(), radius * (1.0 - nearness * nearness).sqrt());
+        let (u, v) = axis.any_orthonormal_pair();
+        let rim = radius * (1.0 - nearness * nearness).sqrt();
         let outline = around_ellipse(axis * nearness * radius, u * rim, v * rim);
         Self::of(outline.map(|corner| pose.transform_point3(corner)), lens, size)
     }

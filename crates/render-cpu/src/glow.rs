@@ -9,7 +9,7 @@ use flyby_picture::noise::solid;
 use flyby_picture::{Band, Depth, Quad};
 use glam::{Vec2, Vec4};
 
-use crate::draw::{Draw, Painter, Setup};
+use crate::draw::{Draw, PreparedPass, Setup};
 
 /// The glare ends this many of its own widths from the disc.
 const GLARE_REACH: f32 = 40.0;
@@ -18,7 +18,7 @@ const CORONA_REACH: f32 = 7.0;
 const RAYS: usize = 2048;
 
 impl Draw for Glow {
-    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>> {
+    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn PreparedPass>>> {
         let projected = self.lens.project(self.centre, setup.size);
         let centre = (projected.truncate() / projected.z).as_vec2();
         let distance = if self.lens == Lens::Flat { 1.0 } else { self.centre.length() };
@@ -33,8 +33,9 @@ impl Draw for Glow {
             along_axis: splat(projected.z as f32),
             pixel: (1.0 / self.lens.focal(setup.size.y)) as f32,
         });
-        Ok(seen
-            .then(|| Box::new(Prepared { depth, centre, radius, glare, color, shine, corona, corona_strength }) as _))
+        Ok(seen.then(|| {
+            Box::new(PreparedGlow { depth, centre, radius, glare, color, shine, corona, corona_strength }) as _
+        }))
     }
 }
 
@@ -48,7 +49,7 @@ fn streamer(angle: f32) -> [f32; 2] {
     ]
 }
 
-struct Prepared {
+struct PreparedGlow {
     depth: Option<Depth>,
     shine: f32,
     corona: Option<Vec<[f32; 2]>>,
@@ -59,7 +60,7 @@ struct Prepared {
     color: Vec4,
 }
 
-impl Painter for Prepared {
+impl PreparedPass for PreparedGlow {
     fn paint(&self, band: &mut Band) {
         let reach = self.radius * if self.corona.is_some() { CORONA_REACH } else { 1.0 } + self.glare * GLARE_REACH;
         let hue = Lanes3::from(self.color.truncate() / self.color.w.max(1e-9));
@@ -92,18 +93,19 @@ impl Painter for Prepared {
     }
 }
 
-impl Prepared {
+impl PreparedGlow {
     #[inline(always)]
     fn corona(&self, rays: &[[f32; 2]], across: Lanes, down: f32, beyond: Lanes) -> Lanes {
         let ray = nearest(atan2(splat(-down), across) * (RAYS as f32 / TAU))
             .1
             .to_array()
             .map(|ray| rays[ray as usize % RAYS]);
-        let [reach, fine] = [0, 1].map(|part| Lanes::from_array(ray.map(|it| it[part])));
+        let [reach, fine] = [0, 1].map(|part| Lanes::from_array(ray.map(|lane| lane[part])));
         let height = beyond.fast_max(ZERO) / (self.radius + 1e-6);
         // The inner corona is even; the streamers stand out further off.
         let falloff = ONE / (ONE + height / mix(splat(0.8), reach, saturate(height * 2.0)));
-        let (fade, squared) = (saturate(ONE - height / (CORONA_REACH - 1.0)), falloff * falloff);
+        let fade = saturate(ONE - height / (CORONA_REACH - 1.0));
+        let squared = falloff * falloff;
         (squared * squared * falloff * 1.3 * mix(ONE, fine, saturate(height * 5.0)) + decay(height * 22.0) * 2.0)
             * fade
             * fade

@@ -6,15 +6,15 @@ use std::ops::Range;
 
 use flyby_base::Result;
 use flyby_mesh::clip_polygon;
-use flyby_passes::{Ink, Lens, Mark};
+use flyby_passes::{Ink, InkPath, Lens};
 use flyby_picture::lanes::{INDEX, LANES, Lanes, ONE, ZERO, saturate, splat};
 use flyby_picture::{BAND_ROWS, Band, Quad};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use zeno::{Command, Fill, Mask, Point};
 
-use crate::draw::{Draw, Painter, Setup};
+use crate::draw::{Draw, PreparedPass, Setup};
 
-enum Shape {
+enum InkShape {
     /// Each end is x, y and radius.
     Segments(Vec<[Vec3; 2]>),
     Area {
@@ -24,19 +24,20 @@ enum Shape {
     },
 }
 
-struct Prepared {
-    shapes: Vec<(Shape, Quad)>,
+struct PreparedInk {
+    shapes: Vec<(InkShape, Quad)>,
     /// For each band, the shapes that may touch it, each with a run of its segments.
     bands: Vec<Vec<(usize, Range<usize>)>>,
     hides: bool,
 }
 
 impl Draw for Ink {
-    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>> {
-        let (size, scale) = (setup.size.as_vec2(), Lens::Flat.focal(setup.size.y) as f32);
+    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn PreparedPass>>> {
+        let size = setup.size.as_vec2();
+        let scale = Lens::Flat.focal(setup.size.y) as f32;
         let pixel =
             |point: &Vec2| size / 2.0 + (*point * Vec2::new(scale, -scale)).clamp(Vec2::splat(-1e7), Vec2::splat(1e7));
-        let mut prepared = Prepared {
+        let mut prepared = PreparedInk {
             shapes: Vec::new(),
             bands: vec![Vec::new(); (size.y as usize).div_ceil(BAND_ROWS)],
             hides: false,
@@ -52,7 +53,7 @@ impl Draw for Ink {
                 }
             };
             let shape = match mark {
-                Mark::Line { points, widths, color } => {
+                InkPath::Line { points, widths, color } => {
                     let end = |at: usize| {
                         pixel(&points[at])
                             .extend((widths.get(at).or(widths.first()).unwrap_or(&0.0) * scale / 2.0).clamp(0.0, 1e6))
@@ -64,9 +65,9 @@ impl Draw for Ink {
                     for (at, [a, b]) in segments.iter().enumerate() {
                         list(a.xy().min(b.xy()) - a.z.max(b.z) - 1.0, a.xy().max(b.xy()) + a.z.max(b.z) + 1.0, at);
                     }
-                    (Shape::Segments(segments), Quad::from(*color))
+                    (InkShape::Segments(segments), Quad::from(*color))
                 }
-                Mark::Area { outlines, color, even_odd, hides } => {
+                InkPath::Area { outlines, color, even_odd, hides } => {
                     let framed = |outline: &Vec<Vec2>| {
                         let right =
                             clip_polygon(&outline.iter().map(pixel).collect::<Vec<_>>(), |point| point.x, Vec2::lerp);
@@ -77,7 +78,7 @@ impl Draw for Ink {
                     list(all.clone().fold(Vec2::INFINITY, Vec2::min), all.fold(Vec2::NEG_INFINITY, Vec2::max), 0);
                     prepared.hides |= hides;
                     (
-                        Shape::Area {
+                        InkShape::Area {
                             outlines,
                             rule: if *even_odd { Fill::EvenOdd } else { Fill::NonZero },
                             hides: *hides,
@@ -94,7 +95,9 @@ impl Draw for Ink {
 
 /// The rows of a band and the quads of each that a segment may cover.
 fn reach([a, b]: &[Vec3; 2], rows: &Range<usize>, stride: usize) -> impl Iterator<Item = (usize, Range<usize>)> {
-    let (a, along, margin) = (a.xy(), b.xy() - a.xy(), a.z.max(b.z).max(0.5) + 0.5);
+    let margin = a.z.max(b.z).max(0.5) + 0.5;
+    let along = b.xy() - a.xy();
+    let a = a.xy();
     let own = rows.start.max((a.y + along.y.min(0.0) - margin + 0.5) as usize)
         ..rows.end.min((a.y + along.y.max(0.0) + margin + 0.5) as usize);
     let per_row = 1.0 / (along.y.abs() + 1e-6).copysign(along.y);
@@ -106,18 +109,22 @@ fn reach([a, b]: &[Vec3; 2], rows: &Range<usize>, stride: usize) -> impl Iterato
 }
 
 fn paint_line<'a>(segments: impl Iterator<Item = &'a [Vec3; 2]>, color: Quad, cover: &mut [Lanes], band: &mut Band) {
-    let (stride, rows) = (band.width.div_ceil(LANES), band.rows.clone());
+    let stride = band.width.div_ceil(LANES);
+    let rows = band.rows.clone();
     let mut touched: [Range<usize>; BAND_ROWS] = std::array::from_fn(|_| stride..0);
     for segment @ [a, b] in segments {
         let along = *b - *a;
         let per_length = 1.0 / (along.xy().length_squared() + 1e-12);
         for (y, quads) in reach(segment, &rows, stride).filter(|(_, quads)| !quads.is_empty()) {
-            let (row, down) = (y - rows.start, y as f32 + 0.5 - a.y);
+            let row = y - rows.start;
+            let down = y as f32 + 0.5 - a.y;
             touched[row] = touched[row].start.min(quads.start)..touched[row].end.max(quads.end);
             for (index, cover) in quads.clone().zip(&mut cover[row * stride..][quads]) {
                 let right = INDEX + ((index * LANES) as f32 + 0.5 - a.x);
                 let share = saturate((right * along.x + down * along.y) * per_length);
-                let (x, y, radius) = (right - share * along.x, down - share * along.y, share * along.z + a.z);
+                let x = right - share * along.x;
+                let y = down - share * along.y;
+                let radius = share * along.z + a.z;
                 // A line thinner than a pixel is a pixel wide, and fainter.
                 let own =
                     saturate(radius.fast_max(splat(0.5)) + 0.5 - (x * x + y * y).sqrt()) * (radius * 2.0).fast_min(ONE);
@@ -136,8 +143,11 @@ fn paint_line<'a>(segments: impl Iterator<Item = &'a [Vec3; 2]>, color: Quad, co
 }
 
 fn paint_area(outlines: &[Vec<Vec2>], rule: Fill, hides: bool, color: Quad, band: &mut Band) {
-    let (top, bottom, mut path) = (band.rows.start as f32, band.rows.end as f32, Vec::new());
-    let (mut left, mut right) = (f32::INFINITY, 0f32);
+    let top = band.rows.start as f32;
+    let bottom = band.rows.end as f32;
+    let mut path = Vec::new();
+    let mut left = f32::INFINITY;
+    let mut right = 0f32;
     for outline in outlines {
         let inside = clip_polygon(
             &clip_polygon(outline, |point| point.y - top, Vec2::lerp),
@@ -145,12 +155,14 @@ fn paint_area(outlines: &[Vec<Vec2>], rule: Fill, hides: bool, color: Quad, band
             Vec2::lerp,
         );
         for (index, point) in inside.iter().enumerate() {
-            (left, right) = (left.min(point.x), right.max(point.x));
+            left = left.min(point.x);
+            right = right.max(point.x);
             path.push(if index == 0 { Command::MoveTo } else { Command::LineTo }(Point::new(point.x, point.y - top)));
         }
         path.extend(inside.first().map(|_| Command::Close));
     }
-    let (left, right) = (left as usize / LANES * LANES, right.ceil() as usize);
+    let left = left as usize / LANES * LANES;
+    let right = right.ceil() as usize;
     if right <= left {
         return;
     }
@@ -179,21 +191,21 @@ fn paint_area(outlines: &[Vec<Vec2>], rule: Fill, hides: bool, color: Quad, band
     }
 }
 
-impl Prepared {
+impl PreparedInk {
     fn paint_marks(&self, listed: &[(usize, Range<usize>)], band: &mut Band) {
         let mut cover = vec![ZERO; band.width.div_ceil(LANES) * BAND_ROWS];
         for runs in listed.chunk_by(|a, b| a.0 == b.0) {
             match &self.shapes[runs[0].0] {
-                (Shape::Segments(all), color) => {
+                (InkShape::Segments(all), color) => {
                     paint_line(runs.iter().flat_map(|(_, run)| &all[run.clone()]), *color, &mut cover, band);
                 }
-                (Shape::Area { outlines, rule, hides }, color) => paint_area(outlines, *rule, *hides, *color, band),
+                (InkShape::Area { outlines, rule, hides }, color) => paint_area(outlines, *rule, *hides, *color, band),
             }
         }
     }
 }
 
-impl Painter for Prepared {
+impl PreparedPass for PreparedInk {
     fn paint(&self, band: &mut Band) {
         match &self.bands[band.rows.start / BAND_ROWS][..] {
             [] => {}

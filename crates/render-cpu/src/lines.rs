@@ -6,15 +6,16 @@ use flyby_picture::lanes::{INDEX, LANES, ONE, ZERO, saturate};
 use flyby_picture::{Band, Depth, Quad};
 use glam::{DVec3, Vec3};
 
-use crate::draw::{Draw, Painter, Setup};
+use crate::draw::{Draw, PreparedPass, Setup};
 
 /// A line counts as this many flat units nearer than it is, so that a surface on which it lies does not hide it.
 const LIFT: f64 = 40.0;
 
 impl Draw for Lines {
-    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>> {
+    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn PreparedPass>>> {
         let reach = (self.width * (setup.size.y / FLAT_HEIGHT) as f32).clamp(1.0, 200.0) / 2.0 + 0.5;
-        let (margin, size) = (f64::from(reach), setup.size);
+        let margin = f64::from(reach);
+        let size = setup.size;
         let on_screen = |ends: &[DVec3; 2]| {
             let [mut a, mut b] = ends.map(|end| self.lens.project(end, size));
             // Between them, the four sides also cut away all that is behind the camera.
@@ -36,11 +37,11 @@ impl Draw for Lines {
         let pixel = (self.lens != Lens::Flat).then(|| (1.0 / self.lens.focal(size.y)) as f32);
         let lifted = (1.0 / (1.0 + LIFT / self.lens.focal(FLAT_HEIGHT))) as f32;
         Ok((!segments.is_empty())
-            .then(|| Box::new(Prepared { segments, pixel, lifted, reach, color: self.color.into() }) as _))
+            .then(|| Box::new(PreparedLines { segments, pixel, lifted, reach, color: self.color.into() }) as _))
     }
 }
 
-struct Prepared {
+struct PreparedLines {
     /// Each end is a position in pixels, and one over its depth.
     segments: Vec<[Vec3; 2]>,
     /// The width of a pixel at a depth of one, unless the lens is flat.
@@ -52,9 +53,10 @@ struct Prepared {
     color: Quad,
 }
 
-impl Painter for Prepared {
+impl PreparedPass for PreparedLines {
     fn paint(&self, band: &mut Band) {
-        let (top, bottom) = (band.rows.start as f32 - self.reach, band.rows.end as f32 + self.reach);
+        let top = band.rows.start as f32 - self.reach;
+        let bottom = band.rows.end as f32 + self.reach;
         let near: Vec<_> = self.segments.iter().filter(|[a, b]| a.y.min(b.y) < bottom && a.y.max(b.y) > top).collect();
         if near.is_empty() {
             return;
@@ -64,7 +66,8 @@ impl Painter for Prepared {
         let mut nearness = cover.clone();
         let mut veils = band.veils.take();
         for y in band.rows.clone() {
-            let (middle, mut touched) = (y as f32 + 0.5, Vec::new());
+            let middle = y as f32 + 0.5;
+            let mut touched = Vec::new();
             for &&[a, b] in
                 near.iter().filter(|[a, b]| (middle - middle.clamp(a.y.min(b.y), a.y.max(b.y))).abs() < self.reach)
             {
@@ -76,10 +79,12 @@ impl Painter for Prepared {
                 let quads = (from.min(to) - self.reach) as usize / LANES
                     ..((from.max(to) + self.reach) as usize / LANES + 1).min(cover.len());
                 for index in quads.clone() {
-                    let (right, down) = (INDEX + ((index * LANES) as f32 + 0.5 - a.x), middle - a.y);
+                    let right = INDEX + ((index * LANES) as f32 + 0.5 - a.x);
+                    let down = middle - a.y;
                     let share =
                         saturate((right * along.x + down * along.y) / (along.truncate().length_squared() + 1e-12));
-                    let (x, y) = (right - share * along.x, down - share * along.y);
+                    let x = right - share * along.x;
+                    let y = down - share * along.y;
                     let own = saturate(self.reach - (x * x + y * y).sqrt());
                     cover[index] = cover[index].fast_max(own);
                     nearness[index] = nearness[index].fast_max((share * along.z + a.z) & own.simd_gt(ZERO));

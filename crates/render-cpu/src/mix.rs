@@ -8,23 +8,23 @@ use flyby_picture::lanes::splat;
 use flyby_picture::{Band, Color};
 use glam::Vec4;
 
-use crate::draw::{Draw, Painter, Setup, Stack};
+use crate::draw::{Draw, PreparedPass, Setup, Stack};
 
 impl Draw for Mix {
-    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>> {
+    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn PreparedPass>>> {
         let source = self.target.as_ref().map(|name| setup.target(name)).transpose()?;
         let background = Color::from_levels(self.background).linear(1.0);
-        Ok(Some(Box::new(Prepared { source, background, share: self.share.clamp(0.0, 1.0) })))
+        Ok(Some(Box::new(PreparedMix { source, background, share: self.share.clamp(0.0, 1.0) })))
     }
 }
 
-struct Prepared {
+struct PreparedMix {
     source: Option<Arc<Stack>>,
     background: Vec4,
     share: f32,
 }
 
-impl Painter for Prepared {
+impl PreparedPass for PreparedMix {
     fn paint(&self, band: &mut Band) {
         let mut other = Band::new(band.width, self.background);
         other.start(band.rows.clone());

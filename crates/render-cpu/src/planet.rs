@@ -15,7 +15,7 @@ use glam::{DAffine3, DMat3, DVec3, Vec3};
 use super::footprint::Footprint;
 use super::rays::{Ray, Rays};
 use super::shadow::Sunlight;
-use crate::draw::{Draw, Painter, Setup};
+use crate::draw::{Draw, PreparedPass, Setup};
 
 /// Below this radius in pixels, a crescent is thinner than a pixel, and each pixel takes 4 × 4 samples.
 const SMALL_RADIUS: f64 = 16.0;
@@ -23,7 +23,7 @@ const SMALL_RADIUS: f64 = 16.0;
 const LEAST_RADIUS: f64 = 0.8;
 
 impl Draw for Planet {
-    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>> {
+    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn PreparedPass>>> {
         let pixel_at_unit_depth = 1.0 / self.lens.focal(setup.size.y);
         let radius = reach(&self.pose) / (self.lens.depth(self.pose.translation).abs() * pixel_at_unit_depth);
         let growth = (LEAST_RADIUS / radius).max(1.0);
@@ -44,7 +44,7 @@ impl Draw for Planet {
         let map = |matrix: DMat3| LaneMap::new(DAffine3::from_mat3(matrix));
         let suns = Sunlight::all(&self.suns, self.pose, &self.shadows, setup)?;
         let (direction_step, moment_step) = rays.change(1.0, 0.0);
-        Ok(Some(Box::new(Prepared {
+        Ok(Some(Box::new(PreparedPlanet {
             footprint,
             small: radius < SMALL_RADIUS,
             eye: rays.eye.map(Lanes3::from),
@@ -64,7 +64,7 @@ impl Draw for Planet {
     }
 }
 
-struct Prepared {
+struct PreparedPlanet {
     footprint: Footprint,
     rays: Rays,
     small: bool,
@@ -93,7 +93,7 @@ struct Hit {
     footprint: Lanes,
 }
 
-impl Painter for Prepared {
+impl PreparedPass for PreparedPlanet {
     fn paint(&self, band: &mut Band) {
         if self.small {
             self.footprint.paint_in_depth(band, &self.rays, Ray::on_sphere, |ray, _, _| Some(self.supersampled(ray)));
@@ -103,7 +103,7 @@ impl Painter for Prepared {
     }
 }
 
-impl Prepared {
+impl PreparedPlanet {
     fn supersampled(&self, centre: &Ray) -> Quad {
         const OFFSETS: [f32; 4] = [-0.375, -0.125, 0.125, 0.375];
         let mut sum = Quad::CLEAR;
@@ -122,7 +122,8 @@ impl Prepared {
         let hit = self.meet(ray, spacing)?;
         let mut color = self.color * hit.cover;
         let Lanes3 { x, y, z } = hit.point;
-        let (mut uv, mut bumped) = ([ZERO; 2], hit.point);
+        let mut uv = [ZERO; 2];
+        let mut bumped = hit.point;
         let radius = (x * x + z * z).sqrt();
         if self.map.is_some() || self.relief.is_some() {
             uv = [saturate(atan2(x, z) * (1.0 / TAU) + 0.5), saturate(atan2(radius, y) * (1.0 / PI))];
@@ -130,7 +131,8 @@ impl Prepared {
         if let Some((relief, depth)) = &self.relief {
             let [eastward, southward] = relief.sample(uv[0], uv[1], hit.footprint * (relief.height as f32 / PI));
             // Towards the poles, a row of the map goes round an ever smaller circle.
-            let (per_radius, stretch) = (ONE / (radius + 1e-9), 2.0 * relief.height as f32 / relief.width as f32);
+            let per_radius = ONE / (radius + 1e-9);
+            let stretch = 2.0 * relief.height as f32 / relief.width as f32;
             let east = Lanes3 { x: z, y: ZERO, z: -x } * (per_radius * eastward / radius.fast_max(splat(0.1)));
             let south = Lanes3 { x: x * y * per_radius, y: -radius, z: z * y * per_radius } * (southward * stretch);
             bumped = bumped - (east + south) * splat(*depth);
@@ -147,7 +149,8 @@ impl Prepared {
         // How far from the centre the ray passes, squared, and half of how that changes from pixel to pixel.
         let mut miss_squared = moment.dot(moment) * per_square;
         let change = |step: &Ray| (moment.dot(step.moment) - miss_squared * direction.dot(step.direction)) * per_square;
-        let (per_column, per_row) = (change(&self.rays.per_column), change(&self.rays.per_row));
+        let per_column = change(&self.rays.per_column);
+        let per_row = change(&self.rays.per_row);
         let slope_squared = (per_column * per_column + per_row * per_row) * (spacing * spacing);
 
         let mut nearest = direction.cross(moment) * per_square;

@@ -50,7 +50,8 @@ impl Rays {
     /// `None` for an object squashed to nothing.
     pub fn new(lens: Lens, camera_from_object: DAffine3, size: DVec2) -> Option<Self> {
         let object_from_camera = invert(camera_from_object)?;
-        let (turn, eye) = (object_from_camera.matrix3, object_from_camera.translation);
+        let turn = object_from_camera.matrix3;
+        let eye = object_from_camera.translation;
         let unit = 1.0 / turn.z_axis.length();
         let per_pixel = 1.0 / lens.focal(size.y);
         let screen = [DVec3::X, DVec3::NEG_Y, DVec3::new(-size.x, size.y, 0.0) / 2.0].map(|v| turn * v * per_pixel);
@@ -103,7 +104,8 @@ impl Rays {
     #[inline(always)]
     pub fn meet_plane(&self, ray: &Ray) -> PlaneHit {
         let per_height = Lanes::ONE / ray.direction.y;
-        let (x, z) = (ray.moment.z * per_height, -ray.moment.x * per_height);
+        let x = ray.moment.z * per_height;
+        let z = -ray.moment.x * per_height;
         let slide = |step: &Ray| {
             [(step.moment.z - x * step.direction.y) * per_height, (-step.moment.x - z * step.direction.y) * per_height]
         };

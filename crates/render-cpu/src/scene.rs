@@ -10,7 +10,7 @@ use flyby_picture::{BAND_ROWS, Band, Color, Quad, Raster};
 use glam::{DVec2, Vec4};
 
 use crate::Sample;
-use crate::draw::{Painter, Setup, Stack};
+use crate::draw::{PreparedPass, Setup, Stack};
 
 /// A frame of many samples is summed this many pixels at a time.
 const SUMMED_PIXELS: usize = 4 << 20;

@@ -86,13 +86,15 @@ impl Sunlight {
         }
         // The two discs overlap in a segment of each, on either side of their common chord.
         let apart = miss_squared.sqrt() + 1e-12;
-        let (to_chord, disc) = ((miss_squared + (ONE - disc) * outer) / (2.0 * apart), disc + 1e-12);
+        let to_chord = (miss_squared + (ONE - disc) * outer) / (2.0 * apart);
+        let disc = disc + 1e-12;
         let half_chord =
             ((outer - apart) * (apart + ONE - disc) * (apart - ONE + disc) * (outer + apart)).fast_max(ZERO).sqrt()
                 / (2.0 * apart);
         let segment = |radius: Lanes, to_chord: Lanes| {
             // As a series, since a small segment is the difference of two nearly equal numbers.
-            let (angle, sine) = (2.0 * atan2(half_chord, to_chord), 2.0 * half_chord * to_chord / (radius * radius));
+            let angle = 2.0 * atan2(half_chord, to_chord);
+            let sine = 2.0 * half_chord * to_chord / (radius * radius);
             let small = angle * angle * angle * (1.0 / 6.0 - angle * angle * (1.0 / 120.0));
             radius * radius * 0.5 * angle.simd_lt(splat(0.5)).bitselect(small, angle - sine)
         };
@@ -102,13 +104,15 @@ impl Sunlight {
 
     #[inline(always)]
     fn through_rings(&self, rings: &Caster, matter: &Matter, slant: f32, point: Lanes3, footprint: Lanes) -> Lanes {
-        let (point, sun) = (rings.from_object.point(point), rings.toward_sun);
+        let point = rings.from_object.point(point);
+        let sun = rings.toward_sun;
         let along = -point.y / sun.y;
         let sunward = along.simd_gt(ZERO);
         if !sunward.any() {
             return ONE;
         }
-        let (x, z) = (point.x + sun.x * along, point.z + sun.z * along);
+        let x = point.x + sun.x * along;
+        let z = point.z + sun.z * along;
         let radius = (x * x + z * z).sqrt();
         // A low sun squeezes many ringlets into a narrow shadow.
         let squeeze = (x * sun.x + z * sun.z) / (radius * sun.y + 1e-20);

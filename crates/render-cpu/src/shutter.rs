@@ -4,16 +4,16 @@ use flyby_base::Result;
 use flyby_passes::Shutter;
 
 use super::Sample;
-use crate::draw::{Draw, Painter, Setup};
+use crate::draw::{Draw, PreparedPass, Setup};
 
 /// A draft has the first.
 pub(crate) fn moment(shutter: &Shutter, sample: Option<Sample>) -> Option<&str> {
-    let index = sample.map_or(0, |it| it.rank(1) as usize * shutter.moments.len() / it.count as usize);
+    let index = sample.map_or(0, |sample| sample.rank(1) as usize * shutter.moments.len() / sample.count as usize);
     shutter.moments.get(index).map(String::as_str)
 }
 
 impl Draw for Shutter {
-    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>> {
+    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn PreparedPass>>> {
         moment(self, setup.sample).map(|name| Ok(Box::new(setup.target(name)?) as _)).transpose()
     }
 }

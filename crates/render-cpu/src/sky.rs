@@ -7,33 +7,35 @@ use flyby_picture::{Band, Quad};
 use glam::DAffine3;
 
 use super::rays::Rays;
-use crate::draw::{Draw, Painter, Setup};
+use crate::draw::{Draw, PreparedPass, Setup};
 
 impl Draw for Sky {
-    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>> {
-        let (rays, per_pixel) =
-            (Rays::new(self.lens, DAffine3::IDENTITY, setup.size), self.lens.focal(setup.size.y) as f32);
-        Ok(rays.map(|rays| Box::new(Prepared { sky: *self, rays, per_pixel }) as _))
+    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn PreparedPass>>> {
+        let rays = Rays::new(self.lens, DAffine3::IDENTITY, setup.size);
+        let per_pixel = self.lens.focal(setup.size.y) as f32;
+        Ok(rays.map(|rays| Box::new(PreparedSky { sky: *self, rays, per_pixel }) as _))
     }
 }
 
-struct Prepared {
+struct PreparedSky {
     sky: Sky,
     rays: Rays,
     per_pixel: f32,
 }
 
-impl Painter for Prepared {
+impl PreparedPass for PreparedSky {
     fn paint(&self, band: &mut Band) {
         let Sky { up, sun, zenith, horizon, sunward, all_round, halo, .. } = self.sky;
-        let ([up, sun], [zenith, horizon, sunward, all_round, halo]) =
-            ([up, sun].map(Lanes3::from), [zenith, horizon, sunward, all_round, halo].map(Lanes3::from));
+        let [up, sun] = [up, sun].map(Lanes3::from);
+        let [zenith, horizon, sunward, all_round, halo] = [zenith, horizon, sunward, all_round, halo].map(Lanes3::from);
         for y in band.rows.clone() {
             let first = self.rays.through(0, y);
             for (index, quad) in band.span(y, 0..usize::MAX).1.iter_mut().enumerate() {
                 let sight = first.stepped(&self.rays.per_column, INDEX + (index * LANES) as f32).direction.unit();
-                let (rise, from_sun) = (sight.dot(up) + self.sky.dip, sight - sun);
-                let (low, apart) = (decay(rise.fast_max(ZERO) * 4.5), from_sun.dot(from_sun));
+                let rise = sight.dot(up) + self.sky.dip;
+                let from_sun = sight - sun;
+                let low = decay(rise.fast_max(ZERO) * 4.5);
+                let apart = from_sun.dot(from_sun);
                 let glow = (sunward * (ONE / (ONE + apart * 2.5)) + all_round) * (low * low * low);
                 let light = zenith + (horizon - zenith) * low + glow + halo * (ONE / (ONE + apart * 30.0));
                 let below = saturate(0.5 - rise * self.per_pixel);

@@ -7,14 +7,13 @@ use std::f32::consts::TAU;
 use std::sync::LazyLock;
 
 use flyby_base::Result;
-use flyby_base::asset::builtin;
+use flyby_base::asset::stars::{self, CatalogueStar};
 use flyby_passes::{FLAT_HEIGHT, Lens, Spot, Stars};
 use flyby_picture::lanes::{INDEX, LANES, decay, splat};
 use flyby_picture::{Band, Quad};
 use glam::{DVec3, Vec2, Vec3, Vec4};
-use serde::Deserialize;
 
-use crate::draw::{Draw, Painter, Setup};
+use crate::draw::{Draw, PreparedPass, Setup};
 
 /// The narrowest Gaussian, in pixels. Its samples add up to the same sum within a hundred-thousandth.
 const LEAST_SIGMA: f32 = 0.8;
@@ -30,19 +29,13 @@ struct Star {
 }
 
 static CATALOGUE: LazyLock<Vec<Star>> = LazyLock::new(|| {
-    #[derive(Deserialize)]
-    struct Row {
-        ra_deg: f64,
-        dec_deg: f64,
-        vmag: f32,
-        b_v: Option<f32>,
-    }
-    let star = |row: Row| {
-        let (ra, dec) = (libm::sincos(row.ra_deg.to_radians()), libm::sincos(row.dec_deg.to_radians()));
-        let toward = DVec3::new(dec.1 * ra.1, dec.1 * ra.0, dec.0);
-        Star { toward, light: light(row.vmag), color: color(row.b_v.unwrap_or(0.5)) }
+    let star = |star: CatalogueStar| {
+        let (sin_ascension, cos_ascension) = libm::sincos(star.right_ascension.to_radians());
+        let (sin_declination, cos_declination) = libm::sincos(star.declination.to_radians());
+        let toward = DVec3::new(cos_declination * cos_ascension, cos_declination * sin_ascension, sin_declination);
+        Star { toward, light: light(star.magnitude), color: color(star.color_index) }
     };
-    builtin::rows(builtin::STARS).into_iter().map(star).collect()
+    stars::all().map(star).collect()
 });
 
 fn light(magnitude: f32) -> f32 {
@@ -59,19 +52,19 @@ fn color(b_v: f32) -> Vec3 {
 }
 
 impl Draw for Stars {
-    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>> {
+    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn PreparedPass>>> {
         let stars = CATALOGUE.iter().map(|star| (self.sky * star.toward, star.light * self.brightness, star.color));
         Ok(Dots::of(stars, self.lens, setup))
     }
 }
 
 impl Draw for Spot {
-    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>> {
+    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn PreparedPass>>> {
         Ok(Dots::of([(self.toward, light(self.magnitude), self.color)].into_iter(), self.lens, setup))
     }
 }
 
-struct Dot {
+struct StarSplat {
     centre: Vec2,
     sigma: f32,
     reach: f32,
@@ -79,14 +72,20 @@ struct Dot {
     peak: Vec4,
 }
 
-struct Dots(Vec<Dot>);
+struct Dots(Vec<StarSplat>);
 
 impl Dots {
-    fn of(points: impl Iterator<Item = (DVec3, f32, Vec3)>, lens: Lens, setup: &Setup) -> Option<Box<dyn Painter>> {
+    fn of(
+        points: impl Iterator<Item = (DVec3, f32, Vec3)>,
+        lens: Lens,
+        setup: &Setup,
+    ) -> Option<Box<dyn PreparedPass>> {
         // Large frames magnify the dots. Small ones cannot shrink them, and dim them only so far that they still show.
         let scale = (setup.size.y / FLAT_HEIGHT) as f32;
-        let (least_sigma, gain) = (LEAST_SIGMA * scale.max(1.0), scale * scale.max(1.0));
-        let (focal, size) = (lens.focal(setup.size.y), setup.size.as_vec2());
+        let least_sigma = LEAST_SIGMA * scale.max(1.0);
+        let gain = scale * scale.max(1.0);
+        let focal = lens.focal(setup.size.y);
+        let size = setup.size.as_vec2();
         let dot = |(toward, light, color): (DVec3, f32, Vec3)| {
             if toward.z >= 0.0 || light <= 0.0 {
                 return None;
@@ -98,19 +97,21 @@ impl Dots {
             let reach = sigma * 4.2;
             let peak = (color / color.max_element()).extend(1.0) * (light / (TAU * sigma * sigma));
             let seen = centre.cmpgt(Vec2::splat(-reach)).all() && centre.cmplt(size + reach).all();
-            (seen && peak.is_finite()).then_some(Dot { centre, sigma, reach, peak })
+            (seen && peak.is_finite()).then_some(StarSplat { centre, sigma, reach, peak })
         };
-        let dots: Vec<Dot> = points.filter_map(dot).collect();
+        let dots: Vec<StarSplat> = points.filter_map(dot).collect();
         (!dots.is_empty()).then(|| Box::new(Dots(dots)) as _)
     }
 }
 
-impl Painter for Dots {
+impl PreparedPass for Dots {
     fn paint(&self, band: &mut Band) {
-        let (top, bottom) = (band.rows.start as f32, band.rows.end as f32);
+        let top = band.rows.start as f32;
+        let bottom = band.rows.end as f32;
         for dot in self.0.iter().filter(|dot| dot.centre.y + dot.reach > top && dot.centre.y - dot.reach < bottom) {
             let around = |middle: f32| (middle - dot.reach) as usize..(middle + dot.reach).ceil() as usize;
-            let (peak, falloff) = (Quad::from(dot.peak), 0.5 / (dot.sigma * dot.sigma));
+            let peak = Quad::from(dot.peak);
+            let falloff = 0.5 / (dot.sigma * dot.sigma);
             for y in band.overlap(&around(dot.centre.y)) {
                 let down = y as f32 + 0.5 - dot.centre.y;
                 let (left, quads) = band.span(y, around(dot.centre.x));

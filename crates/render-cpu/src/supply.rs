@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use flyby_base::asset::AssetId;
 use flyby_base::{Budget, Cache, Cached, Cost, Result, fail, limits};
-use flyby_passes::{Asset, Assets, Decoder, Form, Made, Need, Passes};
+use flyby_passes::{Asset, AssetForm, Assets, Decoder, Made, Need, Passes};
 use flyby_picture::{Profile, RingMatter};
 
 use crate::Scene;
@@ -46,9 +46,9 @@ impl Supply<'_> {
         Ok(asset)
     }
 
-    fn make(&mut self, recipe: &Made, form: Form) -> Result<Asset> {
+    fn make(&mut self, recipe: &Made, form: AssetForm) -> Result<Asset> {
         match recipe {
-            Made::Profile { depths } if form == Form::Profile && depths.len().is_power_of_two() => {
+            Made::Profile { depths } if form == AssetForm::Profile && depths.len().is_power_of_two() => {
                 let matter = |&depth: &f32| RingMatter { depth: depth.max(0.0).into(), albedo: 0.55, redness: 0.0 };
                 Ok(Asset::Profile(Arc::new(Profile::new(&depths.iter().map(matter).collect::<Vec<_>>()))))
             }

@@ -8,13 +8,13 @@ use flyby_text::PathElement;
 use glam::{DAffine2, DVec2, Vec2};
 use zeno::{Command, Mask, Point};
 
-use crate::draw::{Draw, Painter, Setup};
+use crate::draw::{Draw, PreparedPass, Setup};
 
 /// Outlines are held within this many pixels of the frame, which is as far as the rasteriser's integers reach.
 const OVERHANG: f64 = 4096.0;
 
 impl Draw for Text {
-    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>> {
+    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn PreparedPass>>> {
         let (em, _) = flyby_text::em_and_capital();
         let scale = Lens::Flat.focal(setup.size.y);
         let pixel_from_font = DAffine2::from_scale_angle_translation(DVec2::new(scale, -scale), 0.0, setup.size / 2.0)
@@ -29,7 +29,7 @@ impl Draw for Text {
         };
         let glyphs =
             flyby_text::lay_out(&self.text, self.align, self.spacing, self.tabular).iter().filter_map(glyph).collect();
-        Ok(Some(Box::new(Prepared { glyphs, color: self.color.into() })))
+        Ok(Some(Box::new(PreparedText { glyphs, color: self.color.into() })))
     }
 }
 
@@ -42,11 +42,13 @@ struct Glyph {
 
 impl Glyph {
     fn new(outline: &[PathElement], pixel_from_font: DAffine2, size: DVec2) -> Option<Self> {
-        let (mut min, mut max) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
+        let mut min = Vec2::INFINITY;
+        let mut max = Vec2::NEG_INFINITY;
         let mut place = |x: f32, y: f32| {
             let pixel = pixel_from_font.transform_point2(DVec2::new(x.into(), y.into()));
             let pixel = pixel.max(DVec2::splat(-OVERHANG)).min(size + OVERHANG).as_vec2();
-            (min, max) = (min.min(pixel), max.max(pixel));
+            min = min.min(pixel);
+            max = max.max(pixel);
             Point::new(pixel.x, pixel.y)
         };
         let path = outline.iter().map(|element| match *element {
@@ -59,23 +61,28 @@ impl Glyph {
             PathElement::Close => Command::Close,
         });
         let path = path.collect();
-        let (min, max) = (min.max(Vec2::ZERO), max.min(size.as_vec2()));
+        let min = min.max(Vec2::ZERO);
+        let max = max.min(size.as_vec2());
         min.cmplt(max).all().then_some(Self { path, min, max })
     }
 }
 
-struct Prepared {
+struct PreparedText {
     glyphs: Vec<Glyph>,
     color: Quad,
 }
 
-impl Painter for Prepared {
+impl PreparedPass for PreparedText {
     fn paint(&self, band: &mut Band) {
-        let (top, bottom) = (band.rows.start as f32, band.rows.end as f32);
-        let (mut path, mut left, mut right) = (Vec::new(), usize::MAX, 0);
+        let top = band.rows.start as f32;
+        let bottom = band.rows.end as f32;
+        let mut path = Vec::new();
+        let mut left = usize::MAX;
+        let mut right = 0;
         for glyph in self.glyphs.iter().filter(|glyph| glyph.min.y < bottom && glyph.max.y > top) {
             path.extend_from_slice(&glyph.path);
-            (left, right) = (left.min(glyph.min.x as usize), right.max(glyph.max.x.ceil() as usize));
+            left = left.min(glyph.min.x as usize);
+            right = right.max(glyph.max.x.ceil() as usize);
         }
         if path.is_empty() {
             return;

@@ -7,8 +7,8 @@ use std::collections::HashMap;
 use flyby_base::Span;
 
 use super::data::Symbol;
-use super::expand::{Clause, Expression, Function, Variable, Variables};
-use super::program::{Lambda, Op, Site};
+use super::expand::{CondClause, CoreExpression, LambdaExpression, Variable, Variables};
+use super::program::{CallSite, Lambda, Op};
 use super::{Machine, Value};
 
 /// R7RS promises that these make tail calls.
@@ -30,7 +30,7 @@ struct Compiler<'a> {
 pub(crate) fn compile(
     machine: &mut Machine,
     variables: &Variables,
-    function: &Function,
+    function: &LambdaExpression,
     tail: bool,
 ) -> (u32, Vec<Variable>) {
     let (ops, sites, slots, captured) = Default::default();
@@ -44,13 +44,14 @@ pub(crate) fn compile(
 
     let Compiler { machine, ops, sites, captured, .. } = compiler;
     let within: Option<Symbol> = function.about.name;
-    machine.heap.add_lasting(200 + ops.len() * 24 + sites.len() * size_of::<Site>());
-    let (program, heap) = (&mut machine.program, &machine.heap);
+    machine.heap.add_lasting(200 + ops.len() * 24 + sites.len() * size_of::<CallSite>());
+    let program = &mut machine.program;
+    let heap = &machine.heap;
     let entry = program.ops.len();
     let in_library = entry < program.library_end;
     program.ops.extend(ops);
     if !in_library {
-        program.sites.extend(sites.into_iter().map(|(at, span)| Site { at: (entry + at) as u32, span, within }));
+        program.sites.extend(sites.into_iter().map(|(at, span)| CallSite { at: (entry + at) as u32, span, within }));
     }
     program.lambdas.push(Lambda {
         entry: entry as u32,
@@ -105,7 +106,7 @@ impl Compiler<'_> {
     }
 
     /// Compiles an expression whose value stays on the stack while more are compiled.
-    fn operand(&mut self, expression: &Expression) {
+    fn operand(&mut self, expression: &CoreExpression) {
         self.expression(expression, false);
         self.height += 1;
     }
@@ -115,47 +116,47 @@ impl Compiler<'_> {
     }
 
     /// Pushes the expression's value; or, in tail position, returns it.
-    fn expression(&mut self, expression: &Expression, tail: bool) {
+    fn expression(&mut self, expression: &CoreExpression, tail: bool) {
         let height = self.height;
         match expression {
-            Expression::Constant(value) => self.constant(*value),
-            Expression::Local(variable, span) => {
+            CoreExpression::Constant(value) => self.constant(*value),
+            CoreExpression::Local(variable, span) => {
                 self.fetch(*variable);
                 if self.variables[*variable].assigned {
                     self.fallible(Op::ReadCell(self.variables[*variable].name), span);
                 }
             }
-            Expression::Global(cell, span) => self.fallible(Op::Global(*cell), span),
-            Expression::SetLocal(variable, value) => {
+            CoreExpression::Global(cell, span) => self.fallible(Op::Global(*cell), span),
+            CoreExpression::SetLocal(variable, value) => {
                 self.expression(value, false);
                 self.fetch(*variable);
                 self.ops.push(Op::WriteCell);
             }
-            Expression::SetGlobal(cell, value, span) => {
+            CoreExpression::SetGlobal(cell, value, span) => {
                 self.expression(value, false);
                 self.fallible(Op::SetGlobal(*cell), span);
             }
-            Expression::Define(cell, value) => {
+            CoreExpression::Define(cell, value) => {
                 self.expression(value, false);
                 self.ops.push(Op::DefineGlobal(*cell));
             }
-            Expression::Lambda(function) => {
+            CoreExpression::Lambda(function) => {
                 let (lambda, captured) = compile(self.machine, self.variables, function, true);
                 captured.into_iter().for_each(|variable| self.fetch(variable));
                 self.ops.push(Op::Closure(lambda));
             }
-            Expression::Call(parts, span) => {
+            CoreExpression::Call(parts, span) => {
                 parts.iter().for_each(|part| self.operand(part));
                 self.call(parts.len() - 1, span, tail);
             }
-            Expression::Sequence(before, last) => {
+            CoreExpression::Sequence(before, last) => {
                 for step in before {
                     self.expression(step, false);
                     self.ops.push(Op::Pop);
                 }
                 return self.expression(last, tail);
             }
-            Expression::Let(bindings, body) => {
+            CoreExpression::Let(bindings, body) => {
                 for (variable, value) in bindings {
                     self.operand(value);
                     self.bind(*variable);
@@ -165,7 +166,7 @@ impl Compiler<'_> {
                 self.height = height;
                 return;
             }
-            Expression::Cond(clauses, otherwise) => return self.cond(clauses, otherwise, tail),
+            CoreExpression::Cond(clauses, otherwise) => return self.cond(clauses, otherwise, tail),
         }
         self.height = height;
         self.finish_if(tail);
@@ -182,22 +183,23 @@ impl Compiler<'_> {
         });
     }
 
-    fn cond(&mut self, clauses: &[(Expression, Clause)], otherwise: &Expression, tail: bool) {
-        let (slot, mut exits) = (self.height, Vec::new());
+    fn cond(&mut self, clauses: &[(CoreExpression, CondClause)], otherwise: &CoreExpression, tail: bool) {
+        let slot = self.height;
+        let mut exits = Vec::new();
         for (test, clause) in clauses {
             self.expression(test, false);
-            let keeps_test = matches!(clause, Clause::Keep | Clause::Pass(..));
+            let keeps_test = matches!(clause, CondClause::Keep | CondClause::Pass(..));
             self.ops.extend(keeps_test.then_some(Op::Local(slot)));
             let mut next = self.jump(Op::JumpUnless);
             match clause {
-                Clause::Then(then) => self.expression(then, tail),
-                Clause::Keep => self.finish_if(tail),
-                Clause::Require => {
+                CondClause::Then(then) => self.expression(then, tail),
+                CondClause::Keep => self.finish_if(tail),
+                CondClause::Require => {
                     let failed = std::mem::replace(&mut next, self.jump(Op::Jump));
                     self.land(failed);
-                    self.expression(&Expression::Constant(Value::FALSE), tail);
+                    self.expression(&CoreExpression::Constant(Value::FALSE), tail);
                 }
-                Clause::Pass(receiver, span) => {
+                CondClause::Pass(receiver, span) => {
                     self.height += 1;
                     self.expression(receiver, false);
                     self.height = slot;

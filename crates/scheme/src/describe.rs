@@ -5,12 +5,12 @@ use std::ops::RangeInclusive;
 
 use flyby_base::Span;
 
-use super::data::{Object, Role};
-use super::expand::{Binding, Name, SYSTEM, USER};
-use super::{Machine, Style, Value, primitives};
+use super::data::{HeapObject, RecordRole};
+use super::expand::{Binding, Identifier, SYSTEM, USER};
+use super::{Machine, PrintStyle, Value, primitives};
 
 /// What a name or a value is.
-pub struct Entry {
+pub struct Description {
     /// "procedure", "syntax", "list of 3" and the like.
     pub kind: String,
     /// How it is used, or else how it is written.
@@ -27,10 +27,10 @@ impl Machine {
         match (value, self.heap.object(value)) {
             (Value::Primitive(index), _) => Some(primitives::ALL[index as usize].name),
             (Value::Request(index), _) => Some(self.requests[index as usize]),
-            (_, Some(Object::Closure { lambda, .. })) => {
+            (_, Some(HeapObject::Closure { lambda, .. })) => {
                 self.program.lambdas[*lambda as usize].about.name.map(|name| self.heap.name(name))
             }
-            (_, Some(Object::RecordProcedure(procedure))) => Some(self.heap.name(procedure.name)),
+            (_, Some(HeapObject::RecordProcedure(procedure))) => Some(self.heap.name(procedure.name)),
             _ => None,
         }
         .filter(|name| !name.starts_with('%'))
@@ -40,16 +40,16 @@ impl Machine {
     pub fn arity(&self, value: Value) -> Option<RangeInclusive<usize>> {
         Some(match (value, self.heap.object(value)) {
             (Value::Primitive(index), _) => primitives::ALL[index as usize].arity.clone(),
-            (Value::Request(_), _) | (_, Some(Object::Continuation(_))) => 0..=usize::MAX,
-            (_, Some(Object::Closure { lambda, .. })) => {
+            (Value::Request(_), _) | (_, Some(HeapObject::Continuation(_))) => 0..=usize::MAX,
+            (_, Some(HeapObject::Closure { lambda, .. })) => {
                 let lambda = &self.program.lambdas[*lambda as usize];
                 lambda.required..=if lambda.has_rest { usize::MAX } else { lambda.required }
             }
-            (_, Some(Object::Parameter(_))) => 0..=0,
-            (_, Some(Object::RecordProcedure(procedure))) => match &procedure.role {
-                Role::Construct(fields, _) => fields.len()..=fields.len(),
-                Role::Test | Role::Get(_) => 1..=1,
-                Role::Set(_) => 2..=2,
+            (_, Some(HeapObject::Parameter(_))) => 0..=0,
+            (_, Some(HeapObject::RecordProcedure(procedure))) => match &procedure.role {
+                RecordRole::Construct(fields, _) => fields.len()..=fields.len(),
+                RecordRole::Test | RecordRole::Get(_) => 1..=1,
+                RecordRole::Set(_) => 2..=2,
             },
             _ => return None,
         })
@@ -61,16 +61,16 @@ impl Machine {
         let label = |symbol| self.heap.name(symbol).to_uppercase();
         match (procedure, self.heap.object(procedure)) {
             (Value::Primitive(index), _) => words = vec![primitives::ALL[index as usize].usage.into()],
-            (_, Some(Object::Closure { lambda, .. })) => {
+            (_, Some(HeapObject::Closure { lambda, .. })) => {
                 let lambda = &self.program.lambdas[*lambda as usize];
                 words.extend(lambda.about.parameters.iter().copied().map(label));
                 words.extend(lambda.has_rest.then(|| "…".into()));
             }
-            (_, Some(Object::RecordProcedure(it))) => match (&it.role, self.heap.object(it.kind)) {
-                (Role::Construct(filled, _), Some(Object::RecordType { fields, .. })) => {
+            (_, Some(HeapObject::RecordProcedure(it))) => match (&it.role, self.heap.object(it.kind)) {
+                (RecordRole::Construct(filled, _), Some(HeapObject::RecordType { fields, .. })) => {
                     words.extend(filled.iter().map(|&field| label(fields[field])));
                 }
-                (Role::Set(_), _) => words.push("RECORD VALUE".into()),
+                (RecordRole::Set(_), _) => words.push("RECORD VALUE".into()),
                 _ => words.push("RECORD".into()),
             },
             _ => {}
@@ -86,15 +86,15 @@ impl Machine {
     pub fn visible_names(&self) -> BTreeSet<&str> {
         let bindings = [USER, SYSTEM].into_iter().flat_map(|top| &self.names.tops[top as usize]);
         let names = bindings.filter(|(_, binding)| self.has_meaning(binding)).filter_map(|(name, _)| match name {
-            Name::Symbol(symbol) => Some(self.heap.name(*symbol)),
-            Name::Alias(_) => None,
+            Identifier::Symbol(symbol) => Some(self.heap.name(*symbol)),
+            Identifier::Alias(_) => None,
         });
         names.filter(|name| !name.starts_with('%')).collect()
     }
 
     fn binding(&self, name: &str) -> Option<&Binding> {
         let symbol = self.heap.known_symbol(name)?;
-        let own = self.names.tops[USER as usize].get(&Name::Symbol(symbol));
+        let own = self.names.tops[USER as usize].get(&Identifier::Symbol(symbol));
         own.or(self.built_in(symbol)).filter(|binding| self.has_meaning(binding))
     }
 
@@ -103,7 +103,7 @@ impl Machine {
         if let Binding::Global(cell) = self.binding(name)? { Some(self.globals[*cell as usize]) } else { None }
     }
 
-    pub fn describe_name(&self, name: &str) -> Option<Entry> {
+    pub fn describe_name(&self, name: &str) -> Option<Description> {
         let (usage, place) = match self.binding(name)? {
             Binding::Special(special) => (format!("({})", special.usage), None),
             Binding::Macro(transformer) => {
@@ -114,16 +114,17 @@ impl Machine {
             }
             _ => return self.global(name).map(|value| self.describe(value)),
         };
-        Some(Entry { kind: "syntax".into(), usage, help: String::new(), place, request: None })
+        Some(Description { kind: "syntax".into(), usage, help: String::new(), place, request: None })
     }
 
-    pub fn describe(&self, value: Value) -> Entry {
-        let usage = if self.is_procedure(value) { self.usage(value) } else { self.shortened(value, Style::Write, 200) };
-        let mut entry = Entry { kind: self.kind(value), usage, help: String::new(), place: None, request: None };
+    pub fn describe(&self, value: Value) -> Description {
+        let usage =
+            if self.is_procedure(value) { self.usage(value) } else { self.shortened(value, PrintStyle::Write, 200) };
+        let mut entry = Description { kind: self.kind(value), usage, help: String::new(), place: None, request: None };
         match (value, self.heap.object(value)) {
             (Value::Primitive(index), _) => entry.help = primitives::ALL[index as usize].help.into(),
             (Value::Request(index), _) => entry.request = Some(index as usize),
-            (_, Some(Object::Closure { lambda, .. })) => {
+            (_, Some(HeapObject::Closure { lambda, .. })) => {
                 let lambda = &self.program.lambdas[*lambda as usize];
                 entry.help = lambda.about.help.clone();
                 entry.place = (lambda.entry as usize >= self.program.library_end).then(|| lambda.about.span.clone());
@@ -143,12 +144,12 @@ impl Machine {
             (Value::Real(_), _) => "inexact number".into(),
             (Value::Character(_), _) => "character".into(),
             (Value::Symbol(_), _) => "symbol".into(),
-            (_, Some(Object::Text(text))) => format!("string of {}", text.len()),
-            (_, Some(Object::Vector(items))) => format!("vector of {}", items.len()),
-            (_, Some(Object::Bytes(bytes))) => format!("bytevector of {}", bytes.len()),
-            (_, Some(Object::Record(_))) => "record".into(),
-            (_, Some(Object::Table(_))) => "hash table".into(),
-            (_, Some(Object::Parameter(_))) => "parameter".into(),
+            (_, Some(HeapObject::Text(text))) => format!("string of {}", text.len()),
+            (_, Some(HeapObject::Vector(items))) => format!("vector of {}", items.len()),
+            (_, Some(HeapObject::Bytes(bytes))) => format!("bytevector of {}", bytes.len()),
+            (_, Some(HeapObject::Record(_))) => "record".into(),
+            (_, Some(HeapObject::Table(_))) => "hash table".into(),
+            (_, Some(HeapObject::Parameter(_))) => "parameter".into(),
             _ if self.is_procedure(value) => "procedure".into(),
             _ => "object".into(),
         }
@@ -163,19 +164,19 @@ impl Machine {
         match (self.heap.pair(value), self.heap.object(value)) {
             (Some(_), _) if let (items, Value::Nil) = self.unroll(value) => numbered(&items),
             (Some([first, rest]), _) => all(vec![("car".into(), first), ("cdr".into(), rest)]),
-            (_, Some(Object::Vector(items))) => numbered(items),
-            (_, Some(Object::Record(parts))) => {
+            (_, Some(HeapObject::Vector(items))) => numbered(items),
+            (_, Some(HeapObject::Record(parts))) => {
                 let names = self.field_names(value).iter().map(|&name| self.heap.name(name).to_owned());
                 all(names.zip(parts[1..].iter().copied()).collect())
             }
-            (_, Some(Object::Table(table))) => {
+            (_, Some(HeapObject::Table(table))) => {
                 let entries = table.entries.iter().take(most).map(|&(_, key, value)| (self.brief(key), value));
                 (entries.collect(), table.entries.len())
             }
-            (_, Some(Object::Condition(it))) => {
+            (_, Some(HeapObject::Condition(it))) => {
                 all(vec![("message".into(), it.message), ("irritants".into(), it.irritants)])
             }
-            (_, Some(Object::Parameter(parts))) => all(vec![("value".into(), parts[0])]),
+            (_, Some(HeapObject::Parameter(parts))) => all(vec![("value".into(), parts[0])]),
             _ => (Vec::new(), 0),
         }
     }

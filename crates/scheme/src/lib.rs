@@ -16,8 +16,8 @@ mod primitives;
 mod program;
 mod reader;
 
-pub use data::{Handle, Style, Value};
-pub use describe::Entry;
-pub use machine::{Machine, Stop};
+pub use data::{HostHandle, PrintStyle, Value};
+pub use describe::Description;
+pub use machine::{Machine, Pause};
 pub use number::Number;
 pub use reader::{Datum, Reader, Syntax};

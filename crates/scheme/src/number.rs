@@ -26,7 +26,8 @@ impl Number {
         }
         // Word processors and web pages turn a hyphen into a minus sign.
         let text = text.to_ascii_lowercase().replace('−', "-");
-        let (mut digits, mut exact) = (text.as_str(), None);
+        let mut digits = text.as_str();
+        let mut exact = None;
         while let Some(rest) = digits.strip_prefix('#') {
             match rest.chars().next()? {
                 'x' => radix = 16,
@@ -40,7 +41,8 @@ impl Number {
         }
         let number = match digits.split_once('/') {
             Some((above, below)) => {
-                let (above, below) = (i64::from_str_radix(above, radix).ok()?, u32::from_str_radix(below, radix).ok()?);
+                let above = i64::from_str_radix(above, radix).ok()?;
+                let below = u32::from_str_radix(below, radix).ok()?;
                 match above.checked_rem(below.into())? {
                     0 => Self::Exact(above / i64::from(below)),
                     _ => Self::Inexact(above as f64 / f64::from(below)),

@@ -61,7 +61,7 @@ pub(crate) struct About {
 
 /// An instruction of a user's that may fail.
 #[derive(Clone)]
-pub(crate) struct Site {
+pub(crate) struct CallSite {
     pub at: u32,
     pub span: Span,
     /// The procedure that it stands in.
@@ -75,14 +75,14 @@ pub(crate) struct Program {
     /// The values that code mentions, and those that the host keeps.
     pub constants: Vec<Value>,
     /// In order of `at`.
-    pub sites: Vec<Site>,
+    pub sites: Vec<CallSite>,
     /// Instructions below this are the built-in library's.
     pub library_end: usize,
 }
 
 impl Program {
     /// The site of the instruction before `next`.
-    pub fn site(&self, next: usize) -> Option<&Site> {
+    pub fn site(&self, next: usize) -> Option<&CallSite> {
         let index = self.sites.binary_search_by_key(&next, |site| site.at as usize + 1).ok()?;
         Some(&self.sites[index])
     }

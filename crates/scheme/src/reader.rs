@@ -166,7 +166,8 @@ impl<'a> Reader<'a> {
     }
 
     fn list(&mut self, start: usize, close: &str) -> Result<Datum> {
-        let (mut items, mut tail) = (Vec::new(), None);
+        let mut items = Vec::new();
+        let mut tail = None;
         loop {
             self.skip_blanks()?;
             let dot = self.rest().strip_prefix('.').is_some_and(|rest| rest.chars().next().is_none_or(is_delimiter));

@@ -1,14 +1,14 @@
 //! The catalogue of bodies.
 
-use flyby_base::asset::builtin;
 use std::sync::{Arc, LazyLock};
 
 use flyby_animation::date;
+use flyby_base::asset::builtin;
 use flyby_base::{Result, did_you_mean, fail, limits, quoted, table};
 use glam::{DMat3, DVec3, Vec3};
 use serde::Deserialize;
 
-use super::orbit::{Conic, Ellipse, Leg, Term};
+use super::orbit::{Conic, Ellipse, FlightLeg, Term};
 use super::rotation::{Rotation, Wobble};
 use super::{Ephemeris, craft};
 
@@ -25,7 +25,7 @@ pub struct Body {
     /// The colour of one that a film added.
     pub(crate) color: Option<Vec3>,
     is_craft: bool,
-    path: Path,
+    path: Trajectory,
 }
 
 impl PartialEq for Body {
@@ -42,14 +42,14 @@ pub(crate) struct Globe {
     system_gm: f64,
 }
 
-pub enum Path {
+pub enum Trajectory {
     Origin,
     /// The solar system's centre of mass.
     Balance,
     Ellipse(Ellipse),
     /// Earth balances the Moon about their centre of mass.
     OppositeMoon,
-    Flight(Vec<Leg>),
+    Flight(Vec<FlightLeg>),
     /// With the turn that takes the ecliptic to the plane of its elements.
     Conic(Arc<Body>, Conic, DMat3),
     Table(Arc<Body>, Ephemeris),
@@ -69,7 +69,7 @@ pub struct Appearance {
 pub struct Catalogue(Vec<Arc<Body>>);
 
 #[derive(Deserialize)]
-struct Row {
+struct BodyRow {
     body: String,
     parent: String,
     gm_km3_s2: f64,
@@ -86,22 +86,22 @@ pub fn plain(name: &str) -> String {
 static BODIES: LazyLock<Vec<Arc<Body>>> = LazyLock::new(|| {
     let terms: Vec<Term> = table!("orbits/element_terms.csv");
     let wobbles: Vec<Wobble> = table!("orbits/rotation_terms.csv");
-    let legs: Vec<Leg> = table!("orbits/voyager_arcs.csv");
+    let legs: Vec<FlightLeg> = table!("orbits/voyager_arcs.csv");
     let mut ellipses: Vec<Ellipse> = table!("orbits/elements.csv");
     let mut path = |name: &str| match ellipses.iter().position(|ellipse| ellipse.body == name) {
         Some(index) => {
             let mut ellipse = ellipses.swap_remove(index);
             ellipse.terms = terms.iter().filter(|term| term.body == name).cloned().collect();
-            Path::Ellipse(ellipse)
+            Trajectory::Ellipse(ellipse)
         }
-        None if name == "Earth" => Path::OppositeMoon,
-        None if name == "Sun" => Path::Origin,
-        None if name == "SSB" => Path::Balance,
-        None => Path::Flight(legs.iter().filter(|leg| leg.craft == name).cloned().collect()),
+        None if name == "Earth" => Trajectory::OppositeMoon,
+        None if name == "Sun" => Trajectory::Origin,
+        None if name == "SSB" => Trajectory::Balance,
+        None => Trajectory::Flight(legs.iter().filter(|leg| leg.craft == name).cloned().collect()),
     };
 
     let table = include_str!("../../../assets/orbits/bodies.csv");
-    let rows: Vec<Row> = builtin::rows(table);
+    let rows: Vec<BodyRow> = builtin::rows(table);
     let rotations: Vec<Rotation> = builtin::rows(table);
     let mut bodies: Vec<Arc<Body>> = Vec::new();
     for (row, mut rotation) in rows.into_iter().zip(rotations) {
@@ -147,7 +147,7 @@ impl Catalogue {
     }
 
     /// One of the film's own replaces an earlier one of its name.
-    pub fn add(&mut self, name: &str, path: Path, Appearance { radius, color, day }: Appearance) -> Result<()> {
+    pub fn add(&mut self, name: &str, path: Trajectory, Appearance { radius, color, day }: Appearance) -> Result<()> {
         let name = plain(name);
         if Body::named(&name).is_ok() || name.is_empty() {
             fail!("{} is taken; choose another name", quoted(&name));
@@ -156,13 +156,14 @@ impl Catalogue {
         if self.0.len() >= limits::BODIES {
             fail!("a film adds at most {} bodies; remove some", limits::BODIES);
         }
-        let centre = if let Path::Conic(centre, ..) | Path::Table(centre, _) = &path { Some(centre) } else { None };
+        let centre =
+            if let Trajectory::Conic(centre, ..) | Trajectory::Table(centre, _) = &path { Some(centre) } else { None };
         if centre.is_some_and(|centre| Body::named(&centre.name).is_err()) {
             fail!("a body can go round only a built-in one; give its path from one of those");
         }
         let planet = centre
-            .filter(|it| radius.is_some() && it.globe.is_some() && !it.is_sun())
-            .map(|it| it.planet.as_ref().unwrap_or(it).clone());
+            .filter(|centre| radius.is_some() && centre.globe.is_some() && !centre.is_sun())
+            .map(|centre| centre.planet.as_ref().unwrap_or(centre).clone());
         let globe = radius.map(|radius| Globe {
             radii: DVec3::splat(radius),
             rotation: Rotation::upright(day),
@@ -203,7 +204,7 @@ impl Body {
     }
 
     pub fn is_sun(&self) -> bool {
-        matches!(self.path, Path::Origin)
+        matches!(self.path, Trajectory::Origin)
     }
 
     pub fn is_craft(&self) -> bool {
@@ -217,7 +218,7 @@ impl Body {
 
     /// The body that it goes round, if that is not the Sun.
     pub fn centre(&self) -> Option<&Arc<Body>> {
-        if let Path::Conic(centre, ..) | Path::Table(centre, _) = &self.path {
+        if let Trajectory::Conic(centre, ..) | Trajectory::Table(centre, _) = &self.path {
             Some(centre)
         } else {
             self.planet.as_ref()
@@ -227,23 +228,23 @@ impl Body {
     /// In days. Infinite unless its path closes.
     pub fn period(&self) -> f64 {
         match &self.path {
-            Path::Ellipse(ellipse) => ellipse.period(),
-            Path::OppositeMoon => Self::named(BARYCENTRE).map_or(f64::INFINITY, |it| it.period()),
-            Path::Conic(centre, conic, _) => conic.period(centre.gm().0),
+            Trajectory::Ellipse(ellipse) => ellipse.period(),
+            Trajectory::OppositeMoon => Self::named(BARYCENTRE).map_or(f64::INFINITY, |barycentre| barycentre.period()),
+            Trajectory::Conic(centre, conic, _) => conic.period(centre.gm().0),
             _ => f64::INFINITY,
         }
     }
 
     pub fn first_time(&self) -> f64 {
         match &self.path {
-            Path::Flight(legs) => legs[0].start_jd_tdb,
-            Path::Table(centre, table) => table.first_time().max(centre.first_time()),
+            Trajectory::Flight(legs) => legs[0].start_jd_tdb,
+            Trajectory::Table(centre, table) => table.first_time().max(centre.first_time()),
             _ => f64::NEG_INFINITY,
         }
     }
 
     pub fn last_time(&self) -> f64 {
-        if let Path::Table(_, table) = &self.path { table.last_time() } else { f64::INFINITY }
+        if let Trajectory::Table(_, table) = &self.path { table.last_time() } else { f64::INFINITY }
     }
 
     pub fn exists(&self, time: f64) -> bool {
@@ -276,7 +277,7 @@ impl Body {
 
     /// A warning, if this is a craft whose known flight has ended by a time.
     pub fn extrapolated(&self, time: f64) -> Option<String> {
-        let Path::Flight(legs) = &self.path else { return None };
+        let Trajectory::Flight(legs) = &self.path else { return None };
         let end = date::format(legs.last().filter(|leg| leg.end_jd_tdb < time)?.end_jd_tdb, "%B %Y").ok()?;
         Some(format!(
             "the flight of {} is fitted up to {end}; later it coasts, and its position is only rough",
@@ -293,15 +294,15 @@ impl Body {
     /// Relative to its centre, or else to the Sun.
     fn position_in_system(&self, time: f64) -> Result<DVec3> {
         Ok(match &self.path {
-            Path::Origin => DVec3::ZERO,
-            Path::Balance => {
+            Trajectory::Origin => DVec3::ZERO,
+            Trajectory::Balance => {
                 let masses = Self::all().iter().filter(|body| body.planet.is_none() && body.globe.is_some());
                 let moments = masses.clone().map(|body| Ok(body.position(time)? * body.gm().1));
                 moments.sum::<Result<DVec3>>()? / masses.map(|body| body.gm().1).sum::<f64>()
             }
-            Path::Ellipse(ellipse) => ellipse.position(time),
-            Path::Conic(centre, conic, turn) => *turn * conic.position(time, centre.gm().0),
-            Path::Table(..) if !self.exists(time) => {
+            Trajectory::Ellipse(ellipse) => ellipse.position(time),
+            Trajectory::Conic(centre, conic, turn) => *turn * conic.position(time, centre.gm().0),
+            Trajectory::Table(..) if !self.exists(time) => {
                 let [first, last, time] =
                     [self.first_time() + 0.5 / date::DAY, self.last_time() - 0.5 / date::DAY, time].map(date::show);
                 fail!(
@@ -309,12 +310,12 @@ impl Body {
                     self.name
                 );
             }
-            Path::Table(_, table) => table.position(time),
-            Path::OppositeMoon => {
+            Trajectory::Table(_, table) => table.position(time),
+            Trajectory::OppositeMoon => {
                 let moon = Self::named("moon")?;
                 Self::named(BARYCENTRE)?.position(time)? - moon.position_in_system(time)? * (moon.gm().0 / self.gm().1)
             }
-            Path::Flight(legs) => {
+            Trajectory::Flight(legs) => {
                 let Some(leg) = legs.iter().rev().find(|leg| leg.start_jd_tdb <= time) else {
                     let start = date::show(legs[0].start_jd_tdb + 0.5 / date::DAY);
                     fail!("{} has not left Earth on {}; choose a date from {start} on", self.name, date::show(time));

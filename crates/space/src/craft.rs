@@ -3,12 +3,11 @@
 //! On its own axes the dish points along +y, and the star is on the side of +z. The platform turns by its azimuth about
 //! y, and then by its elevation about x; with both at 0 its cameras look along -z.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use flyby_base::asset::builtin;
+use flyby_base::asset::stars;
 use flyby_base::{Result, did_you_mean, fail, quoted};
 use glam::{DMat3, DVec3};
-use serde::Deserialize;
 
 use super::view::look;
 use super::{Body, Station};
@@ -21,19 +20,13 @@ pub(crate) const RADIUS: f64 = 0.005;
 
 /// The direction of the star with this proper name.
 pub fn star(name: &str) -> Result<DVec3> {
-    #[derive(Deserialize)]
-    struct Row {
-        name: String,
-        ra_deg: f64,
-        dec_deg: f64,
-    }
-    static NAMED: LazyLock<Vec<Row>> =
-        LazyLock::new(|| builtin::rows(builtin::STARS).into_iter().filter(|row: &Row| !row.name.is_empty()).collect());
-    let Some(star) = NAMED.iter().find(|star| star.name.eq_ignore_ascii_case(name)) else {
-        let hint = did_you_mean(name, NAMED.iter().map(|star| &star.name), "name a bright one, such as Canopus");
+    let Some((_, star)) = stars::named().find(|(own, _)| own.eq_ignore_ascii_case(name)) else {
+        let hint = did_you_mean(name, stars::named().map(|(own, _)| own), "name a bright one, such as Canopus");
         fail!("no star is called {}{hint}", quoted(name));
     };
-    Ok(DMat3::from_rotation_z(star.ra_deg.to_radians()) * DMat3::from_rotation_y(-star.dec_deg.to_radians()) * DVec3::X)
+    Ok(DMat3::from_rotation_z(star.right_ascension.to_radians())
+        * DMat3::from_rotation_y(-star.declination.to_radians())
+        * DVec3::X)
 }
 
 /// What a film asks of a craft.

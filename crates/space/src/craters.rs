@@ -12,18 +12,20 @@ const HEIGHT: usize = 1024;
 const COUNT: usize = 9000;
 
 pub fn generate() -> Heights {
-    let (width, mut random) = (2 * HEIGHT, fastrand::Rng::with_seed(1981));
+    let width = 2 * HEIGHT;
+    let mut random = fastrand::Rng::with_seed(1981);
     let turn = |index: usize| libm::sincosf((index as f32 + 0.5) * PI / HEIGHT as f32);
-    let (turns, mut heights): (Vec<_>, _) = ((0..width).map(turn).collect(), vec![0.0f32; width * HEIGHT]);
+    let turns: Vec<_> = (0..width).map(turn).collect();
+    let mut heights = vec![0.0f32; width * HEIGHT];
     for _ in 0..COUNT {
-        let (column, row) = (
-            random.usize(..width),
-            ((libm::acosf(2.0 * random.f32() - 1.0) / PI * HEIGHT as f32) as usize).min(HEIGHT - 1),
-        );
+        let column = random.usize(..width);
+        let row = ((libm::acosf(2.0 * random.f32() - 1.0) / PI * HEIGHT as f32) as usize).min(HEIGHT - 1);
         // Twice as large is a quarter as common.
-        let (radius, freshness) = (0.007 / (random.f32() + 0.02).sqrt(), 0.25 + 0.75 * random.f32() * random.f32());
+        let radius = 0.007 / (random.f32() + 0.02).sqrt();
+        let freshness = 0.25 + 0.75 * random.f32() * random.f32();
         let point = |x: usize, y: usize| Vec3::new(turns[y].0 * turns[x].1, turns[y].1, turns[y].0 * turns[x].0);
-        let (centre, rows) = (point(column, row), (1.8 * radius / PI * HEIGHT as f32) as usize + 1);
+        let centre = point(column, row);
+        let rows = (1.8 * radius / PI * HEIGHT as f32) as usize + 1;
         for y in row.saturating_sub(rows)..(row + rows + 1).min(HEIGHT) {
             let columns = ((rows as f32 / turns[y].0.min(turns[row].0)) as usize).min(HEIGHT - 1);
             for x in (column + width - columns..=column + width + columns).map(|x| x % width) {

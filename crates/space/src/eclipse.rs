@@ -23,7 +23,8 @@ pub(crate) fn uncovered(sun: f64, body: f64, apart: f64) -> f64 {
 /// The share of the Sun that is seen from `point`, past a unit sphere in the pose `globe`. `radius` is the Sun's angle.
 pub(crate) fn past(globe: &DAffine3, point: DVec3, toward_sun: DVec3, radius: f64) -> f64 {
     let from_camera = globe.inverse();
-    let (centre, sun) = (-from_camera.transform_point3(point), from_camera.matrix3 * toward_sun);
+    let centre = -from_camera.transform_point3(point);
+    let sun = from_camera.matrix3 * toward_sun;
     let apart = libm::atan2(centre.cross(sun).length(), centre.dot(sun));
     if centre.length() <= 1.0 { 1.0 } else { uncovered(radius, libm::asin(1.0 / centre.length()), apart) }
 }

@@ -7,7 +7,7 @@ use flyby_animation::date::DAY;
 use glam::DVec3;
 
 /// A row of a table.
-pub struct State {
+pub struct StateVector {
     pub time: f64,
     pub position: DVec3,
     /// In km a day.
@@ -79,9 +79,9 @@ impl Motion {
 }
 
 /// A row's velocity: its own, or else that of the parabola through it and its two nearest neighbours.
-fn motion(states: &[State], index: usize) -> Motion {
+fn motion(states: &[StateVector], index: usize) -> Motion {
     let own = &states[index];
-    let chord = |from: &State, to: &State| (to.position - from.position) / (to.time - from.time);
+    let chord = |from: &StateVector, to: &StateVector| (to.position - from.position) / (to.time - from.time);
     let estimate = || match &states[index.saturating_sub(1).min(states.len().saturating_sub(3))..] {
         [a, b, c, ..] => {
             chord(a, b) + (chord(b, c) - chord(a, b)) * ((2.0 * own.time - a.time - b.time) / (c.time - a.time))
@@ -92,8 +92,9 @@ fn motion(states: &[State], index: usize) -> Motion {
 }
 
 impl Interval {
-    fn new(states: &[State], index: usize, gm: f64) -> Self {
-        let (from, to) = (motion(states, index), motion(states, index + 1));
+    fn new(states: &[StateVector], index: usize, gm: f64) -> Self {
+        let from = motion(states, index);
+        let to = motion(states, index + 1);
         let start = states[index].time;
         let days = states[index + 1].time - start;
         let missed_by = |gm: f64| {
@@ -119,7 +120,7 @@ impl Interval {
 
 impl Ephemeris {
     /// `states` are two or more, in order of time, about a centre whose GM is in km³ a second squared.
-    pub fn new(states: &[State], gm: f64) -> Self {
+    pub fn new(states: &[StateVector], gm: f64) -> Self {
         Self((0..states.len() - 1).map(|index| Interval::new(states, index, gm * DAY * DAY)).collect())
     }
 

@@ -15,7 +15,8 @@ const MOST_STEPS: usize = 300_000;
 /// The time between two at which `size` is least.
 fn least(mut low: f64, mut high: f64, size: impl Fn(f64) -> Result<f64>) -> Result<f64> {
     while high - low > 0.02 / DAY {
-        let (a, b) = (low + (high - low) * 0.4, high - (high - low) * 0.4);
+        let a = low + (high - low) * 0.4;
+        let b = high - (high - low) * 0.4;
         (low, high) = if size(a)? < size(b)? { (low, b) } else { (a, high) };
     }
     Ok(low.midpoint(high))
@@ -52,12 +53,11 @@ pub fn closest_approach(a: &Body, b: &Body, after: f64) -> Result<(f64, f64)> {
     if a == b {
         fail!("{} cannot approach itself; name two bodies", a.name);
     }
-    let (after, until) = (
-        after.max(a.first_time()).max(b.first_time()),
-        (after + HORIZON).min(a.last_time()).min(b.last_time()) - 61.0 / DAY,
-    );
+    let until = (after + HORIZON).min(a.last_time()).min(b.last_time()) - 61.0 / DAY;
+    let after = after.max(a.first_time()).max(b.first_time());
     let between = |time: f64| Ok(a.position(time)? - b.position(time)?);
-    let (is_flight, shortest) = (a.is_craft() || b.is_craft(), a.period().min(b.period()));
+    let is_flight = a.is_craft() || b.is_craft();
+    let shortest = a.period().min(b.period());
     let step = |time: f64, distance: f64| {
         let speed = (between(time + 60.0 / DAY)? - between(time)?).length() * DAY / 60.0;
         // 20 km a second more, since a moon may just now be keeping pace.
@@ -96,7 +96,8 @@ impl Shadow {
     pub fn of(caster: &Body, on: &Body, time: f64, light_time: bool) -> Result<Self> {
         let centre = on.position(time)?;
         let from = if light_time { retarded(caster, centre, time)?.position } else { caster.position(time)? };
-        let (direction, length) = (from.normalize(), (centre - from).dot(from.normalize()));
+        let direction = from.normalize();
+        let length = (centre - from).dot(from.normalize());
         Ok(Self { nearest: from + direction * length - centre, direction, length, distance: from.length() })
     }
 
@@ -111,8 +112,10 @@ impl Shadow {
 
     /// Where it meets the body's surface, from its centre.
     pub fn landing(&self, on: &Body, time: f64) -> Option<DVec3> {
-        let (axes, radii) = (on.axes(time).transpose(), on.globe.as_ref()?.radii);
-        let (point, along) = (axes * self.nearest / radii, axes * self.direction / radii);
+        let axes = on.axes(time).transpose();
+        let radii = on.globe.as_ref()?.radii;
+        let point = axes * self.nearest / radii;
+        let along = axes * self.direction / radii;
         let middle = -point.dot(along) / along.length_squared();
         let back = ((1.0 - (point + along * middle).length_squared()) / along.length_squared()).sqrt();
         (self.length > 0.0 && !back.is_nan()).then(|| self.nearest + self.direction * (middle - back))
@@ -172,7 +175,8 @@ pub fn eclipse(on: &Body, by: &Body, after: f64) -> Result<Eclipse> {
         |time| Ok(shadow(time)?.nearest.length()),
         |_, _| Ok(step),
         |time, miss| {
-            let (shadow, radius) = (shadow(time)?, on.radius());
+            let shadow = shadow(time)?;
+            let radius = on.radius();
             if shadow.length <= 0.0 || miss > radius + shadow.penumbra(by) {
                 return Ok(None);
             }

@@ -14,16 +14,17 @@ fn extent(body: &Body) -> f64 {
 }
 
 /// A place beside a body: degrees east of its noon and north of its equator, and km from its centre.
-pub struct Side {
+pub struct Vantage {
     pub azimuth: f64,
     pub elevation: f64,
     pub distance: f64,
 }
 
-impl Side {
+impl Vantage {
     /// Where the body is well lit and shows its shape.
     pub fn best(body: &Arc<Body>, time: f64) -> Result<Self> {
-        let (sun, distance) = (-body.position(time)?, extent(body).max(0.005) * 6.0);
+        let sun = -body.position(time)?;
+        let distance = extent(body).max(0.005) * 6.0;
         // Above the equator on the Sun's side, where rings are lit.
         let height = libm::asin(sun.normalize_or(DVec3::X).dot(body.axes(time).z_axis)).to_degrees();
         Ok(Self { azimuth: 40.0, elevation: height.abs().clamp(18.0, 45.0).copysign(height), distance })
@@ -33,10 +34,11 @@ impl Side {
         if self.distance <= 0.0 {
             fail!("a view's distance cannot be {}; use more than 0 km", show_number(self.distance, 6));
         }
-        let (north, sun) = (body.axes(time).z_axis, -body.position(time)?);
+        let north = body.axes(time).z_axis;
+        let sun = -body.position(time)?;
         let noon = sun.reject_from_normalized(north).normalize_or(north.any_orthonormal_vector());
-        let ((up, level), (east, ahead)) =
-            (libm::sincos(self.elevation.to_radians()), libm::sincos(self.azimuth.to_radians()));
+        let (up, level) = libm::sincos(self.elevation.to_radians());
+        let (east, ahead) = libm::sincos(self.azimuth.to_radians());
         Ok(((noon * ahead + north.cross(noon) * east) * level + north * up) * self.distance)
     }
 }
@@ -52,7 +54,8 @@ pub fn framing_fov(body: &Body, offset: DVec3, time: f64, aspect: f64) -> f64 {
     let mut half_height = tangent(body.size()) * if body.is_craft() { 0.9 } else { 1.3 } / aspect.min(1.0);
     if ring_systems::of(body).is_some() {
         // The near edge of the rings is what reaches furthest up or down.
-        let (rings, height) = (extent(body), body.axes(time).z_axis.dot(offset).abs() / distance);
+        let rings = extent(body);
+        let height = body.axes(time).z_axis.dot(offset).abs() / distance;
         let near_edge = rings * height / (distance - rings * (1.0 - height * height).sqrt()).max(1e-9);
         half_height = half_height.max(near_edge * 1.1).max(tangent(rings) * 1.08 / aspect);
     }

@@ -24,11 +24,11 @@ pub mod switch;
 pub mod tracks;
 pub mod view;
 
-pub use body::{Appearance, Body, Catalogue, Path, plain};
-pub use ephemeris::{Ephemeris, State};
-pub use framing::{Side, framing_fov};
+pub use body::{Appearance, Body, Catalogue, Trajectory, plain};
+pub use ephemeris::{Ephemeris, StateVector};
+pub use framing::{Vantage, framing_fov};
 pub use looks::{generated_map, map_of};
-pub use observer::{Observer, Placed, Style};
+pub use observer::{BodyStyle, Observer, PlacedBody};
 pub use orbit::{Conic, j2000_from_ecliptic};
 pub use ring_systems::ring_profile;
 pub use scheduler::{Passing, Scheduled, schedule};

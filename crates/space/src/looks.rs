@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::{Body, saturn_map, surfaces};
 
-pub(crate) struct Look {
+pub(crate) struct BodyLook {
     /// Multiplies the map, since mosaics come grey, enhanced, or stretched to any brightness.
     pub tint: Vec3,
     /// The geometric albedo, which sets its brightness as a point.
@@ -50,7 +50,7 @@ pub(crate) fn air(body: &Body) -> Option<Air> {
     Some(Air { depth: depth.into(), haze: haze.into(), height, tint: tint.into(), clear })
 }
 
-pub(crate) fn look(body: &Body) -> Look {
+pub(crate) fn look(body: &Body) -> BodyLook {
     const WHITE: [f32; 3] = [1.0; 3];
     const WARM: [f32; 3] = [1.0, 0.9, 0.72];
     let (tint, albedo, hue, dust): (_, f64, _, _) = match body.name.as_str() {
@@ -85,7 +85,7 @@ pub(crate) fn look(body: &Body) -> Look {
     let (tint, hue) =
         body.color.map_or((tint.into(), Vec3::from(hue)), |color| (color, color / color.max_element().max(1e-6)));
     let ground = if body.name == "earth" { Vec3::new(0.035, 0.06, 0.02) } else { hue * albedo.min(0.8) as f32 };
-    Look { tint, albedo, hue, dust, limb, map: map_of(&body.name), craters, ground }
+    BodyLook { tint, albedo, hue, dust, limb, map: map_of(&body.name), craters, ground }
 }
 
 /// The map of the body with this name, photographed or generated.

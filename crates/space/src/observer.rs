@@ -15,7 +15,7 @@ use super::{Body, Catalogue, WORLD_FROM_J2000};
 
 /// What a layer changes of one body.
 #[derive(Clone, Default)]
-pub struct Style {
+pub struct BodyStyle {
     pub scale: Option<f64>,
     /// Each may be set to none.
     pub map: Option<Option<AssetId>>,
@@ -28,12 +28,12 @@ pub struct Observer<'a> {
     /// The frame's width over its height.
     pub aspect: f64,
     pub catalogue: &'a Catalogue,
-    pub styles: BTreeMap<String, Style>,
+    pub styles: BTreeMap<String, BodyStyle>,
 }
 
 /// A body in camera space.
 #[derive(Clone)]
-pub struct Placed {
+pub struct PlacedBody {
     pub body: Arc<Body>,
     pub seen: Seen,
     /// Of the unit sphere, as large as it is drawn.
@@ -42,7 +42,7 @@ pub struct Placed {
     pub sun: Sun,
 }
 
-impl Placed {
+impl PlacedBody {
     pub fn distance(&self) -> f64 {
         self.pose.translation.length()
     }
@@ -59,17 +59,18 @@ impl Observer<'_> {
         self.sight.camera_from_j2000 * body.axes(time) * DMat3::from_diagonal(radii) * WORLD_FROM_J2000.transpose()
     }
 
-    pub fn place(&self, body: &Arc<Body>) -> Result<Placed> {
-        let (seen, turn) = (self.sight.station.sees(body)?, self.sight.camera_from_j2000);
+    pub fn place(&self, body: &Arc<Body>) -> Result<PlacedBody> {
+        let seen = self.sight.station.sees(body)?;
+        let turn = self.sight.camera_from_j2000;
         let scale = self.styles.get(&body.name).and_then(|style| style.scale).unwrap_or(1.0);
         let (toward, distance) = (turn * -seen.position).normalize_and_length();
         let sun = Sun { toward, color: Vec3::ONE, radius: Body::named("sun")?.radius() / distance.max(1.0) };
         let pose = DAffine3::from_mat3_translation(self.shape(body, seen.time) * scale, turn * seen.offset);
-        Ok(Placed { body: body.clone(), seen, pose, scale, sun })
+        Ok(PlacedBody { body: body.clone(), seen, pose, scale, sun })
     }
 
     /// Every body that exists at this time.
-    pub fn all(&self) -> Result<Vec<Placed>> {
+    pub fn all(&self) -> Result<Vec<PlacedBody>> {
         self.catalogue.all().filter(|body| body.exists(self.sight.station.time)).map(|body| self.place(body)).collect()
     }
 
@@ -84,12 +85,12 @@ impl Observer<'_> {
     }
 
     /// A length at a body, on the screen in flat units.
-    pub fn apparent(&self, placed: &Placed, length: f64) -> f64 {
+    pub fn apparent(&self, placed: &PlacedBody, length: f64) -> f64 {
         self.lens.focal(FLAT_HEIGHT) * length / placed.distance()
     }
 
     /// The radius of a body's outline on the screen, in flat units.
-    pub fn outline(&self, placed: &Placed) -> f64 {
+    pub fn outline(&self, placed: &PlacedBody) -> f64 {
         let sine = placed.radius() / placed.distance();
         self.lens.focal(FLAT_HEIGHT) * sine / (1.0 - sine * sine).max(1e-12).sqrt()
     }
@@ -101,18 +102,19 @@ impl Observer<'_> {
 
     /// The ways into the unit spheres of the bodies that are large enough to hide something.
     pub fn obstacles(&self, but: Option<&Body>) -> Result<Vec<DAffine3>> {
-        let hides = |it: &&Placed| {
-            let is_large = it.body.globe.is_some() && self.apparent(it, it.radius()) > 1.0;
-            is_large && !self.is_inside(&it.body) && but.is_none_or(|but| *but != *it.body)
+        let hides = |other: &&PlacedBody| {
+            let is_large = other.body.globe.is_some() && self.apparent(other, other.radius()) > 1.0;
+            is_large && !self.is_inside(&other.body) && but.is_none_or(|but| *but != *other.body)
         };
-        Ok(self.all()?.iter().filter(hides).map(|it| it.pose.inverse()).collect())
+        Ok(self.all()?.iter().filter(hides).map(|other| other.pose.inverse()).collect())
     }
 }
 
 /// How far the line from the camera to a point passes above the nearest of `obstacles`, in radii of that one.
 fn miss(point: DVec3, obstacles: &[DAffine3]) -> f64 {
     let past = |into: &DAffine3| {
-        let (eye, along) = (into.translation, into.matrix3 * point);
+        let eye = into.translation;
+        let along = into.matrix3 * point;
         let share = (-eye.dot(along) / along.length_squared()).clamp(0.0, 1.0);
         // A camera that stands on a body looks away from it.
         if share > 0.0 { (eye + along * share).length() - 1.0 } else { f64::INFINITY }

@@ -42,7 +42,7 @@ pub struct Ellipse {
 #[derive(Clone, Deserialize)]
 pub(crate) struct Term {
     pub body: String,
-    target: Target,
+    target: OrbitTarget,
     amplitude: f64,
     phase_deg: f64,
     rate_deg_per_day: f64,
@@ -50,7 +50,7 @@ pub(crate) struct Term {
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Target {
+enum OrbitTarget {
     #[serde(rename = "L")]
     MeanLongitude,
     Lon,
@@ -101,7 +101,7 @@ impl Ellipse {
 
 /// One leg of a flight.
 #[derive(Clone, Deserialize)]
-pub struct Leg {
+pub struct FlightLeg {
     pub craft: String,
     pub centre: String,
     pub start_jd_tdb: f64,

@@ -2,7 +2,7 @@
 
 use flyby_animation::date::DAY;
 use flyby_base::asset::AssetId;
-use flyby_passes::{ProfileSpan, Sheet, Spoke, Spokes};
+use flyby_passes::{ProfileSpan, RingSheet, Spoke, Spokes};
 use flyby_picture::RingMatter;
 use glam::DAffine3;
 
@@ -82,10 +82,11 @@ impl RingSystem {
     }
 
     /// In the radii of the planet, whose unit sphere has this pose.
-    pub fn sheet(&self, planet: &Body, pose: DAffine3) -> Sheet {
-        let (inner, outer) = (self.inner / planet.radius(), self.outer / planet.radius());
+    pub fn sheet(&self, planet: &Body, pose: DAffine3) -> RingSheet {
+        let inner = self.inner / planet.radius();
+        let outer = self.outer / planet.radius();
         let table = AssetId::builtin(&format!("{}-rings", self.planet));
-        Sheet { pose, inner, outer, depth: 1.0, opacity: 1.0, profile: Some(ProfileSpan { table, inner, outer }) }
+        RingSheet { pose, inner, outer, depth: 1.0, opacity: 1.0, profile: Some(ProfileSpan { table, inner, outer }) }
     }
 }
 
@@ -96,10 +97,12 @@ pub(crate) fn spokes(planet: &Body, time: f64, sun: f64, strength: f64) -> Optio
     const LIFE: f64 = 14.0 * EVERY;
     let strength = strength * ((0.3 - sun.abs()) * 10.0).clamp(0.0, 1.0);
     let globe = planet.globe.as_ref().filter(|_| planet.name == saturn_rings::PLANET && strength > 0.0)?;
-    let (seconds, radius) = ((time - flyby_animation::date::J2000) * DAY, planet.radius());
+    let seconds = (time - flyby_animation::date::J2000) * DAY;
+    let radius = planet.radius();
     let spoke = |number: i64| {
         let mut random = fastrand::Rng::with_seed(xxhash_rust::xxh3::xxh3_64(&number.to_le_bytes()));
-        let (age, middle) = (seconds - number as f64 * EVERY, 108_000.0 + 5000.0 * random.f64());
+        let age = seconds - number as f64 * EVERY;
+        let middle = 108_000.0 + 5000.0 * random.f64();
         // It comes up in minutes, and fades over hours.
         let life = (age / 1500.0).min(1.0) * (1.0 - age / LIFE).max(0.0);
         Spoke {

@@ -31,7 +31,9 @@ pub(crate) struct Wobble {
 impl Rotation {
     /// About the pole of the ecliptic, once in so many hours.
     pub fn upright(hours: f64) -> Self {
-        let (pole_ra0, pole_dec0, w1) = (270.0, 66.560_708_9, 360.0 * 24.0 / hours);
+        let pole_ra0 = 270.0;
+        let pole_dec0 = 66.560_708_9;
+        let w1 = 360.0 * 24.0 / hours;
         Self { pole_ra0, pole_ra1: 0.0, pole_dec0, pole_dec1: 0.0, w0: 0.0, w1, w2: 0.0, wobbles: Vec::new() }
     }
 

@@ -68,8 +68,8 @@ pub(crate) fn generate() -> Texels {
     let table: Vec<(Vec3, f32)> = (0..=TABLE_STEPS).map(entry).collect();
     let read = |north: f32| table[(((north + 1.0) / 2.0 * TABLE_STEPS as f32) as usize).min(TABLE_STEPS)];
     let storms = STORMS.map(|(latitude, longitude, size, strength)| {
-        let ((north, circle), (east, ahead)) =
-            (libm::sincosf(latitude.to_radians()), libm::sincosf(longitude.to_radians()));
+        let (north, circle) = libm::sincosf(latitude.to_radians());
+        let (east, ahead) = libm::sincosf(longitude.to_radians());
         (Vec3::new(ahead * circle, east * circle, north), size.to_radians(), strength)
     });
 

@@ -60,7 +60,8 @@ pub fn profile() -> AssetId {
 
 fn character(radius: f64) -> [f64; 4] {
     let next = CHARACTER.partition_point(|row| row.0 <= radius).clamp(1, CHARACTER.len() - 1);
-    let ((from, near), (to, far)) = (CHARACTER[next - 1], CHARACTER[next]);
+    let (from, near) = CHARACTER[next - 1];
+    let (to, far) = CHARACTER[next];
     std::array::from_fn(|part| near[part] + (far[part] - near[part]) * (radius - from) / (to - from))
 }
 
@@ -84,8 +85,10 @@ pub fn generate() -> Vec<RingMatter> {
     let width = (OUTER - INNER) / STEPS as f64;
     let tabled_depth = |radius: f64| {
         let feature = features.iter().rev().find(|feature| (feature.inner_km..feature.outer_km).contains(&radius));
-        feature.map_or(0.0, |it| {
-            it.tau_inner + (it.tau_outer - it.tau_inner) * (radius - it.inner_km) / (it.outer_km - it.inner_km)
+        feature.map_or(0.0, |feature| {
+            feature.tau_inner
+                + (feature.tau_outer - feature.tau_inner) * (radius - feature.inner_km)
+                    / (feature.outer_km - feature.inner_km)
         })
     };
     let matter = |step: usize| {
@@ -94,7 +97,8 @@ pub fn generate() -> Vec<RingMatter> {
             f64::from(octaves(7, 0.85, |frequency, octave| along(radius as f32 / 1500.0 * frequency, seed + octave)))
         };
         let [albedo, redness, in_depth, in_albedo] = character(radius);
-        let (bands, ripple) = (banding(40), resonances.iter().map(|wave| wave.ripple(radius)).sum::<f64>());
+        let bands = banding(40);
+        let ripple = resonances.iter().map(|wave| wave.ripple(radius)).sum::<f64>();
         let gain = libm::exp(in_depth * bands + ripple);
         let sample = |at: usize| radius + ((at as f64 + 0.5) / SAMPLES as f64 - 0.5) * width;
         let passed: f64 = (0..SAMPLES).map(|at| libm::exp(-gain * tabled_depth(sample(at)))).sum();

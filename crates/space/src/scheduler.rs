@@ -4,14 +4,14 @@
 
 use std::f64::consts::PI;
 
-use flyby_base::Result;
 use flyby_base::asset::{AssetId, builtin};
-use flyby_passes::solids::{Bump, Light, Source};
-use flyby_passes::{Atmosphere, Casters, Half, Pass, Planet, Rings, Sheet, Spot, Stars, Sun};
+use flyby_base::{Ordered, Result};
+use flyby_passes::solids::{Bump, Light, LightSource};
+use flyby_passes::{Atmosphere, Casters, Half, Pass, Planet, RingSheet, Rings, Spot, Stars, Sun};
 use glam::{DAffine3, DVec3, Vec3};
 
 use super::looks::{Air, air, look};
-use super::observer::Placed;
+use super::observer::PlacedBody;
 use super::ring_systems::{
     RingSystem, {self},
 };
@@ -39,7 +39,7 @@ pub struct Passing {
 pub enum Scheduled {
     Pass(Pass),
     /// To be drawn as one group of solids, under these lights.
-    Craft(Placed, Vec<Light>),
+    Craft(PlacedBody, Vec<Light>),
 }
 
 /// A planet, with its moons and the craft that are near it.
@@ -47,38 +47,49 @@ struct System<'a> {
     observer: &'a Observer<'a>,
     options: &'a Passing,
     daylight: &'a Daylight,
-    planet: &'a Placed,
+    planet: &'a PlacedBody,
     /// Far to near.
-    members: Vec<&'a Placed>,
-    rings: Option<(&'static RingSystem, Sheet)>,
+    members: Vec<&'a PlacedBody>,
+    rings: Option<(&'static RingSystem, RingSheet)>,
 }
 
 pub fn schedule(observer: &Observer, options: &Passing) -> Result<Vec<Scheduled>> {
     let mut bodies = observer.all()?;
-    bodies.sort_by(|a, b| b.distance().total_cmp(&a.distance()));
-    let sun = bodies.iter().find(|it| it.body.is_sun()).expect("the Sun is in the catalogue");
+    bodies.order_by(|a, b| b.distance().total_cmp(&a.distance()));
+    let sun = bodies.iter().find(|placed| placed.body.is_sun()).expect("the Sun is in the catalogue");
     let daylight = Daylight::of(observer, sun, &bodies, options.eclipses)?;
-    let is_near = |craft: &Placed, planet: &Placed| {
+    let is_near = |craft: &PlacedBody, planet: &PlacedBody| {
         let is_planet = planet.body.globe.is_some() && planet.body.planet.is_none() && !planet.body.is_sun();
         is_planet && craft.body.is_craft() && craft.seen.offset.distance(planet.seen.offset) < 200.0 * planet.radius()
     };
-    let leaders: Vec<Option<&Placed>> = bodies
+    let leaders: Vec<Option<&PlacedBody>> = bodies
         .iter()
-        .map(|it| bodies.iter().find(|other| it.body.planet.as_ref() == Some(&other.body) || is_near(it, other)))
+        .map(|placed| {
+            bodies.iter().find(|other| placed.body.planet.as_ref() == Some(&other.body) || is_near(placed, other))
+        })
         .collect();
 
-    let (lens, sky, brightness) =
-        (observer.lens, observer.sight.camera_from_j2000, (options.stars * daylight.starlight) as f32);
+    let lens = observer.lens;
+    let sky = observer.sight.camera_from_j2000;
+    let brightness = (options.stars * daylight.starlight) as f32;
     let mut passes = vec![Scheduled::Pass(Stars { lens, sky, brightness }.into())];
     for (planet, _) in bodies.iter().zip(&leaders).filter(|(_, leader)| leader.is_none()) {
         if planet.body.is_sun() {
             passes.extend(daylight.sun(observer, planet).map(Scheduled::Pass));
             continue;
         }
-        let members = bodies.iter().zip(&leaders).filter(|(_, leader)| leader.is_some_and(|it| it.body == planet.body));
+        let members =
+            bodies.iter().zip(&leaders).filter(|(_, leader)| leader.is_some_and(|leader| leader.body == planet.body));
         let rings = ring_systems::of(&planet.body).map(|system| (system, system.sheet(&planet.body, planet.pose)));
-        System { observer, options, daylight: &daylight, planet, members: members.map(|it| it.0).collect(), rings }
-            .draw(&mut passes)?;
+        System {
+            observer,
+            options,
+            daylight: &daylight,
+            planet,
+            members: members.map(|member| member.0).collect(),
+            rings,
+        }
+        .draw(&mut passes)?;
     }
     passes.extend(
         daylight
@@ -96,11 +107,9 @@ impl System<'_> {
     fn draw(&self, passes: &mut Vec<Scheduled>) -> Result<()> {
         let body_from_camera = self.planet.pose.inverse();
         let eye = body_from_camera.translation;
-        let place = |moon: &Placed| {
-            let (sight, moon) = (
-                body_from_camera.matrix3 * moon.pose.translation,
-                body_from_camera.transform_point3(moon.pose.translation),
-            );
+        let place = |moon: &PlacedBody| {
+            let sight = body_from_camera.matrix3 * moon.pose.translation;
+            let moon = body_from_camera.transform_point3(moon.pose.translation);
             // The plane of the planet's outline parts near from far, for moons as for the rings.
             let near = moon.dot(eye) > 1.0;
             let level = moon.with_y(0.0);
@@ -124,7 +133,7 @@ impl System<'_> {
                 if before_rings {
                     passes.extend(self.rings(half)?.map(Scheduled::Pass));
                 }
-                for member in self.members.iter().filter(|it| place(it) == (near, before_rings)) {
+                for member in self.members.iter().filter(|member| place(member) == (near, before_rings)) {
                     self.draw_body(member, passes)?;
                 }
             }
@@ -132,7 +141,7 @@ impl System<'_> {
         Ok(())
     }
 
-    fn sun(&self, placed: &Placed) -> Vec<Sun> {
+    fn sun(&self, placed: &PlacedBody) -> Vec<Sun> {
         // From the ground at night, the eye is set for the stars, and a small moon dazzles it.
         let small = 1.0 - ease(8.0, 80.0, self.observer.apparent(placed, placed.radius()));
         let dazzle = if self.daylight.underfoot.is_some() { 5.0 * small * self.daylight.starlight as f32 } else { 0.0 };
@@ -140,9 +149,10 @@ impl System<'_> {
     }
 
     /// What may shadow a body, or its rings: each where it was when that light passed it, and to the body's own scale.
-    fn casters(&self, placed: &Placed, sheet: Option<&Sheet>) -> Result<Casters> {
-        let (mut casters, sight) = (Casters::default(), &self.observer.sight);
-        for other in self.members.iter().chain([&self.planet]).filter(|it| it.body.globe.is_some()) {
+    fn casters(&self, placed: &PlacedBody, sheet: Option<&RingSheet>) -> Result<Casters> {
+        let mut casters = Casters::default();
+        let sight = &self.observer.sight;
+        for other in self.members.iter().chain([&self.planet]).filter(|other| other.body.globe.is_some()) {
             let mut pose = placed.pose;
             if other.body != placed.body {
                 let seen = sight.station.light_from(&other.body, placed.seen.position, placed.seen.time)?;
@@ -156,17 +166,19 @@ impl System<'_> {
             if if sheet.is_some() && is_ringed.is_some() { self.options.ring_shadows } else { self.options.eclipses } {
                 casters.globes.push(pose);
             }
-            casters
-                .rings
-                .extend(is_ringed.filter(|_| self.options.ring_shadows).map(|(_, own)| Sheet { pose, ..own.clone() }));
+            casters.rings.extend(
+                is_ringed.filter(|_| self.options.ring_shadows).map(|(_, own)| RingSheet { pose, ..own.clone() }),
+            );
         }
-        Ok(casters.onto(&placed.pose, sheet.map_or(1.0, |it| it.outer), sheet, &self.sun(placed)))
+        Ok(casters.onto(&placed.pose, sheet.map_or(1.0, |sheet| sheet.outer), sheet, &self.sun(placed)))
     }
 
     fn rings(&self, half: Half) -> Result<Option<Pass>> {
-        let (planet, observer) = (self.planet, self.observer);
+        let planet = self.planet;
+        let observer = self.observer;
         let Some((system, sheet)) = &self.rings else { return Ok(None) };
-        let (outer, lens) = (system.outer * planet.scale, observer.lens);
+        let outer = system.outer * planet.scale;
+        let lens = observer.lens;
         if !observer.sees(planet.pose.translation, outer, 2.0) || observer.apparent(planet, outer) <= RESOLVING.0 {
             return Ok(None);
         }
@@ -176,7 +188,9 @@ impl System<'_> {
             sheet.normal().dot(planet.sun.toward),
             self.options.spokes,
         );
-        let (suns, shadows, sheet) = (self.sun(planet), self.casters(planet, Some(sheet))?, sheet.clone());
+        let suns = self.sun(planet);
+        let shadows = self.casters(planet, Some(sheet))?;
+        let sheet = sheet.clone();
         // From within the planet, nothing parts the halves.
         let parting = if observer.is_inside(&planet.body) { 0.0 } else { 1.0 };
         Ok(Some(
@@ -195,8 +209,9 @@ impl System<'_> {
         ))
     }
 
-    fn draw_body(&self, placed: &Placed, passes: &mut Vec<Scheduled>) -> Result<()> {
-        let (Placed { body, pose, .. }, observer) = (placed, self.observer);
+    fn draw_body(&self, placed: &PlacedBody, passes: &mut Vec<Scheduled>) -> Result<()> {
+        let PlacedBody { body, pose, .. } = placed;
+        let observer = self.observer;
         let reach = if body.is_craft() { 3.0 } else { 1.1 } * placed.radius();
         if observer.is_inside(body)
             || self.daylight.underfoot.as_ref() == Some(&body.name)
@@ -205,11 +220,12 @@ impl System<'_> {
         {
             return Ok(());
         }
-        let (shadows, apparent) = (self.casters(placed, None)?, observer.apparent(placed, placed.radius()));
+        let shadows = self.casters(placed, None)?;
+        let apparent = observer.apparent(placed, placed.radius());
         let sunlit = shadows
             .globes
             .iter()
-            .map(|it| eclipse::past(it, pose.translation, placed.sun.toward, placed.sun.radius))
+            .map(|globe| eclipse::past(globe, pose.translation, placed.sun.toward, placed.sun.radius))
             .product();
         if body.is_craft() {
             passes.extend(
@@ -224,7 +240,8 @@ impl System<'_> {
         // The light of a Lambert sphere at this phase, in shares of sunlight at Earth.
         let phase = libm::acos((-pose.translation).normalize().dot(placed.sun.toward).clamp(-1.0, 1.0));
         let phase_share = (libm::sin(phase) + (PI - phase) * libm::cos(phase)) / PI;
-        let (size, look) = (placed.radius() / placed.distance() * AU / placed.seen.position.length(), look(body));
+        let size = placed.radius() / placed.distance() * AU / placed.seen.position.length();
+        let look = look(body);
         let magnitude = SUN_MAGNITUDE - 2.5 * libm::log10(look.albedo * size * size * phase_share);
         // Discs are exposed for daylight and points for starlight, so a point dims to a disc's level as it grows.
         let unresolved = ((RESOLVING.1 - apparent) / (RESOLVING.1 - RESOLVING.0)).clamp(0.0, 1.0);
@@ -235,16 +252,19 @@ impl System<'_> {
         let light = (unresolved * libm::pow(10.0, -0.4 * magnitude.max(brightest))).max(160.0 * f64::from(halo));
         let magnitude = -2.5 * libm::log10(light * sunlit * self.daylight.starlight.sqrt());
         if magnitude < FAINTEST_MAGNITUDE {
-            let (toward, magnitude) = (pose.translation.normalize(), magnitude as f32);
+            let toward = pose.translation.normalize();
+            let magnitude = magnitude as f32;
             passes.push(Scheduled::Pass(Spot { lens: observer.lens, toward, magnitude, color: look.hue }.into()));
         }
         Ok(())
     }
 
-    fn globe(&self, placed: &Placed, apparent: f64, shadows: Casters) -> Vec<Pass> {
-        let (Placed { body, pose, .. }, lens) = (placed, self.observer.lens);
-        let (look, suns, style) =
-            (look(body), self.sun(placed), self.observer.styles.get(&body.name).cloned().unwrap_or_default());
+    fn globe(&self, placed: &PlacedBody, apparent: f64, shadows: Casters) -> Vec<Pass> {
+        let PlacedBody { body, pose, .. } = placed;
+        let lens = self.observer.lens;
+        let look = look(body);
+        let suns = self.sun(placed);
+        let style = self.observer.styles.get(&body.name).cloned().unwrap_or_default();
         let roughness = (look.craters * ((apparent - ROUGHENING.0) / (ROUGHENING.1 - ROUGHENING.0)).min(1.0)) as f32;
         let craters = (roughness > 0.0).then(|| Bump {
             image: AssetId::builtin(craters::NAME),
@@ -253,7 +273,7 @@ impl System<'_> {
         });
         let ambient = Vec3::new(1.0, 0.95, 0.9) * if body.name == "saturn" { 0.004 } else { 0.0015 };
         // Earth's air bends a little red light into its umbra.
-        let umbra = if body.planet.as_ref().is_some_and(|it| it.name == "earth") {
+        let umbra = if body.planet.as_ref().is_some_and(|planet| planet.name == "earth") {
             Vec3::new(0.11, 0.026, 0.008)
         } else {
             Vec3::ZERO
@@ -263,8 +283,9 @@ impl System<'_> {
             true => Some(AssetId::builtin(&format!("{}{}", builtin::SMALL, body.name))),
             false => look.map,
         };
-        let (map, bump, ambient) =
-            (style.map.unwrap_or(own), style.bump.unwrap_or(craters), ambient * self.options.exposure);
+        let map = style.map.unwrap_or(own);
+        let bump = style.bump.unwrap_or(craters);
+        let ambient = ambient * self.options.exposure;
 
         // Low down, the sky takes the atmosphere's place.
         let altitude = (pose.inverse().translation.length() - 1.0) * body.radius();
@@ -278,7 +299,9 @@ impl System<'_> {
                 0.0
             };
             let air = Air { haze: air.haze.lerp(Vec3::new(0.12, 0.03, 0.008), reddened), ..air };
-            let (depth, height, shadows) = (air.haze * strength, (air.height / body.radius()) as f32, shadows.clone());
+            let depth = air.haze * strength;
+            let height = (air.height / body.radius()) as f32;
+            let shadows = shadows.clone();
             Atmosphere {
                 lens,
                 pose: *pose,
@@ -308,9 +331,9 @@ impl System<'_> {
     }
 
     /// The Sun, the planet's shine, and a faint fill from the camera's side, so that a craft never vanishes.
-    fn craft_lights(&self, craft: &Placed, sunlit: f64) -> Vec<Light> {
+    fn craft_lights(&self, craft: &PlacedBody, sunlit: f64) -> Vec<Light> {
         let light = |toward: DVec3, color: Vec3, shadows| Light {
-            source: Source::Sun { toward, radius: 0.0 },
+            source: LightSource::Sun { toward, radius: 0.0 },
             color: color * self.options.exposure,
             shadows,
         };
@@ -323,7 +346,7 @@ impl System<'_> {
         }
         lights.push(light(DVec3::new(-0.3, 0.4, 1.0).normalize(), Vec3::new(0.2, 0.21, 0.24), false));
         lights.push(Light {
-            source: Source::Sky { up: craft.sun.toward },
+            source: LightSource::Sky { up: craft.sun.toward },
             color: Vec3::splat(0.07 * self.options.exposure),
             shadows: false,
         });

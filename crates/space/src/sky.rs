@@ -5,7 +5,7 @@ use flyby_passes::{FLAT_HEIGHT, Glow, Ground, Pass, Sky};
 use glam::{DVec3, Vec3, Vec4};
 
 use super::looks::{air, look};
-use super::observer::Placed;
+use super::observer::PlacedBody;
 use super::view::{over, site};
 use super::{AU, Observer, eclipse};
 
@@ -36,24 +36,30 @@ fn daylight(height: f64) -> f32 {
 }
 
 impl Daylight {
-    pub fn of(observer: &Observer, sun: &Placed, bodies: &[Placed], eclipses: bool) -> Result<Self> {
-        let globes =
-            || bodies.iter().filter(|it| it.body.globe.is_some() && !it.body.is_sun() && !observer.is_inside(&it.body));
-        let below = globes().find(|it| it.distance() < 1.2 * it.radius() && it.scale == 1.0);
+    pub fn of(observer: &Observer, sun: &PlacedBody, bodies: &[PlacedBody], eclipses: bool) -> Result<Self> {
+        let globes = || {
+            bodies
+                .iter()
+                .filter(|body| body.body.globe.is_some() && !body.body.is_sun() && !observer.is_inside(&body.body))
+        };
+        let below = globes().find(|placed| placed.distance() < 1.2 * placed.radius() && placed.scale == 1.0);
         let height = below
-            .map(|it| (it, over(&it.body, -it.seen.offset, it.seen.time)))
+            .map(|placed| (placed, over(&placed.body, -placed.seen.offset, placed.seen.time)))
             .filter(|(_, (.., altitude))| *altitude > -1e-6);
         let underfoot = height
-            .filter(|(it, (.., altitude))| *altitude < GROUND_LEVEL * it.radius())
-            .map(|(it, _)| it.body.name.clone());
+            .filter(|(placed, (.., altitude))| *altitude < GROUND_LEVEL * placed.radius())
+            .map(|(placed, _)| placed.body.name.clone());
 
         let toward = sun.pose.translation.normalize_or(DVec3::Z);
-        let past = |it: &Placed| {
-            (eclipse::past(&it.pose, DVec3::ZERO, toward, sun.radius() / sun.distance()), it.pose.translation)
+        let past = |placed: &PlacedBody| {
+            (eclipse::past(&placed.pose, DVec3::ZERO, toward, sun.radius() / sun.distance()), placed.pose.translation)
         };
-        let covers = globes().filter(|it| it.distance() < sun.distance() && Some(&it.body.name) != underfoot.as_ref());
-        let (share, cover) =
-            covers.clone().map(past).fold((1.0, DVec3::ZERO), |least, it| if it.0 < least.0 { it } else { least });
+        let covers = globes()
+            .filter(|placed| placed.distance() < sun.distance() && Some(&placed.body.name) != underfoot.as_ref());
+        let (share, cover) = covers
+            .clone()
+            .map(past)
+            .fold((1.0, DVec3::ZERO), |least, cover| if cover.0 < least.0 { cover } else { least });
         let mut daylight =
             Self { share, cover, tint: Vec3::ONE, starlight: 1.0, sky: None, underfoot: underfoot.clone() };
 
@@ -61,26 +67,31 @@ impl Daylight {
             let up = observer.sight.camera_from_j2000
                 * site(&planet.body, latitude, longitude, 0.0, planet.seen.time)?.1.z_axis;
             // The planet's own shadow is the night, which the Sun's height tells of.
-            let others = covers.filter(|it| it.body != planet.body && eclipses).map(|it| past(it).0);
+            let others = covers.filter(|cover| cover.body != planet.body && eclipses).map(|cover| past(cover).0);
             daylight.add_sky(observer, planet, up, altitude.max(0.0), toward, others.fold(1.0, f64::min));
         }
         Ok(daylight)
     }
 
-    fn add_sky(&mut self, observer: &Observer, planet: &Placed, up: DVec3, altitude: f64, sun: DVec3, share: f64) {
+    fn add_sky(&mut self, observer: &Observer, planet: &PlacedBody, up: DVec3, altitude: f64, sun: DVec3, share: f64) {
         let dip = (1.0 - (planet.radius() / (planet.radius() + altitude)).powi(2)).sqrt();
-        let (height, air) = (up.dot(sun), air(&planet.body));
+        let height = up.dot(sun);
+        let air = air(&planet.body);
         // The eye makes up for much of an eclipse, until the very last of it.
-        let (eclipsed, totality) = (share.powf(0.62) as f32, 1.0 - ease(0.0, 0.03, share));
+        let eclipsed = share.powf(0.62) as f32;
+        let totality = 1.0 - ease(0.0, 0.03, share);
         let mut sky = Sky { lens: observer.lens, up, dip: dip as f32, sun, ..Sky::default() };
         let mut skylight = Vec3::ZERO;
         if let Some(air) = air {
             let depth = air.depth * libm::exp(-altitude / air.height) as f32;
             let through = |slant: f32| (-depth * slant).map(libm::expf);
-            let (scattered, thickness) = (|slant: f32| (1.0 - through(slant)) * air.tint, 1.0 - through(12.0).z);
+            let scattered = |slant: f32| (1.0 - through(slant)) * air.tint;
+            let thickness = 1.0 - through(12.0).z;
             let slant = 1.0 / (height.max(0.0) as f32 + 0.05);
-            let (day, dusk) = (daylight(height), ease(-0.24, 0.0, height).powi(2) * (1.0 - ease(0.0, 0.25, height)));
-            let (light, sunset) = (day * eclipsed, Vec3::new(1.0, 0.36, 0.08) * thickness);
+            let day = daylight(height);
+            let dusk = ease(-0.24, 0.0, height).powi(2) * (1.0 - ease(0.0, 0.25, height));
+            let light = day * eclipsed;
+            let sunset = Vec3::new(1.0, 0.36, 0.08) * thickness;
             // In an umbra, the air beyond it makes a sunset all round.
             let twilight = totality * day;
             sky.zenith = scattered(1.6)
@@ -101,8 +112,9 @@ impl Daylight {
         self.sky = (sky.ground.is_some() || sky.horizon.max_element() + sky.sunward.x + sky.veil > 1e-4).then_some(sky);
     }
 
-    fn glow(&self, observer: &Observer, sun: &Placed) -> Option<Glow> {
-        let (centre, radius) = (sun.pose.translation, sun.radius());
+    fn glow(&self, observer: &Observer, sun: &PlacedBody) -> Option<Glow> {
+        let centre = sun.pose.translation;
+        let radius = sun.radius();
         let glare = (0.012 * (AU / sun.distance()).sqrt().sqrt().min(1.5)) as f32;
         let color = (Vec3::new(1.0, 0.84, 0.62) * self.tint).extend(1.0);
         let seen = !observer.is_inside(&sun.body) && observer.sees(centre, 8.0 * radius, FLAT_HEIGHT);
@@ -119,26 +131,27 @@ impl Daylight {
     }
 
     /// The Sun, to be painted behind whatever hides it. The corona shows when all but the last of it is hidden.
-    pub fn sun(&self, observer: &Observer, sun: &Placed) -> Option<Pass> {
-        let (shine, corona) =
-            (self.share.powi(6) as f32 * (1.0 - self.in_front(observer, sun)), 1.0 - ease(0.0, 0.008, self.share));
+    pub fn sun(&self, observer: &Observer, sun: &PlacedBody) -> Option<Pass> {
+        let shine = self.share.powi(6) as f32 * (1.0 - self.in_front(observer, sun));
+        let corona = 1.0 - ease(0.0, 0.008, self.share);
         Some(Glow { shine, corona, ..self.glow(observer, sun)? }.into())
     }
 
     /// The share of the glare that is painted over the bodies: under a sky, a new moon would show against a small Sun's.
-    fn in_front(&self, observer: &Observer, sun: &Placed) -> f32 {
+    fn in_front(&self, observer: &Observer, sun: &PlacedBody) -> f32 {
         if self.sky.is_some() { 1.0 - ease(10.0, 40.0, observer.apparent(sun, sun.radius())) } else { 0.0 }
     }
 
-    pub fn glare(&self, observer: &Observer, sun: &Placed) -> Option<Pass> {
+    pub fn glare(&self, observer: &Observer, sun: &PlacedBody) -> Option<Pass> {
         let shine = self.share.powi(2) as f32 * 1.5 * self.in_front(observer, sun);
         Some(Glow { radius: 0.0, shine, ..self.glow(observer, sun).filter(|_| shine > 0.0)? }.into())
     }
 
     /// The glare from what is left of a Sun that is partly hidden, to be painted over the body that hides it.
-    pub fn bead(&self, observer: &Observer, sun: &Placed) -> Option<Pass> {
+    pub fn bead(&self, observer: &Observer, sun: &PlacedBody) -> Option<Pass> {
         let shine = (self.share * 400.0).min(1.0).sqrt() as f32 * (1.0 - ease(0.002, 0.025, self.share));
-        let (glow, centre) = (self.glow(observer, sun).filter(|_| shine > 0.0)?, sun.pose.translation);
+        let glow = self.glow(observer, sun).filter(|_| shine > 0.0)?;
+        let centre = sun.pose.translation;
         let away = -self.cover.reject_from(centre).try_normalize()?;
         let color = Vec4::ONE.lerp(glow.color, 0.4);
         Some(

@@ -34,7 +34,8 @@ pub struct Seen {
 
 /// When light that arrives at `position` at `time` left a body, and where the body was.
 pub(crate) fn retarded(body: &Body, position: DVec3, time: f64) -> Result<Seen> {
-    let (mut left, mut place) = (time, body.position(time)?);
+    let mut left = time;
+    let mut place = body.position(time)?;
     // Each round leaves a ten-thousandth of the error.
     for _ in 0..2 {
         left = (time - place.distance(position) / LIGHT).max(body.first_time());

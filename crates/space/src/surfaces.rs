@@ -45,7 +45,8 @@ pub(crate) fn generate(name: &str) -> Option<Texels> {
     };
     Some(match name {
         "venus" => {
-            let (pale, dull) = (hex(0xf3ead2), hex(0xdfcba0));
+            let pale = hex(0xf3ead2);
+            let dull = hex(0xdfcba0);
             paint(256, |point| {
                 // The clouds run ahead at the equator, which bends their streaks into a sideways V.
                 let swept = point.rotate_z(point.z.abs() * 1.8) * Vec3::new(1.2, 1.2, 4.0);
@@ -53,7 +54,8 @@ pub(crate) fn generate(name: &str) -> Option<Texels> {
             })
         }
         "iapetus" => {
-            let (ice, dark) = (hex(0xd2cdc2), hex(0x54402f));
+            let ice = hex(0xd2cdc2);
+            let dark = hex(0x54402f);
             let surface = |point: Vec3| {
                 // The dark oval is centred at 90° west, and wraps further round the equator than towards the poles.
                 let inside = -point.y + 0.32 - 1.25 * point.z * point.z + 0.16 * mottle(point * 5.0);
@@ -62,7 +64,8 @@ pub(crate) fn generate(name: &str) -> Option<Texels> {
             with_craters(paint(512, surface), seed)
         }
         "triton" => {
-            let (plains, cap) = (hex(0xb9bab2), hex(0xe6d5cb));
+            let plains = hex(0xb9bab2);
+            let cap = hex(0xe6d5cb);
             paint(512, |point| {
                 let frost = step(-0.1, 0.1, -point.z - 0.15 + 0.14 * mottle(point * 4.0));
                 plains.lerp(cap, frost) * (1.0 + 0.1 * mottle(point * 14.0))
@@ -81,12 +84,16 @@ pub(crate) fn generate(name: &str) -> Option<Texels> {
 /// Scatters craters with dark floors and bright rims, many small and few large.
 fn with_craters(mut map: Texels, seed: u32) -> Texels {
     let mut random = fastrand::Rng::with_seed(seed.into());
-    let (width, height) = (map.width as f32, map.height as f32);
+    let width = map.width as f32;
+    let height = map.height as f32;
     for _ in 0..900 {
-        let (x, y) = (random.f32() * width, libm::acosf(1.8 * random.f32() - 0.9) / PI * height);
+        let x = random.f32() * width;
+        let y = libm::acosf(1.8 * random.f32() - 0.9) / PI * height;
         let radius = height * 0.004 / (random.f32() + 0.008).sqrt();
-        let (fresh, narrowing) = (0.15 + 0.85 * random.f32(), libm::sinf(y / height * PI));
-        let (tall, wide) = ((radius * 1.6) as i32 + 1, (radius * 1.6 / narrowing) as i32 + 1);
+        let fresh = 0.15 + 0.85 * random.f32();
+        let narrowing = libm::sinf(y / height * PI);
+        let tall = (radius * 1.6) as i32 + 1;
+        let wide = (radius * 1.6 / narrowing) as i32 + 1;
         for row in (y as i32 - tall).max(0)..(y as i32 + tall + 1).min(map.height as i32) {
             for column in x as i32 - wide..=x as i32 + wide {
                 let away = libm::hypotf((column as f32 - x) * narrowing, row as f32 - y) / radius;

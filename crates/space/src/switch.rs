@@ -9,7 +9,7 @@ use super::view::{Gaze, Sight, Stand, View};
 use super::{Body, Catalogue};
 
 /// A word of `view`, and what follows it.
-pub struct Clause {
+pub struct ViewClause {
     pub word: &'static str,
     pub body: Option<String>,
     /// By field.
@@ -18,9 +18,9 @@ pub struct Clause {
 
 impl View {
     /// As the command `view` has it.
-    pub fn clauses(&self) -> Vec<Clause> {
-        let named = |word, body: &Body| Clause { word, body: Some(body.name.clone()), numbers: Vec::new() };
-        let with = |word, fields: &[&'static str], values: &[f64]| Clause {
+    pub fn clauses(&self) -> Vec<ViewClause> {
+        let named = |word, body: &Body| ViewClause { word, body: Some(body.name.clone()), numbers: Vec::new() };
+        let with = |word, fields: &[&'static str], values: &[f64]| ViewClause {
             word,
             body: None,
             numbers: fields.iter().copied().zip(values.iter().copied()).collect(),
@@ -73,11 +73,13 @@ impl View {
 
     /// A view of this one's bodies and modes that gives the picture of `sight`, in as few digits as will do.
     pub fn matching(&self, sight: &Sight, focal: f64, bodies: &Catalogue) -> Result<Self> {
-        let (exact, station) = (self.fitted(sight, focal)?, &sight.station);
+        let exact = self.fitted(sight, focal)?;
+        let station = &sight.station;
         let shift = |view: &Self| shift(sight, &view.solve(station.time, station.light_time, focal)?, focal, bodies);
         // A quarter of a pixel at 4K.
         if shift(&exact)? > 0.125 {
-            let (name, away) = (&self.from.name, station.sees(&self.from)?.offset.length());
+            let name = &self.from.name;
+            let away = station.sees(&self.from)?.offset.length();
             if let Stand::Centre = self.stand {
                 fail!(
                     "the camera is {} km from the centre of {name}, so no view from there gives this picture; use offset",
@@ -87,7 +89,7 @@ impl View {
             fail!("no view of that mode from {name} gives this picture; use offset, or another body");
         }
         let mut short = (5..16).map(|digits| exact.rounded(digits));
-        Ok(short.find(|view| shift(view).is_ok_and(|it| it < 0.02)).unwrap_or(exact))
+        Ok(short.find(|view| shift(view).is_ok_and(|shift| shift < 0.02)).unwrap_or(exact))
     }
 }
 
@@ -101,7 +103,8 @@ fn shift(from: &Sight, to: &Sight, focal: f64, bodies: &Catalogue) -> Result<f64
     for body in bodies.all().filter(|body| body.exists(from.station.time)) {
         let [before, after] =
             [from, to].map(|sight| sight.station.sees(body).map(|seen| sight.camera_from_j2000 * seen.offset));
-        let (before, after) = (before?, after?);
+        let before = before?;
+        let after = after?;
         if before.z < 0.0 && project(before).length() < 2.0 * FLAT_HEIGHT {
             let growth = focal * body.size() * (1.0 / before.length() - 1.0 / after.length()).abs();
             most = most.max(project(after).distance(project(before))).max(growth);

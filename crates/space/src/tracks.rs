@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use flyby_base::Result;
+use flyby_base::{Ordered, Result};
 use flyby_passes::FLAT_HEIGHT;
 use glam::{DAffine3, DVec3};
 
@@ -27,15 +27,15 @@ struct Tracer<'a, F> {
 }
 
 /// A time, its point, and whether that is in sight.
-type Stop = (f64, Option<DVec3>, bool);
+type TrackPoint = (f64, Option<DVec3>, bool);
 
 impl<F: Fn(f64) -> Result<Option<DVec3>>> Tracer<'_, F> {
-    fn stop(&self, time: f64) -> Result<Stop> {
+    fn stop(&self, time: f64) -> Result<TrackPoint> {
         let point = (self.point)(time)?;
         Ok((time, point, point.is_some_and(|point| !is_hidden(point, self.obstacles))))
     }
 
-    fn trace(&mut self, from: Stop, to: Stop, depth: u32) -> Result<()> {
+    fn trace(&mut self, from: TrackPoint, to: TrackPoint, depth: u32) -> Result<()> {
         let middle = self.stop(from.0.midpoint(to.0))?;
         let is_rough = from.1.zip(to.1).zip(middle.1).is_some_and(|((a, b), middle)| {
             let in_front = a.z.min(b.z) < 0.0;
@@ -69,12 +69,13 @@ fn traced(
     times: [f64; 3],
     point: impl Fn(f64) -> Result<Option<DVec3>>,
 ) -> Result<Vec<Vec<DVec3>>> {
-    let (obstacles, focal) = (observer.obstacles(None)?, observer.lens.focal(FLAT_HEIGHT));
+    let obstacles = observer.obstacles(None)?;
+    let focal = observer.lens.focal(FLAT_HEIGHT);
     let mut tracer = Tracer { point, obstacles: &obstacles, focal, paths: Vec::new(), points_left: MOST_POINTS };
     let mut stops: Vec<f64> =
         (0..=FIRST_STEPS).map(|step| times[0] + (times[2] - times[0]) * step as f64 / FIRST_STEPS as f64).collect();
     stops.push(times[1].max(times[0]).min(times[2]));
-    stops.sort_by(f64::total_cmp);
+    stops.order_by(f64::total_cmp);
     stops.dedup();
     for &[from, to] in stops.iter().map(|&time| tracer.stop(time)).collect::<Result<Vec<_>>>()?.array_windows() {
         tracer.trace(from, to, 0)?;
@@ -90,8 +91,8 @@ pub fn path(
     from: Option<f64>,
     to: Option<f64>,
 ) -> Result<Vec<Vec<DVec3>>> {
-    let (centre, now) =
-        (observer.place(around)?, observer.sight.station.sees(body).map_or(observer.sight.station.time, |it| it.time));
+    let centre = observer.place(around)?;
+    let now = observer.sight.station.sees(body).map_or(observer.sight.station.time, |seen| seen.time);
     // An open path is shown for a few days about a planet, and for years about the Sun.
     let half = if body.period().is_finite() {
         body.period() / 2.0
@@ -132,9 +133,12 @@ pub fn eclipse(
     from: Option<f64>,
     to: Option<f64>,
 ) -> Result<Vec<Vec<DVec3>>> {
-    let (ground, station) = (observer.place(on)?, &observer.sight.station);
-    let (now, half) = (ground.seen.time, (by.period().min(on.period()) / 4.0).min(0.5));
-    let (first, last) = (from.unwrap_or(now - half), to.unwrap_or(now + half));
+    let ground = observer.place(on)?;
+    let station = &observer.sight.station;
+    let now = ground.seen.time;
+    let half = (by.period().min(on.period()) / 4.0).min(0.5);
+    let first = from.unwrap_or(now - half);
+    let last = to.unwrap_or(now + half);
     if last <= first {
         return Ok(Vec::new());
     }

@@ -96,7 +96,8 @@ pub fn site(body: &Body, latitude: f64, longitude: f64, altitude: f64, time: f64
             show_number(latitude, 6)
         );
     }
-    let (axes, local) = (body.axes(time), compass(latitude, longitude));
+    let axes = body.axes(time);
+    let local = compass(latitude, longitude);
     let ground = globe.radii * (globe.radii * local.z_axis).normalize();
     Ok((axes * (ground + local.z_axis * altitude), axes * local))
 }
@@ -104,10 +105,12 @@ pub fn site(body: &Body, latitude: f64, longitude: f64, altitude: f64, time: f64
 /// The latitude, longitude and altitude of a place, which is from a body's centre.
 pub fn over(body: &Body, place: DVec3, time: f64) -> (f64, f64, f64) {
     let radii = body.globe.as_ref().map_or(DVec3::ONE, |globe| globe.radii);
-    let (place, squares) = (body.axes(time).transpose() * place, radii * radii);
+    let place = body.axes(time).transpose() * place;
+    let squares = radii * radii;
     // The foot of the normal is where a multiplier, which this halves its way to, puts it on the surface.
     let normal = |multiplier: f64| place / (squares + multiplier);
-    let (mut low, mut high) = (-squares.min_element(), place.length() * radii.max_element());
+    let mut low = -squares.min_element();
+    let mut high = place.length() * radii.max_element();
     for _ in 0..100 {
         let middle = low.midpoint(high);
         (low, high) = if (radii * normal(middle)).length() > 1.0 { (middle, high) } else { (low, middle) };
@@ -148,8 +151,8 @@ impl View {
     }
 
     pub fn solve(&self, time: f64, light_time: bool, focal: f64) -> Result<Sight> {
-        let (at_offset, framing) =
-            (|offset| Station::new(&self.from, offset, time, light_time), framing(self.aim(), self.tilt, focal));
+        let at_offset = |offset| Station::new(&self.from, offset, time, light_time);
+        let framing = framing(self.aim(), self.tilt, focal);
         let station = match (self.stand, &self.gaze) {
             (Stand::Centre, _) => at_offset(DVec3::ZERO)?,
             (Stand::Offset(offset), _) => at_offset(offset)?,
@@ -164,7 +167,8 @@ impl View {
             }
             (Stand::Distance { km, hold }, Gaze::At(body, _)) => {
                 // Where the far body seems to be hangs on where the camera is, through the time that its light takes.
-                let (held, mut station) = (framing.transpose() * toward(hold, focal) * km, at_offset(DVec3::X * km)?);
+                let held = framing.transpose() * toward(hold, focal) * km;
+                let mut station = at_offset(DVec3::X * km)?;
                 for _ in 0..if light_time { 4 } else { 1 } {
                     let between = station.sees(body)?.offset + station.offset;
                     station = at_offset(-self.holding_both(body, between, held, body.axes(time).z_axis)?)?;
@@ -182,7 +186,9 @@ impl View {
     /// From the camera to the near body, which a level camera that looks at the far one must have at `held`.
     /// `between` goes from the near body to the far.
     fn holding_both(&self, far: &Body, between: DVec3, held: DVec3, north: DVec3) -> Result<DVec3> {
-        let (from, at, apart) = (&self.from.name, &far.name, between.length());
+        let from = &self.from.name;
+        let at = &far.name;
+        let apart = between.length();
         // The camera and the two bodies make a triangle, of which two sides and an angle are known.
         let range = -held.z + (apart * apart - held.truncate().length_squared()).sqrt();
         if range.is_nan() || range <= 0.0 {
@@ -193,17 +199,21 @@ impl View {
             );
         }
         // The line between the bodies, as the camera has it, must lean from north as it does in space.
-        let (line, between) = ((DVec3::NEG_Z * range - held) / apart, between / apart);
-        let (lean, rise) = (libm::atan2(line.y, -line.z), libm::asin(between.dot(north) / libm::hypot(line.y, line.z)));
+        let line = (DVec3::NEG_Z * range - held) / apart;
+        let between = between / apart;
+        let lean = libm::atan2(line.y, -line.z);
+        let rise = libm::asin(between.dot(north) / libm::hypot(line.y, line.z));
         let elevations =
             [rise, std::f64::consts::PI - rise].map(|rise| libm::remainder(rise - lean, std::f64::consts::TAU));
-        let Some(elevation) = elevations.into_iter().find(|it| it.abs() < std::f64::consts::FRAC_PI_2) else {
+        let Some(elevation) = elevations.into_iter().find(|elevation| elevation.abs() < std::f64::consts::FRAC_PI_2)
+        else {
             fail!(
                 "no view has {from} and {at} at those points with the north of {at} up; tilt it, or bring hold and aim together"
             );
         };
         let pitch = DMat3::from_rotation_x(elevation);
-        let (heading, line) = (look(between.reject_from_normalized(north), north)?.transpose(), pitch * line);
+        let heading = look(between.reject_from_normalized(north), north)?.transpose();
+        let line = pitch * line;
         Ok(heading * DMat3::from_rotation_y(libm::atan2(line.x, -line.z)) * pitch * held)
     }
 

@@ -32,7 +32,7 @@ pub fn missing_character(text: &str) -> Option<char> {
 }
 
 /// A shaped line, in the font's own units with y up.
-struct Line {
+struct ShapedLine {
     glyphs: Vec<(DVec2, Vec<PathElement>)>,
     width: f64,
 }
@@ -44,12 +44,12 @@ pub fn em_and_capital() -> (f64, f64) {
 }
 
 /// Shapes one line, with `spacing` more units between its letters.
-fn shape(text: &str, spacing: f64, tabular: bool) -> Line {
+fn shape(text: &str, spacing: f64, tabular: bool) -> ShapedLine {
     let features = [Feature::new(Tag::new(b"tnum"), tabular.into(), ..)];
     let mut buffer = Buffer::new();
     buffer.push_str(&text.replace(char::is_whitespace, " "));
     buffer.guess_segment_properties();
-    let mut line = Line { glyphs: Vec::new(), width: 0.0 };
+    let mut line = ShapedLine { glyphs: Vec::new(), width: 0.0 };
     if harfrust::shape(&ShaperFont::new(&SHAPING), &mut buffer, ShapeOptions::default().features(&features)).is_err() {
         return line;
     }
@@ -68,7 +68,8 @@ fn shape(text: &str, spacing: f64, tabular: bool) -> Line {
 
 /// Each letter's outlines as polygons, a capital one unit high, with the origin halfway up the block of capitals.
 pub fn figures(text: &str, align: Align, spacing: f32, tolerance: f32) -> Vec<Vec<Vec<Vec2>>> {
-    let ((em, capital), mut figures) = (em_and_capital(), Vec::new());
+    let (em, capital) = em_and_capital();
+    let mut figures = Vec::new();
     for (origin, path) in lay_out(text, align, f64::from(spacing) * capital / em, false) {
         let point = |x: f32, y: f32| (origin.as_vec2() + Vec2::new(x, y)) / capital as f32;
         let mut outlines: Vec<Vec<Vec2>> = Vec::new();
@@ -78,7 +79,8 @@ pub fn figures(text: &str, align: Align, spacing: f32, tolerance: f32) -> Vec<Ve
                 (PathElement::MoveTo { x, y }, _) => outlines.push(vec![point(x, y)]),
                 (PathElement::LineTo { x, y }, Some(outline)) => outline.push(point(x, y)),
                 (PathElement::QuadTo { cx0, cy0, x, y }, Some(outline)) => {
-                    let (control, to) = (point(cx0, cy0), point(x, y));
+                    let control = point(cx0, cy0);
+                    let to = point(x, y);
                     flatten([from, control.lerp(from, 1.0 / 3.0), control.lerp(to, 1.0 / 3.0), to], tolerance, outline);
                 }
                 (PathElement::CurveTo { cx0, cy0, cx1, cy1, x, y }, Some(outline)) => {
@@ -97,15 +99,19 @@ pub fn lettering(text: &str, align: Align, spacing: f64) -> Vec<Vec<Vec<DVec2>>>
     let (em, capital) = em_and_capital();
     let figures = figures(text, align, (spacing * em / capital) as f32, 6e-4).into_iter();
     figures
-        .map(|it| {
-            it.into_iter().map(|it| it.into_iter().map(|point| point.as_dvec2() * (capital / em)).collect()).collect()
+        .map(|figure| {
+            figure
+                .into_iter()
+                .map(|outline| outline.into_iter().map(|point| point.as_dvec2() * (capital / em)).collect())
+                .collect()
         })
         .collect()
 }
 
 /// The glyphs of one or more lines and their places, in the font's own units. `spacing` is in ems.
 pub fn lay_out(text: &str, align: Align, spacing: f64, tabular: bool) -> Vec<(DVec2, Vec<PathElement>)> {
-    let ((em, capital), mut glyphs) = (em_and_capital(), Vec::new());
+    let (em, capital) = em_and_capital();
+    let mut glyphs = Vec::new();
     let mut baseline = (text.lines().count() as f64 - 1.0) * LINE_HEIGHT * em / 2.0 - capital / 2.0;
     for line in text.lines().map(|text| shape(text, spacing * em, tabular)) {
         let start = DVec2::new(-line.width * f64::from(align as u8) / 2.0, baseline);

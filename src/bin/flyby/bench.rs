@@ -15,15 +15,18 @@ const LEAST_TIME: Duration = Duration::from_secs(1);
 
 pub fn run(options: &Bench) -> Result<()> {
     let (project, frames, pool) = options.job.start()?;
-    let (count, threads) = (frames.clone().count(), pool.current_num_threads());
+    let count = frames.clone().count();
+    let threads = pool.current_num_threads();
     let sample = frames.step_by(count.div_ceil(MOST_FRAMES));
     // Whole rounds of the threads, so that none stands idle for the last frame.
     let round: Vec<u32> = sample.clone().cycle().take(sample.count().max(8).next_multiple_of(threads)).collect();
 
-    let (renderer, instructions) = (Renderer::new(), project.scheme_instructions());
+    let renderer = Renderer::new();
+    let instructions = project.scheme_instructions();
     let render = || for_each_frame(&project, &round, &pool, |frame| Ok(black_box(renderer.render(&frame)).map(drop)?));
     render()?;
-    let (started, mut rendered) = (Instant::now(), 0);
+    let started = Instant::now();
+    let mut rendered = 0;
     while started.elapsed() < LEAST_TIME {
         render()?;
         rendered += round.len();

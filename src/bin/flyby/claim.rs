@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use crate::Result;
 use crate::log::{
-    Entry, Ledger, Run, Writer, hash, {self},
+    Ledger, LogEntry, LoggedRun, Writer, hash, {self},
 };
 use crate::options::{Job, Storage};
 use crate::work::counted;
@@ -23,9 +23,9 @@ pub fn listed(folder: &Path, storage: &Storage) -> Result<Vec<String>> {
 
 pub struct Claim {
     folder: PathBuf,
-    pub run: Run,
+    pub run: LoggedRun,
     /// The earlier runs with the same prefix, the latest last.
-    runs: Vec<(Run, Vec<Entry>)>,
+    runs: Vec<(LoggedRun, Vec<LogEntry>)>,
     /// The frames that are not this film's.
     taken: Vec<String>,
     /// Renders that start together claim the folder in turn, so that each sees the other's run.
@@ -41,7 +41,7 @@ impl Claim {
         let turn = turn.map_err(|error| format!("cannot write to {}: {error}", folder.display()))?;
         // A file system without locks is no reason to stop.
         turn.lock().ok();
-        let run = Run::new(&job.film, folder, &job.look, storage)?;
+        let run = LoggedRun::new(&job.film, folder, &job.look, storage)?;
 
         // They are listed before the log is read, since another shard logs a frame before it appears.
         let mut taken = listed(folder, storage)?;
@@ -52,7 +52,9 @@ impl Claim {
         let ours = Ledger::of(own.iter().copied());
         let theirs = Ledger::of(others.iter().copied());
         let is_theirs = |name: &String| {
-            fs::read(folder.join(name)).map(|it| hash(&it)).is_ok_and(|it| theirs.knows(&it) && !ours.knows(&it))
+            fs::read(folder.join(name))
+                .map(|bytes| hash(&bytes))
+                .is_ok_and(|digest| theirs.knows(&digest) && !ours.knows(&digest))
         };
         taken.retain(|name| !logged.contains(name) || (!others.is_empty() && is_theirs(name)));
         if !taken.is_empty() && !overwrite {
@@ -67,7 +69,7 @@ impl Claim {
         claim.refuse_rivals().map(|()| claim)
     }
 
-    fn last_run_in(&self, log: &Path) -> Option<&Run> {
+    fn last_run_in(&self, log: &Path) -> Option<&LoggedRun> {
         self.runs.iter().map(|(run, _)| run).rfind(|run| run.log == log)
     }
 
@@ -117,7 +119,7 @@ impl Claim {
         let mut ledger = Ledger::of(&self.runs);
         for file in self.taken {
             let bytes = hash(&fs::read(self.folder.join(&file)).unwrap_or_default());
-            let entry = Entry { file, passes: String::new(), bytes };
+            let entry = LogEntry { file, passes: String::new(), bytes };
             writer.append(&entry).map_err(unwritable)?;
             ledger.add(&entry);
         }

@@ -104,8 +104,10 @@ pub fn around(script: &Path) -> Result<(impl Folder + 'static, String)> {
         let folder = script.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         Ok(Disk { root: folder.canonicalize()?, entry })
     };
-    let longer =
-        ["fly", "txt", "fly.txt"].map(|ending| script.with_added_extension(ending)).into_iter().find(|it| it.is_file());
+    let longer = ["fly", "txt", "fly.txt"]
+        .map(|ending| script.with_added_extension(ending))
+        .into_iter()
+        .find(|named| named.is_file());
     let hint = longer.map_or(String::new(), |path| format!("; did you mean {}?", path.display()));
     let disk = read().map_err(|error| format!("cannot read {}: {error}{hint}", script.display()))?;
     let entry = disk.entry.0.clone();

@@ -9,7 +9,7 @@ use std::{fs, io};
 use flyby::{Image, Renderer, binary_order};
 
 use crate::claim::{Claim, listed};
-use crate::log::{Entry, hash};
+use crate::log::{LogEntry, hash};
 use crate::options::{Render, Storage};
 use crate::work::{counted, for_each_frame, with_progress};
 use crate::{Result, disk, report};
@@ -80,7 +80,7 @@ pub fn render(options: &Render) -> Result<()> {
                     report(format_args!("warning: {file} was changed by hand; it is kept as {}", aside.display()));
                 });
             }
-            let entry = Entry { bytes: hash(&png), file, passes };
+            let entry = LogEntry { bytes: hash(&png), file, passes };
             writer.append(&entry).map_err(unwritable)?;
             if old != png || options.redo {
                 writer.save(&out.join(&entry.file), &png).map_err(unwritable)?;

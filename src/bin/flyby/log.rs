@@ -17,7 +17,7 @@ use flyby::Frame;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::options::{Look, Storage};
+use crate::options::{PictureOptions, Storage};
 
 pub const FOLDER: &str = ".flyby";
 const FORMAT: u32 = 1;
@@ -28,13 +28,13 @@ pub fn hash(bytes: &[u8]) -> String {
 
 /// The line that starts a run.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Run {
+pub struct LoggedRun {
     format: u32,
     /// From the folder of frames.
     pub film: PathBuf,
     /// The hash of its first script, by which a film is known after a move.
     script: String,
-    pub look: Look,
+    pub look: PictureOptions,
     pub storage: Storage,
     /// Of the renderers that made its frames. The first release did not write it.
     #[serde(default = "first_rendition")]
@@ -49,14 +49,14 @@ fn first_rendition() -> u32 {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Entry {
+pub struct LogEntry {
     pub file: String,
     pub passes: String,
     pub bytes: String,
 }
 
-impl Run {
-    pub fn new(film: &Path, folder: &Path, look: &Look, storage: &Storage) -> io::Result<Self> {
+impl LoggedRun {
+    pub fn new(film: &Path, folder: &Path, look: &PictureOptions, storage: &Storage) -> io::Result<Self> {
         let (film, script) = if film == Path::new("-") {
             (film.into(), String::new())
         } else {
@@ -117,22 +117,23 @@ fn clear_abandoned(folder: &Path) {
 }
 
 /// Every run on a folder with its entries, the latest last.
-pub fn read(folder: &Path) -> Result<Vec<(Run, Vec<Entry>)>> {
-    let paths = fs::read_dir(folder.join(FOLDER)).into_iter().flatten().flatten().map(|it| it.path());
-    let mut paths: Vec<PathBuf> = paths.filter(|path| path.extension().is_some_and(|it| it == "jsonl")).collect();
-    paths.sort_by_cached_key(|path| path.metadata().and_then(|it| it.modified()).ok());
-    let mut runs: Vec<(Run, Vec<Entry>)> = Vec::new();
+pub fn read(folder: &Path) -> Result<Vec<(LoggedRun, Vec<LogEntry>)>> {
+    let paths = fs::read_dir(folder.join(FOLDER)).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut paths: Vec<PathBuf> =
+        paths.filter(|path| path.extension().is_some_and(|extension| extension == "jsonl")).collect();
+    paths.sort_by_cached_key(|path| path.metadata().and_then(|metadata| metadata.modified()).ok());
+    let mut runs: Vec<(LoggedRun, Vec<LogEntry>)> = Vec::new();
     for path in paths {
         let bytes = fs::read(&path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
         // A line that a kill cut short vouches for nothing.
         for line in bytes.split(|&byte| byte == b'\n') {
             if let Ok(entry) = serde_json::from_slice(line) {
                 runs.last_mut().into_iter().zip([entry]).for_each(|((_, entries), entry)| entries.push(entry));
-            } else if let Ok(run) = serde_json::from_slice::<Run>(line) {
+            } else if let Ok(run) = serde_json::from_slice::<LoggedRun>(line) {
                 if run.format > FORMAT {
                     return Err(format!("{} is from a later Flyby; use that one", path.display()).into());
                 }
-                runs.push((Run { log: path.clone(), ..run }, Vec::new()));
+                runs.push((LoggedRun { log: path.clone(), ..run }, Vec::new()));
             }
         }
     }
@@ -150,13 +151,13 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    pub fn of<'a>(runs: impl IntoIterator<Item = &'a (Run, Vec<Entry>)>) -> Self {
+    pub fn of<'a>(runs: impl IntoIterator<Item = &'a (LoggedRun, Vec<LogEntry>)>) -> Self {
         let mut ledger = Self::default();
         runs.into_iter().flat_map(|(_, entries)| entries).for_each(|entry| ledger.add(entry));
         ledger
     }
 
-    pub fn add(&mut self, Entry { file, passes, bytes }: &Entry) {
+    pub fn add(&mut self, LogEntry { file, passes, bytes }: &LogEntry) {
         self.made.insert((passes.clone(), bytes.clone()));
         self.known.insert(bytes.clone());
         self.files.insert(passes.clone(), file.clone());
@@ -181,7 +182,7 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn open(folder: &Path, run: &Run, shard: (usize, usize)) -> io::Result<Self> {
+    pub fn open(folder: &Path, run: &LoggedRun, shard: (usize, usize)) -> io::Result<Self> {
         clear_abandoned(folder);
         let log = path(folder, &run.storage.prefix, shard);
         let mut file = File::options().append(true).create(true).open(&log)?;

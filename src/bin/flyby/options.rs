@@ -95,14 +95,14 @@ pub struct Job {
     /// A script, a .flyby file, a folder that holds film.fly, or - for standard input
     pub film: PathBuf,
     #[command(flatten)]
-    pub part: Part,
+    pub part: FrameOptions,
     #[command(flatten)]
-    pub look: Look,
+    pub look: PictureOptions,
 }
 
 /// Which frames to work on, and with how many threads.
 #[derive(Args, Clone)]
-pub struct Part {
+pub struct FrameOptions {
     /// Only these frames, both ends included: 24..47, 24.., ..47 or 24
     #[arg(long, value_name = "A..B", value_parser = frames)]
     pub frames: Option<(u32, Option<u32>)>,
@@ -117,7 +117,7 @@ pub struct Part {
 /// What changes the pixels. A render log keeps it.
 #[derive(Args, Clone, Default, Serialize, Deserialize, PartialEq)]
 #[serde(default)]
-pub struct Look {
+pub struct PictureOptions {
     /// Another size than the film's own: 1280x720, or 720p, 1080p, 1440p, 4k, square, upright, 4k-upright…
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<(u32, u32)>,
@@ -175,7 +175,7 @@ pub struct Rendered {
     #[arg(long, value_name = "TEXT")]
     pub prefix: Option<String>,
     #[command(flatten)]
-    pub part: Part,
+    pub part: FrameOptions,
 }
 
 #[derive(Args)]
@@ -224,7 +224,8 @@ impl Job {
             project.command(&format!("separation {}", serde_json::Value::from(&**name)))?;
         }
         let whole = self.part.shot.as_ref().map_or(Ok(0..=project.frames() - 1), |name| project.shot(name))?;
-        let (start, end) = (*whole.start(), whole.end() - whole.start());
+        let start = *whole.start();
+        let end = whole.end() - whole.start();
         let (first, last) = self.part.frames.map_or((0, end), |(first, last)| (first, last.unwrap_or(end)));
         if first.max(last) > end {
             let what = if self.part.shot.is_some() { "shot" } else { "film" };
@@ -239,7 +240,8 @@ impl Job {
 impl Storage {
     pub fn png(&self) -> flyby::Png {
         let mut kind = flyby::Png::default();
-        (kind.deep, kind.alpha) = (self.depth == 16, self.alpha);
+        kind.deep = self.depth == 16;
+        kind.alpha = self.alpha;
         kind
     }
 

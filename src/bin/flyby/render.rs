@@ -32,7 +32,8 @@ pub fn run(options: &Render) -> Result<()> {
 }
 
 fn video(options: &Render) -> Result<()> {
-    let ((project, frames, pool), renderer) = (options.job.start()?, &Renderer::new());
+    let (project, frames, pool) = options.job.start()?;
+    let renderer = &Renderer::new();
     let video = Video { project: &project, frames, format: Format::of(&options.out)?, out: &options.out };
     video.encode(&pool, renderer, |number| {
         Ok(project.frame(number).map(|frame| move || Ok(renderer.render(&frame)?))?)
@@ -40,8 +41,10 @@ fn video(options: &Render) -> Result<()> {
 }
 
 fn picture(options: &Render) -> Result<()> {
-    let ((mut project, frames, pool), renderer) = (options.job.start()?, &Renderer::new());
-    let (first, span) = (*frames.start(), frames.end() - frames.start());
+    let (mut project, frames, pool) = options.job.start()?;
+    let renderer = &Renderer::new();
+    let first = *frames.start();
+    let span = frames.end() - frames.start();
     let draft = Draft::of(&options.out)?;
     let file = match options.contact_sheet.map(|count| count.min(span + 1)) {
         None if span > 0 => {
@@ -49,7 +52,8 @@ fn picture(options: &Render) -> Result<()> {
         }
         None => with_progress(1, renderer, |_| Ok(renderer.png(&project.frame(first)?, options.storage.png())?))?,
         Some(count) => {
-            let ((width, height), mut tiles) = (project.size(), Vec::new());
+            let (width, height) = project.size();
+            let mut tiles = Vec::new();
             if options.job.look.size.is_none() && width > TILE_WIDTH {
                 project.set_size(TILE_WIDTH, (height * TILE_WIDTH / width).max(1))?;
             }

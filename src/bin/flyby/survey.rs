@@ -31,7 +31,7 @@ struct Survey {
 
 fn survey(Rendered { dir, prefix, part }: &Rendered) -> Result<Survey> {
     let runs = log::read(dir)?;
-    let Some((run, _)) = runs.iter().rfind(|it| prefix.as_ref().is_none_or(|prefix| *prefix == it.0.storage.prefix))
+    let Some((run, _)) = runs.iter().rfind(|run| prefix.as_ref().is_none_or(|prefix| *prefix == run.0.storage.prefix))
     else {
         return Err(
             format!("{} has no render log; name a folder that flyby render wrote frames to", dir.display()).into()
@@ -41,12 +41,14 @@ fn survey(Rendered { dir, prefix, part }: &Rendered) -> Result<Survey> {
         return Err("these frames came from standard input; render them again from a file".into());
     }
     if !dir.join(&run.film).exists() {
-        let (dir, film) = (dir.display(), run.film.display());
+        let dir = dir.display();
+        let film = run.film.display();
         return Err(format!("the film of these frames is no longer at {film}, seen from {dir}; run flyby render on it and {dir} again, which keeps what is done").into());
     }
     let (project, frames, pool) =
         Job { film: dir.join(&run.film), part: part.clone(), look: run.look.clone() }.start()?;
-    let (ledger, faults) = (Ledger::of(&runs), Mutex::new(BTreeMap::new()));
+    let ledger = Ledger::of(&runs);
+    let faults = Mutex::new(BTreeMap::new());
     let size = project.size();
     for_each_frame(&project, &frames.clone().collect::<Vec<_>>(), &pool, |frame| {
         let fault = match fs::read(dir.join(run.storage.name(frame.number()))).map(|file| (hash(&file), file)) {
@@ -85,7 +87,8 @@ pub fn verify(rendered: &Rendered) -> Result<()> {
 }
 
 pub fn assemble(rendered: &Rendered, out: &Path) -> Result<()> {
-    let (format, dir) = (Format::of(out)?, &rendered.dir);
+    let format = Format::of(out)?;
+    let dir = &rendered.dir;
     let Survey { project, frames, pool, storage, mut faults } = survey(rendered)?;
     let retouched = faults.extract_if(.., |_, fault| *fault == RETOUCHED).count();
     if retouched > 0 {
@@ -106,7 +109,7 @@ pub fn assemble(rendered: &Rendered, out: &Path) -> Result<()> {
         ));
     }
     Video { project: &project, frames, format, out }.encode(&pool, &Renderer::new(), |number| {
-        let path = dir.join(storage.name(sound[sound.partition_point(|&it| it <= number).saturating_sub(1)]));
+        let path = dir.join(storage.name(sound[sound.partition_point(|&known| known <= number).saturating_sub(1)]));
         Ok(move || {
             Ok(Image::from_png(&fs::read(&path).map_err(|error| format!("cannot read {}: {error}", path.display()))?)?)
         })

@@ -52,7 +52,8 @@ fn gains(sound: &Sound) -> Vec<u8> {
     let points = &sound.envelope;
     let level = |time: f64| {
         let next = points.partition_point(|(at, _)| *at <= time);
-        let (from, to) = (points[next.saturating_sub(1)], points[next.min(points.len() - 1)]);
+        let from = points[next.saturating_sub(1)];
+        let to = points[next.min(points.len() - 1)];
         from.1 + (to.1 - from.1) * (time - from.0) / (to.0 - from.0).max(f64::MIN_POSITIVE)
     };
     let count = ((points[points.len() - 1].0 + 1.0) * GAIN_RATE) as u32;
@@ -71,7 +72,8 @@ impl Video<'_> {
     fn mixing(&self, sounds: &[Sound]) -> String {
         let [from, to] =
             [*self.frames.start(), self.frames.end() + 1].map(|frame| f64::from(frame) / self.project.fps());
-        let (mut graph, mut names) = (String::new(), String::new());
+        let mut graph = String::new();
+        let mut names = String::new();
         let mut gain_input = sounds.len();
         for (&Sound { start, end, skip, fade, volume, ref envelope, .. }, input) in sounds.iter().zip(1..) {
             let mut keyed = String::new();
@@ -94,7 +96,8 @@ impl Video<'_> {
 
     /// Everything that it names is in `scratch`, under a name of ours.
     fn ffmpeg(&self, scratch: &Path, sounds: &[Sound], last_delay: u16) -> Result<Command> {
-        let ((width, height), fps) = (self.project.size(), self.project.fps());
+        let (width, height) = self.project.size();
+        let fps = self.project.fps();
         let mut words = String::from("-v error -nostdin -f rawvideo ");
         words += &match self.format {
             Format::Gif => format!("-pix_fmt rgba -s {width}x{height} -framerate {} -i -", fps.min(50.0)),
@@ -146,7 +149,7 @@ impl Video<'_> {
             (self.frames.clone().map(|frame| (frame, 0)).collect(), self.project.sounds())
         };
         let mut command = self
-            .ffmpeg(draft.folder(), &sounds, timing.last().map_or(0, |it| it.1))
+            .ffmpeg(draft.folder(), &sounds, timing.last().map_or(0, |last| last.1))
             .map_err(|error| unwritable(self.out, error))?;
         let mut child = command.spawn().map_err(|error| {
             if error.kind() == ErrorKind::NotFound { NO_FFMPEG.into() } else { format!("cannot start ffmpeg: {error}") }

@@ -77,7 +77,8 @@ pub fn in_order<T: Send, Job: FnOnce() -> Result<T> + Send>(
     pool.in_place_scope_fifo(|scope| {
         let mut waiting = std::collections::VecDeque::new();
         for job in jobs {
-            let (job, (sender, receiver)) = (job?, mpsc::channel());
+            let job = job?;
+            let (sender, receiver) = mpsc::channel();
             scope.spawn_fifo(move |_| drop(sender.send(job())));
             waiting.push_back(receiver);
             if let Some(first) = (waiting.len() > 2 * pool.current_num_threads()).then(|| waiting.pop_front()).flatten()

@@ -1,7 +1,7 @@
 //! Makes, moves, copies, changes and deletes keys.
 
-use flyby_animation::{Expression, Key, Law, Name, Written, show_number};
-use flyby_base::{Result, did_you_mean, fail, limits, quoted};
+use flyby_animation::{Expression, Key, Law, Name, KeyLine, show_number};
+use flyby_base::{Ordered, Result, did_you_mean, fail, limits, quoted};
 use flyby_film::{Argument, Word};
 use flyby_language::arguments::Chosen;
 use flyby_language::library::symbols::BezierHandles;
@@ -27,9 +27,11 @@ struct NamedKey {
 }
 
 impl NamedKey {
-    fn written(&self) -> Result<&Written> {
+    fn written(&self) -> Result<&KeyLine> {
         let Some(written) = &self.key.written else {
-            let (name, frame, place) = (quoted(&self.name), self.key.frame, &self.key.value.span);
+            let name = quoted(&self.name);
+            let frame = self.key.frame;
+            let place = &self.key.value.span;
             fail!(
                 "the key of {name} on frame {frame} comes from a loop, a motion file or Scheme; change it at {place}"
             );
@@ -85,7 +87,7 @@ fn named_keys(editor: &Editor, shot: usize, symbols: &[Word], frames: &[Argument
     if keys.is_empty() {
         fail!("no key is named; give each as its symbol and its frame, like x 24");
     }
-    keys.sort_by_key(|named| named.key.frame);
+    keys.order_by_key(|named| named.key.frame);
     Ok(keys)
 }
 

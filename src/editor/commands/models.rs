@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use flyby_animation::{Formula, show_number};
 use flyby_base::asset::resolve;
-use flyby_base::{Result, Span, counted, fail, quoted};
+use flyby_base::{Ordered, Result, Span, counted, fail, quoted};
 use flyby_film::{Argument, Call, Film, Grip, GripKind, Step, Thing, Word};
 use flyby_language::Console;
 use flyby_model::seams;
@@ -85,9 +85,10 @@ fn spelt(number: f64) -> String {
 
 /// Adds to a parameter, or multiplies it. What is not a plain number goes inside a formula, which later changes reuse.
 fn changed(formula: &Formula, by: f64, multiplies: bool) -> Option<Splice> {
-    let (text, (sign, nothing)) = (formula.span.text(), if multiplies { ("(* ", 1.0) } else { ("(+ ", 0.0) });
+    let text = formula.span.text();
+    let (sign, nothing) = if multiplies { ("(* ", 1.0) } else { ("(+ ", 0.0) };
     let combined = |old: f64| if multiplies { old * by } else { old + by };
-    let inner = text.strip_prefix(sign).and_then(|it| it.strip_suffix(')')?.rsplit_once(' '));
+    let inner = text.strip_prefix(sign).and_then(|rest| rest.strip_suffix(')')?.rsplit_once(' '));
     let new = match (text.parse(), inner.and_then(|(rest, last)| Some((rest, last.parse().ok()?)))) {
         _ if (by - nothing).abs() < 1e-9 => return None,
         (Ok(old), _) => spelt(combined(old)),
@@ -108,7 +109,7 @@ fn numbers(editor: &Editor, option: &str, arguments: &[Argument], count: usize) 
 
 /// Makes one edit of each line, which an unrolled loop may have given more than once.
 fn rewrite(editor: &mut Editor, mut splices: Vec<Splice>, call: &Call, reply: &mut Reply) -> Result<()> {
-    splices.sort_by_key(|splice| (splice.span.source.name.clone(), splice.span.start));
+    splices.order_by_key(|splice| (splice.span.source.name.clone(), splice.span.start));
     splices.dedup_by(|a, b| a.span.has_start_of(&b.span));
     let lines = splices.chunk_by(|a, b| a.span.source.name == b.span.source.name && a.span.line() == b.span.line());
     editor.apply(&lines.map(Splice::joined).collect::<Vec<_>>(), &call.span, reply)

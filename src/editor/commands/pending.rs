@@ -10,7 +10,7 @@ use flyby_language::{Ability, Adjustment, Home, Parameter, Vocabulary};
 use crate::Reply;
 use crate::document::Splice;
 use crate::editor::camera::STEERED;
-use crate::editor::{EditCommand, Editor, Hold, Knob, spell};
+use crate::editor::{EditCommand, Editor, Knob, KnobSource, spell};
 
 /// `record` alone takes no more symbols than this.
 const MOST_RECORDED: usize = 200;
@@ -84,13 +84,16 @@ impl Editor {
     /// The edits that write the values of some knobs into the script.
     fn committed(&self, knobs: &[Knob]) -> Result<Vec<Splice>> {
         let (index, shot) = self.current_shot();
-        let (mut splices, mut omitted) = (Vec::new(), BTreeMap::new());
+        let mut splices = Vec::new();
+        let mut omitted = BTreeMap::new();
         for Knob { name, value, hold, model, layer } in knobs {
             let text = spell(value, model.as_ref());
             match hold {
-                Hold::Keys => splices.push(self.put_key(index, name, self.playhead - shot.start, &text, false)?),
-                Hold::Literal(span) => splices.push(Splice::replace(span, &text)),
-                Hold::Omitted(line) => {
+                KnobSource::Keys => {
+                    splices.push(self.put_key(index, name, self.playhead - shot.start, &text, false)?)
+                }
+                KnobSource::Literal(span) => splices.push(Splice::replace(span, &text)),
+                KnobSource::Omitted(line) => {
                     let field = name.rsplit('.').next().unwrap_or_default();
                     omitted
                         .entry((&line.source.name, line.end))
@@ -98,14 +101,14 @@ impl Editor {
                         .1
                         .insert(field, text);
                 }
-                Hold::Elsewhere if &**name == "fov" && layer.is_none_or(|it| it == self.place().layer) => {
+                KnobSource::Elsewhere if &**name == "fov" && layer.is_none_or(|own| own == self.place().layer) => {
                     splices.push(self.insertion(Home::Layer, &format!("fov {text}"))?);
                 }
-                Hold::Elsewhere if layer.is_some() => {
+                KnobSource::Elsewhere if layer.is_some() => {
                     splices.push(self.reopening(index, layer.unwrap_or(0), &format!("set {name} {text}"))?);
                 }
-                Hold::Elsewhere => splices.push(self.last_in_shot(index, &format!("set {name} {text}"))?),
-                Hold::Computed(how) => {
+                KnobSource::Elsewhere => splices.push(self.last_in_shot(index, &format!("set {name} {text}"))?),
+                KnobSource::Computed(how) => {
                     fail!("{} is computed by {how}; change that in the script, or record a key", quoted(name))
                 }
             }
@@ -183,9 +186,10 @@ fn recordable_knobs(editor: &Editor) -> Vec<Knob> {
     let (index, _) = editor.current_shot();
     let mut knobs = editor.knobs(MOST_RECORDED);
     knobs.retain(|knob| {
-        let is_set = matches!(knob.hold, Hold::Keys | Hold::Literal(_)) && !matches!(knob.value, Value::Text(_));
+        let is_set =
+            matches!(knob.hold, KnobSource::Keys | KnobSource::Literal(_)) && !matches!(knob.value, Value::Text(_));
         let is_steered =
-            STEERED.iter().any(|start| knob.name.starts_with(start)) && !matches!(knob.hold, Hold::Computed(_));
+            STEERED.iter().any(|start| knob.name.starts_with(start)) && !matches!(knob.hold, KnobSource::Computed(_));
         is_set || is_steered || editor.pending.iter().any(|pending| pending.shot == index && pending.name == knob.name)
     });
     knobs

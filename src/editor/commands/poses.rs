@@ -2,12 +2,12 @@
 
 use flyby_animation::{Formula, Name, show_number};
 use flyby_base::{Result, Span, fail, limits, quoted};
-use flyby_drawing::{Cel, Cels, Hint, Place, Sequence};
+use flyby_drawing::{Cel, Cels, Hint, CelPlacement, Sequence};
 use flyby_film::{Argument, Word, all_given};
 use flyby_language::library::objects::DrawCommand;
 use flyby_language::library::sequences::{FlipCommand, PairCommand, PartCommand, PoseCommand, WayOptions};
 use flyby_language::library::{playing, spelling};
-use flyby_language::{Atom, Declared, Home, Parser, Statement};
+use flyby_language::{Declared, Home, Lexeme, Parser, Statement};
 use glam::DVec2;
 
 use crate::Reply;
@@ -34,17 +34,17 @@ fn poses(block: &Statement) -> impl Iterator<Item = (u32, &[Statement])> {
     let groups =
         block.body.chunk_by(|_, next| next.is::<PartCommand>() || next.is::<PairCommand>() || next.is::<FlipCommand>());
     groups
-        .filter(|it| it[0].is::<PoseCommand>())
+        .filter(|group| group[0].is::<PoseCommand>())
         .filter_map(|group| Some((group[0].atoms.first()?.spelling().parse().ok()?, group)))
 }
 
 fn pose_at(block: &Statement, frame: u32) -> Option<&[Statement]> {
-    poses(block).filter(|it| it.0 == frame).last().map(|it| it.1)
+    poses(block).filter(|entry| entry.0 == frame).last().map(|entry| entry.1)
 }
 
 /// Adds a pose in its place among the others.
 fn inserted(block: &Statement, frame: u32, line: &str) -> Splice {
-    let next = poses(block).filter(|it| it.0 > frame).min_by_key(|it| it.0);
+    let next = poses(block).filter(|entry| entry.0 > frame).min_by_key(|entry| entry.0);
     next.map_or_else(
         || append(block, line),
         |(_, group)| Splice::insert(&Anchor::Above(group[0].span.clone()), line, false),
@@ -55,11 +55,11 @@ fn inserted(block: &Statement, frame: u32, line: &str) -> Splice {
 fn tied_hints(sequence: &Sequence, block: &Statement, loses: impl Fn(u32, u32) -> bool) -> Vec<Splice> {
     let mut splices = Vec::new();
     for (index, pose) in sequence.poses.iter().enumerate().filter(|(_, pose)| pose_at(block, pose.frame).is_some()) {
-        let Some(before) = sequence.hinted_from(index).map(|it| &sequence.poses[it]) else { continue };
+        let Some(before) = sequence.hinted_from(index).map(|earlier| &sequence.poses[earlier]) else { continue };
         for (source, part) in before.sources().zip(&pose.parts).filter(|_| loses(before.frame, pose.frame)) {
-            let after = format!(" after {}", spelling::name(source.cel.word().map_or("", |it| it)));
+            let after = format!(" after {}", spelling::name(source.cel.word().map_or("", |word| word)));
             let is_here = |line: &Span| {
-                block.body.iter().any(|it| it.span.start == line.start && it.span.source.name == line.source.name)
+                block.body.iter().any(|own| own.span.start == line.start && own.span.source.name == line.source.name)
             };
             let loose = part.hints.iter().filter(|hint| hint.after.is_none() && is_here(&hint.line));
             splices
@@ -89,7 +89,10 @@ fn needed_pose<'a>(block: &'a Statement, frame: u32, name: Word, argument: Argum
 /// What a sequence shows at a frame, as one cel; and if that is an inbetween, the cels that it lies between.
 fn copy_of(editor: &Editor, name: &Formula, frame: u32) -> Result<(Cel, Option<[Name; 2]>)> {
     let sequence = editor.film().sequence(name)?;
-    if sequence.poses.iter().any(|pose| pose.parts.len() > 1 || pose.parts.iter().any(|part| part.place != Place::HOME))
+    if sequence
+        .poses
+        .iter()
+        .any(|pose| pose.parts.len() > 1 || pose.parts.iter().any(|part| part.place != CelPlacement::HOME))
     {
         fail!("this sequence places its cels or has several in a pose; make a cel, and use put-pose");
     }
@@ -98,11 +101,14 @@ fn copy_of(editor: &Editor, name: &Formula, frame: u32) -> Result<(Cel, Option<[
     let held = sequence.poses.get(next.saturating_sub(1));
     if held.is_none_or(|pose| pose.frame >= frame) || next == sequence.poses.len() {
         let part = held.and_then(|pose| pose.parts.first());
-        return Ok((part.map(|it| cels(&it.cel)).transpose()?.map(|it| it.source.clone()).unwrap_or_default(), None));
+        return Ok((
+            part.map(|part| cels(&part.cel)).transpose()?.map(|drawing| drawing.source.clone()).unwrap_or_default(),
+            None,
+        ));
     }
     let names = sequence
         .ends_of_way(next, Cels { find: &cels, cache: &editor.film().cache })?
-        .map(|it| sequence.poses[it].parts.first()?.cel.word().cloned());
+        .map(|end| sequence.poses[end].parts.first()?.cel.word().cloned());
     let between = if let [Some(earlier), Some(later)] = names { Some([earlier, later]) } else { None };
     Ok((Cel::of_painted(sequence.painted(frame.into(), Cels { find: &cels, cache: &editor.film().cache })?), between))
 }
@@ -196,7 +202,7 @@ fn write_pose(
     let old =
         if new_cels.is_empty() { Some(needed_pose(&block, frame, name, argument)?) } else { pose_at(&block, frame) };
     let atoms = old.map_or(&[][..], |group| &group[0].atoms[1..]);
-    let is_option = |atom: &Atom| OPTIONS.iter().any(|(word, _)| atom.is(word));
+    let is_option = |atom: &Lexeme| OPTIONS.iter().any(|(word, _)| atom.is(word));
     let old_cels: Vec<String> =
         atoms.iter().take_while(|atom| !is_option(atom)).map(|atom| spelling::name(&atom.spelling())).collect();
     let old_options = OPTIONS.map(|(word, count)| {
@@ -250,8 +256,8 @@ edit_command! {
 
 fn move_pose(editor: &mut Editor, args: MovePoseCommand, reply: &mut Reply) -> Result<()> {
     let (block, from) = sequence_text(editor, args.name, args.frame)?;
-    let (to, ripples) =
-        (editor.console().values().whole(&args.to, "a pose's frame", 0..=limits::FRAMES - 1)?, args.ripple.is_some());
+    let to = editor.console().values().whole(&args.to, "a pose's frame", 0..=limits::FRAMES - 1)?;
+    let ripples = args.ripple.is_some();
     needed_pose(&block, from, args.name, args.frame)?;
     if ripples && poses(&block).any(|(frame, _)| (to..from).contains(&frame)) {
         fail!(at args.to.span, "an earlier pose is in the way; move less far, or leave out ripple");
@@ -263,12 +269,12 @@ fn move_pose(editor: &mut Editor, args: MovePoseCommand, reply: &mut Reply) -> R
     };
     let sequence = editor.film().sequence(&args.name)?;
     let loses = |before: u32, own: u32| {
-        let mut others = sequence.poses.iter().map(|it| it.frame);
+        let mut others = sequence.poses.iter().map(|pose| pose.frame);
         let is_inside = |frame: u32| (moved(before)..moved(own)).contains(&moved(frame));
         moved(before) > moved(own) || others.any(|frame| is_inside(frame) != (before..own).contains(&frame))
     };
     let mut splices = tied_hints(&sequence, &block, loses);
-    let frames = poses(&block).filter(|it| moved(it.0) != it.0);
+    let frames = poses(&block).filter(|entry| moved(entry.0) != entry.0);
     splices.extend(frames.map(|(frame, group)| Splice::replace(&group[0].atoms[0].span, &moved(frame).to_string())));
     editor.apply(&splices, &args.call.span, reply)
 }
@@ -304,10 +310,8 @@ edit_command! {
 
 fn match_pose(editor: &mut Editor, args: MatchPoseCommand, reply: &mut Reply) -> Result<()> {
     let (block, frame) = sequence_text(editor, args.name, args.frame)?;
-    let (group, part) = (
-        needed_pose(&block, frame, args.name, args.frame)?,
-        editor.console().values().whole(&args.part, "a part", 1..=limits::PARTS as u32)?,
-    );
+    let group = needed_pose(&block, frame, args.name, args.frame)?;
+    let part = editor.console().values().whole(&args.part, "a part", 1..=limits::PARTS as u32)?;
     let (word, strokes) = match (all_given([args.from, args.to]), args.flip.given()) {
         (Some(pair), None) => (PairCommand::NAME, pair.to_vec()),
         (None, Some(flipped)) => (FlipCommand::NAME, vec![flipped]),
@@ -318,14 +322,15 @@ fn match_pose(editor: &mut Editor, args: MatchPoseCommand, reply: &mut Reply) ->
     };
     let numbers: Vec<usize> = strokes.iter().map(index_of).collect::<Result<_>>()?;
     let sequence = editor.film().sequence(&args.name)?;
-    let pose = sequence.poses.partition_point(|it| it.frame < frame);
-    let Some(source) = pose.checked_sub(1).and_then(|it| sequence.poses[it].sources().nth(part as usize - 1)) else {
+    let pose = sequence.poses.partition_point(|pose| pose.frame < frame);
+    let Some(source) = pose.checked_sub(1).and_then(|earlier| sequence.poses[earlier].sources().nth(part as usize - 1))
+    else {
         fail!(at args.frame.span, "nothing comes before this pose to match it with; name the later of two");
     };
 
     let is_own = |line: &Statement| {
-        let (name, cel) =
-            (line.atoms.first().map(Atom::spelling), group[0].atoms.get(part as usize).map(Atom::spelling));
+        let name = line.atoms.first().map(Lexeme::spelling);
+        let cel = group[0].atoms.get(part as usize).map(Lexeme::spelling);
         if line.is::<PoseCommand>() { part == 1 } else { name == cel || name == Some(part.to_string()) }
     };
     let section = group.chunk_by(|_, next| !next.is::<PartCommand>()).rfind(|lines| is_own(&lines[0]));
@@ -338,7 +343,7 @@ fn match_pose(editor: &mut Editor, args: MatchPoseCommand, reply: &mut Reply) ->
         let mut text = section.map_or(format!("part {part}\n"), |_| String::new()) + word;
         text.extend(numbers.iter().map(|number| format!(" {}", number + 1)));
         if sequence.hinted_from(pose) != Some(pose - 1) {
-            text += &format!(" after {}", spelling::name(source.cel.word().map_or("", |it| it)));
+            text += &format!(" after {}", spelling::name(source.cel.word().map_or("", |word| word)));
         }
         let after = section.map_or(&group[group.len() - 1], |lines| &lines[0]);
         splices.push(Splice::insert(&Anchor::After(after.span.clone(), ""), &text, false));

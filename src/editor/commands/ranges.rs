@@ -59,7 +59,8 @@ impl Layout {
             |(name, start, length): &(Name, u32, u32)| Some((*start, *length, *film.shot_indices.get(name)?));
         let under: Vec<_> = self.shots.iter().filter(covers).filter_map(surviving).collect();
         let (&(old_start, _, first), &(last_start, last_length, last)) = under.first().zip(under.last())?;
-        let (first, last) = (&film.shots()[first], &film.shots()[last]);
+        let first = &film.shots()[first];
+        let last = &film.shots()[last];
 
         // What a trim would leave beyond its shot moves back, to end with it.
         let length = to.map_or(1, |to| to - from + 1);
@@ -90,7 +91,7 @@ impl Editor {
             ranges.push(FilmRange { frames, line: overlay.span.clone(), statement: written(&overlay.span)? });
         }
         if let Some((mark, playback)) =
-            self.document.marks().iter().rfind(|it| it.is::<PlayCommand>()).zip(self.film().playback.as_ref())
+            self.document.marks().iter().rfind(|mark| mark.is::<PlayCommand>()).zip(self.film().playback.as_ref())
             && let Some(statement) = written(&mark.span)?
             && statement.atoms.len() % 2 == 0
         {
@@ -100,8 +101,8 @@ impl Editor {
                 statement
                     .atoms
                     .array_windows()
-                    .find(|[it, _]| it.is(word))
-                    .and_then(|[_, it]| it.spelling().parse().ok())
+                    .find(|[atom, _]| atom.is(word))
+                    .and_then(|[_, atom]| atom.spelling().parse().ok())
             };
             let frames = (number("from").unwrap_or(*playback.start()), number("to").or(to));
             ranges.push(FilmRange { frames, line: mark.span.clone(), statement: Some(statement) });
@@ -115,7 +116,8 @@ impl Editor {
         (!film.overlays.is_empty() || film.playback.is_some()).then_some(())?;
         let shots = film.shots.iter().map(|shot| (shot.name.clone(), shot.start, shot.frames())).collect();
         let plays = self.document.marks().iter().rfind(|mark| mark.is::<PlayCommand>()).map(|mark| &mark.span);
-        let lines = film.overlays.iter().map(|it| &it.span).chain(plays).map(|line| line.text().into()).collect();
+        let lines =
+            film.overlays.iter().map(|overlay| &overlay.span).chain(plays).map(|line| line.text().into()).collect();
         Some(Layout { shots, lines })
     }
 
@@ -125,14 +127,18 @@ impl Editor {
         if before
             .shots
             .iter()
-            .map(|it| (&it.0, it.1, it.2))
-            .eq(film.shots.iter().map(|it| (&it.name, it.start, it.frames())))
+            .map(|shot| (&shot.0, shot.1, shot.2))
+            .eq(film.shots.iter().map(|shot| (&shot.name, shot.start, shot.frames())))
         {
             return Ok(());
         }
         let mut splices = Vec::new();
-        for range in self.film_ranges()?.iter().filter(|it| before.lines.iter().any(|line| line == it.line.text())) {
-            let Some(frames) = before.followed(range.frames, film).filter(|it| *it != range.frames) else { continue };
+        for range in
+            self.film_ranges()?.iter().filter(|range| before.lines.iter().any(|line| line == range.line.text()))
+        {
+            let Some(frames) = before.followed(range.frames, film).filter(|frames| *frames != range.frames) else {
+                continue;
+            };
             match range.moved(frames) {
                 Some(splice) => splices.push(splice),
                 None => reply.notes.push(format!(

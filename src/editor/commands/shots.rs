@@ -3,13 +3,13 @@
 use std::collections::{HashMap, HashSet};
 
 use flyby_animation::Name;
-use flyby_base::{Result, Span, fail, limits, quoted};
-use flyby_language::Atom;
+use flyby_base::{Ordered, Result, Span, fail, limits, quoted};
+use flyby_language::Lexeme;
 use flyby_language::library::shots::{PlayCommand, SwitchCommand, WithinCommand};
 
 use crate::Reply;
 use crate::document::{Splice, line_break};
-use crate::editor::sections::{Line, Role, Section};
+use crate::editor::sections::{LineRole, Section, SectionLine};
 use crate::editor::{EditCommand, Editor};
 
 /// Each shot that is compared is evaluated several times, so only the nearest are.
@@ -70,18 +70,20 @@ fn move_shot(editor: &mut Editor, args: MoveShotCommand, reply: &mut Reply) -> R
 
     // With `hoists`, what the whole film shares goes before all the shots that move, in the order that it had.
     let plan = |hoists: bool| {
-        let is_hoisted = |line: &Line| hoists && matches!(line.role, Role::Setting | Role::Definition);
+        let is_hoisted = |line: &SectionLine| hoists && matches!(line.role, LineRole::Setting | LineRole::Definition);
         let all = || sections.iter().flat_map(Section::lines);
-        let stays = |line: &Line| line.role != Role::Closing && !is_hoisted(line);
+        let stays = |line: &SectionLine| line.role != LineRole::Closing && !is_hoisted(line);
         let mut texts: Vec<String> = order.iter().map(|section| section.text(stays)).collect();
         texts[0].insert_str(0, &set_apart(all().filter(is_hoisted), false));
-        texts[order.len() - 1] += &set_apart(all().filter(|line| line.role == Role::Closing), true);
+        texts[order.len() - 1] += &set_apart(all().filter(|line| line.role == LineRole::Closing), true);
         sections.iter().zip(texts).map(|(slot, text)| Splice::verbatim(&slot.span(), &text)).collect()
     };
     // Of two lines that set the same thing, the later wins, so those must keep their order.
     let mut settings = HashSet::new();
-    let shared =
-        sections.iter().flat_map(Section::lines).filter(|it| matches!(it.role, Role::Setting | Role::Definition));
+    let shared = sections
+        .iter()
+        .flat_map(Section::lines)
+        .filter(|line| matches!(line.role, LineRole::Setting | LineRole::Definition));
     let is_contested = !shared.flat_map(|line| line.sets).all(|setting| settings.insert(setting));
     let plans = [false, true].into_iter().filter(|hoists| *hoists || !is_contested).map(plan).collect();
     editor.rearrange(plans, from, &args.call.span, reply)
@@ -111,17 +113,17 @@ fn delete_shot(editor: &mut Editor, args: DeleteShotCommand, reply: &mut Reply) 
     let needed = editor.needed_definitions(&section);
 
     let plan = |keeps_all: bool| {
-        let is_kept = |line: &Line| match line.role {
-            Role::Own => false,
-            Role::Definition => keeps_all || needed.contains(&line.node.id),
-            Role::Setting | Role::Closing => true,
+        let is_kept = |line: &SectionLine| match line.role {
+            LineRole::Own => false,
+            LineRole::Definition => keeps_all || needed.contains(&line.node.id),
+            LineRole::Setting | LineRole::Closing => true,
         };
         let inner: Vec<&Splice> = mentions.iter().filter(is_inside).collect();
         let kept: Vec<String> =
             section.lines().filter(is_kept).map(|line| dedented(&line.node.lines(), &inner)).collect();
         let kept = kept.into_iter().filter(|text| !text.trim().is_empty()).collect::<Vec<_>>().join("\n");
         let own = if kept.is_empty() { Splice::verbatim(&with_a_gap(&span), "") } else { Splice::lines(&span, &kept) };
-        Splice::without_overlaps(mentions.iter().filter(|it| !is_inside(it)).cloned().chain([own]).collect())
+        Splice::without_overlaps(mentions.iter().filter(|mention| !is_inside(mention)).cloned().chain([own]).collect())
     };
     editor.rearrange(vec![plan(false), plan(true)], index, &args.call.span, reply)
 }
@@ -134,8 +136,9 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 /// Some lines, with the edits that fall in them, moved out to the margin.
 fn dedented(lines: &Span, edits: &[&Splice]) -> String {
     let mut text = lines.text().to_owned();
-    let mut own: Vec<_> = edits.iter().filter(|it| it.span.start < lines.end && it.span.end > lines.start).collect();
-    own.sort_by_key(|it| std::cmp::Reverse(it.span.start));
+    let mut own: Vec<_> =
+        edits.iter().filter(|edit| edit.span.start < lines.end && edit.span.end > lines.start).collect();
+    own.order_by_key(|edit| std::cmp::Reverse(edit.span.start));
     for Splice { span, text: new, .. } in own {
         text.replace_range(span.start.max(lines.start) - lines.start..span.end.min(lines.end) - lines.start, new);
     }
@@ -144,10 +147,10 @@ fn dedented(lines: &Span, edits: &[&Splice]) -> String {
 }
 
 /// Lines that leave their shots, with a blank line before them or else after them.
-fn set_apart<'a>(lines: impl Iterator<Item = Line<'a>>, is_gap_before: bool) -> String {
+fn set_apart<'a>(lines: impl Iterator<Item = SectionLine<'a>>, is_gap_before: bool) -> String {
     let lines: Vec<Span> = lines.map(|line| line.node.lines()).collect();
     let Some(first) = lines.first() else { return String::new() };
-    let text = lines.iter().map(|it| dedented(it, &[])).collect::<Vec<_>>().join("\n");
+    let text = lines.iter().map(|line| dedented(line, &[])).collect::<Vec<_>>().join("\n");
     let text = if is_gap_before { format!("\n\n{text}") } else { format!("{text}\n\n") };
     text.replace('\n', line_break(&first.source))
 }
@@ -166,14 +169,14 @@ impl Editor {
     fn needed_definitions(&self, section: &Section) -> HashSet<u32> {
         let span = section.span();
         let mut scripts: HashMap<_, _> =
-            self.document.marks().iter().map(|it| (&it.span.source.name, &*it.span.source.text)).collect();
+            self.document.marks().iter().map(|mark| (&mark.span.source.name, &*mark.span.source.text)).collect();
         scripts.remove(&span.source.name);
         let rest = [&span.source.text[..span.start], &span.source.text[span.end..]];
         let mut spoken: HashSet<&str> = scripts.into_values().chain(rest).flat_map(words).collect();
         let mut needed = HashSet::new();
-        for line in section.lines().rev().filter(|line| line.role != Role::Own) {
+        for line in section.lines().rev().filter(|line| line.role != LineRole::Own) {
             let mut names = line.sets.iter().filter_map(|setting| words(setting).last());
-            if line.role != Role::Definition || names.any(|name| spoken.contains(name)) {
+            if line.role != LineRole::Definition || names.any(|name| spoken.contains(name)) {
                 spoken.extend(words(line.node.statement.span.text()));
                 needed.insert(line.node.id);
             }
@@ -184,7 +187,7 @@ impl Editor {
     /// The edits that take out what other lines say of a shot, and what lies wholly over it.
     fn mentions_of_shot(&self, index: usize) -> Result<Vec<Splice>> {
         let shot = &self.film().shots()[index];
-        let is_named = |atom: &Atom| atom.spelling() == *shot.name;
+        let is_named = |atom: &Lexeme| atom.spelling() == *shot.name;
         let mut splices = Vec::new();
         for mark in self
             .document
@@ -208,8 +211,8 @@ impl Editor {
         let ranges = self.film_ranges()?.into_iter();
         splices.extend(
             ranges
-                .filter(|it| it.lies_within(shot, self.film()))
-                .filter_map(|it| Some(Splice::remove(&it.statement?.span))),
+                .filter(|range| range.lies_within(shot, self.film()))
+                .filter_map(|range| Some(Splice::remove(&range.statement?.span))),
         );
         Ok(splices)
     }

@@ -36,41 +36,43 @@ impl Editor {
         let per_height = FLAT_HEIGHT / Lens::Fov(read("fov")).focal(FLAT_HEIGHT);
         let owned = |(name, value): (&str, f64)| (name.to_owned(), value);
         let mut digits = 5;
-        let values: Vec<(String, f64)> = match self.current_shot().1.layers[layer].viewpoint.as_ref().map(|it| &it.0) {
-            Some(Viewpoint::Orbit) => {
-                let names = ["orbit.at-x", "orbit.at-y", "orbit.at-z"];
-                let [azimuth, elevation, distance, tilt] =
-                    ["azimuth", "elevation", "distance", "tilt"].map(|it| read(&format!("orbit.{it}")));
-                let moved =
-                    Orbit { centre: point(names), azimuth, elevation, distance }.steered(steering, tilt, per_height);
-                let own = [
-                    ("orbit.azimuth", moved.azimuth),
-                    ("orbit.elevation", moved.elevation),
-                    ("orbit.distance", moved.distance),
-                ];
-                names.into_iter().zip(moved.centre.to_array()).chain(own).map(owned).collect()
-            }
-            Some(Viewpoint::Camera) => {
-                let (eye, at) = (["camera.x", "camera.y", "camera.z"], ["camera.at-x", "camera.at-y", "camera.at-z"]);
-                let mut moved =
-                    Orbit::between(point(eye), point(at)).steered(steering, read("camera.tilt"), per_height);
-                // This camera keeps y up, and would flip at the pole.
-                moved.elevation = moved.elevation.clamp(-89.0, 89.0);
-                let place = moved.centre + orbit_axes(moved.azimuth, moved.elevation).z_axis * moved.distance;
-                eye.into_iter()
-                    .zip(place.to_array())
-                    .chain(at.into_iter().zip(moved.centre.to_array()))
-                    .map(owned)
-                    .collect()
-            }
-            Some(Viewpoint::View(mode)) => {
-                let camera = self.film().camera(self.current_shot().0, layer, self.playhead, &self.pending)?;
-                // A narrow view needs finer numbers.
-                digits += (-per_height.log10()).max(0.0) as usize;
-                camera.viewing.map_or(Ok(Vec::new()), |viewing| views::steered(mode, &viewing, steering))?
-            }
-            None => Vec::new(),
-        };
+        let values: Vec<(String, f64)> =
+            match self.current_shot().1.layers[layer].viewpoint.as_ref().map(|viewpoint| &viewpoint.0) {
+                Some(Viewpoint::Orbit) => {
+                    let names = ["orbit.at-x", "orbit.at-y", "orbit.at-z"];
+                    let [azimuth, elevation, distance, tilt] =
+                        ["azimuth", "elevation", "distance", "tilt"].map(|part| read(&format!("orbit.{part}")));
+                    let moved = Orbit { centre: point(names), azimuth, elevation, distance }
+                        .steered(steering, tilt, per_height);
+                    let own = [
+                        ("orbit.azimuth", moved.azimuth),
+                        ("orbit.elevation", moved.elevation),
+                        ("orbit.distance", moved.distance),
+                    ];
+                    names.into_iter().zip(moved.centre.to_array()).chain(own).map(owned).collect()
+                }
+                Some(Viewpoint::Camera) => {
+                    let eye = ["camera.x", "camera.y", "camera.z"];
+                    let at = ["camera.at-x", "camera.at-y", "camera.at-z"];
+                    let mut moved =
+                        Orbit::between(point(eye), point(at)).steered(steering, read("camera.tilt"), per_height);
+                    // This camera keeps y up, and would flip at the pole.
+                    moved.elevation = moved.elevation.clamp(-89.0, 89.0);
+                    let place = moved.centre + orbit_axes(moved.azimuth, moved.elevation).z_axis * moved.distance;
+                    eye.into_iter()
+                        .zip(place.to_array())
+                        .chain(at.into_iter().zip(moved.centre.to_array()))
+                        .map(owned)
+                        .collect()
+                }
+                Some(Viewpoint::View(mode)) => {
+                    let camera = self.film().camera(self.current_shot().0, layer, self.playhead, &self.pending)?;
+                    // A narrow view needs finer numbers.
+                    digits += (-per_height.log10()).max(0.0) as usize;
+                    camera.viewing.map_or(Ok(Vec::new()), |viewing| views::steered(mode, &viewing, steering))?
+                }
+                None => Vec::new(),
+            };
         if values.iter().any(|(_, value)| !value.is_finite()) {
             fail!("the camera cannot move that far; steer it by a finite amount");
         }
@@ -91,8 +93,10 @@ struct Orbit {
 
 impl Orbit {
     fn between(eye: DVec3, centre: DVec3) -> Self {
-        let (offset, distance) = (eye - centre, eye.distance(centre));
-        let (azimuth, elevation) = (libm::atan2(offset.x, offset.z), libm::asin(offset.y / distance));
+        let offset = eye - centre;
+        let distance = eye.distance(centre);
+        let azimuth = libm::atan2(offset.x, offset.z);
+        let elevation = libm::asin(offset.y / distance);
         Self { centre, azimuth: azimuth.to_degrees(), elevation: elevation.to_degrees(), distance }
     }
 

@@ -12,7 +12,8 @@ use super::{DEGREES_PER_HEIGHT, Steering};
 /// The symbols that it changes, with their new values.
 pub(crate) fn steered(mode: &Mode, viewing: &Viewing, steering: Steering) -> Result<Vec<(String, f64)>> {
     let Viewing { view, sight, fov, optional } = viewing;
-    let (focal, station) = (Lens::Fov(*fov).focal(FLAT_HEIGHT), &sight.station);
+    let focal = Lens::Fov(*fov).focal(FLAT_HEIGHT);
+    let station = &sight.station;
     let changed = |ending: &str, change: &dyn Fn(f64) -> f64| {
         optional
             .iter()
@@ -42,23 +43,24 @@ pub(crate) fn steered(mode: &Mode, viewing: &Viewing, steering: Steering) -> Res
         }
     };
     // The turn that drags the sky along with the pointer, or a body round under it.
-    let (looked, circled) = (drag * FLAT_HEIGHT / focal, drag * DEGREES_PER_HEIGHT);
+    let looked = drag * FLAT_HEIGHT / focal;
+    let circled = drag * DEGREES_PER_HEIGHT;
     let is_about_own = !matches!(&view.gaze, Gaze::At(body, _) if *body != view.from);
     let (turn, circles) = match (mode, view.stand, &view.gaze) {
         (Mode::Through { .. }, ..) => {
             let height = optional[1].1.to_radians();
             let across = looked.x.to_degrees() / libm::cos(height).abs().max(0.1);
             return Ok([
-                changed(".azimuth", &|it| it + across),
-                changed(".elevation", &|it| it - looked.y.to_degrees()),
+                changed(".azimuth", &|degrees| degrees + across),
+                changed(".elevation", &|degrees| degrees - looked.y.to_degrees()),
             ]
             .concat());
         }
         (Mode::Beside { .. }, ..) if is_orbit => {
             let turn = DVec2::from_angle(-view.tilt.to_radians()).rotate(circled);
             return Ok([
-                changed("side-azimuth", &|it| it - turn.x),
-                changed("side-elevation", &|it| (it - turn.y).clamp(-89.0, 89.0)),
+                changed("side-azimuth", &|degrees| degrees - turn.x),
+                changed("side-elevation", &|degrees| (degrees - turn.y).clamp(-89.0, 89.0)),
             ]
             .concat());
         }
@@ -80,6 +82,6 @@ pub(crate) fn steered(mode: &Mode, viewing: &Viewing, steering: Steering) -> Res
     let moved = fitted
         .clauses()
         .into_iter()
-        .filter(|it| ["along", "facing"].contains(&it.word) || circles && it.word == "offset");
-    Ok(moved.flat_map(|it| it.numbers).map(|(field, value)| (format!("view.{field}"), value)).collect())
+        .filter(|clause| ["along", "facing"].contains(&clause.word) || circles && clause.word == "offset");
+    Ok(moved.flat_map(|clause| clause.numbers).map(|(field, value)| (format!("view.{field}"), value)).collect())
 }

@@ -5,9 +5,6 @@ use serde::de::DeserializeOwned;
 
 pub const FONT: &[u8] = include_bytes!("../../../../assets/fonts/Inter-Medium.otf");
 
-/// Both the sky and the star trackers of spacecraft read this table.
-pub static STARS: &str = include_str!("../../../../assets/stars/stars.csv");
-
 /// The rows of a table in `assets/`. Each use compiles in a copy of it.
 #[macro_export]
 macro_rules! table {

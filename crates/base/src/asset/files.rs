@@ -108,12 +108,12 @@ pub struct Shelved {
 
 /// One version of a file of the project.
 #[derive(Clone)]
-pub enum Entry {
+pub enum FileVersion {
     Held(Rc<File>),
     Shelved(Rc<Shelved>),
 }
 
-impl Entry {
+impl FileVersion {
     /// Whether they are one version, and not only equal.
     pub fn is(&self, other: &Self) -> bool {
         match (self, other) {
@@ -141,7 +141,7 @@ impl Entry {
     }
 }
 
-impl PartialEq for Entry {
+impl PartialEq for FileVersion {
     fn eq(&self, other: &Self) -> bool {
         self.is(other) || matches!((self, other), (Self::Held(a), Self::Held(b)) if a.bytes == b.bytes)
     }
@@ -149,7 +149,7 @@ impl PartialEq for Entry {
 
 pub struct Files {
     folder: Box<dyn Folder>,
-    pub open: RefCell<BTreeMap<Rc<str>, Entry>>,
+    pub open: RefCell<BTreeMap<Rc<str>, FileVersion>>,
     /// The version of each shelved file that was read last, with what has been learnt from it.
     unshelved: RefCell<BTreeMap<String, (String, Rc<File>)>>,
     /// How much of its images has been decoded to look for damage.
@@ -174,17 +174,17 @@ impl Files {
         }
         refuse_if_large(&path, size)?;
         let bytes = if bytes.len() as u64 == size { bytes } else { self.start(&path, size)?.bytes };
-        let Some(Entry::Shelved(shelved)) = entry else { return self.put(&path, bytes) };
+        let Some(FileVersion::Shelved(shelved)) = entry else { return self.put(&path, bytes) };
         let file = File::new(&path, bytes);
         self.unshelved.borrow_mut().insert(path, (shelved.id.clone(), file.clone()));
         Ok(file)
     }
 
-    fn loaded(&self, path: &str, entry: &Entry) -> Option<Rc<File>> {
+    fn loaded(&self, path: &str, entry: &FileVersion) -> Option<Rc<File>> {
         match entry {
-            Entry::Held(file) => Some(file.clone()),
-            Entry::Shelved(shelved) => {
-                self.unshelved.borrow().get(path).filter(|it| it.0 == shelved.id).map(|it| it.1.clone())
+            FileVersion::Held(file) => Some(file.clone()),
+            FileVersion::Shelved(shelved) => {
+                self.unshelved.borrow().get(path).filter(|known| known.0 == shelved.id).map(|known| known.1.clone())
             }
         }
     }
@@ -201,8 +201,8 @@ impl Files {
     fn read_start(&self, path: &str, count: u64) -> io::Result<(Arc<[u8]>, u64)> {
         let Some(entry) = self.open.borrow().get(path).cloned() else { return self.folder.read_start(path, count) };
         match (self.loaded(path, &entry), entry) {
-            (None, Entry::Shelved(it)) if count == 0 => Ok((Arc::default(), it.size)),
-            (None, Entry::Shelved(it)) => Ok(((it.read)(count.min(it.size))?.into(), it.size)),
+            (None, FileVersion::Shelved(it)) if count == 0 => Ok((Arc::default(), it.size)),
+            (None, FileVersion::Shelved(it)) => Ok(((it.read)(count.min(it.size))?.into(), it.size)),
             (file, _) => Ok(file.map(|file| (file.bytes.clone(), file.bytes.len() as u64)).unwrap_or_default()),
         }
     }
@@ -220,7 +220,7 @@ impl Files {
         }
         let mut known = self.folder.neighbours(path);
         known.extend(self.paths());
-        let hint = match known.iter().find(|other| other.strip_prefix(path).is_some_and(|it| it.starts_with('.'))) {
+        let hint = match known.iter().find(|other| other.strip_prefix(path).is_some_and(|rest| rest.starts_with('.'))) {
             Some(longer) => format!("; did you mean {}?", quoted(longer)),
             None if cfg!(target_arch = "wasm32") => did_you_mean(path, known, "drop it on the page"),
             None => did_you_mean(path, known, "put it in the film's folder"),
@@ -232,7 +232,7 @@ impl Files {
         let bytes: Arc<[u8]> = bytes.into();
         refuse_if_large(path, bytes.len() as u64)?;
         let file = File::new(path, bytes);
-        self.open.borrow_mut().insert(path.into(), Entry::Held(file.clone()));
+        self.open.borrow_mut().insert(path.into(), FileVersion::Held(file.clone()));
         Ok(file)
     }
 }
@@ -254,4 +254,12 @@ pub fn resolve(beside: &str, path: &str) -> Result<String> {
         }
     }
     Ok(parts.join("/"))
+}
+
+/// The text of a model or a table. Only its names can be in another encoding, and nothing hangs on their spelling.
+pub fn plain_text(bytes: &[u8]) -> Result<String> {
+    if bytes.contains(&0) {
+        fail!("it is not UTF-8 text; save it with the encoding UTF-8");
+    }
+    Ok(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }

@@ -2,11 +2,12 @@
 
 pub mod builtin;
 mod files;
+pub mod stars;
 
 use std::fmt;
 use std::sync::Arc;
 
-pub use files::{Entry, File, Files, Folder, Shelved, Start, is_wav, refuse_if_large, resolve};
+pub use files::{File, FileVersion, Files, Folder, Shelved, Start, is_wav, plain_text, refuse_if_large, resolve};
 use serde::{Deserialize, Serialize};
 
 use crate::fingerprint;

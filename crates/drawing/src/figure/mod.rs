@@ -6,10 +6,11 @@ mod network;
 mod route;
 mod search;
 
+use flyby_base::Ordered;
 use glam::{DVec2, DVec4};
 use network::Network;
 use route::Route;
-use search::{Cover, Side};
+use search::{Cover, SearchKey};
 
 use super::{Hints, Pin, Stroke, line};
 
@@ -18,7 +19,7 @@ const MOST_POINTS: usize = 40_000;
 
 /// Where on a limb a link is.
 #[derive(Clone, Copy)]
-pub(crate) enum Hold {
+pub(crate) enum Attachment {
     Start,
     End,
     /// The place nearest to this point in each key.
@@ -28,7 +29,7 @@ pub(crate) enum Hold {
 /// Two limbs that are joined in both keys.
 pub(crate) struct Link {
     pub limbs: [usize; 2],
-    pub holds: [Hold; 2],
+    pub holds: [Attachment; 2],
 }
 
 /// The strokes as they were drawn that a new one has ink from, and whether it runs against each.
@@ -64,17 +65,17 @@ fn has_inside(stroke: &Stroke) -> bool {
     stroke.style.fill.shows() || stroke.style.hides
 }
 
-fn side<'a>(key: &'a [Stroke], chosen: &[usize], pins: Vec<Option<usize>>) -> Option<Side<'a>> {
-    (chosen.iter().map(|&it| key[it].points.len()).sum::<usize>() <= MOST_POINTS).then_some(())?;
+fn side<'a>(key: &'a [Stroke], chosen: &[usize], pins: Vec<Option<usize>>) -> Option<SearchKey<'a>> {
+    (chosen.iter().map(|&index| key[index].points.len()).sum::<usize>() <= MOST_POINTS).then_some(())?;
     let network = Network::of(key, chosen)?;
     let mut routes = route::all(&network, key)?;
     // A shape with an inside is never opened, and a pinned stroke is never cut.
     routes.retain(|route| {
         let strokes = || route.legs.iter().map(|leg| network.edges[leg.0].stroke);
-        (route.ring || !strokes().any(|it| has_inside(&key[it])))
-            && (route.is_whole(&network, key) || strokes().all(|it| pins[it].is_none()))
+        (route.ring || !strokes().any(|index| has_inside(&key[index])))
+            && (route.is_whole(&network, key) || strokes().all(|index| pins[index].is_none()))
     });
-    let side = Side::new(key, network, routes, pins);
+    let side = SearchKey::new(key, network, routes, pins);
     (side.ink > 0.0).then_some(side)
 }
 
@@ -84,23 +85,23 @@ struct Cut {
     origins: Origins,
     /// The stroke that it is painted in the place of.
     rank: usize,
-    role: Role,
+    role: StrokeRole,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum StrokeRole {
     Limb(usize),
     Scrap,
     Whole,
 }
 
 /// A route as a stroke. One of no length is a dot of the ink at its station.
-fn drawn(side: &Side, route: &Route, role: Role) -> Cut {
+fn drawn(side: &SearchKey, route: &Route, role: StrokeRole) -> Cut {
     let edges = &side.network.edges;
     let mut origins: Origins = route.legs.iter().map(|&(edge, end)| (edges[edge].stroke, end == 0)).collect();
     origins.dedup();
-    let there = edges.iter().find(|it| it.stations.contains(&route.stations[0])).unwrap_or(&edges[0]);
-    let rank = origins.first().map_or(there.stroke, |it| it.0);
+    let there = edges.iter().find(|edge| edge.stations.contains(&route.stations[0])).unwrap_or(&edges[0]);
+    let rank = origins.first().map_or(there.stroke, |origin| origin.0);
     let style = side.strokes[rank].style;
     let mut points: Vec<DVec4> = route.points(&side.network, style.width);
     if points.is_empty() {
@@ -110,7 +111,7 @@ fn drawn(side: &Side, route: &Route, role: Role) -> Cut {
 }
 
 /// One key's strokes, with the limbs in the place of the ink that they cover.
-fn recut(side: &Side, limbs: &[&Route]) -> Vec<Cut> {
+fn recut(side: &SearchKey, limbs: &[&Route]) -> Vec<Cut> {
     let edges = &side.network.edges;
     let covered = limbs.iter().fold(0, |mask, route| mask | route.mask);
     let is_covered = |edge: usize| covered >> edge & 1 == 1;
@@ -122,44 +123,49 @@ fn recut(side: &Side, limbs: &[&Route]) -> Vec<Cut> {
         let is_run = !route.ring && route.hops == 0 && first.1 == 1;
         is_run && route.mask & covered == 0 && is_longest && is_cut(edges[first.0].stroke)
     };
-    let whole =
-        |rank: usize| Cut { stroke: side.strokes[rank].clone(), origins: vec![(rank, false)], rank, role: Role::Whole };
-    let mut cuts: Vec<Cut> = limbs.iter().zip(0..).map(|(route, limb)| drawn(side, route, Role::Limb(limb))).collect();
-    cuts.extend(side.routes.iter().filter(is_scrap).map(|route| drawn(side, route, Role::Scrap)));
-    cuts.extend((0..side.strokes.len()).filter(|&it| !is_cut(it)).map(whole));
-    cuts.sort_by_key(|cut| cut.rank);
+    let whole = |rank: usize| Cut {
+        stroke: side.strokes[rank].clone(),
+        origins: vec![(rank, false)],
+        rank,
+        role: StrokeRole::Whole,
+    };
+    let mut cuts: Vec<Cut> =
+        limbs.iter().zip(0..).map(|(route, limb)| drawn(side, route, StrokeRole::Limb(limb))).collect();
+    cuts.extend(side.routes.iter().filter(is_scrap).map(|route| drawn(side, route, StrokeRole::Scrap)));
+    cuts.extend((0..side.strokes.len()).filter(|&index| !is_cut(index)).map(whole));
+    cuts.order_by_key(|cut| cut.rank);
     cuts
 }
 
 /// The links by which each piece hangs on its joint, and those that close loops. They number pieces.
-fn links(sides: &[Side; 2], cover: &Cover) -> Vec<Link> {
+fn links(sides: &[SearchKey; 2], cover: &Cover) -> Vec<Link> {
     let routes = |piece: usize| [0, 1].map(|side| &sides[side].routes[cover.pieces[piece].0.routes[side]]);
     let ends = |piece: usize| routes(piece).map(|route| route.stations[1]);
     let hold = |piece: usize, stations: [usize; 2]| match routes(piece)[0].ring {
-        false if ends(piece) == stations => Hold::End,
-        false if routes(piece).map(|route| route.stations[0]) == stations => Hold::Start,
-        _ => Hold::Near([0, 1].map(|side| sides[side].network.stations[stations[side]])),
+        false if ends(piece) == stations => Attachment::End,
+        false if routes(piece).map(|route| route.stations[0]) == stations => Attachment::Start,
+        _ => Attachment::Near([0, 1].map(|side| sides[side].network.stations[stations[side]])),
     };
     let mut links = Vec::new();
     for (number, (piece, joint)) in cover.pieces.iter().enumerate() {
         let is_ring = routes(number)[0].ring;
         if let Some(joint) = joint {
-            let own = if is_ring { hold(number, piece.stations) } else { Hold::Start };
+            let own = if is_ring { hold(number, piece.stations) } else { Attachment::Start };
             links.push(Link { limbs: [number, joint.piece], holds: [own, hold(joint.piece, joint.stations)] });
         }
-        let met = cover.joints.iter().find(|it| it.piece < number && it.stations == ends(number));
+        let met = cover.joints.iter().find(|joint| joint.piece < number && joint.stations == ends(number));
         if let Some(met) = met.filter(|_| !is_ring) {
-            links.push(Link { limbs: [number, met.piece], holds: [Hold::End, hold(met.piece, met.stations)] });
+            links.push(Link { limbs: [number, met.piece], holds: [Attachment::End, hold(met.piece, met.stations)] });
         }
     }
     links
 }
 
 /// Lets a limb with a free end run on to the end of its stroke. A tail that has grown stretches, and does not sprout a tip.
-fn lengthen(sides: &[Side; 2], cover: &mut Cover, links: &[Link]) {
+fn lengthen(sides: &[SearchKey; 2], cover: &mut Cover, links: &[Link]) {
     for (number, (piece, _)) in cover.pieces.iter_mut().enumerate() {
         let mut holds = links.iter().flat_map(|link| link.limbs.into_iter().zip(link.holds));
-        if holds.any(|(limb, hold)| limb == number && matches!(hold, Hold::End)) {
+        if holds.any(|(limb, hold)| limb == number && matches!(hold, Attachment::End)) {
             continue;
         }
         for (index, side) in sides.iter().enumerate() {
@@ -195,7 +201,9 @@ impl Figure {
         });
         (own.len() + theirs.len() > 2).then_some(())?;
         let pins = |side: usize| {
-            (0..keys[side].len()).map(|it| hints.pins.iter().rposition(|pin| [pin.from, pin.to][side] == it)).collect()
+            (0..keys[side].len())
+                .map(|stroke| hints.pins.iter().rposition(|pin| [pin.from, pin.to][side] == stroke))
+                .collect()
         };
         let sides = [side(keys[0], &own, pins(0))?, side(keys[1], &theirs, pins(1))?];
         is_needed().then_some(())?;
@@ -214,17 +222,20 @@ impl Figure {
             !is_whole(piece, 0) || !is_whole(piece, 1) || links.iter().any(|link| link.limbs.contains(&piece))
         };
         let kept: Vec<usize> = (0..cover.pieces.len()).filter(is_limb).collect();
-        links.iter_mut().for_each(|link| link.limbs = link.limbs.map(|piece| kept.partition_point(|&it| it < piece)));
+        links
+            .iter_mut()
+            .for_each(|link| link.limbs = link.limbs.map(|piece| kept.partition_point(|&earlier| earlier < piece)));
 
-        let cuts = [0, 1].map(|side| recut(&sides[side], &kept.iter().map(|&it| route(it, side)).collect::<Vec<_>>()));
+        let cuts = [0, 1]
+            .map(|side| recut(&sides[side], &kept.iter().map(|&earlier| route(earlier, side)).collect::<Vec<_>>()));
         let mut figure = Self { limbs: vec![[0; 2]; kept.len()], links, ..Self::default() };
         let mut numbers = keys.map(|key| vec![None; key.len()]);
         for (side, cuts) in cuts.into_iter().enumerate() {
             for (index, cut) in cuts.into_iter().enumerate() {
                 match cut.role {
-                    Role::Limb(limb) => figure.limbs[limb][side] = index,
-                    Role::Scrap => figure.scraps[side].push(index),
-                    Role::Whole => numbers[side][cut.rank] = Some(index),
+                    StrokeRole::Limb(limb) => figure.limbs[limb][side] = index,
+                    StrokeRole::Scrap => figure.scraps[side].push(index),
+                    StrokeRole::Whole => numbers[side][cut.rank] = Some(index),
                 }
                 figure.keys[side].push(cut.stroke);
                 figure.origins[side].push(cut.origins);

@@ -1,5 +1,6 @@
 //! A drawing as stations, where its lines end, meet or turn sharply, and the edges of ink between them.
 
+use flyby_base::Ordered;
 use glam::{DVec2, DVec4, Vec4Swizzles};
 
 use crate::nearby::Segments;
@@ -10,7 +11,7 @@ const MOST_EDGES: usize = 128;
 /// A sharp turn is measured over this many times the slack on either side, and is at least this many radians.
 const CORNER: (f64, f64) = (1.2, 0.6);
 
-pub(super) struct Edge {
+pub(super) struct NetworkEdge {
     pub stroke: usize,
     pub points: Vec<DVec4>,
     pub stations: [usize; 2],
@@ -20,14 +21,14 @@ pub(super) struct Edge {
 
 pub(super) struct Network {
     pub stations: Vec<DVec2>,
-    pub edges: Vec<Edge>,
+    pub edges: Vec<NetworkEdge>,
     /// How far a hand may miss a line that it means to meet.
     pub slack: f64,
 }
 
 /// A place where a stroke may be cut.
 #[derive(Clone, Copy)]
-struct Mark {
+struct CutPoint {
     stroke: usize,
     /// The length of the stroke before it.
     gone: f64,
@@ -38,14 +39,14 @@ struct Mark {
 /// Marks, and which of them are one station.
 #[derive(Default)]
 struct Marks {
-    all: Vec<Mark>,
+    all: Vec<CutPoint>,
     leaders: Vec<usize>,
 }
 
 impl Marks {
     fn add(&mut self, stroke: usize, gone: f64, rank: u8) -> usize {
         self.leaders.push(self.all.len());
-        self.all.push(Mark { stroke, gone, rank });
+        self.all.push(CutPoint { stroke, gone, rank });
         self.all.len() - 1
     }
 
@@ -63,8 +64,8 @@ impl Marks {
 
     /// The cuts of a stroke in order. Marks within the slack of a cut join it.
     fn cuts(&mut self, stroke: usize, length: f64, closed: bool, slack: f64) -> Vec<usize> {
-        let mut own: Vec<usize> = (0..self.all.len()).filter(|&it| self.all[it].stroke == stroke).collect();
-        own.sort_by_key(|&it| self.all[it].rank);
+        let mut own: Vec<usize> = (0..self.all.len()).filter(|&index| self.all[index].stroke == stroke).collect();
+        own.order_by_key(|&index| self.all[index].rank);
         let mut cuts: Vec<usize> = Vec::new();
         for mark in own {
             let apart = |cut: &usize| {
@@ -77,7 +78,7 @@ impl Marks {
                 None => cuts.push(mark),
             }
         }
-        cuts.sort_by(|&a, &b| self.all[a].gone.total_cmp(&self.all[b].gone));
+        cuts.order_by(|&a, &b| self.all[a].gone.total_cmp(&self.all[b].gone));
         cuts
     }
 }
@@ -98,7 +99,8 @@ impl Measured {
 
     fn gone(&self, index: f64) -> f64 {
         let first = (index as usize).min(self.shares.len() - 2);
-        let [from, to] = [self.shares[first], self.shares[first + 1]];
+        let from = self.shares[first];
+        let to = self.shares[first + 1];
         (from + (to - from) * (index - first as f64)) * self.length
     }
 
@@ -111,9 +113,9 @@ impl Measured {
 
 /// It follows the size of the drawing, but stays well under the length of the strokes that hold most of its ink.
 fn slack(strokes: &[Measured]) -> f64 {
-    let [min, max] = line::bounds(strokes.iter().flat_map(|it| &it.points));
-    let mut lengths: Vec<f64> = strokes.iter().map(|it| it.length).collect();
-    lengths.sort_by(f64::total_cmp);
+    let [min, max] = line::bounds(strokes.iter().flat_map(|stroke| &stroke.points));
+    let mut lengths: Vec<f64> = strokes.iter().map(|stroke| stroke.length).collect();
+    lengths.order_by(f64::total_cmp);
     let mut left = lengths.iter().sum::<f64>() / 2.0;
     let usual = lengths.iter().find(|&&length| {
         left -= length;
@@ -124,19 +126,19 @@ fn slack(strokes: &[Measured]) -> f64 {
 
 /// `None` if the strokes cross too often to be a figure.
 fn marks(strokes: &[Measured], slack: f64) -> Option<Marks> {
-    let segments = Segments::of(strokes.iter().map(|it| &it.points[..]).enumerate());
+    let segments = Segments::of(strokes.iter().map(|stroke| &stroke.points[..]).enumerate());
     let mut marks = Marks::default();
     for (index, stroke) in strokes.iter().enumerate() {
         let window = CORNER.0 * slack / stroke.length;
         let ends = [(0.0, 0), (1.0, 0)].into_iter().filter(|_| !stroke.closed);
         let corners = pair::corners(&stroke.points, &stroke.shares, (CORNER.1, window));
         // Two strokes may both turn at a joint, and touch there without crossing.
-        for (share, rank) in ends.chain(corners.into_iter().map(|it| (it.0, 3))) {
+        for (share, rank) in ends.chain(corners.into_iter().map(|corner| (corner.0, 3))) {
             let gone = share * stroke.length;
             let point = line::at(&stroke.points, line::index_of(&stroke.shares, share));
             let own = marks.add(index, gone, rank);
             let mut met = vec![(index, gone)];
-            for place in segments.around(point.xy()).take_while(|it| it.distance < slack) {
+            for place in segments.around(point.xy()).take_while(|place| place.distance < slack) {
                 let there = strokes[place.line].gone(place.at);
                 if met.iter().all(|&(line, gone)| line != place.line || (gone - there).abs() > 3.0 * slack) {
                     met.push((place.line, there));
@@ -152,7 +154,7 @@ fn marks(strokes: &[Measured], slack: f64) -> Option<Marks> {
     for (tried, crossing) in segments.crossings().enumerate() {
         (tried < 1_000_000 && marks.all.len() < 16 * MOST_EDGES).then_some(())?;
         if let Some(places) = crossing {
-            let [a, b] = places.map(|it| marks.add(it.line, strokes[it.line].gone(it.at), 2));
+            let [a, b] = places.map(|place| marks.add(place.line, strokes[place.line].gone(place.at), 2));
             marks.unite(a, b);
         }
     }
@@ -163,16 +165,19 @@ impl Network {
     /// Of the chosen strokes, which all have some length. `None` if it would have too many edges.
     pub fn of(key: &[Stroke], chosen: &[usize]) -> Option<Self> {
         (1..=MOST_EDGES).contains(&chosen.len()).then_some(())?;
-        let strokes: Vec<Measured> = chosen.iter().map(|&it| Measured::of(&key[it])).collect();
+        let strokes: Vec<Measured> = chosen.iter().map(|&index| Measured::of(&key[index])).collect();
         let slack = slack(&strokes);
         let mut marks = marks(&strokes, slack)?;
-        let cuts: Vec<Vec<usize>> =
-            strokes.iter().enumerate().map(|(index, it)| marks.cuts(index, it.length, it.closed, slack)).collect();
+        let cuts: Vec<Vec<usize>> = strokes
+            .iter()
+            .enumerate()
+            .map(|(index, stroke)| marks.cuts(index, stroke.length, stroke.closed, slack))
+            .collect();
         let mut leaders: Vec<usize> = cuts.iter().flatten().map(|&cut| marks.leader(cut)).collect();
-        leaders.sort_unstable();
+        leaders.order();
         leaders.dedup();
 
-        let mut edges: Vec<Edge> = Vec::new();
+        let mut edges: Vec<NetworkEdge> = Vec::new();
         for ((stroke, cuts), &number) in strokes.iter().zip(&cuts).zip(chosen) {
             let first = edges.len();
             let count = cuts.len() - usize::from(!stroke.closed);
@@ -180,10 +185,10 @@ impl Network {
                 let ends = [cuts[index], cuts[(index + 1) % cuts.len()]];
                 let before = (index > 0 || stroke.closed).then(|| first + (index + count - 1) % count);
                 let after = (index + 1 < count || stroke.closed).then(|| first + (index + 1) % count);
-                edges.push(Edge {
+                edges.push(NetworkEdge {
                     stroke: number,
                     points: stroke.part(marks.all[ends[0]].gone, marks.all[ends[1]].gone),
-                    stations: ends.map(|cut| leaders.partition_point(|&it| it < marks.leader(cut))),
+                    stations: ends.map(|cut| leaders.partition_point(|&leader| leader < marks.leader(cut))),
                     beyond: [before, after],
                 });
             }
@@ -214,7 +219,7 @@ impl Network {
     }
 }
 
-impl Edge {
+impl NetworkEdge {
     /// Its first point for 0, and its last for 1.
     pub fn end(&self, end: usize) -> DVec4 {
         self.points[end * (self.points.len() - 1)]

@@ -1,5 +1,6 @@
 //! The ways along a network that a hand might have drawn as one stroke.
 
+use flyby_base::Ordered;
 use glam::{DVec2, DVec4, Vec4Swizzles};
 
 use super::network::Network;
@@ -15,11 +16,11 @@ const WIDEST_GAP: f64 = 0.22;
 const ROUNDNESS: f64 = 0.042;
 
 /// An edge, and the end of it that a route leaves by.
-pub(super) type Leg = (usize, usize);
+pub(super) type RouteLeg = (usize, usize);
 
 #[derive(Clone)]
 pub(super) struct Route {
-    pub legs: Vec<Leg>,
+    pub legs: Vec<RouteLeg>,
     /// Its edges, a bit for each.
     pub mask: u128,
     /// Those that it starts and ends at.
@@ -40,7 +41,7 @@ fn bridge(from: DVec4, to: DVec4, width: f64) -> impl Iterator<Item = DVec4> {
 }
 
 impl Route {
-    fn along(network: &Network, legs: Vec<Leg>, hops: usize) -> Self {
+    fn along(network: &Network, legs: Vec<RouteLeg>, hops: usize) -> Self {
         let (first, start) = legs[0];
         let (last, end) = legs[legs.len() - 1];
         let mut route = Self {
@@ -90,12 +91,12 @@ impl Route {
     /// Every station on it.
     pub fn calls(&self, network: &Network) -> impl Iterator<Item = usize> {
         let rest = self.legs.iter().map(|&(edge, end)| network.edges[edge].stations[end]);
-        [self.stations[0]].into_iter().filter(|&it| it != self.stations[1]).chain(rest)
+        [self.stations[0]].into_iter().filter(|&station| station != self.stations[1]).chain(rest)
     }
 
     /// Its stations from first to last, each with how far along it that is.
     pub fn calls_along(&self, network: &Network) -> impl Iterator<Item = (usize, f64)> {
-        let step = |gone: &mut f64, &(edge, end): &Leg| {
+        let step = |gone: &mut f64, &(edge, end): &RouteLeg| {
             *gone += line::length(&network.edges[edge].points) / self.length;
             Some((network.edges[edge].stations[end], *gone))
         };
@@ -148,7 +149,7 @@ pub(super) fn all(network: &Network, key: &[Stroke]) -> Option<Vec<Route>> {
         (routes.len() < MOST_ROUTES).then_some(())?;
         let (last, end) = route.legs[route.legs.len() - 1];
         let style = &key[edges[last].stroke].style;
-        let is_hop = |&(edge, leaving): &Leg| {
+        let is_hop = |&(edge, leaving): &RouteLeg| {
             edges[last].beyond[end].is_none()
                 && edges[edge].beyond[1 - leaving].is_none()
                 && edges[edge].stations[1 - leaving] == route.stations[1]
@@ -162,7 +163,7 @@ pub(super) fn all(network: &Network, key: &[Stroke]) -> Option<Vec<Route>> {
         done += 1;
     }
     let mut rings: Vec<Route> = routes.iter().filter_map(|route| route.closed(network)).collect();
-    rings.sort_by_key(|ring| (ring.mask, ring.hops));
+    rings.order_by_key(|ring| (ring.mask, ring.hops));
     rings.dedup_by_key(|ring| ring.mask);
     routes.extend(rings);
     Some(routes)

@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use flyby_base::Ordered;
 use glam::DVec2;
 
 use super::network::Network;
@@ -39,7 +40,7 @@ const LOOSE: (f64, f64) = (1.0, 0.1);
 const UNCOVERED: (f64, f64) = (0.25, 0.7);
 
 /// One key, ready for the search.
-pub(super) struct Side<'a> {
+pub(super) struct SearchKey<'a> {
     pub strokes: &'a [Stroke],
     pub network: Network,
     pub routes: Vec<Route>,
@@ -57,20 +58,20 @@ pub(super) struct Side<'a> {
     diagonal: f64,
 }
 
-impl<'a> Side<'a> {
+impl<'a> SearchKey<'a> {
     pub fn new(strokes: &'a [Stroke], network: Network, mut routes: Vec<Route>, pins: Vec<Option<usize>>) -> Self {
         let mut starting = vec![Vec::new(); network.stations.len()];
         for (index, route) in routes.iter().enumerate() {
             route.calls(&network).filter(|_| route.ring).for_each(|station| starting[station].push(index));
             starting[route.stations[0]].extend((!route.ring).then_some(index));
         }
-        let edges = network.edges.iter().map(|it| (line::centroid(&it.points), line::length(&it.points)));
-        let ink: f64 = edges.clone().map(|it| it.1).sum();
+        let edges = network.edges.iter().map(|edge| (line::centroid(&edge.points), line::length(&edge.points)));
+        let ink: f64 = edges.clone().map(|edge| edge.1).sum();
         let centre = edges.map(|(centre, length)| centre * length).sum::<DVec2>() / ink;
-        let [min, max] = line::bounds(network.edges.iter().flat_map(|it| &it.points));
+        let [min, max] = line::bounds(network.edges.iter().flat_map(|edge| &edge.points));
         let staying = routes.len();
         routes.extend((0..network.stations.len()).map(|station| Route::staying(&network, station)));
-        let wholes = routes.iter().map(|it| it.is_whole(&network, strokes)).collect();
+        let wholes = routes.iter().map(|route| route.is_whole(&network, strokes)).collect();
         let components = network.components();
         Self {
             strokes,
@@ -91,7 +92,7 @@ impl<'a> Side<'a> {
     pub fn near(&self, station: usize) -> impl Iterator<Item = (usize, f64)> {
         let places = &self.network.stations;
         let all = places.iter().map(move |place| place.distance(places[station])).enumerate();
-        all.filter(|it| it.1 < 1.8 * self.network.slack)
+        all.filter(|near| near.1 < 1.8 * self.network.slack)
     }
 
     fn pin(&self, route: &Route) -> Option<usize> {
@@ -105,7 +106,7 @@ impl<'a> Side<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Piece {
+pub(super) struct RoutePair {
     pub routes: [usize; 2],
     /// The stations at which it hangs on its joint.
     pub stations: [usize; 2],
@@ -117,7 +118,7 @@ pub(super) struct Piece {
 
 /// A station of each key that are the same place of the figure.
 #[derive(Clone, Copy)]
-pub(super) struct Joint {
+pub(super) struct StationPair {
     pub stations: [usize; 2],
     /// The piece that it lies on.
     pub piece: usize,
@@ -128,8 +129,8 @@ pub(super) struct Joint {
 #[derive(Clone, Default)]
 pub(super) struct Cover {
     /// Each with the joint that it hangs on.
-    pub pieces: Vec<(Piece, Option<Joint>)>,
-    pub joints: Vec<Joint>,
+    pub pieces: Vec<(RoutePair, Option<StationPair>)>,
+    pub joints: Vec<StationPair>,
     pub masks: [u128; 2],
     loss: f64,
     ink: f64,
@@ -140,41 +141,41 @@ impl Cover {
         self.loss + UNCOVERED.1 * (1.0 - self.ink).max(0.0)
     }
 
-    fn has_room_for(&self, piece: &Piece) -> bool {
+    fn has_room_for(&self, piece: &RoutePair) -> bool {
         (0..2).all(|side| self.masks[side] & piece.masks[side] == 0)
     }
 }
 
 /// A cover that may be made: an earlier one and a piece more.
-struct Step {
+struct SearchStep {
     from: Rc<Cover>,
-    piece: Piece,
-    joint: Option<Joint>,
+    piece: RoutePair,
+    joint: Option<StationPair>,
     loss: f64,
     promise: f64,
 }
 
-struct Search<'a> {
-    sides: &'a [Side<'a>; 2],
+struct FigureSearch<'a> {
+    sides: &'a [SearchKey<'a>; 2],
     /// The length that counts as 1 in each key.
     units: [f64; 2],
-    hanging: BTreeMap<[usize; 2], Rc<[Piece]>>,
+    hanging: BTreeMap<[usize; 2], Rc<[RoutePair]>>,
 }
 
-fn best_first(pieces: &mut Vec<Piece>, most: usize) {
-    let promise = |piece: &Piece| piece.loss - UNCOVERED.0 * piece.ink;
-    pieces.sort_by(|a, b| promise(a).total_cmp(&promise(b)));
+fn best_first(pieces: &mut Vec<RoutePair>, most: usize) {
+    let promise = |piece: &RoutePair| piece.loss - UNCOVERED.0 * piece.ink;
+    pieces.order_by(|a, b| promise(a).total_cmp(&promise(b)));
     pieces.truncate(most);
 }
 
-impl Search<'_> {
+impl FigureSearch<'_> {
     /// How unlike two directions are: 0 if they agree, and 4 if they are opposed. Two small turns cost less than one large.
     fn turn(a: DVec2, b: DVec2) -> f64 {
         let apart = 1.0 - a.normalize_or_zero().dot(b.normalize_or_zero());
         apart + 0.5 * apart * apart
     }
 
-    fn piece(&self, indices: [usize; 2], stations: [usize; 2], gap: f64) -> Option<Piece> {
+    fn piece(&self, indices: [usize; 2], stations: [usize; 2], gap: f64) -> Option<RoutePair> {
         let [a, b] = [0, 1].map(|side| &self.sides[side].routes[indices[side]]);
         let lengths = [a.length / self.units[0], b.length / self.units[1]];
         let slack = self.sides[0].network.slack / self.units[0];
@@ -206,11 +207,11 @@ impl Search<'_> {
             + GAP * gap
             + PIECE.0 * f64::from(!are_whole)
             + PIECE.1 * (a.hops + b.hops) as f64;
-        Some(Piece { routes: indices, stations, masks: [a.mask, b.mask], loss, ink })
+        Some(RoutePair { routes: indices, stations, masks: [a.mask, b.mask], loss, ink })
     }
 
     /// The pieces that can hang on a joint at these stations, the most promising first.
-    fn hanging(&mut self, stations: [usize; 2]) -> Rc<[Piece]> {
+    fn hanging(&mut self, stations: [usize; 2]) -> Rc<[RoutePair]> {
         if let Some(known) = self.hanging.get(&stations) {
             return known.clone();
         }
@@ -223,13 +224,14 @@ impl Search<'_> {
             all.map(|(route, station, gap)| (route, station, gap / self.units[index])).collect::<Vec<_>>()
         });
         let both = own.iter().flat_map(|a| theirs.iter().map(move |b| (a, b)));
-        let mut pieces: Vec<Piece> = both.filter_map(|(a, b)| self.piece([a.0, b.0], [a.1, b.1], a.2 + b.2)).collect();
+        let mut pieces: Vec<RoutePair> =
+            both.filter_map(|(a, b)| self.piece([a.0, b.0], [a.1, b.1], a.2 + b.2)).collect();
         best_first(&mut pieces, 600);
         self.hanging.entry(stations).or_insert(pieces.into()).clone()
     }
 
     /// The pieces that a cover may start with: those that stay on one stroke in some key.
-    fn seeds(&self) -> Vec<Piece> {
+    fn seeds(&self) -> Vec<RoutePair> {
         let [own, theirs] = self.sides.each_ref().map(|side| &side.routes[..side.staying]);
         let mut seeds = Vec::new();
         for (from, a) in own.iter().enumerate() {
@@ -237,11 +239,11 @@ impl Search<'_> {
             // A ring that hangs on nothing has no reason to turn.
             let facing = |b: &Route| {
                 let heading = self.sides[0].network.stations[a.stations[0]] - a.centre();
-                let turn = |it: &usize| Self::turn(heading, self.sides[1].network.stations[*it] - b.centre());
+                let turn = |edge: &usize| Self::turn(heading, self.sides[1].network.stations[*edge] - b.centre());
                 b.calls(&self.sides[1].network).min_by(|a, b| turn(a).total_cmp(&turn(b)))
             };
             let start = |b: &Route| if a.ring && b.ring { facing(b).unwrap_or(0) } else { b.stations[0] };
-            let mut best: Vec<Piece> =
+            let mut best: Vec<RoutePair> =
                 others.filter_map(|(to, b)| self.piece([from, to], [a.stations[0], start(b)], 0.0)).collect();
             best_first(&mut best, 4);
             seeds.extend(best);
@@ -250,14 +252,14 @@ impl Search<'_> {
         seeds
     }
 
-    fn grown(&self, step: &Step) -> Cover {
-        let Step { piece, .. } = step;
+    fn grown(&self, step: &SearchStep) -> Cover {
+        let SearchStep { piece, .. } = step;
         let mut cover = Cover::clone(&step.from);
         let [a, b] = [0, 1].map(|side| &self.sides[side].routes[piece.routes[side]]);
         let number = cover.pieces.len();
-        let joint = |stations, slide| Joint { stations, piece: number, slide };
+        let joint = |stations, slide| StationPair { stations, piece: number, slide };
         if a.ring {
-            let [own, theirs] = self.sides.each_ref().map(|it| &it.network);
+            let [own, theirs] = self.sides.each_ref().map(|side| &side.network);
             let headings = |[from, to]: [usize; 2]| [own.stations[from] - a.centre(), theirs.stations[to] - b.centre()];
             let [before, after] = headings(piece.stations).map(DVec2::normalize_or_zero);
             for stations in a.calls(own).flat_map(|from| b.calls(theirs).map(move |to| [from, to])) {
@@ -268,9 +270,9 @@ impl Search<'_> {
             }
         } else if self.sides[0].pin(a).is_some() {
             // A pinned stroke is never cut, so other limbs hang on its middle.
-            let [own, theirs] = self.sides.each_ref().map(|it| &it.network);
+            let [own, theirs] = self.sides.each_ref().map(|side| &side.network);
             for (from, share) in a.calls_along(own) {
-                let near = b.calls_along(theirs).filter(|it| (it.1 - share).abs() < 0.25);
+                let near = b.calls_along(theirs).filter(|call| (call.1 - share).abs() < 0.25);
                 cover.joints.extend(near.map(|(to, other)| joint([from, to], (other - share).abs() * GAP * piece.ink)));
             }
         } else {
@@ -285,20 +287,20 @@ impl Search<'_> {
     }
 
     /// Adds what a cover can grow into to the stacks, which are by the number of edges used.
-    fn offer(&mut self, cover: &Rc<Cover>, seeds: &[Piece], stacks: &mut [Vec<Step>]) {
-        let mut add = |piece: &Piece, joint: Option<Joint>, extra: f64| {
+    fn offer(&mut self, cover: &Rc<Cover>, seeds: &[RoutePair], stacks: &mut [Vec<SearchStep>]) {
+        let mut add = |piece: &RoutePair, joint: Option<StationPair>, extra: f64| {
             let used: u32 = (0..2).map(|side| (cover.masks[side] | piece.masks[side]).count_ones()).sum();
             let loss = cover.loss + piece.loss + extra;
             let promise = loss - UNCOVERED.0 * (cover.ink + piece.ink);
-            stacks[used as usize].push(Step { from: cover.clone(), piece: *piece, joint, loss, promise });
+            stacks[used as usize].push(SearchStep { from: cover.clone(), piece: *piece, joint, loss, promise });
         };
         for joint in &cover.joints {
             let pieces = self.hanging(joint.stations);
-            let free = pieces.iter().filter(|it| cover.has_room_for(it));
+            let free = pieces.iter().filter(|piece| cover.has_room_for(piece));
             free.take(TRIES.0).for_each(|piece| add(piece, Some(*joint), joint.slide));
         }
         let tries = if cover.pieces.is_empty() { seeds.len() } else { TRIES.1 };
-        for piece in seeds.iter().filter(|it| cover.has_room_for(it)).take(tries) {
+        for piece in seeds.iter().filter(|piece| cover.has_room_for(piece)).take(tries) {
             let touches = |&side: &usize| self.sides[side].components[piece.stations[side]] & cover.masks[side] != 0;
             add(
                 piece,
@@ -310,19 +312,20 @@ impl Search<'_> {
 }
 
 /// The best cover, if the second key is so many times as large as the first.
-pub(super) fn cover(sides: &[Side; 2], scale: f64) -> Cover {
+pub(super) fn cover(sides: &[SearchKey; 2], scale: f64) -> Cover {
     let unit = sides[0].ink.midpoint(sides[1].ink / scale);
-    let mut search = Search { sides, units: [unit, unit * scale], hanging: BTreeMap::new() };
+    let mut search = FigureSearch { sides, units: [unit, unit * scale], hanging: BTreeMap::new() };
     let seeds = search.seeds();
-    let edges: usize = sides.iter().map(|it| it.network.edges.len()).sum();
-    let mut stacks: Vec<Vec<Step>> = (0..=edges).map(|_| Vec::new()).collect();
+    let edges: usize = sides.iter().map(|side| side.network.edges.len()).sum();
+    let mut stacks: Vec<Vec<SearchStep>> = (0..=edges).map(|_| Vec::new()).collect();
     let mut best = Rc::new(Cover::default());
     search.offer(&best, &seeds, &mut stacks);
     for used in 0..=edges {
         let mut steps = std::mem::take(&mut stacks[used]);
-        steps.sort_by(|a, b| a.promise.total_cmp(&b.promise));
+        steps.order_by(|a, b| a.promise.total_cmp(&b.promise));
         let mut seen = BTreeSet::new();
-        let is_new = |step: &&Step| seen.insert([0, 1].map(|side| step.from.masks[side] | step.piece.masks[side]));
+        let is_new =
+            |step: &&SearchStep| seen.insert([0, 1].map(|side| step.from.masks[side] | step.piece.masks[side]));
         for step in steps.iter().filter(is_new).take(BEAM) {
             let cover = Rc::new(search.grown(step));
             search.offer(&cover, &seeds, &mut stacks);

@@ -16,7 +16,7 @@ pub fn piece(
     let colors: Vec<Srgb<u8>> = rgba.iter().map(|&[r, g, b, _]| Srgb::new(r, g, b)).collect();
     let image = ImageRef::new(width.into(), height.into(), &colors).expect("a frame is within the limits");
     let (palette, indices) = Pipeline::new().input_image(image).output_srgb8_indexed_image().into_parts();
-    let palette: Vec<u8> = palette.iter().flat_map(|it| [it.red, it.green, it.blue]).collect();
+    let palette: Vec<u8> = palette.iter().flat_map(|color| [color.red, color.green, color.blue]).collect();
 
     let mut encoder = Encoder::new(Vec::new(), width, height, &[])?;
     encoder.set_repeat(Repeat::Infinite)?;

@@ -27,7 +27,8 @@ fn paint(attribute: &str, paint: Paint) -> String {
 }
 
 fn outline(stroke: &Stroke) -> String {
-    let (points, Stroke { style, .. }) = (stroke.unrolled(), stroke);
+    let points = stroke.unrolled();
+    let Stroke { style, .. } = stroke;
     let piece = |data: String, pressure: f64, paint: &str| {
         format!(r#"<path d="{data}" stroke-width="{}"{paint}/>"#, number(style.width * pressure))
     };
@@ -47,8 +48,10 @@ fn outline(stroke: &Stroke) -> String {
 pub fn write(strokes: &[Stroke]) -> String {
     let strokes = &shapes::with_heads(strokes.to_vec());
     let [min, max] = line::extent(strokes);
-    let widest =
-        strokes.iter().flat_map(|it| it.points.iter().map(|point| point.w * it.style.inked())).fold(0.0, f64::max);
+    let widest = strokes
+        .iter()
+        .flat_map(|stroke| stroke.points.iter().map(|point| point.w * stroke.style.inked()))
+        .fold(0.0, f64::max);
     let margin = widest / 2.0 + min.distance(max) * 0.02 + 1e-3;
     let [x, y, width, height] = DVec2::new(min.x - margin, -max.y - margin)
         .extend(0.0)
@@ -56,23 +59,24 @@ pub fn write(strokes: &[Stroke]) -> String {
         .with_zw(max - min + 2.0 * margin)
         .to_array()
         .map(number);
-    let (mut opened, mut body) = (String::new(), String::new());
+    let mut opened = String::new();
+    let mut body = String::new();
     let is_pale = |paint: &Paint| paint.resolved(Color::BLACK).0[..3].iter().all(|level| *level > 0.85);
     let mut paints = strokes
         .iter()
-        .flat_map(|it| [it.style.line.faded(it.style.width.min(1.0)), it.style.fill])
-        .filter(|it| it.shows());
+        .flat_map(|stroke| [stroke.style.line.faded(stroke.style.width.min(1.0)), stroke.style.fill])
+        .filter(|paint| paint.shows());
     // Viewers show SVG on white, where a white drawing would be a blank page.
-    let backdrop = match !strokes.is_empty() && paints.all(|it| is_pale(&it)) {
+    let backdrop = match !strokes.is_empty() && paints.all(|paint| is_pale(&paint)) {
         true => format!(
             "<rect id=\"flyby-backdrop\" x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" fill=\"black\"/>\n"
         ),
         false => String::new(),
     };
     for (index, shape) in strokes.chunk_by(|_, next| next.hole).enumerate() {
-        let oriented = |it: &Stroke| match (line::area(&it.points) < 0.0) != it.hole {
-            true => path(it.points.iter().rev().copied(), true),
-            false => path(it.points.iter().copied(), true),
+        let oriented = |stroke: &Stroke| match (line::area(&stroke.points) < 0.0) != stroke.hole {
+            true => path(stroke.points.iter().rev().copied(), true),
+            false => path(stroke.points.iter().copied(), true),
         };
         let style = &shape[0].style;
         let area = format!(
@@ -90,7 +94,7 @@ pub fn write(strokes: &[Stroke]) -> String {
         if style.fill.shows() {
             body += &format!("<path {area} {}/>\n", paint("fill", style.fill));
         }
-        shape.iter().filter(|it| it.style.inked() > 0.0).for_each(|stroke| body += &(outline(stroke) + "\n"));
+        shape.iter().filter(|stroke| stroke.style.inked() > 0.0).for_each(|stroke| body += &(outline(stroke) + "\n"));
     }
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"{x} {y} {width} {height}\" \

@@ -4,11 +4,11 @@ use flyby_animation::{Formula, Value};
 use flyby_base::{Result, Span, fail, limits};
 use flyby_film::Call;
 
-use super::{Body, Interpreter, Issued, Purpose};
+use super::{BlockBody, Interpreter, Issued, Purpose};
 use crate::arguments::Arguments;
 use crate::declare::Type;
 use crate::library::objects::ObjectCommand;
-use crate::{Ability, Atom, Command, Declared, Token, formula, quote};
+use crate::{Ability, Command, Declared, Lexeme, Token, formula, quote};
 
 arguments! {
     /// The arguments of a command that tries a value.
@@ -19,7 +19,7 @@ arguments! {
 }
 
 /// A word as a console entry would have it.
-fn spelt(atom: &Atom) -> Result<String> {
+fn spelt(atom: &Lexeme) -> Result<String> {
     Ok(match &atom.token {
         Token::Word(word) if !word.contains(|c: char| c.is_whitespace() || "\"();".contains(c)) => word.clone(),
         Token::Word(text) | Token::Quoted(text) | Token::Braces(text) => quote(text),
@@ -30,8 +30,8 @@ fn spelt(atom: &Atom) -> Result<String> {
 
 impl Interpreter {
     /// Whether a command is to be issued instead of run. A tool's own loads, and its loops in Scheme, run here.
-    pub(super) fn must_issue(&self, command: &Command, body: Body) -> bool {
-        let is_script_loop = command.can(Ability::Repeats) && matches!(body, Body::Lines(_));
+    pub(super) fn must_issue(&self, command: &Command, body: BlockBody) -> bool {
+        let is_script_loop = command.can(Ability::Repeats) && matches!(body, BlockBody::Lines(_));
         let runs_here = command.runs_in_tools() || (command.can(Ability::RunsLines) && !is_script_loop);
         self.purpose == Purpose::Tool && self.blocks.callback().is_none() && !runs_here
     }
@@ -39,9 +39,9 @@ impl Interpreter {
     pub(super) fn issue(
         &mut self,
         command: &Command,
-        atoms: &[Atom],
+        atoms: &[Lexeme],
         call: &Call,
-        body: Body,
+        body: BlockBody,
         whole: &Span,
     ) -> Result<()> {
         if self.transcript.issued.len() >= limits::ISSUED {
@@ -63,8 +63,8 @@ impl Interpreter {
     }
 
     /// The lines that a body in Scheme issues, with their `end`.
-    fn block_text(&mut self, call: &Call, body: Body) -> Result<String> {
-        let Body::Procedure(_) = body else { return Ok(String::new()) };
+    fn block_text(&mut self, call: &Call, body: BlockBody) -> Result<String> {
+        let BlockBody::Procedure(_) = body else { return Ok(String::new()) };
         let parameters: Vec<Formula> =
             ObjectCommand::of(call).map(|object| object.parameter_names()).unwrap_or_default();
         let outer = std::mem::take(&mut self.transcript.issued);

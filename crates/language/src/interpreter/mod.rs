@@ -22,12 +22,12 @@ use crate::build::Environment;
 use crate::library::shots::Deferred;
 use crate::shared::Shared;
 use crate::{
-    Ability, Action, Answer, Atom, Command, Home, Mark, Parser, Position, Statement, Token, bind, is_scheme_file,
+    Ability, Action, Command, Home, Lexeme, Mark, Parser, Position, QueryAnswer, Statement, Token, bind, is_scheme_file,
 };
 
 /// The inside of a block.
 #[derive(Clone, Copy)]
-pub enum Body<'a> {
+pub enum BlockBody<'a> {
     Lines(&'a [Statement]),
     Procedure(flyby_scheme::Value),
 }
@@ -132,8 +132,8 @@ impl Interpreter {
             return self.run_form(form).map(drop);
         }
         let command = self.environment.vocabulary.find(&statement.head)?;
-        match self.execute(&command, &statement.atoms, Body::Lines(&statement.body), &line, &statement.span)? {
-            Answer::Nothing => Ok(()),
+        match self.execute(&command, &statement.atoms, BlockBody::Lines(&statement.body), &line, &statement.span)? {
+            QueryAnswer::Nothing => Ok(()),
             answer => self.write(&format!("{answer}\n")).at(&line),
         }
     }
@@ -142,14 +142,14 @@ impl Interpreter {
     pub(crate) fn execute(
         &mut self,
         command: &Command,
-        atoms: &[Atom],
-        body: Body,
+        atoms: &[Lexeme],
+        body: BlockBody,
         line: &Span,
         whole: &Span,
-    ) -> Result<Answer> {
+    ) -> Result<QueryAnswer> {
         let call = bind(command, atoms, line, &self.counters, &self.film)?;
         if self.must_issue(command, body) {
-            return self.issue(command, atoms, &call, body, whole).at(line).map(|()| Answer::Nothing);
+            return self.issue(command, atoms, &call, body, whole).at(line).map(|()| QueryAnswer::Nothing);
         }
         let sets = (command.settings)(&call);
         let answer = self.perform(command, call, body).at(line)?;
@@ -173,7 +173,7 @@ impl Interpreter {
         }
     }
 
-    fn perform(&mut self, command: &Command, call: Call, body: Body) -> Result<Answer> {
+    fn perform(&mut self, command: &Command, call: Call, body: BlockBody) -> Result<QueryAnswer> {
         self.spend(1 + call.fields.len() / 8)?;
         match command.action {
             Action::Query(query) => return query(self, &call),
@@ -191,7 +191,7 @@ impl Interpreter {
                 (command.add)(self, Step { traits: command.traits, ..Step::new(call, apply) });
             }
         }
-        Ok(Answer::Nothing)
+        Ok(QueryAnswer::Nothing)
     }
 
     /// Makes sure that a command that changes the film may stand here.
@@ -248,18 +248,18 @@ impl Interpreter {
     }
 
     /// Runs the inside of a block. A procedure gets as many of `values` as it takes.
-    pub(crate) fn run_body(&mut self, body: Body, values: &[Formula], nested: bool) -> Result<()> {
+    pub(crate) fn run_body(&mut self, body: BlockBody, values: &[Formula], nested: bool) -> Result<()> {
         self.spend(1)?;
         match body {
-            Body::Lines(lines) => {
+            BlockBody::Lines(lines) => {
                 self.inside(Block::Lines { nested }, |this| lines.iter().try_for_each(|line| this.run(line)))
             }
-            Body::Procedure(procedure) => self.call_body(procedure, values),
+            BlockBody::Procedure(procedure) => self.call_body(procedure, values),
         }
     }
 
     /// Runs the inside of a block for the steps that it draws.
-    pub(crate) fn collect(&mut self, body: Body, values: &[Formula]) -> Result<Vec<Arc<Step>>> {
+    pub(crate) fn collect(&mut self, body: BlockBody, values: &[Formula]) -> Result<Vec<Arc<Step>>> {
         self.inside(Block::Steps(Vec::new()), |this| {
             this.run_body(body, values, true)?;
             Ok(this.blocks.collected_steps().map(std::mem::take).unwrap_or_default())

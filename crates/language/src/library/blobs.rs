@@ -5,7 +5,7 @@ use std::sync::Arc;
 use flyby_animation::show_number;
 use flyby_base::{Result, fail, limits};
 use flyby_film::{Argument, AtomStyle, Stage, StepEffect};
-use flyby_passes::solids::{Atoms, Balls, BlobStyle, Cue, Material, Shape, Solid};
+use flyby_passes::solids::{Atoms, Balls, BlobStyle, DepthCue, Material, Shape, Solid};
 use flyby_picture::Color;
 use glam::{DAffine3, DMat3, DVec3, Vec4};
 
@@ -163,7 +163,7 @@ fn depth_cue(stage: &mut Stage, args: DepthCueCommand) -> Result<()> {
         fail!(at args.near.place(), "a depth cue goes from a nearer distance to a farther; swap them, or part them");
     }
     let background = stage.scope.symbol("background")?.map_or(Ok(Color::BLACK), |value| value.color())?;
-    let cue = Cue { share, color: background.linear(1.0).truncate(), between: between.map(Into::into) };
+    let cue = DepthCue { share, color: background.linear(1.0).truncate(), between: between.map(Into::into) };
     stage.pen.blobs.cue = (share > 0.0).then_some(cue);
     Ok(())
 }

@@ -6,7 +6,7 @@ use flyby_film::{Argument, Casting, Word, all_given};
 use flyby_formats::horizons;
 use flyby_passes::solids::Bump;
 use flyby_picture::Color;
-use flyby_space::{AU, Appearance, Body, Conic, Ephemeris, Path, craft, j2000_from_ecliptic, plain};
+use flyby_space::{AU, Appearance, Body, Conic, Ephemeris, Trajectory, craft, j2000_from_ecliptic, plain};
 use glam::{DMat3, DVec3};
 
 use super::space::{body_named, optional_body};
@@ -74,7 +74,7 @@ fn body(interpreter: &mut Interpreter, args: BodyCommand) -> Result<()> {
     interpreter.film.bodies.add(args.name.text, path, appearance).at(&args.name.span)
 }
 
-fn conic_path(interpreter: &mut Interpreter, args: &BodyCommand, elements: [Argument; 6]) -> Result<Path> {
+fn conic_path(interpreter: &mut Interpreter, args: &BodyCommand, elements: [Argument; 6]) -> Result<Trajectory> {
     let centre = optional_body(&interpreter.film, args.body)?.unwrap_or(Body::named("sun")?).clone();
     let mut values = [0.0; 6];
     for (value, element) in values.iter_mut().zip(elements) {
@@ -105,10 +105,10 @@ fn conic_path(interpreter: &mut Interpreter, args: &BodyCommand, elements: [Argu
         turn = DMat3::from_cols(node, pole.cross(node), pole) * j2000_from_ecliptic().transpose();
     }
     let a_km = size.copysign(1.0 - e);
-    Ok(Path::Conic(centre, Conic { epoch_jd_tdb, a_km, e, i_deg, node_deg, arg_peri_deg, anomaly }, turn))
+    Ok(Trajectory::Conic(centre, Conic { epoch_jd_tdb, a_km, e, i_deg, node_deg, arg_peri_deg, anomaly }, turn))
 }
 
-fn tabled_path(interpreter: &mut Interpreter, args: &BodyCommand, path: Word) -> Result<Path> {
+fn tabled_path(interpreter: &mut Interpreter, args: &BodyCommand, path: Word) -> Result<Trajectory> {
     let words = [args.body, args.au, args.equator].into_iter().flatten().map(|word| word.formula);
     if let Some(needless) = [args.a.formula, args.date.formula].into_iter().flatten().chain(words).next() {
         fail!(at needless.span, "a table has its own centre, dates and units; remove this");
@@ -128,7 +128,7 @@ fn tabled_path(interpreter: &mut Interpreter, args: &BodyCommand, path: Word) ->
         );
         interpreter.warn(message, &path.span);
     }
-    Ok(Path::Table(centre.clone(), table))
+    Ok(Trajectory::Table(centre.clone(), table))
 }
 
 /// What the open layer says of a body.

@@ -11,7 +11,7 @@ use glam::DVec2;
 
 use super::{defines, spelling};
 use crate::interpreter::Block;
-use crate::{Answer, Body, Command, Entering, Home, Interpreter};
+use crate::{BlockBody, Command, Entering, Home, Interpreter, QueryAnswer};
 
 pub(crate) fn commands() -> Vec<Command> {
     vec![
@@ -41,7 +41,7 @@ command! {
         .example("cel roof\n  stroke -200 0  0 150  200 0 closed fill firebrick\nend\ndraw roof")
 }
 
-fn cel(interpreter: &mut Interpreter, args: CelCommand, body: Body) -> Result<()> {
+fn cel(interpreter: &mut Interpreter, args: CelCommand, body: BlockBody) -> Result<()> {
     record(interpreter, args.name, args.call, body, None)
 }
 
@@ -59,7 +59,7 @@ command! {
         .example("cel face\n  circle 0 0 200\nend\ninto face\n  stroke -90 -50  0 -100  90 -50 smooth\nend\ndraw face")
 }
 
-fn into(interpreter: &mut Interpreter, args: IntoCommand, body: Body) -> Result<()> {
+fn into(interpreter: &mut Interpreter, args: IntoCommand, body: BlockBody) -> Result<()> {
     let exists = interpreter.film.things.contains_key(args.name.text);
     let earlier = exists.then(|| interpreter.film.cel(&args.name)).transpose()?;
     record(interpreter, args.name, args.call, body, earlier)
@@ -70,7 +70,7 @@ fn record(
     interpreter: &mut Interpreter,
     name: Word,
     call: &Call,
-    body: Body,
+    body: BlockBody,
     earlier: Option<Arc<Drawing>>,
 ) -> Result<()> {
     let mut start = earlier.as_ref().map(|drawing| drawing.source.clone()).unwrap_or_default();
@@ -183,14 +183,16 @@ command! {
         .example("cel bar\n  stroke 0 0  100 0\nend\nstrokes bar")
 }
 
-fn strokes(interpreter: &mut Interpreter, args: StrokesCommand) -> Result<Answer> {
-    let number = |value: f64| Answer::number(spelling::number(value, 7).parse().unwrap_or(value));
+fn strokes(interpreter: &mut Interpreter, args: StrokesCommand) -> Result<QueryAnswer> {
+    let number = |value: f64| QueryAnswer::number(spelling::number(value, 7).parse().unwrap_or(value));
     let points = |stroke: &Stroke| {
-        Answer::List(
-            stroke.unrolled().iter().map(|point| Answer::List(vec![number(point.x), number(point.y)])).collect(),
+        QueryAnswer::List(
+            stroke.unrolled().iter().map(|point| QueryAnswer::List(vec![number(point.x), number(point.y)])).collect(),
         )
     };
-    Ok(Answer::Json(args.drawing.strokes(interpreter)?.iter().filter(|stroke| !stroke.poured).map(points).collect()))
+    Ok(QueryAnswer::Json(
+        args.drawing.strokes(interpreter)?.iter().filter(|stroke| !stroke.poured).map(points).collect(),
+    ))
 }
 
 command! {
@@ -202,8 +204,8 @@ command! {
         .example("cel bar\n  stroke 0 0  100 0\nend\nsvg bar")
 }
 
-fn svg(interpreter: &mut Interpreter, args: SvgCommand) -> Result<Answer> {
-    Ok(Answer::text(&export::svg::write(&args.drawing.strokes(interpreter)?)))
+fn svg(interpreter: &mut Interpreter, args: SvgCommand) -> Result<QueryAnswer> {
+    Ok(QueryAnswer::text(&export::svg::write(&args.drawing.strokes(interpreter)?)))
 }
 
 command! {
@@ -218,13 +220,13 @@ command! {
         .example("cel pointer\n  arrow 0 0 100 0\nend\ncel-text pointer")
 }
 
-fn cel_text(interpreter: &mut Interpreter, args: CelTextCommand) -> Result<Answer> {
+fn cel_text(interpreter: &mut Interpreter, args: CelTextCommand) -> Result<QueryAnswer> {
     let name = args.drawing.name;
     let cel = match interpreter.film.cel(&name) {
         Ok(drawing) => drawing.source.clone(),
         Err(_) => Cel::of_painted(args.drawing.strokes(interpreter)?),
     };
-    Ok(Answer::text(&spelling::definition(name.text, &cel)))
+    Ok(QueryAnswer::text(&spelling::definition(name.text, &cel)))
 }
 
 command! {
@@ -236,9 +238,9 @@ command! {
         .example("cel props/tree\nend\ncels props")
 }
 
-fn cels(interpreter: &mut Interpreter, args: CelsCommand) -> Result<Answer> {
+fn cels(interpreter: &mut Interpreter, args: CelsCommand) -> Result<QueryAnswer> {
     let word = args.word.map_or(String::new(), |word| word.text.to_lowercase());
     let cels = interpreter.film.things.iter().filter(|(_, thing)| matches!(thing, Thing::Cel(_)));
     let names = cels.map(|(name, _)| name).filter(|name| name.to_lowercase().contains(&word));
-    Ok(Answer::List(names.cloned().map(Answer::Name).collect()))
+    Ok(QueryAnswer::List(names.cloned().map(QueryAnswer::Name).collect()))
 }

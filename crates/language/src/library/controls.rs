@@ -8,7 +8,7 @@ use flyby_film::{Argument, Call, Optional, Word};
 
 use crate::controls::{NAMED_KEYS, POINTER_INPUTS};
 use crate::shared::Shared;
-use crate::{Ability, Body, Command, Control, ControlKind, Home, Interpreter, Purpose};
+use crate::{Ability, BlockBody, Command, Control, ControlKind, Home, Interpreter, Purpose};
 
 pub(crate) fn commands() -> Vec<Command> {
     vec![
@@ -79,7 +79,7 @@ fn add(interpreter: &mut Interpreter, control: Control) -> Result<()> {
 
 impl Interpreter {
     /// The controls that a block makes.
-    pub(crate) fn controls_of(&mut self, body: Body) -> Result<Vec<Control>> {
+    pub(crate) fn controls_of(&mut self, body: BlockBody) -> Result<Vec<Control>> {
         let outer = replace(&mut self.environment.controls, Shared::default());
         let marks = self.marks.len();
         let result = self.run_body(body, &[], true);
@@ -104,10 +104,10 @@ command! {
         .example("set r 100\ndisc r\npanel \"Disc\"\n  slider r 10 500\nend")
 }
 
-fn panel(interpreter: &mut Interpreter, args: PanelCommand, body: Body) -> Result<()> {
+fn panel(interpreter: &mut Interpreter, args: PanelCommand, body: BlockBody) -> Result<()> {
     let procedure = match (args.live, body) {
         (None, _) => None,
-        (Some(_), Body::Procedure(procedure)) => Some(interpreter.machine().keep(procedure)),
+        (Some(_), BlockBody::Procedure(procedure)) => Some(interpreter.machine().keep(procedure)),
         (Some(live), _) => {
             fail!(at live.span, "a live panel is built by Scheme; write (panel \"Title\" 'live (lambda () …))")
         }
@@ -128,7 +128,7 @@ command! {
         .example("set r 100\ndisc r\nmenu \"Size\"\n  button \"Small\" set r 50\n  button \"Large\" set r 400\nend")
 }
 
-fn menu(interpreter: &mut Interpreter, args: MenuCommand, body: Body) -> Result<()> {
+fn menu(interpreter: &mut Interpreter, args: MenuCommand, body: BlockBody) -> Result<()> {
     let children = interpreter.controls_of(body)?;
     if let Some(other) = children.iter().find(|child| child.kind != ControlKind::Button) {
         fail!(at other.span, "a menu holds only buttons; move this after its end");

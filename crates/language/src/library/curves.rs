@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use flyby_animation::{Curve, Formula, Name, show_number};
 use flyby_base::asset::AssetId;
-use flyby_base::{Error, Located, Result, did_you_mean, fail, limits, quoted};
+use flyby_base::{Error, Located, Ordered, Result, did_you_mean, fail, limits, quoted};
 use flyby_film::{Argument, Film, Layer, Picture, Stage, Thing, Word, all_given};
 use flyby_formats::asset::FileDecoder;
 use flyby_formats::table;
@@ -15,7 +15,7 @@ use glam::{DVec2, Vec3};
 
 use super::defines;
 use super::operations::LayCommand;
-use crate::{Answer, Command, Home, Interpreter};
+use crate::{Command, Home, Interpreter, QueryAnswer};
 
 const MOST_PROFILE_STEPS: usize = 8192;
 
@@ -108,7 +108,7 @@ fn source(interpreter: &mut Interpreter, args: &CurveCommand) -> Result<Curve> {
 
 /// Each point comes with the number of the line or the place that it stands at. `what` says which.
 fn ordered(mut points: Vec<(u64, DVec2)>, what: &str) -> Result<Curve> {
-    points.sort_by(|(_, a), (_, b)| a.x.total_cmp(&b.x));
+    points.order_by(|(_, a), (_, b)| a.x.total_cmp(&b.x));
     if let Some([(first, point), (second, _)]) = points.array_windows().find(|[(_, a), (_, b)]| a.x == b.x) {
         fail!("{what} {first} and {second} have the same x, {}; a curve has one y for each", show_number(point.x, 9));
     }
@@ -228,21 +228,21 @@ command! {
         .example("curve ramp 0 0  10 5\ncurve-at ramp 4")
 }
 
-fn curve_at(interpreter: &mut Interpreter, args: CurveAtCommand) -> Result<Answer> {
+fn curve_at(interpreter: &mut Interpreter, args: CurveAtCommand) -> Result<QueryAnswer> {
     let curve = curve_named(&interpreter.film, args.curve)?;
     let Some(x) = args.x.formula else {
         interpreter.spend(curve.0.len() / 8)?;
-        let row = |point: &DVec2| Answer::List(vec![Answer::number(point.x), Answer::number(point.y)]);
-        return Ok(Answer::List(curve.0.iter().map(row).collect()));
+        let row = |point: &DVec2| QueryAnswer::List(vec![QueryAnswer::number(point.x), QueryAnswer::number(point.y)]);
+        return Ok(QueryAnswer::List(curve.0.iter().map(row).collect()));
     };
-    Ok(Answer::number(curve.at(interpreter.number_at_playhead(x)?)))
+    Ok(QueryAnswer::number(curve.at(interpreter.number_at_playhead(x)?)))
 }
 
 /// A curve as the optical depth of rings.
 pub(super) fn profile(stage: &mut Stage, curve: &Curve) -> Result<AssetId> {
     stage.scope.spend_on(curve.0.len() / 4 + MOST_PROFILE_STEPS)?;
-    let (steps, [first, last]) =
-        ((4 * curve.0.len()).next_power_of_two().clamp(1024, MOST_PROFILE_STEPS), curve.span());
+    let steps = (4 * curve.0.len()).next_power_of_two().clamp(1024, MOST_PROFILE_STEPS);
+    let [first, last] = curve.span();
     let step = (last - first) / steps as f64;
     let fine = if curve.0.len() > steps { &curve.smoothed(step) } else { curve };
     stage.keep(Made::Profile {

@@ -4,7 +4,7 @@ use flyby_base::{Result, fail, limits};
 use flyby_film::Call;
 
 use crate::scheme::Callback;
-use crate::{Answer, Command, Home, Interpreter};
+use crate::{Command, Home, Interpreter, QueryAnswer};
 
 pub(crate) fn commands() -> Vec<Command> {
     vec![
@@ -91,7 +91,7 @@ command! {
         .example("debug off")
 }
 
-fn debug(interpreter: &mut Interpreter, args: DebugCommand) -> Result<Answer> {
+fn debug(interpreter: &mut Interpreter, args: DebugCommand) -> Result<QueryAnswer> {
     interpreter.transcript.debug = Some(args.state.value);
-    Ok(Answer::Nothing)
+    Ok(QueryAnswer::Nothing)
 }

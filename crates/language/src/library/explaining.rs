@@ -12,7 +12,7 @@ use glam::{DAffine2, DAffine3, DVec2, DVec3};
 use super::space::{body_named, observer, optional_body};
 use super::text::{spelt, text_size};
 use crate::arguments::Arguments;
-use crate::{Ability, Body, Command, Interpreter};
+use crate::{Ability, BlockBody, Command, Interpreter};
 
 pub(crate) fn commands() -> Vec<Command> {
     vec![
@@ -41,7 +41,7 @@ arguments! {
 }
 
 /// A point that something follows.
-struct Spot {
+struct FollowedPoint {
     on_screen: DVec2,
     /// The radius of the body on the screen, or 0 for a place on it.
     radius: f64,
@@ -50,7 +50,7 @@ struct Spot {
 }
 
 /// Where a body, or a place on it, is on the screen, unless it is hidden.
-fn locate(stage: &mut Stage, name: Word, place: &SurfacePlace) -> Result<Option<Spot>> {
+fn locate(stage: &mut Stage, name: Word, place: &SurfacePlace) -> Result<Option<FollowedPoint>> {
     let Some(observer) = observer(stage, place.call)? else { return Ok(None) };
     let body = body_named(stage.film, name)?;
     if !body.exists(observer.sight.station.time) {
@@ -73,11 +73,11 @@ fn locate(stage: &mut Stage, name: Word, place: &SurfacePlace) -> Result<Option<
     }
     opacity *= tracks::clearance(point, &observer.obstacles(Some(body))?);
     let on_screen = observer.on_screen(point).filter(|point| opacity > 0.0 && point.length() < 1e5 && radius < 1e5);
-    Ok(on_screen.map(|on_screen| Spot { on_screen, radius, opacity }))
+    Ok(on_screen.map(|on_screen| FollowedPoint { on_screen, radius, opacity }))
 }
 
 /// Draws a text and its leader, and with `has_dot`, a dot on the spot itself.
-fn point_out(stage: &mut Stage, leader: &Leader, text: String, spot: Spot, has_dot: bool) -> Result<()> {
+fn point_out(stage: &mut Stage, leader: &Leader, text: String, spot: FollowedPoint, has_dot: bool) -> Result<()> {
     let size = text_size(stage, leader.size)?;
     let way = DVec2::from_angle(stage.number(leader.toward)?.to_radians());
     let color = stage.ink() * spot.opacity as f32;
@@ -144,7 +144,7 @@ fn callout(stage: &mut Stage, args: CalloutCommand) -> Result<()> {
     let pose = stage.pose();
     let lens = stage.camera.lens;
     let scale = lens.focal(FLAT_HEIGHT) / lens.depth(pose.translation);
-    let spot = Spot {
+    let spot = FollowedPoint {
         on_screen: pose.translation.truncate() * scale,
         radius: gap * pose.matrix3.x_axis.length() * scale,
         opacity: 1.0,
@@ -167,7 +167,7 @@ command! {
         .example("show jupiter from earth on 2026-01-10\nfov 0.1\npin io\n  text \"Io\" at 0 40 size 30\nend")
 }
 
-fn pin(interpreter: &mut Interpreter, args: PinCommand, body: Body) -> Result<()> {
+fn pin(interpreter: &mut Interpreter, args: PinCommand, body: BlockBody) -> Result<()> {
     let body = interpreter.collect(body, &[])?;
     interpreter.add(Step { body, ..Step::new(args.call.clone(), draw_pinned) });
     Ok(())

@@ -6,12 +6,12 @@ use flyby_animation::show_number;
 use flyby_base::asset::{Files, is_wav, refuse_if_large, resolve};
 use flyby_base::{Located, Result, fail, quoted};
 use flyby_drawing::Drawing;
-use flyby_film::{Image, Recording, Stored, Thing, Word};
+use flyby_film::{ImageFile, Recording, Stored, Thing, Word};
 use flyby_formats::model::{self, Contents};
 use flyby_formats::wav;
 use glam::{DAffine3, DVec3};
 
-use crate::{Ability, Answer, Command, Home, Interpreter, Purpose};
+use crate::{Ability, Command, Home, Interpreter, Purpose, QueryAnswer};
 
 pub(crate) fn commands() -> Vec<Command> {
     vec![
@@ -81,7 +81,7 @@ fn use_file(interpreter: &mut Interpreter, args: UseCommand) -> Result<()> {
         Contents::Image { width, height } => {
             let pixels = (width * height) as usize;
             interpreter.film.assets.insert(file.id().clone(), Stored { pixels, ..stored(&file.bytes) });
-            Thing::Image(Image { id: file.id().clone(), path: file.path.clone(), width, height })
+            Thing::Image(ImageFile { id: file.id().clone(), path: file.path.clone(), width, height })
         }
         Contents::Model(model) => {
             interpreter.spend(model.assets.len())?;
@@ -124,24 +124,24 @@ command! {
 }
 
 /// The numbers and texts in a fact, in order.
-fn flattened(fact: &serde_json::Value) -> Vec<Answer> {
+fn flattened(fact: &serde_json::Value) -> Vec<QueryAnswer> {
     match fact {
         serde_json::Value::Array(items) => items.iter().flat_map(flattened).collect(),
         serde_json::Value::Object(fields) => fields.values().flat_map(flattened).collect(),
-        serde_json::Value::String(text) => vec![Answer::text(text)],
+        serde_json::Value::String(text) => vec![QueryAnswer::text(text)],
         _ => Vec::from_iter(
-            fact.as_f64().and_then(|number| show_number(number, 9).parse::<f64>().ok()).map(Answer::number),
+            fact.as_f64().and_then(|number| show_number(number, 9).parse::<f64>().ok()).map(QueryAnswer::number),
         ),
     }
 }
 
-fn info(interpreter: &mut Interpreter, args: InfoCommand) -> Result<Answer> {
+fn info(interpreter: &mut Interpreter, args: InfoCommand) -> Result<QueryAnswer> {
     let file = interpreter.file(args.file)?;
     let facts = model::open(&file, &interpreter.environment.files).at(&args.file.span)?.facts();
     let row = |(name, fact): (&String, _)| {
-        Answer::List([Answer::Name(name.as_str().into())].into_iter().chain(flattened(fact)).collect())
+        QueryAnswer::List([QueryAnswer::Name(name.as_str().into())].into_iter().chain(flattened(fact)).collect())
     };
-    Ok(Answer::List(facts.iter().map(row).collect()))
+    Ok(QueryAnswer::List(facts.iter().map(row).collect()))
 }
 
 command! {
@@ -153,10 +153,10 @@ command! {
         .example("file-text \"titles.fly\"")
 }
 
-fn file_text(interpreter: &mut Interpreter, args: FileTextCommand) -> Result<Answer> {
+fn file_text(interpreter: &mut Interpreter, args: FileTextCommand) -> Result<QueryAnswer> {
     let source = interpreter.environment.files.get(&resolve("", args.file.text)?)?.source()?;
     interpreter.spend(source.text.len() / 256)?;
-    Ok(Answer::text(&source.text))
+    Ok(QueryAnswer::text(&source.text))
 }
 
 command! {
@@ -169,8 +169,8 @@ command! {
         .example("file-list")
 }
 
-fn file_list(interpreter: &mut Interpreter, _: FileListCommand) -> Result<Answer> {
+fn file_list(interpreter: &mut Interpreter, _: FileListCommand) -> Result<QueryAnswer> {
     // A frame must not hang on what else lies in the folder.
     let paths = if interpreter.purpose == Purpose::Script { Vec::new() } else { interpreter.environment.files.paths() };
-    Ok(Answer::List(paths.iter().map(|path| Answer::text(path)).collect()))
+    Ok(QueryAnswer::List(paths.iter().map(|path| QueryAnswer::text(path)).collect()))
 }

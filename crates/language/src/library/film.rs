@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use flyby_animation::show_number;
 use flyby_base::{Result, fail, limits, quoted};
-use flyby_film::{Layer, Optional, Place, Shot, Word, all_given};
+use flyby_film::{Layer, LayerAddress, Optional, Shot, Word, all_given};
 use flyby_formats::export::size::preset;
 
 use super::objects::{DrawCommand, last_frame_played};
@@ -142,7 +142,7 @@ pub(super) fn start_shot(interpreter: &mut Interpreter, name: Word, frames: Opti
     }
     let steps: usize = shot.layers.iter().map(|layer| 1 + layer.steps.len() / 16).sum();
     interpreter.spend(steps + shot.symbols.size())?;
-    interpreter.position.place = Place { shot: Some(index), layer: shot.layers.len() - 1 };
+    interpreter.position.place = LayerAddress { shot: Some(index), layer: shot.layers.len() - 1 };
     interpreter.film.shot_indices.insert(shot.name.clone(), index);
     interpreter.film.shots.push(shot);
     if interpreter.deferred.has_switches() { interpreter.connect_switches() } else { Ok(()) }

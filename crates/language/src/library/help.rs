@@ -3,7 +3,7 @@
 use flyby_animation::FUNCTIONS;
 use flyby_base::{Result, Span, did_you_mean, fail, quoted};
 
-use crate::{Answer, Command, Interpreter, Vocabulary};
+use crate::{Command, Interpreter, QueryAnswer, Vocabulary};
 
 const SCHEME: &str = "A line that starts with ( is Scheme. Every command is a procedure, with its words quoted:
   (rotate 30 'y) turns by 30 degrees
@@ -20,8 +20,8 @@ pub(crate) fn commands() -> Vec<Command> {
     ]
 }
 
-fn say(interpreter: &mut Interpreter, text: &str) -> Result<Answer> {
-    interpreter.write(text).map(|()| Answer::Nothing)
+fn say(interpreter: &mut Interpreter, text: &str) -> Result<QueryAnswer> {
+    interpreter.write(text).map(|()| QueryAnswer::Nothing)
 }
 
 command! {
@@ -33,7 +33,7 @@ command! {
         .example("help key")
 }
 
-fn help(interpreter: &mut Interpreter, args: HelpCommand) -> Result<Answer> {
+fn help(interpreter: &mut Interpreter, args: HelpCommand) -> Result<QueryAnswer> {
     let vocabulary = &interpreter.environment.vocabulary;
     let Some(topic) = args.topic else { return say(interpreter, &overview(vocabulary)) };
     let text = match &*topic.text.to_lowercase() {
@@ -54,11 +54,12 @@ fn explanation(command: &Command) -> String {
 }
 
 fn formulas() -> String {
-    let plain: Vec<&str> = FUNCTIONS.iter().filter(|it| it.help.is_empty()).map(|it| it.name).collect();
+    let plain: Vec<&str> =
+        FUNCTIONS.iter().filter(|function| function.help.is_empty()).map(|function| function.name).collect();
     let own = FUNCTIONS
         .iter()
-        .filter(|it| !it.help.is_empty())
-        .map(|it| format!("({} {}) {}\n", it.name, it.parameters, it.help));
+        .filter(|function| !function.help.is_empty())
+        .map(|function| format!("({} {}) {}\n", function.name, function.parameters, function.help));
     format!(
         "A formula is written (* 2 spin), over symbols, frame, film-frame and pi, with:\n{}\n{}",
         plain.join(", "),
@@ -103,7 +104,7 @@ command! {
         .example("apropos vec")
 }
 
-fn apropos(interpreter: &mut Interpreter, args: AproposCommand) -> Result<Answer> {
+fn apropos(interpreter: &mut Interpreter, args: AproposCommand) -> Result<QueryAnswer> {
     let text = interpreter.apropos(args.word.text.trim_start_matches('\''))?;
     say(interpreter, &text)
 }
@@ -117,7 +118,7 @@ command! {
         .example("describe sort")
 }
 
-fn describe(interpreter: &mut Interpreter, args: DescribeCommand) -> Result<Answer> {
+fn describe(interpreter: &mut Interpreter, args: DescribeCommand) -> Result<QueryAnswer> {
     let subject = interpreter.scheme_value(&args.subject)?;
     interpreter.spend(100)?;
     let text = interpreter.describe(subject)?;
@@ -135,7 +136,7 @@ command! {
         .example("(define moons '((mimas 198) (titan 2575)))\ninspect moons")
 }
 
-fn inspect(interpreter: &mut Interpreter, args: InspectCommand) -> Result<Answer> {
+fn inspect(interpreter: &mut Interpreter, args: InspectCommand) -> Result<QueryAnswer> {
     let subject = args.subject.formula.map(|subject| interpreter.scheme_value(subject)).transpose()?;
-    interpreter.inspect(subject, &args.call.span).map(|()| Answer::Nothing)
+    interpreter.inspect(subject, &args.call.span).map(|()| QueryAnswer::Nothing)
 }

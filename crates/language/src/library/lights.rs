@@ -3,7 +3,7 @@
 use flyby_animation::{Formula, Value};
 use flyby_base::{Result, fail, limits};
 use flyby_film::{Stage, Step, all_given};
-use flyby_passes::solids::{Beam, Light, Source};
+use flyby_passes::solids::{Beam, Light, LightSource};
 use flyby_picture::Color;
 use glam::DVec3;
 
@@ -89,10 +89,10 @@ fn refuse_idle_options(args: &LightCommand) -> Result<()> {
     Ok(())
 }
 
-fn source(stage: &mut Stage, args: &LightCommand) -> Result<Source> {
+fn source(stage: &mut Stage, args: &LightCommand) -> Result<LightSource> {
     let turn = stage.camera.from_world.matrix3;
     if args.kind.value == LightKind::Sky {
-        return Ok(Source::Sky { up: turn.y_axis });
+        return Ok(LightSource::Sky { up: turn.y_axis });
     }
     let Some(coordinates) = all_given([args.x, args.y, args.z]) else {
         let kind = args.kind.text;
@@ -104,7 +104,7 @@ fn source(stage: &mut Stage, args: &LightCommand) -> Result<Source> {
         let Some(toward) = point.try_normalize() else {
             fail!(at args.x.place(), "a light needs a direction; make one of X, Y and Z other than 0");
         };
-        return Ok(Source::Sun { toward: turn * toward, radius: libm::tan(size.min(120.0).to_radians() / 2.0) });
+        return Ok(LightSource::Sun { toward: turn * toward, radius: libm::tan(size.min(120.0).to_radians() / 2.0) });
     }
     let position = stage.pose().transform_point3(point);
     let scale = stage.pose().matrix3.x_axis.length();
@@ -113,7 +113,7 @@ fn source(stage: &mut Stage, args: &LightCommand) -> Result<Source> {
     }
     let reach = stage.optional_number(args.reach)?.map(|reach| (reach * scale).clamp(1e-30, 1e60));
     let beam = (args.kind.value == LightKind::Spot).then(|| beam(stage, args, point)).transpose()?;
-    Ok(Source::Point { position, radius: size * scale / 2.0, reach, beam })
+    Ok(LightSource::Point { position, radius: size * scale / 2.0, reach, beam })
 }
 
 fn beam(stage: &mut Stage, args: &LightCommand, from: DVec3) -> Result<Beam> {

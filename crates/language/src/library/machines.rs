@@ -5,12 +5,12 @@ use std::sync::Arc;
 use flyby_animation::{Formula, Name};
 use flyby_base::{Result, did_you_mean, fail, limits, quoted};
 use flyby_film::{Call, Thing};
-use flyby_molecule::{Act, Condition, Machine, Stage};
+use flyby_molecule::{Act, MachineState, StateMachine, Trigger};
 
 use super::defines;
 use super::orders::bounded;
 use crate::interpreter::Block;
-use crate::{Body, Command, Home, Interpreter};
+use crate::{BlockBody, Command, Home, Interpreter};
 
 const MOST_STATES: usize = 200;
 const MOST_RULES: usize = 32;
@@ -40,7 +40,7 @@ struct WrittenState {
     name: Name,
     steps: u32,
     next: Option<Formula>,
-    branches: Vec<(Condition, Formula)>,
+    branches: Vec<(Trigger, Formula)>,
     acts: Vec<Act>,
 }
 
@@ -58,7 +58,7 @@ command! {
         .example(EXAMPLE)
 }
 
-fn machine(interpreter: &mut Interpreter, args: MachineCommand, body: Body) -> Result<()> {
+fn machine(interpreter: &mut Interpreter, args: MachineCommand, body: BlockBody) -> Result<()> {
     let (steps, OpenMachine { states }) = interpreter
         .inside(Block::Machine(OpenMachine::default()), |interpreter| {
             Ok((interpreter.collect(body, &[])?, open(interpreter).map(std::mem::take).unwrap_or_default()))
@@ -78,10 +78,10 @@ fn machine(interpreter: &mut Interpreter, args: MachineCommand, body: Body) -> R
         let branches = state.branches.iter().map(|(condition, target)| Ok((*condition, index_of(target)?)));
         let branches = branches.collect::<Result<_>>()?;
         let next = state.next.as_ref().map_or(Ok(index + 1), index_of)?;
-        Ok(Stage { name: state.name.clone(), steps: state.steps, branches, acts: state.acts.clone(), next })
+        Ok(MachineState { name: state.name.clone(), steps: state.steps, branches, acts: state.acts.clone(), next })
     };
     let states = states.iter().enumerate().map(resolved).collect::<Result<_>>()?;
-    interpreter.define(args.name, Thing::Machine(Arc::new(Machine { states })));
+    interpreter.define(args.name, Thing::Machine(Arc::new(StateMachine { states })));
     Ok(())
 }
 
@@ -122,11 +122,11 @@ fn last_state<'a>(interpreter: &'a mut Interpreter, call: &Call) -> Result<&'a m
     Ok(state)
 }
 
-choice!(impl Condition);
+choice!(impl Trigger);
 
 command! {
     struct BranchCommand {
-        takes { condition: Condition, state: NewName }
+        takes { condition: Trigger, state: NewName }
     }
     run("branch", branch)
         .home(Home::Definition)

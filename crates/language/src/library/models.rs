@@ -20,7 +20,7 @@ fn clip<'a>(stage: &mut Stage, args: &DrawCommand, model: &'a Model) -> Result<O
         let hint = did_you_mean(
             &name,
             names(),
-            &format!("choose {}", one_of(names().take(8).map(|it| quoted(it)).chain(["none".into()]))),
+            &format!("choose {}", one_of(names().take(8).map(|name| quoted(name)).chain(["none".into()]))),
         );
         fail!(at args.clip.place(), "this model has no clip called {}{hint}", quoted(&name));
     }
@@ -41,7 +41,7 @@ fn postures(stage: &mut Stage, args: &DrawCommand, model: &Model) -> Result<Vec<
         }
         let mut number = |field: String| stage.overridden(args.call, &field)?.map(|value| value.number()).transpose();
         for (target, weight) in node.targets.iter().zip(&mut posture.morphs) {
-            *weight = number(Model::symbol(target))?.map_or(*weight, |it| it.clamp(-1e6, 1e6) as f32);
+            *weight = number(Model::symbol(target))?.map_or(*weight, |number| number.clamp(-1e6, 1e6) as f32);
         }
         for (letter, axis) in [('x', DVec3::X), ('y', DVec3::Y), ('z', DVec3::Z)] {
             if let Some(degrees) = number(format!("{}.turn-{letter}", Model::symbol(&node.name)))? {
@@ -53,11 +53,12 @@ fn postures(stage: &mut Stage, args: &DrawCommand, model: &Model) -> Result<Vec<
 }
 
 pub(super) fn draw(stage: &mut Stage, args: &DrawCommand, model: &Model) -> Result<()> {
-    let (mut placing, mut radius) = (DAffine3::IDENTITY, model.figures.min.distance(model.figures.max) / 2.0);
+    let mut placing = DAffine3::IDENTITY;
+    let mut radius = model.figures.min.distance(model.figures.max) / 2.0;
     if args.fit.is_some() && radius > 0.0 {
         let centre = model.figures.min.midpoint(model.figures.max);
-        (placing, radius) =
-            (DAffine3::from_scale(DVec3::splat(1.0 / radius)) * DAffine3::from_translation(-centre), 1.0);
+        placing = DAffine3::from_scale(DVec3::splat(1.0 / radius)) * DAffine3::from_translation(-centre);
+        radius = 1.0;
     }
     stage.warn_if_lost(radius, &args.call.span);
     let postures = postures(stage, args, model)?;
@@ -66,7 +67,8 @@ pub(super) fn draw(stage: &mut Stage, args: &DrawCommand, model: &Model) -> Resu
         if piece.plain {
             solid.material = stage.pen.material(&solid.shape);
         }
-        (solid.material.color, solid.pose) = (stage.ink() * tint, placing * solid.pose);
+        solid.material.color = stage.ink() * tint;
+        solid.pose = placing * solid.pose;
         stage.draw_solid(solid)?;
     }
     Ok(())

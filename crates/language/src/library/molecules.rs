@@ -6,7 +6,7 @@ use std::sync::Arc;
 use flyby_animation::show_number;
 use flyby_base::{Cost, Located, Result, fail, one_of, quoted};
 use flyby_film::{AtomStyle, Film, Stage, Stored, Thing, Word};
-use flyby_molecule::{Choice, Molecule, Scheme as ColorScheme, dna};
+use flyby_molecule::{AtomSelection, Molecule, Scheme as ColorScheme, dna};
 use flyby_passes::solids::{BlobStyle, Material, Shape, Solid};
 use flyby_picture::Color;
 use glam::{DAffine3, DVec3};
@@ -39,7 +39,7 @@ impl Interpreter {
     }
 
     /// Counts the making of a molecule against the budget. Its hydrogens are about as many again.
-    fn afford_atoms(&mut self, count: usize, choice: &Choice) -> Result<()> {
+    fn afford_atoms(&mut self, count: usize, choice: &AtomSelection) -> Result<()> {
         let atom = Cost { steps: if choice.hydrogens { 90 } else { 25 }, bytes: 200 };
         self.budget.spend(atom.times(count), "molecules")
     }
@@ -75,7 +75,7 @@ command! {
 fn choose(interpreter: &mut Interpreter, args: MoleculeCommand) -> Result<()> {
     let source = molecule_named(&interpreter.film, args.source)?;
     let names = |words: &[Word]| words.iter().map(|word| word.text.clone()).collect();
-    let choice = Choice {
+    let choice = AtomSelection {
         scheme: args.scheme.map(|scheme| scheme.value).unwrap_or_default(),
         chains: names(&args.chain),
         residues: names(&args.residue),
@@ -119,7 +119,7 @@ fn build_dna(interpreter: &mut Interpreter, args: DnaCommand) -> Result<()> {
     let bases = dna::parse(args.bases.text).at(&args.bases.span)?;
     let is_single = args.single.is_some();
     let scheme = args.scheme.map(|scheme| scheme.value).unwrap_or_default();
-    let choice = Choice { scheme, hydrogens: args.hydrogens.is_some(), ..Choice::default() };
+    let choice = AtomSelection { scheme, hydrogens: args.hydrogens.is_some(), ..AtomSelection::default() };
     interpreter.afford_atoms(bases.len() * if is_single { 21 } else { 41 }, &choice)?;
     interpreter.define_molecule(args.name, Molecule::of(dna::helix(&bases, is_single).into(), &choice)?)
 }
@@ -155,10 +155,8 @@ fn build_enzyme(interpreter: &mut Interpreter, args: EnzymeCommand) -> Result<()
 }
 
 pub(super) fn draw_posed(stage: &mut Stage, molecule: &Molecule, pose: DAffine3, opacity: f64) -> Result<()> {
-    let (own, material) = (
-        stage.pen.blobs,
-        Material { color: stage.ink() * opacity as f32, finish: stage.pen.finish, ..Material::default() },
-    );
+    let own = stage.pen.blobs;
+    let material = Material { color: stage.ink() * opacity as f32, finish: stage.pen.finish, ..Material::default() };
     let style = match stage.pen.atoms {
         _ if molecule.is_blobs => BlobStyle { size: 1.0, ..own },
         // Blobs swell where they overlap, so these start smaller than their atoms.

@@ -4,10 +4,10 @@ use std::mem::{replace, take};
 
 use flyby_animation::show_number;
 use flyby_base::{Result, Span, fail, limits, quoted};
-use flyby_film::{Argument, Cue, Fade, Film, Layer, Overlay, Shot, Treatment};
+use flyby_film::{Argument, Fade, Film, Layer, Overlay, Shot, SoundCue, Treatment};
 
 use crate::interpreter::Block;
-use crate::{Body, Command, Home, Interpreter, Mark};
+use crate::{BlockBody, Command, Home, Interpreter, Mark};
 
 pub(crate) fn commands() -> Vec<Command> {
     vec![
@@ -102,7 +102,7 @@ command! {
         .example("shots one 24 two 24\noverlay from 12 to 40\n  fade in 6\n  text \"A title\"\nend")
 }
 
-fn overlay(interpreter: &mut Interpreter, args: OverlayCommand, body: Body) -> Result<()> {
+fn overlay(interpreter: &mut Interpreter, args: OverlayCommand, body: BlockBody) -> Result<()> {
     add_overlay(interpreter, args.range, body, false)
 }
 
@@ -116,11 +116,11 @@ command! {
         .example("underlay\n  color navy\n  disc 500\nend\ntext \"On top\"")
 }
 
-fn underlay(interpreter: &mut Interpreter, args: UnderlayCommand, body: Body) -> Result<()> {
+fn underlay(interpreter: &mut Interpreter, args: UnderlayCommand, body: BlockBody) -> Result<()> {
     add_overlay(interpreter, args.range, body, true)
 }
 
-fn add_overlay(interpreter: &mut Interpreter, range: OverlayRange, body: Body, is_under: bool) -> Result<()> {
+fn add_overlay(interpreter: &mut Interpreter, range: OverlayRange, body: BlockBody, is_under: bool) -> Result<()> {
     let index = interpreter.film.overlays.len();
     if index >= limits::OVERLAYS {
         fail!("a film has at most {} overlays; put more in each", limits::OVERLAYS);
@@ -160,7 +160,7 @@ fn unending_transition(film: &Film, mark: &Mark) -> Option<String> {
 }
 
 /// A warning if a sound is not heard to its end. `ending` tells where the film ends.
-fn cut_sound(film: &Film, cue: &Cue, ending: &str) -> Option<String> {
+fn cut_sound(film: &Film, cue: &SoundCue, ending: &str) -> Option<String> {
     let path = quoted(&cue.recording.path);
     let seconds_left = cue.recording.seconds - cue.skip_seconds;
     let start = cue.shot.map_or(0, |index| film.shots()[index].start) + cue.frame;
@@ -197,7 +197,7 @@ impl Interpreter {
     }
 
     /// Runs a block as if it were the whole film, with the symbols that every shot starts with.
-    fn shot_apart(&mut self, body: Body, length: u32) -> Result<Shot> {
+    fn shot_apart(&mut self, body: BlockBody, length: u32) -> Result<Shot> {
         let mut own = Shot {
             length: Some(length),
             clip_end: 0,

@@ -12,7 +12,7 @@ use glam::{DAffine3, DVec3};
 use super::sounds::plain_cue;
 use super::{defines, models, molecules, playing, plot, simulations};
 use crate::arguments::Arguments;
-use crate::{Ability, Action, Body, Command, Declared, Home, Interpreter, Statement, Vocabulary};
+use crate::{Ability, Action, BlockBody, Command, Declared, Home, Interpreter, Statement, Vocabulary};
 
 pub(crate) fn commands() -> Vec<Command> {
     vec![
@@ -44,7 +44,7 @@ impl ObjectCommand<'_> {
     }
 }
 
-fn object(interpreter: &mut Interpreter, args: ObjectCommand, body: Body) -> Result<()> {
+fn object(interpreter: &mut Interpreter, args: ObjectCommand, body: BlockBody) -> Result<()> {
     let mut parameters = Vec::new();
     for name in &args.parameter {
         if parameters.contains(name.text) {
@@ -248,14 +248,14 @@ fn only_draws(vocabulary: &Vocabulary, lines: &[Statement]) -> bool {
 }
 
 /// A loop that only draws runs at every frame. Any other, such as one that sets keys, runs once, now.
-fn repeat(interpreter: &mut Interpreter, args: RepeatCommand, body: Body) -> Result<()> {
+fn repeat(interpreter: &mut Interpreter, args: RepeatCommand, body: BlockBody) -> Result<()> {
     let name = args.name.text;
     let is_live = match body {
-        Body::Lines(lines) => {
+        BlockBody::Lines(lines) => {
             interpreter.blocks.is_collecting() || only_draws(&interpreter.environment.vocabulary, lines)
         }
         // A procedure gets the counter as a number whenever it can.
-        Body::Procedure(_) => !(args.from.is_constant() && args.to.is_constant()),
+        BlockBody::Procedure(_) => !(args.from.is_constant() && args.to.is_constant()),
     };
     if is_live {
         let outer = interpreter.counters.clone();
@@ -295,7 +295,7 @@ command! {
         .example("object ball\n  sphere 1\n  sketch\n    line 0 -1 0  0 1 0\n  end\nend\ncamera 0 0 5\ndraw ball")
 }
 
-fn sketch(interpreter: &mut Interpreter, args: SketchCommand, body: Body) -> Result<()> {
+fn sketch(interpreter: &mut Interpreter, args: SketchCommand, body: BlockBody) -> Result<()> {
     if !interpreter.blocks.is_collecting() {
         fail!("a sketch stands in for an object; move it inside one");
     }

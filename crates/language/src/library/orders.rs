@@ -3,7 +3,7 @@
 use flyby_animation::Name;
 use flyby_base::{Located, Result, fail, limits};
 use flyby_film::{Argument, Call, Optional, Thing, Word, all_given};
-use flyby_molecule::{Order, Scheme as ColorScheme, dna};
+use flyby_molecule::{Instruction, Scheme as ColorScheme, dna};
 use glam::{DAffine3, DMat3, DVec3, EulerRot};
 
 use super::molecules::molecule_named;
@@ -30,7 +30,7 @@ pub(crate) fn commands() -> Vec<Command> {
     ]
 }
 
-fn give(interpreter: &mut Interpreter, call: &Call, order: Order) -> Result<()> {
+fn give(interpreter: &mut Interpreter, call: &Call, order: Instruction) -> Result<()> {
     let simulation = open(interpreter, call)?;
     simulation.orders.push((simulation.step, order));
     simulation.lines.push(call.span.clone());
@@ -93,7 +93,7 @@ fn module(interpreter: &mut Interpreter, args: ModuleCommand) -> Result<()> {
     let place = optional_vector(interpreter, [args.at_x, args.at_y, args.at_z])?.unwrap_or_default();
     let pose = DAffine3::from_mat3_translation(DMat3::from_euler(EulerRot::ZYX, turn.z, turn.y, turn.x), place);
     let kind = molecule_named(&interpreter.film, args.molecule)?;
-    give(interpreter, args.call, Order::Add { name: args.name.text.clone(), kind, pose })
+    give(interpreter, args.call, Instruction::Add { name: args.name.text.clone(), kind, pose })
 }
 
 command! {
@@ -114,7 +114,7 @@ command! {
 fn bond(interpreter: &mut Interpreter, args: BondCommand) -> Result<()> {
     let point = optional_vector(interpreter, [args.at_x, args.at_y, args.at_z])?;
     let axis = optional_vector(interpreter, [args.axis_x, args.axis_y, args.axis_z])?;
-    give(interpreter, args.call, Order::Bond { modules: names([args.module, args.other]), point, axis })
+    give(interpreter, args.call, Instruction::Bond { modules: names([args.module, args.other]), point, axis })
 }
 
 command! {
@@ -128,7 +128,7 @@ command! {
 }
 
 fn unbond(interpreter: &mut Interpreter, args: UnbondCommand) -> Result<()> {
-    give(interpreter, args.call, Order::Unbond(names([args.module, args.other])))
+    give(interpreter, args.call, Instruction::Unbond(names([args.module, args.other])))
 }
 
 command! {
@@ -144,7 +144,7 @@ command! {
 
 fn velocity(interpreter: &mut Interpreter, args: VelocityCommand) -> Result<()> {
     let velocity = Some(vector(interpreter, [args.x, args.y, args.z])?);
-    give(interpreter, args.call, Order::Motion { module: args.module.text.clone(), velocity, tumble: None })
+    give(interpreter, args.call, Instruction::Motion { module: args.module.text.clone(), velocity, tumble: None })
 }
 
 command! {
@@ -160,7 +160,7 @@ command! {
 
 fn tumble(interpreter: &mut Interpreter, args: TumbleCommand) -> Result<()> {
     let tumble = Some(vector(interpreter, [args.x, args.y, args.z])?);
-    give(interpreter, args.call, Order::Motion { module: args.module.text.clone(), velocity: None, tumble })
+    give(interpreter, args.call, Instruction::Motion { module: args.module.text.clone(), velocity: None, tumble })
 }
 
 command! {
@@ -176,7 +176,7 @@ command! {
 
 fn move_module(interpreter: &mut Interpreter, args: MoveModuleCommand) -> Result<()> {
     let shift = vector(interpreter, [args.x, args.y, args.z])?;
-    give(interpreter, args.call, Order::Shift(args.module.text.clone(), shift))
+    give(interpreter, args.call, Instruction::Shift(args.module.text.clone(), shift))
 }
 
 command! {
@@ -193,7 +193,7 @@ command! {
 fn turn_joint(interpreter: &mut Interpreter, args: TurnJointCommand) -> Result<()> {
     let degrees = bounded(interpreter, args.degrees)?;
     let steps = interpreter.whole(&args.steps, "the number of steps", 0..=limits::FRAMES)?;
-    give(interpreter, args.call, Order::Turn { modules: names([args.module, args.other]), degrees, steps })
+    give(interpreter, args.call, Instruction::Turn { modules: names([args.module, args.other]), degrees, steps })
 }
 
 command! {
@@ -215,7 +215,7 @@ fn duplex(interpreter: &mut Interpreter, args: DuplexCommand) -> Result<()> {
     let bases = dna::parse(args.bases.text).at(&args.bases.span)?;
     let place = optional_vector(interpreter, [args.at_x, args.at_y, args.at_z])?.unwrap_or_default();
     let scheme = args.scheme.map_or(ColorScheme::Residue, |scheme| scheme.value);
-    give(interpreter, args.call, Order::Duplex { name: args.name.text.clone(), bases, scheme, place })
+    give(interpreter, args.call, Instruction::Duplex { name: args.name.text.clone(), bases, scheme, place })
 }
 
 command! {
@@ -249,7 +249,7 @@ fn start(interpreter: &mut Interpreter, args: StartCommand) -> Result<()> {
     let kind = molecule_named(&interpreter.film, args.molecule)?;
     let side = interpreter.whole(&args.strand, "the strand", 1..=2)? as usize - 1;
     let [name, duplex] = names([args.module, args.duplex]);
-    give(interpreter, args.call, Order::Start { machine, name, kind, duplex, side, errs })
+    give(interpreter, args.call, Instruction::Start { machine, name, kind, duplex, side, errs })
 }
 
 command! {
@@ -270,5 +270,5 @@ fn drift(interpreter: &mut Interpreter, args: DriftCommand) -> Result<()> {
     let radius = bounded(interpreter, args.radius)?.abs();
     let speed = bounded(interpreter, args.speed)?.abs();
     let scheme = args.scheme.map_or(ColorScheme::Residue, |scheme| scheme.value);
-    give(interpreter, args.call, Order::Drift { count, radius, speed, scheme })
+    give(interpreter, args.call, Instruction::Drift { count, radius, speed, scheme })
 }

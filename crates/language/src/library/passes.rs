@@ -5,7 +5,7 @@ use flyby_film::Stage;
 use flyby_passes::{Made, Pass};
 
 use crate::Command;
-use crate::arguments::Choice;
+use crate::arguments::Keyword;
 
 pub(crate) fn commands() -> Vec<Command> {
     vec![PassCommand::declaration()]
@@ -15,7 +15,7 @@ pub(crate) fn commands() -> Vec<Command> {
 #[derive(Clone, Copy)]
 struct PassKind(&'static str);
 
-impl Choice for PassKind {
+impl Keyword for PassKind {
     const WORDS: &'static [&'static str] = Pass::KINDS;
 
     fn named(word: &str) -> Option<Self> {

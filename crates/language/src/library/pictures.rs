@@ -8,14 +8,14 @@ use flyby_film::{Layer, Picture, Thing, Word};
 
 use super::defines;
 use crate::interpreter::Block;
-use crate::{Body, Command, Entering, Home, Interpreter};
+use crate::{BlockBody, Command, Entering, Home, Interpreter};
 
 pub(crate) fn commands() -> Vec<Command> {
     vec![PictureCommand::declaration(), PaintCommand::declaration()]
 }
 
 /// The block's layers stand in for the shot's while it runs, so that its keys and symbols are the shot's.
-fn fill(interpreter: &mut Interpreter, name: Word, body: Body, mut picture: Picture) -> Result<()> {
+fn fill(interpreter: &mut Interpreter, name: Word, body: BlockBody, mut picture: Picture) -> Result<()> {
     if interpreter.blocks.is_collecting() {
         fail!("a picture cannot be defined inside this block; move it before the block's start");
     }
@@ -53,7 +53,7 @@ command! {
         )
 }
 
-fn picture(interpreter: &mut Interpreter, args: PictureCommand, body: Body) -> Result<()> {
+fn picture(interpreter: &mut Interpreter, args: PictureCommand, body: BlockBody) -> Result<()> {
     let width = interpreter.whole(&args.width, "the width", 1..=limits::SIDE)?;
     let height = interpreter.whole(&args.height, "the height", 1..=limits::SIDE)?;
     if !limits::holds_picture(width, height) {
@@ -78,7 +78,7 @@ command! {
         .example("picture sign 256 256\n  flood navy\nend\npaint sign\n  brush 60  -300 -300  300 300\nend\ndraw sign")
 }
 
-fn paint(interpreter: &mut Interpreter, args: PaintCommand, body: Body) -> Result<()> {
+fn paint(interpreter: &mut Interpreter, args: PaintCommand, body: BlockBody) -> Result<()> {
     let picture = Picture::clone(&*interpreter.film.picture(&args.name)?);
     interpreter.spend(picture.layers.iter().map(|layer| layer.steps.len()).sum::<usize>() / 64)?;
     fill(interpreter, args.name, body, picture)

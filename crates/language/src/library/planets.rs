@@ -3,7 +3,7 @@
 use flyby_animation::{Expression, Formula, show_number};
 use flyby_base::{Result, fail};
 use flyby_film::{DEFAULT_FOV, Stage, Thing};
-use flyby_passes::{Casters, FLAT_HEIGHT, Glow, Half, Lens, Planet, ProfileSpan, Rings, Sheet, Stars};
+use flyby_passes::{Casters, FLAT_HEIGHT, Glow, Half, Lens, Planet, ProfileSpan, RingSheet, Rings, Stars};
 use flyby_space::{WORLD_FROM_J2000, saturn_rings};
 use glam::{DMat3, DVec3, Vec3};
 
@@ -88,18 +88,18 @@ fn rings(stage: &mut Stage, args: RingsCommand) -> Result<()> {
     stage.draw_lit(rings)
 }
 
-fn sheet(stage: &mut Stage, args: &RingsCommand) -> Result<Sheet> {
+fn sheet(stage: &mut Stage, args: &RingsCommand) -> Result<RingSheet> {
     let inner = stage.number(args.inner)?;
     let outer = stage.number(args.outer)?;
     if inner < 0.0 || outer < inner || outer > 1e15 {
         let [inner, outer] = [inner, outer].map(|radius| show_number(radius, 6));
         fail!(at args.inner.span, "rings cannot run from {inner} to {outer}; go from 0 or more, outwards, to at most 1e15");
     }
-    let plain = Sheet { pose: stage.pose(), inner, outer, depth: 1.0, opacity: stage.ink().w, profile: None };
+    let plain = RingSheet { pose: stage.pose(), inner, outer, depth: 1.0, opacity: stage.ink().w, profile: None };
     if let Some(Formula { expression: Expression::Symbol(name), .. }) = args.depth.formula
         && let Some(Thing::Curve(curve)) = stage.film.things.get(name)
     {
-        return Ok(Sheet {
+        return Ok(RingSheet {
             profile: Some(ProfileSpan { table: super::curves::profile(stage, curve)?, inner, outer }),
             ..plain
         });
@@ -108,8 +108,8 @@ fn sheet(stage: &mut Stage, args: &RingsCommand) -> Result<Sheet> {
         Some(depth) if depth < 0.0 => {
             fail!(at args.depth.place(), "an optical depth cannot be negative; 0 is clear and 5 is opaque")
         }
-        Some(depth) => Ok(Sheet { depth: depth.min(1e6) as f32, ..plain }),
-        None => Ok(Sheet { profile: Some(saturn_stretched(inner, outer)), ..plain }),
+        Some(depth) => Ok(RingSheet { depth: depth.min(1e6) as f32, ..plain }),
+        None => Ok(RingSheet { profile: Some(saturn_stretched(inner, outer)), ..plain }),
     }
 }
 

@@ -9,7 +9,7 @@ use flyby_passes::{FLAT_HEIGHT, Lens};
 use glam::{DAffine3, DVec2, DVec3};
 
 use super::objects::DrawCommand;
-use crate::{Answer, Command, Home, Interpreter};
+use crate::{Command, Home, Interpreter, QueryAnswer};
 
 pub(crate) fn commands() -> Vec<Command> {
     vec![SeparationCommand::declaration(), PosesCommand::declaration()]
@@ -103,7 +103,7 @@ command! {
         )
 }
 
-fn poses(interpreter: &mut Interpreter, args: PosesCommand) -> Result<Answer> {
+fn poses(interpreter: &mut Interpreter, args: PosesCommand) -> Result<QueryAnswer> {
     let sequence = interpreter.film.sequence(&args.name)?;
     let row = |(index, pose): (usize, &Pose)| {
         let numbers = [index as u32 + 1, pose.frame, pose.frame - sequence.poses[index.saturating_sub(1)].frame];
@@ -111,10 +111,14 @@ fn poses(interpreter: &mut Interpreter, args: PosesCommand) -> Result<Answer> {
             .parts
             .iter()
             .flat_map(|part| [part.cel.word().cloned().unwrap_or_default(), part.timing.way.name().into()]);
-        Answer::List(numbers.into_iter().map(Answer::number).chain(parts.map(Answer::Name)).collect())
+        QueryAnswer::List(numbers.into_iter().map(QueryAnswer::number).chain(parts.map(QueryAnswer::Name)).collect())
     };
     let others = sequence.alongside.iter().map(|(name, start, _)| {
-        Answer::List(vec![Answer::Name("alongside".into()), Answer::Name(name.clone()), Answer::number(*start)])
+        QueryAnswer::List(vec![
+            QueryAnswer::Name("alongside".into()),
+            QueryAnswer::Name(name.clone()),
+            QueryAnswer::number(*start),
+        ])
     });
-    Ok(Answer::List(sequence.poses.iter().enumerate().map(row).chain(others).collect()))
+    Ok(QueryAnswer::List(sequence.poses.iter().enumerate().map(row).chain(others).collect()))
 }

@@ -15,11 +15,14 @@ const MOST_STRETCHES: usize = 1500;
 /// Round numbers from one end to the other, about five of them.
 fn ticks(from: f64, to: f64) -> impl Iterator<Item = f64> {
     let power = libm::pow(10.0, libm::log10((to - from) / 7.0).floor());
-    let step =
-        [1.0, 2.0, 5.0, 10.0].map(|it| it * power).into_iter().find(|it| (to - from) / it <= 7.0).unwrap_or(to - from);
+    let step = [1.0, 2.0, 5.0, 10.0]
+        .map(|factor| factor * power)
+        .into_iter()
+        .find(|step| (to - from) / step <= 7.0)
+        .unwrap_or(to - from);
     (0..9)
         .map(move |index| ((from / step - 1e-9).ceil() + f64::from(index)) * step)
-        .filter(move |it| *it <= to + 1e-9 * step)
+        .filter(move |tick| *tick <= to + 1e-9 * step)
 }
 
 pub(super) fn draw(stage: &mut Stage, curve: &Curve) -> Result<()> {
@@ -27,14 +30,19 @@ pub(super) fn draw(stage: &mut Stage, curve: &Curve) -> Result<()> {
         fail!("a plot is flat; start a new layer for it");
     }
     stage.scope.spend_on(curve.0.len() / 4)?;
-    let (low, high) =
-        curve.0.iter().fold((DVec2::INFINITY, DVec2::NEG_INFINITY), |(low, high), it| (low.min(*it), high.max(*it)));
+    let (low, high) = curve
+        .0
+        .iter()
+        .fold((DVec2::INFINITY, DVec2::NEG_INFINITY), |(low, high), point| (low.min(*point), high.max(*point)));
     let margin = DVec2::Y * (0.04 * (high.y - low.y)).max(1e-6 * high.y.abs()).max(1e-30);
-    let (low, high, pose, color) = (low - margin, high + margin, stage.pose(), stage.ink());
-    let place = |it: DVec2, offset: DVec2| {
-        pose.transform_point3((((it - low) / (high - low) * 2.0 - 1.0) * HALF + offset).extend(0.0))
+    let low = low - margin;
+    let high = high + margin;
+    let pose = stage.pose();
+    let color = stage.ink();
+    let place = |point: DVec2, offset: DVec2| {
+        pose.transform_point3((((point - low) / (high - low) * 2.0 - 1.0) * HALF + offset).extend(0.0))
     };
-    let path = |ends: &[DVec2]| ends.iter().map(|it| place(*it, DVec2::ZERO)).collect::<Vec<DVec3>>();
+    let path = |ends: &[DVec2]| ends.iter().map(|end| place(*end, DVec2::ZERO)).collect::<Vec<DVec3>>();
 
     let across = ticks(low.x, high.x)
         .map(|x| (x, [DVec2::new(x, low.y), DVec2::new(x, high.y)], DVec2::new(0.0, -1.2), Align::Center));
@@ -59,8 +67,8 @@ pub(super) fn draw(stage: &mut Stage, curve: &Curve) -> Result<()> {
     stage.draw(Lines { lens: Lens::Flat, paths: grid, width: 1.5, color: color * 0.06 })?;
 
     let extremes = |stretch: &[DVec2]| {
-        let (least, most) = stretch.iter().fold((stretch[0], stretch[0]), |(a, b), &it| {
-            (if it.y < a.y { it } else { a }, if it.y > b.y { it } else { b })
+        let (least, most) = stretch.iter().fold((stretch[0], stretch[0]), |(a, b), &point| {
+            (if point.y < a.y { point } else { a }, if point.y > b.y { point } else { b })
         });
         if least.x < most.x { [least, most] } else { [most, least] }
     };

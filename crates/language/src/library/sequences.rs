@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use flyby_base::{Result, Span, fail, limits, quoted};
-use flyby_drawing::{Hint, Part, Place, Pose, Sequence, Timing, Way};
+use flyby_base::{Ordered, Result, Span, fail, limits, quoted};
+use flyby_drawing::{Hint, CelPlacement, Way, Pose, PosePart, Sequence, Timing};
 use flyby_film::{Argument, Call, Layer, Optional, Thing, Word, all_given};
 use glam::{DVec2, DVec3};
 
 use super::defines;
 use super::objects::last_frame_played;
 use crate::interpreter::Block;
-use crate::{Body, Command, Home, Interpreter};
+use crate::{BlockBody, Command, Home, Interpreter};
 
 macro_rules! example {
     ($lines:literal) => {
@@ -61,7 +61,7 @@ command! {
         .example(example!("pose 24 b"))
 }
 
-fn sequence(interpreter: &mut Interpreter, args: SequenceCommand, body: Body) -> Result<()> {
+fn sequence(interpreter: &mut Interpreter, args: SequenceCommand, body: BlockBody) -> Result<()> {
     let empty = Sequence { skin: args.skin.map(|skin| skin.formula.clone()), ..Sequence::default() };
     let block = Block::Sequence(OpenSequence { sequence: empty, is_classic: args.classic.is_some(), part: 0 });
     let mut sequence = interpreter.inside(block, |interpreter| {
@@ -72,7 +72,7 @@ fn sequence(interpreter: &mut Interpreter, args: SequenceCommand, body: Body) ->
     })?;
     // Of two poses on one frame, the later stays.
     sequence.poses.reverse();
-    sequence.poses.sort_by_key(|pose| pose.frame);
+    sequence.poses.order_by_key(|pose| pose.frame);
     sequence.poses.dedup_by_key(|pose| pose.frame);
     interpreter.define(args.name, Thing::Sequence(Arc::new(sequence)));
 
@@ -101,7 +101,7 @@ arguments! {
 }
 
 impl WayOptions<'_> {
-    fn apply(&self, part: &mut Part) {
+    fn apply(&self, part: &mut PosePart) {
         part.timing.way = self.law.map_or(part.timing.way, |law| law.value);
         part.timing.axis = self.axis.map(|axis| axis.value as usize).or(part.timing.axis);
         part.path = self.path.map(|path| path.formula.clone()).or(part.path.take());
@@ -146,10 +146,10 @@ fn pose(interpreter: &mut Interpreter, args: PoseCommand) -> Result<()> {
         fail!(at law.span, "a pose's law follows the word law; write law {}", law.span.text());
     }
     let part = |cel: &Word| {
-        let mut part = Part {
+        let mut part = PosePart {
             cel: cel.formula.clone(),
             timing: Timing::LINEAR,
-            place: Place::HOME,
+            place: CelPlacement::HOME,
             path: None,
             hints: Vec::new(),
         };
@@ -200,7 +200,8 @@ fn part(interpreter: &mut Interpreter, args: PartCommand) -> Result<()> {
     };
     let at = vector([args.at_x, args.at_y, args.depth])?;
     let turn = vector([args.turn_x, args.turn_y, args.turn_z])?;
-    let place = Place { at, turn, scale: interpreter.optional_fixed(args.scale)?.unwrap_or(1.0), ..Place::HOME };
+    let place =
+        CelPlacement { at, turn, scale: interpreter.optional_fixed(args.scale)?.unwrap_or(1.0), ..CelPlacement::HOME };
     let open = open(interpreter, args.call)?;
     let parts = &mut open.last_pose(args.call)?.parts;
     let name = args.cel.text;
@@ -210,7 +211,7 @@ fn part(interpreter: &mut Interpreter, args: PartCommand) -> Result<()> {
         fail!(at args.cel.span, "the pose above has no cel {}; name one of its own, or count from 1", quoted(name));
     };
     args.way.apply(&mut parts[index]);
-    if place != Place::HOME {
+    if place != CelPlacement::HOME {
         parts[index].place = place;
     }
     open.part = index;
@@ -316,9 +317,9 @@ fn append(sequence: &mut Sequence, other: &Sequence) -> Result<()> {
         if let Some(last) = sequence.poses.iter().rfind(|last| index == 0 && Some(last.frame) == start) {
             for (part, old) in pose.parts.iter_mut().zip(&last.parts) {
                 *part = if part.cel.word() == old.cel.word() {
-                    Part { place: part.place, ..old.clone() }
+                    PosePart { place: part.place, ..old.clone() }
                 } else {
-                    Part { timing: old.timing, ..part.clone() }
+                    PosePart { timing: old.timing, ..part.clone() }
                 };
             }
         }

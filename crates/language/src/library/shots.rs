@@ -2,12 +2,12 @@
 
 use flyby_animation::{Formula, Name};
 use flyby_base::{Result, fail, limits};
-use flyby_film::{Call, Film, Place, Shot};
+use flyby_film::{Call, Film, LayerAddress, Shot};
 
 use super::film::start_shot;
 use crate::arguments::Arguments;
 use crate::interpreter::Block;
-use crate::{Ability, Answer, Body, Command, Entering, Home, Interpreter};
+use crate::{Ability, BlockBody, Command, Entering, Home, Interpreter, QueryAnswer};
 
 pub(crate) fn commands() -> Vec<Command> {
     vec![
@@ -65,11 +65,11 @@ command! {
         .example("shots one 24 two 24\nwithin one\n  disc 100\nend")
 }
 
-fn within(interpreter: &mut Interpreter, args: WithinCommand, body: Body) -> Result<()> {
+fn within(interpreter: &mut Interpreter, args: WithinCommand, body: BlockBody) -> Result<()> {
     let shot = interpreter.film.shot_named(&args.shot)?;
     let layers = interpreter.film.shots()[shot].layers.len() as u32;
     let layer = interpreter.whole(&args.layer, "the layer", 1..=layers)? as usize - 1;
-    let place = Place { shot: (!interpreter.film.shots.is_empty()).then_some(shot), layer };
+    let place = LayerAddress { shot: (!interpreter.film.shots.is_empty()).then_some(shot), layer };
     let length = interpreter.film.shots()[shot].frames();
     let outer = std::mem::replace(&mut interpreter.position.place, place);
     let result = interpreter.inside(Block::Within, |interpreter| interpreter.run_body(body, &[], false));
@@ -88,12 +88,16 @@ command! {
         .example("shots one 24 two 48\nshot-list")
 }
 
-fn shot_list(interpreter: &mut Interpreter, _: ShotListCommand) -> Result<Answer> {
+fn shot_list(interpreter: &mut Interpreter, _: ShotListCommand) -> Result<QueryAnswer> {
     interpreter.spend(interpreter.film.shots.len())?;
     let row = |shot: &Shot| {
-        Answer::List(vec![Answer::Name(shot.name.clone()), Answer::number(shot.start), Answer::number(shot.frames())])
+        QueryAnswer::List(vec![
+            QueryAnswer::Name(shot.name.clone()),
+            QueryAnswer::number(shot.start),
+            QueryAnswer::number(shot.frames()),
+        ])
     };
-    Ok(Answer::List(interpreter.film.shots().iter().map(row).collect()))
+    Ok(QueryAnswer::List(interpreter.film.shots().iter().map(row).collect()))
 }
 
 command! {

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use flyby_base::{Located, Result, Span, fail};
 use flyby_film::{Argument, Call, Film, Optional, Stage, Thing, Word};
-use flyby_molecule::{Order, Simulation, Snapshot};
+use flyby_molecule::{Instruction, Simulation, SimulationSnapshot};
 use glam::{DAffine3, DVec3};
 
 use super::defines;
 use super::molecules::draw_posed;
 use super::objects::DrawCommand;
 use crate::interpreter::Block;
-use crate::{Answer, Body, Command, Home, Interpreter};
+use crate::{BlockBody, Command, Home, Interpreter, QueryAnswer};
 
 /// A simulation with some more orders in it.
 macro_rules! example {
@@ -39,7 +39,7 @@ pub(crate) fn commands() -> Vec<Command> {
 #[derive(Default)]
 pub(crate) struct OpenSimulation {
     /// Each order comes with the step at which it is given.
-    pub orders: Vec<(u32, Order)>,
+    pub orders: Vec<(u32, Instruction)>,
     /// The line of each order.
     pub lines: Vec<Span>,
     /// The step that it has reached.
@@ -64,7 +64,7 @@ command! {
         .example(example!("velocity a 0 0.5 0"))
 }
 
-fn simulation(interpreter: &mut Interpreter, args: SimulationCommand, body: Body) -> Result<()> {
+fn simulation(interpreter: &mut Interpreter, args: SimulationCommand, body: BlockBody) -> Result<()> {
     let seed = interpreter.whole(&args.seed, "a seed", 0..=u32::MAX)?;
     let OpenSimulation { orders, lines, step } = interpreter.inside(Block::Simulation(OpenSimulation::default()), |interpreter| {
         if let Some(step) = interpreter.collect(body, &[])?.first() {
@@ -86,7 +86,7 @@ fn simulation_named(film: &Film, name: Word) -> Result<Arc<Simulation>> {
 }
 
 /// A simulation at the frame that is given, or else at the shot's.
-fn snapshot(stage: &mut Stage, simulation: &Simulation, frame: Optional) -> Result<Snapshot> {
+fn snapshot(stage: &mut Stage, simulation: &Simulation, frame: Optional) -> Result<SimulationSnapshot> {
     stage.scope.spend_on(20_000)?;
     simulation.at(stage.optional_number(frame)?.unwrap_or(stage.scope.frame()))
 }
@@ -124,7 +124,7 @@ fn go_to(stage: &mut Stage, args: GoToCommand) -> Result<()> {
 }
 
 /// The simulation and the step that a query asks about.
-fn asked(interpreter: &mut Interpreter, name: Word, frame: Argument) -> Result<Snapshot> {
+fn asked(interpreter: &mut Interpreter, name: Word, frame: Argument) -> Result<SimulationSnapshot> {
     interpreter.spend(200)?;
     simulation_named(&interpreter.film, name)?.at(interpreter.number_at_playhead(&frame)?)
 }
@@ -139,16 +139,16 @@ command! {
         .example(concat!(example!("velocity a 0 0.5 0"), "\nmodules pair 10"))
 }
 
-fn modules(interpreter: &mut Interpreter, args: ModulesCommand) -> Result<Answer> {
+fn modules(interpreter: &mut Interpreter, args: ModulesCommand) -> Result<QueryAnswer> {
     let snapshot = asked(interpreter, args.name, args.frame)?;
     let named = snapshot.modules.iter().enumerate().filter(|(_, module)| !module.name.is_empty());
     let rows = named.map(|(index, module)| {
-        let place = module.centre().to_array().map(|part| Answer::number((part * 1e4).round() / 1e4));
+        let place = module.centre().to_array().map(|part| QueryAnswer::number((part * 1e4).round() / 1e4));
         let enzymes = snapshot.enzymes.iter().filter(|(own, ..)| *own == index);
-        let state = enzymes.map(|(_, state, _)| Answer::Name(state.clone()));
-        Answer::List([Answer::Name(module.name.clone())].into_iter().chain(place).chain(state).collect())
+        let state = enzymes.map(|(_, state, _)| QueryAnswer::Name(state.clone()));
+        QueryAnswer::List([QueryAnswer::Name(module.name.clone())].into_iter().chain(place).chain(state).collect())
     });
-    Ok(Answer::List(rows.collect()))
+    Ok(QueryAnswer::List(rows.collect()))
 }
 
 command! {
@@ -164,8 +164,8 @@ command! {
         .example("simulation still\n  duplex gene \"GATTACA\"\nend\nstrands still")
 }
 
-fn strands(interpreter: &mut Interpreter, args: StrandsCommand) -> Result<Answer> {
-    Ok(Answer::List(
-        asked(interpreter, args.name, args.frame)?.strands().iter().map(|bases| Answer::text(bases)).collect(),
+fn strands(interpreter: &mut Interpreter, args: StrandsCommand) -> Result<QueryAnswer> {
+    Ok(QueryAnswer::List(
+        asked(interpreter, args.name, args.frame)?.strands().iter().map(|bases| QueryAnswer::text(bases)).collect(),
     ))
 }

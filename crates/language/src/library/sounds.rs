@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use flyby_animation::{Formula, Scope};
 use flyby_base::{Result, Span, fail, limits};
-use flyby_film::{Cue, Film, Recording, Thing};
+use flyby_film::{Film, Recording, SoundCue, Thing};
 
 use crate::{Command, Home, Interpreter};
 
@@ -49,7 +49,7 @@ fn sound(interpreter: &mut Interpreter, args: SoundCommand) -> Result<()> {
         Err(_) if !is_constant => f64::NAN,
         volume => volume?,
     };
-    let cue = Cue {
+    let cue = SoundCue {
         frame: interpreter.whole(&args.at, "at", 0..=limits::FRAMES)?,
         length: interpreter.optional_whole(args.length, "length", 1..=limits::FRAMES)?,
         fade: interpreter.whole(&args.fade, "fade", 0..=limits::FRAMES)?,
@@ -70,8 +70,8 @@ fn checked_volume(volume: f64, formula: &Formula) -> Result<f64> {
 }
 
 /// A recording from the start of the open shot, as it is.
-pub(super) fn plain_cue(interpreter: &Interpreter, recording: Arc<Recording>, span: &Span) -> Cue {
-    Cue {
+pub(super) fn plain_cue(interpreter: &Interpreter, recording: Arc<Recording>, span: &Span) -> SoundCue {
+    SoundCue {
         recording,
         shot: interpreter.position.place.shot,
         frame: 0,
@@ -87,7 +87,7 @@ pub(super) fn plain_cue(interpreter: &Interpreter, recording: Arc<Recording>, sp
 
 /// The symbols that a sound reads at a frame of the film: its own shot's or overlay's, which run on past its end, or
 /// for one before the first shot, those of the shot that is showing.
-fn scope<'a>(film: &'a Film, cue: &Cue, overlay: Option<usize>, frame: u32) -> Scope<'a> {
+fn scope<'a>(film: &'a Film, cue: &SoundCue, overlay: Option<usize>, frame: u32) -> Scope<'a> {
     let own = &film.shots()[cue.shot.unwrap_or(film.shot_at(frame))];
     let shot = overlay.map_or(own, |index| &film.overlays[index].shot);
     shot.scope(&shot.layers[0], frame.into())

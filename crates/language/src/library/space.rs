@@ -8,12 +8,12 @@ use flyby_film::{Call, Camera, Film, Mode, Optional, Pen, Stage, StepEffect, Vie
 use flyby_passes::Pass;
 use flyby_passes::solids::Light;
 use flyby_space::craft::Attitude;
-use flyby_space::{Body, Observer, Passing, Placed, Scheduled, events};
+use flyby_space::{Body, Observer, Passing, PlacedBody, Scheduled, events};
 use glam::DAffine3;
 
 use super::objects::DrawCommand;
 use crate::arguments::is_on;
-use crate::{Answer, Command, Home, Interpreter};
+use crate::{Command, Home, Interpreter, QueryAnswer};
 
 const ROUGH: &str = "the orbits are fitted to 1950–2050; outside those years positions are only rough";
 
@@ -128,7 +128,13 @@ fn warn_of_station(stage: &mut Stage, observer: &Observer, span: &Span) {
 }
 
 /// A model is in metres, and an object with two parameters gets the platform's azimuth and elevation.
-fn draw_craft(stage: &mut Stage, span: &Span, observer: &Observer, craft: &Placed, lights: Vec<Light>) -> Result<()> {
+fn draw_craft(
+    stage: &mut Stage,
+    span: &Span,
+    observer: &Observer,
+    craft: &PlacedBody,
+    lights: Vec<Light>,
+) -> Result<()> {
     let layer = stage.layer;
     let mut orders = orders(layer, &mut stage.scope, &craft.body)?;
     if let Some((Viewpoint::View(Mode::Through { target, .. }), _)) = &layer.viewpoint {
@@ -218,17 +224,17 @@ command! {
         .example("where voyager2 from saturn on 1981-08-26T03:24")
 }
 
-fn position(interpreter: &mut Interpreter, args: WhereCommand) -> Result<Answer> {
+fn position(interpreter: &mut Interpreter, args: WhereCommand) -> Result<QueryAnswer> {
     let time = asked_time(interpreter, args.date, &[args.body, args.from])?;
     let locate = |name: Word| body_named(&interpreter.film, name)?.position(time).at(&name.span);
-    Ok(Answer::Point(((locate(args.body)? - locate(args.from)?) * 1e3).round() / 1e3))
+    Ok(QueryAnswer::Point(((locate(args.body)? - locate(args.from)?) * 1e3).round() / 1e3))
 }
 
 /// A search costs as much as this many commands.
 const SEARCH_COST: usize = 2000;
 
-fn rounded(number: f64, digits: usize) -> Answer {
-    Answer::number(show_number(number, digits).parse().unwrap_or(number))
+fn rounded(number: f64, digits: usize) -> QueryAnswer {
+    QueryAnswer::number(show_number(number, digits).parse().unwrap_or(number))
 }
 
 command! {
@@ -245,12 +251,12 @@ command! {
         .example("next-approach voyager2 to saturn after 1981-01-01")
 }
 
-fn next_approach(interpreter: &mut Interpreter, args: NextApproachCommand) -> Result<Answer> {
+fn next_approach(interpreter: &mut Interpreter, args: NextApproachCommand) -> Result<QueryAnswer> {
     interpreter.spend(SEARCH_COST)?;
     let after = asked_time(interpreter, args.date, &[args.body, args.to])?;
     let film = &interpreter.film;
     let (time, distance) = events::closest_approach(body_named(film, args.body)?, body_named(film, args.to)?, after)?;
-    Ok(Answer::List(vec![Answer::text(&date::show(time)), rounded(distance, 8)]))
+    Ok(QueryAnswer::List(vec![QueryAnswer::text(&date::show(time)), rounded(distance, 8)]))
 }
 
 command! {
@@ -268,14 +274,14 @@ command! {
         .example("next-eclipse earth by moon after 2017-06-01")
 }
 
-fn next_eclipse(interpreter: &mut Interpreter, args: NextEclipseCommand) -> Result<Answer> {
+fn next_eclipse(interpreter: &mut Interpreter, args: NextEclipseCommand) -> Result<QueryAnswer> {
     interpreter.spend(SEARCH_COST)?;
     let after = asked_time(interpreter, args.date, &[args.body])?;
     let film = &interpreter.film;
     let found = events::eclipse(body_named(film, args.body)?, body_named(film, args.by)?, after)?;
-    Ok(Answer::List(vec![
-        Answer::text(&date::show(found.time)),
-        Answer::Name(found.kind.into()),
+    Ok(QueryAnswer::List(vec![
+        QueryAnswer::text(&date::show(found.time)),
+        QueryAnswer::Name(found.kind.into()),
         rounded(found.latitude, 4),
         rounded(found.longitude, 5),
     ]))
@@ -291,6 +297,8 @@ command! {
         .example("bodies")
 }
 
-fn bodies(interpreter: &mut Interpreter, _: BodiesCommand) -> Result<Answer> {
-    Ok(Answer::List(interpreter.film.bodies.all().map(|body| Answer::Name(body.name.as_str().into())).collect()))
+fn bodies(interpreter: &mut Interpreter, _: BodiesCommand) -> Result<QueryAnswer> {
+    Ok(QueryAnswer::List(
+        interpreter.film.bodies.all().map(|body| QueryAnswer::Name(body.name.as_str().into())).collect(),
+    ))
 }

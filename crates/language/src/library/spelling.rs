@@ -28,12 +28,13 @@ fn color(paint: Paint) -> String {
 }
 
 pub fn stroke(stroke: &Stroke, decimals: usize) -> String {
-    let (Stroke { points, style, .. }, usual) = (stroke, Style::default());
+    let Stroke { points, style, .. } = stroke;
+    let usual = Style::default();
     let mut words: Vec<String> = vec!["stroke".into()];
     words.push(
         points
             .iter()
-            .map(|it| format!("{} {}", number(it.x, decimals), number(it.y, decimals)))
+            .map(|point| format!("{} {}", number(point.x, decimals), number(point.y, decimals)))
             .collect::<Vec<_>>()
             .join("  "),
     );
@@ -45,14 +46,14 @@ pub fn stroke(stroke: &Stroke, decimals: usize) -> String {
         ("hides", style.hides),
         ("even-odd", style.even_odd),
     ];
-    words.extend(flags.iter().filter(|it| it.1).map(|it| it.0.into()));
+    words.extend(flags.iter().filter(|flag| flag.1).map(|flag| flag.0.into()));
     words.extend((style.line != usual.line && style.inked() > 0.0).then(|| format!("color {}", color(style.line))));
     words.extend((style.inked() != usual.width).then(|| format!("width {}", show_number(style.inked(), 4))));
     words.extend((style.head > 0.0).then(|| format!("head {}", show_number(style.head, 4))));
     words.extend((style.fill.shows() && style.fill != Paint::PEN).then(|| format!("fill {}", color(style.fill))));
     for (part, word, usual, decimals) in [(2, "depth", "0", decimals), (3, "pressure", "1", 2)] {
         let values: Vec<String> = points.iter().map(|point| number(point[part], decimals)).collect();
-        words.extend(values.iter().any(|it| it != usual).then(|| format!("{word} {}", values.join(" "))));
+        words.extend(values.iter().any(|value| value != usual).then(|| format!("{word} {}", values.join(" "))));
     }
     words.extend(stroke.name.as_ref().map(|own| format!("as {}", name(own))));
     words.join(" ")
@@ -65,7 +66,11 @@ pub fn bucket(Bucket { seed, paint }: &Bucket, decimals: usize) -> String {
 
 pub fn lines(cel: &Cel) -> Vec<String> {
     let decimals = decimals(cel);
-    cel.strokes.iter().map(|it| stroke(it, decimals)).chain(cel.buckets.iter().map(|it| bucket(it, decimals))).collect()
+    cel.strokes
+        .iter()
+        .map(|own| stroke(own, decimals))
+        .chain(cel.buckets.iter().map(|own| bucket(own, decimals)))
+        .collect()
 }
 
 /// The block that defines a cel under this name.

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use flyby_animation::{Expression, Key, Law, Name, Origin, Value, Written, show_number};
+use flyby_animation::{Expression, Key, Law, Name, Origin, Value, KeyLine, show_number};
 use flyby_base::{Result, fail, limits};
 use flyby_film::{Argument, KnobRange, Word, all_given};
 
 use crate::arguments::{Chosen, is_on};
 use crate::interpreter::Counting;
-use crate::{Answer, Command, Entering, Home, Interpreter};
+use crate::{Command, Entering, Home, Interpreter, QueryAnswer};
 
 pub(crate) fn commands() -> Vec<Command> {
     vec![
@@ -100,7 +100,7 @@ fn key(interpreter: &mut Interpreter, args: KeyCommand) -> Result<()> {
         (_, Some(handles)) => bezier(interpreter, handles)?,
         (law, None) => law.map_or(Law::Smooth, |law| law.value),
     };
-    let written = Written { line: args.call.span.clone(), frame: args.frame.span.clone() };
+    let written = KeyLine { line: args.call.span.clone(), frame: args.frame.span.clone() };
     let written = (!interpreter.blocks.is_nested()).then(|| written.into());
     let key = Key { written, ..Key::new(frame, args.value.formula.clone(), law) };
     interpreter.open_shot().symbols.key(args.name.text.clone(), key);
@@ -217,12 +217,12 @@ command! {
         .example("key x 0 0\nkey x 24 12\n(display (value 'x 6))")
 }
 
-fn value(interpreter: &mut Interpreter, args: ValueCommand) -> Result<Answer> {
+fn value(interpreter: &mut Interpreter, args: ValueCommand) -> Result<QueryAnswer> {
     args.value.mentions(&mut interpreter.queried);
     let frame = args.frame.formula.map(|frame| interpreter.number_at_playhead(frame)).transpose()?;
     let shot = args.shot.map(|shot| interpreter.film.shot_named(&shot)).transpose()?;
     let (shot, frame) = match (shot, frame, interpreter.blocks.callback()) {
-        (None, None, _) => return interpreter.at_playhead(&args.value).map(Answer::Value),
+        (None, None, _) => return interpreter.at_playhead(&args.value).map(QueryAnswer::Value),
         (Some(shot), frame, _) => (shot, frame.unwrap_or(0.0)),
         (None, Some(frame), Some(Counting::Shot(shot))) => (shot, frame),
         (None, Some(frame), Some(Counting::Film)) => {
@@ -231,7 +231,7 @@ fn value(interpreter: &mut Interpreter, args: ValueCommand) -> Result<Answer> {
         }
         (None, Some(frame), None) => (interpreter.shot_index(), frame),
     };
-    interpreter.in_shot(shot, frame, &|scope| scope.evaluate(&args.value)).map(Answer::Value)
+    interpreter.in_shot(shot, frame, &|scope| scope.evaluate(&args.value)).map(QueryAnswer::Value)
 }
 
 command! {
@@ -241,10 +241,10 @@ command! {
         .example("set r 50\ndisc r\npending-symbols")
 }
 
-fn pending_symbols(interpreter: &mut Interpreter, _: PendingSymbolsCommand) -> Result<Answer> {
+fn pending_symbols(interpreter: &mut Interpreter, _: PendingSymbolsCommand) -> Result<QueryAnswer> {
     let shot = interpreter.film.shot_at(interpreter.position.playhead);
     let own = interpreter.position.pending.iter().filter(|pending| pending.shot == shot);
-    Ok(Answer::List(own.map(|pending| Answer::Name(pending.name.clone())).collect()))
+    Ok(QueryAnswer::List(own.map(|pending| QueryAnswer::Name(pending.name.clone())).collect()))
 }
 
 command! {
@@ -256,9 +256,9 @@ command! {
         .example("shot one 48\nframe 24")
 }
 
-fn frame(interpreter: &mut Interpreter, args: FrameCommand) -> Result<Answer> {
+fn frame(interpreter: &mut Interpreter, args: FrameCommand) -> Result<QueryAnswer> {
     interpreter.position.playhead = interpreter.whole(&args.frame, "a frame", 0..=limits::FRAMES - 1)?;
-    Ok(Answer::Nothing)
+    Ok(QueryAnswer::Nothing)
 }
 
 command! {
@@ -270,11 +270,11 @@ command! {
         .example("key x 0 0\nkey x 24 12\nframe 6\nprint \"x is\" x")
 }
 
-fn print(interpreter: &mut Interpreter, args: PrintCommand) -> Result<Answer> {
+fn print(interpreter: &mut Interpreter, args: PrintCommand) -> Result<QueryAnswer> {
     let mut values = Vec::new();
     for formula in args.value {
         formula.mentions(&mut interpreter.queried);
-        values.push(Answer::Value(interpreter.at_playhead(&formula)?));
+        values.push(QueryAnswer::Value(interpreter.at_playhead(&formula)?));
     }
-    interpreter.write(&format!("{}\n", Answer::List(values))).map(|()| Answer::Nothing)
+    interpreter.write(&format!("{}\n", QueryAnswer::List(values))).map(|()| QueryAnswer::Nothing)
 }

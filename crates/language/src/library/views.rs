@@ -8,7 +8,7 @@ use flyby_space::view::{Gaze, Stand, View};
 use glam::{DVec2, DVec3};
 
 use super::space::{add_space, body_named, optional_body};
-use crate::{Answer, Command, Entering, Home, Interpreter, Position};
+use crate::{Command, Entering, Home, Interpreter, Position, QueryAnswer};
 
 pub(crate) fn commands() -> Vec<Command> {
     vec![ShowCommand::declaration(), ViewCommand::declaration(), SameViewCommand::declaration()]
@@ -247,7 +247,7 @@ arguments! {
 
 impl WantedView<'_> {
     /// The words of a `view` in this mode that has the picture of a frame, and the field of view there.
-    pub fn words(&self, film: &Film, frame: u32, layer: usize, pending: &[Pending]) -> Result<(Answer, f64)> {
+    pub fn words(&self, film: &Film, frame: u32, layer: usize, pending: &[Pending]) -> Result<(QueryAnswer, f64)> {
         let shot = film.shot_at(frame);
         let layers = &film.shots()[shot].layers;
         let viewing_layer =
@@ -269,12 +269,12 @@ impl WantedView<'_> {
             let has_default = ["aim", "hold", "tilt", "altitude"].contains(&clause.word);
             if !has_default || clause.numbers.iter().any(|(_, number)| *number != 0.0) {
                 words.extend(
-                    [clause.word].into_iter().chain(clause.body.as_deref()).map(|word| Answer::Name(word.into())),
+                    [clause.word].into_iter().chain(clause.body.as_deref()).map(|word| QueryAnswer::Name(word.into())),
                 );
-                words.extend(clause.numbers.iter().map(|(_, number)| Answer::number(*number)));
+                words.extend(clause.numbers.iter().map(|(_, number)| QueryAnswer::number(*number)));
             }
         }
-        Ok((Answer::List(words), fov))
+        Ok((QueryAnswer::List(words), fov))
     }
 }
 
@@ -295,7 +295,7 @@ command! {
         )
 }
 
-fn same_view(interpreter: &mut Interpreter, args: SameViewCommand) -> Result<Answer> {
+fn same_view(interpreter: &mut Interpreter, args: SameViewCommand) -> Result<QueryAnswer> {
     let frame = interpreter.optional_whole(args.frame, "a frame", 0..=limits::FRAMES - 1)?;
     let Position { playhead, place, .. } = interpreter.position;
     let (words, _) = args.wanted.words(&interpreter.film, frame.unwrap_or(playhead), place.layer, &[])?;

@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 
 use flyby_animation::{Formula, Value, show_number};
-use flyby_base::{Result, Span};
-use flyby_scheme::Style;
+use flyby_base::{Ordered, Result, Span};
+use flyby_scheme::PrintStyle;
 
 use super::convert::name_value;
 use crate::Interpreter;
@@ -31,7 +31,7 @@ impl Interpreter {
         let index = self.film.shot_at(frame);
         let entered = self.environment.callbacks.last_shot.replace(index) != Some(index);
         let mut callbacks = self.environment.callbacks.all.clone();
-        callbacks.sort_by_key(|(callback, _)| !matches!(callback, Callback::Shots(_)));
+        callbacks.order_by_key(|(callback, _)| !matches!(callback, Callback::Shots(_)));
         let mut watched = Vec::new();
         for (callback, span) in callbacks {
             let result = self.looking(frame, Counting::Film, |this| this.callback(&callback, frame, entered));
@@ -57,7 +57,7 @@ impl Interpreter {
                 let value = call(self, *kept, now)?;
                 let text = match value.as_number() {
                     Some(number) => show_number(number.real(), 10),
-                    None => self.machine().shortened(value, Style::Display, 200),
+                    None => self.machine().shortened(value, PrintStyle::Display, 200),
                 };
                 Ok(Some((label.word().map_or_else(|| label.to_string(), |word| word.to_string()), text)))
             }

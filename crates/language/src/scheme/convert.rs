@@ -7,8 +7,8 @@ use flyby_base::{Result, Span, fail};
 use flyby_scheme::{Machine, Number, Value};
 
 use crate::declare::Type;
-use crate::parse::{Atom, Token};
-use crate::{Answer, Interpreter, formula};
+use crate::parse::{Lexeme, Token};
+use crate::{Interpreter, QueryAnswer, formula};
 
 /// The most words that one call may spread into.
 const MOST_WORDS: usize = 1_000_000;
@@ -34,13 +34,13 @@ pub(crate) fn plain_value(machine: &mut Machine, value: &flyby_animation::Value)
 
 impl Interpreter {
     /// A call's arguments as the words of a command line.
-    pub(super) fn atoms(&mut self, values: &[Value], span: &Span) -> Result<Vec<Atom>> {
+    pub(super) fn atoms(&mut self, values: &[Value], span: &Span) -> Result<Vec<Lexeme>> {
         let mut atoms = Vec::new();
         values.iter().try_for_each(|&value| self.spread(value, span, 0, &mut atoms)).map(|()| atoms)
     }
 
     /// A list that starts with a symbol is a formula. Other lists and vectors are spread, and so are a table's rows.
-    fn spread(&mut self, value: Value, span: &Span, depth: usize, atoms: &mut Vec<Atom>) -> Result<()> {
+    fn spread(&mut self, value: Value, span: &Span, depth: usize, atoms: &mut Vec<Lexeme>) -> Result<()> {
         if depth > 8 || atoms.len() > MOST_WORDS {
             fail!("needs data that is not so large or so deep");
         }
@@ -73,17 +73,17 @@ impl Interpreter {
                 machine.text(value).map_err(|_| machine.wrong("numbers, strings, symbols or formulas", value))?,
             ),
         };
-        atoms.push(Atom { token, span: span.clone() });
+        atoms.push(Lexeme { token, span: span.clone() });
         Ok(())
     }
 
-    pub(super) fn answer_value(&mut self, answer: &Answer) -> Value {
+    pub(super) fn answer_value(&mut self, answer: &QueryAnswer) -> Value {
         match answer {
-            Answer::Nothing => Value::Unspecified,
-            Answer::Value(value) => plain_value(self.machine(), value),
-            Answer::Name(name) => name_value(self.machine(), name),
-            Answer::Point(point) => self.machine().new_vector(point.to_array().map(Value::from).into()),
-            Answer::List(items) | Answer::Json(items) => {
+            QueryAnswer::Nothing => Value::Unspecified,
+            QueryAnswer::Value(value) => plain_value(self.machine(), value),
+            QueryAnswer::Name(name) => name_value(self.machine(), name),
+            QueryAnswer::Point(point) => self.machine().new_vector(point.to_array().map(Value::from).into()),
+            QueryAnswer::List(items) | QueryAnswer::Json(items) => {
                 let items: Vec<Value> = items.iter().map(|item| self.answer_value(item)).collect();
                 self.machine().new_list(&items)
             }

@@ -48,7 +48,8 @@ fn kind(machine: &Machine, declared: Value) -> Result<Type> {
         let choices = choices.into_iter().map(|choice| machine.name(choice)).collect::<Result<Vec<_>>>()?;
         return lasting(&choices).map(Type::Choice);
     }
-    let (name, names) = (machine.name(declared)?, TYPES.map(|(name, _)| name));
+    let names = TYPES.map(|(name, _)| name);
+    let name = machine.name(declared)?;
     match TYPES.iter().find(|(known, _)| *known == name) {
         Some((_, kind)) => Ok(*kind),
         None => {
@@ -63,7 +64,8 @@ fn declare(machine: &mut Machine, values: &[Value]) -> Result<Command> {
     let name = lasting(&[&machine.name(values[0])?.to_lowercase()])?[0];
     let mut command = Command::new(name, |_| {}, Action::Custom(machine.keep(values[3])));
     command.help = help.split_whitespace().take(2000).collect::<Vec<_>>().join(" ").into();
-    let (declarations, mut optional) = (machine.items(values[1])?, false);
+    let declarations = machine.items(values[1])?;
+    let mut optional = false;
     if declarations.len() > 64 {
         fail!("needs at most 64 parameters");
     }

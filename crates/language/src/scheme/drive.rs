@@ -15,7 +15,8 @@ impl Interpreter {
     pub(crate) fn sample_all(&mut self) -> Result<()> {
         for index in 0..self.film.shots().len() {
             let shot = &self.film.shots()[index];
-            let (names, frames): (Vec<Name>, _) = (shot.symbols.tracks.keys().cloned().collect(), shot.frames());
+            let names: Vec<Name> = shot.symbols.tracks.keys().cloned().collect();
+            let frames = shot.frames();
             names.iter().try_for_each(|name| self.sample(index, name, frames as usize))?;
             for track in self.film.shots_mut()[index].symbols.tracks.values_mut() {
                 if let Origin::Driver { .. } = track.origin {

@@ -1,14 +1,14 @@
 //! `apropos` and `describe`.
 
-use flyby_base::{Result, did_you_mean, fail, quoted};
-use flyby_scheme::{Entry, Value};
+use flyby_base::{Ordered, Result, did_you_mean, fail, quoted};
+use flyby_scheme::{Description, Value};
 
 use super::Request;
 use crate::Interpreter;
 
 impl Interpreter {
     /// Adds what the host knows of its own procedures.
-    fn completed(&self, mut entry: Entry, name: &str) -> Entry {
+    fn completed(&self, mut entry: Description, name: &str) -> Description {
         let custom = self.environment.vocabulary.customs.get(name).filter(|_| entry.place.is_some());
         (entry.kind, entry.usage, entry.help) =
             match (entry.request.map(|index| &self.environment.vocabulary.registry.requests[index]), custom) {
@@ -25,7 +25,7 @@ impl Interpreter {
     }
 
     /// Every name that Scheme knows and `wanted` accepts, with what it is.
-    pub(crate) fn entries(&mut self, wanted: &dyn Fn(&str) -> bool) -> Vec<(String, Entry)> {
+    pub(crate) fn entries(&mut self, wanted: &dyn Fn(&str) -> bool) -> Vec<(String, Description)> {
         self.machine();
         let Some(machine) = self.environment.machine.as_deref() else { return Vec::new() };
         let entry = |name: &str| Some((name.to_owned(), self.completed(machine.describe_name(name)?, name)));
@@ -34,12 +34,13 @@ impl Interpreter {
 
     pub(crate) fn apropos(&mut self, word: &str) -> Result<String> {
         self.spend(500)?;
-        let (word, mut entries) = (word.to_lowercase(), self.entries(&|_| true));
+        let word = word.to_lowercase();
+        let mut entries = self.entries(&|_| true);
         let hint = did_you_mean(&word, entries.iter().map(|(name, _)| name), "try a shorter word");
         entries
             .retain(|(name, entry)| name.to_lowercase().contains(&word) || entry.help.to_lowercase().contains(&word));
-        entries.sort_by_key(|(name, _)| !name.to_lowercase().contains(&word));
-        let line = |(name, entry): &(String, Entry)| match entry.kind.as_str() {
+        entries.order_by_key(|(name, _)| !name.to_lowercase().contains(&word));
+        let line = |(name, entry): &(String, Description)| match entry.kind.as_str() {
             "command" | "procedure" | "syntax" => format!("{}\n", entry.usage),
             kind => format!("{name}: {kind}\n"),
         };
@@ -56,7 +57,7 @@ impl Interpreter {
 
     /// A symbol stands for all that it names, in Scheme and in the film.
     pub(crate) fn describe(&mut self, subject: Value) -> Result<String> {
-        let tell = |title: String, entry: Entry| {
+        let tell = |title: String, entry: Description| {
             let place = entry.place.map_or(String::new(), |place| format!(", defined at {place}"));
             format!(
                 "{title}{}\n{}{place}{}{}\n",
@@ -67,8 +68,8 @@ impl Interpreter {
             )
         };
         let Ok(name) = self.machine().name(subject).map(str::to_owned) else {
-            let (entry, name) =
-                (self.machine().describe(subject), self.machine().procedure_name(subject).map(str::to_owned));
+            let entry = self.machine().describe(subject);
+            let name = self.machine().procedure_name(subject).map(str::to_owned);
             return Ok(tell(String::new(), self.completed(entry, &name.unwrap_or_default())));
         };
         let mut text = self.describe_in_film(&name);

@@ -16,18 +16,21 @@ impl Environment {
     }
 
     fn hint(&self, error: &Error, film: &Film) -> Option<String> {
-        let (machine, message, place) = (self.machine.as_deref()?, error.message(), error.span()?.text());
-        let (name, about) = (message.split('"').nth(1).unwrap_or_default(), |start| message.starts_with(start));
+        let machine = self.machine.as_deref()?;
+        let message = error.message();
+        let place = error.span()?.text();
+        let name = message.split('"').nth(1).unwrap_or_default();
+        let about = |start| message.starts_with(start);
         let head = place.strip_prefix('(').and_then(|call| call.split([' ', ')', '\n']).next());
         let variable = machine.global(name);
 
         if about("no variable is called") {
-            let is_symbol = film.shots().iter().any(|shot| shot.symbols.names().any(|it| **it == *name));
+            let is_symbol = film.shots().iter().any(|shot| shot.symbols.names().any(|own| **own == *name));
             let is_word =
                 is_symbol || CLOCKS.contains(&name) || Color::parse(name).is_some() || Body::named(name).is_ok();
             return is_word.then(|| format!("write '{name}, with a quote"));
         }
-        if about("no command is called") && variable.is_some_and(|it| machine.is_procedure(it)) {
+        if about("no command is called") && variable.is_some_and(|variable| machine.is_procedure(variable)) {
             return Some(format!("{name} is a procedure, so call it as ({name} …)"));
         }
         if variable.is_some() && (about("no symbol is called") || about("formulas have no function")) {
@@ -43,8 +46,8 @@ impl Environment {
                 found.starts_with(char::is_alphabetic) && !formula::looks_numeric(found) && !found.contains(' ');
             let symbol = found
                 .strip_prefix("#<procedure ")
-                .map(|it| it.trim_end_matches('>'))
-                .filter(|it| ["frame", "time", "fov"].contains(it));
+                .map(|procedure| procedure.trim_end_matches('>'))
+                .filter(|procedure| ["frame", "time", "fov"].contains(procedure));
             let symbol = symbol.or(is_symbol.then_some(found))?;
             return Some(format!(
                 "a symbol of the film has no value until a frame is drawn, so write a formula: '(* 2 {symbol})"

@@ -17,15 +17,15 @@ pub(crate) use callbacks::{Callback, Callbacks};
 pub(crate) use convert::plain_value;
 use flyby_animation::{Expression, FUNCTIONS, Formula, Function};
 use flyby_base::{Cost, Error, Located, Result, Source, Span, fail, limits};
-use flyby_scheme::{Datum, Machine, Reader, Stop, Style, Syntax, Value};
+use flyby_scheme::{Datum, Machine, Pause, PrintStyle, Reader, Syntax, Value};
 
 use super::declare::{Action, Command, Home, Type};
 use super::formula;
-use super::parse::{Atom, Token};
+use super::parse::{Lexeme, Token};
 use crate::build::Environment;
 use crate::interpreter::Block;
 use crate::shared::Shared;
-use crate::{Body, Interpreter, Registry};
+use crate::{BlockBody, Interpreter, Registry};
 
 /// What a request and a failed request cost, in instructions.
 const REQUEST_STEPS: u64 = 300;
@@ -89,7 +89,7 @@ impl Registry {
 impl Environment {
     pub fn written_value(&self, name: &str) -> Option<String> {
         let machine = self.machine.as_ref()?;
-        machine.global(name).map(|value| machine.shortened(value, Style::Simple, 100_000))
+        machine.global(name).map(|value| machine.shortened(value, PrintStyle::Simple, 100_000))
     }
 
     /// Whether Scheme has defined or changed anything that lasts, since this was cloned from `earlier`.
@@ -156,7 +156,7 @@ impl Interpreter {
     pub(crate) fn run_and_print(&mut self, form: &Syntax) -> Result<()> {
         let result = self.run_form(form)?;
         for value in self.machine().values(result).into_iter().filter(|&value| value != Value::Unspecified) {
-            let text = self.machine().shortened(value, Style::Write, 10_000);
+            let text = self.machine().shortened(value, PrintStyle::Write, 10_000);
             let fresh_line =
                 if self.transcript.output.is_empty() || self.transcript.output.ends_with('\n') { "" } else { "\n" };
             self.write(&format!("{fresh_line}{text}\n"))?;
@@ -173,13 +173,13 @@ impl Interpreter {
                 let output = std::mem::take(&mut this.machine().output);
                 let written = this.write(&output);
                 let (index, arguments, span) = match (stop?, written) {
-                    (Stop::Done(value), written) => return written.map(|()| value),
+                    (Pause::Done(value), written) => return written.map(|()| value),
                     (_, Err(error)) => return Err(this.machine().abandon(error)),
-                    (Stop::Paused, _) => {
+                    (Pause::Paused, _) => {
                         let message = "this runs past its budget of Scheme instructions; does a loop never end?";
                         return Err(this.machine().abandon(Error::new(message)));
                     }
-                    (Stop::Request { index, arguments, span }, _) => (index, arguments, span),
+                    (Pause::Request { index, arguments, span }, _) => (index, arguments, span),
                 };
                 let span = span.unwrap_or_else(|| this.running.clone());
                 let request = this.environment.vocabulary.registry.requests[index].clone();
@@ -191,7 +191,7 @@ impl Interpreter {
     }
 
     /// Runs Scheme until it stops, with what is left of the budget. The outer error is that of an overdrawn budget.
-    fn run_machine(&mut self) -> Result<Result<Stop>> {
+    fn run_machine(&mut self) -> Result<Result<Pause>> {
         let allowed = self.scheme_limit.saturating_sub(self.transcript.scheme_steps);
         let fuel = allowed.min(self.budget.steps_left() * PER_STEP);
         let before = self.machine().steps;
@@ -210,7 +210,8 @@ impl Interpreter {
 
     /// Calls a block's body with its parameters or its counter.
     pub(crate) fn call_body(&mut self, procedure: Value, arguments: &[Formula]) -> Result<()> {
-        let values = arguments.iter().map(|it| self.formula_value(it, Type::Symbol)).collect::<Result<Vec<_>>>()?;
+        let values =
+            arguments.iter().map(|argument| self.formula_value(argument, Type::Symbol)).collect::<Result<Vec<_>>>()?;
         self.call_back(procedure, &values).map(drop)
     }
 
@@ -233,11 +234,12 @@ impl Interpreter {
     }
 
     fn serve_command(&mut self, command: &Command, mut values: &[Value], span: &Span) -> Result<Value> {
-        let mut body = Body::Lines(&[]);
+        let mut body = BlockBody::Lines(&[]);
         if let Action::Block(_) = command.action {
             match values.split_last() {
                 Some((&last, rest)) if self.machine().is_procedure(last) => {
-                    (values, body) = (rest, Body::Procedure(last));
+                    values = rest;
+                    body = BlockBody::Procedure(last);
                 }
                 _ => fail!("needs its body as a procedure; write {}", command.scheme_usage()),
             }
@@ -259,8 +261,8 @@ impl Interpreter {
         self.formula_value(&formula, Type::Any)
     }
 
-    fn kept_atom(&mut self, value: Value, span: &Span) -> Atom {
-        Atom { token: Token::Kept(self.machine().keep(value)), span: span.clone() }
+    fn kept_atom(&mut self, value: Value, span: &Span) -> Lexeme {
+        Lexeme { token: Token::Kept(self.machine().keep(value)), span: span.clone() }
     }
 
     /// The value of a `Type::Scheme` or `Type::Procedure` parameter. A bare word is that symbol.

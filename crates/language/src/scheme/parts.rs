@@ -6,10 +6,10 @@ use std::sync::Arc;
 use flyby_animation::{Formula, Key, Name, Origin};
 use flyby_base::{Error, Result};
 use flyby_film::{Film, Step, Thing};
-use flyby_scheme::Handle;
+use flyby_scheme::HostHandle;
 
 #[derive(Clone)]
-pub(super) enum Path {
+pub(super) enum PartPath {
     Film,
     Shot(usize),
     Key {
@@ -30,17 +30,17 @@ pub(super) enum Holder {
 }
 
 #[derive(Clone)]
-pub(super) struct Part {
-    pub path: Path,
+pub(super) struct FilmPart {
+    pub path: PartPath,
     /// "shot", "key", "layer", "object", or a step's command.
     pub kind: &'static str,
     /// What tells it from others of its kind.
     pub label: String,
 }
 
-impl Handle for Part {}
+impl HostHandle for FilmPart {}
 
-impl fmt::Display for Part {
+impl fmt::Display for FilmPart {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{}{}{}", self.kind, if self.label.is_empty() { "" } else { " " }, self.label)
     }
@@ -75,15 +75,15 @@ impl Holder {
     }
 }
 
-impl Part {
-    pub const FILM: Self = Self { path: Path::Film, kind: "film", label: String::new() };
+impl FilmPart {
+    pub const FILM: Self = Self { path: PartPath::Film, kind: "film", label: String::new() };
 
     pub fn gone(&self) -> Error {
         Error::new(format!("#<{self}> is no longer where it was in the film; walk the film again"))
     }
 
     pub fn step<'a>(&self, film: &'a Film) -> Result<&'a Step> {
-        let Path::Step(holder, indices) = &self.path else { return Err(self.gone()) };
+        let PartPath::Step(holder, indices) = &self.path else { return Err(self.gone()) };
         let first = holder.steps(film).and_then(|steps| steps.get(indices[0]));
         let step = first.and_then(|first| indices[1..].iter().try_fold(first, |step, &index| step.body.get(index)));
         step.map(|step| &**step).filter(|step| step.call.command == self.kind).ok_or_else(|| self.gone())
@@ -91,19 +91,19 @@ impl Part {
 
     pub fn step_mut<'a>(&self, film: &'a mut Film) -> Result<&'a mut Step> {
         self.step(film)?;
-        let Path::Step(holder, indices) = &self.path else { return Err(self.gone()) };
+        let PartPath::Step(holder, indices) = &self.path else { return Err(self.gone()) };
         let first = Arc::make_mut(&mut holder.steps_mut(film).ok_or_else(|| self.gone())?[indices[0]]);
         Ok(indices[1..].iter().fold(first, |step, &index| Arc::make_mut(&mut step.body[index])))
     }
 
     pub fn key<'a>(&self, film: &'a Film) -> Result<&'a Key> {
-        let Path::Key { shot, symbol, id } = &self.path else { return Err(self.gone()) };
+        let PartPath::Key { shot, symbol, id } = &self.path else { return Err(self.gone()) };
         let track = film.shots().get(*shot).and_then(|shot| shot.symbols.tracks.get(symbol));
         track.and_then(|track| track.keys().iter().find(|key| key.id == *id)).ok_or_else(|| self.gone())
     }
 
     /// The parts directly inside this one.
-    pub fn children(&self, film: &Film) -> Result<Vec<Part>> {
+    pub fn children(&self, film: &Film) -> Result<Vec<FilmPart>> {
         let steps = |holder: &Holder, above: &[usize], steps: &[Arc<Step>]| {
             let part = |(index, step): (usize, &Arc<Step>)| {
                 let label = step
@@ -111,37 +111,44 @@ impl Part {
                     .name()
                     .or(step.call.get("name").and_then(Formula::word))
                     .map_or(String::new(), |name| name.to_string());
-                Part { path: Path::Step(holder.clone(), [above, &[index]].concat()), kind: step.call.command, label }
+                FilmPart {
+                    path: PartPath::Step(holder.clone(), [above, &[index]].concat()),
+                    kind: step.call.command,
+                    label,
+                }
             };
             steps.iter().enumerate().map(part).collect()
         };
         Ok(match &self.path {
-            Path::Film => {
+            PartPath::Film => {
                 let shots =
-                    film.shots().iter().enumerate().map(|(index, shot)| (Path::Shot(index), "shot", &shot.name));
+                    film.shots().iter().enumerate().map(|(index, shot)| (PartPath::Shot(index), "shot", &shot.name));
                 let objects = film.things.iter().filter(|(_, thing)| matches!(thing, Thing::Object(_)));
-                let objects = objects.map(|(name, _)| (Path::Holder(Holder::Object(name.clone())), "object", name));
-                shots.chain(objects).map(|(path, kind, name)| Part { path, kind, label: name.to_string() }).collect()
+                let objects = objects.map(|(name, _)| (PartPath::Holder(Holder::Object(name.clone())), "object", name));
+                shots
+                    .chain(objects)
+                    .map(|(path, kind, name)| FilmPart { path, kind, label: name.to_string() })
+                    .collect()
             }
-            &Path::Shot(shot) => {
+            &PartPath::Shot(shot) => {
                 let own = &film.shots()[shot];
-                let layers = (0..own.layers.len()).map(|layer| Part {
-                    path: Path::Holder(Holder::Layer(shot, layer)),
+                let layers = (0..own.layers.len()).map(|layer| FilmPart {
+                    path: PartPath::Holder(Holder::Layer(shot, layer)),
                     kind: "layer",
                     label: (layer + 1).to_string(),
                 });
                 let tracks = own.symbols.tracks.iter().filter(|(_, track)| matches!(track.origin, Origin::Keys));
                 let keys = tracks.flat_map(|(symbol, track)| track.keys().iter().map(move |key| (symbol, key)));
-                let keys = keys.map(|(symbol, key)| Part {
-                    path: Path::Key { shot, symbol: symbol.clone(), id: key.id },
+                let keys = keys.map(|(symbol, key)| FilmPart {
+                    path: PartPath::Key { shot, symbol: symbol.clone(), id: key.id },
                     kind: "key",
                     label: format!("{symbol} {}", key.frame),
                 });
                 layers.chain(keys).collect()
             }
-            Path::Holder(holder) => steps(holder, &[], holder.steps(film).ok_or_else(|| self.gone())?),
-            Path::Step(holder, indices) => steps(holder, indices, &self.step(film)?.body),
-            Path::Key { .. } => Vec::new(),
+            PartPath::Holder(holder) => steps(holder, &[], holder.steps(film).ok_or_else(|| self.gone())?),
+            PartPath::Step(holder, indices) => steps(holder, indices, &self.step(film)?.body),
+            PartPath::Key { .. } => Vec::new(),
         })
     }
 }

@@ -5,7 +5,7 @@ use flyby_base::{Located, Result, Span, did_you_mean, fail, limits, quoted};
 use flyby_scheme::Value;
 
 use super::Procedure;
-use super::parts::{Holder, Part, Path};
+use super::parts::{FilmPart, Holder, PartPath};
 use crate::declare::{Count, Parameter, Type};
 use crate::{Interpreter, Purpose, bind};
 
@@ -18,11 +18,12 @@ pub(super) static PROCEDURES: [Procedure; 7] = [
             let wanted = optional_name(interpreter, values)?;
             let registry = &interpreter.environment.vocabulary.registry;
             if let Some(unknown) = wanted.as_ref().filter(|name| registry.named(name).is_none()) {
-                let hint = did_you_mean(unknown, registry.commands().map(|it| it.name), "\"help\" lists them");
+                let hint =
+                    did_you_mean(unknown, registry.commands().map(|command| command.name), "\"help\" lists them");
                 fail!("no command is called {}{hint}", quoted(unknown));
             }
             interpreter.find_parts(|part| {
-                matches!(part.path, Path::Step(..)) && wanted.as_ref().is_none_or(|it| it == part.kind)
+                matches!(part.path, PartPath::Step(..)) && wanted.as_ref().is_none_or(|kind| kind == part.kind)
             })
         },
     },
@@ -32,7 +33,7 @@ pub(super) static PROCEDURES: [Procedure; 7] = [
         arity: 0..=1,
         run: |interpreter, values, _| {
             let wanted = optional_name(interpreter, values)?;
-            interpreter.find_parts(|part| matches!(&part.path, Path::Key { symbol, .. } if wanted.as_ref().is_none_or(|it| **it == **symbol)))
+            interpreter.find_parts(|part| matches!(&part.path, PartPath::Key { symbol, .. } if wanted.as_ref().is_none_or(|name| **name == **symbol)))
         },
     },
     Procedure {
@@ -40,8 +41,10 @@ pub(super) static PROCEDURES: [Procedure; 7] = [
         help: "The film's shots and objects; a shot's layers and keys; or the steps of a layer, an object or a loop.",
         arity: 0..=1,
         run: |interpreter, values, _| {
-            let children =
-                values.first().map_or(Ok(Part::FILM), |&value| interpreter.part(value))?.children(&interpreter.film)?;
+            let children = values
+                .first()
+                .map_or(Ok(FilmPart::FILM), |&value| interpreter.part(value))?
+                .children(&interpreter.film)?;
             interpreter.handles(children)
         },
     },
@@ -74,7 +77,8 @@ pub(super) static PROCEDURES: [Procedure; 7] = [
         help: "A field of a part, as it was written: a constant, a symbol or a formula.",
         arity: 2..=2,
         run: |interpreter, values, span| {
-            let (part, name) = (interpreter.part(values[0])?, interpreter.machine().name(values[1])?.to_owned());
+            let part = interpreter.part(values[0])?;
+            let name = interpreter.machine().name(values[1])?.to_owned();
             let fields = interpreter.fields(&part, span)?;
             match fields.iter().find(|(field, _)| *field == name) {
                 Some((_, value)) => Ok(*value),
@@ -87,7 +91,8 @@ pub(super) static PROCEDURES: [Procedure; 7] = [
         help: "Changes a field: any parameter of a step, a setting of a layer, a key's frame, value or law, or a shot's frames.",
         arity: 3..=3,
         run: |interpreter, values, span| {
-            let (part, name) = (interpreter.part(values[0])?, interpreter.machine().name(values[1])?.to_owned());
+            let part = interpreter.part(values[0])?;
+            let name = interpreter.machine().name(values[1])?.to_owned();
             if interpreter.purpose == Purpose::Tool {
                 fail!("a tool changes the film only by commands; use adjust, or put this part-set! in the script");
             }
@@ -103,7 +108,7 @@ fn optional_name(interpreter: &mut Interpreter, values: &[Value]) -> Result<Opti
     values.first().map(|&value| interpreter.machine().name(value).map(str::to_owned)).transpose()
 }
 
-fn no_field<'a, T>(part: &Part, name: &str, known: impl Iterator<Item = &'a str>) -> Result<T> {
+fn no_field<'a, T>(part: &FilmPart, name: &str, known: impl Iterator<Item = &'a str>) -> Result<T> {
     fail!(
         "#<{part}> has no such field as {}{}",
         quoted(name),
@@ -112,19 +117,20 @@ fn no_field<'a, T>(part: &Part, name: &str, known: impl Iterator<Item = &'a str>
 }
 
 impl Interpreter {
-    fn part(&mut self, value: Value) -> Result<Part> {
+    fn part(&mut self, value: Value) -> Result<FilmPart> {
         let machine = self.machine();
-        machine.handle::<Part>(value).cloned().ok_or_else(|| machine.wrong("a part of the film", value))
+        machine.handle::<FilmPart>(value).cloned().ok_or_else(|| machine.wrong("a part of the film", value))
     }
 
-    fn handles(&mut self, parts: Vec<Part>) -> Result<Value> {
+    fn handles(&mut self, parts: Vec<FilmPart>) -> Result<Value> {
         self.spend(1 + parts.len() / 4)?;
         let handles: Vec<Value> = parts.into_iter().map(|part| self.machine().new_handle(part)).collect();
         Ok(self.machine().new_list(&handles))
     }
 
-    fn find_parts(&mut self, wanted: impl Fn(&Part) -> bool) -> Result<Value> {
-        let (mut pending, mut found) = (vec![Part::FILM], Vec::new());
+    fn find_parts(&mut self, wanted: impl Fn(&FilmPart) -> bool) -> Result<Value> {
+        let mut pending = vec![FilmPart::FILM];
+        let mut found = Vec::new();
         while let Some(part) = pending.pop() {
             let children = part.children(&self.film)?;
             self.spend(children.len().div_ceil(4))?;
@@ -134,17 +140,17 @@ impl Interpreter {
         self.handles(found)
     }
 
-    pub(super) fn fields(&mut self, part: &Part, span: &Span) -> Result<Vec<(String, Value)>> {
+    pub(super) fn fields(&mut self, part: &FilmPart, span: &Span) -> Result<Vec<(String, Value)>> {
         let film = &self.film;
         let name = |field: &str, name: &str| (field.to_owned(), Formula::constant(name, span), Type::NewName);
         let number = |field: &str, number: f64| (field.to_owned(), Formula::constant(number, span), Type::Any);
         let defined =
             |(name, formula): (&flyby_animation::Name, &Formula)| (name.to_string(), formula.clone(), Type::Any);
         let formulas: Vec<(String, Formula, Type)> = match &part.path {
-            Path::Film => {
+            PartPath::Film => {
                 vec![number("width", film.width.into()), number("height", film.height.into()), number("fps", film.fps)]
             }
-            Path::Shot(index) => {
+            PartPath::Shot(index) => {
                 let shot = &film.shots()[*index];
                 let own = [
                     name("name", &shot.name),
@@ -153,9 +159,10 @@ impl Interpreter {
                 ];
                 own.into_iter().chain(shot.symbols.sets.iter().map(defined)).collect()
             }
-            Path::Key { shot, symbol, .. } => {
+            PartPath::Key { shot, symbol, .. } => {
                 let key = part.key(film)?;
-                let (value, law) = (("value".into(), key.value.clone(), Type::Any), key.law.name());
+                let value = ("value".into(), key.value.clone(), Type::Any);
+                let law = key.law.name();
                 vec![
                     name("shot", &film.shots()[*shot].name),
                     name("name", symbol),
@@ -164,7 +171,7 @@ impl Interpreter {
                     name("law", law),
                 ]
             }
-            Path::Holder(Holder::Layer(shot, layer)) => film.shots()[*shot]
+            PartPath::Holder(Holder::Layer(shot, layer)) => film.shots()[*shot]
                 .layers
                 .get(*layer)
                 .ok_or_else(|| part.gone())?
@@ -172,21 +179,22 @@ impl Interpreter {
                 .iter()
                 .map(defined)
                 .collect(),
-            Path::Holder(Holder::Object(object)) => vec![name("name", object)],
-            Path::Step(..) => return self.step_fields(part),
+            PartPath::Holder(Holder::Object(object)) => vec![name("name", object)],
+            PartPath::Step(..) => return self.step_fields(part),
         };
         formulas.into_iter().map(|(field, formula, kind)| Ok((field, self.formula_value(&formula, kind)?))).collect()
     }
 
     /// A parameter that takes many values gives a list.
-    fn step_fields(&mut self, part: &Part) -> Result<Vec<(String, Value)>> {
-        let (arguments, mut fields) = (part.step(&self.film)?.call.clone(), Vec::new());
+    fn step_fields(&mut self, part: &FilmPart) -> Result<Vec<(String, Value)>> {
+        let arguments = part.step(&self.film)?.call.clone();
+        let mut fields = Vec::new();
         let command = self.environment.vocabulary.registry.named(part.kind).cloned();
         for clause in command.iter().flat_map(|command| &command.clauses) {
             for parameter in &clause.parameters {
                 let values = arguments
                     .all(parameter.field)
-                    .map(|it| self.formula_value(it, parameter.kind))
+                    .map(|formula| self.formula_value(formula, parameter.kind))
                     .collect::<Result<Vec<_>>>()?;
                 let value = if clause.count == Count::Many {
                     Some(self.machine().new_list(&values))
@@ -199,26 +207,26 @@ impl Interpreter {
         Ok(fields)
     }
 
-    fn patch(&mut self, part: &Part, field: &str, value: Value, span: &Span) -> Result<()> {
+    fn patch(&mut self, part: &FilmPart, field: &str, value: Value, span: &Span) -> Result<()> {
         let mut convert = |kind: Type| self.parameter(value, kind, span);
         match (&part.path, field) {
-            (Path::Step(..), _) => return self.patch_step(part, field, value, span),
-            (Path::Holder(Holder::Layer(shot, layer)), _) => {
+            (PartPath::Step(..), _) => return self.patch_step(part, field, value, span),
+            (PartPath::Holder(Holder::Layer(shot, layer)), _) => {
                 let formula = convert(Type::Any)?;
                 let layer = self.film.shots_mut()[*shot].layers.get_mut(*layer).ok_or_else(|| part.gone())?;
                 layer.settings.insert(field.into(), formula);
             }
-            (Path::Shot(shot), "frames") => {
+            (PartPath::Shot(shot), "frames") => {
                 let frames = convert(Type::Number)?;
                 self.film.shots_mut()[*shot].written_length = None;
                 self.film.shots_mut()[*shot].length =
                     Some(self.whole(&frames, "a shot's length", 1..=limits::FRAMES)?);
             }
-            (Path::Shot(shot), _) if !["name", "start"].contains(&field) => {
+            (PartPath::Shot(shot), _) if !["name", "start"].contains(&field) => {
                 let formula = convert(Type::Any)?;
                 self.film.shots_mut()[*shot].symbols.set(field.into(), formula);
             }
-            (Path::Key { shot, symbol, .. }, "frame" | "value" | "law") => {
+            (PartPath::Key { shot, symbol, .. }, "frame" | "value" | "law") => {
                 let formula = convert(if field == "law" { Type::Choice(Law::NAMES) } else { Type::Any })?;
                 let mut key = flyby_animation::Key { written: None, ..part.key(&self.film)?.clone() };
                 match field {
@@ -248,10 +256,11 @@ impl Interpreter {
         }
     }
 
-    fn patch_step(&mut self, part: &Part, field: &str, value: Value, span: &Span) -> Result<()> {
+    fn patch_step(&mut self, part: &FilmPart, field: &str, value: Value, span: &Span) -> Result<()> {
         let command = self.environment.vocabulary.registry.named(part.kind).cloned();
         let clauses = || command.iter().flat_map(|command| &command.clauses);
-        let parameters = || clauses().flat_map(|clause| clause.parameters.iter().map(move |it| (clause.count, it)));
+        let parameters =
+            || clauses().flat_map(|clause| clause.parameters.iter().map(move |parameter| (clause.count, parameter)));
         let Some((count, parameter)) = parameters().find(|(_, parameter)| parameter.field == field) else {
             return no_field(part, field, parameters().map(|(_, parameter)| parameter.field));
         };
@@ -265,7 +274,7 @@ impl Interpreter {
         // Formulas that read NAME.FIELD follow the patch.
         let symbol = step.call.name().map(|name| format!("{name}.{field}")).unwrap_or_default();
         for (index, shot) in self.film.shots_mut().iter_mut().enumerate() {
-            let elsewhere = matches!(part.path, Path::Step(Holder::Layer(own, _), _) if own != index);
+            let elsewhere = matches!(part.path, PartPath::Step(Holder::Layer(own, _), _) if own != index);
             if let (Some(copy), [formula], false) =
                 (shot.symbols.fields.get_mut(symbol.as_str()), &formulas[..], elsewhere)
             {

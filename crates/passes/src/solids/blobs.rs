@@ -35,7 +35,7 @@ impl Balls {
         let parts = bytes
             .split_first_chunk()
             .and_then(|(count, rest)| rest.split_at_checked((u32::from_le_bytes(*count) as usize).checked_mul(28)?));
-        let Some((balls, bonds)) = parts.filter(|it| it.1.len() % 8 == 0) else {
+        let Some((balls, bonds)) = parts.filter(|parts| parts.1.len() % 8 == 0) else {
             fail!("a list of atoms ends too soon")
         };
         let decoded = Self { balls: pod_collect_to_vec(balls), bonds: pod_collect_to_vec(bonds) };
@@ -43,10 +43,10 @@ impl Balls {
     }
 
     pub fn check(&self) -> Result<()> {
-        let is_sound = |ball: &[f32; 7]| ball[3] > 1e-15 && ball.iter().all(|it| it.abs() < 1e15);
+        let is_sound = |ball: &[f32; 7]| ball[3] > 1e-15 && ball.iter().all(|number| number.abs() < 1e15);
         if self.balls.len() > limits::ATOMS
             || !self.balls.iter().all(is_sound)
-            || self.bonds.as_flattened().iter().any(|&it| it as usize >= self.balls.len())
+            || self.bonds.as_flattened().iter().any(|&atom| atom as usize >= self.balls.len())
         {
             fail!(
                 "a list of atoms has at most {}, each with a radius above 0, and its bonds count them from 0",
@@ -78,7 +78,7 @@ impl Atoms {
 /// Fades what is far into a colour.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Cue {
+pub struct DepthCue {
     pub share: f32,
     pub color: Vec3,
     /// Distances from the camera. Without them, it spans the field.
@@ -93,7 +93,7 @@ pub struct BlobStyle {
     /// Multiplies every radius.
     pub size: f32,
     pub occlusion: f32,
-    pub cue: Option<Cue>,
+    pub cue: Option<DepthCue>,
 }
 
 impl BlobStyle {

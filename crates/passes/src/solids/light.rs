@@ -16,7 +16,7 @@ pub struct Beam {
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
-pub enum Source {
+pub enum LightSource {
     /// `radius` is the tangent of its angular radius.
     Sun { toward: DVec3, radius: f64 },
     /// At the distance `reach` it is half as bright.
@@ -28,7 +28,7 @@ pub enum Source {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Light {
-    pub source: Source,
+    pub source: LightSource,
     pub color: Vec3,
     pub shadows: bool,
 }
@@ -36,11 +36,12 @@ pub struct Light {
 impl Light {
     /// Whether its shadows need many samples to be what it says.
     pub fn is_soft(&self) -> bool {
-        self.shadows && matches!(self.source, Source::Sun { radius, .. } | Source::Point { radius, .. } if radius > 0.0)
+        self.shadows
+            && matches!(self.source, LightSource::Sun { radius, .. } | LightSource::Point { radius, .. } if radius > 0.0)
     }
 }
 
-impl Source {
+impl LightSource {
     /// A unit vector from a point towards the light, and the share of its strength that arrives.
     #[inline(always)]
     pub fn seen_from(&self, point: Lanes3) -> (Lanes3, Lanes) {

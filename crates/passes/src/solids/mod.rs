@@ -13,9 +13,9 @@ mod light;
 mod part;
 pub mod tessellate;
 
-pub use blobs::{Atoms, Balls, BlobStyle, Cue, DRAWN_ATOM_BYTES, TAIL};
-pub use light::{Beam, Light, Source};
-pub use part::{Bump, Finish, Material, Part, Role, Shape, Solid};
+pub use blobs::{Atoms, Balls, BlobStyle, DRAWN_ATOM_BYTES, DepthCue, TAIL};
+pub use light::{Beam, Light, LightSource};
+pub use part::{Bump, Finish, Material, Part, Shape, Solid, Visibility};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -64,7 +64,8 @@ impl Solids {
             role,
         };
         let parts = solids.into_iter().map(part).collect();
-        let (shapes, materials) = (shapes.0, materials.0);
+        let shapes = shapes.0;
+        let materials = materials.0;
         Self {
             lens,
             aperture: 0.0,

@@ -9,7 +9,7 @@ use glam::{DAffine3, Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
 use super::{Atoms, BlobStyle};
-use crate::{Form, Need};
+use crate::{AssetForm, Need};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
@@ -72,11 +72,11 @@ pub enum Shape {
 impl Shape {
     pub fn need(&self) -> Option<Need> {
         let (id, form) = match self {
-            Self::Terrain { heights, .. } => (heights, Form::Heights),
-            Self::Mesh(id) | Self::Polygons(id) => (id, Form::Mesh),
-            Self::PatchSet(id) => (id, Form::Patches),
+            Self::Terrain { heights, .. } => (heights, AssetForm::Heights),
+            Self::Mesh(id) | Self::Polygons(id) => (id, AssetForm::Mesh),
+            Self::PatchSet(id) => (id, AssetForm::Patches),
             Self::Blobs { atoms: Atoms::Stored(id), .. } | Self::Sticks { atoms: Atoms::Stored(id), .. } => {
-                (id, Form::Atoms)
+                (id, AssetForm::Atoms)
             }
             _ => return None,
         };
@@ -173,10 +173,13 @@ impl Material {
         let normals = self.bump.as_ref().is_some_and(|bump| bump.normals);
         let ignores_alpha = self.cutoff.is_some_and(|cutoff| cutoff <= 0.0);
         [
-            need(self.texture.as_ref(), if ignores_alpha { Form::Opaque(self.wrap) } else { Form::Texture(self.wrap) }),
-            need(self.matte.as_ref(), Form::Levels(self.wrap)),
-            need(self.finish_map.as_ref(), Form::Levels(self.wrap)),
-            need(self.bump.as_ref().map(|bump| &bump.image), Form::Relief { wrap: self.wrap, normals }),
+            need(
+                self.texture.as_ref(),
+                if ignores_alpha { AssetForm::Opaque(self.wrap) } else { AssetForm::Texture(self.wrap) },
+            ),
+            need(self.matte.as_ref(), AssetForm::Levels(self.wrap)),
+            need(self.finish_map.as_ref(), AssetForm::Levels(self.wrap)),
+            need(self.bump.as_ref().map(|bump| &bump.image), AssetForm::Relief { wrap: self.wrap, normals }),
         ]
     }
 }
@@ -184,7 +187,7 @@ impl Material {
 /// Which of the picture and the line test a part is in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Role {
+pub enum Visibility {
     #[default]
     Both,
     Picture,
@@ -201,7 +204,7 @@ pub struct Part<S = usize, M = usize> {
     #[serde(default, skip_serializing_if = "Deformation::is_none")]
     pub deformation: Deformation,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub role: Role,
+    pub role: Visibility,
 }
 
 pub type Solid = Part<Shape, Material>;
@@ -210,10 +213,12 @@ impl Solid {
     /// Whether JSON can hold it.
     pub fn is_finite(&self) -> bool {
         let Deformation { joints, warps, .. } = &self.deformation;
-        self.pose.is_finite() && joints.iter().all(|it| it.is_finite()) && warps.iter().all(|it| it.space.is_finite())
+        self.pose.is_finite()
+            && joints.iter().all(|joint| joint.is_finite())
+            && warps.iter().all(|warp| warp.space.is_finite())
     }
 
     pub fn new(shape: Shape, material: Material, pose: DAffine3) -> Self {
-        Self { shape, material, pose, deformation: Deformation::default(), role: Role::Both }
+        Self { shape, material, pose, deformation: Deformation::default(), role: Visibility::Both }
     }
 }

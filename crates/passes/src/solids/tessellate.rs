@@ -16,9 +16,9 @@ pub fn curved(shape: &Shape, asset: Option<&Asset>) -> Option<Bounds> {
     Some(match (shape, asset) {
         (Shape::Sphere | Shape::Disc | Shape::Cone { .. }, _) => around(Vec3::ONE),
         (Shape::Box { half, round }, _) if *round > 0.0 => around(*half),
-        (Shape::Revolve { profile, .. }, _) => {
-            Bounds::of(profile.iter().flat_map(|it| [it.extend(it.x), it.with_x(-it.x).extend(-it.x)]))
-        }
+        (Shape::Revolve { profile, .. }, _) => Bounds::of(
+            profile.iter().flat_map(|point| [point.extend(point.x), point.with_x(-point.x).extend(-point.x)]),
+        ),
         (Shape::Letters { .. }, _) => around(Vec3::splat(0.5)),
         (Shape::Patches(patches), _) => Bounds::of(patches.as_flattened().iter().copied()),
         (_, Some(Asset::Patches(patches))) => Bounds::of(patches.as_flattened().iter().copied()),
@@ -40,7 +40,7 @@ pub fn build(shape: &Shape, asset: Option<&Asset>, tolerance: f32) -> Result<Geo
     };
     Ok(match (shape, asset) {
         (Shape::Sphere, _) => {
-            let point = |it: Vec2| Vec2::new(if it.y < 1e-6 { 0.0 } else { it.y }, -it.x);
+            let point = |point: Vec2| Vec2::new(if point.y < 1e-6 { 0.0 } else { point.y }, -point.x);
             shapes::revolve(&arc(steps / 2, PI).map(point).collect::<Vec<_>>(), false, tolerance)
         }
         (&Shape::Cone { bottom, top }, _) => {
@@ -51,7 +51,9 @@ pub fn build(shape: &Shape, asset: Option<&Asset>, tolerance: f32) -> Result<Geo
         (Shape::Square, _) => {
             shapes::polygon(&[(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, y)| Vec3::new(x, y, 0.0)))
         }
-        (Shape::Disc, _) => shapes::polygon(&arc(steps, TAU).take(steps).map(|it| it.extend(0.0)).collect::<Vec<_>>()),
+        (Shape::Disc, _) => {
+            shapes::polygon(&arc(steps, TAU).take(steps).map(|point| point.extend(0.0)).collect::<Vec<_>>())
+        }
         (Shape::Polygon(points), _) => shapes::polygon(points),
         (Shape::Patches(list), _) => patches(list)?,
         (_, Some(Asset::Patches(list))) => patches(list)?,

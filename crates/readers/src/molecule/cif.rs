@@ -4,7 +4,7 @@ use std::io::BufReader;
 
 use pdbtbx::{Format, PDBError, ReadOptions, StrictnessLevel};
 
-use super::{Site, Structure, element};
+use super::{AtomSite, ReadStructure, element};
 
 /// The file with all but its heading and its table of atoms blanked out. The library is strict about much that does not
 /// matter here, such as a unit cell of unknown size.
@@ -30,7 +30,7 @@ fn explain(errors: Vec<PDBError>) -> String {
     format!("{place}{}: {}", first.short_description(), first.long_description())
 }
 
-pub fn read(text: &str) -> Result<Structure, String> {
+pub fn read(text: &str) -> Result<ReadStructure, String> {
     let mut options = ReadOptions::new();
     options.set_format(Format::Mmcif).set_level(StrictnessLevel::Loose).set_only_atomic_coords(true);
     let (structure, _) = options.read_raw(BufReader::new(only_atoms(text).as_bytes())).map_err(explain)?;
@@ -38,9 +38,9 @@ pub fn read(text: &str) -> Result<Structure, String> {
     let mut sites = Vec::new();
     for chain in structure.models().take(1).flat_map(|model| model.chains()) {
         for (residue, conformer) in
-            chain.residues().flat_map(|it| it.conformers().map(move |conformer| (it, conformer)))
+            chain.residues().flat_map(|residue| residue.conformers().map(move |conformer| (residue, conformer)))
         {
-            sites.extend(conformer.atoms().map(|atom| Site {
+            sites.extend(conformer.atoms().map(|atom| AtomSite {
                 element: atom.element().copied().or_else(|| element::guessed(atom.name(), conformer.name())),
                 name: atom.name().into(),
                 residue: conformer.name().into(),
@@ -53,5 +53,5 @@ pub fn read(text: &str) -> Result<Structure, String> {
             }));
         }
     }
-    Structure::of(structure.model_count(), &sites)
+    ReadStructure::of(structure.model_count(), &sites)
 }

@@ -8,13 +8,13 @@ use pdbtbx::Element;
 use serde::Serialize;
 
 #[derive(Serialize)]
-pub struct Structure {
+pub struct ReadStructure {
     models: usize,
-    atoms: Vec<Atom>,
+    atoms: Vec<ReadAtom>,
 }
 
 #[derive(Serialize)]
-struct Atom {
+struct ReadAtom {
     element: String,
     name: String,
     residue: String,
@@ -26,7 +26,7 @@ struct Atom {
 }
 
 /// An atom as a file lists it, once for each of its alternate locations.
-struct Site {
+struct AtomSite {
     element: Option<Element>,
     name: String,
     residue: String,
@@ -41,7 +41,7 @@ struct Site {
 }
 
 /// The label of the alternate locations in a residue that are most often taken, or the first of several that tie.
-fn likeliest(residue: &[Site]) -> &str {
+fn likeliest(residue: &[AtomSite]) -> &str {
     let mut totals: Vec<(&str, f64, f64)> = Vec::new();
     for site in residue.iter().filter(|site| !site.alternate.is_empty()) {
         match totals.iter_mut().take(64).find(|(label, ..)| *label == site.alternate) {
@@ -52,14 +52,14 @@ fn likeliest(residue: &[Site]) -> &str {
     totals.iter().rev().max_by(|a, b| (a.1 / a.2).total_cmp(&(b.1 / b.2))).map_or("", |best| best.0)
 }
 
-impl Structure {
+impl ReadStructure {
     /// A residue is a run of sites. Its number alone does not tell it, since programs start counting again.
-    fn of(models: usize, sites: &[Site]) -> Result<Self, String> {
+    fn of(models: usize, sites: &[AtomSite]) -> Result<Self, String> {
         let mut atoms = Vec::new();
         for residue in sites.chunk_by(|a, b| (a.number, &a.insertion, &a.chain) == (b.number, &b.insertion, &b.chain)) {
             let chosen = likeliest(residue);
             atoms.extend(
-                residue.iter().filter(|site| site.alternate.is_empty() || site.alternate == chosen).map(Atom::from),
+                residue.iter().filter(|site| site.alternate.is_empty() || site.alternate == chosen).map(ReadAtom::from),
             );
         }
         if atoms.is_empty() {
@@ -69,8 +69,8 @@ impl Structure {
     }
 }
 
-impl From<&Site> for Atom {
-    fn from(site: &Site) -> Self {
+impl From<&AtomSite> for ReadAtom {
+    fn from(site: &AtomSite) -> Self {
         let radii = site.element.map(|element| element.atomic_radius());
         Self {
             element: site.element.map(element::symbol).unwrap_or_default(),

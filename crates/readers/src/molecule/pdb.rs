@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Site, Structure, element};
+use super::{AtomSite, ReadStructure, element};
 
 /// Programs and people often leave off the columns after z.
-fn site(line: &str) -> Result<Site, &'static str> {
+fn site(line: &str) -> Result<AtomSite, &'static str> {
     let line: String =
         format!("{line:<80}").chars().map(|c| if c.is_ascii() && !c.is_control() { c } else { '?' }).take(80).collect();
     let field = |columns: Range<usize>| line[columns].trim();
@@ -17,7 +17,7 @@ fn site(line: &str) -> Result<Site, &'static str> {
     let residue = Some(field(17..21)).filter(|name| !name.is_empty()).unwrap_or("UNK");
     // Past 9999, simulation programs write a residue's number with letters.
     let number = field(22..26).parse().or_else(|_| isize::from_str_radix(field(22..26), 36)).unwrap_or(1);
-    Ok(Site {
+    Ok(AtomSite {
         element: element::named(field(76..78)).or_else(|| element::guessed(name, residue)),
         name: name.into(),
         residue: residue.into(),
@@ -30,7 +30,7 @@ fn site(line: &str) -> Result<Site, &'static str> {
     })
 }
 
-pub fn read(text: &str) -> Result<Structure, String> {
+pub fn read(text: &str) -> Result<ReadStructure, String> {
     let mut models = 0;
     let mut sites = Vec::new();
     for (line, number) in text.replace("\r\n", "\n").split(['\n', '\r']).zip(1..) {
@@ -42,5 +42,5 @@ pub fn read(text: &str) -> Result<Structure, String> {
     if sites.is_empty() {
         return Err("it has no ATOM or HETATM records".into());
     }
-    Structure::of(models, &sites)
+    ReadStructure::of(models, &sites)
 }

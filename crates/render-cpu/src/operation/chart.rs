@@ -18,7 +18,7 @@ pub(super) struct Chart {
 
 /// The point of the unit sphere at a longitude and a latitude, in degrees.
 pub(super) fn on_globe(place: Vec2) -> Vec3 {
-    let [around, up] = place.to_array().map(|it| Vec2::from_angle(it.to_radians()));
+    let [around, up] = place.to_array().map(|degrees| Vec2::from_angle(degrees.to_radians()));
     Vec3::new(around.y * up.x, up.y, around.x * up.x)
 }
 
@@ -56,15 +56,17 @@ impl Chart {
 
     /// Columns and rows that hold all within `reach` of a point. On a globe, columns may count on past the width.
     pub fn around(&self, centre: Vec3, reach: f32) -> [Range<usize>; 2] {
-        let (width, height) = (self.width as f32, self.height as f32);
+        let width = self.width as f32;
+        let height = self.height as f32;
         let span = |middle: f32, half: f32, most: f32| {
             (middle - half).min(most) as usize..(middle + half + 1.0).min(most) as usize
         };
         if !self.globe {
-            let [x, y, half] = [centre.x, centre.y, reach].map(|it| it / self.pixel());
+            let [x, y, half] = [centre.x, centre.y, reach].map(|length| length / self.pixel());
             return [span(width / 2.0 + x, half, width), span(height / 2.0 - y, half, height)];
         }
-        let (latitude, longitude) = (libm::asinf(centre.y.clamp(-1.0, 1.0)), libm::atan2f(centre.x, centre.z));
+        let latitude = libm::asinf(centre.y.clamp(-1.0, 1.0));
+        let longitude = libm::atan2f(centre.x, centre.z);
         let columns = match latitude.abs() + reach < PI / 2.0 - 0.01 {
             true => span(
                 (longitude / TAU + 1.5) * width,

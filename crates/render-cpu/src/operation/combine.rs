@@ -8,7 +8,10 @@ use super::{Chart, WHAT};
 
 /// A picture of the chart's size. `source` goes from its pixels to those of `light`.
 pub(super) fn warped(light: &Raster, source: Affine2, chart: &Chart, budget: &mut Budget) -> Result<Raster> {
-    let (width, height, [across, down]) = (chart.width, chart.height, [source.x_axis, source.y_axis]);
+    let width = chart.width;
+    let height = chart.height;
+    let across = source.x_axis;
+    let down = source.y_axis;
     budget.spend(
         Cost::steps(width * height).times((across.length().min(16.0) * down.length().min(16.0)) as usize),
         WHAT,

@@ -17,7 +17,7 @@ use flyby_picture::lanes::LANES;
 use flyby_picture::{BAND_ROWS, Band, Quad, Raster, noise};
 use glam::{Affine2, Vec2, Vec4};
 
-use crate::draw::{Painter, Setup};
+use crate::draw::{PreparedPass, Setup};
 
 /// What a budget's message calls them.
 const WHAT: &str = "operations";
@@ -28,14 +28,16 @@ fn light_of(image: &AssetId, setup: &Setup) -> Result<Arc<Raster>> {
 }
 
 fn apply(operation: &Operation, raster: &mut Raster, setup: &Setup, budget: &mut Budget) -> Result<()> {
-    let (chart, per_unit) = (Chart::new(raster, operation.globe), raster.height as f32 / FLAT_HEIGHT as f32);
+    let chart = Chart::new(raster, operation.globe);
+    let per_unit = raster.height as f32 / FLAT_HEIGHT as f32;
     match &operation.effect {
         Effect::Flood { color } => {
-            raster.levels().pixels.iter_mut().for_each(|it| *it = Blend::Over.of(*it, *color));
+            raster.levels().pixels.iter_mut().for_each(|pixel| *pixel = Blend::Over.of(*pixel, *color));
         }
         &Effect::Noise { size, amount, octaves, rough, seed } => {
             let octaves = octaves.min(12);
-            let (scale, strength) = (chart.units() / size, amount / noise::octaves(octaves, rough, |_, _| 1.0));
+            let scale = chart.units() / size;
+            let strength = amount / noise::octaves(octaves, rough, |_, _| 1.0);
             for (pixel, point) in raster.levels().pixels.iter_mut().zip(chart.points()) {
                 let level = strength
                     * noise::octaves(octaves, rough, |frequency, octave| {
@@ -57,8 +59,8 @@ fn apply(operation: &Operation, raster: &mut Raster, setup: &Setup, budget: &mut
         }
         &Effect::Levels { from: [black, white], gamma, to: [low, high] } => {
             let bent = |share: f32| if gamma == 1.0 { share } else { libm::powf(share, 1.0 / gamma) };
-            let level = |it: f32| low + (high - low) * bent(((it - black) / (white - black)).clamp(0.0, 1.0));
-            raster.levels().pixels.iter_mut().for_each(|it| *it = it.truncate().map(level).extend(it.w));
+            let level = |value: f32| low + (high - low) * bent(((value - black) / (white - black)).clamp(0.0, 1.0));
+            raster.levels().pixels.iter_mut().for_each(|pixel| *pixel = pixel.truncate().map(level).extend(pixel.w));
         }
         Effect::Warp { source } => {
             let to_pixels =
@@ -79,15 +81,18 @@ fn apply(operation: &Operation, raster: &mut Raster, setup: &Setup, budget: &mut
             paint::spots(raster.levels(), &chart, *count, *radii, *seed, tip, budget)?;
         }
         Effect::Unproject { photographs } => {
-            let images = photographs.iter().map(|it| light_of(&it.image, setup)).collect::<Result<Vec<_>>>()?;
+            let images =
+                photographs.iter().map(|photograph| light_of(&photograph.image, setup)).collect::<Result<Vec<_>>>()?;
             unproject::onto(raster.light(), photographs, &images);
         }
     }
     Ok(())
 }
 
-fn paint_over(raster: &mut Raster, painter: &dyn Painter) {
-    let (width, height, mut band) = (raster.width, raster.height, Band::new(raster.width, Vec4::ZERO));
+fn paint_over(raster: &mut Raster, painter: &dyn PreparedPass) {
+    let width = raster.width;
+    let height = raster.height;
+    let mut band = Band::new(raster.width, Vec4::ZERO);
     for (top, rows) in (0..height).step_by(BAND_ROWS).zip(raster.light().pixels.chunks_mut(width * BAND_ROWS)) {
         band.start(top..height.min(top + BAND_ROWS));
         painter.paint(&mut band);
@@ -102,13 +107,14 @@ fn paint_over(raster: &mut Raster, painter: &dyn Painter) {
 
 struct Flattened(Arc<Raster>);
 
-impl Painter for Flattened {
+impl PreparedPass for Flattened {
     fn paint(&self, band: &mut Band) {
         for y in band.rows.clone() {
             let row = self.0.pixels[y * self.0.width..][..self.0.width].chunks(LANES);
             for (quad, four) in band.span(y, 0..self.0.width).1.iter_mut().zip(row) {
-                let pixel =
-                    |lane: usize| four.get(lane).filter(|it| it.is_finite()).unwrap_or(&Vec4::ZERO).to_array().into();
+                let pixel = |lane: usize| {
+                    four.get(lane).filter(|texel| texel.is_finite()).unwrap_or(&Vec4::ZERO).to_array().into()
+                };
                 quad.paint(Quad::from_pixels([0, 1, 2, 3].map(pixel)));
             }
         }
@@ -117,8 +123,10 @@ impl Painter for Flattened {
 
 /// Paints passes that end with an operation. The result is remembered, and so is the picture before a last stroke, so
 /// that painting costs only the new stroke.
-pub(crate) fn flatten(passes: &[Pass], setup: &Setup) -> Result<Box<dyn Painter>> {
-    let (width, height, mut budget) = (setup.size.x as usize, setup.size.y as usize, Budget::of_frame());
+pub(crate) fn flatten(passes: &[Pass], setup: &Setup) -> Result<Box<dyn PreparedPass>> {
+    let width = setup.size.x as usize;
+    let height = setup.size.y as usize;
+    let mut budget = Budget::of_frame();
     if width * height > limits::PICTURE_PIXELS {
         fail!("a filtered frame has at most {} pixels; use a smaller size", limits::PICTURE_PIXELS);
     }
@@ -129,7 +137,7 @@ pub(crate) fn flatten(passes: &[Pass], setup: &Setup) -> Result<Box<dyn Painter>
 
     // A target's name does not tell what is on it.
     let is_plain = passes.iter().all(|pass| pass.sources().is_empty());
-    let start = fingerprint(&(width, height, setup.sample.map(|it| [it.index, it.count])));
+    let start = fingerprint(&(width, height, setup.sample.map(|sample| [sample.index, sample.count])));
     let keys: Vec<u128> = runs()
         .scan(start, |key, run| {
             *key = fingerprint(&(*key, run));

@@ -31,17 +31,19 @@ fn mark(tip: &Tip, below: Vec4, out: f32, pixel: f32) -> Vec4 {
 fn along(raster: &mut Raster, chart: &Chart, path: &[Vec3], radius: f32, tip: &Tip, budget: &mut Budget) -> Result<()> {
     let reach = radius * tip.reach() + chart.pixel();
     let mut nearest = vec![f32::INFINITY; if path.len() > 2 { raster.pixels.len() } else { 0 }];
-    let (mut touched, ends) =
-        (Vec::new(), path.iter().zip(path.iter().skip(1).chain(path.first().filter(|_| path.len() == 1))));
+    let mut touched = Vec::new();
+    let ends = path.iter().zip(path.iter().skip(1).chain(path.first().filter(|_| path.len() == 1)));
     budget.spend(Cost::steps(nearest.len() / 16 + 100), WHAT)?;
     for (&from, &to) in ends {
-        let (way, middle) = (to - from, from.midpoint(to));
+        let way = to - from;
+        let middle = from.midpoint(to);
         let [columns, rows] =
             chart.around(if chart.globe { middle.normalize_or(from) } else { middle }, reach + 0.51 * way.length());
         budget.spend(Cost::steps(columns.len() * rows.len() + 10), WHAT)?;
         let per_length = 1.0 / way.length_squared().max(1e-20);
         for (x, y) in rows.flat_map(|y| columns.clone().map(move |x| (x % chart.width, y))) {
-            let (offset, index) = (chart.point(x, y) - from, y * chart.width + x);
+            let offset = chart.point(x, y) - from;
+            let index = y * chart.width + x;
             let chord = (offset - way * (offset.dot(way) * per_length).clamp(0.0, 1.0)).length();
             let distance = if chart.globe && chord < reach { 2.0 * libm::asinf((chord / 2.0).min(1.0)) } else { chord };
             match nearest.get_mut(index) {
@@ -71,7 +73,14 @@ pub(super) fn stroke(
     budget: &mut Budget,
 ) -> Result<()> {
     if !chart.globe {
-        return along(raster, chart, &points.iter().map(|it| it.extend(0.0)).collect::<Vec<_>>(), radius, tip, budget);
+        return along(
+            raster,
+            chart,
+            &points.iter().map(|point| point.extend(0.0)).collect::<Vec<_>>(),
+            radius,
+            tip,
+            budget,
+        );
     }
     // Great circles, in chords short enough to hug the sphere.
     let mut path: Vec<Vec3> = points.iter().take(1).copied().map(on_globe).collect();
@@ -94,7 +103,7 @@ pub(super) fn spots(
 ) -> Result<()> {
     let mut random = fastrand::Rng::with_seed(seed.into());
     for _ in 0..count {
-        let [across, up] = [random.f32(), random.f32()].map(|it| it * 2.0 - 1.0);
+        let [across, up] = [random.f32(), random.f32()].map(|share| share * 2.0 - 1.0);
         let radius = small / (1.0 - random.f32() * (1.0 - (small / large).powi(2))).sqrt();
         let tip = match *tip {
             Tip::Carve { depth, rim, flat } => {

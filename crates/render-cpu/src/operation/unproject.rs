@@ -11,9 +11,11 @@ use super::chart::on_globe;
 
 /// Gives, for a point of the globe, its own colour times how well that is seen and lit.
 fn reader<'a>(photograph: &'a Photograph, image: &'a Raster, texel: f32) -> impl Fn(Vec3) -> Vec4 + 'a {
-    let (toward, east, sun) =
-        (on_globe(photograph.from), on_globe(Vec2::new(photograph.from.x + 90.0, 0.0)), photograph.sun.map(on_globe));
-    let (north, per_unit) = (toward.cross(east), Vec2::new(1.0, -1.0) * image.height as f32 / FLAT_HEIGHT as f32);
+    let toward = on_globe(photograph.from);
+    let east = on_globe(Vec2::new(photograph.from.x + 90.0, 0.0));
+    let sun = photograph.sun.map(on_globe);
+    let north = toward.cross(east);
+    let per_unit = Vec2::new(1.0, -1.0) * image.height as f32 / FLAT_HEIGHT as f32;
     // Seen from near by, the limb is a smaller circle, nearer to the camera.
     let turn = Vec2::from_angle(photograph.roll.to_radians())
         * photograph.radius
@@ -43,7 +45,8 @@ fn reader<'a>(photograph: &'a Photograph, image: &'a Raster, texel: f32) -> impl
 pub(super) fn onto(map: &mut Raster, photographs: &[Photograph], images: &[Arc<Raster>]) {
     const ENOUGH: f32 = 1e-3;
     let chart = Chart::new(map, true);
-    let readers: Vec<_> = photographs.iter().zip(images).map(|(it, image)| reader(it, image, chart.pixel())).collect();
+    let readers: Vec<_> =
+        photographs.iter().zip(images).map(|(photograph, image)| reader(photograph, image, chart.pixel())).collect();
     for (pixel, point) in map.pixels.iter_mut().zip(chart.points()) {
         let sum: Vec4 = readers.iter().map(|read| read(point)).sum();
         let top = sum / sum.w.max(ENOUGH);

@@ -12,7 +12,8 @@ use glam::{DVec2, DVec3};
 pub fn stretch(ray: (DVec3, DVec3), across: (DVec3, DVec3), outer: f64, eye_height: Option<f64>) -> Option<(f64, f64)> {
     // A ray lands at P / w, and both parts are linear along the crossing: |P|² < (outer w)² is a quadratic.
     let landing = |(direction, moment): (DVec3, DVec3)| (DVec2::new(moment.z, -moment.x) / outer, direction.y);
-    let ((point, weight), (point_step, weight_step)) = (landing(ray), landing(across));
+    let (point, weight) = landing(ray);
+    let (point_step, weight_step) = landing(across);
     let a = point_step.length_squared() - weight_step * weight_step;
     let b = point.dot(point_step) - weight * weight_step;
     let twist = point.perp_dot(point_step);
@@ -20,13 +21,15 @@ pub fn stretch(ray: (DVec3, DVec3), across: (DVec3, DVec3), outer: f64, eye_heig
     if discriminant <= 0.0 || a == 0.0 {
         return None;
     }
-    let (first, second) = ((-b - discriminant.sqrt()) / a, (-b + discriminant.sqrt()) / a);
+    let first = (-b - discriminant.sqrt()) / a;
+    let second = (-b + discriminant.sqrt()) / a;
     let (from, to) = match eye_height {
         _ if a > 0.0 => (first, second),
         // The camera is over the disc, which then fills all the view from its edge to the camera's feet.
         Some(height) if height > 0.0 => (f64::NEG_INFINITY, second),
         _ => (first, f64::INFINITY),
     };
-    let (from, to) = (from.max(-0.5), to.min(0.5));
+    let from = from.max(-0.5);
+    let to = to.min(0.5);
     (from < to).then_some((from, to))
 }

@@ -10,7 +10,7 @@ mod spokes;
 
 use backlight::Backlight;
 use flyby_base::Result;
-use flyby_passes::{Half, Lens, Rings, Sheet, Spokes, reach};
+use flyby_passes::{Half, Lens, RingSheet, Rings, Spokes, reach};
 use flyby_picture::lanes::{INDEX, LANES, LaneMap, Lanes, Lanes3, ONE, ZERO, decay, splat};
 use flyby_picture::{Band, Quad};
 use glam::{DAffine3, DVec2, DVec3};
@@ -19,7 +19,7 @@ pub(crate) use sheet::Matter;
 use super::footprint::{Footprint, around_ellipse};
 use super::rays::{PlaneHit, Ray, Rays};
 use super::shadow::Sunlight;
-use crate::draw::{Draw, Painter, Setup};
+use crate::draw::{Draw, PreparedPass, Setup};
 use crate::footprint::clip;
 
 /// A pixel that spans more than this share of the rings' radius is sampled as a grazing one.
@@ -27,8 +27,8 @@ const GRAZING_SPAN: f64 = 1.0 / 24.0;
 const GRAZING_SAMPLES: usize = 16;
 
 impl Draw for Rings {
-    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>> {
-        let Sheet { pose, outer, .. } = self.sheet;
+    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn PreparedPass>>> {
+        let RingSheet { pose, outer, .. } = self.sheet;
         let Some(rays) = Rays::new(self.lens, pose, setup.size) else { return Ok(None) };
         let toward_eye = rays.eye.unwrap_or(-rays.exact(0.0, 0.0).0);
 
@@ -47,7 +47,8 @@ impl Draw for Rings {
         let outline = half.into_iter().map(|corner| pose.transform_point3(corner));
         let Some(footprint) = Footprint::of(outline, self.lens, setup.size) else { return Ok(None) };
 
-        let (size, normal) = (reach(&pose), self.sheet.normal());
+        let size = reach(&pose);
+        let normal = self.sheet.normal();
         let matter = Matter::new(&self.sheet, setup)?;
         let eye_heights = [1.0, -1.0].map(|far: f64| match self.lens {
             Lens::Flat => normal.z.abs() as f32,
@@ -66,7 +67,7 @@ impl Draw for Rings {
             RingSun { toward: sun.toward.into(), height, on_our_side, backlight, light }
         });
         let suns = suns.collect();
-        Ok(Some(Box::new(Prepared {
+        Ok(Some(Box::new(PreparedRings {
             footprint,
             across: across_horizon(&rays),
             rays,
@@ -86,7 +87,8 @@ impl Draw for Rings {
 
 /// The step of one pixel along which rays rise fastest, or for a flat lens, slide fastest over the plane.
 fn across_horizon(rays: &Rays) -> DVec2 {
-    let [column, row] = [rays.change(1.0, 0.0), rays.change(0.0, 1.0)];
+    let column = rays.change(1.0, 0.0);
+    let row = rays.change(0.0, 1.0);
     let sight = rays.exact(0.0, 0.0).0;
     let rise =
         |(direction, moment): (DVec3, DVec3)| if rays.eye.is_some() { direction.y } else { sight.cross(moment).y };
@@ -102,7 +104,7 @@ struct RingSun {
     light: Sunlight,
 }
 
-struct Prepared {
+struct PreparedRings {
     footprint: Footprint,
     rays: Rays,
     across: DVec2,
@@ -121,7 +123,7 @@ struct Prepared {
     suns: Vec<RingSun>,
 }
 
-impl Painter for Prepared {
+impl PreparedPass for PreparedRings {
     fn paint(&self, band: &mut Band) {
         let widest = splat((self.outer * GRAZING_SPAN).powi(2) as f32);
         let on_plane = |ray: &Ray| {
@@ -142,7 +144,7 @@ impl Painter for Prepared {
     }
 }
 
-impl Prepared {
+impl PreparedRings {
     /// How far a hit slides over the plane for a step in pixels.
     #[inline(always)]
     fn along(&self, hit: &PlaneHit, step: DVec2) -> [Lanes; 2] {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use flyby_base::Result;
-use flyby_passes::Sheet;
+use flyby_passes::RingSheet;
 use flyby_picture::lanes::{Lanes, ONE, ZERO, saturate, splat};
 use flyby_picture::{Profile, RingSample};
 
@@ -24,7 +24,7 @@ pub(crate) struct Matter {
 }
 
 impl Matter {
-    pub fn new(sheet: &Sheet, setup: &Setup) -> Result<Self> {
+    pub fn new(sheet: &RingSheet, setup: &Setup) -> Result<Self> {
         let profile = match &sheet.profile {
             Some(span) => {
                 Some((setup.profile(&span.table)?, span.inner as f32, 1.0 / (span.outer - span.inner) as f32))

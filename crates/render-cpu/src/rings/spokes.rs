@@ -7,8 +7,8 @@ use flyby_picture::lanes::{Lanes, ONE, ZERO, atan2, nearest};
 
 /// The radii between which they all lie.
 pub(super) fn reach(spokes: &Spokes) -> (f32, f32) {
-    spokes.all.iter().fold((f32::MAX, 0.0), |(inner, outer), it| {
-        (inner.min(it.radius - it.length), outer.max(it.radius + it.length))
+    spokes.all.iter().fold((f32::MAX, 0.0), |(inner, outer), spoke| {
+        (inner.min(spoke.radius - spoke.length), outer.max(spoke.radius + spoke.length))
     })
 }
 
@@ -16,11 +16,12 @@ pub(super) fn reach(spokes: &Spokes) -> (f32, f32) {
 #[inline(always)]
 pub(super) fn dust_at(spokes: &Spokes, x: Lanes, z: Lanes, radius: Lanes) -> Lanes {
     // Kepler's third law.
-    let (longitude, rate) = (atan2(x, z), spokes.orbit / (radius * radius.sqrt()) - spokes.spin);
+    let longitude = atan2(x, z);
+    let rate = spokes.orbit / (radius * radius.sqrt()) - spokes.spin;
     spokes.all.iter().fold(ZERO, |sum, spoke| {
         let turns = (longitude - spoke.longitude - rate * spoke.age) * (1.0 / TAU);
-        let (across, along) =
-            ((turns - nearest(turns).0) * (TAU / spoke.width), (radius - spoke.radius) * (1.0 / spoke.length));
+        let across = (turns - nearest(turns).0) * (TAU / spoke.width);
+        let along = (radius - spoke.radius) * (1.0 / spoke.length);
         let within = (ONE - across * across).fast_max(ZERO) * (ONE - along * along).fast_max(ZERO);
         sum + within * within * spoke.strength
     })

@@ -7,9 +7,9 @@ use flyby_picture::BAND_ROWS;
 use flyby_picture::lanes::Each;
 use glam::{DMat4, DVec2, DVec4};
 
-use super::item::{Item, Stroke};
-use super::tessellate::Body;
-use super::view::View;
+use super::item::{SceneItem, Wireframe};
+use super::tessellate::ItemShape;
+use super::view::CameraSpace;
 
 /// Corners are snapped to this many steps a pixel. Edges are then exact, and two faces never fight over a sample.
 pub(super) const STEPS: i32 = 64;
@@ -23,7 +23,7 @@ const LOOSE: u32 = u32::MAX;
 
 /// A corner on the screen.
 #[derive(Clone, Copy)]
-pub(super) struct Dot {
+pub(super) struct ScreenVertex {
     pub x: i32,
     pub y: i32,
     /// Not above 0 if the corner must be clipped.
@@ -31,23 +31,23 @@ pub(super) struct Dot {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Primitive {
+pub(super) struct BinnedPrimitive {
     pub item: u32,
     /// Its triangle. A quadric has 0 for its side and 1 for its caps.
     pub face: u32,
     /// Samples of one smooth surface of an item are shaded together.
     pub surface: u32,
     /// A quadric or a field of blobs has the corners of its bounds in the first two.
-    pub dots: [Dot; 3],
+    pub dots: [ScreenVertex; 3],
 }
 
 pub(super) struct Bins {
     /// For each level and bin, an item and a triangle of its mesh.
     levels: [Vec<Vec<[u32; 2]>>; 3],
     /// For each item, its mesh's vertices.
-    dots: Vec<Vec<Dot>>,
+    dots: Vec<Vec<ScreenVertex>>,
     /// Quadrics, and triangles that no mesh holds: clipped ones, and those that make up lines.
-    loose: Vec<Primitive>,
+    loose: Vec<BinnedPrimitive>,
     size: [i32; 2],
 }
 
@@ -57,12 +57,12 @@ fn inside(point: DVec4, size: DVec2, margin: f64) -> [f64; 5] {
     [w - NEAR, x + margin * w, y + margin * w, (size.x + margin) * w - x, (size.y + margin) * w - y]
 }
 
-fn dot(x: f64, y: f64, key: f64) -> Dot {
+fn dot(x: f64, y: f64, key: f64) -> ScreenVertex {
     let snap = |place: f64| ((place + 2.0 * GUARD) * f64::from(STEPS) + 0.5) as i32 - 2 * GUARD as i32 * STEPS;
-    Dot { x: snap(x.max(-GUARD)), y: snap(y.max(-GUARD)), key: key as f32 }
+    ScreenVertex { x: snap(x.max(-GUARD)), y: snap(y.max(-GUARD)), key: key as f32 }
 }
 
-fn divided(point: DVec4, size: DVec2) -> Dot {
+fn divided(point: DVec4, size: DVec2) -> ScreenVertex {
     let per_w = 1.0 / point.w;
     dot((point.x * per_w).min(size.x + GUARD), (point.y * per_w).min(size.y + GUARD), point.z * per_w)
 }
@@ -94,32 +94,32 @@ pub(super) fn span([a, b, c]: [i32; 3], limit: i32) -> Range<usize> {
 
 /// Twice the area, above 0 if the corners run clockwise on the screen.
 #[inline(always)]
-pub(super) fn area([a, b, c]: &[Dot; 3]) -> i64 {
+pub(super) fn area([a, b, c]: &[ScreenVertex; 3]) -> i64 {
     i64::from(b.x - a.x) * i64::from(c.y - a.y) - i64::from(b.y - a.y) * i64::from(c.x - a.x)
 }
 
 impl Bins {
-    pub fn new(items: &[Item], view: &View) -> Self {
+    pub fn new(items: &[SceneItem], view: &CameraSpace) -> Self {
         let levels = LEVELS.each(|rows| vec![Vec::new(); (view.size.y as usize).div_ceil(rows)]);
         let size = view.size.as_ivec2().to_array();
         let mut bins = Self { levels, dots: vec![Vec::new(); items.len()], loose: Vec::new(), size };
         for (item, index) in items.iter().zip(0..) {
-            let corners = item.body.bounds().corners(&item.pose).map(|it| view.projection * it.extend(1.0));
-            if !corners.iter().all(|it| it.is_finite()) || is_out_of_view(&corners, view.size, GUARD / 4.0) {
+            let corners = item.body.bounds().corners(&item.pose).map(|corner| view.projection * corner.extend(1.0));
+            if !corners.iter().all(|corner| corner.is_finite()) || is_out_of_view(&corners, view.size, GUARD / 4.0) {
                 continue;
             }
             let projection = view.projection * DMat4::from(item.pose);
             match (&item.body, item.stroke) {
-                (Body::Quadric(_), _) if item.inverse.is_none() => {}
-                (Body::Cluster(_), _) => {}
-                (Body::Quadric(_) | Body::Field(_), _) => bins.add_quadric(index, &corners, view),
-                (Body::Mesh(mesh), Some(stroke)) => bins.add_lines(index, mesh, stroke, projection, view),
-                (Body::Mesh(mesh), None) => {
+                (ItemShape::Quadric(_), _) if item.inverse.is_none() => {}
+                (ItemShape::Cluster(_), _) => {}
+                (ItemShape::Quadric(_) | ItemShape::Field(_), _) => bins.add_quadric(index, &corners, view),
+                (ItemShape::Mesh(mesh), Some(stroke)) => bins.add_lines(index, mesh, stroke, projection, view),
+                (ItemShape::Mesh(mesh), None) => {
                     let is_whole = corners.iter().all(|corner| corner.w > NEAR) && item.inverse.is_some();
                     let hides_backs = mesh.closed
                         && is_whole
                         && item.look.is_opaque()
-                        && mesh.geometry.colors.iter().all(|it| it[3] >= 1.0);
+                        && mesh.geometry.colors.iter().all(|color| color[3] >= 1.0);
                     let back = if hides_backs { item.pose.matrix3.determinant().signum() as i64 } else { 0 };
                     bins.add_mesh(index, mesh, back, projection, view.size);
                 }
@@ -129,7 +129,7 @@ impl Bins {
     }
 
     #[inline(always)]
-    fn file(&mut self, dots: &[Dot; 3], entry: [u32; 2]) {
+    fn file(&mut self, dots: &[ScreenVertex; 3], entry: [u32; 2]) {
         let rows = span(dots.each(|dot| dot.y), self.size[1]);
         if !rows.is_empty() && !span(dots.each(|dot| dot.x), self.size[0]).is_empty() {
             let level = usize::from(rows.len() > 4 * LEVELS[0]) + usize::from(rows.len() > 4 * LEVELS[1]);
@@ -140,7 +140,7 @@ impl Bins {
         }
     }
 
-    fn add_loose(&mut self, primitive: Primitive) {
+    fn add_loose(&mut self, primitive: BinnedPrimitive) {
         self.file(&primitive.dots, [LOOSE, self.loose.len() as u32]);
         self.loose.push(primitive);
     }
@@ -150,10 +150,11 @@ impl Bins {
         let project = |position: glam::Vec3| projection * position.as_dvec3().extend(1.0);
         let on_screen = |point: DVec4| match inside(point, size, GUARD).iter().all(|&by| by >= 0.0) {
             true => divided(point, size),
-            false => Dot { x: 0, y: 0, key: 0.0 },
+            false => ScreenVertex { x: 0, y: 0, key: 0.0 },
         };
-        let all: Vec<Dot> = mesh.geometry.vertices.iter().map(|vertex| on_screen(project(vertex.position))).collect();
-        let shows = |dots: &[Dot; 3]| ![0, back].contains(&area(dots).signum());
+        let all: Vec<ScreenVertex> =
+            mesh.geometry.vertices.iter().map(|vertex| on_screen(project(vertex.position))).collect();
+        let shows = |dots: &[ScreenVertex; 3]| ![0, back].contains(&area(dots).signum());
         for (&triangle, face) in mesh.geometry.triangles.iter().zip(0..) {
             let dots = triangle.each(|index| all[index as usize]);
             if dots.iter().all(|dot| dot.key > 0.0) {
@@ -164,16 +165,17 @@ impl Bins {
             }
             let corners = mesh.geometry.corners(triangle).each(project);
             if !is_out_of_view(&corners, size, 0.0) {
-                let fan: Vec<Dot> = clipped(&corners, size, GUARD).into_iter().map(|it| divided(it, size)).collect();
+                let fan: Vec<ScreenVertex> =
+                    clipped(&corners, size, GUARD).into_iter().map(|corner| divided(corner, size)).collect();
                 for dots in fan.array_windows().skip(1).map(|&[b, c]| [fan[0], b, c]).filter(shows) {
-                    self.add_loose(Primitive { item, face, surface: mesh.surfaces[triangle[0] as usize], dots });
+                    self.add_loose(BinnedPrimitive { item, face, surface: mesh.surfaces[triangle[0] as usize], dots });
                 }
             }
         }
         self.dots[item as usize] = all;
     }
 
-    fn add_quadric(&mut self, item: u32, corners: &[DVec4; 8], view: &View) {
+    fn add_quadric(&mut self, item: u32, corners: &[DVec4; 8], view: &CameraSpace) {
         const FACES: [[usize; 4]; 6] =
             [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]];
         let outline = match corners.iter().all(|corner| corner.w > NEAR) {
@@ -183,28 +185,37 @@ impl Bins {
         let dots = outline.iter().map(|&corner| divided(corner, view.size));
         let bounds = dots.map(|dot| [dot; 2]).reduce(|[min, max], [dot, _]| {
             [
-                Dot { x: min.x.min(dot.x), y: min.y.min(dot.y), ..min },
-                Dot { x: max.x.max(dot.x), y: max.y.max(dot.y), ..max },
+                ScreenVertex { x: min.x.min(dot.x), y: min.y.min(dot.y), ..min },
+                ScreenVertex { x: max.x.max(dot.x), y: max.y.max(dot.y), ..max },
             ]
         });
         if let Some([min, max]) = bounds {
-            self.add_loose(Primitive { item, face: 0, surface: 0, dots: [min, max, max] });
+            self.add_loose(BinnedPrimitive { item, face: 0, surface: 0, dots: [min, max, max] });
         }
     }
 
     /// Each line is a thin rectangle, a little nearer than the surface that it lies on.
-    fn add_lines(&mut self, item: u32, mesh: &Mesh, (stroke, width): (Stroke, f64), projection: DMat4, view: &View) {
+    fn add_lines(
+        &mut self,
+        item: u32,
+        mesh: &Mesh,
+        (stroke, width): (Wireframe, f64),
+        projection: DMat4,
+        view: &CameraSpace,
+    ) {
         let edges = match stroke {
-            Stroke::Guides => mesh.geometry.guides.clone(),
+            Wireframe::Guides => mesh.geometry.guides.clone(),
             // The eye is what the projection takes to no place on the screen.
-            Stroke::Outline => {
+            Wireframe::Outline => {
                 let rows = projection.transpose();
-                let [x, y, w] = [rows.x_axis, rows.y_axis, rows.w_axis];
+                let x = rows.x_axis;
+                let y = rows.y_axis;
+                let w = rows.w_axis;
                 let minor = |axis| DMat4::from_cols(x, y, w, axis).determinant();
                 mesh.outline(DVec4::from_array(DVec4::AXES.each(minor))).collect()
             }
         };
-        let lift = if stroke == Stroke::Outline { 4.0 } else { 3.0 };
+        let lift = if stroke == Wireframe::Outline { 4.0 } else { 3.0 };
         for edge in edges {
             let ends = edge.each(|at| projection * mesh.geometry.vertices[at as usize].position.as_dvec3().extend(1.0));
             let seen = clipped(&ends, view.size, GUARD / 4.0);
@@ -217,20 +228,21 @@ impl Bins {
                     dot(place.x, place.y, end.z + f64::from(view.key_step(end.z as f32, lift)))
                 });
             for dots in [[p, q, r], [p, r, s]].into_iter().filter(|dots| area(dots) != 0) {
-                self.add_loose(Primitive { item, face: 0, surface: 0, dots });
+                self.add_loose(BinnedPrimitive { item, face: 0, surface: 0, dots });
             }
         }
     }
 
     /// The primitives that may touch the band that starts at row `top`.
-    pub fn in_band(&self, items: &[Item], top: usize) -> Vec<Primitive> {
+    pub fn in_band(&self, items: &[SceneItem], top: usize) -> Vec<BinnedPrimitive> {
         let mut found = Vec::with_capacity(self.levels[0][top / BAND_ROWS].len() + 16);
         for &[item, face] in self.levels.iter().zip(LEVELS).flat_map(|(bins, rows)| &bins[top / rows]) {
-            let primitive = match items.get(item as usize).map(|it| &it.body) {
-                Some(Body::Mesh(mesh)) => {
-                    let (triangle, all) = (mesh.geometry.triangles[face as usize], &self.dots[item as usize]);
+            let primitive = match items.get(item as usize).map(|item| &item.body) {
+                Some(ItemShape::Mesh(mesh)) => {
+                    let triangle = mesh.geometry.triangles[face as usize];
+                    let all = &self.dots[item as usize];
                     let surface = mesh.surfaces[triangle[0] as usize];
-                    Primitive { item, face, surface, dots: triangle.each(|index| all[index as usize]) }
+                    BinnedPrimitive { item, face, surface, dots: triangle.each(|index| all[index as usize]) }
                 }
                 _ => self.loose[face as usize],
             };

@@ -1,22 +1,22 @@
 //! Follows rays towards a light, through everything that casts a shadow.
 
-use flyby_mesh::{Bounds, Mesh, Probe, Tree};
+use flyby_mesh::{Bounds, Bvh, Mesh, RayPacket};
 use flyby_picture::lanes::{Each, LaneMap, Lanes, Lanes3, ONE, ZERO, splat};
 use glam::{DVec3, Vec3};
 
-use super::item::Item;
-use super::look::Spot;
-use super::tessellate::Body;
+use super::item::SceneItem;
+use super::look::TextureLookup;
+use super::tessellate::ItemShape;
 
-pub(super) struct Casters {
-    tree: Tree,
+pub(super) struct ShadowCasters {
+    tree: Bvh,
     /// Each item that casts, and the way into its space.
     casters: Vec<(usize, LaneMap)>,
 }
 
-impl Casters {
-    pub fn new(items: &[Item]) -> Self {
-        let casts = |(index, item): (usize, &Item)| {
+impl ShadowCasters {
+    pub fn new(items: &[SceneItem]) -> Self {
+        let casts = |(index, item): (usize, &SceneItem)| {
             let bounds = Bounds::of(item.body.bounds().corners(&item.pose).map(DVec3::as_vec3));
             let inverse = item
                 .inverse
@@ -24,19 +24,20 @@ impl Casters {
             Some((bounds, (index, LaneMap::new(inverse))))
         };
         let (boxes, casters): (Vec<Bounds>, _) = items.iter().enumerate().filter_map(casts).unzip();
-        Self { tree: Tree::new(&boxes, 1), casters }
+        Self { tree: Bvh::new(&boxes, 1), casters }
     }
 
     /// The share of light that gets along each ray.
     #[inline(never)]
-    pub fn passing(&self, items: &[Item], mut probe: Probe) -> Lanes {
+    pub fn passing(&self, items: &[SceneItem], mut probe: RayPacket) -> Lanes {
         let mut share = ONE;
         self.tree.walk(&mut probe, |caster, probe| {
-            let (item, to_own) = (&items[self.casters[caster].0], &self.casters[caster].1);
+            let item = &items[self.casters[caster].0];
+            let to_own = &self.casters[caster].1;
             let mut own =
-                Probe { origin: to_own.point(probe.origin), direction: to_own.vector(probe.direction), ..*probe };
+                RayPacket { origin: to_own.point(probe.origin), direction: to_own.vector(probe.direction), ..*probe };
             match &item.body {
-                Body::Quadric(quadric) => {
+                ItemShape::Quadric(quadric) => {
                     let chord = quadric.meet(own.origin, own.direction);
                     for (end, capped) in chord.ends.into_iter().zip(chord.capped) {
                         let crossed = chord.met & end.simd_gt(ZERO) & end.simd_lt(own.length);
@@ -44,11 +45,11 @@ impl Casters {
                         share *= ONE - (crossed & opacity(item, uv));
                     }
                 }
-                Body::Mesh(mesh) => share *= through_mesh(mesh, item, &mut own),
-                Body::Field(field) => {
+                ItemShape::Mesh(mesh) => share *= through_mesh(mesh, item, &mut own),
+                ItemShape::Field(field) => {
                     share *= ONE - (field.stops(&mut own) & splat(item.look.material.color.w.min(1.0)));
                 }
-                Body::Cluster(_) => {}
+                ItemShape::Cluster(_) => {}
             }
             probe.length = share.simd_gt(ZERO).bitselect(probe.length, -ONE);
         });
@@ -57,13 +58,17 @@ impl Casters {
 }
 
 #[inline(always)]
-fn opacity(item: &Item, uv: impl Fn() -> [Lanes; 2]) -> Lanes {
+fn opacity(item: &SceneItem, uv: impl Fn() -> [Lanes; 2]) -> Lanes {
     let alpha = splat(item.look.material.color.w.min(1.0));
-    if item.look.holed { alpha * item.look.tint(&Spot { uv: uv(), ..Spot::default() }).alpha } else { alpha }
+    if item.look.holed {
+        alpha * item.look.tint(&TextureLookup { uv: uv(), ..TextureLookup::default() }).alpha
+    } else {
+        alpha
+    }
 }
 
 #[inline(always)]
-fn through_mesh(mesh: &Mesh, item: &Item, probe: &mut Probe) -> Lanes {
+fn through_mesh(mesh: &Mesh, item: &SceneItem, probe: &mut RayPacket) -> Lanes {
     let mut share = ONE;
     // Opaque faces overlap a little, so that no light leaks between them.
     let slack = splat(if item.look.is_opaque() { 1e-5 } else { 0.0 });
@@ -71,15 +76,18 @@ fn through_mesh(mesh: &Mesh, item: &Item, probe: &mut Probe) -> Lanes {
         let corners = mesh.geometry.triangles[face].each(|index| &mesh.geometry.vertices[index as usize]);
         let [to_b, to_c]: [Vec3; 2] = [1, 2].each(|to| corners[to].position - corners[0].position);
         // Cramer's rule for the ray's length and the weights of the second and third corners.
-        let (offset, normal) = (Lanes3::from(corners[0].position) - probe.origin, Lanes3::from(to_b.cross(to_c)));
-        let (moment, per_volume) = (offset.cross(probe.direction), ONE / normal.dot(probe.direction));
-        let (b, c) = (moment.dot(to_c.into()) * per_volume, -moment.dot(to_b.into()) * per_volume);
+        let offset = Lanes3::from(corners[0].position) - probe.origin;
+        let normal = Lanes3::from(to_b.cross(to_c));
+        let moment = offset.cross(probe.direction);
+        let per_volume = ONE / normal.dot(probe.direction);
+        let b = moment.dot(to_c.into()) * per_volume;
+        let c = -moment.dot(to_b.into()) * per_volume;
         let length = offset.dot(normal) * per_volume;
         let within = b.fast_min(c).fast_min(ONE - b - c).simd_ge(-slack);
         let crossed = within & length.simd_gt(ZERO) & length.simd_lt(probe.length);
         if crossed.any() {
             let blend = |[p, q, r]: [f32; 3]| b * (q - p) + c * (r - p) + p;
-            let uv = || [blend(corners.each(|it| it.u)), blend(corners.each(|it| it.v))];
+            let uv = || [blend(corners.each(|corner| corner.u)), blend(corners.each(|corner| corner.v))];
             share *= ONE - (crossed & opacity(item, uv));
             probe.length = share.simd_gt(ZERO).bitselect(probe.length, -ONE);
         }

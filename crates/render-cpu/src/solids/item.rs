@@ -10,23 +10,23 @@ use glam::{DAffine3, DMat3, DVec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::blobs::Field;
-use super::look::Look;
-use super::tessellate::Body;
-use super::view::View;
+use super::look::SurfaceMaterial;
+use super::tessellate::ItemShape;
+use super::view::CameraSpace;
 use crate::draw::Setup;
 
 /// Which edges of a mesh are drawn as lines, in place of its faces.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Stroke {
+pub(super) enum Wireframe {
     Guides,
     Outline,
 }
 
-pub(super) struct Item {
-    pub body: Body,
+pub(super) struct SceneItem {
+    pub body: ItemShape,
     /// With the width of the lines, in pixels.
-    pub stroke: Option<(Stroke, f64)>,
-    pub look: Arc<Look>,
+    pub stroke: Option<(Wireframe, f64)>,
+    pub look: Arc<SurfaceMaterial>,
     pub pose: DAffine3,
     pub inverse: Option<DAffine3>,
     pub to_view: LaneMap,
@@ -36,8 +36,8 @@ pub(super) struct Item {
 }
 
 /// The plane of a flat shape, roughly enough that rounding does not part its fellows.
-fn plane(shape: &Shape, body: &Body, pose: &DAffine3) -> Option<[i64; 4]> {
-    let (Shape::Square | Shape::Disc | Shape::Polygon(_), Body::Mesh(mesh)) = (shape, body) else { return None };
+fn plane(shape: &Shape, body: &ItemShape, pose: &DAffine3) -> Option<[i64; 4]> {
+    let (Shape::Square | Shape::Disc | Shape::Polygon(_), ItemShape::Mesh(mesh)) = (shape, body) else { return None };
     let vertex = mesh.geometry.vertices.first()?;
     let normal = (cofactors(pose) * vertex.normal.as_dvec3()).try_normalize()?;
     let offset = normal.dot(pose.transform_point3(vertex.position.as_dvec3()));
@@ -53,12 +53,17 @@ fn cofactors(pose: &DAffine3) -> DMat3 {
 }
 
 /// Each body with its pose in the view's units. Clusters that blend become one field, under the first of their parts.
-fn gathered<'a>(solids: &Solids, bodies: Vec<(&'a Part, Body)>, view: &View) -> Vec<(&'a Part, Body, DAffine3)> {
-    let (mut placed, mut fields) = (Vec::new(), Vec::<(&Part, BlobStyle, Vec<_>)>::new());
+fn gathered<'a>(
+    solids: &Solids,
+    bodies: Vec<(&'a Part, ItemShape)>,
+    view: &CameraSpace,
+) -> Vec<(&'a Part, ItemShape, DAffine3)> {
+    let mut placed = Vec::new();
+    let mut fields = Vec::<(&Part, BlobStyle, Vec<_>)>::new();
     for (part, body) in bodies {
         let pose = DAffine3::from_scale(DVec3::splat(1.0 / view.scale)) * part.pose;
         match (body, &solids.shapes[part.shape]) {
-            (Body::Cluster(cluster), Shape::Blobs { style, .. }) => {
+            (ItemShape::Cluster(cluster), Shape::Blobs { style, .. }) => {
                 match fields
                     .iter_mut()
                     .rev()
@@ -73,19 +78,27 @@ fn gathered<'a>(solids: &Solids, bodies: Vec<(&'a Part, Body)>, view: &View) -> 
         }
     }
     let field =
-        |(part, style, copies)| (part, Body::Field(Arc::new(Field::new(style, copies, view))), DAffine3::IDENTITY);
+        |(part, style, copies)| (part, ItemShape::Field(Arc::new(Field::new(style, copies, view))), DAffine3::IDENTITY);
     placed.extend(fields.into_iter().map(field));
     placed
 }
 
-pub(super) fn items(solids: &Solids, bodies: Vec<(&Part, Body)>, view: &View, setup: &Setup) -> Result<Vec<Item>> {
-    let look = |material: &Material| Look::new(material, setup).map(Arc::new);
+pub(super) fn items(
+    solids: &Solids,
+    bodies: Vec<(&Part, ItemShape)>,
+    view: &CameraSpace,
+    setup: &Setup,
+) -> Result<Vec<SceneItem>> {
+    let look = |material: &Material| SurfaceMaterial::new(material, setup).map(Arc::new);
     let looks = solids.materials.iter().filter(|_| !solids.outline).map(look).collect::<Result<Vec<_>>>()?;
     let [paper, ink, faint] = [Vec4::W, INK, FAINT_INK].map(|color| look(&Material::ink(color)));
-    let (paper, ink, faint) = (paper?, ink?, faint?);
+    let paper = paper?;
+    let ink = ink?;
+    let faint = faint?;
     let pixels = |width: f32| (f64::from(width) * view.size.y / FLAT_HEIGHT).clamp(1.0, 400.0);
 
-    let (mut items, mut planes) = (Vec::new(), FxHashMap::default());
+    let mut items = Vec::new();
+    let mut planes = FxHashMap::default();
     for (part, body, pose) in gathered(solids, bodies, view) {
         let shape = &solids.shapes[part.shape];
         let rank = plane(shape, &body, &pose).map_or(matches!(shape, Shape::Polygons(_)).into(), |plane| {
@@ -95,9 +108,10 @@ pub(super) fn items(solids: &Solids, bodies: Vec<(&Part, Body)>, view: &View, se
             *count = (*count + u16::from(last.replace(part.material) != Some(part.material) || !is_plain)).min(2000);
             *count
         });
-        let mut add = |stroke: Option<(Stroke, f64)>, look: &Arc<Look>| {
-            let (to_view, normals) = (LaneMap::new(pose), LaneMap::new(DAffine3::from_mat3(cofactors(&pose))));
-            items.push(Item {
+        let mut add = |stroke: Option<(Wireframe, f64)>, look: &Arc<SurfaceMaterial>| {
+            let to_view = LaneMap::new(pose);
+            let normals = LaneMap::new(DAffine3::from_mat3(cofactors(&pose)));
+            items.push(SceneItem {
                 body: body.clone(),
                 stroke,
                 look: look.clone(),
@@ -110,14 +124,14 @@ pub(super) fn items(solids: &Solids, bodies: Vec<(&Part, Body)>, view: &View, se
         };
         match (shape, looks.get(part.material)) {
             _ if !pose.is_finite() => {}
-            (Shape::Line { width, .. }, look) => add(Some((Stroke::Guides, pixels(*width))), look.unwrap_or(&ink)),
+            (Shape::Line { width, .. }, look) => add(Some((Wireframe::Guides, pixels(*width))), look.unwrap_or(&ink)),
             (_, Some(look)) => add(None, look),
-            (Shape::Blobs { .. }, None) => add(Some((Stroke::Guides, pixels(1.5))), &ink),
+            (Shape::Blobs { .. }, None) => add(Some((Wireframe::Guides, pixels(1.5))), &ink),
             (Shape::Sticks { .. }, None) => {}
             (_, None) => {
                 add(None, &paper);
-                add(Some((Stroke::Guides, pixels(2.0))), &faint);
-                add(Some((Stroke::Outline, pixels(2.0))), &ink);
+                add(Some((Wireframe::Guides, pixels(2.0))), &faint);
+                add(Some((Wireframe::Outline, pixels(2.0))), &ink);
             }
         }
     }

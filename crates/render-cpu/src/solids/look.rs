@@ -14,7 +14,7 @@ use crate::draw::Setup;
 /// A pixel that lies along a slanted surface is filtered as up to this many squares in a row.
 const MOST_TAPS: f32 = 6.0;
 
-pub(super) struct Look {
+pub(super) struct SurfaceMaterial {
     pub material: Material,
     texture: Option<Arc<Texture>>,
     matte: Option<Arc<Texture>>,
@@ -28,21 +28,23 @@ pub(super) struct Look {
 
 /// Where four pixels fall on a surface's images, and how that changes from one column and one row to the next.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Spot {
+pub(super) struct TextureLookup {
     pub uv: [Lanes; 2],
     pub per_column: [Lanes; 2],
     pub per_row: [Lanes; 2],
 }
 
-impl Look {
+impl SurfaceMaterial {
     pub fn new(material: &Material, setup: &Setup) -> Result<Self> {
         let [texture, matte, finish, relief] =
-            material.needs().each(|need| need.map(|it| setup.asset(&it)).transpose());
+            material.needs().each(|need| need.map(|need| setup.asset(&need)).transpose());
         let image =
             |asset: Option<&Asset>| if let Some(Asset::Texture(it)) = asset { Some(it.for_frame()) } else { None };
-        let (texture, matte, finish) = (image(texture?), image(matte?), image(finish?));
+        let texture = image(texture?);
+        let matte = image(matte?);
+        let finish = image(finish?);
         let relief = if let Some(Asset::Relief(it)) = relief? { Some(it.clone()) } else { None };
-        let holed = matte.is_some() || texture.as_ref().is_some_and(|it| !it.opaque);
+        let holed = matte.is_some() || texture.as_ref().is_some_and(|texture| !texture.opaque);
         let mapped = material.needs().iter().any(Option::is_some);
         Ok(Self { material: material.clone(), texture, matte, finish, relief, mapped, holed })
     }
@@ -54,7 +56,8 @@ impl Look {
     #[inline(always)]
     fn placed(&self, [u, v]: [Lanes; 2]) -> [Lanes; 2] {
         let tiles = self.material.tiles;
-        let (u, v) = (u * tiles.x + tiles.z, v * tiles.y + tiles.w);
+        let u = u * tiles.x + tiles.z;
+        let v = v * tiles.y + tiles.w;
         match self.material.wrap {
             Wrap::Flat => [saturate(u), saturate(v)],
             Wrap::Globe => [fraction(u), saturate(v)],
@@ -64,20 +67,22 @@ impl Look {
 
     /// The longer side of a pixel on an image; and the lengths of that side and the shorter, in texels.
     #[inline(always)]
-    fn sides(&self, spot: &Spot, width: usize, height: usize) -> ([Lanes; 2], Lanes, Lanes) {
+    fn sides(&self, spot: &TextureLookup, width: usize, height: usize) -> ([Lanes; 2], Lanes, Lanes) {
         let size = Vec2::new(width as f32, height as f32) * self.material.tiles.truncate().truncate();
         let length = |[u, v]: [Lanes; 2]| ((u * size.x) * (u * size.x) + (v * size.y) * (v * size.y)).sqrt();
-        let (across, down) = (length(spot.per_column), length(spot.per_row));
+        let across = length(spot.per_column);
+        let down = length(spot.per_row);
         let longer = [0, 1].each(|axis| across.simd_gt(down).bitselect(spot.per_column[axis], spot.per_row[axis]));
         (longer, across.fast_max(down), across.fast_min(down))
     }
 
     #[inline(always)]
-    fn filtered(&self, texture: &Texture, spot: &Spot) -> Quad {
+    fn filtered(&self, texture: &Texture, spot: &TextureLookup) -> Quad {
         let (side, longer, shorter) = self.sides(spot, texture.width, texture.height);
         let stretch = (longer / shorter.fast_max(ONE)).to_array().into_iter().fold(1.0, f32::max).min(MOST_TAPS);
         let taps = (stretch + 0.7) as u32;
-        let (share, mut sum) = (1.0 / taps as f32, Quad::CLEAR);
+        let share = 1.0 / taps as f32;
+        let mut sum = Quad::CLEAR;
         let footprint = shorter.fast_max(longer * share);
         for tap in 0..taps {
             let along = (tap as f32 + 0.5) * share - 0.5;
@@ -89,7 +94,7 @@ impl Look {
 
     /// What the images multiply the colour by.
     #[inline(always)]
-    pub fn tint(&self, spot: &Spot) -> Quad {
+    pub fn tint(&self, spot: &TextureLookup) -> Quad {
         let mut tint = match &self.texture {
             Some(texture) => self.filtered(texture, spot),
             None => glam::Vec4::ONE.into(),
@@ -106,17 +111,18 @@ impl Look {
 
     /// How rough and how metallic it is.
     #[inline(always)]
-    pub fn finish(&self, spot: &Spot) -> [Lanes; 2] {
+    pub fn finish(&self, spot: &TextureLookup) -> [Lanes; 2] {
         let map = self.finish.as_ref().map(|map| self.filtered(map, spot).rgb);
-        let [rough, metal] = map.map_or([ONE; 2], |it| [it.y, it.z]);
+        let [rough, metal] = map.map_or([ONE; 2], |texel| [texel.y, texel.z]);
         [rough * self.material.finish.rough, metal * self.material.finish.metal]
     }
 
     /// The slopes of its bumps along u and v.
     #[inline(always)]
-    pub fn slopes(&self, spot: &Spot) -> Option<[Lanes; 2]> {
+    pub fn slopes(&self, spot: &TextureLookup) -> Option<[Lanes; 2]> {
         let (relief, bump) = self.relief.as_ref().zip(self.material.bump.as_ref())?;
-        let ((_, longer, shorter), [u, v]) = (self.sides(spot, relief.width, relief.height), self.placed(spot.uv));
+        let (_, longer, shorter) = self.sides(spot, relief.width, relief.height);
+        let [u, v] = self.placed(spot.uv);
         Some(relief.sample(u, v, shorter.fast_max(longer * 0.7).fast_max(ZERO)).each(|slope| slope * bump.depth))
     }
 }

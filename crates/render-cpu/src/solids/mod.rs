@@ -25,32 +25,32 @@ use flyby_base::Result;
 use flyby_passes::Solids;
 use flyby_picture::Band;
 
-use crate::draw::{Draw, Painter, Setup};
+use crate::draw::{Draw, PreparedPass, Setup};
 
 impl Draw for Solids {
-    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn Painter>>> {
+    fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn PreparedPass>>> {
         self.check()?;
         let bodies = tessellate::bodies(self, setup)?;
-        let Some(view) = view::View::new(self, &bodies, setup) else { return Ok(None) };
+        let Some(view) = view::CameraSpace::new(self, &bodies, setup) else { return Ok(None) };
         let items = item::items(self, bodies, &view, setup)?;
         let lamps = light::Lamp::all(&self.lights, &view, setup.sample);
-        let casters = lamps.iter().any(|lamp| lamp.shadows).then(|| casters::Casters::new(&items));
+        let casters = lamps.iter().any(|lamp| lamp.shadows).then(|| casters::ShadowCasters::new(&items));
         let unit = (view.scale * self.unit.unwrap_or(1.0)) as f32;
-        Ok(Some(Box::new(Prepared { unit, bins: bins::Bins::new(&items, &view), view, items, lamps, casters })))
+        Ok(Some(Box::new(PreparedSolids { unit, bins: bins::Bins::new(&items, &view), view, items, lamps, casters })))
     }
 }
 
-struct Prepared {
-    view: view::View,
+struct PreparedSolids {
+    view: view::CameraSpace,
     /// The layer's units in one of the view's.
     unit: f32,
-    items: Vec<item::Item>,
+    items: Vec<item::SceneItem>,
     bins: bins::Bins,
     lamps: Vec<light::Lamp>,
-    casters: Option<casters::Casters>,
+    casters: Option<casters::ShadowCasters>,
 }
 
-impl Painter for Prepared {
+impl PreparedPass for PreparedSolids {
     fn paint(&self, band: &mut Band) {
         tile::paint(self, band);
     }

@@ -60,20 +60,27 @@ impl Quadric {
             return Chord { met: inside.simd_gt(ZERO), ends: along([-half, half]), capped: [ZERO; 2] };
         };
         let nonzero = |part: Lanes| part.abs().simd_lt(splat(1e-12)).bitselect(splat(1e-12), part);
-        let (radius, growth) = (o.y * slope + middle, d.y * slope);
+        let radius = o.y * slope + middle;
+        let growth = d.y * slope;
         let a = nonzero(d.x * d.x + d.z * d.z - growth * growth);
-        let (b, c) = (o.x * d.x + o.z * d.z - radius * growth, o.x * o.x + o.z * o.z - radius * radius);
+        let b = o.x * d.x + o.z * d.z - radius * growth;
+        let c = o.x * o.x + o.z * o.z - radius * radius;
         let discriminant = b * b - a * c;
         let q = -(b + (discriminant.fast_max(splat(1e-30)).sqrt() ^ (b & splat(-0.0))));
-        let (first, second) = ((q / a).fast_min(c / q), (q / a).fast_max(c / q));
+        let first = (q / a).fast_min(c / q);
+        let second = (q / a).fast_max(c / q);
         // A ray steeper than the side enters the double cone twice, and only one half of that is ours.
-        let (steep, widening, far) = (a.simd_lt(ZERO), growth.simd_gt(ZERO), splat(1e30));
+        let steep = a.simd_lt(ZERO);
+        let widening = growth.simd_gt(ZERO);
+        let far = splat(1e30);
         let enter = steep.bitselect(widening.bitselect(second, -far), first);
         let leave = steep.bitselect(widening.bitselect(far, first), second);
 
         let per_height = ONE / nonzero(d.y);
-        let (low, high) = ((-o.y - 0.5) * per_height, (0.5 - o.y) * per_height);
-        let (near_cap, far_cap) = (low.fast_min(high), low.fast_max(high));
+        let low = (-o.y - 0.5) * per_height;
+        let high = (0.5 - o.y) * per_height;
+        let near_cap = low.fast_min(high);
+        let far_cap = low.fast_max(high);
         let ends = [enter.fast_max(near_cap), leave.fast_min(far_cap)];
         let met = (steep | discriminant.simd_gt(ZERO)) & ends[0].simd_lt(ends[1]);
         Chord { met, ends: along(ends), capped: [near_cap.simd_gt(enter), far_cap.simd_lt(leave)] }

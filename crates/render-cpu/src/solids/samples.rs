@@ -8,11 +8,11 @@ use flyby_picture::lanes::{Each, Lanes, Lanes3, ONE, ZERO, splat};
 use glam::{DVec2, Vec2};
 use wide::i32x4;
 
-use super::bins::{Dot, STEPS, area};
+use super::bins::{STEPS, ScreenVertex, area};
 use super::blobs::{Depths, SIDE};
-use super::item::Item;
+use super::item::SceneItem;
 use super::quadric::Quadric;
-use super::view::View;
+use super::view::CameraSpace;
 
 pub(super) const COLUMNS: usize = 64;
 pub(super) const PIXELS: usize = COLUMNS * BAND_ROWS;
@@ -74,17 +74,25 @@ impl Samples {
 
     /// Returns whether any sample took `tag`.
     #[inline(always)]
-    pub fn triangle<const PEEL: bool>(&mut self, mut dots: [Dot; 3], window: &Window, rank: u16, tag: i32) -> bool {
+    pub fn triangle<const PEEL: bool>(
+        &mut self,
+        mut dots: [ScreenVertex; 3],
+        window: &Window,
+        rank: u16,
+        tag: i32,
+    ) -> bool {
         if area(&dots) < 0 {
             dots.swap(1, 2);
         }
-        let (left, top) =
-            ((self.left + window.columns.start) as i32 * STEPS, (self.top + window.rows.start) as i32 * STEPS);
-        let (width, height) = (window.columns.len() as i32 * 16, window.rows.len() as i32 * 16);
+        let left = (self.left + window.columns.start) as i32 * STEPS;
+        let top = (self.top + window.rows.start) as i32 * STEPS;
+        let width = window.columns.len() as i32 * 16;
+        let height = window.rows.len() as i32 * 16;
 
         // Each edge as a function of sixteenths of a pixel, not negative inside. A sample on it goes to one side only.
         let edges = [(0, 1), (1, 2), (2, 0)].each(|(from, to)| {
-            let (a, b) = (dots[from].y - dots[to].y, dots[to].x - dots[from].x);
+            let a = dots[from].y - dots[to].y;
+            let b = dots[to].x - dots[from].x;
             let c = i64::from(a) * i64::from(left - dots[from].x) + i64::from(b) * i64::from(top - dots[from].y);
             let c = (c - i64::from(a < 0 || (a == 0 && b < 0))) >> (STEPS / 16).trailing_zeros();
             (a, b, c.clamp(-1 << 30, 1 << 30) as i32)
@@ -93,12 +101,13 @@ impl Samples {
             return false;
         }
         let at_start = |half: usize| {
-            let (x, y) = (i32x4::from_array(ACROSS[half]), i32x4::from_array(DOWN[half]));
+            let x = i32x4::from_array(ACROSS[half]);
+            let y = i32x4::from_array(DOWN[half]);
             edges.each(|(a, b, c)| x * i32x4::splat(a) + y * i32x4::splat(b) + i32x4::splat(c))
         };
         let mut starts = [at_start(0), at_start(1)];
-        let (per_column, per_row) =
-            (edges.each(|it| i32x4::splat(it.0 * 16)), edges.each(|it| i32x4::splat(it.1 * 16)));
+        let per_column = edges.each(|edge| i32x4::splat(edge.0 * 16));
+        let per_row = edges.each(|edge| i32x4::splat(edge.1 * 16));
 
         let rises = [1, 2].each(|to| f64::from(dots[to].key - dots[0].key) / area(&dots) as f64);
         let slope_x = f64::from(edges[2].0) * rises[0] + f64::from(edges[0].0) * rises[1];
@@ -112,9 +121,11 @@ impl Samples {
         let [slope_x, slope_y] = [slope_x, slope_y].each(|slope| splat((slope * f64::from(STEPS)) as f32));
         let mut keys = [0, 1].each(offsets).each(|[x, y]| x * slope_x + y * slope_y + key as f32);
 
-        let (tag, mut taken) = (i32x4::splat(tag), ZERO);
+        let tag = i32x4::splat(tag);
+        let mut taken = ZERO;
         for row in window.rows.clone() {
-            let (mut values, mut column) = (starts, ZERO);
+            let mut values = starts;
+            let mut column = ZERO;
             for at in row * COLUMNS + window.columns.start..row * COLUMNS + window.columns.end {
                 let outside = values.each(|[a, b, c]| a | b | c);
                 if (outside[0] & outside[1]).to_bitmask() != 15 {
@@ -137,10 +148,11 @@ impl Samples {
         &mut self,
         depths: &Depths,
         columns: Range<usize>,
-        view: &View,
+        view: &CameraSpace,
         tags: [i32x4; 2],
     ) -> bool {
-        let (mut taken, rows) = (ZERO, (view.size.y as usize - self.top).min(BAND_ROWS));
+        let mut taken = ZERO;
+        let rows = (view.size.y as usize - self.top).min(BAND_ROWS);
         for (row, depths) in depths.chunks(SIDE).enumerate().take(rows) {
             for (column, halves) in columns.clone().zip(depths) {
                 for (half, &depth) in halves.iter().enumerate() {
@@ -161,8 +173,8 @@ impl Samples {
     pub fn quadric<const PEEL: bool>(
         &mut self,
         quadric: Quadric,
-        item: &Item,
-        view: &View,
+        item: &SceneItem,
+        view: &CameraSpace,
         window: &Window,
         tags: [i32; 2],
     ) -> bool {
@@ -173,7 +185,9 @@ impl Samples {
             let (origin, direction) = view.ray(DVec2::new(self.left as f64 + x, self.top as f64 + y));
             [inverse.transform_point3(origin + direction * depth), inverse.transform_vector3(direction)]
         };
-        let (first, right, below) = (ray(0.0, 0.0), ray(1.0, 0.0), ray(0.0, 1.0));
+        let first = ray(0.0, 0.0);
+        let right = ray(1.0, 0.0);
+        let below = ray(0.0, 1.0);
         let [origin, direction] =
             [0, 1].each(|at| [first[at], right[at] - first[at], below[at] - first[at]].each(Lanes3::from));
         let meet = |x: Lanes, y: Lanes| {
@@ -181,11 +195,13 @@ impl Samples {
             quadric.meet(at(origin), at(direction))
         };
 
-        let (tags, mut taken) = (tags.each(|tag| cast::<_, Lanes>(i32x4::splat(tag))), ZERO);
+        let tags = tags.each(|tag| cast::<_, Lanes>(i32x4::splat(tag)));
+        let mut taken = ZERO;
         for (row, column) in window.rows.clone().flat_map(|row| window.columns.clone().map(move |column| (row, column)))
         {
             for half in 0..2 {
-                let ([x, y], at) = (offsets(half), row * COLUMNS + column);
+                let [x, y] = offsets(half);
+                let at = row * COLUMNS + column;
                 let chord = meet(x + column as f32, y + row as f32);
                 if !chord.met.any() {
                     continue;

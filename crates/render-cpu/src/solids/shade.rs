@@ -4,18 +4,18 @@
 
 use std::ops::Range;
 
-use flyby_passes::solids::Source;
+use flyby_passes::solids::LightSource;
 use flyby_picture::Quad;
 use flyby_picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO, mix, saturate, smoothstep, splat};
 use glam::Vec3;
 
-use super::Prepared;
+use super::PreparedSolids;
 use super::light::Lamp;
-use super::look::Spot;
+use super::look::TextureLookup;
 use super::samples::{COLUMNS, lift, offset};
 use super::shadow::{Receiver, Shadows};
 use super::surface::Surface;
-use super::tessellate::Body;
+use super::tessellate::ItemShape;
 use super::tile::{Fields, Fragment};
 
 /// The ground is this bright, beside the sky overhead.
@@ -55,7 +55,7 @@ impl Shader {
         self.batches.iter().map(|batch| (batch.fragments.clone(), batch.color))
     }
 
-    pub fn shade(&mut self, scene: &Prepared, fields: &Fields, fragments: &[Fragment], left: usize, top: usize) {
+    pub fn shade(&mut self, scene: &PreparedSolids, fields: &Fields, fragments: &[Fragment], left: usize, top: usize) {
         self.batches.clear();
         self.shadows.receivers.clear();
         self.waiting.resize_with(scene.lamps.len(), Vec::new);
@@ -77,39 +77,54 @@ impl Shader {
 
     /// The colour of four fragments, but for the light that may be shadowed.
     #[inline(always)]
-    fn batch(&mut self, scene: &Prepared, fields: &Fields, four: [Fragment; LANES], left: usize, top: usize) -> Quad {
+    fn batch(
+        &mut self,
+        scene: &PreparedSolids,
+        fields: &Fields,
+        four: [Fragment; LANES],
+        left: usize,
+        top: usize,
+    ) -> Quad {
         let item = &scene.items[four[0].item as usize];
-        let (look, material, finish) = (&*item.look, &item.look.material, item.look.material.finish);
+        let look = &*item.look;
+        let material = &item.look.material;
+        let finish = item.look.material.finish;
         let mut color = Quad::from(material.color);
         if item.stroke.is_some() {
             return color;
         }
-        let pixels = four.each(|it| [left + usize::from(it.pixel) % COLUMNS, top + usize::from(it.pixel) / COLUMNS]);
-        let offsets = four.each(|it| offset(it.mask.trailing_zeros() as usize % 8));
+        let pixels = four.each(|fragment| {
+            [left + usize::from(fragment.pixel) % COLUMNS, top + usize::from(fragment.pixel) / COLUMNS]
+        });
+        let offsets = four.each(|fragment| offset(fragment.mask.trailing_zeros() as usize % 8));
         let place = |axis: usize| {
             Lanes::from_array([0, 1, 2, 3].each(|at: usize| pixels[at][axis] as i32 as f32 + offsets[at][axis]))
         };
-        let key = Lanes::from_array(four.each(|it| it.key)) * (1.0 / lift(item.rank));
+        let key = Lanes::from_array(four.each(|fragment| fragment.key)) * (1.0 / lift(item.rank));
         let (point, ray, width) = scene.view.unproject(place(0), place(1), key);
 
-        let (faces, shadowed) = (four.each(|it| it.face), scene.casters.is_some() && finish.unlit < 1.0);
+        let faces = four.each(|fragment| fragment.face);
+        let shadowed = scene.casters.is_some() && finish.unlit < 1.0;
         let surface = match &item.body {
-            Body::Quadric(quadric) => Surface::of_quadric(*quadric, item, faces, point),
-            Body::Mesh(mesh) => Surface::of_mesh(&mesh.geometry, item, faces, point, shadowed),
-            Body::Field(_) | Body::Cluster(_) => fields[&four[0].item].surface(pixels.each(|it| it[0]), point, width),
+            ItemShape::Quadric(quadric) => Surface::of_quadric(*quadric, item, faces, point),
+            ItemShape::Mesh(mesh) => Surface::of_mesh(&mesh.geometry, item, faces, point, shadowed),
+            ItemShape::Field(_) | ItemShape::Cluster(_) => {
+                fields[&four[0].item].surface(pixels.each(|pixel| pixel[0]), point, width)
+            }
         };
         // Both sides of a surface are lit, so its normals are turned to the one that is seen.
         let face = surface.face.signed(-surface.face.dot(ray));
         let mut normal = surface.normal.signed(surface.normal.dot(face)).unit();
         color = surface.tint.map_or(color, |tint| color.tinted(tint));
 
-        let (mut spot, mut steps) = (Spot::default(), [Lanes3::default(); 2]);
+        let mut spot = TextureLookup::default();
+        let mut steps = [Lanes3::default(); 2];
         if look.mapped || shadowed {
             // A step of one pixel, slid along the ray until it is on the surface again.
             let slide = ray * (ONE / (face.dot(ray) - 1e-20));
             steps = [(Lanes3::from(Vec3::X) - slide * face.x) * width, (slide * face.y - Vec3::Y.into()) * width];
             let [per_column, per_row] = steps.each(|step| surface.gradients.each(|gradient| gradient.dot(step)));
-            spot = Spot { uv: surface.uv, per_column, per_row };
+            spot = TextureLookup { uv: surface.uv, per_column, per_row };
         }
         if shadowed {
             self.shadows.receivers.push(Receiver::new(
@@ -126,7 +141,8 @@ impl Shader {
         if look.mapped {
             color = color.tinted(look.tint(&spot));
             if let Some(slopes) = look.slopes(&spot) {
-                let [along_u, along_v] = surface.gradients.each(|it| (it - normal * it.dot(normal)).unit());
+                let [along_u, along_v] =
+                    surface.gradients.each(|gradient| (gradient - normal * gradient.dot(normal)).unit());
                 normal = (normal - along_u * slopes[0] - along_v * slopes[1]).unit();
             }
         }
@@ -137,8 +153,10 @@ impl Shader {
             return result;
         }
 
-        let ([rough, metal], lit_share) = (look.finish(&spot), clear * (1.0 - finish.unlit));
-        let (base, varnish) = (color.rgb * lit_share, color.alpha * lit_share * (ONE - metal));
+        let [rough, metal] = look.finish(&spot);
+        let lit_share = clear * (1.0 - finish.unlit);
+        let base = color.rgb * lit_share;
+        let varnish = color.alpha * lit_share * (ONE - metal);
         let mirror = (base * metal).map(|part| part + varnish * (0.04 * finish.shine));
         let grazing = color.alpha * lit_share * mix(splat(finish.shine.min(1.0)), ONE, metal);
         let lit = Lit {
@@ -152,11 +170,11 @@ impl Shader {
             matt: finish.shine == 0.0 && finish.metal == 0.0,
         };
         for (lamp, waiting) in scene.lamps.iter().zip(&mut self.waiting) {
-            let light =
-                if let Source::Sky { up } = lamp.source { lit.by_sky(up.into()) } else { lit.by(lamp) } * lamp.color;
+            let light = if let LightSource::Sky { up } = lamp.source { lit.by_sky(up.into()) } else { lit.by(lamp) }
+                * lamp.color;
             if lamp.shadows {
                 // What hides the sky still sends back some of its light.
-                let bounce = if let Source::Sky { .. } = lamp.source {
+                let bounce = if let LightSource::Sky { .. } = lamp.source {
                     (lit.diffuse + lit.mirror) * lamp.color * splat(0.8 * GROUND)
                 } else {
                     Lanes3::default()
@@ -191,7 +209,8 @@ impl Lit {
             return self.diffuse * strength;
         }
         let halfway = (toward + self.sight).unit();
-        let (facing, cosine) = (self.normal.dot(halfway), toward.dot(halfway));
+        let facing = self.normal.dot(halfway);
+        let cosine = toward.dot(halfway);
         // A large light has a large highlight.
         let width = (self.rough * self.rough + lamp.radius_from(self.point) * 0.4).fast_max(splat(0.02)).fast_min(ONE);
         let spread = facing * facing * (width * width - 1.0) + 1.0;
@@ -202,7 +221,8 @@ impl Lit {
 
     #[inline(always)]
     fn by_sky(&self, up: Lanes3) -> Lanes3 {
-        let (facing, rise) = (self.normal.dot(self.sight), self.normal.dot(up));
+        let facing = self.normal.dot(self.sight);
+        let rise = self.normal.dot(up);
         // The rougher it is, the more blurred the horizon that it mirrors.
         let mirrored_rise = 2.0 * facing * rise - self.sight.dot(up);
         let seen = smoothstep(mirrored_rise / (self.rough * 2.0 + 0.05) + 0.5);

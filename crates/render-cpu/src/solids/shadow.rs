@@ -3,13 +3,13 @@
 //! One ray goes from a corner of each pixel. Only where a pixel's corners disagree does each of its samples send one,
 //! so that the edge of a shadow is as smooth as the edge of a solid.
 
-use flyby_mesh::Probe;
-use flyby_passes::solids::Source;
+use flyby_mesh::RayPacket;
+use flyby_passes::solids::LightSource;
 use flyby_picture::BAND_ROWS;
 use flyby_picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO, splat};
 use glam::Vec2;
 
-use super::Prepared;
+use super::PreparedSolids;
 use super::light::{Lamp, SPREADS};
 use super::samples::{COLUMNS, offset, offsets};
 use super::tile::{Fragment, lanes_of};
@@ -54,8 +54,8 @@ impl Receiver {
         // Roberts's sequence, in which near pixels differ as much as they can.
         let spread = |[x, y]: [usize; 2]| ((x * 49_471 + y * 37_345) % 65_536 * SPREADS / 65_536) as u8;
         Self {
-            pixels: four.each(|it| it.pixel),
-            masks: four.each(|it| it.mask),
+            pixels: four.each(|fragment| fragment.pixel),
+            masks: four.each(|fragment| fragment.mask),
             spreads: places.each(spread),
             origin: point + face * clearance,
             normal,
@@ -80,7 +80,7 @@ impl Receiver {
     /// Above each half of the samples of one lane's pixel.
     fn above_samples(&self, lane: usize) -> [Lanes3; 2] {
         let [origin, across, down] =
-            [self.origin, self.steps[0], self.steps[1]].each(|it| it.map(|part| splat(part.to_array()[lane])));
+            [self.origin, self.steps[0], self.steps[1]].each(|point| point.map(|part| splat(part.to_array()[lane])));
         let first = offset(self.masks[lane].trailing_zeros() as usize);
         [0, 1].each(offsets).each(|[x, y]| origin + across * (x - first.x) + down * (y - first.y))
     }
@@ -98,21 +98,21 @@ fn sideways(axis: Lanes3, x: Lanes, y: Lanes) -> Lanes3 {
 
 /// The rays of the `lit` lanes, from `origin` to the middle of a light, or to a place on its disc.
 #[inline(always)]
-fn probe(lamp: &Lamp, origin: Lanes3, lit: Lanes, aim: Option<(Lanes3, [Lanes; 2])>) -> Probe {
+fn probe(lamp: &Lamp, origin: Lanes3, lit: Lanes, aim: Option<(Lanes3, [Lanes; 2])>) -> RayPacket {
     let (direction, length) = match (lamp.source, aim) {
-        (Source::Sky { .. }, Some((normal, [x, y]))) => {
+        (LightSource::Sky { .. }, Some((normal, [x, y]))) => {
             (sideways(normal, x, y) + normal * (ONE - x * x - y * y).fast_max(splat(0.01)).sqrt(), 1e30)
         }
-        (Source::Sky { up: toward } | Source::Sun { toward, .. }, None) => (toward.into(), 1e30),
-        (Source::Sun { toward, radius }, Some((_, [x, y]))) => {
+        (LightSource::Sky { up: toward } | LightSource::Sun { toward, .. }, None) => (toward.into(), 1e30),
+        (LightSource::Sun { toward, radius }, Some((_, [x, y]))) => {
             (Lanes3::from(toward) + sideways(toward.into(), x, y) * splat(radius as f32), 1e30)
         }
-        (Source::Point { position, radius, .. }, _) => {
+        (LightSource::Point { position, radius, .. }, _) => {
             let toward = Lanes3::from(position) - origin;
             (aim.map_or(toward, |(_, [x, y])| toward + sideways(toward.unit(), x, y) * splat(radius as f32)), 1.0)
         }
     };
-    Probe { origin, direction, length: lit.bitselect(splat(length), -ONE) }
+    RayPacket { origin, direction, length: lit.bitselect(splat(length), -ONE) }
 }
 
 #[derive(Default)]
@@ -125,8 +125,8 @@ pub(super) struct Shadows {
 
 impl Shadows {
     /// A share for each receiver. `lit` gives the lanes of one that face the light.
-    pub fn reaching(&mut self, scene: &Prepared, lamp: &Lamp, lit: impl Fn(usize) -> Lanes) -> &[Lanes] {
-        let passing = |probe: Probe| match &scene.casters {
+    pub fn reaching(&mut self, scene: &PreparedSolids, lamp: &Lamp, lit: impl Fn(usize) -> Lanes) -> &[Lanes] {
+        let passing = |probe: RayPacket| match &scene.casters {
             Some(casters) if probe.length.simd_gt(ZERO).any() => casters.passing(&scene.items, probe),
             _ => ONE,
         };
@@ -153,11 +153,10 @@ impl Shadows {
             let mut from_corner = |x: usize, y: usize, lanes: Lanes| {
                 let share = passing(probe(lamp, receiver.above(splat(x as f32), splat(y as f32)), lanes, None));
                 for lane in (0..LANES).filter(|lane| lanes.to_bitmask() >> lane & 1 == 1) {
-                    let ([least, most], share) = (
-                        &mut self.corners[corner(receiver.pixels[lane]) + x + y * CORNERS_ACROSS],
-                        share.to_array()[lane],
-                    );
-                    (*least, *most) = (least.min(share), most.max(share));
+                    let [least, most] = &mut self.corners[corner(receiver.pixels[lane]) + x + y * CORNERS_ACROSS];
+                    let share = share.to_array()[lane];
+                    *least = least.min(share);
+                    *most = most.max(share);
                 }
                 share
             };
@@ -165,7 +164,8 @@ impl Shadows {
             // The corners on the far sides of the tile are no pixel's first.
             let last_column = receiver.pixels.each(|pixel| -i32::from(usize::from(pixel) % COLUMNS == COLUMNS - 1));
             let last_row = receiver.pixels.each(|pixel| -i32::from(usize::from(pixel) / COLUMNS == BAND_ROWS - 1));
-            for (x, y, lanes) in [(1, 0, last_column), (0, 1, last_row)].into_iter().filter(|it| it.2 != [0; LANES]) {
+            for (x, y, lanes) in [(1, 0, last_column), (0, 1, last_row)].into_iter().filter(|edge| edge.2 != [0; LANES])
+            {
                 from_corner(x, y, lit(index) & bytemuck::cast::<_, Lanes>(lanes));
             }
         }
@@ -174,7 +174,8 @@ impl Shadows {
         }
 
         for (index, (receiver, shares)) in self.receivers.iter().zip(&mut self.shares).enumerate() {
-            let (mut own, lit) = (shares.to_array(), lit(index).to_bitmask());
+            let mut own = shares.to_array();
+            let lit = lit(index).to_bitmask();
             for lane in (0..LANES).filter(|lane| lit >> lane & 1 == 1) {
                 let around = [0, 1, CORNERS_ACROSS, CORNERS_ACROSS + 1]
                     .each(|by| self.corners[corner(receiver.pixels[lane]) + by]);

@@ -5,7 +5,7 @@ use flyby_mesh::{Geometry, Vertex};
 use flyby_picture::lanes::{Each, LANES, LaneMap, Lanes, Lanes3, ONE, ZERO, clamp, splat};
 use flyby_picture::{Quad, Wrap};
 
-use super::item::Item;
+use super::item::SceneItem;
 use super::quadric::Quadric;
 
 #[derive(Default)]
@@ -24,7 +24,7 @@ pub(super) struct Surface {
 
 impl Surface {
     #[inline(always)]
-    pub fn of_quadric(quadric: Quadric, item: &Item, faces: [u32; LANES], point: Lanes3) -> Self {
+    pub fn of_quadric(quadric: Quadric, item: &SceneItem, faces: [u32; LANES], point: Lanes3) -> Self {
         let inverse = item.inverse.unwrap_or_default();
         let own = LaneMap::new(inverse).vector(point - item.pose.translation.into());
         let capped = cast(faces.each(|face| -(face as i32)));
@@ -33,24 +33,27 @@ impl Surface {
         if item.look.mapped {
             let (uv, gradients) = quadric.mapping(own, capped, item.look.material.wrap == Wrap::Globe);
             let to_view = LaneMap::new(glam::DAffine3::from_mat3(inverse.matrix3.transpose()));
-            (surface.uv, surface.gradients) = (uv, gradients.each(|gradient| to_view.vector(gradient)));
+            surface.uv = uv;
+            surface.gradients = gradients.each(|gradient| to_view.vector(gradient));
         }
         surface
     }
 
     #[inline(always)]
-    pub fn of_mesh(geometry: &Geometry, item: &Item, faces: [u32; LANES], point: Lanes3, shadowed: bool) -> Self {
+    pub fn of_mesh(geometry: &Geometry, item: &SceneItem, faces: [u32; LANES], point: Lanes3, shadowed: bool) -> Self {
         let triangles = faces.each(|face| geometry.triangles[face as usize]);
         let corners = [0, 1, 2].each(
             #[inline(always)]
             |corner: usize| {
-                let vertices = triangles.each(|it| cast::<Vertex, [Lanes; 2]>(geometry.vertices[it[corner] as usize]));
+                let vertices =
+                    triangles.each(|triangle| cast::<Vertex, [Lanes; 2]>(geometry.vertices[triangle[corner] as usize]));
                 [0, 1]
                     .each(|half| Lanes::transpose(vertices.each(|vertex| vertex[half])))
                     .each(|[x, y, z, w]| (Lanes3 { x, y, z }, w))
             },
         );
-        let (positions, normals) = (corners.each(|it| it[0].0), corners.each(|it| it[1].0));
+        let positions = corners.each(|corner| corner[0].0);
+        let normals = corners.each(|corner| corner[1].0);
 
         // The weights of the second and third corners rise along these two vectors.
         let edges = [1, 2].each(|to| item.to_view.vector(positions[to] - positions[0]));
@@ -80,8 +83,9 @@ impl Surface {
             surface.gradients = changes.each(|[to_b, to_c]| rises[0] * to_b + rises[1] * to_c);
         }
         if !geometry.colors.is_empty() {
-            let color =
-                |at: usize| Quad::from_pixels(triangles.each(|it| Lanes::from_array(geometry.colors[it[at] as usize])));
+            let color = |at: usize| {
+                Quad::from_pixels(triangles.each(|triangle| Lanes::from_array(geometry.colors[triangle[at] as usize])))
+            };
             // As differences, so that equal alphas give exactly that alpha.
             let from = color(0) * -ONE;
             let Quad { rgb, alpha } = color(0) + (color(1) + from) * b + (color(2) + from) * c;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use flyby_base::{Result, fail, fingerprint, limits};
 use flyby_mesh::{Bounds, Mesh};
 use flyby_passes::solids::tessellate::{build, curved};
-use flyby_passes::solids::{Part, Role, Shape};
+use flyby_passes::solids::{Part, Shape, Visibility};
 use flyby_passes::{Asset, Lens, Solids, reach};
 use glam::DAffine3;
 use rustc_hash::FxHashMap;
@@ -18,7 +18,7 @@ use crate::draw::Setup;
 const STRAY: f64 = 0.25;
 
 #[derive(Clone)]
-pub(super) enum Body {
+pub(super) enum ItemShape {
     Quadric(Quadric),
     Mesh(Arc<Mesh>),
     /// One copy of some blobs, until it is gathered into a field.
@@ -26,7 +26,7 @@ pub(super) enum Body {
     Field(Arc<Field>),
 }
 
-impl Body {
+impl ItemShape {
     pub fn bounds(&self) -> Bounds {
         match self {
             Self::Quadric(quadric) => quadric.bounds(),
@@ -39,7 +39,8 @@ impl Body {
 
 /// In the shape's own units. It goes by powers of four, so that a mesh serves for many frames.
 fn tolerance(bounds: Bounds, pose: &DAffine3, lens: Lens, height: f64) -> f32 {
-    let (scale, radius) = (reach(pose), f64::from(bounds.size().length()) / 2.0);
+    let scale = reach(pose);
+    let radius = f64::from(bounds.size().length()) / 2.0;
     let distance = pose.transform_point3(bounds.centre().as_dvec3()).length();
     let depth = if lens == Lens::Flat { 1.0 } else { (distance - radius * scale / 2.0).max(radius * scale) };
     let wanted = (STRAY * depth / (lens.focal(height) * scale)).min(radius).max(radius * 1e-4).max(1e-20);
@@ -47,27 +48,33 @@ fn tolerance(bounds: Bounds, pose: &DAffine3, lens: Lens, height: f64) -> f32 {
 }
 
 /// The parts that this picture shows, with their bodies.
-pub(super) fn bodies<'a>(solids: &'a Solids, setup: &Setup) -> Result<Vec<(&'a Part, Body)>> {
-    let hidden = if solids.outline { Role::Picture } else { Role::Sketch };
-    let parts = || solids.parts.iter().filter(|it| it.role != hidden && solids.materials[it.material].color.w > 0.0);
+pub(super) fn bodies<'a>(solids: &'a Solids, setup: &Setup) -> Result<Vec<(&'a Part, ItemShape)>> {
+    let hidden = if solids.outline { Visibility::Picture } else { Visibility::Sketch };
+    let parts =
+        || solids.parts.iter().filter(|part| part.role != hidden && solids.materials[part.material].color.w > 0.0);
     let assets = solids.shapes.iter().map(|shape| shape.need().map(|need| setup.asset(&need)).transpose());
     let assets = assets.collect::<Result<Vec<_>>>()?;
     let curves: Vec<_> = solids.shapes.iter().zip(&assets).map(|(shape, asset)| curved(shape, *asset)).collect();
     let own_tolerance =
-        |part: &Part| curves[part.shape].map_or(1.0, |it| tolerance(it, &part.pose, solids.lens, setup.size.y));
+        |part: &Part| curves[part.shape].map_or(1.0, |curve| tolerance(curve, &part.pose, solids.lens, setup.size.y));
 
     // Patches in one place may share edges, so they are all cut as finely as the finest.
-    let (mut finest, place) = (FxHashMap::default(), |part: &Part| part.pose.to_cols_array().map(f64::to_bits));
+    let mut finest = FxHashMap::default();
+    let place = |part: &Part| part.pose.to_cols_array().map(f64::to_bits);
     let is_patch = |part: &Part| matches!(solids.shapes[part.shape], Shape::Patches(_));
     for part in parts().filter(|part| is_patch(part)) {
         let finest = finest.entry(place(part)).or_insert(f32::INFINITY);
         *finest = own_tolerance(part).min(*finest);
     }
 
-    let (mut built, mut bodies, mut triangles) = (FxHashMap::default(), Vec::new(), 0);
-    let (mut clusters, mut atoms_left) = (FxHashMap::default(), limits::FRAME_ATOMS);
+    let mut built = FxHashMap::default();
+    let mut bodies = Vec::new();
+    let mut triangles = 0;
+    let mut clusters = FxHashMap::default();
+    let mut atoms_left = limits::FRAME_ATOMS;
     for part in parts() {
-        let (shape, deformation) = (&solids.shapes[part.shape], &part.deformation);
+        let shape = &solids.shapes[part.shape];
+        let deformation = &part.deformation;
         if let (Shape::Blobs { atoms, .. }, false) = (shape, solids.outline) {
             let cluster =
                 clusters.remove(&part.shape).map_or_else(|| Cluster::of(atoms, assets[part.shape], setup.cache), Ok)?;
@@ -76,11 +83,11 @@ pub(super) fn bodies<'a>(solids: &'a Solids, setup: &Setup) -> Result<Vec<(&'a P
                 fail!("this frame has {} atoms or more; draw fewer", limits::FRAME_ATOMS);
             }
             clusters.insert(part.shape, cluster.clone());
-            bodies.push((part, Body::Cluster(cluster)));
+            bodies.push((part, ItemShape::Cluster(cluster)));
             continue;
         }
         if let Some(quadric) = Quadric::of(shape).filter(|_| deformation.is_none() && !solids.outline) {
-            bodies.push((part, Body::Quadric(quadric)));
+            bodies.push((part, ItemShape::Quadric(quadric)));
             continue;
         }
         let tolerance = if is_patch(part) { finest[&place(part)] } else { own_tolerance(part) };
@@ -107,7 +114,7 @@ pub(super) fn bodies<'a>(solids: &'a Solids, setup: &Setup) -> Result<Vec<(&'a P
         if !deformation.is_none() {
             mesh = setup.cache.get_or_build(&(recipe, deformation), || Ok(mesh.deformed(deformation)))?;
         }
-        bodies.push((part, Body::Mesh(mesh)));
+        bodies.push((part, ItemShape::Mesh(mesh)));
     }
     Ok(bodies)
 }

@@ -9,12 +9,12 @@ use flyby_picture::{Band, Quad, Veils};
 use rustc_hash::FxHashMap;
 use wide::i32x4;
 
-use super::Prepared;
-use super::bins::{Primitive, span};
+use super::PreparedSolids;
+use super::bins::{BinnedPrimitive, span};
 use super::blobs::{Cells, Depths, SIDE};
 use super::samples::{COLUMNS, PIXELS, Pixel, Samples, Window};
 use super::shade::Shader;
-use super::tessellate::Body;
+use super::tessellate::ItemShape;
 use super::veiling::Veiling;
 
 /// A sample's tag is its surface's number in the tile, above this many bits for its primitive's.
@@ -38,7 +38,7 @@ pub(super) struct Fragment {
 pub(super) type Fields<'a> = FxHashMap<u32, Cells<'a>>;
 
 struct Tile<'a> {
-    scene: &'a Prepared,
+    scene: &'a PreparedSolids,
     fields: Fields<'a>,
     /// The depths of the tile's blobs, by item and cell, since peeling needs them again.
     traced: Vec<(u32, usize, Depths)>,
@@ -55,7 +55,7 @@ struct Tile<'a> {
     veiling: Option<Veiling>,
 }
 
-pub(super) fn paint(scene: &Prepared, band: &mut Band) {
+pub(super) fn paint(scene: &PreparedSolids, band: &mut Band) {
     let primitives = scene.bins.in_band(&scene.items, band.rows.start);
     if primitives.is_empty() {
         return;
@@ -65,10 +65,11 @@ pub(super) fn paint(scene: &Prepared, band: &mut Band) {
         let columns = span(primitive.dots.each(|dot| dot.x), band.width as i32);
         tiles[columns.start / COLUMNS..columns.end.div_ceil(COLUMNS)].iter_mut().for_each(|list| list.push(primitive));
     }
-    let (samples, colors) = (Samples::new(band.rows.start), vec![ZERO; PIXELS]);
+    let samples = Samples::new(band.rows.start);
+    let colors = vec![ZERO; PIXELS];
     let (seen, surfaces, fragments, shader, clear) = Default::default();
-    let fields = primitives.iter().filter_map(|it| match &scene.items[it.item as usize].body {
-        Body::Field(field) => Some((it.item, Cells::new(field, &scene.view, band.rows.start))),
+    let fields = primitives.iter().filter_map(|primitive| match &scene.items[primitive.item as usize].body {
+        ItemShape::Field(field) => Some((primitive.item, Cells::new(field, &scene.view, band.rows.start))),
         _ => None,
     });
     let mut tile = Tile {
@@ -116,7 +117,7 @@ fn mask_of([low, high]: [Lanes; 2]) -> u8 {
 
 impl Tile<'_> {
     /// Fills `colors`, and returns the columns that have any.
-    fn render(&mut self, primitives: &[&Primitive]) -> Option<Range<usize>> {
+    fn render(&mut self, primitives: &[&BinnedPrimitive]) -> Option<Range<usize>> {
         self.traced.clear();
         let columns = self.rasterise::<false>(primitives)?;
         self.clear.clear();
@@ -153,28 +154,35 @@ impl Tile<'_> {
     }
 
     /// Finds the nearest primitive at each sample. Returns the columns in which it may have found one.
-    fn rasterise<const PEEL: bool>(&mut self, primitives: &[&Primitive]) -> Option<Range<usize>> {
-        let (Prepared { items, view, .. }, left, top) = (self.scene, self.samples.left, self.samples.top);
-        let (size, mut first, mut end) = (view.size.as_ivec2(), COLUMNS, 0);
+    fn rasterise<const PEEL: bool>(&mut self, primitives: &[&BinnedPrimitive]) -> Option<Range<usize>> {
+        let PreparedSolids { items, view, .. } = self.scene;
+        let left = self.samples.left;
+        let top = self.samples.top;
+        let size = view.size.as_ivec2();
+        let mut first = COLUMNS;
+        let mut end = 0;
         self.seen.clear();
         self.surfaces.clear();
-        for &&Primitive { item: index, face, surface, dots } in primitives {
-            let (columns, rows) = (span(dots.each(|dot| dot.x), size.x), span(dots.each(|dot| dot.y), size.y));
+        for &&BinnedPrimitive { item: index, face, surface, dots } in primitives {
+            let columns = span(dots.each(|dot| dot.x), size.x);
+            let rows = span(dots.each(|dot| dot.y), size.y);
             let window = Window {
                 columns: columns.start.saturating_sub(left)..(columns.end - left).min(COLUMNS),
                 rows: rows.start.saturating_sub(top)..(rows.end - top).min(PIXELS / COLUMNS),
             };
-            let (item, next) = (&items[index as usize], self.seen.len());
+            let item = &items[index as usize];
+            let next = self.seen.len();
             if next + 8 >= 1 << PRIMITIVE_BITS {
                 break;
             }
-            if let Body::Field(_) = item.body {
+            if let ItemShape::Field(_) = item.body {
                 if let Some(columns) = self.blobs::<PEEL>(index, &window) {
-                    (first, end) = (first.min(columns.start), end.max(columns.end));
+                    first = first.min(columns.start);
+                    end = end.max(columns.end);
                 }
                 continue;
             }
-            if let Body::Quadric(quadric) = item.body {
+            if let ItemShape::Quadric(quadric) = item.body {
                 let tags = [0, 1].each(|face| self.tag([index, face], next + face as usize));
                 if self.samples.quadric::<PEEL>(quadric, item, view, &window, tags) {
                     self.seen.extend([[index, 0], [index, 1]]);
@@ -186,7 +194,8 @@ impl Tile<'_> {
                 }
             }
             if self.seen.len() > next {
-                (first, end) = (first.min(window.columns.start), end.max(window.columns.end));
+                first = first.min(window.columns.start);
+                end = end.max(window.columns.end);
             }
         }
         (first < end).then_some(first..end)
@@ -194,9 +203,11 @@ impl Tile<'_> {
 
     /// Offers a field's surface to the samples. Returns the columns in which any took it.
     fn blobs<const PEEL: bool>(&mut self, item: u32, window: &Window) -> Option<Range<usize>> {
-        let (first, start) = (self.samples.left / SIDE, self.traced.len());
+        let first = self.samples.left / SIDE;
+        let start = self.traced.len();
         if !PEEL {
-            let (cells, mut depths) = (self.fields.get_mut(&item)?, [[ZERO; 2]; SIDE * SIDE]);
+            let cells = self.fields.get_mut(&item)?;
+            let mut depths = [[ZERO; 2]; SIDE * SIDE];
             for cell in window.columns.start / SIDE..window.columns.end.div_ceil(SIDE) {
                 if cells.depths(first + cell, &mut depths) {
                     self.traced.push((item, cell, depths));
@@ -204,12 +215,13 @@ impl Tile<'_> {
             }
         }
         // Each sample is a primitive of its own, so that only its depth joins it to others.
-        let (tag, mut taken) = (self.tag([item, 0], self.seen.len()), None::<Range<usize>>);
-        let tags = [[0, 1, 2, 3], [4, 5, 6, 7]].each(|it| i32x4::from_array(it) + tag);
-        for (_, cell, depths) in self.traced[if PEEL { 0 } else { start }..].iter().filter(|it| it.0 == item) {
+        let tag = self.tag([item, 0], self.seen.len());
+        let mut taken = None::<Range<usize>>;
+        let tags = [[0, 1, 2, 3], [4, 5, 6, 7]].each(|four| i32x4::from_array(four) + tag);
+        for (_, cell, depths) in self.traced[if PEEL { 0 } else { start }..].iter().filter(|entry| entry.0 == item) {
             let columns = cell * SIDE..((cell + 1) * SIDE).min(self.scene.view.size.x as usize - self.samples.left);
             if self.samples.depths::<PEEL>(depths, columns.clone(), &self.scene.view, tags) {
-                taken = Some(taken.map_or(columns.start, |it| it.start)..columns.end);
+                taken = Some(taken.map_or(columns.start, |span| span.start)..columns.end);
             }
         }
         self.seen.extend([[item, 0]; 8].into_iter().filter(|_| taken.is_some()));
@@ -218,24 +230,25 @@ impl Tile<'_> {
 
     /// Gathers the samples into fragments, in order of item.
     fn resolve(&mut self, columns: Range<usize>) {
-        let (fold, flat) = (self.scene.view.key_step(1.0, FOLD), self.scene.view.flat);
+        let fold = self.scene.view.key_step(1.0, FOLD);
+        let flat = self.scene.view.flat;
         self.fragments.clear();
         for at in (0..PIXELS).step_by(COLUMNS).flat_map(|row| row + columns.start..row + columns.end) {
             let Pixel { keys, tags } = &self.samples.pixels[at];
             let mut left = mask_of(keys.each(|key| key.simd_gt(ZERO)));
             while left != 0 {
                 let first = left.trailing_zeros() as usize % 8;
-                let (key, tag) =
-                    (bytemuck::cast_ref::<_, [f32; 8]>(keys)[first], bytemuck::cast_ref::<_, [i32; 8]>(tags)[first]);
+                let key = bytemuck::cast_ref::<_, [f32; 8]>(keys)[first];
+                let tag = bytemuck::cast_ref::<_, [i32; 8]>(tags)[first];
                 let near = splat(if flat { fold } else { fold * key });
                 let alike = [0, 1].each(|half| {
                     let differs = tags[half] ^ i32x4::splat(tag);
                     let [same, kin] =
-                        [differs, differs >> PRIMITIVE_BITS].each(|it| cast::<_, Lanes>(it.simd_eq(i32x4::ZERO)));
+                        [differs, differs >> PRIMITIVE_BITS].each(|bits| cast::<_, Lanes>(bits.simd_eq(i32x4::ZERO)));
                     same | (kin & (keys[half] - key).abs().simd_lt(near))
                 });
-                let (mask, [item, face]) =
-                    (left & mask_of(alike), self.seen[(tag & ((1 << PRIMITIVE_BITS) - 1)) as usize]);
+                let mask = left & mask_of(alike);
+                let [item, face] = self.seen[(tag & ((1 << PRIMITIVE_BITS) - 1)) as usize];
                 self.fragments.push(Fragment { item, face, key, pixel: at as u16, mask });
                 left &= !mask;
             }
@@ -255,7 +268,8 @@ impl Tile<'_> {
             for (fragment, color) in self.fragments[range].iter().zip(colors.pixels()) {
                 let at = usize::from(fragment.pixel);
                 let samples = self.clear.get_mut(at).map_or(fragment.mask.count_ones() as f32, |clear| {
-                    let (lanes, alpha) = (lanes_of(fragment.mask), color.to_array()[3]);
+                    let lanes = lanes_of(fragment.mask);
+                    let alpha = color.to_array()[3];
                     let shown = [0, 1].each(|half| clear[half] & lanes[half]);
                     *clear = [0, 1].each(|half| clear[half] - shown[half] * alpha);
                     (shown[0] + shown[1]).to_array().iter().sum()

@@ -5,7 +5,7 @@ use std::ops::Range;
 use flyby_picture::lanes::{LANES, Lanes, ZERO, splat};
 use flyby_picture::{Depth, Quad, Veils};
 
-use super::Prepared;
+use super::PreparedSolids;
 use super::samples::{COLUMNS, PIXELS, Samples};
 use super::tile::{Fragment, lanes_of};
 
@@ -19,7 +19,7 @@ pub(super) struct Veiling {
 }
 
 impl Veiling {
-    pub fn new(veils: Veils, scene: &Prepared) -> Self {
+    pub fn new(veils: Veils, scene: &PreparedSolids) -> Self {
         let pixel = (1.0 / scene.view.focal) as f32;
         Self { veils, unit: scene.unit, pixel, colors: vec![ZERO; PIXELS], keys: vec![0.0; PIXELS] }
     }

@@ -3,15 +3,16 @@
 //! The scene is scaled to about a unit across, so that 32 bits hold a molecule or a mountain alike. A sample's "key" is
 //! what the depth buffer holds: above 0, greater when nearer, and linear across a flat face on the screen.
 
+use flyby_base::Ordered;
 use flyby_passes::solids::Part;
 use flyby_passes::{Lens, Solids};
 use flyby_picture::lanes::{Lanes, Lanes3, ONE, ZERO, splat};
 use glam::{DMat4, DVec2, DVec3, DVec4};
 
-use super::tessellate::Body;
+use super::tessellate::ItemShape;
 use crate::draw::Setup;
 
-pub(super) struct View {
+pub(super) struct CameraSpace {
     pub size: DVec2,
     /// The camera's units for one of the view's.
     pub scale: f64,
@@ -26,21 +27,23 @@ pub(super) struct View {
     pub projection: DMat4,
 }
 
-impl View {
+impl CameraSpace {
     /// `None` if there is nothing to see.
-    pub fn new(solids: &Solids, bodies: &[(&Part, Body)], setup: &Setup) -> Option<Self> {
-        let farthest = |(part, body): &(&Part, Body)| {
+    pub fn new(solids: &Solids, bodies: &[(&Part, ItemShape)], setup: &Setup) -> Option<Self> {
+        let farthest = |(part, body): &(&Part, ItemShape)| {
             body.bounds().corners(&part.pose).map(DVec3::length).into_iter().fold(0.0, f64::max)
         };
-        let mut distances: Vec<f64> = bodies.iter().map(farthest).filter(|it| it.is_normal()).collect();
-        distances.sort_unstable_by(f64::total_cmp);
+        let mut distances: Vec<f64> = bodies.iter().map(farthest).filter(|distance| distance.is_normal()).collect();
+        distances.order_by(f64::total_cmp);
         let farthest = *distances.last()?;
         let scale = distances[distances.len() / 2].max(farthest * 1e-8);
 
-        let (flat, size) = (solids.lens == Lens::Flat, setup.size);
+        let flat = solids.lens == Lens::Flat;
+        let size = setup.size;
         let focal = solids.lens.focal(size.y) * if flat { scale } else { 1.0 };
         let opening = setup.sample.filter(|_| !flat && solids.focus > 0.0);
-        let through = opening.map_or(DVec2::ZERO, |it| it.on_disc(0, DVec2::new(0.5, 0.0)) * solids.aperture / 2.0);
+        let through =
+            opening.map_or(DVec2::ZERO, |opening| opening.on_disc(0, DVec2::new(0.5, 0.0)) * solids.aperture / 2.0);
         let lean = if opening.is_some() { -through / solids.focus } else { DVec2::ZERO };
         let eye = (through / scale).extend(if flat { 1.5 * farthest / scale } else { 0.0 });
 
@@ -60,8 +63,10 @@ impl View {
     /// The same for four positions.
     #[inline(always)]
     pub fn rays(&self, x: Lanes, y: Lanes) -> (Lanes3, Lanes3) {
-        let (pixel, middle) = (1.0 / self.focal as f32, self.size.as_vec2() / 2.0);
-        let (x, y) = ((x - middle.x) * pixel, (middle.y - y) * pixel);
+        let pixel = 1.0 / self.focal as f32;
+        let middle = self.size.as_vec2() / 2.0;
+        let x = (x - middle.x) * pixel;
+        let y = (middle.y - y) * pixel;
         if self.flat {
             return (Lanes3 { x, y, z: splat(self.eye.z as f32) }, Lanes3 { x: ZERO, y: ZERO, z: -ONE });
         }
@@ -77,8 +82,11 @@ impl View {
     /// The point that has `key` at a position in pixels, the ray's direction, and the width of a pixel there.
     #[inline(always)]
     pub fn unproject(&self, x: Lanes, y: Lanes, key: Lanes) -> (Lanes3, Lanes3, Lanes) {
-        let (pixel, middle, depth) = (splat(1.0 / self.focal as f32), self.size.as_vec2() / 2.0, self.key(key));
-        let (x, y) = ((x - middle.x) * pixel, (middle.y - y) * pixel);
+        let pixel = splat(1.0 / self.focal as f32);
+        let middle = self.size.as_vec2() / 2.0;
+        let depth = self.key(key);
+        let x = (x - middle.x) * pixel;
+        let y = (middle.y - y) * pixel;
         if self.flat {
             return (Lanes3 { x, y, z: key - self.eye.z as f32 }, Lanes3 { x: ZERO, y: ZERO, z: -ONE }, pixel);
         }

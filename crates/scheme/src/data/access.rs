@@ -9,21 +9,21 @@ use std::rc::Rc;
 use flyby_base::{Error, Result, fail, limits};
 
 use super::value::Held;
-use super::{Handle, Object, Symbol, Value};
+use super::{HeapObject, HostHandle, Symbol, Value};
 use crate::{Machine, Number};
 
 macro_rules! contents {
     ($($read:ident $write:ident $variant:ident $type:ty, $wanted:literal;)*) => {$(
         pub(crate) fn $read(&self, value: Value) -> Result<&$type> {
             match self.heap.object(value) {
-                Some(Object::$variant(contents)) => Ok(contents),
+                Some(HeapObject::$variant(contents)) => Ok(contents),
                 _ => Err(self.wrong($wanted, value)),
             }
         }
 
         pub(crate) fn $write(&mut self, value: Value) -> Result<&mut $type> {
             self.$read(value)?;
-            let Some(Object::$variant(contents)) = self.heap.object_mut(value) else { unreachable!("just checked") };
+            let Some(HeapObject::$variant(contents)) = self.heap.object_mut(value) else { unreachable!("just checked") };
             Ok(contents)
         }
     )*};
@@ -38,7 +38,7 @@ impl Machine {
         characters characters_mut Text Vec<char>, "a string";
         vector vector_mut Vector Vec<Value>, "a vector";
         bytes bytes_mut Bytes Vec<u8>, "a bytevector";
-        table table_mut Table super::Table, "a hash table";
+        table table_mut Table super::HashTable, "a hash table";
         port port_mut Port super::Port, "a port";
         parameter parameter_mut Parameter [Value; 2], "a parameter";
     }
@@ -117,7 +117,8 @@ impl Machine {
 
     /// The items of a list, and what follows its last pair. A circular list ends on a pair.
     pub fn unroll(&self, mut list: Value) -> (Vec<Value>, Value) {
-        let (mut items, mut landmark) = (Vec::new(), list);
+        let mut items = Vec::new();
+        let mut landmark = list;
         while let Some([first, rest]) = self.heap.pair(list) {
             items.push(first);
             list = rest;
@@ -140,16 +141,16 @@ impl Machine {
     }
 
     pub fn vector_items(&self, value: Value) -> Option<&[Value]> {
-        if let Some(Object::Vector(items)) = self.heap.object(value) { Some(items) } else { None }
+        if let Some(HeapObject::Vector(items)) = self.heap.object(value) { Some(items) } else { None }
     }
 
-    pub fn handle<T: Handle>(&self, value: Value) -> Option<&T> {
-        let Some(Object::Handle(Held(handle))) = self.heap.object(value) else { return None };
+    pub fn handle<T: HostHandle>(&self, value: Value) -> Option<&T> {
+        let Some(HeapObject::Handle(Held(handle))) = self.heap.object(value) else { return None };
         (&**handle as &dyn Any).downcast_ref()
     }
 
     pub fn is_procedure(&self, value: Value) -> bool {
-        use Object::{Closure, Continuation, Parameter, RecordProcedure};
+        use HeapObject::{Closure, Continuation, Parameter, RecordProcedure};
         matches!(value, Value::Primitive(_) | Value::Request(_))
             || matches!(
                 self.heap.object(value),
@@ -162,15 +163,15 @@ impl Machine {
     }
 
     pub fn new_text(&mut self, text: &str) -> Value {
-        self.heap.add(Object::Text(text.chars().collect()))
+        self.heap.add(HeapObject::Text(text.chars().collect()))
     }
 
     pub fn new_vector(&mut self, items: Vec<Value>) -> Value {
-        self.heap.add(Object::Vector(items))
+        self.heap.add(HeapObject::Vector(items))
     }
 
-    pub fn new_handle(&mut self, handle: impl Handle) -> Value {
-        self.heap.add(Object::Handle(Held(Rc::new(handle))))
+    pub fn new_handle(&mut self, handle: impl HostHandle) -> Value {
+        self.heap.add(HeapObject::Handle(Held(Rc::new(handle))))
     }
 
     pub fn new_list(&mut self, items: &[Value]) -> Value {
@@ -183,11 +184,11 @@ impl Machine {
     }
 
     pub(crate) fn new_values(&mut self, values: &[Value]) -> Value {
-        if let [only] = values { *only } else { self.heap.add(Object::Values(values.to_vec())) }
+        if let [only] = values { *only } else { self.heap.add(HeapObject::Values(values.to_vec())) }
     }
 
     /// The values that an expression gave: usually one.
     pub fn values(&self, result: Value) -> Vec<Value> {
-        if let Some(Object::Values(values)) = self.heap.object(result) { values.clone() } else { vec![result] }
+        if let Some(HeapObject::Values(values)) = self.heap.object(result) { values.clone() } else { vec![result] }
     }
 }

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{Heap, Object, Value};
+use super::{Heap, HeapObject, Value};
 
 /// Small data is compared without the cost of looking for cycles.
 const CAREFREE_STEPS: usize = 1000;
@@ -24,7 +24,10 @@ fn representative(assumed: &mut HashMap<Value, Value>, value: Value) -> Value {
 
 impl Heap {
     pub fn equal(&self, a: Value, b: Value) -> bool {
-        let (mut next, mut pending, mut assumed, mut steps) = (Some((a, b)), Vec::new(), HashMap::new(), 0);
+        let mut next = Some((a, b));
+        let mut pending = Vec::new();
+        let mut assumed = HashMap::new();
+        let mut steps = 0;
         while let Some((a, b)) = next.take().or_else(|| pending.pop()) {
             match (a, b) {
                 _ if a == b => continue,
@@ -33,7 +36,8 @@ impl Heap {
             }
             self.charge(if steps > CAREFREE_STEPS { 40 } else { 2 });
             if steps > CAREFREE_STEPS {
-                let (a, b) = (representative(&mut assumed, a), representative(&mut assumed, b));
+                let a = representative(&mut assumed, a);
+                let b = representative(&mut assumed, b);
                 if a == b {
                     continue;
                 }
@@ -45,12 +49,12 @@ impl Heap {
                 continue;
             }
             match (self.object(a), self.object(b)) {
-                (Some(Object::Vector(a)), Some(Object::Vector(b))) if a.len() == b.len() => {
+                (Some(HeapObject::Vector(a)), Some(HeapObject::Vector(b))) if a.len() == b.len() => {
                     steps += a.len();
                     self.charge(a.len());
                     pending.extend(a.iter().copied().zip(b.iter().copied()));
                 }
-                (Some(a @ (Object::Text(_) | Object::Bytes(_))), Some(b)) => {
+                (Some(a @ (HeapObject::Text(_) | HeapObject::Bytes(_))), Some(b)) => {
                     self.charge(a.bytes() / 16);
                     if a != b {
                         return false;
@@ -63,16 +67,19 @@ impl Heap {
     }
 
     pub fn hash(&self, value: Value, by_identity: bool) -> u64 {
-        let (mut hasher, mut pending) = (Xxh3Default::new(), vec![value]);
+        let mut hasher = Xxh3Default::new();
+        let mut pending = vec![value];
         for _ in 0..HASHED_VALUES {
             let Some(value) = pending.pop() else { break };
             self.charge(8);
             match (self.pair(value), self.object(value)) {
                 _ if by_identity => value.hash(&mut hasher),
                 (Some([first, rest]), _) => pending.extend([rest, first]),
-                (_, Some(Object::Vector(items))) => pending.extend(items.iter().take(HASHED_VALUES)),
-                (_, Some(Object::Text(text))) => text.iter().take(1000).for_each(|it| it.hash(&mut hasher)),
-                (_, Some(Object::Bytes(bytes))) => bytes[..bytes.len().min(1000)].hash(&mut hasher),
+                (_, Some(HeapObject::Vector(items))) => pending.extend(items.iter().take(HASHED_VALUES)),
+                (_, Some(HeapObject::Text(text))) => {
+                    text.iter().take(1000).for_each(|character| character.hash(&mut hasher))
+                }
+                (_, Some(HeapObject::Bytes(bytes))) => bytes[..bytes.len().min(1000)].hash(&mut hasher),
                 _ => value.hash(&mut hasher),
             }
         }

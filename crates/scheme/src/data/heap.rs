@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use flyby_base::limits;
 
-use super::{Object, Symbol, Value};
+use super::{HeapObject, Symbol, Value};
 
 const PAIR_BYTES: usize = size_of::<[Value; 2]>();
 const LEAST_BETWEEN_COLLECTIONS: usize = 4 << 20;
@@ -16,7 +16,7 @@ const LEAST_BETWEEN_COLLECTIONS: usize = 4 << 20;
 #[derive(Clone, Default)]
 pub struct Heap {
     pub pairs: Vec<[Value; 2]>,
-    pub objects: Vec<Object>,
+    pub objects: Vec<HeapObject>,
     free_pairs: Vec<u32>,
     free_objects: Vec<u32>,
     /// Which pairs and objects the last collection found alive.
@@ -52,7 +52,7 @@ impl Heap {
         Value::Pair(place(&mut self.pairs, &mut self.free_pairs, [first, rest]))
     }
 
-    pub fn add(&mut self, object: Object) -> Value {
+    pub fn add(&mut self, object: HeapObject) -> Value {
         let bytes = object.bytes();
         self.used += bytes;
         self.charge(bytes / 16);
@@ -75,7 +75,8 @@ impl Heap {
             return symbol;
         }
         self.add_lasting(80 + name.len());
-        let (name, symbol) = (Rc::<str>::from(name), Symbol(self.names.len() as u32));
+        let name = Rc::<str>::from(name);
+        let symbol = Symbol(self.names.len() as u32);
         self.names.push(name.clone());
         self.symbols.insert(name, symbol);
         symbol
@@ -95,18 +96,19 @@ impl Heap {
     }
 
     #[inline]
-    pub fn object(&self, value: Value) -> Option<&Object> {
+    pub fn object(&self, value: Value) -> Option<&HeapObject> {
         if let Value::Object(index) = value { Some(&self.objects[index as usize]) } else { None }
     }
 
     #[inline]
-    pub fn object_mut(&mut self, value: Value) -> Option<&mut Object> {
+    pub fn object_mut(&mut self, value: Value) -> Option<&mut HeapObject> {
         if let Value::Object(index) = value { Some(&mut self.objects[index as usize]) } else { None }
     }
 
     /// Frees all that `found` does not lead to.
     pub fn collect(&mut self, mut found: Vec<Value>) {
-        let (mut pairs, mut objects) = (vec![false; self.pairs.len()], vec![false; self.objects.len()]);
+        let mut pairs = vec![false; self.pairs.len()];
+        let mut objects = vec![false; self.objects.len()];
         self.used = self.lasting;
         while let Some(value) = found.pop() {
             match value {
@@ -124,8 +126,9 @@ impl Heap {
         }
 
         let dead = |marks: &[bool]| (0..marks.len() as u32).rev().filter(|&index| !marks[index as usize]).collect();
-        (self.free_pairs, self.free_objects) = (dead(&pairs), dead(&objects));
-        self.free_objects.iter().for_each(|&index| self.objects[index as usize] = Object::Free);
+        self.free_pairs = dead(&pairs);
+        self.free_objects = dead(&objects);
+        self.free_objects.iter().for_each(|&index| self.objects[index as usize] = HeapObject::Free);
         let slots = pairs.len() + objects.len();
         self.charge(self.used / 16 + slots);
         self.marks = [pairs, objects];

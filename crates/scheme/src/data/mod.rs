@@ -10,7 +10,7 @@ mod syntax;
 mod value;
 
 pub(crate) use heap::Heap;
-pub use print::Style;
+pub use print::PrintStyle;
 pub(crate) use syntax::Labels;
-pub(crate) use value::{Condition, Continuation, Object, Port, RecordProcedure, Role, Symbol, Table};
-pub use value::{Handle, Value};
+pub(crate) use value::{Condition, Continuation, HashTable, HeapObject, Port, RecordProcedure, RecordRole, Symbol};
+pub use value::{HostHandle, Value};

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use flyby_base::{Result, fail, limits};
 
-use super::{Object, Value};
+use super::{HeapObject, Value};
 use crate::reader::CHARACTER_NAMES;
 use crate::{Machine, Number};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Style {
+pub enum PrintStyle {
     /// For people: strings and characters as they are.
     Display,
     /// For `read`, with labels on cycles.
@@ -20,7 +20,7 @@ pub enum Style {
     Simple,
 }
 
-enum Task {
+enum PrintTask {
     Value(Value),
     /// What follows an item of a list.
     Rest(Value),
@@ -32,15 +32,15 @@ enum Task {
 impl Machine {
     /// For a message: written, and cut short if it is long.
     pub fn brief(&self, value: Value) -> String {
-        self.shortened(value, Style::Simple, 60)
+        self.shortened(value, PrintStyle::Simple, 60)
     }
 
-    pub fn shortened(&self, value: Value, style: Style, most: usize) -> String {
+    pub fn shortened(&self, value: Value, style: PrintStyle, most: usize) -> String {
         let text = self.print(value, style, most * 4);
         text.char_indices().nth(most).map_or(text.clone(), |(cut, _)| format!("{}…", &text[..cut]))
     }
 
-    pub(crate) fn printed(&self, value: Value, style: Style) -> Result<String> {
+    pub(crate) fn printed(&self, value: Value, style: PrintStyle) -> Result<String> {
         let text = self.print(value, style, limits::OUTPUT_BYTES);
         if text.len() > limits::OUTPUT_BYTES {
             fail!("would write more than {} MB; write less", limits::OUTPUT_BYTES >> 20);
@@ -52,15 +52,16 @@ impl Machine {
     fn parts(&self, value: Value) -> &[Value] {
         match (value, self.heap.object(value)) {
             (Value::Pair(index), _) => &self.heap.pairs[index as usize],
-            (_, Some(Object::Vector(items) | Object::Values(items))) => items,
-            (_, Some(Object::Record(items))) => &items[1..],
+            (_, Some(HeapObject::Vector(items) | HeapObject::Values(items))) => items,
+            (_, Some(HeapObject::Record(items))) => &items[1..],
             _ => &[],
         }
     }
 
     /// The values that need a label, none of them numbered yet.
-    fn labelled(&self, root: Value, style: Style) -> HashMap<Value, Option<usize>> {
-        let (mut labels, mut is_open) = (HashMap::new(), HashMap::from([(root, true)]));
+    fn labelled(&self, root: Value, style: PrintStyle) -> HashMap<Value, Option<usize>> {
+        let mut labels = HashMap::new();
+        let mut is_open = HashMap::from([(root, true)]);
         let mut path = vec![(root, 0)];
         while let Some((value, next)) = path.pop() {
             self.heap.charge(20);
@@ -70,7 +71,7 @@ impl Machine {
             };
             path.push((value, next + 1));
             match is_open.get(&part) {
-                Some(&open) if open || style == Style::Shared => drop(labels.insert(part, None)),
+                Some(&open) if open || style == PrintStyle::Shared => drop(labels.insert(part, None)),
                 None if !self.parts(part).is_empty() => {
                     is_open.insert(part, true);
                     path.push((part, 0));
@@ -82,25 +83,29 @@ impl Machine {
     }
 
     /// Stops soon after `most` bytes.
-    fn print(&self, value: Value, style: Style, most: usize) -> String {
-        let plain = style == Style::Simple || self.parts(value).is_empty();
+    fn print(&self, value: Value, style: PrintStyle, most: usize) -> String {
+        let plain = style == PrintStyle::Simple || self.parts(value).is_empty();
         let mut labels = if plain { HashMap::new() } else { self.labelled(value, style) };
-        let (mut out, mut tasks, mut numbered) = (String::new(), vec![Task::Value(value)], 0);
+        let mut out = String::new();
+        let mut tasks = vec![PrintTask::Value(value)];
+        let mut numbered = 0;
         while let Some(task) = tasks.pop().filter(|_| out.len() <= most) {
             match task {
-                Task::Literal(text) => out += text,
-                Task::Rest(Value::Nil) => out += ")",
-                Task::Rest(rest) => match self.heap.pair(rest).filter(|_| !labels.contains_key(&rest)) {
-                    Some([first, rest]) => tasks.extend([Task::Rest(rest), Task::Value(first), Task::Literal(" ")]),
-                    None => tasks.extend([Task::Literal(")"), Task::Value(rest), Task::Literal(" . ")]),
+                PrintTask::Literal(text) => out += text,
+                PrintTask::Rest(Value::Nil) => out += ")",
+                PrintTask::Rest(rest) => match self.heap.pair(rest).filter(|_| !labels.contains_key(&rest)) {
+                    Some([first, rest]) => {
+                        tasks.extend([PrintTask::Rest(rest), PrintTask::Value(first), PrintTask::Literal(" ")])
+                    }
+                    None => tasks.extend([PrintTask::Literal(")"), PrintTask::Value(rest), PrintTask::Literal(" . ")]),
                 },
-                Task::Parts(whole, index) => {
+                PrintTask::Parts(whole, index) => {
                     let Some(&part) = self.parts(whole).get(index) else { continue };
                     out += if index > 0 { " " } else { "" };
                     out.extend(self.field_names(whole).get(index).map(|&name| format!("{}: ", self.heap.name(name))));
-                    tasks.extend([Task::Parts(whole, index + 1), Task::Value(part)]);
+                    tasks.extend([PrintTask::Parts(whole, index + 1), PrintTask::Value(part)]);
                 }
-                Task::Value(value) => {
+                PrintTask::Value(value) => {
                     if let Some(label) = labels.get_mut(&value) {
                         if let Some(number) = label {
                             out += &format!("#{number}#");
@@ -118,24 +123,24 @@ impl Machine {
     }
 
     pub(crate) fn field_names(&self, record: Value) -> &[super::Symbol] {
-        let Some(Object::Record(parts)) = self.heap.object(record) else { return &[] };
-        if let Some(Object::RecordType { fields, .. }) = self.heap.object(parts[0]) { fields } else { &[] }
+        let Some(HeapObject::Record(parts)) = self.heap.object(record) else { return &[] };
+        if let Some(HeapObject::RecordType { fields, .. }) = self.heap.object(parts[0]) { fields } else { &[] }
     }
 
     pub(crate) fn type_name(&self, kind: Value) -> &str {
-        let Some(Object::RecordType { name, .. }) = self.heap.object(kind) else { return "" };
+        let Some(HeapObject::RecordType { name, .. }) = self.heap.object(kind) else { return "" };
         self.heap.name(*name).trim_start_matches('<').trim_end_matches('>')
     }
 
     /// The text of a value up to its first part. The rest becomes tasks.
-    fn begin(&self, value: Value, style: Style, most: usize, tasks: &mut Vec<Task>) -> String {
-        let raw = style == Style::Display;
+    fn begin(&self, value: Value, style: PrintStyle, most: usize, tasks: &mut Vec<PrintTask>) -> String {
+        let raw = style == PrintStyle::Display;
         if let Some([first, rest]) = self.heap.pair(value) {
-            tasks.extend([Task::Rest(rest), Task::Value(first)]);
+            tasks.extend([PrintTask::Rest(rest), PrintTask::Value(first)]);
             return "(".into();
         }
         let mut enclose = |open: String, close| {
-            tasks.extend([Task::Literal(close), Task::Parts(value, 0)]);
+            tasks.extend([PrintTask::Literal(close), PrintTask::Parts(value, 0)]);
             open
         };
         match (value, self.heap.object(value)) {
@@ -148,23 +153,23 @@ impl Machine {
             (Value::Symbol(symbol), _) => spell_symbol(self.heap.name(symbol)),
             (Value::Environment(_), _) => "#<environment>".into(),
             _ if let Some(number) = value.as_number() => number.to_string(),
-            (_, Some(Object::Text(text))) if raw => text.iter().take(most + 1).collect(),
-            (_, Some(Object::Text(text))) => enquote(text.iter().copied().take(most + 1), '"'),
-            (_, Some(Object::Bytes(bytes))) => {
+            (_, Some(HeapObject::Text(text))) if raw => text.iter().take(most + 1).collect(),
+            (_, Some(HeapObject::Text(text))) => enquote(text.iter().copied().take(most + 1), '"'),
+            (_, Some(HeapObject::Bytes(bytes))) => {
                 let bytes =
                     bytes.iter().take(most / 2 + 1).fold(String::new(), |text, byte| text + &format!(" {byte}"));
                 format!("#u8({})", bytes.trim_start())
             }
-            (_, Some(Object::Vector(_))) => enclose("#(".into(), ")"),
-            (_, Some(Object::Values(_))) => enclose(String::new(), ""),
-            (_, Some(Object::Record(parts))) => {
+            (_, Some(HeapObject::Vector(_))) => enclose("#(".into(), ")"),
+            (_, Some(HeapObject::Values(_))) => enclose(String::new(), ""),
+            (_, Some(HeapObject::Record(parts))) => {
                 enclose(format!("#<{}{}", self.type_name(parts[0]), if parts.len() > 1 { " " } else { "" }), ">")
             }
-            (_, Some(Object::RecordType { .. })) => format!("#<record-type {}>", self.type_name(value)),
-            (_, Some(Object::Condition(it))) => format!("#<error {}>", self.text(it.message).unwrap_or_default()),
-            (_, Some(Object::Table(table))) => format!("#<hash-table of {}>", table.entries.len()),
-            (_, Some(Object::Port(port))) => format!("#<{}-port>", if port.input { "input" } else { "output" }),
-            (_, Some(Object::Handle(handle))) => format!("#<{}>", handle.0),
+            (_, Some(HeapObject::RecordType { .. })) => format!("#<record-type {}>", self.type_name(value)),
+            (_, Some(HeapObject::Condition(it))) => format!("#<error {}>", self.text(it.message).unwrap_or_default()),
+            (_, Some(HeapObject::Table(table))) => format!("#<hash-table of {}>", table.entries.len()),
+            (_, Some(HeapObject::Port(port))) => format!("#<{}-port>", if port.input { "input" } else { "output" }),
+            (_, Some(HeapObject::Handle(handle))) => format!("#<{}>", handle.0),
             _ if self.is_procedure(value) => match self.procedure_name(value) {
                 Some(name) => format!("#<procedure {name}>"),
                 None => "#<procedure>".into(),

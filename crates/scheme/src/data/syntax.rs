@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use flyby_base::{Result, Span, fail, limits};
 
-use super::{Object, Value};
+use super::{HeapObject, Value};
 use crate::{Datum, Machine, Syntax};
 
 /// What each `#1=` of one datum stands for.
@@ -18,7 +18,7 @@ impl Machine {
             Datum::Character(character) => Value::Character(*character),
             Datum::Text(text) => self.new_text(text),
             Datum::Symbol(name) => self.new_symbol(name),
-            Datum::Bytes(bytes) => self.heap.add(Object::Bytes(bytes.clone())),
+            Datum::Bytes(bytes) => self.heap.add(HeapObject::Bytes(bytes.clone())),
             Datum::List(items, tail) => {
                 let items = items.iter().map(|item| self.build(item, labels)).collect::<Result<Vec<_>>>()?;
                 let tail = tail.as_ref().map_or(Ok(Value::Nil), |tail| self.build(tail, labels))?;

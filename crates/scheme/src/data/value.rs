@@ -81,10 +81,10 @@ impl From<Number> for Value {
 }
 
 /// Names something of the host's. The collector frees the name, never the thing.
-pub trait Handle: Any + Display {}
+pub trait HostHandle: Any + Display {}
 
 #[derive(Clone)]
-pub struct Held(pub Rc<dyn Handle>);
+pub struct Held(pub Rc<dyn HostHandle>);
 
 impl PartialEq for Held {
     fn eq(&self, other: &Self) -> bool {
@@ -93,7 +93,7 @@ impl PartialEq for Held {
 }
 
 #[derive(Clone, PartialEq)]
-pub enum Object {
+pub enum HeapObject {
     Free,
     Closure {
         lambda: u32,
@@ -117,7 +117,7 @@ pub enum Object {
     Parameter(Box<[Value; 2]>),
     Condition(Box<Condition>),
     Continuation(Box<Continuation>),
-    Table(Box<Table>),
+    Table(Box<HashTable>),
     Port(Box<Port>),
     Handle(Held),
 }
@@ -126,11 +126,11 @@ pub enum Object {
 pub struct RecordProcedure {
     pub name: Symbol,
     pub kind: Value,
-    pub role: Role,
+    pub role: RecordRole,
 }
 
 #[derive(Clone, PartialEq)]
-pub enum Role {
+pub enum RecordRole {
     /// The field that each argument fills, and how many fields there are.
     Construct(Rc<[usize]>, usize),
     Test,
@@ -155,7 +155,7 @@ pub struct Continuation {
 
 /// Entries keep the order in which they came, so that a film does not depend on hashes.
 #[derive(Clone, Default, PartialEq)]
-pub struct Table {
+pub struct HashTable {
     /// Keys are compared by `eqv?`, not by `equal?`.
     pub by_identity: bool,
     /// Hash, key and value.
@@ -178,7 +178,7 @@ pub struct Port {
     pub offset: usize,
 }
 
-impl Object {
+impl HeapObject {
     pub(super) fn bytes(&self) -> usize {
         const VALUE: usize = size_of::<Value>();
         48 + match self {
@@ -188,7 +188,7 @@ impl Object {
             Self::Bytes(bytes) => bytes.len(),
             Self::RecordType { fields, .. } => fields.len() * 4,
             Self::Continuation(it) => 100 + it.thread.stack.len() * VALUE + it.thread.frames.len() * 8,
-            Self::Table(table) => 64 + table.entries.len() * Table::ENTRY_BYTES,
+            Self::Table(table) => 64 + table.entries.len() * HashTable::ENTRY_BYTES,
             Self::Port(port) => 160 + port.bytes.len() + port.text.text.len(),
             Self::Handle(_) => 160,
             Self::Free | Self::Cell(_) => 0,
@@ -212,6 +212,6 @@ impl Object {
     }
 }
 
-impl Table {
+impl HashTable {
     pub const ENTRY_BYTES: usize = 80;
 }

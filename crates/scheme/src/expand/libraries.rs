@@ -4,8 +4,8 @@
 
 use flyby_base::{Result, fail};
 
-use super::{Binding, Expander, Expression, Form, Name, SYSTEM, Scope};
-use crate::Style;
+use super::{Binding, CoreExpression, Expander, Form, Identifier, LexicalScope, SYSTEM};
+use crate::PrintStyle;
 use crate::data::Symbol;
 
 pub(crate) const FEATURES: [&str; 7] = ["r7rs", "flyby", "ieee-float", "full-unicode", "srfi-1", "srfi-9", "srfi-69"];
@@ -40,7 +40,7 @@ impl Expander<'_> {
     }
 
     fn written(&mut self, form: &Form) -> Result<String> {
-        self.value_of(form).map(|value| self.machine.shortened(value, Style::Simple, 1000))
+        self.value_of(form).map(|value| self.machine.shortened(value, PrintStyle::Simple, 1000))
     }
 
     fn symbol_of(&self, form: &Form) -> Result<Symbol> {
@@ -79,7 +79,7 @@ impl Expander<'_> {
         }
     }
 
-    pub(super) fn import(&mut self, sets: &[Form], scope: Scope) -> Result<()> {
+    pub(super) fn import(&mut self, sets: &[Form], scope: LexicalScope) -> Result<()> {
         for set in sets {
             for (symbol, binding) in self.import_set(set)? {
                 let built_in = self.machine.built_in(symbol);
@@ -94,16 +94,16 @@ impl Expander<'_> {
                 }
                 // A renamed built-in is copied too, so that `set!` cannot reach the library.
                 let binding = match (binding, scope) {
-                    (Binding::Global(cell), Scope::Top(top))
+                    (Binding::Global(cell), LexicalScope::Top(top))
                         if self.machine.names.globals[cell as usize].1 == SYSTEM =>
                     {
-                        let own = self.machine.own_global(top, Name::Symbol(symbol), symbol);
+                        let own = self.machine.own_global(top, Identifier::Symbol(symbol), symbol);
                         self.machine.globals[own as usize] = self.machine.globals[cell as usize];
                         Binding::Global(own)
                     }
                     (binding, _) => binding,
                 };
-                self.bind(Name::Symbol(symbol), scope, binding);
+                self.bind(Identifier::Symbol(symbol), scope, binding);
             }
         }
         Ok(())
@@ -162,9 +162,10 @@ impl Expander<'_> {
     }
 
     /// Registers a library, and returns its body.
-    pub(super) fn library(&mut self, name: &Form, declarations: &[Form]) -> Result<Expression> {
-        let scope = Scope::Top(self.machine.new_top());
-        let (mut exported, mut body) = (Vec::new(), Vec::new());
+    pub(super) fn library(&mut self, name: &Form, declarations: &[Form]) -> Result<CoreExpression> {
+        let scope = LexicalScope::Top(self.machine.new_top());
+        let mut exported = Vec::new();
+        let mut body = Vec::new();
         let mut pending: Vec<&Form> = declarations.iter().rev().collect();
         while let Some(declaration) = pending.pop() {
             let (word, parts) = self.clause(declaration);
@@ -180,7 +181,7 @@ impl Expander<'_> {
         let mut exports = Vec::new();
         for export in exported {
             let (inside, outside) = self.renaming(export.items().and_then(|items| items.get(1..)), export)?;
-            exports.push((outside, self.meaning(Name::Symbol(inside), scope)));
+            exports.push((outside, self.meaning(Identifier::Symbol(inside), scope)));
         }
         let name = self.written(name)?;
         self.machine.names.revision += 1;

@@ -12,14 +12,14 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use flyby_base::{Result, Span, fail, limits};
-use form::{Form, Shape};
+use form::{Form, FormKind};
 pub(crate) use libraries::FEATURES;
-use names::Scope;
-pub(crate) use names::{Binding, Name, Names, SYSTEM, USER};
+use names::LexicalScope;
+pub(crate) use names::{Binding, Identifier, Names, SYSTEM, USER};
 pub(crate) use special::SPECIALS;
 
 use super::compile::compile;
-use super::data::{Object, Symbol};
+use super::data::{HeapObject, Symbol};
 use super::program::About;
 use super::{Machine, Syntax, Value};
 
@@ -32,46 +32,46 @@ pub(crate) struct Local {
     pub assigned: bool,
 }
 
-pub(crate) enum Expression {
+pub(crate) enum CoreExpression {
     Constant(Value),
     Local(Variable, Span),
     Global(u32, Span),
-    SetLocal(Variable, Box<Expression>),
-    SetGlobal(u32, Box<Expression>, Span),
-    Define(u32, Box<Expression>),
+    SetLocal(Variable, Box<CoreExpression>),
+    SetGlobal(u32, Box<CoreExpression>, Span),
+    Define(u32, Box<CoreExpression>),
     /// Tests in turn, and what to do if none holds. `if`, `and` and `or` become this, so long ones stay flat.
-    Cond(Vec<(Expression, Clause)>, Box<Expression>),
-    Sequence(Vec<Expression>, Box<Expression>),
+    Cond(Vec<(CoreExpression, CondClause)>, Box<CoreExpression>),
+    Sequence(Vec<CoreExpression>, Box<CoreExpression>),
     /// Binds in order.
-    Let(Vec<(Variable, Expression)>, Box<Expression>),
-    Lambda(Box<Function>),
+    Let(Vec<(Variable, CoreExpression)>, Box<CoreExpression>),
+    Lambda(Box<LambdaExpression>),
     /// The procedure, then its arguments.
-    Call(Vec<Expression>, Span),
+    Call(Vec<CoreExpression>, Span),
 }
 
 /// What follows from a test.
-pub(crate) enum Clause {
-    Then(Expression),
+pub(crate) enum CondClause {
+    Then(CoreExpression),
     /// If it holds, it is the result.
     Keep,
     /// If it holds, this procedure receives it.
-    Pass(Expression, Span),
+    Pass(CoreExpression, Span),
     /// If it fails, the result is false.
     Require,
 }
 
-pub(crate) struct Function {
+pub(crate) struct LambdaExpression {
     pub parameters: Vec<Variable>,
     pub has_rest: bool,
-    pub body: Expression,
+    pub body: CoreExpression,
     pub about: Rc<About>,
 }
 
-const NOTHING: Expression = Expression::Constant(Value::Unspecified);
+const NOTHING: CoreExpression = CoreExpression::Constant(Value::Unspecified);
 
-fn sequence(mut steps: Vec<Expression>) -> Expression {
+fn sequence(mut steps: Vec<CoreExpression>) -> CoreExpression {
     match steps.pop() {
-        Some(last) if !steps.is_empty() => Expression::Sequence(steps, Box::new(last)),
+        Some(last) if !steps.is_empty() => CoreExpression::Sequence(steps, Box::new(last)),
         last => last.unwrap_or(NOTHING),
     }
 }
@@ -80,7 +80,7 @@ fn sequence(mut steps: Vec<Expression>) -> Expression {
 pub(crate) struct Expander<'a> {
     machine: &'a mut Machine,
     /// Each local scope's parent, and what it binds.
-    locals: Vec<(Scope, HashMap<Name, Binding>)>,
+    locals: Vec<(LexicalScope, HashMap<Identifier, Binding>)>,
     variables: Variables,
     depth: usize,
     steps: usize,
@@ -106,7 +106,7 @@ impl Machine {
     ) -> Result<Value> {
         let mut expander = Expander { machine: self, locals: Vec::new(), variables: Vec::new(), depth: 0, steps: 0 };
         let expanded = form(&mut expander).and_then(|form| {
-            let body = expander.body(std::slice::from_ref(&form), Scope::Top(top), &form.span)?;
+            let body = expander.body(std::slice::from_ref(&form), LexicalScope::Top(top), &form.span)?;
             Ok((body, form.span))
         });
         let Expander { variables, steps, .. } = expander;
@@ -114,8 +114,8 @@ impl Machine {
         let (body, span) = expanded?;
         let about = Rc::new(About { name: None, parameters: Vec::new(), help: String::new(), span });
         let (lambda, _) =
-            compile(self, &variables, &Function { parameters: Vec::new(), has_rest: false, body, about }, tail);
-        Ok(self.heap.add(Object::Closure { lambda, captured: Box::new([]) }))
+            compile(self, &variables, &LambdaExpression { parameters: Vec::new(), has_rest: false, body, about }, tail);
+        Ok(self.heap.add(HeapObject::Closure { lambda, captured: Box::new([]) }))
     }
 }
 
@@ -141,7 +141,7 @@ impl Expander<'_> {
     }
 
     /// Expands macros until the form is not a use of one. Also returns the special form that it then is, if any.
-    fn head(&mut self, form: &Form, scope: Scope) -> Result<(Form, Option<&'static special::Special>)> {
+    fn head(&mut self, form: &Form, scope: LexicalScope) -> Result<(Form, Option<&'static special::Special>)> {
         let mut form = form.clone();
         loop {
             match form.dotted().0.first().and_then(Form::name).map(|name| self.meaning(name, scope)) {
@@ -152,35 +152,35 @@ impl Expander<'_> {
         }
     }
 
-    fn expression(&mut self, form: &Form, scope: Scope) -> Result<Expression> {
+    fn expression(&mut self, form: &Form, scope: LexicalScope) -> Result<CoreExpression> {
         self.deeper(&form.span, |this| {
             let (form, special) = this.head(form, scope)?;
             let span = form.span.clone();
             match (&form.shape, special) {
                 (_, Some(special)) => special.expand(this, &form, scope),
-                (Shape::Name(name), _) => match this.meaning(*name, scope) {
-                    Binding::Global(cell) => Ok(Expression::Global(cell, span)),
-                    Binding::Local(variable) => Ok(Expression::Local(variable, span)),
+                (FormKind::Name(name), _) => match this.meaning(*name, scope) {
+                    Binding::Global(cell) => Ok(CoreExpression::Global(cell, span)),
+                    Binding::Local(variable) => Ok(CoreExpression::Local(variable, span)),
                     _ => fail!(at span, "{0} is syntax, not a value; use it as ({0} …)", this.spelling(*name)),
                 },
-                (Shape::List(_), _) => match form.items() {
+                (FormKind::List(_), _) => match form.items() {
                     Some([]) => fail!(at span, "() calls nothing; write '() for the empty list"),
-                    Some(parts) => Ok(Expression::Call(this.expressions(parts, scope)?, span)),
+                    Some(parts) => Ok(CoreExpression::Call(this.expressions(parts, scope)?, span)),
                     None => fail!(at span, "a call cannot have a dot; use apply, or quote the list"),
                 },
-                _ => this.value_of(&form).map(Expression::Constant),
+                _ => this.value_of(&form).map(CoreExpression::Constant),
             }
         })
     }
 
-    fn expressions(&mut self, forms: &[Form], scope: Scope) -> Result<Vec<Expression>> {
+    fn expressions(&mut self, forms: &[Form], scope: LexicalScope) -> Result<Vec<CoreExpression>> {
         forms.iter().map(|form| self.expression(form, scope)).collect()
     }
 
     /// An expression whose value will be called `name`, which a procedure then goes by.
-    fn named(&mut self, form: &Form, name: Name, scope: Scope) -> Result<Expression> {
+    fn named(&mut self, form: &Form, name: Identifier, scope: LexicalScope) -> Result<CoreExpression> {
         let mut value = self.expression(form, scope)?;
-        if let Expression::Lambda(function) = &mut value
+        if let CoreExpression::Lambda(function) = &mut value
             && let Some(about) = Rc::get_mut(&mut function.about)
         {
             about.name.get_or_insert(self.symbol(name));
@@ -188,15 +188,15 @@ impl Expander<'_> {
         Ok(value)
     }
 
-    fn variable_name(&self, form: &Form) -> Result<Name> {
+    fn variable_name(&self, form: &Form) -> Result<Identifier> {
         let Some(name) = form.name() else { fail!(at form.span, "a variable's name is needed here") };
         Ok(name)
     }
 
     /// Binds a new variable in a local scope.
-    fn declare(&mut self, form: &Form, scope: Scope, assigned: bool) -> Result<Variable> {
+    fn declare(&mut self, form: &Form, scope: LexicalScope, assigned: bool) -> Result<Variable> {
         let name = self.variable_name(form)?;
-        if matches!(scope, Scope::Local(index) if self.locals[index].1.contains_key(&name)) {
+        if matches!(scope, LexicalScope::Local(index) if self.locals[index].1.contains_key(&name)) {
             fail!(at form.span, "{} is bound twice here; rename one", self.spelling(name));
         }
         self.variables.push(Local { name: self.symbol(name), assigned });
@@ -206,17 +206,21 @@ impl Expander<'_> {
 
     fn lambda(
         &mut self,
-        name: Option<Name>,
+        name: Option<Identifier>,
         formals: &Form,
         body: &[Form],
-        scope: Scope,
+        scope: LexicalScope,
         span: &Span,
-    ) -> Result<Expression> {
-        let (inner, (required, rest)) = (self.inner_scope(scope), formals.dotted());
-        let parameters: Vec<Variable> =
-            required.iter().chain(rest).map(|it| self.declare(it, inner, false)).collect::<Result<_>>()?;
+    ) -> Result<CoreExpression> {
+        let inner = self.inner_scope(scope);
+        let (required, rest) = formals.dotted();
+        let parameters: Vec<Variable> = required
+            .iter()
+            .chain(rest)
+            .map(|parameter| self.declare(parameter, inner, false))
+            .collect::<Result<_>>()?;
         let help = match body {
-            [Form { shape: Shape::Constant(text), .. }, _, ..] => self.machine.text(*text).unwrap_or_default(),
+            [Form { shape: FormKind::Constant(text), .. }, _, ..] => self.machine.text(*text).unwrap_or_default(),
             _ => String::new(),
         };
         let about = Rc::new(About {
@@ -226,6 +230,6 @@ impl Expander<'_> {
             span: span.clone(),
         });
         let body = self.local_body(body, inner, span)?;
-        Ok(Expression::Lambda(Box::new(Function { parameters, has_rest: rest.is_some(), body, about })))
+        Ok(CoreExpression::Lambda(Box::new(LambdaExpression { parameters, has_rest: rest.is_some(), body, about })))
     }
 }

@@ -18,13 +18,13 @@ pub(crate) const SYSTEM: u32 = 0;
 pub(crate) const USER: u32 = 1;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Name {
+pub(crate) enum Identifier {
     Symbol(Symbol),
     Alias(u32),
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Scope {
+pub(crate) enum LexicalScope {
     Top(u32),
     /// An index into the expander's `locals`.
     Local(usize),
@@ -43,9 +43,9 @@ pub(crate) enum Binding {
 pub(crate) struct Names {
     /// Each global's name, and the top level that defines it.
     pub globals: Vec<(Symbol, u32)>,
-    pub tops: Vec<HashMap<Name, Binding>>,
+    pub tops: Vec<HashMap<Identifier, Binding>>,
     /// The original, its scope, and the symbol at the bottom.
-    aliases: Vec<(Name, Scope, Symbol)>,
+    aliases: Vec<(Identifier, LexicalScope, Symbol)>,
     /// The exports of each library, by its name as written.
     pub(super) libraries: HashMap<String, Rc<[(Symbol, Binding)]>>,
     /// Counts changes to macros and imports, which no global shows.
@@ -55,13 +55,15 @@ pub(crate) struct Names {
 impl Machine {
     /// What a built-in name means to users. Those that start with `%` are the library's own.
     pub(crate) fn built_in(&self, symbol: Symbol) -> Option<&Binding> {
-        self.names.tops[SYSTEM as usize].get(&Name::Symbol(symbol)).filter(|_| !self.heap.name(symbol).starts_with('%'))
+        self.names.tops[SYSTEM as usize]
+            .get(&Identifier::Symbol(symbol))
+            .filter(|_| !self.heap.name(symbol).starts_with('%'))
     }
 
     /// The global that `name` has in a top level, made now if it has none of its own.
     ///
     /// A built-in one is copied, so that a user who redefines `list` does not change what `map` does.
-    pub(crate) fn own_global(&mut self, top: u32, name: Name, symbol: Symbol) -> u32 {
+    pub(crate) fn own_global(&mut self, top: u32, name: Identifier, symbol: Symbol) -> u32 {
         let source = match self.names.tops[top as usize].get(&name) {
             Some(&Binding::Global(cell)) if self.names.globals[cell as usize].1 == top => return cell,
             known => known.or(self.built_in(symbol)),
@@ -84,33 +86,33 @@ impl Machine {
 }
 
 impl Expander<'_> {
-    pub(super) fn symbol(&self, name: Name) -> Symbol {
+    pub(super) fn symbol(&self, name: Identifier) -> Symbol {
         match name {
-            Name::Symbol(symbol) => symbol,
-            Name::Alias(alias) => self.machine.names.aliases[alias as usize].2,
+            Identifier::Symbol(symbol) => symbol,
+            Identifier::Alias(alias) => self.machine.names.aliases[alias as usize].2,
         }
     }
 
-    pub(super) fn spelling(&self, name: Name) -> &str {
+    pub(super) fn spelling(&self, name: Identifier) -> &str {
         self.machine.heap.name(self.symbol(name))
     }
 
-    pub(super) fn alias(&mut self, name: Name, scope: Scope) -> Name {
+    pub(super) fn alias(&mut self, name: Identifier, scope: LexicalScope) -> Identifier {
         let entry = (name, scope, self.symbol(name));
         self.machine.heap.add_lasting(size_of_val(&entry));
         self.machine.names.aliases.push(entry);
-        Name::Alias(self.machine.names.aliases.len() as u32 - 1)
+        Identifier::Alias(self.machine.names.aliases.len() as u32 - 1)
     }
 
-    pub(super) fn inner_scope(&mut self, parent: Scope) -> Scope {
+    pub(super) fn inner_scope(&mut self, parent: LexicalScope) -> LexicalScope {
         self.locals.push((parent, HashMap::new()));
-        Scope::Local(self.locals.len() - 1)
+        LexicalScope::Local(self.locals.len() - 1)
     }
 
-    pub(super) fn bind(&mut self, name: Name, scope: Scope, binding: Binding) {
+    pub(super) fn bind(&mut self, name: Identifier, scope: LexicalScope, binding: Binding) {
         match scope {
-            Scope::Local(index) => self.locals[index].1.insert(name, binding),
-            Scope::Top(top) => {
+            LexicalScope::Local(index) => self.locals[index].1.insert(name, binding),
+            LexicalScope::Top(top) => {
                 self.machine.names.revision += 1;
                 self.machine.names.tops[top as usize].insert(name, binding)
             }
@@ -118,19 +120,19 @@ impl Expander<'_> {
     }
 
     /// A name that nothing binds is a global that may be defined later.
-    pub(super) fn meaning(&mut self, mut name: Name, mut scope: Scope) -> Binding {
+    pub(super) fn meaning(&mut self, mut name: Identifier, mut scope: LexicalScope) -> Binding {
         loop {
             self.steps += 1;
             let names = &self.machine.names;
             let (bindings, outer) = match scope {
-                Scope::Local(index) => (&self.locals[index].1, Ok(self.locals[index].0)),
-                Scope::Top(top) => (&names.tops[top as usize], Err(top)),
+                LexicalScope::Local(index) => (&self.locals[index].1, Ok(self.locals[index].0)),
+                LexicalScope::Top(top) => (&names.tops[top as usize], Err(top)),
             };
             match (bindings.get(&name), outer, name) {
                 (Some(binding), ..) => return binding.clone(),
                 (None, Ok(outer), _) => scope = outer,
-                (None, Err(_), Name::Alias(alias)) => (name, scope, _) = names.aliases[alias as usize],
-                (None, Err(top), Name::Symbol(symbol)) => {
+                (None, Err(_), Identifier::Alias(alias)) => (name, scope, _) = names.aliases[alias as usize],
+                (None, Err(top), Identifier::Symbol(symbol)) => {
                     return match self.machine.built_in(symbol) {
                         Some(syntax @ (Binding::Macro(_) | Binding::Special(_))) => syntax.clone(),
                         _ => Binding::Global(self.machine.own_global(top, name, symbol)),
@@ -141,7 +143,7 @@ impl Expander<'_> {
     }
 
     /// Whether two names mean the same, as a literal of a macro must.
-    pub(super) fn same_meaning(&mut self, a: (Name, Scope), b: (Name, Scope)) -> bool {
+    pub(super) fn same_meaning(&mut self, a: (Identifier, LexicalScope), b: (Identifier, LexicalScope)) -> bool {
         match (self.meaning(a.0, a.1), self.meaning(b.0, b.1)) {
             (Binding::Global(_), Binding::Global(_)) => self.symbol(a.0) == self.symbol(b.0),
             (Binding::Local(a), Binding::Local(b)) => a == b,
@@ -152,7 +154,7 @@ impl Expander<'_> {
     }
 
     /// Whether a form is a word such as `else`, with no local meaning of its own.
-    pub(super) fn is_word(&mut self, form: &super::Form, word: &str, scope: Scope) -> bool {
+    pub(super) fn is_word(&mut self, form: &super::Form, word: &str, scope: LexicalScope) -> bool {
         let name = form.name().filter(|&name| self.spelling(name) == word);
         name.is_some_and(|name| !matches!(self.meaning(name, scope), Binding::Local(_)))
     }

@@ -6,39 +6,40 @@ use std::rc::Rc;
 use flyby_base::{Result, Span, fail};
 
 use super::form::Items;
-use super::{Binding, Expander, Form, Name, Scope, Shape};
-use crate::{Style, Value};
+use super::{Binding, Expander, Form, FormKind, Identifier, LexicalScope};
+use crate::{PrintStyle, Value};
 
 pub(crate) struct Macro {
-    literals: Vec<Name>,
-    ellipsis: Option<Name>,
+    literals: Vec<Identifier>,
+    ellipsis: Option<Identifier>,
     rules: Vec<[Form; 2]>,
-    scope: Scope,
+    scope: LexicalScope,
     /// Each pattern, without its keyword.
     pub usages: Vec<String>,
     pub span: Span,
 }
 
 #[derive(Clone)]
-enum Match {
+enum PatternMatch {
     One(Form),
     /// How many ellipses deep it is, and each repeat.
-    Many(usize, Rc<[Match]>),
+    Many(usize, Rc<[PatternMatch]>),
 }
 
-type Matches = HashMap<Name, Match>;
+type Matches = HashMap<Identifier, PatternMatch>;
 
 /// One use of a macro.
 struct Use<'a> {
     transformer: &'a Macro,
-    scope: Scope,
+    scope: LexicalScope,
     span: &'a Span,
-    aliases: HashMap<Name, Name>,
+    aliases: HashMap<Identifier, Identifier>,
 }
 
 impl Expander<'_> {
-    pub(super) fn transformer(&mut self, form: &Form, scope: Scope) -> Result<Binding> {
-        if let Some(keyword @ (Binding::Macro(_) | Binding::Special(_))) = form.name().map(|it| self.meaning(it, scope))
+    pub(super) fn transformer(&mut self, form: &Form, scope: LexicalScope) -> Result<Binding> {
+        if let Some(keyword @ (Binding::Macro(_) | Binding::Special(_))) =
+            form.name().map(|name| self.meaning(name, scope))
         {
             return Ok(keyword);
         }
@@ -50,7 +51,7 @@ impl Expander<'_> {
         let ellipsis = parts.first().and_then(Form::name);
         let parsed = parts[usize::from(ellipsis.is_some())..].split_first().and_then(|(literals, rules)| {
             let rule = |rule: &Form| {
-                <&[Form; 2]>::try_from(rule.items()?).ok().filter(|it| !it[0].dotted().0.is_empty()).cloned()
+                <&[Form; 2]>::try_from(rule.items()?).ok().filter(|parts| !parts[0].dotted().0.is_empty()).cloned()
             };
             literals
                 .items()?
@@ -69,16 +70,17 @@ impl Expander<'_> {
         for [pattern, _] in &rules {
             let pattern = self.value_of(pattern)?;
             let rest = self.machine.prepend(&[Value::Nil], self.machine.pair(pattern)?[1]);
-            usages.push(self.machine.shortened(rest, Style::Simple, 120)[3..].replace("...", "…"));
+            usages.push(self.machine.shortened(rest, PrintStyle::Simple, 120)[3..].replace("...", "…"));
         }
         Ok(Binding::Macro(Rc::new(Macro { literals, ellipsis, rules, scope, usages, span: form.span })))
     }
 
-    pub(super) fn transform(&mut self, transformer: &Macro, form: &Form, scope: Scope) -> Result<Form> {
+    pub(super) fn transform(&mut self, transformer: &Macro, form: &Form, scope: LexicalScope) -> Result<Form> {
         let mut usage = Use { transformer, scope, span: &form.span, aliases: HashMap::new() };
         let (items, tail) = form.dotted();
         for [pattern, template] in &transformer.rules {
-            let (mut matches, (patterns, rest)) = (Matches::new(), pattern.dotted());
+            let mut matches = Matches::new();
+            let (patterns, rest) = pattern.dotted();
             if self.match_items(&usage, (&patterns[1..], rest), (&items[1..], tail), &mut matches)? {
                 return self.fill(&mut usage, template, &matches, false);
             }
@@ -96,18 +98,18 @@ impl Expander<'_> {
     fn match_form(&mut self, usage: &Use, pattern: &Form, form: &Form, matches: &mut Matches) -> Result<bool> {
         self.spend(1, usage.span)?;
         Ok(match (&pattern.shape, &form.shape) {
-            (Shape::Name(literal), _) if usage.transformer.literals.contains(literal) => form
+            (FormKind::Name(literal), _) if usage.transformer.literals.contains(literal) => form
                 .name()
                 .is_some_and(|name| self.same_meaning((name, usage.scope), (*literal, usage.transformer.scope))),
-            (Shape::Name(name), _) => {
-                matches.extend((self.spelling(*name) != "_").then(|| (*name, Match::One(form.clone()))));
+            (FormKind::Name(name), _) => {
+                matches.extend((self.spelling(*name) != "_").then(|| (*name, PatternMatch::One(form.clone()))));
                 true
             }
-            (Shape::List(_), _) => self.match_items(usage, pattern.dotted(), form.dotted(), matches)?,
-            (Shape::Vector(pattern), Shape::Vector(form)) => {
+            (FormKind::List(_), _) => self.match_items(usage, pattern.dotted(), form.dotted(), matches)?,
+            (FormKind::Vector(pattern), FormKind::Vector(form)) => {
                 self.match_items(usage, (&pattern.items, None), (&form.items, None), matches)?
             }
-            (Shape::Constant(a), Shape::Constant(b)) => self.machine.heap.equal(*a, *b),
+            (FormKind::Constant(a), FormKind::Constant(b)) => self.machine.heap.equal(*a, *b),
             _ => false,
         })
     }
@@ -142,7 +144,10 @@ impl Expander<'_> {
             let mut names = Vec::new();
             self.names_in(usage, &patterns[at], 1, &mut names)?;
             for (name, depth) in names {
-                matches.insert(name, Match::Many(depth, each.iter_mut().filter_map(|it| it.remove(&name)).collect()));
+                matches.insert(
+                    name,
+                    PatternMatch::Many(depth, each.iter_mut().filter_map(|bound| bound.remove(&name)).collect()),
+                );
             }
         }
         let Some(rest) = rest else { return Ok(true) };
@@ -163,9 +168,9 @@ impl Expander<'_> {
     }
 
     /// Adds the names that could be pattern variables, each with how many ellipses it is under.
-    fn names_in(&mut self, usage: &Use, form: &Form, depth: usize, names: &mut Vec<(Name, usize)>) -> Result<()> {
+    fn names_in(&mut self, usage: &Use, form: &Form, depth: usize, names: &mut Vec<(Identifier, usize)>) -> Result<()> {
         self.spend(1, usage.span)?;
-        let variable = |name: &Name| !usage.transformer.literals.contains(name) && self.spelling(*name) != "_";
+        let variable = |name: &Identifier| !usage.transformer.literals.contains(name) && self.spelling(*name) != "_";
         names.extend(form.name().filter(variable).map(|name| (name, depth)));
         let Some(list) = form.inside() else { return Ok(()) };
         let tail = list.tail.iter().map(|tail| (tail, 0));
@@ -177,17 +182,17 @@ impl Expander<'_> {
     fn fill(&mut self, usage: &mut Use, template: &Form, matches: &Matches, escaped: bool) -> Result<Form> {
         self.spend(1, usage.span)?;
         let shape = match &template.shape {
-            Shape::Name(name) => match matches.get(name) {
-                Some(Match::One(form)) => return Ok(form.clone()),
+            FormKind::Name(name) => match matches.get(name) {
+                Some(PatternMatch::One(form)) => return Ok(form.clone()),
                 Some(_) => {
                     fail!(at template.span, "{} matches several forms; follow it with ...", self.spelling(*name))
                 }
-                None => Shape::Name(
+                None => FormKind::Name(
                     *usage.aliases.entry(*name).or_insert_with(|| self.alias(*name, usage.transformer.scope)),
                 ),
             },
-            Shape::Constant(value) => Shape::Constant(*value),
-            Shape::List(list) | Shape::Vector(list) => {
+            FormKind::Constant(value) => FormKind::Constant(*value),
+            FormKind::List(list) | FormKind::Vector(list) => {
                 let parts = match &list.items[..] {
                     _ if escaped => list.items.iter().map(|item| (item, 0)).collect(),
                     [escape, inner] if self.is_ellipsis(usage.transformer, escape) => {
@@ -204,7 +209,7 @@ impl Expander<'_> {
                 }
                 let tail = list.tail.as_ref().map(|tail| self.fill(usage, tail, matches, escaped)).transpose()?;
                 self.spend(tail.as_ref().map_or(0, |tail| tail.dotted().0.len()), usage.span)?;
-                let is_list = matches!(template.shape, Shape::List(_));
+                let is_list = matches!(template.shape, FormKind::List(_));
                 return if is_list { Form::list(items, tail, usage.span) } else { Form::vector(items, usage.span) };
             }
         };
@@ -225,13 +230,14 @@ impl Expander<'_> {
         }
         let mut names = Vec::new();
         self.names_in(usage, template, 0, &mut names)?;
-        let repeated = |&(name, under): &(Name, usize)| match matches.get(&name)? {
-            Match::Many(depth, each) => Some((name, under, *depth, each.clone())),
-            Match::One(_) => None,
+        let repeated = |&(name, under): &(Identifier, usize)| match matches.get(&name)? {
+            PatternMatch::Many(depth, each) => Some((name, under, *depth, each.clone())),
+            PatternMatch::One(_) => None,
         };
         let mut drivers: Vec<_> = names.iter().filter_map(repeated).collect();
         // A variable that an inner ellipsis uses up is left to it, unless a deeper one runs beside it there.
-        let outer: Vec<usize> = drivers.iter().filter(|(_, under, depth, _)| depth > under).map(|it| it.1).collect();
+        let outer: Vec<usize> =
+            drivers.iter().filter(|(_, under, depth, _)| depth > under).map(|driver| driver.1).collect();
         drivers.retain(|(_, under, ..)| outer.contains(under));
         let Some(length) = drivers.iter().map(|(.., each)| each.len()).min() else {
             fail!(at template.span, "nothing here matches several forms; remove the ... after it");

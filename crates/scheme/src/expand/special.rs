@@ -3,11 +3,11 @@
 use flyby_base::{Error, Result, Span, fail};
 
 use super::body::with_undefined;
-use super::{Binding, Clause, Expander, Expression, Form, NOTHING, Scope, sequence};
+use super::{Binding, CondClause, CoreExpression, Expander, Form, LexicalScope, NOTHING, sequence};
 use crate::Value;
 
 /// Gets what follows the keyword. `None` if that has the wrong shape.
-type Expand = fn(&mut Expander, &[Form], Scope, &Span) -> Result<Option<Expression>>;
+type Expand = fn(&mut Expander, &[Form], LexicalScope, &Span) -> Result<Option<CoreExpression>>;
 
 pub(crate) struct Special {
     pub usage: &'static str,
@@ -19,49 +19,53 @@ const fn special(usage: &'static str, expand: Expand) -> Special {
 }
 
 pub(crate) static SPECIALS: &[Special] = &[
-    special("quote DATUM", |it, forms, _, _| match forms {
-        [datum] => Ok(Some(Expression::Constant(it.value_of(datum)?))),
+    special("quote DATUM", |expander, forms, _, _| match forms {
+        [datum] => Ok(Some(CoreExpression::Constant(expander.value_of(datum)?))),
         _ => Ok(None),
     }),
-    special("quasiquote TEMPLATE", |it, forms, scope, _| match forms {
-        [template] => it.quasiquote(template, 1, scope).map(Some),
+    special("quasiquote TEMPLATE", |expander, forms, scope, _| match forms {
+        [template] => expander.quasiquote(template, 1, scope).map(Some),
         _ => Ok(None),
     }),
-    special("lambda (PARAMETER …) BODY …", |it, forms, scope, span| {
-        forms.split_first().map(|(formals, body)| it.lambda(None, formals, body, scope, span)).transpose()
+    special("lambda (PARAMETER …) BODY …", |expander, forms, scope, span| {
+        forms.split_first().map(|(formals, body)| expander.lambda(None, formals, body, scope, span)).transpose()
     }),
     special("set! NAME VALUE", assign),
-    special("begin EXPRESSION …", |it, forms, scope, _| Ok(Some(sequence(it.expressions(forms, scope)?)))),
-    special("if TEST THEN [ELSE]", |it, forms, scope, _| {
+    special("begin EXPRESSION …", |expander, forms, scope, _| {
+        Ok(Some(sequence(expander.expressions(forms, scope)?)))
+    }),
+    special("if TEST THEN [ELSE]", |expander, forms, scope, _| {
         let ([test, then] | [test, then, _]) = forms else { return Ok(None) };
-        let clause = (it.expression(test, scope)?, Clause::Then(it.expression(then, scope)?));
-        let otherwise = forms.get(2).map_or(Ok(NOTHING), |otherwise| it.expression(otherwise, scope))?;
-        Ok(Some(Expression::Cond(vec![clause], Box::new(otherwise))))
+        let clause = (expander.expression(test, scope)?, CondClause::Then(expander.expression(then, scope)?));
+        let otherwise = forms.get(2).map_or(Ok(NOTHING), |otherwise| expander.expression(otherwise, scope))?;
+        Ok(Some(CoreExpression::Cond(vec![clause], Box::new(otherwise))))
     }),
     special("cond (TEST EXPRESSION …) … [(else EXPRESSION …)]", cond),
-    special("and TEST …", |it, forms, scope, _| chain(it, forms, scope, true)),
-    special("or TEST …", |it, forms, scope, _| chain(it, forms, scope, false)),
-    special("let [NAME] ((VARIABLE VALUE) …) BODY …", |it, forms, scope, span| match forms {
-        [name, bindings, body @ ..] if name.name().is_some() => named_let(it, name, bindings, body, scope, span),
-        _ => bind(it, forms, scope, span, false),
+    special("and TEST …", |expander, forms, scope, _| chain(expander, forms, scope, true)),
+    special("or TEST …", |expander, forms, scope, _| chain(expander, forms, scope, false)),
+    special("let [NAME] ((VARIABLE VALUE) …) BODY …", |expander, forms, scope, span| match forms {
+        [name, bindings, body @ ..] if name.name().is_some() => named_let(expander, name, bindings, body, scope, span),
+        _ => bind(expander, forms, scope, span, false),
     }),
-    special("let* ((VARIABLE VALUE) …) BODY …", |it, forms, scope, span| bind(it, forms, scope, span, true)),
+    special("let* ((VARIABLE VALUE) …) BODY …", |expander, forms, scope, span| {
+        bind(expander, forms, scope, span, true)
+    }),
     special("letrec ((VARIABLE VALUE) …) BODY …", letrec),
     special("letrec* ((VARIABLE VALUE) …) BODY …", letrec),
-    special("let-syntax ((KEYWORD (syntax-rules …)) …) BODY …", |it, forms, scope, span| {
-        let_syntax(it, forms, scope, span, false)
+    special("let-syntax ((KEYWORD (syntax-rules …)) …) BODY …", |expander, forms, scope, span| {
+        let_syntax(expander, forms, scope, span, false)
     }),
-    special("letrec-syntax ((KEYWORD (syntax-rules …)) …) BODY …", |it, forms, scope, span| {
-        let_syntax(it, forms, scope, span, true)
+    special("letrec-syntax ((KEYWORD (syntax-rules …)) …) BODY …", |expander, forms, scope, span| {
+        let_syntax(expander, forms, scope, span, true)
     }),
-    special("cond-expand (FEATURE BODY …) …", |it, forms, scope, _| {
-        let chosen = it.chosen_by_features(forms)?;
-        Ok(Some(sequence(it.expressions(chosen, scope)?)))
+    special("cond-expand (FEATURE BODY …) …", |expander, forms, scope, _| {
+        let chosen = expander.chosen_by_features(forms)?;
+        Ok(Some(sequence(expander.expressions(chosen, scope)?)))
     }),
-    special("syntax-error MESSAGE FORM …", |it, forms, _, span| {
-        let parts = forms.iter().map(|form| it.value_of(form)).collect::<Result<Vec<_>>>()?;
+    special("syntax-error MESSAGE FORM …", |expander, forms, _, span| {
+        let parts = forms.iter().map(|form| expander.value_of(form)).collect::<Result<Vec<_>>>()?;
         let Some((&message, irritants)) = parts.split_first() else { return Ok(None) };
-        fail!(at span, "{}", it.machine.complaint(message, irritants))
+        fail!(at span, "{}", expander.machine.complaint(message, irritants))
     }),
     special("define NAME VALUE", misplaced),
     special("define-syntax KEYWORD (syntax-rules …)", misplaced),
@@ -84,36 +88,37 @@ impl Special {
         Error::new(format!("this {} has the wrong shape; write ({})", self.name(), self.usage)).at(&form.span)
     }
 
-    pub(super) fn expand(&self, expander: &mut Expander, form: &Form, scope: Scope) -> Result<Expression> {
+    pub(super) fn expand(&self, expander: &mut Expander, form: &Form, scope: LexicalScope) -> Result<CoreExpression> {
         let expanded = form.items().map(|items| (self.expand)(expander, &items[1..], scope, &form.span));
         expanded.transpose()?.flatten().ok_or_else(|| self.misused(form))
     }
 }
 
-fn misplaced(_: &mut Expander, _: &[Form], _: Scope, span: &Span) -> Result<Option<Expression>> {
+fn misplaced(_: &mut Expander, _: &[Form], _: LexicalScope, span: &Span) -> Result<Option<CoreExpression>> {
     fail!(at span, "a definition cannot stand inside an expression; move it to the top level, or use let")
 }
 
-fn stray_comma(_: &mut Expander, _: &[Form], _: Scope, span: &Span) -> Result<Option<Expression>> {
+fn stray_comma(_: &mut Expander, _: &[Form], _: LexicalScope, span: &Span) -> Result<Option<CoreExpression>> {
     fail!(at span, "a comma belongs inside a quasiquote; part values with spaces, and write decimals with a point")
 }
 
-fn assign(it: &mut Expander, forms: &[Form], scope: Scope, _: &Span) -> Result<Option<Expression>> {
+fn assign(it: &mut Expander, forms: &[Form], scope: LexicalScope, _: &Span) -> Result<Option<CoreExpression>> {
     let [target, value] = forms else { return Ok(None) };
     let name = it.variable_name(target)?;
     let value = Box::new(it.named(value, name, scope)?);
     Ok(Some(match it.meaning(name, scope) {
-        Binding::Global(cell) => Expression::SetGlobal(cell, value, target.span.clone()),
+        Binding::Global(cell) => CoreExpression::SetGlobal(cell, value, target.span.clone()),
         Binding::Local(variable) => {
             it.variables[variable].assigned = true;
-            Expression::SetLocal(variable, value)
+            CoreExpression::SetLocal(variable, value)
         }
         _ => fail!(at target.span, "{} is syntax, and cannot be set; choose another name", it.spelling(name)),
     }))
 }
 
-fn cond(it: &mut Expander, forms: &[Form], scope: Scope, _: &Span) -> Result<Option<Expression>> {
-    let (mut clauses, mut otherwise) = (Vec::new(), NOTHING);
+fn cond(it: &mut Expander, forms: &[Form], scope: LexicalScope, _: &Span) -> Result<Option<CoreExpression>> {
+    let mut clauses = Vec::new();
+    let mut otherwise = NOTHING;
     for (index, form) in forms.iter().enumerate() {
         let Some([test, rest @ ..]) = form.items() else { return Ok(None) };
         if it.is_word(test, "else", scope) {
@@ -125,22 +130,22 @@ fn cond(it: &mut Expander, forms: &[Form], scope: Scope, _: &Span) -> Result<Opt
         }
         let test = it.expression(test, scope)?;
         let clause = match rest {
-            [] => Clause::Keep,
+            [] => CondClause::Keep,
             [arrow, receiver] if it.is_word(arrow, "=>", scope) => {
-                Clause::Pass(it.expression(receiver, scope)?, form.span.clone())
+                CondClause::Pass(it.expression(receiver, scope)?, form.span.clone())
             }
-            _ => Clause::Then(sequence(it.expressions(rest, scope)?)),
+            _ => CondClause::Then(sequence(it.expressions(rest, scope)?)),
         };
         clauses.push((test, clause));
     }
-    Ok(Some(Expression::Cond(clauses, Box::new(otherwise))))
+    Ok(Some(CoreExpression::Cond(clauses, Box::new(otherwise))))
 }
 
-fn chain(it: &mut Expander, forms: &[Form], scope: Scope, is_and: bool) -> Result<Option<Expression>> {
+fn chain(it: &mut Expander, forms: &[Form], scope: LexicalScope, is_and: bool) -> Result<Option<CoreExpression>> {
     let mut tests = it.expressions(forms, scope)?;
-    let last = tests.pop().unwrap_or(Expression::Constant(Value::Boolean(is_and)));
-    let clauses = tests.into_iter().map(|test| (test, if is_and { Clause::Require } else { Clause::Keep }));
-    Ok(Some(Expression::Cond(clauses.collect(), Box::new(last))))
+    let last = tests.pop().unwrap_or(CoreExpression::Constant(Value::Boolean(is_and)));
+    let clauses = tests.into_iter().map(|test| (test, if is_and { CondClause::Require } else { CondClause::Keep }));
+    Ok(Some(CoreExpression::Cond(clauses.collect(), Box::new(last))))
 }
 
 /// The two sides of each of `((NAME VALUE) …)`.
@@ -152,9 +157,16 @@ fn pairs_and_body(forms: &[Form]) -> Option<(Vec<&[Form; 2]>, &[Form])> {
     Some((pairs(forms.first()?)?, &forms[1..]))
 }
 
-fn bind(it: &mut Expander, forms: &[Form], scope: Scope, span: &Span, in_turn: bool) -> Result<Option<Expression>> {
+fn bind(
+    it: &mut Expander,
+    forms: &[Form],
+    scope: LexicalScope,
+    span: &Span,
+    in_turn: bool,
+) -> Result<Option<CoreExpression>> {
     let Some((pairs, body)) = pairs_and_body(forms) else { return Ok(None) };
-    let (mut bindings, mut inner) = (Vec::new(), it.inner_scope(scope));
+    let mut bindings = Vec::new();
+    let mut inner = it.inner_scope(scope);
     for [name, value] in pairs {
         let value = it.named(value, it.variable_name(name)?, if in_turn { inner } else { scope })?;
         if in_turn {
@@ -162,7 +174,7 @@ fn bind(it: &mut Expander, forms: &[Form], scope: Scope, span: &Span, in_turn: b
         }
         bindings.push((it.declare(name, inner, false)?, value));
     }
-    Ok(Some(Expression::Let(bindings, Box::new(it.local_body(body, inner, span)?))))
+    Ok(Some(CoreExpression::Let(bindings, Box::new(it.local_body(body, inner, span)?))))
 }
 
 fn named_let(
@@ -170,29 +182,29 @@ fn named_let(
     name: &Form,
     bindings: &Form,
     body: &[Form],
-    scope: Scope,
+    scope: LexicalScope,
     span: &Span,
-) -> Result<Option<Expression>> {
+) -> Result<Option<CoreExpression>> {
     let Some(pairs) = pairs(bindings) else { return Ok(None) };
     let inner = it.inner_scope(scope);
     let variable = it.declare(name, inner, true)?;
-    let mut call = vec![Expression::Local(variable, span.clone())];
+    let mut call = vec![CoreExpression::Local(variable, span.clone())];
     for [_, value] in &pairs {
         call.push(it.expression(value, scope)?);
     }
     let formals = Form::list(pairs.iter().map(|[name, _]| name.clone()).collect(), None, span)?;
     let procedure = Box::new(it.lambda(name.name(), &formals, body, inner, span)?);
-    let steps = vec![Expression::SetLocal(variable, procedure), Expression::Call(call, span.clone())];
+    let steps = vec![CoreExpression::SetLocal(variable, procedure), CoreExpression::Call(call, span.clone())];
     Ok(Some(with_undefined(vec![variable], sequence(steps))))
 }
 
-fn letrec(it: &mut Expander, forms: &[Form], scope: Scope, span: &Span) -> Result<Option<Expression>> {
+fn letrec(it: &mut Expander, forms: &[Form], scope: LexicalScope, span: &Span) -> Result<Option<CoreExpression>> {
     let Some((pairs, body)) = pairs_and_body(forms) else { return Ok(None) };
     let inner = it.inner_scope(scope);
     let variables = pairs.iter().map(|[name, _]| it.declare(name, inner, true)).collect::<Result<Vec<_>>>()?;
     let mut steps = Vec::new();
     for (&variable, [name, value]) in variables.iter().zip(pairs) {
-        steps.push(Expression::SetLocal(variable, Box::new(it.named(value, it.variable_name(name)?, inner)?)));
+        steps.push(CoreExpression::SetLocal(variable, Box::new(it.named(value, it.variable_name(name)?, inner)?)));
     }
     steps.push(it.local_body(body, inner, span)?);
     Ok(Some(with_undefined(variables, sequence(steps))))
@@ -201,10 +213,10 @@ fn letrec(it: &mut Expander, forms: &[Form], scope: Scope, span: &Span) -> Resul
 fn let_syntax(
     it: &mut Expander,
     forms: &[Form],
-    scope: Scope,
+    scope: LexicalScope,
     span: &Span,
     mutual: bool,
-) -> Result<Option<Expression>> {
+) -> Result<Option<CoreExpression>> {
     let Some((pairs, body)) = pairs_and_body(forms) else { return Ok(None) };
     let inner = it.inner_scope(scope);
     for [name, rules] in pairs {

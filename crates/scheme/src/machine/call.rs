@@ -3,33 +3,35 @@
 use flyby_base::{Error, Result, Source, fail, limits};
 
 use super::run::replace_frame;
-use super::{Frame, Machine, Stop, Thread};
+use super::{CallFrame, Machine, Pause, Thread};
 use crate::Value;
-use crate::data::{Continuation, Object};
+use crate::data::{Continuation, HeapObject};
 use crate::expand::USER;
 use crate::primitives::{
-    Rule, {self},
+    PrimitiveBody, {self},
 };
 
 impl Machine {
     /// Calls the procedure that lies under `count` arguments. Returns the request, if it is the host's.
-    pub(super) fn call(&mut self, thread: &mut Thread, mut count: usize, tail: bool) -> Result<Option<Stop>> {
+    pub(super) fn call(&mut self, thread: &mut Thread, mut count: usize, tail: bool) -> Result<Option<Pause>> {
         self.check_limits(thread).inspect_err(|_| self.halted = true)?;
         loop {
             let first = thread.stack.len() - count;
-            let (callee, arguments) = (thread.stack[first - 1], &thread.stack[first..]);
+            let callee = thread.stack[first - 1];
+            let arguments = &thread.stack[first..];
             if !self.arity(callee).ok_or_else(|| self.uncallable(callee))?.contains(&count) {
                 return Err(self.miscounted(callee, count));
             }
             let next_call = match (callee, self.heap.object(callee)) {
                 (Value::Request(index), _) => {
-                    let (arguments, span) = (arguments.to_vec(), self.nearest_span(thread));
+                    let arguments = arguments.to_vec();
+                    let span = self.nearest_span(thread);
                     thread.stack.push(count.into());
-                    return Ok(Some(Stop::Request { index: index as usize, arguments, span }));
+                    return Ok(Some(Pause::Request { index: index as usize, arguments, span }));
                 }
                 (Value::Primitive(index), _) => {
                     let primitive = &primitives::ALL[index as usize];
-                    if let Rule::Plain(rule) = primitive.rule {
+                    if let PrimitiveBody::Plain(rule) = primitive.rule {
                         let result = rule(self, arguments).map_err(|error| self.blame(primitive.name, error))?;
                         return Ok(finish(thread, count, result));
                     }
@@ -37,12 +39,12 @@ impl Machine {
                     thread.stack.pop();
                     self.control(thread, primitive.rule, &arguments)?
                 }
-                (_, Some(&Object::Closure { lambda, .. })) => {
+                (_, Some(&HeapObject::Closure { lambda, .. })) => {
                     self.enter(thread, lambda, count, tail);
                     return Ok(None);
                 }
-                (_, Some(Object::Parameter(parts))) => return Ok(finish(thread, count, parts[0])),
-                (_, Some(Object::RecordProcedure(procedure))) => {
+                (_, Some(HeapObject::Parameter(parts))) => return Ok(finish(thread, count, parts[0])),
+                (_, Some(HeapObject::RecordProcedure(procedure))) => {
                     let procedure = (**procedure).clone();
                     let result = self.use_record(&procedure, arguments);
                     let result = result.map_err(|error| self.blame(self.heap.name(procedure.name), error))?;
@@ -77,7 +79,8 @@ impl Machine {
 
     fn enter(&mut self, thread: &mut Thread, lambda: u32, mut count: usize, tail: bool) {
         let lambda = &self.program.lambdas[lambda as usize];
-        let (entry, keeps_frame) = (lambda.entry, lambda.keeps_caller && thread.next > self.program.library_end);
+        let entry = lambda.entry;
+        let keeps_frame = lambda.keeps_caller && thread.next > self.program.library_end;
         if lambda.has_rest {
             let from = thread.stack.len() - count + lambda.required;
             count = lambda.required + 1;
@@ -88,25 +91,25 @@ impl Machine {
         if tail && !keeps_frame {
             replace_frame(&mut thread.stack, thread.base, count);
         } else {
-            thread.frames.push(Frame { next: thread.next as u32, base: thread.base as u32 });
+            thread.frames.push(CallFrame { next: thread.next as u32, base: thread.base as u32 });
             thread.base = thread.stack.len() - count;
         }
         thread.next = entry as usize;
     }
 
     /// Carries out a primitive that ends in another call, and returns that procedure and its arguments.
-    fn control(&mut self, thread: &Thread, rule: Rule, arguments: &[Value]) -> Result<Vec<Value>> {
+    fn control(&mut self, thread: &Thread, rule: PrimitiveBody, arguments: &[Value]) -> Result<Vec<Value>> {
         Ok(match (rule, arguments) {
-            (Rule::Apply, [leading @ .., list]) => {
+            (PrimitiveBody::Apply, [leading @ .., list]) => {
                 [leading, &self.items(*list).map_err(|error| self.blame("apply", error))?].concat()
             }
-            (Rule::ApplyValues, [consumer, values]) => [vec![*consumer], self.values(*values)].concat(),
-            (Rule::Capture, [receiver]) => {
+            (PrimitiveBody::ApplyValues, [consumer, values]) => [vec![*consumer], self.values(*values)].concat(),
+            (PrimitiveBody::Capture, [receiver]) => {
                 let continuation =
                     Continuation { thread: thread.clone(), winders: self.winders, handlers: self.handlers };
-                vec![*receiver, self.heap.add(Object::Continuation(Box::new(continuation)))]
+                vec![*receiver, self.heap.add(HeapObject::Continuation(Box::new(continuation)))]
             }
-            (Rule::Eval, [code, environment @ ..]) => {
+            (PrimitiveBody::Eval, [code, environment @ ..]) => {
                 let top = match environment {
                     [] => USER,
                     [Value::Environment(top)] => *top,
@@ -121,14 +124,17 @@ impl Machine {
 
     /// Hands a value to a continuation; or, if `dynamic-wind`s lie between, returns the call that will.
     fn resume(&mut self, thread: &mut Thread, continuation: Value, value: Value) -> Result<Option<Vec<Value>>> {
-        let Some(Object::Continuation(target)) = self.heap.object(continuation) else { unreachable!("it is callable") };
+        let Some(HeapObject::Continuation(target)) = self.heap.object(continuation) else {
+            unreachable!("it is callable")
+        };
         if target.winders != self.winders {
             let winders = target.winders;
             return Ok(Some(vec![self.system("%rewind"), winders, continuation, value]));
         }
         if self.threads.iter().any(|waiting| waiting.id == target.thread.id) {
             // The host's own calls between here and there must end first.
-            (self.escape, self.halted) = (Some([continuation, value]), true);
+            self.escape = Some([continuation, value]);
+            self.halted = true;
             return Err(Error::new("a continuation left this block"));
         }
         self.heap.charge(target.thread.stack.len());
@@ -140,7 +146,7 @@ impl Machine {
 }
 
 /// Replaces a callee and its arguments by the result.
-fn finish(thread: &mut Thread, count: usize, result: Value) -> Option<Stop> {
+fn finish(thread: &mut Thread, count: usize, result: Value) -> Option<Pause> {
     thread.stack.truncate(thread.stack.len() - count - 1);
     thread.stack.push(result);
     None

@@ -3,9 +3,9 @@
 use flyby_base::{Error, Result, Span, did_you_mean, quoted};
 
 use super::{Machine, Thread};
-use crate::data::{Condition, Object};
-use crate::program::Site;
-use crate::{Style, Value};
+use crate::data::{Condition, HeapObject};
+use crate::program::CallSite;
+use crate::{PrintStyle, Value};
 
 /// How the errors of `read` begin.
 const FROM_READER: &str = "read ";
@@ -16,9 +16,10 @@ impl Machine {
         if self.halted || self.handlers == Value::Nil {
             return Err(self.give_up(thread, error));
         }
-        let (message, from_reader) = (self.new_text(error.message()), error.message().starts_with(FROM_READER));
+        let message = self.new_text(error.message());
+        let from_reader = error.message().starts_with(FROM_READER);
         self.heap.charge(500);
-        let condition = Object::Condition(Box::new(Condition { message, irritants: Value::Nil, from_reader }));
+        let condition = HeapObject::Condition(Box::new(Condition { message, irritants: Value::Nil, from_reader }));
         thread.stack.extend([self.system("raise"), self.heap.add(condition)]);
         thread.due = Some(1);
         Ok(())
@@ -28,13 +29,15 @@ impl Machine {
         // Threads that wait for this one must fail too, and after the last the machine is ready again.
         self.halted = !self.threads.is_empty();
         if !self.halted {
-            (self.winders, self.handlers, self.escape) = (Value::Nil, Value::Nil, None);
+            self.winders = Value::Nil;
+            self.handlers = Value::Nil;
+            self.escape = None;
         }
-        let mut inner: Option<&Site> = None;
+        let mut inner: Option<&CallSite> = None;
         for site in self.sites(thread).take(100_000) {
             let how = match inner.replace(site) {
                 Some(inner) if inner.at == site.at => continue,
-                Some(Site { within: Some(name), .. }) => format!("in {}, called from", self.heap.name(*name)),
+                Some(CallSite { within: Some(name), .. }) => format!("in {}, called from", self.heap.name(*name)),
                 Some(_) => "called from".into(),
                 None if error.is_at(&site.span) => continue,
                 None => "reached from".into(),
@@ -45,7 +48,7 @@ impl Machine {
     }
 
     /// The user's calls that are under way, innermost first.
-    fn sites<'a>(&'a self, thread: &'a Thread) -> impl Iterator<Item = &'a Site> {
+    fn sites<'a>(&'a self, thread: &'a Thread) -> impl Iterator<Item = &'a CallSite> {
         let places = [thread.next].into_iter().chain(thread.frames.iter().rev().map(|frame| frame.next as usize));
         places.filter_map(|next| self.program.site(next))
     }
@@ -84,7 +87,8 @@ impl Machine {
 
     /// The text of an `error`.
     pub(crate) fn complaint(&self, message: Value, irritants: &[Value]) -> String {
-        let irritants = irritants.iter().take(20).map(|&it| format!(" {}", self.shortened(it, Style::Write, 200)));
-        self.shortened(message, Style::Display, 2000) + &irritants.collect::<String>()
+        let irritants =
+            irritants.iter().take(20).map(|&irritant| format!(" {}", self.shortened(irritant, PrintStyle::Write, 200)));
+        self.shortened(message, PrintStyle::Display, 2000) + &irritants.collect::<String>()
     }
 }

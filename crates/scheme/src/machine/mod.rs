@@ -9,8 +9,8 @@ mod run;
 
 use flyby_base::{Error, Result, Source, Span};
 
-use super::data::{Heap, Object, Port};
-use super::expand::{Binding, Name, Names, SPECIALS, SYSTEM, USER};
+use super::data::{Heap, HeapObject, Port};
+use super::expand::{Binding, Identifier, Names, SPECIALS, SYSTEM, USER};
 use super::program::{Op, Program};
 use super::{Reader, Syntax, Value, primitives};
 
@@ -24,7 +24,7 @@ const LIBRARY: [(&str, &str); 5] = [
 
 /// Where a call goes on when its callee returns.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Frame {
+pub struct CallFrame {
     next: u32,
     base: u32,
 }
@@ -34,7 +34,7 @@ pub struct Frame {
 pub struct Thread {
     id: u64,
     pub stack: Vec<Value>,
-    pub frames: Vec<Frame>,
+    pub frames: Vec<CallFrame>,
     /// The next instruction.
     next: usize,
     /// Where the running procedure's first argument lies in the stack.
@@ -44,7 +44,7 @@ pub struct Thread {
 }
 
 /// Why `run` came back.
-pub enum Stop {
+pub enum Pause {
     Done(Value),
     /// The fuel ran out. `run` goes on from here.
     Paused,
@@ -111,7 +111,7 @@ impl Machine {
             machine.provide(name, Value::Request(index as u32));
         }
         for special in SPECIALS {
-            let name = Name::Symbol(machine.heap.symbol(special.name()));
+            let name = Identifier::Symbol(machine.heap.symbol(special.name()));
             machine.names.tops[SYSTEM as usize].insert(name, Binding::Special(special));
         }
         for (index, primitive) in primitives::ALL.iter().enumerate() {
@@ -119,21 +119,23 @@ impl Machine {
         }
         for (index, name) in ["current-input-port", "current-output-port", "current-error-port"].into_iter().enumerate()
         {
-            let port =
-                machine.heap.add(Object::Port(Box::new(Port { console: index > 0, ..Port::new(index == 0, false) })));
-            machine.ports[index] = machine.heap.add(Object::Parameter(Box::new([port, Value::FALSE])));
+            let port = machine
+                .heap
+                .add(HeapObject::Port(Box::new(Port { console: index > 0, ..Port::new(index == 0, false) })));
+            machine.ports[index] = machine.heap.add(HeapObject::Parameter(Box::new([port, Value::FALSE])));
             machine.provide(name, machine.ports[index]);
         }
         for (title, text) in LIBRARY.into_iter().chain([library]) {
             machine.load_library(title, text).unwrap_or_else(|error| panic!("the library is unsound: {error:#}"));
         }
-        (machine.program.library_end, machine.steps) = (machine.program.ops.len(), 0);
+        machine.program.library_end = machine.program.ops.len();
+        machine.steps = 0;
         machine
     }
 
     fn provide(&mut self, name: &str, value: Value) {
         let symbol = self.heap.symbol(name);
-        let cell = self.own_global(SYSTEM, Name::Symbol(symbol), symbol);
+        let cell = self.own_global(SYSTEM, Identifier::Symbol(symbol), symbol);
         self.globals[cell as usize] = value;
     }
 
@@ -151,7 +153,7 @@ impl Machine {
     /// The value of one of the library's own globals.
     fn system(&mut self, name: &str) -> Value {
         let symbol = self.heap.symbol(name);
-        let cell = self.own_global(SYSTEM, Name::Symbol(symbol), symbol);
+        let cell = self.own_global(SYSTEM, Identifier::Symbol(symbol), symbol);
         self.globals[cell as usize]
     }
 
@@ -168,7 +170,7 @@ impl Machine {
     }
 
     /// Runs the newest thread for about `fuel` instructions. It is gone when it is done or has failed.
-    pub fn run(&mut self, fuel: u64) -> Result<Stop> {
+    pub fn run(&mut self, fuel: u64) -> Result<Pause> {
         let mut thread = self.threads.pop().expect("a thread has been started");
         let given = fuel.min(i64::MAX as u64) as i64;
         let mut left = given;
@@ -180,7 +182,7 @@ impl Machine {
             .inspect_err(|_| self.steps += given.abs_diff(left))?;
         };
         self.steps += given.abs_diff(left);
-        if !matches!(stop, Ok(Stop::Done(_))) {
+        if !matches!(stop, Ok(Pause::Done(_))) {
             self.threads.push(thread);
         }
         stop
@@ -194,7 +196,8 @@ impl Machine {
         match (outcome, self.escape.take()) {
             (_, Some(jump)) => {
                 thread.stack.extend(jump);
-                (thread.due, self.halted) = (Some(1), false);
+                thread.due = Some(1);
+                self.halted = false;
             }
             (Ok(value), None) => thread.stack.push(value),
             (Err(error), None) => self.raise(&mut thread, error)?,

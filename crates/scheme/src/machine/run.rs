@@ -2,11 +2,11 @@
 
 use flyby_base::{Result, fail};
 
-use super::{Frame, Machine, Stop, Thread};
+use super::{CallFrame, Machine, Pause, Thread};
 use crate::Value;
-use crate::data::Object;
+use crate::data::HeapObject;
 use crate::primitives::{
-    Rule, {self},
+    PrimitiveBody, {self},
 };
 use crate::program::Op;
 
@@ -14,7 +14,7 @@ use crate::program::Op;
 const CAREFREE_STACK: usize = 1 << 16;
 
 impl Machine {
-    pub(super) fn execute(&mut self, thread: &mut Thread, fuel: &mut i64) -> Result<Stop> {
+    pub(super) fn execute(&mut self, thread: &mut Thread, fuel: &mut i64) -> Result<Pause> {
         loop {
             if let Some(count) = thread.due.take() {
                 let tail = thread.next > 0 && matches!(self.program.ops[thread.next - 1], Op::TailCall(_));
@@ -25,9 +25,13 @@ impl Machine {
                 }
             }
             // In locals, the compiler can keep these in registers.
-            let (mut next, mut base, mut left) = (thread.next, thread.base, *fuel);
+            let mut next = thread.next;
+            let mut base = thread.base;
+            let mut left = *fuel;
             let stop = self.straight(thread, &mut next, &mut base, &mut left);
-            (thread.next, thread.base, *fuel) = (next, base, left);
+            thread.next = next;
+            thread.base = base;
+            *fuel = left;
             if let Some(stop) = stop? {
                 return Ok(stop);
             }
@@ -42,19 +46,21 @@ impl Machine {
         next: &mut usize,
         base: &mut usize,
         fuel: &mut i64,
-    ) -> Result<Option<Stop>> {
-        let (stack, primitives) = (&mut thread.stack, &primitives::ALL[..]);
+    ) -> Result<Option<Pause>> {
+        let stack = &mut thread.stack;
+        let primitives = &primitives::ALL[..];
         let pop = |stack: &mut Vec<Value>| stack.pop().unwrap_or(Value::Unspecified);
         while *fuel > 0 {
             let op = self.program.ops[*next];
-            (*next, *fuel) = (*next + 1, *fuel - 1);
+            *next = *next + 1;
+            *fuel = *fuel - 1;
             match op {
-                Op::Halt => return Ok(Some(Stop::Done(pop(stack)))),
+                Op::Halt => return Ok(Some(Pause::Done(pop(stack)))),
                 Op::Constant(index) => stack.push(self.program.constants[index as usize]),
                 Op::Integer(whole) => stack.push(Value::Exact(whole.into())),
                 Op::Local(slot) => stack.push(stack[*base + slot as usize]),
                 Op::Captured(index) => {
-                    let Some(Object::Closure { captured, .. }) = self.heap.object(stack[*base - 1]) else {
+                    let Some(HeapObject::Closure { captured, .. }) = self.heap.object(stack[*base - 1]) else {
                         unreachable!("a frame starts with its closure")
                     };
                     stack.push(captured[index as usize]);
@@ -65,15 +71,16 @@ impl Machine {
                 },
                 Op::MakeCell(slot) => {
                     let variable = &mut stack[*base + slot as usize];
-                    *variable = self.heap.add(Object::Cell(*variable));
+                    *variable = self.heap.add(HeapObject::Cell(*variable));
                 }
                 Op::ReadCell(name) => match self.heap.object(pop(stack)) {
-                    Some(&Object::Cell(value)) if !matches!(value, Value::Undefined) => stack.push(value),
+                    Some(&HeapObject::Cell(value)) if !matches!(value, Value::Undefined) => stack.push(value),
                     _ => fail!("{} is used before its definition has run; define it earlier", self.heap.name(name)),
                 },
                 Op::WriteCell => {
-                    let (cell, value) = (pop(stack), pop(stack));
-                    if let Some(Object::Cell(held)) = self.heap.object_mut(cell) {
+                    let cell = pop(stack);
+                    let value = pop(stack);
+                    if let Some(HeapObject::Cell(held)) = self.heap.object_mut(cell) {
                         *held = value;
                     }
                     stack.push(Value::Unspecified);
@@ -88,7 +95,7 @@ impl Machine {
                 Op::Closure(lambda) => {
                     let captured =
                         stack.drain(stack.len() - self.program.lambdas[lambda as usize].captures..).collect();
-                    stack.push(self.heap.add(Object::Closure { lambda, captured }));
+                    stack.push(self.heap.add(HeapObject::Closure { lambda, captured }));
                     *fuel -= 8;
                 }
                 Op::Jump(distance) => *next += distance as usize,
@@ -98,7 +105,8 @@ impl Machine {
                 Op::Return => {
                     leave(stack, *base - 1);
                     let Some(frame) = thread.frames.pop() else { unreachable!("every call has a frame") };
-                    (*next, *base) = (frame.next as usize, frame.base as usize);
+                    *next = frame.next as usize;
+                    *base = frame.base as usize;
                 }
                 Op::Call(count) | Op::TailCall(count) => {
                     let count = count as usize;
@@ -112,7 +120,7 @@ impl Machine {
                                 stack[first - 1] = result;
                                 continue;
                             }
-                            if let (Rule::Plain(rule), true) =
+                            if let (PrimitiveBody::Plain(rule), true) =
                                 (primitive.rule, roomy && primitive.arity.contains(&count))
                             {
                                 let result = rule(self, &stack[first..]);
@@ -123,7 +131,7 @@ impl Machine {
                             }
                         }
                         Value::Object(index) if roomy && first < CAREFREE_STACK => {
-                            if let Object::Closure { lambda, .. } = self.heap.objects[index as usize]
+                            if let HeapObject::Closure { lambda, .. } = self.heap.objects[index as usize]
                                 && let lambda = &self.program.lambdas[lambda as usize]
                                 && lambda.required == count
                                 && !lambda.has_rest
@@ -132,7 +140,7 @@ impl Machine {
                                 if matches!(op, Op::TailCall(_)) && !keeps_frame {
                                     replace_frame(stack, *base, count);
                                 } else {
-                                    thread.frames.push(Frame { next: *next as u32, base: *base as u32 });
+                                    thread.frames.push(CallFrame { next: *next as u32, base: *base as u32 });
                                     *base = first;
                                 }
                                 *next = lambda.entry as usize;
@@ -146,7 +154,7 @@ impl Machine {
                 }
             }
         }
-        Ok(Some(Stop::Paused))
+        Ok(Some(Pause::Paused))
     }
 }
 

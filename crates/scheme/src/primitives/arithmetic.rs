@@ -105,7 +105,8 @@ fn compare(x: &Number, y: &Number) -> Option<Ordering> {
 
 /// The quotient and the remainder. Like formulas, this takes fractions too.
 fn division(m: &Machine, arguments: &[Value], floored: bool) -> Result<[Value; 2]> {
-    let (n, d) = (m.number(arguments[0])?, m.number(arguments[1])?);
+    let n = m.number(arguments[0])?;
+    let d = m.number(arguments[1])?;
     if d.real() == 0.0 {
         fail!("cannot divide by zero");
     }

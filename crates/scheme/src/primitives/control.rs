@@ -2,10 +2,10 @@
 
 use flyby_base::{Result, fail};
 
-use super::{DONE, Primitive, Rule, Shortcut, ordered, plain};
-use crate::data::{Condition, Object};
+use super::{DONE, Primitive, PrimitiveBody, Shortcut, ordered, plain};
+use crate::data::{Condition, HeapObject};
 use crate::expand::{FEATURES, USER};
-use crate::{Machine, Style, Value};
+use crate::{Machine, PrintStyle, Value};
 
 pub fn primitives() -> Vec<Primitive> {
     vec![
@@ -17,17 +17,17 @@ pub fn primitives() -> Vec<Primitive> {
         plain("boolean=? A B …", |m, a| {
             ordered(
                 a,
-                |it| if let Value::Boolean(truth) = it { Ok(truth) } else { Err(m.wrong("a boolean", it)) },
+                |value| if let Value::Boolean(truth) = value { Ok(truth) } else { Err(m.wrong("a boolean", value)) },
                 bool::eq,
             )
         }),
         plain("procedure? VALUE", |m, a| Ok(m.is_procedure(a[0]).into())),
         plain("values VALUE …", |m, a| Ok(m.new_values(a))),
-        Primitive::new("apply PROCEDURE ARGUMENT … LIST", Rule::Apply),
-        Primitive::new("%apply-values PROCEDURE VALUES", Rule::ApplyValues),
-        Primitive::new("call-with-current-continuation RECEIVER", Rule::Capture),
-        Primitive::new("call/cc RECEIVER", Rule::Capture),
-        Primitive::new("eval CODE [ENVIRONMENT]", Rule::Eval),
+        Primitive::new("apply PROCEDURE ARGUMENT … LIST", PrimitiveBody::Apply),
+        Primitive::new("%apply-values PROCEDURE VALUES", PrimitiveBody::ApplyValues),
+        Primitive::new("call-with-current-continuation RECEIVER", PrimitiveBody::Capture),
+        Primitive::new("call/cc RECEIVER", PrimitiveBody::Capture),
+        Primitive::new("eval CODE [ENVIRONMENT]", PrimitiveBody::Eval),
         plain("interaction-environment", |_, _| Ok(Value::Environment(USER))),
         plain("%new-environment", |m, _| Ok(Value::Environment(m.new_top()))),
         plain("features", |m, _| {
@@ -37,7 +37,7 @@ pub fn primitives() -> Vec<Primitive> {
         plain("%accepts? PROCEDURE COUNT", |m, a| Ok(m.arity(a[0]).unwrap_or(0..=0).contains(&m.count(a[1])?).into())),
         plain("%winders [NEW]", |m, a| Ok(exchange(&mut m.winders, a))),
         plain("%handlers [NEW]", |m, a| Ok(exchange(&mut m.handlers, a))),
-        plain("%parameter VALUE CONVERTER", |m, a| Ok(m.heap.add(Object::Parameter(Box::new([a[0], a[1]]))))),
+        plain("%parameter VALUE CONVERTER", |m, a| Ok(m.heap.add(HeapObject::Parameter(Box::new([a[0], a[1]]))))),
         plain("%converter PARAMETER", |m, a| {
             m.parameter(a[0])
                 .map(|parts| parts[1])
@@ -45,21 +45,24 @@ pub fn primitives() -> Vec<Primitive> {
         }),
         plain("%exchange! PARAMETER VALUE", |m, a| Ok(exchange(&mut m.parameter_mut(a[0])?[0], &a[1..]))),
         plain("%condition MESSAGE IRRITANTS", |m, a| {
-            Ok(m.heap.add(Object::Condition(Box::new(Condition {
+            Ok(m.heap.add(HeapObject::Condition(Box::new(Condition {
                 message: a[0],
                 irritants: a[1],
                 from_reader: false,
             }))))
         }),
-        plain("error-object? VALUE", |m, a| Ok(matches!(m.heap.object(a[0]), Some(Object::Condition(_))).into())),
-        plain("error-object-message ERROR", |m, a| condition(m, a[0]).map(|it| it.message)),
-        plain("error-object-irritants ERROR", |m, a| condition(m, a[0]).map(|it| it.irritants)),
-        plain("read-error? VALUE", |m, a| Ok(condition(m, a[0]).is_ok_and(|it| it.from_reader).into())),
+        plain("error-object? VALUE", |m, a| Ok(matches!(m.heap.object(a[0]), Some(HeapObject::Condition(_))).into())),
+        plain("error-object-message ERROR", |m, a| condition(m, a[0]).map(|error| error.message)),
+        plain("error-object-irritants ERROR", |m, a| condition(m, a[0]).map(|error| error.irritants)),
+        plain("read-error? VALUE", |m, a| Ok(condition(m, a[0]).is_ok_and(|error| error.from_reader).into())),
         plain("file-error? VALUE", |_, _| Ok(Value::FALSE)),
         plain("%uncaught VALUE", |m, a| match condition(m, a[0]) {
             Ok(it) => fail!("{}", m.complaint(it.message, &m.unroll(it.irritants).0)),
             Err(_) => {
-                fail!("{} was raised, and nothing caught it; catch it with guard", m.shortened(a[0], Style::Write, 200))
+                fail!(
+                    "{} was raised, and nothing caught it; catch it with guard",
+                    m.shortened(a[0], PrintStyle::Write, 200)
+                )
             }
         }),
         plain("%nothing", |_, _| DONE),
@@ -72,5 +75,9 @@ fn exchange(register: &mut Value, arguments: &[Value]) -> Value {
 }
 
 fn condition(m: &Machine, value: Value) -> Result<&Condition> {
-    if let Some(Object::Condition(it)) = m.heap.object(value) { Ok(it) } else { Err(m.wrong("an error object", value)) }
+    if let Some(HeapObject::Condition(it)) = m.heap.object(value) {
+        Ok(it)
+    } else {
+        Err(m.wrong("an error object", value))
+    }
 }

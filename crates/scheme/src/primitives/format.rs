@@ -4,7 +4,7 @@ use flyby_base::{Result, fail, limits};
 
 use super::numbers::in_radix;
 use super::{Primitive, plain, ports};
-use crate::{Machine, Style, Value};
+use crate::{Machine, PrintStyle, Value};
 
 /// For a width or a number of decimals.
 const WIDEST: usize = 1000;
@@ -28,14 +28,18 @@ pub fn primitives() -> Vec<Primitive> {
 }
 
 fn fill(m: &Machine, template: &str, values: &[Value]) -> Result<String> {
-    let (mut out, mut characters, mut values) = (String::new(), template.chars(), values.iter());
+    let mut out = String::new();
+    let mut characters = template.chars();
+    let mut values = values.iter();
     while let Some(character) = characters.next() {
         if character != '~' {
             out.push(character);
             continue;
         }
         // A width, then after a comma either decimals or a quoted character to pad with.
-        let (mut numbers, mut commas, mut padding) = ([None::<usize>; 2], 0, ' ');
+        let mut numbers = [None::<usize>; 2];
+        let mut commas = 0;
+        let mut padding = ' ';
         let directive = loop {
             match characters.next() {
                 Some(',') if commas == 0 => commas = 1,
@@ -52,14 +56,14 @@ fn fill(m: &Machine, template: &str, values: &[Value]) -> Result<String> {
         let text = match (directive, numbers[1]) {
             ('~', _) => "~".into(),
             ('%', _) => "\n".into(),
-            ('a', _) => m.printed(next()?, Style::Display)?,
-            ('s', _) => m.printed(next()?, Style::Write)?,
+            ('a', _) => m.printed(next()?, PrintStyle::Display)?,
+            ('s', _) => m.printed(next()?, PrintStyle::Write)?,
             ('b', _) => in_radix(m.number(next()?)?, 2)?,
             ('o', _) => in_radix(m.number(next()?)?, 8)?,
             ('d', _) => in_radix(m.number(next()?)?, 10)?,
             ('x', _) => in_radix(m.number(next()?)?, 16)?,
             ('f', Some(decimals)) => format!("{:.decimals$}", m.real(next()?)?),
-            ('f', None) => m.printed(m.real(next()?)?.into(), Style::Display)?,
+            ('f', None) => m.printed(m.real(next()?)?.into(), PrintStyle::Display)?,
             _ => fail!("has no directive ~{directive}; use ~a, ~s, ~d, ~b, ~o, ~x, ~f, ~% or ~~"),
         };
         let pad = padding.to_string().repeat(numbers[0].unwrap_or(0).saturating_sub(text.chars().count()));

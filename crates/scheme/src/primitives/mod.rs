@@ -22,7 +22,7 @@ use super::{Machine, Value};
 type Plain = fn(&mut Machine, &[Value]) -> Result<Value>;
 
 #[derive(Clone, Copy)]
-pub(crate) enum Rule {
+pub(crate) enum PrimitiveBody {
     Plain(Plain),
     /// These end in another call, so the machine carries them out.
     Apply,
@@ -36,7 +36,7 @@ pub(crate) struct Primitive {
     pub usage: &'static str,
     pub help: &'static str,
     pub arity: RangeInclusive<usize>,
-    pub rule: Rule,
+    pub rule: PrimitiveBody,
     pub shortcut: Shortcut,
 }
 
@@ -72,10 +72,11 @@ impl Shortcut {
 impl Primitive {
     /// `declaration` is the name, its parameters, and perhaps help after a colon. Brackets mark an optional parameter,
     /// and `…` lets the one before it come any number of times.
-    fn new(declaration: &'static str, rule: Rule) -> Self {
+    fn new(declaration: &'static str, rule: PrimitiveBody) -> Self {
         let (usage, help) = declaration.split_once(": ").unwrap_or((declaration, ""));
         let words: Vec<&str> = usage.split(' ').collect();
-        let (most, optional) = (words.len() - 1, words.iter().filter(|word| word.starts_with('[')).count());
+        let most = words.len() - 1;
+        let optional = words.iter().filter(|word| word.starts_with('[')).count();
         let arity = if words.contains(&"…") { most - optional - 2..=usize::MAX } else { most - optional..=most };
         Self { name: words[0], usage, help, arity, rule, shortcut: Shortcut::None }
     }
@@ -86,14 +87,15 @@ impl Primitive {
 }
 
 fn plain(declaration: &'static str, rule: Plain) -> Primitive {
-    Primitive::new(declaration, Rule::Plain(rule))
+    Primitive::new(declaration, PrimitiveBody::Plain(rule))
 }
 
 const DONE: Result<Value> = Ok(Value::Unspecified);
 
 /// Whether `holds` is true of each argument's key and the next one's.
 fn ordered<T>(arguments: &[Value], key: impl Fn(Value) -> Result<T>, holds: fn(&T, &T) -> bool) -> Result<Value> {
-    let (mut last, mut all) = (key(arguments[0])?, true);
+    let mut last = key(arguments[0])?;
+    let mut all = true;
     for &argument in &arguments[1..] {
         let next = key(argument)?;
         all &= holds(&last, &next);

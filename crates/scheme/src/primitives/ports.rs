@@ -3,8 +3,8 @@
 use flyby_base::{Error, Result, Source, fail, limits};
 
 use super::{DONE, Primitive, plain};
-use crate::data::{Labels, Object, Port};
-use crate::{Machine, Reader, Style, Value};
+use crate::data::{HeapObject, Labels, Port};
+use crate::{Machine, PrintStyle, Reader, Value};
 
 impl Port {
     pub fn new(input: bool, binary: bool) -> Self {
@@ -23,9 +23,9 @@ pub fn primitives() -> Vec<Primitive> {
         plain("open-output-string", |m, _| open(m, Port::new(false, false))),
         plain("open-output-bytevector", |m, _| open(m, Port::new(false, true))),
         plain("get-output-string PORT", |m, a| {
-            Ok(m.heap.add(Object::Text(String::from_utf8_lossy(&m.port(a[0])?.bytes).chars().collect())))
+            Ok(m.heap.add(HeapObject::Text(String::from_utf8_lossy(&m.port(a[0])?.bytes).chars().collect())))
         }),
-        plain("get-output-bytevector PORT", |m, a| Ok(m.heap.add(Object::Bytes(m.port(a[0])?.bytes.clone())))),
+        plain("get-output-bytevector PORT", |m, a| Ok(m.heap.add(HeapObject::Bytes(m.port(a[0])?.bytes.clone())))),
         plain("port? VALUE", |m, a| is(m, a, |_| true)),
         plain("input-port? VALUE", |m, a| is(m, a, |port| port.input)),
         plain("output-port? VALUE", |m, a| is(m, a, |port| !port.input)),
@@ -60,7 +60,7 @@ pub fn primitives() -> Vec<Primitive> {
         plain("read-bytevector COUNT [PORT]", |m, a| {
             match (m.count(a[0])?, take_bytes(m, a.get(1), m.count(a[0])?)?) {
                 (1.., bytes) if bytes.is_empty() => Ok(Value::Eof),
-                (_, bytes) => Ok(m.heap.add(Object::Bytes(bytes))),
+                (_, bytes) => Ok(m.heap.add(HeapObject::Bytes(bytes))),
             }
         }),
         plain("read-bytevector! BYTEVECTOR [PORT] [START] [END]", |m, a| {
@@ -69,10 +69,10 @@ pub fn primitives() -> Vec<Primitive> {
             m.bytes_mut(a[0])?[range.start..][..bytes.len()].copy_from_slice(&bytes);
             Ok(if bytes.is_empty() && !range.is_empty() { Value::Eof } else { bytes.len().into() })
         }),
-        plain("display VALUE [PORT]", |m, a| show(m, a, Style::Display)),
-        plain("write VALUE [PORT]", |m, a| show(m, a, Style::Write)),
-        plain("write-shared VALUE [PORT]", |m, a| show(m, a, Style::Shared)),
-        plain("write-simple VALUE [PORT]", |m, a| show(m, a, Style::Simple)),
+        plain("display VALUE [PORT]", |m, a| show(m, a, PrintStyle::Display)),
+        plain("write VALUE [PORT]", |m, a| show(m, a, PrintStyle::Write)),
+        plain("write-shared VALUE [PORT]", |m, a| show(m, a, PrintStyle::Shared)),
+        plain("write-simple VALUE [PORT]", |m, a| show(m, a, PrintStyle::Simple)),
         plain("newline [PORT]", |m, a| put(m, a.first(), b"\n", false)),
         plain("write-char CHAR [PORT]", |m, a| put(m, a.get(1), m.character(a[0])?.to_string().as_bytes(), false)),
         plain("write-string STRING [PORT] [START] [END]", |m, a| {
@@ -91,11 +91,11 @@ pub fn primitives() -> Vec<Primitive> {
 }
 
 fn open(m: &mut Machine, port: Port) -> Result<Value> {
-    Ok(m.heap.add(Object::Port(Box::new(port))))
+    Ok(m.heap.add(HeapObject::Port(Box::new(port))))
 }
 
 fn is(m: &Machine, arguments: &[Value], test: fn(&Port) -> bool) -> Result<Value> {
-    Ok(matches!(m.heap.object(arguments[0]), Some(Object::Port(port)) if test(port)).into())
+    Ok(matches!(m.heap.object(arguments[0]), Some(HeapObject::Port(port)) if test(port)).into())
 }
 
 fn close(m: &mut Machine, value: Value, input: Option<bool>) -> Result<Value> {
@@ -112,7 +112,8 @@ fn ready<'a>(m: &'a mut Machine, given: Option<&Value>, input: bool, binary: boo
     let value = given.copied().unwrap_or(m.parameter(m.ports[usize::from(!input)])?[0]);
     let port = m.port(value)?;
     if !port.open || port.input != input || port.binary != binary {
-        let (kind, direction) = (if binary { "binary" } else { "textual" }, if input { "input" } else { "output" });
+        let kind = if binary { "binary" } else { "textual" };
+        let direction = if input { "input" } else { "output" };
         return Err(m.wrong(&format!("an open {kind} {direction} port"), value));
     }
     m.port_mut(value)
@@ -147,7 +148,8 @@ fn read_line(m: &mut Machine, arguments: &[Value]) -> Result<Value> {
 
 fn read(m: &mut Machine, arguments: &[Value]) -> Result<Value> {
     let port = ready(m, arguments.first(), true, false)?;
-    let (source, start) = (port.text.clone(), port.offset);
+    let source = port.text.clone();
+    let start = port.offset;
     if source.text.len() > limits::SCRIPT_BYTES {
         fail!("takes at most {} MB of text", limits::SCRIPT_BYTES >> 20);
     }
@@ -159,7 +161,7 @@ fn read(m: &mut Machine, arguments: &[Value]) -> Result<Value> {
     value.map_err(|error| Error::new(format!("found a mistake in its text: {}", error.message())))
 }
 
-fn show(m: &mut Machine, arguments: &[Value], style: Style) -> Result<Value> {
+fn show(m: &mut Machine, arguments: &[Value], style: PrintStyle) -> Result<Value> {
     put(m, arguments.get(1), m.printed(arguments[0], style)?.as_bytes(), false)
 }
 

@@ -3,7 +3,7 @@
 use flyby_base::{Result, fail};
 
 use super::{DONE, Primitive, plain};
-use crate::data::Object;
+use crate::data::HeapObject;
 use crate::{Machine, Value};
 
 /// What one of the three kinds of sequence holds.
@@ -13,7 +13,7 @@ trait Element: Copy + 'static {
     fn all_mut(m: &mut Machine, sequence: Value) -> Result<&mut Vec<Self>>;
     fn of(m: &Machine, value: Value) -> Result<Self>;
     fn value(self) -> Value;
-    fn object(all: Vec<Self>) -> Object;
+    fn object(all: Vec<Self>) -> HeapObject;
 }
 
 macro_rules! element {
@@ -32,8 +32,8 @@ macro_rules! element {
             fn value(self) -> Value {
                 $value(self)
             }
-            fn object(all: Vec<Self>) -> Object {
-                Object::$object(all)
+            fn object(all: Vec<Self>) -> HeapObject {
+                HeapObject::$object(all)
             }
         }
     };
@@ -76,7 +76,9 @@ pub fn primitives() -> Vec<Primitive> {
 }
 
 fn is<T: Element>(m: &Machine, value: Value) -> bool {
-    m.heap.object(value).is_some_and(|it| std::mem::discriminant(it) == std::mem::discriminant(&T::object(Vec::new())))
+    m.heap
+        .object(value)
+        .is_some_and(|own| std::mem::discriminant(own) == std::mem::discriminant(&T::object(Vec::new())))
 }
 
 fn of_items<T: Element>(m: &mut Machine, items: &[Value]) -> Result<Value> {
@@ -85,7 +87,8 @@ fn of_items<T: Element>(m: &mut Machine, items: &[Value]) -> Result<Value> {
 }
 
 fn make<T: Element>(m: &mut Machine, arguments: &[Value]) -> Result<Value> {
-    let (count, fill) = (m.count(arguments[0])?, arguments.get(1).map_or(Ok(T::BLANK), |&fill| T::of(m, fill))?);
+    let count = m.count(arguments[0])?;
+    let fill = arguments.get(1).map_or(Ok(T::BLANK), |&fill| T::of(m, fill))?;
     m.reserve(count, size_of::<T>())?;
     Ok(m.heap.add(T::object(vec![fill; count])))
 }
@@ -96,7 +99,8 @@ fn get<T: Element>(m: &mut Machine, arguments: &[Value]) -> Result<Value> {
 }
 
 fn set<T: Element>(m: &mut Machine, arguments: &[Value]) -> Result<Value> {
-    let (index, item) = (m.index(arguments[1], T::all(m, arguments[0])?.len())?, T::of(m, arguments[2])?);
+    let index = m.index(arguments[1], T::all(m, arguments[0])?.len())?;
+    let item = T::of(m, arguments[2])?;
     T::all_mut(m, arguments[0])?[index] = item;
     DONE
 }
@@ -121,7 +125,8 @@ fn to_list<T: Element>(m: &mut Machine, arguments: &[Value]) -> Result<Value> {
 }
 
 fn copy_into<T: Element>(m: &mut Machine, arguments: &[Value]) -> Result<Value> {
-    let (at, part) = (m.count(arguments[1])?, part::<T>(m, &arguments[2..])?.to_vec());
+    let at = m.count(arguments[1])?;
+    let part = part::<T>(m, &arguments[2..])?.to_vec();
     let to = T::all_mut(m, arguments[0])?;
     let Some(room) = to.get_mut(at..at.saturating_add(part.len())) else {
         fail!("cannot fit {} items from {at} into {}", part.len(), to.len());
@@ -131,7 +136,8 @@ fn copy_into<T: Element>(m: &mut Machine, arguments: &[Value]) -> Result<Value> 
 }
 
 fn fill<T: Element>(m: &mut Machine, arguments: &[Value]) -> Result<Value> {
-    let (range, item) = (m.range(&arguments[2..], T::all(m, arguments[0])?.len())?, T::of(m, arguments[1])?);
+    let range = m.range(&arguments[2..], T::all(m, arguments[0])?.len())?;
+    let item = T::of(m, arguments[1])?;
     T::all_mut(m, arguments[0])?[range].fill(item);
     DONE
 }

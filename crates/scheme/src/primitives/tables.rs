@@ -3,7 +3,7 @@
 use flyby_base::Result;
 
 use super::{DONE, Primitive, plain};
-use crate::data::{Object, Table};
+use crate::data::{HashTable, HeapObject};
 use crate::{Machine, Value};
 
 pub fn primitives() -> Vec<Primitive> {
@@ -18,10 +18,10 @@ pub fn primitives() -> Vec<Primitive> {
                         Some(Some("eq?" | "eqv?" | "=")) => true,
                         _ => return Err(m.wrong("equal?, eq?, eqv?, = or string=?", a[0])),
                     };
-                Ok(m.heap.add(Object::Table(Box::new(Table { by_identity, ..Table::default() }))))
+                Ok(m.heap.add(HeapObject::Table(Box::new(HashTable { by_identity, ..HashTable::default() }))))
             },
         ),
-        plain("hash-table? VALUE", |m, a| Ok(matches!(m.heap.object(a[0]), Some(Object::Table(_))).into())),
+        plain("hash-table? VALUE", |m, a| Ok(matches!(m.heap.object(a[0]), Some(HeapObject::Table(_))).into())),
         plain("hash-table-size TABLE", |m, a| Ok(m.table(a[0])?.entries.len().into())),
         plain("hash-table-exists? TABLE KEY", |m, a| Ok(find(m, a)?.1.is_some().into())),
         plain("hash-table-ref/default TABLE KEY DEFAULT", |m, a| {
@@ -36,7 +36,7 @@ pub fn primitives() -> Vec<Primitive> {
             }
             table.index.insert((hash, table.entries.len()));
             table.entries.push((hash, a[1], a[2]));
-            m.heap.used += Table::ENTRY_BYTES;
+            m.heap.used += HashTable::ENTRY_BYTES;
             DONE
         }),
         plain("hash-table-delete! TABLE KEY", |m, a| {
@@ -50,7 +50,7 @@ pub fn primitives() -> Vec<Primitive> {
             }
             DONE
         }),
-        plain("hash-table-copy TABLE", |m, a| Ok(m.heap.add(Object::Table(Box::new(m.table(a[0])?.clone()))))),
+        plain("hash-table-copy TABLE", |m, a| Ok(m.heap.add(HeapObject::Table(Box::new(m.table(a[0])?.clone()))))),
         plain("hash-table->alist TABLE", |m, a| {
             let entries = m.table(a[0])?.entries.clone();
             let pairs: Vec<Value> = entries.into_iter().map(|(_, key, value)| m.heap.cons(key, value)).collect();
@@ -61,7 +61,8 @@ pub fn primitives() -> Vec<Primitive> {
 
 /// The key's hash, and its place in the table if it has one.
 fn find(m: &Machine, arguments: &[Value]) -> Result<(u64, Option<usize>)> {
-    let (table, key) = (m.table(arguments[0])?, arguments[1]);
+    let table = m.table(arguments[0])?;
+    let key = arguments[1];
     let hash = m.heap.hash(key, table.by_identity);
     m.heap.charge(40);
     let same = |other: Value| other == key || (!table.by_identity && m.heap.equal(other, key));

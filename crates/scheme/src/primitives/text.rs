@@ -3,7 +3,7 @@
 use flyby_base::{Result, fail};
 
 use super::{Primitive, ordered, plain};
-use crate::data::Object;
+use crate::data::HeapObject;
 use crate::{Machine, Value};
 
 /// The five comparisons of one kind of key.
@@ -12,7 +12,7 @@ macro_rules! comparisons {
         comparisons!($prefix, $key, "=" eq, "<" lt, ">" gt, "<=" le, ">=" ge)
     };
     ($prefix:literal, $key:expr, $($sign:literal $test:ident),*) => {
-        [$(plain(concat!($prefix, $sign, "? A B …"), |m, a| ordered(a, |it| $key(m, it), |a, b| a.$test(b)))),*]
+        [$(plain(concat!($prefix, $sign, "? A B …"), |m, a| ordered(a, |value| $key(m, value), |a, b| a.$test(b)))),*]
     };
 }
 
@@ -30,15 +30,19 @@ pub fn primitives() -> Vec<Primitive> {
         plain("char-upper-case? CHAR", |m, a| Ok(m.character(a[0])?.is_uppercase().into())),
         plain("char-lower-case? CHAR", |m, a| Ok(m.character(a[0])?.is_lowercase().into())),
         plain("digit-value CHAR", |m, a| Ok(digit(m.character(a[0])?).map_or(Value::FALSE, Value::from))),
-        plain("char-upcase CHAR", |m, a| m.character(a[0]).map(|it| Value::Character(single(it, it.to_uppercase())))),
-        plain("char-downcase CHAR", |m, a| m.character(a[0]).map(|it| Value::Character(single(it, it.to_lowercase())))),
+        plain("char-upcase CHAR", |m, a| {
+            m.character(a[0]).map(|character| Value::Character(single(character, character.to_uppercase())))
+        }),
+        plain("char-downcase CHAR", |m, a| {
+            m.character(a[0]).map(|character| Value::Character(single(character, character.to_lowercase())))
+        }),
         plain("char-foldcase CHAR", |m, a| folded_character(m, a[0]).map(Value::Character)),
         plain("symbol? VALUE", |_, a| Ok(matches!(a[0], Value::Symbol(_)).into())),
-        plain("symbol=? A B …", |m, a| ordered(a, |it| m.as_symbol(it), PartialEq::eq)),
-        plain("symbol->string SYMBOL", |m, a| Ok(m.heap.add(Object::Text(m.name(a[0])?.chars().collect())))),
+        plain("symbol=? A B …", |m, a| ordered(a, |value| m.as_symbol(value), PartialEq::eq)),
+        plain("symbol->string SYMBOL", |m, a| Ok(m.heap.add(HeapObject::Text(m.name(a[0])?.chars().collect())))),
         plain("string->symbol STRING", |m, a| m.text(a[0]).map(|name| m.new_symbol(&name))),
         plain("symbol-append PART …: Joins symbols, numbers and strings into one symbol.", |m, a| {
-            let parts = a.iter().map(|&part| m.shortened(part, crate::Style::Display, 1000));
+            let parts = a.iter().map(|&part| m.shortened(part, crate::PrintStyle::Display, 1000));
             Ok(m.new_symbol(&parts.take(1000).collect::<String>()))
         }),
         plain("string-upcase STRING", |m, a| m.text(a[0]).map(|text| m.new_text(&text.to_uppercase()))),
@@ -47,7 +51,7 @@ pub fn primitives() -> Vec<Primitive> {
         plain("string->utf8 STRING [START] [END]", |m, a| {
             let text = m.characters(a[0])?;
             let text: String = text[m.range(&a[1..], text.len())?].iter().collect();
-            Ok(m.heap.add(Object::Bytes(text.into())))
+            Ok(m.heap.add(HeapObject::Bytes(text.into())))
         }),
         plain("utf8->string BYTEVECTOR [START] [END]", |m, a| {
             let bytes = m.bytes(a[0])?;
@@ -55,7 +59,7 @@ pub fn primitives() -> Vec<Primitive> {
                 fail!("needs bytes that are UTF-8")
             };
             m.reserve(text.len(), 4)?;
-            Ok(m.heap.add(Object::Text(text.chars().collect())))
+            Ok(m.heap.add(HeapObject::Text(text.chars().collect())))
         }),
     ];
     all.extend(comparisons!("char", Machine::character));
@@ -71,7 +75,7 @@ fn single(original: char, mut changed: impl ExactSizeIterator<Item = char>) -> c
 }
 
 fn folded_character(m: &Machine, value: Value) -> Result<char> {
-    let upper = m.character(value).map(|it| single(it, it.to_uppercase()))?;
+    let upper = m.character(value).map(|character| single(character, character.to_uppercase()))?;
     Ok(single(upper, upper.to_lowercase()))
 }
 
@@ -82,6 +86,6 @@ fn folded_text(m: &Machine, value: Value) -> Result<String> {
 fn digit(character: char) -> Option<usize> {
     use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
     // Unicode lays out each script's digits in a row, from 0 to 9.
-    let run = ('\0'..=character).rev().take_while(|it| it.general_category() == GeneralCategory::DecimalNumber);
+    let run = ('\0'..=character).rev().take_while(|digit| digit.general_category() == GeneralCategory::DecimalNumber);
     run.count().checked_sub(1).map(|before| before % 10)
 }

@@ -6,11 +6,11 @@ use glam::{Vec3, Vec4};
 
 use super::cluster::shade_from;
 use super::field::{Ellipsoid, NEIGHBOURHOOD, outline};
-use super::trace::{Bump, MISS, extremes, first_hit};
+use super::trace::{MISS, RayGaussian, extremes, first_hit};
 use super::{Field, density};
 use crate::solids::samples::offsets;
 use crate::solids::surface::Surface;
-use crate::solids::view::View;
+use crate::solids::view::CameraSpace;
 
 pub(in crate::solids) const SIDE: usize = BAND_ROWS;
 /// A square of this side is taken as flat if its blobs' radii are at least this many pixels, and it slopes no more than this.
@@ -44,12 +44,12 @@ impl Ball<'_> {
 
 pub(in crate::solids) struct Cells<'a> {
     field: &'a Field,
-    view: &'a View,
+    view: &'a CameraSpace,
     top: usize,
     /// Cell after cell, and in each nearest first.
     balls: Vec<Ball<'a>>,
     starts: Vec<usize>,
-    bumps: Vec<Bump>,
+    bumps: Vec<RayGaussian>,
 }
 
 /// The depths at the eight samples of each pixel of a cell.
@@ -68,13 +68,17 @@ fn within(outer: Lanes) -> Lanes {
 }
 
 impl<'a> Cells<'a> {
-    pub fn new(field: &'a Field, view: &'a View, top: usize) -> Self {
-        let (style, count, mut placed) = (&field.style, (view.size.x as usize).div_ceil(SIDE), Vec::new());
-        let (reach, eye) = (field.reach, view.eye.z as f32);
+    pub fn new(field: &'a Field, view: &'a CameraSpace, top: usize) -> Self {
+        let style = &field.style;
+        let count = (view.size.x as usize).div_ceil(SIDE);
+        let mut placed = Vec::new();
+        let reach = field.reach;
+        let eye = view.eye.z as f32;
         for &[copy, chunk] in &field.bands[top / BAND_ROWS] {
             let copy = &field.copies[copy as usize];
             for atom in &copy.cluster.atoms[copy.cluster.chunks[chunk as usize].atoms.clone()] {
-                let (centre, radius) = (copy.pose.transform_point3(atom.centre), atom.radius * copy.scale * style.size);
+                let centre = copy.pose.transform_point3(atom.centre);
+                let radius = atom.radius * copy.scale * style.size;
                 let seen = outline(view, centre, radius * reach)
                     .filter(|[_, down]| down[1] > top as f32 && down[0] < (top + SIDE) as f32);
                 let Some([[left, right], _]) =
@@ -87,7 +91,9 @@ impl<'a> Cells<'a> {
                     + copy
                         .neighbours
                         .iter()
-                        .map(|it| shade_from(it.truncate() - centre, it.w, NEIGHBOURHOOD * it.w))
+                        .map(|neighbour| {
+                            shade_from(neighbour.truncate() - centre, neighbour.w, NEIGHBOURHOOD * neighbour.w)
+                        })
                         .sum::<Vec4>();
                 let [front, back] = [-reach, reach].map(|by| eye - centre.z + by * radius);
                 let ball = Ball {
@@ -103,13 +109,16 @@ impl<'a> Cells<'a> {
                 placed.push((ball, left as usize / SIDE..(right as usize / SIDE + 1).min(count)));
             }
         }
-        let mut order: Vec<(f32, u32)> = placed.iter().map(|it| it.0.front).zip(0..).collect();
+        let mut order: Vec<(f32, u32)> = placed.iter().map(|entry| entry.0.front).zip(0..).collect();
         order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         let mut starts = vec![0; count + 1];
-        placed.iter().for_each(|(_, cells)| starts[cells.start + 1..=cells.end].iter_mut().for_each(|it| *it += 1));
+        placed
+            .iter()
+            .for_each(|(_, cells)| starts[cells.start + 1..=cells.end].iter_mut().for_each(|start| *start += 1));
         (0..count).for_each(|cell| starts[cell + 1] += starts[cell]);
-        let (mut ends, mut balls) = (starts.clone(), placed.first().map_or(Vec::new(), |it| vec![it.0; starts[count]]));
-        for (ball, cells) in order.iter().map(|it| &placed[it.1 as usize]) {
+        let mut ends = starts.clone();
+        let mut balls = placed.first().map_or(Vec::new(), |entry| vec![entry.0; starts[count]]);
+        for (ball, cells) in order.iter().map(|entry| &placed[entry.1 as usize]) {
             for end in &mut ends[cells.clone()] {
                 balls[*end] = *ball;
                 *end += 1;
@@ -122,7 +131,8 @@ impl<'a> Cells<'a> {
     #[inline(always)]
     fn trace(&mut self, cell: usize, x: Lanes, y: Lanes, from: Lanes) -> Lanes {
         let (origin, direction) = self.view.rays(x + (cell * SIDE) as f32, y + self.top as f32);
-        let (balls, style) = (&self.balls[self.starts[cell]..self.starts[cell + 1]], &self.field.style);
+        let balls = &self.balls[self.starts[cell]..self.starts[cell + 1]];
+        let style = &self.field.style;
         first_hit(balls, origin, direction, from, style.sharpness(), self.field.reach, &mut self.bumps)
     }
 
@@ -130,74 +140,83 @@ impl<'a> Cells<'a> {
     pub fn depths(&mut self, cell: usize, depths: &mut Depths) -> bool {
         const ACROSS: usize = SIDE + 1;
         let Some(balls) =
-            self.starts.get(cell..cell + 2).map(|ends| &self.balls[ends[0]..ends[1]]).filter(|it| !it.is_empty())
+            self.starts.get(cell..cell + 2).map(|ends| &self.balls[ends[0]..ends[1]]).filter(|list| !list.is_empty())
         else {
             return false;
         };
-        let (flat, focal) = (self.view.flat, self.view.focal as f32);
+        let flat = self.view.flat;
+        let focal = self.view.focal as f32;
         let pixel = |depth: f32| if flat { 1.0 / focal } else { depth / focal };
-        let smallest = balls.iter().map(|it| it.least_radius() / pixel(it.back)).fold(MISS, f32::min);
+        let smallest = balls.iter().map(|ball| ball.least_radius() / pixel(ball.back)).fold(MISS, f32::min);
 
         // The depths at pixels' corners, and the top left corners of the squares that are not settled yet.
-        let (mut corners, mut open) = ([f32::NAN; ACROSS * ACROSS], [0u8; SIDE * SIDE]);
-        let (mut count, mut wanted) = (1, [0u8; ACROSS * ACROSS + LANES]);
+        let mut corners = [f32::NAN; ACROSS * ACROSS];
+        let mut open = [0u8; SIDE * SIDE];
+        let mut count = 1;
+        let mut wanted = [0u8; ACROSS * ACROSS + LANES];
         // Within a square, the surface is hardly nearer than at its nearest corner, so rays start there.
         let mut floors = [0.0; ACROSS * ACROSS];
         for (side, least_radius, steepest) in LEVELS {
             let around =
-                |corner: u8| [0, side, side * ACROSS, side * ACROSS + side].each(|it| usize::from(corner) + it);
-            let (larger, mut asked) = (open, 0);
+                |corner: u8| [0, side, side * ACROSS, side * ACROSS + side].each(|step| usize::from(corner) + step);
+            let larger = open;
+            let mut asked = 0;
             larger[..count]
                 .iter()
-                .flat_map(|&it| around(it))
+                .flat_map(|&square| around(square))
                 .zip(&mut open)
                 .for_each(|(corner, slot)| *slot = corner as u8);
             count *= 4;
             if smallest < least_radius {
                 continue;
             }
-            for corner in open[..count].iter().flat_map(|&it| around(it)) {
+            for corner in open[..count].iter().flat_map(|&square| around(square)) {
                 if corners[corner].is_nan() {
-                    (corners[corner], wanted[asked], asked) = (0.0, corner as u8, asked + 1);
+                    corners[corner] = 0.0;
+                    wanted[asked] = corner as u8;
+                    asked = asked + 1;
                 }
             }
             for four in wanted[..asked].chunks(LANES) {
                 let at = [0, 1, 2, 3].each(|lane: usize| usize::from(four[lane.min(four.len() - 1)]));
                 let found = self.trace(
                     cell,
-                    at.each(|it| (it % ACROSS) as f32).into(),
-                    at.each(|it| (it / ACROSS) as f32).into(),
-                    at.each(|it| floors[it]).into(),
+                    at.each(|place| (place % ACROSS) as f32).into(),
+                    at.each(|place| (place / ACROSS) as f32).into(),
+                    at.each(|place| floors[place]).into(),
                 );
                 at.into_iter().zip(found.to_array()).for_each(|(corner, depth)| corners[corner] = depth);
             }
             let mut kept = 0;
             floors.fill(MISS);
             for index in 0..count {
-                let (corner, [a, b, c, d]) = (usize::from(open[index]), around(open[index]).each(|it| corners[it]));
+                let [a, b, c, d] = around(open[index]).each(|corner| corners[corner]);
+                let corner = usize::from(open[index]);
                 let [least, most] = extremes([a, b, c, d].into());
                 if least < MISS
                     && (most - least > 1.4 * steepest * side as f32 * pixel(least)
                         || (a + d - b - c).abs() > 0.6 * pixel(least))
                 {
-                    (open[kept], kept) = (open[index], kept + 1);
+                    open[kept] = open[index];
+                    kept = kept + 1;
                     for at in (0..=side).flat_map(|row| (0..=side).map(move |column| corner + row * ACROSS + column)) {
                         floors[at] = floors[at].min(least - pixel(least));
                     }
                     continue;
                 }
-                for (column, row) in (0..side * side).map(|it| (it % side, it / side)) {
+                for (column, row) in (0..side * side).map(|index| (index % side, index / side)) {
                     depths[(corner / ACROSS + row) * SIDE + corner % ACROSS + column] =
                         [0, 1].each(offsets).each(|[x, y]| {
-                            let [x, y] = [x + column as f32, y + row as f32].each(|it| it * (1.0 / side as f32));
+                            let [x, y] = [x + column as f32, y + row as f32].each(|place| place * (1.0 / side as f32));
                             x * (b - a) + y * (x * (a - b + d - c) + (c - a)) + a
                         });
                 }
             }
             count = kept;
         }
-        for corner in open[..count].iter().map(|&it| usize::from(it)) {
-            let (column, row) = (corner % ACROSS, corner / ACROSS);
+        for corner in open[..count].iter().map(|&index| usize::from(index)) {
+            let column = corner % ACROSS;
+            let row = corner / ACROSS;
             let mut half = |half: usize| {
                 let [x, y] = offsets(half);
                 self.trace(cell, x + column as f32, y + row as f32, splat(floors[corner]))
@@ -214,17 +233,23 @@ impl<'a> Cells<'a> {
     /// The surface at four points, which lie in these columns and where a pixel is this wide.
     #[inline(always)]
     pub fn surface(&self, columns: [usize; LANES], point: Lanes3, width: Lanes) -> Surface {
-        let (style, depth, cells) = (&self.field.style, self.view.eye.z as f32 - point.z, columns.each(|it| it / SIDE));
-        let (mut total, mut normal, mut color, mut leaning, mut level) =
-            (splat(1e-20), Lanes3::default(), Lanes3::default(), Lanes3::default(), ZERO);
-        let (sharpness, spare) = (style.sharpness(), extremes(width)[1] * 2.0);
+        let style = &self.field.style;
+        let depth = self.view.eye.z as f32 - point.z;
+        let cells = columns.each(|column| column / SIDE);
+        let mut total = splat(1e-20);
+        let mut normal = Lanes3::default();
+        let mut color = Lanes3::default();
+        let mut leaning = Lanes3::default();
+        let mut level = ZERO;
+        let sharpness = style.sharpness();
+        let spare = extremes(width)[1] * 2.0;
         for (lane, cell) in cells.into_iter().enumerate().filter(|&(lane, cell)| !cells[..lane].contains(&cell)) {
-            let own: Lanes = bytemuck::cast(cells.each(|it| -i32::from(it == cell)));
+            let own: Lanes = bytemuck::cast(cells.each(|other| -i32::from(other == cell)));
             let [near, far] = extremes(own.bitselect(depth, splat(depth.to_array()[lane])));
             for ball in self.balls[self.starts[cell]..self.starts[cell + 1]]
                 .iter()
-                .take_while(|it| it.front < far + spare)
-                .filter(|it| it.back > near - spare)
+                .take_while(|ball| ball.front < far + spare)
+                .filter(|ball| ball.back > near - spare)
             {
                 let offset = point - ball.centre.into();
                 let outward = ball.shape.map_or(offset, |shape| shape.normals.vector(offset));
@@ -240,17 +265,16 @@ impl<'a> Cells<'a> {
                         }
                     };
                 if weight.simd_gt(ZERO).any() {
-                    (total, normal, color) = (
-                        total + weight,
-                        normal + outward * (weight * ball.per_area),
-                        color + Lanes3::from(ball.color) * weight,
-                    );
-                    (leaning, level) =
-                        (leaning + Lanes3::from(ball.shade.truncate()) * weight, level + weight * ball.shade.w);
+                    total = total + weight;
+                    normal = normal + outward * (weight * ball.per_area);
+                    color = color + Lanes3::from(ball.color) * weight;
+                    leaning = leaning + Lanes3::from(ball.shade.truncate()) * weight;
+                    level = level + weight * ball.shade.w;
                 }
             }
         }
-        let (per_total, normal) = (ONE / total, (normal * (ONE / total)).unit());
+        let per_total = ONE / total;
+        let normal = (normal * (ONE / total)).unit();
         // At an outline the normal may lean just away from the eye, and would be lit as the other side's.
         let ray = if self.view.flat { Vec3::NEG_Z.into() } else { (point - self.view.eye.into()).unit() };
         let normal = normal - ray * saturate(normal.dot(ray) + 0.01).fast_min(splat(0.5));

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use flyby_base::asset::AssetId;
-use flyby_base::{Cache, Cached, Result};
-use flyby_mesh::{Bounds, Tree};
+use flyby_base::{Cache, Cached, Ordered, Result};
+use flyby_mesh::{Bounds, Bvh};
 use flyby_passes::Asset;
 use flyby_passes::solids::{Atoms, Balls, DRAWN_ATOM_BYTES};
 use glam::{IVec3, Vec3, Vec4};
@@ -18,7 +18,7 @@ const SHADE_REACH: f32 = 5.0;
 const MOST_SHADING: usize = 24;
 
 #[derive(Clone, Copy)]
-pub(super) struct Atom {
+pub(super) struct ClusterAtom {
     pub centre: Vec3,
     pub radius: f32,
     pub color: Vec3,
@@ -35,33 +35,34 @@ pub(super) struct Chunk {
 }
 
 pub struct Cluster {
-    pub(super) atoms: Vec<Atom>,
+    pub(super) atoms: Vec<ClusterAtom>,
     pub(super) chunks: Vec<Chunk>,
     pub(super) whole: Chunk,
     /// The tree that was last asked for, with its size.
-    tree: Mutex<Option<(f32, Arc<Tree>)>>,
+    tree: Mutex<Option<(f32, Arc<Bvh>)>>,
 }
 
 impl Chunk {
-    fn of(atoms: &[Atom], first: usize) -> Self {
-        let centre = atoms.iter().map(|it| it.centre).sum::<Vec3>() / atoms.len().max(1) as f32;
-        let most = |size: &dyn Fn(&Atom) -> f32| atoms.iter().map(size).fold(0.0, f32::max);
+    fn of(atoms: &[ClusterAtom], first: usize) -> Self {
+        let centre = atoms.iter().map(|atom| atom.centre).sum::<Vec3>() / atoms.len().max(1) as f32;
+        let most = |size: &dyn Fn(&ClusterAtom) -> f32| atoms.iter().map(size).fold(0.0, f32::max);
         Self {
             atoms: first..first + atoms.len(),
             centre,
-            radius: most(&|it| it.centre.distance(centre)),
-            largest: most(&|it| it.radius),
+            radius: most(&|atom| atom.centre.distance(centre)),
+            largest: most(&|atom| atom.radius),
         }
     }
 }
 
 /// Halves atoms along their longest side until each part is a chunk.
-fn split(atoms: &mut [Atom], first: usize, chunks: &mut Vec<Chunk>) {
+fn split(atoms: &mut [ClusterAtom], first: usize, chunks: &mut Vec<Chunk>) {
     if atoms.len() <= CHUNK {
         return chunks.push(Chunk::of(atoms, first));
     }
-    let (axis, half) = (Bounds::of(atoms.iter().map(|it| it.centre)).size().max_position(), atoms.len() / 2);
-    atoms.sort_by(|a, b| a.centre[axis].total_cmp(&b.centre[axis]));
+    let axis = Bounds::of(atoms.iter().map(|atom| atom.centre)).size().max_position();
+    let half = atoms.len() / 2;
+    atoms.order_by(|a, b| a.centre[axis].total_cmp(&b.centre[axis]));
     let (low, high) = atoms.split_at_mut(half);
     split(low, first, chunks);
     split(high, first + half, chunks);
@@ -74,34 +75,37 @@ pub(super) fn shade_from(offset: Vec3, radius: f32, reach: f32) -> Vec4 {
     (offset * (0.5 / squared.sqrt())).extend(0.25) * hidden
 }
 
-fn add_shade(atoms: &mut [Atom]) {
-    let reach = SHADE_REACH * atoms.iter().map(|it| it.radius).sum::<f32>() / atoms.len() as f32;
-    let cell = |atom: &Atom| (atom.centre / reach).floor().clamp(Vec3::splat(-1e9), Vec3::splat(1e9)).as_ivec3();
+fn add_shade(atoms: &mut [ClusterAtom]) {
+    let reach = SHADE_REACH * atoms.iter().map(|atom| atom.radius).sum::<f32>() / atoms.len() as f32;
+    let cell = |atom: &ClusterAtom| (atom.centre / reach).floor().clamp(Vec3::splat(-1e9), Vec3::splat(1e9)).as_ivec3();
     let mut cells: FxHashMap<IVec3, Vec<Vec4>> = FxHashMap::default();
     atoms.iter().for_each(|atom| cells.entry(cell(atom)).or_default().push(atom.centre.extend(atom.radius)));
     for atom in atoms.iter_mut() {
         let own = cell(atom);
-        for near in (0..27).filter_map(|it| cells.get(&(own + IVec3::new(it % 3, it / 3 % 3, it / 9) - 1))) {
+        for near in
+            (0..27).filter_map(|offset| cells.get(&(own + IVec3::new(offset % 3, offset / 3 % 3, offset / 9) - 1)))
+        {
             let stride = near.len().div_ceil(MOST_SHADING);
-            let others = near.iter().step_by(stride).filter(|it| it.truncate() != atom.centre);
-            let sum: Vec4 = others.map(|it| shade_from(it.truncate() - atom.centre, it.w, reach)).sum();
+            let others = near.iter().step_by(stride).filter(|other| other.truncate() != atom.centre);
+            let sum: Vec4 = others.map(|other| shade_from(other.truncate() - atom.centre, other.w, reach)).sum();
             atom.shade += sum * stride as f32;
         }
     }
     // Overlapping neighbours hide the same sky, so crowds are scaled to a protein's.
-    let mean = atoms.iter().map(|it| it.shade.w).sum::<f32>() / atoms.len() as f32;
+    let mean = atoms.iter().map(|atom| atom.shade.w).sum::<f32>() / atoms.len() as f32;
     atoms.iter_mut().for_each(|atom| atom.shade /= mean.max(0.8));
 }
 
 impl Cluster {
     fn new(source: &Balls) -> Self {
-        let atom = |ball: &[f32; 7]| Atom {
+        let atom = |ball: &[f32; 7]| ClusterAtom {
             centre: Vec3::from_slice(ball),
             radius: ball[3],
             color: Vec3::from_slice(&ball[4..]),
             shade: Vec4::ZERO,
         };
-        let (mut atoms, mut chunks): (Vec<Atom>, _) = (source.balls.iter().map(atom).collect(), Vec::new());
+        let mut atoms: Vec<ClusterAtom> = source.balls.iter().map(atom).collect();
+        let mut chunks = Vec::new();
         add_shade(&mut atoms);
         split(&mut atoms, 0, &mut chunks);
         Self { whole: Chunk::of(&atoms, 0), atoms, chunks, tree: Mutex::default() }
@@ -126,12 +130,15 @@ impl Cluster {
     }
 
     /// Around its atoms at this many times their size, or a little more.
-    pub(super) fn tree(&self, size: f32) -> Arc<Tree> {
+    pub(super) fn tree(&self, size: f32) -> Arc<Bvh> {
         let size = (size * 8.0).ceil() / 8.0;
         let mut last = self.tree.lock().unwrap_or_else(PoisonError::into_inner);
         let known = last.take().filter(|(own, _)| *own == size).unwrap_or_else(|| {
-            let bounds = |it: &Atom| Bounds { min: it.centre - it.radius * size, max: it.centre + it.radius * size };
-            (size, Arc::new(Tree::new(&self.atoms.iter().map(bounds).collect::<Vec<_>>(), 4)))
+            let bounds = |atom: &ClusterAtom| Bounds {
+                min: atom.centre - atom.radius * size,
+                max: atom.centre + atom.radius * size,
+            };
+            (size, Arc::new(Bvh::new(&self.atoms.iter().map(bounds).collect::<Vec<_>>(), 4)))
         });
         last.insert(known).1.clone()
     }

@@ -10,7 +10,7 @@ use glam::{Affine3A, DAffine3, DMat3, Vec3, Vec4};
 
 use super::Cluster;
 use super::shadow::Shading;
-use crate::solids::view::View;
+use crate::solids::view::CameraSpace;
 
 /// Copies shade each other within this many of their radii, unless there are more of them than this.
 pub(super) const NEIGHBOURHOOD: f32 = 3.5;
@@ -45,7 +45,7 @@ impl Ellipsoid {
     }
 }
 
-pub(super) struct Placed {
+pub(super) struct PlacedBall {
     pub cluster: Arc<Cluster>,
     pub pose: Affine3A,
     /// The most that it stretches any length.
@@ -60,7 +60,7 @@ pub(super) struct Placed {
 pub(in crate::solids) struct Field {
     pub(super) style: BlobStyle,
     pub(super) reach: f32,
-    pub(super) copies: Vec<Placed>,
+    pub(super) copies: Vec<PlacedBall>,
     /// For each band, a copy and a chunk of it.
     pub(super) bands: Vec<Vec<[u32; 2]>>,
     pub bounds: Bounds,
@@ -71,27 +71,30 @@ pub(in crate::solids) struct Field {
 
 /// The least and the greatest pixel of a sphere along each axis, with one to spare. `None` if it is behind the eye.
 #[inline(always)]
-pub(super) fn outline(view: &View, centre: Vec3, radius: f32) -> Option<[[f32; 2]; 2]> {
-    let (offset, focal, middle) = (centre - view.eye.as_vec3(), view.focal as f32, view.size.as_vec2() / 2.0);
+pub(super) fn outline(view: &CameraSpace, centre: Vec3, radius: f32) -> Option<[[f32; 2]; 2]> {
+    let offset = centre - view.eye.as_vec3();
+    let focal = view.focal as f32;
+    let middle = view.size.as_vec2() / 2.0;
     let depth = -offset.z;
     let ends = |across: f32, lean: f64| match view.flat {
         true => [across - radius, across + radius],
         false if depth <= radius => [-1e6, 1e6],
         false => {
             // The slopes of the two tangents from the eye.
-            let (room, spread) =
-                (depth * depth - radius * radius, radius * (across * across + depth * depth - radius * radius).sqrt());
+            let room = depth * depth - radius * radius;
+            let spread = radius * (across * across + depth * depth - radius * radius).sqrt();
             [(across * depth - spread) / room - lean as f32, (across * depth + spread) / room - lean as f32]
         }
     };
-    let ([left, right], [low, high]) = (ends(offset.x, view.lean.x), ends(offset.y, view.lean.y));
+    let [left, right] = ends(offset.x, view.lean.x);
+    let [low, high] = ends(offset.y, view.lean.y);
     (depth > -radius).then_some([
         [middle.x + left * focal - 1.0, middle.x + right * focal + 1.0],
         [middle.y - high * focal - 1.0, middle.y - low * focal + 1.0],
     ])
 }
 
-impl Placed {
+impl PlacedBall {
     fn sphere(&self) -> Vec4 {
         let whole = &self.cluster.whole;
         self.pose.transform_point3(whole.centre).extend((whole.radius + whole.largest) * self.scale)
@@ -100,12 +103,12 @@ impl Placed {
 
 impl Field {
     /// The poses are in the view's units.
-    pub fn new(style: BlobStyle, copies: Vec<(Arc<Cluster>, DAffine3)>, view: &View) -> Self {
+    pub fn new(style: BlobStyle, copies: Vec<(Arc<Cluster>, DAffine3)>, view: &CameraSpace) -> Self {
         let place = |(cluster, pose): (Arc<Cluster>, DAffine3)| {
             let mean_scale = libm::cbrt(pose.matrix3.determinant().abs()) as f32;
             let shape = Ellipsoid::of(pose.matrix3);
             let scale = if shape.is_some() { most_stretch(pose.matrix3) as f32 } else { mean_scale };
-            (mean_scale * cluster.whole.largest * style.size > 1e-9 && mean_scale > 1e-3 * scale).then(|| Placed {
+            (mean_scale * cluster.whole.largest * style.size > 1e-9 && mean_scale > 1e-3 * scale).then(|| PlacedBall {
                 shape,
                 cluster,
                 pose: pose.as_affine3a(),
@@ -114,25 +117,32 @@ impl Field {
                 into: LaneMap::new(pose.inverse()),
             })
         };
-        let mut copies: Vec<Placed> = copies.into_iter().filter_map(place).collect();
-        let spheres: Vec<Vec4> = copies.iter().map(Placed::sphere).collect();
+        let mut copies: Vec<PlacedBall> = copies.into_iter().filter_map(place).collect();
+        let spheres: Vec<Vec4> = copies.iter().map(PlacedBall::sphere).collect();
         for (index, copy) in
             copies.iter_mut().enumerate().filter(|_| style.occlusion > 0.0 && spheres.len() <= MOST_NEIGHBOURLY)
         {
-            let is_near = |(other, it): &(usize, &Vec4)| {
+            let is_near = |(other, sphere): &(usize, &Vec4)| {
                 *other != index
-                    && it.truncate().distance(spheres[index].truncate()) < 0.5 * NEIGHBOURHOOD * it.w + spheres[index].w
+                    && sphere.truncate().distance(spheres[index].truncate())
+                        < 0.5 * NEIGHBOURHOOD * sphere.w + spheres[index].w
             };
-            copy.neighbours =
-                spheres.iter().enumerate().filter(is_near).map(|(_, it)| it.with_w(0.5 * it.w)).take(64).collect();
+            copy.neighbours = spheres
+                .iter()
+                .enumerate()
+                .filter(is_near)
+                .map(|(_, sphere)| sphere.with_w(0.5 * sphere.w))
+                .take(64)
+                .collect();
         }
 
-        let (mut bands, mut bounds) = (vec![Vec::new(); (view.size.y as usize).div_ceil(BAND_ROWS)], Bounds::EMPTY);
+        let mut bands = vec![Vec::new(); (view.size.y as usize).div_ceil(BAND_ROWS)];
+        let mut bounds = Bounds::EMPTY;
         for (copy, index) in copies.iter().zip(0..) {
             let swell = style.size * style.reach() * copy.scale;
             for (chunk, number) in copy.cluster.chunks.iter().zip(0..) {
-                let (centre, radius) =
-                    (copy.pose.transform_point3(chunk.centre), chunk.radius * copy.scale + chunk.largest * swell);
+                let centre = copy.pose.transform_point3(chunk.centre);
+                let radius = chunk.radius * copy.scale + chunk.largest * swell;
                 bounds = bounds.with(Bounds { min: centre - radius, max: centre + radius });
                 let seen = outline(view, centre, radius)
                     .filter(|[across, down]| across[1] > 0.0 && across[0] < view.size.x as f32 && down[1] > 0.0);
@@ -144,13 +154,11 @@ impl Field {
         }
 
         // A sphere about them all keeps its size as they turn.
-        let middle = spheres.iter().map(|it| it.truncate()).sum::<Vec3>() / spheres.len() as f32;
-        let (radius, depth) = (
-            spheres.iter().map(|it| it.truncate().distance(middle) + it.w).fold(1e-9, f32::max),
-            view.eye.z as f32 - middle.z,
-        );
+        let middle = spheres.iter().map(|sphere| sphere.truncate()).sum::<Vec3>() / spheres.len() as f32;
+        let radius = spheres.iter().map(|sphere| sphere.truncate().distance(middle) + sphere.w).fold(1e-9, f32::max);
+        let depth = view.eye.z as f32 - middle.z;
         let given =
-            style.cue.and_then(|cue| cue.between).map(|ends| ends.map(|it| (it / view.scale + view.eye.z) as f32));
+            style.cue.and_then(|cue| cue.between).map(|ends| ends.map(|end| (end / view.scale + view.eye.z) as f32));
         Self {
             style,
             reach: style.reach(),

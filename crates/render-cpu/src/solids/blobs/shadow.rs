@@ -3,12 +3,12 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use flyby_mesh::{Bounds, Probe, Tree};
+use flyby_mesh::{Bounds, Bvh, RayPacket};
 use flyby_passes::solids::TAIL;
 use flyby_picture::lanes::{Lanes, Lanes3, ONE, ZERO, splat};
 use glam::DVec3;
 
-use super::field::Placed;
+use super::field::PlacedBall;
 use super::{Field, density};
 
 /// Rays start on a surface that was found only roughly, so it takes a little more than 1 to stop them.
@@ -20,24 +20,24 @@ const MOST_PEAKS: usize = 48;
 
 /// The trees that shadow rays walk: one over the copies, and for each copy, one over its atoms and their reach in radii.
 pub(super) struct Shading {
-    copies: Tree,
-    atoms: Vec<(Arc<Tree>, f32)>,
+    copies: Bvh,
+    atoms: Vec<(Arc<Bvh>, f32)>,
 }
 
 /// A blob along the rays: its exponent is `least` + `steepness` (length - `middle`)².
-struct Bump {
+struct ShadowGaussian {
     least: Lanes,
     middle: Lanes,
     steepness: Lanes,
 }
 
 thread_local! {
-    static BUMPS: RefCell<Vec<Bump>> = const { RefCell::new(Vec::new()) };
+    static BUMPS: RefCell<Vec<ShadowGaussian>> = const { RefCell::new(Vec::new()) };
 }
 
 /// The sum of the densities at a length along each ray, and the mean of the blobs' middles by their weight there.
 #[inline(always)]
-fn sum_at(bumps: &[Bump], length: Lanes) -> (Lanes, Lanes) {
+fn sum_at(bumps: &[ShadowGaussian], length: Lanes) -> (Lanes, Lanes) {
     let mut sum = ZERO;
     let mut weight = splat(1e-30);
     let mut moment = ZERO;
@@ -52,7 +52,7 @@ fn sum_at(bumps: &[Bump], length: Lanes) -> (Lanes, Lanes) {
 }
 
 /// The lanes in which the sum peaks above the surface's level. Each peak lies a mean shift from some blob's middle.
-fn peaks(bumps: &[Bump], length: Lanes) -> Lanes {
+fn peaks(bumps: &[ShadowGaussian], length: Lanes) -> Lanes {
     let heights = || bumps.iter().map(|bump| density(bump.least));
     let mut open = length.simd_gt(ZERO) & heights().fold(ZERO, |sum, own| sum + own).simd_gt(splat(STOPPING));
     let mut stopped = ZERO;
@@ -71,18 +71,18 @@ fn peaks(bumps: &[Bump], length: Lanes) -> Lanes {
 
 impl Field {
     fn shading(&self) -> Shading {
-        let reach = |copy: &Placed| match self.style.sharpness() {
+        let reach = |copy: &PlacedBall| match self.style.sharpness() {
             Some(sharpness) if copy.cluster.len() > MOST_WITH_TAILS => (1.0 + TAIL.0 / sharpness).sqrt(),
             _ => self.reach,
         };
-        let boxed = |copy: &Placed| {
+        let boxed = |copy: &PlacedBall| {
             let whole = &copy.cluster.whole;
             let radius = whole.radius + whole.largest * self.style.size * self.reach;
             let own = Bounds { min: whole.centre - radius, max: whole.centre + radius };
             Bounds::of(own.corners(&copy.pose.as_daffine3()).map(DVec3::as_vec3))
         };
         Shading {
-            copies: Tree::new(&self.copies.iter().map(boxed).collect::<Vec<_>>(), 1),
+            copies: Bvh::new(&self.copies.iter().map(boxed).collect::<Vec<_>>(), 1),
             atoms: self
                 .copies
                 .iter()
@@ -92,16 +92,17 @@ impl Field {
     }
 
     /// The lanes whose rays it stops.
-    pub(in crate::solids) fn stops(&self, probe: &mut Probe) -> Lanes {
+    pub(in crate::solids) fn stops(&self, probe: &mut RayPacket) -> Lanes {
         let shading = self.shading.get_or_init(|| self.shading());
         let sharpness = self.style.sharpness();
         let mut bumps = BUMPS.take();
         let mut stopped = ZERO;
         bumps.clear();
         shading.copies.walk(probe, |index, probe| {
-            let Placed { cluster, into, .. } = &self.copies[index];
+            let PlacedBall { cluster, into, .. } = &self.copies[index];
             let (tree, reach) = &shading.atoms[index];
-            let mut own = Probe { origin: into.point(probe.origin), direction: into.vector(probe.direction), ..*probe };
+            let mut own =
+                RayPacket { origin: into.point(probe.origin), direction: into.vector(probe.direction), ..*probe };
             let stretch = own.direction.dot(own.direction);
             let per_stretch = ONE / stretch;
             tree.walk(&mut own, |atom, own| {
@@ -119,7 +120,7 @@ impl Field {
                 let is_near = squared.simd_lt(splat(reach * reach)) & own.length.simd_gt(ZERO);
                 if let Some(sharpness) = sharpness.filter(|_| is_near.any()) {
                     let least = is_near.bitselect((squared - 1.0) * sharpness, splat(TAIL.1));
-                    bumps.push(Bump { least, middle, steepness: stretch * (sharpness * per_area) });
+                    bumps.push(ShadowGaussian { least, middle, steepness: stretch * (sharpness * per_area) });
                 }
             });
             probe.length = own.length;

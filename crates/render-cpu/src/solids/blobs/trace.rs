@@ -9,7 +9,7 @@ pub(super) const MISS: f32 = 1e30;
 const MOST_STEPS: usize = 64;
 
 /// A blob along the rays: its exponent is `least` + `steepness` (depth - `middle`)².
-pub(super) struct Bump {
+pub(super) struct RayGaussian {
     least: Lanes,
     middle: Lanes,
     /// Where each ray enters it.
@@ -22,7 +22,8 @@ pub(super) struct Bump {
 #[inline(always)]
 pub(super) fn extremes(values: Lanes) -> [f32; 2] {
     let [a, b, c, d] = values.to_array();
-    let (less, more) = (|a: f32, b: f32| if a < b { a } else { b }, |a: f32, b: f32| if a > b { a } else { b });
+    let less = |a: f32, b: f32| if a < b { a } else { b };
+    let more = |a: f32, b: f32| if a > b { a } else { b };
     [less(less(a, b), less(c, d)), more(more(a, b), more(c, d))]
 }
 
@@ -35,10 +36,13 @@ pub(super) fn first_hit(
     from: Lanes,
     sharpness: Option<f32>,
     reach: f32,
-    bumps: &mut Vec<Bump>,
+    bumps: &mut Vec<RayGaussian>,
 ) -> Lanes {
     let stretch = direction.dot(direction);
-    let (per_stretch, mut bound, mut farthest, mut smallest) = (ONE / stretch, splat(MISS), MISS, MISS);
+    let per_stretch = ONE / stretch;
+    let mut bound = splat(MISS);
+    let mut farthest = MISS;
+    let mut smallest = MISS;
     let per_length = per_stretch.sqrt();
     bumps.clear();
     // The surface lies before the first of the blobs' own spheres, so those behind that do not count.
@@ -69,8 +73,9 @@ pub(super) fn first_hit(
             farthest = extremes(bound)[1];
         }
         if let Some(sharpness) = sharpness {
-            let (least, entry) = ((squared - 1.0) * sharpness, within.bitselect(entry(reach), splat(MISS)));
-            bumps.push(Bump {
+            let least = (squared - 1.0) * sharpness;
+            let entry = within.bitselect(entry(reach), splat(MISS));
+            bumps.push(RayGaussian {
                 least,
                 middle,
                 entry,
@@ -86,17 +91,24 @@ pub(super) fn first_hit(
     }
 
     // Newton's method on the logarithm of the density, which for one blob never steps past the surface.
-    let (longest, bending) = (per_length * (smallest * 0.7), 2.0 * sharpness.unwrap_or(0.0) / (smallest * smallest));
-    let mut depth = bumps.iter().fold(splat(MISS), |least, it| least.fast_min(it.entry)).fast_max(ZERO) + longest * 0.3;
+    let longest = per_length * (smallest * 0.7);
+    let bending = 2.0 * sharpness.unwrap_or(0.0) / (smallest * smallest);
+    let mut depth =
+        bumps.iter().fold(splat(MISS), |least, bump| least.fast_min(bump.entry)).fast_max(ZERO) + longest * 0.3;
     depth = depth.fast_max(from);
-    let (mut going, mut found, mut first) = (depth.simd_lt(splat(MISS / 2.0)), bound, 0);
+    let mut going = depth.simd_lt(splat(MISS / 2.0));
+    let mut found = bound;
+    let mut first = 0;
     for _ in 0..MOST_STEPS {
         depth = depth.fast_min(bound);
-        let [near, far] = [extremes(going.bitselect(depth, splat(MISS)))[0], extremes(going & depth)[1]];
-        while bumps.get(first).is_some_and(|it| it.back < near - smallest) {
+        let near = extremes(going.bitselect(depth, splat(MISS)))[0];
+        let far = extremes(going & depth)[1];
+        while bumps.get(first).is_some_and(|bump| bump.back < near - smallest) {
             first += 1;
         }
-        let (mut sum, mut slope, mut next) = (ZERO, ZERO, splat(MISS));
+        let mut sum = ZERO;
+        let mut slope = ZERO;
+        let mut next = splat(MISS);
         for bump in &bumps[first..] {
             next = next.fast_min(bump.entry.simd_gt(depth).bitselect(bump.entry, splat(MISS)));
             if bump.front > far {
@@ -106,15 +118,16 @@ pub(super) fn first_hit(
             let before = bump.middle - depth;
             let rise = before * bump.steepness;
             let own = density(bump.least + rise * before);
-            (sum, slope) = (sum + own, slope + own * rise);
+            sum = sum + own;
+            slope = slope + own * rise;
         }
         let logarithm =
             sum.simd_lt(splat(0.4)).bitselect(rough_log2(sum + 1e-9) * 0.65, (sum - 1.0) * 2.0 / (sum + 1.0));
         let step = slope
             .simd_gt(ZERO)
             .bitselect(-logarithm * sum / (slope * 2.0), sum.simd_gt(ONE).bitselect(-longest, longest));
-        let (step, arrived) =
-            (clamp(step, longest * -0.5, longest), (sum - 1.0).abs().simd_lt(splat(0.03)) & slope.simd_gt(ZERO));
+        let step = clamp(step, longest * -0.5, longest);
+        let arrived = (sum - 1.0).abs().simd_lt(splat(0.03)) & slope.simd_gt(ZERO);
         // A ray that only grazes a blob turns away before the density reaches 1.
         let reaches = (step * stretch * bending).simd_lt(slope);
         let arrived = going & arrived & reaches & step.abs().simd_lt(longest * 0.1);

@@ -11,7 +11,7 @@ const CAREFUL_DEPTH: usize = 32;
 const MOST_DEPTH: usize = 64;
 
 #[derive(Clone, Copy)]
-struct Node {
+struct BvhNode {
     bounds: Bounds,
     /// A leaf's first item, or else the first of two children.
     first: u32,
@@ -20,14 +20,14 @@ struct Node {
 }
 
 #[derive(Clone)]
-pub struct Tree {
-    nodes: Vec<Node>,
+pub struct Bvh {
+    nodes: Vec<BvhNode>,
     items: Vec<u32>,
 }
 
 /// Four rays.
 #[derive(Clone, Copy)]
-pub struct Probe {
+pub struct RayPacket {
     pub origin: Lanes3,
     pub direction: Lanes3,
     /// How far each runs, in lengths of its direction. Below 0 for one that has ended.
@@ -51,13 +51,16 @@ fn divide(items: &mut [u32], boxes: &[Bounds]) -> Option<usize> {
         let mut bins = [(Bounds::EMPTY, 0.0); BINS];
         for &item in items.iter() {
             let (bounds, count) = &mut bins[bin(item, axis)];
-            (*bounds, *count) = (bounds.with(boxes[item as usize]), *count + 1.0);
+            *bounds = bounds.with(boxes[item as usize]);
+            *count = *count + 1.0;
         }
         let join = |all: &mut (Bounds, f32), &(bounds, count): &(Bounds, f32)| {
             *all = (all.0.with(bounds), all.1 + count);
             area(all.0) * all.1
         };
-        let (mut below, mut above, mut costs) = ((Bounds::EMPTY, 0.0), (Bounds::EMPTY, 0.0), [0.0; BINS]);
+        let mut below = (Bounds::EMPTY, 0.0);
+        let mut above = (Bounds::EMPTY, 0.0);
+        let mut costs = [0.0; BINS];
         for cut in 1..BINS {
             costs[cut] += join(&mut below, &bins[cut - 1]);
             costs[BINS - cut] += join(&mut above, &bins[BINS - cut]);
@@ -74,15 +77,16 @@ fn divide(items: &mut [u32], boxes: &[Bounds]) -> Option<usize> {
     (1..items.len()).contains(&middle).then_some(middle)
 }
 
-impl Tree {
+impl Bvh {
     pub fn new(boxes: &[Bounds], most_in_leaf: usize) -> Self {
         let leaf =
-            |first: usize, count: usize| Node { bounds: Bounds::EMPTY, first: first as u32, count: count as u32 };
+            |first: usize, count: usize| BvhNode { bounds: Bounds::EMPTY, first: first as u32, count: count as u32 };
         let mut items: Vec<u32> = (0..boxes.len() as u32).collect();
-        let mut nodes: Vec<Node> = (!boxes.is_empty()).then(|| leaf(0, boxes.len())).into_iter().collect();
+        let mut nodes: Vec<BvhNode> = (!boxes.is_empty()).then(|| leaf(0, boxes.len())).into_iter().collect();
         let mut waiting: Vec<(usize, usize)> = nodes.iter().map(|_| (0, 0)).collect();
         while let Some((index, depth)) = waiting.pop() {
-            let (first, count) = (nodes[index].first as usize, nodes[index].count as usize);
+            let first = nodes[index].first as usize;
+            let count = nodes[index].count as usize;
             if count > most_in_leaf {
                 let careful = (depth < CAREFUL_DEPTH).then(|| divide(&mut items[first..][..count], boxes));
                 let middle = careful.flatten().unwrap_or(count / 2);
@@ -102,10 +106,13 @@ impl Tree {
     fn fitted(mut self, boxes: &[Bounds]) -> Self {
         // Children come after their parent.
         for index in (0..self.nodes.len()).rev() {
-            let (first, count) = (self.nodes[index].first as usize, self.nodes[index].count as usize);
+            let first = self.nodes[index].first as usize;
+            let count = self.nodes[index].count as usize;
             self.nodes[index].bounds = match count {
                 0 => self.nodes[first].bounds.with(self.nodes[first + 1].bounds),
-                _ => self.items[first..][..count].iter().fold(Bounds::EMPTY, |all, &it| all.with(boxes[it as usize])),
+                _ => {
+                    self.items[first..][..count].iter().fold(Bounds::EMPTY, |all, &item| all.with(boxes[item as usize]))
+                }
             };
         }
         self
@@ -113,12 +120,15 @@ impl Tree {
 
     /// Calls `meet` with each item that a ray may touch, until all the rays have ended.
     #[inline(always)]
-    pub fn walk(&self, probe: &mut Probe, mut meet: impl FnMut(usize, &mut Probe)) {
+    pub fn walk(&self, probe: &mut RayPacket, mut meet: impl FnMut(usize, &mut RayPacket)) {
         // A ray along a box's face would otherwise multiply infinity by zero.
         let inverse = |part: Lanes| ONE / (part.abs().fast_max(splat(1e-20)) ^ (part & splat(-0.0)));
         let Lanes3 { x, y, z } = probe.direction;
-        let (origin, per_step) = (probe.origin, Lanes3 { x: inverse(x), y: inverse(y), z: inverse(z) });
-        let (mut stack, mut depth, mut next) = ([0; MOST_DEPTH], 0, 0);
+        let origin = probe.origin;
+        let per_step = Lanes3 { x: inverse(x), y: inverse(y), z: inverse(z) };
+        let mut stack = [0; MOST_DEPTH];
+        let mut depth = 0;
+        let mut next = 0;
         while let Some(node) = self.nodes.get(next as usize) {
             let a = (Lanes3::from(node.bounds.min) - origin) * per_step;
             let b = (Lanes3::from(node.bounds.max) - origin) * per_step;
@@ -127,7 +137,9 @@ impl Tree {
                 a.x.fast_max(b.x).fast_min(a.y.fast_max(b.y)).fast_min(a.z.fast_max(b.z).fast_min(probe.length));
             if enter.simd_le(leave * 1.000_001).any() {
                 if node.count == 0 {
-                    (stack[depth % MOST_DEPTH], depth, next) = (node.first + 1, depth + 1, node.first);
+                    stack[depth % MOST_DEPTH] = node.first + 1;
+                    depth = depth + 1;
+                    next = node.first;
                     continue;
                 }
                 for &item in &self.items[node.first as usize..][..node.count as usize] {

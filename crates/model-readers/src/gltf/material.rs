@@ -13,7 +13,7 @@ use gltf::texture::WrappingMode;
 use gltf::{Document, Texture};
 
 use super::data::{Data, fetch};
-use crate::model::{Neighbours, keep_image};
+use crate::Neighbours;
 
 pub(super) struct Materials<'a, 'b> {
     document: &'a Document,
@@ -35,7 +35,7 @@ impl<'a, 'b> Materials<'a, 'b> {
             let name = name.cloned().unwrap_or_else(|| format!("number {index}"));
             let bytes = match (image.buffer_view, &image.uri) {
                 (Some(view), _) => {
-                    self.document.views().nth(view.value()).and_then(|it| data.bytes(&it).ok()).map(Into::into)
+                    self.document.views().nth(view.value()).and_then(|found| data.bytes(&found).ok()).map(Into::into)
                 }
                 (None, uri) => uri.as_ref().and_then(|uri| fetch(uri, self.neighbours).ok()?),
             };
@@ -43,7 +43,7 @@ impl<'a, 'b> Materials<'a, 'b> {
                 model.skip(format!("the image {}, which is not beside it", quoted(&name)));
                 return None;
             };
-            keep_image(bytes, &name, model)
+            self.neighbours.keep_image(bytes, &name, model)
         };
         self.images.entry(index).or_insert_with(read).clone()
     }
@@ -51,7 +51,8 @@ impl<'a, 'b> Materials<'a, 'b> {
     /// `None` for a primitive that has no material.
     pub fn get(&mut self, own: &gltf::Material, data: &Data, model: &mut Model) -> Option<Material> {
         own.index()?;
-        let (surface, mut material) = (own.pbr_metallic_roughness(), Material::default());
+        let surface = own.pbr_metallic_roughness();
+        let mut material = Material::default();
         let factor = Vec4::from(surface.base_color_factor()).clamp(Vec4::ZERO, Vec4::ONE);
         material.color = factor.with_w(1.0) * if own.alpha_mode() == AlphaMode::Blend { factor.w } else { 1.0 };
         material.cutoff = match own.alpha_mode() {
@@ -59,7 +60,8 @@ impl<'a, 'b> Materials<'a, 'b> {
             AlphaMode::Mask => Some((own.alpha_cutoff().unwrap_or(0.5) / factor.w.max(1e-6)).min(2.0)),
             AlphaMode::Blend => None,
         };
-        let [rough, metal] = [surface.roughness_factor(), surface.metallic_factor()].map(|it| it.clamp(0.0, 1.0));
+        let [rough, metal] =
+            [surface.roughness_factor(), surface.metallic_factor()].map(|factor| factor.clamp(0.0, 1.0));
         material.finish = Finish { rough, metal, shine: 1.0, unlit: f32::from(own.unlit()) };
 
         if let Some(info) = surface.base_color_texture() {
@@ -81,11 +83,11 @@ impl<'a, 'b> Materials<'a, 'b> {
             }
         }
         material.finish_map =
-            surface.metallic_roughness_texture().and_then(|it| self.image(&it.texture(), data, model));
-        material.bump = own.normal_texture().and_then(|it| {
+            surface.metallic_roughness_texture().and_then(|info| self.image(&info.texture(), data, model));
+        material.bump = own.normal_texture().and_then(|info| {
             Some(Bump {
-                image: self.image(&it.texture(), data, model)?,
-                depth: it.scale().clamp(-100.0, 100.0),
+                image: self.image(&info.texture(), data, model)?,
+                depth: info.scale().clamp(-100.0, 100.0),
                 normals: true,
             })
         });

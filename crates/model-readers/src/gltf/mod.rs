@@ -6,13 +6,13 @@ mod primitive;
 
 use data::Data;
 use flyby_base::{Error, Result, fail, limits};
-use flyby_model::{Blend, Channel, Clip, Joint, Model, Node, Piece, Posture, Property};
+use flyby_model::{Channel, ChannelInterpolation, Clip, Joint, Model, Node, Piece, Posture, Property};
 use glam::{DAffine3, DQuat, DVec3, DVec4, Mat4, Vec3, Vec4};
 use gltf::animation::{Interpolation, Property as Target};
 use gltf::scene::Transform;
 use gltf::{Document, Gltf};
 
-use super::model::{Neighbours, count_triangles};
+use crate::{Neighbours, count_triangles};
 
 const UNDERSTOOD: [&str; 4] =
     ["KHR_materials_unlit", "KHR_texture_transform", "KHR_materials_emissive_strength", "KHR_mesh_quantization"];
@@ -26,7 +26,7 @@ fn damaged(error: impl std::fmt::Display) -> Error {
 
 fn parse(bytes: &[u8]) -> Result<(Document, Option<Vec<u8>>)> {
     let stated =
-        bytes.strip_prefix(b"glTF").and_then(|rest| rest.get(4..)?.first_chunk()).map(|it| u32::from_le_bytes(*it));
+        bytes.strip_prefix(b"glTF").and_then(|rest| rest.get(4..)?.first_chunk()).map(|word| u32::from_le_bytes(*word));
     if stated.is_some_and(|length| length < 20 || length as usize > bytes.len()) {
         fail!("its header gives another length than it has; is it cut short?");
     }
@@ -37,7 +37,8 @@ fn parse(bytes: &[u8]) -> Result<(Document, Option<Vec<u8>>)> {
         fail!("it needs the extension {name}; export it without compression or extensions");
     }
     // The library's own checks index by these.
-    let mut attributes = json.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|it| it.attributes.values());
+    let mut attributes =
+        json.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| primitive.attributes.values());
     if attributes.any(|accessor| accessor.value() >= json.accessors.len()) {
         return Err(damaged("a mesh names an accessor that is not there"));
     }
@@ -50,11 +51,16 @@ fn affine(columns: &[f32]) -> DAffine3 {
 
 fn node(own: &gltf::Node, parent: Option<usize>) -> Node {
     let mesh = own.mesh();
-    let count = mesh.iter().flat_map(|mesh| mesh.primitives()).map(|it| it.morph_targets().len()).max().unwrap_or(0);
+    let count = mesh
+        .iter()
+        .flat_map(|mesh| mesh.primitives())
+        .map(|primitive| primitive.morph_targets().len())
+        .max()
+        .unwrap_or(0);
     let weights = own.weights().or(mesh.as_ref().and_then(|mesh| mesh.weights())).unwrap_or_default();
     let extras =
         mesh.as_ref().and_then(|mesh| serde_json::from_str::<serde_json::Value>(mesh.extras().as_ref()?.get()).ok());
-    let target = |index: usize| match extras.as_ref().and_then(|it| it["targetNames"][index].as_str()) {
+    let target = |index: usize| match extras.as_ref().and_then(|extras| extras["targetNames"][index].as_str()) {
         Some(name) => name.to_owned(),
         None => format!("morph-{}", index + 1),
     };
@@ -69,7 +75,8 @@ fn node(own: &gltf::Node, parent: Option<usize>) -> Node {
     match own.transform() {
         Transform::Matrix { matrix } => rest.matrix = affine(matrix.as_flattened()),
         Transform::Decomposed { translation, rotation, scale } => {
-            (rest.translation, rest.scale) = (Vec3::from(translation).as_dvec3(), Vec3::from(scale).as_dvec3());
+            rest.translation = Vec3::from(translation).as_dvec3();
+            rest.scale = Vec3::from(scale).as_dvec3();
             rest.rotation = DQuat::from_vec4(Vec4::from(rotation).as_dvec4().normalize_or(DVec4::W));
         }
     }
@@ -86,10 +93,12 @@ fn add_nodes(document: &Document, model: &mut Model) -> Result<Vec<(usize, bool)
     let mut shown = vec![scene.is_none(); places.len()];
     scene.iter().flat_map(|scene| scene.nodes()).for_each(|node| shown[node.index()] = true);
 
-    let mut waiting: Vec<_> = document.nodes().filter(|it| is_root[it.index()]).map(|it| (it, None, false)).collect();
+    let mut waiting: Vec<_> =
+        document.nodes().filter(|node| is_root[node.index()]).map(|node| (node, None, false)).collect();
     waiting.reverse();
     while let Some((own, parent, in_scene)) = waiting.pop() {
-        let (place, in_scene) = (model.nodes.len(), in_scene || shown[own.index()]);
+        let place = model.nodes.len();
+        let in_scene = in_scene || shown[own.index()];
         if places[own.index()].replace((place, in_scene)).is_some() {
             return Err(damaged("a node has two parents"));
         }
@@ -121,9 +130,9 @@ fn clip(
         };
         let sampler = channel.sampler();
         let blend = match sampler.interpolation() {
-            Interpolation::Step => Blend::Step,
-            Interpolation::Linear => Blend::Linear,
-            Interpolation::CubicSpline => Blend::Cubic,
+            Interpolation::Step => ChannelInterpolation::Step,
+            Interpolation::Linear => ChannelInterpolation::Linear,
+            Interpolation::CubicSpline => ChannelInterpolation::Cubic,
         };
         channels.push(Channel {
             node,
@@ -137,7 +146,8 @@ fn clip(
 }
 
 pub(crate) fn read(bytes: &[u8], neighbours: &mut Neighbours) -> Result<Model> {
-    let ((document, blob), mut model) = (parse(bytes)?, Model::default());
+    let (document, blob) = parse(bytes)?;
+    let mut model = Model::default();
     let mut data = Data::new(&document, blob, neighbours)?;
     for name in document.extensions_used().filter(|name| !UNDERSTOOD.contains(name)) {
         model.skip(if name == "KHR_lights_punctual" { "its lights".into() } else { format!("the extension {name}") });
@@ -151,7 +161,8 @@ pub(crate) fn read(bytes: &[u8], neighbours: &mut Neighbours) -> Result<Model> {
     let places = add_nodes(&document, &mut model)?;
 
     for skin in document.skins() {
-        let matrices = skin.inverse_bind_matrices().map(|it| data.numbers(&it)).transpose()?.unwrap_or_default();
+        let matrices =
+            skin.inverse_bind_matrices().map(|accessor| data.numbers(&accessor)).transpose()?.unwrap_or_default();
         let joint = |(index, node): (usize, gltf::Node)| {
             let from_mesh = matrices.chunks_exact(16).nth(index).map_or(DAffine3::IDENTITY, affine);
             Joint { node: places[node.index()].0, from_mesh }
@@ -163,7 +174,8 @@ pub(crate) fn read(bytes: &[u8], neighbours: &mut Neighbours) -> Result<Model> {
     }
 
     let mut materials = material::Materials::new(&document, neighbours);
-    let (mut meshes, mut triangles): (Vec<Option<Vec<Piece>>>, _) = (vec![None; document.meshes().len()], 0);
+    let mut meshes: Vec<Option<Vec<Piece>>> = vec![None; document.meshes().len()];
+    let mut triangles = 0;
     for own in document.nodes().filter(|node| places[node.index()].1) {
         let Some(mesh) = own.mesh() else { continue };
         if meshes[mesh.index()].is_none() {
@@ -178,7 +190,8 @@ pub(crate) fn read(bytes: &[u8], neighbours: &mut Neighbours) -> Result<Model> {
                 );
             }
         }
-        let (node, skin) = (Some(places[own.index()].0), own.skin().map(|skin| skin.index()));
+        let node = Some(places[own.index()].0);
+        let skin = own.skin().map(|skin| skin.index());
         model.pieces.extend(meshes[mesh.index()].iter().flatten().map(|piece| Piece { node, skin, ..piece.clone() }));
         if model.pieces.len() > limits::SOLIDS {
             break;

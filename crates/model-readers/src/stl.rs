@@ -2,12 +2,13 @@
 
 use std::io::Cursor;
 
+use flyby_base::asset::plain_text;
 use flyby_base::{Error, Result, fail};
 use flyby_mesh::{Builder, CREASE, Corner};
 use flyby_model::{Model, Piece};
 use glam::{Vec2, Vec3};
 
-use super::model::{count_triangles, text};
+use crate::count_triangles;
 
 const HEADER: usize = 80;
 
@@ -23,7 +24,7 @@ fn plain(bytes: &[u8]) -> Result<Vec<u8>> {
         count_triangles(count as usize)?;
         return Ok([&[0; HEADER], &bytes[HEADER..]].concat());
     }
-    let text = text(bytes)?.to_lowercase();
+    let text = plain_text(bytes)?.to_lowercase();
     if !text.trim_start().starts_with("solid") {
         fail!("it is not an STL file; export it again");
     }
@@ -37,13 +38,15 @@ fn plain(bytes: &[u8]) -> Result<Vec<u8>> {
 }
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Model> {
-    let (mut file, mut builder) = (Cursor::new(plain(bytes)?), Builder::default());
+    let mut file = Cursor::new(plain(bytes)?);
+    let mut builder = Builder::default();
     let damaged = |facet: usize, error: std::io::Error| {
         Error::new(format!("facet {facet} is damaged ({error}); export it again"))
     };
     for (facet, number) in stl_io::create_stl_reader(&mut file).map_err(|error| damaged(1, error))?.zip(1..) {
         let corners = facet.map_err(|error| damaged(number, error))?.vertices;
-        let corners = corners.map(|it| builder.corner(Corner::new(Vec3::from(it.0) + 0.0, Vec3::ZERO, Vec2::ZERO)));
+        let corners =
+            corners.map(|corner| builder.corner(Corner::new(Vec3::from(corner.0) + 0.0, Vec3::ZERO, Vec2::ZERO)));
         builder.face(&corners, &[]);
         count_triangles(number)?;
     }

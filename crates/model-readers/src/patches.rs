@@ -6,7 +6,7 @@ use flyby_model::{Model, Piece};
 use flyby_passes::solids::Shape;
 use glam::Vec3;
 
-use super::model::text;
+use flyby_base::asset::plain_text;
 
 /// The same curve, of degree 3.
 fn cubic(points: &[Vec3]) -> [Vec3; 4] {
@@ -18,23 +18,24 @@ fn cubic(points: &[Vec3]) -> [Vec3; 4] {
 }
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Model> {
-    let text = text(bytes)?;
+    let text = plain_text(bytes)?;
     let lines = text.lines().map(|line| line.split('#').next().unwrap_or_default()).zip(1..);
     let mut words = lines.flat_map(|(line, number)| line.split_whitespace().map(move |word| (word, number)));
     let mut number = |what: &str, is_sound: &dyn Fn(f32) -> bool| match words.next() {
-        Some((word, _)) if let Some(number) = word.parse().ok().filter(|&it| is_sound(it)) => Ok(number),
+        Some((word, _)) if let Some(number) = word.parse().ok().filter(|&number| is_sound(number)) => Ok(number),
         Some((word, line)) => fail!("line {line} has {} where {what} is needed", quoted(word)),
         None => fail!("it ends where {what} is needed; is it cut short?"),
     };
-    let whole = |most: usize| move |it: f32| it.fract() == 0.0 && (1.0..=most as f32).contains(&it);
+    let whole = |most: usize| move |number: f32| number.fract() == 0.0 && (1.0..=most as f32).contains(&number);
 
     let mut patches: Vec<Patch> = Vec::new();
     for _ in
         0..number(&format!("the count of patches, at most {},", limits::PATCHES), &whole(limits::PATCHES))? as usize
     {
         let mut degree = || number("a degree from 1 to 3", &whole(3)).map(|degree| degree as usize + 1);
-        let (down, across) = (degree()?, degree()?);
-        let parts = (0..3 * down * across).map(|_| number("a coordinate", &|it| it.abs() <= 1e15));
+        let down = degree()?;
+        let across = degree()?;
+        let parts = (0..3 * down * across).map(|_| number("a coordinate", &|number| number.abs() <= 1e15));
         let points: Vec<Vec3> = bytemuck::pod_collect_to_vec(&parts.collect::<Result<Vec<f32>>>()?);
         let rows: Vec<[Vec3; 4]> = points.chunks(across).map(cubic).collect();
         let columns = [0, 1, 2, 3].map(|at| cubic(&rows.iter().map(|row| row[at]).collect::<Vec<_>>()));

@@ -5,14 +5,15 @@
 
 use flyby_base::asset::content_hash;
 use flyby_base::{Error, Result, fail};
-use flyby_model::Model;
+
+use crate::Model;
 
 pub const ENDING: &str = "flym";
 pub const SIGNATURE: &[u8; 8] = b"\x89FLYM\r\n\0";
 pub const VERSION: u32 = 1;
 const HASH_BYTES: usize = 32;
 
-pub(crate) fn is_compiled(bytes: &[u8]) -> bool {
+pub fn is_compiled(bytes: &[u8]) -> bool {
     bytes.starts_with(SIGNATURE)
 }
 
@@ -32,7 +33,7 @@ pub fn encode(model: &Model) -> Result<Vec<u8>> {
     Ok(file)
 }
 
-pub(crate) fn decode(file: &[u8]) -> Result<Model> {
+pub fn decode(file: &[u8]) -> Result<Model> {
     let damaged = || Error::new("it is damaged or cut short; compile it again");
     let (body, hash) = file.split_last_chunk::<HASH_BYTES>().ok_or_else(damaged)?;
     let Some(mut rest) = body.strip_prefix(SIGNATURE) else {

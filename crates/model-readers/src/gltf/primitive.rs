@@ -1,7 +1,7 @@
 //! One glTF primitive as a geometry.
 
 use flyby_base::Result;
-use flyby_mesh::{Binding, Geometry, Vertex};
+use flyby_mesh::{Geometry, SkinWeights, Vertex};
 use flyby_model::Model;
 use glam::Vec3;
 use gltf::material::AlphaMode;
@@ -9,7 +9,7 @@ use gltf::mesh::Mode;
 use gltf::{Primitive, Semantic};
 
 use super::data::Data;
-use crate::model::count_triangles;
+use crate::count_triangles;
 
 /// glTF asks for flat faces where a file has no normals.
 const FLAT: f32 = 0.999_99;
@@ -39,7 +39,7 @@ pub(super) fn geometry(primitive: &Primitive, data: &mut Data, model: &mut Model
     }
 
     let material = primitive.material();
-    let set = material.pbr_metallic_roughness().base_color_texture().map_or(0, |it| it.tex_coord());
+    let set = material.pbr_metallic_roughness().base_color_texture().map_or(0, |info| info.tex_coord());
     let [positions, normals, uvs, colors, joints, weights] = [
         Semantic::Positions,
         Semantic::Normals,
@@ -49,11 +49,14 @@ pub(super) fn geometry(primitive: &Primitive, data: &mut Data, model: &mut Model
         Semantic::Weights(0),
     ]
     .map(|semantic| data.attribute(primitive.get(&semantic), count));
-    let (positions, normals, uvs, mut colors) = (positions?, normals?, uvs?, colors?);
+    let positions = positions?;
+    let normals = normals?;
+    let uvs = uvs?;
+    let mut colors = colors?;
     if material.alpha_mode() == AlphaMode::Opaque {
         colors.iter_mut().for_each(|color| color[3] = 1.0);
     }
-    let vector = |list: &[[f32; 4]], at: usize| list.get(at).map_or(Vec3::ZERO, |it| Vec3::from_slice(it));
+    let vector = |list: &[[f32; 4]], at: usize| list.get(at).map_or(Vec3::ZERO, |parts| Vec3::from_slice(parts));
     let vertex = |at: usize| {
         let uv = vector(&uvs, at);
         Vertex { position: vector(&positions, at), u: uv.x, normal: vector(&normals, at).normalize_or_zero(), v: uv.y }
@@ -61,14 +64,15 @@ pub(super) fn geometry(primitive: &Primitive, data: &mut Data, model: &mut Model
     let binding = |(joints, weights): ([f32; 4], [f32; 4])| {
         let total = weights.iter().sum::<f32>();
         let weights = if total > 0.0 { weights.map(|weight| weight / total) } else { [1.0, 0.0, 0.0, 0.0] };
-        Binding { joints: joints.map(|joint| joint as u16), weights }
+        SkinWeights { joints: joints.map(|joint| joint as u16), weights }
     };
     let bindings = joints?.into_iter().zip(weights?).map(binding).collect();
     let mut geometry =
         Geometry { vertices: (0..count).map(vertex).collect(), triangles, colors, bindings, ..Geometry::default() };
     for target in primitive.morph_targets() {
         count_triangles(count * geometry.targets.len() / 4)?;
-        let (shifts, tilts) = (data.attribute(target.positions(), count)?, data.attribute(target.normals(), count)?);
+        let shifts = data.attribute(target.positions(), count)?;
+        let tilts = data.attribute(target.normals(), count)?;
         geometry.targets.push((0..count).map(|at| [vector(&shifts, at), vector(&tilts, at)]).collect());
     }
     geometry.check()?;

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
+use flyby_base::asset::plain_text;
 use flyby_base::{Error, Result, fail, limits, quoted};
 use flyby_mesh::{Builder, CREASE, Corner};
 use flyby_model::{Model, Piece};
@@ -11,15 +12,17 @@ use flyby_picture::linear_from_srgb;
 use glam::{Vec2, Vec3};
 use tobj::{LoadError, LoadOptions};
 
-use super::model::{Neighbours, count_triangles, text};
+use crate::{Neighbours, count_triangles};
 
 /// The statements as the library needs them, each on the line that it starts on: continued lines joined, and
 /// comments and padding gone.
 fn statements(bytes: &[u8], mut keep: impl FnMut(&str, &str) -> bool) -> Result<String> {
-    let (text, mut plain) = (text(bytes)?, String::with_capacity(bytes.len()));
+    let text = plain_text(bytes)?;
+    let mut plain = String::with_capacity(bytes.len());
     let mut lines = text.lines().map(str::trim);
     while let Some(line) = lines.next() {
-        let (mut line, mut count) = (std::borrow::Cow::from(line), 1);
+        let mut line = std::borrow::Cow::from(line);
+        let mut count = 1;
         while line.ends_with('\\') && !line.starts_with('#') {
             line.to_mut().pop();
             line.to_mut().extend([" ", lines.next().unwrap_or_default()]);
@@ -43,7 +46,8 @@ fn statements(bytes: &[u8], mut keep: impl FnMut(&str, &str) -> bool) -> Result<
 /// `rest` is what the library left unread.
 fn explain(error: LoadError, text: &str, rest: &[u8]) -> Error {
     let read = &text[..text.len() - rest.len()];
-    let (number, line) = (read.lines().count(), read.lines().last().unwrap_or_default());
+    let number = read.lines().count();
+    let line = read.lines().last().unwrap_or_default();
     Error::new(match error {
         LoadError::FaceVertexOutOfBounds
         | LoadError::FaceNormalOutOfBounds
@@ -60,49 +64,61 @@ fn explain(error: LoadError, text: &str, rest: &[u8]) -> Error {
 
 /// The file of a map, and the numbers after each of the options that stand before it.
 fn map_statement(statement: &str) -> (String, BTreeMap<&str, Vec<f32>>) {
-    let (mut words, mut options) = (statement.split_whitespace().peekable(), BTreeMap::new());
+    let mut words = statement.split_whitespace().peekable();
+    let mut options = BTreeMap::new();
     while let Some(option) = words.next_if(|word| word.starts_with('-')) {
         let is_value = |word: &&str| word.parse::<f32>().is_ok() || !word.contains(['.', '-']) && word.len() <= 3;
-        options
-            .insert(option, std::iter::from_fn(|| words.next_if(is_value)).filter_map(|it| it.parse().ok()).collect());
+        options.insert(
+            option,
+            std::iter::from_fn(|| words.next_if(is_value)).filter_map(|word| word.parse().ok()).collect(),
+        );
     }
     (words.collect::<Vec<_>>().join(" "), options)
 }
 
 fn material(own: &tobj::Material, neighbours: &mut Neighbours, model: &mut Model) -> Material {
     let sound = |number: f32| if number.is_finite() { number.clamp(0.0, 1.0) } else { 0.0 };
-    let extra = |name: &str| own.unknown_param.get(name).and_then(|it| it.parse().ok()).map(sound);
+    let extra = |name: &str| own.unknown_param.get(name).and_then(|text| text.parse().ok()).map(sound);
     let mut image = |statement: Option<&String>| neighbours.image(&map_statement(statement?).0, model);
-    let (texture, matte) = (image(own.diffuse_texture.as_ref()), image(own.dissolve_texture.as_ref()));
+    let texture = image(own.diffuse_texture.as_ref());
+    let matte = image(own.dissolve_texture.as_ref());
     let bump = image(own.normal_texture.as_ref().or(own.unknown_param.get("norm"))).map(|image| {
         // Exporters put either kind of image here. A normal map is blue all over.
-        let normals = super::image::looks_like_normals(&model.assets[&image]);
-        let scale = own.normal_texture.as_ref().and_then(|it| map_statement(it).1.get("-bm")?.first().copied());
+        let normals = neighbours.is_normal_map(&model.assets[&image]);
+        let scale =
+            own.normal_texture.as_ref().and_then(|statement| map_statement(statement).1.get("-bm")?.first().copied());
         Bump {
             image,
-            depth: scale.filter(|it| it.is_finite()).unwrap_or(1.0) * if normals { 1.0 } else { 0.005 },
+            depth: scale.filter(|scale| scale.is_finite()).unwrap_or(1.0) * if normals { 1.0 } else { 0.005 },
             normals,
         }
     });
     let others = [&own.ambient_texture, &own.specular_texture, &own.shininess_texture].into_iter().flatten();
-    let others = others
-        .chain(own.unknown_param.iter().filter(|(name, _)| name.starts_with("map_") || *name == "disp").map(|it| it.1));
-    for statement in others.filter(|&it| Some(it) != own.diffuse_texture.as_ref()).collect::<BTreeSet<_>>() {
+    let others = others.chain(
+        own.unknown_param.iter().filter(|(name, _)| name.starts_with("map_") || *name == "disp").map(|entry| entry.1),
+    );
+    for statement in others.filter(|&other| Some(other) != own.diffuse_texture.as_ref()).collect::<BTreeSet<_>>() {
         model
             .skip(format!("the map {}, which is not of colour, bumps or opacity", quoted(&map_statement(statement).0)));
     }
 
-    let placing = own.diffuse_texture.as_deref().map(|it| map_statement(it).1).unwrap_or_default();
+    let placing = own.diffuse_texture.as_deref().map(|statement| map_statement(statement).1).unwrap_or_default();
     let pair = |option, default| {
         Vec2::from_array([0, 1].map(|at| {
-            placing.get(option).and_then(|it| it.get(at).copied()).filter(|it| it.is_finite()).unwrap_or(default)
+            placing
+                .get(option)
+                .and_then(|numbers| numbers.get(at).copied())
+                .filter(|number| number.is_finite())
+                .unwrap_or(default)
         }))
     };
-    let (scale, shift) = (pair("-s", 1.0), pair("-o", 0.0));
+    let scale = pair("-s", 1.0);
+    let shift = pair("-o", 0.0);
     let opacity = own.dissolve.map(sound).or(extra("Tr").map(|clear| 1.0 - clear)).unwrap_or(1.0);
     let diffuse = own.diffuse.map_or(Vec3::ONE, |color| color.map(sound).into());
     // The width of GGX's highlight that matches this Phong exponent.
-    let rough = own.shininess.filter(|it| *it > 0.0).map(|exponent| (2.0 / (exponent + 2.0)).sqrt().sqrt());
+    let rough =
+        own.shininess.filter(|shininess| *shininess > 0.0).map(|exponent| (2.0 / (exponent + 2.0)).sqrt().sqrt());
     let shine = own.specular.map_or(1.0, |color| sound(Vec3::from(color).max_element()) * 2.0);
     Material {
         color: if texture.is_some() && diffuse == Vec3::ZERO { Vec3::ONE } else { diffuse }.extend(1.0) * opacity,
@@ -115,7 +131,7 @@ fn material(own: &tobj::Material, neighbours: &mut Neighbours, model: &mut Model
         glow: own
             .emissive
             .filter(|_| !own.unknown_param.contains_key("map_Ke"))
-            .map_or(Vec3::ZERO, |it| it.map(sound).into()),
+            .map_or(Vec3::ZERO, |parts| parts.map(sound).into()),
         // An image that is both the texture and the matte has its opacity in its alpha.
         matte: matte.filter(|matte| Some(matte) != texture.as_ref()),
         tiles: glam::Vec4::new(scale.x, scale.y, shift.x, 1.0 - scale.y - shift.y),
@@ -130,7 +146,8 @@ fn add_faces(mesh: &tobj::Mesh, builder: &mut Builder) -> Result<()> {
         list.as_chunks().0.get(*index? as usize).copied()
     }
     let counts = mesh.face_arities.iter().map(|&count| count as usize).chain(std::iter::repeat(3));
-    let (mut start, mut corners) = (0, Vec::new());
+    let mut start = 0;
+    let mut corners = Vec::new();
     for count in
         counts.take(if mesh.face_arities.is_empty() { mesh.indices.len() / 3 } else { mesh.face_arities.len() })
     {
@@ -141,11 +158,11 @@ fn add_faces(mesh: &tobj::Mesh, builder: &mut Builder) -> Result<()> {
         corners.extend((start..start + count).map(|at| {
             let position = row(&mesh.positions, mesh.indices.get(at)).unwrap_or_default();
             let normal = row(&mesh.normals, mesh.normal_indices.get(at))
-                .map_or(Vec3::ZERO, |it| Vec3::from(it).normalize_or_zero());
+                .map_or(Vec3::ZERO, |parts| Vec3::from(parts).normalize_or_zero());
             let uv =
                 row(&mesh.texcoords, mesh.texcoord_indices.get(at)).map_or(Vec2::ZERO, |[u, v]| Vec2::new(u, 1.0 - v));
             let [r, g, b] = row(&mesh.vertex_color, mesh.indices.get(at))
-                .map_or([1.0; 3], |it| it.map(|part| linear_from_srgb(part).min(1.0)));
+                .map_or([1.0; 3], |parts| parts.map(|part| linear_from_srgb(part).min(1.0)));
             builder.corner(Corner { color: [r, g, b, 1.0], ..Corner::new(position.into(), normal, uv) })
         }));
         builder.face(&corners, &[]);
@@ -156,7 +173,8 @@ fn add_faces(mesh: &tobj::Mesh, builder: &mut Builder) -> Result<()> {
 }
 
 pub(crate) fn read(bytes: &[u8], neighbours: &mut Neighbours) -> Result<Model> {
-    let (mut model, mut named) = (Model::default(), BTreeSet::new());
+    let mut model = Model::default();
+    let mut named = BTreeSet::new();
     let text = statements(bytes, |word, rest| {
         match word {
             "l" | "p" => model.skip("lines and points"),
@@ -169,12 +187,13 @@ pub(crate) fn read(bytes: &[u8], neighbours: &mut Neighbours) -> Result<Model> {
 
     let shared = RefCell::new((&mut model, &mut *neighbours));
     let library = |path: &std::path::Path| {
-        let ((model, neighbours), path) = (&mut *shared.borrow_mut(), path.to_string_lossy());
+        let (model, neighbours) = &mut *shared.borrow_mut();
+        let path = path.to_string_lossy();
         let Some(file) = neighbours.get(&path) else {
             model.skip(format!("the materials in {}, which is not beside it", quoted(&path)));
             return Ok(Default::default());
         };
-        let read = statements(&file.bytes, |_, _| true).and_then(|text| {
+        let read = statements(&file, |_, _| true).and_then(|text| {
             let mut rest = text.as_bytes();
             tobj::load_mtl_buf(&mut rest).map_err(|error| explain(error, &text, rest))
         });
@@ -182,12 +201,14 @@ pub(crate) fn read(bytes: &[u8], neighbours: &mut Neighbours) -> Result<Model> {
             .inspect_err(|error| model.skip(format!("the materials in {} ({error})", quoted(&path))))
             .unwrap_or_default())
     };
-    let (mut rest, options) =
-        (text.as_bytes(), LoadOptions { ignore_lines: true, ignore_points: true, ..Default::default() });
+    let mut rest = text.as_bytes();
+    let options = LoadOptions { ignore_lines: true, ignore_points: true, ..Default::default() };
     let (groups, materials) =
         tobj::load_obj_buf(&mut rest, &options, library).map_err(|error| explain(error, &text, rest))?;
     let materials = materials.unwrap_or_default();
-    for name in named.iter().filter(|&name| !materials.is_empty() && materials.iter().all(|it| it.name != *name)) {
+    for name in
+        named.iter().filter(|&name| !materials.is_empty() && materials.iter().all(|material| material.name != *name))
+    {
         model.skip(format!("the material {}, which it does not define", quoted(name)));
     }
 

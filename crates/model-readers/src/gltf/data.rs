@@ -11,7 +11,7 @@ use gltf::buffer::{Source, View};
 use gltf::{Accessor, Document};
 
 use super::damaged;
-use crate::model::Neighbours;
+use crate::Neighbours;
 
 /// In all of a file's accessors, however often each is read.
 const MOST_NUMBERS: usize = 150_000_000;
@@ -25,9 +25,7 @@ pub(super) struct Data {
 pub(super) fn fetch(uri: &str, neighbours: &mut Neighbours) -> Result<Option<Arc<[u8]>>> {
     Ok(match data_url::DataUrl::process(uri) {
         Ok(url) => Some(url.decode_to_vec().map_err(|_| damaged("its embedded data is not base 64"))?.0.into()),
-        Err(_) => {
-            neighbours.get(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy()).map(|it| it.bytes.clone())
-        }
+        Err(_) => neighbours.get(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy()),
     })
 }
 
@@ -61,7 +59,8 @@ impl Data {
 
     /// `count` elements of `size` bytes.
     fn elements(&self, view: &View, offset: usize, count: usize, size: usize) -> Result<impl Iterator<Item = &[u8]>> {
-        let (bytes, stride) = (self.bytes(view)?.get(offset..).unwrap_or_default(), view.stride().unwrap_or(size));
+        let bytes = self.bytes(view)?.get(offset..).unwrap_or_default();
+        let stride = view.stride().unwrap_or(size);
         if stride < size || count as u64 > (bytes.len() + stride - size) as u64 / stride as u64 {
             return Err(damaged(format!("an accessor runs past the end of buffer view {}", view.index())));
         }
@@ -70,7 +69,9 @@ impl Data {
 
     /// All of an accessor's numbers, one element after another.
     pub fn numbers(&mut self, accessor: &Accessor) -> Result<Vec<f32>> {
-        let (kind, width, count) = (accessor.data_type(), accessor.dimensions().multiplicity(), accessor.count());
+        let kind = accessor.data_type();
+        let width = accessor.dimensions().multiplicity();
+        let count = accessor.count();
         let Some(left) = self.numbers_left.checked_sub(count.saturating_mul(width)) else {
             fail!("it has more than {MOST_NUMBERS} numbers; simplify it");
         };
@@ -82,11 +83,13 @@ impl Data {
         let elements = accessor
             .view()
             .map(|view| self.elements(&view, accessor.offset(), count, accessor.size()).map(Vec::from_iter));
-        let (elements, mut numbers) = (elements.transpose()?.unwrap_or_default(), vec![0.0; count * width]);
+        let elements = elements.transpose()?.unwrap_or_default();
+        let mut numbers = vec![0.0; count * width];
         elements.into_iter().zip(numbers.chunks_mut(width)).for_each(|(element, into)| read(element, into));
 
         let Some(sparse) = accessor.sparse() else { return Ok(numbers) };
-        let (indices, values) = (sparse.indices(), sparse.values());
+        let indices = sparse.indices();
+        let values = sparse.values();
         let index_kind = match indices.index_type() {
             IndexType::U8 => DataType::U8,
             IndexType::U16 => DataType::U16,

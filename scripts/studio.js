@@ -1,0 +1,37 @@
+// Builds the wasm modules and the page around them.
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { isStale, root, run, target } from "./shell.js";
+import { finishSite } from "./site.js";
+import { WASM, WASM_TARGET, installPackages, wasmEnvironment } from "./toolchain.js";
+
+/** The core, and the readers that it fetches when a film needs them. */
+const PACKAGES = ["flyby", "flyby-readers", "flyby-model-readers"];
+
+/** Empties pkg/ if another profile has made it, since that may be newer and still not what is wanted. */
+function claimPkg(/** @type {string} */ profile) {
+  const pkg = join(root, "pkg");
+  const note = join(pkg, "profile");
+  if (existsSync(note) && readFileSync(note, "utf8") === profile) return;
+  rmSync(pkg, { recursive: true, force: true });
+  mkdirSync(pkg);
+  writeFileSync(note, profile);
+}
+
+/** @param {"web" | "site"} profile One of those in Cargo.toml. */
+export async function buildStudio(profile) {
+  installPackages();
+  const packages = PACKAGES.flatMap((name) => ["--package", name]);
+  run("cargo", ["build", "--locked", "--lib", "--profile", profile, ...WASM_TARGET, ...packages], wasmEnvironment());
+  claimPkg(profile);
+  const stale = PACKAGES.map((name) => name.replaceAll("-", "_")).flatMap((name) => {
+    const module = join(target, `wasm/${WASM}/${profile}/${name}.wasm`);
+    return isStale(`pkg/${name}_bg.wasm`, module) ? [module] : [];
+  });
+  if (stale.length > 0) {
+    run("cargo", ["run", "--locked", "--package", "flyby-bindgen", "--profile", "tool", "--", "pkg", ...stale]);
+  }
+  const vite = await import("vite");
+  await vite.build({ configFile: join(root, "vite.config.js") });
+  finishSite();
+}
