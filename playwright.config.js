@@ -20,6 +20,8 @@ export default defineConfig({
   use: {
     baseURL: `http://127.0.0.1:${PORT}`,
     serviceWorkers: "block",
+    // The first example then waits on its first frame, and leaves the processor to the test.
+    reducedMotion: "reduce",
     viewport: { width: 1280, height: 720 },
     launchOptions: { executablePath: chromium(), args: QUIET_BROWSER },
   },

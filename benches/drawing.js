@@ -2,7 +2,9 @@
 import { availableParallelism } from "node:os";
 import { inBrowser, median, report } from "./harness.js";
 
-const [STROKES, POINTS, ROUNDS] = [500, 100, 5];
+const STROKES = 500;
+const POINTS = 100;
+const ROUNDS = 5;
 
 /**
  * Wavy strokes. In the second key they are shuffled, some reversed, and each is moved and bent on its own.
@@ -15,17 +17,20 @@ function film(seed) {
     /** @type {number[]} */ [x = 0, y = 0, heading = 0, wave = 0, phase = 0],
     /** @type {number} */ change,
   ) => {
-    const [shift, turn] = [random() * 40 * change, (random() - 0.5) * change];
-    let [right, up] = [(x - 0.5) * 1600 + shift, (y - 0.5) * 800];
+    const shift = random() * 40 * change;
+    const turn = (random() - 0.5) * change;
+    let right = (x - 0.5) * 1600 + shift;
+    let up = (y - 0.5) * 800;
     const points = Array.from({ length: POINTS }, (_, step) => {
       const angle = 6.3 * heading + turn + (1 + 0.3 * change) * Math.sin(6.3 * phase + step * (0.04 + 0.1 * wave));
-      [right, up] = [right + 2.5 * Math.cos(angle), up + 2.5 * Math.sin(angle)];
+      right = right + 2.5 * Math.cos(angle);
+      up = up + 2.5 * Math.sin(angle);
       return `${right.toFixed(1)} ${up.toFixed(1)}`;
     });
     return `stroke ${(change && random() < 0.5 ? points.reverse() : points).join(" ")}\n`;
   };
-  const later = strokes.toSorted((a, b) => (a[7] ?? 0) - (b[7] ?? 0)).map((it) => spell(it, 1));
-  return `cel a\n${strokes.map((it) => spell(it, 0)).join("")}end\ncel b\n${later.join("")}end\nsequence s\npose 0 a\npose 47 b\nend\ndraw s\n`;
+  const later = strokes.toSorted((a, b) => (a[7] ?? 0) - (b[7] ?? 0)).map((stroke) => spell(stroke, 1));
+  return `cel a\n${strokes.map((stroke) => spell(stroke, 0)).join("")}end\ncel b\n${later.join("")}end\nsequence s\npose 0 a\npose 47 b\nend\ndraw s\n`;
 }
 
 export async function drawing() {
@@ -35,10 +40,10 @@ export async function drawing() {
   await inBrowser("engine", async (page) => {
     report(
       "Matching, with the first inbetween",
-      median(await page.evaluate((it) => window.bench.first(it.films, 1), job)),
+      median(await page.evaluate((job) => window.bench.first(job.films, 1), job)),
     );
     const times = await page.evaluate(
-      (it) => window.bench.render([["film.fly", it.films[0] ?? ""]], it.workers, it.rounds),
+      (job) => window.bench.render([["film.fly", job.films[0] ?? ""]], job.workers, job.rounds),
       job,
     );
     report("A frame", median(times), `${(1000 / median(times)).toFixed(0)} a second`);

@@ -17,8 +17,18 @@ export async function films() {
         ? [["film.fly", readFileSync(path, "base64")]]
         : readdirSync(path).map((name) => [name, readFileSync(join(path, name), "base64")]);
       const job = { files, workers: availableParallelism() };
-      const time = median(await page.evaluate((it) => window.bench.render(it.files, it.workers, 1, 720), job));
+      const time = median(await page.evaluate((job) => window.bench.render(job.files, job.workers, 1, 720), job));
       report(entry.name, time, `${(1000 / time).toFixed(0)} frames a second`);
     }
   });
+}
+
+export async function strips() {
+  console.log("Herschel at 1280 by 720 in one worker, whole and in the 23 strips that eight workers share");
+  /** @type {[string, string][]} */
+  const files = [["film.fly", readFileSync(join(FOLDER, "herschel.fly"), "base64")]];
+  const times = await inBrowser("engine", (page) => page.evaluate((sent) => window.bench.strips(sent, 8, 9), files));
+  report("The whole frame", median(times.map(([whole]) => whole)));
+  const ratio = median(times.map(([whole, divided]) => divided / whole));
+  report("In strips", median(times.map(([, divided]) => divided)), `${ratio.toFixed(2)} times as long`);
 }

@@ -17,15 +17,17 @@ const PEAK =
  * @param {number} across
  */
 function torus(around, across) {
-  const [points, faces] = [/** @type {string[]} */ ([]), /** @type {string[]} */ ([])];
+  const points = /** @type {string[]} */ ([]);
+  const faces = /** @type {string[]} */ ([]);
   for (let i = 0; i < around; i++) {
     for (let j = 0; j < across; j++) {
-      const [a, b] = [(2 * Math.PI * i) / around, (2 * Math.PI * j) / across];
+      const a = (2 * Math.PI * i) / around;
+      const b = (2 * Math.PI * j) / across;
       const normal = [Math.cos(b) * Math.cos(a), Math.sin(b), Math.cos(b) * Math.sin(a)];
-      const point = [1.5 * Math.cos(a), 0, 1.5 * Math.sin(a)].map((it, axis) => it + 0.6 * (normal[axis] ?? 0));
+      const point = [1.5 * Math.cos(a), 0, 1.5 * Math.sin(a)].map((part, axis) => part + 0.6 * (normal[axis] ?? 0));
       points.push(
-        `v ${point.map((it) => it.toFixed(5)).join(" ")}`,
-        `vn ${normal.map((it) => it.toFixed(4)).join(" ")}`,
+        `v ${point.map((part) => part.toFixed(5)).join(" ")}`,
+        `vn ${normal.map((part) => part.toFixed(4)).join(" ")}`,
       );
       const corner = (/** @type {number} */ step) =>
         ((i + (step >> 1)) % around) * across + ((j + (step & 1)) % across) + 1;
@@ -47,7 +49,8 @@ function scribbles(count, seed) {
   const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647 - 0.5;
   const size = 2000 / Math.sqrt(count);
   return lines(count, () => {
-    const [x, y] = [random() * 1000, random() * 1000];
+    const x = random() * 1000;
+    const y = random() * 1000;
     return `stroke ${[0, 1, 2].map(() => `${(x + random() * size).toFixed(2)} ${(y + random() * size).toFixed(2)}`).join(" ")}`;
   });
 }

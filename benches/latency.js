@@ -43,7 +43,7 @@ async function latencies(page, act) {
       return { time };
     });
     await act(round);
-    times.push(await probe.evaluate((it) => it.time));
+    times.push(await probe.evaluate((own) => own.time));
   }
   return times;
 }

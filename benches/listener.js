@@ -54,9 +54,10 @@ export async function listener() {
       for (let round = 0; round < 60; round++) {
         // Uneven pauses, some long enough for playback to have rendered ahead.
         await page.waitForTimeout(100 + ((round * 337) % 900));
-        const [probe, sent] = [await page.evaluateHandle(whenShown, round % 2 === 0), Date.now()];
+        const probe = await page.evaluateHandle(whenShown, round % 2 === 0);
+        const sent = Date.now();
         socket.write(`adjust key.color ${round % 2 === 0 ? "red" : "white"}\n`);
-        times.push((await probe.evaluate((it) => it.time)) - sent);
+        times.push((await probe.evaluate((own) => own.time)) - sent);
       }
       socket.destroy();
       report("A light's colour", percentile(times, 0.95), `(median ${median(times).toFixed(1)})`);

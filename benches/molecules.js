@@ -24,7 +24,7 @@ export async function molecules() {
   console.log("Molecules, in Chromium");
   await inBrowser("engine", async (page) => {
     const film = readFileSync(join(root, "assets/films/replication.fly"), "base64");
-    const seeks = await page.evaluate((it) => window.bench.seek(it), film);
+    const seeks = await page.evaluate((script) => window.bench.seek(script), film);
     report("The slowest seek in Replication", Math.max(...seeks));
 
     if (!existsSync(CRAMBIN)) return console.log("  The crowd is skipped: ../shared/data/check is absent.");
@@ -36,7 +36,7 @@ export async function molecules() {
     const job = { files, workers: availableParallelism() };
     report(
       "300 copies of crambin",
-      median(await page.evaluate((it) => window.bench.render(it.files, it.workers, 1), job)),
+      median(await page.evaluate((job) => window.bench.render(job.files, job.workers, 1), job)),
     );
   });
 }

@@ -21,7 +21,8 @@ const megabytes = (/** @type {number | undefined} */ id) =>
  * @param {() => Promise<[number, number]>} look The frames done, and the memory in use.
  */
 async function memory(label, look) {
-  const [early, late] = [[0], [0]];
+  const early = [0];
+  const late = [0];
   for (let done = 0; done < 885; await setTimeout(30)) {
     const [frames, used] = await look();
     done = frames < done ? Infinity : frames;

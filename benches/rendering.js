@@ -42,9 +42,14 @@ async function flyby(folder, paths, peers = {}) {
   ]);
   const timed = (/** @type {number} */ workers) =>
     inBrowser("engine", (page) =>
-      page.evaluate((it) => window.bench.render(it.files, it.workers, it.rounds), { files, workers, rounds: ROUNDS }),
+      page.evaluate((job) => window.bench.render(job.files, job.workers, job.rounds), {
+        files,
+        workers,
+        rounds: ROUNDS,
+      }),
     ).then(median);
-  const [all, one] = [await timed(CORES), await timed(1)];
+  const all = await timed(CORES);
+  const one = await timed(1);
   report("Flyby in Chromium", all, against(all));
   report("The same with one worker", one, `${CORES} workers give ${(one / all).toFixed(2)} times as much`);
 }
@@ -67,7 +72,7 @@ export async function rendering() {
       for (const name of files) {
         const job = { scene, file: readFileSync(join(folder, name), "base64"), rounds: ROUNDS };
         const times = await inBrowser("engine", (page) =>
-          page.evaluate((it) => window.bench.three(it.scene, it.file, it.rounds), job),
+          page.evaluate((job) => window.bench.three(job.scene, job.file, job.rounds), job),
         );
         report("three.js on software WebGL", (peers["three.js"] = median(times)));
       }

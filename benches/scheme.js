@@ -18,7 +18,7 @@ export async function scheme() {
   else console.log("  Guile did not run; install Debian's guile-3.0 to compare with it.");
 
   const times = await inBrowser("engine", (page) =>
-    page.evaluate((it) => window.bench.enter([["film.fly", btoa(it.script)]], "(fib 27)", it.rounds), {
+    page.evaluate((job) => window.bench.enter([["film.fly", btoa(job.script)]], "(fib 27)", job.rounds), {
       script: FIB,
       rounds: ROUNDS,
     }),

@@ -16,13 +16,13 @@ const SEEDS = {
     .flatMap((name) => String(read(`tests/scheme/${name}`)).split(/\n(?=\()/))
     .map((form) => `(define-syntax show (syntax-rules () ((_ it ...) (write (list it ...)))))\n${form}`),
   patches: [
-    `1\n3 3\n${Array.from({ length: 16 }, (_, it) => `${it % 4} ${it >> 2} ${it % 3}\n`).join("")}`,
+    `1\n3 3\n${Array.from({ length: 16 }, (_, index) => `${index % 4} ${index >> 2} ${index % 3}\n`).join("")}`,
     "1\n1 1\n0 0 0\n1 0 0\n0 1 0\n1 1 1",
   ],
   models: [read("tests/formats/1.flym")],
   horizons: [
     `${HORIZONS}JDTDB, Calendar Date (TDB), X, Y, Z, VX, VY, VZ,\n$$SOE\n2451545.0, A.D., 1E5, 2, 0, 1, 0, 0,\n2451546.0, A.D., 2E5, 2, 0, 1, 0, 0,\n$$EOE\n`,
-    `${HORIZONS}JDTDB\n$$SOE\n${[5, 6].map((it) => `245154${it}.0 = A.D. TDB\n X = ${it}E+05 Y =-2.0 Z = 0\n VX= 1 VY= 0 VZ= 0\n`).join("")}$$EOE\n`,
+    `${HORIZONS}JDTDB\n$$SOE\n${[5, 6].map((day) => `245154${day}.0 = A.D. TDB\n X = ${day}E+05 Y =-2.0 Z = 0\n VX= 1 VY= 0 VZ= 0\n`).join("")}$$EOE\n`,
   ],
   curves: ["km,tau\n1,0.5\n2,1\n", 'Title;\r\n"km";tau\r\n1;0,5\r\n;\r\n2,5;1E3\r\n', "# a\n1 2\n3 4"],
 };

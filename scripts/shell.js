@@ -49,7 +49,8 @@ export function stop(message) {
  * @param {string} source
  */
 export function isStale(product, source) {
-  const [made, from] = [resolve(root, product), resolve(root, source)];
+  const made = resolve(root, product);
+  const from = resolve(root, source);
   return !existsSync(made) || statSync(made).mtimeMs < statSync(from).mtimeMs;
 }
 

@@ -20,7 +20,8 @@ const PACKERS = {
  * @param {string} file
  */
 async function compress(file) {
-  const [bytes, kept] = [readFileSync(file), join(target, "compressed")];
+  const bytes = readFileSync(file);
+  const kept = join(target, "compressed");
   mkdirSync(kept, { recursive: true });
   for (const [ending, pack] of Object.entries(PACKERS)) {
     const twin = join(kept, `${hash(bytes)}.${ending}`);

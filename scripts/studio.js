@@ -5,8 +5,12 @@ import { isStale, root, run, target } from "./shell.js";
 import { finishSite } from "./site.js";
 import { WASM, WASM_TARGET, installPackages, wasmEnvironment } from "./toolchain.js";
 
-/** The core, and the readers that it fetches when a film needs them. */
-const PACKAGES = ["flyby", "flyby-readers", "flyby-model-readers"];
+/** The package of each module in pkg/: the core, and the readers that it fetches when a film needs them. */
+const MODULES = {
+  flyby: "flyby-core-module",
+  flyby_readers: "flyby-readers",
+  flyby_model_readers: "flyby-model-readers",
+};
 
 /** Empties pkg/ if another profile has made it, since that may be newer and still not what is wanted. */
 function claimPkg(/** @type {string} */ profile) {
@@ -21,12 +25,12 @@ function claimPkg(/** @type {string} */ profile) {
 /** @param {"web" | "site"} profile One of those in Cargo.toml. */
 export async function buildStudio(profile) {
   installPackages();
-  const packages = PACKAGES.flatMap((name) => ["--package", name]);
+  const packages = Object.values(MODULES).flatMap((name) => ["--package", name]);
   run("cargo", ["build", "--locked", "--lib", "--profile", profile, ...WASM_TARGET, ...packages], wasmEnvironment());
   claimPkg(profile);
-  const stale = PACKAGES.map((name) => name.replaceAll("-", "_")).flatMap((name) => {
-    const module = join(target, `wasm/${WASM}/${profile}/${name}.wasm`);
-    return isStale(`pkg/${name}_bg.wasm`, module) ? [module] : [];
+  const stale = Object.entries(MODULES).flatMap(([name, crate]) => {
+    const module = join(target, `wasm/${WASM}/${profile}/${crate.replaceAll("-", "_")}.wasm`);
+    return isStale(`pkg/${name}_bg.wasm`, module) ? [name, module] : [];
   });
   if (stale.length > 0) {
     run("cargo", ["run", "--locked", "--package", "flyby-bindgen", "--profile", "tool", "--", "pkg", ...stale]);

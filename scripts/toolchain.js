@@ -45,7 +45,8 @@ export function wasmEnvironment() {
 export function chromium() {
   const folders = (process.env.PATH ?? "").split(delimiter);
   const names = ["chromium", "chromium-browser", "google-chrome"];
-  const found = process.env.CHROMIUM ?? names.flatMap((name) => folders.map((it) => join(it, name))).find(existsSync);
+  const found =
+    process.env.CHROMIUM ?? names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
   return found ?? stop("Chromium is not on the PATH; install it, or set CHROMIUM to its path");
 }
 

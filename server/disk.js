@@ -12,8 +12,8 @@ const WRITING_MS = 300;
 
 export const statOf = (/** @type {string} */ file) => lstat(file).catch(() => undefined);
 
-export const versionOf = (/** @type {import("node:fs").Stats | undefined} */ it) =>
-  it ? `${it.mtimeMs}-${it.size}-${it.ino}` : "";
+export const versionOf = (/** @type {import("node:fs").Stats | undefined} */ stats) =>
+  stats ? `${stats.mtimeMs}-${stats.size}-${stats.ino}` : "";
 
 /** Whether a name is that of a draft whose server has died. */
 export function isAbandoned(/** @type {string} */ name) {

@@ -59,7 +59,7 @@ export class Folder {
       file !== this.root &&
       (relative(this.root, file)
         .split(sep)
-        .some((it) => FOREIGN.test(it)) ||
+        .some((part) => FOREIGN.test(part)) ||
         holdsFrames(file));
     // An editor may empty a file before it fills it.
     const awaitWriteFinish = { stabilityThreshold: 60, pollInterval: 20 };

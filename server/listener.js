@@ -41,7 +41,8 @@ async function* batches(socket) {
  */
 async function converse(socket, guard, relay, admit) {
   const send = (/** @type {string} */ text) => new Promise((sent) => socket.write(text, sent));
-  let [admitted, rest] = [false, ""];
+  let admitted = false;
+  let rest = "";
   for await (const lines of batches(socket)) {
     if (!admitted) {
       admitted = guard.isToken(lines.shift()?.trim() ?? "");

@@ -12,7 +12,7 @@ export type ToPage = State | { kind: "changed" } | { kind: "lines"; id: number; 
 
 export interface Answer {
   id: number;
-  /** For the client, ready to send. */
+  /** The text is for the client, and ready to send. */
   text: string;
   /** The start of an entry that needs more lines. */
   rest: string;

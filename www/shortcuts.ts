@@ -23,7 +23,7 @@ const PLAIN: Record<string, (step: number) => unknown> = {
   Backspace: deleteKeys,
 };
 
-/** With Ctrl, or Command on a Mac. Returns whether the key was one of the studio's. */
+/** Handles a key that is pressed with Ctrl, or Command on a Mac. Returns whether the key was one of the studio's. */
 function handleChord({ key, shiftKey, target }: KeyboardEvent, typing: boolean): boolean {
   // A half-typed entry or name has an undo of its own. The script's is the project's.
   const isDraft =

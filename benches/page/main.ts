@@ -46,9 +46,35 @@ async function render(files: Sent, workers: number, rounds: number, high?: numbe
   return times;
 }
 
+/**
+ * For each round, the milliseconds that one worker takes for a frame whole, and then in the strips that so many workers
+ * would share. Each is another frame, so that none has been prepared already.
+ */
+async function strips(files: Sent, sharers: number, rounds: number): Promise<[number, number][]> {
+  const project = await open(files);
+  const pool = new Pool(1, (id) => fetchAsset([project], id));
+  const size = { width: 1280, height: 720 };
+  async function time(frame: number, count: number): Promise<number> {
+    const picture = { passes: await project.ask("passes", { frame }), ...size };
+    const started = performance.now();
+    await (count === 1 ? pool.whole(picture) : pool.shared(picture, undefined, count));
+    return performance.now() - started;
+  }
+  await time(0, 1);
+  const times: [number, number][] = [];
+  for (let round = 0; round < rounds; round++) {
+    const frame = 10 + 4 * round;
+    times.push([await time(frame, 1), await time(frame + 1, sharers)]);
+  }
+  pool.close();
+  project.close();
+  return times;
+}
+
 /** For each round, the milliseconds that a console entry takes in a project. */
 async function enter(files: Sent, entry: string, rounds: number): Promise<number[]> {
-  const [project, times] = [await open(files), [] as number[]];
+  const project = await open(files);
+  const times = [] as number[];
   for (let index = 0; index <= rounds; index++) {
     const started = performance.now();
     const outcome = await project.ask("command", { entry, playhead: 0 });
@@ -60,7 +86,8 @@ async function enter(files: Sent, entry: string, rounds: number): Promise<number
 
 /** For each script but the first, the milliseconds to evaluate a frame for the first time. */
 async function first(scripts: string[], frame: number): Promise<number[]> {
-  const [project, times] = [await open([["film.fly", ""]]), [] as number[]];
+  const project = await open([["film.fly", ""]]);
+  const times = [] as number[];
   for (const script of scripts) {
     await project.write([["film.fly", decode(script)]]);
     const started = performance.now();
@@ -72,7 +99,8 @@ async function first(scripts: string[], frame: number): Promise<number[]> {
 
 /** The milliseconds to evaluate each of 60 frames, from the last back to the first. */
 async function seek(script: string): Promise<number[]> {
-  const [project, times] = [await open([["film.fly", script]]), [] as number[]];
+  const project = await open([["film.fly", script]]);
+  const times = [] as number[];
   const { frames } = project.outline;
   for (let index = 60; index > 0; index--) {
     const started = performance.now();
@@ -82,7 +110,7 @@ async function seek(script: string): Promise<number[]> {
   return times;
 }
 
-const bench = { render, enter, first, seek, three };
+const bench = { render, strips, enter, first, seek, three };
 declare global {
   interface Window {
     bench: typeof bench;

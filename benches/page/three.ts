@@ -3,7 +3,9 @@ import * as THREE from "three";
 import { OBJLoader } from "three/addons/loaders/OBJLoader.js";
 import { mergeVertices } from "three/addons/utils/BufferGeometryUtils.js";
 
-const [WIDTH, HEIGHT, FRAMES] = [1920, 1080, 3];
+const WIDTH = 1920;
+const HEIGHT = 1080;
+const FRAMES = 3;
 
 interface Twin {
   eye: [number, number, number];
@@ -56,7 +58,7 @@ export async function three(name: string, file: string, rounds: number): Promise
   sun.shadow.mapSize.set(2048, 2048);
   sun.shadow.normalBias = 0.02;
   Object.assign(sun.shadow.camera, { left: -2.4, right: 2.4, top: 2.4, bottom: -2.4 });
-  for (const it of [sun, ...objects]) [it.castShadow, it.receiveShadow] = [shadows, shadows];
+  for (const thing of [sun, ...objects]) [thing.castShadow, thing.receiveShadow] = [shadows, shadows];
   const turning = new THREE.Group().add(...objects);
   const scene = new THREE.Scene().add(sun, turning);
 

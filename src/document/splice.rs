@@ -59,11 +59,11 @@ impl fmt::Display for Edit {
 /// Where a new line goes.
 #[derive(Clone)]
 pub(crate) enum Anchor {
-    /// After this statement and its comment, indented like it and by this much more.
+    /// The place after this statement and its comment, indented like it and by this much more.
     After(Span, &'static str),
-    /// Before this statement and the comment lines above it.
+    /// The place before this statement and the comment lines above it.
     Before(Span),
-    /// On the line before this statement.
+    /// The place on the line before this statement.
     Above(Span),
     /// At the end of the script that this span is in.
     End(Span),
@@ -118,7 +118,7 @@ impl Splice {
         Self::verbatim(span, &laid_out(text, &span.source, ""))
     }
 
-    /// The same edits, with each cut back to where the one before it ends.
+    /// Gives the same edits, with each cut back to where the one before it ends.
     pub fn without_overlaps(mut splices: Vec<Self>) -> Vec<Self> {
         splices.order_by_key(|splice| (splice.span.source.name.clone(), splice.span.start));
         for index in 1..splices.len() {
@@ -150,7 +150,7 @@ impl Splice {
         Self::verbatim(&source.span(line.start..next), "")
     }
 
-    /// With `apart`, a blank line parts the new one from its neighbour.
+    /// Inserts a statement. With `apart`, a blank line parts it from its neighbour.
     pub fn insert(anchor: &Anchor, text: &str, apart: bool) -> Self {
         let (Anchor::After(span, _) | Anchor::Before(span) | Anchor::Above(span) | Anchor::End(span)) = anchor;
         let source = &span.source;

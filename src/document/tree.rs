@@ -19,7 +19,8 @@ pub(crate) struct SyntaxNode {
     pub id: u32,
     /// Its first line, without the lines of its block.
     pub statement: Statement,
-    /// From the end of the node before, with the blank lines and comments between, to the end of its last line.
+    /// The extent runs from the end of the node before, with the blank lines and comments between, to the end of its
+    /// last line.
     pub extent: Span,
     pub children: Vec<SyntaxNode>,
 }

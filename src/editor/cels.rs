@@ -202,7 +202,7 @@ impl Editor {
             .film()
             .things
             .values()
-            .filter_map(|thing| if let Thing::Sequence(it) = thing { Some(it) } else { None });
+            .filter_map(|thing| if let Thing::Sequence(sequence) = thing { Some(sequence) } else { None });
         for (hint, names) in sequences.flat_map(|sequence| sequence.all_hints()) {
             for side in (0..2).filter(|&side| names[side].and_then(Formula::word) == Some(cel)) {
                 let written =

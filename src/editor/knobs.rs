@@ -36,7 +36,8 @@ pub(crate) struct Knob {
 
 /// Whether a number was written as a date.
 pub(crate) fn is_date(formula: &Formula) -> bool {
-    let is_time = matches!(formula.expression, Expression::Constant(Value::Number(it)) if date::checked(it).is_ok());
+    let is_time =
+        matches!(formula.expression, Expression::Constant(Value::Number(number)) if date::checked(number).is_ok());
     is_time && formula.span.text().parse::<f64>().is_err()
 }
 
@@ -122,7 +123,7 @@ impl Editor {
         }
     }
 
-    /// At most `most`: the film's own symbols first, then fields, then settings.
+    /// Gives no more than `most` knobs: the film's own symbols first, then fields, then settings.
     pub(crate) fn knobs(&self, most: usize) -> Vec<Knob> {
         let shot = self.current_shot().1;
         let settings = shot.layers.iter().flat_map(|layer| layer.settings.keys());

@@ -45,7 +45,7 @@ impl Section {
         nodes.zip(&self.roles).map(|(node, (role, sets))| SectionLine { node, role: *role, sets })
     }
 
-    /// From the comments above its header to the end of its last line.
+    /// Gives the section's span, from the comments above its header to the end of its last line.
     pub fn span(&self) -> Span {
         self.tree.nodes[self.nodes.start].lines().to(&self.tree.nodes[self.nodes.end - 1].extent)
     }

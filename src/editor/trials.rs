@@ -94,23 +94,23 @@ impl Editor {
         self.trials.at_last_edit = None;
         self.trials.undone = None;
         self.revive(|trial| trial.is_orphan);
-        for it in tried {
-            if let Err(is_orphan) = self.impose(&it, |stated| stated.is_none() || *stated == it.stated) {
-                self.trials.overruled.push(Trial { is_orphan, ..it });
+        for trial in tried {
+            if let Err(is_orphan) = self.impose(&trial, |stated| stated.is_none() || *stated == trial.stated) {
+                self.trials.overruled.push(Trial { is_orphan, ..trial });
             }
         }
     }
 
     /// Fails if the script's statement does not `agree`, or, with `true`, if the symbol has gone.
-    fn impose(&mut self, it: &Trial, agrees: impl Fn(&Option<String>) -> bool) -> Result<(), bool> {
+    fn impose(&mut self, trial: &Trial, agrees: impl Fn(&Option<String>) -> bool) -> Result<(), bool> {
         let film = self.film();
-        let index = film.shot_index(&it.shot).map_err(|_| true)?;
+        let index = film.shot_index(&trial.shot).map_err(|_| true)?;
         let shot = &film.shots()[index];
-        let frame = shot.start + it.offset.min(shot.frames() - 1);
-        let (layer, stated) = self.statement_of(&it.name, frame).ok_or(true)?;
+        let frame = shot.start + trial.offset.min(shot.frames() - 1);
+        let (layer, stated) = self.statement_of(&trial.name, frame).ok_or(true)?;
         agrees(&stated).then_some(()).ok_or(false)?;
-        self.pending.retain(|other| (other.shot, &other.name) != (index, &it.name));
-        self.pending.push(Pending { shot: index, layer, name: it.name.clone(), value: it.value.clone(), frame });
+        self.pending.retain(|other| (other.shot, &other.name) != (index, &trial.name));
+        self.pending.push(Pending { shot: index, layer, name: trial.name.clone(), value: trial.value.clone(), frame });
         Ok(())
     }
 

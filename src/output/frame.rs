@@ -40,13 +40,13 @@ impl Frame {
         Ok(Self { number, width: film.width, height: film.height, passes, assets })
     }
 
-    /// The same frame as a line drawing.
+    /// Gives the same frame as a line drawing.
     #[must_use]
     pub fn line_test(&self) -> Self {
         Self { passes: self.passes.line_test(), assets: self.assets.clone(), ..*self }
     }
 
-    /// The same frame with its number written in a corner, for a contact sheet.
+    /// Gives the same frame with its number written in a corner, for a contact sheet.
     #[must_use]
     pub fn numbered(mut self) -> Self {
         let left = 36.0 - FLAT_HEIGHT / 2.0 * f64::from(self.width) / f64::from(self.height);
@@ -84,8 +84,9 @@ impl Frame {
         // No file holds just the atoms that a film chose, so they are written out.
         let mut own = self.clone();
         let passes = own.passes.targets.iter_mut().flat_map(|target| &mut target.passes).chain(&mut own.passes.frame);
-        for shape in
-            passes.filter_map(|pass| if let Pass::Solids(it) = pass { Some(&mut it.shapes) } else { None }).flatten()
+        for shape in passes
+            .filter_map(|pass| if let Pass::Solids(solids) = pass { Some(&mut solids.shapes) } else { None })
+            .flatten()
         {
             if let (Some(need), Shape::Blobs { atoms, .. } | Shape::Sticks { atoms, .. }) = (shape.need(), shape)
                 && let Some(stored) = self.assets.get(&need.id)

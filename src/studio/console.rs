@@ -155,7 +155,7 @@ impl Studio {
         Ok(self.project.editor.console().complete(&line).into())
     }
 
-    /// With `layer`, entries go to that layer of the shot under the playhead from now on.
+    /// Tells where the next entry would be written. With `layer`, entries go to that layer of the shot from now on.
     pub(super) fn insertion(&mut self, layer: Option<usize>, playhead: u32) -> Result<Insertion> {
         let editor = &mut self.project.editor;
         editor.set_playhead(playhead);

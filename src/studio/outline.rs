@@ -84,7 +84,7 @@ outline! {
     }
     lists {
         shots: ShotOutline,
-        /// With the underlays, in the order of the script.
+        /// The overlays and the underlays, in the order of the script.
         overlays: ShotOutline,
         sequences: PoseTrack,
         scripts: Script,

@@ -34,7 +34,7 @@ pub struct Sheet {
     parts: Vec<String>,
     cel: Option<String>,
     law: Option<String>,
-    /// From the screen to the cel, as for a DOMMatrix.
+    /// The transform from the screen to the cel, as for a DOMMatrix.
     to_cel: Vec<f64>,
     strokes: Vec<SheetLine>,
     /// The outlines of what buckets fill there.
@@ -52,7 +52,7 @@ pub struct Sheet {
 #[derive(Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 struct SheetLine {
-    /// Unrolled.
+    /// The points are unrolled: a closed line ends where it starts.
     points: Vec<(f32, f32)>,
     filled: bool,
 }

@@ -44,7 +44,7 @@ struct TrackOutline {
 struct KeyOutline {
     /// That of its line, which lasts through edits. A key with no line of its own to rewrite has none.
     id: Option<u32>,
-    /// Within the shot.
+    /// The frame is counted from the start of the shot.
     frame: u32,
     /// As it was written.
     value: String,

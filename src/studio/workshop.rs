@@ -48,9 +48,9 @@ struct BenchHandle {
     line: usize,
     text: String,
     owners: Vec<String>,
-    /// To the camera's space, as for a DOMMatrix.
+    /// The transform to the camera's space, as for a DOMMatrix.
     pose: Vec<f64>,
-    /// On a screen 1080 high. A flat layer has none.
+    /// The focal length on a screen 1080 high. A flat layer has none.
     focal: Option<f64>,
     numbers: Vec<f64>,
     word: Option<String>,
@@ -61,8 +61,10 @@ impl Studio {
         let film = self.project.film();
         let images = film.things.iter().filter_map(|(name, thing)| {
             let (width, height, kind) = match thing {
-                Thing::Image(it) => (it.width, it.height, ImageKind::File),
-                Thing::Picture(it) => (it.width, it.height, if it.globe { ImageKind::Globe } else { ImageKind::Flat }),
+                Thing::Image(image) => (image.width, image.height, ImageKind::File),
+                Thing::Picture(picture) => {
+                    (picture.width, picture.height, if picture.globe { ImageKind::Globe } else { ImageKind::Flat })
+                }
                 _ => return None,
             };
             Some(BenchImage { name: name.to_string(), width, height, kind })

@@ -36,7 +36,8 @@ test("dragging a connected slider runs no Scheme, and a button's callback does",
     };
   });
   await studio.start(FILM);
-  const [slider, before] = [page.getByRole("slider", { name: "Radius" }), await instructions(page)];
+  const slider = page.getByRole("slider", { name: "Radius" });
+  const before = await instructions(page);
   await studio.drag(slider, 200);
   await expect(slider).toHaveValue("500");
   await expect.poll(() => studio.color(0.5, 0.1)).toEqual([255, 255, 255]);
@@ -73,7 +74,9 @@ test("the lighting tool colours a light while its shot plays", async ({ studio, 
   await page.getByRole("combobox", { name: "Shot: one" }).selectOption("two");
   await studio.button("Play").click();
   await page.getByRole("group", { name: "Lighting" }).getByLabel("Colour").fill("#00ff00");
-  await expect.poll(async () => (await studio.color(0.5, 0.5)).map((it) => it > 100)).toEqual([false, true, false]);
+  await expect
+    .poll(async () => (await studio.color(0.5, 0.5)).map((level) => level > 100))
+    .toEqual([false, true, false]);
   await expect(studio.button("Pause")).toBeVisible();
   await studio.button("Close the tools").click();
   await expect(page.getByRole("group", { name: "Lighting" })).toBeHidden();

@@ -13,7 +13,8 @@ text "Saturn" at 0 400`;
 test("the download holds the frames that the command line renders", async ({ studio }) => {
   await studio.open();
   await studio.write(FILM, 5);
-  const [downloaded, native] = [await studio.frames(), renderNatively(FILM)];
+  const downloaded = await studio.frames();
+  const native = renderNatively(FILM);
   expect(Object.keys(downloaded)).toEqual([0, 1, 2, 3, 4].map((frame) => `frame0000${frame}.png`));
   for (const name in native) expect(difference(decode(downloaded[name]), decode(native[name]))).toBeLessThanOrEqual(1);
 });

@@ -21,9 +21,9 @@ async function expectEnds(studio, words, ends) {
   await expect(async () => {
     await studio.enter(`strokes ${words}`);
     const strokes = JSON.parse(await studio.log.locator(".output").last().textContent({ timeout: 500 }));
-    const found = strokes.flatMap((it) => [...it[0], ...it.at(-1)]);
+    const found = strokes.flatMap((stroke) => [...stroke[0], ...stroke.at(-1)]);
     expect(found).toHaveLength(ends.length);
-    found.forEach((it, index) => expect(Math.abs(it - ends[index])).toBeLessThan(6));
+    found.forEach((number, index) => expect(Math.abs(number - ends[index])).toBeLessThan(6));
   }).toPass();
 }
 
@@ -128,7 +128,9 @@ test("a loop that overshoots is closed, filled, pulled, picked by its fill, rest
   await studio.button("Pen").click();
   await trace(studio, circling(-700, -300, 28, 1));
   await expect
-    .poll(async () => JSON.parse(await studio.printed("strokes drawing 0")).map((it) => `${it[0]}` === `${it.at(-1)}`))
+    .poll(async () =>
+      JSON.parse(await studio.printed("strokes drawing 0")).map((stroke) => `${stroke[0]}` === `${stroke.at(-1)}`),
+    )
     .toEqual([true, true]);
 
   await studio.button("Pull a point").click();

@@ -6,6 +6,7 @@ test("the studio opens on the Saturn film, playing, and fetches only the maps th
 }) => {
   const fetched = [];
   page.on("request", (request) => fetched.push(request.url()));
+  await page.emulateMedia({ reducedMotion: "no-preference" });
   await studio.open();
   await expect(studio.slider).toHaveAttribute("max", "239");
   await expect.poll(async () => Number(await studio.canvas.getAttribute("data-frame"))).toBeGreaterThan(24);

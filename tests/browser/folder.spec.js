@@ -21,13 +21,17 @@ for (const seed of [7, 1974]) {
   test(`every line of two writers is on disk or in a kept version (seed ${seed})`, async ({ server, studio, page }) => {
     await server.open(FILM);
     const film = inFolder(server);
-    const [written, random, ownRandom] = [[], seeded(seed), seeded(seed + 1)];
+    const written = [];
+    const random = seeded(seed);
+    const ownRandom = seeded(seed + 1);
     let isTyping = true;
     // It appends, rewrites in place, and replaces, as programs do. Its copy may be a moment old.
     async function otherProgram() {
       for (let count = 0; isTyping; count++) {
         await sleep(30 + random(400));
-        const [line, way, text] = [`; disk ${count}.`, random(3), read(server)];
+        const line = `; disk ${count}.`;
+        const way = random(3);
+        const text = read(server);
         written.push(line);
         if (way === 0) fs.appendFileSync(film, `\n${line}\n`);
         else await sleep(random(40));
@@ -45,7 +49,7 @@ for (const seed of [7, 1974]) {
       else
         await studio.editor
           .press("Control+End")
-          .then(() => page.keyboard.type(`\n${written.findLast((it) => it.includes("studio"))}`, { delay: 60 }));
+          .then(() => page.keyboard.type(`\n${written.findLast((line) => line.includes("studio"))}`, { delay: 60 }));
     }
     isTyping = false;
     await other;
@@ -150,7 +154,7 @@ test("thousands of files and a large unused one open, and a half-hour narration 
   const tone = "-v error -f lavfi -i sine=440:r=48000 -ac 2 -t 1800".split(" ");
   execFileSync("ffmpeg", [...tone, inFolder(server, "voice.wav")]);
   const fetched = [];
-  page.on("request", (it) => fetched.push(new URL(it.url()).searchParams));
+  page.on("request", (request) => fetched.push(new URL(request.url()).searchParams));
   await page.addInitScript(() => {
     const start = AudioBufferSourceNode.prototype.start;
     AudioBufferSourceNode.prototype.start = function (...all) {
@@ -163,7 +167,9 @@ test("thousands of files and a large unused one open, and a half-hour narration 
   await studio.enter("frame 40000");
   await studio.button("Play").click();
   await expect.poll(() => page.evaluate(() => globalThis.loudest)).toBeGreaterThan(0.05);
-  const parts = fetched.filter((it) => it.has("to")).map((it) => [it.get("path"), it.get("to") - it.get("from")]);
+  const parts = fetched
+    .filter((query) => query.has("to"))
+    .map((query) => [query.get("path"), query.get("to") - query.get("from")]);
   expect(parts.filter(([path, bytes]) => path !== "voice.wav" || bytes > 3e6)).toEqual([]);
 
   await page.getByRole("button", { name: /more…$/ }).click();

@@ -171,12 +171,12 @@ test("a mistake on one frame is named and underlined, and Export says why it can
 test("in a narrow window every tab, the status and the download are in reach", async ({ studio, page }) => {
   await page.setViewportSize({ width: 820, height: 900 });
   await studio.start("size 160 90\nshot one 9\norbit\nsphere\n", "A rather long name for a film");
-  await studio.addFiles(Object.fromEntries([1, 2, 3, 4].map((it) => [`a-long-name-${it}.scm`, ""])));
+  await studio.addFiles(Object.fromEntries([1, 2, 3, 4].map((index) => [`a-long-name-${index}.scm`, ""])));
   await studio.button("Record").click();
   await studio.saved();
   for (const part of [studio.status, studio.button("Download video"), studio.button("a-long-name-4.scm")])
     await expect(part).toBeInViewport({ ratio: 1 });
   expect((await studio.status.boundingBox()).width).toBeGreaterThan(40);
   const field = studio.button("track orbit.elevation").locator("span").last();
-  expect(await field.evaluate((it) => it.scrollWidth - it.clientWidth)).toBe(0);
+  expect(await field.evaluate((element) => element.scrollWidth - element.clientWidth)).toBe(0);
 });

@@ -140,7 +140,7 @@ test("a download finishes with the film as it was, through an edit and another f
   await page.keyboard.type(" ");
   await studio.log.getByRole("button", { name: "Bounce" }).click();
   const frames = unzipSync(Buffer.concat(await (await (await downloading).createReadStream()).toArray()));
-  const lit = Object.values(frames).map((it) => litPixels(decode(it)));
+  const lit = Object.values(frames).map((png) => litPixels(decode(png)));
   expect(lit).toHaveLength(120);
   expect(Math.max(...lit) / Math.min(...lit)).toBeLessThan(1.3);
 });

@@ -11,7 +11,8 @@ shot one 96
 
 test("a knob is pending while it is held, and then one edit", async ({ studio, page }) => {
   await studio.start(FILM);
-  const [before, knob] = [litPixels(await studio.picture(0)), page.getByRole("slider", { name: "radius" })];
+  const before = litPixels(await studio.picture(0));
+  const knob = page.getByRole("slider", { name: "radius" });
   await expect(knob).toHaveAttribute("max", "2");
   await studio.drag(knob, 300, 0, async () => {
     await expect.poll(async () => litPixels(await studio.picture(0))).toBeGreaterThan(4 * before);

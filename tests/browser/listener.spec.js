@@ -59,7 +59,7 @@ with flyby.Studio() as studio:
   const { stdout } = await promisify(execFile)("python3", ["-c", program], { env: server.environment });
   expect(stdout).toBe("999.0 999\n");
   const entries = await page.evaluate(() => window.entries);
-  expect(entries.filter((it) => it.includes("adjust"))).toEqual(["adjust key.x 999", "(adjust 'key.y 999)"]);
+  expect(entries.filter((entry) => entry.includes("adjust"))).toEqual(["adjust key.x 999", "(adjust 'key.y 999)"]);
 });
 
 test("strangers and oversized messages are refused, and the server goes on", async ({ server }) => {
@@ -124,7 +124,8 @@ test("the studio and another editor share a folder, and nothing is lost with the
   server,
   studio,
 }) => {
-  const [film, script] = [join(server.folder, "film.fly"), "size 320 180\r\nshot one 10\r\n"];
+  const film = join(server.folder, "film.fly");
+  const script = "size 320 180\r\nshot one 10\r\n";
   writeFileSync(join(server.folder, "notes.txt"), "notes");
   await server.open(script);
   await studio.enter("disc 100");

@@ -34,7 +34,7 @@ test("one click gives the first film as a video that plays", async ({ studio }) 
 
 test("video keeps its colours, its rate, and an odd size within a pixel", async ({ studio }) => {
   const colors = ["ff0000", "00bdf2", "808080", "000000", "ffffff"];
-  const patches = colors.map((it, at) => `push\ncolor #${it}\ntranslate ${(at - 2) * 360} 0 0\ndisc 170\npop`);
+  const patches = colors.map((color, at) => `push\ncolor #${color}\ntranslate ${(at - 2) * 360} 0 0\ndisc 170\npop`);
   await studio.start(`size 1067 601\nfps 30000/1001\nshot one 10\n${patches.join("\n")}`);
   for (const Format of ["MP4 video", "WebM video"]) {
     const video = await exported(studio, { Format });
@@ -47,8 +47,8 @@ test("video keeps its colours, its rate, and an odd size within a pixel", async 
       "-i",
       "-frames:v 1 -sws_flags accurate_rnd+full_chroma_int -f rawvideo -pix_fmt rgb24 -",
     );
-    const errors = colors.flatMap((it, at) =>
-      [...Buffer.from(it, "hex")].map((level, part) =>
+    const errors = colors.flatMap((color, at) =>
+      [...Buffer.from(color, "hex")].map((level, part) =>
         Math.abs(level - pixels[3 * (300 * 1068 + 133 + 200 * at) + part]),
       ),
     );
@@ -152,7 +152,9 @@ test("an MP4 has AAC where the browser has no encoder and no file to write to, a
   const peak = (second) => Math.max(...samples.subarray(48_000 * second, 48_000 * second + 400));
   for (const second of [1, 2, 3]) expect(peak(second)).toBeCloseTo(0.2 * second, 1);
   // A click would be a step that a tone of this pitch never makes.
-  expect(samples.subarray(0, 180_000).every((it, at) => Math.abs(it - (samples[at - 1] ?? 0)) < 0.04)).toBe(true);
+  expect(samples.subarray(0, 180_000).every((sample, at) => Math.abs(sample - (samples[at - 1] ?? 0)) < 0.04)).toBe(
+    true,
+  );
 });
 
 test("over plain http, a video download names the cause", async ({ studio, page }) => {
@@ -184,7 +186,7 @@ test("a reader that traps on a file gives an error at its line, and the next fil
   const icon = (note) =>
     `<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><circle r="4"/><!--${note}--></svg>`;
   await studio.start("size 64 64\n");
-  const worker = page.workers().find((it) => it.url().includes("project"));
+  const worker = page.workers().find((worker) => worker.url().includes("project"));
   await worker.evaluate(() => {
     globalThis.flybyRead = () => {
       throw new WebAssembly.RuntimeError("unreachable");
@@ -203,7 +205,7 @@ test("the tutorial's film is typed in, and downloads", async ({ studio }) => {
   await studio.button("New film").click();
   await expect(studio.slider).toHaveAttribute("max", "95");
   const parts = readFileSync("docs/tutorial.md", "utf8").split("```");
-  for (const block of parts.filter((it, at) => at % 2 && it.startsWith("\n"))) await studio.enter(block.trim());
+  for (const block of parts.filter((part, at) => at % 2 && part.startsWith("\n"))) await studio.enter(block.trim());
   await studio.enter("size 640 360");
   await expect(studio.log.locator(".error")).toHaveCount(0);
   expect(probe(await studio.download("Download video"), "stream=width,height,nb_read_frames")).toBe("640,360,240");

@@ -62,7 +62,8 @@ test("callbacks follow narrowed playback, can be switched off, and leave the dow
   await studio.enter("frame 4");
   await expect(page.getByRole("table", { name: "Watched values" })).toContainText("120");
 
-  const [downloaded, native] = [await studio.frames(), renderNatively(film)];
+  const downloaded = await studio.frames();
+  const native = renderNatively(film);
   for (const name in native) expect(difference(decode(downloaded[name]), decode(native[name]))).toBeLessThanOrEqual(1);
   await studio.button("Callbacks").click();
   await expect(page.getByRole("table", { name: "Watched values" })).toHaveCount(0);

@@ -1,6 +1,6 @@
 // The built site, on a server that knows nothing of Flyby.
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { extname } from "node:path";
 import { zipSync } from "fflate";
@@ -31,14 +31,18 @@ async function plainServer() {
   return { origin: `http://127.0.0.1:${server.address().port}`, stop: () => server.close().closeAllConnections() };
 }
 
-test("the first picture needs at most 3 MB over the wire", async ({ studio, context }) => {
+test("the first picture needs at most 2 MB over the wire, and a core of at most 5 MB", async ({ studio, context }) => {
+  expect(statSync("pkg/flyby_bg.wasm").size).toBeLessThanOrEqual(5e6);
   const sizes = [];
   context.on("requestfinished", (request) => sizes.push(request.sizes()));
   await studio.open();
-  const bytes = (await Promise.all(sizes)).reduce((sum, it) => sum + it.responseBodySize + it.responseHeadersSize, 0);
+  const bytes = (await Promise.all(sizes)).reduce(
+    (sum, size) => sum + size.responseBodySize + size.responseHeadersSize,
+    0,
+  );
   console.log(`    ${(bytes / 1e6).toFixed(2)} MB in ${sizes.length} requests`);
   expect(bytes).toBeGreaterThan(1e6);
-  expect(bytes).toBeLessThanOrEqual(3e6);
+  expect(bytes).toBeLessThanOrEqual(2e6);
 });
 
 test.describe(() => {
@@ -71,7 +75,8 @@ test("the player plays a film in another page", async ({ page }) => {
     await new Promise((done) => (reached = done));
     player.pause();
     await player.seek(100);
-    const [picture, sum] = [canvas.toDataURL(), await player.command("(+ 1 2)")];
+    const picture = canvas.toDataURL();
+    const sum = await player.command("(+ 1 2)");
     player.close();
     return { mistake, picture, sum, state: [player.frames, player.fps, player.frame, player.playing] };
   }, packed);
@@ -93,7 +98,9 @@ test("the player's calls act in order, and a value holds in every shot", async (
     const { createPlayer } = await import("/class/flyby/player.js");
     const shown = [];
     const film = "set r 10\nshot a 5000\ndisc r\nshot b 5000\ndisc r";
-    const player = await createPlayer(document.querySelector("canvas"), film, { onFrame: (it) => shown.push(it) });
+    const player = await createPlayer(document.querySelector("canvas"), film, {
+      onFrame: (frame) => shown.push(frame),
+    });
     const rest = () => new Promise((done) => setTimeout(done, 400));
     for (let frame = 100; frame <= 3000; frame += 100) {
       void player.seek(frame);
@@ -101,7 +108,7 @@ test("the player's calls act in order, and a value holds in every shot", async (
     }
     await rest();
     const dragged = {
-      isRising: shown.every((it, at) => it >= (shown[at - 1] ?? 0)),
+      isRising: shown.every((frame, at) => frame >= (shown[at - 1] ?? 0)),
       isOn: player.frame >= 3000,
       playing: player.playing,
     };

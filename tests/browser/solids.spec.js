@@ -16,7 +16,8 @@ box 9 0.2 9
 
 test("a resting picture converges on the command line's frame, and so does a download", async ({ studio }) => {
   await studio.start(BLURRED);
-  const [native, frames] = [renderNatively(BLURRED), await studio.frames()];
+  const native = renderNatively(BLURRED);
+  const frames = await studio.frames();
   expect(difference(await studio.picture(0), decode(native["frame00000.png"]))).toBeLessThanOrEqual(1);
   expect(difference(decode(frames["frame00001.png"]), decode(native["frame00001.png"]))).toBeLessThanOrEqual(1);
 });

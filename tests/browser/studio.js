@@ -79,10 +79,10 @@ export class Studio {
   async addFiles(files) {
     const [chooser] = await Promise.all([this.page.waitForEvent("filechooser"), this.button("Add files").click()]);
     await chooser.setFiles(
-      Object.entries(files).map(([name, it]) => ({
+      Object.entries(files).map(([name, contents]) => ({
         name,
         mimeType: "application/octet-stream",
-        buffer: Buffer.from(it),
+        buffer: Buffer.from(contents),
       })),
     );
     await expect(this.page.getByRole("list", { name: "Files" })).toContainText(Object.keys(files)[0]);
@@ -124,10 +124,10 @@ export class Studio {
   /** The red, green and blue on a canvas, at shares of its width and height. */
   color(across, down, canvas = this.canvas) {
     return canvas.evaluate(
-      (it, [x, y]) => [
-        ...it
+      (element, [x, y]) => [
+        ...element
           .getContext("2d")
-          .getImageData(it.width * x, it.height * y, 1, 1)
+          .getImageData(element.width * x, element.height * y, 1, 1)
           .data.slice(0, 3),
       ],
       [across, down],

@@ -45,7 +45,8 @@ test("Escape abandons a drag, and a dragged key snaps to the playhead", async ({
 
 test("keys are added, selected, moved, copied and deleted, by pointer and by keyboard", async ({ studio, page }) => {
   await studio.start(FILM);
-  const [width, key] = [await studio.frameWidth(), await studio.button("key x 0").boundingBox()];
+  const width = await studio.frameWidth();
+  const key = await studio.button("key x 0").boundingBox();
   await page.mouse.dblclick(key.x + key.width / 2 + 10 * width, key.y + 8);
   const added = FILM.replace("left\r\n", "left\r\n  key x 10 0\r\n");
   await studio.expectScript(added);
@@ -71,7 +72,8 @@ test("keys are added, selected, moved, copied and deleted, by pointer and by key
 test("the curve editor changes values, laws and handles", async ({ studio, page }) => {
   await studio.start(FILM);
   await studio.button("Curves").click();
-  const [low, high] = [await studio.button("key x 0").boundingBox(), await studio.button("key x 20").boundingBox()];
+  const low = await studio.button("key x 0").boundingBox();
+  const high = await studio.button("key x 20").boundingBox();
   await studio.drag(studio.button("handle 1 of x 20"), 0, (high.y - low.y) / 2);
   await expect(studio.editor).toContainText(/300 bezier 0.33 0\.(49|5|51) 0.67 1 ; to the right/);
   await expect(page.getByText("Pending")).toHaveCount(0);

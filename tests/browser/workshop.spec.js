@@ -53,7 +53,7 @@ test("a new globe is painted across its seam, and shows in the live view", async
   await expect.poll(() => studio.color(0.002, 0.5, page.getByRole("img", { name: "Picture" }))).toEqual([0, 255, 0]);
   await stroke(page, "Picture surface", [0.5, 1 / 3]);
   const live = () => studio.color(0.5, 0.5, page.getByRole("img", { name: "Live view" }));
-  await expect.poll(async () => (await live()).map((it) => it > 60)).toEqual([false, true, false]);
+  await expect.poll(async () => (await live()).map((level) => level > 60)).toEqual([false, true, false]);
 });
 
 test("an outline traced over a measured blueprint is extruded to its size, and its corners move", async ({
@@ -85,15 +85,17 @@ test("an outline traced over a measured blueprint is extruded to its size, and i
 });
 
 test("a patch's corner follows the pointer, and changes one line", async ({ studio, page }) => {
-  const net = Array.from({ length: 16 }, (_, it) => `${(it % 4) - 1.5} ${(it >> 2) - 1.5} 0`).join("  ");
+  const net = Array.from({ length: 16 }, (_, index) => `${(index % 4) - 1.5} ${(index >> 2) - 1.5} 0`).join("  ");
   const script = `size 640 360\ncamera 2 1 12\nrotate 20 z\npatch ${net} ; a sheet\n`;
   await enterWorkshop(studio, script, "Patch editor");
   const corner = page.getByLabel("Point 16 of line 4", { exact: true });
   await studio.drag(corner, 0);
   await studio.expectScript(script);
 
-  const [from, frame] = [await corner.boundingBox(), await studio.canvas.boundingBox()];
-  const [x, y] = [from.x + from.width / 2, from.y + from.height / 2];
+  const from = await corner.boundingBox();
+  const frame = await studio.canvas.boundingBox();
+  const x = from.x + from.width / 2;
+  const y = from.y + from.height / 2;
   const near = () => studio.color((x + 20 - frame.x) / frame.width, (y - 12 - frame.y) / frame.height);
   expect(await near()).toEqual([0, 0, 0]);
   await studio.drag(corner, 60, -40);
@@ -130,7 +132,7 @@ test("a long stroke on a globe lands under the pointer, and Escape leaves no dab
   await page.getByLabel("Paint colour").fill("#00ff00");
   await stroke(page, "Picture surface", [0.1, 0.5], [0.9, 0.5]);
   await stroke(page, "Picture surface", [0.2, 0.25], [0.6, 0.25]);
-  const green = async (...places) => Promise.all(places.map(async (it) => (await studio.color(...it))[1]));
+  const green = async (...places) => Promise.all(places.map(async (place) => (await studio.color(...place))[1]));
   await expect.poll(() => green([0.5, 0.5], [0.02, 0.5], [0.4, 0.25], [0.4, 0.1])).toEqual([255, 0, 255, 0]);
 
   const { x, y, width, height } = await page.getByRole("application", { name: "Picture surface" }).boundingBox();
@@ -165,7 +167,7 @@ test("an unfinished outline's corners move, it is made once, and the next has it
   await studio.button("Revolve").dblclick();
   await expect(studio.editor).toContainText("revolve");
   const profiles = [...(await studio.script()).matchAll(/revolve (.*)/g)];
-  expect(profiles.map(([, it]) => it.split(/ +/).map(Math.round))).toEqual([[6, 15, 24, -15]]);
+  expect(profiles.map(([, numbers]) => numbers.split(/ +/).map(Math.round))).toEqual([[6, 15, 24, -15]]);
 
   await choose(page, "Blueprint", "None");
   await page.getByLabel("Height").fill("900");

@@ -29,7 +29,8 @@ export async function carryOut(action: Action, frame = playhead.peek(), move = j
 /** Runs a typed entry. If it needs more lines, it does nothing and says what it waits for. */
 export async function enter(typed: string): Promise<string | undefined> {
   // The prompt indents each line of a block, and cannot know which is its last.
-  const [entry, frame] = [typed.replace(/\n\s+end$/i, "\nend"), playhead.value];
+  const entry = typed.replace(/\n\s+end$/i, "\nend");
+  const frame = playhead.value;
   let echoed = false;
   const echo = () => {
     if (!echoed) say("entry", entry);

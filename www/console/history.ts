@@ -21,7 +21,7 @@ export class History {
   add(entry: string): void {
     if (entry !== this.#entries.at(-1)) this.#entries = [...this.#entries, entry].slice(-MOST_ENTRIES);
     this.#index = this.#entries.length;
-    remember("history", JSON.stringify(this.#entries.filter((it) => it.length < 10_000)));
+    remember("history", JSON.stringify(this.#entries.filter((entry) => entry.length < 10_000)));
   }
 
   step(by: -1 | 1, current: string): string {

@@ -7,67 +7,68 @@ import "./controls.css";
 const SLIDER_STEPS = 500;
 
 interface Props {
-  it: Widget;
+  widget: Widget;
 }
 
-function Slider({ it }: Props) {
+function Slider({ widget }: Props) {
   /** While it is held, it shows the hand's value and not the film's, which lags. */
   const held = useSignal<number>();
-  const [[from, to] = [0, 1], value] = [it.range, held.value ?? Number(it.value ?? 0)];
+  const [from, to] = widget.range ?? [0, 1];
+  const value = held.value ?? Number(widget.value ?? 0);
   async function release(): Promise<void> {
     const released = held.value;
-    await operate(it, released).then(lookAgain);
+    await operate(widget, released).then(lookAgain);
     if (held.peek() === released) held.value = undefined;
   }
   return (
     <label class="slider">
-      <span>{it.label}</span>
+      <span>{widget.label}</span>
       <output>{Number(value.toPrecision(4))}</output>
       <input
         type="range"
-        aria-label={it.label}
-        disabled={it.value === undefined}
+        aria-label={widget.label}
+        disabled={widget.value === undefined}
         min={from}
         max={to}
-        step={it.step ?? 10 ** Math.floor(Math.log10((to - from) / SLIDER_STEPS))}
+        step={widget.step ?? 10 ** Math.floor(Math.log10((to - from) / SLIDER_STEPS))}
         value={value}
-        onInput={({ currentTarget }) => void operate(it, (held.value = currentTarget.valueAsNumber))}
+        onInput={({ currentTarget }) => void operate(widget, (held.value = currentTarget.valueAsNumber))}
         onChange={() => void release()}
       />
     </label>
   );
 }
 
-function Menu({ it }: Props) {
+function Menu({ widget }: Props) {
   function choose(menu: HTMLSelectElement): void {
-    const item = it.children[menu.selectedIndex - 1];
+    const item = widget.children[menu.selectedIndex - 1];
     menu.selectedIndex = 0;
     if (item) void operate(item);
   }
   return (
-    <select aria-label={it.label} onChange={({ currentTarget }) => choose(currentTarget)}>
-      <option hidden>{it.label}</option>
-      {it.children.map(({ label }, index) => (
+    <select aria-label={widget.label} onChange={({ currentTarget }) => choose(currentTarget)}>
+      <option hidden>{widget.label}</option>
+      {widget.children.map(({ label }, index) => (
         <option key={index}>{label}</option>
       ))}
     </select>
   );
 }
 
-function Control({ it }: Props) {
-  const { label, value } = it;
-  switch (it.kind) {
+function Control({ widget }: Props) {
+  const { label, value } = widget;
+  switch (widget.kind) {
     case "panel":
       return (
         <fieldset>
           <legend>{label}</legend>
-          <List widgets={it.children} />
+          <List widgets={widget.children} />
         </fieldset>
       );
     case "menu":
-      return <Menu it={it} />;
+      return <Menu widget={widget} />;
     case "slider":
-      return <Slider it={it} />;
+      return <Slider widget={widget} />;
     case "color":
       return (
         <label>
@@ -76,7 +77,7 @@ function Control({ it }: Props) {
             type="color"
             disabled={value === undefined}
             value={value?.slice(0, 7)}
-            onInput={({ currentTarget }) => void operate(it, currentTarget.value)}
+            onInput={({ currentTarget }) => void operate(widget, currentTarget.value)}
           />
         </label>
       );
@@ -88,12 +89,12 @@ function Control({ it }: Props) {
             type="checkbox"
             disabled={value === undefined}
             checked={Number(value ?? 0) !== 0}
-            onChange={({ currentTarget }) => void operate(it, Number(currentTarget.checked))}
+            onChange={({ currentTarget }) => void operate(widget, Number(currentTarget.checked))}
           />
         </label>
       );
     case "button":
-      return <button onClick={() => void operate(it)}>{label}</button>;
+      return <button onClick={() => void operate(widget)}>{label}</button>;
     case "caption":
       return <p>{label}</p>;
     case "connection":
@@ -102,7 +103,7 @@ function Control({ it }: Props) {
 }
 
 function List({ widgets }: { widgets: Widget[] }) {
-  return widgets.map((it) => <Control key={`${it.index} ${it.kind} ${it.label}`} it={it} />);
+  return widgets.map((widget) => <Control key={`${widget.index} ${widget.kind} ${widget.label}`} widget={widget} />);
 }
 
 export function Controls({ widgets }: { widgets: Widget[] }) {

@@ -21,7 +21,8 @@ function begin(): () => void {
   const { tried } = outline.peek();
   const listening = new AbortController();
   const options = { signal: listening.signal, capture: true };
-  [drawing.value, station.value] = [false, undefined];
+  drawing.value = false;
+  station.value = undefined;
   document.body.classList.add("presenting");
   // Without a click, as from the listener, a browser refuses; the film then fills the window.
   document.documentElement.requestFullscreen().catch(() => undefined);

@@ -44,12 +44,14 @@ export function hover({ currentTarget, clientX, clientY }: PointerEvent): void {
 /** A click alone leaves drags to the camera. */
 export function press(event: PointerEvent): boolean {
   const height = (event.currentTarget as Element).clientHeight;
-  let [right, down] = [0, 0];
+  let right = 0;
+  let down = 0;
   drag(event, {
     move(x, y) {
       feed("drag-x", (x - right) / height, true);
       feed("drag-y", (down - y) / height, true);
-      [right, down] = [x, y];
+      right = x;
+      down = y;
     },
     click: () => feed("click"),
   });

@@ -25,7 +25,7 @@ const SIDES = {
   "4K upright": "2160 × 3840",
 };
 const SIZES = Object.entries(SIDES).map(([name, sides]) => [name, `${name}, ${sides}`] as const);
-const GIF_WIDTHS = ["480", "640", "960", "1280", "1920"].map((it) => [it, `${it} pixels`] as const);
+const GIF_WIDTHS = ["480", "640", "960", "1280", "1920"].map((width) => [width, `${width} pixels`] as const);
 const DEPTHS = [
   ["8", "8 bits"],
   ["16", "16 bits"],
@@ -60,7 +60,8 @@ async function playDraft(
   canvas: HTMLCanvasElement,
   { plan, stored }: NonNullable<typeof running.value>,
 ): Promise<void> {
-  const [started, [first = 0]] = [performance.now(), plan.order];
+  const started = performance.now();
+  const [first = 0] = plan.order;
   Object.assign(canvas, { width: 640, height: Math.round((640 * plan.height) / plan.width) });
   while (canvas.isConnected) {
     let frame = first + (Math.floor(((performance.now() - started) * plan.fps) / 1000) % plan.order.length);
@@ -86,26 +87,28 @@ function Draft() {
 }
 
 function Form() {
-  const [videos, { width, height, playback, frames, error }] = [useSignal<(keyof typeof VIDEOS)[]>(), outline];
+  const videos = useSignal<(keyof typeof VIDEOS)[]>();
+  const { width, height, playback, frames, error } = outline;
   useEffect(() => {
     void import("./video").then(
-      async ({ encodings }) => (videos.value = (await encodings(outline.peek())).map((it) => it.container)),
+      async ({ encodings }) => (videos.value = (await encodings(outline.peek())).map((encoding) => encoding.container)),
     );
   }, []);
   if (!videos.value) return null;
 
-  const formats = [...videos.value.map((it) => [it, VIDEOS[it]] as const), ...OTHERS];
+  const formats = [...videos.value.map((video) => [video, VIDEOS[video]] as const), ...OTHERS];
   const { size, part, widest, depth, alpha, prefix } = form.value;
-  const [format] = formats.find(([it]) => it === form.value.format) ?? formats[0] ?? OTHERS[0];
+  const [format] = formats.find(([own]) => own === form.value.format) ?? formats[0] ?? OTHERS[0];
   const set = (field: keyof typeof form.value) => (value: string) => (form.value = { ...form.value, [field]: value });
-  const [isPng, { start = 0, frames: length = 1 }] = [format === "frames" || format === "still", { ...shot.value }];
+  const isPng = format === "frames" || format === "still";
+  const { start = 0, frames: length = 1 } = { ...shot.value };
   const ranges: Record<string, [number, number]> = {
     film: [0, frames - 1],
     shot: [start, start + length - 1],
     played: playback,
   };
   const parts = Object.entries({ film: "The film", shot: "This shot", played: "In to out" }).map(
-    ([it, called]) => [it, `${called}, ${ranges[it]?.join(" to ")}`] as const,
+    ([value, called]) => [value, `${called}, ${ranges[value]?.join(" to ")}`] as const,
   );
 
   const trouble = error ? `The script has a mistake; mend it first: ${error.full.split("\n")[0] ?? ""}` : failure.value;

@@ -98,7 +98,8 @@ class Job {
 
   /** Equal frames that are under way together, as on twos, are rendered once. */
   #render(passes: string, hash: string): Promise<Bytes> {
-    const [{ width, height }, { deep = false, alpha }] = [this.plan, this.request];
+    const { width, height } = this.plan;
+    const { deep = false, alpha } = this.request;
     const sampled = (share: number) => {
       const [first] = this.#rendering.keys();
       if (first === hash && progress.value) progress.value = { ...progress.value, sampled: share };
@@ -125,7 +126,9 @@ class Job {
     items: Item[],
     task: (item: Item, index: number) => Promise<Result>,
   ) {
-    const [started, frames, cancel] = [performance.now(), items.length, () => this.controller.abort()];
+    const started = performance.now();
+    const frames = items.length;
+    const cancel = () => this.controller.abort();
     let done = 0;
     for await (const result of ahead(items, task)) {
       this.controller.signal.throwIfAborted();
@@ -163,7 +166,8 @@ class Job {
   }
 
   async #gif(): Promise<Blob> {
-    const [{ gif, order }, shown] = [this.plan, new Map(this.plan.gif)];
+    const { gif, order } = this.plan;
+    const shown = new Map(this.plan.gif);
     await this.#renderAll(order.filter((frame) => shown.has(frame)));
     const piece = async ([frame, delay]: [number, number], index: number) => {
       const png = await this.#png(frame);
@@ -177,7 +181,8 @@ class Job {
   }
 
   async #video(wanted: "video" | "mp4" | "webm"): Promise<[Blob, string]> {
-    const [{ encodings, encode }, { width, height, sounds, order }] = [await import("./video"), this.plan];
+    const { encodings, encode } = await import("./video");
+    const { width, height, sounds, order } = this.plan;
     // Whatever would stop the encoding is found before the rendering.
     const encoding = (await encodings(this.plan)).find(({ container }) => wanted === "video" || wanted === container);
     if (!isSecureContext)
@@ -199,7 +204,9 @@ class Job {
   }
 
   async #sheet(): Promise<Blob> {
-    const [all, count, tiles] = [this.#frames, Math.min(SHEET.frames, this.#frames.length), [] as Bytes[]];
+    const all = this.#frames;
+    const count = Math.min(SHEET.frames, this.#frames.length);
+    const tiles = [] as Bytes[];
     const chosen = Array.from(
       { length: count },
       (_, index) => all[Math.floor((index * (all.length - 1)) / Math.max(count - 1, 1))] ?? 0,
@@ -210,7 +217,9 @@ class Job {
 
   /** The file and its name. */
   async run(): Promise<[Blob, string]> {
-    const [{ format }, [first = 0], title] = [this.request, this.#frames, this.film.title];
+    const { format } = this.request;
+    const [first = 0] = this.#frames;
+    const title = this.film.title;
     if (format === "frames") return [await this.#zip(), "frames.zip"];
     if (format === "still") return [new Blob([await this.#png(first)]), this.#name(first)];
     if (format === "sheet") return [await this.#sheet(), `${title} contact sheet.png`];

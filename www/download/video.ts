@@ -58,7 +58,8 @@ export async function encode(
   if (mix && audio === "aac" && !(await canEncodeAudio(audio, { quality: SOUND }))) {
     (await import("@mediabunny/aac-encoder")).registerAacEncoder();
   }
-  const [{ width, height, quality }, { fps, order }] = [settings(plan), plan];
+  const { width, height, quality } = settings(plan);
+  const { fps, order } = plan;
   const format = container === "mp4" ? new Mp4OutputFormat({ fastStart: false }) : new WebMOutputFormat();
   const output = new Output({ format, target: new StreamTarget(out, { chunked: true }) });
   const pictures = new VideoSampleSource({ codec: video, quality });
@@ -66,8 +67,10 @@ export async function encode(
   output.addVideoTrack(pictures, { frameRate: fps });
   if (sound) output.addAudioTrack(sound);
 
-  const [start, seconds] = [(order[0] ?? 0) / fps, order.length / fps];
-  let [index, mixed] = [0, 0];
+  const start = (order[0] ?? 0) / fps;
+  const seconds = order.length / fps;
+  let index = 0;
+  let mixed = 0;
   try {
     await output.start();
     for await (const planes of frames) {

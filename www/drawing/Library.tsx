@@ -32,32 +32,32 @@ async function place({ lines, size }: Picture): Promise<void> {
 
 function List({ pictures, depth, tool }: ListProps) {
   const folder = ({ name }: Picture) => name.split("/").slice(0, -1)[depth];
-  const folders = [...new Set(pictures.map(folder))].filter((it) => it !== undefined);
+  const folders = [...new Set(pictures.map(folder))].filter((name) => name !== undefined);
   return (
     <>
       <ul class="cards pictures">
         {pictures
-          .filter((it) => folder(it) === undefined)
+          .filter((picture) => folder(picture) === undefined)
           .sort((a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }))
-          .map((it) => (
-            <li key={it.name}>
+          .map((picture) => (
+            <li key={picture.name}>
               <button
                 class="card"
-                aria-label={it.name}
+                aria-label={picture.name}
                 title="Copy it into the drawing"
-                onClick={singly(() => place(it))}
+                onClick={singly(() => place(picture))}
               >
-                <img src={`data:image/svg+xml,${encodeURIComponent(it.svg)}`} alt="" />
-                <b>{it.name.split("/").at(-1)}</b>
+                <img src={`data:image/svg+xml,${encodeURIComponent(picture.svg)}`} alt="" />
+                <b>{picture.name.split("/").at(-1)}</b>
               </button>
-              {tool(it)}
+              {tool(picture)}
             </li>
           ))}
       </ul>
       {folders.map((name) => (
         <details key={name} open>
           <summary>{name}</summary>
-          <List pictures={pictures.filter((it) => folder(it) === name)} depth={depth + 1} tool={tool} />
+          <List pictures={pictures.filter((picture) => folder(picture) === name)} depth={depth + 1} tool={tool} />
         </details>
       ))}
     </>
@@ -65,12 +65,10 @@ function List({ pictures, depth, tool }: ListProps) {
 }
 
 export function Library() {
-  const [search, own, personal, trouble] = [
-    useSignal(""),
-    useSignal<Picture[]>([]),
-    useSignal<Picture[]>([]),
-    useSignal(""),
-  ];
+  const search = useSignal("");
+  const own = useSignal<Picture[]>([]);
+  const personal = useSignal<Picture[]>([]);
+  const trouble = useSignal("");
   const wanted = search.value.trim();
   const after = (change: Promise<unknown>) => {
     change.then(listPersonal).then(
@@ -79,14 +77,11 @@ export function Library() {
     );
   };
   useEffect(() => after(Promise.resolve()), []);
-  useEffect(
-    () => void project.ask("cels", { word: wanted }).then((all) => (own.value = all)),
-    [wanted, own],
-  );
+  useEffect(() => void project.ask("cels", { word: wanted }).then((all) => (own.value = all)), [wanted, own]);
 
   function keep(picture: Picture): void {
     const name = prompt("Keep it under this name; slashes make lists", picture.name)?.trim();
-    if (name && (!personal.value.some((it) => it.name === name) || confirm(`Replace ${word(name)}?`)))
+    if (name && (!personal.value.some((kept) => kept.name === name) || confirm(`Replace ${word(name)}?`)))
       after(keepPersonal({ ...picture, name }));
   }
   const discard = (name: string) => confirm(`Delete ${word(name)} from your library?`) && after(removePersonal(name));
@@ -105,7 +100,9 @@ export function Library() {
       <List
         pictures={own.value}
         depth={0}
-        tool={(it) => <IconButton icon={BookmarkPlus} label={`Keep ${it.name}`} onClick={() => keep(it)} />}
+        tool={(picture) => (
+          <IconButton icon={BookmarkPlus} label={`Keep ${picture.name}`} onClick={() => keep(picture)} />
+        )}
       />
       <h3>Yours, for any film in this browser</h3>
       {(trouble.value || personal.value.length === 0) && (

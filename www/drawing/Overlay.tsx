@@ -73,9 +73,10 @@ function Selection() {
   );
 }
 
-/** Each stroke with its number, and an arrowhead at its start. The numbers keep clear of those of the `others`. */
+/** Shows each stroke with its number and an arrowhead at its start. The numbers keep clear of those of the `others`. */
 function Numbered({ lines, kind, others = [] }: { lines: Line[]; kind: string; others?: Line[] }) {
-  const [before, own] = [others.slice(0, MOST_NUMBERED), lines.slice(0, MOST_NUMBERED)];
+  const before = others.slice(0, MOST_NUMBERED);
+  const own = lines.slice(0, MOST_NUMBERED);
   return (
     <g class={kind}>
       <path class="thin" d={joined(lines)} />
@@ -116,7 +117,7 @@ function Matching() {
       })}
       <Numbered lines={earlier} kind="earlier" />
       <Numbered lines={later} kind="later" others={earlier} />
-      <path class="selected" d={joined(selected.value.flatMap((it) => earlier[it] ?? []))} />
+      <path class="selected" d={joined(selected.value.flatMap((index) => earlier[index] ?? []))} />
     </>
   );
 }
@@ -135,7 +136,8 @@ export function Overlay() {
   const across = (HEIGHT * outline.width) / outline.height;
   const { strokes = [], before = [], after = [], path = [] } = sheet.value ?? {};
   const [x = 0, y = 0] = pointer.value ?? [];
-  const [using, radius] = [tool.value, reach.value];
+  const using = tool.value;
+  const radius = reach.value;
   return (
     <svg
       class={`overlay ${using}`}
@@ -160,7 +162,9 @@ export function Overlay() {
           </g>
         )}
         {["select", "pull", "erase", "cut"].includes(using) && <path class="thin guide" d={joined(strokes)} />}
-        {using === "select" && <path class="selected" d={joined(selected.value.flatMap((it) => strokes[it] ?? []))} />}
+        {using === "select" && (
+          <path class="selected" d={joined(selected.value.flatMap((index) => strokes[index] ?? []))} />
+        )}
         {using === "select" && <Selection />}
         {using === "match" && <Matching />}
         <path class="box" d={joined(path)} />

@@ -71,7 +71,8 @@ async function saveSvg(name: string, frame = 0): Promise<void> {
 }
 
 function ForSelection() {
-  const [[first], { name, next, path = [] } = {}] = [selected.value, sheet.value];
+  const [first] = selected.value;
+  const { name, next, path = [] } = sheet.value ?? {};
   if (tool.value === "path" && path.length > 0)
     return (
       <button onClick={() => void perform(`put-pose ${word(name ?? "")} ${next ?? 0} path none`)}>
@@ -118,9 +119,9 @@ function PoseTools() {
           value={part.value}
           onChange={(event) => (part.value = Number(event.currentTarget.value))}
         >
-          {parts.map((it, index) => (
+          {parts.map((cel, index) => (
             <option key={index} value={index}>
-              {it}
+              {cel}
             </option>
           ))}
         </select>
@@ -131,8 +132,8 @@ function PoseTools() {
         value={law}
         onChange={(event) => void perform(`put-pose ${poseWords()} law ${event.currentTarget.value}`)}
       >
-        {LAWS.map((it) => (
-          <option key={it}>{it}</option>
+        {LAWS.map((law) => (
+          <option key={law}>{law}</option>
         ))}
       </select>
       <button onClick={singly(() => perform(`delete-pose ${poseWords()}`))}>Delete pose</button>
@@ -175,8 +176,8 @@ export function Palette() {
         value={name ?? ""}
         onChange={({ currentTarget }) => (chosen.value = currentTarget.value || unused("drawing"))}
       >
-        {names.map((it) => (
-          <option key={it}>{it}</option>
+        {names.map((own) => (
+          <option key={own}>{own}</option>
         ))}
         <option value="">New drawing</option>
       </select>
@@ -199,8 +200,8 @@ export function Palette() {
           <option value="" hidden>
             Distort
           </option>
-          {["sine", "inverse", "square"].map((it) => (
-            <option key={it}>{it}</option>
+          {["sine", "inverse", "square"].map((kind) => (
+            <option key={kind}>{kind}</option>
           ))}
         </select>
       </div>

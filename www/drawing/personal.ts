@@ -9,7 +9,9 @@ interface Schema extends DBSchema {
 }
 
 const database = () =>
-  openDB<Schema>("flyby-library", 1, { upgrade: (it) => void it.createObjectStore("pictures", { keyPath: "name" }) });
+  openDB<Schema>("flyby-library", 1, {
+    upgrade: (database) => void database.createObjectStore("pictures", { keyPath: "name" }),
+  });
 
 export const listPersonal = async (): Promise<Picture[]> => (await database()).getAll("pictures");
 export const keepPersonal = async (picture: Picture): Promise<unknown> => (await database()).put("pictures", picture);

@@ -29,7 +29,7 @@ export const color = signal("#ffffff");
 export const fillColor = signal("#e8743b");
 export const filling = signal(false);
 export const width = signal(6);
-/** Of the pulling and pushing tools, on a screen 1080 high. */
+/** The reach of the pulling and pushing tools, on a screen 1080 high. */
 export const reach = signal(80);
 export const onionSkins = signal(true);
 /** A name that nothing has yet stands for a sequence that the next stroke starts. */
@@ -40,7 +40,9 @@ export const selected = signal<number[]>([]);
 export const sheet = signal<Sheet>();
 
 const look = latestOnly(async ([frame, name, index, matching]: [number, string | undefined, number, boolean]) => {
-  const found = await project.ask("sheet", { chosen: name, part: index, matching, playhead: frame }).catch(() => undefined);
+  const found = await project
+    .ask("sheet", { chosen: name, part: index, matching, playhead: frame })
+    .catch(() => undefined);
   // A choice from another shot gives way to what this one draws.
   if (found && name && !found.name && found.taken.includes(name)) chosen.value = undefined;
   sheet.value = found;
@@ -74,7 +76,8 @@ let counted: Line[] = [];
 
 // An undo or another editor may add or remove strokes, and the selection must stay on its own.
 sheet.subscribe((now) => {
-  const [before, strokes] = [counted, now?.strokes ?? []];
+  const before = counted;
+  const strokes = now?.strokes ?? [];
   counted = strokes;
   if (selected.peek().length === 0 || tool.peek() === "match") return;
   const shapes = strokes.map(({ points }) => points.join());
@@ -90,7 +93,8 @@ sheet.subscribe((now) => {
 });
 
 export function unused(stem: string): string {
-  let [name, count] = [stem, 1];
+  let name = stem;
+  let count = 1;
   while (sheet.peek()?.taken.includes(name)) name = `${stem}-${++count}`;
   return name;
 }

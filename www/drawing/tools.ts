@@ -38,7 +38,7 @@ export interface Press {
 }
 
 const flat = ([x, y]: Sample): Point => [x, y];
-const numbers = (indices: number[]) => indices.map((it) => it + 1).join(" ");
+const numbers = (indices: number[]) => indices.map((index) => index + 1).join(" ");
 const strokes = () => sheet.peek()?.strokes ?? [];
 
 function style(closed: boolean): string {
@@ -88,7 +88,7 @@ function freehand(press: Press, done: (points: Sample[], closed: boolean) => Pro
 function pen(press: Press): void {
   freehand(press, (points, closed) => {
     const pressure =
-      press.event.pointerType === "pen" ? ` pressure ${points.map((it) => it[2].toFixed(2)).join(" ")}` : "";
+      press.event.pointerType === "pen" ? ` pressure ${points.map((point) => point[2].toFixed(2)).join(" ")}` : "";
     return ink(
       () =>
         `stroke ${points.map(speller().point).join(" ")} smooth${closed ? " closed" : ""} ${style(closed)}${pressure}`,
@@ -114,7 +114,8 @@ function path(press: Press): void {
 function shape(press: Press, kind: "line" | "arrow" | "circle"): void {
   const { start } = press;
   const preview = (end: Sample) => {
-    const [radius, [x, y]] = [apart(start, end), start];
+    const radius = apart(start, end);
+    const [x, y] = start;
     const half = (to: number) => `A${radius} ${radius} 0 0 0 ${to} ${y}`;
     return kind === "circle" ? `M${x - radius} ${y}${half(x + radius)}${half(x - radius)}` : pathOf([start, end]);
   };
@@ -123,7 +124,8 @@ function shape(press: Press, kind: "line" | "arrow" | "circle"): void {
     (all) => (wet.value = preview(all.at(-1) ?? start)),
     (all, keep) => {
       const line = () => {
-        const [end, spell] = [all.at(-1) ?? start, speller()];
+        const end = all.at(-1) ?? start;
+        const spell = speller();
         const words = kind === "circle" ? spell.length(apart(start, end)) : spell.point(end);
         return `${kind === "line" ? "stroke" : kind} ${spell.point(start)} ${words} ${style(kind === "circle")}`;
       };
@@ -151,7 +153,8 @@ function polygon({ start, pixel }: Press): void {
 /** A drag that changes strokes, shown as it goes. */
 function reshape(press: Press, lines: (all: Sample[], end: Sample) => string | undefined, clicks = false): void {
   if (strokes().length === 0) return;
-  const [gesture, wrap] = [new Gesture(), target(false)];
+  const gesture = new Gesture();
+  const wrap = target(false);
   const show = (all: Sample[]) => {
     const text = lines(all, all.at(-1) ?? press.start);
     if (text) gesture.show(wrap(text));
@@ -161,13 +164,15 @@ function reshape(press: Press, lines: (all: Sample[], end: Sample) => string | u
 }
 
 function erase(press: Press): void {
-  const [lines, gone] = [strokes(), new Set<number>()];
+  const lines = strokes();
+  const gone = new Set<number>();
   let seen = 0;
   reshape(
     press,
     (all) => {
       for (; seen < all.length; seen++) {
-        const [from, to] = [all[seen - 1] ?? press.start, all[seen] ?? press.start];
+        const from = all[seen - 1] ?? press.start;
+        const to = all[seen] ?? press.start;
         const steps = Math.ceil(apart(from, to) / (6 * press.pixel)) + 1;
         for (let step = 1; step <= steps; step++) {
           const point = [0, 1].map(
@@ -184,10 +189,12 @@ function erase(press: Press): void {
 }
 
 export const selectionBounds = (): [Point, Point] =>
-  bounds(selected.value.flatMap((it) => sheet.value?.strokes[it]?.points ?? []));
+  bounds(selected.value.flatMap((index) => sheet.value?.strokes[index]?.points ?? []));
 
 export function handle(press: Press, kind: "turn" | "scale"): void {
-  const [[low, high], spell, which] = [selectionBounds(), speller(), numbers(selected.peek())];
+  const [low, high] = selectionBounds();
+  const spell = speller();
+  const which = numbers(selected.peek());
   const centre: Point = [(low[0] + high[0]) / 2, (low[1] + high[1]) / 2];
   const bearing = ([x, y]: Sample) => (Math.atan2(y - centre[1], x - centre[0]) * 180) / Math.PI;
   reshape(press, (_all, end) => {
@@ -210,15 +217,17 @@ function picked(point: Point, pixel: number): number[] {
     const [fromX, fromY] = points[index] ?? [x, y];
     return hit(strokes(), [(x + fromX) / 2, (y + fromY) / 2], Infinity);
   });
-  return [...new Set([found, ...walls])].filter((it) => it >= 0);
+  return [...new Set([found, ...walls])].filter((index) => index >= 0);
 }
 
 function select(press: Press): void {
   const { start, pixel, event } = press;
-  const [found, before] = [picked(flat(start), pixel), event.shiftKey ? selected.peek() : []];
+  const found = picked(flat(start), pixel);
+  const before = event.shiftKey ? selected.peek() : [];
   if (found.length > 0) {
-    if (found.some((it) => !selected.peek().includes(it))) selected.value = [...new Set([...before, ...found])];
-    const [spell, which] = [speller(), numbers(selected.peek())];
+    if (found.some((index) => !selected.peek().includes(index))) selected.value = [...new Set([...before, ...found])];
+    const spell = speller();
+    const which = numbers(selected.peek());
     reshape(press, (_all, end) => `move-strokes ${which} by ${spell.offset([end[0] - start[0], end[1] - start[1]])}`);
     return;
   }
@@ -248,8 +257,7 @@ export async function applyToSelection(command: string, options = ""): Promise<v
 /** A click that nothing encloses changes nothing. */
 function bucket({ start, event }: Press): void {
   const paint = event.shiftKey ? "none" : fillColor.peek();
-  const leaks = (warnings: Problem[]) =>
-    warnings.filter(({ message }) => message.includes("nothing encloses")).length;
+  const leaks = (warnings: Problem[]) => warnings.filter(({ message }) => message.includes("nothing encloses")).length;
   void onSheet(async () => {
     const entry = target(false)(`bucket ${speller().point(start)} ${paint}`);
     const warnings = await project.ask("warningsAfter", { entry, playhead: playhead.peek() });
@@ -273,11 +281,12 @@ export function changeMatch(words: string): Promise<boolean> {
 
 /** A click on a stroke of the earlier pose, and then on one of the later, pins them. */
 function match({ start, pixel }: Press): void {
-  const [{ earlier = [], later = [] } = {}, [from]] = [sheet.peek()?.matching, selected.peek()];
+  const { earlier = [], later = [] } = sheet.peek()?.matching ?? {};
+  const [from] = selected.peek();
   const to = hit(later, flat(start), 10 * pixel, false);
   if (from !== undefined && to >= 0) void changeMatch(`pair ${from + 1} ${to + 1}`);
   selected.value =
-    from !== undefined && to >= 0 ? [] : [hit(earlier, flat(start), 10 * pixel, false)].filter((it) => it >= 0);
+    from !== undefined && to >= 0 ? [] : [hit(earlier, flat(start), 10 * pixel, false)].filter((index) => index >= 0);
 }
 
 function push(press: Press, tip: string): void {

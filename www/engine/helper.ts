@@ -9,12 +9,12 @@ export class WorkerLost extends Error {}
 /** The worker was stopped on purpose, so what it was asked is no longer wanted. */
 export class Stopped extends WorkerLost {}
 
-export interface Mortal {
+export interface HasLifeline {
   /** Takes a lock for life and gives its name, if the browser has locks. */
   lifeline: () => Promise<string | undefined>;
 }
 
-export class Helper<Api extends Mortal> {
+export class Helper<Api extends HasLifeline> {
   #remote: Remote<Api>;
   #waiting = new Set<(reason: WorkerLost) => void>();
   #lost?: WorkerLost;
@@ -27,7 +27,7 @@ export class Helper<Api extends Mortal> {
     this.#remote = wrap<Api>(worker);
     worker.addEventListener("error", () => this.stop(new WorkerLost("A worker crashed.")));
     // No event tells of a worker that is killed, but its lock comes free.
-    void (this.#remote as unknown as Remote<Mortal>).lifeline().then(async (name) => {
+    void (this.#remote as unknown as Remote<HasLifeline>).lifeline().then(async (name) => {
       if (name) await navigator.locks.request(name, () => this.stop(new WorkerLost("A worker died.")));
     });
   }

@@ -1,4 +1,4 @@
-// A worker's side of `Mortal`.
+// A worker's side of `HasLifeline`.
 export function lifeline(): Promise<string | undefined> {
   if (!isSecureContext) return Promise.resolve(undefined);
   const name = `flyby.worker.${crypto.randomUUID()}`;

@@ -12,7 +12,7 @@ export interface Hunk {
   lines: string[];
 }
 
-/** Each with its line break. */
+/** Splits a text into lines, each with its line break. */
 export const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
 export function hunks(before: string[], after: string[]): Hunk[] {
@@ -36,11 +36,14 @@ export function linesLost(before: string, after: string): string[] {
   return before.split(/\r?\n/).filter((line) => line.trim() && !kept.has(line));
 }
 
-/** Of some versions, the first that differs from another in the fewest lines. */
+/** Gives the first of some versions that differs from another in the fewest lines. */
 export function likest(versions: (Contents | undefined)[], other: Contents | undefined): Contents | undefined {
   const lines = linesOf(textOf(other) ?? "");
   const unlikeness = (version: Contents | undefined) =>
-    hunks(linesOf(textOf(version) ?? ""), lines).reduce((sum, it) => sum + it.to - it.from + it.lines.length, 0);
+    hunks(linesOf(textOf(version) ?? ""), lines).reduce(
+      (sum, hunk) => sum + hunk.to - hunk.from + hunk.lines.length,
+      0,
+    );
   const scores = versions.length > 1 ? versions.map(unlikeness) : [0];
   return versions[scores.indexOf(Math.min(...scores))];
 }
@@ -76,8 +79,8 @@ export function merged(base: Contents | undefined, winner: Contents | undefined,
   const collide = (a: Hunk, b: Hunk) => a.from < a.to && b.from < b.to && a.from < b.to && b.from < a.to;
   const others = hunks(lines, whole(second))
     .flatMap(parted)
-    .filter((own) => !won.some((it) => isTwin(it, own)));
-  const kept = others.filter((own) => !won.some((it) => collide(it, own)));
+    .filter((own) => !won.some((other) => isTwin(other, own)));
+  const kept = others.filter((own) => !won.some((other) => collide(other, own)));
 
   let result: string[] = [];
   let done = 0;

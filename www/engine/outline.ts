@@ -61,7 +61,10 @@ export class OutlineStore {
 
   apply(update: OutlineUpdate): void {
     const old = this.#present;
-    const lists = LISTS.map((list) => [list, update[list]?.map((item, index) => item ?? old[list][index]) ?? old[list]]);
+    const lists = LISTS.map((list) => [
+      list,
+      update[list]?.map((item, index) => item ?? old[list][index]) ?? old[list],
+    ]);
     // Each worker counts from the start, so its own numbers could repeat.
     const revision = old.revision + Number("revision" in update);
     this.#show({ ...old, ...update, ...Object.fromEntries(lists), revision } as Outline);

@@ -96,20 +96,21 @@ export class Pool {
     }, signal);
   }
 
-  /** A frame from one worker. */
+  /** Renders a frame in one worker. */
   whole(picture: Picture, signal?: AbortSignal): Promise<Strip> {
     return this.#strip(picture, 0, picture.height, signal);
   }
 
-  /** A frame from all of them. */
-  shared(picture: Picture, signal?: AbortSignal): Promise<Strip[]> {
-    const strips = divided(picture.height, this.size * STRIPS_PER_WORKER);
+  /** Renders a frame in all the workers, in as many strips as suit so many workers. */
+  shared(picture: Picture, signal?: AbortSignal, workers = this.size): Promise<Strip[]> {
+    const strips = divided(picture.height, workers * STRIPS_PER_WORKER);
     return Promise.all(strips.map(([top, bottom]) => this.#strip(picture, top, bottom, signal)));
   }
 
   /** The mean of the first sample, then of the first two, and so on. Other work can get in between any two. */
   async *#means(picture: Picture, rows: Rows, samples: number, signal?: AbortSignal): AsyncGenerator<Strip, void> {
-    const [top, height] = [rows[0], rows[1] - rows[0]];
+    const top = rows[0];
+    const height = rows[1] - rows[0];
     let sums = new ArrayBuffer(Math.ceil(picture.width / 4) * height * 64);
     for (let sample = 0; sample < samples; sample++) {
       const added = await this.run((remote) => {

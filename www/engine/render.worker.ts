@@ -15,7 +15,7 @@ export interface PngKind {
 }
 
 export type Bytes = Uint8Array<ArrayBuffer>;
-/** From the first, up to the second. */
+/** The rows from the first number up to the second. */
 export type Rows = [number, number];
 type Fetch = (id: string) => Promise<Uint8Array>;
 

@@ -34,16 +34,16 @@ function Card({ name, about, thumbnail, open }: CardProps) {
 export function Examples() {
   return (
     <ul class="cards" aria-label="Examples">
-      {EXAMPLES.map((it) => (
-        <li key={it.id}>
-          <Card {...it} open={() => openExample(it)} />
+      {EXAMPLES.map((example) => (
+        <li key={example.id}>
+          <Card {...example} open={() => openExample(example)} />
         </li>
       ))}
     </ul>
   );
 }
 
-function Own({ it: { id, name, updated }, removed }: { it: Stored; removed: () => void }) {
+function Own({ film: { id, name, updated }, removed }: { film: Stored; removed: () => void }) {
   const thumbnail = useSignal<string>();
   useEffect(() => {
     void thumbnailOf(id).then(
@@ -66,7 +66,9 @@ function Own({ it: { id, name, updated }, removed }: { it: Stored; removed: () =
 }
 
 export function Films() {
-  const [own, trouble, picker] = [useSignal<Stored[]>([]), useSignal(""), useRef<HTMLInputElement>(null)];
+  const own = useSignal<Stored[]>([]);
+  const trouble = useSignal("");
+  const picker = useRef<HTMLInputElement>(null);
   const list = () => {
     saveNow()
       .then(listProjects)
@@ -98,8 +100,8 @@ export function Films() {
       <h3>Yours, in this browser</h3>
       {own.value.length === 0 && <p>{trouble.value || "A film is kept here from its first edit."}</p>}
       <ul class="cards" aria-label="Your films">
-        {own.value.map((it) => (
-          <Own key={it.id} it={it} removed={list} />
+        {own.value.map((film) => (
+          <Own key={film.id} film={film} removed={list} />
         ))}
       </ul>
       <h3>Examples</h3>

@@ -11,7 +11,9 @@ import { when } from "./Films";
 const MOST_SHOWN_CHARACTERS = 50_000;
 
 export function Versions() {
-  const [versions, chosen, text] = [useSignal<Version[]>([]), useSignal<Version>(), useSignal("")];
+  const versions = useSignal<Version[]>([]);
+  const chosen = useSignal<Version>();
+  const text = useSignal("");
 
   async function choose(version?: Version): Promise<void> {
     chosen.value = version;
@@ -36,9 +38,9 @@ export function Versions() {
       {!version && <p>This film has no edits yet.</p>}
       <div class="versions">
         <nav aria-label="Versions">
-          {versions.value.map((it, index) => (
-            <button key={it.began} class="quiet" aria-pressed={it === version} onClick={() => void choose(it)}>
-              {index === 0 ? "Now" : when(it.updated)}
+          {versions.value.map((own, index) => (
+            <button key={own.began} class="quiet" aria-pressed={own === version} onClick={() => void choose(own)}>
+              {index === 0 ? "Now" : when(own.updated)}
             </button>
           ))}
         </nav>

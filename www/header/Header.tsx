@@ -70,7 +70,8 @@ function Undo() {
 }
 
 function present(): void {
-  [presenting.value, playing.value] = [true, true];
+  presenting.value = true;
+  playing.value = true;
 }
 
 function Connection() {

@@ -27,7 +27,7 @@ const GESTURES = [
 
 /** An example whose shots have names that the film has not used. */
 function withFreeNames(example: string): string {
-  const isTaken = (name: string) => outline.peek().shots.some((it) => it.name === name);
+  const isTaken = (name: string) => outline.peek().shots.some((shot) => shot.name === name);
   let text = example;
   for (const [, name = ""] of example.matchAll(/^\(?shot '?([a-z]+)/gm)) {
     let free = name;
@@ -37,9 +37,10 @@ function withFreeNames(example: string): string {
   return text;
 }
 
-function Entry({ it: { usage, scheme, help, example } }: { it: Topic }) {
+function Entry({ topic: { usage, scheme, help, example } }: { topic: Topic }) {
   const take = () => {
-    [dialog.value, draft.value] = [undefined, withFreeNames(example)];
+    dialog.value = undefined;
+    draft.value = withFreeNames(example);
     setTimeout(focusPrompt);
   };
   return (
@@ -56,15 +57,16 @@ function Entry({ it: { usage, scheme, help, example } }: { it: Topic }) {
 }
 
 export function Help() {
-  const [all, search] = [useSignal<Topic[]>([]), useSignal("")];
+  const all = useSignal<Topic[]>([]);
+  const search = useSignal("");
   useEffect(() => void topics.peek().then((found) => (all.value = found)), [all]);
 
   const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
   const matches = (text: string) => words.every((word) => text.toLowerCase().includes(word));
   const found = all.value.filter(
-    (it) => (words.length > 0 || it.usage) && matches(`${it.group} ${it.scheme} ${it.help}`),
+    (topic) => (words.length > 0 || topic.usage) && matches(`${topic.group} ${topic.scheme} ${topic.help}`),
   );
-  const group = (it: Topic) => (it.name === words[0] ? "Best match" : it.group);
+  const group = (topic: Topic) => (topic.name === words[0] ? "Best match" : topic.group);
   const groups = Map.groupBy(
     found.toSorted((a, b) => Number(b.name === words[0]) - Number(a.name === words[0])),
     group,
@@ -96,8 +98,8 @@ export function Help() {
         {[...groups].map(([title, entries]) => (
           <section key={title}>
             <h3>{title}</h3>
-            {entries.map((it) => (
-              <Entry key={it.name} it={it} />
+            {entries.map((topic) => (
+              <Entry key={topic.name} topic={topic} />
             ))}
           </section>
         ))}

@@ -14,7 +14,6 @@ import { Workshop } from "../workshop/Workshop";
 import { station } from "../workshop/bench";
 import "./knobs.css";
 
-
 /** In playback, numbers that change faster than this cannot be read. */
 const PLAYING_MS = 120;
 const SLIDER_STEPS = 500;
@@ -42,7 +41,7 @@ async function release(name: string, value: string): Promise<void> {
   await commit([name]);
 }
 
-function Slider({ it: { name, number, range, step, computed, text } }: { it: Knob }) {
+function Slider({ knob: { name, number, range, step, computed, text } }: { knob: Knob }) {
   /** While it is held, it shows the hand's value and not the film's, which lags. */
   const held = useSignal<{ value: number; range: [number, number] }>();
   const [from, to] = held.value?.range ?? range;
@@ -71,7 +70,7 @@ function Slider({ it: { name, number, range, step, computed, text } }: { it: Kno
   );
 }
 
-function Field({ it: { name, text, kind, computed } }: { it: Knob }) {
+function Field({ knob: { name, text, kind, computed } }: { knob: Knob }) {
   const typed = useSignal<string>();
   const shown = kind === "number" ? String(Number(Number(text).toPrecision(7))) : text;
   async function enter(value: string): Promise<void> {
@@ -104,8 +103,8 @@ function Field({ it: { name, text, kind, computed } }: { it: Knob }) {
   );
 }
 
-function Row({ it }: { it: Knob }) {
-  const { name, kind, text, keyed, on_key, pending, computed } = it;
+function Row({ knob }: { knob: Knob }) {
+  const { name, kind, text, keyed, on_key, pending, computed } = knob;
   return (
     <li class={pending ? "pending" : undefined} title={computed && `${name} is computed by ${computed}`}>
       <button
@@ -120,7 +119,7 @@ function Row({ it }: { it: Knob }) {
       <span class="name" title={name}>
         {name}
       </span>
-      <Field it={it} />
+      <Field knob={knob} />
       {kind === "color" && (
         <input
           type="color"
@@ -131,7 +130,7 @@ function Row({ it }: { it: Knob }) {
           onChange={({ currentTarget }) => void release(name, currentTarget.value + text.slice(7))}
         />
       )}
-      {it.number !== undefined && <Slider it={it} />}
+      {knob.number !== undefined && <Slider knob={knob} />}
     </li>
   );
 }
@@ -185,8 +184,8 @@ export function Knobs() {
         )}
         {knobs.value.length === 0 && <p>Each symbol gets a knob. Try: set size 100</p>}
         <ul>
-          {knobs.value.map((it) => (
-            <Row key={it.name} it={it} />
+          {knobs.value.map((knob) => (
+            <Row key={knob.name} knob={knob} />
           ))}
         </ul>
       </div>

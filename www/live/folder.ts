@@ -75,26 +75,26 @@ function losesOwn(received: Contents | undefined, own: Contents | undefined, res
 
 const recently = ({ covered }: Followed) => covered.filter(({ time }) => time > performance.now() - STALE_MS);
 
-async function pull(it: Followed): Promise<void> {
-  const found = await news(it);
+async function pull(tracked: Followed): Promise<void> {
+  const found = await news(tracked);
   if (!isFollowed()) return;
   const edits: Change[] = [];
   const facts: Change[] = [];
   const losers: [path: string, contents: Contents, isContested: boolean][] = [];
   for (const [path, file] of found) {
     const own = project.files.peek().get(path);
-    const stale = recently(it).filter((old) => old.path === path && textOf(old.contents) !== undefined);
-    const base = likest([it.disk.get(path)?.contents, ...stale.map((old) => old.contents)], file.contents);
+    const stale = recently(tracked).filter((old) => old.path === path && textOf(old.contents) !== undefined);
+    const base = likest([tracked.disk.get(path)?.contents, ...stale.map((old) => old.contents)], file.contents);
     const { contents, isContested } = merged(base, file.contents, own);
-    if (own && losesOwn(it.received.get(path), own, contents)) losers.push([path, own, isContested]);
+    if (own && losesOwn(tracked.received.get(path), own, contents)) losers.push([path, own, isContested]);
     // Undo takes back another editor's change only in a file that it would change anyway.
     if (!isEqual(contents, own)) (path === ENTRY || project.hasHistory(path) ? edits : facts).push([path, contents]);
-    it.disk.set(path, file);
-    it.received.set(path, file.contents);
+    tracked.disk.set(path, file);
+    tracked.received.set(path, file.contents);
   }
   const written = Promise.all([edits.length > 0 && project.write(edits), facts.length > 0 && project.settle(facts)]);
   for (const [path, contents, isContested] of losers) {
-    const place = await it.remote.keep(path, contents);
+    const place = await tracked.remote.keep(path, contents);
     const cause = isContested
       ? "changed on disk and here at once"
       : "was saved elsewhere without lines that were made here";
@@ -103,19 +103,20 @@ async function pull(it: Followed): Promise<void> {
   await written;
 }
 
-async function push(it: Followed): Promise<void> {
-  for (const path of new Set([...project.files.peek().keys(), ...it.disk.keys()])) {
+async function push(tracked: Followed): Promise<void> {
+  for (const path of new Set([...project.files.peek().keys(), ...tracked.disk.keys()])) {
     const contents = project.files.peek().get(path);
-    const { version, contents: before } = it.disk.get(path) ?? ABSENT;
-    if (contents === before || !isFollowed() || (it.refused.has(path) && it.refused.get(path) === contents)) continue;
-    const outcome = isEqual(contents, before) ? { version } : await it.remote.write(path, version, contents);
-    if (outcome === "changed") it.wake();
-    else if (outcome === "refused") it.refused.set(path, contents);
+    const { version, contents: before } = tracked.disk.get(path) ?? ABSENT;
+    if (contents === before || !isFollowed() || (tracked.refused.has(path) && tracked.refused.get(path) === contents))
+      continue;
+    const outcome = isEqual(contents, before) ? { version } : await tracked.remote.write(path, version, contents);
+    if (outcome === "changed") tracked.wake();
+    else if (outcome === "refused") tracked.refused.set(path, contents);
     else {
-      it.disk.set(path, { ...outcome, contents });
-      it.covered = [{ path, contents: before, time: performance.now() }, ...recently(it).slice(0, 30)];
+      tracked.disk.set(path, { ...outcome, contents });
+      tracked.covered = [{ path, contents: before, time: performance.now() }, ...recently(tracked).slice(0, 30)];
     }
-    if (path === ENTRY && it.disk.get(path)?.version) missingEntry.value = undefined;
+    if (path === ENTRY && tracked.disk.get(path)?.version) missingEntry.value = undefined;
   }
 }
 
@@ -129,15 +130,15 @@ function report({ disk, refused }: Followed, failure?: string): void {
 }
 
 export async function synchronise(): Promise<void> {
-  const it = followed;
-  if (!it || !isFollowed()) return;
+  const tracked = followed;
+  if (!tracked || !isFollowed()) return;
   try {
-    await pull(it);
-    await push(it);
-    if (isFollowed()) report(it);
+    await pull(tracked);
+    await push(tracked);
+    if (isFollowed()) report(tracked);
   } catch (error) {
-    if (isFollowed()) report(it, `the folder cannot be kept up (${describe(error)})`);
-    setTimeout(it.wake, RETRY_MS);
+    if (isFollowed()) report(tracked, `the folder cannot be kept up (${describe(error)})`);
+    setTimeout(tracked.wake, RETRY_MS);
   }
 }
 
@@ -151,7 +152,9 @@ export async function leave(): Promise<void> {
     path,
     await project.ask("file", { path }).catch(() => undefined),
   ];
-  const remote = [...project.files.peek()].filter(([, it]) => "source" in it && typeof it.source === "string");
+  const remote = [...project.files.peek()].filter(
+    ([, contents]) => "source" in contents && typeof contents.source === "string",
+  );
   const rescued = await Promise.all(remote.map(rescue));
   if (rescued.length > 0) await project.settle(rescued);
   if (openId() !== undefined) return;
@@ -163,7 +166,7 @@ export async function leave(): Promise<void> {
 
 /** Opens the folder. `wake` is called whenever there may be something to synchronise. Returns whether it worked. */
 export async function follow(folder: string, token: string, wake: () => void): Promise<boolean> {
-  const it: Followed = {
+  const tracked: Followed = {
     remote: new RemoteFolder(token),
     disk: new Map(),
     received: new Map(),
@@ -172,17 +175,17 @@ export async function follow(folder: string, token: string, wake: () => void): P
     wake,
   };
   try {
-    it.disk = await news(it);
-    const files = filesOf(it.disk);
+    tracked.disk = await news(tracked);
+    const files = filesOf(tracked.disk);
     const key = `folder ${folder}`;
-    it.received = new Map(files);
+    tracked.received = new Map(files);
     await batch(() => {
       disown(folder);
-      report(it);
+      report(tracked);
       filmKey.value = key;
       return project.open(files.has(ENTRY) || missingEntry.peek() ? files : changed(files, EMPTY), pendingOf(key));
     });
-    followed = it;
+    followed = tracked;
   } catch (error) {
     say("error", `The folder cannot be opened: ${describe(error)}`);
     return false;

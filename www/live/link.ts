@@ -22,7 +22,8 @@ function connect(token: string, opened: Promise<unknown>): Promise<State | undef
     socket.onmessage = ({ data }: MessageEvent<string>) => {
       const message = JSON.parse(data) as ToPage;
       if (message.kind === "state") {
-        [clients.value, isKnown] = [message.clients, true];
+        clients.value = message.clients;
+        isKnown = true;
         greeted(message);
       } else if (message.kind === "changed") void sync(undefined);
       else

@@ -13,9 +13,10 @@ function slotOf(line: string): string | undefined {
   return found?.[1] ?? found?.[2];
 }
 
-/** For each line, the later one that overrules it with nothing but such values between. */
+/** Gives, for each line, the later one that overrules it with nothing but such values between. */
 function overruled(lines: string[]): (number | undefined)[] {
-  const [later, found] = [new Map<string, number>(), new Array<number | undefined>(lines.length)];
+  const later = new Map<string, number>();
+  const found = new Array<number | undefined>(lines.length);
   for (let index = lines.length - 1; index >= 0; index--) {
     const slot = slotOf(lines[index] ?? "");
     if (slot === undefined) later.clear();
@@ -48,7 +49,8 @@ async function reply(entry: string): Promise<string | undefined> {
 }
 
 export async function answer(lines: string[]): Promise<Omit<Answer, "id">> {
-  const [winners, replies] = [overruled(lines), [] as (string | number)[]];
+  const winners = overruled(lines);
+  const replies = [] as (string | number)[];
   let rest = "";
   for (const [index, line] of lines.entries()) {
     const entry = rest ? `${rest}\n${line}` : line;
@@ -56,5 +58,5 @@ export async function answer(lines: string[]): Promise<Omit<Answer, "id">> {
     rest = text === undefined ? entry : "";
     replies.push(text ?? "");
   }
-  return { text: replies.map((it) => (typeof it === "number" ? replies[it] : it)).join(""), rest };
+  return { text: replies.map((reply) => (typeof reply === "number" ? replies[reply] : reply)).join(""), rest };
 }

@@ -11,8 +11,8 @@ export function Choice<T extends string>({ label, value, choices, onChange }: Pr
     <label class="field">
       <span>{label}</span>
       <select aria-label={label} value={value} onChange={(event) => onChange(event.currentTarget.value as T)}>
-        {choices.map(([it, called]) => (
-          <option key={it} value={it}>
+        {choices.map(([own, called]) => (
+          <option key={own} value={own}>
             {called}
           </option>
         ))}

@@ -23,7 +23,8 @@ export function drag(press: PointerEvent, { move, end, click }: Drag): void {
 
   function follow(event: PointerEvent): void {
     if (event.pointerId !== press.pointerId) return;
-    const [x, y] = [event.clientX - press.clientX, event.clientY - press.clientY];
+    const x = event.clientX - press.clientX;
+    const y = event.clientY - press.clientY;
     moved ||= Math.hypot(x, y) >= SLACK;
     if (moved) move(x, y, event);
   }

@@ -7,7 +7,7 @@ export function recall(key: string, from: "localStorage" | "sessionStorage" = "l
   }
 }
 
-/** Without a value, it forgets. */
+/** Keeps a value in the browser, or without a value, forgets it. */
 export function remember(
   key: string,
   value: string | undefined,

@@ -15,7 +15,7 @@ async function filesOf(film: Api.Film, project: Project): Promise<Files> {
   if (film instanceof ArrayBuffer || film instanceof Uint8Array)
     return new Map(await project.ask("unpack", { bytes: new Uint8Array(film) }));
   const entries = Object.entries(typeof film === "string" ? { [ENTRY]: film } : film);
-  return new Map(entries.map(([path, it]) => [path, typeof it === "string" ? encode(it) : it]));
+  return new Map(entries.map(([path, contents]) => [path, typeof contents === "string" ? encode(contents) : contents]));
 }
 
 class Player implements Api.Player {

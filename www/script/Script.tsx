@@ -29,10 +29,13 @@ function Tab({ path, isScript }: { path: string; isScript: boolean }) {
 }
 
 export function Script() {
-  const [host, picker] = [useRef<HTMLDivElement>(null), useRef<HTMLInputElement>(null)];
+  const host = useRef<HTMLDivElement>(null);
+  const picker = useRef<HTMLInputElement>(null);
   const showsAll = useSignal(false);
-  const scripts = outline.scripts.map((it) => it.path).sort((a, b) => Number(b === ENTRY) - Number(a === ENTRY));
-  const all = [...scripts, ...outline.others.map(([it]) => it)];
+  const scripts = outline.scripts
+    .map((script) => script.path)
+    .sort((a, b) => Number(b === ENTRY) - Number(a === ENTRY));
+  const all = [...scripts, ...outline.others.map(([other]) => other)];
   // A file that is not text gets no editor, which would put its own text in the file's place.
   const path = ready.value && scripts.includes(shownPath.value) ? shownPath.value : undefined;
   useEffect(() => (host.current && path ? edit(host.current, path) : undefined), [host, path]);
@@ -40,8 +43,8 @@ export function Script() {
     <section class="script panel" aria-label="Scripts">
       <header>
         <ul aria-label="Files">
-          {all.slice(0, showsAll.value ? undefined : MOST_TABS).map((it, index) => (
-            <Tab key={it} path={it} isScript={index < scripts.length} />
+          {all.slice(0, showsAll.value ? undefined : MOST_TABS).map((own, index) => (
+            <Tab key={own} path={own} isScript={index < scripts.length} />
           ))}
           {all.length > MOST_TABS && !showsAll.value && (
             <li>

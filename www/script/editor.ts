@@ -24,7 +24,8 @@ const fromProject = Annotation.define<true>();
 
 /** The one change that turns `before` into `after`, leaving their common ends, and so the cursor, alone. */
 function difference(before: string, after: string): { from: number; to: number; insert: string } {
-  let [from, tail] = [0, 0];
+  let from = 0;
+  let tail = 0;
   const shorter = Math.min(before.length, after.length);
   while (from < shorter && before[from] === after[from]) from++;
   while (tail < shorter - from && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
@@ -59,7 +60,8 @@ export function edit(parent: HTMLElement, path: string): () => void {
     return (project.isUnsent(path) ? textOf(contents) : undefined) ?? run ?? "";
   }
   /** When the last key was typed, and the step of the history that it went into. */
-  let [typedAt, typedStep] = [-Infinity, -1];
+  let typedAt = -Infinity;
+  let typedStep = -1;
 
   function send(transaction: Transaction): void {
     const isTyping = transaction.isUserEvent("input.type") || transaction.isUserEvent("delete");
@@ -96,7 +98,9 @@ export function edit(parent: HTMLElement, path: string): () => void {
       EditorView.darkTheme.of(true),
       EditorView.contentAttributes.of({ "aria-label": "Script" }),
       EditorView.updateListener.of(({ transactions }) => {
-        transactions.filter((it) => it.docChanged && !it.annotation(fromProject)).forEach(send);
+        transactions
+          .filter((transaction) => transaction.docChanged && !transaction.annotation(fromProject))
+          .forEach(send);
       }),
     ],
   });

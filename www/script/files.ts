@@ -56,7 +56,9 @@ function housed(files: Added[]): Added[] {
   const [model] = files.find(([path]) => hasParts(path)) ?? [];
   if (model === undefined || known.has(model)) return files;
   const folder = `${stemOf(model)}/`;
-  return known.has(folder + model) || files.some(clashes) ? files.map(([path, it]) => [folder + path, it]) : files;
+  return known.has(folder + model) || files.some(clashes)
+    ? files.map(([path, contents]) => [folder + path, contents])
+    : files;
 }
 
 /** Materials that follow their OBJ alone, under a name that an earlier model has too, take the name of their own model. */
@@ -68,12 +70,12 @@ function renamed(files: Added[]): Added[] | undefined {
       ?.split(/\r?\n/)
       .some((line) => line.trim() === `mtllib ${path}`);
   const users = [...project.files.peek()].filter(
-    ([path, it]) => materials && hasParts(path) && names(it, materials[0]),
+    ([path, contents]) => materials && hasParts(path) && names(contents, materials[0]),
   );
   if (!materials || users.length < 2 || !users.some(([path]) => path === model)) return undefined;
   const own = `${stemOf(model)}-${materials[0]}`;
   const text = textOf(project.files.peek().get(model))?.replace(`mtllib ${materials[0]}`, () => `mtllib ${own}`);
-  return [...files.filter((it) => it !== materials), [own, materials[1]], [model, encode(text ?? "")]];
+  return [...files.filter((file) => file !== materials), [own, materials[1]], [model, encode(text ?? "")]];
 }
 
 export async function addFiles(files: Iterable<File>): Promise<void> {

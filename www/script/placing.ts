@@ -57,10 +57,10 @@ function linesFor(path: string, name: string): string[] {
 /** A drawing that is all black would not show on the black of a film that has no background. */
 async function lightenFor(name: string, isAlone: boolean): Promise<void> {
   const all = await project.ask("cels", { word: name });
-  const lines = all.find((it) => it.name === name)?.lines.split("\n") ?? [];
+  const lines = all.find((cel) => cel.name === name)?.lines.split("\n") ?? [];
   const isDark = (line: string) => {
     const colors = line.match(/#[\da-f]{6}/g) ?? [];
-    return colors.length > 0 && colors.every((it) => /^#([0-3].){3}/.test(it));
+    return colors.length > 0 && colors.every((color) => /^#([0-3].){3}/.test(color));
   };
   if (lines.length === 0 || !lines.every(isDark) || spoken().has("background")) return;
   if (isAlone) await attempt("background white");

@@ -18,7 +18,7 @@ export const muted = signal(false);
 /** It changes with a sound's lines, and with its file. */
 const listed = computed(() => {
   const { sounds, others } = outline;
-  return JSON.stringify([sounds, others.filter(([path]) => sounds.some((it) => it.path === path))]);
+  return JSON.stringify([sounds, others.filter(([path]) => sounds.some((sound) => sound.path === path))]);
 });
 effect(() => {
   const asked = listed.value;

@@ -39,11 +39,11 @@ const within = (project: string) => IDBKeyRange.bound([project], [project, []]);
 
 function database(): Promise<IDBPDatabase<Schema>> {
   opened ??= openDB<Schema>("flyby", 1, {
-    upgrade(it) {
-      it.createObjectStore("projects", { keyPath: "id" });
-      it.createObjectStore("versions", { keyPath: ["project", "began"] });
-      it.createObjectStore("contents");
-      it.createObjectStore("thumbnails");
+    upgrade(upgraded) {
+      upgraded.createObjectStore("projects", { keyPath: "id" });
+      upgraded.createObjectStore("versions", { keyPath: ["project", "began"] });
+      upgraded.createObjectStore("contents");
+      upgraded.createObjectStore("thumbnails");
     },
     terminated: () => (opened = undefined),
   }).catch((error: unknown) => {
@@ -72,7 +72,7 @@ export async function load(
   const reading = (await database()).transaction(["projects", "versions", "contents"]);
   const stored = await reading.objectStore("projects").get(id);
   const versions = await reading.objectStore("versions").getAll(within(id));
-  const version = versions.findLast((it) => began === undefined || it.began === began);
+  const version = versions.findLast((own) => began === undefined || own.began === began);
   if (!stored || !version) return undefined;
   const read = async ([path, key]: [string, string]): Promise<[string, Contents]> => {
     const held = known?.get(path);
@@ -89,8 +89,8 @@ export async function load(
 
 /** The version that is least missed: the one closest to the next, for its age. So old ones thin out. */
 function spare(versions: Version[], now: number): Version | undefined {
-  const worth = (it: Version, index: number) =>
-    ((versions[index + 1]?.updated ?? now) - it.updated) / (now - it.updated + 1);
+  const worth = (own: Version, index: number) =>
+    ((versions[index + 1]?.updated ?? now) - own.updated) / (now - own.updated + 1);
   const worths = versions.slice(0, -1).map(worth);
   return versions[worths.indexOf(Math.min(...worths))];
 }
@@ -100,20 +100,17 @@ export async function save(stored: Stored, files: Files, apart: boolean): Promis
   const writing = (await database()).transaction(["projects", "versions", "contents"], "readwrite", {
     durability: "strict",
   });
-  const [projects, versions, contents] = [
-    writing.objectStore("projects"),
-    writing.objectStore("versions"),
-    writing.objectStore("contents"),
-  ];
+  const projects = writing.objectStore("projects");
+  const versions = writing.objectStore("versions");
+  const contents = writing.objectStore("contents");
   const { id } = stored;
 
   async function write(): Promise<Stored> {
     if (((await projects.get(id))?.revision ?? 0) !== stored.revision) throw new Overtaken();
-    const [held, kept] = [
-      new Set((await contents.getAllKeys(within(id))).map(([, key]) => key)),
-      await versions.getAll(within(id)),
-    ];
-    const [last, bytes] = [kept.at(-1), [...files.values()].reduce((sum, it) => sum + sizeOf(it), 0)];
+    const held = new Set((await contents.getAllKeys(within(id))).map(([, key]) => key));
+    const kept = await versions.getAll(within(id));
+    const last = kept.at(-1);
+    const bytes = [...files.values()].reduce((sum, contents) => sum + sizeOf(contents), 0);
     const now = Math.max(Date.now(), (last?.updated ?? 0) + 1);
     // What a large deletion removes stays in a version of its own.
     const goesOn = last && !apart && now - last.began < VERSION_MS && bytes > 0.7 * last.bytes;
@@ -137,7 +134,7 @@ export async function save(stored: Stored, files: Files, apart: boolean): Promis
     kept.push(version);
     const dropped = kept.length > MOST_VERSIONS ? spare(kept, now) : undefined;
     if (dropped) await versions.delete([id, dropped.began]);
-    const used = new Set(kept.flatMap((it) => (it === dropped ? [] : it.files.map(([, key]) => key))));
+    const used = new Set(kept.flatMap((own) => (own === dropped ? [] : own.files.map(([, key]) => key))));
     for (const key of held) if (!used.has(key)) await contents.delete([id, key]);
 
     const saved = { ...stored, revision: stored.revision + 1, updated: now };

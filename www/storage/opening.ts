@@ -36,6 +36,11 @@ async function show(stored: Stored, files: Files, keep = false, tried: Tried[] =
   return true;
 }
 
+/** Starts a film that has just been opened, unless the user's system asks for less motion. */
+function autoplay(): void {
+  playing.value = !matchMedia("(prefers-reduced-motion: reduce)").matches;
+}
+
 /** Runs a way in or out, and tells if it fails. */
 async function attempt(what: string, run: () => Promise<unknown>): Promise<boolean> {
   try {
@@ -55,7 +60,7 @@ export const openExample = ({ id, name, files }: Example, tried: Tried[] = []) =
   attempt(`${name} cannot be opened`, async () => {
     if (!(await show(unstored(name), files, false, tried))) return;
     markLast(id);
-    playing.value = true;
+    autoplay();
   });
 
 export const openStored = (id: string) =>
@@ -81,12 +86,15 @@ export const openFile = (file: File) =>
 
 function openLink(): Promise<boolean> {
   const parts = new URLSearchParams(location.hash.slice(1));
-  const [text, title] = [parts.get("film") ?? "", parts.get("name")?.slice(0, 100) || "Shared film"];
+  const text = parts.get("film") ?? "";
+  const title = parts.get("name")?.slice(0, 100) || "Shared film";
   return attempt("The link cannot be opened", async () => {
     if (text.length > 100 * MOST_LINK_BYTES) throw new Error("it is far too long");
-    const bytes = Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (it) => it.charCodeAt(0));
+    const bytes = Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (character) =>
+      character.charCodeAt(0),
+    );
     await show(unstored(title), new Map(await project.ask("unpack", { bytes })), true);
-    playing.value = true;
+    autoplay();
   }).finally(() => history.replaceState(null, "", location.pathname + location.search));
 }
 
@@ -96,7 +104,8 @@ export const restore = (began: number) =>
     await saveNow();
     const files = (await load(openId() ?? "", began, project.files.peek()))?.files;
     if (!files) throw new Error("it is no longer in this browser");
-    [dialog.value, openPath.value] = [undefined, ENTRY];
+    dialog.value = undefined;
+    openPath.value = ENTRY;
     startVersion();
     await project.write(changesBetween(project.files.peek(), files));
     say("edit", "Restored an earlier version. Undo takes it back.");
@@ -105,7 +114,7 @@ export const restore = (began: number) =>
 /** Pending values are not in the script, so the user is asked whether they should be. */
 async function packed(): Promise<Uint8Array> {
   await project.settled();
-  const names = [...new Set(project.outline.peek().tried.map((it) => it.name))].slice(0, 8).join(", ");
+  const names = [...new Set(project.outline.peek().tried.map((tried) => tried.name))].slice(0, 8).join(", ");
   if (names && confirm(`Some values are only pending: ${names}. Commit them first? Cancel leaves them out.`)) {
     if (!(await perform("commit"))) throw new Error("what is pending cannot be committed; revert it, or leave it out");
   }

@@ -15,7 +15,8 @@ const isFollower = computed(() => kept.value.place === "elsewhere");
 
 addEventListener("storage", ({ key }) => {
   const isOwn = key?.endsWith(`pending ${filmKey.peek()}`);
-  if (isOwn && isFollower.peek()) project.change("setTried", { tried: pendingOf(filmKey.peek()) }).catch(() => undefined);
+  if (isOwn && isFollower.peek())
+    project.change("setTried", { tried: pendingOf(filmKey.peek()) }).catch(() => undefined);
 });
 
 effect(() => {

@@ -48,17 +48,17 @@ export function markLast(id: string): void {
 }
 
 /** Takes over what another tab has done to the film, unless this one has edits of its own. */
-const catchUp = latestOnly(async (it: Open) => {
-  const found = await load(it.stored.id, undefined, kept.peek().files);
-  const place = (await it.owned) ? "browser" : "elsewhere";
-  if (open !== it || it.stored.revision === 0) return;
+const catchUp = latestOnly(async (film: Open) => {
+  const found = await load(film.stored.id, undefined, kept.peek().files);
+  const place = (await film.owned) ? "browser" : "elsewhere";
+  if (open !== film || film.stored.revision === 0) return;
   if (!found) {
     hold(unstored(name.peek())).deleted = project.files.peek();
     kept.value = { place: "nowhere", files: undefined, name: "", trouble: "it was deleted in another tab" };
     say("error", "This film was deleted in another tab. Edit it, or save a .flyby file, to keep it.");
-  } else if (!isUnsaved.peek() && found.stored.revision >= it.stored.revision) {
+  } else if (!isUnsaved.peek() && found.stored.revision >= film.stored.revision) {
     const changes = changesBetween(project.files.peek(), found.files);
-    it.stored = found.stored;
+    film.stored = found.stored;
     const written = batch(() => {
       name.value = found.stored.name;
       kept.value = { place, files: found.files, name: found.stored.name };
@@ -72,20 +72,20 @@ tabs.onmessage = ({ data }: MessageEvent<string>) => {
   if (open?.stored.id === data) catchUp(open).catch(() => undefined);
 };
 
-function lock(it: Open): Promise<boolean> {
+function lock(film: Open): Promise<boolean> {
   // Without locks, the revision in the database still keeps tabs from overwriting each other.
   if (!isSecureContext) return Promise.resolve(true);
-  const { signal } = it.release;
+  const { signal } = film.release;
   return new Promise((owned) => {
     const hold = () => {
       owned(true);
-      it.owned = Promise.resolve(true);
-      if (it.stored.revision > 0) catchUp(it).catch(() => undefined);
+      film.owned = Promise.resolve(true);
+      if (film.stored.revision > 0) catchUp(film).catch(() => undefined);
       return new Promise((done) => (signal.aborted ? done(undefined) : signal.addEventListener("abort", done)));
     };
-    navigator.locks.request(`flyby.project.${it.stored.id}`, { signal }, hold).catch(() => owned(false));
+    navigator.locks.request(`flyby.project.${film.stored.id}`, { signal }, hold).catch(() => owned(false));
     // No other tab knows a film that has never been saved, however long a busy browser takes to say so.
-    if (it.stored.revision > 0) setTimeout(() => owned(false), LOCK_MS);
+    if (film.stored.revision > 0) setTimeout(() => owned(false), LOCK_MS);
   });
 }
 
@@ -116,7 +116,8 @@ export function adopt(stored: Stored, files: Files, keep: boolean): void {
 /** Leaves the film that is opened next to another keeper. */
 export function disown(title: string): void {
   open?.release.abort();
-  [open, name.value] = [undefined, title];
+  open = undefined;
+  name.value = title;
 }
 
 /** Keeps the last version as it is, whatever is saved next. */
@@ -133,7 +134,8 @@ export async function deleteFilm(id: string): Promise<void> {
 /** Whether a file has gone or been replaced, or a text has lost much. */
 function isLoss(before: Files, after: Files): boolean {
   return changesBetween(before, after).some(([path, contents]) => {
-    const [old, now] = [textOf(before.get(path)), textOf(contents)];
+    const old = textOf(before.get(path));
+    const now = textOf(contents);
     if (old === undefined || now === undefined) return before.has(path);
     const lost = linesLost(old, now).length;
     // A line that is being typed on is lost at every key.
@@ -141,44 +143,44 @@ function isLoss(before: Files, after: Files): boolean {
   });
 }
 
-async function saveOnce(it: Open): Promise<void> {
-  if (!(await it.owned)) throw new Overtaken();
+async function saveOnce(film: Open): Promise<void> {
+  if (!(await film.owned)) throw new Overtaken();
   const files = project.files.peek();
-  const apart = it.apart;
+  const apart = film.apart;
   const isApart = apart || isLoss(kept.peek().files ?? files, files);
-  it.stored = await save({ ...it.stored, name: name.peek() }, files, isApart);
-  it.apart &&= !apart;
-  tabs.postMessage(it.stored.id);
-  if (open !== it) return;
-  markLast(it.stored.id);
-  kept.value = { place: "browser", files, name: it.stored.name };
-  if (it.stored.revision === 1 && isSecureContext) void navigator.storage.persist();
+  film.stored = await save({ ...film.stored, name: name.peek() }, files, isApart);
+  film.apart &&= !apart;
+  tabs.postMessage(film.stored.id);
+  if (open !== film) return;
+  markLast(film.stored.id);
+  kept.value = { place: "browser", files, name: film.stored.name };
+  if (film.stored.revision === 1 && isSecureContext) void navigator.storage.persist();
   clearTimeout(thumbnailTimer);
   thumbnailTimer = setTimeout(
-    () => void snapshot(it).catch(() => undefined),
-    it.stored.revision === 1 ? 0 : THUMBNAIL_MS,
+    () => void snapshot(film).catch(() => undefined),
+    film.stored.revision === 1 ? 0 : THUMBNAIL_MS,
   );
 }
 
-async function snapshot(it: Open): Promise<void> {
+async function snapshot(film: Open): Promise<void> {
   await project.settled();
   const { shots, error } = project.outline.peek();
-  if (open !== it || error) return;
+  if (open !== film || error) return;
   // The middle of the first shot: its start may be a fade, and the playhead may be in a shot that is still empty.
   const picture = sized(await passesOf((shots[0]?.frames ?? 0) >> 1), 320);
   // A draft will do. All the samples of a frame could keep a worker for minutes.
   const { image } = await pool.whole(picture);
   const pixels = new Uint8Array(image.data.buffer);
   const png = await pool.run<Uint8Array | number>((remote) => remote.png(picture, { deep: false }, pixels));
-  await saveThumbnail(it.stored.id, png as Uint8Array);
+  await saveThumbnail(film.stored.id, png as Uint8Array);
 }
 
 const saveLatest = latestOnly(async () => {
-  const it = open;
-  if (!it || !isUnsaved.peek() || it.deleted === project.files.peek()) return;
+  const film = open;
+  if (!film || !isUnsaved.peek() || film.deleted === project.files.peek()) return;
   try {
-    await saveOnce(it).catch((error: unknown) => {
-      if (!(error instanceof Overtaken) || open !== it) throw error;
+    await saveOnce(film).catch((error: unknown) => {
+      if (!(error instanceof Overtaken) || open !== film) throw error;
       const copy = hold(unstored(`${name.peek()} (copy)`));
       say("note", `Another tab has this film, so your edits go to a new one, "${copy.stored.name}".`);
       return saveOnce(copy);

@@ -48,10 +48,8 @@ function rangeOf(tracks: Track[]): Range {
     ]);
     return [...own, ...(samples ?? []).map(([, value]) => value)];
   });
-  const [least, most] = [
-    values.reduce((a, b) => Math.min(a, b), Infinity),
-    values.reduce((a, b) => Math.max(a, b), -Infinity),
-  ];
+  const least = values.reduce((a, b) => Math.min(a, b), Infinity);
+  const most = values.reduce((a, b) => Math.max(a, b), -Infinity);
   return most > least ? [least, most] : [least - 1, least + 1];
 }
 
@@ -83,22 +81,21 @@ function Curve({ within, track, scale }: Props) {
   const point = ([frame, value]: Range) => `${pixelsAt(within.start + frame).toFixed(1)} ${scale.y(value).toFixed(1)}`;
   if (track.samples) return <path class="driven" d={`M${track.samples.map(point).join("L")}`} />;
   const keys = valued(track.keys);
-  const [first, last] = [keys[0], keys.at(-1)];
+  const first = keys[0];
+  const last = keys.at(-1);
   if (!first || !last) return null;
   const stretches = keys.slice(1).map((key, index) => {
     const from = keys[index] ?? key;
-    const [start, end, [out, into]] = [
-      point([from.frame, from.number]),
-      point([key.frame, key.number]),
-      handlesOf(from, key).map(point),
-    ];
+    const start = point([from.frame, from.number]);
+    const end = point([key.frame, key.number]);
+    const [out, into] = handlesOf(from, key).map(point);
     if (key.law === "hold") return { curve: `L${point([key.frame, from.number])}L${end}`, arms: "" };
     return {
       curve: `C${out ?? ""} ${into ?? ""} ${end}`,
       arms: key.number === from.number ? "" : `M${start}L${out ?? ""}M${end}L${into ?? ""}`,
     };
   });
-  const curve = `M${point([first.frame, first.number])}${stretches.map((it) => it.curve).join("")}`;
+  const curve = `M${point([first.frame, first.number])}${stretches.map((stretch) => stretch.curve).join("")}`;
   const period = last.frame - first.frame;
   const rounds = track.loops && period > 0 ? Math.min(Math.ceil((within.frames - last.frame) / period), 200) : 0;
   const held = `M${point([0, first.number])}L${point([first.frame, first.number])}${rounds > 0 ? "" : `M${point([last.frame, last.number])}L${point([within.frames, last.number])}`}`;
@@ -109,7 +106,7 @@ function Curve({ within, track, scale }: Props) {
         {Array.from({ length: Math.max(rounds, 0) }, (_, round) => (
           <path key={round} class="held" d={curve} transform={`translate(${pixelsAt(period * (round + 1))})`} />
         ))}
-        {keys.length <= MOST_HANDLED && <path class="arms" d={stretches.map((it) => it.arms).join("")} />}
+        {keys.length <= MOST_HANDLED && <path class="arms" d={stretches.map((stretch) => stretch.arms).join("")} />}
         <path d={curve} />
       </g>
     </svg>
@@ -135,7 +132,7 @@ function Handle({ place, from, to, side, start, scale }: HandleProps) {
       x,
       (value - down * scale.perPixel - from.number) / (to.number - from.number),
     );
-    return changeLine(place, `bezier ${handles.map((it) => Number(it.toFixed(2))).join(" ")}`);
+    return changeLine(place, `bezier ${handles.map((share) => Number(share.toFixed(2))).join(" ")}`);
   }
   return (
     <button
@@ -162,7 +159,8 @@ function Handle({ place, from, to, side, start, scale }: HandleProps) {
 function Points({ within, track, scale }: Props) {
   const keys = valued(keysWithin(within, track));
   const parts = inLastingOrder([...keys.entries()], ([, { id }]) => id).map(([index, key]) => {
-    const [place, from] = [placeOf(within, track, key), keys[index - 1]];
+    const place = placeOf(within, track, key);
+    const from = keys[index - 1];
     const hasHandles =
       from && from.number !== key.number && key.law !== "hold" && key.id !== undefined && keys.length <= MOST_HANDLED;
     const valueAt = (down: number) => scale.spell(key.number - down * scale.perPixel);
@@ -202,9 +200,9 @@ export function Curves() {
     return () => observer.disconnect();
   }, []);
 
-  const name = trackNames.value.find((it) => it === chosenTrack.value) ?? trackNames.value[0] ?? "";
+  const name = trackNames.value.find((own) => own === chosenTrack.value) ?? trackNames.value[0] ?? "";
   const found = keyed.value.flatMap((within) =>
-    within.tracks.filter((it) => it.name === name).map((track) => ({ within, track })),
+    within.tracks.filter((own) => own.name === name).map((track) => ({ within, track })),
   );
   const scale = new Scale(heldRange.value ?? rangeOf(found.map(({ track }) => track)));
   const isDrawn = Number.isFinite(scale.perPixel);
@@ -213,8 +211,8 @@ export function Curves() {
   return (
     <div class="row curves">
       <div class="names">
-        {trackNames.value.map((it) => (
-          <TrackName key={it} name={it} chosen={it === name} />
+        {trackNames.value.map((own) => (
+          <TrackName key={own} name={own} chosen={own === name} />
         ))}
       </div>
       <div ref={graph} class="lane" onPointerDown={pressEmpty} onDblClick={(event) => name && addKey(event, name)}>
@@ -231,12 +229,12 @@ export function Curves() {
               </div>
             ))}
             <svg aria-hidden>
-              {found.map((it) => (
-                <Curve key={it.within.name} {...it} scale={scale} />
+              {found.map((own) => (
+                <Curve key={own.within.name} {...own} scale={scale} />
               ))}
             </svg>
-            {found.map((it) => (
-              <Points key={it.within.name} {...it} scale={scale} />
+            {found.map((own) => (
+              <Points key={own.within.name} {...own} scale={scale} />
             ))}
           </>
         )}

@@ -16,18 +16,21 @@ function trimLine(index: number, { start }: ShotOutline, last: number): string {
   return `move-overlay ${index + 1} to ${Math.max(start, Math.min(last, outline.peek().frames - 1))}`;
 }
 
-function Bar({ it, index, row }: { it: ShotOutline; index: number; row: number }) {
-  const last = it.start + it.frames - 1;
+function Bar({ overlay, index, row }: { overlay: ShotOutline; index: number; row: number }) {
+  const last = overlay.start + overlay.frames - 1;
   function press(event: PointerEvent, line: typeof moveLine, frame: number): void {
     const marks = landmarks();
-    dragToEdit(event, { entry: (by) => [line(index, it, snapped(frame + by, marks))], click: () => seek(it.start) });
+    dragToEdit(event, {
+      entry: (by) => [line(index, overlay, snapped(frame + by, marks))],
+      click: () => seek(overlay.start),
+    });
   }
   function key(event: KeyboardEvent): void {
     const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     if (!by || !(event.altKey || event.shiftKey)) return;
     event.preventDefault();
     void perform(() => {
-      const now = outline.peek().overlays[index] ?? it;
+      const now = outline.peek().overlays[index] ?? overlay;
       return event.altKey
         ? moveLine(index, now, now.start + by)
         : trimLine(index, now, now.start + now.frames - 1 + by);
@@ -36,10 +39,14 @@ function Bar({ it, index, row }: { it: ShotOutline; index: number; row: number }
   return (
     <button
       class="overlaid"
-      aria-label={it.name}
-      title={`${it.name}, from ${it.start} to ${last}`}
-      style={{ top: `${3 + row * ROW_PIXELS}px`, left: `${pixelsAt(it.start)}px`, width: `${pixelsAt(it.frames)}px` }}
-      onPointerDown={(event) => press(event, moveLine, it.start)}
+      aria-label={overlay.name}
+      title={`${overlay.name}, from ${overlay.start} to ${last}`}
+      style={{
+        top: `${3 + row * ROW_PIXELS}px`,
+        left: `${pixelsAt(overlay.start)}px`,
+        width: `${pixelsAt(overlay.frames)}px`,
+      }}
+      onPointerDown={(event) => press(event, moveLine, overlay.start)}
       onKeyDown={key}
     >
       {index + 1}
@@ -51,12 +58,13 @@ function Bar({ it, index, row }: { it: ShotOutline; index: number; row: number }
 export function Overlays() {
   // Each goes in the first row where it covers no other.
   const rows: ShotOutline[][] = [];
-  const bars = outline.overlays.map((it, index) => {
-    const isApart = ({ start, frames }: ShotOutline) => start + frames <= it.start || it.start + it.frames <= start;
+  const bars = outline.overlays.map((overlay, index) => {
+    const isApart = ({ start, frames }: ShotOutline) =>
+      start + frames <= overlay.start || overlay.start + overlay.frames <= start;
     const free = rows.findIndex((row) => row.every(isApart));
     const row = free < 0 ? rows.length : free;
-    rows[row] = [...(rows[row] ?? []), it];
-    return <Bar key={index} it={it} index={index} row={row} />;
+    rows[row] = [...(rows[row] ?? []), overlay];
+    return <Bar key={index} overlay={overlay} index={index} row={row} />;
   });
   return (
     <div class="row" style={{ height: `${rows.length * ROW_PIXELS + 5}px` }}>

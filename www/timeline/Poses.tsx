@@ -15,7 +15,7 @@ interface Pose {
 }
 
 const trackOf = ({ name, start }: Pose) =>
-  outline.peek().sequences.find((it) => it.name === name && it.start === start);
+  outline.peek().sequences.find((sequence) => sequence.name === name && sequence.start === start);
 
 /** Where it is now. */
 const located = (pose: Pose): Pose => ({
@@ -65,7 +65,7 @@ export function Poses() {
       </div>
       <div class="lane">
         {sequences
-          .filter((it) => it.name === name)
+          .filter((sequence) => sequence.name === name)
           .flatMap(({ start, poses }) =>
             inLastingOrder(poses, ([, , id]) => id).map(([frame, cels, id], index) => (
               <button

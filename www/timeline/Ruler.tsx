@@ -15,8 +15,9 @@ function ticks(): number[] {
   const seconds = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600].map((count) => count * second);
   const steps = [...[1, 2, 4, 6, 12].filter((step) => step < second), ...seconds];
   const step =
-    steps.find((it) => pixelsAt(it) >= LEAST_TICK_PIXELS) ?? Math.ceil(LEAST_TICK_PIXELS / pixelsPerFrame.value);
-  const [from, to] = [Math.max(0, Math.floor(visible.value[0] / step)), Math.min(visible.value[1], frames - 1) / step];
+    steps.find((step) => pixelsAt(step) >= LEAST_TICK_PIXELS) ?? Math.ceil(LEAST_TICK_PIXELS / pixelsPerFrame.value);
+  const from = Math.max(0, Math.floor(visible.value[0] / step));
+  const to = Math.min(visible.value[1], frames - 1) / step;
   return Array.from({ length: Math.max(0, Math.floor(to) - from + 1) }, (_, index) => (from + index) * step);
 }
 
@@ -67,13 +68,7 @@ function Cached() {
   const stretches = cachedStretches.value;
   const count = stretches.reduce((sum, [from, to]) => sum + to - from + 1, 0);
   return (
-    <div
-      class="cached"
-      role="meter"
-      aria-label="Cached frames"
-      aria-valuenow={count}
-      aria-valuemax={outline.frames}
-    >
+    <div class="cached" role="meter" aria-label="Cached frames" aria-valuenow={count} aria-valuemax={outline.frames}>
       {stretches.map(([from, to]) => (
         <i key={from} style={{ left: `${pixelsAt(from)}px`, width: `${pixelsAt(to + 1 - from)}px` }} />
       ))}

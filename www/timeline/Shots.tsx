@@ -45,7 +45,7 @@ function pressEdge(press: PointerEvent, { name, start, frames }: ShotOutline): v
 
 function keyDown(event: KeyboardEvent, { name, start }: ShotOutline): void {
   const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key] ?? 0;
-  const index = () => outline.shots.findIndex((it) => it.name === name);
+  const index = () => outline.shots.findIndex((shot) => shot.name === name);
   const moved = () => outline.shots[index() + by] && moveLine(name, index() + by);
   if (by && event.shiftKey) void perform(() => trimLine(name, (outline.shots[index()]?.frames ?? 0) + by));
   else if (by && event.altKey) void perform(moved);
@@ -60,27 +60,27 @@ export function Shots() {
   return (
     <>
       {outline.shots.map(
-        (it) =>
-          it.start <= to &&
-          it.start + it.frames >= from && (
+        (own) =>
+          own.start <= to &&
+          own.start + own.frames >= from && (
             <button
-              key={it.name}
+              key={own.name}
               class="shot"
-              aria-label={`shot ${it.name}`}
-              aria-current={it === shot.value}
-              style={{ left: `${pixelsAt(it.start)}px`, width: `${pixelsAt(it.frames)}px` }}
-              title={`${it.name}: ${counted(it.frames, "frame")} from ${it.start}`}
-              onPointerDown={(press) => pressBody(press, it)}
-              onKeyDown={(event) => keyDown(event, it)}
+              aria-label={`shot ${own.name}`}
+              aria-current={own === shot.value}
+              style={{ left: `${pixelsAt(own.start)}px`, width: `${pixelsAt(own.frames)}px` }}
+              title={`${own.name}: ${counted(own.frames, "frame")} from ${own.start}`}
+              onPointerDown={(press) => pressBody(press, own)}
+              onKeyDown={(event) => keyDown(event, own)}
             >
-              {it.transitions.map(
+              {own.transitions.map(
                 (frames, kind) =>
                   frames > 0 && <i key={kind} class={TRANSITIONS[kind]} style={{ width: `${pixelsAt(frames)}px` }} />,
               )}
               <span>
-                {it.name} <small>{it.frames}</small>
+                {own.name} <small>{own.frames}</small>
               </span>
-              <i class="edge" onPointerDown={(press) => pressEdge(press, it)} />
+              <i class="edge" onPointerDown={(press) => pressEdge(press, own)} />
             </button>
           ),
       )}

@@ -10,14 +10,17 @@ const HEIGHT = 34;
 const REST_MS = 350;
 
 async function fill(canvas: HTMLCanvasElement, stop: AbortSignal): Promise<void> {
-  const [{ width, height, frames }, left, scale] = [outline.peek(), scrolled.peek(), pixelsPerFrame.peek()];
+  const { width, height, frames } = outline.peek();
+  const left = scrolled.peek();
+  const scale = pixelsPerFrame.peek();
   const density = Math.ceil(devicePixelRatio);
   const each = Math.max(20, Math.min(Math.round((HEIGHT * width) / height), 160));
   const size = { width: (room.peek() + MARGIN) * density, height: HEIGHT * density };
   if (canvas.width !== size.width || canvas.style.left !== `${left}px`) Object.assign(canvas, size);
   Object.assign(canvas.style, { left: `${left}px`, width: `${room.peek() + MARGIN}px` });
 
-  const [context, end] = [canvas.getContext("2d"), frames * scale - left];
+  const context = canvas.getContext("2d");
+  const end = frames * scale - left;
   for (let x = 0; x < Math.min(end, room.peek() + MARGIN); x += each + 1) {
     const frame = Math.min(Math.floor((left + x + each / 2) / scale), frames - 1);
     const strip = await pool.whole({ passes: await passesOf(frame), width: each * density, height: size.height }, stop);

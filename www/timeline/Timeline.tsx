@@ -60,8 +60,8 @@ function KeyTools() {
         value={law}
         onChange={(event) => setLaw(event.currentTarget.value)}
       >
-        {LAWS.map((it) => (
-          <option key={it}>{it}</option>
+        {LAWS.map((law) => (
+          <option key={law}>{law}</option>
         ))}
         {!LAWS.includes(law) && <option disabled>{law}</option>}
       </select>
@@ -84,11 +84,11 @@ function wheel(event: WheelEvent): void {
 export function Timeline() {
   const element = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    const it = (scroller.value = element.current ?? undefined);
+    const box = (scroller.value = element.current ?? undefined);
     const observer = new ResizeObserver(
-      () => (room.value = Math.max((it?.clientWidth ?? 0) - NAMES_WIDTH - MARGIN, 50)),
+      () => (room.value = Math.max((box?.clientWidth ?? 0) - NAMES_WIDTH - MARGIN, 50)),
     );
-    if (it) observer.observe(it);
+    if (box) observer.observe(box);
     return () => observer.disconnect();
   }, []);
 

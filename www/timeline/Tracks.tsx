@@ -87,7 +87,9 @@ export function Marquee() {
 }
 
 function Keys({ within, track }: { within: ShotOutline; track: Track }) {
-  const [keys, [from, to], end] = [keysWithin(within, track), visible.value, within.frames];
+  const keys = keysWithin(within, track);
+  const [from, to] = visible.value;
+  const end = within.frames;
   const bar = (kind: string, first: number, last: number) => (
     <div
       class={kind}
@@ -95,7 +97,8 @@ function Keys({ within, track }: { within: ShotOutline; track: Track }) {
     />
   );
   if (track.samples) return bar("span driven", 0, end);
-  const [first, last] = [keys[0]?.frame ?? 0, keys.length < track.keys.length ? end : (keys.at(-1)?.frame ?? 0)];
+  const first = keys[0]?.frame ?? 0;
+  const last = keys.length < track.keys.length ? end : (keys.at(-1)?.frame ?? 0);
   return (
     <>
       {bar("span", first, last)}
@@ -110,7 +113,8 @@ function Keys({ within, track }: { within: ShotOutline; track: Track }) {
         </span>
       )}
       {inLastingOrder(keys, ({ id }) => id).map((key) => {
-        const [place, frame] = [placeOf(within, track, key), within.start + key.frame];
+        const place = placeOf(within, track, key);
+        const frame = within.start + key.frame;
         if (frame < from || frame > to) return null;
         return (
           <button
@@ -127,7 +131,7 @@ function Keys({ within, track }: { within: ShotOutline; track: Track }) {
 }
 
 export function TrackName({ name, chosen }: { name: string; chosen: boolean }) {
-  const track = shot.value?.tracks.find((it) => it.name === name);
+  const track = shot.value?.tracks.find((own) => own.name === name);
   // Where the name is too long, its owner is cut short and its field is not.
   const field = name.lastIndexOf(".") + 1;
   return (
@@ -166,7 +170,7 @@ export function Tracks() {
           <TrackName name={name} chosen={false} />
           <div class="lane" onDblClick={(event) => addKey(event, name)}>
             {keyed.value.map((within) => {
-              const track = within.tracks.find((it) => it.name === name);
+              const track = within.tracks.find((own) => own.name === name);
               return track && <Keys key={within.name} within={within} track={track} />;
             })}
           </div>

@@ -12,7 +12,9 @@ import { MARGIN, pixelsPerFrame, room, scrolled } from "./geometry";
 const HEIGHT = 32;
 
 function draw(canvas: HTMLCanvasElement): void {
-  const [width, left, perSecond] = [room.value + MARGIN, scrolled.value, pixelsPerFrame.value * outline.fps];
+  const width = room.value + MARGIN;
+  const left = scrolled.value;
+  const perSecond = pixelsPerFrame.value * outline.fps;
   Object.assign(canvas, { width, height: HEIGHT }).style.left = `${left}px`;
   const context = canvas.getContext("2d");
   if (!context) return;

@@ -14,7 +14,8 @@ interface Editing {
 export function dragToEdit(press: PointerEvent, { entry, ended, click }: Editing): void {
   if (press.button !== 0) return;
   press.stopPropagation();
-  const [gesture, scale] = [new Gesture(), pixelsPerFrame.value];
+  const gesture = new Gesture();
+  const scale = pixelsPerFrame.value;
   let last = "";
   drag(press, {
     click,

@@ -10,7 +10,7 @@ export type Track = ShotOutline["tracks"][number];
 export type Key = Track["keys"][number];
 
 export interface Place {
-  /** Or an overlay. */
+  /** The name of a shot or of an overlay. */
   shot: string;
   name: string;
   /** Within the shot, when it was last seen. */
@@ -35,8 +35,8 @@ export const placeOf = (within: ShotOutline, track: Track, { frame, id }: Key): 
   frame,
   id,
 });
-const shotCalled = (name: string) => keyed.value.find((it) => it.name === name);
-const keysOf = ({ shot, name }: Place) => shotCalled(shot)?.tracks.find((it) => it.name === name)?.keys ?? [];
+const shotCalled = (name: string) => keyed.value.find((within) => within.name === name);
+const keysOf = ({ shot, name }: Place) => shotCalled(shot)?.tracks.find((track) => track.name === name)?.keys ?? [];
 
 export function keyAt(place: Place): Key | undefined {
   const keys = keysOf(place);
@@ -62,7 +62,7 @@ function lines(command: string, places: Place[], options = ""): string {
 
 export const changeLine = (place: Place, change: string): string => lines("change-key", [place], ` ${change}`);
 const shifted = (places: Place[], by: number) =>
-  located(places.map((it) => ({ ...it, frame: it.frame + by, id: undefined })));
+  located(places.map((own) => ({ ...own, frame: own.frame + by, id: undefined })));
 
 export async function deleteKeys(): Promise<void> {
   const places = selected.value;
@@ -88,7 +88,7 @@ export async function pasteKeys(): Promise<void> {
     const isOneMove = copied.every(({ shot }) => shot === copied[0]?.shot);
     const pasted = copied.map(({ shot, name, frame, value, law, handles }) => {
       const has = ({ start }: ShotOutline) => start <= (isOneMove ? at : frame + by);
-      const within = overlays.find((it) => it.name === shot && has(it)) ?? shots.findLast(has);
+      const within = overlays.find((overlay) => overlay.name === shot && has(overlay)) ?? shots.findLast(has);
       const place = { shot: within?.name ?? "", name, frame: frame + by - (within?.start ?? 0), id: undefined };
       const way = law === "bezier" ? `bezier ${handles.join(" ")}` : law;
       return [place, `put-key ${word(name)} ${place.frame} ${value} ${way} in ${word(place.shot)}`] as const;
@@ -100,7 +100,8 @@ export async function pasteKeys(): Promise<void> {
 }
 
 export function select(place: Place, adding: boolean): void {
-  const [others, isIn] = [selected.value.filter((it) => idOf(it) !== idOf(place)), selectedIds.value.has(idOf(place))];
+  const others = selected.value.filter((own) => idOf(own) !== idOf(place));
+  const isIn = selectedIds.value.has(idOf(place));
   chosenTrack.value = place.name;
   if (adding) selection.value = isIn ? others : [...others, place];
   else if (!isIn) selection.value = [place];
@@ -130,7 +131,9 @@ export function pressKey(
 ): void {
   takeFocus(press);
   select(place, press.shiftKey);
-  const [places, ids, start] = [selected.value, selectedIds.value, shotCalled(place.shot)?.start ?? 0];
+  const places = selected.value;
+  const ids = selectedIds.value;
+  const start = shotCalled(place.shot)?.start ?? 0;
   const marks = landmarks((shot, name, frame) => ids.has(idOf({ shot, name, frame })));
   const [least, most] = leeway(places);
   dragToEdit(press, {
@@ -162,7 +165,9 @@ function stepLine(places: Place[], step: number): string | undefined {
   const [least, most] = leeway(places);
   const ids = new Set(places.map(idOf));
   const isTaken = (by: number) =>
-    places.some((it) => keysOf(it).some(({ frame }) => frame === it.frame + by && !ids.has(idOf({ ...it, frame }))));
+    places.some((place) =>
+      keysOf(place).some(({ frame }) => frame === place.frame + by && !ids.has(idOf({ ...place, frame }))),
+    );
   let by = Math.min(Math.max(step, least), most);
   while (by !== 0 && isTaken(by)) by += Math.sign(step);
   return by !== 0 && least <= by && by <= most ? lines("move-keys", places, ` by ${by}`) : undefined;
@@ -182,10 +187,10 @@ export function keyDown(event: KeyboardEvent, place: Place, raised?: (value: num
   if (by === 0) return;
   select(place, false);
   const places = selected.value;
-  const raise = (it: Place) => changeLine(it, `value ${raised?.(keyAt(it)?.number ?? 0, by) ?? ""}`);
+  const raise = (own: Place) => changeLine(own, `value ${raised?.(keyAt(own)?.number ?? 0, by) ?? ""}`);
   void perform(() => (isAlong ? stepLine(located(places), by) : located([place]).map(raise).join()));
 }
 
-/** In the order of their lines' identities, so that none changes its place in the page, and loses the focus, as it moves. */
+/** Sorts by the identities of lines, so that nothing loses its place in the page, and the focus, as it moves. */
 export const inLastingOrder = <T>(items: T[], id: (item: T) => number | undefined): T[] =>
   items.toSorted((a, b) => (id(a) ?? -1) - (id(b) ?? -1));

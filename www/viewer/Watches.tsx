@@ -8,7 +8,8 @@ import { outline, playhead, playing, project } from "../state";
 const watched = signal<[string, string][]>([]);
 /** Frames still to be observed. */
 let waiting: number[] = [];
-let [last, working] = [-1, false];
+let last = -1;
+let working = false;
 
 async function work(): Promise<void> {
   working = true;

@@ -12,7 +12,8 @@ const TELL_MS = 150;
 const pictures = new Map<string, ImageData>();
 /** The passes of the cached frames of the film as it stands. */
 let known = new Map<number, string>();
-let [bytes, telling] = [0, false];
+let bytes = 0;
+let telling = false;
 
 /** The first and last frame of each cached stretch. */
 export const cachedStretches = signal<[number, number][]>([]);
@@ -29,7 +30,8 @@ function tell(): void {
       if (last?.[1] === frame - 1) last[1] = frame;
       else stretches.push([frame, frame]);
     }
-    [cachedStretches.value, telling] = [stretches, false];
+    cachedStretches.value = stretches;
+    telling = false;
   }, TELL_MS);
 }
 
@@ -40,7 +42,8 @@ function forget(passes: string): void {
 }
 
 export function cached(frame: number, passes: string): ImageData | undefined {
-  const [image, { width, height }] = [pictures.get(passes), outline.peek()];
+  const image = pictures.get(passes);
+  const { width, height } = outline.peek();
   // Passes do not say what shape the frame is.
   if (!image || image.width > width || Math.abs(image.height - (image.width * height) / width) > 1) return undefined;
   if (known.get(frame) !== passes) tell();
@@ -57,7 +60,9 @@ export function keep(frame: number, passes: string, image: ImageData): boolean {
   if (pending || previewing) return false;
   const isFull = () => bytes + size(passes, image) - (pictures.get(passes)?.data.length ?? 0) > BUDGET_BYTES;
   if (isFull()) {
-    const wanted = new Set([...known].filter(([it]) => it >= playback[0] && it <= playback[1]).map(([, it]) => it));
+    const wanted = new Set(
+      [...known].filter(([own]) => own >= playback[0] && own <= playback[1]).map(([, own]) => own),
+    );
     for (const other of pictures.keys()) if (isFull() && !wanted.has(other)) forget(other);
     if (isFull()) return false;
   }

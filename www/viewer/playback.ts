@@ -38,11 +38,18 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
   const start = playhead.peek() > last ? 0 : Math.max(playhead.peek() - first, 0);
 
   const finished = new Map<number, { strip: Strip; kept: boolean }>();
-  let [shown, asked, pending, refining, editedAt, rewoundAt] = [start - 1, start - 1, 0, false, 0, 0];
+  let shown = start - 1;
+  let asked = start - 1;
+  let pending = 0;
+  let refining = false;
+  let editedAt = 0;
+  let rewoundAt = 0;
   let origin: { time: number; tick: number } | undefined;
   /** Milliseconds for a pixel of width squared, which does not depend on the scale. */
   let cost = 0;
-  let [scale, stride, missing] = [0, 1, false];
+  let scale = 0;
+  let stride = 1;
+  let missing = false;
 
   const lastTick = () =>
     looping.peek()
@@ -81,7 +88,8 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
   async function render(tick: number): Promise<void> {
     pending++;
     try {
-      const [begun, found] = [performance.now(), await obtain(frameOf(tick))];
+      const begun = performance.now();
+      const found = await obtain(frameOf(tick));
       // It is out of date if it was asked for before an edit, and has since been asked for again.
       if (begun >= rewoundAt) finished.set(tick, found);
       else if (!found.kept) pool.recycle(found.strip);
@@ -121,7 +129,7 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
     if (stopped.signal.aborted) return;
     // The clock starts with the first picture, which may have had to wait for its maps.
     if (!origin && finished.size > 0) origin = { time: performance.now(), tick: Math.min(...finished.keys()) };
-    for (const [tick, { strip, kept }] of [...finished].filter(([it]) => it <= due()).sort(([a], [b]) => b - a)) {
+    for (const [tick, { strip, kept }] of [...finished].filter(([own]) => own <= due()).sort(([a], [b]) => b - a)) {
       if (tick > shown) show(tick, strip);
       finished.delete(tick);
       if (!kept) pool.recycle(strip);
@@ -139,7 +147,8 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
     const now = performance.now();
     // The first edit after a lull would wait behind all the frames that were rendered ahead.
     if (now - editedAt >= LIVELY_MS) {
-      [rewoundAt, asked] = [now, shown];
+      rewoundAt = now;
+      asked = shown;
       finished.clear();
     }
     editedAt = now;

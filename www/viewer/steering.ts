@@ -17,7 +17,8 @@ const still = () => ({ orbit: [0, 0] as Pair, pan: [0, 0] as Pair, zoom: 1 });
 
 /** What has not been sent yet. */
 let owed = still();
-let [idle, refused] = [Promise.resolve(), false];
+let idle = Promise.resolve();
+let refused = false;
 let rest: ReturnType<typeof setTimeout> | undefined;
 /** What was pending before the gesture. That is not the gesture's to write or to drop. */
 let before: Tried[] | undefined;
@@ -50,8 +51,8 @@ async function finish(keep: boolean): Promise<void> {
   before = undefined;
   // An audience leaves the script alone.
   if (!earlier || presenting.peek()) return;
-  const isOld = (it: Tried) => earlier.some((old) => JSON.stringify(old) === JSON.stringify(it));
-  const own = project.outline.peek().tried.filter((it) => !isOld(it));
+  const isOld = (tried: Tried) => earlier.some((old) => JSON.stringify(old) === JSON.stringify(tried));
+  const own = project.outline.peek().tried.filter((tried) => !isOld(tried));
   await (keep ? commit(own.map(({ name }) => name)) : project.change("setTried", { tried: earlier }));
 }
 
@@ -66,11 +67,10 @@ export function press(event: PointerEvent): void {
   const lift = (keep: boolean) => touches.delete(id) && touches.size === 0 && void finish(keep);
   drag(event, {
     move(_x, _y, { clientX, clientY }) {
-      const [last, other] = [
-        touches.get(id) ?? ([clientX, clientY] as Pair),
-        [...touches].find(([it]) => it !== id)?.[1],
-      ];
-      const [x, y] = [(clientX - last[0]) / height, (clientY - last[1]) / height];
+      const last = touches.get(id) ?? ([clientX, clientY] as Pair);
+      const other = [...touches].find(([other]) => other !== id)?.[1];
+      const x = (clientX - last[0]) / height;
+      const y = (clientY - last[1]) / height;
       touches.set(id, [clientX, clientY]);
       if (other) steer("pan", x / 2, y / 2, apart([clientX, clientY], other) / apart(last, other));
       else steer(button !== 0 || shiftKey ? "pan" : "orbit", x, y);

@@ -47,7 +47,8 @@ export class Still {
   async #work(): Promise<void> {
     this.#busy = true;
     while (this.#wanted) {
-      const [{ frame, signal }, epoch] = [this.#wanted, this.#epoch];
+      const { frame, signal } = this.#wanted;
+      const epoch = this.#epoch;
       this.#wanted = undefined;
       try {
         const passes = await passesOf(frame);

@@ -18,22 +18,28 @@ const isOutline = ({ command }: Handle) => command === "extrude" || command === 
 const chosen = perFilm("");
 const selected = perFilm<number | undefined>(undefined);
 const measuring = signal(false);
-/** Of a new outline: its blueprint, that image's height in the model's units, and its corners on the surface. */
-const [image, height, corners] = [perFilm(""), perFilm<number | undefined>(undefined), perFilm<Point[]>([])];
+/** A new outline has a blueprint, that image's height in the model's units, and its corners on the surface. */
+const image = perFilm("");
+const height = perFilm<number | undefined>(undefined);
+const corners = perFilm<Point[]>([]);
 const ruler = signal<Point[]>([]);
 
-const current = computed(() => bench.value.handles.find((it) => isOutline(it) && placeOf(it) === chosen.value));
+const current = computed(() =>
+  bench.value.handles.find((handle) => isOutline(handle) && placeOf(handle) === chosen.value),
+);
 
 /** What lies under the outline. Without a blueprint, the surface is large enough to hold it. */
 const paper = computed(() => {
-  const [it, { handles, flat }] = [current.value, bench.value];
-  if (!it) return { name: imageCalled(image.value)?.name, high: height.value ?? (flat ? 800 : 2), x: 0, y: 0 };
+  const traced = current.value;
+  const { handles, flat } = bench.value;
+  if (!traced) return { name: imageCalled(image.value)?.name, high: height.value ?? (flat ? 800 : 2), x: 0, y: 0 };
   // A blueprint belongs to the first outline after it.
   const above = handles.findLast(
-    (other) => (other.command === "blueprint" || isOutline(other)) && other.file === it.file && other.line < it.line,
+    (other) =>
+      (other.command === "blueprint" || isOutline(other)) && other.file === traced.file && other.line < traced.line,
   );
   const plan = above?.command === "blueprint" ? above : undefined;
-  const reach = 2 ** Math.ceil(Math.log2(Math.max(1e-6, ...it.numbers.map(Math.abs)) * 2.2));
+  const reach = 2 ** Math.ceil(Math.log2(Math.max(1e-6, ...traced.numbers.map(Math.abs)) * 2.2));
   const [high = reach, x = 0, y = 0] = plan?.numbers ?? [];
   return { name: plan?.word, high, x, y };
 });
@@ -80,7 +86,8 @@ function measure(event: PointerEvent, surface: SVGSVGElement): void {
       if (answer && !(length > 0)) say("error", `"${answer}" is not a length; start with a number, as in 30 cm.`);
       const traced = apart(start, ruler.value[1] ?? start);
       if (length > 0 && traced > 0) height.value = Number(((length * HEIGHT) / traced).toPrecision(4));
-      [ruler.value, measuring.value] = [[], false];
+      ruler.value = [];
+      measuring.value = false;
     },
   });
 }
@@ -91,9 +98,12 @@ function press(event: PointerEvent, surface: SVGSVGElement): void {
 }
 
 export function DigitiserPane() {
-  const [plan, { x, y }, film] = [imageCalled(paper.value.name), paper.value, outline];
+  const plan = imageCalled(paper.value.name);
+  const { x, y } = paper.value;
+  const film = outline;
   const aspect = plan ? plan.width / plan.height : 1;
-  const [left, down] = [-x / unit(), -y / unit()];
+  const left = -x / unit();
+  const down = -y / unit();
   return (
     <div class="pane">
       <Sketch label="Blueprint" lines={plan ? `lay ${word(plan.name)}` : "flood #17304f"} aspect={aspect}>
@@ -171,7 +181,7 @@ function NewOutline() {
 }
 
 export function DigitiserPalette() {
-  const it = current.value;
+  const traced = current.value;
   const outlines = bench.value.handles
     .filter(isOutline)
     .map((one) => [placeOf(one), `${one.command}, ${placeOf(one)}`] as const);
@@ -182,11 +192,16 @@ export function DigitiserPalette() {
   }
   return (
     <>
-      <Choice label="Outline" value={it ? chosen.value : ""} choices={[["", "New"], ...outlines]} onChange={choose} />
-      {it ? (
+      <Choice
+        label="Outline"
+        value={traced ? chosen.value : ""}
+        choices={[["", "New"], ...outlines]}
+        onChange={choose}
+      />
+      {traced ? (
         <>
           <p>Drag a corner, or click to choose it. Click the middle of a side to add one.</p>
-          <button disabled={selected.value === undefined} onClick={() => remove(it, selected.value)}>
+          <button disabled={selected.value === undefined} onClick={() => remove(traced, selected.value)}>
             Delete the corner
           </button>
         </>

@@ -15,7 +15,7 @@ const chosen = perFilm<string | undefined>(undefined);
 const joints = computed(() =>
   bench.value.handles.filter(({ command }) => ["translate", "rotate", "scale"].includes(command)),
 );
-const current = computed(() => joints.value.find((it) => placeOf(it) === chosen.value));
+const current = computed(() => joints.value.find((joint) => placeOf(joint) === chosen.value));
 
 const centreOf = (joint: Handle) => (joint.command === "translate" ? (pointsOf(joint, 3)[0] ?? ORIGIN) : ORIGIN);
 const nudge = (joint: Handle, numbers: string) => onLine(joint, "nudge", `by ${numbers}`);
@@ -68,9 +68,10 @@ function Move({ joint, space }: Props) {
 }
 
 function Turn({ joint, space }: Props) {
-  const [name, radius] = [joint.word ?? "z", ARM * space.grain(ORIGIN)];
+  const name = joint.word ?? "z";
+  const radius = ARM * space.grain(ORIGIN);
   const first = "xyz".indexOf(name) + 1;
-  const [u = ORIGIN, v = ORIGIN] = [first, first + 1].map((it) => Object.values(AXES)[it % 3]);
+  const [u = ORIGIN, v = ORIGIN] = [first, first + 1].map((index) => Object.values(AXES)[index % 3]);
   const at = (degrees: number) => {
     const angle = (((joint.numbers[0] ?? 0) + degrees) * Math.PI) / 180;
     return space.screen(moved(moved(ORIGIN, u, radius * Math.cos(angle)), v, radius * Math.sin(angle)));
@@ -84,14 +85,18 @@ function Turn({ joint, space }: Props) {
   }
   return (
     <g class={name}>
-      <path class="arm" d={pathOf([space.screen(ORIGIN), ...Array.from({ length: 61 }, (_, it) => at(it * 6))])} />
+      <path
+        class="arm"
+        d={pathOf([space.screen(ORIGIN), ...Array.from({ length: 61 }, (_, index) => at(index * 6))])}
+      />
       <Grip at={at(0)} label="Turn" command={follow} />
     </g>
   );
 }
 
 function Scale({ joint, space }: Props) {
-  const [[x, y], way] = [space.screen(ORIGIN), [ARM * 0.6, ARM * 0.6] as Point];
+  const [x, y] = space.screen(ORIGIN);
+  const way = [ARM * 0.6, ARM * 0.6] as Point;
   const factor = (arms: number) => Math.max(1 + arms, 0.02);
   const by = (factors: number[]) => nudge(joint, spelt(factors, 0.01));
   return (
@@ -101,7 +106,7 @@ function Scale({ joint, space }: Props) {
           joint={joint}
           space={space}
           verb="Scale"
-          command={(axis, arms) => by(axis.map((it) => factor(arms * it)))}
+          command={(axis, arms) => by(axis.map((part) => factor(arms * part)))}
         />
       )}
       <path class="net" d={`M${x} ${y}l${way.join(" ")}`} />
@@ -148,16 +153,18 @@ export function TreePalette() {
           : "Choose a line, here or by its dot, and drag its handles. A drag elsewhere turns the camera."}
       </p>
       <ul class="joints" aria-label="Transforms">
-        {joints.value.map((it, index, all) => (
-          <li key={placeOf(it)} style={{ paddingLeft: 8 * it.owners.length }}>
-            {it.owners.length > 0 && it.owners.join() !== all[index - 1]?.owners.join() && <b>{it.owners.at(-1)}</b>}
+        {joints.value.map((joint, index, all) => (
+          <li key={placeOf(joint)} style={{ paddingLeft: 8 * joint.owners.length }}>
+            {joint.owners.length > 0 && joint.owners.join() !== all[index - 1]?.owners.join() && (
+              <b>{joint.owners.at(-1)}</b>
+            )}
             <button
               class="quiet"
-              title={placeOf(it)}
-              aria-pressed={it === current.value}
-              onClick={() => (chosen.value = placeOf(it))}
+              title={placeOf(joint)}
+              aria-pressed={joint === current.value}
+              onClick={() => (chosen.value = placeOf(joint))}
             >
-              {it.text}
+              {joint.text}
             </button>
           </li>
         ))}

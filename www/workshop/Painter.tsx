@@ -26,7 +26,10 @@ const chosen = perFilm<string | undefined>(undefined);
 const traced = perFilm("");
 const tip = signal<(typeof TIPS)[number][0]>("brush");
 const color = signal("#e8743b");
-const [radius, softness, opacity, depth] = [signal(40), signal(30), signal(100), signal(20)];
+const radius = signal(40);
+const softness = signal(30);
+const opacity = signal(100);
+const depth = signal(20);
 /** Degrees by which the live view has been turned, and raised. */
 const view = signal<Point>([0, 30]);
 
@@ -64,9 +67,11 @@ function stroke(picture: Image, points: Point[], aspect: number): string {
 
 /** An image that takes strokes for the picture: the picture itself, or the one that the pantograph traces. */
 function Easel({ label, shown, picture }: { label: string; shown: Image; picture: Image }) {
-  const [pointer, wet] = [useSignal<Point>(), useSignal("")];
+  const pointer = useSignal<Point>();
+  const wet = useSignal("");
   function press(event: PointerEvent, surface: SVGSVGElement): void {
-    const [gesture, samples] = [new Gesture(), [] as Sample[]];
+    const gesture = new Gesture();
+    const samples = [] as Sample[];
     const extend = (now: PointerEvent) => {
       samples.push([...placeOn(surface, now), 1]);
       wet.value = pathOf(samples);
@@ -97,7 +102,9 @@ function Easel({ label, shown, picture }: { label: string; shown: Image; picture
 }
 
 function LiveView({ picture }: { picture: Image }) {
-  const [name, isRelief, [azimuth, elevation]] = [word(picture.name), tip.value !== "brush", view.value];
+  const name = word(picture.name);
+  const isRelief = tip.value !== "brush";
+  const [azimuth, elevation] = view.value;
   const lines = [
     `orbit distance 3.3 azimuth ${azimuth} elevation ${elevation}`,
     `light sun (sind ${azimuth - 60}) 0.6 (cosd ${azimuth - 60})`,
@@ -117,7 +124,8 @@ function LiveView({ picture }: { picture: Image }) {
 }
 
 export function PainterPane() {
-  const [picture, original] = [target.value, imageCalled(traced.value)];
+  const picture = target.value;
+  const original = imageCalled(traced.value);
   if (!picture) return <div class="pane empty">Start a picture to paint on.</div>;
   return (
     <div class="pane">
@@ -155,7 +163,7 @@ export function PainterPalette() {
   ] as const;
   return (
     <>
-      <Choice key={images.length} label="New" value="" choices={starts} onChange={(it) => void start(it)} />
+      <Choice key={images.length} label="New" value="" choices={starts} onChange={(value) => void start(value)} />
       {target.value && (
         <>
           <Choice
@@ -170,7 +178,7 @@ export function PainterPalette() {
             choices={[["", "Nothing"], ...named(images)]}
             onChange={(name) => (traced.value = name)}
           />
-          <Choice label="Tip" value={tip.value} choices={TIPS} onChange={(it) => (tip.value = it)} />
+          <Choice label="Tip" value={tip.value} choices={TIPS} onChange={(value) => (tip.value = value)} />
           <Amount label="Radius" of={radius} least={2} most={300} />
           {tip.value === "brush" ? (
             <>

@@ -18,18 +18,19 @@ const nets = computed(() =>
   bench.value.handles.filter(({ command }) => ["patch", "polygon", "line"].includes(command)),
 );
 const active = computed(() => {
-  const own = nets.value.filter((it) => placeOf(it) === chosen.value);
+  const own = nets.value.filter((net) => placeOf(net) === chosen.value);
   return own.length > 0 ? own : nets.value.slice(0, nets.value.length > MOST_AT_ONCE ? 1 : undefined);
 });
 
 function wires(net: Handle): string {
-  const [space, points] = [new Space(net), pointsOf(net, 3)];
+  const space = new Space(net);
+  const points = pointsOf(net, 3);
   const runs =
     net.command === "patch"
-      ? FOUR.flatMap((row) => [FOUR.map((it) => 4 * row + it), FOUR.map((it) => 4 * it + row)])
+      ? FOUR.flatMap((row) => [FOUR.map((index) => 4 * row + index), FOUR.map((index) => 4 * index + row)])
       : [[...points.keys(), ...(net.command === "polygon" ? [0] : [])]];
-  const shown = (run: number[]) => run.map((it) => points[it]).filter((it) => it && space.shows(it));
-  return runs.map((run) => pathOf(shown(run).map((it) => space.screen(it ?? [0, 0, 0])))).join("");
+  const shown = (run: number[]) => run.map((index) => points[index]).filter((point) => point && space.shows(point));
+  return runs.map((run) => pathOf(shown(run).map((point) => space.screen(point ?? [0, 0, 0])))).join("");
 }
 
 function Points({ net }: { net: Handle }) {
@@ -64,12 +65,12 @@ export function PatchPane() {
 function addPatch(): void {
   const { flat } = bench.value;
   const point = (across: number, down: number) =>
-    flat ? [across * 200 - 300, 300 - down * 200, 0] : [across - 1.5, 0, down - 1.5].map((it) => it / 2);
+    flat ? [across * 200 - 300, 300 - down * 200, 0] : [across - 1.5, 0, down - 1.5].map((part) => part / 2);
   void perform(`patch ${FOUR.flatMap((down) => FOUR.map((across) => point(across, down).join(" "))).join("  ")}`);
 }
 
 export function PatchPalette() {
-  const choices = nets.value.map((it) => [placeOf(it), `${it.command}, ${placeOf(it)}`] as const);
+  const choices = nets.value.map((net) => [placeOf(net), `${net.command}, ${placeOf(net)}`] as const);
   return (
     <>
       <Choice

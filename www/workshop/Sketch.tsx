@@ -38,12 +38,12 @@ async function paint([canvas, lines, aspect, frame]: [HTMLCanvasElement, string 
 }
 
 export function Sketch({ label, lines, aspect, children }: Props) {
-  const [canvas, latest] = [useRef<HTMLCanvasElement>(null), useMemo(() => latestOnly(paint), [])];
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const latest = useMemo(() => latestOnly(paint), []);
   useEffect(
     () =>
       effect(() => {
-        if (canvas.current && outline.revision > 0)
-          void latest([canvas.current, lines, aspect, playhead.value]);
+        if (canvas.current && outline.revision > 0) void latest([canvas.current, lines, aspect, playhead.value]);
       }),
     [lines, aspect],
   );

@@ -32,11 +32,11 @@ export function Workshop({ at }: { at: Station }) {
       </header>
       <div class="palette">
         <div class="tools" role="toolbar" aria-label="Workshop tools">
-          {Object.entries(STATIONS).map(([id, it]) => (
+          {Object.entries(STATIONS).map(([id, own]) => (
             <IconButton
               key={id}
-              icon={it.icon}
-              label={it.label}
+              icon={own.icon}
+              label={own.label}
               pressed={id === at}
               onClick={() => (station.value = id as Station)}
             />

@@ -21,13 +21,14 @@ effect(() => {
 });
 
 export function unused(stem: string): string {
-  let [name, count] = [stem, 1];
+  let name = stem;
+  let count = 1;
   while (bench.peek().taken.includes(name)) name = `${stem}-${++count}`;
   return name;
 }
 
 export const imageCalled = (name: string | undefined): Image | undefined =>
-  bench.value.images.find((it) => it.name === name);
+  bench.value.images.find((image) => image.name === name);
 
 export const placeOf = ({ file, line }: Handle): string => `${file}:${line}`;
 
@@ -38,5 +39,5 @@ export const onLine = ({ file, line }: Handle, command: string, words: string): 
 /** Numbers with no more decimals than a hand can give, where a pixel is `grain` long. */
 export function spelt(numbers: number[], grain: number): string {
   const decimals = Math.min(9, Math.max(0, Math.ceil(-Math.log10(grain))));
-  return numbers.map((it) => Number(it.toFixed(decimals))).join(" ");
+  return numbers.map((number) => Number(number.toFixed(decimals))).join(" ");
 }

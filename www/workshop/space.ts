@@ -7,7 +7,7 @@ export type Vector = [number, number, number];
 export const AXES: Record<string, Vector> = { x: [1, 0, 0], y: [0, 1, 0], z: [0, 0, 1] };
 
 export const moved = (from: Vector, way: Vector, amount: number): Vector =>
-  from.map((it, axis) => it + (way[axis] ?? 0) * amount) as Vector;
+  from.map((part, axis) => part + (way[axis] ?? 0) * amount) as Vector;
 
 export function pointsOf({ numbers }: Handle, size: number): Vector[] {
   return Array.from({ length: numbers.length / size }, (_, index) => {
@@ -34,7 +34,8 @@ export class Space {
   }
 
   screen(point: Vector): Point {
-    const [[x, y, z], zoom] = [point, this.#zoom(point)];
+    const [x, y, z] = point;
+    const zoom = this.#zoom(point);
     const seen = this.#pose.transformPoint({ x, y, z });
     return [seen.x * zoom, seen.y * zoom];
   }

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-/// At least one point, with x rising.
+/// A curve has at least one point, and its x rises from each point to the next.
 #[derive(Clone)]
 pub struct Curve(pub Vec<DVec2>);
 
@@ -44,7 +44,7 @@ impl Curve {
         self.means(self.0.iter().map(|point| point.x), width)
     }
 
-    /// At even steps. Fewer points than before are each the mean of their step.
+    /// Samples the curve at even steps. With fewer points than before, each is the mean of its step.
     pub fn resampled(&self, count: usize) -> Self {
         let [first, last] = self.span();
         let step = (last - first) / (count - 1) as f64;

@@ -22,7 +22,7 @@ const ALLOWED: RangeInclusive<f64> = 1_721_425.5..=5_373_119.5;
 const DAY_FORMATS: [&str; 8] =
     ["%Y-%m-%d", "%Y/%m/%d", "%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y", "%Y-%b-%d", "%d-%b-%Y"];
 
-/// From each Unix time on, TAI - UTC in seconds.
+/// Each row is a Unix time, and TAI - UTC in seconds from then on.
 static LEAPS: LazyLock<Vec<(f64, f64)>> = LazyLock::new(|| {
     #[derive(Deserialize)]
     struct Row {
@@ -174,14 +174,14 @@ pub fn checked(julian: f64) -> Result<f64> {
     Ok(julian)
 }
 
-/// To the second.
+/// Gives a Julian date in UTC, rounded to the second.
 fn utc(julian: f64) -> Option<DateTime> {
     let tdb = (julian - UNIX_EPOCH) * DAY;
     let seconds = tdb - tdb_minus_utc(tdb - tdb_minus_utc(tdb) + 0.5);
     Timestamp::from_second(seconds.round() as i64).ok().map(|instant| Offset::UTC.to_datetime(instant))
 }
 
-/// In UTC, by a pattern of `strftime`.
+/// Writes a Julian date in UTC, by a pattern of `strftime`.
 pub fn format(julian: f64, pattern: &str) -> Result<String> {
     match utc(checked(julian)?).map(|time| jiff::fmt::strtime::format(pattern, time)) {
         Some(Ok(text)) => Ok(text),

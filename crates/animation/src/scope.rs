@@ -16,7 +16,7 @@ pub struct Scope<'a> {
     symbols: &'a Symbols,
     /// The layer's settings, such as `fov`.
     settings: &'a Definitions,
-    /// Within the shot, and within the film.
+    /// The frame, counted within the shot and within the film.
     clocks: [f64; 2],
     /// Loop counters and object parameters, innermost last.
     pub locals: Vec<(Name, Value)>,
@@ -46,12 +46,12 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// The same scope, part of a frame later.
+    /// Gives the same scope, part of a frame later.
     pub fn later(self, frames: f64) -> Self {
         Self { clocks: self.clocks.map(|clock| clock + frames), ..self }
     }
 
-    /// The same symbols at the same moment, for another layer.
+    /// Gives the same symbols at the same moment, for another layer.
     pub fn with_settings(&self, settings: &'a Definitions) -> Self {
         let mut scope = Self::new(self.symbols, settings, self.clocks[0], self.clocks[1]);
         let pending = self.pending.iter().filter(|name| !self.settings.contains_key(*name));
@@ -59,7 +59,7 @@ impl<'a> Scope<'a> {
         scope
     }
 
-    /// Within the shot.
+    /// The frame, counted from the start of the shot.
     pub fn frame(&self) -> f64 {
         self.clocks[0]
     }

@@ -32,7 +32,7 @@ impl Sets {
         self.own.insert(name.into(), None);
     }
 
-    /// In order of name.
+    /// Gives the settings in order of name.
     pub fn iter(&self) -> impl Iterator<Item = (&Name, &Formula)> {
         let mut shared = self.shared.iter().filter(|(name, _)| !self.own.contains_key(*name)).peekable();
         let mut own = self.own.iter().filter_map(|(name, value)| Some((name, value.as_ref()?))).peekable();

@@ -53,7 +53,7 @@ impl Law {
     }
 }
 
-/// As it follows a key's value.
+/// Spells a law as it follows a key's value.
 impl std::fmt::Display for Law {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
@@ -112,7 +112,7 @@ pub struct Track {
 }
 
 impl Track {
-    /// In order of frame.
+    /// Gives the keys in order of frame.
     pub fn keys(&self) -> &[Key] {
         if self.late.is_empty() {
             return &self.sorted;
@@ -170,7 +170,7 @@ impl Track {
         if frame > last && last > first { first + (frame - first) % (last - first) } else { frame }
     }
 
-    /// The same as `at`, with the laws applied to the logarithm.
+    /// Works as `at` does, but applies the laws to the logarithm of the values.
     pub fn at_by_factors(&self, frame: f64, mut evaluate: impl FnMut(&Formula) -> Result<Value>) -> Result<Value> {
         let mut exact = Vec::new();
         let logarithm = self.at(frame, |formula| {

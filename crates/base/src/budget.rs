@@ -37,7 +37,7 @@ impl Budget {
         Self { whole, left: whole, owner }
     }
 
-    /// For one reading of a script, or for a share of that.
+    /// The budget for one reading of a script, or for a share of that.
     pub fn of_script(one_in: u64) -> Self {
         Self::new("the script", Cost { steps: limits::SCRIPT_STEPS / one_in, bytes: limits::SCRIPT_MEMORY })
     }

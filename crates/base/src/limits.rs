@@ -33,13 +33,13 @@ pub const CHECKED_PIXELS: u64 = 200_000_000;
 pub const FRAME_STEPS: u64 = 10_000_000 / HURRY.isqrt();
 pub const PASSES: usize = 20_000;
 pub const SOLIDS: usize = 200_000;
-/// In one model file, and in one frame with every copy counted.
+/// The most triangles in one model file, and in one frame with every copy counted.
 pub const MESH_TRIANGLES: usize = 5_000_000;
 pub const FRAME_TRIANGLES: usize = 20_000_000;
 pub const PATCHES: usize = 100_000;
-/// Along a side.
+/// The most cells along a side of a terrain.
 pub const TERRAIN_CELLS: u32 = 1500;
-/// Of one polygon, profile, outline or line.
+/// The most points of one polygon, profile, outline or line.
 pub const POINTS: usize = 10_000;
 /// Bends and twists inside each other.
 pub const WARPS: usize = 8;
@@ -68,21 +68,21 @@ pub const CALLBACKS: usize = 100;
 /// A `.flyby` file, once expanded.
 pub const BUNDLE_BYTES: u64 = 1 << 30;
 pub const BUNDLE_FILES: usize = 10_000;
-/// In one cel.
+/// The most strokes in one cel.
 pub const STROKES: usize = 5000;
 pub const CEL_POINTS: usize = 500_000;
 pub const BUCKETS: usize = 200;
 /// Of the strokes of a drawing that has buckets.
 pub const CROSSINGS: usize = 100_000;
-/// In one sequence.
+/// The most poses in one sequence.
 pub const POSES: usize = 10_000;
 /// The cels of a pose, and the sequences alongside one.
 pub const PARTS: usize = 64;
-/// In one molecule, and in one frame with every copy counted.
+/// The most atoms in one molecule, and in one frame with every copy counted.
 pub const ATOMS: usize = 1_000_000;
 pub const FRAME_ATOMS: usize = 4_000_000;
 pub const BASES: usize = 5000;
-/// In one simulation.
+/// The most modules in one simulation.
 pub const MODULES: usize = 4000;
 /// Its steps times the modules that each touches.
 pub const SIMULATION_WORK: u64 = 200_000_000 / HURRY;

@@ -6,15 +6,15 @@
 use std::cmp::Ordering;
 
 pub trait Ordered<T> {
-    /// Like `sort_by`.
+    /// Sorts as `sort_by` does.
     fn order_by(&mut self, compare: impl FnMut(&T, &T) -> Ordering);
 
-    /// Like `sort_by_key`.
+    /// Sorts as `sort_by_key` does.
     fn order_by_key<K: Ord>(&mut self, mut key: impl FnMut(&T) -> K) {
         self.order_by(|a, b| key(a).cmp(&key(b)));
     }
 
-    /// Like `sort`.
+    /// Sorts as `sort` does.
     fn order(&mut self)
     where
         T: Ord,
@@ -31,7 +31,7 @@ impl<T> Ordered<T> for [T] {
     }
 }
 
-/// For each place in turn, the one to swap it with, so that the items end up in order.
+/// Gives, for each place in turn, the one to swap it with, so that the items end up in order.
 #[inline(never)]
 fn swaps(count: usize, compare: &mut dyn FnMut(usize, usize) -> Ordering) -> Vec<usize> {
     let mut sources: Vec<usize> = (0..count).collect();

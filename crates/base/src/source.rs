@@ -62,7 +62,7 @@ impl Span {
         self.start == other.start && self.source.name == other.source.name
     }
 
-    /// From the start of this span to the end of `last`.
+    /// Gives the span from the start of this span to the end of `last`.
     pub fn to(&self, last: &Span) -> Span {
         self.source.span(self.start..last.end)
     }

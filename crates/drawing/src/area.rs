@@ -23,7 +23,7 @@ impl Area {
         self.0.iter().enumerate().all(|(index, outline)| (line::winding(outline, point) != 0) == (index == 0))
     }
 
-    /// With its islands.
+    /// The size of the area, with its islands counted in.
     pub fn size(&self) -> f64 {
         line::area(&self.0[0]).abs()
     }

@@ -150,7 +150,7 @@ impl Sequence {
         timing.shares((frame - start) / (end - start))
     }
 
-    /// Each part's way between two poses, at a frame.
+    /// Gives each part's way between two poses, at a frame.
     pub(crate) fn legs(&self, ends: [usize; 2], frame: f64, cels: Cels) -> Result<Vec<Transition<'_>>> {
         let [from, to] = ends.map(|end| &self.poses[end]);
         let keys = self.keys_around(ends);

@@ -29,7 +29,7 @@ fn pieces(strokes: &[Stroke], wanted: usize) -> Vec<StrokePiece> {
     strokes.iter().enumerate().flat_map(cut).collect()
 }
 
-/// With pseudo points spread evenly among its segments.
+/// Gives the points, with pseudo points spread evenly among its segments.
 fn equalised(points: &[DVec4], wanted: usize) -> Vec<DVec4> {
     let segments = points.len() - 1;
     let wanted = wanted - 1;

@@ -115,7 +115,7 @@ fn at(points: &[DVec4], index: f64) -> DVec2 {
 /// The pairs of a figure that are joined together. Its points that move least go straight, and the rest hang on those.
 struct Assembly {
     pairs: Vec<usize>,
-    /// For all their points in order. They add up to 1.
+    /// A weight for each of their points, in order. The weights add up to 1.
     weights: Vec<f64>,
     centres: [DVec2; 2],
 }
@@ -151,7 +151,7 @@ pub(crate) struct Joints {
     /// Units, each a group of pairs, in the order that they are placed; and the joints that hold each.
     order: Vec<(Vec<usize>, Vec<Tie>)>,
     bodies: Vec<Assembly>,
-    /// The same for what follows the rest and moves nothing else.
+    /// The groups that follow the rest and move nothing else, each with its ties.
     followers: Vec<(Vec<usize>, Vec<Tie>)>,
 }
 

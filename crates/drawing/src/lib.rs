@@ -150,7 +150,7 @@ impl Stroke {
         self.points.iter().chain(self.points.first().filter(|_| self.closed)).copied().collect()
     }
 
-    /// The same with straight lines between its points.
+    /// Gives the stroke with straight lines between its points.
     pub fn flattened(&self) -> Self {
         let points = if self.smooth { line::smoothed(&self.points, self.closed) } else { self.points.clone() };
         Self { points, smooth: false, name: self.name.clone(), written: None, ..*self }

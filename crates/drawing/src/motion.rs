@@ -41,7 +41,7 @@ impl Similarity {
         Self::taking(self.shift, DVec2::ZERO, divided(DVec2::X, self.factor))
     }
 
-    /// Along the spiral about the point that it leaves in place.
+    /// Gives a share of the motion, along the spiral about the point that it leaves in place.
     pub fn part(&self, share: f64) -> Self {
         let factor = DVec2::from_angle(angle(self.factor) * share) * libm::pow(self.factor.length(), share);
         let is_shift = self.factor.distance(DVec2::X) < 1e-7;

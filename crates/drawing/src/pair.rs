@@ -20,7 +20,7 @@ const STRETCH: f64 = 0.04;
 pub(crate) struct Pair {
     /// Its stroke in each key, if it has one there.
     pub strokes: [Option<usize>; 2],
-    /// Unrolled, and as many in each key.
+    /// The stroke's points, unrolled. There are as many in each key.
     pub points: [Vec<DVec4>; 2],
     pub ring: bool,
     pub reversed: bool,

@@ -53,7 +53,7 @@ pub fn warp(cel: &mut Cel, spacing: f64, mut rule: impl FnMut(DVec2) -> Result<D
     Ok(())
 }
 
-/// Without the points that lie on the line between their neighbours.
+/// Gives the line without the points that lie on the line between their neighbours.
 fn thinned(points: &[DVec4], tolerance: f64) -> Vec<DVec4> {
     let mut kept = vec![points[0]];
     let mut last = 0;

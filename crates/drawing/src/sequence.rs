@@ -33,7 +33,7 @@ pub enum Way {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Timing {
     pub way: Way,
-    /// 0 for x and 1 for y. The other is linear, or for an arc, opposed.
+    /// The axis that the law acts on: 0 for x and 1 for y. The other is linear, or for an arc, opposed.
     pub axis: Option<usize>,
 }
 
@@ -137,7 +137,7 @@ impl Pose {
 
 #[derive(Clone, Debug, Default)]
 pub struct Sequence {
-    /// In order of frame.
+    /// The poses are in order of frame.
     pub poses: Vec<Pose>,
     /// The drawing that follows the poses, which are then stick figures. It fits the first.
     pub skin: Option<Formula>,
@@ -217,7 +217,7 @@ impl Sequence {
         self.ends_of_way(next, cels).and_then(|ends| self.on_way(ends, frame, cels)).at(&to.span)
     }
 
-    /// The same on the way between two poses, given by their indices.
+    /// Gives the drawing at a frame on the way between two poses, which are given by their indices.
     pub(crate) fn on_way(&self, ends: [usize; 2], frame: f64, cels: Cels) -> Result<Vec<(Vec<Stroke>, CelPlacement)>> {
         let legs = self.legs(ends, frame, cels)?;
         legs.iter().filter(|leg| leg.way.shows()).map(|leg| self.figure(leg, cels)).collect()

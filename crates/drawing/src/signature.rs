@@ -16,7 +16,7 @@ const STARTS: usize = 32;
 
 pub(crate) struct Signature {
     pub centre: DVec2,
-    /// For 1, 2, … turns forwards, and backwards.
+    /// The Fourier terms for 1, 2, … turns forwards, and backwards.
     waves: [[DVec2; 2]; WAVES],
     /// The root mean square distance from its centre.
     pub size: f64,
@@ -100,7 +100,7 @@ impl Signature {
         }
     }
 
-    /// 0 for strokes of one shape, however they lie; about 1 for a line and a circle.
+    /// Gives 0 for strokes of one shape, however they lie, and about 1 for a line and a circle.
     pub fn unlikeness(&self, other: &Self) -> f64 {
         self.form.iter().zip(other.form).map(|(a, b)| (a - b).abs()).sum()
     }

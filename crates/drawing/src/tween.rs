@@ -22,7 +22,7 @@ pub struct Tween {
     orders: [Vec<(usize, bool)>; 2],
     fills: Fills,
     centres: [DVec2; 2],
-    /// As in a figure, if the keys were cut.
+    /// The strokes that each limb was cut from, if the keys were cut as a figure.
     origins: Option<[Vec<Origins>; 2]>,
 }
 
@@ -104,7 +104,7 @@ impl Tween {
         })
     }
 
-    /// For stick figures whose strokes and points correspond in order.
+    /// Makes the tween for stick figures whose strokes and points correspond in order.
     pub(crate) fn of_bones(drawings: [&Drawing; 2], cache: &Cache) -> Result<Arc<Self>> {
         cache.get_or_build(&drawings.map(|drawing| drawing.hash), || {
             let pair = |(index, (a, b)): (usize, (&Stroke, &Stroke))| {

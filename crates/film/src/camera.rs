@@ -14,18 +14,18 @@ pub const DEFAULT_FOV: f64 = 40.0;
 
 #[derive(Clone)]
 pub enum Viewpoint {
-    /// Placed by the `camera.…` settings.
+    /// The camera is placed by the `camera.…` settings.
     Camera,
-    /// Placed by the `orbit.…` settings.
+    /// The camera is placed by the `orbit.…` settings.
     Orbit,
-    /// In the solar system.
+    /// The camera stands in the solar system.
     View(Mode),
 }
 
 pub struct Camera {
     pub lens: Lens,
     pub from_world: DAffine3,
-    /// To the point that it looks at.
+    /// The distance from the camera to the point that it looks at.
     pub distance: f64,
     pub viewing: Option<Viewing>,
 }

@@ -126,7 +126,7 @@ impl Film {
                 declared(layer, &mut scope, "samples", 1.0, limits::SAMPLES.into())?.map(|count| count.round() as u32);
 
             let mut passes = self.draw_layer(layer, scope, false, result)?;
-            let is_soft = |pass: &Pass| matches!(pass, Pass::Solids(it) if it.aperture > 0.0 || it.lights.iter().any(Light::is_soft));
+            let is_soft = |pass: &Pass| matches!(pass, Pass::Solids(solids) if solids.aperture > 0.0 || solids.lights.iter().any(Light::is_soft));
             let samples =
                 samples.unwrap_or(if shutter > 0.0 || passes.iter().any(is_soft) { DEFAULT_SAMPLES } else { 1 });
             result.passes.samples = result.passes.samples.max(samples);

@@ -26,11 +26,15 @@ pub struct Placement {
 
 impl Film {
     pub fn cel(&self, name: &Formula) -> Result<Arc<Drawing>> {
-        self.named(name, "cel", |thing| if let Thing::Cel(it) = thing { Some(it.clone()) } else { None })
+        self.named(name, "cel", |thing| if let Thing::Cel(cel) = thing { Some(cel.clone()) } else { None })
     }
 
     pub fn sequence(&self, name: &Formula) -> Result<Arc<Sequence>> {
-        self.named(name, "sequence", |thing| if let Thing::Sequence(it) = thing { Some(it.clone()) } else { None })
+        self.named(
+            name,
+            "sequence",
+            |thing| if let Thing::Sequence(sequence) = thing { Some(sequence.clone()) } else { None },
+        )
     }
 
     /// A cel, or a sequence at a frame followed by those alongside it; each with its name.
@@ -69,8 +73,8 @@ impl Film {
     pub(crate) fn check_sequences(&self) -> Result<()> {
         self.separation.iter().try_for_each(|name| self.inbetween(name, 0.0).map(drop))?;
         self.things.values().try_for_each(|thing| {
-            if let Thing::Sequence(it) = thing {
-                it.check(Cels { find: &|cel| self.cel(cel), cache: &self.cache })
+            if let Thing::Sequence(sequence) = thing {
+                sequence.check(Cels { find: &|cel| self.cel(cel), cache: &self.cache })
             } else {
                 Ok(())
             }

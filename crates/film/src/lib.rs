@@ -111,7 +111,7 @@ pub struct Shot {
     pub name: Name,
     /// The film frame on which it starts.
     pub start: u32,
-    /// Without one, it ends on its last key.
+    /// A shot with no length of its own ends on its last key.
     pub length: Option<u32>,
     /// Where its length stands or would stand, unless a loop or Scheme started it.
     pub written_length: Option<Span>,
@@ -131,7 +131,7 @@ pub struct Layer {
     pub no_light_time: bool,
     /// A step that draws its matte, and whether it shows outside that.
     pub matte: Option<(Arc<Step>, bool)>,
-    /// By the name of the body.
+    /// What the layer asks of each body, by the body's name.
     pub cast: BTreeMap<String, Casting>,
     pub steps: Vec<Arc<Step>>,
 }

@@ -13,7 +13,7 @@ use super::{Film, Pending, Shot};
 #[derive(Clone, Copy, Default)]
 pub struct Fade {
     pub frames: u32,
-    /// Without one, the background.
+    /// A fade with no colour goes to the background.
     pub color: Option<Color>,
 }
 
@@ -21,7 +21,7 @@ pub struct Fade {
 #[derive(Clone, Default)]
 pub struct Treatment {
     pub dissolve: u32,
-    /// In, then out.
+    /// The fade in, and then the fade out.
     pub fades: [Fade; 2],
     /// The frames for which each picture is held, if more than one.
     pub hold: u32,
@@ -71,7 +71,7 @@ impl Shot {
         frame - (frame - self.start) % self.treatment.hold.max(1)
     }
 
-    /// Each fade, with the share of the picture that it leaves at a frame of the film.
+    /// Gives each fade, with the share of the picture that it leaves at a frame of the film.
     fn fades(&self, frame: u32, end: u32) -> impl Iterator<Item = (Fade, f32)> {
         let from_edges = [frame - self.start, (end - 1).saturating_sub(frame)];
         self.treatment

@@ -48,7 +48,11 @@ impl Evaluation {
 
 impl Film {
     pub fn picture(&self, name: &Formula) -> Result<Arc<Picture>> {
-        self.named(name, "picture", |thing| if let Thing::Picture(it) = thing { Some(it.clone()) } else { None })
+        self.named(
+            name,
+            "picture",
+            |thing| if let Thing::Picture(picture) = thing { Some(picture.clone()) } else { None },
+        )
     }
 
     fn draw_picture(&self, picture: &Picture, scope: &Scope, result: &mut Evaluation) -> Result<Passes> {

@@ -16,11 +16,11 @@ use super::cast::orders;
 
 #[derive(Clone)]
 pub enum Mode {
-    /// From a side of the body. With `framed`, the field of view fits it unless `fov` is given.
+    /// The view is from a side of the body. With `framed`, the field of view fits it unless `fov` is given.
     Beside { body: Arc<Body>, framed: bool },
     /// The numbers in `view` are not used.
     Solved { view: View, framed: bool },
-    /// Through a craft's camera, of this field of view.
+    /// The view is through a craft's camera, which has this field of view.
     Through { craft: Arc<Body>, target: Option<Arc<Body>>, fov: f64 },
 }
 

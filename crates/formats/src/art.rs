@@ -34,7 +34,7 @@ struct ArtPaint {
     opacity: f64,
 }
 
-/// With y up, and the origin in the middle of its page.
+/// A drawing from a file, with y up, and the origin in the middle of its page.
 pub struct Art {
     pub cel: Cel,
     pub page: DVec2,

@@ -12,7 +12,7 @@ struct Structure {
     atoms: Vec<Atom>,
 }
 
-/// With the middle of its atoms at the origin, water aside.
+/// Reads a molecule, and puts the middle of its atoms at the origin. Water does not count towards the middle.
 pub(crate) fn read(kind: &str, bytes: &[u8]) -> Result<Molecule> {
     let starts = bytes.split(|byte| *byte == b'\n').take_while(|line| !line.starts_with(b"ENDMDL"));
     if starts.filter(|line| line.starts_with(b"ATOM") || line.starts_with(b"HETATM")).count() > limits::ATOMS {

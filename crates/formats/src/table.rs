@@ -6,7 +6,7 @@ use flyby_base::{Result, fail, limits, quoted};
 pub struct Table {
     /// The last row before the numbers.
     pub headings: Vec<String>,
-    /// Each with its line.
+    /// Each row's cells, with the number of its line.
     rows: Vec<(u64, Vec<String>)>,
     delimiter: u8,
 }
@@ -152,7 +152,7 @@ impl Table {
         )
     }
 
-    /// Each row's line, and its number in a column.
+    /// Gives each row's line, and its number in a column.
     pub fn column(&self, index: usize) -> Result<Vec<(u64, f64)>> {
         let decimal = self.decimal_mark(index)?;
         let widest = self.rows[0].1.len().max(self.headings.len());

@@ -99,7 +99,7 @@ impl Build {
         Environment::new(self.vocabulary().registry.clone(), self.environment.files.clone())
     }
 
-    /// The same build with frames of another size.
+    /// Gives the same build with frames of another size.
     #[must_use]
     pub fn with_size(mut self, width: u32, height: u32) -> Self {
         self.film.width = width;

@@ -36,7 +36,7 @@ pub struct Control {
     /// Its callback, or a live panel's body, by the number under which Scheme keeps it.
     pub procedure: Option<usize>,
     pub children: Vec<Control>,
-    /// Without one, it belongs to every shot.
+    /// A control with no shot belongs to every shot.
     pub shot: Option<usize>,
     pub span: Span,
 }

@@ -118,7 +118,7 @@ pub enum Home {
     Shot,
     /// A setting of the layer.
     Layer,
-    /// In order, among what the layer draws.
+    /// The line goes in order, among what the layer draws.
     Drawing,
     NewShot,
     NewLayer,
@@ -154,15 +154,15 @@ pub enum Ability {
 pub enum Entering {
     /// As it was typed, in its home.
     AsLine,
-    /// Among the other keys of its symbol.
+    /// The entry is written among the other keys of its symbol.
     AsKey,
     /// As it was typed, with a note if it may have been meant to start playback.
     AsPlaybackRange,
-    /// As plain `time`, `view` and `fov` lines.
+    /// The entry is written as plain `time`, `view` and `fov` lines.
     AsView,
-    /// In a file of its own in this folder, if it defines something new.
+    /// The entry is written in a file of its own in this folder, if it defines something new.
     AsFile(&'static str),
-    /// By rewriting the strokes of the cel that it changes.
+    /// The entry is carried out by rewriting the strokes of the cel that it changes.
     IntoCel,
     /// Among the lines of the picture that it goes on with.
     IntoPicture,

@@ -50,7 +50,7 @@ pub struct Statement {
     pub head: Lexeme,
     pub atoms: Vec<Lexeme>,
     pub body: Vec<Statement>,
-    /// Up to the last word or the `end`, without the comment.
+    /// The span runs up to the last word or the `end`, without the comment.
     pub span: Span,
 }
 

@@ -30,7 +30,7 @@ pub struct Warp {
     pub degrees: f32,
     pub from: f32,
     pub to: f32,
-    /// From the mesh's space to the warp's own.
+    /// The transform from the mesh's space to the warp's own.
     pub space: DAffine3,
 }
 
@@ -41,7 +41,7 @@ pub struct Deformation {
     pub morphs: Vec<f32>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub joints: Vec<Affine3A>,
-    /// In the order in which they act.
+    /// The warps are in the order in which they act.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warps: Vec<Warp>,
 }
@@ -139,7 +139,7 @@ impl Mesh {
         }
     }
 
-    /// The same surface with short edges. An edge is halved by its length alone, so its two sides agree.
+    /// Gives the same surface with short edges. An edge is halved by its length alone, so its two sides agree.
     pub fn refined(&self) -> Self {
         let mut longest = self.bounds.size().length() * LONGEST_EDGE;
         loop {

@@ -96,7 +96,7 @@ impl Geometry {
         Bounds::of(self.vertices.iter().map(|vertex| vertex.position))
     }
 
-    /// For each vertex, the first one at the same position.
+    /// Gives, for each vertex, the first one at the same position.
     fn welded(&self) -> Vec<u32> {
         let mut first = FxHashMap::default();
         let key = |vertex: &Vertex| (vertex.position + 0.0).to_array().map(f32::to_bits);
@@ -124,7 +124,7 @@ impl Geometry {
     }
 }
 
-/// For each of `count` vertices, one vertex that stands for all that triangles join it to.
+/// Gives, for each of `count` vertices, one vertex that stands for all that triangles join it to.
 fn connected(count: usize, triangles: impl Iterator<Item = [u32; 3]>) -> Vec<u32> {
     fn root(parents: &mut [u32], mut at: u32) -> u32 {
         while parents[at as usize] != at {

@@ -67,7 +67,7 @@ pub fn cuboid(half: Vec3, radius: f32, tolerance: f32) -> Geometry {
     builder.finish(CREASE)
 }
 
-/// For each segment of a path, its two ends, each with the normal on its right. Gentle corners share theirs.
+/// Gives, for each segment of a path, its two ends, each with the normal on its right. Gentle corners share theirs.
 fn with_normals(path: &[Vec2]) -> Vec<[(Vec2, Vec2); 2]> {
     let mut path = path.to_vec();
     path.dedup();

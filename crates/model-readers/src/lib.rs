@@ -26,7 +26,7 @@ pub fn read<'a>(kind: &str, bytes: &[u8], host: &'a mut Host<'a>) -> Result<Vec<
     compiled::encode(&model)
 }
 
-/// Like `read`. A file that is refused throws its cause, as a string.
+/// Reads a model for the page. A file that is refused throws its cause, as a string.
 #[cfg(target_arch = "wasm32")]
 #[wasm_bindgen::prelude::wasm_bindgen]
 pub fn read_model(kind: &str, bytes: &[u8], host: &js_sys::Function) -> std::result::Result<Vec<u8>, String> {

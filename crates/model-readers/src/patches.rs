@@ -1,14 +1,13 @@
 //! `.bpt` files: a count of Bézier patches, then for each its two degrees and its control points.
 
+use flyby_base::asset::plain_text;
 use flyby_base::{Result, fail, limits, quoted};
 use flyby_mesh::patch::Patch;
 use flyby_model::{Model, Piece};
 use flyby_passes::solids::Shape;
 use glam::Vec3;
 
-use flyby_base::asset::plain_text;
-
-/// The same curve, of degree 3.
+/// Raises a Bézier curve to degree 3, without changing its shape.
 fn cubic(points: &[Vec3]) -> [Vec3; 4] {
     match *points {
         [a, d] => [a, a.lerp(d, 1.0 / 3.0), d.lerp(a, 1.0 / 3.0), d],

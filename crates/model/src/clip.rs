@@ -34,7 +34,7 @@ pub struct Channel {
     pub node: usize,
     pub property: Property,
     pub blend: ChannelInterpolation,
-    /// In seconds.
+    /// The times of its keys, in seconds.
     pub times: Vec<f32>,
     pub values: Vec<f32>,
 }

@@ -25,7 +25,7 @@ pub struct Model {
     pub pieces: Vec<Piece>,
     pub skins: Vec<Vec<Joint>>,
     pub clips: Vec<Clip>,
-    /// At rest.
+    /// These are measured with the model at rest.
     pub figures: Figures,
     /// The meshes, patches and images that its pieces name.
     #[serde(skip)]
@@ -150,11 +150,12 @@ impl Model {
         self.nodes.iter().map(|node| node.rest.clone()).collect()
     }
 
-    /// Each piece's solid in the model's space, with its nodes in these postures.
+    /// Gives each piece's solid in the model's space, with its nodes in these postures.
     pub fn posed(&self, postures: &[Posture]) -> impl Iterator<Item = (Solid, &Piece)> {
         let mut poses: Vec<DAffine3> = Vec::with_capacity(postures.len());
-        for (node, it) in self.nodes.iter().zip(postures) {
-            let own = DAffine3::from_scale_rotation_translation(it.scale, it.rotation, it.translation) * it.matrix;
+        for (node, posture) in self.nodes.iter().zip(postures) {
+            let own = DAffine3::from_scale_rotation_translation(posture.scale, posture.rotation, posture.translation)
+                * posture.matrix;
             poses.push(node.parent.map_or(own, |parent| poses[parent] * own));
         }
         self.pieces.iter().map(move |piece| {

@@ -9,11 +9,11 @@ use serde::Deserialize;
 
 use super::{Atom, AtomSelection, Molecule, Scheme};
 
-/// From one pair to the next, in degrees and ångströms.
+/// The twist and the rise from one pair to the next, in degrees and ångströms.
 pub(crate) const TWIST: f64 = 36.0;
 const RISE: f64 = 3.38;
 pub(crate) const BASES: [char; 4] = ['A', 'C', 'G', 'T'];
-/// From a nucleotide's partner to itself.
+/// The transform from a nucleotide's partner to itself.
 pub(crate) const ACROSS: DAffine3 = DAffine3::from_cols(DVec3::X, DVec3::NEG_Y, DVec3::NEG_Z, DVec3::ZERO);
 
 #[derive(Deserialize)]
@@ -28,7 +28,7 @@ struct NucleotideRow {
 
 static ROWS: LazyLock<Vec<NucleotideRow>> = LazyLock::new(|| table!("molecules/bdna_nucleotides.csv"));
 
-/// From the frame of the nucleotide so many places towards the 3′ end.
+/// Gives the transform from the frame of the nucleotide so many places towards the 3′ end.
 pub(crate) fn along(places: f64) -> DAffine3 {
     DAffine3::from_translation(DVec3::Z * RISE * places) * DAffine3::from_rotation_z((TWIST * places).to_radians())
 }
@@ -45,7 +45,7 @@ pub(crate) fn complement(base: usize) -> usize {
     3 - base
 }
 
-/// As indices of `BASES`. Case, spaces, digits and a FASTA title do not count.
+/// Reads a sequence as indices of `BASES`. Case, spaces, digits and a FASTA title do not count.
 pub fn parse(text: &str) -> Result<Vec<usize>> {
     let lines = text.lines().filter(|line| !line.starts_with('>'));
     let letters =

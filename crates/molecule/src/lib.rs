@@ -30,7 +30,7 @@ const MOST_LISTED: usize = 256;
 
 #[derive(Clone, Deserialize)]
 pub struct Atom {
-    /// As in the periodic table.
+    /// The symbol is spelt as in the periodic table.
     pub element: Name,
     pub name: Name,
     pub residue: Name,

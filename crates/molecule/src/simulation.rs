@@ -78,7 +78,7 @@ struct SimulationState {
 }
 
 pub struct Simulation {
-    /// Each with its step.
+    /// Each instruction, with the step at which it is carried out.
     orders: Vec<(u32, Instruction)>,
     pub steps: u32,
     checkpoints: Vec<SimulationState>,

@@ -26,7 +26,7 @@ impl Inputs for Card {
     }
 }
 
-/// In the units of a flat layer.
+/// A path to be inked, in the units of a flat layer.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "lowercase")]
 pub enum InkPath {
@@ -48,7 +48,7 @@ pub struct Lines {
     pub lens: Lens,
     /// Each is open, in camera space.
     pub paths: Vec<Vec<DVec3>>,
-    /// In the units of a flat layer, but never less than a pixel.
+    /// The width is in the units of a flat layer, but never less than a pixel.
     pub width: f32,
     pub color: Vec4,
 }
@@ -57,7 +57,7 @@ pub struct Lines {
 #[serde(deny_unknown_fields)]
 pub struct Text {
     pub text: String,
-    /// From ems to the units of a flat layer. The origin is halfway up the block of capitals.
+    /// The transform from ems to the units of a flat layer. The origin is halfway up the block of capitals.
     pub pose: DAffine2,
     pub align: Align,
     /// More room between letters, in ems.

@@ -58,8 +58,8 @@ fn sight(lens: Lens, pose: DAffine3) -> Option<(DVec3, f64)> {
     Some((toward.try_normalize()?, nearness))
 }
 
-fn planet(it: &Planet) -> Option<Vec<Pass>> {
-    let (toward, nearness) = sight(it.lens, it.pose).filter(|(_, nearness)| *nearness < 1.0)?;
+fn planet_in_lines(planet: &Planet) -> Option<Vec<Pass>> {
+    let (toward, nearness) = sight(planet.lens, planet.pose).filter(|(_, nearness)| *nearness < 1.0)?;
     let (u, v) = toward.any_orthonormal_pair();
     let rim = (1.0 - nearness * nearness).sqrt();
     let meridians = (0..6).map(|index| circle(DVec3::ZERO, DVec3::Y, DVec3::Z.rotate_y(f64::from(index) * PI / 6.0)));
@@ -69,62 +69,67 @@ fn planet(it: &Planet) -> Option<Vec<Pass>> {
 
     let suns = Vec::new();
     let shadows = Casters::default();
-    let color = Vec4::W * it.color.w;
-    let body = Planet { color, map: None, bump: None, ambient: Vec3::ZERO, suns, shadows, ..it.clone() };
+    let color = Vec4::W * planet.color.w;
+    let body = Planet { color, map: None, bump: None, ambient: Vec3::ZERO, suns, shadows, ..planet.clone() };
     let outline = vec![circle(toward * nearness, u * rim, v * rim)];
     Some(vec![
         body.into(),
-        lines(it.lens, it.pose, grid.collect(), FAINT_INK * color.w),
-        lines(it.lens, it.pose, outline, INK * color.w),
+        lines(planet.lens, planet.pose, grid.collect(), FAINT_INK * color.w),
+        lines(planet.lens, planet.pose, outline, INK * color.w),
     ])
 }
 
-fn rings(it: &Rings) -> Option<Vec<Pass>> {
-    let (toward, nearness) = sight(it.lens, it.sheet.pose)?;
-    let side = |point: DVec3| match it.half {
+fn rings_in_lines(rings: &Rings) -> Option<Vec<Pass>> {
+    let (toward, nearness) = sight(rings.lens, rings.sheet.pose)?;
+    let side = |point: DVec3| match rings.half {
         Some(half) => {
-            (point.dot(toward) - it.planet * it.planet * nearness) * if half == Half::Front { 1.0 } else { -1.0 }
+            (point.dot(toward) - rings.planet * rings.planet * nearness) * if half == Half::Front { 1.0 } else { -1.0 }
         }
         None => 0.0,
     };
     let edge = |radius: f64| stretches(&circle(DVec3::ZERO, DVec3::X * radius, DVec3::Z * radius), side);
     Some(vec![lines(
-        it.lens,
-        it.sheet.pose,
-        [edge(it.sheet.inner), edge(it.sheet.outer)].concat(),
-        INK * it.sheet.opacity,
+        rings.lens,
+        rings.sheet.pose,
+        [edge(rings.sheet.inner), edge(rings.sheet.outer)].concat(),
+        INK * rings.sheet.opacity,
     )])
 }
 
-fn card(it: &Card) -> Pass {
+fn card_in_lines(card: &Card) -> Pass {
     let corners =
         [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)].map(|(x, y)| DVec3::new(x, y, 0.0));
-    let outline = if it.round { circle(DVec3::ZERO, DVec3::X, DVec3::Y) } else { corners.into() };
-    lines(it.lens, it.pose, vec![outline], INK * it.color.w)
+    let outline = if card.round { circle(DVec3::ZERO, DVec3::X, DVec3::Y) } else { corners.into() };
+    lines(card.lens, card.pose, vec![outline], INK * card.color.w)
 }
 
-fn glow(it: &Glow) -> Pass {
-    let (u, v) = if it.lens == Lens::Flat {
+fn glow_in_lines(glow: &Glow) -> Pass {
+    let (u, v) = if glow.lens == Lens::Flat {
         (DVec3::X, DVec3::Y)
     } else {
-        it.centre.normalize_or(DVec3::Z).any_orthonormal_pair()
+        glow.centre.normalize_or(DVec3::Z).any_orthonormal_pair()
     };
-    lines(it.lens, DAffine3::IDENTITY, vec![circle(it.centre, u * it.radius, v * it.radius)], INK * it.color.w)
+    lines(
+        glow.lens,
+        DAffine3::IDENTITY,
+        vec![circle(glow.centre, u * glow.radius, v * glow.radius)],
+        INK * glow.color.w,
+    )
 }
 
-fn horizon(it: &Sky) -> Vec<Pass> {
-    let Some(up) = it.up.try_normalize().filter(|_| it.ground.is_some()) else { return Vec::new() };
+fn horizon(sky: &Sky) -> Vec<Pass> {
+    let Some(up) = sky.up.try_normalize().filter(|_| sky.ground.is_some()) else { return Vec::new() };
     let (u, v) = up.any_orthonormal_pair();
-    let dip = f64::from(it.dip);
+    let dip = f64::from(sky.dip);
     let level = (1.0 - dip * dip).sqrt();
     let ground = Some(Ground { color: Vec3::ZERO, haze: 0.0 });
-    let dark = Sky { lens: it.lens, up, dip: it.dip, ground, ..Sky::default() };
-    vec![dark.into(), lines(it.lens, DAffine3::IDENTITY, vec![circle(up * -dip, u * level, v * level)], INK)]
+    let dark = Sky { lens: sky.lens, up, dip: sky.dip, ground, ..Sky::default() };
+    vec![dark.into(), lines(sky.lens, DAffine3::IDENTITY, vec![circle(up * -dip, u * level, v * level)], INK)]
 }
 
-fn mark(it: &InkPath) -> Vec<InkPath> {
+fn mark(ink_path: &InkPath) -> Vec<InkPath> {
     let thin = |points, color: &Vec4| InkPath::Line { points, widths: vec![2.0], color: INK * color.w };
-    match it {
+    match ink_path {
         InkPath::Line { points, color, .. } => vec![thin(points.clone(), color)],
         InkPath::Area { outlines, color, even_odd, hides } => {
             let hiding = InkPath::Area {
@@ -147,16 +152,16 @@ fn mark(it: &InkPath) -> Vec<InkPath> {
 
 fn sketch(passes: &[Pass]) -> Vec<Pass> {
     let sketched = |pass: &Pass| match pass {
-        Pass::Planet(it) => planet(it).unwrap_or_default(),
-        Pass::Rings(it) => rings(it).unwrap_or_default(),
-        Pass::Card(it) => vec![card(it)],
-        Pass::Glow(it) => vec![glow(it)],
-        Pass::Ink(it) => vec![Ink { marks: it.marks.iter().flat_map(mark).collect() }.into()],
-        Pass::Sky(it) => horizon(it),
+        Pass::Planet(planet) => planet_in_lines(planet).unwrap_or_default(),
+        Pass::Rings(rings) => rings_in_lines(rings).unwrap_or_default(),
+        Pass::Card(card) => vec![card_in_lines(card)],
+        Pass::Glow(glow) => vec![glow_in_lines(glow)],
+        Pass::Ink(ink) => vec![Ink { marks: ink.marks.iter().flat_map(mark).collect() }.into()],
+        Pass::Sky(sky) => horizon(sky),
         Pass::Atmosphere(_) | Pass::Operation(_) => Vec::new(),
-        Pass::Mix(it) => vec![Mix { background: PAPER, ..it.clone() }.into()],
-        Pass::Text(it) => vec![Text { color: INK * it.color.w, ..it.clone() }.into()],
-        Pass::Solids(it) => vec![Solids { outline: true, lights: Vec::new(), ..it.clone() }.into()],
+        Pass::Mix(mix) => vec![Mix { background: PAPER, ..mix.clone() }.into()],
+        Pass::Text(text) => vec![Text { color: INK * text.color.w, ..text.clone() }.into()],
+        Pass::Solids(solids) => vec![Solids { outline: true, lights: Vec::new(), ..solids.clone() }.into()],
         Pass::Made(_)
         | Pass::Composite(_)
         | Pass::DepthRun(_)
@@ -174,7 +179,7 @@ impl Passes {
     pub fn line_test(&self) -> Self {
         // A matte keeps its shape.
         let is_matte = |name: &String| {
-            self.all().any(|pass| matches!(pass, Pass::Composite(it) if it.matte.as_ref() == Some(name)))
+            self.all().any(|pass| matches!(pass, Pass::Composite(composite) if composite.matte.as_ref() == Some(name)))
         };
         let targets = self.targets.iter().map(|target| {
             if is_matte(&target.name) {

@@ -133,7 +133,7 @@ impl Blend {
         serde_json::from_value(name.into()).ok()
     }
 
-    /// Of levels with straight alpha.
+    /// Blends two colours, given as levels with straight alpha.
     #[inline]
     pub fn of(self, below: Vec4, top: Vec4) -> Vec4 {
         let a = below.truncate();
@@ -186,6 +186,6 @@ pub struct Photograph {
     pub centre: Vec2,
     pub radius: f32,
     pub roll: f32,
-    /// As for a planet.
+    /// How dusty the surface looks, as in `Planet::dust`.
     pub dust: f32,
 }

@@ -106,7 +106,7 @@ pub struct Target {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Passes {
-    /// 8-bit sRGB with straight alpha.
+    /// The colour is 8-bit sRGB with straight alpha.
     pub background: [u8; 4],
     /// How many pictures are averaged.
     pub samples: u32,
@@ -139,10 +139,10 @@ impl Passes {
     }
 
     pub fn made(&self) -> impl Iterator<Item = (AssetId, &super::Made)> {
-        self.all().filter_map(|pass| if let Pass::Made(it) = pass { Some((AssetId::made(it), it)) } else { None })
+        self.all().filter_map(|pass| if let Pass::Made(made) = pass { Some((AssetId::made(made), made)) } else { None })
     }
 
     pub fn is_opaque(&self) -> bool {
-        self.background[3] == 255 && !self.all().any(|pass| matches!(pass, Pass::Mix(it) if it.background[3] < 255))
+        self.background[3] == 255 && !self.all().any(|pass| matches!(pass, Pass::Mix(mix) if mix.background[3] < 255))
     }
 }

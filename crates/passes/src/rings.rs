@@ -77,12 +77,12 @@ impl RingSheet {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Spoke {
-    /// In radians from +z towards +x, as it formed; and half its width.
+    /// The spoke's direction as it formed, in radians from +z towards +x; and half its width.
     pub longitude: f32,
     pub width: f32,
-    /// In seconds.
+    /// The time since it formed, in seconds.
     pub age: f32,
-    /// Of its middle; and half its length.
+    /// The radius of its middle, and half its length.
     pub radius: f32,
     pub length: f32,
     pub strength: f32,
@@ -91,7 +91,7 @@ pub struct Spoke {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Spokes {
-    /// In radians a second: of an orbit of radius 1, and of the sheet's own axes.
+    /// The speeds, in radians a second, of an orbit of radius 1 and of the sheet's own axes.
     pub orbit: f32,
     pub spin: f32,
     pub all: Vec<Spoke>,

@@ -17,7 +17,8 @@ pub struct Planet {
     pub pose: DAffine3,
     pub color: Vec4,
     pub map: Option<AssetId>,
-    /// 0 shades like chalk (Lambert's law); 1 like the Moon, bright to its edge (Lommel and Seeliger's).
+    /// At 0 the surface shades like chalk (Lambert's law). At 1 it is bright to its edge, like the Moon (Lommel and
+    /// Seeliger's).
     pub dust: f32,
     /// How much darker its edge is, under a deep atmosphere.
     #[serde(default)]
@@ -89,7 +90,7 @@ pub struct Glow {
     pub shine: f32,
     #[serde(default)]
     pub corona: f32,
-    /// Along its pole, away from which the corona's streamers lean.
+    /// The direction of its pole, away from which the corona's streamers lean.
     #[serde(default)]
     pub north: DVec3,
 }

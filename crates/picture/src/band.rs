@@ -61,7 +61,7 @@ impl Quad {
         (a.x.simd_eq(b.x) & a.y.simd_eq(b.y) & a.z.simd_eq(b.z) & self.alpha.simd_eq(other.alpha)).all()
     }
 
-    /// 8-bit sRGB with straight alpha.
+    /// Gives the pixels as 8-bit sRGB with straight alpha.
     #[inline(always)]
     fn encode(&self) -> [u8; 4 * LANES] {
         debug_assert!(self.same_as(self), "a pixel is not a number");
@@ -114,7 +114,7 @@ pub struct Band {
     background: Quad,
     /// The quads of each row that may differ from the background. Only these are encoded and cleared.
     touched: [Range<usize>; BAND_ROWS],
-    /// Only while passes share one depth order.
+    /// These are kept only while passes share one depth order.
     pub veils: Option<Veils>,
 }
 

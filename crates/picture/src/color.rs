@@ -60,7 +60,7 @@ pub fn srgb_from_linear(light: f32) -> f32 {
     if light <= 0.003_130_8 { light.max(0.0) * 12.92 } else { 1.055 * libm::powf(light.min(1.0), 1.0 / 2.4) - 0.055 }
 }
 
-/// Premultiplied linear light as 16-bit sRGB with straight alpha.
+/// Converts premultiplied linear light to 16-bit sRGB with straight alpha.
 pub fn deep_levels(light: Vec4) -> [u16; 4] {
     let level = |part: f32| (part * 65535.0 + 0.5) as u16;
     let straight = if level(light.w) == 0 { Vec4::ZERO } else { light / light.w.min(1.0) };

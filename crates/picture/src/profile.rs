@@ -12,7 +12,7 @@ pub struct RingMatter {
     /// Normal optical depth.
     pub depth: f64,
     pub albedo: f64,
-    /// 0 for neutral ice, 1 for the reddest.
+    /// This is 0 for neutral ice, 1 for the reddest.
     pub redness: f64,
 }
 

@@ -18,7 +18,7 @@ pub struct Heights {
 }
 
 impl Heights {
-    /// From 0 to 1.
+    /// Gives the mean height of a block of cells, from 0 to 1.
     pub fn mean(&self, columns: Range<usize>, rows: Range<usize>) -> f32 {
         let count = columns.len() * rows.len();
         let levels = rows.flat_map(|y| &self.levels[y * self.width..][columns.clone()]);
@@ -62,7 +62,7 @@ impl Relief {
         Self::new(Texels { width: *width, height: *height, packed }, *width as f32 / 65535.0, wrap)
     }
 
-    /// From a normal map, with green pointing up the image.
+    /// Makes a relief from a normal map, with green pointing up the image.
     pub fn of_normals(width: usize, height: usize, rgb: &[u8], wrap: Wrap) -> Self {
         let slope = |pixel: &[u8; 3]| {
             let [x, y, z] = pixel.each(|level| f32::from(level) / 127.5 - 1.0);

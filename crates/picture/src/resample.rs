@@ -5,7 +5,8 @@ use std::f64::consts::PI;
 use super::Texels;
 use super::lanes::{Lanes, ZERO};
 
-/// For each of `to` cells, the first of the `from` cells that it covers and the shares of that one and the next two.
+/// Gives, for each of `to` cells, the first of the `from` cells that it covers and the shares of that one and the next
+/// two.
 fn shares(from: usize, to: usize) -> Vec<(usize, [f32; 3])> {
     let length = from as f64 / to as f64;
     let cell = |index: usize| {

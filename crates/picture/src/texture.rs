@@ -51,7 +51,7 @@ impl Texels {
         root * root
     }
 
-    /// From 8-bit sRGB with straight alpha.
+    /// Makes a texture from 8-bit sRGB with straight alpha.
     pub fn from_srgb(width: usize, height: usize, rgba: &[u8]) -> Self {
         Self::through(std::array::from_fn(|level| linear_from_srgb(level as f32 / 255.0)), width, height, rgba)
     }

@@ -9,7 +9,7 @@ use lru::LruCache;
 const SIDE: usize = 128;
 /// A tile has one more row and column than its share, so that the four texels around any place are in one.
 pub(crate) const STRIDE: usize = SIDE + 1;
-/// For one level of one image: 32 MB.
+/// The most tiles of one level of one image that are expanded at once. They take 32 MB.
 const MOST_EXPANDED: usize = (32 << 20) / (4 * STRIDE * STRIDE);
 
 struct TileStore {

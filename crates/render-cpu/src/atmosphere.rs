@@ -66,7 +66,7 @@ struct PreparedAtmosphere {
     grazing: f32,
     clear: f32,
     pixel: f32,
-    /// Towards each sun in the camera's space and in the body's, and its light.
+    /// The direction to each sun, in the camera's space and in the body's, and its light.
     suns: Vec<(Lanes3, Lanes3, Sunlight)>,
 }
 

@@ -19,7 +19,7 @@ pub(crate) struct Footprint {
 }
 
 impl Footprint {
-    /// Of a convex polygon in camera space. `None` when it is out of the picture.
+    /// Gives the footprint of a convex polygon in camera space, or `None` when it is out of the picture.
     pub fn of(polygon: impl Iterator<Item = DVec3>, lens: Lens, size: DVec2) -> Option<Self> {
         let mut corners: Vec<DVec3> = polygon.map(|corner| lens.project(corner, size)).collect();
         let near = corners.iter().map(|corner| corner.z).fold(0.0, f64::max) * 1e-12;
@@ -54,7 +54,7 @@ impl Footprint {
         Some(Self { rows, columns: columns.map(|span| span.start as u16..span.end as u16).collect() })
     }
 
-    /// Of a sphere about an object's origin. From inside it, that is the whole picture.
+    /// Gives the footprint of a sphere about an object's origin. From inside it, that is the whole picture.
     pub fn of_sphere(rays: &Rays, pose: &DAffine3, radius: f64, lens: Lens, size: DVec2) -> Option<Self> {
         // The outline is the circle in which the cone of rays touches the sphere.
         let (axis, nearness) = rays.eye.map_or((rays.exact(0.0, 0.0).0, 0.0), |eye| (eye, radius / eye.length()));

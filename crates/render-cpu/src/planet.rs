@@ -78,7 +78,7 @@ struct PreparedPlanet {
     map: Option<Arc<Texture>>,
     dust: f32,
     limb: f32,
-    /// With the depth of its bumps.
+    /// The bump map, with the depth of its bumps.
     relief: Option<(Arc<Relief>, f32)>,
     ambient: Lanes3,
     umbra: Option<Lanes3>,

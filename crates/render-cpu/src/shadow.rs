@@ -14,7 +14,7 @@ use crate::draw::Setup;
 
 /// One sun as it reaches the points of one object.
 pub(crate) struct Sunlight {
-    /// Towards the sun, in the object's space; one unit long in the camera's.
+    /// The direction to the sun, in the object's space. It is one unit long in the camera's.
     pub toward: DVec3,
     pub color: Lanes3,
     radius: f32,

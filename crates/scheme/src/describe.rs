@@ -66,13 +66,15 @@ impl Machine {
                 words.extend(lambda.about.parameters.iter().copied().map(label));
                 words.extend(lambda.has_rest.then(|| "…".into()));
             }
-            (_, Some(HeapObject::RecordProcedure(it))) => match (&it.role, self.heap.object(it.kind)) {
-                (RecordRole::Construct(filled, _), Some(HeapObject::RecordType { fields, .. })) => {
-                    words.extend(filled.iter().map(|&field| label(fields[field])));
+            (_, Some(HeapObject::RecordProcedure(procedure))) => {
+                match (&procedure.role, self.heap.object(procedure.kind)) {
+                    (RecordRole::Construct(filled, _), Some(HeapObject::RecordType { fields, .. })) => {
+                        words.extend(filled.iter().map(|&field| label(fields[field])));
+                    }
+                    (RecordRole::Set(_), _) => words.push("RECORD VALUE".into()),
+                    _ => words.push("RECORD".into()),
                 }
-                (RecordRole::Set(_), _) => words.push("RECORD VALUE".into()),
-                _ => words.push("RECORD".into()),
-            },
+            }
             _ => {}
         }
         format!("({})", words.join(" "))
@@ -109,7 +111,7 @@ impl Machine {
             Binding::Macro(transformer) => {
                 let usages: Vec<String> = transformer.usages.iter().map(|usage| format!("({name}{usage}")).collect();
                 let built_in = self.heap.known_symbol(name).and_then(|symbol| self.built_in(symbol));
-                let own = !matches!(built_in, Some(Binding::Macro(it)) if std::rc::Rc::ptr_eq(it, transformer));
+                let own = !matches!(built_in, Some(Binding::Macro(transformer)) if std::rc::Rc::ptr_eq(transformer, transformer));
                 (usages.join(" or "), own.then(|| transformer.span.clone()))
             }
             _ => return self.global(name).map(|value| self.describe(value)),
@@ -173,8 +175,8 @@ impl Machine {
                 let entries = table.entries.iter().take(most).map(|&(_, key, value)| (self.brief(key), value));
                 (entries.collect(), table.entries.len())
             }
-            (_, Some(HeapObject::Condition(it))) => {
-                all(vec![("message".into(), it.message), ("irritants".into(), it.irritants)])
+            (_, Some(HeapObject::Condition(condition))) => {
+                all(vec![("message".into(), condition.message), ("irritants".into(), condition.irritants)])
             }
             (_, Some(HeapObject::Parameter(parts))) => all(vec![("value".into(), parts[0])]),
             _ => (Vec::new(), 0),

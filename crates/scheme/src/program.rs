@@ -74,7 +74,7 @@ pub(crate) struct Program {
     pub lambdas: Vec<Lambda>,
     /// The values that code mentions, and those that the host keeps.
     pub constants: Vec<Value>,
-    /// In order of `at`.
+    /// The sites are in order of `at`.
     pub sites: Vec<CallSite>,
     /// Instructions below this are the built-in library's.
     pub library_end: usize,

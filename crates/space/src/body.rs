@@ -16,7 +16,7 @@ use super::{Ephemeris, craft};
 const BARYCENTRE: &str = "emb";
 
 pub struct Body {
-    /// In lower case, without spaces.
+    /// The name is in lower case, without spaces.
     pub name: String,
     /// The planet of a moon.
     pub planet: Option<Arc<Body>>,
@@ -35,7 +35,7 @@ impl PartialEq for Body {
 }
 
 pub(crate) struct Globe {
-    /// Along the prime meridian, 90° east of it, and the pole.
+    /// The radii along the prime meridian, 90° east of it, and the pole.
     pub radii: DVec3,
     pub rotation: Rotation,
     pub gm: f64,
@@ -60,7 +60,7 @@ pub struct Appearance {
     /// Without one it is a spacecraft.
     pub radius: Option<f64>,
     pub color: Vec3,
-    /// In hours.
+    /// The length of its day, in hours.
     pub day: f64,
 }
 
@@ -225,7 +225,7 @@ impl Body {
         }
     }
 
-    /// In days. Infinite unless its path closes.
+    /// Gives its period in days, which is infinite unless its path closes.
     pub fn period(&self) -> f64 {
         match &self.path {
             Trajectory::Ellipse(ellipse) => ellipse.period(),
@@ -291,7 +291,7 @@ impl Body {
             + self.position_in_system(time)?)
     }
 
-    /// Relative to its centre, or else to the Sun.
+    /// Gives its position relative to its centre, or else to the Sun.
     fn position_in_system(&self, time: f64) -> Result<DVec3> {
         Ok(match &self.path {
             Trajectory::Origin => DVec3::ZERO,

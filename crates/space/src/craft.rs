@@ -15,7 +15,7 @@ use super::{Body, Station};
 /// The fields of view of Voyager's wide and narrow cameras, in degrees.
 pub const WIDE: f64 = 3.169;
 pub const NARROW: f64 = 0.424;
-/// In km: the booms but for the magnetometer's thin end.
+/// The craft's radius in km. It takes in the booms, but for the magnetometer's thin end.
 pub(crate) const RADIUS: f64 = 0.005;
 
 /// The direction of the star with this proper name.

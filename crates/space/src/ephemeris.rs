@@ -10,7 +10,7 @@ use glam::DVec3;
 pub struct StateVector {
     pub time: f64,
     pub position: DVec3,
-    /// In km a day.
+    /// The velocity is in km a day.
     pub velocity: Option<DVec3>,
 }
 
@@ -46,7 +46,7 @@ fn stumpff(z: f64) -> (f64, f64) {
 }
 
 impl Motion {
-    /// So many days later, on any conic about a centre of this GM, by the universal variable.
+    /// Gives the state so many days later, on any conic about a centre of this GM, by the universal variable.
     fn after(self, days: f64, gm: f64) -> Self {
         let Self { position, velocity } = self;
         if gm == 0.0 {

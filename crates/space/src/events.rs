@@ -86,9 +86,9 @@ pub(crate) struct Shadow {
     pub nearest: DVec3,
     /// A unit vector away from the Sun.
     pub direction: DVec3,
-    /// From the body that casts it. Below 0 if that is the farther from the Sun.
+    /// The distance from the body that casts the shadow. It is below 0 if that body is the farther from the Sun.
     pub length: f64,
-    /// From the Sun to the body that casts it.
+    /// The distance from the Sun to the body that casts the shadow.
     distance: f64,
 }
 

@@ -1,19 +1,13 @@
 //! Paths by Kepler's laws: precessing ellipses for planets and moons, chains of conics for spacecraft.
 
-use std::cell::RefCell;
 use std::f64::consts::{PI, TAU};
-use std::num::NonZeroUsize;
 
 use flyby_animation::date::DAY;
 use glam::{DMat3, DVec3};
 use libm::{asinh, cos, cosh, sin, sincos, sinh};
-use lru::LruCache;
 use serde::Deserialize;
 
 use super::rotation::equator;
-
-/// Positions, at about a hundred bytes each.
-const REMEMBERED: NonZeroUsize = NonZeroUsize::new(1 << 16).unwrap();
 
 const ECLIPTIC_TILT: f64 = 23.439_291_1;
 
@@ -65,19 +59,6 @@ impl Ellipse {
 
     /// Relative to the body that it goes round.
     pub fn position(&self, time: f64) -> DVec3 {
-        thread_local! {
-            /// Each edit evaluates the ends of every shot again, mostly at the same times.
-            static KNOWN: RefCell<LruCache<[u64; 4], DVec3>> = RefCell::new(LruCache::sparse(REMEMBERED));
-        }
-        // Only the catalogue's orbits have terms, and these numbers tell them apart.
-        if self.terms.is_empty() {
-            return self.computed(time);
-        }
-        let key = [self.a_km, self.longitude, self.epoch_jd_tdb, time].map(f64::to_bits);
-        KNOWN.with_borrow_mut(|known| *known.get_or_insert(key, || self.computed(time)))
-    }
-
-    fn computed(&self, time: f64) -> DVec3 {
         let days = time - self.epoch_jd_tdb;
         let mut sums = [0.0; 4];
         for term in &self.terms {

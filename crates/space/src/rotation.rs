@@ -29,7 +29,7 @@ pub(crate) struct Wobble {
 }
 
 impl Rotation {
-    /// About the pole of the ecliptic, once in so many hours.
+    /// A rotation about the pole of the ecliptic, once in so many hours.
     pub fn upright(hours: f64) -> Self {
         let pole_ra0 = 270.0;
         let pole_dec0 = 66.560_708_9;

@@ -38,7 +38,7 @@ pub struct Passing {
 
 pub enum Scheduled {
     Pass(Pass),
-    /// To be drawn as one group of solids, under these lights.
+    /// A craft, which is drawn as one group of solids, under these lights.
     Craft(PlacedBody, Vec<Light>),
 }
 

@@ -15,7 +15,7 @@ const GROUND_LEVEL: f64 = 5e-4;
 pub(crate) struct Daylight {
     /// The share of the Sun's disc that other bodies leave to be seen.
     share: f64,
-    /// Towards the body that hides most of it.
+    /// The direction to the body that hides most of the Sun.
     cover: DVec3,
     /// What the air lets through of the Sun, and of the stars.
     tint: Vec3,

@@ -8,14 +8,14 @@ use glam::DVec3;
 
 use super::Body;
 
-/// In km a day.
+/// The speed of light, in km a day.
 const LIGHT: f64 = 299_792.458 * DAY;
 
 /// It rides with a body, so that however far that is from the Sun, no rounding comes between the two.
 #[derive(Clone)]
 pub struct Station {
     pub anchor: Arc<Body>,
-    /// From where the anchor seems to be.
+    /// The offset from where the anchor seems to be.
     pub offset: DVec3,
     pub time: f64,
     pub light_time: bool,
@@ -25,9 +25,9 @@ pub struct Station {
 /// A body as it was when the light that now arrives left it.
 #[derive(Clone, Copy)]
 pub struct Seen {
-    /// From the observer.
+    /// The offset from the observer.
     pub offset: DVec3,
-    /// From the Sun.
+    /// The position is measured from the Sun.
     pub position: DVec3,
     pub time: f64,
 }
@@ -62,7 +62,7 @@ impl Station {
         self.light_from(body, self.position(), self.time)
     }
 
-    /// The same for any other place and time, such as where a shadow falls.
+    /// Gives the sunlight at any other place and time, such as where a shadow falls.
     pub(crate) fn light_from(&self, body: &Body, position: DVec3, time: f64) -> Result<Seen> {
         if self.light_time {
             return retarded(body, position, time);

@@ -12,7 +12,7 @@ use super::{Body, Catalogue};
 pub struct ViewClause {
     pub word: &'static str,
     pub body: Option<String>,
-    /// By field.
+    /// Each number, with the name of its field.
     pub numbers: Vec<(&'static str, f64)>,
 }
 

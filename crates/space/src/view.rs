@@ -18,7 +18,7 @@ pub enum Stand {
     /// Inside the body, which is not drawn.
     Centre,
     Offset(DVec3),
-    /// In whichever direction puts the body at a point of the screen.
+    /// The camera stands this far from the body, on the side that puts the body at a point of the screen.
     Distance {
         km: f64,
         hold: DVec2,
@@ -32,10 +32,10 @@ pub enum Stand {
 
 #[derive(Clone)]
 pub enum Gaze {
-    /// With the body at a point of the screen.
+    /// The camera turns to put the body at a point of the screen.
     At(Arc<Body>, DVec2),
     Along(DVec3),
-    /// From north through east, and up from the horizon.
+    /// The camera faces a bearing, from north through east, and up from the horizon.
     Facing {
         azimuth: f64,
         elevation: f64,

@@ -11,7 +11,7 @@ use skrifa::instance::{LocationRef, Size};
 pub use skrifa::outline::pen::PathElement;
 use skrifa::{FontRef, GlyphId, MetadataProvider};
 
-/// From one baseline to the next, in ems.
+/// The distance from one baseline to the next, in ems.
 const LINE_HEIGHT: f64 = 1.25;
 
 static SHAPING: LazyLock<Font> = LazyLock::new(|| Font::new(FONT, 0).expect("the bundled font is sound"));
@@ -66,7 +66,8 @@ fn shape(text: &str, spacing: f64, tabular: bool) -> ShapedLine {
     line
 }
 
-/// Each letter's outlines as polygons, a capital one unit high, with the origin halfway up the block of capitals.
+/// Gives each letter's outlines as polygons. A capital is one unit high, and the origin is halfway up the block of
+/// capitals.
 pub fn figures(text: &str, align: Align, spacing: f32, tolerance: f32) -> Vec<Vec<Vec<Vec2>>> {
     let (em, capital) = em_and_capital();
     let mut figures = Vec::new();
@@ -94,7 +95,7 @@ pub fn figures(text: &str, align: Align, spacing: f32, tolerance: f32) -> Vec<Ve
     figures
 }
 
-/// The same in ems.
+/// Gives each letter's outlines as polygons, in ems.
 pub fn lettering(text: &str, align: Align, spacing: f64) -> Vec<Vec<Vec<DVec2>>> {
     let (em, capital) = em_and_capital();
     let figures = figures(text, align, (spacing * em / capital) as f32, 6e-4).into_iter();

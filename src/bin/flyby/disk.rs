@@ -27,7 +27,7 @@ fn sources() -> MutexGuard<'static, BTreeSet<PathBuf>> {
 }
 
 struct Disk {
-    /// With no links in it.
+    /// This path has no links in it.
     root: PathBuf,
     /// The first script, which the user chose and which may be anywhere.
     entry: (String, Vec<u8>),

@@ -30,13 +30,13 @@ pub fn hash(bytes: &[u8]) -> String {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct LoggedRun {
     format: u32,
-    /// From the folder of frames.
+    /// The path is relative to the folder of frames.
     pub film: PathBuf,
     /// The hash of its first script, by which a film is known after a move.
     script: String,
     pub look: PictureOptions,
     pub storage: Storage,
-    /// Of the renderers that made its frames. The first release did not write it.
+    /// The version of the renderers that made its frames. The first release did not write it.
     #[serde(default = "first_rendition")]
     pub rendition: u32,
     /// The log that it stands in.

@@ -1,6 +1,6 @@
 //! Makes, moves, copies, changes and deletes keys.
 
-use flyby_animation::{Expression, Key, Law, Name, KeyLine, show_number};
+use flyby_animation::{Expression, Key, KeyLine, Law, Name, show_number};
 use flyby_base::{Ordered, Result, did_you_mean, fail, limits, quoted};
 use flyby_film::{Argument, Word};
 use flyby_language::arguments::Chosen;

@@ -2,7 +2,7 @@
 
 use flyby_animation::{Formula, Name, show_number};
 use flyby_base::{Result, Span, fail, limits, quoted};
-use flyby_drawing::{Cel, Cels, Hint, CelPlacement, Sequence};
+use flyby_drawing::{Cel, CelPlacement, Cels, Hint, Sequence};
 use flyby_film::{Argument, Word, all_given};
 use flyby_language::library::objects::DrawCommand;
 use flyby_language::library::sequences::{FlipCommand, PairCommand, PartCommand, PoseCommand, WayOptions};

@@ -4,10 +4,14 @@ import { test } from "../server.js";
 import { expect } from "../studio.js";
 
 function centroid({ data, width }) {
-  let [sum, x, y] = [0, 0, 0];
+  let sum = 0;
+  let x = 0;
+  let y = 0;
   for (let at = 0; at < data.length / 4; at++) {
     const level = data[4 * at + 1];
-    [sum, x, y] = [sum + level, x + level * ((at % width) + 0.5), y + level * (Math.floor(at / width) + 0.5)];
+    sum = sum + level;
+    x = x + level * ((at % width) + 0.5);
+    y = y + level * (Math.floor(at / width) + 0.5);
   }
   return [x / sum, y / sum];
 }

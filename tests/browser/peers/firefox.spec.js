@@ -17,7 +17,8 @@ test("in Firefox the studio plays, saves, and downloads the command line's frame
     defaultViewport: { width: 1440, height: 860 },
   });
   try {
-    const [page, errors] = [await browser.newPage(), []];
+    const page = await browser.newPage();
+    const errors = [];
     page.on("pageerror", ({ message }) => errors.push(message));
     const shows = (selector) => page.waitForSelector(selector, { timeout: 60_000 });
     await page.goto(baseURL);

@@ -201,8 +201,10 @@ impl Files {
     fn read_start(&self, path: &str, count: u64) -> io::Result<(Arc<[u8]>, u64)> {
         let Some(entry) = self.open.borrow().get(path).cloned() else { return self.folder.read_start(path, count) };
         match (self.loaded(path, &entry), entry) {
-            (None, FileVersion::Shelved(it)) if count == 0 => Ok((Arc::default(), it.size)),
-            (None, FileVersion::Shelved(it)) => Ok(((it.read)(count.min(it.size))?.into(), it.size)),
+            (None, FileVersion::Shelved(shelved)) if count == 0 => Ok((Arc::default(), shelved.size)),
+            (None, FileVersion::Shelved(shelved)) => {
+                Ok(((shelved.read)(count.min(shelved.size))?.into(), shelved.size))
+            }
             (file, _) => Ok(file.map(|file| (file.bytes.clone(), file.bytes.len() as u64)).unwrap_or_default()),
         }
     }

@@ -4,7 +4,7 @@ static RECORDS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/stars"));
 static NAMES: &str = include_str!(concat!(env!("OUT_DIR"), "/star-names"));
 
 pub struct CatalogueStar {
-    /// In degrees.
+    /// Both angles are in degrees.
     pub right_ascension: f64,
     pub declination: f64,
     pub magnitude: f32,

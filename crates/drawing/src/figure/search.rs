@@ -23,7 +23,7 @@ const STRETCH: f64 = 1.0;
 const TURN: f64 = 0.1;
 const TRAVEL: f64 = 0.25;
 const GAP: f64 = 0.8;
-/// For a joint that slides a quarter of the way round a ring, about.
+/// The loss for a joint that slides about a quarter of the way round a ring.
 const SLIDE: f64 = 0.012;
 const RECOLOUR: f64 = 0.3;
 /// The most that stretching costs between two whole strokes. A leg that is folded is drawn much shorter.
@@ -128,7 +128,7 @@ pub(super) struct StationPair {
 
 #[derive(Clone, Default)]
 pub(super) struct Cover {
-    /// Each with the joint that it hangs on.
+    /// The pieces, each with the joint that it hangs on.
     pub pieces: Vec<(RoutePair, Option<StationPair>)>,
     pub joints: Vec<StationPair>,
     pub masks: [u128; 2],

@@ -37,7 +37,7 @@ pub(crate) enum Block {
     Callback(Counting),
 }
 
-/// From where a callback's frames count.
+/// Where a callback's frames are counted from.
 #[derive(Clone, Copy)]
 pub(crate) enum Counting {
     Shot(usize),

@@ -45,7 +45,7 @@ use flyby_film::Word;
 
 use crate::Command;
 
-/// Each library's title and commands, with the host's `edits` among them.
+/// Gives each library's title and commands, with the host's `edits` among them.
 pub(crate) fn all(edits: Vec<Command>) -> Vec<(&'static str, Vec<Command>)> {
     vec![
         ("Film", film::commands()),

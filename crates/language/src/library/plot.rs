@@ -12,7 +12,7 @@ const LETTERS: f64 = 28.0;
 /// A longer curve is drawn by the lowest and highest point of each of so many stretches.
 const MOST_STRETCHES: usize = 1500;
 
-/// Round numbers from one end to the other, about five of them.
+/// Gives round numbers from one end to the other, about five of them.
 fn ticks(from: f64, to: f64) -> impl Iterator<Item = f64> {
     let power = libm::pow(10.0, libm::log10((to - from) / 7.0).floor());
     let step = [1.0, 2.0, 5.0, 10.0]

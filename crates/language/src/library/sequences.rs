@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use flyby_base::{Ordered, Result, Span, fail, limits, quoted};
-use flyby_drawing::{Hint, CelPlacement, Way, Pose, PosePart, Sequence, Timing};
+use flyby_drawing::{CelPlacement, Hint, Pose, PosePart, Sequence, Timing, Way};
 use flyby_film::{Argument, Call, Layer, Optional, Thing, Word, all_given};
 use glam::{DVec2, DVec3};
 

@@ -6,7 +6,7 @@ use flyby_picture::Color;
 
 use crate::quote;
 
-/// As a word of a command.
+/// Spells a name as a word of a command.
 pub fn name(text: &str) -> String {
     let is_plain =
         text.starts_with(char::is_alphabetic) && text.chars().all(|c| c.is_alphanumeric() || "-_/".contains(c));

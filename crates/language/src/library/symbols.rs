@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use flyby_animation::{Expression, Key, Law, Name, Origin, Value, KeyLine, show_number};
+use flyby_animation::{Expression, Key, KeyLine, Law, Name, Origin, Value, show_number};
 use flyby_base::{Result, fail, limits};
 use flyby_film::{Argument, KnobRange, Word, all_given};
 

@@ -12,12 +12,14 @@ impl Interpreter {
         let custom = self.environment.vocabulary.customs.get(name).filter(|_| entry.place.is_some());
         (entry.kind, entry.usage, entry.help) =
             match (entry.request.map(|index| &self.environment.vocabulary.registry.requests[index]), custom) {
-                (Some(Request::Command(it)), _) | (_, Some(it)) => {
-                    ("command".into(), it.scheme_usage(), it.description())
+                (Some(Request::Command(command)), _) | (_, Some(command)) => {
+                    ("command".into(), command.scheme_usage(), command.description())
                 }
-                (Some(Request::Procedure(it)), _) => (entry.kind, format!("({})", it.usage), it.help.into()),
-                (Some(Request::Function(it)), _) => {
-                    (entry.kind, format!("({} {})", it.name, it.parameters), it.help.into())
+                (Some(Request::Procedure(procedure)), _) => {
+                    (entry.kind, format!("({})", procedure.usage), procedure.help.into())
+                }
+                (Some(Request::Function(function)), _) => {
+                    (entry.kind, format!("({} {})", function.name, function.parameters), function.help.into())
                 }
                 _ => return entry,
             };

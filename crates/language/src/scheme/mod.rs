@@ -225,8 +225,8 @@ impl Interpreter {
             Request::Procedure(procedure) if procedure.arity.contains(&values.len()) => {
                 (procedure.run)(self, values, span)
             }
-            Request::Procedure(it) => {
-                fail!("{} cannot take {} values; it is called as ({})", request.name(), values.len(), it.usage)
+            Request::Procedure(procedure) => {
+                fail!("{} cannot take {} values; it is called as ({})", request.name(), values.len(), procedure.usage)
             }
             Request::Function(function) => self.serve_function(function, values, span),
         }

@@ -21,7 +21,7 @@ pub enum LightSource {
     Sun { toward: DVec3, radius: f64 },
     /// At the distance `reach` it is half as bright.
     Point { position: DVec3, radius: f64, reach: Option<f64>, beam: Option<Beam> },
-    /// From all around, and most from above.
+    /// The light comes from all around, and most from above.
     Sky { up: DVec3 },
 }
 

@@ -14,9 +14,9 @@ use crate::{AssetForm, Need};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
 pub enum Shape {
-    /// Of radius 1.
+    /// A sphere of radius 1.
     Sphere,
-    /// From y = -0.5 to 0.5, with these radii at its ends.
+    /// A cone from y = -0.5 to 0.5, with these radii at its ends.
     Cone {
         bottom: f32,
         top: f32,

@@ -8,7 +8,7 @@ const IONS: [(&str, &str); 7] =
 /// No carbon, nitrogen or other light atom is customarily named so.
 const UNMISTAKABLE: [&str; 8] = ["CL", "BR", "FE", "ZN", "MG", "MN", "SE", "CU"];
 
-/// As the periodic table spells it.
+/// Gives an element's symbol as the periodic table spells it.
 pub(super) fn symbol(element: Element) -> String {
     let (first, rest) = element.symbol().split_at(1);
     first.to_uppercase() + &rest.to_lowercase()

@@ -131,7 +131,7 @@ pub(crate) fn flatten(passes: &[Pass], setup: &Setup) -> Result<Box<dyn Prepared
         fail!("a filtered frame has at most {} pixels; use a smaller size", limits::PICTURE_PIXELS);
     }
     // Painting other passes between operations counts as one.
-    let cost = |run: &[Pass]| if let [Pass::Operation(it)] = run { it.passes_over() } else { 8 };
+    let cost = |run: &[Pass]| if let [Pass::Operation(operation)] = run { operation.passes_over() } else { 8 };
     let runs = || passes.chunk_by(|a, b| !matches!(a, Pass::Operation(_)) && !matches!(b, Pass::Operation(_)));
     runs().try_for_each(|run| budget.spend(Cost::steps(width * height).times(cost(run)), WHAT))?;
 

@@ -118,7 +118,7 @@ struct PreparedRings {
     normal: Lanes3,
     color: Lanes3,
     dust: f32,
-    /// With the radii between which they lie.
+    /// The spokes, with the radii between which they lie.
     spokes: Option<((f32, f32), Spokes)>,
     suns: Vec<RingSun>,
 }

@@ -36,7 +36,7 @@ pub fn layer(depth: Lanes, seen_through: Lanes, eye: Lanes, sun: f32, sunlit_sid
     equal.bitselect(depth / eye * seen_through, sun / apart * (seen_through - lit_through))
 }
 
-/// From neutral ice to the tan of Saturn's B ring.
+/// Gives a colour that runs from neutral ice to the tan of Saturn's B ring.
 #[inline(always)]
 pub fn tint(redness: Lanes) -> Lanes3 {
     Lanes3 { x: ONE, y: ONE - redness * 0.22, z: ONE - redness * 0.5 }

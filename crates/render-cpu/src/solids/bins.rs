@@ -18,7 +18,7 @@ const GUARD: f64 = 1024.0;
 const NEAR: f64 = 1e-6;
 /// A primitive goes in bins as high as one band, or this many times higher, or higher again: at most a few of them.
 const LEVELS: [usize; 3] = [BAND_ROWS, BAND_ROWS << 3, BAND_ROWS << 7];
-/// In place of an item, marks an entry for a loose triangle.
+/// This stands in place of an item's number, in the entry for a loose triangle.
 const LOOSE: u32 = u32::MAX;
 
 /// A corner on the screen.
@@ -27,7 +27,7 @@ pub(super) struct ScreenVertex {
     pub x: i32,
     pub y: i32,
     /// Not above 0 if the corner must be clipped.
-    pub key: f32,
+    pub nearness: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -57,9 +57,9 @@ fn inside(point: DVec4, size: DVec2, margin: f64) -> [f64; 5] {
     [w - NEAR, x + margin * w, y + margin * w, (size.x + margin) * w - x, (size.y + margin) * w - y]
 }
 
-fn dot(x: f64, y: f64, key: f64) -> ScreenVertex {
+fn dot(x: f64, y: f64, nearness: f64) -> ScreenVertex {
     let snap = |place: f64| ((place + 2.0 * GUARD) * f64::from(STEPS) + 0.5) as i32 - 2 * GUARD as i32 * STEPS;
-    ScreenVertex { x: snap(x.max(-GUARD)), y: snap(y.max(-GUARD)), key: key as f32 }
+    ScreenVertex { x: snap(x.max(-GUARD)), y: snap(y.max(-GUARD)), nearness: nearness as f32 }
 }
 
 fn divided(point: DVec4, size: DVec2) -> ScreenVertex {
@@ -150,14 +150,14 @@ impl Bins {
         let project = |position: glam::Vec3| projection * position.as_dvec3().extend(1.0);
         let on_screen = |point: DVec4| match inside(point, size, GUARD).iter().all(|&by| by >= 0.0) {
             true => divided(point, size),
-            false => ScreenVertex { x: 0, y: 0, key: 0.0 },
+            false => ScreenVertex { x: 0, y: 0, nearness: 0.0 },
         };
         let all: Vec<ScreenVertex> =
             mesh.geometry.vertices.iter().map(|vertex| on_screen(project(vertex.position))).collect();
         let shows = |dots: &[ScreenVertex; 3]| ![0, back].contains(&area(dots).signum());
         for (&triangle, face) in mesh.geometry.triangles.iter().zip(0..) {
             let dots = triangle.each(|index| all[index as usize]);
-            if dots.iter().all(|dot| dot.key > 0.0) {
+            if dots.iter().all(|dot| dot.nearness > 0.0) {
                 if shows(&dots) {
                     self.file(&dots, [item, face]);
                 }
@@ -225,7 +225,7 @@ impl Bins {
             let [p, q, r, s] =
                 [(a, -1.0, -1.0), (a, -1.0, 1.0), (b, 1.0, 1.0), (b, 1.0, -1.0)].each(|(end, out, side)| {
                     let place = end.truncate() + along * (0.5 * out) + along.perp() * side;
-                    dot(place.x, place.y, end.z + f64::from(view.key_step(end.z as f32, lift)))
+                    dot(place.x, place.y, end.z + f64::from(view.nearness_step(end.z as f32, lift)))
                 });
             for dots in [[p, q, r], [p, r, s]].into_iter().filter(|dots| area(dots) != 0) {
                 self.add_loose(BinnedPrimitive { item, face: 0, surface: 0, dots });

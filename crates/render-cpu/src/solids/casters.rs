@@ -10,7 +10,7 @@ use super::tessellate::ItemShape;
 
 pub(super) struct ShadowCasters {
     tree: Bvh,
-    /// Each item that casts, and the way into its space.
+    /// Each item that casts a shadow, and the transform into its space.
     casters: Vec<(usize, LaneMap)>,
 }
 

@@ -24,7 +24,7 @@ pub(super) enum Wireframe {
 
 pub(super) struct SceneItem {
     pub body: ItemShape,
-    /// With the width of the lines, in pixels.
+    /// The edges that are drawn as lines, with the width of the lines, in pixels.
     pub stroke: Option<(Wireframe, f64)>,
     pub look: Arc<SurfaceMaterial>,
     pub pose: DAffine3,
@@ -52,7 +52,8 @@ fn cofactors(pose: &DAffine3) -> DMat3 {
     matrix * (1.0 / reach(&DAffine3::from_mat3(matrix)).max(1e-300))
 }
 
-/// Each body with its pose in the view's units. Clusters that blend become one field, under the first of their parts.
+/// Gives each body with its pose in the view's units. Clusters that blend become one field, under the first of their
+/// parts.
 fn gathered<'a>(
     solids: &Solids,
     bodies: Vec<(&'a Part, ItemShape)>,

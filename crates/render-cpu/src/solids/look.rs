@@ -38,12 +38,13 @@ impl SurfaceMaterial {
     pub fn new(material: &Material, setup: &Setup) -> Result<Self> {
         let [texture, matte, finish, relief] =
             material.needs().each(|need| need.map(|need| setup.asset(&need)).transpose());
-        let image =
-            |asset: Option<&Asset>| if let Some(Asset::Texture(it)) = asset { Some(it.for_frame()) } else { None };
+        let image = |asset: Option<&Asset>| {
+            if let Some(Asset::Texture(texture)) = asset { Some(texture.for_frame()) } else { None }
+        };
         let texture = image(texture?);
         let matte = image(matte?);
         let finish = image(finish?);
-        let relief = if let Some(Asset::Relief(it)) = relief? { Some(it.clone()) } else { None };
+        let relief = if let Some(Asset::Relief(relief)) = relief? { Some(relief.clone()) } else { None };
         let holed = matte.is_some() || texture.as_ref().is_some_and(|texture| !texture.opaque);
         let mapped = material.needs().iter().any(Option::is_some);
         Ok(Self { material: material.clone(), texture, matte, finish, relief, mapped, holed })

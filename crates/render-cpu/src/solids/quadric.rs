@@ -86,7 +86,7 @@ impl Quadric {
         Chord { met, ends: along(ends), capped: [near_cap.simd_gt(enter), far_cap.simd_lt(leave)] }
     }
 
-    /// Not a unit long.
+    /// Gives the normal at a point. It is not a unit long.
     #[inline(always)]
     pub fn normal(self, point: Lanes3, capped: Lanes) -> Lanes3 {
         let Self::Cone { slope, .. } = self else { return point };

@@ -17,16 +17,17 @@ use super::view::CameraSpace;
 pub(super) const COLUMNS: usize = 64;
 pub(super) const PIXELS: usize = COLUMNS * BAND_ROWS;
 
-/// In sixteenths of a pixel from its top left. No two share a row or a column, and the first is all but central.
+/// The places of the samples, in sixteenths of a pixel from its top left. No two share a row or a column, and the first
+/// is all but central.
 const ACROSS: [[i32; 4]; 2] = [[9, 5, 11, 13], [7, 1, 15, 3]];
 const DOWN: [[i32; 4]; 2] = [[9, 7, 3, 13], [15, 11, 5, 1]];
 
-/// In pixels from a pixel's top left.
+/// Gives the place of a sample, in pixels from a pixel's top left.
 pub(super) fn offset(sample: usize) -> Vec2 {
     Vec2::new(ACROSS.as_flattened()[sample] as f32, DOWN.as_flattened()[sample] as f32) / 16.0
 }
 
-/// The same, for each half of the samples.
+/// Gives the places of half of the samples, in pixels from a pixel's top left.
 #[inline(always)]
 pub(super) fn offsets(half: usize) -> [Lanes; 2] {
     [ACROSS[half], DOWN[half]].each(|steps| i32x4::from_array(steps).round_float() * (1.0 / 16.0))
@@ -35,13 +36,13 @@ pub(super) fn offsets(half: usize) -> [Lanes; 2] {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Pixel {
     /// 0 where there is nothing.
-    pub keys: [Lanes; 2],
+    pub nearnesses: [Lanes; 2],
     pub tags: [i32x4; 2],
 }
 
 pub(super) struct Samples {
     pub pixels: Box<[Pixel; PIXELS]>,
-    /// While layers are peeled, only what is farther than these keys counts.
+    /// While layers are peeled, only what is farther than these nearnesses counts.
     pub peeled: Vec<[Lanes; 2]>,
     /// The frame's pixel at the tile's top left.
     pub left: usize,
@@ -61,13 +62,20 @@ impl Samples {
 
     /// Returns the lanes that it wrote.
     #[inline(always)]
-    fn offer<const PEEL: bool>(&mut self, at: usize, half: usize, mut inside: Lanes, key: Lanes, tag: i32x4) -> Lanes {
+    fn offer<const PEEL: bool>(
+        &mut self,
+        at: usize,
+        half: usize,
+        mut inside: Lanes,
+        nearness: Lanes,
+        tag: i32x4,
+    ) -> Lanes {
         let pixel = &mut self.pixels[at % PIXELS];
-        inside &= key.simd_gt(pixel.keys[half]);
+        inside &= nearness.simd_gt(pixel.nearnesses[half]);
         if PEEL {
-            inside &= key.simd_lt(self.peeled[at][half]);
+            inside &= nearness.simd_lt(self.peeled[at][half]);
         }
-        pixel.keys[half] = inside.bitselect(key, pixel.keys[half]);
+        pixel.nearnesses[half] = inside.bitselect(nearness, pixel.nearnesses[half]);
         pixel.tags[half] = cast(inside.bitselect(cast::<_, Lanes>(tag), cast(pixel.tags[half])));
         inside
     }
@@ -109,17 +117,18 @@ impl Samples {
         let per_column = edges.each(|edge| i32x4::splat(edge.0 * 16));
         let per_row = edges.each(|edge| i32x4::splat(edge.1 * 16));
 
-        let rises = [1, 2].each(|to| f64::from(dots[to].key - dots[0].key) / area(&dots) as f64);
+        let rises = [1, 2].each(|to| f64::from(dots[to].nearness - dots[0].nearness) / area(&dots) as f64);
         let slope_x = f64::from(edges[2].0) * rises[0] + f64::from(edges[0].0) * rises[1];
         let slope_y = f64::from(edges[2].1) * rises[0] + f64::from(edges[0].1) * rises[1];
-        let mut key =
-            f64::from(dots[0].key) + slope_x * f64::from(left - dots[0].x) + slope_y * f64::from(top - dots[0].y);
+        let mut nearness =
+            f64::from(dots[0].nearness) + slope_x * f64::from(left - dots[0].x) + slope_y * f64::from(top - dots[0].y);
         if rank > 0 {
             // Snapping tilts a face by up to a step, so one that lies on another must clear that.
-            key = key * f64::from(lift(rank)) + (slope_x.abs() + slope_y.abs()) * 2.0 * f64::from(rank.min(8));
+            nearness =
+                nearness * f64::from(lift(rank)) + (slope_x.abs() + slope_y.abs()) * 2.0 * f64::from(rank.min(8));
         }
         let [slope_x, slope_y] = [slope_x, slope_y].each(|slope| splat((slope * f64::from(STEPS)) as f32));
-        let mut keys = [0, 1].each(offsets).each(|[x, y]| x * slope_x + y * slope_y + key as f32);
+        let mut nearnesses = [0, 1].each(offsets).each(|[x, y]| x * slope_x + y * slope_y + nearness as f32);
 
         let tag = i32x4::splat(tag);
         let mut taken = ZERO;
@@ -131,14 +140,14 @@ impl Samples {
                 if (outside[0] & outside[1]).to_bitmask() != 15 {
                     for half in 0..2 {
                         let inside = cast(outside[half].simd_gt(i32x4::splat(-1)));
-                        taken |= self.offer::<PEEL>(at, half, inside, keys[half] + slope_x * column, tag);
+                        taken |= self.offer::<PEEL>(at, half, inside, nearnesses[half] + slope_x * column, tag);
                     }
                 }
                 values = values.each(|[a, b, c]| [a + per_column[0], b + per_column[1], c + per_column[2]]);
                 column += ONE;
             }
             starts = starts.each(|[a, b, c]| [a + per_row[0], b + per_row[1], c + per_row[2]]);
-            keys = keys.each(|key| key + slope_y);
+            nearnesses = nearnesses.each(|nearness| nearness + slope_y);
         }
         taken.any()
     }
@@ -160,7 +169,7 @@ impl Samples {
                         row * COLUMNS + column,
                         half,
                         depth.simd_lt(splat(1e20)),
-                        view.key(depth),
+                        view.nearness(depth),
                         tags[half],
                     );
                 }
@@ -206,7 +215,7 @@ impl Samples {
                 if !chord.met.any() {
                     continue;
                 }
-                let [near, far] = chord.ends.each(|end| view.key(end + depth as f32));
+                let [near, far] = chord.ends.each(|end| view.nearness(end + depth as f32));
                 // The far side shows from inside, and through the near one.
                 let mut front = near.simd_gt(ZERO);
                 if PEEL {
@@ -220,7 +229,7 @@ impl Samples {
     }
 }
 
-/// What the keys of a flat shape of this rank are multiplied by.
+/// What the nearnesses of a flat shape of this rank are multiplied by.
 #[inline(always)]
 pub(super) fn lift(rank: u16) -> f32 {
     1.0 + f32::from(rank) * 2e-6

@@ -31,7 +31,7 @@ struct Batch {
 struct Lit {
     point: Lanes3,
     normal: Lanes3,
-    /// Towards the eye.
+    /// The direction towards the eye.
     sight: Lanes3,
     diffuse: Lanes3,
     /// What it mirrors when seen squarely, and at a grazing angle.
@@ -100,8 +100,8 @@ impl Shader {
         let place = |axis: usize| {
             Lanes::from_array([0, 1, 2, 3].each(|at: usize| pixels[at][axis] as i32 as f32 + offsets[at][axis]))
         };
-        let key = Lanes::from_array(four.each(|fragment| fragment.key)) * (1.0 / lift(item.rank));
-        let (point, ray, width) = scene.view.unproject(place(0), place(1), key);
+        let nearness = Lanes::from_array(four.each(|fragment| fragment.nearness)) * (1.0 / lift(item.rank));
+        let (point, ray, width) = scene.view.unproject(place(0), place(1), nearness);
 
         let faces = four.each(|fragment| fragment.face);
         let shadowed = scene.casters.is_some() && finish.unlit < 1.0;

@@ -27,10 +27,10 @@ pub(super) struct Receiver {
     masks: [u8; LANES],
     /// Which of the light's spreads each takes.
     spreads: [u8; LANES],
-    /// Above each fragment's first sample.
+    /// The point just above each fragment's first sample.
     origin: Lanes3,
     normal: Lanes3,
-    /// To the next column and the next row.
+    /// The steps to the next column and the next row.
     steps: [Lanes3; 2],
 }
 
@@ -69,7 +69,8 @@ impl Receiver {
         bytemuck::cast(self.masks.each(|mask| -i32::from(mask == u8::MAX)))
     }
 
-    /// Above a place in each whole pixel, measured from its top left. A part of a pixel stays at its own sample.
+    /// Gives the point just above a place in each whole pixel, measured from its top left. A part of a pixel stays at
+    /// its own sample.
     #[inline(always)]
     fn above(&self, x: Lanes, y: Lanes) -> Lanes3 {
         self.origin
@@ -77,7 +78,7 @@ impl Receiver {
             + self.steps[1] * (self.whole() & (y - offset(0).y))
     }
 
-    /// Above each half of the samples of one lane's pixel.
+    /// Gives the points just above each half of the samples of one lane's pixel.
     fn above_samples(&self, lane: usize) -> [Lanes3; 2] {
         let [origin, across, down] =
             [self.origin, self.steps[0], self.steps[1]].each(|point| point.map(|part| splat(part.to_array()[lane])));

@@ -13,7 +13,7 @@ pub(super) struct Surface {
     /// The true normal, and the one that shades it. Either may point either way, and neither is a unit long.
     pub face: Lanes3,
     pub normal: Lanes3,
-    /// From the facet to the curved surface that it stands for.
+    /// The offset from the facet to the curved surface that it stands for.
     pub bulge: Lanes3,
     pub uv: [Lanes; 2],
     pub gradients: [Lanes3; 2],

@@ -37,7 +37,8 @@ impl ItemShape {
     }
 }
 
-/// In the shape's own units. It goes by powers of four, so that a mesh serves for many frames.
+/// Gives how far a mesh may stray from its shape, in the shape's own units. It goes by powers of four, so that a mesh
+/// serves for many frames.
 fn tolerance(bounds: Bounds, pose: &DAffine3, lens: Lens, height: f64) -> f32 {
     let scale = reach(pose);
     let radius = f64::from(bounds.size().length()) / 2.0;

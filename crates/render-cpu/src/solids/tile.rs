@@ -28,7 +28,7 @@ pub(super) struct Fragment {
     pub item: u32,
     pub face: u32,
     /// Of its first sample, where it is shaded.
-    pub key: f32,
+    pub nearness: f32,
     pub pixel: u16,
     /// A bit for each sample.
     pub mask: u8,
@@ -127,13 +127,13 @@ impl Tile<'_> {
             let more = self.composite();
             if more {
                 let open = |(pixel, clear): (&Pixel, &[Lanes; 2])| {
-                    [0, 1].each(|half| pixel.keys[half] & clear[half].simd_gt(splat(0.002)))
+                    [0, 1].each(|half| pixel.nearnesses[half] & clear[half].simd_gt(splat(0.002)))
                 };
                 self.samples.peeled.clear();
                 self.samples.peeled.extend(self.samples.pixels.iter().zip(&self.clear).map(open));
             }
             for row in self.samples.pixels.chunks_mut(COLUMNS) {
-                row[columns.clone()].iter_mut().for_each(|pixel| pixel.keys = [ZERO; 2]);
+                row[columns.clone()].iter_mut().for_each(|pixel| pixel.nearnesses = [ZERO; 2]);
             }
             if !more || self.rasterise::<true>(primitives).is_none() {
                 return Some(columns);
@@ -230,26 +230,26 @@ impl Tile<'_> {
 
     /// Gathers the samples into fragments, in order of item.
     fn resolve(&mut self, columns: Range<usize>) {
-        let fold = self.scene.view.key_step(1.0, FOLD);
+        let fold = self.scene.view.nearness_step(1.0, FOLD);
         let flat = self.scene.view.flat;
         self.fragments.clear();
         for at in (0..PIXELS).step_by(COLUMNS).flat_map(|row| row + columns.start..row + columns.end) {
-            let Pixel { keys, tags } = &self.samples.pixels[at];
-            let mut left = mask_of(keys.each(|key| key.simd_gt(ZERO)));
+            let Pixel { nearnesses, tags } = &self.samples.pixels[at];
+            let mut left = mask_of(nearnesses.each(|nearness| nearness.simd_gt(ZERO)));
             while left != 0 {
                 let first = left.trailing_zeros() as usize % 8;
-                let key = bytemuck::cast_ref::<_, [f32; 8]>(keys)[first];
+                let nearness = bytemuck::cast_ref::<_, [f32; 8]>(nearnesses)[first];
                 let tag = bytemuck::cast_ref::<_, [i32; 8]>(tags)[first];
-                let near = splat(if flat { fold } else { fold * key });
+                let near = splat(if flat { fold } else { fold * nearness });
                 let alike = [0, 1].each(|half| {
                     let differs = tags[half] ^ i32x4::splat(tag);
                     let [same, kin] =
                         [differs, differs >> PRIMITIVE_BITS].each(|bits| cast::<_, Lanes>(bits.simd_eq(i32x4::ZERO)));
-                    same | (kin & (keys[half] - key).abs().simd_lt(near))
+                    same | (kin & (nearnesses[half] - nearness).abs().simd_lt(near))
                 });
                 let mask = left & mask_of(alike);
                 let [item, face] = self.seen[(tag & ((1 << PRIMITIVE_BITS) - 1)) as usize];
-                self.fragments.push(Fragment { item, face, key, pixel: at as u16, mask });
+                self.fragments.push(Fragment { item, face, nearness, pixel: at as u16, mask });
                 left &= !mask;
             }
         }

@@ -1,6 +1,6 @@
 //! The camera, as one sample of a frame sees through it.
 //!
-//! The scene is scaled to about a unit across, so that 32 bits hold a molecule or a mountain alike. A sample's "key" is
+//! The scene is scaled to about a unit across, so that 32 bits hold a molecule or a mountain alike. A sample's "nearness" is
 //! what the depth buffer holds: above 0, greater when nearer, and linear across a flat face on the screen.
 
 use flyby_base::Ordered;
@@ -23,7 +23,7 @@ pub(super) struct CameraSpace {
     pub eye: DVec3,
     /// How far the rays lean, to meet all other samples' at the distance of focus.
     pub lean: DVec2,
-    /// To pixels and key, all multiplied by w.
+    /// The transform to pixels and nearness, all multiplied by w.
     pub projection: DMat4,
 }
 
@@ -47,10 +47,10 @@ impl CameraSpace {
         let lean = if opening.is_some() { -through / solids.focus } else { DVec2::ZERO };
         let eye = (through / scale).extend(if flat { 1.5 * farthest / scale } else { 0.0 });
 
-        let (key, w) = if flat { (DVec4::Z + DVec4::W * eye.z, DVec4::W) } else { (DVec4::W, DVec4::NEG_Z) };
+        let (nearness, w) = if flat { (DVec4::Z + DVec4::W * eye.z, DVec4::W) } else { (DVec4::W, DVec4::NEG_Z) };
         let x = DVec4::new(1.0, 0.0, lean.x, -eye.x) * focal + w * size.x / 2.0;
         let y = DVec4::new(0.0, 1.0, lean.y, -eye.y) * -focal + w * size.y / 2.0;
-        let projection = DMat4::from_cols(x, y, key, w).transpose();
+        let projection = DMat4::from_cols(x, y, nearness, w).transpose();
         (projection.is_finite() && focal > 0.0).then_some(Self { size, scale, flat, focal, eye, lean, projection })
     }
 
@@ -60,7 +60,7 @@ impl CameraSpace {
         if self.flat { (self.eye + across, DVec3::NEG_Z) } else { (self.eye, across + self.lean.extend(-1.0)) }
     }
 
-    /// The same for four positions.
+    /// Gives the origins and the directions of the rays through four positions.
     #[inline(always)]
     pub fn rays(&self, x: Lanes, y: Lanes) -> (Lanes3, Lanes3) {
         let pixel = 1.0 / self.focal as f32;
@@ -73,30 +73,30 @@ impl CameraSpace {
         (self.eye.into(), Lanes3 { x: x + self.lean.x as f32, y: y + self.lean.y as f32, z: -ONE })
     }
 
-    /// The key for a depth along a ray, and the reverse too.
+    /// The nearness for a depth along a ray, and the reverse too.
     #[inline(always)]
-    pub fn key(&self, depth: Lanes) -> Lanes {
+    pub fn nearness(&self, depth: Lanes) -> Lanes {
         if self.flat { splat(2.0 * self.eye.z as f32) - depth } else { ONE / depth }
     }
 
-    /// The point that has `key` at a position in pixels, the ray's direction, and the width of a pixel there.
+    /// The point that has `nearness` at a position in pixels, the ray's direction, and the width of a pixel there.
     #[inline(always)]
-    pub fn unproject(&self, x: Lanes, y: Lanes, key: Lanes) -> (Lanes3, Lanes3, Lanes) {
+    pub fn unproject(&self, x: Lanes, y: Lanes, nearness: Lanes) -> (Lanes3, Lanes3, Lanes) {
         let pixel = splat(1.0 / self.focal as f32);
         let middle = self.size.as_vec2() / 2.0;
-        let depth = self.key(key);
+        let depth = self.nearness(nearness);
         let x = (x - middle.x) * pixel;
         let y = (middle.y - y) * pixel;
         if self.flat {
-            return (Lanes3 { x, y, z: key - self.eye.z as f32 }, Lanes3 { x: ZERO, y: ZERO, z: -ONE }, pixel);
+            return (Lanes3 { x, y, z: nearness - self.eye.z as f32 }, Lanes3 { x: ZERO, y: ZERO, z: -ONE }, pixel);
         }
         let direction = Lanes3 { x: x + self.lean.x as f32, y: y + self.lean.y as f32, z: -ONE };
         (Lanes3::from(self.eye) + direction * depth, direction, pixel * depth)
     }
 
-    /// How much greater than `key` the key is that lies `pixels` pixel widths nearer.
+    /// How much greater than `nearness` the nearness is that lies `pixels` pixel widths nearer.
     #[inline(always)]
-    pub fn key_step(&self, key: f32, pixels: f32) -> f32 {
-        pixels / self.focal as f32 * if self.flat { 1.0 } else { key }
+    pub fn nearness_step(&self, nearness: f32, pixels: f32) -> f32 {
+        pixels / self.focal as f32 * if self.flat { 1.0 } else { nearness }
     }
 }

@@ -12,11 +12,11 @@ use crate::{Machine, Number};
 pub enum PrintStyle {
     /// For people: strings and characters as they are.
     Display,
-    /// For `read`, with labels on cycles.
+    /// Values are written so that `read` takes them back, with labels on cycles.
     Write,
     /// With labels on all that is shared.
     Shared,
-    /// With no labels.
+    /// Values are written with no labels.
     Simple,
 }
 
@@ -166,7 +166,9 @@ impl Machine {
                 enclose(format!("#<{}{}", self.type_name(parts[0]), if parts.len() > 1 { " " } else { "" }), ">")
             }
             (_, Some(HeapObject::RecordType { .. })) => format!("#<record-type {}>", self.type_name(value)),
-            (_, Some(HeapObject::Condition(it))) => format!("#<error {}>", self.text(it.message).unwrap_or_default()),
+            (_, Some(HeapObject::Condition(condition))) => {
+                format!("#<error {}>", self.text(condition.message).unwrap_or_default())
+            }
             (_, Some(HeapObject::Table(table))) => format!("#<hash-table of {}>", table.entries.len()),
             (_, Some(HeapObject::Port(port))) => format!("#<{}-port>", if port.input { "input" } else { "output" }),
             (_, Some(HeapObject::Handle(handle))) => format!("#<{}>", handle.0),

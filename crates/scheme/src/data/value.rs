@@ -187,7 +187,9 @@ impl HeapObject {
             Self::Vector(items) | Self::Values(items) | Self::Record(items) => items.len() * VALUE,
             Self::Bytes(bytes) => bytes.len(),
             Self::RecordType { fields, .. } => fields.len() * 4,
-            Self::Continuation(it) => 100 + it.thread.stack.len() * VALUE + it.thread.frames.len() * 8,
+            Self::Continuation(continuation) => {
+                100 + continuation.thread.stack.len() * VALUE + continuation.thread.frames.len() * 8
+            }
             Self::Table(table) => 64 + table.entries.len() * HashTable::ENTRY_BYTES,
             Self::Port(port) => 160 + port.bytes.len() + port.text.text.len(),
             Self::Handle(_) => 160,
@@ -204,8 +206,10 @@ impl HeapObject {
             Self::Vector(items) | Self::Values(items) | Self::Record(items) => found.extend(items),
             Self::RecordProcedure(procedure) => found.push(procedure.kind),
             Self::Parameter(parts) => found.extend(**parts),
-            Self::Condition(it) => found.extend([it.message, it.irritants]),
-            Self::Continuation(it) => found.extend(it.thread.stack.iter().chain([&it.winders, &it.handlers])),
+            Self::Condition(condition) => found.extend([condition.message, condition.irritants]),
+            Self::Continuation(continuation) => {
+                found.extend(continuation.thread.stack.iter().chain([&continuation.winders, &continuation.handlers]))
+            }
             Self::Table(table) => found.extend(table.entries.iter().flat_map(|&(_, key, value)| [key, value])),
             _ => {}
         }

@@ -101,7 +101,7 @@ impl Expander<'_> {
         Ok(Form { shape, span: span.clone() })
     }
 
-    /// For `eval`. Quoted data that is too deep or circular to be code stays as it is.
+    /// Turns a value into code, for `eval`. Quoted data that is too deep or circular to be code stays as it is.
     pub(super) fn form_of_value(&mut self, value: Value, span: &Span, depth: usize) -> Result<Form> {
         self.spend(1, span)?;
         let shape = match value {

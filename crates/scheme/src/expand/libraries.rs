@@ -85,8 +85,8 @@ impl Expander<'_> {
                 let built_in = self.machine.built_in(symbol);
                 let visible = match (&binding, built_in) {
                     (Binding::Global(cell), Some(Binding::Global(own))) => cell == own,
-                    (Binding::Macro(it), Some(Binding::Macro(own))) => std::rc::Rc::ptr_eq(it, own),
-                    (Binding::Special(it), Some(Binding::Special(own))) => std::ptr::eq(*it, *own),
+                    (Binding::Macro(transformer), Some(Binding::Macro(own))) => std::rc::Rc::ptr_eq(transformer, own),
+                    (Binding::Special(special), Some(Binding::Special(own))) => std::ptr::eq(*special, *own),
                     _ => false,
                 };
                 if visible {

@@ -155,7 +155,7 @@ impl Expander<'_> {
         self.match_form(usage, rest, &remainder, matches)
     }
 
-    /// Each item of a list, with how many ellipses follow it.
+    /// Gives each item of a list, with how many ellipses follow it.
     fn repeats<'f>(&self, transformer: &Macro, list: &'f Items) -> Vec<(&'f Form, usize)> {
         let mut found: Vec<(&Form, usize)> = Vec::new();
         for item in &list.items {

@@ -102,47 +102,47 @@ fn stray_comma(_: &mut Expander, _: &[Form], _: LexicalScope, span: &Span) -> Re
     fail!(at span, "a comma belongs inside a quasiquote; part values with spaces, and write decimals with a point")
 }
 
-fn assign(it: &mut Expander, forms: &[Form], scope: LexicalScope, _: &Span) -> Result<Option<CoreExpression>> {
+fn assign(expander: &mut Expander, forms: &[Form], scope: LexicalScope, _: &Span) -> Result<Option<CoreExpression>> {
     let [target, value] = forms else { return Ok(None) };
-    let name = it.variable_name(target)?;
-    let value = Box::new(it.named(value, name, scope)?);
-    Ok(Some(match it.meaning(name, scope) {
+    let name = expander.variable_name(target)?;
+    let value = Box::new(expander.named(value, name, scope)?);
+    Ok(Some(match expander.meaning(name, scope) {
         Binding::Global(cell) => CoreExpression::SetGlobal(cell, value, target.span.clone()),
         Binding::Local(variable) => {
-            it.variables[variable].assigned = true;
+            expander.variables[variable].assigned = true;
             CoreExpression::SetLocal(variable, value)
         }
-        _ => fail!(at target.span, "{} is syntax, and cannot be set; choose another name", it.spelling(name)),
+        _ => fail!(at target.span, "{} is syntax, and cannot be set; choose another name", expander.spelling(name)),
     }))
 }
 
-fn cond(it: &mut Expander, forms: &[Form], scope: LexicalScope, _: &Span) -> Result<Option<CoreExpression>> {
+fn cond(expander: &mut Expander, forms: &[Form], scope: LexicalScope, _: &Span) -> Result<Option<CoreExpression>> {
     let mut clauses = Vec::new();
     let mut otherwise = NOTHING;
     for (index, form) in forms.iter().enumerate() {
         let Some([test, rest @ ..]) = form.items() else { return Ok(None) };
-        if it.is_word(test, "else", scope) {
+        if expander.is_word(test, "else", scope) {
             if index + 1 < forms.len() {
                 fail!(at test.span, "else must be the last clause; move it to the end");
             }
-            otherwise = sequence(it.expressions(rest, scope)?);
+            otherwise = sequence(expander.expressions(rest, scope)?);
             break;
         }
-        let test = it.expression(test, scope)?;
+        let test = expander.expression(test, scope)?;
         let clause = match rest {
             [] => CondClause::Keep,
-            [arrow, receiver] if it.is_word(arrow, "=>", scope) => {
-                CondClause::Pass(it.expression(receiver, scope)?, form.span.clone())
+            [arrow, receiver] if expander.is_word(arrow, "=>", scope) => {
+                CondClause::Pass(expander.expression(receiver, scope)?, form.span.clone())
             }
-            _ => CondClause::Then(sequence(it.expressions(rest, scope)?)),
+            _ => CondClause::Then(sequence(expander.expressions(rest, scope)?)),
         };
         clauses.push((test, clause));
     }
     Ok(Some(CoreExpression::Cond(clauses, Box::new(otherwise))))
 }
 
-fn chain(it: &mut Expander, forms: &[Form], scope: LexicalScope, is_and: bool) -> Result<Option<CoreExpression>> {
-    let mut tests = it.expressions(forms, scope)?;
+fn chain(expander: &mut Expander, forms: &[Form], scope: LexicalScope, is_and: bool) -> Result<Option<CoreExpression>> {
+    let mut tests = expander.expressions(forms, scope)?;
     let last = tests.pop().unwrap_or(CoreExpression::Constant(Value::Boolean(is_and)));
     let clauses = tests.into_iter().map(|test| (test, if is_and { CondClause::Require } else { CondClause::Keep }));
     Ok(Some(CoreExpression::Cond(clauses.collect(), Box::new(last))))
@@ -158,7 +158,7 @@ fn pairs_and_body(forms: &[Form]) -> Option<(Vec<&[Form; 2]>, &[Form])> {
 }
 
 fn bind(
-    it: &mut Expander,
+    expander: &mut Expander,
     forms: &[Form],
     scope: LexicalScope,
     span: &Span,
@@ -166,19 +166,19 @@ fn bind(
 ) -> Result<Option<CoreExpression>> {
     let Some((pairs, body)) = pairs_and_body(forms) else { return Ok(None) };
     let mut bindings = Vec::new();
-    let mut inner = it.inner_scope(scope);
+    let mut inner = expander.inner_scope(scope);
     for [name, value] in pairs {
-        let value = it.named(value, it.variable_name(name)?, if in_turn { inner } else { scope })?;
+        let value = expander.named(value, expander.variable_name(name)?, if in_turn { inner } else { scope })?;
         if in_turn {
-            inner = it.inner_scope(inner);
+            inner = expander.inner_scope(inner);
         }
-        bindings.push((it.declare(name, inner, false)?, value));
+        bindings.push((expander.declare(name, inner, false)?, value));
     }
-    Ok(Some(CoreExpression::Let(bindings, Box::new(it.local_body(body, inner, span)?))))
+    Ok(Some(CoreExpression::Let(bindings, Box::new(expander.local_body(body, inner, span)?))))
 }
 
 fn named_let(
-    it: &mut Expander,
+    expander: &mut Expander,
     name: &Form,
     bindings: &Form,
     body: &[Form],
@@ -186,42 +186,45 @@ fn named_let(
     span: &Span,
 ) -> Result<Option<CoreExpression>> {
     let Some(pairs) = pairs(bindings) else { return Ok(None) };
-    let inner = it.inner_scope(scope);
-    let variable = it.declare(name, inner, true)?;
+    let inner = expander.inner_scope(scope);
+    let variable = expander.declare(name, inner, true)?;
     let mut call = vec![CoreExpression::Local(variable, span.clone())];
     for [_, value] in &pairs {
-        call.push(it.expression(value, scope)?);
+        call.push(expander.expression(value, scope)?);
     }
     let formals = Form::list(pairs.iter().map(|[name, _]| name.clone()).collect(), None, span)?;
-    let procedure = Box::new(it.lambda(name.name(), &formals, body, inner, span)?);
+    let procedure = Box::new(expander.lambda(name.name(), &formals, body, inner, span)?);
     let steps = vec![CoreExpression::SetLocal(variable, procedure), CoreExpression::Call(call, span.clone())];
     Ok(Some(with_undefined(vec![variable], sequence(steps))))
 }
 
-fn letrec(it: &mut Expander, forms: &[Form], scope: LexicalScope, span: &Span) -> Result<Option<CoreExpression>> {
+fn letrec(expander: &mut Expander, forms: &[Form], scope: LexicalScope, span: &Span) -> Result<Option<CoreExpression>> {
     let Some((pairs, body)) = pairs_and_body(forms) else { return Ok(None) };
-    let inner = it.inner_scope(scope);
-    let variables = pairs.iter().map(|[name, _]| it.declare(name, inner, true)).collect::<Result<Vec<_>>>()?;
+    let inner = expander.inner_scope(scope);
+    let variables = pairs.iter().map(|[name, _]| expander.declare(name, inner, true)).collect::<Result<Vec<_>>>()?;
     let mut steps = Vec::new();
     for (&variable, [name, value]) in variables.iter().zip(pairs) {
-        steps.push(CoreExpression::SetLocal(variable, Box::new(it.named(value, it.variable_name(name)?, inner)?)));
+        steps.push(CoreExpression::SetLocal(
+            variable,
+            Box::new(expander.named(value, expander.variable_name(name)?, inner)?),
+        ));
     }
-    steps.push(it.local_body(body, inner, span)?);
+    steps.push(expander.local_body(body, inner, span)?);
     Ok(Some(with_undefined(variables, sequence(steps))))
 }
 
 fn let_syntax(
-    it: &mut Expander,
+    expander: &mut Expander,
     forms: &[Form],
     scope: LexicalScope,
     span: &Span,
     mutual: bool,
 ) -> Result<Option<CoreExpression>> {
     let Some((pairs, body)) = pairs_and_body(forms) else { return Ok(None) };
-    let inner = it.inner_scope(scope);
+    let inner = expander.inner_scope(scope);
     for [name, rules] in pairs {
-        let transformer = it.transformer(rules, if mutual { inner } else { scope })?;
-        it.bind(it.variable_name(name)?, inner, transformer);
+        let transformer = expander.transformer(rules, if mutual { inner } else { scope })?;
+        expander.bind(expander.variable_name(name)?, inner, transformer);
     }
-    it.local_body(body, inner, span).map(Some)
+    expander.local_body(body, inner, span).map(Some)
 }

@@ -242,8 +242,7 @@ impl Machine {
     pub fn differs_in(&self, later: &Machine) -> bool {
         let fresh = |(cell, &value): (usize, &Value)| {
             let (symbol, top) = later.names.globals[cell];
-            let copied =
-                matches!(later.built_in(symbol), Some(&Binding::Global(it)) if later.globals[it as usize] == value);
+            let copied = matches!(later.built_in(symbol), Some(&Binding::Global(global)) if later.globals[global as usize] == value);
             top == USER && value != Value::Undefined && !copied
         };
         later.names.revision != self.names.revision

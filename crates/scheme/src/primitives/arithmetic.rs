@@ -68,7 +68,7 @@ fn combine(x: Number, y: Number, exact: impl Fn(i64, i64) -> Option<i64>, real: 
     }
 }
 
-/// With fewer than two arguments, it starts from `identity`.
+/// Folds the arguments with an operation. With fewer than two, it starts from `identity`.
 #[inline]
 fn fold(
     m: &Machine,

@@ -57,7 +57,7 @@ pub fn primitives() -> Vec<Primitive> {
         plain("read-error? VALUE", |m, a| Ok(condition(m, a[0]).is_ok_and(|error| error.from_reader).into())),
         plain("file-error? VALUE", |_, _| Ok(Value::FALSE)),
         plain("%uncaught VALUE", |m, a| match condition(m, a[0]) {
-            Ok(it) => fail!("{}", m.complaint(it.message, &m.unroll(it.irritants).0)),
+            Ok(condition) => fail!("{}", m.complaint(condition.message, &m.unroll(condition.irritants).0)),
             Err(_) => {
                 fail!(
                     "{} was raised, and nothing caught it; catch it with guard",
@@ -75,8 +75,8 @@ fn exchange(register: &mut Value, arguments: &[Value]) -> Value {
 }
 
 fn condition(m: &Machine, value: Value) -> Result<&Condition> {
-    if let Some(HeapObject::Condition(it)) = m.heap.object(value) {
-        Ok(it)
+    if let Some(HeapObject::Condition(condition)) = m.heap.object(value) {
+        Ok(condition)
     } else {
         Err(m.wrong("an error object", value))
     }

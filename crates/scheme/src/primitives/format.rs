@@ -6,7 +6,7 @@ use super::numbers::in_radix;
 use super::{Primitive, plain, ports};
 use crate::{Machine, PrintStyle, Value};
 
-/// For a width or a number of decimals.
+/// The limit for a width or a number of decimals.
 const WIDEST: usize = 1000;
 
 pub fn primitives() -> Vec<Primitive> {

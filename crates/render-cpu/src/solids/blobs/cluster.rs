@@ -129,7 +129,7 @@ impl Cluster {
         Bounds { min: self.whole.centre - reach, max: self.whole.centre + reach }
     }
 
-    /// Around its atoms at this many times their size, or a little more.
+    /// Gives the hierarchy of boxes around its atoms at this many times their size, or a little more.
     pub(super) fn tree(&self, size: f32) -> Arc<Bvh> {
         let size = (size * 8.0).ceil() / 8.0;
         let mut last = self.tree.lock().unwrap_or_else(PoisonError::into_inner);

@@ -50,7 +50,7 @@ pub(super) struct PlacedBall {
     pub pose: Affine3A,
     /// The most that it stretches any length.
     pub scale: f32,
-    /// Only if it stretches some ways more than others.
+    /// An atom has a shape only if it stretches some ways more than others.
     pub shape: Option<Ellipsoid>,
     /// The other copies that shade it, each as a centre and a radius.
     pub neighbours: Vec<Vec4>,
