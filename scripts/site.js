@@ -49,6 +49,6 @@ export function finishSite() {
 }
 
 export async function compressSite() {
-  const files = siteFiles().filter((path) => /\.(wasm|js|css)$/.test(path) && path !== "offline.js");
+  const files = siteFiles().filter((path) => /\.(wasm|js|css|otf)$/.test(path) && path !== "offline.js");
   await Promise.all(files.map((path) => compress(join(dist, path))));
 }

@@ -123,8 +123,7 @@ impl Journal {
     /// Reads the map that the page has kept. `file` makes a version of the file at a path from what is under a key.
     pub fn read(file: &mut dyn FnMut(&str, &str) -> Result<FileVersion>) -> Result<(Self, History)> {
         fn parse<T: DeserializeOwned>(record: &FileVersion) -> Result<T> {
-            let parsed =
-                if let FileVersion::Held(file) = record { serde_json::from_slice(&file.bytes).ok() } else { None };
+            let parsed = record.text().and_then(|source| serde_json::from_str(&source.text).ok());
             let Some(value) = parsed else { fail!("the history that the page has kept is damaged") };
             Ok(value)
         }

@@ -1,6 +1,7 @@
 // Holds the project: runs its scripts and evaluates its frames.
 import { expose } from "comlink";
 import init, { type Answer, type Request, Studio } from "../../pkg/flyby";
+import { fetchNow, flybyFont } from "./fetching";
 import type { Shelved } from "./files";
 import { lifeline } from "./lifeline";
 import { flybyRead, flybyReadModel } from "./readers";
@@ -20,17 +21,14 @@ let studio: Studio;
 function flybyFile(id: string, count: number): Uint8Array {
   const source = shelf.get(id) ?? new Blob();
   if (typeof source !== "string") return new Uint8Array(new FileReaderSync().readAsArrayBuffer(source.slice(0, count)));
-  const request = new XMLHttpRequest();
-  request.open("GET", `${source}&to=${count}`, false);
-  request.responseType = "arraybuffer";
-  request.send();
-  if (request.status !== 200) throw new Error("it has changed on disk");
-  return new Uint8Array(request.response as ArrayBuffer);
+  const start = fetchNow(`${source}&to=${count}`);
+  if (!start) throw new Error("it has changed on disk");
+  return start;
 }
 
 const flybyRefused = (id: string, cause: string) => postMessage({ refused: [id, cause] } satisfies Refusal);
 
-Object.assign(globalThis, { flybyRead, flybyReadModel, flybyFile, flybyRefused });
+Object.assign(globalThis, { flybyRead, flybyReadModel, flybyFile, flybyFont, flybyRefused });
 
 const api = {
   lifeline,

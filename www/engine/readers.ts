@@ -1,27 +1,22 @@
-// The file readers, each fetched when a script first needs it. The core cannot wait, so neither does this.
+// The file readers, each fetched when a script first needs it.
 import * as modelReaders from "../../pkg/flyby_model_readers";
 import modelReadersUrl from "../../pkg/flyby_model_readers_bg.wasm?url";
 import * as readers from "../../pkg/flyby_readers";
 import readersUrl from "../../pkg/flyby_readers_bg.wasm?url";
+import { fetchNow } from "./fetching";
 
 const UNFETCHED = "its reader could not be fetched; check the connection, and edit to try again";
 
 const loaded = new Set<string>();
 
 /** Returns whether the module is ready. */
-function load(url: string, start: (options: { module: ArrayBuffer }) => unknown): boolean {
+function load(url: string, start: (options: { module: Uint8Array<ArrayBuffer> }) => unknown): boolean {
   if (loaded.has(url)) return true;
-  try {
-    const request = new XMLHttpRequest();
-    request.open("GET", url, false);
-    request.responseType = "arraybuffer";
-    request.send();
-    start({ module: request.response as ArrayBuffer });
-    loaded.add(url);
-    return true;
-  } catch {
-    return false;
-  }
+  const module = fetchNow(url);
+  if (!module) return false;
+  start({ module });
+  loaded.add(url);
+  return true;
 }
 
 export function flybyRead(kind: string, bytes: Uint8Array): string {

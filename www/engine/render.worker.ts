@@ -1,6 +1,7 @@
 // One of the pool: turns passes into pixels.
 import { expose, transfer } from "comlink";
 import init, { Painter, contact_sheet, gif_piece, i420 } from "../../pkg/flyby";
+import { flybyFont } from "./fetching";
 import { lifeline } from "./lifeline";
 
 export interface Picture {
@@ -32,6 +33,8 @@ async function load(passes: string): Promise<void> {
   await Promise.all(painter.load(passes).map(supply));
   loaded = passes;
 }
+
+Object.assign(globalThis, { flybyFont });
 
 const moved = (bytes: Uint8Array) => transfer(bytes as Bytes, [bytes.buffer]);
 

@@ -9,8 +9,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Returns early with a formatted message, placed at a span if one is given: `fail!(at span, "…")`.
 #[macro_export]
 macro_rules! fail {
-    (at $span:expr, $($message:tt)*) => { return Err($crate::Error::new(format!($($message)*)).at(&$span)) };
-    ($($message:tt)*) => { return Err($crate::Error::new(format!($($message)*))) };
+    (at $span:expr, $($message:tt)*) => { return Err($crate::Error::formatted(format_args!($($message)*)).at(&$span)) };
+    ($($message:tt)*) => { return Err($crate::Error::formatted(format_args!($($message)*))) };
 }
 
 /// A mistake in a film, or a warning about one.
@@ -34,6 +34,14 @@ struct Details {
 const LONGEST_TRAIL: usize = 8;
 
 impl Error {
+    /// This is for `fail!`, whose many uses then stay small.
+    #[doc(hidden)]
+    #[cold]
+    #[inline(never)]
+    pub fn formatted(message: std::fmt::Arguments) -> Self {
+        Self::new(message.to_string())
+    }
+
     #[doc(hidden)]
     pub fn new(message: impl Into<String>) -> Self {
         Self(Box::new(Details {
@@ -76,6 +84,7 @@ impl Error {
 
     /// Places the error, unless it already has a more exact place.
     #[doc(hidden)]
+    #[inline(never)]
     pub fn at(mut self, span: &Span) -> Self {
         self.0.span.get_or_insert_with(|| span.clone());
         self

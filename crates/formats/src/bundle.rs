@@ -72,8 +72,8 @@ fn check_format(manifest: &[u8]) -> Result<()> {
     struct Manifest {
         format: u64,
     }
-    let Manifest { format } =
-        serde_json::from_slice(manifest).map_err(|error| damaged(format!("{MANIFEST}: {error}")))?;
+    let Manifest { format } = serde_json::from_str(&String::from_utf8_lossy(manifest))
+        .map_err(|error| damaged(format!("{MANIFEST}: {error}")))?;
     if format > FORMAT {
         fail!(
             "it is in format {format}, from a newer Flyby, and this one reads format {FORMAT}; update Flyby to open it"

@@ -187,7 +187,9 @@ pub struct Command {
     pub(crate) values_owed: fn(&Film, &Call) -> usize,
 }
 
+// Inlined into every declaration, these would add 100 kB to the download.
 impl Command {
+    #[inline(never)]
     pub fn new(name: &'static str, declare_clauses: fn(&mut Vec<Clause>), action: Action) -> Self {
         let mut clauses = Vec::new();
         declare_clauses(&mut clauses);
@@ -208,55 +210,67 @@ impl Command {
     }
 
     /// The first sentence should stand alone: it is the summary in lists.
+    #[inline(never)]
     pub fn help(self, help: &'static str) -> Self {
         Self { help: help.into(), ..self }
     }
 
     /// A script that runs as it stands.
+    #[inline(never)]
     pub fn example(self, example: &'static str) -> Self {
         Self { example, ..self }
     }
 
+    #[inline(never)]
     pub fn home(self, home: Home) -> Self {
         Self { home, ..self }
     }
 
+    #[inline(never)]
     pub fn sets(self, home: Home, settings: fn(&Call) -> Vec<String>) -> Self {
         Self { home, settings, ..self }
     }
 
+    #[inline(never)]
     pub fn abilities(self, abilities: &'static [Ability]) -> Self {
         Self { abilities, ..self }
     }
 
+    #[inline(never)]
     pub(crate) fn entered(self, entering: Entering) -> Self {
         Self { entering, ..self }
     }
 
+    #[inline(never)]
     pub(crate) fn effect(mut self, effect: StepEffect) -> Self {
         self.traits.effect = effect;
         self
     }
 
+    #[inline(never)]
     pub(crate) fn changes_space(mut self) -> Self {
         self.traits.changes_space = true;
         self
     }
 
+    #[inline(never)]
     pub(crate) fn advice_for_space(mut self, advice: &'static str) -> Self {
         self.traits.advice_for_space = Some(advice);
         self
     }
 
+    #[inline(never)]
     pub(crate) fn grip(mut self, grip: fn(&Call) -> Grip) -> Self {
         self.traits.grip = Some(grip);
         self
     }
 
+    #[inline(never)]
     pub(crate) fn added_by(self, add: fn(&mut Interpreter, Step)) -> Self {
         Self { add, ..self }
     }
 
+    #[inline(never)]
     pub(crate) fn values_owed(self, values_owed: fn(&Film, &Call) -> usize) -> Self {
         Self { values_owed, ..self }
     }

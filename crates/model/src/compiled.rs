@@ -49,7 +49,8 @@ pub fn decode(file: &[u8]) -> Result<Model> {
         return Err(damaged());
     }
     let mut blocks = std::iter::from_fn(|| number(&mut rest).and_then(|length| rest.split_off(..length as usize)));
-    let mut model: Model = blocks.next().and_then(|json| serde_json::from_slice(json).ok()).ok_or_else(damaged)?;
+    let mut model: Model =
+        blocks.next().and_then(|json| serde_json::from_str(str::from_utf8(json).ok()?).ok()).ok_or_else(damaged)?;
     blocks.for_each(|block| drop(model.keep(block)));
     model.check().map(|()| model)
 }

@@ -10,7 +10,7 @@ use flyby_passes::{Ink, InkPath, Lens};
 use flyby_picture::lanes::{INDEX, LANES, Lanes, ONE, ZERO, saturate, splat};
 use flyby_picture::{BAND_ROWS, Band, Quad};
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use zeno::{Command, Fill, Mask, Point};
+use zeno::{Command, Fill, Point};
 
 use crate::draw::{Draw, PreparedPass, Setup};
 
@@ -167,13 +167,7 @@ fn paint_area(outlines: &[Vec<Vec2>], rule: Fill, hides: bool, color: Quad, band
         return;
     }
     let width = (right - left).next_multiple_of(LANES);
-    let mut mask = vec![0; width * band.rows.len()];
-    let shift = zeno::Transform::translation(-(left as f32), 0.0);
-    Mask::new(&path[..])
-        .style(rule)
-        .transform(Some(shift))
-        .size(width as u32, band.rows.len() as u32)
-        .render_into(&mut mask, None);
+    let mask = flyby_text::coverage(&path, rule, [left as f32, 0.0], width, band.rows.len());
     for (y, row) in band.rows.clone().zip(mask.chunks(width)) {
         for (quad, cover) in band
             .span(y, left..right)

@@ -6,7 +6,7 @@ use flyby_picture::lanes::{LANES, Lanes};
 use flyby_picture::{Band, Quad};
 use flyby_text::PathElement;
 use glam::{DAffine2, DVec2, Vec2};
-use zeno::{Command, Mask, Point};
+use zeno::{Command, Fill, Point};
 
 use crate::draw::{Draw, PreparedPass, Setup};
 
@@ -89,11 +89,7 @@ impl PreparedPass for PreparedText {
         }
         let left = left / LANES * LANES;
         let width = (right - left).next_multiple_of(LANES);
-        let mut mask = vec![0; width * band.rows.len()];
-        Mask::new(&path[..])
-            .transform(Some(zeno::Transform::translation(-(left as f32), -top)))
-            .size(width as u32, band.rows.len() as u32)
-            .render_into(&mut mask, None);
+        let mask = flyby_text::coverage(&path, Fill::NonZero, [left as f32, top], width, band.rows.len());
 
         for (y, row) in band.rows.clone().zip(mask.chunks(width)) {
             for (quad, cover) in band.span(y, left..right).1.iter_mut().zip(row.as_chunks::<LANES>().0) {

@@ -1,21 +1,47 @@
-//! Shapes text in the bundled font and gives its outlines.
+//! Shapes text in the bundled font, gives its outlines, and fills outlines.
+
+mod coverage;
 
 use std::sync::LazyLock;
 
-use flyby_base::asset::builtin::FONT;
+pub use coverage::coverage;
+use flyby_base::asset::builtin;
 use flyby_mesh::shapes::flatten;
 use glam::{DVec2, Vec2};
 use harfrust::{Buffer, Feature, Font, ShapeOptions, ShaperFont, Tag};
+pub use read_fonts::model::glyph::outline::PathElement;
+use read_fonts::ps::cff::CffFontRef;
+use read_fonts::types::GlyphId;
+use read_fonts::{FontRef, TableProvider};
 use serde::{Deserialize, Serialize};
-use skrifa::instance::{LocationRef, Size};
-pub use skrifa::outline::pen::PathElement;
-use skrifa::{FontRef, GlyphId, MetadataProvider};
 
 /// The distance from one baseline to the next, in ems.
 const LINE_HEIGHT: f64 = 1.25;
 
-static SHAPING: LazyLock<Font> = LazyLock::new(|| Font::new(FONT, 0).expect("the bundled font is sound"));
-static OUTLINES: LazyLock<FontRef> = LazyLock::new(|| FontRef::new(FONT).expect("the bundled font is sound"));
+struct Typeface {
+    font: Font,
+    /// These are read directly, since a reader of every kind of outline would add a quarter of a megabyte.
+    outlines: CffFontRef<'static>,
+    capital_height: i16,
+}
+
+static TYPEFACE: LazyLock<Typeface> = LazyLock::new(|| {
+    let read = |bytes: &'static [u8]| {
+        let tables = FontRef::new(bytes).ok()?;
+        let font = Font::new(bytes, 0)?;
+        let outlines =
+            CffFontRef::new(tables.cff().ok()?.offset_data().as_bytes(), 0, Some(font.units_per_em().into())).ok()?;
+        Some(Typeface { font, outlines, capital_height: tables.os2().ok()?.s_cap_height()? })
+    };
+    read(builtin::font()).expect("the bundled font is sound")
+});
+
+fn outline(glyph: GlyphId) -> Option<Vec<PathElement>> {
+    let outlines = &TYPEFACE.outlines;
+    let subfont = outlines.subfont(outlines.subfont_index(glyph)?, &[]).ok()?;
+    let mut path = Vec::new();
+    outlines.draw(&subfont, glyph, &[], None, &mut path).ok().map(|_| path)
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -27,8 +53,8 @@ pub enum Align {
 
 /// The first character of `text` that the font cannot draw.
 pub fn missing_character(text: &str) -> Option<char> {
-    let characters = OUTLINES.charmap();
-    text.chars().find(|&c| !c.is_whitespace() && characters.map(c).is_none())
+    let characters = TYPEFACE.font.charmap();
+    text.chars().find(|&c| !c.is_whitespace() && characters.map_unicode(c).is_none())
 }
 
 /// A shaped line, in the font's own units with y up.
@@ -39,8 +65,7 @@ struct ShapedLine {
 
 /// The font's units in an em, and in the height of a capital.
 pub fn em_and_capital() -> (f64, f64) {
-    let metrics = OUTLINES.metrics(Size::unscaled(), LocationRef::default());
-    (metrics.units_per_em.into(), metrics.cap_height.unwrap_or(metrics.ascent).into())
+    (TYPEFACE.font.units_per_em().into(), TYPEFACE.capital_height.into())
 }
 
 /// Shapes one line, with `spacing` more units between its letters.
@@ -50,14 +75,13 @@ fn shape(text: &str, spacing: f64, tabular: bool) -> ShapedLine {
     buffer.push_str(&text.replace(char::is_whitespace, " "));
     buffer.guess_segment_properties();
     let mut line = ShapedLine { glyphs: Vec::new(), width: 0.0 };
-    if harfrust::shape(&ShaperFont::new(&SHAPING), &mut buffer, ShapeOptions::default().features(&features)).is_err() {
+    if harfrust::shape(&ShaperFont::new(&TYPEFACE.font), &mut buffer, ShapeOptions::default().features(&features))
+        .is_err()
+    {
         return line;
     }
-    let outlines = OUTLINES.outline_glyphs();
     for (info, position) in buffer.glyph_infos().iter().zip(buffer.glyph_positions()) {
-        let mut path = Vec::new();
-        let glyph = outlines.get(GlyphId::new(info.glyph_id));
-        if glyph.is_some_and(|glyph| glyph.draw(Size::unscaled(), &mut path).is_ok()) {
+        if let Some(path) = outline(GlyphId::new(info.glyph_id)) {
             line.glyphs.push((DVec2::new(line.width + f64::from(position.x_offset), position.y_offset.into()), path));
         }
         line.width += f64::from(position.x_advance) + spacing;
