@@ -19,6 +19,8 @@ function claimPkg(/** @type {string} */ profile) {
   if (existsSync(note) && readFileSync(note, "utf8") === profile) return;
   rmSync(pkg, { recursive: true, force: true });
   mkdirSync(pkg);
+  // The page names this file, though a core that is not split never asks for it.
+  writeFileSync(join(pkg, "flyby_rest.wasm"), "");
   writeFileSync(note, profile);
 }
 
@@ -33,7 +35,8 @@ export async function buildStudio(profile) {
     return isStale(`pkg/${name}_bg.wasm`, module) ? [name, module] : [];
   });
   if (stale.length > 0) {
-    run("cargo", ["run", "--locked", "--package", "flyby-bindgen", "--profile", "tool", "--", "pkg", ...stale]);
+    const tool = ["run", "--locked", "--package", "flyby-bindgen", "--profile", "tool"];
+    run("cargo", [...tool, "--", "pkg", ...(profile === "site" ? ["--split", "flyby"] : []), ...stale]);
   }
   const vite = await import("vite");
   await vite.build({ configFile: join(root, "vite.config.js") });

@@ -1,7 +1,8 @@
 // Holds the project: runs its scripts and evaluates its frames.
 import { expose } from "comlink";
-import init, { type Answer, type Request, Studio } from "../../pkg/flyby";
-import { fetchNow, flybyFont } from "./fetching";
+import { type Answer, type Request, Studio } from "../../pkg/flyby";
+import { startCore } from "./core";
+import { fetchNow } from "./fetching";
 import type { Shelved } from "./files";
 import { lifeline } from "./lifeline";
 import { flybyRead, flybyReadModel } from "./readers";
@@ -28,13 +29,13 @@ function flybyFile(id: string, count: number): Uint8Array {
 
 const flybyRefused = (id: string, cause: string) => postMessage({ refused: [id, cause] } satisfies Refusal);
 
-Object.assign(globalThis, { flybyRead, flybyReadModel, flybyFile, flybyFont, flybyRefused });
+Object.assign(globalThis, { flybyRead, flybyReadModel, flybyFile, flybyRefused });
 
 const api = {
   lifeline,
 
   async open(module: WebAssembly.Module) {
-    await init({ module_or_path: module });
+    await startCore(module);
     studio = new Studio();
   },
 

@@ -1,7 +1,7 @@
 // One of the pool: turns passes into pixels.
 import { expose, transfer } from "comlink";
-import init, { Painter, contact_sheet, gif_piece, i420 } from "../../pkg/flyby";
-import { flybyFont } from "./fetching";
+import { Painter, contact_sheet, gif_piece, i420 } from "../../pkg/flyby";
+import { startCore } from "./core";
 import { lifeline } from "./lifeline";
 
 export interface Picture {
@@ -34,15 +34,13 @@ async function load(passes: string): Promise<void> {
   loaded = passes;
 }
 
-Object.assign(globalThis, { flybyFont });
-
 const moved = (bytes: Uint8Array) => transfer(bytes as Bytes, [bytes.buffer]);
 
 const api = {
   lifeline,
 
   async start(module: WebAssembly.Module, assets: Fetch) {
-    await init({ module_or_path: module });
+    await startCore(module);
     painter = new Painter();
     fetchAsset = assets;
   },

@@ -1,0 +1,188 @@
+//! Splits a module into a core, and the rest, which is fetched when one of its functions is first called.
+//!
+//! The two share the core's memory, so no Rust code knows of the split. The rest imports what it needs from the core's
+//! exports, and puts its own functions into a table. In the core, each of those is a stub that calls through the table,
+//! after calling the export `load_rest` if its slot is still empty.
+
+use std::collections::{BTreeSet, HashMap};
+use std::error::Error;
+
+use walrus::ir::{self, Visitor, dfs_in_order};
+use walrus::{
+    ConstExpr, ElementItems, ElementKind, ExportItem, Function, FunctionBuilder, FunctionId, FunctionKind, GlobalKind,
+    ImportedFunction, Module, ModuleConfig, RefType, TableId,
+};
+
+/// The crates that many films never call. With them goes whatever only they call.
+const DEFERRED: &[&str] = &[
+    "earcut",
+    "fdeflate",
+    "flate2",
+    "flyby_drawing",
+    "flyby_model",
+    "flyby_molecule",
+    "flyby_scheme",
+    "gif",
+    "i_overlay",
+    "png",
+    "quantette",
+    "zip",
+];
+
+/// A function of fewer instructions is hardly larger than a stub. Many of those only make or drop an empty value.
+const LEAST_DEFERRED_SIZE: u64 = 100;
+
+/// Functions go by their indices, which are the same in each parsed copy of the module.
+type Indices = BTreeSet<usize>;
+
+/// Gives the core and the rest. The functions of the whole module must have their names.
+pub fn split(whole: &[u8], keeps_names: bool) -> Result<[Vec<u8>; 2], Box<dyn Error>> {
+    let parse = || ModuleConfig::new().generate_name_section(keeps_names).generate_producers_section(false).parse(whole);
+    let mut core = parse()?;
+    let mut rest = parse()?;
+    let plan = Plan::of(&core);
+    make_core(&mut core, &plan)?;
+    make_rest(&mut rest, &plan);
+    Ok([core, rest].map(|mut module| {
+        walrus::passes::gc::run(&mut module);
+        module.emit_wasm()
+    }))
+}
+
+struct Plan {
+    moved: Indices,
+    /// The moved functions that the core calls, in the order of their slots.
+    entries: Indices,
+    /// The core's functions that the rest calls.
+    shared: Indices,
+}
+
+#[derive(Default)]
+struct Callees(Vec<usize>);
+
+impl Visitor<'_> for Callees {
+    fn visit_function_id(&mut self, id: &FunctionId) {
+        self.0.push(id.index());
+    }
+}
+
+fn callees(function: &Function) -> Vec<usize> {
+    let mut found = Callees::default();
+    if let FunctionKind::Local(local) = &function.kind {
+        dfs_in_order(&mut found, local, local.entry_block());
+    }
+    found.0
+}
+
+fn is_deferred(function: &Function) -> bool {
+    let name = function.name.as_deref().unwrap_or_default().trim_start_matches('<');
+    let owner = name.split([':', '[']).next().unwrap_or_default();
+    DEFERRED.contains(&owner) && matches!(&function.kind, FunctionKind::Local(local) if local.size() >= LEAST_DEFERRED_SIZE)
+}
+
+/// The functions that can be called without a direct call to them.
+fn roots(module: &Module) -> Vec<usize> {
+    let exported = module.exports.iter().filter_map(|export| match export.item {
+        ExportItem::Function(id) => Some(id),
+        _ => None,
+    });
+    let in_tables = module.elements.iter().flat_map(|element| match &element.items {
+        ElementItems::Functions(ids) => ids.clone(),
+        ElementItems::Expressions(..) => Vec::new(),
+    });
+    exported.chain(in_tables).chain(module.start).map(|id| id.index()).collect()
+}
+
+impl Plan {
+    fn of(module: &Module) -> Self {
+        let functions: HashMap<usize, &Function> =
+            module.funcs.iter().map(|function| (function.id().index(), function)).collect();
+        let mut kept = Indices::new();
+        let mut entries = Indices::new();
+        let mut waiting = roots(module);
+        while let Some(index) = waiting.pop() {
+            if is_deferred(functions[&index]) {
+                entries.insert(index);
+            } else if kept.insert(index) {
+                waiting.extend(callees(functions[&index]));
+            }
+        }
+        let moved: Indices = module.funcs.iter_local().map(|(id, _)| id.index()).filter(|index| !kept.contains(index)).collect();
+        let shared = moved.iter().flat_map(|index| callees(functions[index])).filter(|index| !moved.contains(index));
+        Self { shared: shared.collect(), moved, entries }
+    }
+
+    fn add_table(&self, module: &mut Module) -> TableId {
+        module.tables.add_local(false, self.entries.len() as u64, None, RefType::FUNCREF)
+    }
+}
+
+fn ids_of(module: &Module, indices: &Indices) -> Vec<FunctionId> {
+    module.funcs.iter().map(Function::id).filter(|id| indices.contains(&id.index())).collect()
+}
+
+fn make_core(module: &mut Module, plan: &Plan) -> Result<(), Box<dyn Error>> {
+    let table = plan.add_table(module);
+    let load_rest = module.exports.get_func("load_rest")?;
+    for (slot, id) in (0..).zip(ids_of(module, &plan.entries)) {
+        let type_id = module.funcs.get(id).ty();
+        let signature = module.types.get(type_id).clone();
+        let parameters: Vec<_> = signature.params().iter().map(|kind| module.locals.add(*kind)).collect();
+        let mut stub = FunctionBuilder::new(&mut module.types, signature.params(), signature.results());
+        let mut body = stub.func_body();
+        body.i32_const(slot).table_get(table).ref_is_null().if_else(None, |then| _ = then.call(load_rest), |_| {});
+        for parameter in &parameters {
+            body.local_get(*parameter);
+        }
+        body.i32_const(slot).call_indirect(type_id, table);
+        module.funcs.get_mut(id).kind = FunctionKind::Local(stub.local_func(parameters));
+    }
+    for id in ids_of(module, &plan.shared) {
+        module.exports.add(&format!("f{}", id.index()), id);
+    }
+    for table in module.tables.iter() {
+        module.exports.add(&format!("t{}", table.id().index()), table.id());
+    }
+    for global in module.globals.iter() {
+        module.exports.add(&format!("g{}", global.id().index()), global.id());
+    }
+    Ok(())
+}
+
+fn make_rest(module: &mut Module, plan: &Plan) {
+    let table = plan.add_table(module);
+    // All of these are the core's business.
+    module.start = None;
+    for id in module.exports.iter().map(|export| export.id()).collect::<Vec<_>>() {
+        module.exports.delete(id);
+    }
+    for id in module.imports.iter().map(|import| import.id()).collect::<Vec<_>>() {
+        module.imports.delete(id);
+    }
+    for id in module.data.iter().map(|data| data.id()).collect::<Vec<_>>() {
+        module.data.delete(id);
+    }
+    for id in module.elements.iter().map(|element| element.id()).collect::<Vec<_>>() {
+        module.elements.delete(id);
+    }
+
+    for function in module.funcs.iter_mut().filter(|function| !plan.moved.contains(&function.id().index())) {
+        let import = module.imports.add("core", &format!("f{}", function.id().index()), function.id());
+        function.kind = FunctionKind::Import(ImportedFunction { import, ty: function.ty() });
+    }
+    for table in module.tables.iter_mut() {
+        table.elem_segments.clear();
+        table.import = Some(module.imports.add("core", &format!("t{}", table.id().index()), table.id()));
+    }
+    for id in module.globals.iter().map(|global| global.id()).collect::<Vec<_>>() {
+        module.globals.get_mut(id).kind = GlobalKind::Import(module.imports.add("core", &format!("g{}", id.index()), id));
+    }
+    for memory in module.memories.iter_mut() {
+        memory.data_segments.clear();
+        memory.import = Some(module.imports.add("core", "memory", memory.id()));
+    }
+    let at_start = ElementKind::Active { table, offset: ConstExpr::Value(ir::Value::I32(0)) };
+    let entries = ElementItems::Functions(ids_of(module, &plan.entries));
+    let segment = module.elements.add(at_start, entries);
+    module.tables.get_mut(table).elem_segments.insert(segment);
+}
