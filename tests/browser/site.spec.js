@@ -34,8 +34,11 @@ async function plainServer() {
 test("the first picture needs at most 2 MB over the wire, and a core of at most 5 MB", async ({ studio, context }) => {
   expect(statSync("pkg/flyby_bg.wasm").size).toBeLessThanOrEqual(5e6);
   const sizes = [];
+  const modules = [];
   context.on("requestfinished", (request) => sizes.push(request.sizes()));
+  context.on("request", (request) => request.url().endsWith(".wasm") && modules.push(request.url()));
   await studio.open();
+  expect(modules).toEqual([expect.stringContaining("flyby_bg")]);
   const bytes = (await Promise.all(sizes)).reduce(
     (sum, size) => sum + size.responseBodySize + size.responseHeadersSize,
     0,

@@ -2,7 +2,7 @@
 import { type Remote, proxy, transfer } from "comlink";
 import { Helper, Stopped, WorkerLost } from "./helper";
 import { compiled } from "./module";
-import type { Bytes, Picture, PngKind, RenderApi, Rows } from "./render.worker";
+import type { Bytes, Painted, Picture, PngKind, RenderApi, Rows, Size } from "./render.worker";
 
 /** The core paints in bands of this many rows, so a strip must start on a multiple of it. */
 const BAND_ROWS = 8;
@@ -26,6 +26,10 @@ function divided(height: number, count: number): Rows[] {
     index * rows,
     Math.min((index + 1) * rows, height),
   ]);
+}
+
+function stripOf({ buffer, ...facts }: Painted, { width }: Size): Strip {
+  return { ...facts, image: new ImageData(new Uint8ClampedArray(buffer), width) };
 }
 
 export class Pool {
@@ -91,8 +95,7 @@ export class Pool {
   #strip(picture: Picture, top: number, bottom: number, signal?: AbortSignal): Promise<Strip> {
     return this.run(async (remote) => {
       const empty = this.#buffer(picture.width * (bottom - top) * 4);
-      const { buffer, milliseconds, samples } = await remote.paint(picture, top, bottom, transfer(empty, [empty]));
-      return { top, image: new ImageData(new Uint8ClampedArray(buffer), picture.width), milliseconds, samples };
+      return stripOf(await remote.paint(picture, top, bottom, transfer(empty, [empty])), picture);
     }, signal);
   }
 
@@ -105,6 +108,32 @@ export class Pool {
   shared(picture: Picture, signal?: AbortSignal, workers = this.size): Promise<Strip[]> {
     const strips = divided(picture.height, workers * STRIPS_PER_WORKER);
     return Promise.all(strips.map(([top, bottom]) => this.#strip(picture, top, bottom, signal)));
+  }
+
+  /**
+   * Renders a frame whose passes `feed` sends straight to the workers. After a click or a key, a browser holds back the
+   * page's messages until it has drawn, so each worker gets its whole share of the strips beforehand.
+   */
+  async fed(size: Size, feed: (ports: MessagePort[]) => Promise<string>): Promise<[passes: string, strips: Strip[]]> {
+    const strips = divided(size.height, this.size * 2 * STRIPS_PER_WORKER);
+    const channels = strips.slice(0, this.size).map(() => new MessageChannel());
+    const passes = feed(channels.map(({ port1 }) => port1));
+    // If the feeder is lost, the workers would wait for ever.
+    const starved = new AbortController();
+    passes.catch((error: unknown) => {
+      if (error instanceof WorkerLost || error instanceof DOMException) starved.abort();
+    });
+    const shares = channels.map(({ port2 }, worker) => {
+      const paint = (remote: Remote<RenderApi>) => {
+        const own = strips.filter((_, index) => index % channels.length === worker);
+        const jobs = own.map((rows): [Rows, ArrayBuffer] => [rows, this.#buffer(size.width * (rows[1] - rows[0]) * 4)]);
+        const buffers = jobs.map(([, buffer]) => buffer);
+        return remote.paintFed(transfer(port2, [port2]), size, transfer(jobs, buffers));
+      };
+      return this.run(paint, starved.signal, true);
+    });
+    const [sent, ...done] = await Promise.all([passes, ...shares]);
+    return [sent, done.flat().map((strip) => stripOf(strip, size))];
   }
 
   /** The mean of the first sample, then of the first two, and so on. Other work can get in between any two. */

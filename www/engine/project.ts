@@ -1,7 +1,7 @@
 // The page's side of the project worker. It keeps the worker's journal and all that is typed, so a lost worker loses
 // nothing.
 import { batch, signal } from "@preact/signals";
-import type { Remote } from "comlink";
+import { type Remote, transfer } from "comlink";
 import type { Answer, Request, Running, Tried } from "../../pkg/flyby";
 import { type Change, type Contents, type Files, changed, isSame } from "./files";
 import { Helper, Stopped, WorkerLost } from "./helper";
@@ -15,16 +15,21 @@ const BUSY_MS = 250;
 /** The check of a typed text starts after this long, so that the picture has the processor first. */
 const CHECK_AFTER_MS = 120;
 
+/** A text that runs in less time than this is worth waiting for in the render workers. */
+const QUICK_MS = 100;
+
 /** A write that the worker has not finished, and the version of the file that it was made from. */
 interface Unsent {
   contents: Contents | undefined;
   base: Contents | undefined;
 }
 
-/** The files that a request carries, and what to do once the worker has taken them. */
+/** What a request carries besides its fields. */
 interface Cargo {
-  files: Change[];
+  files?: Change[];
+  /** This is called once the worker has taken the files. */
   taken?: () => void;
+  feeds?: MessagePort[];
 }
 
 export interface WriteOptions {
@@ -44,6 +49,8 @@ export class Project {
   readonly files = signal<Files>(new Map());
   /** A script has been running for long enough to notice. */
   readonly busy = signal(false);
+  /** Counts the typed texts that are sent and should be run at once. What is asked after that is about the new text. */
+  readonly quickWrites = signal(0);
 
   /** Some text of the project has run without a mistake in the present worker. */
   hasRun = false;
@@ -63,6 +70,7 @@ export class Project {
   /** The project's own text is what was stopped, so the next worker must not run it. */
   #unrunnable = false;
   #writing = false;
+  #lastRunMs = 0;
   /** Counts writes, so that one that fails can tell whether a later one carries its text. */
   #writes = 0;
 
@@ -87,6 +95,11 @@ export class Project {
   /** Asks something at once, and once more if the worker is lost. A change should wait for its turn instead. */
   ask<Name extends RequestName>(name: Name, fields: FieldsOf<Name>): Promise<ResponseTo<Name>> {
     return this.#withWorker((worker) => this.#exchange(worker, name, fields));
+  }
+
+  /** Gives a frame's passes, and has the worker send them to these ports too. It fails if the worker is lost. */
+  feed(frame: number, feeds: MessagePort[]): Promise<string> {
+    return this.#withWorker((worker) => this.#exchange(worker, "passes", { frame }, { feeds }));
   }
 
   /** Makes a change, after those that were asked for earlier. */
@@ -160,11 +173,11 @@ export class Project {
     worker: Remote<ProjectApi>,
     name: Name,
     fields: FieldsOf<Name>,
-    { files, taken }: Cargo = { files: [] },
+    { files = [], taken, feeds = [] }: Cargo = {},
   ): Promise<ResponseTo<Name>> {
     const helper = this.#helper;
     const shelved = files.flatMap(([, contents]) => (contents && "source" in contents ? [contents] : []));
-    const answer = await worker.ask({ [name]: fields } as unknown as Request, shelved);
+    const answer = await worker.ask({ [name]: fields } as unknown as Request, shelved, transfer(feeds, feeds));
     // An answer may have been on its way when its worker was stopped.
     if (helper?.lost) throw new Stopped("Stopped.");
     if (answer.response) taken?.();
@@ -205,7 +218,7 @@ export class Project {
     const { revision } = this.outline.peek();
     const isWanted = () => this.outline.peek().checking && this.outline.peek().revision === revision;
     try {
-      while (isWanted()) await this.inTurn(() => this.#check(false));
+      while (isWanted()) await this.#check(false);
     } catch {
       // The worker was stopped, and its successor checks the whole film as it starts.
     }
@@ -274,7 +287,12 @@ export class Project {
         this.#unrunnable = run === "never";
       };
       this.#writing = true;
-      await this.#exchange(worker, "write", { changes: given(files), merge, run }, { files, taken });
+      const started = performance.now();
+      const done = this.#exchange(worker, "write", { changes: given(files), merge, run }, { files, taken });
+      if (run === "quickly" && this.#lastRunMs < QUICK_MS) this.quickWrites.value++;
+      this.#lastRunMs = Infinity;
+      await done;
+      this.#lastRunMs = performance.now() - started;
     }).finally(() => (this.#writing = false));
   }
 

@@ -39,10 +39,13 @@ const api = {
     studio = new Studio();
   },
 
-  /** `shelved` are the files that the request names by their ids. */
-  ask(request: Request, shelved: Shelved[]): Answer {
+  /** `shelved` are the files that the request names by their ids. Each of `feeds` is sent the passes, if it asks for any. */
+  ask(request: Request, shelved: Shelved[], feeds: MessagePort[]): Answer {
     for (const { id, source } of shelved) shelf.set(id, source);
-    return studio.ask(request);
+    const answer = studio.ask(request);
+    const passes = answer.response && "passes" in answer.response ? answer.response.passes : "";
+    for (const feed of feeds) feed.postMessage(passes);
+    return answer;
   },
 };
 

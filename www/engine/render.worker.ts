@@ -4,10 +4,20 @@ import { Painter, contact_sheet, gif_piece, i420 } from "../../pkg/flyby";
 import { startCore } from "./core";
 import { lifeline } from "./lifeline";
 
-export interface Picture {
-  passes: string;
+export interface Size {
   width: number;
   height: number;
+}
+
+export interface Picture extends Size {
+  passes: string;
+}
+
+export interface Painted {
+  top: number;
+  buffer: ArrayBuffer;
+  milliseconds: number;
+  samples: number;
 }
 
 export interface PngKind {
@@ -34,6 +44,11 @@ async function load(passes: string): Promise<void> {
   loaded = passes;
 }
 
+function painted({ width, height }: Size, [top, bottom]: Rows, buffer: ArrayBuffer): Painted {
+  const milliseconds = painter.paint(width, height, top, bottom, new Uint8Array(buffer));
+  return { top, buffer, milliseconds, samples: painter.samples() };
+}
+
 const moved = (bytes: Uint8Array) => transfer(bytes as Bytes, [bytes.buffer]);
 
 const api = {
@@ -46,10 +61,22 @@ const api = {
   },
 
   /** Fills `buffer` with the rows from `top` up to `bottom`, and hands it back. */
-  async paint({ passes, width, height }: Picture, top: number, bottom: number, buffer: ArrayBuffer) {
+  async paint(picture: Picture, top: number, bottom: number, buffer: ArrayBuffer) {
+    await load(picture.passes);
+    return transfer(painted(picture, [top, bottom], buffer), [buffer]);
+  },
+
+  /** Paints several strips of the passes that come through a port. If none come, it paints nothing. */
+  async paintFed(feed: MessagePort, size: Size, strips: [Rows, ArrayBuffer][]) {
+    const { data: passes } = await new Promise<MessageEvent<string>>((receive) => (feed.onmessage = receive));
+    feed.close();
+    if (!passes) return [];
     await load(passes);
-    const milliseconds = painter.paint(width, height, top, bottom, new Uint8Array(buffer));
-    return transfer({ buffer, milliseconds, samples: painter.samples() }, [buffer]);
+    const results = strips.map(([rows, buffer]) => painted(size, rows, buffer));
+    return transfer(
+      results,
+      results.map(({ buffer }) => buffer),
+    );
   },
 
   /** Adds one sample of those rows to `sums`, fills `buffer` with the mean so far, and hands both back. */

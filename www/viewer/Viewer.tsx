@@ -26,7 +26,10 @@ function drive(canvas: HTMLCanvasElement): () => void {
   const still = new Still(screen);
   return effect(() => {
     // Reading these asks again after every edit, and at every new size.
-    if (!moving.value) return outline.revision > 0 && screen.room.value ? still.request(playhead.value) : undefined;
+    if (!moving.value)
+      return outline.revision > 0 && screen.room.value
+        ? still.request(playhead.value, project.quickWrites.value)
+        : undefined;
     const run = {
       rate: rate.value,
       first: first.value,

@@ -41,6 +41,9 @@ function forget(passes: string): void {
   pictures.delete(passes);
 }
 
+/** Whether a frame of the film as it stands is known to be cached. */
+export const isCached = (frame: number): boolean => pictures.has(known.get(frame) ?? "");
+
 export function cached(frame: number, passes: string): ImageData | undefined {
   const image = pictures.get(passes);
   const { width, height } = outline.peek();

@@ -4,11 +4,13 @@ import { signal } from "@preact/signals";
 import type { Picture } from "../engine/render.worker";
 import { Stopped } from "../engine/helper";
 import type { Strip } from "../engine/pool";
-import { opened, pool } from "../state";
-import { cached } from "./cache";
-import { type Screen, passesOf, sized, tellTrouble } from "./screen";
+import { opened, pool, project } from "../state";
+import { cached, isCached } from "./cache";
+import { type Screen, passesOf, sized, tellTrouble, trouble } from "./screen";
 
 const COARSE_WIDTH = 640;
+/** A picture up to this wide takes little longer than a coarse one, so it is rendered sharp at once. */
+const WIDEST_AT_ONCE = 800;
 /** While the playhead is being dragged, refining would only hold up the next coarse picture. */
 const SETTLE_MS = 60;
 
@@ -18,20 +20,41 @@ const FIRST_SHOWN = 4;
 /** How many of its samples the picture has, while it is gathering them. */
 export const convergence = signal<[number, number]>();
 
+interface FirstPicture {
+  passes: string;
+  /** There are none if the picture is on the canvas already. */
+  strips: Strip[];
+  /** It needs no refining. */
+  isFinished: boolean;
+  /** The strips are not the cache's, so their memory can be used again. */
+  recycle: boolean;
+}
+
 export class Still {
-  #wanted?: { frame: number; signal: AbortSignal };
+  #wanted?: { frame: number; isFed: boolean; signal: AbortSignal };
+  /** The frame, passes and size of the picture on the canvas, if that was finished at once. */
+  #finished?: string;
+  #last = { frame: -1, writes: 0 };
   #busy = false;
   /** Counts playbacks and films, so that a picture asked for before one never lands on top of it. */
   #epoch = 0;
 
   constructor(private readonly screen: Screen) {
-    opened.subscribe(() => this.#epoch++);
+    opened.subscribe(() => this.#forget());
   }
 
-  /** Returns the way to withdraw the request. */
-  request(frame: number): () => void {
+  #forget(): void {
+    this.#epoch++;
+    this.#finished = undefined;
+  }
+
+  /** Asks for a frame, after so many quick writes. Returns the way to withdraw the request. */
+  request(frame: number, writes: number): () => void {
     const controller = new AbortController();
-    this.#wanted = { frame, signal: controller.signal };
+    // A scrub or a keystroke almost always needs a new picture, so the workers start on it without waiting for the page.
+    const isNew = writes !== this.#last.writes || (frame !== this.#last.frame && !isCached(frame));
+    this.#last = { frame, writes };
+    this.#wanted = { frame, isFed: isNew && !project.busy.peek(), signal: controller.signal };
     this.screen.canvas.ariaBusy = "true";
     if (!this.#busy) void this.#work();
     return () => controller.abort();
@@ -39,7 +62,7 @@ export class Still {
 
   yieldToPlayback(): void {
     this.#wanted = undefined;
-    this.#epoch++;
+    this.#forget();
     this.screen.canvas.ariaBusy = "false";
   }
 
@@ -47,24 +70,47 @@ export class Still {
   async #work(): Promise<void> {
     this.#busy = true;
     while (this.#wanted) {
-      const { frame, signal } = this.#wanted;
+      const { frame, isFed, signal } = this.#wanted;
       const epoch = this.#epoch;
       this.#wanted = undefined;
       try {
-        const passes = await passesOf(frame);
-        const image = cached(frame, passes);
-        if (image && image.width >= Math.min(COARSE_WIDTH, this.screen.usefulWidth)) {
-          if (epoch === this.#epoch) this.screen.show([{ top: 0, image, milliseconds: 0 }], frame);
-        } else {
-          const coarse = await pool.shared(sized(passes, Math.min(COARSE_WIDTH, this.screen.usefulWidth)));
-          if (epoch === this.#epoch) this.#show(coarse, frame);
+        const { passes, strips, isFinished, recycle } = await this.#firstPicture(frame, isFed);
+        if (epoch === this.#epoch && strips.length > 0) {
+          this.screen.show(strips, frame);
+          this.#finished = isFinished ? JSON.stringify([frame, sized(passes, this.screen.usefulWidth)]) : undefined;
         }
-        setTimeout(() => void this.#refine(passes, frame, signal), SETTLE_MS);
+        if (recycle) for (const strip of strips) pool.recycle(strip);
+        if (!isFinished) setTimeout(() => void this.#refine(passes, frame, signal), SETTLE_MS);
+        else if (!signal.aborted) this.screen.canvas.ariaBusy = "false";
       } catch (error) {
         this.#fail(error, frame, signal);
       }
     }
     this.#busy = false;
+  }
+
+  async #firstPicture(frame: number, isFed: boolean): Promise<FirstPicture> {
+    const { usefulWidth } = this.screen;
+    const width = usefulWidth <= WIDEST_AT_ONCE ? usefulWidth : COARSE_WIDTH;
+    const rendered = (passes: string, strips: Strip[]): FirstPicture => {
+      const isSharp = strips[0]?.image.width === this.screen.usefulWidth;
+      return { passes, strips, isFinished: isSharp && strips[0]?.samples === 1, recycle: true };
+    };
+    if (isFed) {
+      const size = sized("", width);
+      // Whatever goes wrong here is met again below, where a lost worker is asked twice.
+      const fed = await pool.fed(size, (ports) => project.feed(frame, ports)).catch(() => undefined);
+      const isSameShape = JSON.stringify(size) === JSON.stringify(sized("", width));
+      if (fed && isSameShape) return rendered(...fed);
+    }
+    const passes = await passesOf(frame);
+    const isShown = this.#finished === JSON.stringify([frame, sized(passes, this.screen.usefulWidth)]);
+    if (isShown && !trouble.peek()) return { passes, strips: [], isFinished: true, recycle: false };
+    const image = cached(frame, passes);
+    if (image && image.width >= Math.min(COARSE_WIDTH, usefulWidth)) {
+      return { passes, strips: [{ top: 0, image, milliseconds: 0 }], isFinished: false, recycle: false };
+    }
+    return rendered(passes, await pool.shared(sized(passes, width)));
   }
 
   async #refine(passes: string, frame: number, signal: AbortSignal): Promise<void> {
@@ -95,6 +141,7 @@ export class Still {
   }
 
   #show(strips: Strip[], frame: number): void {
+    this.#finished = undefined;
     this.screen.show(strips, frame);
     for (const strip of strips) pool.recycle(strip);
   }

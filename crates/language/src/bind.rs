@@ -195,7 +195,7 @@ impl Binder<'_> {
             let text = words[..count].join(" ");
             let span = self.rest[0].span.to(&self.rest[count - 1].span);
             let formula = match kind {
-                Type::Body => Formula::constant(self.film.bodies.named(&text).ok()?.name.as_str(), &span),
+                Type::Body => Formula::constant(self.film.bodies.get(&text)?.name.as_str(), &span),
                 _ => Formula::constant(date::parse(&text).ok()?, &span),
             };
             Some((formula, count))

@@ -146,6 +146,11 @@ impl Catalogue {
         find(name, self.all())
     }
 
+    /// Unlike `named`, this spends no time on a hint when there is no such body.
+    pub fn get(&self, name: &str) -> Option<&Arc<Body>> {
+        look_up(name, self.all())
+    }
+
     /// One of the film's own replaces an earlier one of its name.
     pub fn add(&mut self, name: &str, path: Trajectory, Appearance { radius, color, day }: Appearance) -> Result<()> {
         let name = plain(name);
@@ -175,10 +180,15 @@ impl Catalogue {
     }
 }
 
+fn look_up<'a>(name: &str, mut bodies: impl Iterator<Item = &'a Arc<Body>> + Clone) -> Option<&'a Arc<Body>> {
+    bodies.clone().find(|body| body.name == name).or_else(|| {
+        let name = plain(name);
+        bodies.find(|body| body.name == name)
+    })
+}
+
 fn find<'a>(name: &str, bodies: impl Iterator<Item = &'a Arc<Body>> + Clone) -> Result<&'a Arc<Body>> {
-    let Some(body) =
-        bodies.clone().find(|body| body.name == name).or_else(|| bodies.clone().find(|body| body.name == plain(name)))
-    else {
+    let Some(body) = look_up(name, bodies.clone()) else {
         let hint = did_you_mean(&plain(name), bodies.map(|body| &body.name), "\"bodies\" lists them");
         fail!("no body is called {}{hint}", quoted(name));
     };

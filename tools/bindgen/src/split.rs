@@ -13,21 +13,36 @@ use walrus::{
     ImportedFunction, Module, ModuleConfig, RefType, TableId,
 };
 
-/// The crates that many films never call. With them goes whatever only they call.
+/// The crates and modules that many films never call. With them goes whatever only they call.
 const DEFERRED: &[&str] = &[
     "earcut",
     "fdeflate",
     "flate2",
+    "flyby::studio::sheet",
     "flyby_drawing",
+    "flyby_formats::art",
+    "flyby_formats::bundle",
+    "flyby_formats::export",
+    "flyby_formats::model",
+    "flyby_mesh",
     "flyby_model",
     "flyby_molecule",
+    "flyby_passes::solids",
+    "flyby_render_cpu::operation",
+    "flyby_render_cpu::solids",
     "flyby_scheme",
     "gif",
+    "harfrust::aat::morx",
     "i_overlay",
     "png",
     "quantette",
+    "read_fonts::model::glyph",
+    "read_fonts::tables::glyf",
     "zip",
 ];
+
+/// Every script has numbers, and they are read as Scheme reads them.
+const NEVER_DEFERRED: &[&str] = &["flyby_scheme::number"];
 
 /// A function of fewer instructions is hardly larger than a stub. Many of those only make or drop an empty value.
 const LEAST_DEFERRED_SIZE: u64 = 100;
@@ -76,8 +91,9 @@ fn callees(function: &Function) -> Vec<usize> {
 
 fn is_deferred(function: &Function) -> bool {
     let name = function.name.as_deref().unwrap_or_default().trim_start_matches('<');
-    let owner = name.split([':', '[']).next().unwrap_or_default();
-    DEFERRED.contains(&owner) && matches!(&function.kind, FunctionKind::Local(local) if local.size() >= LEAST_DEFERRED_SIZE)
+    let is_in = |path: &&str| name.strip_prefix(path).is_some_and(|rest| rest.starts_with("::"));
+    DEFERRED.iter().any(is_in) && !NEVER_DEFERRED.iter().any(is_in)
+ && matches!(&function.kind, FunctionKind::Local(local) if local.size() >= LEAST_DEFERRED_SIZE)
 }
 
 /// The functions that can be called without a direct call to them.
