@@ -166,6 +166,11 @@ impl Studio {
         Ok(Insertion { layer: editor.place().layer, file, line: line.unwrap_or(0) })
     }
 
+    /// Tests ask this, to see that a gesture has run no Scheme.
+    pub(super) fn scheme_instructions(&self) -> Result<f64> {
+        Ok(self.project.scheme_instructions() as f64)
+    }
+
     /// Runs the debugging callbacks for a frame.
     pub(super) fn observe(&mut self, frame: u32) -> Result<Observed> {
         let Observation { output, watched } =

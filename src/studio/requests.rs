@@ -62,6 +62,7 @@ requests! {
     Complete = complete(line: String, playhead: u32) -> Completions;
     Insertion = insertion(layer: Option<usize>, playhead: u32) -> Insertion;
     Observe = observe(frame: u32) -> Observed;
+    SchemeInstructions = scheme_instructions() -> f64;
     Help = help() -> Vec<Topic>;
 
     Knobs = knobs(playhead: u32) -> Vec<KnobOutline>;

@@ -22,16 +22,19 @@ const instructions = (page) =>
   page.evaluate(
     () =>
       new Promise((answer) => {
-        window.studioPort.addEventListener("message", ({ data }) => data.id === "probe" && answer(data.value));
-        window.studioPort.postMessage({ id: "probe", type: "APPLY", path: ["scheme_instructions"], argumentList: [] });
+        const values = [{ schemeInstructions: {} }, [], []].map((value) => ({ type: "RAW", value }));
+        window.projectWorker.addEventListener("message", ({ data }) => {
+          if (data.id === "probe") answer(data.value.response.schemeInstructions);
+        });
+        window.projectWorker.postMessage({ id: "probe", type: "APPLY", path: ["ask"], argumentList: values });
       }),
   );
 
 test("dragging a connected slider runs no Scheme, and a button's callback does", async ({ studio, page }) => {
   await page.addInitScript(() => {
-    const send = MessagePort.prototype.postMessage;
-    MessagePort.prototype.postMessage = function (message, ...rest) {
-      if (message.path?.at(-1) === "outline") window.studioPort = this;
+    const send = Worker.prototype.postMessage;
+    Worker.prototype.postMessage = function (message, ...rest) {
+      if (message.path?.at(-1) === "ask") window.projectWorker = this;
       send.call(this, message, ...rest);
     };
   });

@@ -64,6 +64,7 @@ test("the console completes, remembers, and leaves the script alone after a mist
 test("playback stops on the last frame unless it loops", async ({ studio }) => {
   await studio.open();
   await studio.write("size 160 90\nshot count 6\ntext frame size 400", 6);
+  await studio.button("Play").click();
   await studio.button("Loop").click();
   await expect(studio.button("Play")).toBeVisible();
   await expect(studio.slider).toHaveValue("5");

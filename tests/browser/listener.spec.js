@@ -39,9 +39,10 @@ test("a TCP client changes a light while the film plays on", async ({ server, st
 test("a thousand writes to one slot reach the film as one", async ({ server, page }) => {
   await page.addInitScript(() => {
     window.entries = [];
-    const send = MessagePort.prototype.postMessage;
-    MessagePort.prototype.postMessage = function (message, ...rest) {
-      if (message.path?.at(-1) === "tool_command") window.entries.push(message.argumentList[0].value);
+    const send = Worker.prototype.postMessage;
+    Worker.prototype.postMessage = function (message, ...rest) {
+      const request = message.argumentList?.[0]?.value?.toolCommand;
+      if (request) window.entries.push(request.entry);
       send.call(this, message, ...rest);
     };
   });
