@@ -58,6 +58,7 @@ test("callbacks follow narrowed playback, can be switched off, and leave the dow
   const film = "size 160 90\nplay b\n(drive 'x (lambda (frame) (* 40 (+ frame 1))))\ndisc x\nshots a 2 b 3\n";
   await studio.open();
   await studio.write(`${film}watch x\n(on-frame 3 3 (lambda (frame) (print "reached" frame)))`, 5);
+  await studio.button("Play").click();
   await expect(studio.log).toContainText("reached 3");
   await studio.enter("frame 4");
   await expect(page.getByRole("table", { name: "Watched values" })).toContainText("120");

@@ -1,7 +1,7 @@
 // Holds the project: runs its scripts and evaluates its frames.
 import { expose } from "comlink";
 import { type Answer, type Request, Studio } from "../../pkg/flyby";
-import { startCore } from "./core";
+import { prefetchParts, startCore } from "./core";
 import { fetchNow } from "./fetching";
 import type { Shelved } from "./files";
 import { lifeline } from "./lifeline";
@@ -45,6 +45,8 @@ const api = {
     const answer = studio.ask(request);
     const passes = answer.response && "passes" in answer.response ? answer.response.passes : "";
     for (const feed of feeds) feed.postMessage(passes);
+    // There is now work to lose, and saving it needs more than the core.
+    if (answer.outline?.edited?.length) prefetchParts();
     return answer;
   },
 };
