@@ -267,10 +267,12 @@ export class Project {
       await this.inTurn(() => this.#sendUnsent(merge, isTyped ? "quickly" : "whole"));
     } catch (error) {
       if (unsent !== this.#unsent || turn !== this.#writes) return;
-      if (error instanceof WorkerLost) return await this.inTurn(() => this.#sendUnsent(merge, "never"));
-      for (const [path] of changes) unsent.delete(path);
-      this.#publish();
-      throw error;
+      if (!(error instanceof WorkerLost)) {
+        for (const [path] of changes) unsent.delete(path);
+        this.#publish();
+        throw error;
+      }
+      await this.inTurn(() => this.#sendUnsent(merge, "never"));
     }
   }
 

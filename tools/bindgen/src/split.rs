@@ -52,7 +52,8 @@ type Indices = BTreeSet<usize>;
 
 /// Gives the core and the rest. The functions of the whole module must have their names.
 pub fn split(whole: &[u8], keeps_names: bool) -> Result<[Vec<u8>; 2], Box<dyn Error>> {
-    let parse = || ModuleConfig::new().generate_name_section(keeps_names).generate_producers_section(false).parse(whole);
+    let parse =
+        || ModuleConfig::new().generate_name_section(keeps_names).generate_producers_section(false).parse(whole);
     let mut core = parse()?;
     let mut rest = parse()?;
     let plan = Plan::of(&core);
@@ -92,8 +93,9 @@ fn callees(function: &Function) -> Vec<usize> {
 fn is_deferred(function: &Function) -> bool {
     let name = function.name.as_deref().unwrap_or_default().trim_start_matches('<');
     let is_in = |path: &&str| name.strip_prefix(path).is_some_and(|rest| rest.starts_with("::"));
-    DEFERRED.iter().any(is_in) && !NEVER_DEFERRED.iter().any(is_in)
- && matches!(&function.kind, FunctionKind::Local(local) if local.size() >= LEAST_DEFERRED_SIZE)
+    DEFERRED.iter().any(is_in)
+        && !NEVER_DEFERRED.iter().any(is_in)
+        && matches!(&function.kind, FunctionKind::Local(local) if local.size() >= LEAST_DEFERRED_SIZE)
 }
 
 /// The functions that can be called without a direct call to them.
@@ -123,7 +125,8 @@ impl Plan {
                 waiting.extend(callees(functions[&index]));
             }
         }
-        let moved: Indices = module.funcs.iter_local().map(|(id, _)| id.index()).filter(|index| !kept.contains(index)).collect();
+        let moved: Indices =
+            module.funcs.iter_local().map(|(id, _)| id.index()).filter(|index| !kept.contains(index)).collect();
         let shared = moved.iter().flat_map(|index| callees(functions[index])).filter(|index| !moved.contains(index));
         Self { shared: shared.collect(), moved, entries }
     }
@@ -191,7 +194,8 @@ fn make_rest(module: &mut Module, plan: &Plan) {
         table.import = Some(module.imports.add("core", &format!("t{}", table.id().index()), table.id()));
     }
     for id in module.globals.iter().map(|global| global.id()).collect::<Vec<_>>() {
-        module.globals.get_mut(id).kind = GlobalKind::Import(module.imports.add("core", &format!("g{}", id.index()), id));
+        module.globals.get_mut(id).kind =
+            GlobalKind::Import(module.imports.add("core", &format!("g{}", id.index()), id));
     }
     for memory in module.memories.iter_mut() {
         memory.data_segments.clear();

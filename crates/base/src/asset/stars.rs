@@ -39,7 +39,8 @@ mod tests {
 
     #[test]
     fn packing_changes_no_number_of_the_table() {
-        let rows: Vec<(u32, String, String, f64, f64, f32, Option<f32>)> = crate::table!("stars/stars.csv");
+        type Columns = (u32, String, String, f64, f64, f32, Option<f32>);
+        let rows: Vec<Columns> = crate::table!("stars/stars.csv");
         let numbers = |star: CatalogueStar| (star.right_ascension, star.declination, star.magnitude, star.color_index);
         let written = rows.iter().map(|row| (&*row.1, (row.3, row.4, row.5, row.6.unwrap_or(0.5))));
         assert!(all().map(numbers).eq(written.clone().map(|(_, numbers)| numbers)));
