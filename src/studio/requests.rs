@@ -29,7 +29,7 @@ macro_rules! requests {
         #[derive(Serialize)]
         #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
         #[serde(rename_all = "camelCase")]
-        #[expect(clippy::large_enum_variant, reason = "there is one at a time, and it is sent at once")]
+        #[allow(clippy::large_enum_variant, reason = "there is one at a time, and it is sent at once")]
         pub enum Response {
             $($variant($response),)*
         }

@@ -99,7 +99,7 @@ fn a_breakdown_that_is_redrawn_keeps_the_law_the_path_and_the_pins_of_its_way() 
     // Halfway to the breakdown, the law has gone a quarter of the way there.
     run(&mut project, "into key\nmove-strokes by 0 80\nend");
     let now = strokes(&mut project, "s 4.5");
-    let before = vec![vec![DVec2::new(56.25, 55.0 + 56.25)]];
+    let before = [vec![DVec2::new(56.25, 55.0 + 56.25)]];
     assert_close(middle(&now[0]).midpoint(middle(&now[1])).distance(before[0][0] + DVec2::Y * 20.0), 0.0, 0.1);
 }
 

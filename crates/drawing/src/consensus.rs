@@ -77,8 +77,8 @@ impl ConsensusSearch<'_, '_> {
             // A stroke that may simply have stayed is no witness for going elsewhere.
             let landing = self.landing(voter, motion, own[seed].centre);
             if landing.is_some_and(|(to, _)| self.twins[voter].is_none_or(|twin| twin.0 == to)) {
-                count = count + 1;
-                length = length + own[voter].length;
+                count += 1;
+                length += own[voter].length;
                 is_plain &= own[voter].is_straight();
             }
         }

@@ -68,15 +68,15 @@ impl Signature {
                 } else {
                     [change * (2.0 * phase.x); 2]
                 };
-                *forwards = *forwards + both[0];
-                *backwards = *backwards + both[1];
+                *forwards += both[0];
+                *backwards += both[1];
             }
         };
         for [a, b] in points.array_windows().filter(|[a, b]| a.xy() != b.xy()) {
             let (next, step) = (b.xy() - a.xy()).normalize_and_length();
             corner(next - heading, gone);
-            centre = centre + a.xy().midpoint(b.xy()) * (step / length);
-            gone = gone + step;
+            centre += a.xy().midpoint(b.xy()) * (step / length);
+            gone += step;
             heading = next;
         }
         if length > 0.0 {

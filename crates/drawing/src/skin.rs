@@ -38,8 +38,8 @@ pub(crate) fn skinned(skin: &Drawing, rest: &[Stroke], posed: &[Stroke]) -> Vec<
             let gone = offset.dot(along).clamp(0.0, length);
             let aside = DVec2::new(offset.dot(along) - gone, along.perp_dot(offset));
             let weight = (aside.length_squared() / (size * size) + 1e-8).powi(-3);
-            sum = sum + (start.xy() + heading * (gone / length * now) + heading.rotate(aside)) * weight;
-            total = total + weight;
+            sum += (start.xy() + heading * (gone / length * now) + heading.rotate(aside)) * weight;
+            total += weight;
         }
         if total > 0.0 { point.with_xy(sum / total) } else { point }
     };

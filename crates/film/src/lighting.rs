@@ -181,7 +181,7 @@ impl Lighting {
                     let (suns, ambient) = self.at(&planet.pose);
                     planet.shadows = casters.onto(&planet.pose, 1.0, None, &suns);
                     planet.suns = suns;
-                    planet.ambient = planet.ambient + ambient;
+                    planet.ambient += ambient;
                 }
                 Pass::Rings(Rings { sheet, suns, shadows, .. }) => {
                     *suns = self.at(&sheet.pose).0;

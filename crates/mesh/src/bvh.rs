@@ -52,7 +52,7 @@ fn divide(items: &mut [u32], boxes: &[Bounds]) -> Option<usize> {
         for &item in items.iter() {
             let (bounds, count) = &mut bins[bin(item, axis)];
             *bounds = bounds.with(boxes[item as usize]);
-            *count = *count + 1.0;
+            *count += 1.0;
         }
         let join = |all: &mut (Bounds, f32), &(bounds, count): &(Bounds, f32)| {
             *all = (all.0.with(bounds), all.1 + count);
@@ -138,7 +138,7 @@ impl Bvh {
             if enter.simd_le(leave * 1.000_001).any() {
                 if node.count == 0 {
                     stack[depth % MOST_DEPTH] = node.first + 1;
-                    depth = depth + 1;
+                    depth += 1;
                     next = node.first;
                     continue;
                 }

@@ -96,16 +96,16 @@ impl Mesh {
             let mut normal = Vec3A::from(vertex.normal);
             for (target, &weight) in rest.targets.iter().zip(&by.morphs) {
                 let [shift, tilt] = target[index].map(Vec3A::from);
-                point = point + shift * weight;
-                normal = normal + tilt * weight;
+                point += shift * weight;
+                normal += tilt * weight;
             }
             if let Some(binding) = rest.bindings.get(index).filter(|_| !by.joints.is_empty()) {
                 let mut moved = Vec3A::ZERO;
                 let mut turn = Mat3A::ZERO;
                 for (joint, weight) in binding.joints.into_iter().zip(binding.weights) {
                     let joint = by.joints.get(usize::from(joint)).unwrap_or(&Affine3A::IDENTITY);
-                    moved = moved + joint.transform_point3a(point) * weight;
-                    turn = turn + joint.matrix3 * weight;
+                    moved += joint.transform_point3a(point) * weight;
+                    turn += joint.matrix3 * weight;
                 }
                 point = moved;
                 normal = cofactors(turn) * normal;

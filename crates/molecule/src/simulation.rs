@@ -189,7 +189,7 @@ impl SimulationState {
                 self.turning.retain(|(pair, ..)| *pair != [a, b] && *pair != [b, a]);
             }
             Instruction::Motion { module, velocity, tumble } => {
-                self.world.set_motion(self.find(module)?, *velocity, *tumble)
+                self.world.set_motion(self.find(module)?, *velocity, *tumble);
             }
             Instruction::Shift(module, by) => {
                 let body = self.world.body(self.find(module)?, None);
@@ -215,9 +215,8 @@ impl SimulationState {
         }
         self.enzymes.iter_mut().for_each(|enzyme| enzyme.follow(&mut self.world, &mut self.duplexes[enzyme.duplex]));
         self.world.keep_clear();
-        self.step = self.step + 1;
-        self.world.work =
-            self.world.work + 16 * (1 + self.enzymes.len() + self.joints.len() * self.turning.len()) as u64;
+        self.step += 1;
+        self.world.work += 16 * (1 + self.enzymes.len() + self.joints.len() * self.turning.len()) as u64;
         Ok(())
     }
 

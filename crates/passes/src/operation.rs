@@ -73,7 +73,7 @@ impl Inputs for Operation {
         match &self.effect {
             Effect::Lay { image, .. } => needs.push(Need::pixels(image)),
             Effect::Unproject { photographs } => {
-                needs.extend(photographs.iter().map(|photograph| Need::pixels(&photograph.image)))
+                needs.extend(photographs.iter().map(|photograph| Need::pixels(&photograph.image)));
             }
             _ => {}
         }

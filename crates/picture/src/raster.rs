@@ -42,7 +42,7 @@ impl Raster {
         if std::mem::take(&mut self.is_levels) {
             let table = &**LIGHT;
             self.pixels.iter_mut().for_each(|pixel| {
-                *pixel = pixel.truncate().map(|level| read(table, level)).extend(1.0) * pixel.w.clamp(0.0, 1.0)
+                *pixel = pixel.truncate().map(|level| read(table, level)).extend(1.0) * pixel.w.clamp(0.0, 1.0);
             });
         }
         self

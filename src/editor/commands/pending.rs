@@ -90,7 +90,7 @@ impl Editor {
             let text = spell(value, model.as_ref());
             match hold {
                 KnobSource::Keys => {
-                    splices.push(self.put_key(index, name, self.playhead - shot.start, &text, false)?)
+                    splices.push(self.put_key(index, name, self.playhead - shot.start, &text, false)?);
                 }
                 KnobSource::Literal(span) => splices.push(Splice::replace(span, &text)),
                 KnobSource::Omitted(line) => {

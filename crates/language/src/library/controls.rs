@@ -7,7 +7,6 @@ use flyby_base::{Result, did_you_mean, fail, limits, quoted};
 use flyby_film::{Argument, Call, Optional, Word};
 
 use crate::controls::{NAMED_KEYS, POINTER_INPUTS};
-use crate::shared::Shared;
 use crate::{Ability, BlockBody, Command, Control, ControlKind, Home, Interpreter, Purpose};
 
 pub(crate) fn commands() -> Vec<Command> {
@@ -80,7 +79,7 @@ fn add(interpreter: &mut Interpreter, control: Control) -> Result<()> {
 impl Interpreter {
     /// The controls that a block makes.
     pub(crate) fn controls_of(&mut self, body: BlockBody) -> Result<Vec<Control>> {
-        let outer = replace(&mut self.environment.controls, Shared::default());
+        let outer = std::mem::take(&mut self.environment.controls);
         let marks = self.marks.len();
         let result = self.run_body(body, &[], true);
         self.marks.truncate(marks);

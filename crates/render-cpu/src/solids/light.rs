@@ -24,8 +24,8 @@ impl Lamp {
         let lamp = |(light, order): (&Light, u32)| {
             let mut source = light.source;
             if let LightSource::Point { position, radius, reach, .. } = &mut source {
-                *position = *position / view.scale;
-                *radius = *radius / view.scale;
+                *position /= view.scale;
+                *radius /= view.scale;
                 *reach = reach.map(|reach| reach / view.scale);
             }
             let shadows = light.shadows && (sample.is_some() || !matches!(source, LightSource::Sky { .. }));

@@ -77,7 +77,7 @@ impl Heap {
                 (Some([first, rest]), _) => pending.extend([rest, first]),
                 (_, Some(HeapObject::Vector(items))) => pending.extend(items.iter().take(HASHED_VALUES)),
                 (_, Some(HeapObject::Text(text))) => {
-                    text.iter().take(1000).for_each(|character| character.hash(&mut hasher))
+                    text.iter().take(1000).for_each(|character| character.hash(&mut hasher));
                 }
                 (_, Some(HeapObject::Bytes(bytes))) => bytes[..bytes.len().min(1000)].hash(&mut hasher),
                 _ => value.hash(&mut hasher),

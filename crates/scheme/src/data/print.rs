@@ -95,7 +95,7 @@ impl Machine {
                 PrintTask::Rest(Value::Nil) => out += ")",
                 PrintTask::Rest(rest) => match self.heap.pair(rest).filter(|_| !labels.contains_key(&rest)) {
                     Some([first, rest]) => {
-                        tasks.extend([PrintTask::Rest(rest), PrintTask::Value(first), PrintTask::Literal(" ")])
+                        tasks.extend([PrintTask::Rest(rest), PrintTask::Value(first), PrintTask::Literal(" ")]);
                     }
                     None => tasks.extend([PrintTask::Literal(")"), PrintTask::Value(rest), PrintTask::Literal(" . ")]),
                 },

@@ -208,7 +208,7 @@ impl HeapObject {
             Self::Parameter(parts) => found.extend(**parts),
             Self::Condition(condition) => found.extend([condition.message, condition.irritants]),
             Self::Continuation(continuation) => {
-                found.extend(continuation.thread.stack.iter().chain([&continuation.winders, &continuation.handlers]))
+                found.extend(continuation.thread.stack.iter().chain([&continuation.winders, &continuation.handlers]));
             }
             Self::Table(table) => found.extend(table.entries.iter().flat_map(|&(_, key, value)| [key, value])),
             _ => {}

@@ -52,8 +52,8 @@ impl Machine {
         let pop = |stack: &mut Vec<Value>| stack.pop().unwrap_or(Value::Unspecified);
         while *fuel > 0 {
             let op = self.program.ops[*next];
-            *next = *next + 1;
-            *fuel = *fuel - 1;
+            *next += 1;
+            *fuel -= 1;
             match op {
                 Op::Halt => return Ok(Some(Pause::Done(pop(stack)))),
                 Op::Constant(index) => stack.push(self.program.constants[index as usize]),

@@ -174,7 +174,7 @@ impl<'a> Cells<'a> {
                 if corners[corner].is_nan() {
                     corners[corner] = 0.0;
                     wanted[asked] = corner as u8;
-                    asked = asked + 1;
+                    asked += 1;
                 }
             }
             for four in wanted[..asked].chunks(LANES) {
@@ -198,7 +198,7 @@ impl<'a> Cells<'a> {
                         || (a + d - b - c).abs() > 0.6 * pixel(least))
                 {
                     open[kept] = open[index];
-                    kept = kept + 1;
+                    kept += 1;
                     for at in (0..=side).flat_map(|row| (0..=side).map(move |column| corner + row * ACROSS + column)) {
                         floors[at] = floors[at].min(least - pixel(least));
                     }
@@ -265,11 +265,11 @@ impl<'a> Cells<'a> {
                         }
                     };
                 if weight.simd_gt(ZERO).any() {
-                    total = total + weight;
+                    total += weight;
                     normal = normal + outward * (weight * ball.per_area);
                     color = color + Lanes3::from(ball.color) * weight;
                     leaning = leaning + Lanes3::from(ball.shade.truncate()) * weight;
-                    level = level + weight * ball.shade.w;
+                    level += weight * ball.shade.w;
                 }
             }
         }

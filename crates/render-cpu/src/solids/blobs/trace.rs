@@ -118,8 +118,8 @@ pub(super) fn first_hit(
             let before = bump.middle - depth;
             let rise = before * bump.steepness;
             let own = density(bump.least + rise * before);
-            sum = sum + own;
-            slope = slope + own * rise;
+            sum += own;
+            slope += own * rise;
         }
         let logarithm =
             sum.simd_lt(splat(0.4)).bitselect(rough_log2(sum + 1e-9) * 0.65, (sum - 1.0) * 2.0 / (sum + 1.0));
