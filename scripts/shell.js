@@ -1,8 +1,11 @@
 // Runs other programs for the build scripts. It needs no package, because it is what installs them.
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, statSync } from "node:fs";
 import { createServer } from "node:net";
 import { join, resolve } from "node:path";
+
+/** @typedef {[program: string, parameters: string[], env?: NodeJS.ProcessEnv]} Command */
 
 export const root = join(import.meta.dirname, "..");
 /** Where cargo builds. */
@@ -21,6 +24,24 @@ export function run(program, parameters, env = process.env) {
   const result = spawnSync(program, parameters, { cwd: root, env, stdio: "inherit", shell: needsShell(program) });
   if (result.error) stop(`${program} could not be started (${result.error.message}); is it installed?`);
   if (result.status !== 0) stop(`This failed: ${program} ${parameters.join(" ")}`);
+}
+
+/**
+ * Runs lists of commands side by side, each list in order. If one fails, this script ends when the others have.
+ * @param {Command[][]} lists
+ */
+export async function runTogether(...lists) {
+  const outcomes = await Promise.allSettled(
+    lists.map(async (commands) => {
+      for (const [program, parameters, env] of commands) {
+        const child = spawn(program, parameters, { cwd: root, env, stdio: "inherit", shell: needsShell(program) });
+        await once(child, "exit");
+        if (child.exitCode !== 0) throw new Error(`This failed: ${program} ${parameters.join(" ")}`);
+      }
+    }),
+  );
+  const failure = outcomes.find((outcome) => outcome.status === "rejected");
+  if (failure) stop(String(failure.reason));
 }
 
 /**

@@ -1,9 +1,9 @@
 // Builds the wasm modules and the page around them.
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { isStale, root, run, target } from "./shell.js";
+import { isStale, root, run, runTogether, target } from "./shell.js";
 import { finishSite } from "./site.js";
-import { WASM, WASM_TARGET, installPackages, wasmEnvironment } from "./toolchain.js";
+import { WASM, WASM_TARGET, packageInstalls, wasmEnvironment } from "./toolchain.js";
 
 /** The package of each module in pkg/: the core, and the readers that it fetches when a film needs them. */
 const MODULES = {
@@ -26,17 +26,20 @@ function claimPkg(/** @type {string} */ profile) {
 
 /** @param {"web" | "site"} profile One of those in Cargo.toml. */
 export async function buildStudio(profile) {
-  installPackages();
   const packages = Object.values(MODULES).flatMap((name) => ["--package", name]);
-  run("cargo", ["build", "--locked", "--lib", "--profile", profile, ...WASM_TARGET, ...packages], wasmEnvironment());
+  const tool = ["--quiet", "--locked", "--package", "flyby-bindgen", "--profile", "tool"];
+  // The build of the modules leaves a core idle at times, which the rest can use.
+  await runTogether(
+    [["cargo", ["build", "--locked", "--lib", "--profile", profile, ...WASM_TARGET, ...packages], wasmEnvironment()]],
+    [...packageInstalls(), ["cargo", ["build", ...tool]]],
+  );
   claimPkg(profile);
   const stale = Object.entries(MODULES).flatMap(([name, crate]) => {
     const module = join(target, `wasm/${WASM}/${profile}/${crate.replaceAll("-", "_")}.wasm`);
     return isStale(`pkg/${name}_bg.wasm`, module) ? [name, module] : [];
   });
   if (stale.length > 0) {
-    const tool = ["run", "--locked", "--package", "flyby-bindgen", "--profile", "tool"];
-    run("cargo", [...tool, "--", "pkg", ...(profile === "site" ? ["--split", "flyby"] : []), ...stale]);
+    run("cargo", ["run", ...tool, "--", "pkg", ...(profile === "site" ? ["--split", "flyby"] : []), ...stale]);
   }
   const vite = await import("vite");
   await vite.build({ configFile: join(root, "vite.config.js") });

@@ -9,9 +9,13 @@ export const WASM_TARGET = ["--target", WASM, "--target-dir", join(target, "wasm
 /** A version for which conda-forge has both the compiler and its wasm library. */
 const CONDA_RUST = "1.96.0";
 
-export function installPackages() {
-  if (isStale("node_modules/.package-lock.json", "package-lock.json"))
-    run("npm", ["ci", "--include=dev", "--ignore-scripts"]);
+/**
+ * What must be run for node_modules/ to match the lock file.
+ * @returns {import("./shell.js").Command[]}
+ */
+export function packageInstalls() {
+  const isOutdated = isStale("node_modules/.package-lock.json", "package-lock.json");
+  return isOutdated ? [["npm", ["ci", "--include=dev", "--ignore-scripts"]]] : [];
 }
 
 const hasWasm = (/** @type {string} */ rustc) =>
