@@ -3,7 +3,7 @@ import { defaultKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
 import { Annotation, type Text, type Transaction } from "@codemirror/state";
-import { EditorView, keymap, lineNumbers } from "@codemirror/view";
+import { EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
 import { effect } from "@preact/signals";
 import type { Problem } from "../../pkg/flyby";
 import { say } from "../console/log";
@@ -88,7 +88,7 @@ export function edit(parent: HTMLElement, path: string): () => void {
     doc: scriptText(),
     extensions: [
       lineNumbers(),
-
+      highlightActiveLine(),
       bracketMatching(),
       keymap.of(defaultKeymap),
       assistance,

@@ -74,11 +74,15 @@ pub struct Parser<'a> {
 const OPENING_QUOTES: [char; 4] = ['"', '“', '”', '„'];
 
 fn is_gap(c: char) -> bool {
-    (c.is_whitespace() || c == '\u{feff}' || c == '\u{200b}') && !is_break(c)
+    c == ' ' || (!c.is_ascii_graphic() && (c.is_whitespace() || c == '\u{feff}' || c == '\u{200b}') && !is_break(c))
 }
 
 fn is_break(c: char) -> bool {
     c == '\n' || c == '\r'
+}
+
+fn is_in_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || !(is_gap(c) || is_break(c) || ";()".contains(c) || OPENING_QUOTES.contains(&c))
 }
 
 /// `text` as a string that reads back the same.
@@ -148,6 +152,14 @@ impl<'a> Parser<'a> {
     }
 
     fn skip(&mut self, skipped: impl Fn(char) -> bool) {
+        // Nearly all of a script is ASCII, which is much quicker to step through as bytes.
+        let bytes = self.source.text.as_bytes();
+        while self.offset < bytes.len() && bytes[self.offset].is_ascii() {
+            if !skipped(bytes[self.offset].into()) {
+                return;
+            }
+            self.offset += 1;
+        }
         self.offset += self.rest().find(|c| !skipped(c)).unwrap_or(self.rest().len());
     }
 
@@ -180,7 +192,7 @@ impl<'a> Parser<'a> {
             Some('{') => self.braces()?,
             Some(opener) if OPENING_QUOTES.contains(&opener) => self.string(opener)?,
             Some(_) => {
-                self.skip(|c| !is_gap(c) && !is_break(c) && !";()".contains(c) && !OPENING_QUOTES.contains(&c));
+                self.skip(is_in_word);
                 Token::Word(accents::joined(&self.source.text[start..self.offset]))
             }
         };

@@ -101,7 +101,8 @@ impl Vocabulary {
     }
 
     pub fn named(&self, word: &str) -> Option<&Rc<Command>> {
-        self.customs.get(word.to_lowercase().as_str()).or_else(|| self.registry.named(word))
+        let custom = if self.customs.is_empty() { None } else { self.customs.get(word.to_lowercase().as_str()) };
+        custom.or_else(|| self.registry.named(word))
     }
 
     pub(crate) fn opens_block(&self, head: &Lexeme) -> bool {

@@ -86,6 +86,7 @@ command! {
 
 fn key_setting(args: &KeyCommand) -> String {
     let frame = match &args.frame.expression {
+        Expression::Constant(Value::Number(frame)) if f64::from(*frame as u32) == *frame => (*frame as u32).to_string(),
         Expression::Constant(Value::Number(frame)) => show_number(*frame, 12),
         _ => args.frame.span.text().to_owned(),
     };
