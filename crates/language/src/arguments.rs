@@ -339,7 +339,7 @@ macro_rules! arguments {
 /// | `step`  | at every frame               | `fn(&mut Stage, Args) -> Result<()>`              |
 /// | `run`   | once, as the script is read  | `fn(&mut Interpreter, Args) -> Result<()>`        |
 /// | `block` | once, with its lines         | `fn(&mut Interpreter, Args, BlockBody) -> Result<()>` |
-/// | `query` | once, and changes nothing    | `fn(&mut Interpreter, Args) -> Result<Answer>`    |
+/// | `query` | once, and changes nothing    | `fn(&mut Interpreter, Args) -> Result<QueryAnswer>` |
 ///
 /// [`Command`]: crate::Command
 macro_rules! command {
