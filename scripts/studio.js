@@ -28,10 +28,11 @@ function claimPkg(/** @type {string} */ profile) {
 export async function buildStudio(profile) {
   const packages = Object.values(MODULES).flatMap((name) => ["--package", name]);
   const tool = ["--quiet", "--locked", "--package", "flyby-bindgen", "--profile", "tool"];
-  // The build of the modules leaves a core idle at times, which the rest can use.
+  const installs = packageInstalls();
+  // The first build of the modules leaves a core idle at times, which the other first steps can use.
   await runTogether(
     [["cargo", ["build", "--locked", "--lib", "--profile", profile, ...WASM_TARGET, ...packages], wasmEnvironment()]],
-    [...packageInstalls(), ["cargo", ["build", ...tool]]],
+    installs.length > 0 ? [...installs, ["cargo", ["build", ...tool]]] : [],
   );
   claimPkg(profile);
   const stale = Object.entries(MODULES).flatMap(([name, crate]) => {

@@ -1,20 +1,27 @@
-// Every check, the quick ones first.
-import { run } from "./shell.js";
+// Every check: the linters as the builds go on, and then the tests.
+import { run, runTogether } from "./shell.js";
 import { WASM_TARGET, wasmEnvironment } from "./toolchain.js";
 
-// The type checker reads the types that the wasm build generates.
-await import("./build.js");
+const strict = ["--profile", "tool", "--", "--deny", "warnings"];
+const crates = ["--locked", "--workspace", "--exclude", "flyby-bindgen"];
 
 run("cargo", ["fmt", "--all", "--check"]);
 run("rustfmt", ["--check", "--edition", "2024", "fuzz/parsers.rs"]);
-run("npx", ["prettier", "--check", "--log-level", "warn", "."]);
-run("npx", ["tsc"]);
-run("npx", ["tsc", "--project", "www/service"]);
-run("npx", ["eslint", "--max-warnings", "0", "."]);
-await import("./python.js");
-const strict = ["--", "--deny", "warnings"];
-run("cargo", ["clippy", "--locked", "--workspace", "--all-targets", "--profile", "tool", ...strict]);
-const inBrowser = ["--workspace", "--exclude", "flyby-bindgen", "--lib", "--profile", "tool", ...WASM_TARGET];
-run("cargo", ["clippy", "--locked", ...inBrowser, ...strict], wasmEnvironment());
-run("cargo", ["test", "--locked", "--workspace", "--exclude", "flyby-bindgen"]);
+// Much of the first list uses one core alone. It starts with the build, whose types the type checker reads.
+await runTogether(
+  [
+    ["node", ["scripts/build.js"]],
+    ["npx", ["prettier", "--check", "--log-level", "warn", "."]],
+    ["npx", ["tsc"]],
+    ["npx", ["tsc", "--project", "www/service"]],
+    ["npx", ["eslint", "--max-warnings", "0", "."]],
+    ["node", ["scripts/python.js"]],
+    ["cargo", ["clippy", ...crates, "--lib", ...WASM_TARGET, ...strict], wasmEnvironment()],
+  ],
+  [
+    ["cargo", ["clippy", "--locked", "--workspace", "--all-targets", ...strict]],
+    ["cargo", ["test", ...crates, "--no-run"]],
+  ],
+);
+run("cargo", ["test", ...crates]);
 run("npx", ["playwright", "test", "--project", "studio"]);

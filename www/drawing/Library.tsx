@@ -3,25 +3,26 @@ import { useSignal } from "@preact/signals";
 import { BookmarkPlus, Trash2 } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
+import type { CelPreview } from "../../pkg/flyby";
 import { word } from "../console/entries";
 import { describe } from "../engine/helper";
 import { Dialog } from "../parts/Dialog";
 import { IconButton } from "../parts/IconButton";
 import { singly } from "../parts/drag";
 import { dialog, project } from "../state";
-import { type Picture, keepPersonal, listPersonal, removePersonal } from "./personal";
+import { keepPersonal, listPersonal, removePersonal } from "./personal";
 import { chosen, onSheet, sheet, speller, target, unused } from "./sheet";
 
 interface ListProps {
-  pictures: Picture[];
+  pictures: CelPreview[];
   depth: number;
-  tool: (picture: Picture) => ComponentChildren;
+  tool: (picture: CelPreview) => ComponentChildren;
 }
 
 /** An icon that is smaller than this is enlarged to be seen. */
 const LEAST_SIZE = 100;
 
-async function place({ lines, size }: Picture): Promise<void> {
+async function place({ lines, size }: CelPreview): Promise<void> {
   dialog.value = undefined;
   // A cel that only happens to be in the frame, such as a dropped SVG, is no place for a copy: it starts a sequence.
   if (sheet.peek()?.frame === undefined) chosen.value ??= unused("drawing");
@@ -31,7 +32,7 @@ async function place({ lines, size }: Picture): Promise<void> {
 }
 
 function List({ pictures, depth, tool }: ListProps) {
-  const folder = ({ name }: Picture) => name.split("/").slice(0, -1)[depth];
+  const folder = ({ name }: CelPreview) => name.split("/").slice(0, -1)[depth];
   const folders = [...new Set(pictures.map(folder))].filter((name) => name !== undefined);
   return (
     <>
@@ -66,8 +67,8 @@ function List({ pictures, depth, tool }: ListProps) {
 
 export function Library() {
   const search = useSignal("");
-  const own = useSignal<Picture[]>([]);
-  const personal = useSignal<Picture[]>([]);
+  const own = useSignal<CelPreview[]>([]);
+  const personal = useSignal<CelPreview[]>([]);
   const trouble = useSignal("");
   const wanted = search.value.trim();
   const after = (change: Promise<unknown>) => {
@@ -79,7 +80,7 @@ export function Library() {
   useEffect(() => after(Promise.resolve()), []);
   useEffect(() => void project.ask("cels", { word: wanted }).then((all) => (own.value = all)), [wanted, own]);
 
-  function keep(picture: Picture): void {
+  function keep(picture: CelPreview): void {
     const name = prompt("Keep it under this name; slashes make lists", picture.name)?.trim();
     if (name && (!personal.value.some((kept) => kept.name === name) || confirm(`Replace ${word(name)}?`)))
       after(keepPersonal({ ...picture, name }));

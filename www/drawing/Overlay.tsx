@@ -2,7 +2,7 @@
 import { useSignal } from "@preact/signals";
 import { outline, playhead, seek } from "../state";
 import { type Sample, labelPlaces, pathOf } from "./geometry";
-import { type Line, type Point, color, onionSkins, reach, selected, sheet, tool, width } from "./sheet";
+import { type SheetStroke, type Point, color, onionSkins, reach, selected, sheet, tool, width } from "./sheet";
 import {
   type Press,
   TOOLS,
@@ -21,8 +21,8 @@ const HEIGHT = 1080;
 const MOST_NUMBERED = 150;
 const LABEL_ROOM = 44;
 
-const joined = (lines: Line[]) => lines.map(({ points }) => pathOf(points)).join("");
-const middle = ({ points }: Line): Point => {
+const joined = (lines: SheetStroke[]) => lines.map(({ points }) => pathOf(points)).join("");
+const middle = ({ points }: SheetStroke): Point => {
   const [a = [0, 0], b = a] = points.slice((points.length - 1) >> 1);
   return [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2];
 };
@@ -74,7 +74,7 @@ function Selection() {
 }
 
 /** Shows each stroke with its number and an arrowhead at its start. The numbers keep clear of those of the `others`. */
-function Numbered({ lines, kind, others = [] }: { lines: Line[]; kind: string; others?: Line[] }) {
+function Numbered({ lines, kind, others = [] }: { lines: SheetStroke[]; kind: string; others?: SheetStroke[] }) {
   const before = others.slice(0, MOST_NUMBERED);
   const own = lines.slice(0, MOST_NUMBERED);
   return (

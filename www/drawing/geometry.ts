@@ -1,5 +1,5 @@
 // Hit tests, and the smoothing of a hand's stroke.
-import type { Line, Point } from "./sheet";
+import type { SheetStroke, Point } from "./sheet";
 
 /** x, y and pressure. */
 export type Sample = [number, number, number];
@@ -17,21 +17,21 @@ function fromSegment(point: Point | Sample, a: Point | Sample, b: Point | Sample
   return [apart(point, [a[0] + x * share, a[1] + y * share]), share];
 }
 
-function distance({ points }: Line, point: Point): number {
+function distance({ points }: SheetStroke, point: Point): number {
   return points.reduce(
     (least, own, index) => Math.min(least, fromSegment(point, points[index - 1] ?? own, own)[0]),
     Infinity,
   );
 }
 
-export function holds({ points, filled }: Line, [x, y]: Point): boolean {
+export function holds({ points, filled }: SheetStroke, [x, y]: Point): boolean {
   const crosses = (a: Point, b: Point) =>
     a[1] > y !== b[1] > y && x < a[0] + ((y - a[1]) / (b[1] - a[1])) * (b[0] - a[0]);
   return filled && points.filter((own, index) => crosses(points.at(index - 1) ?? own, own)).length % 2 === 1;
 }
 
 /** The nearest stroke within `slack`, or else the topmost whose fill is there; or -1. */
-export function hit(lines: Line[], point: Point, slack: number, fills = true): number {
+export function hit(lines: SheetStroke[], point: Point, slack: number, fills = true): number {
   const distances = lines.map((line) => distance(line, point));
   const least = Math.min(...distances);
   return least <= slack ? distances.lastIndexOf(least) : lines.findLastIndex((line) => fills && holds(line, point));
@@ -83,7 +83,7 @@ export function asLoop(samples: Sample[], most: number): Sample[] | undefined {
 }
 
 /** For each line, a place on it for its number that is clear of the others' as far as can be. */
-export function labelPlaces(lines: Line[], room: number): Point[] {
+export function labelPlaces(lines: SheetStroke[], room: number): Point[] {
   const placed: Point[] = [];
   for (const { points } of lines) {
     const tried = [0.2, 0.35, 0.5, 0.65, 0.8, 0.95].map((share): Point => {

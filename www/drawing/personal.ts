@@ -2,10 +2,8 @@
 import { type DBSchema, openDB } from "idb";
 import type { CelPreview } from "../../pkg/flyby";
 
-export type Picture = CelPreview;
-
 interface Schema extends DBSchema {
-  pictures: { key: string; value: Picture };
+  pictures: { key: string; value: CelPreview };
 }
 
 const database = () =>
@@ -13,6 +11,7 @@ const database = () =>
     upgrade: (database) => void database.createObjectStore("pictures", { keyPath: "name" }),
   });
 
-export const listPersonal = async (): Promise<Picture[]> => (await database()).getAll("pictures");
-export const keepPersonal = async (picture: Picture): Promise<unknown> => (await database()).put("pictures", picture);
+export const listPersonal = async (): Promise<CelPreview[]> => (await database()).getAll("pictures");
+export const keepPersonal = async (picture: CelPreview): Promise<unknown> =>
+  (await database()).put("pictures", picture);
 export const removePersonal = async (name: string): Promise<void> => (await database()).delete("pictures", name);

@@ -6,7 +6,7 @@ import { latestOnly } from "../engine/latest";
 import { outline, perFilm, playhead, playing, project, shot } from "../state";
 
 export type Point = [number, number];
-export type Line = Sheet["strokes"][number];
+export type SheetStroke = Sheet["strokes"][number];
 export type Tool =
   | "pen"
   | "line"
@@ -72,7 +72,7 @@ export function onSheet(entry: () => string | Promise<string>): Promise<boolean>
 }
 
 /** The strokes that the selection counts in. */
-let counted: Line[] = [];
+let counted: SheetStroke[] = [];
 
 // An undo or another editor may add or remove strokes, and the selection must stay on its own.
 sheet.subscribe((now) => {

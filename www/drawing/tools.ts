@@ -7,7 +7,7 @@ import { drag } from "../parts/drag";
 import { outline, perFilm, playhead, project } from "../state";
 import { type Sample, apart, asLoop, bounds, evened, hit, holds, pathOf, simplified, steadied } from "./geometry";
 import {
-  type Line,
+  type SheetStroke,
   type Point,
   type Tool,
   color,
@@ -210,7 +210,7 @@ export function handle(press: Press, kind: "turn" | "scale"): void {
 function picked(point: Point, pixel: number): number[] {
   const found = hit(strokes(), point, 8 * pixel);
   const around = sheet.peek()?.areas.filter((area) => found < 0 && holds(area, point)) ?? [];
-  const size = (line: Line) => apart(...bounds(line.points));
+  const size = (line: SheetStroke) => apart(...bounds(line.points));
   const points = around.sort((a, b) => size(a) - size(b))[0]?.points ?? [];
   // The middle of a side lies along one stroke, where a corner may lie on two.
   const walls = points.slice(1).map(([x, y], index) => {

@@ -42,7 +42,7 @@ impl<'a> Stage<'a, '_> {
     pub fn observer(&mut self) -> Result<Option<Observer<'a>>> {
         let camera = &self.camera;
         let film = self.film;
-        let sight = match &camera.viewing {
+        let mut sight = match &camera.viewing {
             _ if camera.lens == Lens::Flat => return Ok(None),
             Some(viewing) => viewing.sight.clone(),
             None => {
@@ -53,6 +53,7 @@ impl<'a> Stage<'a, '_> {
                 Sight { station, camera_from_j2000 }
             }
         };
+        sight.station.remember_in(&film.cache)?;
         let mut styles = BTreeMap::new();
         for (name, casting) in &self.layer.cast {
             let scale = setting(&mut self.scope, &format!("{name}.scale"), checked_scale)?;

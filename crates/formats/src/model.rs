@@ -36,14 +36,14 @@ pub enum Contents {
 }
 
 /// The files that a model names.
-pub(crate) struct Neighbours<'a> {
+pub(crate) struct NamedFiles<'a> {
     files: &'a Files,
     own: &'a str,
     /// Each path that was tried, and what was there.
     tried: Vec<(String, Option<AssetId>)>,
 }
 
-impl Neighbours<'_> {
+impl NamedFiles<'_> {
     /// A file that is not where the model says may lie beside it: dropping files onto the page loses their folders.
     pub fn get(&mut self, path: &str) -> Option<Rc<File>> {
         let name = path.rsplit(['/', '\\']).next().unwrap_or_default();
@@ -66,7 +66,7 @@ pub fn open(file: &File, files: &Files) -> Result<Contents> {
     if let Some(known) = known.filter(|known| known.depends_on.iter().all(is_current)) {
         return Ok(known.contents.clone());
     }
-    let mut neighbours = Neighbours { files, own: &file.path, tried: Vec::new() };
+    let mut neighbours = NamedFiles { files, own: &file.path, tried: Vec::new() };
     let reword = |cause: &str| format!("{} cannot be used: {cause}", quoted(&file.path));
     let contents = guard::reading(file.id(), || read(file, &mut neighbours)).map_err(|error| error.reworded(reword))?;
     file.decoded
@@ -74,7 +74,7 @@ pub fn open(file: &File, files: &Files) -> Result<Contents> {
     Ok(contents)
 }
 
-fn read(file: &File, neighbours: &mut Neighbours) -> Result<Contents> {
+fn read(file: &File, neighbours: &mut NamedFiles) -> Result<Contents> {
     // Browsers add .txt to what they save as text.
     let bytes = &file.bytes;
     let name = file.path.to_lowercase();
@@ -129,7 +129,7 @@ fn read(file: &File, neighbours: &mut Neighbours) -> Result<Contents> {
     Ok(Contents::Model(Arc::new(model)))
 }
 
-fn read_model(kind: &str, bytes: &[u8], neighbours: &mut Neighbours) -> Result<Model> {
+fn read_model(kind: &str, bytes: &[u8], neighbours: &mut NamedFiles) -> Result<Model> {
     let mut skipped = Vec::new();
     let file = readers::read_model(kind, bytes, &mut |question, about| match question {
         reading::NEIGHBOUR => neighbours.get(str::from_utf8(about).ok()?).map(|file| file.bytes.to_vec()),

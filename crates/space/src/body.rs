@@ -8,6 +8,7 @@ use flyby_base::{Result, did_you_mean, fail, limits, quoted, table};
 use glam::{DMat3, DVec3, Vec3};
 use serde::Deserialize;
 
+use super::known::KnownPositions;
 use super::orbit::{Conic, Ellipse, FlightLeg, Term};
 use super::rotation::{Rotation, Wobble};
 use super::{Ephemeris, craft};
@@ -297,20 +298,27 @@ impl Body {
 
     /// Geometric: where it is at that instant, not where its light left it.
     pub fn position(&self, time: f64) -> Result<DVec3> {
-        Ok(self.centre().map(|centre| centre.position(time)).transpose()?.unwrap_or_default()
-            + self.position_in_system(time)?)
+        self.position_from(None, time)
+    }
+
+    /// The same, more quickly if some of it is known.
+    pub(crate) fn position_from(&self, known: Option<&KnownPositions>, time: f64) -> Result<DVec3> {
+        let centre = self.centre().map(|centre| centre.position_from(known, time)).transpose()?;
+        Ok(centre.unwrap_or_default() + self.position_in_system(known, time)?)
     }
 
     /// Gives its position relative to its centre, or else to the Sun.
-    fn position_in_system(&self, time: f64) -> Result<DVec3> {
+    fn position_in_system(&self, known: Option<&KnownPositions>, time: f64) -> Result<DVec3> {
         Ok(match &self.path {
             Trajectory::Origin => DVec3::ZERO,
             Trajectory::Balance => {
                 let masses = Self::all().iter().filter(|body| body.planet.is_none() && body.globe.is_some());
-                let moments = masses.clone().map(|body| Ok(body.position(time)? * body.gm().1));
+                let moments = masses.clone().map(|body| Ok(body.position_from(known, time)? * body.gm().1));
                 moments.sum::<Result<DVec3>>()? / masses.map(|body| body.gm().1).sum::<f64>()
             }
-            Trajectory::Ellipse(ellipse) => ellipse.position(time),
+            Trajectory::Ellipse(ellipse) => {
+                known.map_or_else(|| ellipse.position(time), |known| known.on(ellipse, time))
+            }
             Trajectory::Conic(centre, conic, turn) => *turn * conic.position(time, centre.gm().0),
             Trajectory::Table(..) if !self.exists(time) => {
                 let [first, last, time] =
@@ -323,7 +331,8 @@ impl Body {
             Trajectory::Table(_, table) => table.position(time),
             Trajectory::OppositeMoon => {
                 let moon = Self::named("moon")?;
-                Self::named(BARYCENTRE)?.position(time)? - moon.position_in_system(time)? * (moon.gm().0 / self.gm().1)
+                Self::named(BARYCENTRE)?.position_from(known, time)?
+                    - moon.position_in_system(known, time)? * (moon.gm().0 / self.gm().1)
             }
             Trajectory::Flight(legs) => {
                 let Some(leg) = legs.iter().rev().find(|leg| leg.start_jd_tdb <= time) else {
@@ -331,7 +340,7 @@ impl Body {
                     fail!("{} has not left Earth on {}; choose a date from {start} on", self.name, date::show(time));
                 };
                 let centre = Self::named(&leg.centre)?;
-                centre.position(time)? + leg.conic.position(time, centre.gm().1)
+                centre.position_from(known, time)? + leg.conic.position(time, centre.gm().1)
             }
         })
     }

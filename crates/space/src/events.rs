@@ -5,6 +5,7 @@ use flyby_base::{Result, fail};
 use glam::DVec3;
 
 use super::Body;
+use super::known::KnownPositions;
 use super::station::retarded;
 use super::view::over;
 
@@ -93,9 +94,19 @@ pub(crate) struct Shadow {
 }
 
 impl Shadow {
-    pub fn of(caster: &Body, on: &Body, time: f64, light_time: bool) -> Result<Self> {
-        let centre = on.position(time)?;
-        let from = if light_time { retarded(caster, centre, time)?.position } else { caster.position(time)? };
+    pub(crate) fn of(
+        caster: &Body,
+        on: &Body,
+        time: f64,
+        light_time: bool,
+        known: Option<&KnownPositions>,
+    ) -> Result<Self> {
+        let centre = on.position_from(known, time)?;
+        let from = if light_time {
+            retarded(caster, centre, time, known)?.position
+        } else {
+            caster.position_from(known, time)?
+        };
         let direction = from.normalize();
         let length = (centre - from).dot(from.normalize());
         Ok(Self { nearest: from + direction * length - centre, direction, length, distance: from.length() })
@@ -143,10 +154,10 @@ fn is_annular_at_an_end(on: &Body, by: &Body, middle: f64) -> Result<bool> {
         let mut outside = middle + way * on.period().min(by.period()) / 12.0;
         for _ in 0..24 {
             let time = inside.midpoint(outside);
-            let lands = Shadow::of(by, on, time, true)?.landing(on, time).is_some();
+            let lands = Shadow::of(by, on, time, true, None)?.landing(on, time).is_some();
             *(if lands { &mut inside } else { &mut outside }) = time;
         }
-        if Shadow::of(by, on, inside, true)?.umbra(by, 0.0) < 0.0 {
+        if Shadow::of(by, on, inside, true, None)?.umbra(by, 0.0) < 0.0 {
             return Ok(true);
         }
     }
@@ -167,7 +178,7 @@ pub fn eclipse(on: &Body, by: &Body, after: f64) -> Result<Eclipse> {
     if on.globe.is_none() || by.globe.is_none() || on == by || system(on) != system(by) {
         fail!("{} cannot eclipse {}; name a planet and its moon, or two of its moons", by.name, on.name);
     }
-    let shadow = |time| Shadow::of(by, on, time, true);
+    let shadow = |time| Shadow::of(by, on, time, true, None);
     let step = on.period().min(by.period()) / 12.0;
     let found = dips(
         after,

@@ -9,6 +9,7 @@ mod eclipse;
 mod ephemeris;
 pub mod events;
 mod framing;
+mod known;
 mod looks;
 mod observer;
 mod orbit;

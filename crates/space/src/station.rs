@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use flyby_animation::date::DAY;
-use flyby_base::Result;
+use flyby_base::{Cache, Result};
 use glam::DVec3;
 
 use super::Body;
+use super::known::KnownPositions;
 
 /// The speed of light, in km a day.
 const LIGHT: f64 = 299_792.458 * DAY;
@@ -20,6 +21,7 @@ pub struct Station {
     pub time: f64,
     pub light_time: bool,
     anchor_seen: Seen,
+    pub(crate) known: Option<Arc<KnownPositions>>,
 }
 
 /// A body as it was when the light that now arrives left it.
@@ -33,13 +35,13 @@ pub struct Seen {
 }
 
 /// When light that arrives at `position` at `time` left a body, and where the body was.
-pub(crate) fn retarded(body: &Body, position: DVec3, time: f64) -> Result<Seen> {
+pub(crate) fn retarded(body: &Body, position: DVec3, time: f64, known: Option<&KnownPositions>) -> Result<Seen> {
     let mut left = time;
-    let mut place = body.position(time)?;
+    let mut place = body.position_from(known, time)?;
     // Each round leaves a ten-thousandth of the error.
     for _ in 0..2 {
         left = (time - place.distance(position) / LIGHT).max(body.first_time());
-        place = body.position(left)?;
+        place = body.position_from(known, left)?;
     }
     Ok(Seen { offset: place - position, position: place, time: left })
 }
@@ -48,7 +50,13 @@ impl Station {
     pub fn new(anchor: &Arc<Body>, offset: DVec3, time: f64, light_time: bool) -> Result<Self> {
         let left = if light_time { (time - offset.length() / LIGHT).max(anchor.first_time().min(time)) } else { time };
         let anchor_seen = Seen { offset: -offset, position: anchor.position(left)?, time: left };
-        Ok(Self { anchor: anchor.clone(), offset, time, light_time, anchor_seen })
+        Ok(Self { anchor: anchor.clone(), offset, time, light_time, anchor_seen, known: None })
+    }
+
+    /// Makes it keep the positions that it works out in a cache.
+    pub fn remember_in(&mut self, cache: &Cache) -> Result<()> {
+        self.known = Some(KnownPositions::of(cache)?);
+        Ok(())
     }
 
     pub fn position(&self) -> DVec3 {
@@ -64,9 +72,10 @@ impl Station {
 
     /// Gives the sunlight at any other place and time, such as where a shadow falls.
     pub(crate) fn light_from(&self, body: &Body, position: DVec3, time: f64) -> Result<Seen> {
+        let known = self.known.as_deref();
         if self.light_time {
-            return retarded(body, position, time);
+            return retarded(body, position, time, known);
         }
-        body.position(time).map(|place| Seen { offset: place - position, position: place, time })
+        body.position_from(known, time).map(|place| Seen { offset: place - position, position: place, time })
     }
 }

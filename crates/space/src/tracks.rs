@@ -109,7 +109,8 @@ pub fn path(
     // The centre is taken at the body's own time, so that the line goes through where the body is drawn.
     let origin = centre.seen.offset
         + (around.position(now.clamp(first, last))? - centre.seen.position) * f64::from((first..=last).contains(&now));
-    let offset = |time: f64| Ok(body.position(time)? - around.position(time)?);
+    let known = observer.sight.station.known.as_deref();
+    let offset = |time: f64| Ok(body.position_from(known, time)? - around.position_from(known, time)?);
 
     // A disturbed orbit does not close. Its far side is eased together, so that the ends meet in one direction.
     let is_own_centre = body.centre().map_or(around.is_sun(), |centre| centre == around);
@@ -145,7 +146,7 @@ pub fn eclipse(
     // A little above the surface, which would otherwise hide it.
     let turn = observer.sight.camera_from_j2000 * on.axes(now) * (ground.scale * (1.0 + 1e-6));
     traced(observer, [first, now, last], |time| {
-        let landing = Shadow::of(by, on, time, station.light_time)?.landing(on, time);
+        let landing = Shadow::of(by, on, time, station.light_time, station.known.as_deref())?.landing(on, time);
         Ok(landing.map(|place| ground.pose.translation + turn * (on.axes(time).transpose() * place)))
     })
 }
