@@ -1,5 +1,6 @@
 //! Triangle meshes: how they are built, stored, deformed and searched. Nothing here knows of cameras or light.
 
+pub mod bezier;
 mod builder;
 mod bvh;
 mod clip;

@@ -4,6 +4,7 @@
 
 use glam::{DVec3, Vec2, Vec3};
 
+use super::bezier::point;
 use super::{Builder, CREASE, Corner, Geometry};
 
 const MOST_CUTS: usize = 256;
@@ -11,11 +12,6 @@ const MOST_CUTS: usize = 256;
 /// Four rows of four points. u runs along a row.
 pub type Patch = [Vec3; 16];
 type CubicBezier = [DVec3; 4];
-
-fn point(&[a, b, c, d]: &CubicBezier, t: f64) -> DVec3 {
-    let s = 1.0 - t;
-    (a * s + b * (3.0 * t)) * (s * s) + (c * (3.0 * s) + d * t) * (t * t)
-}
 
 fn tangent(&[a, b, c, d]: &CubicBezier, t: f64) -> DVec3 {
     let s = 1.0 - t;

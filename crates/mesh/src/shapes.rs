@@ -4,6 +4,7 @@ use std::f32::consts::{FRAC_PI_4, PI, TAU};
 
 use glam::{Vec2, Vec3};
 
+use super::bezier::flatten;
 use super::{Bounds, Builder, CREASE, Corner, Geometry};
 
 /// A power of two.
@@ -119,17 +120,6 @@ fn smoothed(points: &[Vec2], tolerance: f32) -> Vec<Vec2> {
         curve[start..].iter_mut().for_each(|point| point.x = point.x.max(0.0));
     }
     curve
-}
-
-/// Adds a cubic Bézier curve, but for its first point.
-pub fn flatten([a, b, c, d]: [Vec2; 4], tolerance: f32, path: &mut Vec<Vec2>) {
-    let bend = 6.0 * (a + c - b * 2.0).length().max((b + d - c * 2.0).length());
-    let count = ((bend / (8.0 * tolerance)).sqrt().ceil() as usize).clamp(4, 32);
-    path.extend((1..count).map(|step| step as f32 / count as f32).map(|t| {
-        let s = 1.0 - t;
-        (a * s + b * (3.0 * t)) * (s * s) + (c * (3.0 * s) + d * t) * (t * t)
-    }));
-    path.push(d);
 }
 
 /// Turns a profile of radii and heights about the y axis. A texture's middle faces +z, with its top at the far end.

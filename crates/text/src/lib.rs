@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 pub use coverage::coverage;
 use flyby_base::asset::builtin;
-use flyby_mesh::shapes::flatten;
+use flyby_mesh::bezier::flatten;
 use glam::{DVec2, Vec2};
 use harfrust::{Buffer, Feature, Font, ShapeOptions, ShaperFont, Tag};
 pub use read_fonts::model::glyph::outline::PathElement;
