@@ -3,6 +3,7 @@
 use flyby_animation::Name;
 use flyby_picture::Color;
 use glam::Vec3;
+use rustc_hash::FxHashMap;
 
 use super::Atom;
 
@@ -84,9 +85,9 @@ impl Scheme {
             Self::Residue => of_residue(atom),
             Self::Plain => 0xffffff,
         };
-        atoms
-            .iter()
-            .map(|atom| Color::from_levels((color(atom) << 8 | 255u32).to_be_bytes()).linear(1.0).truncate())
-            .collect()
+        // A large molecule has few colours, and each takes three powers to turn into light.
+        let mut known = FxHashMap::default();
+        let light = |&levels: &u32| Color::from_levels((levels << 8 | 255).to_be_bytes()).linear(1.0).truncate();
+        atoms.iter().map(|atom| *known.entry(color(atom)).or_insert_with_key(light)).collect()
     }
 }

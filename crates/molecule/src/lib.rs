@@ -91,8 +91,8 @@ impl Molecule {
         };
         // Water shows by itself if there is nothing else.
         let has_water = choice.water || all.iter().filter(is_chosen).all(Atom::is_water);
-        let mut shown: Vec<Atom> =
-            all.iter().filter(is_chosen).filter(|atom| has_water || !atom.is_water()).cloned().collect();
+        let mut shown = Vec::with_capacity(all.len());
+        shown.extend(all.iter().filter(is_chosen).filter(|atom| has_water || !atom.is_water()).cloned());
         if shown.is_empty() {
             let numbers = all.iter().map(|atom| atom.number);
             fail!(
