@@ -178,7 +178,7 @@ impl Editor {
 
     /// A new key joins the other keys that its symbol has in the shot.
     fn place_for_key(&self, args: &KeyCommand) -> Option<Anchor> {
-        let frame = self.console().values().fixed(&args.frame).ok()? as u32;
+        let frame = self.console().values().fixed_number(&args.frame).ok()? as u32;
         let (index, shot) = self.current_shot();
         let track = shot.symbols.tracks.get(args.name.text)?;
         let is_new = !track.inherited && track.keys().iter().all(|key| key.frame != frame);

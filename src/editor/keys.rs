@@ -11,13 +11,13 @@ use crate::editor::Editor;
 
 impl Editor {
     /// A shot by its index. The overlays come after the last.
-    pub(super) fn keyed(&self, index: usize) -> &Shot {
+    pub(super) fn shot_or_overlay(&self, index: usize) -> &Shot {
         let shots = self.film().shots();
         shots.get(index).unwrap_or_else(|| &self.film().overlays[index - shots.len()].shot)
     }
 
     pub(crate) fn track(&self, shot: usize, name: &str) -> Option<&Track> {
-        self.keyed(shot).symbols.tracks.get(name).filter(|track| matches!(track.origin, Origin::Keys))
+        self.shot_or_overlay(shot).symbols.tracks.get(name).filter(|track| matches!(track.origin, Origin::Keys))
     }
 
     /// Beside the symbol's nearest key that has a line of its own.

@@ -180,3 +180,15 @@ test("in a narrow window every tab, the status and the download are in reach", a
   const field = studio.button("track orbit.elevation").locator("span").last();
   expect(await field.evaluate((element) => element.scrollWidth - element.clientWidth)).toBe(0);
 });
+
+test("the page itself never scrolls", async ({ studio, page }) => {
+  await studio.open();
+  for (const size of [
+    { width: 1366, height: 768 },
+    { width: 820, height: 900 },
+  ]) {
+    await page.setViewportSize(size);
+    const extent = ({ scrollWidth, scrollHeight }) => ({ width: scrollWidth, height: scrollHeight });
+    expect(await page.locator("html").evaluate(extent)).toEqual(size);
+  }
+});

@@ -70,9 +70,9 @@ fn named_keys(editor: &Editor, shot: usize, symbols: &[Word], frames: &[Argument
     let mut keys: Vec<NamedKey> = Vec::new();
     for (symbol, frame) in symbols.iter().zip(frames) {
         let name = symbol.text;
-        let at = console.values().fixed(frame)?;
+        let at = console.values().fixed_number(frame)?;
         let Some(track) = editor.track(shot, name) else {
-            let shot = editor.keyed(shot);
+            let shot = editor.shot_or_overlay(shot);
             let hint =
                 did_you_mean(name, shot.symbols.tracks.keys().filter(|other| *other != name), "name its shot with in");
             fail!(at symbol.span, "{} has no keys in shot {}{hint}", quoted(name), quoted(&shot.name));
@@ -137,7 +137,7 @@ edit_command! {
 fn move_keys(editor: &mut Editor, args: MoveKeysCommand, reply: &mut Reply) -> Result<()> {
     let shot = shot_of(editor, args.shot)?;
     let keys = named_keys(editor, shot, &args.name, &args.frame)?;
-    let by = editor.console().values().fixed(&args.by)?;
+    let by = editor.console().values().fixed_number(&args.by)?;
     let mut splices = Vec::new();
     for named in keys.iter().filter(|_| by != 0.0) {
         let frame = named.moved(by)?;
@@ -165,7 +165,7 @@ edit_command! {
 
 fn copy_keys(editor: &mut Editor, args: CopyKeysCommand, reply: &mut Reply) -> Result<()> {
     let keys = named_keys(editor, shot_of(editor, args.shot)?, &args.name, &args.frame)?;
-    let by = editor.console().values().fixed(&args.by)?;
+    let by = editor.console().values().fixed_number(&args.by)?;
     let target = shot_of(editor, args.to.or(args.shot))?;
     let mut splices = Vec::new();
     for named in &keys {
@@ -187,7 +187,7 @@ edit_command! {
 fn delete_keys(editor: &mut Editor, args: DeleteKeysCommand, reply: &mut Reply) -> Result<()> {
     let index = shot_of(editor, args.shot)?;
     let doomed = named_keys(editor, index, &args.name, &args.frame)?;
-    let shot = editor.keyed(index);
+    let shot = editor.shot_or_overlay(index);
     let mut splices = Vec::new();
     for named @ NamedKey { name, key } in &doomed {
         let keys = editor.track(index, name).map_or(&[][..], |track| track.keys());

@@ -104,7 +104,7 @@ fn numbers(editor: &Editor, option: &str, arguments: &[Argument], count: usize) 
         fail!("that line needs {option} with {}", counted(count, "number"));
     }
     let mut console = editor.console();
-    arguments.iter().map(|argument| console.values().fixed(argument)).collect()
+    arguments.iter().map(|argument| console.values().fixed_number(argument)).collect()
 }
 
 /// Makes one edit of each line, which an unrolled loop may have given more than once.

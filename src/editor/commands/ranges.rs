@@ -49,7 +49,7 @@ impl FilmRange {
 }
 
 impl Layout {
-    /// The frames of a film that are what these were.
+    /// Gives the frames of the edited film that show what these frames showed before the edit.
     fn followed(&self, (from, to): Frames, film: &Film) -> Option<Frames> {
         let frames = self.shots.last().map(|(_, start, frames)| start + frames)?;
         let is_whole = from == 0 && to.is_none_or(|to| to + 1 == frames && frames == film.frames());
@@ -110,7 +110,7 @@ impl Editor {
         Ok(ranges)
     }
 
-    /// There is none if nothing counts on where the shots are.
+    /// Notes where the shots are, if an overlay or the range of playback would have to follow them.
     pub(crate) fn layout(&self) -> Option<Layout> {
         let film = self.film();
         (!film.overlays.is_empty() || film.playback.is_some()).then_some(())?;

@@ -91,12 +91,12 @@ impl Interpreter {
     }
 
     /// A number that is fixed when the script is read.
-    pub fn fixed(&mut self, formula: &Formula) -> Result<f64> {
+    pub fn fixed_number(&mut self, formula: &Formula) -> Result<f64> {
         self.in_shot(self.shot_index(), 0.0, &|scope| scope.number(formula))
     }
 
     pub(crate) fn optional_fixed(&mut self, argument: Optional) -> Result<Option<f64>> {
-        argument.formula.map(|formula| self.fixed(formula)).transpose()
+        argument.formula.map(|formula| self.fixed_number(formula)).transpose()
     }
 
     /// A colour as it is at the start of a shot.
@@ -108,7 +108,7 @@ impl Interpreter {
 
     /// A fixed whole number within a range. `what` names it in the message if it is not.
     pub fn whole(&mut self, formula: &Formula, what: &str, range: RangeInclusive<u32>) -> Result<u32> {
-        let number = self.fixed(formula)?;
+        let number = self.fixed_number(formula)?;
         let (least, most) = range.into_inner();
         // A formula may miss a whole number by a rounding error.
         let whole = number.round();

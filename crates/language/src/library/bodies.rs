@@ -65,7 +65,7 @@ fn body(interpreter: &mut Interpreter, args: BodyCommand) -> Result<()> {
     if radius.is_some_and(|radius| !(1e-6..=1e9).contains(&radius)) {
         fail!(at args.radius.place(), "a body's radius is from 1e-6 to 1e9 km; for a craft, leave it out");
     }
-    let day = interpreter.fixed(&args.day)?;
+    let day = interpreter.fixed_number(&args.day)?;
     if day.abs() < 1e-6 {
         fail!(at args.day.span, "a day cannot last 0 hours; for no spin, give a large number");
     }
@@ -78,7 +78,7 @@ fn conic_path(interpreter: &mut Interpreter, args: &BodyCommand, elements: [Argu
     let centre = optional_body(&interpreter.film, args.body)?.unwrap_or(Body::named("sun")?).clone();
     let mut values = [0.0; 6];
     for (value, element) in values.iter_mut().zip(elements) {
-        *value = interpreter.fixed(&element)?;
+        *value = interpreter.fixed_number(&element)?;
     }
     let [a, e, i_deg, node_deg, arg_peri_deg, anomaly] = values;
     let size = a.abs() * if args.au.is_some() { AU } else { 1.0 };
@@ -218,7 +218,7 @@ fn dress(interpreter: &mut Interpreter, args: DressCommand) -> Result<()> {
     let image = |name: Option<Word>| name.map(|name| named_image(&interpreter.film, name)).transpose();
     let map = image(args.texture)?;
     let heights = image(args.bump)?;
-    let depth = interpreter.fixed(&args.depth)?.clamp(-1e3, 1e3) as f32;
+    let depth = interpreter.fixed_number(&args.depth)?.clamp(-1e3, 1e3) as f32;
     let style = &mut casting(interpreter, args.body).style;
     style.map = map;
     style.bump = heights.map(|image| image.map(|image| Bump { image, depth, normals: false }));

@@ -174,8 +174,8 @@ command! {
 }
 
 fn slider(interpreter: &mut Interpreter, args: SliderCommand) -> Result<()> {
-    let from = interpreter.fixed(&args.from)?;
-    let to = interpreter.fixed(&args.to)?;
+    let from = interpreter.fixed_number(&args.from)?;
+    let to = interpreter.fixed_number(&args.to)?;
     let step = interpreter.optional_fixed(args.step)?;
     if from >= to || step.is_some_and(|step| step <= 0.0) {
         fail!("a slider runs from a smaller number to a larger one, in steps above 0; change the numbers");

@@ -54,8 +54,8 @@ command! {
 fn curve(interpreter: &mut Interpreter, args: CurveCommand) -> Result<()> {
     let mut curve = source(interpreter, &args)?;
     if let Some([first, last]) = all_given([args.first, args.last]) {
-        let from = interpreter.fixed(&first)?;
-        let to = interpreter.fixed(&last)?;
+        let from = interpreter.fixed_number(&first)?;
+        let to = interpreter.fixed_number(&last)?;
         if from >= to {
             fail!(at first.span, "a stretch goes from a lower x to a higher; swap them, or part them");
         }
@@ -89,7 +89,7 @@ fn source(interpreter: &mut Interpreter, args: &CurveCommand) -> Result<Curve> {
         (false, None, None, None) => {
             let mut points = Vec::new();
             for (number, (x, y)) in (1..).zip(args.x.iter().zip(&args.y)) {
-                points.push((number, DVec2::new(interpreter.fixed(x)?, interpreter.fixed(y)?)));
+                points.push((number, DVec2::new(interpreter.fixed_number(x)?, interpreter.fixed_number(y)?)));
             }
             ordered(points, "points")
         }
@@ -177,7 +177,7 @@ fn levels_of(interpreter: &Interpreter, name: Word) -> Result<Arc<Raster>> {
 
 /// The curve's x is the distance along the line, in the units of a picture 1080 high.
 fn from_image(interpreter: &mut Interpreter, image: Word, ends: [Argument; 4]) -> Result<Curve> {
-    let [x1, y1, x2, y2] = ends.map(|number| interpreter.fixed(&number));
+    let [x1, y1, x2, y2] = ends.map(|number| interpreter.fixed_number(&number));
     let from = DVec2::new(x1?, y1?);
     let to = DVec2::new(x2?, y2?);
     let raster = levels_of(interpreter, image)?;

@@ -72,7 +72,7 @@ command! {
 }
 
 fn fps(interpreter: &mut Interpreter, args: FpsCommand) -> Result<()> {
-    let rate = interpreter.fixed(&args.rate)?;
+    let rate = interpreter.fixed_number(&args.rate)?;
     if !(0.01..=1000.0).contains(&rate) {
         fail!(at args.rate.span, "the rate cannot be {}; use 0.01 to 1000 frames a second", show_number(rate, 9));
     }

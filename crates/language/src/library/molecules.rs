@@ -142,8 +142,8 @@ command! {
 }
 
 fn build_enzyme(interpreter: &mut Interpreter, args: EnzymeCommand) -> Result<()> {
-    let radius = interpreter.fixed(&args.radius)?;
-    let hole = interpreter.fixed(&args.hole)?;
+    let radius = interpreter.fixed_number(&args.radius)?;
+    let hole = interpreter.fixed_number(&args.hole)?;
     if !(1e-6..=1e6).contains(&radius) || !(0.0..radius * 0.99).contains(&hole) {
         fail!(at args.radius.span, "an enzyme's radius is from 1e-6 to 1e6, and more than its hole's");
     }

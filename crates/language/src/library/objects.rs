@@ -265,7 +265,7 @@ fn repeat(interpreter: &mut Interpreter, args: RepeatCommand, body: BlockBody) -
         interpreter.add(Step { body: body?, ..Step::new(args.call.clone(), repeat_steps) });
         return Ok(());
     }
-    for count in counts(interpreter.fixed(&args.from)?, interpreter.fixed(&args.to)?) {
+    for count in counts(interpreter.fixed_number(&args.from)?, interpreter.fixed_number(&args.to)?) {
         interpreter.counters.push((name.clone(), count));
         let result = interpreter.run_body(body, &[Formula::constant(count, &args.call.span)], true);
         interpreter.counters.pop();

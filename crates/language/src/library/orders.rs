@@ -39,7 +39,7 @@ fn give(interpreter: &mut Interpreter, call: &Call, order: Instruction) -> Resul
 
 /// A number that is small enough for the simulator.
 pub(super) fn bounded(interpreter: &mut Interpreter, argument: Argument) -> Result<f64> {
-    let number = interpreter.fixed(&argument)?;
+    let number = interpreter.fixed_number(&argument)?;
     if number.abs() > 1e6 {
         fail!(at argument.span, "this is too large for a simulation; keep it within 1e6");
     }

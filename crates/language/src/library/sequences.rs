@@ -255,7 +255,7 @@ fn pair(interpreter: &mut Interpreter, args: PairCommand) -> Result<()> {
     let strokes = [Some(numbered_stroke(interpreter, args.from)?), Some(numbered_stroke(interpreter, args.to)?)];
     let mut points = None;
     if let Some(numbers) = all_given([args.x1, args.y1, args.x2, args.y2]) {
-        let [x1, y1, x2, y2] = numbers.map(|number| interpreter.fixed(&number));
+        let [x1, y1, x2, y2] = numbers.map(|number| interpreter.fixed_number(&number));
         points = Some([DVec2::new(x1?, y1?), DVec2::new(x2?, y2?)]);
     }
     let after = args.after.map(|cel| cel.formula.clone());

@@ -39,13 +39,13 @@ fn sound(interpreter: &mut Interpreter, args: SoundCommand) -> Result<()> {
     if interpreter.film.cues.len() >= limits::SOUNDS {
         fail!("a film plays at most {} sounds; mix some into one file", limits::SOUNDS);
     }
-    let skip_seconds = interpreter.fixed(&args.skip)?;
+    let skip_seconds = interpreter.fixed_number(&args.skip)?;
     if !(0.0..=1e6).contains(&skip_seconds) {
         fail!(at args.skip.span, "a sound skips from 0 to 1000000 seconds; to start it later, use at");
     }
     let is_constant = args.volume.is_constant();
     // A symbol may get its keys further down, so it need not have a value yet.
-    let volume = match interpreter.fixed(&args.volume) {
+    let volume = match interpreter.fixed_number(&args.volume) {
         Err(_) if !is_constant => f64::NAN,
         volume => volume?,
     };

@@ -111,7 +111,7 @@ fn key(interpreter: &mut Interpreter, args: KeyCommand) -> Result<()> {
 fn bezier(interpreter: &mut Interpreter, arguments: [Argument; 4]) -> Result<Law> {
     let mut handles = [0.0; 4];
     for (index, (handle, argument)) in handles.iter_mut().zip(arguments).enumerate() {
-        *handle = interpreter.fixed(&argument)?;
+        *handle = interpreter.fixed_number(&argument)?;
         if index % 2 == 0 && !(0.0..=1.0).contains(handle) {
             fail!(at argument.span, "a handle's X is a share of the time between the keys; use 0 to 1");
         }
@@ -175,8 +175,8 @@ command! {
 }
 
 fn knob(interpreter: &mut Interpreter, args: KnobCommand) -> Result<()> {
-    let from = interpreter.fixed(&args.from)?;
-    let to = interpreter.fixed(&args.to)?;
+    let from = interpreter.fixed_number(&args.from)?;
+    let to = interpreter.fixed_number(&args.to)?;
     let step = interpreter.optional_fixed(args.step)?;
     if from >= to || step.is_some_and(|step| step <= 0.0) {
         fail!("a knob runs from a smaller number to a larger one, in steps above 0; change the numbers");
