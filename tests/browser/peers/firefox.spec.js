@@ -31,7 +31,10 @@ test("in Firefox the studio plays, saves, and downloads the command line's frame
     await page.evaluate((text) => document.execCommand("insertText", false, text), SCRIPT);
     await shows('[aria-label="Frame"][max="2"]');
     await shows(".status.browser");
+    expect(errors).toEqual([]);
     await page.reload();
+    // The edit has started to fetch the rest of the core, and Firefox reports a request that a reload cuts short.
+    expect(errors.splice(0).filter((message) => !/^Failed to load .*flyby_rest/.test(message))).toEqual([]);
     await shows('[aria-label="Frame"][max="2"]');
 
     await page.click("button::-p-text(Download frames)");
