@@ -3,6 +3,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, statSync } from "node:fs";
 import { createServer } from "node:net";
+import { constants, setPriority } from "node:os";
 import { join, resolve } from "node:path";
 
 /** @typedef {[program: string, parameters: string[], env?: NodeJS.ProcessEnv]} Command */
@@ -27,19 +28,25 @@ export function run(program, parameters, env = process.env) {
 }
 
 /**
- * Runs lists of commands side by side, each list in order. If one fails, this script ends when the others have.
- * @param {Command[][]} lists
+ * Runs commands one after another, until one fails.
+ * @param {Command[]} commands
+ * @param {{ yields?: boolean }} [options] Commands that yield get only the processor time that others leave.
  */
-export async function runTogether(...lists) {
-  const outcomes = await Promise.allSettled(
-    lists.map(async (commands) => {
-      for (const [program, parameters, env] of commands) {
-        const child = spawn(program, parameters, { cwd: root, env, stdio: "inherit", shell: needsShell(program) });
-        await once(child, "exit");
-        if (child.exitCode !== 0) throw new Error(`This failed: ${program} ${parameters.join(" ")}`);
-      }
-    }),
-  );
+export async function inOrder(commands, { yields = false } = {}) {
+  for (const [program, parameters, env] of commands) {
+    const child = spawn(program, parameters, { cwd: root, env, stdio: "inherit", shell: needsShell(program) });
+    if (yields && child.pid) setPriority(child.pid, constants.priority.PRIORITY_LOW);
+    await once(child, "exit");
+    if (child.exitCode !== 0) throw new Error(`This failed: ${program} ${parameters.join(" ")}`);
+  }
+}
+
+/**
+ * Waits for work that goes on side by side. If some fails, this script ends when the rest has.
+ * @param {Promise<void>[]} work
+ */
+export async function together(...work) {
+  const outcomes = await Promise.allSettled(work);
   const failure = outcomes.find((outcome) => outcome.status === "rejected");
   if (failure) stop(String(failure.reason));
 }

@@ -1,7 +1,7 @@
 // Builds the wasm modules and the page around them.
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { isStale, root, run, runTogether, target } from "./shell.js";
+import { inOrder, isStale, root, run, target, together } from "./shell.js";
 import { finishSite } from "./site.js";
 import { WASM, WASM_TARGET, packageInstalls, wasmEnvironment } from "./toolchain.js";
 
@@ -30,9 +30,11 @@ export async function buildStudio(profile) {
   const tool = ["--quiet", "--locked", "--package", "flyby-bindgen", "--profile", "tool"];
   const installs = packageInstalls();
   // The first build of the modules leaves a core idle at times, which the other first steps can use.
-  await runTogether(
-    [["cargo", ["build", "--locked", "--lib", "--profile", profile, ...WASM_TARGET, ...packages], wasmEnvironment()]],
-    installs.length > 0 ? [...installs, ["cargo", ["build", ...tool]]] : [],
+  await together(
+    inOrder(installs.length > 0 ? [...installs, ["cargo", ["build", ...tool]]] : []),
+    inOrder([
+      ["cargo", ["build", "--locked", "--lib", "--profile", profile, ...WASM_TARGET, ...packages], wasmEnvironment()],
+    ]),
   );
   claimPkg(profile);
   const stale = Object.entries(MODULES).flatMap(([name, crate]) => {

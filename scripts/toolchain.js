@@ -15,7 +15,7 @@ const CONDA_RUST = "1.96.0";
  */
 export function packageInstalls() {
   const isOutdated = isStale("node_modules/.package-lock.json", "package-lock.json");
-  return isOutdated ? [["npm", ["ci", "--include=dev", "--ignore-scripts"]]] : [];
+  return isOutdated ? [["npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"]]] : [];
 }
 
 const hasWasm = (/** @type {string} */ rustc) =>
