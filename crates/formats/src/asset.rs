@@ -9,7 +9,7 @@ use flyby_mesh::{Geometry, Mesh};
 use flyby_passes::solids::Balls;
 use flyby_passes::{Asset, AssetForm, Decoder, Need};
 use flyby_picture::{Heights, Profile, Raster, Relief, Texels, Texture};
-use glam::{Vec2, Vec4};
+use glam::Vec2;
 
 use super::image;
 
@@ -119,17 +119,14 @@ impl Decoder for FileDecoder<'_, '_> {
         decode(need, self.0(&need.id))
     }
 
-    fn convert(&self, mut picture: Raster, form: AssetForm) -> Result<Asset> {
+    fn convert(&self, picture: Raster, form: AssetForm) -> Result<Asset> {
         if form == AssetForm::Pixels {
             return Ok(Asset::Pixels(Arc::new(picture)));
         }
-        let deep = |levels: &Vec4| (*levels * 65535.0 + 0.5).to_array().map(|level| level as u16);
-        let levels = picture.levels().pixels.iter().flat_map(deep).collect();
-        let image = ::image::ImageBuffer::<::image::Rgba<u16>, _>::from_raw(
-            picture.width as u32,
-            picture.height as u32,
-            levels,
-        );
+        let width = picture.width as u32;
+        let height = picture.height as u32;
+        let levels = picture.into_rgba16().into_flattened();
+        let image = ::image::ImageBuffer::<::image::Rgba<u16>, _>::from_raw(width, height, levels);
         of_picture(form, image.unwrap_or_default().into())
     }
 }
@@ -167,8 +164,8 @@ pub(crate) fn of_picture(form: AssetForm, picture: ::image::DynamicImage) -> Res
                 picture
             };
             let levels = picture.into_rgba16();
-            let pixels = levels.pixels().map(|pixel| Vec4::from(pixel.0.map(f32::from)) / 65535.0).collect();
-            let mut raster = Raster::of_levels(levels.width() as usize, levels.height() as usize, pixels);
+            let mut raster =
+                Raster::from_rgba16(levels.width() as usize, levels.height() as usize, levels.as_chunks().0);
             raster.light();
             Asset::Pixels(Arc::new(raster))
         }

@@ -33,8 +33,14 @@ impl Raster {
         Self { width, height, pixels, is_levels: false }
     }
 
-    pub fn of_levels(width: usize, height: usize, pixels: Vec<Vec4>) -> Self {
+    pub fn from_rgba16(width: usize, height: usize, rgba: &[[u16; 4]]) -> Self {
+        let pixels = rgba.iter().map(|pixel| Vec4::from(pixel.map(f32::from)) / 65535.0).collect();
         Self { width, height, pixels, is_levels: true }
+    }
+
+    pub fn into_rgba16(mut self) -> Vec<[u16; 4]> {
+        let quantized = |levels: &Vec4| (*levels * 65535.0 + 0.5).to_array().map(|level| level as u16);
+        self.levels().pixels.iter().map(quantized).collect()
     }
 
     pub fn light(&mut self) -> &mut Self {
