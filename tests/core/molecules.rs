@@ -135,6 +135,18 @@ fn alternate_positions_and_later_models_are_left_out() {
     assert!(shifted.message().contains("line 2"), "{shifted}");
 }
 
+#[test]
+fn each_atom_of_a_lattice_is_bonded_to_its_nearest_neighbours_alone() {
+    let carbon = |index: i32| {
+        let [x, y, z] = [index % 9, index / 9 % 9, index / 81].map(|step| 1.5 * f64::from(step - 4));
+        let number = index + 1;
+        format!("HETATM{number:5}  C   UNK A{number:4}    {x:8.3}{y:8.3}{z:8.3}  1.00  0.00           C\n")
+    };
+    let info = info("a.pdb", (0..729).map(carbon).collect::<String>().as_bytes());
+    // Along each of three axes run 81 rows of eight bonds.
+    assert_eq!([&info["atoms"], &info["bonds"]], [729, 3 * 81 * 8]);
+}
+
 const PHOSPHORUS: fn(&(DVec3, [f64; 3])) -> bool =
     |(_, [red, green, blue])| *red > 0.8 && (0.2..0.35).contains(green) && *blue < 0.05;
 

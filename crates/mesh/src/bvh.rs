@@ -1,7 +1,7 @@
 //! A tree of boxes, which four rays walk together.
 
 use flyby_picture::lanes::{Lanes, Lanes3, ONE, ZERO, splat};
-use glam::Vec3;
+use glam::Vec3A;
 
 use super::Bounds;
 
@@ -34,43 +34,91 @@ pub struct RayPacket {
     pub length: Lanes,
 }
 
-fn area(bounds: Bounds) -> f32 {
-    let size = bounds.size();
-    size.x * size.y + size.y * size.z + size.z * size.x
+/// A box in the form that the processor joins in one step.
+#[derive(Clone, Copy)]
+struct WideBox {
+    min: Vec3A,
+    max: Vec3A,
 }
 
-/// Sorts items into two runs by the surface-area heuristic, and returns the length of the first.
-fn divide(items: &mut [u32], boxes: &[Bounds]) -> Option<usize> {
-    let centre = |item: u32| boxes[item as usize].centre();
-    let spread = Bounds::of(items.iter().map(|&item| centre(item)));
-    let per_bin = Vec3::splat(BINS as f32) / spread.size();
-    let bin = |item: u32, axis: usize| (((centre(item) - spread.min)[axis] * per_bin[axis]) as usize).min(BINS - 1);
+impl WideBox {
+    const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
 
-    let mut best = (f32::INFINITY, 0, 0);
-    for axis in (0..3).filter(|&axis| per_bin[axis].is_finite()) {
-        let mut bins = [(Bounds::EMPTY, 0.0); BINS];
-        for &item in items.iter() {
-            let (bounds, count) = &mut bins[bin(item, axis)];
-            *bounds = bounds.with(boxes[item as usize]);
-            *count += 1.0;
+    fn with(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    fn size(self) -> Vec3A {
+        (self.max - self.min).max(Vec3A::ZERO)
+    }
+
+    fn centre(self) -> Vec3A {
+        (self.min + self.max) / 2.0
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Bin {
+    bounds: WideBox,
+    count: f32,
+}
+
+impl Bin {
+    const EMPTY: Self = Self { bounds: WideBox::EMPTY, count: 0.0 };
+
+    fn add(&mut self, other: Self) {
+        self.bounds = self.bounds.with(other.bounds);
+        self.count += other.count;
+    }
+
+    fn cost(self) -> f32 {
+        let size = self.bounds.size();
+        (size.x * size.y + size.y * size.z + size.z * size.x) * self.count
+    }
+}
+
+/// Sorts items and their boxes into two runs by the surface-area heuristic, and returns the length of the first.
+fn divide(items: &mut [u32], boxes: &mut [WideBox]) -> Option<usize> {
+    let mut spread = WideBox::EMPTY;
+    for bounds in boxes.iter() {
+        spread = spread.with(WideBox { min: bounds.centre(), max: bounds.centre() });
+    }
+    let per_bin = Vec3A::splat(BINS as f32) / spread.size();
+    let places = |bounds: WideBox| ((bounds.centre() - spread.min) * per_bin).to_array();
+    let bin = |place: f32| (place as u8 as usize).min(BINS - 1);
+
+    let mut bins = [[Bin::EMPTY; BINS]; 3];
+    for &bounds in boxes.iter() {
+        for (row, place) in bins.iter_mut().zip(places(bounds)) {
+            row[bin(place)].add(Bin { bounds, count: 1.0 });
         }
-        let join = |all: &mut (Bounds, f32), &(bounds, count): &(Bounds, f32)| {
-            *all = (all.0.with(bounds), all.1 + count);
-            area(all.0) * all.1
-        };
-        let mut below = (Bounds::EMPTY, 0.0);
-        let mut above = (Bounds::EMPTY, 0.0);
+    }
+
+    let mut least = f32::INFINITY;
+    let mut best_axis = 0;
+    let mut best_cut = 0;
+    for axis in (0..3).filter(|&axis| per_bin[axis].is_finite()) {
+        let mut below = Bin::EMPTY;
+        let mut above = Bin::EMPTY;
         let mut costs = [0.0; BINS];
         for cut in 1..BINS {
-            costs[cut] += join(&mut below, &bins[cut - 1]);
-            costs[BINS - cut] += join(&mut above, &bins[BINS - cut]);
+            below.add(bins[axis][cut - 1]);
+            above.add(bins[axis][BINS - cut]);
+            costs[cut] += below.cost();
+            costs[BINS - cut] += above.cost();
         }
-        best = (1..BINS).map(|cut| (costs[cut], axis, cut)).fold(best, |a, b| if b.0 < a.0 { b } else { a });
+        for (cut, cost) in costs.into_iter().enumerate().skip(1) {
+            if cost < least {
+                (least, best_axis, best_cut) = (cost, axis, cut);
+            }
+        }
     }
+
     let mut middle = 0;
     for index in 0..items.len() {
-        if bin(items[index], best.1) < best.2 {
+        if bin(places(boxes[index])[best_axis]) < best_cut {
             items.swap(index, middle);
+            boxes.swap(index, middle);
             middle += 1;
         }
     }
@@ -82,13 +130,17 @@ impl Bvh {
         let leaf =
             |first: usize, count: usize| BvhNode { bounds: Bounds::EMPTY, first: first as u32, count: count as u32 };
         let mut items: Vec<u32> = (0..boxes.len() as u32).collect();
+        // These move with the items, so that each run of them is read in order.
+        let mut sorted: Vec<WideBox> =
+            boxes.iter().map(|bounds| WideBox { min: bounds.min.into(), max: bounds.max.into() }).collect();
         let mut nodes: Vec<BvhNode> = (!boxes.is_empty()).then(|| leaf(0, boxes.len())).into_iter().collect();
         let mut waiting: Vec<(usize, usize)> = nodes.iter().map(|_| (0, 0)).collect();
         while let Some((index, depth)) = waiting.pop() {
             let first = nodes[index].first as usize;
             let count = nodes[index].count as usize;
             if count > most_in_leaf {
-                let careful = (depth < CAREFUL_DEPTH).then(|| divide(&mut items[first..][..count], boxes));
+                let run = first..first + count;
+                let careful = (depth < CAREFUL_DEPTH).then(|| divide(&mut items[run.clone()], &mut sorted[run]));
                 let middle = careful.flatten().unwrap_or(count / 2);
                 nodes[index] = leaf(nodes.len(), 0);
                 waiting.extend([(nodes.len(), depth + 1), (nodes.len() + 1, depth + 1)]);

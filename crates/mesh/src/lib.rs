@@ -100,6 +100,7 @@ impl Geometry {
     /// Gives, for each vertex, the first one at the same position.
     fn welded(&self) -> Vec<u32> {
         let mut first = FxHashMap::default();
+        first.reserve(self.vertices.len() / 2);
         let key = |vertex: &Vertex| (vertex.position + 0.0).to_array().map(f32::to_bits);
         self.vertices.iter().zip(0..).map(|(vertex, index)| *first.entry(key(vertex)).or_insert(index)).collect()
     }

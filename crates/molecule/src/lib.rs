@@ -145,5 +145,6 @@ impl Molecule {
 }
 
 fn chains(atoms: &[Atom]) -> Vec<Name> {
-    atoms.iter().map(|atom| atom.chain.clone()).collect::<BTreeSet<_>>().into_iter().collect()
+    let runs = atoms.chunk_by(|a, b| a.chain == b.chain);
+    runs.map(|run| run[0].chain.clone()).collect::<BTreeSet<_>>().into_iter().collect()
 }
