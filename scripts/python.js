@@ -11,10 +11,12 @@ if (isStale(".venv/ready", "python/tools.txt")) {
   run(python, ["-c", "open('.venv/ready', 'w')"]);
 }
 
-if (process.argv.includes("--format")) run(python, ["-m", "ruff", "format", "--quiet", "python"]);
+const linted = ["--quiet", "--config", config, "python", "scripts"];
+
+if (process.argv.includes("--format")) run(python, ["-m", "ruff", "format", ...linted]);
 else {
-  run(python, ["-m", "ruff", "format", "--quiet", "--check", "python"]);
-  run(python, ["-m", "ruff", "check", "--quiet", "python"]);
+  run(python, ["-m", "ruff", "format", "--check", ...linted]);
+  run(python, ["-m", "ruff", "check", ...linted]);
   run(python, ["-m", "mypy", "--config-file", config, "python/flyby"]);
   run(python, ["-m", "unittest", "discover", "--start-directory", "python/tests", "--top-level-directory", "python"]);
 }

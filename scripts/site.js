@@ -36,6 +36,9 @@ function siteFiles() {
   return paths.filter((path) => statSync(join(dist, path)).isFile()).sort();
 }
 
+/** Whether a file of the site is one of the fonts that few films use. The page's own have names in lower case. */
+const isFilmFont = (/** @type {string} */ path) => /^assets\/[A-Z].*\.woff2$/.test(path);
+
 export function finishSite() {
   for (const credits of ["CREDITS.md", "licences"]) {
     cpSync(join(root, "assets", credits), join(dist, credits), { recursive: true });
@@ -44,7 +47,10 @@ export function finishSite() {
 
   const files = siteFiles();
   const version = hash(Buffer.concat(files.map((path) => readFileSync(join(dist, path)))));
-  const head = `const VERSION = "${version}";\nconst FILES = ${JSON.stringify(files)};\n`;
+  const facts = { VERSION: version, FILES: files, ON_DEMAND: files.filter(isFilmFont) };
+  const head = Object.entries(facts)
+    .map(([name, value]) => `const ${name} = ${JSON.stringify(value)};\n`)
+    .join("");
   writeFileSync(join(dist, "offline.js"), head + readFileSync(join(root, "www/service/worker.js"), "utf8"));
 }
 

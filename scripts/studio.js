@@ -9,6 +9,7 @@ import { WASM, WASM_TARGET, packageInstalls, wasmEnvironment } from "./toolchain
 const MODULES = {
   flyby: "flyby-core-module",
   flyby_readers: "flyby-readers",
+  flyby_font_reader: "flyby-font-reader",
   flyby_model_readers: "flyby-model-readers",
 };
 

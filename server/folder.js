@@ -17,7 +17,7 @@ const MOST_FETCHED_BYTES = 1 << 30;
 const MOST_FILES = 10_000;
 const REMOVED = ".removed";
 /** Hidden files, editors' leavings, names that a script cannot spell, and what is made from a film. */
-const FOREIGN = /^[.#~]|~$|[\\:]|^node_modules$|^frame\d+\.png$|\.(mp4|webm|mov|gif|flyby|zip|blend\d*|swp|tmp)$/i;
+const FOREIGN = /^[.#~]|~$|[\\:]|^node_modules$|^frame\d+\.png$|\.(mp4|webm|mov|flyby|zip|blend\d*|swp|tmp)$/i;
 
 class Refusal extends Error {
   /**

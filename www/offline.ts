@@ -1,9 +1,12 @@
 import { effect } from "@preact/signals";
 import { shownWidth } from "./viewer/screen";
 
-/** Has the whole studio stored for use offline, once the first picture no longer needs the network. */
+/** Has the studio stored for use offline, once the first picture no longer needs the network. A font is stored once it is used. */
 export function keepOffline(): void {
   if (!("serviceWorker" in navigator)) return;
+  const usedFonts = new BroadcastChannel("flyby fonts");
+  usedFonts.onmessage = ({ data }: MessageEvent<string>) =>
+    void navigator.serviceWorker.ready.then(({ active }) => active?.postMessage(data));
   const stop = effect(() => {
     if (shownWidth.value === 0) return;
     stop();

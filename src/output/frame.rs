@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use flyby_art::{Figure, Marks};
 use flyby_base::asset::AssetId;
 use flyby_base::{Error, Result, fingerprint};
 use flyby_film::{Film, Pending, Stored};
 use flyby_language::quote;
 use flyby_passes::solids::{Atoms, Balls, Shape};
-use flyby_passes::{FLAT_HEIGHT, Need, Pass, Passes, Shutter, Text};
+use flyby_passes::{FLAT_HEIGHT, Made, Need, Pass, Passes, Paths, Role, Shutter};
 use flyby_picture::Color;
-use flyby_text::Align;
+use flyby_text::{Align, Block, Font};
 use glam::{DAffine2, DVec2, Vec4};
 
 /// Everything that decides the pixels of one frame. It can be sent to another thread to be rendered.
@@ -26,7 +27,7 @@ pub struct Frame {
 impl Frame {
     /// Numbers the look of the renderers. It is raised whenever the same passes come to give other pixels, so that a
     /// resumed render never mixes old frames with new ones.
-    pub const RENDITION: u32 = 2;
+    pub const RENDITION: u32 = 3;
 
     pub(crate) fn of(film: &Film, number: u32, pending: &[Pending]) -> Result<Self> {
         let at_frame =
@@ -50,17 +51,16 @@ impl Frame {
     #[must_use]
     pub fn numbered(mut self) -> Self {
         let left = 36.0 - FLAT_HEIGHT / 2.0 * f64::from(self.width) / f64::from(self.height);
-        for (offset, color) in [(4.0, Vec4::W), (0.0, Vec4::ONE)] {
-            let pose = DAffine2::from_scale_angle_translation(
-                DVec2::splat(72.0),
-                0.0,
-                DVec2::new(left + offset, -480.0 - offset),
-            );
-            self.passes.frame.push(
-                Text { text: self.number.to_string(), pose, align: Align::Left, spacing: 0.0, tabular: true, color }
-                    .into(),
-            );
-        }
+        let block =
+            Block { align: Align::Left, tabular: true, ..Block::plain(&self.number.to_string(), Font::default()) };
+        // Without its font, a sheet is still of use.
+        let digits = block.set().map(|setting| setting.marks).unwrap_or_default();
+        let copy = |(offset, color): (f64, Vec4)| {
+            let place = DVec2::new(left + offset, -480.0 - offset);
+            let pose = DAffine2::from_scale_angle_translation(DVec2::splat(72.0), 0.0, place);
+            Figure::new(Marks::Listed(digits.clone()), pose, color).into()
+        };
+        self.passes.frame.push(Paths::new(Role::Label, [(4.0, Vec4::W), (0.0, Vec4::ONE)].map(copy).into()).into());
         self
     }
 
@@ -72,6 +72,19 @@ impl Frame {
     /// The hash that it had under an earlier [`Frame::RENDITION`], to recognise what was rendered then.
     pub fn hash_in_rendition(&self, rendition: u32) -> u128 {
         fingerprint(&(rendition, self.width, self.height, &self.passes))
+    }
+
+    /// Whether [`Frame::hash_in_rendition`] can tell it. Before the third, text and drawings were other passes.
+    pub fn has_hash_in_rendition(&self, rendition: u32) -> bool {
+        fn is_as_before(passes: &Passes) -> bool {
+            passes.all().all(|pass| match pass {
+                Pass::Paths(_) => false,
+                Pass::Solids(solids) => !solids.shapes.iter().any(|shape| matches!(shape, Shape::Letters(_))),
+                Pass::Made(Made::Picture { passes, .. }) => is_as_before(passes),
+                _ => true,
+            })
+        }
+        rendition >= 3 || is_as_before(&self.passes)
     }
 
     /// Its number in the film.
@@ -103,6 +116,9 @@ impl Frame {
         let mut script = format!("size {} {}\nbackground {background}\n", self.width, self.height);
         if self.passes.samples > 1 {
             script += &format!("samples {}\n", self.passes.samples);
+        }
+        for (name, path) in self.assets.values().flat_map(|stored| &*stored.fonts).collect::<BTreeSet<_>>() {
+            script += &format!("use {} as {}\n", quote(path), quote(name));
         }
         for (path, number) in self.assets.values().map(|stored| &stored.path).collect::<BTreeSet<_>>().iter().zip(1..) {
             script += &format!("use {} as file-{number}\n", quote(path));

@@ -2,7 +2,6 @@
 
 use flyby_base::{Result, fail, limits};
 use flyby_formats::export;
-use flyby_picture::{linear_from_srgb, srgb_from_linear};
 use flyby_render_cpu::Scene;
 
 /// A rendered frame.
@@ -34,7 +33,10 @@ impl Png {
             return Ok(if alpha { Image { opaque: false, ..image } } else { image.flattened() }.to_png());
         }
         let mut pixels = Vec::with_capacity(scene.width * scene.height);
-        let levels = |light: glam::Vec4| flyby_picture::deep_levels(if alpha { light } else { light.with_w(1.0) });
+        let levels = |light: glam::Vec4| match flyby_picture::deep_levels(light) {
+            straight if alpha => straight,
+            straight @ [.., share] => straight.map(|level| (u32::from(level) * u32::from(share) / 65535) as u16),
+        };
         scene.each_row(&mut |row| pixels.extend(row.map(|light| levels(light).map(u16::to_be_bytes))))?;
         Ok(export::png::encode(scene.width as u32, scene.height as u32, &pixels, alpha))
     }
@@ -47,7 +49,7 @@ impl Image {
 
     /// Reads a frame back, at 8 bits a channel.
     pub fn from_png(file: &[u8]) -> Result<Self> {
-        let image = flyby_formats::image::decode(file)?;
+        let image = flyby_formats::image::decode(file, flyby_formats::image::Meaning::Numbers)?;
         Ok(Self {
             width: image.width(),
             height: image.height(),
@@ -77,10 +79,7 @@ impl Image {
         let pixels = if self.opaque { &mut [][..] } else { self.rgba.as_chunks_mut::<4>().0 };
         for [color @ .., alpha] in pixels.iter_mut().filter(|pixel| pixel[3] < 255) {
             let share = f32::from(std::mem::replace(alpha, 255)) / 255.0;
-            let dimmed = |level: u8| {
-                (srgb_from_linear(linear_from_srgb(f32::from(level) / 255.0) * share) * 255.0).round() as u8
-            };
-            *color = if share > 0.0 { color.map(dimmed) } else { [0; 3] };
+            *color = color.map(|level| (f32::from(level) * share).round() as u8);
         }
         Self { opaque: true, ..self }
     }

@@ -28,7 +28,7 @@ impl Info {
     /// Reads the file at `path` of a folder, and any that it names.
     pub fn of(folder: impl Folder + 'static, path: &str) -> Result<Self> {
         let files = Files::new(folder);
-        Ok(Self(model::open(&*files.get(&resolve("", path)?)?, &files)?.facts()))
+        Ok(Self(model::open(&*files.get(&resolve("", path)?)?, &files, &[])?.facts()))
     }
 
     /// A JSON object. An image has `width` and `height`; a model has `triangles`, `area`, `min` and `max`.
@@ -68,7 +68,7 @@ impl Compiled {
             from_script(&Project::open(folder, path)?)?
         } else {
             let files = Rc::new(Files::new(folder));
-            let Contents::Model(model) = model::open(&*files.get(&resolve("", path)?)?, &files)? else {
+            let Contents::Model(model) = model::open(&*files.get(&resolve("", path)?)?, &files, &[])? else {
                 fail!("{} is no model; only models and scripts can be compiled", quoted(path));
             };
             Model::clone(&model)

@@ -110,6 +110,14 @@ fn areas(painted: &[Stroke], pose: DAffine3) -> Vec<SheetLine> {
     lines(&outlines.collect::<Vec<_>>(), pose)
 }
 
+/// A preview shows the strokes alone of art that has very many.
+fn previewed(mut strokes: Vec<Stroke>) -> Vec<Stroke> {
+    if strokes.len() > MOST_LISTED || strokes.iter().any(Stroke::stands_for_art) {
+        strokes.iter_mut().for_each(|stroke| stroke.origin = None);
+    }
+    strokes
+}
+
 fn named(name: &Formula) -> String {
     name.word().map_or(String::new(), |word| word.to_string())
 }
@@ -249,7 +257,7 @@ impl Studio {
             Some(CelPreview {
                 size: (max - min).max_element(),
                 name: name.to_string(),
-                svg: export::svg::write(&drawing.strokes()),
+                svg: export::svg::write(&previewed(drawing.strokes()), &|_| None),
                 lines: spelling::lines(&drawing.source).join("\n"),
             })
         };

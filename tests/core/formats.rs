@@ -3,12 +3,37 @@
 use std::fs;
 
 use flyby::{Image, Project};
+use image::RgbaImage;
 
 use crate::command_line::Workshop;
 use crate::support::{Picture, root};
 
 fn frozen(name: &str) -> Vec<u8> {
     fs::read(root().join("tests/formats").join(name)).unwrap()
+}
+
+/// A channel of a pixel that differs by more than a level.
+#[derive(Debug)]
+struct Change {
+    darkening: i32,
+    /// Whether its new level lies among the old ones around it.
+    is_edge: bool,
+}
+
+fn changes(now: &Image, before: &RgbaImage) -> Vec<Change> {
+    let (width, height) = before.dimensions();
+    let mut changes = Vec::new();
+    for (at, (&level, &old)) in (0u32..).zip(now.rgba().iter().zip(before.as_raw())) {
+        let x = at / 4 % width;
+        let y = at / 4 / width;
+        let around = (x.saturating_sub(1)..width.min(x + 2))
+            .flat_map(|x| (y.saturating_sub(1)..height.min(y + 2)).map(move |y| before[(x, y)][at as usize % 4]));
+        let range = around.clone().min().unwrap().saturating_sub(2)..=around.max().unwrap().saturating_add(2);
+        if level.abs_diff(old) > 1 {
+            changes.push(Change { darkening: i32::from(old) - i32::from(level), is_edge: range.contains(&level) });
+        }
+    }
+    changes
 }
 
 #[test]
@@ -22,11 +47,20 @@ fn the_first_project_prints_and_draws_what_it_did() {
         let before = sheet.crop_imm(index % 5 * 160, index / 5 * 90, 160, 90).into_rgba8();
         let now = Picture::of(&project, 6 * index).0;
         assert_eq!(now.size(), before.dimensions());
-        let changed: Vec<_> = now.rgba().iter().zip(before.as_raw()).filter(|(a, b)| a.abs_diff(**b) > 1).collect();
-        // The shadows of blobs have grown to their true shape, which darkens a few pixels of the last shot.
-        let is_shadow =
-            index >= 8 && changed.len() < before.len() / 200 && changed.iter().all(|(now, before)| now < before);
-        assert!(changed.is_empty() || is_shadow, "frame {}: {changed:?}", 6 * index);
+        let changed = changes(&now, &before);
+        // A mix in sRGB is darker than the mix of light that the first release made, by 73 levels at most. Its
+        // letters had a little more ink besides.
+        assert!(changed.iter().all(|change| change.is_edge || (1..=80).contains(&change.darkening)), "{changed:?}");
+        let most = match index {
+            // These are in a dissolve or a fade.
+            2 | 3 | 9 => 1.0,
+            // This has only solids.
+            4 => 0.0,
+            // Elsewhere only the edges of flat things change, and the shadows of blobs, which have their true shape.
+            6 | 7 => 0.05,
+            _ => 0.015,
+        };
+        assert!(changed.len() as f64 <= most * before.len() as f64, "frame {}: {changed:?}", 6 * index);
     }
 }
 
@@ -38,10 +72,22 @@ fn the_first_render_log_vouches_for_its_frames_and_resumes() {
     assert!(workshop.run("verify out").status.success());
 
     let lost = fs::read(frame(2)).unwrap();
-    let kept = fs::metadata(frame(1)).unwrap().modified().unwrap();
     fs::remove_file(frame(2)).unwrap();
     assert!(!workshop.run("verify out").status.success());
     workshop.render("out", "");
-    assert_eq!(Image::from_png(&fs::read(frame(2)).unwrap()).unwrap().rgba(), Image::from_png(&lost).unwrap().rgba());
-    assert_eq!(fs::metadata(frame(1)).unwrap().modified().unwrap(), kept);
+    let lost = image::load_from_memory(&lost).unwrap().into_rgba8();
+    let remade = Image::from_png(&fs::read(frame(2)).unwrap()).unwrap();
+    assert!(changes(&remade, &lost).iter().all(|change| change.is_edge && change.darkening > 0));
+    // The other frames are brought to the present look too, and none is taken for a retouched one.
+    assert!(workshop.run("verify out").status.success() && !workshop.0.path().join("out/retouched").exists());
+}
+
+#[test]
+fn a_first_render_log_vouches_for_text_and_drawings_until_the_script_changes() {
+    let workshop = Workshop::with("");
+    zip::ZipArchive::new(std::io::Cursor::new(frozen("1-render-text.zip"))).unwrap().extract(&workshop.0).unwrap();
+    assert!(workshop.run("verify out").status.success());
+    let film = workshop.0.path().join("film.fly");
+    fs::write(&film, fs::read_to_string(&film).unwrap().replace("Old", "New")).unwrap();
+    assert_eq!(workshop.run("verify out").stdout, b"frames 0..2 out of date\n");
 }

@@ -55,7 +55,7 @@ fn an_accent_finds_its_file_however_the_disk_spells_it() {
 
 #[test]
 fn a_file_of_a_kind_that_is_not_read_is_called_what_it_is() {
-    for (name, kind) in [("clip.mp4", "a video"), ("brand.ttf", "a font"), ("en.srt", "subtitles")] {
+    for (name, kind) in [("clip.mp4", "a video"), ("en.srt", "subtitles")] {
         assert!(refusal(&format!("use {name} as a"), &[(name, b"bytes")]).contains(kind));
     }
 }

@@ -38,7 +38,7 @@ fn a_mistake_in_a_loaded_file_tells_how_it_was_reached() {
 #[test]
 fn a_damaged_image_is_named() {
     let whole = png(64, 64, |x, y| [(x * y) as u8, 0, 0]);
-    for (bytes, cause) in [(&whole[..whole.len() / 2], "it is damaged"), (b"hello", "not a PNG or JPEG")] {
+    for (bytes, cause) in [(&whole[..whole.len() / 2], "it is damaged"), (b"hello", "not a PNG, JPEG, WebP or GIF")] {
         let error = Project::open(folder(&[("film.fly", b"use a.png as a"), ("a.png", bytes)]), "film.fly").err();
         let told = error.unwrap().to_string();
         assert!(told.starts_with("film.fly:1:5: \"a.png\" cannot be used") && told.contains(cause), "{told}");

@@ -96,15 +96,22 @@ fn a_clear_background_leaves_no_rim_round_a_disc() {
 }
 
 #[test]
-fn opacity_blends_in_linear_light() {
-    // Half of white is level 188 in sRGB.
-    assert_eq!(render("size 8 8\nopacity 0.5\ndisc 900").at(0.0, 0.0), [188, 188, 188, 255]);
+fn flat_things_blend_in_srgb() {
+    assert_eq!(render("size 8 8\nopacity 0.5\ndisc 900").at(0.0, 0.0), [128, 128, 128, 255]);
+    assert_eq!(render("size 8 8\nbackground white\ncolor black\nopacity 0.5\ndisc 900").at(0.0, 0.0)[0], 128);
+}
+
+#[test]
+fn the_halo_of_a_bloom_blends_as_light() {
+    // A blur keeps the sum of light, so a bloom adds its share of that.
+    let light = |rest: &str| render(&format!("size 216 216\nlayer\ncolor gray\ndisc 20\n{rest}")).light();
+    assert_close(light("bloom 100 amount 0.5") / light("bloom 100 amount 0.001"), 1.5, 0.1);
 }
 
 #[test]
 fn a_layer_fades_as_a_whole() {
     let picture = render("size 108 108\nlayer opacity 0.5\ncolor red\ndisc 400\ncolor lime\ndisc 200");
-    assert_eq!([picture.at(0.0, 0.0), picture.at(300.0, 0.0)], [[0, 188, 0, 255], [188, 0, 0, 255]]);
+    assert_eq!([picture.at(0.0, 0.0), picture.at(300.0, 0.0)], [[0, 128, 0, 255], [128, 0, 0, 255]]);
 }
 
 #[test]

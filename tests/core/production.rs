@@ -50,11 +50,11 @@ impl Workshop {
 }
 
 #[test]
-fn a_dissolve_mixes_the_light_of_two_shots() {
+fn a_dissolve_mixes_the_levels_of_two_shots() {
     let film =
         open("size 32 18\nshot one 4\nbackground lime\nshot two 9\nbackground none\ndissolve 3\ncolor red\ndisc 200");
     let middle = Picture::of(&film, 5);
-    assert_eq!([middle.at(0.0, 0.0), middle.at(700.0, 0.0)], [[188, 188, 0, 255], [0, 255, 0, 128]]);
+    assert_eq!([middle.at(0.0, 0.0), middle.at(700.0, 0.0)], [[128, 128, 0, 255], [0, 255, 0, 128]]);
     assert_eq!([3, 7].map(|frame| Picture::of(&film, frame).at(0.0, 0.0)), [[0, 255, 0, 255], [255, 0, 0, 255]]);
     assert!(render(&film.frame(4).unwrap().dump().unwrap()) == Picture::of(&film, 4));
 }
@@ -67,9 +67,9 @@ fn fades_reach_their_colour_and_overlays_run_across_them() {
          underlay to 4\ncolor red\ndisc 900\nend",
     );
     let at = |frame, x| Picture::of(&film, frame).at(x, 0.0)[..3].to_vec();
-    assert_eq!([0, 2, 4, 9].map(|frame| at(frame, 0.0)), [[0; 3], [188; 3], [255; 3], [0, 0, 255]]);
+    assert_eq!([0, 2, 4, 9].map(|frame| at(frame, 0.0)), [[0; 3], [128; 3], [255; 3], [0, 0, 255]]);
     assert_eq!([4, 5, 9, 10].map(|frame| at(frame, -600.0)), [[255, 0, 0], [0; 3], [255; 3], [0; 3]]);
-    assert_eq!([10, 12, 15].map(|frame| at(frame, 600.0)), [[255; 3], [188; 3], [0; 3]]);
+    assert_eq!([10, 12, 15].map(|frame| at(frame, 600.0)), [[255; 3], [128; 3], [0; 3]]);
     assert!(mistake("overlay\nshot a\nend").contains("whole film"));
 }
 
@@ -108,7 +108,7 @@ fn stills_keep_their_depth_and_alpha() {
     };
     let deep = still("--frames 3 --depth 16").as_rgba16().unwrap().get_pixel(16, 9).0;
     assert!(deep[0] == 65535 && deep[3].abs_diff(19661) <= 1);
-    let over_black = 1.055 * 0.3f64.powf(1.0 / 2.4) - 0.055;
+    let over_black = 0.3;
     assert_close(
         still("--frames 3 --depth 16 --alpha off").as_rgb16().unwrap().get_pixel(16, 9)[0].into(),
         over_black * 65535.0,

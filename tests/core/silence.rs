@@ -19,7 +19,7 @@ fn a_sounds_volume_follows_its_keys() {
 
 #[test]
 fn a_plot_is_revealed_from_the_left() {
-    let plot = |share: f64| render(&format!("size 384 216\ncurve c 0 0 10 10\nreveal {share}\ndraw c"));
+    let plot = |share: f64| render(&format!("size 960 540\ncurve c 0 0 10 10\nreveal {share}\ndraw c"));
     let has_curve =
         |picture: &Picture, x: f64| (-8..8).any(|dy| picture.light_at(x, x * 352.0 / 720.0 + f64::from(dy)) > 0.3);
     assert!(has_curve(&plot(0.5), -60.0) && !has_curve(&plot(0.5), 60.0) && has_curve(&plot(1.0), 60.0));

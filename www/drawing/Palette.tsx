@@ -1,4 +1,5 @@
 // The drawing tools, and what can be done with the pose at the playhead.
+import type { Signal } from "@preact/signals";
 import {
   Circle,
   CircleDashed,
@@ -29,6 +30,8 @@ import {
   type Tool,
   chosen,
   color,
+  cornering,
+  dashing,
   fillColor,
   filling,
   onionSkins,
@@ -36,6 +39,8 @@ import {
   poseWords,
   reach,
   selected,
+  shadeColor,
+  shading,
   sheet,
   speller,
   target,
@@ -43,6 +48,7 @@ import {
   unused,
   width,
 } from "./sheet";
+import { styleWords } from "./style";
 import { applyToSelection, changeMatch, corners } from "./tools";
 
 const TOOLS: [Tool, LucideIcon, string, string][] = [
@@ -70,6 +76,21 @@ async function saveSvg(name: string, frame = 0): Promise<void> {
   if (outcome.kind === "failed") say("error", outcome.problem.message);
 }
 
+function Pick<Word extends string>({ label, of, choices }: { label: string; of: Signal<Word>; choices: Word[] }) {
+  return (
+    <select
+      aria-label={label}
+      title={label}
+      value={of.value}
+      onChange={({ currentTarget }) => (of.value = currentTarget.value as Word)}
+    >
+      {choices.map((choice) => (
+        <option key={choice}>{choice}</option>
+      ))}
+    </select>
+  );
+}
+
 function ForSelection() {
   const [first] = selected.value;
   const { name, next, path = [] } = sheet.value ?? {};
@@ -82,13 +103,11 @@ function ForSelection() {
   if (first === undefined) return null;
   if (tool.value === "match")
     return <button onClick={() => void changeMatch(`flip ${first + 1}`)}>Flip the pair</button>;
-  const style = () =>
-    `color ${color.value} width ${speller().length(width.value)}${filling.value ? ` fill ${fillColor.value}` : ""}`;
   const rename = (name = prompt("Strokes of one name always pair")?.trim()) =>
     name && void applyToSelection("style-strokes", `name ${word(name)}`);
   return (
     <div class="buttons">
-      <button onClick={() => void applyToSelection("style-strokes", style())}>Restyle</button>
+      <button onClick={() => void applyToSelection("style-strokes", styleWords(true, true))}>Restyle</button>
       <button onClick={() => void applyToSelection("reverse-strokes")}>Reverse</button>
       <button
         title="Join the strokes by their ends, or close one"
@@ -166,6 +185,18 @@ export function Palette() {
           <input type="checkbox" checked={filling.value} onChange={() => (filling.value = !filling.value)} /> Fill
         </label>
         <Swatch label="Fill colour" of={fillColor} />
+      </div>
+      {filling.value && (
+        <div class="buttons">
+          <label>
+            <input type="checkbox" checked={shading.value} onChange={() => (shading.value = !shading.value)} /> Gradient
+          </label>
+          <Swatch label="Lower colour of the gradient" of={shadeColor} />
+        </div>
+      )}
+      <div class="buttons">
+        <Pick label="Dashes" of={dashing} choices={["solid", "dashed", "dotted"]} />
+        <Pick label="Ends and corners" of={cornering} choices={["round", "sharp"]} />
       </div>
       <Amount label="Width" of={width} most={60} />
       <Amount label="Reach" of={reach} most={400} />

@@ -28,7 +28,12 @@ export const tool = signal<Tool>("pen");
 export const color = signal("#ffffff");
 export const fillColor = signal("#e8743b");
 export const filling = signal(false);
+/** The colour that a fill shades into, while `shading` is on. */
+export const shadeColor = signal("#7a2f8f");
+export const shading = signal(false);
 export const width = signal(6);
+export const dashing = signal<"solid" | "dashed" | "dotted">("solid");
+export const cornering = signal<"round" | "sharp">("round");
 /** The reach of the pulling and pushing tools, on a screen 1080 high. */
 export const reach = signal(80);
 export const onionSkins = signal(true);

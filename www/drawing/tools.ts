@@ -10,9 +10,7 @@ import {
   type SheetStroke,
   type Point,
   type Tool,
-  color,
   fillColor,
-  filling,
   onSheet,
   part,
   reach,
@@ -23,6 +21,7 @@ import {
   unused,
   width,
 } from "./sheet";
+import { styleWords } from "./style";
 
 /** The stroke that is being drawn, as an SVG path; the corners of an unfinished polygon; and a selection's rectangle. */
 export const wet = signal("");
@@ -40,10 +39,6 @@ export interface Press {
 const flat = ([x, y]: Sample): Point => [x, y];
 const numbers = (indices: number[]) => indices.map((index) => index + 1).join(" ");
 const strokes = () => sheet.peek()?.strokes ?? [];
-
-function style(closed: boolean): string {
-  return `color ${color.peek()} width ${speller().length(width.peek())}${closed && filling.peek() ? ` fill ${fillColor.peek()}` : ""}`;
-}
 
 async function ink(lines: () => string): Promise<void> {
   const shown = wet.peek();
@@ -91,7 +86,7 @@ function pen(press: Press): void {
       press.event.pointerType === "pen" ? ` pressure ${points.map((point) => point[2].toFixed(2)).join(" ")}` : "";
     return ink(
       () =>
-        `stroke ${points.map(speller().point).join(" ")} smooth${closed ? " closed" : ""} ${style(closed)}${pressure}`,
+        `stroke ${points.map(speller().point).join(" ")} smooth${closed ? " closed" : ""} ${styleWords(closed)}${pressure}`,
     );
   });
 }
@@ -127,7 +122,7 @@ function shape(press: Press, kind: "line" | "arrow" | "circle"): void {
         const end = all.at(-1) ?? start;
         const spell = speller();
         const words = kind === "circle" ? spell.length(apart(start, end)) : spell.point(end);
-        return `${kind === "line" ? "stroke" : kind} ${spell.point(start)} ${words} ${style(kind === "circle")}`;
+        return `${kind === "line" ? "stroke" : kind} ${spell.point(start)} ${words} ${styleWords(kind === "circle")}`;
       };
       if (keep && all.length > 1) void ink(line);
       else wet.value = "";
@@ -139,7 +134,7 @@ export function finishPolygon(closed: boolean): void {
   const points = corners.peek();
   corners.value = [];
   if (points.length > 1)
-    void ink(() => `stroke ${points.map(speller().point).join(" ")}${closed ? " closed" : ""} ${style(closed)}`);
+    void ink(() => `stroke ${points.map(speller().point).join(" ")}${closed ? " closed" : ""} ${styleWords(closed)}`);
 }
 
 /** A click on the first corner closes it, and one on the last leaves it open. */

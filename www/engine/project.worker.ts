@@ -1,11 +1,12 @@
 // Holds the project: runs its scripts and evaluates its frames.
 import { expose } from "comlink";
 import { type Answer, type Request, Studio } from "../../pkg/flyby";
-import { prefetchParts, startCore } from "./core";
+import { prefetchRest, startCore } from "./core";
 import { fetchNow } from "./fetching";
 import type { Shelved } from "./files";
+import { flybyFont, flybyUnpackFont, prefetchDefaultFont } from "./fonts";
 import { lifeline } from "./lifeline";
-import { flybyRead, flybyReadModel } from "./readers";
+import { flybyBreaks, flybyRead, flybyReadArt, flybyReadModel } from "./readers";
 
 // The page's types have no word for what only a worker can do.
 declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
@@ -29,7 +30,8 @@ function flybyFile(id: string, count: number): Uint8Array {
 
 const flybyRefused = (id: string, cause: string) => postMessage({ refused: [id, cause] } satisfies Refusal);
 
-Object.assign(globalThis, { flybyRead, flybyReadModel, flybyFile, flybyRefused });
+Object.assign(globalThis, { flybyRead, flybyReadArt, flybyReadModel, flybyFile, flybyRefused });
+Object.assign(globalThis, { flybyFont, flybyUnpackFont, flybyBreaks });
 
 const api = {
   lifeline,
@@ -46,7 +48,10 @@ const api = {
     const passes = answer.response && "passes" in answer.response ? answer.response.passes : "";
     for (const feed of feeds) feed.postMessage(passes);
     // There is now work to lose, and saving it needs more than the core.
-    if (answer.outline?.edited?.length) prefetchParts();
+    if (answer.outline?.edited?.length) {
+      prefetchRest();
+      prefetchDefaultFont();
+    }
     return answer;
   },
 };

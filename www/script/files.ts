@@ -14,7 +14,9 @@ export const openPath = perFilm(ENTRY);
 /** The model that was added last. Its parts may follow. */
 const lastModel = perFilm<string | undefined>(undefined);
 
-const isImage = (path: string) => /\.(png|jpe?g)$/i.test(path);
+const isImage = (path: string) => /\.(png|jpe?g|webp|gif)$/i.test(path);
+/** Apple's photographs, for which `info` says how to convert them. */
+const isHeic = (path: string) => /\.hei[cf]$/i.test(path);
 const hasParts = (path: string) => /\.(obj|gltf)$/i.test(path);
 const stemOf = (path: string) => path.replace(/\.[^.]*$/, "");
 
@@ -39,10 +41,11 @@ async function add(files: Added[]): Promise<void> {
   }
   const paths = files.map(([path]) => path);
   for (const path of paths) {
-    if (!isScript(path) && !isImage(path) && !isPlaced(path) && !/\.(mtl|bin|txt|csv)$/i.test(path)) {
+    if (isHeic(path)) await perform(`info ${word(path)}`);
+    else if (!isScript(path) && !isImage(path) && !isPlaced(path) && !/\.(mtl|bin|txt|csv)$/i.test(path)) {
       say(
         "note",
-        `Added ${path}, but Flyby reads only scripts, PNG, JPEG and SVG pictures, PDB and mmCIF molecules, sounds, CSV and Horizons tables, and OBJ, STL, glTF and .bpt models.`,
+        `Added ${path}, but Flyby reads only scripts, PNG, JPEG, WebP, GIF and SVG pictures, fonts, PDB and mmCIF molecules, sounds, CSV and Horizons tables, and OBJ, STL, glTF and .bpt models.`,
       );
     } else if (station.value && isImage(path) && !isNamed(path)) await perform(`use ${word(path)} as ${nameFor(path)}`);
     else say("edit", `Added ${path}.${paths.some(isPlaced) ? "" : advice(path)}`);

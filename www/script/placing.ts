@@ -8,9 +8,14 @@ import { outline, perFilm, playhead, playing, project, seek, shot } from "../sta
 const STAGED_SECONDS = 4;
 
 export const isSound = (path: string): boolean => /\.(wav|mp3|ogg|oga|opus|flac|m4a|aac)$/i.test(path);
+const isFont = (path: string): boolean => /\.(ttf|otf|ttc|woff2?)$/i.test(path);
+const isSvg = (path: string): boolean => /\.svgz?$/i.test(path);
 /** It goes into the film as soon as it is added. */
 export const isPlaced = (path: string): boolean =>
-  isSound(path) || /\.(obj|stl|gltf|glb|bpt|flym|svg|pdb\d*|ent|cif|mmcif|(pdb|cif)\.(gz|txt))$/i.test(path);
+  isSound(path) ||
+  isFont(path) ||
+  isSvg(path) ||
+  /\.(obj|stl|gltf|glb|bpt|flym|pdb\d*|ent|cif|mmcif|(pdb|cif)\.(gz|txt))$/i.test(path);
 
 /** Files that wait for a mistake in the script to be mended, and models that wait for their parts. */
 const unplaced = perFilm<string[]>([]);
@@ -44,7 +49,8 @@ function linesFor(path: string, name: string): string[] {
   const here = shot.peek();
   const { fps, width, height } = outline.peek();
   if (isSound(path)) return [`sound ${name} at ${playing.peek() ? 0 : playhead.peek() - (here?.start ?? 0)}`];
-  if (/\.svg$/i.test(path)) return [...(here?.empty ? [] : ["layer"]), `draw ${name} fit`];
+  if (isFont(path)) return [];
+  if (isSvg(path)) return [...(here?.empty ? [] : ["layer"]), `draw ${name} fit`];
   return [
     ...(here?.empty ? [] : [`shot ${name} ${Math.round(STAGED_SECONDS * fps)}`]),
     `orbit distance ${(3.1 * Math.max(1, height / width)).toFixed(1)} azimuth 30 elevation 20`,
@@ -79,7 +85,8 @@ async function place(path: string): Promise<void> {
     incomplete.value = [...incomplete.peek(), path];
   }
   if (outcome?.kind !== "done" || isSound(path)) return;
-  if (/\.svg$/i.test(path)) await lightenFor(name, isAlone);
+  if (isFont(path)) say("note", `Write in it after the line: font ${name}`);
+  else if (isSvg(path)) await lightenFor(name, isAlone);
   else seek(here?.empty ? here.start : (outline.peek().shots.at(-1)?.start ?? 0));
 }
 
@@ -87,6 +94,8 @@ async function place(path: string): Promise<void> {
 export async function placeAll(paths: string[]): Promise<void> {
   const completed = paths.every(isPlaced) ? [] : incomplete.peek();
   const all = [...new Set([...completed, ...paths.filter(isPlaced)])];
+  // Fonts go first, so that an SVG that comes with them can use them.
+  all.sort((a, b) => Number(isFont(b)) - Number(isFont(a)));
   const wanted = all.filter((path) => project.files.peek().has(path) && !isNamed(path));
   incomplete.value = incomplete.peek().filter((path) => !all.includes(path));
   if (outline.peek().error && wanted.length > 0) {

@@ -138,6 +138,12 @@ impl<'a> Scope<'a> {
             || self.pending.iter().any(|tried| **tried == *name)
     }
 
+    /// The symbols that start with a prefix and have keys, a `set` or a pending value.
+    pub fn overridden_under(&self, prefix: &str) -> Vec<Name> {
+        let all = self.symbols.tracks.keys().chain(self.symbols.sets.keys()).chain(&self.pending);
+        all.filter(|name| name.starts_with(prefix)).cloned().collect()
+    }
+
     /// The formula that gives a symbol its value, or its first key's: the place to blame for a bad value.
     pub fn definition(&self, name: &str) -> Option<&'a Formula> {
         let keyed = self.symbols.tracks.get(name).and_then(|track| {

@@ -3,8 +3,12 @@
 /// Under a fuzzer's counters, an endless loop would take minutes to spend a whole budget.
 const HURRY: u64 = if cfg!(fuzzing) { 2000 } else { 1 };
 
-/// Pixels along either side of a frame or an image.
+/// Pixels along either side of a frame, and of an image once it is reduced.
 pub const SIDE: u32 = 8192;
+/// An image as its file has it, with all its frames counted.
+pub const IMAGE_SIDE: u32 = 65_535;
+pub const IMAGE_PIXELS: u64 = 300_000_000;
+pub const IMAGE_FRAMES: usize = 5000;
 pub const FRAMES: u32 = 1_000_000;
 pub const FILE_BYTES: u64 = 256 << 20;
 /// An hour of stereo at 48 kHz and 24 bits.

@@ -17,7 +17,7 @@ fn is_copy(drawing: &Drawing, cel: &Cel) -> bool {
     let [min, max] = line::extent(&cel.strokes);
     let slack = 2e-4 * min.distance(max);
     let is_same_paint = |a: Paint, b: Paint| {
-        let [a, b] = [a, b].map(|paint| DVec4::from(paint.resolved(super::Color::WHITE).0));
+        let [a, b] = [a, b].map(|paint| DVec4::from(paint.resolved(flyby_picture::Color::WHITE).0));
         a.abs_diff_eq(b, 0.004) || a.w.max(b.w) < 0.004
     };
     let is_same_point = |(a, b): (&DVec4, &DVec4)| a.xyz().abs_diff_eq(b.xyz(), slack) && (a.w - b.w).abs() < 0.011;

@@ -3,6 +3,7 @@
 //! A point is x, y, depth and pressure. Turns and scalings of the plane are complex numbers, held in a `DVec2`.
 
 mod area;
+mod artwork;
 mod breakdown;
 mod bucket;
 mod classic;
@@ -18,106 +19,28 @@ mod pair;
 mod pairing;
 pub mod picture;
 pub mod pull;
+mod redraw;
 pub mod refill;
 pub mod reshape;
+mod ribbon;
 mod sequence;
 pub mod shapes;
 mod signature;
 mod skin;
 pub mod splice;
+mod style;
 mod tween;
 
 use area::{Area, Areas};
+pub use artwork::{Artwork, Origin, PartChange, visible_extent};
 use flyby_animation::Name;
 use flyby_base::{Result, fail, limits};
-use flyby_picture::Color;
 use glam::{DAffine3, DVec2, DVec4, Vec4Swizzles};
 pub use hint::Hint;
 pub use matching::{Hints, Pin};
 pub use sequence::{CelPlacement, Cels, Pose, PosePart, Sequence, Timing, Way};
+pub use style::{Paint, Shade, Style};
 pub use tween::Tween;
-
-/// A colour of its own, the colour that the drawing is drawn in, or between the two.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Paint {
-    pub color: Color,
-    /// The pen's share. The opacity is always its own.
-    pub pen: f64,
-}
-
-impl Paint {
-    pub const NONE: Self = Self::own(Color([0.0; 4]));
-    pub const PEN: Self = Self { color: Color::WHITE, pen: 1.0 };
-
-    pub const fn own(color: Color) -> Self {
-        Self { color, pen: 0.0 }
-    }
-
-    pub fn shows(self) -> bool {
-        self.color.0[3] > 0.0
-    }
-
-    pub fn faded(mut self, opacity: f64) -> Self {
-        self.color.0[3] *= opacity;
-        self
-    }
-
-    pub fn resolved(self, pen: Color) -> Color {
-        let own = DVec4::from(self.color.0);
-        let pen = DVec4::from(pen.0);
-        Color(own.lerp(pen.with_w(own.w * pen.w), self.pen).into())
-    }
-
-    /// A side that is clear, or is the pen's, has no say in the hue.
-    fn blend(self, other: Self, share: f64) -> Self {
-        let weighed = |a: f64, b: f64| if a + b > 0.0 && a * b == 0.0 { b / (a + b) } else { share };
-        let [a, b] = [self, other].map(|paint| DVec4::from(paint.color.0));
-        let hue = a.lerp(b, weighed(a.w * (1.0 - self.pen), b.w * (1.0 - other.pen)));
-        let pen = self.pen + (other.pen - self.pen) * weighed(a.w, b.w);
-        Self { color: Color(hue.with_w(a.w + (b.w - a.w) * share).into()), pen }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Style {
-    pub line: Paint,
-    pub width: f64,
-    pub fill: Paint,
-    /// The length of the arrowhead at its last point.
-    pub head: f64,
-    /// Its inside is cleared of what the drawing has before it.
-    pub hides: bool,
-    pub even_odd: bool,
-}
-
-impl Default for Style {
-    fn default() -> Self {
-        Self { line: Paint::PEN, width: 4.0, fill: Paint::NONE, head: 0.0, hides: false, even_odd: false }
-    }
-}
-
-impl Style {
-    pub fn filled(fill: Paint) -> Self {
-        Self { line: Paint::NONE, width: 0.0, fill, ..Self::default() }
-    }
-
-    /// The width of its line, or 0 if it has none.
-    pub fn inked(&self) -> f64 {
-        if self.line.shows() { self.width } else { 0.0 }
-    }
-
-    fn blend(&self, other: &Self, share: f64) -> Self {
-        let line = self.line.blend(other.line, share);
-        let fill = self.fill.blend(other.fill, share);
-        Self {
-            line,
-            fill,
-            width: self.width + (other.width - self.width) * share,
-            head: self.head + (other.head - self.head) * share,
-            ..*if share < 0.5 { self } else { other }
-        }
-    }
-}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Stroke {
@@ -134,6 +57,8 @@ pub struct Stroke {
     pub style: Style,
     /// Its place in its cel's text, while that cel is being edited.
     pub written: Option<usize>,
+    /// The vector art that it was traced from, if it was.
+    pub origin: Option<Box<Origin>>,
 }
 
 impl Stroke {
@@ -150,16 +75,25 @@ impl Stroke {
         self.points.iter().chain(self.points.first().filter(|_| self.closed)).copied().collect()
     }
 
+    /// Whether it is just the box around some art that has too many outlines for a cel.
+    pub fn stands_for_art(&self) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin.revealed(1.0).is_some())
+    }
+
     /// Gives the stroke with straight lines between its points.
     pub fn flattened(&self) -> Self {
         let points = if self.smooth { line::smoothed(&self.points, self.closed) } else { self.points.clone() };
-        Self { points, smooth: false, name: self.name.clone(), written: None, ..*self }
+        Self { points, smooth: false, name: self.name.clone(), written: None, origin: self.origin.clone(), ..*self }
     }
 
     pub fn transform(&mut self, by: &DAffine3) {
         self.points.iter_mut().for_each(|point| *point = by.transform_point3(point.xyz()).extend(point.w));
-        self.style.width *= line::magnification(by);
-        self.style.head *= line::magnification(by);
+        self.style = self.style.scaled(line::magnification(by));
+        if let Some(shade) = &mut self.style.shade {
+            let turned = by.transform_vector3(DVec2::from_angle(shade.toward.to_radians()).extend(0.0)).truncate();
+            shade.toward = libm::atan2(turned.y, turned.x).to_degrees();
+        }
+        self.origin.iter_mut().for_each(|origin| origin.transform(by));
     }
 }
 
@@ -240,9 +174,12 @@ impl Drawing {
         let flat = Cel::of(source.lines());
         flat.check()?;
         let mut hash = xxhash_rust::xxh3::Xxh3::new();
-        for Stroke { points, closed, hole, name, style, .. } in &flat.strokes {
+        for Stroke { points, closed, hole, name, style, origin, .. } in &flat.strokes {
             hash.update(bytemuck::cast_slice(points));
-            hash.update(format!("{closed}{hole}{name:?}{style:?}").as_bytes());
+            hash.update(&[u8::from(*closed), u8::from(*hole)]);
+            hash.update(name.as_deref().unwrap_or_default().as_bytes());
+            style.digest(&mut hash);
+            origin.iter().for_each(|origin| origin.digest(&mut hash));
         }
         hash.update(format!("{:?}", source.buckets).as_bytes());
         let enclosed = if source.buckets.is_empty() { Areas::default() } else { Areas::enclosed_by(&flat.strokes)? };

@@ -132,7 +132,10 @@ pub(crate) fn smoothed(points: &[DVec4], closed: bool) -> Vec<DVec4> {
         let handle = |tangent: DVec2| tangent * from.xy().distance(to.xy()) * 2.0 / (3.0 * (1.0 + tangent.dot(chord)));
         let a = from.xy() + handle(start);
         let b = to.xy() - handle(end);
-        let steps = ((start.distance(chord) + end.distance(chord)) / 0.06).ceil().max(1.0);
+        let turn = start.distance(chord) + end.distance(chord);
+        // A long, gentle piece needs more steps than its turn calls for, to stay within a fifth of a unit.
+        let by_length = (from.xy().distance(to.xy()) * turn / 1.6).sqrt().min(32.0);
+        let steps = (turn / 0.06).max(by_length).ceil().max(1.0);
         curve.extend((0..steps as usize).map(|step| {
             let t = step as f64 / steps;
             let s = 1.0 - step as f64 / steps;

@@ -8,7 +8,7 @@ use glam::{DVec2, DVec4, Vec4Swizzles};
 
 use super::motion::{Similarity, angle, conjugate};
 use super::signature::Alignment;
-use super::{Stroke, Style, line};
+use super::{Origin, Stroke, Style, line};
 
 /// A corner turns by at least this many radians, within this share of the stroke's length.
 const CORNER: (f64, f64) = (0.6, 0.02);
@@ -26,6 +26,7 @@ pub(crate) struct Pair {
     pub reversed: bool,
     pub styles: [Style; 2],
     pub name: Option<Name>,
+    pub origins: [Option<Box<Origin>>; 2],
     /// If it rides on another pair: the index of the point that it is held by, that pair, and the index there.
     pub held: Option<(usize, usize, f64)>,
     way: PairPath,
@@ -116,6 +117,7 @@ impl Pair {
             reversed: false,
             styles,
             name,
+            origins: of.map(|stroke| stroke.origin.clone()),
             held: None,
             way: PairPath::Carried(Similarity::STILL),
         }

@@ -2,6 +2,7 @@
 
 use std::f64::consts::TAU;
 
+use flyby_art::{Ends, Joins};
 use flyby_base::Ordered;
 use glam::{DVec2, Vec4Swizzles};
 
@@ -99,6 +100,10 @@ pub fn revealed(strokes: Vec<Stroke>, share: f64) -> Vec<Stroke> {
         let filled = ((reached - end) * (1.0 - fading) / fading).clamp(0.0, 1.0);
         start += own;
         for stroke in shape.iter().filter(|_| drawn > 0.0) {
+            if let Some(origin) = stroke.origin.as_ref().and_then(|origin| origin.revealed(drawn * (1.0 - fading))) {
+                shown.push(Stroke { origin: Some(Box::new(origin)), ..stroke.clone() });
+                continue;
+            }
             let mut style = Style {
                 fill: stroke.style.fill.faded(filled),
                 hides: stroke.style.hides && drawn >= 1.0,
@@ -109,10 +114,11 @@ pub fn revealed(strokes: Vec<Stroke>, share: f64) -> Vec<Stroke> {
                 let width =
                     (max - min).min_element().max((max - min).max_element() * 0.3) * if lines { 0.04 } else { 0.025 };
                 style.line = stroke.style.fill.faded(1.0 - filled);
-                style.width = width;
+                style = Style { width, ends: Ends::Round, joins: Joins::Round, dashes: None, ..style };
             }
             let points = if drawn < 1.0 { line::cut(&stroke.unrolled(), 0.0, drawn) } else { stroke.points.clone() };
-            shown.push(Stroke { points, closed: stroke.closed && drawn >= 1.0, style, name: None, ..*stroke });
+            let origin = stroke.origin.clone();
+            shown.push(Stroke { points, closed: stroke.closed && drawn >= 1.0, style, name: None, origin, ..*stroke });
         }
     }
     shown

@@ -12,7 +12,7 @@ use super::matching::owners;
 use super::pair::Pair;
 use super::pairing::Pairing;
 use super::signature::{Alignment, Signature};
-use super::{Drawing, Hints, Stroke, classic, line};
+use super::{Drawing, Hints, Origin, Stroke, classic, line};
 
 pub struct Tween {
     pairs: Vec<Pair>,
@@ -197,7 +197,8 @@ impl Tween {
             }
             points.truncate(points.len() - usize::from(pair.ring && points.len() > 1));
             let style = pair.styles[0].blend(&pair.styles[1], share);
-            Stroke { points, closed: pair.ring, hole, name: pair.name.clone(), style, ..Stroke::default() }
+            let origin = Origin::between(&pair.origins, share);
+            Stroke { points, closed: pair.ring, hole, name: pair.name.clone(), style, origin, ..Stroke::default() }
         };
         let strokes: Vec<Stroke> = self.orders[usize::from(is_late)].iter().map(stroke).collect();
         Ok([self.fills.at(&lines, &strokes, share)?, strokes].concat())

@@ -7,7 +7,7 @@ use flyby_animation::{Name, Scope, show_number};
 use flyby_base::asset::AssetId;
 use flyby_base::{Budget, Error, Located, Result, fail, limits};
 use flyby_passes::solids::Light;
-use flyby_passes::{Composite, Lens, Made, Pass, Passes, Shutter, Target};
+use flyby_passes::{Composite, Lens, Made, Pass, Passes, Role, Shutter, Target};
 use flyby_picture::Color;
 use glam::DVec3;
 
@@ -182,6 +182,7 @@ impl Film {
         let focus =
             if layer.settings.contains_key("aperture") { within(&mut scope, "focus", 1e-15, 1e15)? } else { None };
         let mut stage = Stage::new(self, layer, scope, again, result)?;
+        stage.run(layer.font.as_slice())?;
         stage.run(&layer.steps)?;
 
         let Stage { scope, camera, shadows, lights, drawn, .. } = stage;
@@ -192,7 +193,9 @@ impl Film {
         result.steps_left = scope.steps_left;
         result.read.extend(scope.known.into_keys());
         let mut passes = lighting.finish(drawn, camera.from_world.matrix3.y_axis);
-        passes.retain(|pass| self.separation.is_none() || matches!(pass, Pass::Ink(_)));
+        passes.retain(|pass| {
+            self.separation.is_none() || matches!(pass, Pass::Paths(paths) if paths.role == Role::Drawing)
+        });
         Ok(passes)
     }
 }

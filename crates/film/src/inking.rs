@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use flyby_animation::{Formula, Name};
+use flyby_art::Group;
 use flyby_base::{Result, limits};
-use flyby_drawing::picture::{
-    Projection, {self},
-};
-use flyby_drawing::{Cel, Cels, Drawing, Paint, Sequence, Stroke, shapes};
-use flyby_passes::Lens;
+use flyby_drawing::picture::{Ink, Projection};
+use flyby_drawing::{Cel, Cels, Drawing, Paint, PartChange, Sequence, Stroke, shapes};
+use flyby_passes::{Lens, Paths, Role};
+use flyby_picture::Color;
 use glam::DAffine3;
 
 use super::evaluate::Evaluation;
@@ -58,15 +58,27 @@ impl Film {
         }
     }
 
-    /// Runs steps on a cel, as at the start of a shot. Returns it, and how many steps that took.
-    pub fn record(&self, steps: &[Arc<Step>], cel: Cel, shot: usize) -> Result<(Cel, usize)> {
+    /// Runs `work` on a flat stage at a frame of the film, whose passes are thrown away. Returns its result, and how
+    /// many steps that took.
+    pub fn rehearse<T>(
+        &self,
+        shot: usize,
+        frame: u32,
+        work: impl FnOnce(&mut Stage) -> Result<T>,
+    ) -> Result<(T, usize)> {
         let flat = Layer::default();
         let mut evaluation = Evaluation::new(self);
-        let shot = &self.shots()[shot];
-        let mut stage = Stage::new(self, &flat, shot.scope(&flat, shot.start.into()), true, &mut evaluation)?;
-        stage.sheet = Some(cel);
-        stage.run(steps)?;
-        Ok((stage.sheet.unwrap_or_default(), (limits::FRAME_STEPS - stage.scope.steps_left) as usize))
+        let mut stage = Stage::new(self, &flat, self.shots()[shot].scope(&flat, frame.into()), true, &mut evaluation)?;
+        Ok((work(&mut stage)?, (limits::FRAME_STEPS - stage.scope.steps_left) as usize))
+    }
+
+    /// Runs steps on a cel, as at the start of a shot. Returns it, and how many steps that took.
+    pub fn record(&self, steps: &[Arc<Step>], cel: Cel, shot: usize) -> Result<(Cel, usize)> {
+        self.rehearse(shot, self.shots()[shot].start, |stage| {
+            stage.sheet = Some(cel);
+            stage.run(steps)?;
+            Ok(stage.sheet.take().unwrap_or_default())
+        })
     }
 
     /// Makes sure that all that poses name is there, since no frame may show it until late in a render.
@@ -83,22 +95,23 @@ impl Film {
 }
 
 impl Stage<'_, '_> {
-    /// Whether text must be drawn as strokes.
-    pub fn needs_strokes(&self) -> bool {
-        self.sheet.is_some() || self.pen.reveal < 1.0
-    }
-
     pub fn projection(&self) -> Projection {
         Projection { pose: self.pose(), lens: self.camera.lens, eye: None }
     }
 
     /// Draws strokes that belong to no named drawing.
     pub fn draw_strokes(&mut self, strokes: Vec<Stroke>) -> Result<()> {
-        self.draw_cel(Cel::of(strokes), &self.projection(), &[])
+        self.draw_cel(Cel::of(strokes), &self.projection(), &[], &[])
     }
 
     /// Adds to the cel that is being recorded, or else draws. `names` are those that a separation may know it by.
-    pub fn draw_cel(&mut self, mut cel: Cel, projection: &Projection, names: &[&Name]) -> Result<()> {
+    pub fn draw_cel(
+        &mut self,
+        mut cel: Cel,
+        projection: &Projection,
+        names: &[&Name],
+        parts: &[PartChange],
+    ) -> Result<()> {
         self.scope.spend_on(cel.points())?;
         cel.check()?;
         let pen = &self.pen;
@@ -110,13 +123,10 @@ impl Stage<'_, '_> {
             }
             cel.strokes.iter_mut().filter(|stroke| stroke.smooth).for_each(|stroke| *stroke = stroke.flattened());
             let strokes = if pen.reveal < 1.0 { shapes::revealed(cel.strokes, pen.reveal) } else { cel.strokes };
-            return self.draw(picture::ink(
-                &shapes::with_heads(strokes),
-                projection,
-                pen.color,
-                pen.opacity,
-                self.solid,
-            ));
+            let (color, opacity) = if self.solid { (Color::WHITE, 1.0) } else { (pen.color, pen.opacity) };
+            let marks =
+                Ink { projection, pen: Some(color), solid: self.solid, parts }.marks(&shapes::with_heads(strokes));
+            return self.draw(Paths::new(Role::Drawing, Group::faded(marks, opacity as f32)));
         };
         if projection.pose != DAffine3::IDENTITY {
             cel.transform(&projection.pose);

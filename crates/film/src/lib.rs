@@ -8,6 +8,7 @@ mod check;
 mod evaluate;
 mod handles;
 mod inking;
+mod lettering;
 mod lighting;
 mod likeness;
 mod montage;
@@ -33,6 +34,7 @@ use flyby_drawing::{Drawing, Sequence};
 use flyby_model::Model;
 use flyby_molecule::{Molecule, Simulation, StateMachine};
 use flyby_passes::{AssetForm, Need};
+use flyby_text::Face;
 pub use handles::{Grip, GripKind};
 pub use inking::Placement;
 pub use lighting::card_as_solid;
@@ -133,6 +135,8 @@ pub struct Layer {
     pub matte: Option<(Arc<Step>, bool)>,
     /// What the layer asks of each body, by the body's name.
     pub cast: BTreeMap<String, Casting>,
+    /// The step that set the font above it.
+    pub font: Option<Arc<Step>>,
     pub steps: Vec<Arc<Step>>,
 }
 
@@ -149,6 +153,7 @@ pub enum Thing {
     Sound(Arc<Recording>),
     Picture(Arc<Picture>),
     Curve(Arc<Curve>),
+    Font(FontFile),
 }
 
 #[derive(Clone)]
@@ -166,12 +171,22 @@ pub struct ImageFile {
 }
 
 #[derive(Clone)]
+pub struct FontFile {
+    pub face: Arc<Face>,
+    pub path: String,
+}
+
+#[derive(Clone, Default)]
 pub struct Stored {
     /// The file that `use` brought it in with.
     pub path: String,
     pub bytes: Arc<[u8]>,
     /// Its size once decoded, if it is an image that `use` named.
     pub pixels: usize,
+    /// If it is an animated image, its frames, each after the second at which it ends.
+    pub frames: Arc<[(f64, AssetId)]>,
+    /// If it is an SVG with text, the names and paths of the fonts that it could use.
+    pub fonts: Arc<[(Name, String)]>,
 }
 
 impl Default for Film {
@@ -221,6 +236,7 @@ impl fmt::Display for Thing {
             }
             Self::Sound(recording) => write!(out, "the sound {}", quoted(&recording.path)),
             Self::Picture(picture) => write!(out, "a picture of {} by {}", picture.width, picture.height),
+            Self::Font(font) => write!(out, "the font {}", quoted(&font.path)),
             Self::Curve(curve) => write!(out, "a curve of {}", counted(curve.0.len(), "point")),
             Self::Cel(drawing) => write!(out, "a cel of {}", counted(drawing.lines.len(), "stroke")),
             Self::Sequence(sequence) => write!(out, "a sequence of {}", counted(sequence.poses.len(), "pose")),
@@ -342,7 +358,7 @@ impl Film {
     pub fn check_asset(&self, need: &Need) -> Result<()> {
         let known = match (need.form, need.id.builtin_name()) {
             (AssetForm::Profile, name) => name.and_then(flyby_space::ring_profile).is_some(),
-            (AssetForm::Mesh | AssetForm::Patches | AssetForm::Atoms, Some(_)) => false,
+            (AssetForm::Mesh | AssetForm::Patches | AssetForm::Atoms | AssetForm::Art, Some(_)) => false,
             (_, Some(name)) if let Some(body) = name.strip_prefix(builtin::SMALL) => builtin::MAPS.contains(&body),
             (_, Some(name)) => builtin::PATTERNS.contains(&name) || flyby_space::map_of(name).is_some(),
             (_, None) => self.assets.contains_key(&need.id),

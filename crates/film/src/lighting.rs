@@ -2,7 +2,7 @@
 
 use flyby_base::Ordered;
 use flyby_passes::solids::{Light, LightSource, Material, Shape, Solid};
-use flyby_passes::{Card, Casters, DepthRun, Half, Lens, Pass, Rings, Solids, Sun};
+use flyby_passes::{Card, Casters, DepthRun, Half, Lens, Pass, Paths, Rings, Role, Solids, Sun};
 use glam::{DAffine3, DVec3, Vec3};
 
 pub(crate) enum Drawn {
@@ -57,7 +57,7 @@ fn needs_depth_order(drawn: &[Drawn], lens: Lens) -> bool {
         .filter(|each| match each {
             Drawn::Finished(Pass::Card(card)) => card.lens == lens,
             Drawn::Finished(Pass::Lines(lines)) => lines.lens == lens,
-            Drawn::Finished(Pass::Text(_)) => false,
+            Drawn::Finished(Pass::Paths(paths)) => paths.role == Role::Drawing,
             _ => true,
         })
         .skip_while(|each| matches!(each, Drawn::Backdrop(own) if matches!(own[..], [Pass::Stars(_)])))
@@ -110,7 +110,9 @@ impl Lighting {
     fn arrange(&self, drawn: Vec<Drawn>, by_depth: bool, lights: &[Light], passes: &mut Vec<(Pass, bool)>) {
         let goes_on = |each: &Drawn| match each {
             Drawn::Solid(_) => true,
-            Drawn::Finished(Pass::Card(_) | Pass::Text(_) | Pass::Lines(_)) => self.lens != Lens::Flat,
+            Drawn::Finished(Pass::Card(_) | Pass::Paths(Paths { role: Role::Label, .. }) | Pass::Lines(_)) => {
+                self.lens != Lens::Flat
+            }
             Drawn::Unlit(_) | Drawn::Backdrop(_) => by_depth,
             Drawn::Finished(_) => false,
         };

@@ -59,7 +59,7 @@ pub struct SoundCue {
     pub span: Span,
 }
 
-/// Light is mixed linearly, so a straight ramp would seem to jump at its dark end.
+/// A fade starts and ends gently.
 fn eased(done: u32, whole: u32) -> f32 {
     let share = if done >= whole { 1.0 } else { done as f32 / whole as f32 };
     share * share * (3.0 - 2.0 * share)

@@ -4,6 +4,7 @@ use flyby_base::asset::AssetId;
 use flyby_mesh::Warp;
 use flyby_passes::solids::{BlobStyle, Bump, Finish, Material, Shape};
 use flyby_picture::{Color, Wrap};
+use flyby_text::Font;
 use glam::{DAffine3, Vec2, Vec4};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -24,6 +25,7 @@ pub struct Pen {
     pub opacity: f64,
     /// The share of each drawing that has been drawn.
     pub reveal: f64,
+    pub font: Font,
     pub texture: Option<AssetId>,
     pub tiles: Vec2,
     pub bump: Option<Bump>,
@@ -44,6 +46,7 @@ impl Default for Pen {
             colored: false,
             opacity: 1.0,
             reveal: 1.0,
+            font: Font::default(),
             texture: None,
             tiles: Vec2::ONE,
             bump: None,

@@ -86,16 +86,23 @@ impl Film {
 }
 
 impl Stage<'_, '_> {
+    /// An image from a file, or if that is animated, what it shows at a frame. It plays over and over.
+    pub fn image_at(&mut self, id: AssetId, frame: f64) -> Result<AssetId> {
+        let Some(stored) = self.film.assets.get(&id) else { return Ok(id) };
+        if stored.pixels > 0 && self.frame.counted.insert(id.clone()) {
+            self.frame.budget.spend(TEXEL.times(stored.pixels), "images")?;
+        }
+        let Some((length, _)) = stored.frames.last() else { return Ok(id) };
+        let seconds = (frame / self.film.fps + 1e-6).rem_euclid(*length);
+        Ok(stored.frames.iter().find(|(end, _)| seconds < *end).map_or(id, |(_, own)| own.clone()))
+    }
+
     /// Turns the stand-in for a picture into the hash of what it shows at this frame.
     pub fn realised(&mut self, id: AssetId) -> Result<AssetId> {
         let Some((name, Thing::Picture(picture))) =
             id.picture_name().and_then(|name| self.film.things.get_key_value(name))
         else {
-            let pixels = self.film.assets.get(&id).map_or(0, |stored| stored.pixels);
-            if pixels > 0 && self.frame.counted.insert(id.clone()) {
-                self.frame.budget.spend(TEXEL.times(pixels), "images")?;
-            }
-            return Ok(id);
+            return self.image_at(id, self.scope.frame());
         };
         let key = (Name::clone(name), self.scope.frame().to_bits());
         match self.frame.pictures.get(&key) {

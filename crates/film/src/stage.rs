@@ -272,15 +272,16 @@ impl<'a, 'b> Stage<'a, 'b> {
 
     /// Draws a shape in the pen's material.
     pub fn draw_shape(&mut self, shape: Shape, pose: DAffine3, span: &Span) -> Result<()> {
-        if let Shape::Sphere | Shape::Cone { .. } | Shape::Box { .. } | Shape::Letters { .. } | Shape::Terrain { .. } =
+        if let Shape::Sphere | Shape::Cone { .. } | Shape::Box { .. } | Shape::Letters(_) | Shape::Terrain { .. } =
             shape
         {
             self.warn_if_lost(pose.matrix3.to_cols_array().into_iter().map(f64::abs).fold(0.0, f64::max), span);
         }
-        if let Shape::Letters { text, .. } = &shape
-            && self.frame.counted.insert(AssetId::of_bytes(text.as_bytes()))
+        if let Shape::Letters(runs) = &shape
+            && self.frame.counted.insert(AssetId::made(runs))
         {
-            self.afford(Cost { steps: 8000, bytes: 30_000 }.times(text.chars().count()), "letters")?;
+            let count = runs.iter().flat_map(|run| &run.glyphs).map(|glyph| glyph.places.len()).sum();
+            self.afford(Cost { steps: 8000, bytes: 30_000 }.times(count), "letters")?;
         }
         let material = self.pen.material(&shape);
         self.draw_solid(Solid::new(shape, material, pose))

@@ -54,7 +54,10 @@ fn record() -> Texels {
 fn picture(need: &Need, file: Option<&[u8]>) -> Result<::image::DynamicImage> {
     let name = need.id.builtin_name();
     match file.or_else(|| builtin::map_bytes(name?)) {
-        Some(bytes) => image::decode(bytes),
+        Some(bytes) if matches!(need.form, AssetForm::Texture(_) | AssetForm::Opaque(_) | AssetForm::Pixels) => {
+            image::decode(bytes, image::Meaning::Colors)
+        }
+        Some(bytes) => image::decode(bytes, image::Meaning::Numbers),
         None if let Some(texels) = name.and_then(generated) => Ok(image::from_texels(&texels)),
         None => fail!("the image {} has not arrived", need.id),
     }
@@ -86,6 +89,11 @@ pub fn patches(bytes: &[u8]) -> Result<Vec<Patch>> {
     Ok(bytemuck::pod_collect_to_vec(bytes))
 }
 
+#[inline(never)]
+fn art(bytes: &[u8]) -> Result<Asset> {
+    Ok(Asset::Art { marks: flyby_art::decode(bytes)?.into(), bytes: 3 * bytes.len() })
+}
+
 /// `file` is `None` for what is built in.
 pub fn decode(need: &Need, file: Option<&[u8]>) -> Result<Asset> {
     Ok(match (need.form, file) {
@@ -96,8 +104,9 @@ pub fn decode(need: &Need, file: Option<&[u8]>) -> Result<Asset> {
         (AssetForm::Mesh, Some(bytes)) => Asset::Mesh(Arc::new(Mesh::new(Geometry::decode(bytes)?))),
         (AssetForm::Patches, Some(bytes)) => Asset::Patches(patches(bytes)?.into()),
         (AssetForm::Atoms, Some(bytes)) => Asset::Atoms(Arc::new(Balls::decode(bytes)?)),
-        (AssetForm::Mesh | AssetForm::Patches | AssetForm::Atoms, None) => {
-            fail!("the model {} has not arrived", need.id)
+        (AssetForm::Art, Some(bytes)) => art(bytes)?,
+        (AssetForm::Mesh | AssetForm::Patches | AssetForm::Atoms | AssetForm::Art, None) => {
+            fail!("the model or drawing {} has not arrived", need.id)
         }
         (AssetForm::Texture(wrap), None) if let Some(texels) = need.id.builtin_name().and_then(generated) => {
             Asset::Texture(Arc::new(Texture::new(texels, wrap)))
@@ -143,12 +152,10 @@ pub(crate) fn of_picture(form: AssetForm, picture: ::image::DynamicImage) -> Res
     let height = picture.height() as usize;
     Ok(match form {
         AssetForm::Texture(wrap) | AssetForm::Opaque(wrap) | AssetForm::Levels(wrap) => {
-            let mut pixels = picture.into_rgba8();
-            if let AssetForm::Opaque(_) = form {
-                pixels.pixels_mut().for_each(|pixel| pixel[3] = 255);
-            }
-            let read = if let AssetForm::Levels(_) = form { Texels::from_levels } else { Texels::from_srgb };
-            Asset::Texture(Arc::new(Texture::new(read(width, height, &pixels), wrap)))
+            let has_alpha = picture.has_alpha() && !matches!(form, AssetForm::Opaque(_));
+            let samples = if has_alpha { picture.into_rgba8().into_raw() } else { picture.into_rgb8().into_raw() };
+            let is_srgb = !matches!(form, AssetForm::Levels(_));
+            Asset::Texture(Arc::new(Texture::of_samples(width, height, samples, is_srgb, wrap)))
         }
         AssetForm::Relief { wrap, normals: true } => {
             Asset::Relief(Arc::new(Relief::of_normals(width, height, &picture.into_rgb8(), wrap)))
@@ -169,7 +176,7 @@ pub(crate) fn of_picture(form: AssetForm, picture: ::image::DynamicImage) -> Res
             raster.light();
             Asset::Pixels(Arc::new(raster))
         }
-        AssetForm::Profile | AssetForm::Mesh | AssetForm::Patches | AssetForm::Atoms => {
+        AssetForm::Profile | AssetForm::Mesh | AssetForm::Patches | AssetForm::Atoms | AssetForm::Art => {
             fail!("a picture cannot stand for a model or a curve")
         }
     })

@@ -3,6 +3,7 @@
 pub mod art;
 pub mod asset;
 pub mod bundle;
+mod compiled;
 pub mod export;
 pub mod guard;
 pub mod horizons;

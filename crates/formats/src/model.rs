@@ -5,19 +5,19 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use flyby_art::Mark;
 use flyby_base::asset::{AssetId, File, Files, resolve};
 use flyby_base::{Error, Result, fail, limits, quoted};
-use flyby_drawing::line;
+use flyby_drawing::{line, visible_extent};
 use flyby_mesh::patch::Patch;
 use flyby_model::{Figures, Model, compiled, reading};
 use flyby_molecule::Molecule;
 use flyby_passes::{AssetForm, Need, solids};
+use flyby_text::Face;
 use glam::{DVec2, DVec3};
 use serde_json::json;
 
-use super::art::{
-    Art, {self},
-};
+use super::art::{self, Art, OwnFonts};
 use super::{asset, guard, image, readers};
 
 #[derive(Clone)]
@@ -25,7 +25,11 @@ pub enum Contents {
     Image {
         width: u32,
         height: u32,
+        /// A still image has none.
+        frames: Arc<[image::AnimationFrame]>,
+        skipped: Option<String>,
     },
+    Font(Arc<Face>),
     Model(Arc<Model>),
     Art(Arc<Art>),
     /// The host decodes it.
@@ -58,23 +62,38 @@ impl NamedFiles<'_> {
 struct Opened {
     contents: Contents,
     depends_on: Vec<(String, Option<AssetId>)>,
+    fonts: Vec<(String, Arc<Face>)>,
 }
 
-pub fn open(file: &File, files: &Files) -> Result<Contents> {
+impl Opened {
+    /// Whether it would be the same with these fonts.
+    fn suits(&self, fonts: &OwnFonts) -> bool {
+        let is_same = |(own, other): (&(String, _), &(String, _))| own.0 == other.0 && Arc::ptr_eq(&own.1, &other.1);
+        let has_text = matches!(&self.contents, Contents::Art(art) if art.has_text);
+        !has_text || (self.fonts.len() == fonts.len() && self.fonts.iter().zip(fonts).all(is_same))
+    }
+}
+
+/// The text of an SVG may be set in the `fonts`.
+pub fn open(file: &File, files: &Files, fonts: &OwnFonts) -> Result<Contents> {
     let is_current = |(path, id): &(String, Option<AssetId>)| files.get(path).ok().map(|file| file.id().clone()) == *id;
     let known = file.decoded.borrow().clone().and_then(|any| any.downcast::<Opened>().ok());
-    if let Some(known) = known.filter(|known| known.depends_on.iter().all(is_current)) {
+    if let Some(known) = known.filter(|known| known.suits(fonts) && known.depends_on.iter().all(is_current)) {
         return Ok(known.contents.clone());
     }
     let mut neighbours = NamedFiles { files, own: &file.path, tried: Vec::new() };
     let reword = |cause: &str| format!("{} cannot be used: {cause}", quoted(&file.path));
-    let contents = guard::reading(file.id(), || read(file, &mut neighbours)).map_err(|error| error.reworded(reword))?;
-    file.decoded
-        .replace(Some(Rc::new(Opened { contents: contents.clone(), depends_on: neighbours.tried }) as Rc<dyn Any>));
+    let contents =
+        guard::reading(file.id(), || read(file, &mut neighbours, fonts)).map_err(|error| error.reworded(reword))?;
+    file.decoded.replace(Some(Rc::new(Opened {
+        contents: contents.clone(),
+        depends_on: neighbours.tried,
+        fonts: fonts.to_vec(),
+    }) as Rc<dyn Any>));
     Ok(contents)
 }
 
-fn read(file: &File, neighbours: &mut NamedFiles) -> Result<Contents> {
+fn read(file: &File, neighbours: &mut NamedFiles, fonts: &OwnFonts) -> Result<Contents> {
     // Browsers add .txt to what they save as text.
     let bytes = &file.bytes;
     let name = file.path.to_lowercase();
@@ -83,10 +102,10 @@ fn read(file: &File, neighbours: &mut NamedFiles) -> Result<Contents> {
         fail!("it is empty; save it again");
     }
     let model = match &*ending {
-        _ if compiled::is_compiled(bytes) || ending == compiled::ENDING => compiled::decode(bytes)?,
+        _ if compiled::is_compiled(bytes) || ending == compiled::ENDING => super::compiled::decode(bytes)?,
         "obj" | "stl" | "gltf" | "bpt" => read_model(&ending, bytes, neighbours)?,
         "glb" => read_model("gltf", bytes, neighbours)?,
-        "svg" => return Ok(Contents::Art(Arc::new(art::svg(bytes)?))),
+        "svg" | "svgz" => return Ok(Contents::Art(Arc::new(art::svg(bytes, fonts, neighbours)?))),
         _ if ["pdb", "ent"].contains(&ending.trim_end_matches(|c: char| c.is_ascii_digit())) => {
             return Ok(Contents::Molecule(Arc::new(super::molecule::read("pdb", bytes)?)));
         }
@@ -100,9 +119,7 @@ fn read(file: &File, neighbours: &mut NamedFiles) -> Result<Contents> {
         "mp4" | "m4v" | "mov" | "webm" | "mkv" | "avi" | "wmv" => {
             fail!("it is a video, which Flyby does not read; save its sound as WAV or MP3, or a frame of it as PNG")
         }
-        "ttf" | "otf" | "ttc" | "woff" | "woff2" => {
-            fail!("it is a font, and text is always set in Inter; for other letters, save them as paths in an SVG")
-        }
+        "ttf" | "otf" | "ttc" | "woff" | "woff2" => return Ok(Contents::Font(Arc::new(Face::open(bytes.to_vec())?))),
         "srt" | "vtt" | "ass" | "sbv" => {
             fail!("it holds subtitles, which Flyby does not read; write each as a text inside an overlay")
         }
@@ -110,7 +127,7 @@ fn read(file: &File, neighbours: &mut NamedFiles) -> Result<Contents> {
         "sdf" | "mol" | "mol2" | "xyz" | "bcif" => {
             fail!("Flyby does not read .{ending} files; save it as PDB or mmCIF")
         }
-        "svgz" | "ai" | "eps" | "pdf" => fail!("Flyby does not read .{ending} files; save it as plain SVG"),
+        "ai" | "eps" | "pdf" => fail!("Flyby does not read .{ending} files; save it as plain SVG"),
         "fly" | "scm" => fail!("it is a script; run it with load"),
         "mtl" | "bin" => fail!("it is part of a model; use the .obj or .gltf file that names it"),
         "fbx" | "blend" | "dae" | "3ds" | "ply" | "usdz" | "3mf" | "step" | "stp" => {
@@ -120,10 +137,15 @@ fn read(file: &File, neighbours: &mut NamedFiles) -> Result<Contents> {
             let (width, height) = image::size(bytes)?;
             // Decoding it whole, once, finds damage now instead of in the middle of a render.
             let checked = &neighbours.files.checked_pixels;
-            if checked.replace(checked.get() + u64::from(width * height)) < limits::CHECKED_PIXELS {
-                image::decode(bytes)?;
+            if checked.replace(checked.get() + u64::from(width) * u64::from(height)) < limits::CHECKED_PIXELS {
+                image::decode(bytes, image::Meaning::Numbers)?;
             }
-            return Ok(Contents::Image { width, height });
+            return Ok(Contents::Image {
+                width,
+                height,
+                frames: image::frames(bytes)?.into(),
+                skipped: image::skipped(bytes),
+            });
         }
     };
     Ok(Contents::Model(Arc::new(model)))
@@ -133,7 +155,9 @@ fn read_model(kind: &str, bytes: &[u8], neighbours: &mut NamedFiles) -> Result<M
     let mut skipped = Vec::new();
     let file = readers::read_model(kind, bytes, &mut |question, about| match question {
         reading::NEIGHBOUR => neighbours.get(str::from_utf8(about).ok()?).map(|file| file.bytes.to_vec()),
-        reading::IMAGE_FAULT => image::decode(about).err().map(|error| error.to_string().into_bytes()),
+        reading::IMAGE_FAULT => {
+            image::decode(about, image::Meaning::Numbers).err().map(|error| error.to_string().into_bytes())
+        }
         reading::IS_NORMAL_MAP => image::looks_like_normals(about).then(Vec::new),
         _ => {
             skipped.push(String::from_utf8_lossy(about).into_owned());
@@ -141,7 +165,8 @@ fn read_model(kind: &str, bytes: &[u8], neighbours: &mut NamedFiles) -> Result<M
         }
     })?;
     // JSON has no way to write a number that is not finite.
-    let model = compiled::decode(&file).map_err(|_| Error::new("its transforms are too large to compute with"))?;
+    let model =
+        super::compiled::decode(&file).map_err(|_| Error::new("its transforms are too large to compute with"))?;
     measured(Model { skipped, ..model })
 }
 
@@ -181,7 +206,14 @@ pub fn measured(mut model: Model) -> Result<Model> {
 impl Contents {
     pub fn facts(&self) -> serde_json::Map<String, serde_json::Value> {
         let facts = match self {
-            Self::Image { width, height } => json!({ "width": width, "height": height }),
+            Self::Image { width, height, frames, skipped } => {
+                let last = frames.last();
+                let count = last.map(|_| frames.len());
+                json!({ "width": width, "height": height, "frames": count, "seconds": last.map(|frame| frame.end_seconds), "skipped": skipped.as_slice() })
+            }
+            Self::Font(face) => {
+                json!({ "family": face.family(), "weight": face.weight, "characters": face.characters() })
+            }
             Self::Sound { seconds } => json!({ "seconds": seconds }),
             Self::Molecule(molecule) => {
                 let waters = molecule.all.iter().filter(|atom| atom.is_water() && &*atom.element == "O").count();
@@ -192,11 +224,16 @@ impl Contents {
             Self::Art(art) => {
                 // As the file has them, from its top left corner.
                 let [low, high] =
-                    line::extent(&art.cel.strokes).map(|corner| corner * DVec2::new(1.0, -1.0) + art.page / 2.0);
+                    visible_extent(&art.cel.strokes).map(|corner| corner * DVec2::new(1.0, -1.0) + art.page / 2.0);
                 let length: f64 = art.cel.strokes.iter().map(|stroke| line::length(&stroke.unrolled())).sum();
+                let mut shapes = 0;
+                flyby_art::visit_all(art.artwork.marks(), &mut |mark| {
+                    shapes += usize::from(matches!(mark, Mark::Shape(_)))
+                });
                 json!({
                 "strokes": art.cel.strokes.len(), "length": length, "closed": art.cel.strokes.iter().filter(|stroke| stroke.closed).count(),
-                "shapes": art.shapes, "page": art.page, "min": low.min(high), "max": low.max(high), "skipped": art.skipped,
+                "shapes": shapes, "page": art.page, "min": low.min(high), "max": low.max(high),
+                "parts": art.artwork.part_names().collect::<Vec<_>>(), "skipped": art.skipped,
                 })
             }
             Self::Model(model) => {

@@ -13,6 +13,9 @@ extern "C" {
     #[wasm_bindgen(catch, js_name = flybyRead)]
     fn ask_page(kind: &str, bytes: &[u8]) -> std::result::Result<String, js_sys::Error>;
 
+    #[wasm_bindgen(catch, js_name = flybyReadArt)]
+    fn ask_page_for_art(kind: &str, request: &[u8]) -> std::result::Result<Vec<u8>, wasm_bindgen::JsValue>;
+
     #[wasm_bindgen(catch, js_name = flybyReadModel)]
     fn ask_page_for_model(
         kind: &str,
@@ -29,12 +32,20 @@ fn ask(kind: &str, bytes: &[u8]) -> String {
 
 /// The cause for which a reader refuses a file is thrown as a string. Anything else is a trap.
 #[cfg(target_arch = "wasm32")]
+fn refusal(thrown: wasm_bindgen::JsValue) -> Error {
+    Error::new(thrown.as_string().unwrap_or_else(|| panic!("{}", String::from(js_sys::Error::from(thrown).message()))))
+}
+
+#[cfg(target_arch = "wasm32")]
 pub(crate) fn read_model(kind: &str, bytes: &[u8], host: &mut flyby_model::reading::Host) -> Result<Vec<u8>> {
-    ask_page_for_model(kind, bytes, &mut |question, about| host(question, &about)).map_err(|thrown| {
-        Error::new(
-            thrown.as_string().unwrap_or_else(|| panic!("{}", String::from(js_sys::Error::from(thrown).message()))),
-        )
-    })
+    ask_page_for_model(kind, bytes, &mut |question, about| host(question, &about)).map_err(refusal)
+}
+
+pub(crate) fn read_art(kind: &str, request: &[u8]) -> Result<Vec<u8>> {
+    #[cfg(target_arch = "wasm32")]
+    return ask_page_for_art(kind, request).map_err(refusal);
+    #[cfg(not(target_arch = "wasm32"))]
+    Ok(flyby_readers::read_art(kind, request))
 }
 
 pub(crate) fn read<T: DeserializeOwned>(kind: &str, bytes: &[u8]) -> Result<T> {

@@ -24,13 +24,33 @@ struct Binder<'a> {
     rest: &'a [Lexeme],
     counters: &'a Counters,
     film: &'a Film,
+    /// A word that is taken for a symbol wherever a value can stand, though it starts an option.
+    own_symbol: Option<&'a str>,
     call: Call,
 }
 
 /// `span` is the command's first line.
 pub fn bind(command: &Command, atoms: &[Lexeme], span: &Span, counters: &Counters, film: &Film) -> Result<Call> {
-    let call = Call { command: command.name, fields: Vec::new(), span: span.clone() };
-    let mut binder = Binder { command, rest: atoms, counters, film, call };
+    let attempt = |own_symbol| {
+        let call = Call { command: command.name, fields: Vec::new(), span: span.clone() };
+        bind_with(Binder { command, rest: atoms, counters, film, own_symbol, call })
+    };
+    // A script's own symbol may be spelt like an option. If the line makes sense only with the symbol, it is that.
+    attempt(None).or_else(|error| {
+        let is_symbol = |word: &str| {
+            let shots = [&film.opening].into_iter().chain(film.shots.last());
+            shots
+                .flat_map(|shot| shot.symbols.names())
+                .chain(counters.iter().map(|(name, _)| name))
+                .any(|name| **name == *word)
+        };
+        let words = atoms.iter().filter_map(|atom| command.introduced_by(atom)?.word);
+        words.take(16).filter(|word| is_symbol(word)).find_map(|word| attempt(Some(word)).ok()).ok_or(error)
+    })
+}
+
+fn bind_with(mut binder: Binder) -> Result<Call> {
+    let Binder { command, film, .. } = binder;
 
     for clause in command.clauses.iter().filter(|clause| clause.word.is_none()) {
         for _ in 0..(command.values_owed)(film, &binder.call) {
@@ -114,7 +134,9 @@ impl Binder<'_> {
     }
 
     fn has_positional(&self) -> bool {
-        self.rest.first().is_some_and(|atom| self.command.introduced_by(atom).is_none())
+        self.rest
+            .first()
+            .is_some_and(|atom| self.command.introduced_by(atom).is_none_or(|clause| clause.word == self.own_symbol))
     }
 
     fn clause(&mut self, clause: &Clause) -> Result<()> {

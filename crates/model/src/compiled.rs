@@ -10,7 +10,7 @@ use crate::Model;
 
 pub const ENDING: &str = "flym";
 pub const SIGNATURE: &[u8; 8] = b"\x89FLYM\r\n\0";
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 const HASH_BYTES: usize = 32;
 
 pub fn is_compiled(bytes: &[u8]) -> bool {
@@ -33,7 +33,8 @@ pub fn encode(model: &Model) -> Result<Vec<u8>> {
     Ok(file)
 }
 
-pub fn decode(file: &[u8]) -> Result<Model> {
+/// `upgrade` gets the version and the JSON, and gives the JSON of the present version if that differs.
+pub fn decode(file: &[u8], upgrade: &dyn Fn(u32, &str) -> Option<String>) -> Result<Model> {
     let damaged = || Error::new("it is damaged or cut short; compile it again");
     let (body, hash) = file.split_last_chunk::<HASH_BYTES>().ok_or_else(damaged)?;
     let Some(mut rest) = body.strip_prefix(SIGNATURE) else {
@@ -49,8 +50,9 @@ pub fn decode(file: &[u8]) -> Result<Model> {
         return Err(damaged());
     }
     let mut blocks = std::iter::from_fn(|| number(&mut rest).and_then(|length| rest.split_off(..length as usize)));
+    let json = blocks.next().and_then(|json| str::from_utf8(json).ok()).ok_or_else(damaged)?;
     let mut model: Model =
-        blocks.next().and_then(|json| serde_json::from_str(str::from_utf8(json).ok()?).ok()).ok_or_else(damaged)?;
+        serde_json::from_str(upgrade(version, json).as_deref().unwrap_or(json)).map_err(|_| damaged())?;
     blocks.for_each(|block| drop(model.keep(block)));
     model.check().map(|()| model)
 }

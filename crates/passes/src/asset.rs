@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use flyby_art::Mark;
 use flyby_base::asset::AssetId;
 use flyby_base::{Cached, Result};
 use flyby_mesh::Mesh;
@@ -31,6 +32,7 @@ pub enum AssetForm {
     Mesh,
     Patches,
     Atoms,
+    Art,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -55,6 +57,11 @@ pub enum Asset {
     Mesh(Arc<Mesh>),
     Patches(Arc<[Patch]>),
     Atoms(Arc<Balls>),
+    /// `bytes` is about how much memory the marks hold.
+    Art {
+        marks: Arc<[Mark]>,
+        bytes: usize,
+    },
 }
 
 /// All that one frame needs.
@@ -70,6 +77,7 @@ impl Cached for Asset {
             Self::Heights(heights) => size_of_val(&heights.levels[..]),
             Self::Mesh(mesh) => mesh.bytes(),
             Self::Atoms(balls) => balls.balls.len() * DRAWN_ATOM_BYTES,
+            Self::Art { bytes, .. } => *bytes,
             Self::Patches(patches) => size_of_val(&patches[..]),
         }
     }

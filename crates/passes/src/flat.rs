@@ -1,9 +1,9 @@
-//! Passes that take no light: cards, drawings, lines and text.
+//! Passes that take no light: cards, vector art, and lines in space.
 
+use flyby_art::{Mark, Marks};
 use flyby_base::asset::AssetId;
 use flyby_picture::Wrap;
-use flyby_text::Align;
-use glam::{DAffine2, DAffine3, DVec3, Vec2, Vec4};
+use glam::{DAffine3, DVec3, Vec4};
 use serde::{Deserialize, Serialize};
 
 use crate::pass::Inputs;
@@ -26,20 +26,43 @@ impl Inputs for Card {
     }
 }
 
-/// A path to be inked, in the units of a flat layer.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "lowercase")]
-pub enum InkPath {
-    /// It has a width for each point, or one for all.
-    Line { points: Vec<Vec2>, widths: Vec<f32>, color: Vec4 },
-    /// With `hides`, the earlier marks are cleared from it.
-    Area { outlines: Vec<Vec<Vec2>>, color: Vec4, even_odd: bool, hides: bool },
-}
-
+/// Text, drawings and SVG, in the units of a flat layer.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Ink {
-    pub marks: Vec<InkPath>,
+pub struct Paths {
+    pub marks: Vec<Mark>,
+    pub role: Role,
+    /// It is drawn as in the line test.
+    #[serde(default)]
+    pub line_test: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Drawing,
+    /// Text and its leaders, which lie over a scene and do not part its solids. The line test leaves letters filled.
+    Label,
+}
+
+impl Paths {
+    pub fn new(role: Role, marks: Vec<Mark>) -> Self {
+        Self { marks, role, line_test: false }
+    }
+}
+
+impl Inputs for Paths {
+    fn needs(&self, needs: &mut Vec<Need>) {
+        flyby_art::visit_all(&self.marks, &mut |mark| {
+            if let Mark::Figure(figure) = mark
+                && let Marks::Stored { id, .. } = &figure.marks
+            {
+                needs.push(Need { id: id.clone(), form: AssetForm::Art });
+            }
+        });
+        let images = flyby_art::images(&self.marks).into_iter();
+        needs.extend(images.map(|id| Need { id, form: AssetForm::Texture(Wrap::Flat) }));
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -53,23 +76,4 @@ pub struct Lines {
     pub color: Vec4,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Text {
-    pub text: String,
-    /// The transform from ems to the units of a flat layer. The origin is halfway up the block of capitals.
-    pub pose: DAffine2,
-    pub align: Align,
-    /// More room between letters, in ems.
-    pub spacing: f64,
-    /// All digits are equally wide, so that a running number does not shake.
-    #[serde(default)]
-    pub tabular: bool,
-    pub color: Vec4,
-}
-
-impl Inputs for Ink {}
-
 impl Inputs for Lines {}
-
-impl Inputs for Text {}

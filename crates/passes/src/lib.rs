@@ -13,9 +13,9 @@ mod sunlight;
 mod targets;
 
 pub use asset::{Asset, AssetForm, Assets, Decoder, Need};
-pub use flat::{Card, Ink, InkPath, Lines, Text};
+pub use flat::{Card, Lines, Paths, Role};
 pub use lens::{FLAT_HEIGHT, Lens, invert, reach};
-pub use line_test::{FAINT_INK, INK};
+pub use line_test::{FAINT_INK, INK, INK_LEVELS};
 pub use operation::{APRON, Blend, Effect, Operation, Photograph, Tip};
 pub use pass::{Pass, Passes, Target};
 pub use rings::{Half, ProfileSpan, RingSheet, Rings, Spoke, Spokes};

@@ -8,12 +8,13 @@ use glam::{DAffine3, DVec3, Vec3, Vec4};
 
 use super::lens::invert;
 use super::{
-    Card, Casters, Glow, Ground, Half, Ink, InkPath, Lens, Lines, Mix, Pass, Passes, Planet, Rings, Sky, Solids,
-    Target, Text,
+    Card, Casters, Glow, Ground, Half, Lens, Lines, Mix, Pass, Passes, Paths, Planet, Rings, Sky, Solids, Target,
 };
 
 const PAPER: [u8; 4] = [0, 0, 0, 255];
 pub const INK: Vec4 = Vec4::new(0.8, 0.86, 0.92, 1.0);
+/// The same colour, as flat art takes it.
+pub const INK_LEVELS: Vec4 = Vec4::new(0.906, 0.936, 0.964, 1.0);
 pub const FAINT_INK: Vec4 = Vec4::new(0.14, 0.2, 0.29, 1.0);
 const STEPS: usize = 120;
 
@@ -127,40 +128,16 @@ fn horizon(sky: &Sky) -> Vec<Pass> {
     vec![dark.into(), lines(sky.lens, DAffine3::IDENTITY, vec![circle(up * -dip, u * level, v * level)], INK)]
 }
 
-fn mark(ink_path: &InkPath) -> Vec<InkPath> {
-    let thin = |points, color: &Vec4| InkPath::Line { points, widths: vec![2.0], color: INK * color.w };
-    match ink_path {
-        InkPath::Line { points, color, .. } => vec![thin(points.clone(), color)],
-        InkPath::Area { outlines, color, even_odd, hides } => {
-            let hiding = InkPath::Area {
-                outlines: outlines.clone(),
-                color: Vec4::ZERO,
-                even_odd: *even_odd,
-                hides: *hides || color.w >= 1.0,
-            };
-            [hiding]
-                .into_iter()
-                .chain(
-                    outlines
-                        .iter()
-                        .map(|outline| thin(outline.iter().chain(outline.first()).copied().collect(), color)),
-                )
-                .collect()
-        }
-    }
-}
-
 fn sketch(passes: &[Pass]) -> Vec<Pass> {
     let sketched = |pass: &Pass| match pass {
         Pass::Planet(planet) => planet_in_lines(planet).unwrap_or_default(),
         Pass::Rings(rings) => rings_in_lines(rings).unwrap_or_default(),
         Pass::Card(card) => vec![card_in_lines(card)],
         Pass::Glow(glow) => vec![glow_in_lines(glow)],
-        Pass::Ink(ink) => vec![Ink { marks: ink.marks.iter().flat_map(mark).collect() }.into()],
+        Pass::Paths(paths) => vec![Paths { line_test: true, ..paths.clone() }.into()],
         Pass::Sky(sky) => horizon(sky),
         Pass::Atmosphere(_) | Pass::Operation(_) => Vec::new(),
         Pass::Mix(mix) => vec![Mix { background: PAPER, ..mix.clone() }.into()],
-        Pass::Text(text) => vec![Text { color: INK * text.color.w, ..text.clone() }.into()],
         Pass::Solids(solids) => vec![Solids { outline: true, lights: Vec::new(), ..solids.clone() }.into()],
         Pass::Made(_)
         | Pass::Composite(_)

@@ -63,12 +63,12 @@ passes! {
     "card" Card,
     "composite" Composite,
     "glow" Glow,
-    "ink" Ink,
     "lines" Lines,
     "made" Made,
     "mix" Mix,
     "operation" Operation,
     "order" DepthRun,
+    "paths" Paths,
     "planet" Planet,
     "rings" Rings,
     "shutter" Shutter,
@@ -76,7 +76,6 @@ passes! {
     "solids" Solids,
     "spot" Spot,
     "stars" Stars,
-    "text" Text,
 }
 
 impl Pass {

@@ -23,7 +23,7 @@ pub struct Mix {
     pub target: Option<String>,
     /// What lies behind the target, in 8-bit sRGB with straight alpha.
     pub background: [u8; 4],
-    /// The other picture's share of the light.
+    /// The other picture's share of the sRGB levels.
     pub share: f32,
 }
 

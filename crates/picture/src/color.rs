@@ -37,6 +37,12 @@ impl Color {
         csscolorparser::NAMED_COLORS.keys().map(|name| name.as_str())
     }
 
+    /// The colour as flat art takes it, with its alpha multiplied by `opacity`.
+    pub fn flat(self, opacity: f64) -> Vec4 {
+        let parts = Vec4::from(self.0.map(|part| part.clamp(0.0, 1.0) as f32));
+        parts.with_w(parts.w * opacity as f32)
+    }
+
     /// Linear light, premultiplied by the colour's own alpha and by `opacity`.
     pub fn linear(self, opacity: f64) -> Vec4 {
         let [r, g, b, a] = self.0.map(|part| part.clamp(0.0, 1.0) as f32);

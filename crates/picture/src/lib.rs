@@ -1,4 +1,4 @@
-//! Pixels and the tables that they are read from. All light here is linear and premultiplied by alpha.
+//! Pixels and the tables that they are read from. Light is linear, and premultiplied by alpha.
 
 mod band;
 mod blur;
@@ -6,6 +6,7 @@ mod color;
 pub mod lanes;
 pub mod noise;
 mod profile;
+mod quad;
 mod raster;
 mod relief;
 mod resample;
@@ -13,9 +14,10 @@ mod texture;
 mod tiles;
 mod veils;
 
-pub use band::{BAND_ROWS, Band, Quad};
+pub use band::{BAND_ROWS, Band, FlatSpan};
 pub use color::{Color, deep_levels, linear_from_srgb, srgb_from_linear};
 pub use profile::{Profile, RingMatter, RingSample};
+pub use quad::Quad;
 pub use raster::Raster;
 pub use relief::{Heights, Relief};
 pub use texture::{Texels, Texture, Wrap};

@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 
 use super::Texels;
 use super::lanes::{Lanes, ZERO};
+use super::texture::Rows;
 
 /// Gives, for each of `to` cells, the first of the `from` cells that it covers and the shares of that one and the next
 /// two.
@@ -19,17 +20,16 @@ fn shares(from: usize, to: usize) -> Vec<(usize, [f32; 3])> {
 }
 
 /// Half the size, each texel the mean of the area that it covers.
-pub(crate) fn halve(texels: &Texels) -> Texels {
-    let width = texels.width.div_ceil(2);
-    let height = texels.height.div_ceil(2);
-    let columns = shares(texels.width, width);
+pub(crate) fn halve(full_width: usize, full_height: usize, rows: Rows) -> Texels {
+    let width = full_width.div_ceil(2);
+    let height = full_height.div_ceil(2);
+    let columns = shares(full_width, width);
     let mut packed = Vec::with_capacity(width * height);
-    let mut blended = vec![ZERO; texels.width + 2];
-    for (first, weights) in shares(texels.height, height) {
+    let mut blended = vec![ZERO; full_width + 2];
+    for (first, weights) in shares(full_height, height) {
         blended.fill(ZERO);
-        let rows = texels.packed.chunks(texels.width).skip(first);
-        for (row, weight) in rows.zip(weights).filter(|(_, weight)| *weight > 0.0) {
-            blended.iter_mut().zip(row).for_each(|(sum, &texel)| *sum += Texels::unpack(texel) * weight);
+        for (y, weight) in (first..full_height).zip(weights).filter(|(_, weight)| *weight > 0.0) {
+            blended.iter_mut().zip(rows(y)).for_each(|(sum, texel)| *sum += Texels::unpack(texel) * weight);
         }
         packed.extend(
             columns
@@ -40,29 +40,26 @@ pub(crate) fn halve(texels: &Texels) -> Texels {
     Texels { width, height, packed }
 }
 
-/// Blurs each row of a map until its detail is as wide on the globe as it is high.
+/// Blurs row `y` of a map until its detail is as wide on the globe as it is high.
 ///
 /// One mip level then suits every direction, so the poles are neither smeared into a star nor left to sparkle.
-pub(crate) fn even_out_towards_poles(texels: &mut Texels) {
-    let width = texels.width;
-    let height = texels.height;
-    for (y, row) in texels.packed.chunks_mut(width).enumerate() {
-        let circle = libm::sin((y as f64 + 0.5) / height as f64 * PI);
-        let window = (width as f64 / (2.0 * height as f64 * circle)).min(width as f64) as f32;
-        if window < 1.5 {
-            continue;
-        }
-        // A box of whole texels, and a part of one more at each end.
-        let reach = ((window - 1.0) / 2.0) as usize;
-        let part = (window - 1.0) / 2.0 - reach as f32;
-        let wrapped = row.iter().cycle().skip(2 * width - reach - 1).take(width + 2 * reach + 2);
-        let light: Vec<Lanes> = wrapped.map(|&texel| Texels::unpack(texel)).collect();
-        let mut sum = light[1..=2 * reach + 1].iter().fold(ZERO, |sum, &texel| sum + texel);
-        for (x, texel) in row.iter_mut().enumerate() {
-            let before = light[x];
-            let after = light[x + 2 * reach + 2];
-            *texel = Texels::pack((sum + (before + after) * part) / window);
-            sum += after - light[x + 1];
-        }
+pub(crate) fn even_out_towards_poles(row: &mut [u32], y: usize, height: usize) {
+    let width = row.len();
+    let circle = libm::sin((y as f64 + 0.5) / height as f64 * PI);
+    let window = (width as f64 / (2.0 * height as f64 * circle)).min(width as f64) as f32;
+    if window < 1.5 {
+        return;
+    }
+    // A box of whole texels, and a part of one more at each end.
+    let reach = ((window - 1.0) / 2.0) as usize;
+    let part = (window - 1.0) / 2.0 - reach as f32;
+    let wrapped = row.iter().cycle().skip(2 * width - reach - 1).take(width + 2 * reach + 2);
+    let light: Vec<Lanes> = wrapped.map(|&texel| Texels::unpack(texel)).collect();
+    let mut sum = light[1..=2 * reach + 1].iter().fold(ZERO, |sum, &texel| sum + texel);
+    for (x, texel) in row.iter_mut().enumerate() {
+        let before = light[x];
+        let after = light[x + 2 * reach + 2];
+        *texel = Texels::pack((sum + (before + after) * part) / window);
+        sum += after - light[x + 1];
     }
 }

@@ -53,21 +53,33 @@ impl Texels {
 
     /// Makes a texture from 8-bit sRGB with straight alpha.
     pub fn from_srgb(width: usize, height: usize, rgba: &[u8]) -> Self {
-        Self::through(std::array::from_fn(|level| linear_from_srgb(level as f32 / 255.0)), width, height, rgba)
+        Self { width, height, packed: packed(&light_of_levels(true), rgba, 4) }
     }
 
     /// From levels that are plain shares of 255.
     pub fn from_levels(width: usize, height: usize, rgba: &[u8]) -> Self {
-        Self::through(std::array::from_fn(|level| level as f32 / 255.0), width, height, rgba)
+        Self { width, height, packed: packed(&light_of_levels(false), rgba, 4) }
     }
 
-    fn through(light: [f32; 256], width: usize, height: usize, rgba: &[u8]) -> Self {
-        let packed = rgba.as_chunks().0.iter().map(|&[r, g, b, a]: &[u8; 4]| {
-            let [r, g, b] = [r, g, b].each(|level| light[usize::from(level)]);
-            Self::pack(Lanes::from_array([r, g, b, 1.0]) * (f32::from(a) / 255.0))
-        });
-        Self { width, height, packed: packed.collect() }
+    fn row(&self, y: usize) -> Vec<u32> {
+        self.packed[y * self.width..][..self.width].to_vec()
     }
+}
+
+/// Gives a row of texels. A large image is read this way, so that no second copy of it is held.
+pub(crate) type Rows<'a> = &'a dyn Fn(usize) -> Vec<u32>;
+
+fn light_of_levels(is_srgb: bool) -> [f32; 256] {
+    std::array::from_fn(|level| if is_srgb { linear_from_srgb(level as f32 / 255.0) } else { level as f32 / 255.0 })
+}
+
+/// Packs pixels of three or four channels.
+fn packed(light: &[f32; 256], samples: &[u8], channels: usize) -> Vec<u32> {
+    let texel = |pixel: &[u8]| {
+        let [r, g, b] = [pixel[0], pixel[1], pixel[2]].each(|level| light[usize::from(level)]);
+        Texels::pack(Lanes::from_array([r, g, b, 1.0]) * pixel.get(3).map_or(1.0, |alpha| f32::from(*alpha) / 255.0))
+    };
+    samples.chunks_exact(channels).map(texel).collect()
 }
 
 /// One size of a texture, inside a border of one texel so that a lookup never has to wrap or clamp.
@@ -90,21 +102,24 @@ pub struct Texture {
 }
 
 impl Texture {
-    pub fn new(mut texels: Texels, wrap: Wrap) -> Self {
-        let width = texels.width;
-        let height = texels.height;
+    pub fn new(texels: Texels, wrap: Wrap) -> Self {
         let opaque = texels.packed.iter().all(|texel| texel >> 24 == 255);
-        let mut levels = Vec::new();
-        loop {
-            let smaller = (texels.packed.len() > 1).then(|| resample::halve(&texels));
-            if wrap == Wrap::Globe {
-                resample::even_out_towards_poles(&mut texels);
-            }
-            levels.push(Level::new(&texels, wrap).tiled_if_large());
-            let Some(smaller) = smaller else { break };
-            texels = smaller;
+        Self { width: texels.width, height: texels.height, levels: Level::chain(texels, wrap), opaque }
+    }
+
+    /// From pixels of 8 bits a channel, with or without straight alpha. They are sRGB, or else plain shares of 255.
+    pub fn of_samples(width: usize, height: usize, samples: Vec<u8>, is_srgb: bool, wrap: Wrap) -> Self {
+        let channels = samples.len() / (width * height);
+        let light = light_of_levels(is_srgb);
+        if width * height <= MOST_UNTILED {
+            return Self::new(Texels { width, height, packed: packed(&light, &samples, channels) }, wrap);
         }
-        Self { width, height, levels, opaque }
+        let opaque = channels == 3 || samples.iter().skip(3).step_by(4).all(|alpha| *alpha == 255);
+        let rows = |y: usize| packed(&light, &samples[y * width * channels..][..width * channels], channels);
+        let first = Level::of_rows(width, height, &rows, wrap);
+        let smaller = resample::halve(width, height, &rows);
+        drop(samples);
+        Self { width, height, levels: [first].into_iter().chain(Level::chain(smaller, wrap)).collect(), opaque }
     }
 
     /// The texture for one frame to sample.
@@ -146,21 +161,35 @@ impl Level {
         self.tiles.as_ref().map_or(self.bordered.len() * 4, Tiles::bytes)
     }
 
-    fn tiled_if_large(self) -> Self {
-        if self.bordered.len() <= MOST_UNTILED {
-            return self;
-        }
-        Self { tiles: Some(Tiles::new(&self.bordered, self.stride)), bordered: Arc::default(), ..self }
+    /// The levels of a texture, from this size down to one texel.
+    fn chain(texels: Texels, wrap: Wrap) -> Vec<Self> {
+        let smaller = |texels: &Texels| {
+            (texels.packed.len() > 1).then(|| resample::halve(texels.width, texels.height, &|y| texels.row(y)))
+        };
+        let level = |texels: Texels| Self::of_rows(texels.width, texels.height, &|y| texels.row(y), wrap);
+        std::iter::successors(Some(texels), smaller).map(level).collect()
+    }
+
+    /// A level of colours, which is held in tiles if it is large.
+    fn of_rows(width: usize, height: usize, rows: Rows, wrap: Wrap) -> Self {
+        let evened = |y: usize| {
+            let mut row = rows(y);
+            if wrap == Wrap::Globe {
+                resample::even_out_towards_poles(&mut row, y, height);
+            }
+            row
+        };
+        Self::bordered(width, height, &evened, wrap, (width + 3) * (height + 3) > MOST_UNTILED)
     }
 
     pub fn new(texels: &Texels, wrap: Wrap) -> Self {
-        let width = texels.width;
-        let height = texels.height;
-        let mut bordered = Vec::with_capacity((width + 3) * (height + 3));
+        Self::bordered(texels.width, texels.height, &|y| texels.row(y), wrap, false)
+    }
+
+    fn bordered(width: usize, height: usize, rows: Rows, wrap: Wrap, in_tiles: bool) -> Self {
         // A spare row and column take the lookups that land exactly on the far edge.
-        for y in 0..height + 3 {
-            let source = if wrap == Wrap::Tile { (y + height - 1) % height } else { y.clamp(1, height) - 1 };
-            let mut row = texels.packed[source * width..][..width].to_vec();
+        let bordered_row = |y: usize| {
+            let mut row = rows(if wrap == Wrap::Tile { (y + height - 1) % height } else { y.clamp(1, height) - 1 });
             if wrap == Wrap::Globe && !(1..=height).contains(&y) {
                 // Beyond a pole lies the far side of the same row.
                 row.rotate_left(width / 2);
@@ -168,17 +197,13 @@ impl Level {
             let first = row[0];
             let last = row[width - 1];
             let (before, after) = if wrap == Wrap::Flat { (first, last) } else { (last, first) };
-            bordered.push(before);
-            bordered.extend(row);
-            bordered.extend([after; 2]);
-        }
-        Self {
-            width: splat(width as f32),
-            height: splat(height as f32),
-            stride: width + 3,
-            bordered: bordered.into(),
-            tiles: None,
-        }
+            [&[before], &row[..], &[after; 2]].concat()
+        };
+        let stride = width + 3;
+        let tiles = in_tiles.then(|| Tiles::new(stride, height + 3, &bordered_row));
+        let mut bordered = Vec::with_capacity(if in_tiles { 0 } else { stride * (height + 3) });
+        (0..height + 3).filter(|_| !in_tiles).for_each(|y| bordered.extend_from_slice(&bordered_row(y)));
+        Self { width: splat(width as f32), height: splat(height as f32), stride, bordered: bordered.into(), tiles }
     }
 
     /// The four texels around each place, and their weights.

@@ -6,9 +6,12 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use flate2::Compression;
 use lru::LruCache;
 
+use super::texture::Rows;
+
 const SIDE: usize = 128;
 /// A tile has one more row and column than its share, so that the four texels around any place are in one.
 pub(crate) const STRIDE: usize = SIDE + 1;
+const TEXELS: usize = STRIDE * STRIDE;
 /// The most tiles of one level of one image that are expanded at once. They take 32 MB.
 const MOST_EXPANDED: usize = (32 << 20) / (4 * STRIDE * STRIDE);
 
@@ -30,27 +33,48 @@ impl Clone for Tiles {
     }
 }
 
+/// Neighbours are alike, and so are the channels of one texel. So each channel is stored by itself, as its steps less
+/// those of green, which packs well.
+fn pack(texels: impl Iterator<Item = u32>) -> Vec<u8> {
+    let mut planes = vec![0; 4 * TEXELS];
+    let mut last = [0_u8; 4];
+    for (index, texel) in texels.map(u32::to_le_bytes).enumerate() {
+        let [red, green, blue, alpha] = std::array::from_fn(|channel| texel[channel].wrapping_sub(last[channel]));
+        for (plane, step) in [red.wrapping_sub(green), green, blue.wrapping_sub(green), alpha].into_iter().enumerate() {
+            planes[plane * TEXELS + index] = step;
+        }
+        last = texel;
+    }
+    let mut packer = flate2::write::DeflateEncoder::new(Vec::new(), Compression::fast());
+    let mut packed = packer.write_all(&planes).and_then(|()| packer.finish()).expect("memory takes any write");
+    packed.shrink_to_fit();
+    packed
+}
+
+fn unpack(packed: &[u8]) -> Arc<[u32]> {
+    let mut planes = vec![0; 4 * TEXELS];
+    flate2::read::DeflateDecoder::new(packed).read_exact(&mut planes).expect("it was packed here");
+    let mut last = [0_u8; 4];
+    let texel = |index: usize| {
+        let [red, green, blue, alpha] = std::array::from_fn(|plane| planes[plane * TEXELS + index]);
+        let steps = [red.wrapping_add(green), green, blue.wrapping_add(green), alpha];
+        last = std::array::from_fn(|channel| last[channel].wrapping_add(steps[channel]));
+        u32::from_le_bytes(last)
+    };
+    (0..TEXELS).map(texel).collect()
+}
+
 impl Tiles {
-    pub fn new(texels: &[u32], width: usize) -> Self {
+    pub fn new(width: usize, height: usize, rows: Rows) -> Self {
         let across = width.div_ceil(SIDE);
-        let height = texels.len() / width;
-        let pack = |tile: usize| {
-            let texel = |at: usize| {
-                texels[(tile / across * SIDE + at / STRIDE).min(height - 1) * width
-                    + (tile % across * SIDE + at % STRIDE).min(width - 1)]
-            };
-            // Neighbours are alike, so their differences pack well.
-            let steps: Vec<u32> = (0..STRIDE * STRIDE)
-                .map(texel)
-                .scan(0, |last, texel| Some(texel.wrapping_sub(std::mem::replace(last, texel))))
-                .collect();
-            let mut packer = flate2::write::DeflateEncoder::new(Vec::new(), Compression::fast());
-            packer
-                .write_all(bytemuck::cast_slice(&steps))
-                .and_then(|()| packer.finish())
-                .expect("memory takes any write")
-        };
-        let packed: Vec<_> = (0..across * height.div_ceil(SIDE)).map(pack).collect();
+        let mut packed = Vec::new();
+        for top in (0..height).step_by(SIDE) {
+            let slab: Vec<Vec<u32>> = (top..top + STRIDE).map(|y| rows(y.min(height - 1))).collect();
+            packed.extend((0..across).map(|column| {
+                let texels = slab.iter().flat_map(|row| (0..STRIDE).map(|x| row[(column * SIDE + x).min(width - 1)]));
+                pack(texels)
+            }));
+        }
         Self {
             used: vec![OnceLock::new(); packed.len()],
             store: Arc::new(TileStore { across, packed, expanded: Mutex::new(LruCache::unbounded()) }),
@@ -73,18 +97,7 @@ impl TileStore {
     #[cold]
     fn expand(&self, tile: usize) -> Arc<[u32]> {
         let mut expanded = self.expanded.lock().unwrap_or_else(PoisonError::into_inner);
-        let texels = expanded.get_or_insert(tile, || {
-            let mut steps = vec![0u32; STRIDE * STRIDE];
-            let mut unpacker = flate2::read::DeflateDecoder::new(&self.packed[tile][..]);
-            unpacker.read_exact(bytemuck::cast_slice_mut(&mut steps)).expect("it was packed here");
-            steps
-                .iter()
-                .scan(0u32, |sum, step| {
-                    Some(*sum).map(|before| before.wrapping_add(*step)).inspect(|value| *sum = *value)
-                })
-                .collect()
-        });
-        let texels = texels.clone();
+        let texels = expanded.get_or_insert(tile, || unpack(&self.packed[tile])).clone();
         if expanded.len() > MOST_EXPANDED {
             expanded.pop_lru();
         }
@@ -101,7 +114,7 @@ mod tests {
         let width = 3000;
         let height = 3000;
         let texel = |x: usize, y: usize| (x * 7 + y * 0x10003) as u32;
-        let tiles = Tiles::new(&(0..width * height).map(|at| texel(at % width, at / width)).collect::<Vec<_>>(), width);
+        let tiles = Tiles::new(width, height, &|y| (0..width).map(|x| texel(x, y)).collect());
         for (x, y) in (0..width - 1).step_by(127).flat_map(|x| (0..height - 1).step_by(127).map(move |y| (x, y))) {
             let block = tiles.from(x, y);
             assert_eq!([block[0], block[STRIDE + 1]], [texel(x, y), texel(x + 1, y + 1)]);

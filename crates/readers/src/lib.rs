@@ -1,28 +1,46 @@
-//! Readers whose libraries are large. In the browser they are a module of their own, so they answer in JSON.
+//! Readers whose libraries are large. In the browser they are a module of their own, so they answer in JSON or in bytes.
 
-mod art;
 mod math;
 mod molecule;
 mod sound;
 mod svg;
-mod svg_weight;
 
-/// Reads bytes of a kind, `svg`, `math`, `pdb`, `cif` or `sound`. The answer is `{"Ok": …}`, or `{"Err": "the cause"}`.
+use flyby_art::reading::{self, Answer, Request};
+
+/// Reads bytes of a kind, `pdb`, `cif` or `sound`. The answer is `{"Ok": …}`, or `{"Err": "the cause"}`.
 #[cfg_attr(target_arch = "wasm32", wasm_bindgen::prelude::wasm_bindgen)]
 pub fn read(kind: &str, bytes: &[u8]) -> String {
-    if kind == "sound" {
-        return answer(sound::seconds(bytes));
-    }
-    let text = String::from_utf8_lossy(bytes);
-    let text = text.trim_start_matches('\u{feff}');
     match kind {
-        _ if bytes.contains(&0) => answer::<()>(Err("it is not UTF-8 text; save it with the encoding UTF-8".into())),
-        "svg" => answer(svg::read(text)),
-        "math" => answer(math::read(text)),
-        "pdb" => answer(molecule::pdb::read(text)),
-        "cif" => answer(molecule::cif::read(text)),
+        "sound" => answer(sound::seconds(bytes)),
+        "pdb" => answer(text_of(bytes).and_then(|text| molecule::pdb::read(&text))),
+        "cif" => answer(text_of(bytes).and_then(|text| molecule::cif::read(&text))),
         _ => answer::<()>(Err(format!("there is no reader for {kind}"))),
     }
+}
+
+/// Reads art of a kind, `svg` or `math`. The request and the answer are those of `flyby_art::reading`.
+#[cfg_attr(target_arch = "wasm32", wasm_bindgen::prelude::wasm_bindgen)]
+pub fn read_art(kind: &str, request: &[u8]) -> Vec<u8> {
+    let answer: Answer = match (kind, reading::unpack::<Request>(request)) {
+        ("svg", Some(request)) => svg::read(&request),
+        ("math", Some(request)) => text_of(request.file).and_then(|text| math::read(&text)),
+        _ => Err(format!("there is no reader for {kind}")),
+    };
+    reading::pack(&answer)
+}
+
+/// The offsets at which a line of Thai, Lao, Khmer or Burmese may end.
+#[cfg(target_arch = "wasm32")]
+#[wasm_bindgen::prelude::wasm_bindgen]
+pub fn breaks(text: &str) -> Vec<u32> {
+    flyby_text::breaks_by_dictionary(text)
+}
+
+fn text_of(bytes: &[u8]) -> Result<String, String> {
+    if bytes.contains(&0) {
+        return Err("it is not UTF-8 text; save it with the encoding UTF-8".into());
+    }
+    Ok(String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)).into_owned())
 }
 
 fn answer<T: serde::Serialize>(result: Result<T, String>) -> String {

@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 use std::sync::Arc;
 
 use flyby_base::Result;
-use flyby_passes::Card;
+use flyby_passes::{Card, Lens};
 use flyby_picture::lanes::{Lanes, ONE, ZERO, saturate};
 use flyby_picture::{Band, Quad, Texture, Wrap};
 use glam::{DAffine3, DVec3};
@@ -27,7 +27,15 @@ impl Draw for Card {
             return Ok(None);
         };
         let picture = self.picture.as_ref().map(|id| setup.texture(id, Wrap::Flat)).transpose()?;
-        Ok(Some(Box::new(PreparedCard { footprint, rays, color: self.color.into(), picture, round: self.round })))
+        let is_flat = self.lens == Lens::Flat;
+        Ok(Some(Box::new(PreparedCard {
+            footprint,
+            rays,
+            color: self.color.into(),
+            picture,
+            round: self.round,
+            is_flat,
+        })))
     }
 }
 
@@ -37,11 +45,22 @@ struct PreparedCard {
     color: Quad,
     picture: Option<Arc<Texture>>,
     round: bool,
+    /// In a flat layer it blends in sRGB. Through a camera it is part of a lit scene.
+    is_flat: bool,
 }
 
 impl PreparedPass for PreparedCard {
     fn paint(&self, band: &mut Band) {
-        self.footprint.paint(band, &self.rays, |ray, _, _| self.shade(ray));
+        match &self.picture {
+            _ if !self.is_flat => self.footprint.paint(band, &self.rays, |ray, _, _| self.shade(ray, self.color)),
+            Some(_) => {
+                self.footprint.paint_flat(band, &self.rays, |ray| Some(self.shade(ray, self.color)?.to_levels()))
+            }
+            None => {
+                let levels = self.color.to_levels();
+                self.footprint.paint_flat(band, &self.rays, |ray| self.shade(ray, levels));
+            }
+        }
     }
 }
 
@@ -59,7 +78,7 @@ fn between_edges(place: Lanes, width: Lanes) -> Lanes {
 
 impl PreparedCard {
     #[inline(always)]
-    fn shade(&self, ray: &Ray) -> Option<Quad> {
+    fn shade(&self, ray: &Ray, color: Quad) -> Option<Quad> {
         let hit = self.rays.meet_plane(ray);
         let cover = if self.round {
             let (radius, per_column, per_row) = hit.radius();
@@ -71,10 +90,10 @@ impl PreparedCard {
         if !cover.simd_gt(ZERO).any() {
             return None;
         }
-        let Some(picture) = &self.picture else { return Some(self.color * cover) };
+        let Some(picture) = &self.picture else { return Some(color * cover) };
         let texels =
             |[dx, dz]: [Lanes; 2]| length(dx * (picture.width as f32 / 2.0), dz * (picture.height as f32 / 2.0));
         let footprint = texels(hit.per_column).fast_max(texels(hit.per_row));
-        Some(picture.sample(hit.x * 0.5 + 0.5, hit.z * 0.5 + 0.5, footprint).tinted(self.color) * cover)
+        Some(picture.sample(hit.x * 0.5 + 0.5, hit.z * 0.5 + 0.5, footprint).tinted(color) * cover)
     }
 }

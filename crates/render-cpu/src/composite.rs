@@ -1,4 +1,8 @@
 //! Paints an earlier target over this one, as a whole: how a layer fades without its parts showing through each other.
+//!
+//! The picture with the target is mixed with the picture without it, in sRGB. For flat things that is a browser's group
+//! opacity. Laying the target on as one flat picture would make rings and glows jump as a fade ends, since at full
+//! strength they blend as light.
 
 use std::sync::Arc;
 
@@ -28,12 +32,19 @@ struct PreparedComposite {
 
 impl PreparedPass for PreparedComposite {
     fn paint(&self, band: &mut Band) {
-        let source = band.apart(|own| self.source.paint(own));
+        let full = band.painted_over(|copy| self.source.paint(copy));
         let matte = self.matte.as_ref().map(|matte| band.apart(|own| matte.paint(own)));
-        band.lay(&source, |y, index| match &matte {
-            Some(matte) if self.outside => (ONE - matte.row(y)[index].alpha) * self.opacity,
-            Some(matte) => matte.row(y)[index].alpha * self.opacity,
-            None => splat(self.opacity),
-        });
+        for y in full.rows.clone() {
+            let mut row = band.flat_span(y, full.touched(y));
+            for index in full.touched(y) {
+                let share = match &matte {
+                    Some(matte) if self.outside => (ONE - matte.row(y)[index].alpha) * self.opacity,
+                    Some(matte) => matte.row(y)[index].alpha * self.opacity,
+                    None => splat(self.opacity),
+                };
+                let below = row.levels(index);
+                *below = *below * (ONE - share) + full.levels(y, index) * share;
+            }
+        }
     }
 }

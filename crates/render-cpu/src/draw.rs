@@ -24,7 +24,7 @@ impl Draw for Pass {
             Self::Card(pass) => pass.prepare(setup),
             Self::Composite(pass) => pass.prepare(setup),
             Self::Glow(pass) => pass.prepare(setup),
-            Self::Ink(pass) => pass.prepare(setup),
+            Self::Paths(pass) => pass.prepare(setup),
             Self::Lines(pass) => pass.prepare(setup),
             Self::Mix(pass) => pass.prepare(setup),
             Self::DepthRun(pass) => pass.prepare(setup),
@@ -35,7 +35,6 @@ impl Draw for Pass {
             Self::Solids(pass) => pass.prepare(setup),
             Self::Spot(pass) => pass.prepare(setup),
             Self::Stars(pass) => pass.prepare(setup),
-            Self::Text(pass) => pass.prepare(setup),
             // The one is made with the assets, and the other is applied by the stack that holds it.
             Self::Made(_) | Self::Operation(_) => Ok(None),
         }

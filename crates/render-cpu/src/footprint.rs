@@ -85,6 +85,24 @@ impl Footprint {
         }
     }
 
+    /// The same for a flat thing, whose `shade` gives sRGB levels.
+    #[inline(always)]
+    pub fn paint_flat(&self, band: &mut Band, rays: &Rays, mut shade: impl FnMut(&Ray) -> Option<Quad>) {
+        for y in band.overlap(&self.rows) {
+            let columns = &self.columns[y - self.rows.start];
+            let quads = usize::from(columns.start) / LANES..usize::from(columns.end).min(band.width).div_ceil(LANES);
+            let first = rays.through(quads.start * LANES, y);
+            let mut row = band.flat_span(y, quads.clone());
+            let mut offset = INDEX;
+            for index in quads {
+                if let Some(color) = shade(&first.stepped(&rays.per_column, offset)) {
+                    row.paint(index, color);
+                }
+                offset += splat(LANES as f32);
+            }
+        }
+    }
+
     /// The same for a surface that takes its place in the band's depth order, if there is one. `point` tells where a
     /// ray meets it.
     #[inline(always)]

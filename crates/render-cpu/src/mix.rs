@@ -30,8 +30,10 @@ impl PreparedPass for PreparedMix {
         other.start(band.rows.clone());
         self.source.iter().for_each(|source| source.paint(&mut other));
         for y in other.rows.clone() {
-            for (own, &quad) in band.span(y, 0..other.width).1.iter_mut().zip(other.row(y)) {
-                *own = *own * splat(1.0 - self.share) + quad * splat(self.share);
+            let mut row = band.flat_span(y, 0..other.stride());
+            for index in 0..other.stride() {
+                let own = row.levels(index);
+                *own = *own * splat(1.0 - self.share) + other.levels(y, index) * splat(self.share);
             }
         }
     }

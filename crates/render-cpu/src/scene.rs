@@ -92,16 +92,17 @@ impl Scene<'_> {
     /// Calls `take` with each row of the finished frame, as linear light.
     pub fn each_row(&self, take: &mut dyn FnMut(&mut dyn Iterator<Item = Vec4>)) -> Result<()> {
         let samples = self.passes.samples.max(1);
-        let mut give = |row: &[Quad]| {
-            let pixels = row.iter().flat_map(|quad| quad.pixels()).take(self.width);
+        let mut give = |row: &mut dyn Iterator<Item = Quad>| {
+            let pixels = row.flat_map(|quad| quad.pixels()).take(self.width);
             take(&mut pixels.map(|sum| Vec4::from(sum.to_array()) / samples as f32));
         };
         if samples == 1 {
-            self.prepare(None)?.paint(0..self.height, &mut |band| band.rows.clone().for_each(|y| give(band.row(y))));
+            self.prepare(None)?
+                .paint(0..self.height, &mut |band| band.rows.clone().for_each(|y| give(&mut band.light(y))));
             return Ok(());
         }
         for rows in self.summed_strips() {
-            self.sum(rows, None)?.chunks(self.stride()).for_each(&mut give);
+            self.sum(rows, None)?.chunks(self.stride()).for_each(|row| give(&mut row.iter().copied()));
         }
         Ok(())
     }

@@ -33,7 +33,7 @@ pub struct LoggedRun {
     /// The path is relative to the folder of frames.
     pub film: PathBuf,
     /// The hash of its first script, by which a film is known after a move.
-    script: String,
+    pub script: String,
     pub look: PictureOptions,
     pub storage: Storage,
     /// The version of the renderers that made its frames. The first release did not write it.

@@ -48,11 +48,15 @@ fn survey(Rendered { dir, prefix, part }: &Rendered) -> Result<Survey> {
     let (project, frames, pool) =
         Job { film: dir.join(&run.film), part: part.clone(), look: run.look.clone() }.start()?;
     let ledger = Ledger::of(&runs);
+    // Where an earlier Flyby's passes cannot be worked out again, a frame is known by the script that it was made from.
+    let script = hash(&fs::read(dir.join(&run.film)).unwrap_or_default());
+    let of_script = Ledger::of(runs.iter().filter(|(other, _)| other.script == script && other.is_like(run)));
     let faults = Mutex::new(BTreeMap::new());
     let size = project.size();
     for_each_frame(&project, &frames.clone().collect::<Vec<_>>(), &pool, |frame| {
         let fault = match fs::read(dir.join(run.storage.name(frame.number()))).map(|file| (hash(&file), file)) {
             Ok((bytes, _)) if ledger.vouches(&run.recipe(&frame), &bytes) => return Ok(()),
+            Ok((bytes, _)) if !frame.has_hash_in_rendition(run.rendition) && of_script.knows(&bytes) => return Ok(()),
             Ok((bytes, _)) if ledger.knows(&bytes) => "out of date",
             Ok((_, file)) if Image::from_png(&file).is_ok_and(|image| image.size() == size) => RETOUCHED,
             Ok(_) => "damaged",

@@ -1,23 +1,7 @@
-//! The files of `assets/`. Tables are compiled in. The font and the maps are too, except in the browser, which
-//! fetches each when it is first needed.
+//! The files of `assets/`. Tables are compiled in. The maps are too, except in the browser, which fetches each when it is
+//! first needed.
 
 use serde::de::DeserializeOwned;
-
-#[cfg(not(target_arch = "wasm32"))]
-pub fn font() -> &'static [u8] {
-    include_bytes!("../../../../assets/fonts/Inter-Medium.otf")
-}
-
-/// Each call fetches the font and keeps it for good, so there should be only one.
-#[cfg(target_arch = "wasm32")]
-pub fn font() -> &'static [u8] {
-    #[wasm_bindgen::prelude::wasm_bindgen]
-    extern "C" {
-        #[wasm_bindgen(js_name = flybyFont)]
-        fn fetch_font() -> Vec<u8>;
-    }
-    fetch_font().leak()
-}
 
 /// The rows of a table in `assets/`. Each use compiles in a copy of it.
 #[macro_export]

@@ -107,7 +107,8 @@ fn drawn(side: &SearchKey, route: &Route, role: StrokeRole) -> Cut {
     if points.is_empty() {
         points = vec![there.end(usize::from(there.stations[0] != route.stations[0])); 2];
     }
-    Cut { stroke: Stroke { points, closed: route.ring, style, ..Stroke::default() }, origins, rank, role }
+    let origin = side.strokes[rank].origin.clone();
+    Cut { stroke: Stroke { points, closed: route.ring, style, origin, ..Stroke::default() }, origins, rank, role }
 }
 
 /// One key's strokes, with the limbs in the place of the ink that they cover.

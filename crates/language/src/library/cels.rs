@@ -9,7 +9,7 @@ use flyby_film::{Call, Stage, Thing, Word};
 use flyby_formats::export;
 use glam::DVec2;
 
-use super::{defines, spelling};
+use super::{defines, fonts, spelling};
 use crate::interpreter::Block;
 use crate::{BlockBody, Command, Entering, Home, Interpreter, QueryAnswer};
 
@@ -77,7 +77,8 @@ fn record(
     for (index, stroke) in start.strokes.iter_mut().enumerate() {
         stroke.written = Some(index);
     }
-    let steps = interpreter.inside(Block::Cel, |interpreter| interpreter.collect(body, &[]))?;
+    let mut steps = Vec::from_iter(fonts::in_force(interpreter.open_layer()));
+    steps.extend(interpreter.inside(Block::Cel, |interpreter| interpreter.collect(body, &[]))?);
     let (cel, work) = interpreter.film.record(&steps, start, interpreter.shot_index())?;
     interpreter.spend((work + cel.points()) / 32)?;
     define(interpreter, name, call, Drawing::edited(cel, earlier.as_deref())?)
@@ -116,7 +117,7 @@ fn bucket(stage: &mut Stage, args: BucketCommand) -> Result<()> {
     super::reshaping::open_cel(stage, args.call)?;
     let seed = stage.flat_point([args.x, args.y])?;
     let paint = stage.color(args.color)?.map_or(Paint::PEN, Paint::own);
-    stage.draw_cel(Cel { strokes: Vec::new(), buckets: vec![Bucket { seed, paint }] }, &stage.projection(), &[])
+    stage.draw_cel(Cel { strokes: Vec::new(), buckets: vec![Bucket { seed, paint }] }, &stage.projection(), &[], &[])
 }
 
 command! {
@@ -205,7 +206,10 @@ command! {
 }
 
 fn svg(interpreter: &mut Interpreter, args: SvgCommand) -> Result<QueryAnswer> {
-    Ok(QueryAnswer::text(&export::svg::write(&args.drawing.strokes(interpreter)?)))
+    let strokes = args.drawing.strokes(interpreter)?;
+    Ok(QueryAnswer::text(&export::svg::write(&strokes, &|id| {
+        interpreter.film.assets.get(id).map(|stored| &*stored.bytes)
+    })))
 }
 
 command! {

@@ -1,16 +1,17 @@
 //! Labels, lines and a clock, to explain a view of the solar system.
 
 use flyby_animation::date;
+use flyby_art::{Brush, Mark, Paint};
 use flyby_base::{Located, Result};
 use flyby_film::{Camera, Optional, Pen, Stage, Step, Word, time_of};
-use flyby_passes::{Card, FLAT_HEIGHT, Lens, Lines, Text};
+use flyby_passes::{FLAT_HEIGHT, Lines};
 use flyby_space::view::site;
 use flyby_space::{Observer, tracks};
 use flyby_text::Align;
-use glam::{DAffine2, DAffine3, DVec2, DVec3};
+use glam::{DAffine2, DVec2, DVec3};
 
+use super::fonts::{spelt, text_size};
 use super::space::{body_named, observer, optional_body};
-use super::text::{spelt, text_size};
 use crate::arguments::Arguments;
 use crate::{Ability, BlockBody, Command, Interpreter};
 
@@ -80,16 +81,13 @@ fn locate(stage: &mut Stage, name: Word, place: &SurfacePlace) -> Result<Option<
 fn point_out(stage: &mut Stage, leader: &Leader, text: String, spot: FollowedPoint, has_dot: bool) -> Result<()> {
     let size = text_size(stage, leader.size)?;
     let way = DVec2::from_angle(stage.number(leader.toward)?.to_radians());
-    let color = stage.ink() * spot.opacity as f32;
     let out = |by: f64| spot.on_screen + way * (spot.radius + by * size);
-
-    if has_dot {
-        let pose =
-            DAffine3::from_translation(spot.on_screen.extend(0.0)) * DAffine3::from_scale(DVec3::splat(size * 0.14));
-        stage.draw(Card { lens: Lens::Flat, pose, color, picture: None, round: true })?;
-    }
-    let line = vec![out(0.35).extend(0.0), out(1.3).extend(0.0)];
-    stage.draw(Lines { lens: Lens::Flat, paths: vec![line], width: (size / 18.0) as f32, color: color * 0.7 })?;
+    let brush = |points: &[DVec2], width: f64, opacity: f64| {
+        let points = points.iter().map(|point| point.as_vec2()).collect();
+        Mark::from(Brush { points, widths: vec![width as f32], paint: Paint::color(stage.pen.color.flat(opacity)) })
+    };
+    let mut marks = vec![brush(&[out(0.35), out(1.3)], size / 18.0, 0.85)];
+    marks.extend(has_dot.then(|| brush(&[spot.on_screen], size * 0.28, 1.0)));
     let align = match way.x {
         ..-0.3 => Align::Right,
         ..0.3 => Align::Center,
@@ -97,7 +95,8 @@ fn point_out(stage: &mut Stage, leader: &Leader, text: String, spot: FollowedPoi
     };
     let pose =
         DAffine2::from_scale_angle_translation(DVec2::splat(size), 0.0, out(1.6) + DVec2::Y * way.y * size * 0.35);
-    stage.draw(Text { text, pose, align, spacing: 0.02, tabular: true, color })
+    marks.push(stage.caption(&text, pose, align, 0.02, &leader.call.span)?);
+    stage.draw_label(marks, spot.opacity)
 }
 
 command! {
@@ -176,7 +175,12 @@ fn pin(interpreter: &mut Interpreter, args: PinCommand, body: BlockBody) -> Resu
 fn draw_pinned(stage: &mut Stage, step: &Step) -> Result<()> {
     let args = PinCommand::read(&step.call);
     let Some(spot) = locate(stage, args.body, &args.site)? else { return Ok(()) };
-    let pen = Pen { color: stage.pen.color, opacity: stage.pen.opacity * spot.opacity, ..Pen::default() };
+    let pen = Pen {
+        color: stage.pen.color,
+        opacity: stage.pen.opacity * spot.opacity,
+        font: stage.pen.font.clone(),
+        ..Pen::default()
+    };
     stage.apart(Camera::flat(spot.on_screen), Vec::new(), pen, |stage| stage.nested(&step.body))
 }
 
@@ -281,5 +285,6 @@ fn clock(stage: &mut Stage, args: ClockCommand) -> Result<()> {
     let align = args.align.map_or(usual, |align| align.value);
     let pose =
         DAffine2::from_scale_angle_translation(DVec2::splat(text_size(stage, args.size)?), 0.0, DVec2::new(x, y));
-    stage.draw(Text { text: text.at(args.text.place())?, pose, align, spacing: 0.0, tabular: true, color: stage.ink() })
+    let caption = stage.caption(&text.at(args.text.place())?, pose, align, 0.0, &args.call.span)?;
+    stage.draw_label(vec![caption], 1.0)
 }

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use flyby_animation::show_number;
-use flyby_base::asset::{Files, is_wav, refuse_if_large, resolve};
+use flyby_animation::{Name, show_number};
+use flyby_base::asset::{File, Files, is_wav, refuse_if_large, resolve};
 use flyby_base::{Located, Result, fail, quoted};
 use flyby_drawing::Drawing;
-use flyby_film::{ImageFile, Recording, Stored, Thing, Word};
+use flyby_film::{Film, FontFile, ImageFile, Recording, Stored, Thing, Word};
 use flyby_formats::model::{self, Contents};
-use flyby_formats::wav;
+use flyby_formats::{image, wav};
 use glam::{DAffine3, DVec3};
 
 use crate::{Ability, Command, Home, Interpreter, Purpose, QueryAnswer};
@@ -47,10 +47,11 @@ command! {
     run("use", use_file)
         .sets(Home::Definition, |call| super::defines(Self::read(call).alias))
         .help(
-            "Brings in an image, a model, an SVG, a PDB or mmCIF molecule, or a sound, for draw. Sounds are WAV, \
-             MP3, Ogg, FLAC or M4A. Images are PNG or JPEG, and serve as textures too. Models are OBJ, STL, glTF, \
-             GLB, .bpt patches or compiled .flym. An SVG becomes a cel, with the middle of its page at the origin; \
-             the page is this high, or else as many units as pixels. A warning names whatever is left out.",
+            "Brings in an image, a model, an SVG, a PDB or mmCIF molecule, a sound or a font. Sounds are WAV, MP3, \
+             Ogg, FLAC or M4A. Images are PNG, JPEG, WebP or GIF, and serve as textures too. Fonts are TTF, OTF, WOFF \
+             or WOFF2. Models are OBJ, STL, glTF, GLB, .bpt patches or compiled .flym. An SVG becomes a cel, with the \
+             middle of its page at the origin; the page is this high, or else as many units as pixels. Its text can \
+             use the fonts above it. A warning names whatever is left out.",
         )
         .example("use \"map.png\" as clouds\ncamera 0 0 4\ntexture clouds\nplanet")
 }
@@ -66,6 +67,18 @@ fn plain_wav(files: &Files, name: Word) -> Result<Option<Recording>> {
     Ok(wav::seconds(&start).map(|seconds| Recording { path: start.path, seconds }))
 }
 
+fn own_fonts(film: &Film) -> impl Iterator<Item = (&Name, &FontFile)> {
+    film.things.iter().filter_map(|(name, thing)| if let Thing::Font(font) = thing { Some((name, font)) } else { None })
+}
+
+fn open(interpreter: &Interpreter, file: &File) -> Result<Contents> {
+    // Only an SVG needs the fonts, and a script may bring in thousands of other files.
+    let is_svg = file.path.to_lowercase().contains(".svg");
+    let fonts = is_svg
+        .then(|| own_fonts(&interpreter.film).map(|(name, font)| (name.to_string(), font.face.clone())).collect());
+    model::open(file, &interpreter.environment.files, &fonts.unwrap_or(Vec::new()))
+}
+
 fn use_file(interpreter: &mut Interpreter, args: UseCommand) -> Result<()> {
     let place = &args.file.span;
     let sound = plain_wav(&interpreter.environment.files, args.file).at(place)?;
@@ -75,14 +88,18 @@ fn use_file(interpreter: &mut Interpreter, args: UseCommand) -> Result<()> {
         return Ok(());
     }
     let file = interpreter.file(args.file)?;
-    let stored = |bytes: &Arc<[u8]>| Stored { path: file.path.clone(), bytes: bytes.clone(), pixels: 0 };
+    let stored = |bytes: &Arc<[u8]>| Stored { path: file.path.clone(), bytes: bytes.clone(), ..Stored::default() };
     let mut skipped = Vec::new();
-    let thing = match model::open(&file, &interpreter.environment.files).at(place)? {
-        Contents::Image { width, height } => {
-            let pixels = (width * height) as usize;
-            interpreter.film.assets.insert(file.id().clone(), Stored { pixels, ..stored(&file.bytes) });
+    let thing = match open(interpreter, &file).at(place)? {
+        Contents::Image { width, height, frames, skipped: profile } => {
+            let pixels = image::decoded_pixels(width, height);
+            let times = frames.iter().map(|frame| (frame.end_seconds, frame.id.clone())).collect();
+            interpreter.film.assets.extend(frames.iter().map(|frame| (frame.id.clone(), stored(&frame.file))));
+            interpreter.film.assets.insert(file.id().clone(), Stored { pixels, frames: times, ..stored(&file.bytes) });
+            skipped.extend(profile);
             Thing::Image(ImageFile { id: file.id().clone(), path: file.path.clone(), width, height })
         }
+        Contents::Font(face) => Thing::Font(FontFile { face, path: file.path.clone() }),
         Contents::Model(model) => {
             interpreter.spend(model.assets.len())?;
             interpreter.film.assets.extend(model.assets.iter().map(|(id, bytes)| (id.clone(), stored(bytes))));
@@ -94,6 +111,15 @@ fn use_file(interpreter: &mut Interpreter, args: UseCommand) -> Result<()> {
         Contents::Art(art) => {
             interpreter.spend(art.cel.points() / 16)?;
             skipped = art.skipped.clone();
+            let own_fonts = own_fonts(&interpreter.film).filter(|_| art.has_text);
+            let fonts: Arc<[_]> = own_fonts.map(|(name, font)| (name.clone(), font.path.clone())).collect();
+            for (id, bytes, pixels) in &art.assets {
+                interpreter.film.assets.entry(id.clone()).or_insert(Stored {
+                    pixels: *pixels,
+                    fonts: fonts.clone(),
+                    ..stored(bytes)
+                });
+            }
             let mut cel = art.cel.clone();
             if let Some(height) = interpreter.optional_fixed(args.height)? {
                 cel.transform(&DAffine3::from_scale(DVec3::splat(height / art.page.y)));
@@ -117,7 +143,7 @@ command! {
     }
     query("info", info)
         .help(
-            "Prints the size of an image, the length of a sound, an SVG's strokes and length, a molecule's atoms and \
+            "Prints the size of an image, the length of a sound, a font's family, an SVG's strokes and parts, a molecule's atoms and \
              chains, or a model's triangles, area, bounds, clips, nodes and morph targets.",
         )
         .example("info \"map.png\"")
@@ -137,7 +163,7 @@ fn flattened(fact: &serde_json::Value) -> Vec<QueryAnswer> {
 
 fn info(interpreter: &mut Interpreter, args: InfoCommand) -> Result<QueryAnswer> {
     let file = interpreter.file(args.file)?;
-    let facts = model::open(&file, &interpreter.environment.files).at(&args.file.span)?.facts();
+    let facts = open(interpreter, &file).at(&args.file.span)?.facts();
     let row = |(name, fact): (&String, _)| {
         QueryAnswer::List([QueryAnswer::Name(name.as_str().into())].into_iter().chain(flattened(fact)).collect())
     };

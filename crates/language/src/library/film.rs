@@ -174,9 +174,14 @@ fn layer(interpreter: &mut Interpreter, args: LayerCommand) -> Result<()> {
     }
     let drawing = args.name.map(|name| DrawCommand::declaration().step(vec![name.formula.clone()], &args.call.span));
     let last_frame = drawing.as_ref().map_or(0, |step| last_frame_played(&interpreter.film, step));
+    let font = super::fonts::in_force(interpreter.open_layer());
     let shot = interpreter.open_shot();
     shot.clip_end = shot.clip_end.max(last_frame);
-    shot.layers.push(Layer { matte: drawing.map(|step| (Arc::new(step), args.outside.is_some())), ..Layer::default() });
+    shot.layers.push(Layer {
+        matte: drawing.map(|step| (Arc::new(step), args.outside.is_some())),
+        font,
+        ..Layer::default()
+    });
     interpreter.position.place.layer = index;
     interpreter.set_all_in_layer("layer", args.call);
     Ok(())

@@ -10,6 +10,7 @@ mod debugging;
 mod explaining;
 pub mod files;
 pub mod film;
+mod fonts;
 mod help;
 mod lights;
 pub(crate) mod machines;
@@ -64,7 +65,7 @@ pub(crate) fn all(edits: Vec<Command>) -> Vec<(&'static str, Vec<Command>)> {
         ("Surface", surface::commands()),
         ("Solids", [solids::commands(), outlines::commands()].concat()),
         ("Planets", planets::commands()),
-        ("Text and shapes", text::commands()),
+        ("Text and shapes", [text::commands(), fonts::commands()].concat()),
         ("Molecules", [blobs::commands(), molecules::commands()].concat()),
         ("Simulations", [simulations::commands(), orders::commands()].concat()),
         ("Machines", machines::commands()),

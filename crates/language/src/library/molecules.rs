@@ -33,7 +33,7 @@ impl Interpreter {
     /// Lets passes name its atoms.
     pub(super) fn keep_molecule(&mut self, molecule: Arc<Molecule>) -> Result<Thing> {
         self.spend(molecule.balls.balls.len() / 8)?;
-        let stored = || Stored { path: String::new(), bytes: molecule.balls.encode().into(), pixels: 0 };
+        let stored = || Stored { bytes: molecule.balls.encode().into(), ..Stored::default() };
         self.film.assets.entry(molecule.id.clone()).or_insert_with(stored);
         Ok(Thing::Molecule(molecule))
     }

@@ -202,7 +202,10 @@ impl Interpreter {
             length: Some(length),
             clip_end: 0,
             treatment: Treatment::default(),
-            layers: vec![Layer::default()],
+            layers: vec![Layer {
+                font: self.film.opening.layers.last().and_then(super::fonts::in_force),
+                ..Layer::default()
+            }],
             ..self.film.opening.clone()
         };
         own.symbols.inherit();

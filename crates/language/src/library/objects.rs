@@ -76,12 +76,13 @@ command! {
         .help(
             "Draws an object, with a value for each of its parameters; or an image, a model, a molecule, a cel, a \
              sequence or a simulation. An image is one unit a pixel in a flat layer, and 2 units high in one with a \
-             camera. A sequence, a simulation, or a model's first clip, the one named, or none, plays at the shot's \
+             camera. A sequence, a simulation, an animated image, or a model's first clip, the one named, or none, plays at the shot's \
              frame or the one given. Fit centres a model or a molecule in a sphere of radius 1, and a drawing or an \
              image in a flat frame; with an extent, it is the box between those two corners of a drawing that is \
              fitted. Molecules from files keep their places to the layer's first, unless they are centred. A curve \
              is drawn as a plot. In a flat layer, perspective sees a drawing's depth from that far off. With as, an \
-             object's parameters are fields too, and so are a model's morph targets and each NODE.turn-x, -y and -z.",
+             object's parameters are fields too, and so are a model's morph targets and each NODE.turn-x, -y and -z. \
+             So are the x, y, turn, scale, opacity, color, pivot-x and pivot-y of each part of an SVG that has an id.",
         )
         .example("object dot r\n  disc r\nend\ndraw dot 50 as pulse\nkey pulse.r 0 50\nkey pulse.r 24 200")
 }
@@ -93,17 +94,18 @@ impl<'a> DrawCommand<'a> {
     }
 
     /// Fails for an option that this kind of thing would not read.
-    fn refuse_idle_options(&self, thing: &Thing) -> Result<()> {
+    fn refuse_idle_options(&self, thing: &Thing, film: &Film) -> Result<()> {
         let is_model = matches!(thing, Thing::Model(_));
         let is_sequence = matches!(thing, Thing::Sequence(_));
         let is_drawing = is_sequence || matches!(thing, Thing::Cel(_));
         let is_molecule = matches!(thing, Thing::Molecule(_));
         let is_image = matches!(thing, Thing::Image(_) | Thing::Picture(_));
+        let plays = is_model || is_sequence || animation_seconds(film, thing).is_some();
         let flag = |flag: Option<Word<'a>>| flag.map(|word| word.formula);
         let options = [
             ("clip", self.clip.formula, is_model),
-            ("frame", self.frame.formula, is_model || is_sequence || matches!(thing, Thing::Simulation(_))),
-            ("loop", flag(self.loops), is_model || is_sequence),
+            ("frame", self.frame.formula, plays || matches!(thing, Thing::Simulation(_))),
+            ("loop", flag(self.loops), plays),
             ("fit", flag(self.fit), is_model || is_drawing || is_molecule || is_image),
             ("extent", self.x1.formula, is_drawing),
             ("centred", flag(self.centred), is_molecule),
@@ -147,6 +149,12 @@ fn add_drawing(interpreter: &mut Interpreter, step: Step) {
     interpreter.add(step);
 }
 
+/// How long a thing plays, if it is an animated image.
+fn animation_seconds(film: &Film, thing: &Thing) -> Option<f64> {
+    let Thing::Image(image) = thing else { return None };
+    film.assets.get(&image.id)?.frames.last().map(|(end, _)| *end)
+}
+
 /// The last frame of the clip or the sequence that a step plays from the start of its shot, or else 0.
 pub(super) fn last_frame_played(film: &Film, step: &Step) -> u32 {
     let Some(args) = DrawCommand::of(&step.call).filter(|args| !args.frame.is_given()) else { return 0 };
@@ -157,7 +165,8 @@ pub(super) fn last_frame_played(film: &Film, step: &Step) -> u32 {
         }
         Some(Thing::Sequence(sequence)) => sequence.last_frame(),
         Some(Thing::Simulation(simulation)) => simulation.steps,
-        _ => 0,
+        Some(other) => animation_seconds(film, other).map_or(0, |seconds| (seconds * film.fps - 1.001).ceil() as u32),
+        None => 0,
     };
     last.min(limits::FRAMES)
 }
@@ -176,7 +185,7 @@ fn draw(stage: &mut Stage, args: DrawCommand) -> Result<()> {
         let wanted = counted(parameters.len(), "value");
         fail!("{} takes {wanted}, not {}; write draw {name}{usage}", quoted(name), args.value.len());
     }
-    args.refuse_idle_options(thing)?;
+    args.refuse_idle_options(thing, film)?;
     match thing {
         Thing::Model(model) => models::draw(stage, &args, model),
         Thing::Cel(_) | Thing::Sequence(_) => playing::draw(stage, &args, thing),
@@ -186,7 +195,8 @@ fn draw(stage: &mut Stage, args: DrawCommand) -> Result<()> {
         Thing::Sound(_) => fail!("{} is a sound; play it with sound, outside any object", quoted(name)),
         Thing::Image(image) => draw_image(stage, &args, image.id.clone(), [image.width, image.height]),
         Thing::Picture(picture) => draw_image(stage, &args, AssetId::picture(name), [picture.width, picture.height]),
-        Thing::Curve(curve) => plot::draw(stage, curve),
+        Thing::Curve(curve) => plot::draw(stage, curve, &args.call.span),
+        Thing::Font(_) => fail!("{} is a font; choose it with font {name}, and write with text", quoted(name)),
         Thing::Object(object) => draw_object(stage, &args, object),
     }
 }
@@ -204,7 +214,10 @@ fn draw_object(stage: &mut Stage, args: &DrawCommand, object: &Object) -> Result
 }
 
 fn draw_image(stage: &mut Stage, args: &DrawCommand, id: AssetId, size: [u32; 2]) -> Result<()> {
-    let picture = Some(stage.realised(id)?);
+    let picture = Some(match stage.optional_number(args.frame)? {
+        Some(frame) => stage.image_at(id, frame)?,
+        None => stage.realised(id)?,
+    });
     let lens = stage.camera.lens;
     let [width, height] = size.map(f64::from);
     let unit = match (lens, args.fit) {

@@ -59,12 +59,8 @@ fn picture(interpreter: &mut Interpreter, args: PictureCommand, body: BlockBody)
     if !limits::holds_picture(width, height) {
         fail!(at args.width.span, "a picture has at most {} pixels, as 4096 by 4096 has; make it smaller", limits::PICTURE_PIXELS);
     }
-    fill(
-        interpreter,
-        args.name,
-        body,
-        Picture { width, height, globe: args.globe.is_some(), layers: vec![Layer::default()] },
-    )
+    let layers = vec![Layer { font: super::fonts::in_force(interpreter.open_layer()), ..Layer::default() }];
+    fill(interpreter, args.name, body, Picture { width, height, globe: args.globe.is_some(), layers })
 }
 
 command! {

@@ -1,9 +1,9 @@
 //! Draws a cel or a sequence, and lists a sequence's poses.
 
 use flyby_animation::Formula;
-use flyby_base::{Result, fail};
+use flyby_base::{Located, Result, fail};
 use flyby_drawing::picture::Projection;
-use flyby_drawing::{Cel, Pose, line};
+use flyby_drawing::{Cel, PartChange, Pose, Stroke, line, visible_extent};
 use flyby_film::{Film, Stage, Thing};
 use flyby_passes::{FLAT_HEIGHT, Lens};
 use glam::{DAffine3, DVec2, DVec3};
@@ -24,7 +24,7 @@ pub fn extent(film: &Film, name: &Formula) -> Result<[DVec2; 2]> {
     for frame in [0].into_iter().chain(frames) {
         all.extend(film.inbetween(name, frame.into())?.into_iter().flat_map(|(_, strokes)| strokes));
     }
-    Ok(line::extent(&all))
+    Ok(visible_extent(&all))
 }
 
 /// The transform that centres every pose, or the extent that is given, in most of the frame.
@@ -67,10 +67,43 @@ pub(super) fn draw(stage: &mut Stage, args: &DrawCommand, thing: &Thing) -> Resu
     }
     stage.note_placement(name, projection.pose, frame, args.fit.is_some() && !has_extent);
     if let (Thing::Cel(drawing), Some(_)) = (thing, &stage.sheet) {
-        return stage.draw_cel(drawing.source.clone(), &projection, &[]);
+        return stage.draw_cel(drawing.source.clone(), &projection, &[], &[]);
     }
-    let parts = stage.film.inbetween(&args.name, frame)?;
-    parts.into_iter().try_for_each(|(own, strokes)| stage.draw_cel(Cel::of(strokes), &projection, &[name, &own]))
+    for (own, strokes) in stage.film.inbetween(&args.name, frame)? {
+        let changes = part_changes(stage, args, &strokes)?;
+        stage.draw_cel(Cel::of(strokes), &projection, &[name, &own], &changes)?;
+    }
+    Ok(())
+}
+
+/// What the symbols `NAME.PART.FIELD` change about the named parts of the art that the strokes were traced from.
+fn part_changes(stage: &mut Stage, args: &DrawCommand, strokes: &[Stroke]) -> Result<Vec<PartChange>> {
+    let Some(prefix) = args.naming.map(|name| format!("{}.", name.text)) else { return Ok(Vec::new()) };
+    let mut changes: Vec<PartChange> = Vec::new();
+    for symbol in stage.scope.overridden_under(&prefix) {
+        let Some((part, _)) = symbol[prefix.len()..].rsplit_once('.') else { continue };
+        let is_there = strokes.iter().any(|stroke| stroke.origin.as_ref().is_some_and(|origin| origin.has_part(part)));
+        if !is_there || changes.iter().any(|change| change.name == part) {
+            continue;
+        }
+        let place = stage.scope.definition(&symbol).map_or(&args.call.span, |formula| &formula.span);
+        let color =
+            stage.overridden(args.call, &format!("{part}.color"))?.map(|value| value.color()).transpose().at(place)?;
+        let mut number = |field: &str, usual: f64| {
+            let value = stage.overridden(args.call, &format!("{part}.{field}"))?;
+            value.map_or(Ok(usual), |value| value.number()).at(place)
+        };
+        changes.push(PartChange {
+            name: part.into(),
+            shift: DVec2::new(number("x", 0.0)?, number("y", 0.0)?),
+            pivot: DVec2::new(number("pivot-x", 0.0)?, number("pivot-y", 0.0)?),
+            degrees: number("turn", 0.0)?,
+            scale: number("scale", 1.0)?,
+            opacity: number("opacity", 1.0)?.clamp(0.0, 1.0),
+            color,
+        });
+    }
+    Ok(changes)
 }
 
 command! {

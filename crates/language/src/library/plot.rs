@@ -1,11 +1,12 @@
 //! Draws a curve with its axes.
 
 use flyby_animation::{Curve, show_number};
-use flyby_base::{Result, fail};
+use flyby_art::{Brush, Group, Mark, Paint};
+use flyby_base::{Result, Span, fail};
 use flyby_film::Stage;
-use flyby_passes::{Lens, Lines, Text};
+use flyby_passes::Lens;
 use flyby_text::Align;
-use glam::{DAffine2, DMat2, DVec2, DVec3};
+use glam::{DAffine2, DMat2, DVec2};
 
 const HALF: DVec2 = DVec2::new(720.0, 380.0);
 const LETTERS: f64 = 28.0;
@@ -25,7 +26,7 @@ fn ticks(from: f64, to: f64) -> impl Iterator<Item = f64> {
         .filter(move |tick| *tick <= to + 1e-9 * step)
 }
 
-pub(super) fn draw(stage: &mut Stage, curve: &Curve) -> Result<()> {
+pub(super) fn draw(stage: &mut Stage, curve: &Curve, span: &Span) -> Result<()> {
     if stage.camera.lens != Lens::Flat {
         fail!("a plot is flat; start a new layer for it");
     }
@@ -38,33 +39,30 @@ pub(super) fn draw(stage: &mut Stage, curve: &Curve) -> Result<()> {
     let low = low - margin;
     let high = high + margin;
     let pose = stage.pose();
-    let color = stage.ink();
+    let paint = Paint::color(stage.pen.color.flat(1.0));
     let place = |point: DVec2, offset: DVec2| {
         pose.transform_point3((((point - low) / (high - low) * 2.0 - 1.0) * HALF + offset).extend(0.0))
     };
-    let path = |ends: &[DVec2]| ends.iter().map(|end| place(*end, DVec2::ZERO)).collect::<Vec<DVec3>>();
+    let line = |points: &[DVec2], width: f32| {
+        let points = points.iter().map(|point| place(*point, DVec2::ZERO).truncate().as_vec2()).collect();
+        Mark::from(Brush { points, widths: vec![width], paint: paint.clone() })
+    };
 
     let across = ticks(low.x, high.x)
         .map(|x| (x, [DVec2::new(x, low.y), DVec2::new(x, high.y)], DVec2::new(0.0, -1.2), Align::Center));
     let up = ticks(low.y, high.y)
         .map(|y| (y, [DVec2::new(low.x, y), DVec2::new(high.x, y)], DVec2::new(-0.6, 0.0), Align::Right));
-    let mut grid = vec![path(&[low.with_y(high.y), low, high.with_y(low.y)])];
+    let mut grid = vec![line(&[low.with_y(high.y), low, high.with_y(low.y)], 1.5)];
+    let mut numbers = Vec::new();
     for (value, ends, offset, align) in across.chain(up) {
-        grid.push(path(&ends));
+        grid.push(line(&ends, 1.5));
         let pose = DAffine2::from_mat2_translation(
             DMat2::from_mat3(pose.matrix3) * LETTERS,
             place(ends[0], offset * LETTERS).truncate(),
         );
-        stage.draw(Text {
-            text: show_number(value + 0.0, 9),
-            pose,
-            align,
-            spacing: 0.0,
-            tabular: true,
-            color: color * 0.6,
-        })?;
+        numbers.push(stage.caption(&show_number(value + 0.0, 9), pose, align, 0.0, span)?);
     }
-    stage.draw(Lines { lens: Lens::Flat, paths: grid, width: 1.5, color: color * 0.06 })?;
+    let mut marks = [Group::faded(grid, 0.27), Group::faded(numbers, 0.8)].concat();
 
     let extremes = |stretch: &[DVec2]| {
         let (least, most) = stretch.iter().fold((stretch[0], stretch[0]), |(a, b), &point| {
@@ -80,5 +78,6 @@ pub(super) fn draw(stage: &mut Stage, curve: &Curve) -> Result<()> {
         points.retain(|point| point.x < end);
         points.push(DVec2::new(end, curve.at(end)));
     }
-    stage.draw(Lines { lens: Lens::Flat, paths: vec![path(&points)], width: 3.0, color })
+    marks.push(line(&points, 3.0));
+    stage.draw_label(marks, 1.0)
 }

@@ -203,15 +203,16 @@ command! {
         option "name" { label: NewName }
     }
     step("style-strokes", restyle)
-        .help("Gives strokes another colour, width, fill or name.")
+        .help("Gives strokes other options of stroke, or a name. With dashes 0 0 they are solid again.")
         .example(example!("style-strokes 2 fill firebrick"))
 }
 
 fn restyle(stage: &mut Stage, args: StyleStrokesCommand) -> Result<()> {
     for index in chosen(stage, args.call, &args.number, true)? {
-        let style = stage.sheet.as_ref().map(|cel| cel.strokes[index].style).unwrap_or_default();
+        let own = stage.sheet.as_ref().map(|cel| &cel.strokes[index]);
+        let (style, closed) = own.map(|stroke| (stroke.style, stroke.closed)).unwrap_or_default();
         let style = args.ink.applied(stage, style)?;
-        let style = args.filling.applied(stage, style)?;
+        let style = args.filling.applied(stage, style, closed)?;
         if let Some(stroke) = stage.sheet.as_mut().map(|cel| &mut cel.strokes[index]) {
             stroke.style = style;
             stroke.name = args.label.map(|label| label.text.clone()).or(stroke.name.take());

@@ -3,12 +3,12 @@
 use flyby_animation::show_number;
 use flyby_base::{Result, fail, limits};
 use flyby_film::{Argument, Call, Stage, all_given};
-use flyby_passes::solids::{Finish, Shape, Solid};
-use flyby_text::Align;
-use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3};
+use flyby_passes::solids::{Finish, Lettering, Shape, Solid};
+use flyby_text::Block;
+use glam::{DAffine2, DAffine3, DMat3, DQuat, DVec2, DVec3, Vec3};
 
+use super::fonts::TypeOptions;
 use super::surface::needed_image;
-use super::text::{alignment, spelt};
 use crate::Command;
 
 pub(crate) fn commands() -> Vec<Command> {
@@ -166,23 +166,25 @@ command! {
         takes { text: Text }
         option "size" { size: Number = 1.0 }
         option "depth" { depth: Number = 0.25 }
-        option "align" { align: Align }
-        option "spacing" { spacing: Number = 0.0 }
+        with { setting: TypeOptions }
         with { naming: Naming }
     }
     step("letters", letters)
         .help(
             "Draws solid text in the x-y plane, centred on the origin. Size is the height of a capital; depth and \
-             spacing are shares of it.",
+             spacing are shares of it. The other options are those of text, but it wraps only at a width that is given.",
         )
         .example("camera 2 1 6\ncolor gold\nletters \"Flyby\" depth 0.4")
 }
 
 fn letters(stage: &mut Stage, args: LettersCommand) -> Result<()> {
-    let text = spelt(stage, args.text)?;
-    let spacing = stage.number(args.spacing)?.clamp(-1e6, 1e6) as f32;
-    let scale = DVec3::ONE.with_z(length(stage, args.depth)?.max(1e-5)) * length(stage, args.size)?;
-    draw_scaled(stage, args.call, Shape::Letters { text, align: alignment(args.align), spacing }, scale)
+    let size = length(stage, args.size)?;
+    let capital = args.setting.chosen_font(stage)?.face()?.capital();
+    let block = args.setting.block(stage, args.text, size.max(1e-9) / capital, f64::INFINITY)?;
+    let setting = stage.set(&Block { spacing: block.spacing * capital, ..block }, &args.text.span)?;
+    let runs = Lettering::of(&setting.marks, DAffine2::from_scale(DVec2::splat(1.0 / capital)));
+    let scale = DVec3::ONE.with_z(length(stage, args.depth)?.max(1e-5)) * size;
+    draw_scaled(stage, args.call, Shape::Letters(runs), scale)
 }
 
 command! {

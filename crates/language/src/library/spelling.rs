@@ -1,9 +1,11 @@
 //! A cel as the lines that would draw it.
 
 use flyby_animation::show_number;
-use flyby_drawing::{Bucket, Cel, Paint, Stroke, Style, line};
+use flyby_art::{Ends, Joins};
+use flyby_drawing::{Bucket, Cel, Paint, Shade, Stroke, Style, line};
 use flyby_picture::Color;
 
+use crate::arguments::Keyword;
 use crate::quote;
 
 /// Spells a name as a word of a command.
@@ -25,6 +27,13 @@ pub fn number(value: f64, decimals: usize) -> String {
 
 fn color(paint: Paint) -> String {
     if paint.shows() { paint.resolved(Color::WHITE).to_string() } else { "none".into() }
+}
+
+fn gradient(shade: &Shade, stroke: &Stroke) -> String {
+    let colors: Vec<String> = shade.colors().map(|own| color(Paint::own(own))).collect();
+    let direction = if shade.radial { "radial".into() } else { format!("toward {}", number(shade.toward, 2)) };
+    let on_line = if shade.is_line && stroke.closed && !stroke.style.fill.shows() { " fill none" } else { "" };
+    format!("gradient {} {direction}{on_line}", colors.join(" "))
 }
 
 pub fn stroke(stroke: &Stroke, decimals: usize) -> String {
@@ -51,6 +60,10 @@ pub fn stroke(stroke: &Stroke, decimals: usize) -> String {
     words.extend((style.inked() != usual.width).then(|| format!("width {}", show_number(style.inked(), 4))));
     words.extend((style.head > 0.0).then(|| format!("head {}", show_number(style.head, 4))));
     words.extend((style.fill.shows() && style.fill != Paint::PEN).then(|| format!("fill {}", color(style.fill))));
+    words.extend(style.dashes.map(|[dash, gap]| format!("dashes {} {}", show_number(dash, 4), show_number(gap, 4))));
+    words.extend((style.ends != style.usual_ends()).then(|| format!("ends {}", Ends::WORDS[style.ends as usize])));
+    words.extend((style.joins != usual.joins).then(|| format!("joins {}", Joins::WORDS[style.joins as usize])));
+    words.extend(style.shade.map(|shade| gradient(&shade, stroke)));
     for (part, word, usual, decimals) in [(2, "depth", "0", decimals), (3, "pressure", "1", 2)] {
         let values: Vec<String> = points.iter().map(|point| number(point[part], decimals)).collect();
         words.extend(values.iter().any(|value| value != usual).then(|| format!("{word} {}", values.join(" "))));

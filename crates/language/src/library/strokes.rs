@@ -1,14 +1,16 @@
 //! Strokes, and the shapes that are made of them. Each is drawn where it stands, or goes into the cel around it.
 
-use flyby_animation::{Expression, Value, show_number};
-use flyby_base::{Error, Located, Result, fail, limits};
-use flyby_drawing::{Cel, Paint, Stroke, Style, shapes};
+use flyby_animation::show_number;
+use flyby_art::{Ends, Joins};
+use flyby_base::{Located, Result, fail, limits};
+use flyby_drawing::{Cel, Paint, Shade, Stroke, Style, shapes};
 use flyby_film::{Argument, Call, Stage, StepEffect, Word};
 use flyby_formats::art;
 use flyby_text::Align;
 use glam::{DAffine3, DVec2, DVec3};
 
-use super::text::{alignment, radius, spelt, text_size};
+use super::fonts::{alignment, text_size, typed, unset_formula};
+use super::text::radius;
 use crate::Command;
 
 pub(crate) fn commands() -> Vec<Command> {
@@ -22,12 +24,19 @@ pub(crate) fn commands() -> Vec<Command> {
 }
 
 arguments! {
-    /// The colour and the width of a line.
+    /// The colour, the width and the form of a line.
     pub struct InkOptions {
         option "color" { color: Color }
         option "width" { width: Number }
+        flag "dashed" { dashed: Flag }
+        option "dashes" { dash: Number, gap: Number }
+        option "ends" { ends: Ends }
+        option "joins" { joins: Joins }
     }
 }
+
+choice!(impl Ends { "round" => Self::Round, "butt" => Self::Butt, "square" => Self::Square });
+choice!(impl Joins { "round" => Self::Round, "miter" => Self::Miter, "bevel" => Self::Bevel });
 
 impl InkOptions<'_> {
     /// `style`, with what these options change.
@@ -37,7 +46,50 @@ impl InkOptions<'_> {
         if width < 0.0 {
             fail!(at self.width.place(), "a width cannot be {}; use 0 or more", show_number(width, 6));
         }
-        Ok(Style { line, width, ..style })
+        let usual = self.dashed.map(|_| [4.0, 2.5].map(|widths| widths * width.max(3.0)));
+        let dashes = match (stage.optional_number(self.dash)?, stage.optional_number(self.gap)?) {
+            (Some(dash), Some(gap)) if dash < 0.0 || gap < 0.0 => {
+                fail!(at self.dash.place(), "a dash or a gap cannot be negative; use 0 or more")
+            }
+            (Some(dash), Some(gap)) => Some([dash, gap]).filter(|_| gap > 0.0),
+            _ => usual.or(style.dashes),
+        };
+        let shade = style.shade.filter(|shade| !shade.is_line || !self.color.is_given());
+        let changed = Style { line, width, dashes, shade, ..style };
+        let usual_ends = if dashes == style.dashes { style.ends } else { changed.usual_ends() };
+        let ends = self.ends.map_or(usual_ends, |ends| ends.value);
+        Ok(Style { ends, joins: self.joins.map_or(style.joins, |joins| joins.value), ..changed })
+    }
+}
+
+arguments! {
+    /// Colours that follow each other across a stroke.
+    pub struct GradientOptions {
+        list "gradient" { gradient: Color }
+        option "toward" { toward: Number }
+        flag "radial" { radial: Flag }
+    }
+}
+
+impl GradientOptions<'_> {
+    /// `style`, with the gradient on its inside if it `has_inside`, and otherwise on its line.
+    pub(super) fn applied(&self, stage: &mut Stage, style: Style, has_inside: bool) -> Result<Style> {
+        let toward = stage.optional_number(self.toward)?;
+        let Some(first) = self.gradient.first() else {
+            if self.toward.is_given() || self.radial.is_some() {
+                fail!("toward and radial belong to a gradient; add gradient and two colours");
+            }
+            return Ok(style);
+        };
+        if !(2..=Shade::MOST_COLORS).contains(&self.gradient.len()) {
+            fail!(at first.span, "a gradient has 2 to {} colours, not {}", Shade::MOST_COLORS, self.gradient.len());
+        }
+        if self.toward.is_given() && self.radial.is_some() {
+            fail!(at self.toward.place(), "a radial gradient runs out from the middle, and not toward an angle; remove one");
+        }
+        let colors = self.gradient.iter().map(|color| stage.scope.evaluate(color)?.color().at(&color.span));
+        let colors = colors.collect::<Result<Vec<_>>>()?;
+        Ok(style.shaded(Shade::new(&colors, toward.unwrap_or(0.0), self.radial.is_some(), !has_inside)))
     }
 }
 
@@ -47,15 +99,19 @@ arguments! {
         option "fill" { fill: Color }
         flag "filled" { filled: Flag }
         flag "hides" { hides: Flag }
+        with { shading: GradientOptions }
     }
 }
 
 impl FillOptions<'_> {
     /// `style`, with what these options change.
-    pub(super) fn applied(&self, stage: &mut Stage, style: Style) -> Result<Style> {
+    pub(super) fn applied(&self, stage: &mut Stage, style: Style, closed: bool) -> Result<Style> {
         let otherwise = if self.filled.is_some() { Paint::PEN } else { style.fill };
         let fill = stage.color(self.fill)?.map_or(otherwise, Paint::own);
-        Ok(Style { fill, hides: style.hides || self.hides.is_some(), ..style })
+        let is_refilled = self.fill.is_given() || self.filled.is_some();
+        let shade = style.shade.filter(|shade| shade.is_line || !is_refilled);
+        let style = Style { fill, shade, hides: style.hides || self.hides.is_some(), ..style };
+        self.shading.applied(stage, style, fill.shows() || (closed && !self.fill.is_given()))
     }
 }
 
@@ -96,7 +152,9 @@ command! {
              corners. Fill colours its inside, and filled does so in the present colour; with hides, the inside \
              covers the cel's earlier strokes even if it is clear. A hole is cut from the stroke before, and head is \
              the length of an arrowhead at its end. Depth and pressure each take a number for every point, or one \
-             for all; pressure multiplies the width. In cels, strokes of one name always pair.",
+             for all; pressure multiplies the width. Dashed gives it dashes that suit its width, and dashes gives \
+             their lengths. A gradient runs through its colours toward an angle, or out from the middle: on the inside \
+             of a closed or filled stroke, or with fill none, on its line. In cels, strokes of one name always pair.",
         )
         .example("stroke -300 0  -100 120  100 -120  300 0 smooth width 16 pressure 0.2 1 1 0.2")
 }
@@ -107,7 +165,8 @@ fn stroke(stage: &mut Stage, args: StrokeCommand) -> Result<()> {
     let mut style = args.ink.applied(stage, Style::default())?;
     style.head = stage.optional_number(args.head)?.unwrap_or(style.head).max(0.0);
     style.even_odd = args.even_odd.is_some();
-    let mut stroke = Stroke::through(points, args.closed.is_some(), args.filling.applied(stage, style)?);
+    let mut stroke =
+        Stroke::through(points, args.closed.is_some(), args.filling.applied(stage, style, args.closed.is_some())?);
 
     let depths = stage.numbers(&args.z)?;
     if depths.len() > 1 && depths.len() != count {
@@ -144,7 +203,7 @@ fn circle(stage: &mut Stage, args: CircleCommand) -> Result<()> {
     let centre = stage.flat_point([args.x, args.y])?;
     let radius = radius(stage, args.radius)?;
     let style = args.ink.applied(stage, Style::default())?;
-    let style = args.filling.applied(stage, style)?;
+    let style = args.filling.applied(stage, style, true)?;
     draw_one(stage, shapes::circle(centre, radius, style), args.hole, args.naming)
 }
 
@@ -152,6 +211,7 @@ command! {
     pub struct ArrowCommand {
         takes { x1: Number, y1: Number, x2: Number, y2: Number }
         with { ink: InkOptions }
+        with { shading: GradientOptions }
         option "bend" { bend: Number = 0.0 }
         option "head" { head: Number }
         with { naming: Naming }
@@ -168,6 +228,7 @@ fn arrow(stage: &mut Stage, args: ArrowCommand) -> Result<()> {
     let from = stage.flat_point([args.x1, args.y1])?;
     let to = stage.flat_point([args.x2, args.y2])?;
     let style = args.ink.applied(stage, Style::default())?;
+    let style = args.shading.applied(stage, style, false)?;
     let head = stage.optional_number(args.head)?.unwrap_or(14.0 + 3.5 * style.width).max(0.0);
     let arrow = shapes::arrow(from, to, stage.number(args.bend)?, Style { head, ..style });
     draw_one(stage, arrow, None, args.naming)
@@ -190,14 +251,7 @@ command! {
 }
 
 fn math(stage: &mut Stage, args: MathCommand) -> Result<()> {
-    // To the parser, \nu and \\ have escapes in them.
-    let typed = args.text.span.text().strip_prefix(['"', '“']).and_then(|rest| rest.strip_suffix(['"', '”']));
-    let tex = match (typed, &args.text.expression, stage.overridden(args.call, args.text.field)?) {
-        (Some(typed), Expression::Constant(Value::Text(_)), None) => typed.to_owned(),
-        _ => spelt(stage, args.text)?,
-    };
-    let unset = |error: Error| error.reworded(|why| format!("this formula cannot be set: {why}"));
-    let art = art::math(&tex, &stage.film.cache).map_err(unset).at(&args.text.span)?;
+    let art = art::math(&typed(stage, args.text)?, &stage.film.cache).map_err(unset_formula).at(&args.text.span)?;
     let size = text_size(stage, args.size)?;
     let side = 1.0 - f64::from(alignment(args.align) as u8);
     let at = stage.flat_point([args.x, args.y])? + DVec2::X * (side * art.page.x * size / 2.0);

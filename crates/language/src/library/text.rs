@@ -1,52 +1,71 @@
 //! Text and flat shapes.
 
-use flyby_animation::{Expression, Value, show_number};
-use flyby_base::{Result, fail, quoted};
-use flyby_drawing::picture::Projection;
-use flyby_drawing::{Cel, Paint, Stroke, Style, shapes};
-use flyby_film::{Argument, Stage};
-use flyby_passes::{Card, FLAT_HEIGHT, Lens, Text};
-use flyby_text::{Align, lettering, missing_character};
+use flyby_animation::show_number;
+use flyby_base::{Result, fail};
+use flyby_film::{Argument, Call, Stage};
+use flyby_passes::{Card, FLAT_HEIGHT, Lens};
+use flyby_text::{Anchor, Backing, Block, Decoration, Setting, Shadow};
 use glam::{DAffine2, DAffine3, DMat2, DVec2, DVec3};
 
-use crate::Command;
-use crate::arguments::Chosen;
+use super::fonts::{self, TypeOptions, text_size};
+use crate::{Command, Interpreter, QueryAnswer};
+
+/// With no width of its own, text wraps at this share of the frame's.
+const USUAL_WIDTH: f64 = 0.9;
 
 pub(crate) fn commands() -> Vec<Command> {
-    vec![TextCommand::declaration(), DiscCommand::declaration()]
+    vec![
+        TextCommand::declaration(),
+        TextSizeCommand::declaration(),
+        TextLinesCommand::declaration(),
+        DiscCommand::declaration(),
+    ]
 }
 
-choice!(impl Align { "left" => Self::Left, "center" => Self::Center, "right" => Self::Right });
+choice!(impl Anchor { "top" => Self::Top, "middle" => Self::Middle, "bottom" => Self::Bottom });
 
-pub(super) fn alignment(align: Option<Chosen<Align>>) -> Align {
-    align.map_or(Align::Center, |align| align.value)
-}
-
-/// An argument as the text that is drawn for it.
-pub(super) fn spelt(stage: &mut Stage, argument: Argument) -> Result<String> {
-    let value = stage.value(argument).map_err(|error| match &argument.expression {
-        Expression::Symbol(word) if error.is_at(&argument.span) => error.reworded(|_| {
-            format!("no symbol is called {0}; put text in double quotes: {1} {0}", quoted(word), argument.call.command)
-        }),
-        _ => error,
-    });
-    let text = match value? {
-        Value::Number(number) => show_number(number, 10),
-        value => value.to_string(),
-    };
-    if let Some(missing) = missing_character(&text) {
-        let message = format!("the font has no {}, so a box stands in for it", quoted(&missing.to_string()));
-        stage.warn(message, &argument.span);
+arguments! {
+    /// What makes text legible over a picture. Its lengths grow with the size unless they are given.
+    struct DecorationOptions {
+        option "outline" { outline: Color }
+        option "outline-width" { outline_width: Number }
+        option "shadow" { shadow: Color }
+        option "shadow-offset" { shadow_x: Number, shadow_y: Number }
+        option "shadow-blur" { shadow_blur: Number }
+        option "box" { box_color: Color }
+        option "padding" { padding: Number }
+        option "corner" { corner: Number }
     }
-    Ok(text)
 }
 
-pub(super) fn text_size(stage: &mut Stage, argument: Argument) -> Result<f64> {
-    let size = stage.number(argument)?;
-    if size < 0.0 {
-        fail!(at argument.span, "the size of text cannot be negative; use 0 or more");
+impl DecorationOptions<'_> {
+    fn in_ems(&self, stage: &mut Stage, size: f64) -> Result<Decoration> {
+        let owners = [
+            ("outline", self.outline, [self.outline_width; 2]),
+            ("shadow", self.shadow, [self.shadow_x, self.shadow_blur]),
+            ("box", self.box_color, [self.padding, self.corner]),
+        ];
+        let mut colors = [None; 3];
+        for ((name, owner, details), color) in owners.into_iter().zip(&mut colors) {
+            *color = stage.color(owner)?.map(|color| color.flat(1.0));
+            if let Some(detail) = details.iter().find(|detail| detail.is_given() && color.is_none()) {
+                fail!(at detail.place(), "this belongs to a {name}, and the text has none; add {name} and a colour");
+            }
+        }
+        let mut ems = |length, usual: f64, least: f64| -> Result<f64> {
+            Ok(stage.optional_number(length)?.map_or(usual, |length| length / size).clamp(least, 1e4))
+        };
+        let reach = ems(self.outline_width, 0.06, 0.0)?;
+        let offset = DVec2::new(ems(self.shadow_x, 0.04, -1e4)?, ems(self.shadow_y, -0.05, -1e4)?);
+        let blur = ems(self.shadow_blur, 0.12, 0.0)?;
+        let padding = ems(self.padding, 0.35, 0.0)?;
+        let corner = ems(self.corner, 0.18, 0.0)?;
+        Ok(Decoration {
+            outline: colors[0].map(|color| (color, reach)),
+            shadow: colors[1].map(|color| Shadow { color, offset, blur }),
+            backing: colors[2].map(|color| Backing { color, padding, corner }),
+        })
     }
-    Ok(size)
 }
 
 command! {
@@ -54,24 +73,35 @@ command! {
         takes { text: Text }
         option "at" { x: Number = 0.0, y: Number = 0.0 }
         option "size" { size: Number = 56.0 }
-        option "align" { align: Align }
-        option "spacing" { spacing: Number = 0.0 }
+        option "color" { color: Color }
+        with { setting: TypeOptions }
+        option "anchor" { anchor: Anchor }
+        with { decoration: DecorationOptions }
         with { naming: Naming }
     }
     step("text", text)
         .help(
-            "Draws text, in units of a screen 1080 high. \\n starts a new line, and spacing adds to the room between \
-             letters, as a share of the size. In a layer with a camera it faces the viewer, and follows the origin.",
+            "Draws text of any script, in units of a screen 1080 high. It wraps at the width, or else at 90% of the \
+             frame's, and \\n starts a new line. Spacing and line-height are shares of the size. Styled text has \
+             **bold**, *italic*, `code`, $TeX$, x^2^, H~2~O, [words]{gold serif 150%}, and lists of lines that start \
+             with - or 1. Outline, shadow and box each take a colour. In a layer with a camera it faces the viewer, \
+             and follows the origin.",
         )
-        .example("text \"Voyager 2 at Saturn\" at 0 440 size 72")
+        .example("text \"Voyager 2 at **Saturn**\" at 0 440 size 72 styled box navy")
+}
+
+fn usual_width(stage: &Stage) -> f64 {
+    USUAL_WIDTH * FLAT_HEIGHT * stage.aspect()
 }
 
 fn text(stage: &mut Stage, args: TextCommand) -> Result<()> {
-    let text = spelt(stage, args.text)?;
-    let align = alignment(args.align);
     let at = stage.flat_point([args.x, args.y])?;
     let size = text_size(stage, args.size)?;
-    let spacing = stage.number(args.spacing)?;
+    let em = size.max(1e-9);
+    let block = args.setting.block(stage, args.text, em, usual_width(stage))?;
+    let anchor = args.anchor.map_or(Anchor::Middle, |anchor| anchor.value);
+    let setting = stage.set(&Block { anchor, ..block }, &args.text.span)?;
+    let decoration = args.decoration.in_ems(stage, em)?;
 
     let lens = stage.camera.lens;
     let DAffine3 { matrix3, translation } = stage.pose();
@@ -79,23 +109,95 @@ fn text(stage: &mut Stage, args: TextCommand) -> Result<()> {
     let origin = translation.truncate() * lens.focal(FLAT_HEIGHT) / lens.depth(translation);
     let pose = DAffine2::from_mat2_translation(turn, origin)
         * DAffine2::from_scale_angle_translation(DVec2::splat(size), 0.0, at);
-    if lens.depth(translation) <= 0.0 || !pose.is_finite() || stage.ink().w == 0.0 {
+    if lens.depth(translation) <= 0.0 || size == 0.0 {
         return Ok(());
     }
-    if stage.needs_strokes() {
-        return draw_as_strokes(stage, lettering(&text, align, spacing), pose);
+    let stands_still = args.naming.is_none() && [args.x, args.y, args.size].iter().all(Argument::is_constant);
+    if stands_still && lens == Lens::Flat && stage.sheet.is_none() && stage.pose() == DAffine3::IDENTITY {
+        warn_if_cut_off(stage, &setting, &pose, args.call);
     }
-    stage.draw(Text { text, pose, align, spacing, tabular: !args.text.is_constant(), color: stage.ink() })
+
+    let before = (stage.pen.color, stage.pen.colored);
+    if let Some(color) = stage.color(args.color)? {
+        stage.pen.color = color;
+        stage.pen.colored = true;
+    }
+    stage.draw_lettering(setting.decorated(&decoration), pose)?;
+    (stage.pen.color, stage.pen.colored) = before;
+    Ok(())
 }
 
-/// Each letter is a list of outlines.
-fn draw_as_strokes(stage: &mut Stage, letters: Vec<Vec<Vec<DVec2>>>, pose: DAffine2) -> Result<()> {
-    let stroke = |points| Stroke::through(points, true, Style::filled(Paint::PEN));
-    let strokes =
-        letters.into_iter().flat_map(|outlines| shapes::with_holes(outlines.into_iter().map(stroke).collect()));
-    let DMat2 { x_axis, y_axis } = pose.matrix2;
-    let pose = DAffine3::from_cols(x_axis.extend(0.0), y_axis.extend(0.0), DVec3::Z, pose.translation.extend(0.0));
-    stage.draw_cel(Cel::of(strokes.collect()), &Projection { pose, lens: Lens::Flat, eye: None }, &[])
+fn warn_if_cut_off(stage: &mut Stage, setting: &Setting, pose: &DAffine2, call: &Call) {
+    let half_frame = DVec2::new(stage.aspect(), 1.0) * FLAT_HEIGHT / 2.0;
+    let reach = pose.transform_point2(setting.min).abs().max(pose.transform_point2(setting.max).abs());
+    let beyond = (reach - half_frame).max_element();
+    if beyond > 0.1 * pose.matrix2.x_axis.x && !setting.marks.is_empty() {
+        let advice = "move it, or give it a smaller size or a width";
+        stage.warn(
+            format!("this text reaches {} units beyond the frame; {advice}", show_number(beyond.round(), 6)),
+            &call.span,
+        );
+    }
+}
+
+arguments! {
+    /// A text that is only measured.
+    struct MeasuredText {
+        takes { text: Text }
+        option "size" { size: Number = 56.0 }
+        with { setting: TypeOptions }
+    }
+}
+
+impl MeasuredText<'_> {
+    /// The text as it is set at the playhead, and its size.
+    fn set(&self, interpreter: &mut Interpreter) -> Result<(Setting, f64)> {
+        let font = fonts::in_force(interpreter.open_layer());
+        let shot = interpreter.shot_index();
+        let frame = interpreter.position.playhead.max(interpreter.film.shots()[shot].start);
+        let (measured, work) = interpreter.film.rehearse(shot, frame, |stage| {
+            stage.run(font.as_slice())?;
+            let size = text_size(stage, self.size)?.max(1e-9);
+            let block = self.setting.block(stage, self.text, size, usual_width(stage))?;
+            Ok((stage.set(&block, &self.text.span)?, size))
+        })?;
+        interpreter.spend(work)?;
+        Ok(measured)
+    }
+}
+
+fn length(value: f64) -> QueryAnswer {
+    QueryAnswer::number((value * 1000.0).round() / 1000.0)
+}
+
+command! {
+    struct TextSizeCommand {
+        with { measured: MeasuredText }
+    }
+    query("text-size", measure)
+        .help("Prints the width and the height that text would give a text. The height runs from its last baseline to the top of its first capitals.")
+        .example("text-size \"Voyager 2\" size 72")
+}
+
+fn measure(interpreter: &mut Interpreter, args: TextSizeCommand) -> Result<QueryAnswer> {
+    let (setting, size) = args.measured.set(interpreter)?;
+    Ok(QueryAnswer::List(((setting.max - setting.min) * size).to_array().map(length).into()))
+}
+
+command! {
+    struct TextLinesCommand {
+        with { measured: MeasuredText }
+    }
+    query("text-lines", lines)
+        .help("Prints the lines into which text would wrap a text, each after its width.")
+        .example("text-lines \"The rings are mostly ice\" width 400")
+}
+
+fn lines(interpreter: &mut Interpreter, args: TextLinesCommand) -> Result<QueryAnswer> {
+    let (setting, size) = args.measured.set(interpreter)?;
+    let row =
+        |line: &flyby_text::SetLine| QueryAnswer::List(vec![length(line.width * size), QueryAnswer::text(&line.text)]);
+    Ok(QueryAnswer::List(setting.lines.iter().map(row).collect()))
 }
 
 pub(super) fn radius(stage: &mut Stage, argument: Argument) -> Result<f64> {

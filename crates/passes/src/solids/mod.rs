@@ -15,7 +15,7 @@ pub mod tessellate;
 
 pub use blobs::{Atoms, Balls, BlobStyle, DRAWN_ATOM_BYTES, DepthCue, TAIL};
 pub use light::{Beam, Light, LightSource};
-pub use part::{Bump, Finish, Material, Part, Shape, Solid, Visibility};
+pub use part::{Bump, Finish, Lettering, Material, Part, Shape, Solid, Visibility};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -1,15 +1,43 @@
 //! What a pass of solids is made of.
 
+use flyby_art::{Geometry, Glyph, Mark};
 use flyby_base::asset::AssetId;
 use flyby_mesh::Deformation;
 use flyby_mesh::patch::Patch;
 use flyby_picture::Wrap;
-use flyby_text::Align;
-use glam::{DAffine3, Vec2, Vec3, Vec4};
+use glam::{DAffine2, DAffine3, Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
 use super::{Atoms, BlobStyle};
 use crate::{AssetForm, Need};
+
+/// Glyphs of one face and size.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lettering {
+    pub glyphs: Vec<Glyph>,
+    pub transform: DAffine2,
+}
+
+impl Lettering {
+    /// The letters among some marks, moved by a transform. Any other shape counts as one.
+    pub fn of(marks: &[Mark], transform: DAffine2) -> Vec<Self> {
+        let own = |mark: &Mark| match mark {
+            Mark::Shape(shape) => {
+                let glyphs = match &shape.geometry {
+                    Geometry::Glyphs(glyphs) => glyphs.clone(),
+                    Geometry::Path(outline) => {
+                        vec![Glyph { outline: outline.clone().into(), places: vec![Vec2::ZERO] }]
+                    }
+                };
+                vec![Self { glyphs, transform: transform * shape.transform }]
+            }
+            Mark::Group(group) => Self::of(&group.marks, transform),
+            Mark::Brush(_) | Mark::Figure(_) => Vec::new(),
+        };
+        marks.iter().flat_map(own).collect()
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
@@ -39,11 +67,7 @@ pub enum Shape {
     /// These two run from z = -0.5 to 0.5.
     Extrude(Vec<Vec2>),
     /// A capital is one unit high.
-    Letters {
-        text: String,
-        align: Align,
-        spacing: f32,
-    },
+    Letters(Vec<Lettering>),
     Terrain {
         heights: AssetId,
         cells: u32,

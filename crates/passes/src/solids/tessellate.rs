@@ -3,11 +3,12 @@
 use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
 
+use flyby_art::Polyline;
 use flyby_base::{Result, fail, limits};
 use flyby_mesh::{Bounds, Geometry, Mesh, Vertex, patch, shapes, terrain};
 use glam::{Vec2, Vec3};
 
-use crate::solids::{Shape, Solid};
+use crate::solids::{Lettering, Shape, Solid};
 use crate::{Asset, Need};
 
 /// The bounds of a shape that has curves to cut.
@@ -28,6 +29,27 @@ pub fn curved(shape: &Shape, asset: Option<&Asset>) -> Option<Bounds> {
 
 fn arc(count: usize, angle: f32) -> impl Iterator<Item = Vec2> {
     (0..=count).map(move |step| Vec2::from_angle(angle * step as f32 / count as f32))
+}
+
+/// The outlines of each letter, as polygons.
+fn letter_figures(runs: &[Lettering], tolerance: f32) -> Vec<Vec<Vec<Vec2>>> {
+    // The letters of a long text cannot all be near, so they are cut more coarsely.
+    let count: usize = runs.iter().flat_map(|run| &run.glyphs).map(|glyph| glyph.places.len()).sum();
+    let tolerance = f64::from(tolerance).max(count.saturating_sub(200) as f64 * 1.5e-6).max(1e-5);
+    let mut figures = Vec::new();
+    for Lettering { glyphs, transform } in runs {
+        for glyph in glyphs {
+            let mut steps = glyph.outline.steps().map(|step| flyby_art::affine(transform) * step);
+            let outlines = flyby_art::flatten(&mut steps, tolerance);
+            figures.extend(glyph.places.iter().map(|place| {
+                let shift = transform.transform_vector2(place.as_dvec2());
+                let placed =
+                    |outline: &Polyline| outline.points.iter().map(|point| (*point + shift).as_vec2()).collect();
+                outlines.iter().map(placed).collect()
+            }));
+        }
+    }
+    figures
 }
 
 pub fn build(shape: &Shape, asset: Option<&Asset>, tolerance: f32) -> Result<Geometry> {
@@ -59,11 +81,7 @@ pub fn build(shape: &Shape, asset: Option<&Asset>, tolerance: f32) -> Result<Geo
         (_, Some(Asset::Patches(list))) => patches(list)?,
         (Shape::Revolve { profile, smooth }, _) => shapes::revolve(profile, *smooth, tolerance),
         (Shape::Extrude(outline), _) => shapes::extrude(&[vec![outline.clone()]]),
-        (Shape::Letters { text, align, spacing }, _) => {
-            // The letters of a long text cannot all be near, so they are cut more coarsely.
-            let least = text.chars().count().saturating_sub(200) as f32 * 1.5e-6;
-            shapes::extrude(&flyby_text::figures(text, *align, *spacing, tolerance.max(least)))
-        }
+        (Shape::Letters(runs), _) => shapes::extrude(&letter_figures(runs, tolerance)),
         (Shape::Terrain { cells, .. }, Some(Asset::Heights(heights))) => {
             terrain::terrain(heights, (*cells).clamp(1, limits::TERRAIN_CELLS) as usize)
         }

@@ -12,8 +12,8 @@ use std::sync::Arc;
 use chart::Chart;
 use flyby_base::asset::AssetId;
 use flyby_base::{Budget, Cost, Result, fail, fingerprint, limits};
-use flyby_passes::{Asset, Blend, Effect, FLAT_HEIGHT, Need, Operation, Pass};
-use flyby_picture::lanes::LANES;
+use flyby_passes::{Asset, Blend, Effect, FLAT_HEIGHT, Lens, Need, Operation, Pass};
+use flyby_picture::lanes::{LANES, ZERO};
 use flyby_picture::{BAND_ROWS, Band, Quad, Raster, noise};
 use glam::{Affine2, Vec2, Vec4};
 
@@ -89,33 +89,60 @@ fn apply(operation: &Operation, raster: &mut Raster, setup: &Setup, budget: &mut
     Ok(())
 }
 
+/// Up to four pixels, of which any that is not a number is clear.
+fn quad_of(pixels: &[Vec4]) -> Quad {
+    let pixel = |lane: usize| pixels.get(lane).filter(|pixel| pixel.is_finite()).unwrap_or(&Vec4::ZERO).to_array();
+    Quad::from_pixels([0, 1, 2, 3].map(|lane| pixel(lane).into()))
+}
+
 fn paint_over(raster: &mut Raster, painter: &dyn PreparedPass) {
     let width = raster.width;
     let height = raster.height;
     let mut band = Band::new(raster.width, Vec4::ZERO);
     for (top, rows) in (0..height).step_by(BAND_ROWS).zip(raster.light().pixels.chunks_mut(width * BAND_ROWS)) {
         band.start(top..height.min(top + BAND_ROWS));
+        for (row, y) in rows.chunks(width).zip(top..) {
+            band.span(y, 0..width).1.iter_mut().zip(row.chunks(LANES)).for_each(|(quad, four)| *quad = quad_of(four));
+        }
         painter.paint(&mut band);
         for (row, y) in rows.chunks_mut(width).zip(top..) {
-            for (pixel, top) in row.iter_mut().zip(band.row(y).iter().flat_map(|quad| quad.pixels())) {
-                let top = Vec4::from(top.to_array());
-                *pixel = top + *pixel * (1.0 - top.w);
+            for (pixel, painted) in row.iter_mut().zip(band.light(y).flat_map(Quad::pixels)) {
+                *pixel = Vec4::from(painted.to_array());
             }
         }
     }
 }
 
-struct Flattened(Arc<Raster>);
+/// Whether a pass makes its picture one of light: a lit thing does, and so does a bloom.
+fn gives_light(pass: &Pass) -> bool {
+    match pass {
+        Pass::Operation(Operation { effect: Effect::Blur { sharp, blurred, .. }, .. }) => {
+            *sharp > 0.0 && *blurred > 0.0
+        }
+        Pass::Card(card) => card.lens != Lens::Flat,
+        Pass::Operation(_) | Pass::Paths(_) | Pass::Composite(_) | Pass::Mix(_) | Pass::Made(_) => false,
+        _ => true,
+    }
+}
+
+/// The finished picture, which blends with its target as light or as any flat image does.
+struct Flattened {
+    raster: Arc<Raster>,
+    is_light: bool,
+}
 
 impl PreparedPass for Flattened {
     fn paint(&self, band: &mut Band) {
+        let width = self.raster.width;
         for y in band.rows.clone() {
-            let row = self.0.pixels[y * self.0.width..][..self.0.width].chunks(LANES);
-            for (quad, four) in band.span(y, 0..self.0.width).1.iter_mut().zip(row) {
-                let pixel = |lane: usize| {
-                    four.get(lane).filter(|texel| texel.is_finite()).unwrap_or(&Vec4::ZERO).to_array().into()
-                };
-                quad.paint(Quad::from_pixels([0, 1, 2, 3].map(pixel)));
+            let quads = self.raster.pixels[y * width..][..width].chunks(LANES).map(quad_of);
+            if self.is_light {
+                band.span(y, 0..width).1.iter_mut().zip(quads).for_each(|(below, quad)| below.paint(quad));
+                continue;
+            }
+            let mut row = band.flat_span(y, 0..quads.len());
+            for (index, quad) in quads.enumerate().filter(|(_, quad)| quad.alpha.simd_gt(ZERO).any()) {
+                row.paint(index, quad.to_levels());
             }
         }
     }
@@ -172,5 +199,5 @@ pub(crate) fn flatten(passes: &[Pass], setup: &Setup) -> Result<Box<dyn Prepared
     if raster.is_levels() {
         Arc::make_mut(&mut raster).light();
     }
-    Ok(Box::new(Flattened(raster)))
+    Ok(Box::new(Flattened { raster, is_light: passes.iter().any(gives_light) }))
 }

@@ -1,0 +1,74 @@
+//! Text on a stage: setting it in the pen's font, and drawing what has been set.
+
+use flyby_art::{Figure, Group, Mark, Marks};
+use flyby_base::{Located, Result, Span, quoted};
+use flyby_drawing::Artwork;
+use flyby_drawing::picture::Projection;
+use flyby_passes::{Paths, Role};
+use flyby_text::{Align, Block, Font, Setting};
+use glam::{DAffine2, DAffine3, DMat2, DVec3};
+
+use super::{Film, Stage, Thing};
+
+/// How near the strokes of a letter keep to its curves, in ems.
+const TOLERANCE: f64 = 4e-4;
+/// The steps of work that setting one character takes.
+const CHARACTER_STEPS: usize = 150;
+
+impl Film {
+    /// One of its own fonts, or else a bundled one.
+    pub fn font(&self, name: &str) -> Option<Font> {
+        let faces = self
+            .things
+            .values()
+            .filter_map(|thing| if let Thing::Font(font) = thing { Some(&font.face) } else { None });
+        match self.things.get(name) {
+            Some(Thing::Font(font)) => Some(Font::own(&font.face, faces)),
+            _ => Font::named(name),
+        }
+    }
+}
+
+impl Stage<'_, '_> {
+    /// Sets text, and warns at `span` of a character that no font has.
+    pub fn set(&mut self, block: &Block, span: &Span) -> Result<Setting> {
+        let characters: usize = block.paragraphs.iter().flat_map(|own| &own.spans).map(|span| span.text.len()).sum();
+        self.work(characters * CHARACTER_STEPS, "texts")?;
+        self.scope.spend_on(characters * 4)?;
+        let setting = block.set().at(span)?;
+        if let Some(missing) = setting.missing {
+            let missing = quoted(&missing.to_string());
+            self.warn(
+                format!("no font has {missing}, so a box stands in for it; bring in one that has it with use"),
+                span,
+            );
+        }
+        Ok(setting)
+    }
+
+    /// Draws marks that are in ems, with the pen's colour and opacity. `pose` takes them to a flat layer.
+    pub fn draw_lettering(&mut self, marks: Vec<Mark>, pose: DAffine2) -> Result<()> {
+        if self.pen.opacity <= 0.0 || !pose.is_finite() {
+            return Ok(());
+        }
+        if self.sheet.is_some() || self.pen.reveal < 1.0 {
+            let DMat2 { x_axis, y_axis } = pose.matrix2;
+            let pose =
+                DAffine3::from_cols(x_axis.extend(0.0), y_axis.extend(0.0), DVec3::Z, pose.translation.extend(0.0));
+            let cel = Artwork::new(marks, None, TOLERANCE, &|_| false).cel();
+            return self.draw_cel(cel, &Projection { pose, ..Projection::FLAT }, &[], &[]);
+        }
+        self.draw_label(vec![Figure::new(Marks::Listed(marks), pose, self.pen.color.flat(1.0)).into()], 1.0)
+    }
+
+    /// A short text in the pen's font and colour, as a mark of a flat layer. Its digits are all as wide.
+    pub fn caption(&mut self, text: &str, pose: DAffine2, align: Align, spacing: f64, span: &Span) -> Result<Mark> {
+        let block = Block { align, spacing, tabular: true, ..Block::plain(text, self.pen.font.clone()) };
+        Ok(Figure::new(Marks::Listed(self.set(&block, span)?.marks), pose, self.pen.color.flat(1.0)).into())
+    }
+
+    /// Draws marks of a flat layer over the scene, at a share of the pen's opacity.
+    pub fn draw_label(&mut self, marks: Vec<Mark>, share: f64) -> Result<()> {
+        self.draw(Paths::new(Role::Label, Group::faded(marks, (self.pen.opacity * share) as f32)))
+    }
+}

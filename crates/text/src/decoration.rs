@@ -1,0 +1,90 @@
+//! What makes text legible over a picture: an outline, a shadow and a box behind it.
+
+use filtra_types::{ColorInterpolation, DropShadow, Input, Node, Primitive};
+use flyby_art::{Filter, Group, Line, Mark, Paint, Shape};
+use glam::{DAffine2, DVec2, Vec4};
+use kurbo::{RoundedRect, Shape as _};
+
+use crate::Setting;
+
+/// How far a box reaches beyond the capitals and the baseline before any padding, so that it holds accents and tails.
+const OVERHANG: f64 = 0.2;
+
+#[derive(Default)]
+pub struct Decoration {
+    /// A colour, and how far it reaches beyond the letters.
+    pub outline: Option<(Vec4, f64)>,
+    pub shadow: Option<Shadow>,
+    pub backing: Option<Backing>,
+}
+
+pub struct Shadow {
+    pub color: Vec4,
+    pub offset: DVec2,
+    /// As in CSS, twice the standard deviation.
+    pub blur: f64,
+}
+
+pub struct Backing {
+    pub color: Vec4,
+    pub padding: f64,
+    pub corner: f64,
+}
+
+impl Setting {
+    pub fn decorated(self, decoration: &Decoration) -> Vec<Mark> {
+        let mut marks = self.marks;
+        if marks.is_empty() {
+            return marks;
+        }
+        if let Some((color, reach)) = decoration.outline {
+            // All outlines lie under all letters, so that none cuts into its neighbour.
+            let outlines = marks.iter().filter_map(|mark| outlined(mark, color.with_w(1.0), reach)).collect();
+            marks.splice(..0, Group::faded(outlines, color.w));
+        }
+        if let Some(shadow) = &decoration.shadow {
+            let margin = 2.0 + decoration.outline.map_or(0.0, |(_, reach)| reach);
+            marks = vec![
+                Group { filters: vec![shadow.filter(self.min - margin, self.max + margin)], ..Group::of(marks) }.into(),
+            ];
+        }
+        if let Some(Backing { color, padding, corner }) = decoration.backing {
+            let margin = DVec2::new(padding + OVERHANG / 2.0, padding / 2.0 + OVERHANG);
+            let min = self.min - margin;
+            let max = self.max + margin;
+            let outline = RoundedRect::new(min.x, min.y, max.x, max.y, corner).path_elements(1e-4).collect();
+            marks.insert(0, Shape::filled(outline, DAffine2::IDENTITY, Paint::color(color)).into());
+        }
+        marks
+    }
+}
+
+fn outlined(mark: &Mark, color: Vec4, reach: f64) -> Option<Mark> {
+    let Mark::Shape(shape) = mark else { return None };
+    let width = 2.0 * reach / shape.transform.matrix2.determinant().abs().sqrt();
+    let line = Some(Box::new(Line::new(Paint::color(color), width as f32)));
+    Some(Shape { line, ..Shape::new(shape.geometry.clone(), shape.transform) }.into())
+}
+
+impl Shadow {
+    /// The corners are those of a box that holds all the letters.
+    fn filter(&self, min: DVec2, max: DVec2) -> Filter {
+        let reach = self.offset.abs() + 1.5 * self.blur;
+        let [left, bottom] = (min - reach).as_vec2().to_array();
+        let [right, top] = (max + reach).as_vec2().to_array();
+        let [red, green, blue, opacity] = self.color.to_array();
+        let deviation = self.blur as f32 / 2.0;
+        let shadow = DropShadow {
+            dx: self.offset.x as f32,
+            dy: self.offset.y as f32,
+            std_dev_x: deviation,
+            std_dev_y: deviation,
+            color: filtra_types::Color::new(red, green, blue, 1.0),
+            opacity,
+        };
+        let mut graph = filtra_types::Filter::new(filtra_types::Rect::from_ltrb(left, bottom, right, top));
+        let node = Node::new(Primitive::DropShadow(shadow), [Input::SourceGraphic]);
+        graph.push(Node { color_interpolation: ColorInterpolation::Srgb, ..node });
+        Filter { graph, transform: DAffine2::IDENTITY }
+    }
+}
