@@ -52,12 +52,12 @@ fn the_first_project_prints_and_draws_what_it_did() {
         // letters had a little more ink besides.
         assert!(changed.iter().all(|change| change.is_edge || (1..=80).contains(&change.darkening)), "{changed:?}");
         let most = match index {
-            // These are in a dissolve or a fade.
-            2 | 3 | 9 => 1.0,
+            // These are in a dissolve or a fade, of the shot or of a fill.
+            2 | 3 | 7 | 9 => 1.0,
             // This has only solids.
             4 => 0.0,
             // Elsewhere only the edges of flat things change, and the shadows of blobs, which have their true shape.
-            6 | 7 => 0.05,
+            6 => 0.05,
             _ => 0.015,
         };
         assert!(changed.len() as f64 <= most * before.len() as f64, "frame {}: {changed:?}", 6 * index);

@@ -18,15 +18,30 @@ pub fn length(points: &[DVec4]) -> f64 {
 
 /// How far along each point is, from 0 to 1.
 pub(crate) fn shares(points: &[DVec4]) -> Vec<f64> {
-    let mut gone = vec![0.0];
-    points.array_windows().for_each(|[a, b]| gone.push(gone[gone.len() - 1] + a.xy().distance(b.xy())));
-    let total = gone[gone.len() - 1];
+    let mut total = 0.0;
+    let mut gone = Vec::with_capacity(points.len());
+    gone.push(0.0);
+    gone.extend(points.array_windows().map(|[a, b]| {
+        total += a.xy().distance(b.xy());
+        total
+    }));
     let last = (gone.len() - 1).max(1) as f64;
-    gone.iter().enumerate().map(|(index, gone)| if total > 0.0 { gone / total } else { index as f64 / last }).collect()
+    for (index, gone) in gone.iter_mut().enumerate() {
+        *gone = if total > 0.0 { *gone / total } else { index as f64 / last };
+    }
+    gone
 }
 
 pub(crate) fn share_at(points: &[DVec4], index: f64) -> f64 {
-    at(&shares(points).into_iter().map(DVec4::splat).collect::<Vec<_>>(), index).x
+    let first = (index as usize).min(points.len() - 1);
+    let before = length(&points[..=first]);
+    let total = before + length(&points[first..]);
+    let step = length(&points[first..points.len().min(first + 2)]);
+    if total > 0.0 {
+        (before + step * (index - first as f64)) / total
+    } else {
+        index / (points.len() - 1).max(1) as f64
+    }
 }
 
 /// The point at an index that may lie between two.

@@ -353,14 +353,42 @@ macro_rules! command {
         impl $name<'_> {
             pub(crate) fn declaration() -> $crate::Command {
                 use $crate::arguments::Arguments;
-                $crate::Command::new($word, Self::clauses, command!(@$action $handler))$(.$method $values)*
+                $crate::Command::new($word, Self::clauses, command!(@action $action))$(.$method $values)*
             }
+
+            // Unlike a closure, it has its module in its name, by which the site's build finds it.
+            command!(@$action $name $handler);
         }
     };
-    (@step $handler:expr) => { $crate::Action::Step(|stage, step| $handler(stage, Self::read(&step.call))) };
-    (@run $handler:expr) => { $crate::Action::Run(|interpreter, call| $handler(interpreter, Self::read(call))) };
-    (@query $handler:expr) => { $crate::Action::Query(|interpreter, call| $handler(interpreter, Self::read(call))) };
-    (@block $handler:expr) => {
-        $crate::Action::Block(|interpreter, call, body| $handler(interpreter, Self::read(call), body))
+    (@action step) => { $crate::Action::Step(Self::carry_out) };
+    (@action run) => { $crate::Action::Run(Self::carry_out) };
+    (@action query) => { $crate::Action::Query(Self::carry_out) };
+    (@action block) => { $crate::Action::Block(Self::carry_out) };
+    (@step $name:ident $handler:expr) => {
+        fn carry_out(stage: &mut flyby_film::Stage, step: &flyby_film::Step) -> flyby_base::Result<()> {
+            $handler(stage, <$name as $crate::arguments::Arguments>::read(&step.call))
+        }
+    };
+    (@run $name:ident $handler:expr) => {
+        fn carry_out(interpreter: &mut $crate::Interpreter, call: &flyby_film::Call) -> flyby_base::Result<()> {
+            $handler(interpreter, <$name as $crate::arguments::Arguments>::read(call))
+        }
+    };
+    (@query $name:ident $handler:expr) => {
+        fn carry_out(
+            interpreter: &mut $crate::Interpreter,
+            call: &flyby_film::Call,
+        ) -> flyby_base::Result<$crate::QueryAnswer> {
+            $handler(interpreter, <$name as $crate::arguments::Arguments>::read(call))
+        }
+    };
+    (@block $name:ident $handler:expr) => {
+        fn carry_out(
+            interpreter: &mut $crate::Interpreter,
+            call: &flyby_film::Call,
+            body: $crate::BlockBody,
+        ) -> flyby_base::Result<()> {
+            $handler(interpreter, <$name as $crate::arguments::Arguments>::read(call), body)
+        }
     };
 }

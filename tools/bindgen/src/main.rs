@@ -2,6 +2,7 @@
 //!
 //! It builds in a fraction of the time of `wasm-bindgen-cli`, and the lock file keeps it in step with the crate.
 
+mod roots;
 mod split;
 
 use std::error::Error;
@@ -20,7 +21,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         let is_split = to_split == Some(name);
         let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
         bindgen.remove_name_section(!keeps_names && !is_split);
-        bindgen.input_path(input).out_name(name).web(true)?.typescript(true).generate(out_dir)?;
+        let mut output = bindgen.input_path(input).out_name(name).web(true)?.typescript(true).generate_output()?;
+        roots::use_instructions(output.wasm_mut());
+        output.emit(out_dir)?;
         if is_split {
             let core_path = format!("{out_dir}/{name}_bg.wasm");
             let [core, rest] = split::split(&fs::read(&core_path)?, keeps_names)?;

@@ -24,7 +24,9 @@ const DEFERRED: &[&str] = &[
     "flate2",
     "flyby::studio::sheet",
     "flyby_art::svg",
+    "flyby_base::suggest",
     "flyby_drawing",
+    "flyby_film::inking",
     "flyby_formats::art",
     "flyby_formats::bundle",
     "flyby_formats::export",
@@ -32,12 +34,16 @@ const DEFERRED: &[&str] = &[
     "flyby_formats::image::profile",
     "flyby_formats::image::reduce",
     "flyby_formats::model",
+    "flyby_language::scheme::explain",
+    "flyby_language::scheme::walk",
     "flyby_mesh",
     "flyby_model",
     "flyby_molecule",
+    "flyby_passes::operation",
     "flyby_passes::solids",
     "flyby_render_cpu::operation",
     "flyby_render_cpu::paths::blend",
+    "flyby_render_cpu::paths::build::Builder::outlined",
     "flyby_render_cpu::paths::filter",
     "flyby_render_cpu::paths::pattern",
     "flyby_render_cpu::paths::shader",
@@ -48,9 +54,16 @@ const DEFERRED: &[&str] = &[
     "flyby_text::markup",
     "gif",
     "harfrust::aat::morx",
+    "harfrust::tag_table",
     "i_overlay",
     "icu_segmenter",
+    "image::codecs::gif",
+    "image::codecs::png",
+    "image::codecs::webp",
+    "image::images::dynimage::DynamicImage::thumbnail_exact",
+    "image::metadata::cicp",
     "image_webp",
+    "jiff::error::ErrorKind",
     "jpeg_decoder",
     "kurbo::offset",
     "kurbo::stroke",
@@ -62,6 +75,32 @@ const DEFERRED: &[&str] = &[
     "read_fonts::tables::glyf",
     "unicode_bidi",
     "zip",
+    "zune_jpeg::mcu_prog",
+];
+
+/// The modules of the library whose commands need those. The commands are declared at the start, and carried out later.
+const DEFERRED_COMMANDS: &[&str] = &[
+    "blobs",
+    "cels",
+    "explaining",
+    "files",
+    "machines",
+    "models",
+    "molecules",
+    "objects",
+    "operations",
+    "orders",
+    "outlines",
+    "painting",
+    "passes",
+    "pictures",
+    "playing",
+    "plot",
+    "reshaping",
+    "sequences",
+    "simulations",
+    "solids",
+    "strokes",
 ];
 
 /// Every script has numbers, and they are read as Scheme reads them.
@@ -115,10 +154,12 @@ fn callees(function: &Function) -> Vec<usize> {
 
 fn is_deferred(function: &Function) -> bool {
     let name = function.name.as_deref().unwrap_or_default().trim_start_matches('<');
-    let is_in = |path: &&str| name.strip_prefix(path).is_some_and(|rest| rest.starts_with("::"));
-    DEFERRED.iter().any(is_in)
-        && !NEVER_DEFERRED.iter().any(is_in)
-        && matches!(&function.kind, FunctionKind::Local(local) if local.size() >= LEAST_DEFERRED_SIZE)
+    let is_in = |path: &&str| name.strip_prefix(path).is_some_and(|rest| rest.starts_with([':', ' ']));
+    let library = name.strip_prefix("flyby_language::library::").and_then(|rest| rest.split_once("::"));
+    let is_command =
+        library.is_some_and(|(module, rest)| DEFERRED_COMMANDS.contains(&module) && rest.contains("::carry_out::"));
+    let FunctionKind::Local(local) = &function.kind else { return false };
+    is_command || DEFERRED.iter().any(is_in) && !NEVER_DEFERRED.iter().any(is_in) && local.size() >= LEAST_DEFERRED_SIZE
 }
 
 /// The functions that can be called without a direct call to them.
