@@ -188,7 +188,7 @@ test("a reader that traps on a file gives an error at its line, and the next fil
   await studio.start("size 64 64\n");
   const worker = page.workers().find((worker) => worker.url().includes("project"));
   await worker.evaluate(() => {
-    globalThis.flybyRead = () => {
+    globalThis.flybyReadArt = () => {
       throw new WebAssembly.RuntimeError("unreachable");
     };
   });

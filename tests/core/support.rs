@@ -112,6 +112,23 @@ impl Picture {
         self.pixels().iter().map(|pixel| f64::from(pixel[3]) / 255.0).sum()
     }
 
+    /// The left, bottom, right and top of the pixels that are mostly covered, in a flat layer's units.
+    pub fn bounds(&self) -> [f64; 4] {
+        let (width, height) = self.0.size();
+        let covered = || (0u32..).zip(self.pixels()).filter(|(_, pixel)| pixel[3] >= 128).map(|(at, _)| at);
+        let scale = 1080.0 / f64::from(height);
+        let x = |column: u32| (f64::from(column) - f64::from(width) / 2.0) * scale;
+        let y = |row: u32| (f64::from(height) / 2.0 - f64::from(row)) * scale;
+        let columns = || covered().map(|at| at % width);
+        let rows = || covered().map(|at| at / width);
+        [
+            x(columns().min().unwrap()),
+            y(rows().max().unwrap() + 1),
+            x(columns().max().unwrap() + 1),
+            y(rows().min().unwrap()),
+        ]
+    }
+
     /// The middle of the covered area, as a point of a flat layer.
     pub fn centroid(&self) -> (f64, f64) {
         let (width, height) = self.0.size();

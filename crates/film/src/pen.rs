@@ -17,6 +17,8 @@ pub enum AtomStyle {
 #[derive(Clone)]
 pub struct Pen {
     pub world_from_object: DAffine3,
+    /// Whether any transform is in force, even one that does nothing at this frame.
+    pub is_transformed: bool,
     /// Outermost first, each with the way from the world to its space.
     pub warps: Vec<Warp>,
     pub color: Color,
@@ -33,14 +35,15 @@ pub struct Pen {
     pub finish: Finish,
     pub blobs: BlobStyle,
     pub atoms: AtomStyle,
-    /// What `push` saved: a transform, and the number of warps.
-    pub saved: Vec<(DAffine3, usize)>,
+    /// What `push` saved: a transform, whether it is one, and the number of warps.
+    pub saved: Vec<(DAffine3, bool, usize)>,
 }
 
 impl Default for Pen {
     fn default() -> Self {
         Self {
             world_from_object: DAffine3::IDENTITY,
+            is_transformed: false,
             warps: Vec::new(),
             color: Color::WHITE,
             colored: false,

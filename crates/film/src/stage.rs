@@ -203,6 +203,7 @@ impl<'a, 'b> Stage<'a, 'b> {
 
     pub fn transform(&mut self, by: DAffine3) -> Result<()> {
         self.pen.world_from_object *= by;
+        self.pen.is_transformed = true;
         if !self.pen.world_from_object.to_cols_array().iter().all(|part| part.abs() < 1e60) {
             fail!("the transform has grown too large to compute with; use smaller numbers");
         }

@@ -1,10 +1,10 @@
 //! Text and flat shapes.
 
 use flyby_animation::show_number;
-use flyby_base::{Result, fail};
+use flyby_base::{Error, Result, fail};
 use flyby_film::{Argument, Call, Stage};
 use flyby_passes::{Card, FLAT_HEIGHT, Lens};
-use flyby_text::{Anchor, Backing, Block, Decoration, Setting, Shadow};
+use flyby_text::{Align, Anchor, Backing, Block, Decoration, Setting, Shadow};
 use glam::{DAffine2, DAffine3, DMat2, DVec2, DVec3};
 
 use super::fonts::{self, TypeOptions, text_size};
@@ -81,8 +81,8 @@ command! {
     }
     step("text", text)
         .help(
-            "Draws text of any script, in units of a screen 1080 high. It wraps at the width, or else at 90% of the \
-             frame's, and \\n starts a new line. Spacing and line-height are shares of the size. Styled text has \
+            "Draws text of any script, in units of a screen 1080 high. It wraps at the width, or else within the \
+             frame's margins, and \\n starts a new line. Spacing and line-height are shares of the size. Styled text has \
              **bold**, *italic*, `code`, $TeX$, x^2^, H~2~O, [words]{gold serif 150%}, and lists of lines that start \
              with - or 1. Outline, shadow and box each take a colour. In a layer with a camera it faces the viewer, \
              and follows the origin.",
@@ -94,13 +94,36 @@ fn usual_width(stage: &Stage) -> f64 {
     USUAL_WIDTH * FLAT_HEIGHT * stage.aspect()
 }
 
+/// The width between the margins for a text at `x`, unless that is too narrow to be meant.
+fn room_at(stage: &Stage, x: f64, align: Align) -> Option<f64> {
+    let usual = usual_width(stage);
+    let room = match align {
+        Align::Left => usual / 2.0 - x,
+        Align::Right => usual / 2.0 + x,
+        Align::Center => usual - 2.0 * x.abs(),
+    };
+    (usual / 5.0..usual).contains(&room).then_some(room)
+}
+
 fn text(stage: &mut Stage, args: TextCommand) -> Result<()> {
     let at = stage.flat_point([args.x, args.y])?;
     let size = text_size(stage, args.size)?;
     let em = size.max(1e-9);
-    let block = args.setting.block(stage, args.text, em, usual_width(stage))?;
     let anchor = args.anchor.map_or(Anchor::Middle, |anchor| anchor.value);
-    let setting = stage.set(&Block { anchor, ..block }, &args.text.span)?;
+    let set_within = |stage: &mut Stage, width: f64| {
+        let block = Block { anchor, ..args.setting.block(stage, args.text, em, width)? };
+        Ok::<_, Error>((stage.set(&block, &args.text.span)?, block.align))
+    };
+    let (mut setting, align) = set_within(stage, usual_width(stage))?;
+    let is_in_frame = stage.camera.lens == Lens::Flat && stage.sheet.is_none() && !stage.pen.is_transformed;
+    // Its written place decides, so that it keeps its lines while keys move it.
+    if is_in_frame && args.x.is_constant() {
+        let x = stage.scope.number(&args.x)?;
+        let reach = (x + setting.min.x * em).abs().max((x + setting.max.x * em).abs());
+        if let Some(room) = room_at(stage, x, align).filter(|_| reach > FLAT_HEIGHT * stage.aspect() / 2.0) {
+            setting = set_within(stage, room)?.0;
+        }
+    }
     let decoration = args.decoration.in_ems(stage, em)?;
 
     let lens = stage.camera.lens;
@@ -113,7 +136,7 @@ fn text(stage: &mut Stage, args: TextCommand) -> Result<()> {
         return Ok(());
     }
     let stands_still = args.naming.is_none() && [args.x, args.y, args.size].iter().all(Argument::is_constant);
-    if stands_still && lens == Lens::Flat && stage.sheet.is_none() && stage.pose() == DAffine3::IDENTITY {
+    if stands_still && is_in_frame {
         warn_if_cut_off(stage, &setting, &pose, args.call);
     }
 

@@ -33,7 +33,7 @@ fn push(stage: &mut Stage, _: PushCommand) -> Result<()> {
     if stage.pen.saved.len() >= limits::PUSHES {
         fail!("more than {} transforms are saved; give each push its pop", limits::PUSHES);
     }
-    stage.pen.saved.push((stage.pen.world_from_object, stage.pen.warps.len()));
+    stage.pen.saved.push((stage.pen.world_from_object, stage.pen.is_transformed, stage.pen.warps.len()));
     Ok(())
 }
 
@@ -47,10 +47,11 @@ command! {
 }
 
 fn pop(stage: &mut Stage, _: PopCommand) -> Result<()> {
-    let Some((saved, warps)) = stage.pen.saved.pop() else {
+    let Some((saved, is_transformed, warps)) = stage.pen.saved.pop() else {
         fail!("this pop has no push before it in its layer or object; add one, or remove the pop");
     };
     stage.pen.world_from_object = saved;
+    stage.pen.is_transformed = is_transformed;
     stage.pen.warps.truncate(warps);
     Ok(())
 }
