@@ -242,3 +242,20 @@ test("an undo straight after a gesture is about it, a selection stays on its str
   await page.keyboard.press("Delete");
   await expectEnds(studio, "a", [-300, 0, -300, 200, 300, 0, 300, 200]);
 });
+
+test("the palette writes dashes, sharp ends and a gradient", async ({ studio, page }) => {
+  await studio.start(BLANK);
+  await studio.button("Draw").click();
+  await page.getByRole("combobox", { name: "Dashes" }).selectOption("dashed");
+  await page.getByRole("combobox", { name: "Ends and corners" }).selectOption("sharp");
+  await page.getByRole("checkbox", { name: "Fill" }).check();
+  await page.getByRole("checkbox", { name: "Gradient" }).check();
+  await page.getByRole("button", { name: /^Circle/ }).click();
+  await trace(studio, [
+    [0, 0],
+    [300, 0],
+  ]);
+  const cel = async () => String(Buffer.from(unzipSync(await studio.download("Save a .flyby file"))["cels/drawing/0.fly"] ?? []));
+  await expect.poll(cel).toMatch(/circle .* dashes .* ends butt joins miter .*gradient/);
+  await expect(async () => expect(await studio.color(0.5, 0.3)).not.toEqual(await studio.color(0.5, 0.7))).toPass();
+});

@@ -1,35 +1,8 @@
 // The built site, on a server that knows nothing of Flyby.
-import { once } from "node:events";
-import { readFileSync, statSync } from "node:fs";
-import { createServer } from "node:http";
-import { extname } from "node:path";
+import { statSync } from "node:fs";
 import { zipSync } from "fflate";
+import { plainServer } from "./plain-server.js";
 import { FIRST_FILM, decode, difference, expect, litPixels, renderNatively, test } from "./studio.js";
-
-const TYPES = {
-  ".html": "text/html",
-  ".js": "text/javascript",
-  ".css": "text/css",
-  ".svg": "image/svg+xml",
-  ".wasm": "application/wasm",
-};
-const LESSON = '<!doctype html><canvas width="320" height="180"></canvas>';
-
-async function plainServer() {
-  const server = createServer(({ url }, response) => {
-    // Many hosts do this.
-    if (url.endsWith("/index.html")) return response.writeHead(308, { location: url.replace("index.html", "") }).end();
-    const path = url.replace(/^\/class\/flyby\//, "dist/").replace(/\/$/, "/index.html");
-    try {
-      const body = url === "/lesson.html" ? LESSON : readFileSync(path.startsWith("dist/") ? path : "");
-      response.writeHead(200, { "content-type": TYPES[extname(path)] ?? "application/octet-stream" }).end(body);
-    } catch {
-      response.writeHead(404).end();
-    }
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  return { origin: `http://127.0.0.1:${server.address().port}`, stop: () => server.close().closeAllConnections() };
-}
 
 test("the first picture needs at most 2 MB over the wire, and a core of at most 5 MB", async ({ studio, context }) => {
   expect(statSync("pkg/flyby_bg.wasm").size).toBeLessThanOrEqual(5e6);

@@ -11,6 +11,8 @@ use crate::{FaceChooser, Font, SetLine, Setting, breaks};
 
 /// How far each level of a list is set in.
 const INDENT: f64 = 1.4;
+/// A line may be too long by this many ems, so that a text fits the rounded width that was measured for it.
+const SLACK: f64 = 2e-4;
 /// The room between an item's marker and its text.
 const MARKER_GAP: f64 = 0.45;
 
@@ -182,7 +184,7 @@ impl Block {
             let itemised = Itemised::new(&paragraph.spans, chooser)?;
             *missing = missing.or(itemised.missing);
             let indent = paragraph.item.as_ref().map(|(_, depth)| marker_room + INDENT * *depth as f64);
-            let room = self.width - indent.unwrap_or(0.0);
+            let room = self.width + SLACK - indent.unwrap_or(0.0);
             let whole = itemised.shape(0..itemised.text.len(), self);
             let pieces = match self.width_of(&whole) <= room {
                 true => vec![(0..itemised.text.len(), whole)],

@@ -249,15 +249,20 @@ pub fn write(writer: &mut Writer, object: Node, style: &Style) -> Result<(), Str
     let block = Block { paragraphs: words.paragraphs, width, align, line_height, ..Block::plain("", font) };
     let mut setting = text::set(writer, &block)?;
 
-    let top = setting.lines[0].baseline + (line_height + ascent - descent) / 2.0;
-    let bottom = setting.lines[setting.lines.len() - 1].baseline - (line_height - ascent + descent) / 2.0;
+    // Chromium gives a font a height of whole pixels, and rounds in favour of its descenders.
+    let fall = (descent * size).ceil();
+    let rise = (ascent * size).round() + (descent * size).round() - fall;
+    let above = (rise + ((line_height * size - rise - fall) / 2.0).floor()) / size;
+    let top = setting.lines[0].baseline + above;
+    let bottom = setting.lines[setting.lines.len() - 1].baseline + above - line_height;
     let extent = DVec2::new(setting.max.x - setting.min.x, top - bottom) * size;
     let shares = frame.shares.unwrap_or(DVec2::X * f64::from(align as u8) / 2.0);
-    let origin = frame.corner + (frame.size - extent) * shares + DVec2::new(-setting.min.x, top) * size;
+    let corner = frame.corner + (frame.size - extent) * shares;
+    let origin = corner.with_y(corner.y.round()) + DVec2::new(-setting.min.x, top) * size;
 
     writer.open("g", style, None);
     for (run, background) in setting.runs.iter().filter_map(|run| Some((run, words.colors[run.tag].1?))) {
-        let corner = origin + DVec2::new(run.start.x, -run.start.y - (line_height + ascent - descent) / 2.0) * size;
+        let corner = origin + DVec2::new(run.start.x, -run.start.y - above) * size;
         let [x, y, width, height] = [corner.x, corner.y, run.width * size, line_height * size].map(number);
         writer.out += &format!(r#"<rect x="{x}" y="{y}" width="{width}" height="{height}" {}/>"#, filled(background));
     }
