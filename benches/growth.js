@@ -1,15 +1,12 @@
 // How time and memory grow with a mesh's triangles, and with the lines of a script.
-import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { root, run } from "../scripts/shell.js";
+import { measure } from "./command-line.js";
 import { report } from "./harness.js";
 
 const FILM = 'shadows off\ncamera 0 3 6\nfov 29.4\nlight sun -1 1 1\nuse "torus.obj" as ring\ndraw ring\n';
-/** Runs a command, and prints its peak memory in kB after its output. */
-const PEAK =
-  "import resource as r, subprocess as s, sys; s.run(sys.argv[1:]); print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)";
 
 /**
  * The mesh scene's torus, with twice this many triangles.
@@ -72,20 +69,6 @@ const SCRIPTS = [
     (count) => lines(count, (index) => `set v${index} 1`) + lines(count, (index) => `shot s${index} 2\ndisc v${index}`),
   ],
 ];
-
-/** @param {string[]} words */
-function measure(words) {
-  const started = performance.now();
-  const { stdout } = spawnSync("python3", ["-c", PEAK, join(root, "target/release/flyby"), ...words], {
-    encoding: "utf8",
-  });
-  const printed = stdout.trim().split("\n");
-  return {
-    milliseconds: performance.now() - started,
-    output: printed[0] ?? "",
-    peak: `${Math.round(Number(printed.at(-1)) / 1024)} MB`,
-  };
-}
 
 export function growth() {
   run("cargo", ["build", "--locked", "--release", "--quiet", "--bin", "flyby"]);

@@ -7,6 +7,7 @@ const benchmarks = {
   ...(await import("./films.js")),
   ...(await import("./growth.js")),
   ...(await import("./drawing.js")),
+  ...(await import("./art.js")),
   ...(await import("./molecules.js")),
   ...(await import("./production.js")),
   ...(await import("./scheme.js")),

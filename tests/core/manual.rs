@@ -19,6 +19,7 @@ fn every_script_in_the_manual_runs() {
         "scheme",
         "solids",
         "drawing",
+        "text-and-art",
         "inbetweens",
         "molecules",
         "production",
@@ -79,6 +80,8 @@ pub fn sample_files(script: &str) -> BTreeMap<String, Vec<u8>> {
     folder(&[
         ("film.fly", script.as_bytes()),
         ("map.png", &map),
+        ("rocket.svg", include_bytes!("../../assets/films/launch/rocket.svg")),
+        ("brand.otf", include_bytes!("../../assets/fonts/Inter-Medium.otf")),
         ("voice.wav", &silence(2000)),
         ("tau.csv", b"km,tau\n1,0.5\n2,1\n"),
         ("1crn.pdb", b"ATOM      1  N   ILE A   7       0.000   0.000   0.000  1.00  0.00           N"),
