@@ -5,6 +5,7 @@
 
 mod group;
 mod outline;
+mod packed;
 mod paint;
 pub mod reading;
 mod shape;
@@ -33,6 +34,7 @@ pub enum Mark {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Brush {
+    #[serde(with = "packed")]
     pub points: Vec<Vec2>,
     /// It has a width for each point, or one for all.
     pub widths: Vec<f32>,

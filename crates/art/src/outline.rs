@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 pub struct Outline {
     /// A letter for each step, as in SVG: M, L, Q, C or Z.
     verbs: String,
+    #[serde(with = "crate::packed")]
     points: Vec<Vec2>,
 }
 

@@ -51,7 +51,7 @@ fn add_line(points: &[DVec4], closed: bool, style: &Style, outline: &mut Outline
         match style.joins {
             Joins::Round if closeness < 1.98 => add(&disc(corner)),
             _ if has_miter => {
-                add(&[DVec2::ZERO, first, (first + second) / closeness, second].map(|offset| corner.xy() + offset))
+                add(&[DVec2::ZERO, first, (first + second) / closeness, second].map(|offset| corner.xy() + offset));
             }
             _ => add(&[DVec2::ZERO, first, second].map(|offset| corner.xy() + offset)),
         }

@@ -103,7 +103,7 @@ pub fn inline_math(tex: &str, cache: &Cache) -> Result<Inline> {
         * DAffine2::from_translation(art.page / 2.0 - DVec2::Y * art.depth);
     let mut marks = Vec::new();
     flyby_art::visit_all(art.artwork.marks(), &mut |mark| {
-        marks.extend(matches!(mark, Mark::Shape(_)).then(|| mark.clone()))
+        marks.extend(matches!(mark, Mark::Shape(_)).then(|| mark.clone()));
     });
     marks.iter_mut().for_each(|mark| mark.transform(&placing));
     let [width, height, depth] = [art.page.x, art.page.y - art.depth, art.depth].map(|length| length * INLINE_SCALE);

@@ -228,7 +228,7 @@ impl Contents {
                 let length: f64 = art.cel.strokes.iter().map(|stroke| line::length(&stroke.unrolled())).sum();
                 let mut shapes = 0;
                 flyby_art::visit_all(art.artwork.marks(), &mut |mark| {
-                    shapes += usize::from(matches!(mark, Mark::Shape(_)))
+                    shapes += usize::from(matches!(mark, Mark::Shape(_)));
                 });
                 json!({
                 "strokes": art.cel.strokes.len(), "length": length, "closed": art.cel.strokes.iter().filter(|stroke| stroke.closed).count(),

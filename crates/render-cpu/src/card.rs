@@ -54,7 +54,7 @@ impl PreparedPass for PreparedCard {
         match &self.picture {
             _ if !self.is_flat => self.footprint.paint(band, &self.rays, |ray, _, _| self.shade(ray, self.color)),
             Some(_) => {
-                self.footprint.paint_flat(band, &self.rays, |ray| Some(self.shade(ray, self.color)?.to_levels()))
+                self.footprint.paint_flat(band, &self.rays, |ray| Some(self.shade(ray, self.color)?.to_levels()));
             }
             None => {
                 let levels = self.color.to_levels();

@@ -20,6 +20,8 @@ use crate::{color_glyphs, host};
 const SLANT: f32 = 0.2;
 const EMBOLDENING: f32 = 0.018;
 
+type WeightAndSlant = (u16, bool);
+
 pub struct Face {
     pub(crate) font: Font,
     /// The plain OpenType file.
@@ -30,7 +32,7 @@ pub struct Face {
     emboldened: bool,
     slanted: bool,
     outlines: Mutex<HashMap<u32, Arc<Outline>>>,
-    styles: Mutex<Vec<((u16, bool), Arc<Face>)>>,
+    styles: Mutex<Vec<(WeightAndSlant, Arc<Face>)>>,
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

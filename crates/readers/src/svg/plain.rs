@@ -92,7 +92,7 @@ impl<'a> Writer<'a> {
             match child.text() {
                 _ if child.is_element() => self.element(child, &style, None, depth + 1)?,
                 Some(words) if child.is_text() && ["text", "tspan", "textPath", "a"].contains(&tag) => {
-                    self.out += &escaped(words)
+                    self.out += &escaped(words);
                 }
                 _ => {}
             }
@@ -133,7 +133,7 @@ impl<'a> Writer<'a> {
         speeds.for_each(|property| property.value = "crispEdges".into());
         let has_color = style.get("color").is_some();
         let mut add = |name: &str, value: &str| {
-            style.own.push(Property { name: name.into(), value: value.into(), is_css: false })
+            style.own.push(Property { name: name.into(), value: value.into(), is_css: false });
         };
         if is_fixed {
             add("shape-rendering", "optimizeSpeed");

@@ -133,7 +133,7 @@ impl Item {
                 paint_each(coverage, strips, band, &|below, cover, index, y| below.paint(shader.at(index, y) * cover));
             }
             Self::Eraser(coverage) => {
-                paint_each(coverage, strips, band, &|below, cover, _, _| *below = *below * (ONE - cover))
+                paint_each(coverage, strips, band, &|below, cover, _, _| *below = *below * (ONE - cover));
             }
             Self::Brush(brush) => {
                 scratch.cover.resize(band.stride() * BAND_ROWS, ZERO);
