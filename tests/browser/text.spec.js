@@ -117,10 +117,13 @@ test("Latin text fetches no further font, and any other is drawn as at the comma
   expect([...fonts]).not.toContain("NotoSansArabic-Medium");
 });
 
-test("a dropped font is brought in, and a damaged one is named", async ({ studio }) => {
+test("a dropped font goes above an SVG that needs it, and a damaged one is named", async ({ studio }) => {
   await studio.start("size 320 180\n");
+  const label = '<rect width="9" height="9" fill="teal"/><text y="30" font-family="Brand">Ice</text>';
+  await studio.addFiles({ "a.svg": `<svg xmlns="http://www.w3.org/2000/svg" width="50" height="50">${label}</svg>` });
+  await expect(studio.editor).toContainText("background white");
   await studio.addFiles({ "brand.woff2": readFileSync("assets/fonts/Cousine-Regular.woff2") });
-  await expect(studio.editor).toContainText('use "brand.woff2" as brand');
+  await expect(studio.editor).toContainText(/use "brand.woff2" as brand.*use "a.svg"/);
   expect(await studio.printed('text-size "iiiWW" font brand size 100')).toMatch(/^300/);
   await studio.addFiles({ "broken.ttf": "not a font" });
   await expect(studio.log.locator(".error").last()).toContainText(/broken.ttf.*font/);

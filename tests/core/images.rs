@@ -114,3 +114,10 @@ fn heic_is_told_how_to_convert_whatever_its_name() {
         assert!(told.contains("HEIC photograph") && told.contains("convert it to JPEG"), "{told}");
     }
 }
+
+#[test]
+fn a_jpeg_that_is_cut_short_is_named() {
+    let file = halves(256, 256, ImageFormat::Jpeg);
+    assert!(shown("a.jpg", &[&file[..], b"\xff\xda and a film"].concat()).warnings().is_empty());
+    assert!(shown("a.jpg", &file[..file.len() - 300]).warnings()[0].message().contains("cut short"));
+}

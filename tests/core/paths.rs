@@ -32,6 +32,7 @@ fn dashes_have_their_lengths_and_stay_put_while_a_line_is_revealed() {
     assert!((-400..-1).all(|x| half.at(x.into(), 0.0) == whole.at(x.into(), 0.0)));
     assert_close(half.coverage(), 3000.0, 1.0);
     assert_close(picture("stroke -400 0  410 0 width 10 dashes 0 100").coverage(), 9.0 * PI * 25.0, 15.0);
+    assert!(picture("stroke -400 0  400 0 width 10 dotted") == picture("stroke -400 0  400 0 width 10 dashes 0 22"));
     assert!(mistake("stroke 0 0 1 1 dashes -1 5").contains("film.fly:1"));
 }
 

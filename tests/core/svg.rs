@@ -241,3 +241,47 @@ fn threads_do_not_change_words_or_art() {
             == workshop.render("five", &format!("{part} --threads 5"))
     );
 }
+
+#[test]
+fn markers_go_with_their_path_and_a_mistyped_part_is_named() {
+    let arrow = r#"<marker id="m" markerWidth="9" markerHeight="9"><path d="M0 0h9v9H0z" fill="red"/></marker>
+        <path id="Force" d="M-50 0H0" stroke="blue" marker-end="url(#m)"/>"#;
+    let moved = picture(arrow, "draw a as w\nset w.Force.y 300");
+    assert_eq!([moved.at(4.0, 296.0), moved.at(4.0, -4.0)], [RED, CLEAR]);
+    for (symbol, hint) in [("force.x", "\"Force\""), ("Force.colour", "\"color\""), ("Force.rotate", "turn")] {
+        let told = format!(
+            "{:?}",
+            film(arrow, &format!("draw a as w\nset w.{symbol} 5"))
+                .warnings()
+                .iter()
+                .map(|own| own.message())
+                .collect::<Vec<_>>()
+        );
+        assert!(told.replace('\\', "").contains(hint), "{told}");
+    }
+}
+
+#[test]
+fn a_transform_may_be_about_an_elements_own_box() {
+    let style = "transform: rotate(90deg); transform-box: fill-box; transform-origin: center";
+    let turned = picture(&format!(r#"<rect x="20" y="20" width="60" height="20" style="{style}"/>"#), "draw a");
+    assert_eq!(turned.bounds(), [40.0, -60.0, 60.0, 0.0]);
+}
+
+#[test]
+fn the_bars_of_a_chart_grow_in_their_places() {
+    let chart = |heights: [i32; 3]| {
+        let bar = |(height, index): (i32, i32)| {
+            format!(r#"<g id="patch_{index}"><path d="M{} 0h20v-{height}h-20z" fill="red"/></g>"#, 40 * index - 50)
+        };
+        let axes = r#"<g id="axis_1"><path d="M-60 10H60M-60 10V-90" stroke="blue" fill="none"/></g>"#;
+        page(&(heights.into_iter().zip(0..).map(bar).collect::<String>() + axes))
+    };
+    let script =
+        "size 1080 1080\nbackground none\nuse a.svg as a\nuse b.svg as b\nsequence s\npose 0 a\npose 2 b\nend\ndraw s";
+    let film =
+        open_with(script, &[("a.svg", chart([10, 80, 50]).as_bytes()), ("b.svg", chart([80, 10, 4]).as_bytes())]);
+    let expected = open_with(script, &[("a.svg", chart([45, 45, 27]).as_bytes()), ("b.svg", chart([1; 3]).as_bytes())]);
+    let [found, expected] = [Picture::of(&film, 1), Picture::of(&expected, 0)];
+    assert!(found.pixels().iter().zip(expected.pixels()).all(|(a, b)| (*a == RED) == (*b == RED)));
+}

@@ -171,3 +171,30 @@ fn letters_labels_and_formulas_take_any_script() {
     assert!(formula("3\\,\\text{µm}").coverage() > formula("3\\,\\text{m}").coverage() * 1.2);
     assert!(formula("\\text{速度}") != formula("\\text{距离}"));
 }
+
+#[test]
+fn a_right_to_left_line_is_so_in_its_list_and_as_it_is_drawn_on() {
+    let [left, _, right, _] = picture("text \"מחזור המים בטבע\" size 100").bounds();
+    let begun = picture("reveal 0.3\ntext \"מחזור המים בטבע\" size 100").bounds();
+    assert!(begun[0] > left / 2.0 && begun[2] > right - 10.0, "{begun:?}");
+    // The digit is outermost, and reaches higher than the full stop beside it.
+    let list = picture("text \"1. DNA הוא חומר\" at 800 0 size 200 styled align right anchor bottom");
+    let edge = list.bounds()[2];
+    assert!((0..20).any(|inset| list.at(edge - f64::from(inset), 120.0)[3] > 128));
+}
+
+#[test]
+fn an_outline_leaves_clear_letters_clear_and_is_drawn_on_with_them() {
+    assert_eq!(picture("text \"I\" size 400 color #00000000 outline red").at(0.0, 0.0)[3], 0);
+    assert_eq!(picture("text \"I\" size 400 color #ffffff80 outline red").at(0.0, 0.0), [255, 255, 255, 128]);
+    let begun = picture("reveal 0.5\ntext \"IIIIIIII\" size 400 outline red");
+    assert!(begun.pixels().contains(&[255; 4]) && begun.bounds()[2] < 200.0);
+}
+
+#[test]
+fn signs_do_not_pair_across_lines() {
+    let lines = |text: &str| output(&format!("text-lines \"{text}\" styled"));
+    assert_eq!(lines("Cost: $5\\nPrice: US$ 9"), output("text-lines \"Cost: $5\\nPrice: US$ 9\""));
+    assert_eq!(lines("$\\nu \\neq \\nabla f$").lines().count(), 1);
+    assert!(lines("~~no~~").ends_with(" ~~no~~"));
+}

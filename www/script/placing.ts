@@ -2,7 +2,7 @@
 import { effect } from "@preact/signals";
 import { attempt, word } from "../console/entries";
 import { say } from "../console/log";
-import { ENTRY } from "../engine/files";
+import { ENTRY, encode, textOf } from "../engine/files";
 import { outline, perFilm, playhead, playing, project, seek, shot } from "../state";
 
 const STAGED_SECONDS = 4;
@@ -60,20 +60,27 @@ function linesFor(path: string, name: string): string[] {
   ];
 }
 
-/** A drawing that is all black would not show on the black of a film that has no background. */
+/** A drawing's black lines and labels would not show on the black of a film that has no background. */
 async function lightenFor(name: string, isAlone: boolean): Promise<void> {
   const all = await project.ask("cels", { word: name });
   const lines = all.find((cel) => cel.name === name)?.lines.split("\n") ?? [];
-  const isDark = (line: string) => {
-    const colors = line.match(/#[\da-f]{6}/g) ?? [];
-    return colors.length > 0 && colors.every((color) => /^#([0-3].){3}/.test(color));
-  };
-  if (lines.length === 0 || !lines.every(isDark) || spoken().has("background")) return;
+  const count = (shade: RegExp) =>
+    lines.filter((line) => line.match(/#[\da-f]{6}/g)?.every((color) => shade.test(color))).length;
+  const [dark, light] = [count(/^#([0-3].){3}/), count(/^#([e-f].){3}/)];
+  if (dark <= light || spoken().has("background")) return;
   if (isAlone) await attempt("background white");
-  say(
-    "note",
-    `${name} is black, ${isAlone ? "so the background is now white" : "like the background. Try: background white"}.`,
-  );
+  const remedy = isAlone ? "so the background is now white" : "like the background. Try: background white";
+  say("note", `${name} has black in it, ${remedy}.`);
+}
+
+/** An SVG can use only the fonts above it, so a new font's line moves above the first. */
+async function raiseFont(name: string): Promise<void> {
+  const lines = textOf(project.files.peek().get(ENTRY))?.split(/(?<=\n)/) ?? [];
+  const firstSvg = lines.findIndex((line) => /^use .*\.svgz?"? as /i.test(line));
+  const own = lines.findIndex((line) => line.startsWith("use ") && line.trimEnd().endsWith(` as ${name}`));
+  if (firstSvg < 0 || own < firstSvg || !lines[own]?.endsWith("\n")) return;
+  lines.splice(firstSvg, 0, ...lines.splice(own, 1));
+  await project.write([[ENTRY, encode(lines.join(""))]], { merge: true });
 }
 
 async function place(path: string): Promise<void> {
@@ -85,8 +92,10 @@ async function place(path: string): Promise<void> {
     incomplete.value = [...incomplete.peek(), path];
   }
   if (outcome?.kind !== "done" || isSound(path)) return;
-  if (isFont(path)) say("note", `Write in it after the line: font ${name}`);
-  else if (isSvg(path)) await lightenFor(name, isAlone);
+  if (isFont(path)) {
+    await raiseFont(name);
+    say("note", `Write in it after the line: font ${name}`);
+  } else if (isSvg(path)) await lightenFor(name, isAlone);
   else seek(here?.empty ? here.start : (outline.peek().shots.at(-1)?.start ?? 0));
 }
 

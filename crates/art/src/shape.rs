@@ -34,6 +34,8 @@ pub enum Geometry {
 pub struct Glyph {
     pub outline: Arc<Outline>,
     pub places: Vec<Vec2>,
+    /// The way in which its word is written, and so drawn on.
+    pub right_to_left: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -31,6 +31,8 @@ pub(crate) struct Trace {
     pub stroke: Stroke,
     /// The index of its shape among the marks, then within that group, and so on. It is empty if it stands for all.
     pub path: Arc<[usize]>,
+    /// The innermost named group that it lies in.
+    pub part: Option<Name>,
     /// The number of strokes that trace its shape.
     pub siblings: usize,
     /// The stroke alone looks just as the shape does.
@@ -108,6 +110,10 @@ impl Origin {
         }
     }
 
+    pub fn part_names(&self) -> impl Iterator<Item = &str> {
+        self.sides.iter().flatten().flat_map(|source| source.art.part_names())
+    }
+
     /// Whether its art has a part of this name.
     pub fn has_part(&self, name: &str) -> bool {
         self.sides.iter().flatten().any(|source| source.art.parts.contains_key(name))
@@ -165,6 +171,7 @@ struct Tracer<'a> {
 #[derive(Clone, Copy)]
 struct Surroundings<'a> {
     name: Option<&'a str>,
+    part: Option<&'a str>,
     has_effect: bool,
     opacity: f64,
     window: Rect,
@@ -183,7 +190,7 @@ impl Artwork {
         let whole = measure(&marks, &mut parts).unwrap_or_default();
         let mut tracer = Tracer { tolerance, names_stroke, traces: Vec::new(), points: 0, path: Vec::new() };
         let window = Rect::new(f64::NEG_INFINITY, f64::NEG_INFINITY, f64::INFINITY, f64::INFINITY);
-        tracer.trace_all(&marks, Surroundings { name: None, has_effect: false, opacity: 1.0, window });
+        tracer.trace_all(&marks, Surroundings { name: None, part: None, has_effect: false, opacity: 1.0, window });
         if tracer.is_full() {
             let [min, max] = corners(whole);
             let stroke = Stroke::through(
@@ -191,7 +198,8 @@ impl Artwork {
                 true,
                 Style::filled(Paint::own(Color::WHITE)),
             );
-            tracer.traces = vec![Trace { stroke, path: Arc::default(), siblings: 1, is_plain: false, window }];
+            tracer.traces =
+                vec![Trace { stroke, path: Arc::default(), part: None, siblings: 1, is_plain: false, window }];
         }
         let hash = match &stored {
             Some(stored) => flyby_base::fingerprint(stored),
@@ -241,6 +249,9 @@ fn part_glyphs(marks: &mut Vec<Mark>) {
                 let mut placed: Vec<_> =
                     glyphs.iter().flat_map(|glyph| glyph.places.iter().map(move |place| (*place, glyph))).collect();
                 flyby_base::Ordered::order_by(&mut placed[..], |a, b| a.0.x.total_cmp(&b.0.x));
+                if glyphs.iter().any(|glyph| glyph.right_to_left) {
+                    placed.reverse();
+                }
                 marks.extend(placed.into_iter().map(|(place, glyph)| {
                     let geometry = Geometry::Path((*glyph.outline).clone());
                     let transform = transform * DAffine2::from_translation(place.as_dvec2());
@@ -301,6 +312,7 @@ impl Tracer<'_> {
                     let name = group.name.as_deref().or(around.name);
                     let inner = Surroundings {
                         name: name.filter(|name| group.marks.len() == 1 && (self.names_stroke)(name)),
+                        part: group.name.as_deref().or(around.part),
                         has_effect: around.has_effect || group.has_effect(),
                         opacity: around.opacity * f64::from(group.opacity),
                         window: window_of(group).map_or(around.window, |window| window.intersect(around.window)),
@@ -340,6 +352,7 @@ impl Tracer<'_> {
         self.traces.extend(strokes.into_iter().map(|stroke| Trace {
             stroke,
             path: path.clone(),
+            part: around.part.map(Into::into),
             siblings,
             is_plain,
             window: around.window,

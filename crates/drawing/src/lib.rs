@@ -11,6 +11,7 @@ mod consensus;
 mod figure;
 mod hint;
 mod joints;
+mod kin;
 pub mod line;
 mod matching;
 mod motion;

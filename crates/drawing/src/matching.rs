@@ -1,6 +1,6 @@
 //! Decides which stroke of one key becomes which of the next, and which way round.
 //!
-//! Pins and names come first, then groups that move as one, then the cheapest assignment of the rest. Holes are matched
+//! Pins, names and an SVG's parts come first, then groups that move as one, then the cheapest assignment of the rest. Holes are matched
 //! within their owners.
 
 use std::f64::consts::{PI, TAU};
@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::joints::{Touch, touches};
 use super::motion::{Similarity, angle, conjugate};
 use super::signature::{Alignment, Fit, Signature};
-use super::{Stroke, consensus, line};
+use super::{Stroke, consensus, kin, line};
 
 /// With more strokes than this in both keys, not every stroke is tried against every other.
 const CROWD: usize = 400;
@@ -106,6 +106,9 @@ impl<'a> CostTable<'a> {
         };
         hints.pins.iter().rev().for_each(|pin| table.force(pin.from, pin.to));
         table.force_namesakes();
+        if aside.iter().all(Vec::is_empty) {
+            kin::pairs(keys).into_iter().for_each(|(from, to)| table.force(from, to));
+        }
         consensus::gather(&mut table);
         let expected = table.assign_rest();
         table.match_holes();

@@ -89,7 +89,35 @@ fn matched(table: &CostTable, from: usize, found: Match, hints: &Hints, again: b
     }
     rigid |= of[0].closed == table.keys[0][from].closed
         && table.signatures[0][from].fit(&table.signatures[1][to], alignment).misfit < 1e-4;
+    if !rigid
+        && !flips
+        && pinned.is_none()
+        && let Some(pair) = stretched([from, to], &of)
+    {
+        return pair;
+    }
     Pair::aligned([from, to], of.each_ref(), alignment, motion, rigid && pinned.is_none(), pinned)
+}
+
+/// If a closed shape is only stretched along the axes, as a chart's bar is, each point goes straight to its own place.
+fn stretched(strokes: [usize; 2], of: &[Stroke; 2]) -> Option<Pair> {
+    let count = of[0].points.len();
+    if !of[0].closed || count != of[1].points.len() {
+        return None;
+    }
+    let [own, theirs] = of.each_ref().map(|stroke| {
+        let [min, max] = line::bounds(&stroke.points);
+        stroke.points.iter().map(|point| (point.xy() - min) / (max - min)).collect::<Vec<_>>()
+    });
+    let meet = |from: usize, to: usize| own[from].abs_diff_eq(theirs[to % count], 1e-3);
+    let start = (0..count).find(|&to| meet(0, to))?;
+    let nth = |from: usize, reversed: bool| if reversed { start + count - from } else { start + from };
+    let reversed =
+        [false, true].into_iter().find(|&reversed| (0..count).all(|from| meet(from, nth(from, reversed))))?;
+    let points = (0..=count).map(|from| of[1].points[nth(from, reversed) % count]).collect();
+    let mut pair = Pair::straight(strokes.map(Some), of.each_ref(), [of[0].unrolled(), points], true);
+    pair.reversed = reversed;
+    Some(pair)
 }
 
 fn limb(strokes: [usize; 2], of: [&Stroke; 2]) -> Pair {

@@ -12,7 +12,7 @@ use super::matching::owners;
 use super::pair::Pair;
 use super::pairing::Pairing;
 use super::signature::{Alignment, Signature};
-use super::{Drawing, Hints, Origin, Stroke, classic, line};
+use super::{Drawing, Hints, Origin, Stroke, classic, kin, line};
 
 pub struct Tween {
     pairs: Vec<Pair>,
@@ -77,6 +77,9 @@ fn order(pairs: &[Pair], keys: [&[Stroke]; 2], side: usize) -> Vec<(usize, bool)
 /// The strokes paired as they were drawn, or cut into the limbs of a figure if that comes out clearly better.
 fn modern(keys: [&[Stroke]; 2], hints: &Hints) -> (Pairing, Option<Figure>) {
     let plain = Pairing::of(keys, hints, &Figure::default());
+    if !kin::pairs(keys).is_empty() {
+        return (plain, None);
+    }
     let settled = if keys[0].len().max(keys[1].len()) > FEW { plain.grouped.clone() } else { Default::default() };
     let Some(figure) = Figure::of(keys, hints, &settled, || plain.faults().0 > 0.01) else { return (plain, None) };
     let cut = Pairing::of([&figure.keys[0], &figure.keys[1]], &figure.hints, &figure);

@@ -24,7 +24,11 @@ impl Film {
             .filter_map(|thing| if let Thing::Font(font) = thing { Some(&font.face) } else { None });
         match self.things.get(name) {
             Some(Thing::Font(font)) => Some(Font::own(&font.face, faces)),
-            _ => Font::named(name),
+            _ if let Some(bundled) = Font::named(name) => Some(bundled),
+            _ => {
+                let family = faces.clone().filter(|face| face.family().eq_ignore_ascii_case(name));
+                Some(Font::own(family.min_by_key(|face| (face.italic, face.weight.abs_diff(400)))?, faces))
+            }
         }
     }
 }

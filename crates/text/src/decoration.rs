@@ -1,7 +1,7 @@
 //! What makes text legible over a picture: an outline, a shadow and a box behind it.
 
 use filtra_types::{ColorInterpolation, DropShadow, Input, Node, Primitive};
-use flyby_art::{Filter, Group, Line, Mark, Paint, Shape};
+use flyby_art::{Fill, Filter, Group, Line, Mark, Paint, Shape};
 use glam::{DAffine2, DVec2, Vec4};
 use kurbo::{RoundedRect, Shape as _};
 
@@ -16,6 +16,18 @@ pub struct Decoration {
     pub outline: Option<(Vec4, f64)>,
     pub shadow: Option<Shadow>,
     pub backing: Option<Backing>,
+    pub letters: Letters,
+}
+
+/// What lies within the outline.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Letters {
+    #[default]
+    Opaque,
+    /// The outline is cleared from beneath them. That leaves a faint seam, so opaque ones do without.
+    Translucent,
+    /// They are drawn apart.
+    Absent,
 }
 
 pub struct Shadow {
@@ -39,7 +51,13 @@ impl Setting {
         }
         if let Some((color, reach)) = decoration.outline {
             // All outlines lie under all letters, so that none cuts into its neighbour.
-            let outlines = marks.iter().filter_map(|mark| outlined(mark, color.with_w(1.0), reach)).collect();
+            let mut outlines: Vec<_> =
+                marks.iter().filter_map(|mark| outlined(mark, color.with_w(1.0), reach)).collect();
+            if decoration.letters == Letters::Translucent {
+                outlines.extend(marks.iter().filter_map(cut_out));
+                outlines = vec![Group { isolated: true, ..Group::of(outlines) }.into()];
+            }
+            marks.retain(|_| decoration.letters != Letters::Absent);
             marks.splice(..0, Group::faded(outlines, color.w));
         }
         if let Some(shadow) = &decoration.shadow {
@@ -64,6 +82,12 @@ fn outlined(mark: &Mark, color: Vec4, reach: f64) -> Option<Mark> {
     let width = 2.0 * reach / shape.transform.matrix2.determinant().abs().sqrt();
     let line = Some(Box::new(Line::new(Paint::color(color), width as f32)));
     Some(Shape { line, ..Shape::new(shape.geometry.clone(), shape.transform) }.into())
+}
+
+fn cut_out(mark: &Mark) -> Option<Mark> {
+    let Mark::Shape(shape) = mark else { return None };
+    let fill = Some(Fill { hides: true, ..Fill::new(Paint::color(Vec4::ZERO)) });
+    Some(Shape { fill, ..Shape::new(shape.geometry.clone(), shape.transform) }.into())
 }
 
 impl Shadow {

@@ -159,8 +159,8 @@ impl Block {
                 true => left + line.width + MARKER_GAP,
                 false => left - MARKER_GAP - self.width_of(&line.marker),
             };
-            setting.add(&line.marker, DVec2::new(marker_left, baseline + lift));
-            setting.add(&line.runs, DVec2::new(left, baseline + lift));
+            setting.add(&line.marker, DVec2::new(marker_left, baseline + lift), line.is_right_to_left);
+            setting.add(&line.runs, DVec2::new(left, baseline + lift), line.is_right_to_left);
             setting.lines.push(SetLine { text: line.text, width: line.width, baseline: baseline + lift });
         }
         Ok(setting)
@@ -172,16 +172,18 @@ impl Block {
 
     fn lines(&self, chooser: &mut FaceChooser, missing: &mut Option<char>) -> Result<Vec<Line<'_>>> {
         let mut markers = Vec::new();
+        let mut texts = Vec::new();
         for paragraph in &self.paragraphs {
+            let text = Itemised::new("", &paragraph.spans, chooser)?;
             let marker = paragraph.item.as_ref().map_or(&[][..], |(marker, _)| std::slice::from_ref(marker));
-            let marker = Itemised::new(marker, chooser)?;
+            let marker = Itemised::new(if text.is_right_to_left { "\u{200f}" } else { "" }, marker, chooser)?;
+            texts.push(text);
             markers.push(marker.shape(0..marker.text.len(), self));
         }
         let marker_room = markers.iter().map(|marker| self.width_of(marker)).fold(0.0, f64::max) + MARKER_GAP;
 
         let mut lines = Vec::new();
-        for (paragraph, mut marker) in self.paragraphs.iter().zip(markers) {
-            let itemised = Itemised::new(&paragraph.spans, chooser)?;
+        for ((paragraph, itemised), mut marker) in self.paragraphs.iter().zip(texts).zip(markers) {
             *missing = missing.or(itemised.missing);
             let indent = paragraph.item.as_ref().map(|(_, depth)| marker_room + INDENT * *depth as f64);
             let room = self.width + SLACK - indent.unwrap_or(0.0);

@@ -16,7 +16,7 @@ mod setting;
 mod shaping;
 
 pub use breaks::breaks_by_dictionary;
-pub use decoration::{Backing, Decoration, Shadow};
+pub use decoration::{Backing, Decoration, Letters, Shadow};
 pub use face::Face;
 pub use font::{BOLD, FaceChooser, Family, Font};
 pub use layout::{Align, Anchor, Block, Inline, Paragraph, Span, Style};

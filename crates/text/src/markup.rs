@@ -8,6 +8,11 @@ use glam::Vec4;
 use crate::{Font, Inline, Paragraph, Span, Style};
 
 const BULLETS: [&str; 3] = ["•", "◦", "–"];
+const COMMANDS_WITH_N: &str = "nabla natural ncong ne nearrow neg negmedspace negthickspace negthinspace neq newcommand \
+    newline nexists ngeq ngeqq ngeqslant ngtr ni nleftarrow nLeftarrow nleftrightarrow nLeftrightarrow nleq nleqq \
+    nleqslant nless nmid nobreak nobreakspace nolimits nonumber normalsize not notag notin notni nparallel nprec npreceq \
+    nrightarrow nRightarrow nshortmid nshortparallel nsim nsubseteq nsubseteqq nsucc nsucceq nsupseteq nsupseteqq \
+    ntriangleleft ntrianglelefteq ntriangleright ntrianglerighteq nu nvdash nvDash nVdash nVDash nwarrow";
 const MOST_NESTED: usize = 32;
 
 /// Sets a formula, one em high.
@@ -73,8 +78,16 @@ fn list_item(line: &str) -> (Option<(&str, usize)>, &str) {
 fn formula(text: &str) -> Option<&str> {
     let inside = text.strip_prefix('$').filter(|inside| !inside.starts_with([' ', '$']))?;
     let end = inside.match_indices('$').map(|(at, _)| at).find(|at| !inside[..*at].ends_with('\\'))?;
-    (!inside[..end].ends_with(' ') && !inside[end + 1..].starts_with(|next: char| next.is_ascii_digit()))
-        .then(|| &inside[..end])
+    let is_closed = !inside[..end].ends_with(' ') && !inside[end + 1..].starts_with(|next: char| next.is_ascii_digit());
+    Some(&inside[..end]).filter(|tex| is_closed && !breaks_line(tex))
+}
+
+/// Whether it has a `\n` that starts no command of TeX.
+fn breaks_line(tex: &str) -> bool {
+    let commands = tex.split("\\\\").flat_map(|piece| piece.split("\\n").skip(1));
+    commands
+        .map(|rest| rest.split(|own: char| !own.is_ascii_alphabetic()).next().unwrap_or_default())
+        .any(|rest| !COMMANDS_WITH_N.split_whitespace().any(|command| command[1..] == *rest))
 }
 
 fn code(text: &str) -> Option<&str> {
@@ -86,6 +99,7 @@ fn token_length(text: &str) -> usize {
     let mut characters = text.chars();
     match (formula(text).or_else(|| code(text)), characters.next()) {
         (Some(inside), _) => inside.len() + 2,
+        (_, Some('~')) if text.starts_with("~~") => 2,
         (_, Some('\\')) => 1 + characters.next().map_or(0, char::len_utf8),
         (_, first) => first.map_or(1, char::len_utf8),
     }
@@ -94,6 +108,9 @@ fn token_length(text: &str) -> usize {
 /// What lies between a sign at the start of a text and the same sign later. No space lies just inside them.
 fn between<'a>(text: &'a str, sign: &str) -> Option<&'a str> {
     let inside = text.strip_prefix(sign).filter(|inside| !inside.starts_with(char::is_whitespace))?;
+    if text.starts_with("~~") {
+        return None;
+    }
     let mut at = 0;
     while at < inside.len() {
         let rest = &inside[at..];
@@ -169,7 +186,9 @@ impl Reader<'_> {
             return Ok(Some(code.len() + 2));
         }
         if let Some((words, styles)) = bracketed(text) {
-            let inner = styles.split_whitespace().try_fold(style.clone(), |style, word| self.changed(style, word))?;
+            let inner = styles
+                .split_whitespace()
+                .try_fold(style.clone(), |style, word| self.changed(style, word.trim_start_matches('.')))?;
             return self.read(words, &inner).map(|()| Some(words.len() + styles.len() + 4));
         }
         for (sign, word) in [("**", "bold"), ("*", "italic"), ("^", "superscript"), ("~", "subscript")] {

@@ -41,9 +41,17 @@ pub struct SetRun {
 }
 
 impl Setting {
-    /// Adds runs from left to right, from a point of their baseline.
-    pub(crate) fn add(&mut self, runs: &[Run], mut origin: DVec2) {
+    /// Adds runs that stand from left to right, from a point of their baseline. They are added as the line is read.
+    pub(crate) fn add(&mut self, runs: &[Run], mut pen: DVec2, is_right_to_left: bool) {
+        let mut placed = Vec::new();
         for run in runs {
+            placed.push((run, pen));
+            pen.x += run.width();
+        }
+        if is_right_to_left {
+            placed.reverse();
+        }
+        for (run, origin) in placed {
             let style = &run.item.span.style;
             let paint = style.color.map_or(Paint::PEN, Paint::color);
             let start = origin + DVec2::Y * style.rise;
@@ -63,7 +71,6 @@ impl Setting {
                 start: origin,
                 width: run.width(),
             });
-            origin.x += run.width();
         }
     }
 
@@ -97,7 +104,7 @@ impl Setting {
             match glyphs.iter_mut().find(|known| Arc::ptr_eq(&known.outline, &outline)) {
                 Some(known) => known.places.push(place),
                 None if outline.points().is_empty() => {}
-                None => glyphs.push(Glyph { outline, places: vec![place] }),
+                None => glyphs.push(Glyph { outline, places: vec![place], right_to_left: run.item.is_right_to_left() }),
             }
         }
         if !glyphs.is_empty() && scale.is_normal() {

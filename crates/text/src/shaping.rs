@@ -1,5 +1,6 @@
 //! From the characters of a paragraph to runs of glyphs.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use flyby_base::Result;
 use glam::DVec2;
 use harfrust::{Buffer, Direction, Feature, Script, ShapeOptions, ShaperFont, Tag};
 use icu_segmenter::GraphemeClusterSegmenter;
-use unicode_bidi::{Level, ParagraphBidiInfo};
+use unicode_bidi::{Direction as TextDirection, Level, ParagraphBidiInfo, get_base_direction};
 
 use crate::font::is_blank;
 use crate::layout::{Block, Span};
@@ -52,7 +53,15 @@ pub(crate) struct Itemised<'a> {
 /// The level of each byte, and whether the paragraph runs from right to left.
 #[inline(never)]
 fn bidi_levels(text: &str) -> (Vec<Level>, bool) {
-    let info = ParagraphBidiInfo::new(text, None);
+    let count = |way: TextDirection| text.split(' ').filter(|word| get_base_direction(*word) == way).count();
+    // Most words decide, so that a Hebrew line may start with "DNA". A mark of direction overrules them.
+    let level = match count(TextDirection::Rtl).cmp(&count(TextDirection::Ltr)) {
+        _ if text.starts_with(['\u{200e}', '\u{200f}']) => None,
+        Ordering::Greater => Some(Level::rtl()),
+        Ordering::Less => Some(Level::ltr()),
+        Ordering::Equal => None,
+    };
+    let info = ParagraphBidiInfo::new(text, level);
     (info.levels, info.paragraph_level.is_rtl())
 }
 
@@ -68,8 +77,9 @@ fn cluster_ends(text: &str) -> Vec<usize> {
 }
 
 impl<'a> Itemised<'a> {
-    pub fn new(spans: &'a [Span], chooser: &mut FaceChooser) -> Result<Self> {
-        let mut text = String::new();
+    /// The text starts with `mark`, which is nothing or a mark of direction.
+    pub fn new(mark: &str, spans: &'a [Span], chooser: &mut FaceChooser) -> Result<Self> {
+        let mut text = String::from(mark);
         let mut starts = Vec::new();
         for span in spans {
             starts.push(text.len());
@@ -133,6 +143,10 @@ impl<'a> Itemised<'a> {
 }
 
 impl Item<'_> {
+    pub fn is_right_to_left(&self) -> bool {
+        self.level.is_rtl()
+    }
+
     fn goes_on_with(&self, next: &Self) -> bool {
         let is_same_script = self.script.zip(next.script).is_none_or(|(own, other)| own == other);
         is_same_script && self.level == next.level && Arc::ptr_eq(&self.face, &next.face)

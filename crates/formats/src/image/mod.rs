@@ -94,8 +94,24 @@ pub fn decoded_pixels(width: u32, height: u32) -> usize {
     width.div_ceil(factor) as usize * height.div_ceil(factor) as usize
 }
 
+/// Whether a JPEG lacks the marker that ends it. The decoder leaves the missing rows grey.
+fn is_cut_jpeg(bytes: &[u8]) -> bool {
+    let Some(mut rest) = bytes.strip_prefix(&[0xff, 0xd8]) else { return false };
+    // A thumbnail has an end of its own, so the segments before the scan are stepped over.
+    while let [0xff, marker, high, low, ..] = *rest {
+        if marker == 0xda {
+            return !rest.array_windows().any(|pair| *pair == [0xff, 0xd9]);
+        }
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    false
+}
+
 /// What of an image cannot be drawn, as the end of "it is drawn without …".
 pub fn skipped(bytes: &[u8]) -> Option<String> {
+    if is_cut_jpeg(bytes) {
+        return Some("its last part, since the file is cut short; copy it again".into());
+    }
     let profile = open(bytes).ok()?.decoder.icc_profile().ok()??;
     (!profile::is_usable(&profile)).then(|| "its colour profile, so its colours may be off; convert it to sRGB".into())
 }

@@ -183,7 +183,9 @@ fn draw(stage: &mut Stage, args: DrawCommand) -> Result<()> {
     if args.value.len() != parameters.len() {
         let usage: String = parameters.iter().map(|parameter| format!(" {}", parameter.to_uppercase())).collect();
         let wanted = counted(parameters.len(), "value");
-        fail!("{} takes {wanted}, not {}; write draw {name}{usage}", quoted(name), args.value.len());
+        let is_placed = args.value.iter().any(|value| value.span.text() == "at");
+        let placing = if is_placed { ", and place it with a line translate X Y 0 before that" } else { "" };
+        fail!("{} takes {wanted}, not {}; write draw {name}{usage}{placing}", quoted(name), args.value.len());
     }
     args.refuse_idle_options(thing, film)?;
     match thing {

@@ -1,7 +1,7 @@
 //! Draws a cel or a sequence, and lists a sequence's poses.
 
 use flyby_animation::Formula;
-use flyby_base::{Located, Result, fail};
+use flyby_base::{Located, Result, did_you_mean, fail, one_of, quoted};
 use flyby_drawing::picture::Projection;
 use flyby_drawing::{Cel, PartChange, Pose, Stroke, line, visible_extent};
 use flyby_film::{Film, Stage, Thing};
@@ -70,23 +70,37 @@ pub(super) fn draw(stage: &mut Stage, args: &DrawCommand, thing: &Thing) -> Resu
         return stage.draw_cel(drawing.source.clone(), &projection, &[], &[]);
     }
     for (own, strokes) in stage.film.inbetween(&args.name, frame)? {
-        let changes = part_changes(stage, args, &strokes)?;
+        let changes = part_changes(stage, args, &strokes, matches!(thing, Thing::Cel(_)))?;
         stage.draw_cel(Cel::of(strokes), &projection, &[name, &own], &changes)?;
     }
     Ok(())
 }
 
+const PART_FIELDS: [&str; 8] = ["x", "y", "turn", "scale", "opacity", "color", "pivot-x", "pivot-y"];
+
 /// What the symbols `NAME.PART.FIELD` change about the named parts of the art that the strokes were traced from.
-fn part_changes(stage: &mut Stage, args: &DrawCommand, strokes: &[Stroke]) -> Result<Vec<PartChange>> {
+fn part_changes(stage: &mut Stage, args: &DrawCommand, strokes: &[Stroke], is_cel: bool) -> Result<Vec<PartChange>> {
     let Some(prefix) = args.naming.map(|name| format!("{}.", name.text)) else { return Ok(Vec::new()) };
     let mut changes: Vec<PartChange> = Vec::new();
     for symbol in stage.scope.overridden_under(&prefix) {
-        let Some((part, _)) = symbol[prefix.len()..].rsplit_once('.') else { continue };
-        let is_there = strokes.iter().any(|stroke| stroke.origin.as_ref().is_some_and(|origin| origin.has_part(part)));
-        if !is_there || changes.iter().any(|change| change.name == part) {
+        let Some((part, field)) = symbol[prefix.len()..].rsplit_once('.') else { continue };
+        let place = stage.scope.definition(&symbol).map_or(&args.call.span, |formula| &formula.span);
+        let mut origins = strokes.iter().filter_map(|stroke| stroke.origin.as_ref());
+        if !origins.clone().any(|origin| origin.has_part(part)) {
+            // A sequence may have the part in another pose.
+            if let (Some(origin), true) = (origins.next(), is_cel) {
+                let hint = did_you_mean(part, origin.part_names(), "info lists the parts of its file");
+                stage.warn(format!("{} has no part {}{hint}", quoted(args.name.text), quoted(part)), place);
+            }
             continue;
         }
-        let place = stage.scope.definition(&symbol).map_or(&args.call.span, |formula| &formula.span);
+        if !PART_FIELDS.contains(&field) {
+            let hint = did_you_mean(field, PART_FIELDS, &format!("use {}", one_of(PART_FIELDS)));
+            stage.warn(format!("a part has no field {}{hint}", quoted(field)), place);
+        }
+        if changes.iter().any(|change| change.name == part) {
+            continue;
+        }
         let color =
             stage.overridden(args.call, &format!("{part}.color"))?.map(|value| value.color()).transpose().at(place)?;
         let mut number = |field: &str, usual: f64| {

@@ -29,6 +29,7 @@ arguments! {
         option "color" { color: Color }
         option "width" { width: Number }
         flag "dashed" { dashed: Flag }
+        flag "dotted" { dotted: Flag }
         option "dashes" { dash: Number, gap: Number }
         option "ends" { ends: Ends }
         option "joins" { joins: Joins }
@@ -47,6 +48,7 @@ impl InkOptions<'_> {
             fail!(at self.width.place(), "a width cannot be {}; use 0 or more", show_number(width, 6));
         }
         let usual = self.dashed.map(|_| [4.0, 2.5].map(|widths| widths * width.max(3.0)));
+        let usual = usual.or(self.dotted.map(|_| [0.0, 2.2 * width.max(3.0)]));
         let dashes = match (stage.optional_number(self.dash)?, stage.optional_number(self.gap)?) {
             (Some(dash), Some(gap)) if dash < 0.0 || gap < 0.0 => {
                 fail!(at self.dash.place(), "a dash or a gap cannot be negative; use 0 or more")
@@ -152,8 +154,8 @@ command! {
              corners. Fill colours its inside, and filled does so in the present colour; with hides, the inside \
              covers the cel's earlier strokes even if it is clear. A hole is cut from the stroke before, and head is \
              the length of an arrowhead at its end. Depth and pressure each take a number for every point, or one \
-             for all; pressure multiplies the width. Dashed gives it dashes that suit its width, and dashes gives \
-             their lengths. A gradient runs through its colours toward an angle, or out from the middle: on the inside \
+             for all; pressure multiplies the width. Dashed and dotted suit its width, and dashes gives \
+             other lengths. A gradient runs through its colours toward an angle, or out from the middle: on the inside \
              of a closed or filled stroke, or with fill none, on its line. In cels, strokes of one name always pair.",
         )
         .example("stroke -300 0  -100 120  100 -120  300 0 smooth width 16 pressure 0.2 1 1 0.2")

@@ -4,7 +4,7 @@ use flyby_animation::show_number;
 use flyby_base::{Error, Result, fail};
 use flyby_film::{Argument, Call, Stage};
 use flyby_passes::{Card, FLAT_HEIGHT, Lens};
-use flyby_text::{Align, Anchor, Backing, Block, Decoration, Setting, Shadow};
+use flyby_text::{Align, Anchor, Backing, Block, Decoration, Letters, Setting, Shadow};
 use glam::{DAffine2, DAffine3, DMat2, DVec2, DVec3};
 
 use super::fonts::{self, TypeOptions, text_size};
@@ -64,6 +64,7 @@ impl DecorationOptions<'_> {
             outline: colors[0].map(|color| (color, reach)),
             shadow: colors[1].map(|color| Shadow { color, offset, blur }),
             backing: colors[2].map(|color| Backing { color, padding, corner }),
+            letters: Letters::Opaque,
         })
     }
 }
@@ -145,7 +146,16 @@ fn text(stage: &mut Stage, args: TextCommand) -> Result<()> {
         stage.pen.color = color;
         stage.pen.colored = true;
     }
-    stage.draw_lettering(setting.decorated(&decoration), pose)?;
+    if stage.pen.color.flat(1.0).w < 1.0 {
+        stage.draw_lettering(setting.decorated(&Decoration { letters: Letters::Translucent, ..decoration }), pose)?;
+    } else if stage.pen.reveal < 1.0 && decoration.outline.is_some() {
+        // The letters are drawn on together with their outlines, and not after them all.
+        let letters = setting.marks.clone();
+        stage.draw_lettering(setting.decorated(&Decoration { letters: Letters::Absent, ..decoration }), pose)?;
+        stage.draw_lettering(letters, pose)?;
+    } else {
+        stage.draw_lettering(setting.decorated(&decoration), pose)?;
+    }
     (stage.pen.color, stage.pen.colored) = before;
     Ok(())
 }

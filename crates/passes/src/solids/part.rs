@@ -27,7 +27,7 @@ impl Lettering {
                 let glyphs = match &shape.geometry {
                     Geometry::Glyphs(glyphs) => glyphs.clone(),
                     Geometry::Path(outline) => {
-                        vec![Glyph { outline: outline.clone().into(), places: vec![Vec2::ZERO] }]
+                        vec![Glyph { outline: outline.clone().into(), places: vec![Vec2::ZERO], right_to_left: false }]
                     }
                 };
                 vec![Self { glyphs, transform: transform * shape.transform }]

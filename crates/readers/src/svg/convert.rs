@@ -14,7 +14,7 @@ use kurbo::{PathEl, Point};
 use usvg::tiny_skia_path::{self, PathSegment};
 use usvg::{ImageKind, Node};
 
-use super::plain::CURRENT;
+use super::plain::{CURRENT, OWN_BOX};
 
 /// Passes are JSON, whose readers allow only so much nesting. Beyond the first depth, groups lose their names.
 const DEEPEST_NAMED: usize = 20;
@@ -71,6 +71,15 @@ fn levels(color: usvg::Color) -> Vec3 {
 
 fn opaque_box(min: DVec2, max: DVec2, transform: DAffine2) -> Mask {
     Mask::clip(vec![Shape::filled(Outline::rectangle(min, max), transform, Paint::color(Vec4::ONE)).into()])
+}
+
+/// The point that a `transform-origin` names.
+fn point_of_box(origin: &str, bounds: usvg::Rect) -> DVec2 {
+    let offset = origin.parse().map_or(DVec2::ZERO, |origin: svgtypes::TransformOrigin| {
+        let pixels = |length, whole: f32| super::style::pixels(length, 16.0, whole.into());
+        DVec2::new(pixels(origin.x_offset, bounds.width()), pixels(origin.y_offset, bounds.height()))
+    });
+    point(bounds.left(), bounds.top()) + offset
 }
 
 /// An id as a part of a symbol's name.
@@ -165,6 +174,11 @@ impl Converter {
 
     /// The children of the `more` groups join its own.
     fn group(&mut self, group: &usvg::Group, more: &[Node], outer: DAffine2) -> Result<Vec<Mark>, String> {
+        if let Some(origin) = group.id().strip_prefix(OWN_BOX) {
+            let pivot =
+                DAffine2::from_translation(group.bounding_box().map_or(DVec2::ZERO, |own| point_of_box(origin, own)));
+            return self.children(group, outer * pivot * affine(group.transform()) * pivot.inverse());
+        }
         let transform = outer * affine(group.transform());
         let name = part_name(group.id()).filter(|_| self.depth < DEEPEST_NAMED && !self.is_clip);
         if name.is_none() && !group.should_isolate() {

@@ -1,6 +1,6 @@
 //! Writes a document again as the plain SVG that usvg reads: with no style sheet, no `var()` and no HTML.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use flyby_art::svg::escaped;
@@ -18,6 +18,9 @@ const MOST_DEPTH: usize = 400;
 /// Stands for `currentColor`, which the film decides.
 pub const CURRENT: usvg::Color = usvg::Color { red: 1, green: 2, blue: 3 };
 
+/// Starts the id of a group whose transform is about a point of its own box. The rest of the id is that point.
+pub const OWN_BOX: &str = "flyby-own-box ";
+
 /// The properties that usvg takes only from a `style`.
 const ONLY_IN_STYLE: [&str; 4] = ["mix-blend-mode", "isolation", "font-kerning", "image-rendering"];
 /// The attributes that only the newest browsers, and no editors, take from CSS.
@@ -33,6 +36,9 @@ pub struct Writer<'a> {
     /// How many ids it has made up.
     pub ids: usize,
     named: HashMap<&'a str, Node<'a, 'a>>,
+    has_markers: bool,
+    /// The ids of the paths that text is set along.
+    text_paths: HashSet<&'a str>,
     /// The number of copies that are being written inside each other.
     copying: usize,
 }
@@ -57,7 +63,11 @@ pub fn write(document: &Document, context: &Context) -> Result<String, String> {
         None => DVec2::from(["width", "height"].map(|side| style.length(side, 100.0).unwrap_or(100.0))),
     };
     let named = document.descendants().filter_map(|node| Some((node.attribute("id")?, node))).collect();
-    let mut writer = Writer { context, sheet, viewport, out: String::new(), ids: 0, named, copying: 0 };
+    let has_markers = document.descendants().any(|node| node.has_tag_name("marker"));
+    let along = document.descendants().filter(|node| node.has_tag_name("textPath"));
+    let text_paths = along.filter_map(|node| link(node)?.strip_prefix('#')).collect();
+    let mut writer =
+        Writer { context, sheet, viewport, out: String::new(), ids: 0, named, has_markers, text_paths, copying: 0 };
     writer.element(root, &Style::default(), None, 0)?;
     Ok(writer.out)
 }
@@ -82,15 +92,48 @@ impl<'a> Writer<'a> {
         }
         let mut style = outer.of(node, &self.sheet, "");
         self.adapt(&mut style, node, id);
-        let link = self.link_of(node, &style, depth)?;
+        let wrappers = self.open_wrappers(node, &mut style);
+        self.styled_element(node, &style, depth)?;
+        self.out += &"</g>".repeat(wrappers);
+        Ok(())
+    }
+
+    /// Opens groups around an element for what usvg would lose, and gives their number.
+    fn open_wrappers(&mut self, node: Node, style: &mut Style) -> usize {
+        let tag = node.tag_name().name();
+        let is_drawn = SHAPES.contains(&tag) || ["g", "text", "use", "image"].contains(&tag);
+        if !is_drawn
+            || !node.parent_element().is_some_and(|parent| ["svg", "g", "a"].contains(&parent.tag_name().name()))
+        {
+            return 0;
+        }
+        let before = self.out.len();
+        // usvg puts markers beside their path, where they would be no part of it.
+        let may_be_marked = self.has_markers && ["path", "line", "polyline", "polygon"].contains(&tag);
+        if let Some(id) = style.get("id").filter(|id| may_be_marked && !self.text_paths.contains(id)) {
+            self.out += &format!(r#"<g id="{}">"#, escaped(id));
+            style.own.retain(|own| own.name != "id");
+        }
+        if let (Some("fill-box" | "stroke-box"), Some(transform)) = (style.get("transform-box"), style.get("transform"))
+        {
+            let origin = escaped(style.get("transform-origin").unwrap_or("0 0"));
+            self.out += &format!(r#"<g id="{OWN_BOX}{origin}" transform="{}">"#, escaped(transform));
+            style.own.retain(|own| !own.name.starts_with("transform"));
+        }
+        self.out[before..].matches('<').count()
+    }
+
+    fn styled_element(&mut self, node: Node<'a, 'a>, style: &Style, depth: usize) -> Result<(), String> {
+        let tag = node.tag_name().name();
+        let link = self.link_of(node, style, depth)?;
         match tag {
-            "foreignObject" => return html::write(self, node, &style),
-            "text" if text::needs_the_engine(self, node, &style)? => return text::write(self, node, &style),
-            _ => self.open(tag, &style, link.as_deref()),
+            "foreignObject" => return html::write(self, node, style),
+            "text" if text::needs_the_engine(self, node, style)? => return text::write(self, node, style),
+            _ => self.open(tag, style, link.as_deref()),
         }
         for child in node.children() {
             match child.text() {
-                _ if child.is_element() => self.element(child, &style, None, depth + 1)?,
+                _ if child.is_element() => self.element(child, style, None, depth + 1)?,
                 Some(words) if child.is_text() && ["text", "tspan", "textPath", "a"].contains(&tag) => {
                     self.out += &escaped(words);
                 }
