@@ -16,8 +16,11 @@ export async function films() {
       const files = entry.isFile()
         ? [["film.fly", readFileSync(path, "base64")]]
         : readdirSync(path).map((name) => [name, readFileSync(join(path, name), "base64")]);
-      const job = { files, workers: availableParallelism() };
-      const time = median(await page.evaluate((job) => window.bench.render(job.files, job.workers, 1, 720), job));
+      // The browser is still optimising the code during the first rounds of a light film.
+      const job = { files, workers: availableParallelism(), rounds: 7 };
+      const time = median(
+        await page.evaluate((job) => window.bench.render(job.files, job.workers, job.rounds, 720), job),
+      );
       report(entry.name, time, `${(1000 / time).toFixed(0)} frames a second`);
     }
   });

@@ -38,7 +38,8 @@ async function render(files: Sent, workers: number, rounds: number, high?: numbe
 
   // The first round decodes the maps, and the second tells how many frames make a round of about two seconds.
   await round(4 * workers);
-  const count = 2 * workers * Math.min(12, Math.ceil(1000 / workers / (await round(4 * workers))));
+  const most = Math.max(12, Math.floor(frames / workers / 2));
+  const count = 2 * workers * Math.min(most, Math.ceil(1000 / workers / (await round(4 * workers))));
   const times = [];
   for (let index = 0; index < rounds; index++) times.push(await round(count));
   pool.close();
