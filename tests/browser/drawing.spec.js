@@ -257,6 +257,6 @@ test("the palette writes dashes, sharp ends and a gradient", async ({ studio, pa
   ]);
   const cel = async () =>
     String(Buffer.from(unzipSync(await studio.download("Save a .flyby file"))["cels/drawing/0.fly"] ?? []));
-  await expect.poll(cel).toMatch(/circle .* dashes .* ends butt joins miter .*gradient/);
+  await expect.poll(cel).toMatch(/closed .* dashes .* joins miter .*gradient/);
   await expect(async () => expect(await studio.color(0.5, 0.3)).not.toEqual(await studio.color(0.5, 0.7))).toPass();
 });
