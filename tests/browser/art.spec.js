@@ -88,6 +88,13 @@ test("a dropped SVG appears, its parts are keyed, and its frames are the command
   for (const name in native) expect(difference(decode(frames[name]), decode(native[name]))).toBeLessThanOrEqual(1);
 });
 
+test("a line with a flag in its middle is typed at full speed", async ({ studio, page }) => {
+  await studio.start("size 64 64\n");
+  await studio.enter("background navy");
+  await page.keyboard.type('text "Hi" bold italic size 90\n');
+  await expect(studio.editor).toContainText('text "Hi" bold italic size 90');
+});
+
 test("a HEIC photograph is told how to convert, and the film is as it was", async ({ studio, page }) => {
   await studio.start("size 64 64\n");
   const [chooser] = await Promise.all([page.waitForEvent("filechooser"), studio.button("Add files").click()]);

@@ -121,7 +121,7 @@ test("a dropped font goes above an SVG that needs it, and a damaged one is named
   await studio.start("size 320 180\n");
   const label = '<rect width="9" height="9" fill="teal"/><text y="30" font-family="Brand">Ice</text>';
   await studio.addFiles({ "a.svg": `<svg xmlns="http://www.w3.org/2000/svg" width="50" height="50">${label}</svg>` });
-  await expect(studio.editor).toContainText("background white");
+  await expect(studio.editor).toContainText(/background white.*color black.*draw a fit/);
   await studio.addFiles({ "brand.woff2": readFileSync("assets/fonts/Cousine-Regular.woff2") });
   await expect(studio.editor).toContainText(/use "brand.woff2" as brand.*use "a.svg"/);
   expect(await studio.printed('text-size "iiiWW" font brand size 100')).toMatch(/^300/);

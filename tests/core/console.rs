@@ -95,3 +95,16 @@ fn play_points_to_playback_and_help_keeps_its_words_apart() {
     let found = project.command("help strokes\nhelp erase\nhelp").unwrap().output;
     assert!(found.contains("erase-strokes: Removes") && found.contains("undo, redo"));
 }
+
+#[test]
+fn completion_goes_on_after_a_flag_and_anywhere_in_any_example() {
+    let mut project = open("");
+    assert_eq!(project.completions("text \"Hi\" bold si"), ["size"]);
+    let reference = std::fs::read_to_string(crate::support::root().join("docs/commands.md")).unwrap();
+    for line in reference.split("```\n").skip(1).step_by(2).flat_map(str::lines).filter(|line| !line.contains('(')) {
+        let line = format!("{line} ");
+        for (space, _) in line.match_indices(' ') {
+            assert!(project.completions(&line[..=space]).iter().all(|choice| !choice.is_empty()), "{line}");
+        }
+    }
+}

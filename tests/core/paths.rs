@@ -100,3 +100,20 @@ fn dumped_words_and_art_draw_the_same_again() {
     );
     assert!(render(&film.frame(0).unwrap().dump().unwrap()) == Picture::of(&film, 0));
 }
+
+#[test]
+fn a_gradient_runs_along_its_line_and_stays_put_while_that_is_revealed() {
+    let line = "stroke 0 -400  0 400 width 40 gradient black white";
+    let begun = picture(&format!("reveal 0.5\n{line}"));
+    for shown in [picture(line), begun] {
+        assert_close(f64::from(shown.at(10.0, -200.0)[0]), 255.0 * 0.25, 1.5);
+    }
+    let arrow = picture("arrow 400 0 -400 0 width 20 head 200 gradient black white");
+    assert_close(f64::from(arrow.at(0.0, 0.0)[0]), 255.0 * 0.5, 1.5);
+    assert_close(f64::from(arrow.at(-280.0, 20.0)[0]), 255.0 * 0.85, 1.5);
+}
+
+#[test]
+fn dots_with_butt_ends_are_squares() {
+    assert_close(picture("stroke -110 0  110 0 width 10 dotted ends butt").coverage(), 1000.0, 1.0);
+}

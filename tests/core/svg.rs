@@ -285,3 +285,50 @@ fn the_bars_of_a_chart_grow_in_their_places() {
     let [found, expected] = [Picture::of(&film, 1), Picture::of(&expected, 0)];
     assert!(found.pixels().iter().zip(expected.pixels()).all(|(a, b)| (*a == RED) == (*b == RED)));
 }
+
+#[test]
+fn the_words_of_a_chart_move_whole_or_dissolve() {
+    let words = |text: &str, x: i32, y: i32| {
+        format!(r#"<text x="{x}" y="{y}" font-size="20" text-anchor="middle">{text}</text>"#)
+    };
+    let tick = |text: &str, y: i32| {
+        format!(
+            r#"<g id="tick_{y}"><path d="M-70 {y}H-20" stroke="black" stroke-width="2"/>{}</g>"#,
+            words(text, -85, y)
+        )
+    };
+    let still = words("Rainfall", 0, 90);
+    let earlier = [tick("40", 30), tick("80", -30), words("12", 10, 40), words("Sun", 60, -70), still.clone()].concat();
+    let later = [tick("80", 0), words("40", 10, -20), words("Sun", 70, -50), still.clone()].concat();
+    let script =
+        "size 1080 1080\nbackground none\nuse a.svg as a\nuse b.svg as b\nsequence s\npose 0 a\npose 2 b\nend\ndraw s";
+    let film = open_with(script, &[("a.svg", page(&earlier).as_bytes()), ("b.svg", page(&later).as_bytes())]);
+
+    let faint = [tick("40", 30), tick("80", -30), tick("80", 0), words("12", 10, 10), words("40", 10, 10)];
+    let faint = faint.map(|own| format!(r#"<g opacity=".5">{own}</g>"#)).concat();
+    let expected = picture(&[faint, words("Sun", 65, -60), still].concat(), "draw a");
+    let found = Picture::of(&film, 1);
+    // An inbetween has polygons in place of curves, so its edges differ a little.
+    let differences = found.pixels().iter().zip(expected.pixels()).map(|(a, b)| a[3].abs_diff(b[3]));
+    assert!(differences.max().unwrap() <= 32);
+    assert_close(found.coverage(), expected.coverage(), 0.01 * expected.coverage());
+}
+
+#[test]
+fn a_part_goes_by_its_drawings_name_and_a_clear_one_can_be_shown() {
+    let body = r#"<circle id="ghost" r="20" fill="red" opacity="0"/>"#;
+    assert_eq!(picture(body, "draw a\nset a.ghost.x 50").coverage(), 0.0);
+    let shown = picture(body, "draw a\nset a.ghost.x 50\nset a.ghost.opacity 1");
+    assert_eq!([shown.at(0.0, 0.0), shown.at(50.0, 0.0)], [CLEAR, RED]);
+}
+
+#[test]
+fn a_backdrop_fades_in_and_a_large_shape_is_traced_thinly() {
+    let body = r#"<path d="M-100 -100h200v200h-200z" fill="white"/><circle r="80" fill="red"/>"#;
+    let begun = picture(body, "scale 5\nreveal 0.4\ndraw a");
+    assert_eq!([begun.at(0.0, 0.0), begun.at(490.0, 490.0), begun.at(503.0, 0.0)], [[255; 4], [255; 4], CLEAR]);
+    // Half of the circle has a line 5 units wide.
+    let red: f64 =
+        begun.pixels().iter().filter(|pixel| pixel[3] > 0).map(|pixel| 1.0 - f64::from(pixel[1]) / 255.0).sum();
+    assert_close(red, std::f64::consts::PI * 400.0 * 5.0, 100.0);
+}

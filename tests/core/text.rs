@@ -198,3 +198,20 @@ fn signs_do_not_pair_across_lines() {
     assert_eq!(lines("$\\nu \\neq \\nabla f$").lines().count(), 1);
     assert!(lines("~~no~~").ends_with(" ~~no~~"));
 }
+
+#[test]
+fn dollars_hold_a_formula_unless_they_are_money() {
+    let styled = |text: &str| picture(&format!("text \"{text}\" styled size 100"));
+    assert!(styled("$\\pm$5 K, 3$\\times$10") == styled("$\\pm$[5]{} K, 3$\\times$[10]{}"));
+    assert!(styled("$$F = ma$$") == styled("$F = ma$") && styled("$ F = ma $") == styled("$F = ma$"));
+    for money in ["$5-$6", "5 $ ou 6 $", "1 $ = 2 F et 3 $ = 6 F", "$$ or $$$", "$5 or $6"] {
+        assert!(styled(money) == picture(&format!("text \"{money}\" size 100")), "{money}");
+    }
+}
+
+#[test]
+fn a_latin_item_keeps_to_the_side_of_its_right_to_left_list() {
+    let list = picture("text \"- אידוי של מים מן הים\\n- DNA\" styled size 100 align right at 500 0 line-height 3");
+    let has_ink = |x: i32| (-250..-50).any(|y| list.at(x.into(), y.into())[3] > 0);
+    assert!((450..500).any(has_ink) && !(-500..100).any(has_ink));
+}

@@ -60,6 +60,12 @@ function linesFor(path: string, name: string): string[] {
   ];
 }
 
+/** Changes the lines of the film's script as part of the last edit, unless `change` gives nothing. */
+async function rewrite(change: (lines: string[]) => string[] | undefined): Promise<void> {
+  const lines = change(textOf(project.files.peek().get(ENTRY))?.split(/(?<=\n)/) ?? []);
+  if (lines) await project.write([[ENTRY, encode(lines.join(""))]], { merge: true });
+}
+
 /** A drawing's black lines and labels would not show on the black of a film that has no background. */
 async function lightenFor(name: string, isAlone: boolean): Promise<void> {
   const all = await project.ask("cels", { word: name });
@@ -68,19 +74,28 @@ async function lightenFor(name: string, isAlone: boolean): Promise<void> {
     lines.filter((line) => line.match(/#[\da-f]{6}/g)?.every((color) => shade.test(color))).length;
   const [dark, light] = [count(/^#([0-3].){3}/), count(/^#([e-f].){3}/)];
   if (dark <= light || spoken().has("background")) return;
-  if (isAlone) await attempt("background white");
-  const remedy = isAlone ? "so the background is now white" : "like the background. Try: background white";
+  if (isAlone) {
+    await attempt("background white");
+    // What is typed next would otherwise be white on white.
+    await rewrite((script) => {
+      const own = script.findIndex((line) => line.trim() === `draw ${name} fit`);
+      const line = script[own];
+      return line ? script.toSpliced(own, 0, line.replace(/draw.*/s, "color black\n")) : undefined;
+    });
+  }
+  const remedy = isAlone
+    ? "so the background is now white, and the colour black"
+    : "like the background. Try: background white";
   say("note", `${name} has black in it, ${remedy}.`);
 }
 
 /** An SVG can use only the fonts above it, so a new font's line moves above the first. */
-async function raiseFont(name: string): Promise<void> {
-  const lines = textOf(project.files.peek().get(ENTRY))?.split(/(?<=\n)/) ?? [];
+function withFontRaised(lines: string[], name: string): string[] | undefined {
   const firstSvg = lines.findIndex((line) => /^use .*\.svgz?"? as /i.test(line));
   const own = lines.findIndex((line) => line.startsWith("use ") && line.trimEnd().endsWith(` as ${name}`));
-  if (firstSvg < 0 || own < firstSvg || !lines[own]?.endsWith("\n")) return;
+  if (firstSvg < 0 || own < firstSvg || !lines[own]?.endsWith("\n")) return undefined;
   lines.splice(firstSvg, 0, ...lines.splice(own, 1));
-  await project.write([[ENTRY, encode(lines.join(""))]], { merge: true });
+  return lines;
 }
 
 async function place(path: string): Promise<void> {
@@ -93,7 +108,7 @@ async function place(path: string): Promise<void> {
   }
   if (outcome?.kind !== "done" || isSound(path)) return;
   if (isFont(path)) {
-    await raiseFont(name);
+    await rewrite((lines) => withFontRaised(lines, name));
     say("note", `Write in it after the line: font ${name}`);
   } else if (isSvg(path)) await lightenFor(name, isAlone);
   else seek(here?.empty ? here.start : (outline.peek().shots.at(-1)?.start ?? 0));

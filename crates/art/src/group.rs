@@ -19,6 +19,8 @@ pub struct Group {
     pub blend: Blend,
     /// Its marks blend only with each other, even if it has no other effect.
     pub isolated: bool,
+    /// Its marks are the letters of a text.
+    pub is_words: bool,
 }
 
 /// A graph of SVG's filter primitives.
@@ -80,6 +82,7 @@ impl Group {
             opacity: 1.0,
             blend: Blend::Normal,
             isolated: false,
+            is_words: false,
         }
     }
 

@@ -73,7 +73,8 @@ pub enum Marks {
 pub struct Part {
     pub name: String,
     pub transform: DAffine2,
-    pub opacity: f32,
+    /// It multiplies the part's own, unless the part is clear and so waits to be shown.
+    pub opacity: Option<f32>,
     /// It replaces every colour of the part.
     pub color: Option<Vec4>,
 }

@@ -8,13 +8,12 @@ use std::fmt;
 use std::sync::Arc;
 
 use flyby_animation::Name;
-use flyby_art::{Geometry, Group, Line, Mark, Marks, Shading, Shape, affine, flatten};
-use flyby_base::limits;
+use flyby_art::{Geometry, Group, Mark, Marks, Shape, affine};
 use flyby_picture::Color;
-use glam::{DAffine2, DAffine3, DVec2, Vec4};
+use glam::{DAffine2, DAffine3, DVec2};
 use kurbo::{BezPath, Rect, Shape as _};
 
-use super::{Cel, Paint, Stroke, Style, line, shapes};
+use super::{Cel, Stroke, line, tracing};
 
 pub struct Artwork {
     pub(crate) marks: Vec<Mark>,
@@ -33,12 +32,14 @@ pub(crate) struct Trace {
     pub path: Arc<[usize]>,
     /// The innermost named group that it lies in.
     pub part: Option<Name>,
+    /// If it is a letter, how much of its path leads to the outermost group of words that it lies in.
+    pub words_depth: Option<usize>,
     /// The number of strokes that trace its shape.
     pub siblings: usize,
     /// The stroke alone looks just as the shape does.
     pub is_plain: bool,
     /// The box that masks leave for it.
-    window: Rect,
+    pub window: Rect,
 }
 
 /// One trace of some art, and where that art now stands.
@@ -69,13 +70,20 @@ pub struct PartChange {
     pub pivot: DVec2,
     pub degrees: f64,
     pub scale: f64,
-    pub opacity: f64,
+    pub opacity: Option<f64>,
     pub color: Option<Color>,
 }
 
 impl Source {
     pub fn trace(&self) -> &Trace {
         &self.art.traces[self.trace]
+    }
+}
+
+impl Stroke {
+    /// The trace of art that it is most like, if it comes from any.
+    pub(crate) fn trace(&self) -> Option<&Trace> {
+        Some(self.origin.as_ref()?.nearer()?.trace())
     }
 }
 
@@ -149,7 +157,7 @@ fn rect([min, max]: [DVec2; 2]) -> Rect {
     Rect::new(min.x, min.y, max.x, max.y)
 }
 
-fn corners(rect: Rect) -> [DVec2; 2] {
+pub(crate) fn corners(rect: Rect) -> [DVec2; 2] {
     [DVec2::new(rect.x0, rect.y0), DVec2::new(rect.x1, rect.y1)]
 }
 
@@ -157,24 +165,6 @@ fn corners(rect: Rect) -> [DVec2; 2] {
 pub(crate) fn in_plane(transform: &DAffine3) -> DAffine2 {
     let axes = transform.matrix3;
     DAffine2::from_cols(axes.x_axis.truncate(), axes.y_axis.truncate(), transform.translation.truncate())
-}
-
-struct Tracer<'a> {
-    tolerance: f64,
-    names_stroke: &'a dyn Fn(&str) -> bool,
-    traces: Vec<Trace>,
-    points: usize,
-    path: Vec<usize>,
-}
-
-/// What the groups around a shape do to it.
-#[derive(Clone, Copy)]
-struct Surroundings<'a> {
-    name: Option<&'a str>,
-    part: Option<&'a str>,
-    has_effect: bool,
-    opacity: f64,
-    window: Rect,
 }
 
 impl Artwork {
@@ -188,24 +178,12 @@ impl Artwork {
         part_glyphs(&mut marks);
         let mut parts = BTreeMap::new();
         let whole = measure(&marks, &mut parts).unwrap_or_default();
-        let mut tracer = Tracer { tolerance, names_stroke, traces: Vec::new(), points: 0, path: Vec::new() };
-        let window = Rect::new(f64::NEG_INFINITY, f64::NEG_INFINITY, f64::INFINITY, f64::INFINITY);
-        tracer.trace_all(&marks, Surroundings { name: None, part: None, has_effect: false, opacity: 1.0, window });
-        if tracer.is_full() {
-            let [min, max] = corners(whole);
-            let stroke = Stroke::through(
-                [min, min.with_x(max.x), max, min.with_y(max.y)],
-                true,
-                Style::filled(Paint::own(Color::WHITE)),
-            );
-            tracer.traces =
-                vec![Trace { stroke, path: Arc::default(), part: None, siblings: 1, is_plain: false, window }];
-        }
+        let traces = tracing::traces(&marks, whole, tolerance, names_stroke);
         let hash = match &stored {
             Some(stored) => flyby_base::fingerprint(stored),
             None => xxhash_rust::xxh3::xxh3_128(&flyby_art::encode(&marks)),
         };
-        Arc::new(Self { marks, stored, traces: tracer.traces, parts, hash })
+        Arc::new(Self { marks, stored, traces, parts, hash })
     }
 
     pub fn cel(self: &Arc<Self>) -> Cel {
@@ -237,7 +215,12 @@ impl Artwork {
         ) * DAffine2::from_translation(-pivot);
         let transform = Some(cel_from_art.inverse() * motion * cel_from_art).filter(DAffine2::is_finite)?;
         let color = change.color.map(|color| color.flat(1.0));
-        Some(flyby_art::Part { name: change.name.clone(), transform, opacity: change.opacity as f32, color })
+        Some(flyby_art::Part {
+            name: change.name.clone(),
+            transform,
+            opacity: change.opacity.map(|own| own as f32),
+            color,
+        })
     }
 }
 
@@ -267,7 +250,7 @@ fn part_glyphs(marks: &mut Vec<Mark>) {
     }
 }
 
-fn steps(shape: &Shape) -> impl Iterator<Item = kurbo::PathEl> {
+pub(crate) fn steps(shape: &Shape) -> impl Iterator<Item = kurbo::PathEl> {
     let transform = affine(&shape.transform);
     shape.geometry.steps().map(move |step| transform * step)
 }
@@ -290,103 +273,7 @@ fn measure(marks: &[Mark], parts: &mut BTreeMap<String, Rect>) -> Option<Rect> {
 }
 
 /// The box that a group's masks leave, if it has any.
-fn window_of(group: &Group) -> Option<Rect> {
+pub(crate) fn window_of(group: &Group) -> Option<Rect> {
     let boxes = group.masks.iter().map(|mask| measure(&mask.marks, &mut BTreeMap::new()).unwrap_or_default());
     boxes.reduce(|all, own| all.intersect(own))
-}
-
-impl Tracer<'_> {
-    fn is_full(&self) -> bool {
-        self.traces.len() > limits::STROKES || self.points > limits::CEL_POINTS
-    }
-
-    fn trace_all(&mut self, marks: &[Mark], around: Surroundings) {
-        for (index, mark) in marks.iter().enumerate() {
-            if self.is_full() {
-                return;
-            }
-            self.path.push(index);
-            match mark {
-                Mark::Shape(shape) => self.trace(shape, around),
-                Mark::Group(group) => {
-                    let name = group.name.as_deref().or(around.name);
-                    let inner = Surroundings {
-                        name: name.filter(|name| group.marks.len() == 1 && (self.names_stroke)(name)),
-                        part: group.name.as_deref().or(around.part),
-                        has_effect: around.has_effect || group.has_effect(),
-                        opacity: around.opacity * f64::from(group.opacity),
-                        window: window_of(group).map_or(around.window, |window| window.intersect(around.window)),
-                    };
-                    self.trace_all(&group.marks, inner);
-                }
-                Mark::Brush(_) | Mark::Figure(_) => {}
-            }
-            self.path.pop();
-        }
-    }
-
-    fn trace(&mut self, shape: &Shape, around: Surroundings) {
-        let size = affine(&shape.transform).transform_rect_bbox(shape.geometry.hull()).size().max_side();
-        let outlines = flatten(&mut steps(shape), self.tolerance.max(size * 1e-6));
-        self.points += outlines.iter().map(|outline| outline.points.len()).sum::<usize>();
-        let style = style_of(shape, around.opacity);
-        let name: Option<Name> = around.name.map(Into::into);
-        let stroke = |outline: flyby_art::Polyline| Stroke {
-            name: name.clone(),
-            ..Stroke::through(outline.points, outline.closed, style)
-        };
-        let strokes = shapes::with_holes(outlines.into_iter().map(stroke).collect());
-
-        let axes = shape.transform.matrix2;
-        let is_similar =
-            (axes.x_axis.perp() * axes.determinant().signum()).abs_diff_eq(axes.y_axis, 1e-6 * axes.x_axis.length());
-        let is_plain_line = |line: &Line| {
-            let has_usual_corners = line.joins != flyby_art::Joins::Miter || line.miter_limit == Line::MITER_LIMIT;
-            is_similar && has_usual_corners && line.dashes.len() <= 2 && line.dash_offset == 0.0 && !line.beneath
-        };
-        let is_plain = !around.has_effect
-            && shape.paints().all(|paint| paint.shaded().is_none())
-            && shape.line.as_deref().is_none_or(is_plain_line);
-        let path: Arc<[usize]> = self.path[..].into();
-        let siblings = strokes.len();
-        self.traces.extend(strokes.into_iter().map(|stroke| Trace {
-            stroke,
-            path: path.clone(),
-            part: around.part.map(Into::into),
-            siblings,
-            is_plain,
-            window: around.window,
-        }));
-    }
-}
-
-/// The style that is nearest to a shape's.
-fn style_of(shape: &Shape, opacity: f64) -> Style {
-    let mut style =
-        Style::filled(shape.fill.as_ref().map_or(Paint::NONE, |fill| nearest_paint(&fill.paint).faded(opacity)));
-    style.even_odd = shape.fill.as_ref().is_some_and(|fill| fill.even_odd);
-    if let Some(line) = &shape.line {
-        style.line = nearest_paint(&line.paint).faded(opacity);
-        style.width = line.width.into();
-        style.ends = line.ends;
-        style.joins = line.joins;
-        style.dashes = line.dashes.first_chunk::<2>().map(|lengths| lengths.map(f64::from));
-    }
-    style.scaled(shape.transform.matrix2.determinant().abs().sqrt())
-}
-
-/// A gradient gives its mean colour, and a pattern or an image gives grey.
-fn nearest_paint(paint: &flyby_art::Paint) -> Paint {
-    let color = match &paint.source {
-        flyby_art::Source::Pen => return Paint::PEN.faded(paint.opacity.into()),
-        flyby_art::Source::Color(color) => color.extend(1.0),
-        flyby_art::Source::Shaded(shaded) => match &shaded.shading {
-            Shading::Gradient(gradient) => {
-                let sum: Vec4 = gradient.stops.iter().map(|(_, color)| color.with_w(1.0) * color.w).sum();
-                (sum / sum.w.max(1e-9)).with_w(sum.w / gradient.stops.len().max(1) as f32)
-            }
-            Shading::Pattern { .. } | Shading::Image { .. } => Vec4::new(0.5, 0.5, 0.5, 1.0),
-        },
-    };
-    Paint::own(Color(color.as_dvec4().into())).faded(paint.opacity.into())
 }

@@ -12,6 +12,7 @@ mod figure;
 mod hint;
 mod joints;
 mod kin;
+mod labels;
 pub mod line;
 mod matching;
 mod motion;
@@ -30,6 +31,7 @@ mod signature;
 mod skin;
 pub mod splice;
 mod style;
+mod tracing;
 mod tween;
 
 use area::{Area, Areas};

@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::joints::{Touch, touches};
 use super::motion::{Similarity, angle, conjugate};
 use super::signature::{Alignment, Fit, Signature};
-use super::{Stroke, consensus, kin, line};
+use super::{Stroke, consensus, line};
 
 /// With more strokes than this in both keys, not every stroke is tried against every other.
 const CROWD: usize = 400;
@@ -81,12 +81,13 @@ fn assign(rows: &[usize], columns: &[usize], cost: impl Fn(usize, usize) -> f64)
 }
 
 impl<'a> CostTable<'a> {
-    /// The strokes of each key that are `aside` take no part.
+    /// The strokes of each key that are `aside` take no part. `known` pairs yield only to pins and names.
     pub fn solved(
         keys: [&'a [Stroke]; 2],
         signatures: [&'a [Signature]; 2],
         hints: &Hints,
         aside: &[Vec<usize>; 2],
+        known: &[(usize, usize)],
     ) -> Self {
         let mut taken = keys.map(|key| vec![false; key.len()]);
         (0..2).for_each(|side| aside[side].iter().for_each(|&stroke| taken[side][stroke] = true));
@@ -106,9 +107,7 @@ impl<'a> CostTable<'a> {
         };
         hints.pins.iter().rev().for_each(|pin| table.force(pin.from, pin.to));
         table.force_namesakes();
-        if aside.iter().all(Vec::is_empty) {
-            kin::pairs(keys).into_iter().for_each(|(from, to)| table.force(from, to));
-        }
+        known.iter().for_each(|&(from, to)| table.force(from, to));
         consensus::gather(&mut table);
         let expected = table.assign_rest();
         table.match_holes();
@@ -155,9 +154,8 @@ impl<'a> CostTable<'a> {
     fn force_namesakes(&mut self) {
         let mut named = std::collections::BTreeMap::<_, [Vec<usize>; 2]>::new();
         for (side, key) in self.keys.into_iter().enumerate() {
-            for (index, stroke) in
-                key.iter().enumerate().filter(|(index, stroke)| !stroke.hole && self.forced[side][*index].is_none())
-            {
+            let is_free = |index: usize| !self.taken[side][index] && self.forced[side][index].is_none();
+            for (index, stroke) in key.iter().enumerate().filter(|(index, stroke)| !stroke.hole && is_free(*index)) {
                 stroke.name.iter().for_each(|name| named.entry(name).or_default()[side].push(index));
             }
         }

@@ -5,6 +5,7 @@ use glam::{DAffine3, DVec2, DVec4, Vec4Swizzles};
 
 use super::figure::Figure;
 use super::joints::Joints;
+use super::kin::Kinship;
 use super::matching::{CostTable, Match, best_fit, opened, owners};
 use super::motion::{Similarity, angle};
 use super::nearby::Segments;
@@ -172,6 +173,17 @@ fn lone(stroke: &Stroke, index: usize, side: usize, pairs: &[Pair], hosts: &Segm
     pair
 }
 
+/// A stroke that only one key has. In the other it is clear, and `travel` away.
+fn fading(stroke: &Stroke, index: usize, side: usize, travel: DVec2) -> Pair {
+    let mut clear = stroke.clone();
+    clear.transform(&DAffine3::from_translation(travel.extend(0.0)));
+    clear.origin.clone_from(&stroke.origin);
+    clear.style.line = clear.style.line.faded(0.0);
+    clear.style.fill = clear.style.fill.faded(0.0);
+    let of = if side == 0 { [stroke, &clear] } else { [&clear, stroke] };
+    Pair::straight([0, 1].map(|own| (own == side).then_some(index)), of, of.map(Stroke::unrolled), stroke.closed)
+}
+
 /// The shape of the other key that a shape splits off from: one of its own kind and size that lay beneath it and has gone.
 fn source(table: &CostTable, side: usize, index: usize, pairs: &[Pair], beneath: &Segments) -> Option<usize> {
     let own = &table.signatures[side][index];
@@ -194,11 +206,13 @@ fn source(table: &CostTable, side: usize, index: usize, pairs: &[Pair], beneath:
 
 impl Pairing {
     /// With a figure, the keys and hints are its own, and its limbs are the first pairs.
-    pub fn of(keys: [&[Stroke]; 2], hints: &Hints, figure: &Figure) -> Self {
+    pub fn of(keys: [&[Stroke]; 2], hints: &Hints, figure: &Figure, kinship: &Kinship) -> Self {
         let signatures = keys.map(|key| key.iter().map(Signature::of).collect::<Vec<_>>());
-        let aside =
-            [0, 1].map(|side| figure.limbs.iter().map(|limb| limb[side]).chain(figure.scraps[side].clone()).collect());
-        let table = CostTable::solved(keys, [&signatures[0], &signatures[1]], hints, &aside);
+        let aside = [0, 1].map(|side| {
+            let limbs = figure.limbs.iter().map(|limb| limb[side]);
+            limbs.chain(figure.scraps[side].clone()).chain(kinship.fading[side].keys().copied()).collect()
+        });
+        let table = CostTable::solved(keys, [&signatures[0], &signatures[1]], hints, &aside, &kinship.pairs);
         let mut pairs = Vec::new();
         // The unit that each pair moves with, and the pair of each stroke.
         let mut units = Vec::new();
@@ -230,6 +244,9 @@ impl Pairing {
                     continue;
                 }
                 let pair = match source(&table, side, index, &pairs, &hosts[1 - side]) {
+                    _ if let Some(&travel) = kinship.fading[side].get(&index) => {
+                        fading(&keys[side][index], index, side, travel)
+                    }
                     Some(other) => {
                         let (from, to) = if side == 0 { (index, other) } else { (other, index) };
                         let found =

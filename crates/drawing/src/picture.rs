@@ -47,6 +47,11 @@ impl Projection {
         seen.with_z(point.w).extend(seen.z)
     }
 
+    /// How many flat units a unit at a point is on the screen.
+    pub(crate) fn magnification_at(&self, point: DVec4) -> f64 {
+        line::magnification(&self.pose) / self.of(point).w.max(1e-9)
+    }
+
     /// How the x-y plane of a placing is seen.
     pub(crate) fn perspective_of(&self, placing: &DAffine3) -> DMat3 {
         let [origin, x, y] =
@@ -205,6 +210,16 @@ impl Ink<'_> {
     }
 }
 
+impl Stroke {
+    /// Its shade as its pieces must have it, to keep the colours that they have in the whole.
+    pub(crate) fn held_shade(&self) -> Option<Shade> {
+        self.style.shade.map(|mut shade| {
+            shade.held = Some(shade.placing(self));
+            shade
+        })
+    }
+}
+
 impl Shade {
     pub fn gradient(&self) -> Gradient {
         let ramp = if self.radial { Ramp::Radial { focus: Vec2::ZERO, radius: 0.0 } } else { Ramp::Linear };
@@ -213,6 +228,9 @@ impl Shade {
 
     /// From the gradient's space to the stroke's, so that it just spans the stroke.
     pub fn placing(&self, stroke: &Stroke) -> DAffine2 {
+        if let Some(held) = self.held {
+            return held;
+        }
         let middle = line::middle(&stroke.points);
         let offsets = || stroke.points.iter().map(|point| point.xy() - middle);
         if self.radial {

@@ -6,10 +6,17 @@ use flyby_art::{Ends, Joins};
 use flyby_base::Ordered;
 use glam::{DVec2, Vec4Swizzles};
 
-use super::{Stroke, Style, line};
+use super::picture::Projection;
+use super::{Shade, Stroke, Style, line};
 
 /// A smooth stroke through these is within a millionth of a circle.
 const CIRCLE_POINTS: u32 = 12;
+/// The widest line that traces a filled shape as it is drawn on, in flat units.
+const WIDEST_TRACE: f64 = 5.0;
+/// A backdrop covers at least this share of its drawing's box.
+const BACKDROP_AREA: f64 = 0.4;
+/// The share of the time in which a backdrop fades in.
+const BACKDROP_TIME: f64 = 0.1;
 
 pub fn circle(centre: DVec2, radius: f64, style: Style) -> Stroke {
     let point = |step| centre + DVec2::from_angle(TAU * f64::from(step) / f64::from(CIRCLE_POINTS)) * radius;
@@ -28,14 +35,16 @@ pub fn with_heads(strokes: Vec<Stroke>) -> Vec<Stroke> {
         let length = if shaft.style.head > 0.0 && !shaft.closed { line::length(&shaft.points) } else { 0.0 };
         let Some(&tip) = shaft.points.last().filter(|_| length > 0.0) else { return [Some(shaft), None] };
         let head = shaft.style.head.min(0.6 * length);
+        shaft.style.shade = shaft.held_shade();
         shaft.points = line::cut(&shaft.points, 0.0, 1.0 - 0.75 * head / length);
         let end = shaft.points[shaft.points.len() - 1];
         let barb =
             |side: f64| tip + (end - tip) / 0.75 + ((tip - end).xy().perp() * (0.56 * side)).extend(0.0).extend(0.0);
+        let shade = shaft.style.shade.filter(|shade| shade.is_line);
         let head = Stroke {
             points: vec![barb(1.0), tip, barb(-1.0), end],
             closed: true,
-            style: Style::filled(shaft.style.line),
+            style: Style { shade: shade.map(Shade::on_inside), ..Style::filled(shaft.style.line) },
             ..Stroke::default()
         };
         [Some(shaft), Some(head)]
@@ -78,10 +87,21 @@ pub fn with_holes(mut outlines: Vec<Stroke>) -> Vec<Stroke> {
     listed.into_iter().map(|entry| entry.1).collect()
 }
 
+/// How many of the first strokes are only the backdrop of some art, such as the white page and panel of a chart.
+fn backdrop_count(strokes: &[Stroke]) -> usize {
+    let [min, max] = line::extent(strokes);
+    let is_backdrop = |[stroke, next]: &&[Stroke; 2]| {
+        let is_panel = stroke.origin.is_some() && stroke.points.len() == 4 && stroke.style.inked() == 0.0 && !next.hole;
+        is_panel && line::area(&stroke.points).abs() >= BACKDROP_AREA * (max - min).element_product()
+    };
+    strokes.array_windows().take_while(is_backdrop).count()
+}
+
 /// The strokes as they stand when a share of the drawing has been done, in order.
 ///
-/// A filled shape with no line is traced thinly, and then fills, while the next is begun.
-pub fn revealed(strokes: Vec<Stroke>, share: f64) -> Vec<Stroke> {
+/// A filled shape with no line is traced thinly, and then fills, while the next is begun. A backdrop only fades in.
+pub fn revealed(strokes: &[Stroke], share: f64, projection: &Projection) -> Vec<Stroke> {
+    let (backdrop, strokes) = strokes.split_at(backdrop_count(strokes));
     let shapes: Vec<&[Stroke]> = strokes.chunk_by(|_, next| next.hole).collect();
     let length = |shape: &[Stroke]| {
         if shape[0].poured { 0.0 } else { shape.iter().map(|stroke| line::length(&stroke.unrolled())).sum() }
@@ -92,7 +112,10 @@ pub fn revealed(strokes: Vec<Stroke>, share: f64) -> Vec<Stroke> {
     let fading = if strokes.iter().any(|stroke| stroke.style.fill.shows()) { 0.2 } else { 1e-9 };
     let reached = share / (1.0 - fading);
     let mut start = 0.0;
-    let mut shown = Vec::new();
+    let mut shown = backdrop.to_vec();
+    for stroke in &mut shown {
+        stroke.style.fill = stroke.style.fill.faded((share / BACKDROP_TIME).min(1.0));
+    }
     for shape in shapes {
         let own = (length(shape) / total).max(1e-12);
         let end = if shape[0].poured { 1.0 } else { start + own };
@@ -107,12 +130,14 @@ pub fn revealed(strokes: Vec<Stroke>, share: f64) -> Vec<Stroke> {
             let mut style = Style {
                 fill: stroke.style.fill.faded(filled),
                 hides: stroke.style.hides && drawn >= 1.0,
+                shade: stroke.held_shade(),
                 ..stroke.style
             };
             if style.inked() == 0.0 && !stroke.poured {
                 let [min, max] = line::bounds(&shape[0].points);
                 let width =
                     (max - min).min_element().max((max - min).max_element() * 0.3) * if lines { 0.04 } else { 0.025 };
+                let width = width.min(WIDEST_TRACE / projection.magnification_at(shape[0].points[0]));
                 style.line = stroke.style.fill.faded(1.0 - filled);
                 style = Style { width, ends: Ends::Round, joins: Joins::Round, dashes: None, ..style };
             }

@@ -2,7 +2,7 @@
 
 use flyby_art::{Ends, Joins};
 use flyby_picture::Color;
-use glam::{DVec4, Vec4};
+use glam::{DAffine2, DVec4, Vec4};
 
 /// A colour of its own, the colour that the drawing is drawn in, or between the two.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,6 +55,8 @@ pub struct Shade {
     pub radial: bool,
     /// It paints the line, and not the inside.
     pub is_line: bool,
+    /// For a piece of a stroke, where the gradient lies on the whole stroke.
+    pub(crate) held: Option<DAffine2>,
 }
 
 impl Shade {
@@ -64,7 +66,11 @@ impl Shade {
     /// There are 1 to `MOST_COLORS` colours.
     pub fn new(colors: &[Color], toward: f64, radial: bool, is_line: bool) -> Self {
         let levels = std::array::from_fn(|index| colors.get(index).map_or([0; 4], |color| color.levels()));
-        Self { levels, count: colors.len(), toward, radial, is_line }
+        Self { levels, count: colors.len(), toward, radial, is_line, held: None }
+    }
+
+    pub(crate) fn on_inside(self) -> Self {
+        Self { is_line: false, ..self }
     }
 
     pub fn colors(&self) -> impl Iterator<Item = Color> {

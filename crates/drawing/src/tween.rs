@@ -8,11 +8,12 @@ use glam::{DVec2, DVec4};
 use super::bucket::Fills;
 use super::figure::{Figure, Origins};
 use super::joints::Joints;
+use super::kin::Kinship;
 use super::matching::owners;
 use super::pair::Pair;
 use super::pairing::Pairing;
 use super::signature::{Alignment, Signature};
-use super::{Drawing, Hints, Origin, Stroke, classic, kin, line};
+use super::{Drawing, Hints, Origin, Stroke, classic, line};
 
 pub struct Tween {
     pairs: Vec<Pair>,
@@ -76,13 +77,13 @@ fn order(pairs: &[Pair], keys: [&[Stroke]; 2], side: usize) -> Vec<(usize, bool)
 
 /// The strokes paired as they were drawn, or cut into the limbs of a figure if that comes out clearly better.
 fn modern(keys: [&[Stroke]; 2], hints: &Hints) -> (Pairing, Option<Figure>) {
-    let plain = Pairing::of(keys, hints, &Figure::default());
-    if !kin::pairs(keys).is_empty() {
-        return (plain, None);
+    if let Some(kinship) = Kinship::of(keys, hints) {
+        return (Pairing::of(keys, hints, &Figure::default(), &kinship), None);
     }
+    let plain = Pairing::of(keys, hints, &Figure::default(), &Kinship::default());
     let settled = if keys[0].len().max(keys[1].len()) > FEW { plain.grouped.clone() } else { Default::default() };
     let Some(figure) = Figure::of(keys, hints, &settled, || plain.faults().0 > 0.01) else { return (plain, None) };
-    let cut = Pairing::of([&figure.keys[0], &figure.keys[1]], &figure.hints, &figure);
+    let cut = Pairing::of([&figure.keys[0], &figure.keys[1]], &figure.hints, &figure, &Kinship::default());
     let [as_drawn, as_cut] = [&plain, &cut].map(Pairing::faults).map(|(broken, travel)| broken + TRAVEL * travel);
     if as_cut < 0.95 * as_drawn { (cut, Some(figure)) } else { (plain, None) }
 }

@@ -10,10 +10,12 @@ use crate::{Argument, Call, Optional, Stage};
 impl Stage<'_, '_> {
     /// What a key or a `set` of `NAME.FIELD` gives a step that was drawn `as NAME`.
     pub fn overridden(&mut self, call: &Call, field: &str) -> Result<Option<Value>> {
-        match call.name().map(|name| format!("{name}.{field}")) {
-            Some(symbol) if self.scope.overrides(&symbol) => self.scope.symbol(&symbol),
-            _ => Ok(None),
-        }
+        call.name().map_or(Ok(None), |name| self.overriding(&format!("{name}.{field}")))
+    }
+
+    /// The value of a symbol, if it is keyed, set or pending.
+    pub fn overriding(&mut self, symbol: &str) -> Result<Option<Value>> {
+        if self.scope.overrides(symbol) { self.scope.symbol(symbol) } else { Ok(None) }
     }
 
     pub fn value(&mut self, argument: Argument) -> Result<Value> {

@@ -122,7 +122,8 @@ impl Stage<'_, '_> {
                 return Ok(());
             }
             cel.strokes.iter_mut().filter(|stroke| stroke.smooth).for_each(|stroke| *stroke = stroke.flattened());
-            let strokes = if pen.reveal < 1.0 { shapes::revealed(cel.strokes, pen.reveal) } else { cel.strokes };
+            let strokes =
+                if pen.reveal < 1.0 { shapes::revealed(&cel.strokes, pen.reveal, projection) } else { cel.strokes };
             let (color, opacity) = if self.solid { (Color::WHITE, 1.0) } else { (pen.color, pen.opacity) };
             let marks =
                 Ink { projection, pen: Some(color), solid: self.solid, parts }.marks(&shapes::with_heads(strokes));

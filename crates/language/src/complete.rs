@@ -142,7 +142,8 @@ fn for_command(interpreter: &Interpreter, command: &Command, atoms: &[Lexeme]) -
     for atom in atoms {
         let owed = clause.is_some_and(|clause| filled > 0 || clause.word.is_some() || clause.count == Count::One);
         if let Some(option) = command.introduced_by(atom).filter(|_| !owed) {
-            clause = Some(option);
+            // A flag, such as bold, is whole with its word.
+            clause = Some(option).filter(|option| !option.parameters.is_empty());
             filled = 0;
             continue;
         }

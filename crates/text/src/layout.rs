@@ -171,13 +171,16 @@ impl Block {
     }
 
     fn lines(&self, chooser: &mut FaceChooser, missing: &mut Option<char>) -> Result<Vec<Line<'_>>> {
+        let texts = self.paragraphs.iter().map(|paragraph| Itemised::new("", &paragraph.spans, chooser));
+        let texts = texts.collect::<Result<Vec<_>>>()?;
+        // The markers of a list stand in one column, on the side where most of its text starts.
+        let items = self.paragraphs.iter().zip(&texts).filter(|(paragraph, _)| paragraph.item.is_some());
+        let vote = |text: &Itemised| text.text.chars().count() as isize * if text.is_right_to_left { 1 } else { -1 };
+        let lists_from_right = items.map(|(_, text)| vote(text)).sum::<isize>() > 0;
         let mut markers = Vec::new();
-        let mut texts = Vec::new();
         for paragraph in &self.paragraphs {
-            let text = Itemised::new("", &paragraph.spans, chooser)?;
             let marker = paragraph.item.as_ref().map_or(&[][..], |(marker, _)| std::slice::from_ref(marker));
-            let marker = Itemised::new(if text.is_right_to_left { "\u{200f}" } else { "" }, marker, chooser)?;
-            texts.push(text);
+            let marker = Itemised::new(if lists_from_right { "\u{200f}" } else { "" }, marker, chooser)?;
             markers.push(marker.shape(0..marker.text.len(), self));
         }
         let marker_room = markers.iter().map(|marker| self.width_of(marker)).fold(0.0, f64::max) + MARKER_GAP;
@@ -201,7 +204,7 @@ impl Block {
                 runs,
                 indent,
                 marker: std::mem::take(&mut marker),
-                is_right_to_left: itemised.is_right_to_left,
+                is_right_to_left: if indent.is_some() { lists_from_right } else { itemised.is_right_to_left },
             }));
         }
         Ok(lines)

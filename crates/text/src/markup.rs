@@ -74,12 +74,22 @@ fn list_item(line: &str) -> (Option<(&str, usize)>, &str) {
     }
 }
 
-/// The formula that a text starts with. As in Pandoc, no space lies just inside its dollars, and no digit follows them.
-fn formula(text: &str) -> Option<&str> {
-    let inside = text.strip_prefix('$').filter(|inside| !inside.starts_with([' ', '$']))?;
+/// The formula that a text starts with, and its length with its dollars.
+///
+/// As in Pandoc, dollars are money if a space lies just inside one or a digit follows them, but not if they plainly hold TeX.
+fn formula(text: &str) -> Option<(&str, usize)> {
+    let sign = if text.starts_with("$$") { "$$" } else { "$" };
+    let inside = text.strip_prefix(sign)?;
     let end = inside.match_indices('$').map(|(at, _)| at).find(|at| !inside[..*at].ends_with('\\'))?;
-    let is_closed = !inside[..end].ends_with(' ') && !inside[end + 1..].starts_with(|next: char| next.is_ascii_digit());
-    Some(&inside[..end]).filter(|tex| is_closed && !breaks_line(tex))
+    let after = inside[end..].strip_prefix(sign)?;
+    let tex = &inside[..end];
+    let has_command = tex.split('\\').skip(1).any(|rest| rest.starts_with(|next: char| next.is_ascii_alphabetic()));
+    let is_closed = match [tex.starts_with(' '), tex.ends_with(' ')] {
+        [false, false] => has_command || !after.starts_with(|next: char| next.is_ascii_digit()),
+        [true, true] => has_command || tex.trim().find(['=', '^', '_']).is_some_and(|at| at > 0),
+        _ => false,
+    };
+    (is_closed && !tex.is_empty() && !breaks_line(tex)).then(|| (tex.trim(), text.len() - after.len()))
 }
 
 /// Whether it has a `\n` that starts no command of TeX.
@@ -97,8 +107,9 @@ fn code(text: &str) -> Option<&str> {
 /// The length of the formula, the code, the escape or the character that a text starts with.
 fn token_length(text: &str) -> usize {
     let mut characters = text.chars();
-    match (formula(text).or_else(|| code(text)), characters.next()) {
-        (Some(inside), _) => inside.len() + 2,
+    let enclosed = formula(text).map(|(_, length)| length).or_else(|| Some(code(text)?.len() + 2));
+    match (enclosed, characters.next()) {
+        (Some(length), _) => length,
         (_, Some('~')) if text.starts_with("~~") => 2,
         (_, Some('\\')) => 1 + characters.next().map_or(0, char::len_utf8),
         (_, first) => first.map_or(1, char::len_utf8),
@@ -177,9 +188,9 @@ impl Reader<'_> {
 
     /// Reads the styled stretch that a text starts with, if it does, and gives its length.
     fn read_styled(&mut self, text: &str, style: &Style) -> Result<Option<usize>> {
-        if let Some(tex) = formula(text) {
+        if let Some((tex, length)) = formula(text) {
             self.spans.push(Span { inline: Some((self.math)(tex)?), ..Span::new(tex, style.clone()) });
-            return Ok(Some(tex.len() + 2));
+            return Ok(Some(length));
         }
         if let Some(code) = code(text) {
             self.spans.push(Span::new(code, self.changed(style.clone(), "mono")?));

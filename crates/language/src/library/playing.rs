@@ -79,8 +79,12 @@ pub(super) fn draw(stage: &mut Stage, args: &DrawCommand, thing: &Thing) -> Resu
 const PART_FIELDS: [&str; 8] = ["x", "y", "turn", "scale", "opacity", "color", "pivot-x", "pivot-y"];
 
 /// What the symbols `NAME.PART.FIELD` change about the named parts of the art that the strokes were traced from.
+/// The name is that of the line, or else that of the drawing.
 fn part_changes(stage: &mut Stage, args: &DrawCommand, strokes: &[Stroke], is_cel: bool) -> Result<Vec<PartChange>> {
-    let Some(prefix) = args.naming.map(|name| format!("{}.", name.text)) else { return Ok(Vec::new()) };
+    if strokes.iter().all(|stroke| stroke.origin.is_none()) {
+        return Ok(Vec::new());
+    }
+    let prefix = format!("{}.", args.naming.unwrap_or(args.name).text);
     let mut changes: Vec<PartChange> = Vec::new();
     for symbol in stage.scope.overridden_under(&prefix) {
         let Some((part, field)) = symbol[prefix.len()..].rsplit_once('.') else { continue };
@@ -101,19 +105,17 @@ fn part_changes(stage: &mut Stage, args: &DrawCommand, strokes: &[Stroke], is_ce
         if changes.iter().any(|change| change.name == part) {
             continue;
         }
-        let color =
-            stage.overridden(args.call, &format!("{part}.color"))?.map(|value| value.color()).transpose().at(place)?;
-        let mut number = |field: &str, usual: f64| {
-            let value = stage.overridden(args.call, &format!("{part}.{field}"))?;
-            value.map_or(Ok(usual), |value| value.number()).at(place)
-        };
+        let mut value = |field: &str| stage.overriding(&format!("{prefix}{part}.{field}"));
+        let color = value("color")?.map(|value| value.color()).transpose().at(place)?;
+        let opacity = value("opacity")?.map(|value| value.number()).transpose().at(place)?;
+        let mut number = |field: &str, usual: f64| value(field)?.map_or(Ok(usual), |value| value.number()).at(place);
         changes.push(PartChange {
             name: part.into(),
             shift: DVec2::new(number("x", 0.0)?, number("y", 0.0)?),
             pivot: DVec2::new(number("pivot-x", 0.0)?, number("pivot-y", 0.0)?),
             degrees: number("turn", 0.0)?,
             scale: number("scale", 1.0)?,
-            opacity: number("opacity", 1.0)?.clamp(0.0, 1.0),
+            opacity: opacity.map(|opacity| opacity.clamp(0.0, 1.0)),
             color,
         });
     }

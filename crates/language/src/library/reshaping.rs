@@ -215,6 +215,7 @@ fn restyle(stage: &mut Stage, args: StyleStrokesCommand) -> Result<()> {
         let style = args.filling.applied(stage, style, closed)?;
         if let Some(stroke) = stage.sheet.as_mut().map(|cel| &mut cel.strokes[index]) {
             stroke.style = style;
+            args.filling.shading.aim(stroke);
             stroke.name = args.label.map(|label| label.text.clone()).or(stroke.name.take());
         }
     }

@@ -60,7 +60,10 @@ impl InkOptions<'_> {
         let changed = Style { line, width, dashes, shade, ..style };
         let usual_ends = if dashes == style.dashes { style.ends } else { changed.usual_ends() };
         let ends = self.ends.map_or(usual_ends, |ends| ends.value);
-        Ok(Style { ends, joins: self.joins.map_or(style.joins, |joins| joins.value), ..changed })
+        // A dot is all ends, so with butt ones it needs a length to show.
+        let is_squared = |[dash, _]: [f64; 2]| dash == 0.0 && ends == Ends::Butt;
+        let dashes = dashes.map(|own| if is_squared(own) { [width, (own[1] - width).max(0.0)] } else { own });
+        Ok(Style { ends, dashes, joins: self.joins.map_or(style.joins, |joins| joins.value), ..changed })
     }
 }
 
@@ -92,6 +95,17 @@ impl GradientOptions<'_> {
         let colors = self.gradient.iter().map(|color| stage.scope.evaluate(color)?.color().at(&color.span));
         let colors = colors.collect::<Result<Vec<_>>>()?;
         Ok(style.shaded(Shade::new(&colors, toward.unwrap_or(0.0), self.radial.is_some(), !has_inside)))
+    }
+
+    /// Makes a new gradient on an open line run from its start to its end, unless it is given a direction.
+    pub(super) fn aim(&self, stroke: &mut Stroke) {
+        let is_unaimed = !self.gradient.is_empty() && !self.toward.is_given() && !stroke.closed;
+        if let (Some(shade), [first, .., last]) = (&mut stroke.style.shade, &stroke.points[..])
+            && shade.is_line
+            && is_unaimed
+        {
+            shade.toward = libm::atan2(last.y - first.y, last.x - first.x).to_degrees();
+        }
     }
 }
 
@@ -170,6 +184,7 @@ fn stroke(stage: &mut Stage, args: StrokeCommand) -> Result<()> {
     let mut stroke =
         Stroke::through(points, args.closed.is_some(), args.filling.applied(stage, style, args.closed.is_some())?);
 
+    args.filling.shading.aim(&mut stroke);
     let depths = stage.numbers(&args.z)?;
     if depths.len() > 1 && depths.len() != count {
         fail!(at args.z[0].span, "depth takes one number, or one for each of the {count} points");
@@ -232,7 +247,8 @@ fn arrow(stage: &mut Stage, args: ArrowCommand) -> Result<()> {
     let style = args.ink.applied(stage, Style::default())?;
     let style = args.shading.applied(stage, style, false)?;
     let head = stage.optional_number(args.head)?.unwrap_or(14.0 + 3.5 * style.width).max(0.0);
-    let arrow = shapes::arrow(from, to, stage.number(args.bend)?, Style { head, ..style });
+    let mut arrow = shapes::arrow(from, to, stage.number(args.bend)?, Style { head, ..style });
+    args.shading.aim(&mut arrow);
     draw_one(stage, arrow, None, args.naming)
 }
 

@@ -14,7 +14,7 @@ use kurbo::{PathEl, Point};
 use usvg::tiny_skia_path::{self, PathSegment};
 use usvg::{ImageKind, Node};
 
-use super::plain::{CURRENT, OWN_BOX};
+use super::plain::{CURRENT, OWN_BOX, WORDS};
 
 /// Passes are JSON, whose readers allow only so much nesting. Beyond the first depth, groups lose their names.
 const DEEPEST_NAMED: usize = 20;
@@ -80,6 +80,13 @@ fn point_of_box(origin: &str, bounds: usvg::Rect) -> DVec2 {
         DVec2::new(pixels(origin.x_offset, bounds.width()), pixels(origin.y_offset, bounds.height()))
     });
     point(bounds.left(), bounds.top()) + offset
+}
+
+/// Matplotlib and Inkscape keep an id such as `text_3` on a text that they have turned into outlines.
+fn named_group(name: Option<String>, marks: Vec<Mark>) -> Group {
+    let number = name.as_deref().and_then(|name| name.strip_prefix("text"));
+    let is_words = number.is_some_and(|number| number.trim_start_matches('_').starts_with(char::is_numeric));
+    Group { name, is_words, ..Group::of(marks) }
 }
 
 /// An id as a part of a symbol's name.
@@ -149,7 +156,10 @@ impl Converter {
         for nodes in group.children().chunk_by(shares_clip) {
             match &nodes[0] {
                 Node::Group(first) => marks.extend(self.group(first, &nodes[1..], transform)?),
-                Node::Text(text) => marks.extend(self.group(text.flattened(), &[], transform)?),
+                Node::Text(text) => {
+                    let letters = self.group(text.flattened(), &[], transform)?;
+                    marks.extend(self.named(WORDS, letters));
+                }
                 // Flyby puts a backdrop behind a white drawing that it exports, and that is no part of the drawing.
                 Node::Path(path) if path.is_visible() && path.id() != "flyby-backdrop" => {
                     let shape = self.shape(path, transform)?;
@@ -167,7 +177,8 @@ impl Converter {
 
     fn named(&self, id: &str, marks: Vec<Mark>) -> Vec<Mark> {
         match part_name(id).filter(|_| !self.is_clip && !marks.is_empty()) {
-            Some(name) => vec![Group { name: Some(name), ..Group::of(marks) }.into()],
+            Some(_) if id == WORDS => vec![Group { is_words: true, ..Group::of(marks) }.into()],
+            Some(name) => vec![named_group(Some(name), marks).into()],
             None => marks,
         }
     }
@@ -189,13 +200,18 @@ impl Converter {
             for other in more.iter().filter_map(|node| if let Node::Group(other) = node { Some(other) } else { None }) {
                 marks.extend(this.children(other, transform)?);
             }
-            let mut own = Group { name, ..Group::of(marks) };
+            let mut own = named_group(name, marks);
             for clip in std::iter::successors(group.clip_path(), |clip| clip.clip_path()) {
                 let transform = transform * affine(clip.transform());
                 own.masks.push(Mask::clip(this.deeper(1, true, |this| this.children(clip.root(), transform))?));
             }
             if !this.is_clip {
                 this.add_effects(group, transform, &mut own)?;
+            }
+            // usvg puts a shape's opacity on a group around it, where a key of the part could not undo a 0.
+            if let (None, 0.0, [Mark::Group(part)]) = (&own.name, own.opacity, &mut own.marks[..]) {
+                part.opacity = 0.0;
+                own.opacity = 1.0;
             }
             Ok(Vec::from_iter((!own.marks.is_empty() || !own.filters.is_empty()).then(|| own.into())))
         })

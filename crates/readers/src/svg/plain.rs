@@ -20,6 +20,8 @@ pub const CURRENT: usvg::Color = usvg::Color { red: 1, green: 2, blue: 3 };
 
 /// Starts the id of a group whose transform is about a point of its own box. The rest of the id is that point.
 pub const OWN_BOX: &str = "flyby-own-box ";
+/// The id of a path that holds letters.
+pub const WORDS: &str = "flyby-words";
 
 /// The properties that usvg takes only from a `style`.
 const ONLY_IN_STYLE: [&str; 4] = ["mix-blend-mode", "isolation", "font-kerning", "image-rendering"];

@@ -9,7 +9,7 @@ use flyby_text::{Align, Block, Paragraph, Setting, Span};
 use glam::{DAffine2, DVec2};
 use usvg::roxmltree::Node;
 
-use super::plain::Writer;
+use super::plain::{WORDS, Writer};
 use super::style::Style;
 
 const MOST_DEPTH: usize = 32;
@@ -100,7 +100,7 @@ pub fn write_marks(writer: &mut Writer, marks: &[Mark], origin: DVec2) {
         writer.out += &match mark {
             Mark::Shape(shape) if shape.paints().all(|paint| matches!(paint.source, Source::Pen)) => {
                 format!(
-                    r#"<path fill-rule="nonzero" d="{}"/>"#,
+                    r#"<path id="{WORDS}" fill-rule="nonzero" d="{}"/>"#,
                     path_data(&shape.geometry, &(placing * shape.transform))
                 )
             }

@@ -133,7 +133,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         let mut opacity = group.opacity;
         if let Some(part) = view.parts.iter().find(|part| group.name.as_ref() == Some(&part.name)) {
             view = View { recolor: part.color.or(view.recolor), ..view.within(part.transform.into()) };
-            opacity *= part.opacity;
+            opacity = part.opacity.map_or(opacity, |keyed| if opacity > 0.0 { opacity * keyed } else { keyed });
         }
         if opacity.is_nan() || opacity <= 0.0 {
             return Ok(());
