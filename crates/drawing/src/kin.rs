@@ -76,11 +76,11 @@ impl Kinship {
             for (label, way) in labels[side].iter().zip(ways) {
                 match way {
                     Way::MovesTo(other) if side == 0 => {
-                        self.pairs.extend(in_step([label.letters.clone(), other.letters.clone()]))
+                        self.pairs.extend(in_step([label.letters.clone(), other.letters.clone()]));
                     }
                     Way::MovesTo(_) => {}
                     Way::Fades(travel) => {
-                        travels.extend(label.letters.iter().chain(&label.ticks).map(|&index| (index, travel)))
+                        travels.extend(label.letters.iter().chain(&label.ticks).map(|&index| (index, travel)));
                     }
                 }
             }
