@@ -7,7 +7,7 @@ use flyby_base::asset::{ENTRY, Folder, resolve};
 use flyby_base::{Error, Result, fail, limits, quoted};
 use flyby_film::Film;
 use flyby_formats::{bundle, export};
-use flyby_language::{is_scheme_file, quote};
+use flyby_language::{Overrides, is_scheme_file, quote, symbol_name};
 
 use crate::document::Document;
 use crate::editor::{Editor, registry};
@@ -143,6 +143,18 @@ impl Project {
         }
         self.editor.document.set_size(width, height);
         Ok(())
+    }
+
+    /// Runs the film again as another version of itself. Each of `sets` is a symbol with a value as it would be typed,
+    /// which wins over the script's `set`. Unless it `burns_subtitles`, they are left off the picture.
+    pub fn set_version(&mut self, sets: &[(String, String)], burns_subtitles: bool) -> Result<()> {
+        let mut overrides = Overrides::default();
+        overrides.sets = sets.iter().map(|(name, value)| (symbol_name(name), value.clone())).collect();
+        overrides.hides_subtitles = !burns_subtitles;
+        if std::mem::replace(&mut self.editor.document.overrides, overrides.clone()) != overrides {
+            self.editor.refresh();
+        }
+        self.error().cloned().map_or(Ok(()), Err)
     }
 
     /// The frame at which commands act.

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use flyby_base::asset::{Files, Folder};
 use flyby_base::{Error, Result, Span};
 use flyby_film::{Check, Film};
-use flyby_language::{Build, Mark, Registry, Vocabulary, is_scheme_file};
+use flyby_language::{Build, Mark, Overrides, Registry, Vocabulary, is_scheme_file};
 pub(crate) use history::{FileSet, History, Version, changes};
 pub use splice::Edit;
 pub(crate) use splice::{Anchor, Splice, line_break};
@@ -23,6 +23,7 @@ pub(crate) struct Document {
     pub result: RunResult,
     /// The size of frames, if that has been set from outside the script.
     size: Option<(u32, u32)>,
+    pub overrides: Overrides,
     trees: tree::Trees,
     /// The instructions that Scheme has run for this project, wherever that was.
     pub scheme_steps: u64,
@@ -51,6 +52,7 @@ impl Document {
             history: History::default(),
             result: RunResult { build, warnings: Rc::default(), error: None, output: "".into() },
             size: None,
+            overrides: Overrides::default(),
             trees: tree::Trees::default(),
             scheme_steps: 0,
         }
@@ -89,7 +91,7 @@ impl Document {
 
     /// Runs the text, and starts a check of its film. The last good film stays until the new one is adopted.
     pub fn run(&mut self) -> Result<(Build, Check)> {
-        let run = self.build().run_again(&self.entry);
+        let run = self.build().run_again(&self.entry, &self.overrides);
         self.result.output = run.output.into();
         self.scheme_steps += run.scheme_steps;
         let build = match self.size {

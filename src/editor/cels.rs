@@ -10,7 +10,8 @@ use flyby_film::Thing;
 use flyby_language::library::cels::{BucketCommand, CelCommand, IntoCommand};
 use flyby_language::library::files::LoadCommand;
 use flyby_language::library::pictures::PaintCommand;
-use flyby_language::library::strokes::{ArrowCommand, CircleCommand, StrokeCommand};
+use flyby_language::library::pointers::ArrowCommand;
+use flyby_language::library::strokes::{CircleCommand, StrokeCommand};
 use flyby_language::library::{spelling, thing_setting};
 use flyby_language::{Parser, Statement, Token, quote};
 

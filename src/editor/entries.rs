@@ -30,6 +30,8 @@ pub struct Reply {
     pub notes: Vec<String>,
     /// The stretches of `output` that are trees, indented two spaces a level.
     pub(crate) trees: Vec<Range<usize>>,
+    /// The last statement has moved the overlays itself.
+    pub(crate) has_moved_ranges: bool,
     /// What it asks of the studio.
     pub(crate) playing: Option<bool>,
     pub(crate) presenting: Option<bool>,
@@ -87,7 +89,8 @@ impl Project {
             let edits = reply.edits.len();
             self.enter(&statement, reply)?;
             // An undo makes no edits of its own, and brings back the ranges with the shots.
-            if let Some(layout) = layout.filter(|_| reply.edits.len() > edits) {
+            let has_moved_ranges = std::mem::take(&mut reply.has_moved_ranges);
+            if let Some(layout) = layout.filter(|_| reply.edits.len() > edits && !has_moved_ranges) {
                 self.editor.follow_shots(&layout, &statement.span, reply)?;
             }
         }
@@ -105,7 +108,7 @@ impl Project {
             }
             Err(error) => return Err(self.document().build().with_hint(error)),
         };
-        let call = bind(&command, &statement.atoms, &statement.span, &[], self.film())?;
+        let call = bind(&command, &statement.atoms, &statement.span, self.film())?;
         match command.action {
             Action::Query(_) | Action::Custom(_) => self.try_out(statement, reply),
             Action::Edit(number) => self.edit(number, &call, reply),
@@ -178,7 +181,7 @@ impl Editor {
 
     /// A new key joins the other keys that its symbol has in the shot.
     fn place_for_key(&self, args: &KeyCommand) -> Option<Anchor> {
-        let frame = self.console().values().fixed_number(&args.frame).ok()? as u32;
+        let frame = self.console().values().fixed_number(&args.frame).ok()?.round() as u32;
         let (index, shot) = self.current_shot();
         let track = shot.symbols.tracks.get(args.name.text)?;
         let is_new = !track.inherited && track.keys().iter().all(|key| key.frame != frame);

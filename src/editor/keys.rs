@@ -6,6 +6,7 @@ use flyby_film::Shot;
 use flyby_language::{Home, Parser};
 
 use super::cels::append;
+use super::times::{is_in_seconds, spell_time};
 use crate::document::{Anchor, Splice};
 use crate::editor::Editor;
 
@@ -43,7 +44,8 @@ impl Editor {
                 text,
             ));
         }
-        let line = format!("key {name} {frame} {text}");
+        let in_seconds = keys.iter().filter_map(|key| key.written.as_ref()).any(|written| is_in_seconds(written.frame.span.text()));
+        let line = format!("key {name} {} {text}", spell_time(frame.into(), in_seconds, self.film().fps));
         match self.anchor_among_keys(shot, name, frame) {
             Some(anchor) => Ok(Splice::insert(&anchor, &line, false)),
             None if keys.is_empty() && shot == self.film().shot_at(self.playhead) => self.insertion(Home::Shot, &line),

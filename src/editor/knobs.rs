@@ -44,6 +44,12 @@ pub(crate) fn is_date(formula: &Formula) -> bool {
 /// A value as a script would have it, and as a date if `model` is one.
 pub(crate) fn spell(value: &Value, model: Option<&Formula>) -> String {
     match value {
+        Value::Number(now)
+            if let Some(Expression::Seconds { seconds, frames }) = model.map(|model| &model.expression)
+                && *frames != 0.0 =>
+        {
+            format!("{}s", show_number(now * seconds / frames, 6))
+        }
         Value::Number(time) if model.is_some_and(is_date) && date::checked(*time).is_ok() => date::show(*time),
         Value::Number(number) => show_number(*number, if number.abs() < 1e4 { 6 } else { 12 }),
         Value::Text(text) => quote(text),
@@ -65,7 +71,7 @@ impl Editor {
 
     fn hold(&self, definition: &Formula) -> KnobSource {
         let span = &definition.span;
-        if !matches!(definition.expression, Expression::Constant(_)) {
+        if !definition.is_constant() {
             return KnobSource::Computed(definition.to_string());
         }
         // Scheme's values have the span of a whole call, and a loop's counter that of its name.
@@ -136,7 +142,7 @@ impl Editor {
             .flat_map(|viewing| viewing.optional)
             .map(|(name, _)| name.into());
         let mut names: Vec<Name> =
-            shot.symbols.names().chain(settings).cloned().chain(optional).chain(["fov".into()]).collect();
+            shot.symbols.names().filter(|name| !shot.symbols.cues.contains_key(*name)).chain(settings).cloned().chain(optional).chain(["fov".into()]).collect();
         names.order_by_key(|name| (!self.film().knobs.contains_key(name), name.contains('.')));
         let mut seen = BTreeSet::new();
         let knobs = names.iter().take(4 * most).filter_map(|name| self.knob(name));

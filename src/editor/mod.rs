@@ -12,9 +12,11 @@ mod keys;
 mod knobs;
 mod pending;
 mod rehearsal;
+mod retiming;
 mod running;
 mod sections;
 mod steering;
+mod times;
 mod trials;
 mod views;
 

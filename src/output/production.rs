@@ -5,8 +5,10 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use flyby_base::Ordered;
-use flyby_film::{Film, SoundCue};
+use flyby_film::{Film, SoundCue, SoundPiece};
 use flyby_formats::export::size::preset;
+use flyby_formats::subtitles;
+use flyby_text::Subtitle;
 
 use crate::Project;
 
@@ -37,22 +39,19 @@ pub struct Sound {
 }
 
 impl Sound {
-    /// `None` if it starts after the film's end. `bytes` gives the contents of a file.
-    pub(crate) fn of(cue: &SoundCue, film: &Film, bytes: impl FnOnce(&str) -> Arc<[u8]>) -> Option<Self> {
-        let start = cue.shot.map_or(0, |shot| film.shots()[shot].start) + cue.frame;
-        let seconds = |frames: u32| f64::from(frames) / film.fps;
-        let end = cue.length.map_or(film.frames(), |length| film.frames().min(start + length));
-        let fade = seconds(cue.fade.min(end.saturating_sub(start)));
-        (start < end).then(|| Self {
+    /// All that a film plays. A sound that pauses is one for each stretch. `bytes` gives the contents of a file.
+    pub(crate) fn all(film: &Film, bytes: &dyn Fn(&str) -> Arc<[u8]>) -> Vec<Self> {
+        let sound = |cue: &SoundCue, piece: SoundPiece| Self {
             path: cue.recording.path.clone(),
             bytes: bytes(&cue.recording.path),
-            start: seconds(start),
-            end: seconds(end),
-            skip: cue.skip_seconds,
-            fade,
+            start: piece.start / film.fps,
+            end: piece.end / film.fps,
+            skip: piece.skip_seconds,
+            fade: piece.fade / film.fps,
             volume: cue.volume,
-            envelope: cue.envelope.iter().map(|&(frame, level)| (seconds(frame), level)).collect(),
-        })
+            envelope: piece.envelope.iter().map(|&(frame, level)| (frame / film.fps, level)).collect(),
+        };
+        film.sounds.iter().flat_map(|cue| cue.pieces(film).into_iter().map(move |piece| sound(cue, piece))).collect()
     }
 }
 
@@ -61,7 +60,31 @@ impl Project {
     pub fn sounds(&self) -> Vec<Sound> {
         // A file that has gone since the script ran is empty, which no host can decode.
         let bytes = |path: &str| self.document().files.get(path).map(|file| file.bytes.clone()).unwrap_or_default();
-        self.film().cues.iter().filter_map(|cue| Sound::of(cue, self.film(), bytes)).collect()
+        Sound::all(self.film(), &bytes)
+    }
+
+    /// Files of the subtitles that go with some frames, timed from the first. Each is in the format of its source, and
+    /// comes with the ending of its name: `srt` or `vtt`, after the source's own name if there are several.
+    pub fn subtitle_files(&self, frames: RangeInclusive<u32>) -> Vec<(String, String)> {
+        let film = self.film();
+        let [first, end] = [*frames.start(), frames.end() + 1].map(f64::from);
+        let mut files: Vec<(String, String)> = Vec::new();
+        for track in &film.subtitles {
+            let retimed = |subtitle: &Subtitle| {
+                let [start, end] = track.frames(subtitle, film.fps).map(|frame| (frame.clamp(first, end) - first) / film.fps);
+                (end - start > 1e-6).then(|| Subtitle { start, end, ..subtitle.clone() })
+            };
+            let is_vtt = track.path.to_lowercase().ends_with(".vtt");
+            let name = track.path.rsplit('/').next().unwrap_or_default();
+            let stem: String = name.rsplit_once('.').map_or(name, |(stem, _)| stem).replace(|c: char| !c.is_alphanumeric() && !"-_.".contains(c), "_");
+            let format = if is_vtt { "vtt" } else { "srt" };
+            let mut ending = if film.subtitles.len() > 1 { format!("{stem}.{format}") } else { format.into() };
+            if files.iter().any(|(taken, _)| *taken == ending) {
+                ending = format!("{}.{ending}", files.len() + 1);
+            }
+            files.push((ending, subtitles::write(&track.subtitles.iter().filter_map(retimed).collect::<Vec<_>>(), is_vtt)));
+        }
+        files
     }
 }
 

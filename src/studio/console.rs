@@ -84,7 +84,7 @@ impl Studio {
         self.project.end_preview();
         self.project.set_playhead(playhead);
         Ok(match run(&mut self.project) {
-            Ok(Reply { output, edits, notes, trees, playing, presenting }) => {
+            Ok(Reply { output, edits, notes, trees, playing, presenting, .. }) => {
                 let cuts: Vec<usize> = trees.iter().flat_map(|tree| [tree.start, tree.end]).collect();
                 let cuts = [&[0], &cuts[..], &[output.len()]].concat();
                 let output = cuts.windows(2).map(|ends| output[ends[0]..ends[1]].to_owned()).collect();

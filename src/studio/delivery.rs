@@ -24,12 +24,8 @@ pub struct SoundOutline {
 }
 
 pub(super) fn sounds(film: &Film) -> Vec<SoundOutline> {
-    let outline = |cue| {
-        let Sound { path, start, end, skip, fade, volume, envelope, .. } =
-            Sound::of(cue, film, |_| Default::default())?;
-        Some(SoundOutline { path, start, end, skip, fade, volume, envelope })
-    };
-    film.cues.iter().filter_map(outline).collect()
+    let outline = |Sound { path, start, end, skip, fade, volume, envelope, .. }| SoundOutline { path, start, end, skip, fade, volume, envelope };
+    Sound::all(film, &|_| Default::default()).into_iter().map(outline).collect()
 }
 
 #[derive(Serialize)]
@@ -41,6 +37,8 @@ pub struct Plan {
     order: Vec<u32>,
     gif: Vec<(u32, u16)>,
     sounds: Vec<SoundOutline>,
+    /// The ending of the name of each file of subtitles, and its text.
+    subtitles: Vec<(String, String)>,
 }
 
 #[derive(Serialize)]
@@ -66,6 +64,11 @@ impl Studio {
         Ok(self.project.film().assets.get(&AssetId::from(&*id)).map(|stored| stored.bytes.to_vec().into()))
     }
 
+    /// Makes the film another version of itself, for a download.
+    pub(super) fn vary(&mut self, sets: Vec<(String, String)>, burns_subtitles: bool) -> Result<()> {
+        self.project.set_version(&sets, burns_subtitles)
+    }
+
     /// Plans some frames at a named size or the film's own, and no wider than `widest`.
     pub(super) fn plan(&self, size: String, widest: u32, first: u32, last: u32) -> Result<Plan> {
         let film = self.project.film();
@@ -74,7 +77,7 @@ impl Studio {
         let height = (full_height * width / full_width).max(1);
         let order = binary_order(first..=last);
         let gif = gif_timing(first..=last, film.fps);
-        Ok(Plan { width, height, fps: film.fps, order, gif, sounds: sounds(film) })
+        Ok(Plan { width, height, fps: film.fps, order, gif, sounds: sounds(film), subtitles: self.project.subtitle_files(first..=last) })
     }
 
     /// A frame in full colour, with its pending values.

@@ -77,6 +77,7 @@ requests! {
     Passes = passes(frame: u32) -> String;
     Trouble = trouble(frame: u32) -> Option<Problem>;
     Asset = asset(id: String) -> Option<ByteBuf>;
+    Vary = vary(sets: Vec<(String, String)>, burns_subtitles: bool) -> ();
     Plan = plan(size: String, widest: u32, first: u32, last: u32) -> Plan;
     PlannedFrame = planned_frame(frame: u32, width: u32, height: u32, numbered: bool) -> PlannedFrame;
 }

@@ -76,7 +76,7 @@ impl ShotOutline {
                 keys: keys.collect(),
                 samples: sampled
                     .then(|| samples.filter_map(|key| Some((key.frame, number(&key.value, key.frame)?))).collect()),
-                loops: shot.symbols.loops.contains(name),
+                loops: shot.symbols.loops.contains_key(name),
                 is_date: track.keys().first().is_some_and(|key| is_date(&key.value)),
             }
         };
@@ -85,7 +85,7 @@ impl ShotOutline {
         Self {
             empty: shot.layers.iter().all(|layer| layer.steps.is_empty()),
             name,
-            transitions: (shot.treatment.dissolve, shot.treatment.fades[0].frames, shot.treatment.fades[1].frames),
+            transitions: (shot.treatment.dissolve.frames, shot.treatment.fades[0].frames, shot.treatment.fades[1].frames),
             start: shot.start,
             frames,
             grows: shot.length.is_none(),

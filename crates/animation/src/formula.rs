@@ -17,6 +17,8 @@ pub struct Formula {
 #[derive(Clone, Debug)]
 pub enum Expression {
     Constant(Value),
+    /// A time such as `1.5s`, with the frames that it comes to.
+    Seconds { seconds: f64, frames: f64 },
     Symbol(Name),
     Call(&'static Function, Arc<[Formula]>),
 }
@@ -24,6 +26,25 @@ pub enum Expression {
 impl Formula {
     pub fn constant(value: impl Into<Value>, span: &Span) -> Self {
         Self { expression: Expression::Constant(value.into()), span: span.clone() }
+    }
+
+    pub fn symbol(&self) -> Option<&Name> {
+        if let Expression::Symbol(name) = &self.expression { Some(name) } else { None }
+    }
+
+    /// Whether it is a value as it stands, with nothing to work out.
+    pub fn is_constant(&self) -> bool {
+        matches!(self.expression, Expression::Constant(_) | Expression::Seconds { .. })
+    }
+
+    /// Whether it or any formula inside it passes a test.
+    pub fn has(&self, is_wanted: &dyn Fn(&Expression) -> bool) -> bool {
+        is_wanted(&self.expression)
+            || matches!(&self.expression, Expression::Call(_, arguments) if arguments.iter().any(|own| own.has(is_wanted)))
+    }
+
+    pub fn has_symbol(&self, wanted: &str) -> bool {
+        self.has(&|own| matches!(own, Expression::Symbol(name) if **name == *wanted))
     }
 
     /// The text of a name, a choice or a string.
@@ -49,7 +70,7 @@ impl Formula {
     /// Adds every symbol that the formula names.
     pub fn mentions(&self, names: &mut HashSet<Name>) {
         match &self.expression {
-            Expression::Constant(_) => {}
+            Expression::Constant(_) | Expression::Seconds { .. } => {}
             Expression::Symbol(name) => drop(names.insert(name.clone())),
             Expression::Call(_, arguments) => arguments.iter().for_each(|argument| argument.mentions(names)),
         }
@@ -61,6 +82,7 @@ impl fmt::Display for Formula {
         match &self.expression {
             Expression::Constant(Value::Text(text)) => write!(out, "{text:?}"),
             Expression::Constant(value) => value.fmt(out),
+            Expression::Seconds { seconds, .. } => write!(out, "{seconds}s"),
             Expression::Symbol(name) => out.write_str(name),
             Expression::Call(function, arguments) => {
                 write!(out, "({}", function.name)?;

@@ -6,13 +6,15 @@ use flyby_base::{Result, fail, limits};
 use flyby_picture::Color;
 
 use super::track::blend;
-use super::{Value, date, show_number};
+use super::{Referent, Value, date, reference, show_number};
 
 #[derive(Debug)]
 pub struct Function {
     pub name: &'static str,
     pub arity: RangeInclusive<usize>,
     pub(crate) rule: Implementation,
+    /// What its first arguments name. After bodies comes a time, which is the symbol `time` if it is left out.
+    pub referents: &'static [Referent],
     /// Only for those that Scheme does not have of its own.
     pub parameters: &'static str,
     pub help: &'static str,
@@ -32,7 +34,7 @@ pub(crate) enum Implementation {
 }
 
 const fn function(name: &'static str, arity: RangeInclusive<usize>, rule: Implementation) -> Function {
-    Function { name, arity, rule, parameters: "", help: "" }
+    Function { name, arity, rule, referents: &[], parameters: "", help: "" }
 }
 
 impl Function {
@@ -52,6 +54,17 @@ const fn numbers(name: &'static str, arity: RangeInclusive<usize>, rule: fn(&[f6
 const fn order(name: &'static str, rule: fn(&f64, &f64) -> bool) -> Function {
     function(name, 2..=ANY, Implementation::Order(rule))
 }
+
+const fn reading(name: &'static str, count: usize, referent: &'static [Referent], rule: Rule) -> Function {
+    Function { referents: referent, ..function(name, count..=count, Implementation::Values(rule)) }
+}
+
+const fn of_bodies(name: &'static str, rule: Rule, help: &'static str) -> Function {
+    let function = function(name, 2..=3, Implementation::Values(rule)).help("BODY FROM [TIME]", help);
+    Function { referents: &[Referent::Body; 2], ..function }
+}
+
+type Rule = fn(&[Value]) -> Result<Value>;
 
 const ANY: usize = usize::MAX;
 
@@ -105,6 +118,14 @@ pub static FUNCTIONS: &[Function] = &[
         .help("X COUNT", "A number as text, with so many decimals."),
     function("date", 1..=2, Implementation::Values(calendar))
         .help("TIME [PATTERN]", "A time as text in UTC, such as 26 August 1981, or by a pattern such as \"%H:%M\"."),
+    reading("curve-at", 2, &[Referent::Curve], reference::curve_at).help("CURVE X", "A curve's y at an x."),
+    reading("cell", 3, &[Referent::Table], reference::cell)
+        .help("TABLE ROW COLUMN", "A cell of a table, by its row from 1 and its heading or number. Row 0 has the headings."),
+    reading("rows", 1, &[Referent::Table], reference::rows).help("TABLE", "How many rows a table has."),
+    of_bodies("distance", reference::distance, "The km between the centres of two bodies."),
+    of_bodies("speed", reference::speed, "The km a second at which a body moves past another."),
+    of_bodies("ecliptic-x", reference::ecliptic_x, "The km from one body to another towards the March equinox."),
+    of_bodies("ecliptic-y", reference::ecliptic_y, "The same, a quarter turn on, as seen from north of the ecliptic."),
 ];
 
 /// Exact at multiples of 90 degrees, where a sine of radians leaves a crumb.

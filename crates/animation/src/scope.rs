@@ -12,6 +12,9 @@ use super::{Definitions, Expression, Formula, Function, Name, Origin, Symbols, V
 /// Symbols that follow the playhead, and that nothing can set.
 pub const CLOCKS: [&str; 2] = ["frame", "film-frame"];
 
+/// How the message starts for a formula that has no value, as a root of a negative number has none.
+pub const NOT_FINITE: &str = "this formula has no finite value";
+
 pub struct Scope<'a> {
     symbols: &'a Symbols,
     /// The layer's settings, such as `fov`.
@@ -24,6 +27,8 @@ pub struct Scope<'a> {
     pub known: HashMap<Name, Value>,
     /// A driven symbol that was read at a frame that it has not been sampled at.
     pub unsampled: Option<Name>,
+    /// Whether a time in seconds has been read.
+    pub has_read_seconds: bool,
     pending: Vec<Name>,
     resolving: Vec<Name>,
     depth: usize,
@@ -39,6 +44,7 @@ impl<'a> Scope<'a> {
             locals: Vec::new(),
             known: HashMap::new(),
             unsampled: None,
+            has_read_seconds: false,
             pending: Vec::new(),
             resolving: Vec::new(),
             depth: 0,
@@ -59,9 +65,25 @@ impl<'a> Scope<'a> {
         scope
     }
 
+    /// Gives the same symbols and locals at another frame of the shot. What has keys follows them, even if it is pending.
+    pub fn at_frame(&self, frame: f64) -> Self {
+        let mut scope = Self::new(self.symbols, self.settings, frame, self.clocks[1] + frame - self.clocks[0]);
+        let pending = self.pending.iter().filter(|name| !self.symbols.tracks.contains_key(*name));
+        pending.for_each(|name| scope.impose(name, &self.known[name]));
+        Self { locals: self.locals.clone(), steps_left: self.steps_left, ..scope }
+    }
+
+    pub fn symbols(&self) -> &'a Symbols {
+        self.symbols
+    }
+
     /// The frame, counted from the start of the shot.
     pub fn frame(&self) -> f64 {
         self.clocks[0]
+    }
+
+    pub fn film_frame(&self) -> f64 {
+        self.clocks[1]
     }
 
     pub fn spend(&mut self) -> Result<()> {
@@ -85,6 +107,10 @@ impl<'a> Scope<'a> {
         self.spend().at(&formula.span)?;
         match &formula.expression {
             Expression::Constant(value) => Ok(value.clone()),
+            Expression::Seconds { frames, .. } => {
+                self.has_read_seconds = true;
+                Ok(Value::Number(*frames))
+            }
             Expression::Symbol(name) => self.read(name),
             Expression::Call(function, arguments) => {
                 self.depth += 1;
@@ -147,7 +173,7 @@ impl<'a> Scope<'a> {
     /// The formula that gives a symbol its value, or its first key's: the place to blame for a bad value.
     pub fn definition(&self, name: &str) -> Option<&'a Formula> {
         let keyed = self.symbols.tracks.get(name).and_then(|track| {
-            let reached = track.keys().get(track.keys().partition_point(|key| f64::from(key.frame) < self.clocks[0]));
+            let reached = track.keys().get(track.keys().partition_point(|key| key.time() < self.clocks[0]));
             reached.or(track.keys().last()).map(|key| &key.value)
         });
         keyed.or_else(|| self.settings.get(name)).or_else(|| self.symbols.sets.get(name))
@@ -188,8 +214,8 @@ impl<'a> Scope<'a> {
         self.resolving.push(name.into());
         let value = match track {
             Some(track) => {
-                let loops = symbols.loops.contains(name) && matches!(track.origin, Origin::Keys);
-                let frame = if loops { track.looped(self.clocks[0]) } else { self.clocks[0] };
+                let round = symbols.loops.get(name).filter(|_| matches!(track.origin, Origin::Keys));
+                let frame = round.map_or(self.clocks[0], |round| track.looped(round.pauses.clock(self.clocks[0])));
                 Some(match symbols.logarithmic.contains(name) {
                     true => track.at_by_factors(frame, |formula| self.evaluate(formula)),
                     false => track.at(frame, |formula| self.evaluate(formula)),
@@ -237,7 +263,7 @@ impl<'a> Scope<'a> {
         };
         if matches!(value, Value::Number(number) if !number.is_finite()) {
             let hint = if function.name == "/" { "it divides by zero" } else { "check what it is given" };
-            fail!("this formula has no finite value at frame {}; {hint}", self.clocks[0]);
+            fail!("{NOT_FINITE} at frame {}; {hint}", self.clocks[0]);
         }
         Ok(value)
     }

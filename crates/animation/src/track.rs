@@ -16,13 +16,18 @@ pub enum Law {
     Decelerate,
     Ease,
     Hold,
+    Overshoot,
+    Spring,
     /// Two handles, each a share of the time and a share of the change, as in CSS.
     Bezier([f64; 4]),
 }
 
+/// A spring swings to and fro two and a half times.
+const SPRING_PHASE: f64 = 5.0 * std::f64::consts::PI;
+
 impl Law {
-    pub const NAMES: &[&str] = &["smooth", "linear", "accelerate", "decelerate", "ease", "hold"];
-    const ALL: [Self; 6] = [Self::Smooth, Self::Linear, Self::Accelerate, Self::Decelerate, Self::Ease, Self::Hold];
+    pub const NAMES: &[&str] = &["smooth", "linear", "accelerate", "decelerate", "ease", "hold", "overshoot", "spring"];
+    const ALL: [Self; 8] = [Self::Smooth, Self::Linear, Self::Accelerate, Self::Decelerate, Self::Ease, Self::Hold, Self::Overshoot, Self::Spring];
 
     pub fn named(name: &str) -> Option<Self> {
         Self::NAMES.iter().position(|known| *known == name).map(|index| Self::ALL[index])
@@ -40,6 +45,14 @@ impl Law {
             Self::Decelerate => time * (2.0 - time),
             Self::Ease => time * time * (3.0 - 2.0 * time),
             Self::Hold => 0.0,
+            // This cubic passes its end by a tenth, and comes back to rest.
+            Self::Overshoot => 1.0 + (time - 1.0) * (time - 1.0) * (2.701_58 * time - 1.0),
+            // It starts from rest, and the swings die away to nothing at the key itself.
+            Self::Spring => {
+                let left = (1.0 - time) * (1.0 - time) * libm::exp(-4.5 * time);
+                let (sine, cosine) = libm::sincos(SPRING_PHASE * time);
+                1.0 - left * (cosine + 6.5 / SPRING_PHASE * sine)
+            }
             Self::Bezier([x1, y1, x2, y2]) => {
                 let cubic = |a: f64, b: f64, t: f64| t * (3.0 * (1.0 - t) * ((1.0 - t) * a + t * b) + t * t);
                 // Time never runs backwards along the curve, so halving finds the place.
@@ -67,12 +80,15 @@ impl std::fmt::Display for Law {
 #[derive(Debug)]
 pub struct KeyLine {
     pub line: Span,
-    pub frame: Span,
+    pub frame: Formula,
 }
 
 #[derive(Clone, Debug)]
 pub struct Key {
+    /// The frame that is nearest to it.
     pub frame: u32,
+    /// How far after that frame it lies. Only a key that is timed in seconds falls between frames.
+    pub lag: f64,
     pub value: Formula,
     /// Shapes the way to this key.
     pub law: Law,
@@ -84,7 +100,16 @@ pub struct Key {
 
 impl Key {
     pub fn new(frame: u32, value: Formula, law: Law) -> Self {
-        Self { frame, value, law, id: 0, written: None }
+        Self { frame, lag: 0.0, value, law, id: 0, written: None }
+    }
+
+    pub fn at(time: f64, value: Formula, law: Law) -> Self {
+        Self { lag: time - time.round(), ..Self::new(time.round() as u32, value, law) }
+    }
+
+    /// Its exact place, in frames.
+    pub fn time(&self) -> f64 {
+        f64::from(self.frame) + self.lag
     }
 }
 
@@ -166,7 +191,7 @@ impl Track {
     /// The frame of the first round that `frame` repeats, if the track loops.
     pub fn looped(&self, frame: f64) -> f64 {
         let [first, last] =
-            [self.keys().first(), self.keys().last()].map(|key| key.map_or(0.0, |key| key.frame.into()));
+            [self.keys().first(), self.keys().last()].map(|key| key.map_or(0.0, Key::time));
         if frame > last && last > first { first + (frame - first) % (last - first) } else { frame }
     }
 
@@ -191,9 +216,9 @@ impl Track {
 
     /// Before the first key and after the last, the value holds still.
     pub fn at(&self, frame: f64, mut evaluate: impl FnMut(&Formula) -> Result<Value>) -> Result<Value> {
-        let next = self.keys().partition_point(|key| f64::from(key.frame) <= frame);
+        let next = self.keys().partition_point(|key| key.time() <= frame);
         let from = &self.keys()[next.saturating_sub(1)];
-        let Some(to) = self.keys().get(next).filter(|to| to.law != Law::Hold && f64::from(from.frame) < frame) else {
+        let Some(to) = self.keys().get(next).filter(|to| to.law != Law::Hold && from.time() < frame) else {
             return evaluate(&from.value);
         };
 
@@ -206,7 +231,7 @@ impl Track {
             return Ok(values[segment].clone());
         }
 
-        let frames: Vec<f64> = keys.iter().map(|key| key.frame.into()).collect();
+        let frames: Vec<f64> = keys.iter().map(Key::time).collect();
         let time = (frame - frames[segment]) / (frames[segment + 1] - frames[segment]);
         blend(&values, |parts| match parts {
             [from, end] => from + (end - from) * to.law.progress(time),

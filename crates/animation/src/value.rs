@@ -1,11 +1,12 @@
 //! What a symbol or a formula comes to at one frame.
 
 use std::fmt;
+use std::sync::Arc;
 
 use flyby_base::{Result, fail, quoted};
 use flyby_picture::Color;
 
-use super::Name;
+use super::{Name, Reference};
 
 /// A date is a number: its Julian date.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,6 +15,8 @@ pub enum Value {
     Color(Color),
     Boolean(bool),
     Text(Name),
+    /// It is only ever an argument of a function that reads it.
+    Reference(Arc<Reference>),
 }
 
 impl Value {
@@ -42,6 +45,7 @@ impl Value {
             Self::Number(_) => format!("the number {self}"),
             Self::Color(_) => format!("the colour {self}"),
             Self::Boolean(_) => format!("the truth value {self}"),
+            Self::Reference(reference) => quoted(&reference.name),
             Self::Text(text) => format!("the text {}", quoted(text)),
         }
     }
@@ -66,6 +70,7 @@ impl fmt::Display for Value {
             Self::Color(color) => color.fmt(out),
             Self::Boolean(truth) => out.write_str(if *truth { "#t" } else { "#f" }),
             Self::Text(text) => out.write_str(text),
+            Self::Reference(reference) => out.write_str(&reference.name),
         }
     }
 }

@@ -26,6 +26,8 @@ pub struct Reading {
     pub page: DVec2,
     /// For a formula, how far its page reaches below its baseline.
     pub depth: f64,
+    /// For a formula, the marked term that each of its marks lies in.
+    pub terms: Vec<Option<String>>,
     pub images: Vec<(AssetId, ByteBuf)>,
     /// What is not drawn, each as the end of "it is drawn without …".
     pub skipped: Vec<String>,

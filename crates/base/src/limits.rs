@@ -99,6 +99,13 @@ pub const PICTURES: usize = 200;
 pub const PICTURE_DEPTH: usize = 16;
 pub const SPOTS: u32 = 100_000;
 pub const CURVE_POINTS: usize = 1_000_000;
+pub const TABLE_CELLS: usize = 2_000_000;
+/// In one file.
+pub const SUBTITLES: usize = 20_000;
+/// The entrances, exits and other acts of one shot.
+pub const ACTS: usize = 5000;
+/// The most cells along a side of a surface.
+pub const SURFACE_CELLS: u32 = 400;
 pub const CONTROLS: usize = 1000;
 /// Commands that one entry of a tool or the listener issues.
 pub const ISSUED: usize = 10_000;

@@ -23,6 +23,8 @@ pub struct Artwork {
     pub(crate) traces: Vec<Trace>,
     /// The box of each named group.
     parts: BTreeMap<String, Rect>,
+    /// If it is a formula, the marked term that each of its marks lies in.
+    pub(crate) terms: Option<Vec<Option<Name>>>,
     hash: u128,
 }
 
@@ -183,7 +185,17 @@ impl Artwork {
             Some(stored) => flyby_base::fingerprint(stored),
             None => xxhash_rust::xxh3::xxh3_128(&flyby_art::encode(&marks)),
         };
-        Arc::new(Self { marks, stored, traces, parts, hash })
+        Arc::new(Self { marks, stored, traces, parts, terms: None, hash })
+    }
+
+    /// Each of the marks is one sign, and lies in one of the `terms` or in none.
+    pub fn formula(marks: Vec<Mark>, terms: Vec<Option<Name>>, tolerance: f64) -> Arc<Self> {
+        let mut artwork = Self::new(marks, None, tolerance, &|_| true);
+        if let Some(own) = Arc::get_mut(&mut artwork) {
+            own.hash ^= flyby_base::fingerprint(&terms.iter().map(Option::as_deref).collect::<Vec<_>>());
+            own.terms = Some(terms);
+        }
+        artwork
     }
 
     pub fn cel(self: &Arc<Self>) -> Cel {

@@ -174,7 +174,7 @@ fn lone(stroke: &Stroke, index: usize, side: usize, pairs: &[Pair], hosts: &Segm
 }
 
 /// A stroke that only one key has. In the other it is clear, and `travel` away.
-fn fading(stroke: &Stroke, index: usize, side: usize, travel: DVec2) -> Pair {
+pub(crate) fn fading(stroke: &Stroke, index: usize, side: usize, travel: DVec2) -> Pair {
     let mut clear = stroke.clone();
     clear.transform(&DAffine3::from_translation(travel.extend(0.0)));
     clear.origin.clone_from(&stroke.origin);

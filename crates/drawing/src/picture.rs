@@ -48,7 +48,7 @@ impl Projection {
     }
 
     /// How many flat units a unit at a point is on the screen.
-    pub(crate) fn magnification_at(&self, point: DVec4) -> f64 {
+    pub fn magnification_at(&self, point: DVec4) -> f64 {
         line::magnification(&self.pose) / self.of(point).w.max(1e-9)
     }
 

@@ -3,7 +3,7 @@
 use std::f64::consts::FRAC_PI_2;
 use std::sync::Arc;
 
-use flyby_animation::{Formula, Law, Name};
+use flyby_animation::{Formula, Law, Name, Pauses};
 use flyby_base::{Cache, Located, Result, Span};
 use glam::{DAffine3, DMat3, DVec2, DVec3, EulerRot, Vec4Swizzles};
 
@@ -39,7 +39,7 @@ pub struct Timing {
 
 impl Way {
     pub const NAMES: &[&str] =
-        &["linear", "accelerate", "decelerate", "ease", "smooth", "arc", "hold", "substitute", "blank", "delete"];
+        &["linear", "accelerate", "decelerate", "ease", "smooth", "overshoot", "spring", "arc", "hold", "substitute", "blank", "delete"];
     const OWN: [(&str, Self); 4] =
         [("arc", Self::Arc), ("substitute", Self::Substitute), ("blank", Self::Blank), ("delete", Self::Delete)];
 
@@ -125,7 +125,11 @@ pub struct Pose {
     pub classic: bool,
     /// If it is a breakdown, the cels whose way it lies on.
     pub between: Option<[Formula; 2]>,
+    /// The pauses on the way to it, counted from the pose before.
+    pub pauses: Pauses,
     pub span: Span,
+    /// Its frame as it stands on a line of its own, in its own sequence.
+    pub written_frame: Option<Formula>,
 }
 
 impl Pose {
@@ -205,6 +209,10 @@ impl Sequence {
 
     /// The strokes of each cel without the skin, and where they stand.
     fn figures(&self, frame: f64, cels: Cels) -> Result<Vec<(Vec<Stroke>, CelPlacement)>> {
+        if self.poses.iter().any(|pose| !pose.pauses.0.is_empty()) {
+            let (unpaused, frame) = self.unpaused(frame);
+            return unpaused.figures(frame, cels);
+        }
         let next = self.poses.partition_point(|pose| f64::from(pose.frame) <= frame);
         let Some(from) = self.poses.get(next.saturating_sub(1)) else { return Ok(Vec::new()) };
         let Some(to) = self.poses.get(next).filter(|_| f64::from(from.frame) < frame) else {
@@ -215,6 +223,19 @@ impl Sequence {
                 .at(&from.span);
         };
         self.ends_of_way(next, cels).and_then(|ends| self.on_way(ends, frame, cels)).at(&to.span)
+    }
+
+    /// The same sequence as it would be without its pauses, and what a frame of this one is there.
+    fn unpaused(&self, frame: f64) -> (Self, f64) {
+        let clock = |frame: f64| {
+            let lost = |[from, to]: &[Pose; 2]| {
+                let elapsed = frame.min(to.frame.into()) - f64::from(from.frame);
+                elapsed - to.pauses.clock(elapsed)
+            };
+            frame - self.poses.array_windows().map(lost).sum::<f64>()
+        };
+        let pose = |pose: &Pose| Pose { frame: clock(pose.frame.into()).round() as u32, pauses: Pauses::default(), ..pose.clone() };
+        (Self { poses: self.poses.iter().map(pose).collect(), skin: self.skin.clone(), alongside: Vec::new() }, clock(frame))
     }
 
     /// Gives the drawing at a frame on the way between two poses, which are given by their indices.

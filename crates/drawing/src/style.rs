@@ -149,7 +149,8 @@ impl Style {
         if self.dashes.is_some_and(|[dash, _]| dash > 0.0) { Ends::Butt } else { Ends::Round }
     }
 
-    pub(crate) fn scaled(self, factor: f64) -> Self {
+    #[must_use]
+    pub fn scaled(self, factor: f64) -> Self {
         let dashes = self.dashes.map(|lengths| lengths.map(|length| length * factor));
         Self { width: self.width * factor, head: self.head * factor, dashes, ..self }
     }

@@ -13,7 +13,7 @@ use super::matching::owners;
 use super::pair::Pair;
 use super::pairing::Pairing;
 use super::signature::{Alignment, Signature};
-use super::{Drawing, Hints, Origin, Stroke, classic, line};
+use super::{Drawing, Hints, Origin, Stroke, classic, line, signs};
 
 pub struct Tween {
     pairs: Vec<Pair>,
@@ -25,6 +25,8 @@ pub struct Tween {
     centres: [DVec2; 2],
     /// The strokes that each limb was cut from, if the keys were cut as a figure.
     origins: Option<[Vec<Origins>; 2]>,
+    /// If it rearranges a formula, how far each pair bows out halfway.
+    bows: Option<Vec<DVec2>>,
 }
 
 /// In a drawing of more strokes than this, those that move as a group are not cut.
@@ -99,6 +101,9 @@ impl Tween {
             if classic {
                 return Ok(Self { classic, ..Self::of(drawings, keys, classic::pairs(keys), Joints::default()) });
             }
+            if let Some((pairs, bows)) = signs::rearrangement(keys).filter(|_| hints.strokes().next().is_none()) {
+                return Ok(Self { bows: Some(bows), ..Self::of(drawings, keys, pairs, Joints::default()) });
+            }
             Ok(match modern(keys, hints) {
                 (Pairing { pairs, joints, .. }, None) => Self::of(drawings, keys, pairs, joints),
                 (Pairing { pairs, joints, .. }, Some(Figure { keys, origins, .. })) => {
@@ -133,6 +138,7 @@ impl Tween {
             joints,
             classic: false,
             origins: None,
+            bows: None,
         }
     }
 
@@ -182,6 +188,9 @@ impl Tween {
         let mut lines: Vec<Vec<DVec4>> =
             self.pairs.iter().map(|pair| if self.classic { straight(pair) } else { pair.at(share) }).collect();
         self.joints.close(&mut lines, share);
+        for (line, bow) in lines.iter_mut().zip(self.bows.iter().flatten()) {
+            line.iter_mut().for_each(|point| *point += (*bow * signs::rise(share)).extend(0.0).extend(0.0));
+        }
         let shift = match guided {
             true => from + (to - from) * shares - line::middle(lines.iter().flatten()),
             false => (to - from) * (shares - share) * f64::from(!self.classic),
@@ -200,6 +209,8 @@ impl Tween {
                 points.reverse();
             }
             points.truncate(points.len() - usize::from(pair.ring && points.len() > 1));
+            // A law that overshoots takes the points past the key, but no colour lies beyond it.
+            let share = if self.bows.is_some() { signs::style_share(pair, share) } else { share }.clamp(0.0, 1.0);
             let style = pair.styles[0].blend(&pair.styles[1], share);
             let origin = Origin::between(&pair.origins, share);
             Stroke { points, closed: pair.ring, hole, name: pair.name.clone(), style, origin, ..Stroke::default() }

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use flyby_animation::{Expression, Formula, Name};
+use flyby_animation::{Formula, Name};
 use flyby_base::Span;
 
 /// The field that holds the name of what is drawn `as NAME`.
@@ -50,10 +50,6 @@ impl Argument<'_> {
     /// Whether it stands in the text, and is not a default.
     pub fn is_written(&self) -> bool {
         self.span.start < self.span.end
-    }
-
-    pub fn is_constant(&self) -> bool {
-        matches!(self.expression, Expression::Constant(_))
     }
 }
 

@@ -59,6 +59,6 @@ impl<'a> Stage<'a, '_> {
             let scale = setting(&mut self.scope, &format!("{name}.scale"), checked_scale)?;
             styles.insert(name.clone(), BodyStyle { scale, ..casting.style.clone() });
         }
-        Ok(Some(Observer { sight, lens: camera.lens, aspect: film.aspect(), catalogue: &film.bodies, styles }))
+        Ok(Some(Observer { sight, lens: camera.lens, aspect: self.aspect(), catalogue: &film.bodies, styles }))
     }
 }

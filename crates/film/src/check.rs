@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use flyby_animation::{Law, Name};
+use flyby_animation::{ActKind, Law, Name};
 use flyby_base::{Error, Result, did_you_mean, fail, limits, quoted};
 
 use super::{Film, Layer, Shot, Step, Thing, Viewpoint};
@@ -167,6 +167,11 @@ fn idle_keys(shot: &Shot, mut read: HashSet<Name>, everywhere: &HashSet<Name>) -
         return Vec::new();
     }
     shot.symbols.formulas().for_each(|formula| formula.mentions(&mut read));
+    for act in &shot.symbols.acts {
+        if let ActKind::Highlight { color: Some(color), .. } = &act.kind {
+            color.mentions(&mut read);
+        }
+    }
     for layer in &shot.layers {
         layer.settings.values().for_each(|formula| formula.mentions(&mut read));
         Step::walk(&layer.steps, &mut |step| mentions(step, &mut read));

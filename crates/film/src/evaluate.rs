@@ -14,6 +14,8 @@ use glam::DVec3;
 use super::camera::setting;
 use super::handles::ModellingHandle;
 use super::lighting::Lighting;
+use super::locating::EarlierView;
+use super::morphing::Morphing;
 use super::{Film, Layer, Placement, Stage, Step};
 
 /// For a layer that blurs and does not say.
@@ -46,10 +48,18 @@ pub struct Evaluation {
     /// Only if a modeller has asked for them.
     pub handles: Option<Vec<ModellingHandle>>,
     pub(crate) canvas: Canvas,
+    /// The things so far that others may refer to.
+    pub(crate) located: Vec<crate::Located>,
+    pub(crate) earlier_view: Option<EarlierView>,
+    pub(crate) morphing: Morphing,
+    /// How many pieces each staggered thing has.
+    pub(crate) pieces: HashMap<Name, usize>,
     /// What has had its cost counted, and costs no more when it is drawn again.
     pub(crate) counted: HashSet<AssetId>,
     /// The pictures so far, by name and moment. One that is still being drawn has no hash.
     pub(crate) pictures: HashMap<(Name, u64), Option<AssetId>>,
+    /// How many panes lie around what is being drawn.
+    pub(crate) pictures_open: usize,
     pub(crate) made: Vec<(AssetId, Made)>,
     /// What the frame may still take.
     pub(crate) budget: Budget,
@@ -69,9 +79,14 @@ impl Evaluation {
             placements: Vec::new(),
             handles: None,
             canvas: Canvas { width: film.width, height: film.height, globe: false },
+            located: Vec::new(),
+            earlier_view: None,
+            morphing: Morphing::Idle,
+            pieces: HashMap::new(),
             counted: HashSet::new(),
             budget: Budget::of_frame(),
             pictures: HashMap::new(),
+            pictures_open: 0,
             made: Vec::new(),
             unseen_steps: 0,
             steps_left: limits::FRAME_STEPS,
@@ -103,6 +118,18 @@ fn declared(layer: &Layer, scope: &mut Scope, name: &str, least: f64, most: f64)
 }
 
 impl Film {
+    /// The background, and the passes of a shot's layers.
+    pub(crate) fn draw_shot<'a>(
+        &self,
+        layers: &'a [Layer],
+        scope_of: impl Fn(usize) -> Scope<'a>,
+        prefix: &str,
+        result: &mut Evaluation,
+    ) -> Result<([u8; 4], Vec<Pass>)> {
+        result.morphing = self.rehearse_morphs(layers, &scope_of, result)?;
+        self.draw_layers(layers, scope_of, prefix, result)
+    }
+
     /// The background, and the passes of some layers. `scope_of` gives a layer's scope, by its index.
     pub(crate) fn draw_layers<'a>(
         &self,
@@ -137,7 +164,9 @@ impl Film {
                 for moment in 0..count {
                     let scope = scope_of(index).later(shutter * (f64::from(moment) + 0.5) / f64::from(count));
                     let name = format!("{prefix}layer-{}-moment-{moment}", index + 1);
+                    let located = result.located.len();
                     let passes = self.draw_layer(layer, scope, true, result)?;
+                    result.located.truncate(located);
                     moments.push(name.clone());
                     result.passes.targets.push(Target { name, passes });
                 }
@@ -176,7 +205,7 @@ impl Film {
     }
 
     /// With `again`, the layer has been drawn already at another moment of this frame.
-    fn draw_layer(&self, layer: &Layer, mut scope: Scope, again: bool, result: &mut Evaluation) -> Result<Vec<Pass>> {
+    pub(crate) fn draw_layer(&self, layer: &Layer, mut scope: Scope, again: bool, result: &mut Evaluation) -> Result<Vec<Pass>> {
         scope.steps_left = result.steps_left;
         let aperture = declared(layer, &mut scope, "aperture", 0.0, 1e15)?.unwrap_or(0.0);
         let focus =
@@ -184,6 +213,7 @@ impl Film {
         let mut stage = Stage::new(self, layer, scope, again, result)?;
         stage.run(layer.font.as_slice())?;
         stage.run(&layer.steps)?;
+        stage.note_view()?;
 
         let Stage { scope, camera, shadows, lights, drawn, .. } = stage;
         let lens = camera.lens;

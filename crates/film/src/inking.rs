@@ -6,13 +6,13 @@ use flyby_animation::{Formula, Name};
 use flyby_art::Group;
 use flyby_base::{Result, limits};
 use flyby_drawing::picture::{Ink, Projection};
-use flyby_drawing::{Cel, Cels, Drawing, Paint, PartChange, Sequence, Stroke, shapes};
+use flyby_drawing::{Cel, Cels, Drawing, Paint, PartChange, Sequence, Stroke, shapes, visible_extent};
 use flyby_passes::{Lens, Paths, Role};
 use flyby_picture::Color;
-use glam::DAffine3;
+use glam::{DAffine3, Vec4Swizzles};
 
 use super::evaluate::Evaluation;
-use super::{Film, Layer, Stage, Step, Thing};
+use super::{Bounds, Film, Layer, Stage, Step, Thing};
 
 /// Where and when a frame drew a cel or a sequence, for the studio to draw on it.
 pub struct Placement {
@@ -22,6 +22,26 @@ pub struct Placement {
     pub flat: bool,
     /// Its pose follows its strokes.
     pub fitted: bool,
+}
+
+fn bounds_of(strokes: &[Stroke], projection: &Projection) -> Option<Bounds> {
+    let Projection { pose, lens, .. } = *projection;
+    if strokes.first()?.origin.is_some() {
+        let [min, max] = visible_extent(strokes);
+        return Bounds::of_box(lens, &pose, min.extend(0.0), max.extend(0.0));
+    }
+    let own = |stroke: &Stroke| {
+        let points = if stroke.smooth { &stroke.flattened().points } else { &stroke.points };
+        let bounds = Bounds::of_points(lens, points.iter().map(|point| pose.transform_point3(point.xyz())))?;
+        let radius = bounds.size().x / 2.0;
+        let is_on_rim = |point: &glam::DVec4| {
+            let seen = Bounds::of_points(lens, [pose.transform_point3(point.xyz())]);
+            seen.is_some_and(|seen| (seen.min.distance(bounds.centre()) - radius).abs() <= 0.02 * radius)
+        };
+        let is_round = (points.len() == 1 || points.len() >= 12 && stroke.closed) && points.iter().all(is_on_rim);
+        Some(Bounds { is_round, ..bounds }.grown(stroke.style.inked() * projection.magnification_at(points[0]) / 2.0))
+    };
+    strokes.iter().filter(|stroke| !stroke.hole).filter_map(own).reduce(Bounds::union)
 }
 
 impl Film {
@@ -76,6 +96,7 @@ impl Film {
     pub fn record(&self, steps: &[Arc<Step>], cel: Cel, shot: usize) -> Result<(Cel, usize)> {
         self.rehearse(shot, self.shots()[shot].start, |stage| {
             stage.sheet = Some(cel);
+            stage.is_recording = true;
             stage.run(steps)?;
             Ok(stage.sheet.take().unwrap_or_default())
         })
@@ -99,8 +120,19 @@ impl Stage<'_, '_> {
         Projection { pose: self.pose(), lens: self.camera.lens, eye: None }
     }
 
-    /// Draws strokes that belong to no named drawing.
-    pub fn draw_strokes(&mut self, strokes: Vec<Stroke>) -> Result<()> {
+    /// Draws strokes that belong to no named drawing, whose points are as they were written.
+    pub fn draw_strokes(&mut self, mut strokes: Vec<Stroke>) -> Result<()> {
+        if let Some(axes) = self.units() {
+            for stroke in &mut strokes {
+                *stroke = stroke.flattened();
+                stroke.points.iter_mut().for_each(|point| *point = point.with_xy(axes.place(point.xy())));
+            }
+        }
+        self.draw_in_pen_space(strokes)
+    }
+
+    /// The same for strokes that have been placed already.
+    pub fn draw_in_pen_space(&mut self, strokes: Vec<Stroke>) -> Result<()> {
         self.draw_cel(Cel::of(strokes), &self.projection(), &[], &[])
     }
 
@@ -114,6 +146,7 @@ impl Stage<'_, '_> {
     ) -> Result<()> {
         self.scope.spend_on(cel.points())?;
         cel.check()?;
+        self.reach(|_| bounds_of(&cel.strokes, projection));
         let pen = &self.pen;
         let Some(sheet) = &mut self.sheet else {
             if !self.solid

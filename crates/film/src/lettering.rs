@@ -6,9 +6,9 @@ use flyby_drawing::Artwork;
 use flyby_drawing::picture::Projection;
 use flyby_passes::{Paths, Role};
 use flyby_text::{Align, Block, Font, Setting};
-use glam::{DAffine2, DAffine3, DMat2, DVec3};
+use glam::{DAffine2, DAffine3, DMat2, DVec2, DVec3};
 
-use super::{Film, Stage, Thing};
+use super::{Bounds, Film, Stage, Thing};
 
 /// How near the strokes of a letter keep to its curves, in ems.
 const TOLERANCE: f64 = 4e-4;
@@ -52,7 +52,7 @@ impl Stage<'_, '_> {
 
     /// Draws marks that are in ems, with the pen's colour and opacity. `pose` takes them to a flat layer.
     pub fn draw_lettering(&mut self, marks: Vec<Mark>, pose: DAffine2) -> Result<()> {
-        if self.pen.opacity <= 0.0 || !pose.is_finite() {
+        if marks.is_empty() || self.pen.opacity <= 0.0 || !pose.is_finite() {
             return Ok(());
         }
         if self.sheet.is_some() || self.pen.reveal < 1.0 {
@@ -65,10 +65,29 @@ impl Stage<'_, '_> {
         self.draw_label(vec![Figure::new(Marks::Listed(marks), pose, self.pen.color.flat(1.0)).into()], 1.0)
     }
 
+    /// Draws text that has been set, whose box gives its bounds. `pose` takes its ems to a flat layer.
+    pub fn draw_set(&mut self, marks: Vec<Mark>, corners: [DVec2; 2], pose: DAffine2) -> Result<()> {
+        if !marks.is_empty() {
+            self.reach_box(corners, pose);
+        }
+        // The box alone counts, so that the bounds stay the same while the letters are drawn on.
+        let measured = self.measured.take();
+        let result = self.draw_lettering(marks, pose);
+        self.measured = measured;
+        result
+    }
+
+    /// Adds a box to the bounds of the thing that is being drawn. `pose` takes it to a flat layer.
+    pub fn reach_box(&mut self, [min, max]: [DVec2; 2], pose: DAffine2) {
+        self.reach(|stage| Some(Bounds::around([min, max], stage.pose().translation.z)?.moved(&pose)));
+    }
+
     /// A short text in the pen's font and colour, as a mark of a flat layer. Its digits are all as wide.
     pub fn caption(&mut self, text: &str, pose: DAffine2, align: Align, spacing: f64, span: &Span) -> Result<Mark> {
         let block = Block { align, spacing, tabular: true, ..Block::plain(text, self.pen.font.clone()) };
-        Ok(Figure::new(Marks::Listed(self.set(&block, span)?.marks), pose, self.pen.color.flat(1.0)).into())
+        let Setting { marks, min, max, .. } = self.set(&block, span)?;
+        self.reach_box([min, max], pose);
+        Ok(Figure::new(Marks::Listed(marks), pose, self.pen.color.flat(1.0)).into())
     }
 
     /// Draws marks of a flat layer over the scene, at a share of the pen's opacity.

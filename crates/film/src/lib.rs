@@ -1,6 +1,10 @@
 //! A film: shots, their layers, and the steps that each layer draws. Evaluating it at a frame gives passes.
 
+mod acting;
 mod arguments;
+mod axes;
+mod batch;
+mod bounds;
 mod call;
 mod camera;
 mod cast;
@@ -11,25 +15,34 @@ mod inking;
 mod lettering;
 mod lighting;
 mod likeness;
+mod locating;
 mod montage;
+mod morphing;
 mod pen;
 mod pictures;
+mod sound;
 mod stage;
 mod step;
+mod subtitles;
+mod things;
 mod view;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
+pub use axes::{Axes, Graph, Scale, ScaleKind, Series, Swatch};
+pub use batch::Batch;
+pub use bounds::Bounds;
 pub use call::{Argument, Call, NAME_FIELD, Optional, Word, all_given};
 pub use camera::{Camera, DEFAULT_FOV, Viewpoint, orbit_axes, time_of};
 pub use cast::{Casting, orders};
 pub use check::Check;
-use flyby_animation::{Curve, Definitions, Formula, Name, Scope, Symbols, Value};
+use flyby_animation::{Curve, Definitions, Formula, Name, Scope, Symbols, Table, Value};
 use flyby_base::asset::{AssetId, builtin};
-use flyby_base::{Cache, Located, Result, Span, counted, did_you_mean, fail, limits, quoted};
+use flyby_base::{Cache, Located as _, Result, Span, counted, did_you_mean, fail, limits, quoted};
 use flyby_drawing::{Drawing, Sequence};
 use flyby_model::Model;
 use flyby_molecule::{Molecule, Simulation, StateMachine};
@@ -38,9 +51,13 @@ use flyby_text::Face;
 pub use handles::{Grip, GripKind};
 pub use inking::Placement;
 pub use lighting::card_as_solid;
-pub use montage::{Fade, Overlay, Recording, SoundCue, Treatment};
+pub use locating::Located;
+pub use montage::{Fade, Overlay, Treatment};
+pub use sound::{Recording, SoundCue, SoundPiece};
+pub use subtitles::SubtitleTrack;
+pub use things::{Edge, common_field};
 pub use pen::{AtomStyle, Pen};
-pub use pictures::Picture;
+pub use pictures::{PANE_FIELD, Picture};
 pub use stage::Stage;
 pub use step::{Apply, Step, StepEffect, StepTraits};
 pub use view::{Mode, Viewing};
@@ -56,7 +73,18 @@ pub struct Film {
     /// The index of each of those, by its name.
     pub shot_indices: HashMap<Name, usize>,
     pub overlays: Vec<Overlay>,
-    pub cues: Vec<SoundCue>,
+    pub sounds: Vec<SoundCue>,
+    pub subtitles: Vec<SubtitleTrack>,
+    /// It has a step for each of those, which draws it.
+    pub subtitle_layer: Layer,
+    /// Subtitles go into files, and not onto the picture.
+    pub hides_subtitles: bool,
+    /// The layers of each pane, which its step knows by their index.
+    pub panes: Vec<Arc<Picture>>,
+    /// The names of the drawn things that an act or another thing refers to. Only those are kept track of.
+    pub referred: BTreeSet<Name>,
+    /// Whether a time in seconds has been turned into frames.
+    pub has_counted_seconds: Arc<AtomicBool>,
     /// What `draw` and `texture` can name.
     pub things: BTreeMap<Name, Thing>,
     /// Every image and mesh brought in, by the hash that passes call it.
@@ -153,6 +181,7 @@ pub enum Thing {
     Sound(Arc<Recording>),
     Picture(Arc<Picture>),
     Curve(Arc<Curve>),
+    Table(Arc<Table>),
     Font(FontFile),
 }
 
@@ -210,7 +239,13 @@ impl Default for Film {
             shots: Vec::new(),
             shot_indices: HashMap::new(),
             overlays: Vec::new(),
-            cues: Vec::new(),
+            sounds: Vec::new(),
+            subtitles: Vec::new(),
+            subtitle_layer: Layer::default(),
+            hides_subtitles: false,
+            panes: Vec::new(),
+            referred: BTreeSet::new(),
+            has_counted_seconds: Arc::default(),
             things: BTreeMap::new(),
             assets: BTreeMap::new(),
             unread: BTreeSet::new(),
@@ -238,6 +273,7 @@ impl fmt::Display for Thing {
             Self::Picture(picture) => write!(out, "a picture of {} by {}", picture.width, picture.height),
             Self::Font(font) => write!(out, "the font {}", quoted(&font.path)),
             Self::Curve(curve) => write!(out, "a curve of {}", counted(curve.0.len(), "point")),
+            Self::Table(table) => write!(out, "the table {}, of {}", quoted(&table.path), counted(table.rows(), "row")),
             Self::Cel(drawing) => write!(out, "a cel of {}", counted(drawing.lines.len(), "stroke")),
             Self::Sequence(sequence) => write!(out, "a sequence of {}", counted(sequence.poses.len(), "pose")),
             Self::Model(model) => write!(out, "a model of {}", counted(model.figures.triangles as usize, "triangle")),
@@ -307,6 +343,24 @@ impl Film {
                 fail!(at name.span, "no {kind} is called {}{}", quoted(wanted), did_you_mean(wanted, known, "define it first"))
             }
         }
+    }
+
+    pub fn table(&self, name: &Formula) -> Result<Arc<Table>> {
+        self.named(name, "table", |thing| if let Thing::Table(table) = thing { Some(table.clone()) } else { None })
+    }
+
+    /// The frame of the film on which a cue falls: that of this shot if it has one, or else of the first that has.
+    pub fn cue(&self, name: &str, shot: usize) -> Option<f64> {
+        let mut shots = self.shots().get(shot).into_iter().chain(self.shots());
+        shots.find_map(|shot| Some(f64::from(shot.start) + shot.symbols.cues.get(name)?.frame))
+    }
+
+    pub fn note_seconds(&self) {
+        self.has_counted_seconds.store(true, Ordering::Relaxed);
+    }
+
+    pub fn has_counted_seconds(&self) -> bool {
+        self.has_counted_seconds.load(Ordering::Relaxed)
     }
 
     pub fn thing_names(&self) -> impl Iterator<Item = &str> + Clone {

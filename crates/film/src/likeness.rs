@@ -14,10 +14,10 @@ impl Film {
         let pictures = [0.0, (last / 2.0).floor(), last].map(|frame| {
             let mut result = Evaluation::new(self);
             let scope = |layer: usize| Scope::new(&shot.symbols, &shot.layers[layer].settings, frame, frame);
-            let passes = self.draw_layers(&shot.layers, scope, "", &mut result).ok();
+            let passes = self.draw_shot(&shot.layers, scope, "", &mut result).ok();
             passes.map(|(_, passes)| (passes, result.passes.targets))
         });
-        let cues = self.cues.iter().filter(|cue| cue.shot == Some(index));
+        let cues = self.sounds.iter().filter(|cue| cue.shot == Some(index));
         let sounds: Vec<_> = cues.map(|cue| (&cue.recording.path, cue.frame, cue.length, cue.skip_seconds)).collect();
         fingerprint(&(self.width, self.height, self.fps, last, pictures, sounds))
     }

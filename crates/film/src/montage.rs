@@ -1,8 +1,6 @@
 //! How shots are put together: dissolves, fades, twos, and what is laid over and under them.
 
-use std::sync::Arc;
-
-use flyby_animation::Formula;
+use flyby_animation::Pauses;
 use flyby_base::{Result, Span, fail};
 use flyby_passes::{Composite, Mix, Pass, Target};
 use flyby_picture::Color;
@@ -10,9 +8,13 @@ use flyby_picture::Color;
 use super::evaluate::Evaluation;
 use super::{Film, Pending, Shot};
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Fade {
     pub frames: u32,
+    /// They count from the edge of the shot that the fade touches.
+    pub pauses: Pauses,
+    /// Its line, unless a loop or Scheme made it.
+    pub line: Option<Span>,
     /// A fade with no colour goes to the background.
     pub color: Option<Color>,
 }
@@ -20,7 +22,7 @@ pub struct Fade {
 /// How a shot starts and ends, and how often it changes.
 #[derive(Clone, Default)]
 pub struct Treatment {
-    pub dissolve: u32,
+    pub dissolve: Fade,
     /// The fade in, and then the fade out.
     pub fades: [Fade; 2],
     /// The frames for which each picture is held, if more than one.
@@ -35,33 +37,9 @@ pub struct Overlay {
     pub span: Span,
 }
 
-/// A sound file.
-pub struct Recording {
-    pub path: String,
-    pub seconds: f64,
-}
-
-/// One playing of a recording.
-#[derive(Clone)]
-pub struct SoundCue {
-    pub recording: Arc<Recording>,
-    /// The shot in which `frame` counts, or else the film.
-    pub shot: Option<usize>,
-    pub frame: u32,
-    pub length: Option<u32>,
-    pub fade: u32,
-    pub skip_seconds: f64,
-    pub volume: f64,
-    /// A volume that may change, until it is sampled; and the overlay whose symbols it reads.
-    pub live_volume: Option<(Formula, Option<usize>)>,
-    /// Frames from its start, each with what multiplies the volume there. Straight lines join them.
-    pub envelope: Vec<(u32, f64)>,
-    pub span: Span,
-}
-
 /// A fade starts and ends gently.
-fn eased(done: u32, whole: u32) -> f32 {
-    let share = if done >= whole { 1.0 } else { done as f32 / whole as f32 };
+fn eased(done: f64, whole: u32) -> f32 {
+    let share = if done >= whole.into() { 1.0 } else { done as f32 / whole as f32 };
     share * share * (3.0 - 2.0 * share)
 }
 
@@ -72,13 +50,13 @@ impl Shot {
     }
 
     /// Gives each fade, with the share of the picture that it leaves at a frame of the film.
-    fn fades(&self, frame: u32, end: u32) -> impl Iterator<Item = (Fade, f32)> {
+    fn fades(&self, frame: u32, end: u32) -> impl Iterator<Item = (&Fade, f32)> {
         let from_edges = [frame - self.start, (end - 1).saturating_sub(frame)];
         self.treatment
             .fades
-            .into_iter()
+            .iter()
             .zip(from_edges)
-            .map(|(fade, done)| (fade, eased(done, fade.frames)))
+            .map(|(fade, done)| (fade, eased(fade.pauses.clock(done.into()), fade.frames)))
             .filter(|fading| fading.1 < 1.0)
     }
 }
@@ -102,15 +80,21 @@ impl Film {
         let (background, mut passes) = self.compose(index, frame, pending, "", &mut result)?;
 
         // The shot before runs on past its end.
-        let share = 1.0 - eased(frame - shot.start + 1, shot.treatment.dissolve + 1);
+        let dissolve = &shot.treatment.dissolve;
+        let share = 1.0 - eased(dissolve.pauses.clock((frame - shot.start).into()) + 1.0, dissolve.frames + 1);
         if index > 0 && share > 0.0 {
             let placements = std::mem::take(&mut result.placements);
+            let located = std::mem::take(&mut result.located);
+            let view = result.earlier_view.take();
             let (background, before) = self.compose(index - 1, frame, pending, "before-", &mut result)?;
             result.passes.targets.push(Target { name: "before".into(), passes: before });
             passes.push(Mix { target: Some("before".into()), background, share }.into());
             result.placements = placements;
+            result.located = located;
+            result.earlier_view = view;
         }
         passes.extend(self.overlaid(false, frame, "", &mut result)?);
+        passes.extend(self.subtitled(frame, &mut result)?);
         result.passes.background = background;
         result.passes.frame = passes;
         result.shelve();
@@ -128,7 +112,7 @@ impl Film {
     ) -> Result<([u8; 4], Vec<Pass>)> {
         let shot = &self.shots()[index];
         let mut passes = self.overlaid(true, frame, prefix, result)?;
-        let (background, own) = self.draw_layers(
+        let (background, own) = self.draw_shot(
             &shot.layers,
             |layer| self.scope(index, layer, shot.held(frame), pending),
             prefix,
@@ -154,7 +138,7 @@ impl Film {
             }
             let name = format!("{prefix}overlay-{number}");
             let scope = |layer: usize| shot.scope(&shot.layers[layer], shot.held(frame).into());
-            let (_, passes) = self.draw_layers(&shot.layers, scope, &format!("{name}-"), result)?;
+            let (_, passes) = self.draw_shot(&shot.layers, scope, &format!("{name}-"), result)?;
             let opacity = shot.fades(frame, end).map(|(_, left)| left).product();
             if opacity >= 1.0 {
                 all.extend(passes);

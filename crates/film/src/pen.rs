@@ -1,11 +1,15 @@
 //! What applies to whatever is drawn next.
 
+use std::sync::Arc;
+
 use flyby_base::asset::AssetId;
 use flyby_mesh::Warp;
 use flyby_passes::solids::{BlobStyle, Bump, Finish, Material, Shape};
 use flyby_picture::{Color, Wrap};
 use flyby_text::Font;
 use glam::{DAffine3, Vec2, Vec4};
+
+use crate::Axes;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum AtomStyle {
@@ -28,6 +32,8 @@ pub struct Pen {
     /// The share of each drawing that has been drawn.
     pub reveal: f64,
     pub font: Font,
+    /// The axes in whose units places are given.
+    pub units: Option<Arc<Axes>>,
     pub texture: Option<AssetId>,
     pub tiles: Vec2,
     pub bump: Option<Bump>,
@@ -50,6 +56,7 @@ impl Default for Pen {
             opacity: 1.0,
             reveal: 1.0,
             font: Font::default(),
+            units: None,
             texture: None,
             tiles: Vec2::ONE,
             bump: None,

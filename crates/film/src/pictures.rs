@@ -3,16 +3,20 @@
 use std::mem::{replace, take};
 use std::sync::Arc;
 
-use flyby_animation::{Formula, Name, Scope};
+use flyby_animation::{Expression, Formula, Name, Scope, Value};
 use flyby_base::asset::AssetId;
 use flyby_base::{Cost, Result, fail, limits, quoted};
-use flyby_passes::{Effect, Made, Operation, Pass, Passes, Target};
+use flyby_passes::{Card, Effect, FLAT_HEIGHT, Made, Operation, Pass, Passes, Target};
+use glam::{DAffine2, DAffine3, DVec2};
 
 use super::evaluate::{Canvas, Evaluation};
-use super::{Film, Layer, Stage, Thing};
+use super::{Film, Layer, Stage, Step, Thing};
 
 /// The target that holds a frame's `Made` passes. Nothing reads it.
 const SHELF: &str = "made";
+/// The last field of a pane's step, which has the index of its layers.
+pub const PANE_FIELD: &str = "layers";
+
 /// The cost of a pixel of an image, and of one of a picture before its operations.
 const TEXEL: Cost = Cost { steps: 3, bytes: 4 };
 const PIXEL: Cost = Cost { steps: 8, bytes: 6 };
@@ -76,6 +80,13 @@ impl Film {
         Ok(Passes { frame, ..replace(&mut result.passes, outer.0) })
     }
 
+    /// The layers that a step shows, if it is a pane.
+    pub fn pane_of(&self, step: &Step) -> Option<&Arc<Picture>> {
+        let (_, formula) = step.call.fields.last().filter(|(field, _)| *field == PANE_FIELD)?;
+        let Expression::Constant(Value::Number(index)) = &formula.expression else { return None };
+        self.panes.get(*index as usize)
+    }
+
     /// A picture as if it were the frame.
     pub fn picture_passes(&self, picture: &Picture, scope: &Scope) -> Result<Passes> {
         let mut result = Evaluation::new(self);
@@ -122,11 +133,47 @@ impl Stage<'_, '_> {
             self.frame.budget.spend(PIXEL.times((picture.width * picture.height) as usize), "pictures")?;
         }
         self.frame.steps_left = self.scope.steps_left;
+        // What a picture draws is not where the screen has it.
+        let located = take(&mut self.frame.located);
         let passes = self.film.draw_picture(picture, &self.scope, self.frame)?;
+        self.frame.located = located;
         self.scope.steps_left = self.frame.steps_left;
         let id = self.keep(Made::Picture { width: picture.width, height: picture.height, passes })?;
         self.frame.pictures.insert(key, Some(id.clone()));
         Ok(id)
+    }
+
+    /// Draws layers in a box of the pen's space, with as many pixels as that has in the frame.
+    pub fn draw_pane(&mut self, layers: &[Layer], min: DVec2, max: DVec2) -> Result<()> {
+        let Canvas { width, height, .. } = self.frame.canvas;
+        let pixel = FLAT_HEIGHT / f64::from(height);
+        let corner = DVec2::new(width.into(), height.into()) * pixel / 2.0;
+        // Its edges lie between pixels, so that its picture is not blurred.
+        let [min, max] = [min, max].map(|point| ((point + corner) / pixel).round() * pixel - corner);
+        let pixels = ((max - min) / pixel * flyby_passes::reach(&self.pose())).round().as_uvec2();
+        if pixels.min_element() == 0 {
+            return Ok(());
+        }
+        if pixels.max_element() > limits::SIDE || self.frame.pictures_open >= limits::PICTURE_DEPTH {
+            fail!("a pane is at most {} pixels a side, and inside {} others", limits::SIDE, limits::PICTURE_DEPTH);
+        }
+        let picture = Picture { width: pixels.x, height: pixels.y, globe: false, layers: layers.to_vec() };
+        self.afford(PIXEL.times(pixels.x as usize * pixels.y as usize), "panes")?;
+        self.frame.steps_left = self.scope.steps_left;
+        self.frame.pictures_open += 1;
+        let first = self.frame.located.len();
+        let view = self.frame.earlier_view.take();
+        let passes = self.film.draw_picture(&picture, &self.scope, self.frame)?;
+        self.frame.earlier_view = view;
+        self.frame.pictures_open -= 1;
+        self.scope.steps_left = self.frame.steps_left;
+        let placing = DAffine2::from_scale_angle_translation(DVec2::splat((max - min).y / FLAT_HEIGHT), 0.0, min.midpoint(max));
+        let screen_from_pane = self.screen_from_pen() * placing;
+        self.frame.located[first..].iter_mut().for_each(|located| located.moved = screen_from_pane * located.moved);
+        let picture = Some(self.keep(Made::Picture { width: pixels.x, height: pixels.y, passes })?);
+        let pose = self.pose() * DAffine3::from_translation(min.midpoint(max).extend(0.0)) * DAffine3::from_scale(((max - min) / 2.0).extend(1.0));
+        let color = glam::Vec4::splat(self.pen.opacity as f32);
+        self.draw(Card { lens: self.camera.lens, pose, color, picture, round: false })
     }
 
     /// Counts what rendering will cost against the frame's budget.

@@ -1,9 +1,10 @@
 //! The state in which a layer's steps run at one frame: transform, surface, lights, and the passes so far.
 
+use std::collections::HashSet;
 use std::mem::swap;
 use std::sync::Arc;
 
-use flyby_animation::{Name, Scope, Value};
+use flyby_animation::{Expression, Name, Parting, Scope, Value};
 use flyby_base::asset::AssetId;
 use flyby_base::{Cost, Error, Located, Result, Span, fail, limits};
 use flyby_drawing::Cel;
@@ -12,11 +13,12 @@ use flyby_passes::solids::{Light, Shape, Solid, Visibility};
 use flyby_passes::{Lens, Pass, Target};
 use glam::{DAffine3, DVec3, Vec4};
 
+use super::acting::{Staggering, dimming};
 use super::camera::Camera;
 use super::evaluate::Evaluation;
 use super::lighting::{Drawn, Lighting};
 use super::pen::Pen;
-use super::{Film, Layer, Step};
+use super::{Batch, Bounds, Film, Layer, Step};
 
 pub struct Stage<'a, 'b> {
     pub film: &'a Film,
@@ -32,6 +34,28 @@ pub struct Stage<'a, 'b> {
     pub owners: Vec<Name>,
     /// The point of their files' coordinates on which the layer's molecules are centred, once one has been drawn.
     pub molecule_origin: Option<DVec3>,
+    /// The steps after the last one that looks ahead.
+    pub following: Vec<Arc<Step>>,
+    /// What is being drawn will be moved afterwards, so its written place says little.
+    pub is_placed: bool,
+    /// How much of the bottom and of the top of the frame subtitles have taken.
+    pub stacked: [f64; 2],
+    /// The cel that strokes go into is being defined, and has no time in it.
+    pub is_recording: bool,
+    /// The bounds so far of the thing that is being measured, if one is.
+    pub(crate) measured: Option<Option<Bounds>>,
+    /// What each thing of the group that is being drawn has drawn so far.
+    members: Option<Vec<Batch>>,
+    pub(crate) staggering: Option<Staggering>,
+    /// The opacity of what is drawn next, while something else is singled out.
+    pub(crate) dimming: f64,
+    /// The symbols with a dot in their names that transforms have read.
+    pub(crate) moving_symbols: HashSet<Name>,
+    pub(crate) has_used_units: bool,
+    /// The steps that are left out, while the layer is run only to find a thing.
+    pub(crate) skipped: Option<Arc<HashSet<*const Step>>>,
+    /// How many things the earlier layers have located.
+    pub(crate) first_located: usize,
     /// It is drawing a matte.
     pub(crate) solid: bool,
     pub(crate) drawn: Vec<Drawn>,
@@ -40,7 +64,12 @@ pub struct Stage<'a, 'b> {
     pub(crate) again: bool,
     /// The object that is being drawn has a `sketch`.
     sketched: bool,
-    depth: usize,
+    pub(crate) depth: usize,
+}
+
+/// Whether it is a symbol that is spelt as the field of a thing is.
+fn is_field(expression: &Expression) -> bool {
+    matches!(expression, Expression::Symbol(name) if name.contains('.'))
 }
 
 impl<'a, 'b> Stage<'a, 'b> {
@@ -55,6 +84,18 @@ impl<'a, 'b> Stage<'a, 'b> {
         let shadows = !layer.no_shadows;
         let (pen, lights, drawn) = Default::default();
         Ok(Self {
+            following: Vec::new(),
+            is_placed: false,
+            stacked: [0.0; 2],
+            is_recording: false,
+            measured: None,
+            members: None,
+            staggering: None,
+            dimming: dimming(&scope, film.fps),
+            moving_symbols: HashSet::new(),
+            has_used_units: false,
+            skipped: None,
+            first_located: frame.located.len(),
             film,
             layer,
             scope,
@@ -75,7 +116,15 @@ impl<'a, 'b> Stage<'a, 'b> {
     }
 
     pub fn run(&mut self, steps: &[Arc<Step>]) -> Result<()> {
-        steps.iter().try_for_each(|step| self.run_one(step).at(&step.call.span))
+        for (index, step) in steps.iter().enumerate() {
+            if step.traits.looks_ahead {
+                self.following = steps[index + 1..].to_vec();
+            }
+            if self.skipped.as_ref().is_none_or(|skipped| !skipped.contains(&Arc::as_ptr(step))) {
+                self.run_one(step).at(&step.call.span)?;
+            }
+        }
+        Ok(())
     }
 
     fn run_one(&mut self, step: &Step) -> Result<()> {
@@ -83,20 +132,32 @@ impl<'a, 'b> Stage<'a, 'b> {
         if self.frame.handles.is_some() {
             self.note_handle(step);
         }
-        if step.call.name().is_none() {
+        if step.traits.changes_space {
+            let moving = step.call.fields.iter().map(|(_, formula)| formula).filter(|formula| formula.has(&is_field));
+            moving.for_each(|formula| formula.mentions(&mut self.moving_symbols));
+        }
+        if !step.traits.is_thing {
             return (step.apply)(self, step);
         }
-        // Whatever has a name also has a colour and an opacity of its own.
-        let surface = (self.pen.color, self.pen.opacity);
-        if let Some(color) = self.overridden(&step.call, "color")? {
-            self.pen.color = color.color()?;
-        }
-        if let Some(opacity) = self.overridden(&step.call, "opacity")? {
-            self.pen.opacity = opacity.number()?.clamp(0.0, 1.0);
-        }
-        (step.apply)(self, step)?;
-        (self.pen.color, self.pen.opacity) = surface;
+        let members = self.members.take();
+        let mut draw = |stage: &mut Self| match stage.parting() {
+            Some(Parting::Part) => stage.piece(&mut |stage| stage.run_thing(step)),
+            _ => stage.run_thing(step),
+        };
+        let Some(mut members) = members else { return draw(self) };
+        members.push(self.batch(&mut draw)?);
+        self.members = Some(members);
         Ok(())
+    }
+
+    /// Runs the steps of a group, and gives what each of its things has drawn. The group still has to `reach` them.
+    pub fn members(&mut self, steps: &[Arc<Step>]) -> Result<Vec<Batch>> {
+        self.members = Some(Vec::new());
+        let pen = self.pen.clone();
+        let result = self.nested(steps);
+        self.pen = pen;
+        let members = self.members.take().unwrap_or_default();
+        result.map(|()| members)
     }
 
     /// Runs an object's steps. They see only `locals`, and what they do to the pen stays with them.
@@ -237,12 +298,27 @@ impl<'a, 'b> Stage<'a, 'b> {
     }
 
     pub fn draw(&mut self, pass: impl Into<Pass>) -> Result<()> {
-        self.make_room().map(|()| self.drawn.push(Drawn::Finished(pass.into())))
+        self.make_room().map(|()| self.push(Drawn::Finished(pass.into())))
     }
 
     /// Draws a pass whose suns and shadows are filled in once the layer's lights are all known.
     pub fn draw_lit(&mut self, pass: impl Into<Pass>) -> Result<()> {
-        self.make_room().map(|()| self.drawn.push(Drawn::Unlit(pass.into())))
+        self.make_room().map(|()| self.push(Drawn::Unlit(pass.into())))
+    }
+
+    fn push(&mut self, mut drawn: Drawn) {
+        self.reach(|stage| match &drawn {
+            Drawn::Solid(solid) => Bounds::of_solid(stage.camera.lens, solid),
+            Drawn::Finished(pass) | Drawn::Unlit(pass) => Bounds::of_pass(pass),
+            Drawn::Backdrop(_) => None,
+        });
+        match &mut drawn {
+            _ if self.dimming >= 1.0 => {}
+            // A planet darkens, since the stars would show through it if it faded.
+            Drawn::Finished(Pass::Planet(planet)) => planet.color *= Vec4::splat(self.dimming.powi(2) as f32).with_w(1.0),
+            _ => drawn.fade(self.dimming as f32),
+        }
+        self.drawn.push(drawn);
     }
 
     /// Draws a solid whose pose is in the pen's space.
@@ -262,7 +338,7 @@ impl<'a, 'b> Stage<'a, 'b> {
         if !solid.is_finite() {
             fail!("this solid is too large to compute with; use smaller numbers");
         }
-        self.drawn.push(Drawn::Solid(solid));
+        self.push(Drawn::Solid(solid));
         Ok(())
     }
 

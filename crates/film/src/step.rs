@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use flyby_animation::Name;
 use flyby_base::Result;
 
 use crate::{Call, Grip, Stage};
@@ -21,6 +22,22 @@ pub struct Step {
 #[derive(Clone, Copy, Default)]
 pub struct StepTraits {
     pub effect: StepEffect,
+    /// It has bounds, a life and the common fields.
+    pub is_thing: bool,
+    /// Its line gives some of the common options.
+    pub has_common_options: bool,
+    /// It has an `x` and a `y` of its own.
+    pub has_place: bool,
+    /// It reads a `color` of its own.
+    pub has_color: bool,
+    /// Its first argument names what it draws, and the thing goes by that name unless it has another.
+    pub has_subject: bool,
+    /// It is words, which stay upright and as large under a camera.
+    pub faces_viewer: bool,
+    /// It is drawn on the last axes, unless it names others.
+    pub is_plotted: bool,
+    /// It reads the steps that follow it.
+    pub looks_ahead: bool,
     /// It puts the steps after it in another space than those before.
     pub changes_space: bool,
     /// What to do instead, for a user who expects it to change the bodies of space.
@@ -45,6 +62,16 @@ impl Step {
     /// A step that draws, and has no lines of its own.
     pub fn new(call: Call, apply: Apply) -> Self {
         Self { call, body: Vec::new(), apply, traits: StepTraits::default() }
+    }
+
+    /// The object, image or other definition that it draws.
+    pub fn subject(&self) -> Option<&Name> {
+        self.call.fields.first().filter(|_| self.traits.has_subject)?.1.word()
+    }
+
+    /// What acts and other things know it by.
+    pub fn name(&self) -> Option<&Name> {
+        self.traits.is_thing.then(|| self.call.name().or(self.subject()))?
     }
 
     /// Calls `visit` for each of `steps` and each step inside them.

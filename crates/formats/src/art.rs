@@ -48,9 +48,9 @@ fn ask(kind: &str, request: &Request) -> Result<Reading> {
     answer.unwrap_or(Err("its reader gave no answer".into())).map_err(Error::new)
 }
 
-fn art_of(reading: Reading, stored: Option<Marks>, tolerance: f64, names_stroke: &dyn Fn(&str) -> bool) -> Result<Art> {
+fn art_of(reading: Reading, trace: impl FnOnce(Vec<Mark>) -> Arc<Artwork>) -> Result<Art> {
     let Reading { marks, page, depth, skipped, has_text, .. } = reading;
-    let artwork = Artwork::new(marks, stored, tolerance, names_stroke);
+    let artwork = trace(marks);
     let cel = artwork.cel();
     cel.check()?;
     Ok(Art { cel, artwork, page, depth, assets: Vec::new(), skipped, has_text })
@@ -83,7 +83,7 @@ pub(crate) fn svg(bytes: &[u8], fonts: &OwnFonts, neighbours: &mut NamedFiles) -
     assets.push((id, encoded.into(), 0));
     let tolerance = reading.page.length() * PAGE_TOLERANCE;
     // An editor's own names end in a number, and mean nothing.
-    let art = art_of(reading, Some(stored), tolerance, &|name| name.ends_with(char::is_alphabetic))?;
+    let art = art_of(reading, |marks| Artwork::new(marks, Some(stored), tolerance, &|name| name.ends_with(char::is_alphabetic)))?;
     Ok(Art { assets, ..art })
 }
 
@@ -91,7 +91,8 @@ pub(crate) fn svg(bytes: &[u8], fonts: &OwnFonts, neighbours: &mut NamedFiles) -
 pub fn math(tex: &str, cache: &Cache) -> Result<Arc<Art>> {
     let read = || {
         let reading = ask("math", &Request { file: Bytes::new(tex.as_bytes()), fonts: Vec::new(), linked: None })?;
-        art_of(reading, None, MATH_TOLERANCE, &|_| true)
+        let terms = reading.terms.iter().map(|term| term.as_deref().map(Into::into)).collect();
+        art_of(reading, |marks| Artwork::formula(marks, terms, MATH_TOLERANCE))
     };
     cache.get_or_build(&tex, || guard::reading(&AssetId::of_bytes(tex.as_bytes()), read))
 }

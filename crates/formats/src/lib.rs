@@ -11,5 +11,6 @@ pub mod image;
 pub mod model;
 mod molecule;
 mod readers;
+pub mod subtitles;
 pub mod table;
 pub mod wav;

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use flyby_art::Mark;
+use flyby_animation::Table;
 use flyby_base::asset::{AssetId, File, Files, resolve};
 use flyby_base::{Error, Result, fail, limits, quoted};
 use flyby_drawing::{line, visible_extent};
@@ -37,6 +38,7 @@ pub enum Contents {
         seconds: f64,
     },
     Molecule(Arc<Molecule>),
+    Table(Arc<Table>),
 }
 
 /// The files that a model names.
@@ -114,15 +116,15 @@ fn read(file: &File, neighbours: &mut NamedFiles, fonts: &OwnFonts) -> Result<Co
             return Ok(Contents::Sound { seconds: readers::read("sound", bytes)? });
         }
         "aif" | "aiff" | "wma" | "mid" | "midi" => fail!("Flyby does not read .{ending} files; save it as WAV or MP3"),
-        "csv" | "tsv" => fail!("it is a table; read it with curve NAME file FILE"),
+        "csv" | "tsv" => return Ok(Contents::Table(Arc::new(Table { path: file.path.clone(), columns: super::table::columns(bytes)? }))),
         "gz" | "zip" | "7z" | "rar" => fail!("it is compressed; unpack it first"),
         "mp4" | "m4v" | "mov" | "webm" | "mkv" | "avi" | "wmv" => {
             fail!("it is a video, which Flyby does not read; save its sound as WAV or MP3, or a frame of it as PNG")
         }
         "ttf" | "otf" | "ttc" | "woff" | "woff2" => return Ok(Contents::Font(Arc::new(Face::open(bytes.to_vec())?))),
-        "srt" | "vtt" | "ass" | "sbv" => {
-            fail!("it holds subtitles, which Flyby does not read; write each as a text inside an overlay")
-        }
+        "srt" | "vtt" => fail!("it holds subtitles; show them with subtitles FILE"),
+        "ass" | "ssa" | "sbv" => fail!("Flyby does not read .{ending} files; save the subtitles as SRT or WebVTT"),
+        "xls" | "xlsx" | "ods" | "numbers" => fail!("Flyby does not read .{ending} files; save the table as CSV"),
         "flyby" => fail!("it is a whole film; open it by itself"),
         "sdf" | "mol" | "mol2" | "xyz" | "bcif" => {
             fail!("Flyby does not read .{ending} files; save it as PDB or mmCIF")
@@ -213,6 +215,9 @@ impl Contents {
             }
             Self::Font(face) => {
                 json!({ "family": face.family(), "weight": face.weight, "characters": face.characters() })
+            }
+            Self::Table(table) => {
+                json!({ "rows": table.rows(), "columns": table.columns.iter().map(|column| &*column.heading).collect::<Vec<_>>() })
             }
             Self::Sound { seconds } => json!({ "seconds": seconds }),
             Self::Molecule(molecule) => {

@@ -114,7 +114,7 @@ pub mod kinds {
     }
 
     formulas!(Number Color Date Any Text Scheme Procedure);
-    words!(NewName Symbol Thing Body File Topic Shot Braces);
+    words!(NewName Symbol Thing Drawn Body File Topic Shot Braces);
 }
 
 /// A value that is written as one of a few words.
@@ -198,7 +198,8 @@ pub fn is_on(switch: Option<Chosen<Switch>>) -> bool {
     switch.is_none_or(|switch| switch.value)
 }
 
-/// The group `as NAME`, which makes each argument of a step a symbol `NAME.FIELD`.
+/// The group that makes a step a thing: `as NAME`, which makes each argument a symbol `NAME.FIELD`, and the common
+/// options. It comes last, since it leaves out those that the command has of its own.
 pub struct Naming;
 
 impl Arguments for Naming {
@@ -207,6 +208,7 @@ impl Arguments for Naming {
     fn clauses(clauses: &mut Vec<Clause>) {
         let name = Parameter { field: NAME_FIELD, kind: Type::NewName, default: None };
         clauses.push(Clause::new(Some("as"), &[name], Count::Optional));
+        crate::common::add_clauses(clauses);
     }
 
     fn read(call: &Call) -> Option<Word<'_>> {
@@ -323,6 +325,7 @@ macro_rules! arguments {
     (@kind NewName) => { $crate::arguments::kinds::NewName };
     (@kind Symbol) => { $crate::arguments::kinds::Symbol };
     (@kind Thing) => { $crate::arguments::kinds::Thing };
+    (@kind Drawn) => { $crate::arguments::kinds::Drawn };
     (@kind Body) => { $crate::arguments::kinds::Body };
     (@kind File) => { $crate::arguments::kinds::File };
     (@kind Topic) => { $crate::arguments::kinds::Topic };

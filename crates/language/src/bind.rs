@@ -1,56 +1,72 @@
 //! Matches the words of a statement to the parameters that its command declares.
 
-use flyby_animation::{CLOCKS, Formula, Name, date};
+use flyby_animation::{CLOCKS, Expression, Formula, Name, date};
 use flyby_base::{Error, Located, Result, Span, did_you_mean, fail, limits, one_of, quoted};
 use flyby_film::{Call, Film};
 use flyby_space::plain;
 
 use super::declare::{Clause, Command, Count, Parameter, Type};
 use super::formula::{
-    Counters, {self},
+    Context, {self},
 };
 use super::parse::{Lexeme, Token};
 use crate::Ability;
 use crate::arguments::{Kind, Switch};
 
 /// The fields that are lengths, angles or times.
-const MEASURES: [&str; 14] = [
-    "x", "y", "z", "radius", "size", "width", "height", "length", "distance", "angle", "degrees", "frame", "frames",
-    "at",
+const MEASURES: [&str; 15] = [
+    "x", "y", "z", "radius", "size", "width", "height", "distance", "angle", "degrees", "text", "length", "frame",
+    "frames", "at",
 ];
+
+/// The measures that are no times.
+const LENGTHS: usize = 11;
 
 struct Binder<'a> {
     command: &'a Command,
     rest: &'a [Lexeme],
-    counters: &'a Counters,
-    film: &'a Film,
+    context: Context<'a>,
     /// A word that is taken for a symbol wherever a value can stand, though it starts an option.
     own_symbol: Option<&'a str>,
+    /// The same goes for the words of all the common options.
+    are_common_words_symbols: bool,
     call: Call,
 }
 
 /// `span` is the command's first line.
-pub fn bind(command: &Command, atoms: &[Lexeme], span: &Span, counters: &Counters, film: &Film) -> Result<Call> {
-    let attempt = |own_symbol| {
+pub fn bind(command: &Command, atoms: &[Lexeme], span: &Span, film: &Film) -> Result<Call> {
+    bind_among(command, atoms, span, Context::of(film), &[])
+}
+
+/// `locals` are the symbols that objects and loops around the line have.
+pub(crate) fn bind_among(command: &Command, atoms: &[Lexeme], span: &Span, context: Context, locals: &[Name]) -> Result<Call> {
+    let attempt = |own_symbol, are_common_words_symbols| {
         let call = Call { command: command.name, fields: Vec::new(), span: span.clone() };
-        bind_with(Binder { command, rest: atoms, counters, film, own_symbol, call })
+        bind_with(Binder { command, rest: atoms, context, own_symbol, are_common_words_symbols, call })
     };
-    // A script's own symbol may be spelt like an option. If the line makes sense only with the symbol, it is that.
-    attempt(None).or_else(|error| {
-        let is_symbol = |word: &str| {
-            let shots = [&film.opening].into_iter().chain(film.shots.last());
-            shots
-                .flat_map(|shot| shot.symbols.names())
-                .chain(counters.iter().map(|(name, _)| name))
-                .any(|name| **name == *word)
-        };
-        let words = atoms.iter().filter_map(|atom| command.introduced_by(atom)?.word);
-        words.take(16).filter(|word| is_symbol(word)).find_map(|word| attempt(Some(word)).ok()).ok_or(error)
+    let is_symbol = |word: &str| {
+        let shots = [&context.film.opening].into_iter().chain(context.film.shots.last());
+        let counters = context.counters.iter().map(|(name, _)| name);
+        shots.flat_map(|shot| shot.symbols.names()).chain(counters).chain(locals).any(|name| **name == *word)
+    };
+    let options = || atoms.iter().filter_map(|atom| command.introduced_by(atom)).take(16);
+    // A script's own symbol may be spelt like an option. It wins over a common one, and over any other if the line
+    // makes sense only with the symbol.
+    let has_common_symbol = options().any(|clause| clause.is_common && clause.word.is_some_and(is_symbol));
+    if has_common_symbol && let Ok(call) = attempt(None, true) {
+        return Ok(call);
+    }
+    attempt(None, false).or_else(|error| {
+        let words = options().filter_map(|clause| clause.word);
+        let is_last_common = atoms.last().and_then(|last| command.introduced_by(last)).is_some_and(|last| last.is_common);
+        let with_symbol = words.filter(|word| is_symbol(word)).find_map(|word| attempt(Some(word), false).ok());
+        let takes_many = command.clauses.iter().any(|clause| clause.word.is_none() && clause.count == Count::Many);
+        with_symbol.or_else(|| attempt(None, true).ok().filter(|_| is_last_common || !takes_many)).ok_or(error)
     })
 }
 
 fn bind_with(mut binder: Binder) -> Result<Call> {
-    let Binder { command, film, .. } = binder;
+    let Binder { command, context: Context { film, .. }, .. } = binder;
 
     for clause in command.clauses.iter().filter(|clause| clause.word.is_none()) {
         for _ in 0..(command.values_owed)(film, &binder.call) {
@@ -134,9 +150,9 @@ impl Binder<'_> {
     }
 
     fn has_positional(&self) -> bool {
-        self.rest
-            .first()
-            .is_some_and(|atom| self.command.introduced_by(atom).is_none_or(|clause| clause.word == self.own_symbol))
+        let is_symbol =
+            |clause: &Clause| clause.word == self.own_symbol || (clause.is_common && self.are_common_words_symbols);
+        self.rest.first().is_some_and(|atom| self.command.introduced_by(atom).is_none_or(is_symbol))
     }
 
     fn clause(&mut self, clause: &Clause) -> Result<()> {
@@ -149,7 +165,7 @@ impl Binder<'_> {
             let next_option = index > 0 && !self.has_positional();
             let atom = self.rest.first().filter(|_| !next_option);
             let single = |atom: &Lexeme| {
-                Some(convert(atom, parameter, self.counters)?.at(&atom.span).map(|formula| (formula, 1)))
+                Some(convert(atom, parameter, self.context)?.at(&atom.span).map(|formula| (formula, 1)))
             };
             let Some(converted) = atom.and_then(|atom| self.phrase(parameter.kind).map(Ok).or_else(|| single(atom)))
             else {
@@ -165,7 +181,7 @@ impl Binder<'_> {
                 _ => error,
             })?;
             if let (Type::Body, Some(name)) = (parameter.kind, value.word()) {
-                self.film.bodies.named(name).at(&value.span)?;
+                self.context.film.bodies.named(name).at(&value.span)?;
             }
             self.call.fields.push((parameter.field, value));
             self.rest = &self.rest[words..];
@@ -199,6 +215,9 @@ impl Binder<'_> {
     fn refuse_percentage(&self, parameter: &Parameter) -> Result<()> {
         let Some(Lexeme { token: Token::Word(word), span }) = self.rest.first() else { return Ok(()) };
         let is_measure = MEASURES.contains(&parameter.field) && !self.command.can(Ability::TakesPercentages);
+        if MEASURES[..LENGTHS].contains(&parameter.field) && formula::seconds(word).is_some() {
+            fail!(at span, "{} is a time, and {} is none; leave out the s, or put text in quotes", quoted(word), parameter.field);
+        }
         if parameter.kind == Type::Number && is_measure && word.ends_with('%') && formula::looks_numeric(word) {
             fail!(at span, "{} is no share of anything here; write a plain number. A flat layer is 1080 high", parameter.field);
         }
@@ -217,7 +236,7 @@ impl Binder<'_> {
             let text = words[..count].join(" ");
             let span = self.rest[0].span.to(&self.rest[count - 1].span);
             let formula = match kind {
-                Type::Body => Formula::constant(self.film.bodies.get(&text)?.name.as_str(), &span),
+                Type::Body => Formula::constant(self.context.film.bodies.get(&text)?.name.as_str(), &span),
                 _ => Formula::constant(date::parse(&text).ok()?, &span),
             };
             Some((formula, count))
@@ -226,7 +245,7 @@ impl Binder<'_> {
 }
 
 /// One word as a parameter. `None` if it is the wrong kind of word altogether.
-pub(crate) fn convert(atom: &Lexeme, parameter: &Parameter, counters: &Counters) -> Option<Result<Formula>> {
+pub(crate) fn convert(atom: &Lexeme, parameter: &Parameter, context: Context) -> Option<Result<Formula>> {
     let kind = parameter.kind;
     let span = &atom.span;
     let live = matches!(kind, Type::Number | Type::Color | Type::Date | Type::Any | Type::Text);
@@ -235,8 +254,12 @@ pub(crate) fn convert(atom: &Lexeme, parameter: &Parameter, counters: &Counters)
         // The handler has Scheme evaluate these, from the number or from the span.
         Token::Kept(index) if scheme => Ok(Formula::constant(*index as f64, span)),
         Token::Word(_) | Token::Quoted(_) | Token::List(_) if scheme => Ok(Formula::constant(&*atom.spelling(), span)),
-        Token::List(list) if live => formula::from_syntax(list, kind, counters),
-        Token::Word(word) if live => formula::from_word(word, kind, span, counters),
+        Token::List(list) if kind == Type::File => {
+            formula::from_syntax(list, Type::Text, context).and_then(|path| computed_path(&path, context.film))
+        }
+        Token::Word(word) if kind == Type::File && let Some(path) = path_in_symbol(word, span, context.film) => path,
+        Token::List(list) if live => formula::from_syntax(list, kind, context),
+        Token::Word(word) if live => formula::from_word(word, kind, span, context),
         Token::Quoted(text) if text.chars().count() > limits::TEXT_CHARACTERS => {
             Err(Error::new(format!("this text is longer than {} characters; split it", limits::TEXT_CHARACTERS)))
         }
@@ -247,6 +270,20 @@ pub(crate) fn convert(atom: &Lexeme, parameter: &Parameter, counters: &Counters)
         }
         _ => return None,
     })
+}
+
+/// The path that a formula gives at the start of the last shot so far.
+fn computed_path(formula: &Formula, film: &Film) -> Result<Formula> {
+    let shot = film.shots.last().unwrap_or(&film.opening);
+    let path = shot.scope(&shot.layers[0], shot.start.into()).evaluate(formula)?;
+    Ok(Formula::constant(&*path.to_string(), &formula.span))
+}
+
+/// The path that a bare word stands for, if it is a symbol that has been set.
+fn path_in_symbol(word: &str, span: &Span, film: &Film) -> Option<Result<Formula>> {
+    let shot = film.shots.last().unwrap_or(&film.opening);
+    let symbol = Formula { expression: Expression::Symbol(word.into()), span: span.clone() };
+    (!word.contains('.') && shot.symbols.sets.contains_key(word)).then(|| computed_path(&symbol, film))
 }
 
 fn word(text: &str, kind: Type) -> Result<Name> {

@@ -32,6 +32,17 @@ impl Environment {
     }
 }
 
+/// What a run takes from outside its script.
+#[derive(Clone, Default, PartialEq)]
+pub struct Overrides {
+    /// Values as they were typed, which win over each `set` of their symbols.
+    pub sets: BTreeMap<Name, String>,
+    /// Subtitles go into files, and not onto the picture.
+    pub hides_subtitles: bool,
+    /// The rate that the script ends with, once that is known.
+    pub(crate) fps: Option<f64>,
+}
+
 #[derive(Clone)]
 pub struct Build {
     pub(crate) film: Shared<Film>,
@@ -80,11 +91,18 @@ impl Build {
     }
 
     /// Runs the script at the path `entry` from its start, with this build's files and cache.
-    pub fn run_again(&self, entry: &str) -> Run {
+    pub fn run_again(&self, entry: &str, overrides: &Overrides) -> Run {
         let cache: Cache = self.film.cache.clone();
-        let film = Shared::new(Film { built_in, cache, ..Film::default() });
-        let mut interpreter = Interpreter::new(film, self.blank_environment(), Position::default(), Purpose::Script);
+        let mut film = Film { built_in, cache, hides_subtitles: overrides.hides_subtitles, ..Film::default() };
+        film.fps = overrides.fps.unwrap_or(film.fps);
+        let mut interpreter =
+            Interpreter::new(Shared::new(film), self.blank_environment(), Position::default(), Purpose::Script);
+        interpreter.overrides = overrides.clone();
         let result = interpreter.run_film(entry);
+        // Seconds were counted at a rate that a later line changed, so they are counted again.
+        if interpreter.is_rate_late {
+            return self.run_again(entry, &Overrides { fps: Some(interpreter.film.fps), ..overrides.clone() });
+        }
         let Interpreter { film, environment, marks, queried, transcript, .. } = interpreter;
         let build = Self { film, environment, marks, queried, warnings: transcript.warnings, debug: transcript.debug };
         let build = match result {
@@ -140,6 +158,8 @@ impl Interpreter {
         let file = self.environment.files.get(entry)?;
         self.run_file(&file)?;
         self.settle_shots()?;
+        self.check_overrides()?;
+        self.check_acts()?;
         self.check_montage();
         self.sample_all()?;
         self.sample_volumes()

@@ -183,6 +183,7 @@ fn for_type(interpreter: &Interpreter, kind: Type) -> Vec<Candidate> {
             choices(names, "colour").into_iter().chain(symbols(&[])).collect()
         }
         Type::Thing => choices(interpreter.film.thing_names(), ""),
+        Type::Drawn => choices(interpreter.film.drawn_names(shot), "thing"),
         Type::Body => choices(interpreter.film.bodies.all().map(|body| &body.name), "body"),
         Type::File => choices(interpreter.environment.files.paths().iter().map(|path| quote(path)), "file"),
         Type::Topic => command_choices(interpreter),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use flyby_animation::{Formula, show_number};
 use flyby_base::{Result, Span};
-use flyby_film::{Apply, Call, Film, Grip, NAME_FIELD, Step, StepEffect, StepTraits};
+use flyby_film::{Apply, Call, Film, Grip, Step, StepEffect, StepTraits};
 
 use crate::{BlockBody, Interpreter, QueryAnswer};
 
@@ -26,6 +26,8 @@ pub enum Type {
     Thing,
     Body,
     File,
+    /// The name of something that the shot draws.
+    Drawn,
     /// The name of a command or a library.
     Topic,
     Shot,
@@ -53,6 +55,7 @@ impl Parameter {
             Type::Body => "BODY".into(),
             Type::Date => "DATE".into(),
             Type::Color => "COLOUR".into(),
+            Type::Drawn => "THING".into(),
             Type::NewName if word.is_some() => "NAME".into(),
             _ if word == Some(own) => "N".into(),
             _ => own.to_uppercase(),
@@ -73,11 +76,13 @@ pub struct Clause {
     pub word: Option<&'static str>,
     pub parameters: Vec<Parameter>,
     pub count: Count,
+    /// It is one of the options that every thing has.
+    pub is_common: bool,
 }
 
 impl Clause {
     pub fn new(word: Option<&'static str>, parameters: &[Parameter], count: Count) -> Self {
-        Self { word, parameters: parameters.to_vec(), count }
+        Self { word, parameters: parameters.to_vec(), count, is_common: false }
     }
 
     /// `mark` goes before each word that is written as it stands.
@@ -193,6 +198,10 @@ impl Command {
     pub fn new(name: &'static str, declare_clauses: fn(&mut Vec<Clause>), action: Action) -> Self {
         let mut clauses = Vec::new();
         declare_clauses(&mut clauses);
+        let own = || clauses.iter().filter(|clause| !clause.is_common && clause.count != Count::Many);
+        let has = |field| own().flat_map(|clause| &clause.parameters).any(|parameter| parameter.field == field);
+        let is_thing = clauses.iter().any(|clause| clause.is_common);
+        let traits = StepTraits { is_thing, has_place: has("x"), has_color: has("color"), ..StepTraits::default() };
         Self {
             name,
             help: "".into(),
@@ -203,7 +212,7 @@ impl Command {
             abilities: &[],
             entering: Entering::AsLine,
             settings: |_| Vec::new(),
-            traits: StepTraits::default(),
+            traits,
             add: Interpreter::add,
             values_owed: |_, _| 0,
         }
@@ -244,6 +253,30 @@ impl Command {
     #[inline(never)]
     pub(crate) fn effect(mut self, effect: StepEffect) -> Self {
         self.traits.effect = effect;
+        self
+    }
+
+    #[inline(never)]
+    pub(crate) fn faces_viewer(mut self) -> Self {
+        self.traits.faces_viewer = true;
+        self
+    }
+
+    #[inline(never)]
+    pub(crate) fn has_subject(mut self) -> Self {
+        self.traits.has_subject = true;
+        self
+    }
+
+    #[inline(never)]
+    pub(crate) fn plotted(mut self) -> Self {
+        self.traits.is_plotted = true;
+        self
+    }
+
+    #[inline(never)]
+    pub(crate) fn looks_ahead(mut self) -> Self {
+        self.traits.looks_ahead = true;
         self
     }
 
@@ -295,7 +328,7 @@ impl Command {
 
     /// Whether it is a step that takes `as NAME`.
     pub fn is_nameable(&self) -> bool {
-        self.parameters().any(|parameter| parameter.field == NAME_FIELD)
+        self.traits.is_thing
     }
 
     /// Whether a tool carries it out itself, instead of issuing it to the console.
@@ -318,7 +351,9 @@ impl Command {
             Count::Many => format!(" [{}…]", clause.usage(mark)),
         };
         let body = if matches!(self.action, Action::Block(_)) { body } else { "" };
-        format!("{}{}{body}", self.name, self.clauses.iter().map(clause).collect::<String>())
+        let own: String = self.clauses.iter().filter(|clause| !clause.is_common).map(clause).collect();
+        let common = if self.is_nameable() { " [COMMON…]" } else { "" };
+        format!("{}{own}{common}{body}", self.name)
     }
 
     pub fn usage(&self) -> String {
@@ -341,13 +376,14 @@ impl Command {
         }
         if self.is_nameable() {
             let live =
-                self.clauses.iter().filter(|clause| clause.count != Count::Many).flat_map(|clause| &clause.parameters);
+                self.clauses.iter().filter(|clause| clause.count != Count::Many && !clause.is_common);
+            let live = live.flat_map(|clause| &clause.parameters);
             let live = live
                 .filter(|parameter| matches!(parameter.kind, Type::Number | Type::Text))
                 .map(|parameter| parameter.field);
             text += &format!(
-                " With as, its fields are {}.",
-                live.chain(["color", "opacity"]).collect::<Vec<_>>().join(", ")
+                " With as, its fields are {}; help things lists those and the common options.",
+                live.chain(["the common ones"]).collect::<Vec<_>>().join(", ")
             );
         }
         text

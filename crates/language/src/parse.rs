@@ -95,9 +95,13 @@ impl<'a> Parser<'a> {
         Self { source, offset: 0 }
     }
 
+    pub(crate) fn at(source: &'a Arc<Source>, offset: usize) -> Self {
+        Self { source, offset }
+    }
+
     /// The statement that a span holds.
     pub fn reread(span: &'a Span, vocabulary: &Vocabulary) -> Result<Option<Statement>> {
-        Self { source: &span.source, offset: span.start }.statement(vocabulary)
+        Self::at(&span.source, span.start).statement(vocabulary)
     }
 
     /// The next statement that is not inside a block.

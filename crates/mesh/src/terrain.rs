@@ -58,3 +58,33 @@ pub fn terrain(heights: &Heights, cells: usize) -> Geometry {
     }
     geometry
 }
+
+/// A grid from -1 to 1, with a hole around each height that is missing. Its u is its height.
+pub fn surface(columns: usize, heights: &[Option<f32>]) -> Geometry {
+    let columns = columns.max(2);
+    let rows = heights.len() / columns;
+    let mut geometry = Geometry::default();
+    let at = |x: usize, z: usize| z.min(rows - 1) * columns + x.min(columns - 1);
+    for index in 0..if rows > 1 { rows * columns } else { 0 } {
+        let x = index % columns;
+        let z = index / columns;
+        let height = heights[index].unwrap_or(0.0);
+        let position = |index: usize| {
+            let along = |step: usize, count: usize| 2.0 * step as f32 / (count - 1) as f32 - 1.0;
+            Vec3::new(along(index % columns, columns), heights[index].unwrap_or(height), along(index / columns, rows))
+        };
+        let eastward = position(at(x + 1, z)) - position(at(x.saturating_sub(1), z));
+        let southward = position(at(x, z + 1)) - position(at(x, z.saturating_sub(1)));
+        let normal = Vec3::new(-eastward.y / eastward.x, 1.0, -southward.y / southward.z);
+        geometry.vertices.push(Vertex { position: position(index), u: height, normal, v: 0.5 });
+        let corners = [at(x, z), at(x, z + 1), at(x + 1, z + 1), at(x + 1, z)];
+        let [a, b, c, d] = corners.map(|index| index as u32);
+        if a != b && a != d && corners.iter().all(|&corner| heights[corner].is_some()) {
+            geometry.triangles.extend([[a, b, c], [a, c, d]]);
+            let spacing = columns.div_ceil(GUIDES);
+            geometry.guides.extend(x.is_multiple_of(spacing).then_some([a, b]));
+            geometry.guides.extend(z.is_multiple_of(spacing).then_some([a, d]));
+        }
+    }
+    geometry
+}

@@ -10,7 +10,7 @@ use crate::Setting;
 /// How far a box reaches beyond the capitals and the baseline before any padding, so that it holds accents and tails.
 const OVERHANG: f64 = 0.2;
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Decoration {
     /// A colour, and how far it reaches beyond the letters.
     pub outline: Option<(Vec4, f64)>,
@@ -30,6 +30,7 @@ pub enum Letters {
     Absent,
 }
 
+#[derive(Clone, Copy)]
 pub struct Shadow {
     pub color: Vec4,
     pub offset: DVec2,
@@ -37,14 +38,37 @@ pub struct Shadow {
     pub blur: f64,
 }
 
+#[derive(Clone, Copy)]
 pub struct Backing {
     pub color: Vec4,
     pub padding: f64,
     pub corner: f64,
 }
 
+impl Backing {
+    fn margin(&self) -> DVec2 {
+        DVec2::new(self.padding + OVERHANG / 2.0, self.padding / 2.0 + OVERHANG)
+    }
+
+    pub fn mark(&self, setting: &Setting) -> Mark {
+        let min = setting.min - self.margin();
+        let max = setting.max + self.margin();
+        let outline = RoundedRect::new(min.x, min.y, max.x, max.y, self.corner).path_elements(1e-4).collect();
+        Shape::filled(outline, DAffine2::IDENTITY, Paint::color(self.color)).into()
+    }
+}
+
+impl Decoration {
+    /// The corners of a text's box, or of the box behind it if it has one.
+    pub fn around(&self, setting: &Setting) -> [DVec2; 2] {
+        let margin = self.backing.map_or(DVec2::ZERO, |backing| backing.margin());
+        [setting.min - margin, setting.max + margin]
+    }
+}
+
 impl Setting {
     pub fn decorated(self, decoration: &Decoration) -> Vec<Mark> {
+        let backing = decoration.backing.map(|backing| backing.mark(&self));
         let mut marks = self.marks;
         if marks.is_empty() {
             return marks;
@@ -66,13 +90,7 @@ impl Setting {
                 Group { filters: vec![shadow.filter(self.min - margin, self.max + margin)], ..Group::of(marks) }.into(),
             ];
         }
-        if let Some(Backing { color, padding, corner }) = decoration.backing {
-            let margin = DVec2::new(padding + OVERHANG / 2.0, padding / 2.0 + OVERHANG);
-            let min = self.min - margin;
-            let max = self.max + margin;
-            let outline = RoundedRect::new(min.x, min.y, max.x, max.y, corner).path_elements(1e-4).collect();
-            marks.insert(0, Shape::filled(outline, DAffine2::IDENTITY, Paint::color(color)).into());
-        }
+        marks.splice(..0, backing);
         marks
     }
 }

@@ -94,6 +94,7 @@ struct Line<'a> {
     indent: Option<f64>,
     marker: Vec<Run<'a>>,
     is_right_to_left: bool,
+    paragraph: usize,
 }
 
 impl Style {
@@ -161,7 +162,7 @@ impl Block {
             };
             setting.add(&line.marker, DVec2::new(marker_left, baseline + lift), line.is_right_to_left);
             setting.add(&line.runs, DVec2::new(left, baseline + lift), line.is_right_to_left);
-            setting.lines.push(SetLine { text: line.text, width: line.width, baseline: baseline + lift });
+            setting.lines.push(SetLine { text: line.text, width: line.width, baseline: baseline + lift, paragraph: line.paragraph, is_right_to_left: line.is_right_to_left });
         }
         Ok(setting)
     }
@@ -186,7 +187,7 @@ impl Block {
         let marker_room = markers.iter().map(|marker| self.width_of(marker)).fold(0.0, f64::max) + MARKER_GAP;
 
         let mut lines = Vec::new();
-        for ((paragraph, itemised), mut marker) in self.paragraphs.iter().zip(texts).zip(markers) {
+        for (index, ((paragraph, itemised), mut marker)) in self.paragraphs.iter().zip(texts).zip(markers).enumerate() {
             *missing = missing.or(itemised.missing);
             let indent = paragraph.item.as_ref().map(|(_, depth)| marker_room + INDENT * *depth as f64);
             let room = self.width + SLACK - indent.unwrap_or(0.0);
@@ -202,6 +203,7 @@ impl Block {
                 text: itemised.text[range].into(),
                 width: self.width_of(&runs),
                 runs,
+                paragraph: index,
                 indent,
                 marker: std::mem::take(&mut marker),
                 is_right_to_left: if indent.is_some() { lists_from_right } else { itemised.is_right_to_left },

@@ -12,8 +12,10 @@ mod font;
 mod host;
 mod layout;
 mod markup;
+mod pieces;
 mod setting;
 mod shaping;
+mod subtitle;
 
 pub use breaks::breaks_by_dictionary;
 pub use decoration::{Backing, Decoration, Letters, Shadow};
@@ -21,4 +23,6 @@ pub use face::Face;
 pub use font::{BOLD, FaceChooser, Family, Font};
 pub use layout::{Align, Anchor, Block, Inline, Paragraph, Span, Style};
 pub use markup::{MathSetter, styled};
+pub use pieces::Piece;
+pub use subtitle::{Phrase, Subtitle};
 pub use setting::{SetLine, SetRun, Setting};

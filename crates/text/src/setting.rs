@@ -19,6 +19,8 @@ pub struct Setting {
     pub max: DVec2,
     pub lines: Vec<SetLine>,
     pub runs: Vec<SetRun>,
+    /// Where each space stands on its baseline.
+    pub spaces: Vec<DVec2>,
     /// The first character that no font has.
     pub missing: Option<char>,
 }
@@ -28,6 +30,9 @@ pub struct SetLine {
     pub text: String,
     pub width: f64,
     pub baseline: f64,
+    /// The index of its paragraph.
+    pub paragraph: usize,
+    pub is_right_to_left: bool,
 }
 
 /// A stretch of one span in one line.
@@ -103,7 +108,9 @@ impl Setting {
             let place = (place / scale).as_vec2();
             match glyphs.iter_mut().find(|known| Arc::ptr_eq(&known.outline, &outline)) {
                 Some(known) => known.places.push(place),
-                None if outline.points().is_empty() => {}
+                None if outline.points().is_empty() => {
+ self.spaces.push(origin + DVec2::new(pen.x - glyph.advance / 2.0, -run.item.span.style.rise));
+ }
                 None => glyphs.push(Glyph { outline, places: vec![place], right_to_left: run.item.is_right_to_left() }),
             }
         }

@@ -130,6 +130,13 @@ pub fn open(film: &Path) -> Result<Project> {
     checked(load(film)?)
 }
 
+/// A film with some symbols set from outside. Its mistake is left for `checked` to tell.
+pub fn load_version(film: &Path, sets: &[(String, String)], burns_subtitles: bool) -> Result<Project> {
+    let mut project = load(film)?;
+    project.set_version(sets, burns_subtitles).ok();
+    Ok(project)
+}
+
 /// Fails if a file is one that the film was read from.
 pub fn refuse_source(out: &Path) -> Result<()> {
     if out.canonicalize().is_ok_and(|real| sources().contains(&real)) {

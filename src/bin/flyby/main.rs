@@ -52,8 +52,8 @@ fn perform(task: Task) -> Result<()> {
         Task::Assemble { rendered, out } => survey::assemble(&rendered, &out),
         Task::Farm(options) => farm::run(&options),
         Task::Bench(options) => bench::run(&options),
-        Task::Run { film, debug } => {
-            let project = disk::load(&film)?;
+        Task::Run { film, debug, version } => {
+            let project = disk::load_version(&film, &version.set, true)?;
             print(project.output())?;
             let mut project = disk::checked(project)?;
             if debug { observe(&mut project) } else { Ok(()) }

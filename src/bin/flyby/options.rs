@@ -40,6 +40,8 @@ pub enum Task {
         /// Then step through the frames that play, running on-shot, on-frame and watch
         #[arg(long)]
         debug: bool,
+        #[command(flatten)]
+        version: Version,
     },
     /// Print one frame as a script of passes, to be saved beside the film
     Dump {
@@ -127,6 +129,31 @@ pub struct PictureOptions {
     /// Draw only this sequence or cel
     #[arg(long, value_name = "NAME")]
     pub separation: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub version: Version,
+    /// Draw the subtitles on the picture, write them beside the video, or do both or neither [default: burn]
+    #[arg(long, value_name = "burn|beside|both|none", hide_possible_values = true)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subtitles: Option<Subtitling>,
+}
+
+#[derive(Args, Clone, Default, Serialize, Deserialize, PartialEq)]
+#[serde(default)]
+pub struct Version {
+    /// A value that wins over the script's set of a symbol, such as language=fr; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub set: Vec<(String, String)>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum, Serialize, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum Subtitling {
+    Burn,
+    Beside,
+    Both,
+    None,
 }
 
 /// How frames are stored. A render log keeps it.
@@ -213,7 +240,7 @@ pub struct Bench {
 impl Job {
     /// The project, the frames asked for, and the threads to render them on.
     pub fn start(&self) -> crate::Result<(flyby::Project, RangeInclusive<u32>, rayon::ThreadPool)> {
-        let mut project = crate::disk::open(&self.film)?;
+        let mut project = crate::disk::checked(crate::disk::load_version(&self.film, &self.look.version.set, self.look.burns_subtitles())?)?;
         if let Some((width, height)) = self.look.size {
             project.set_size(width, height)?;
         }
@@ -222,6 +249,9 @@ impl Job {
         }
         if let Some(name) = &self.look.separation {
             project.command(&format!("separation {}", serde_json::Value::from(&**name)))?;
+        }
+        if self.look.writes_subtitles() && project.subtitle_files(0..=0).is_empty() {
+            return Err("this film has no subtitles to write; add a line like: subtitles \"talk.srt\"".into());
         }
         let whole = self.part.shot.as_ref().map_or(Ok(0..=project.frames() - 1), |name| project.shot(name))?;
         let start = *whole.start();
@@ -234,6 +264,16 @@ impl Job {
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.part.threads.map_or(cores, usize::from)).build()?;
         Ok((project, start + first..=start + last, pool))
+    }
+}
+
+impl PictureOptions {
+    fn burns_subtitles(&self) -> bool {
+        !matches!(self.subtitles, Some(Subtitling::Beside | Subtitling::None))
+    }
+
+    pub fn writes_subtitles(&self) -> bool {
+        matches!(self.subtitles, Some(Subtitling::Beside | Subtitling::Both))
     }
 }
 
@@ -267,6 +307,11 @@ fn frames(text: &str) -> Result<(u32, Option<u32>), String> {
 fn size(text: &str) -> Result<(u32, u32), &'static str> {
     flyby::frame_size(text)
         .ok_or("write width and height in pixels, like 1280x720, or a preset, like 4k or 720p-upright")
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let parts = text.split_once('=').filter(|(name, _)| !name.trim().is_empty());
+    parts.map(|(name, value)| (name.trim().into(), value.into())).ok_or("write a symbol and its value, like language=fr")
 }
 
 fn depth(text: &str) -> Result<u8, &'static str> {

@@ -26,6 +26,7 @@ struct Survey {
     frames: RangeInclusive<u32>,
     pool: ThreadPool,
     storage: Storage,
+    has_subtitle_files: bool,
     faults: BTreeMap<u32, &'static str>,
 }
 
@@ -65,7 +66,7 @@ fn survey(Rendered { dir, prefix, part }: &Rendered) -> Result<Survey> {
         faults.lock().unwrap_or_else(PoisonError::into_inner).insert(frame.number(), fault);
         Ok(())
     })?;
-    Ok(Survey { project, frames, pool, storage: run.storage.clone(), faults: faults.into_inner()? })
+    Ok(Survey { project, frames, pool, storage: run.storage.clone(), has_subtitle_files: run.look.writes_subtitles(), faults: faults.into_inner()? })
 }
 
 pub fn verify(rendered: &Rendered) -> Result<()> {
@@ -93,7 +94,7 @@ pub fn verify(rendered: &Rendered) -> Result<()> {
 pub fn assemble(rendered: &Rendered, out: &Path) -> Result<()> {
     let format = Format::of(out)?;
     let dir = &rendered.dir;
-    let Survey { project, frames, pool, storage, mut faults } = survey(rendered)?;
+    let Survey { project, frames, pool, storage, mut faults, has_subtitle_files } = survey(rendered)?;
     let retouched = faults.extract_if(.., |_, fault| *fault == RETOUCHED).count();
     if retouched > 0 {
         report(format_args!("the video has {} as {RETOUCHED}", counted(retouched)));
@@ -112,7 +113,7 @@ pub fn assemble(rendered: &Rendered, out: &Path) -> Result<()> {
             counted(faults.len())
         ));
     }
-    Video { project: &project, frames, format, out }.encode(&pool, &Renderer::new(), |number| {
+    Video { project: &project, frames, format, out, has_subtitle_files }.encode(&pool, &Renderer::new(), |number| {
         let path = dir.join(storage.name(sound[sound.partition_point(|&known| known <= number).saturating_sub(1)]));
         Ok(move || {
             Ok(Image::from_png(&fs::read(&path).map_err(|error| format!("cannot read {}: {error}", path.display()))?)?)

@@ -65,6 +65,8 @@ pub struct Video<'a> {
     pub frames: RangeInclusive<u32>,
     pub format: Format,
     pub out: &'a Path,
+    /// Its subtitles are written beside it.
+    pub has_subtitle_files: bool,
 }
 
 impl Video<'_> {
@@ -143,6 +145,12 @@ impl Video<'_> {
     ) -> Result<()> {
         let is_gif = self.format == Format::Gif;
         let draft = Draft::of(self.out)?;
+        let subtitles = self.project.subtitle_files(self.frames.clone()).into_iter().filter(|_| self.has_subtitle_files);
+        let beside = |(ending, text): (String, String)| {
+            let path = self.out.with_extension(ending);
+            Draft::of(&path).map(|draft| (draft, path, text))
+        };
+        let subtitles = subtitles.map(beside).collect::<Result<Vec<_>>>()?;
         let (timing, sounds) = if is_gif {
             (gif_timing(self.frames.clone(), self.project.fps()), Vec::new())
         } else {
@@ -186,6 +194,6 @@ impl Video<'_> {
         }
         draft.finish()?;
         report(format_args!("{} in {}", counted(timing.len()), self.out.display()));
-        Ok(())
+        subtitles.into_iter().try_for_each(|(draft, path, text)| draft.finish_with(text.as_bytes()).map(|()| report(path.display())))
     }
 }

@@ -8,6 +8,7 @@ use flyby_language::library::symbols::BezierHandles;
 
 use crate::Reply;
 use crate::document::Splice;
+use crate::editor::times::{is_in_seconds, respelt};
 use crate::editor::{EditCommand, Editor, spell};
 
 pub(crate) fn commands() -> Vec<EditCommand> {
@@ -39,8 +40,9 @@ impl NamedKey {
         Ok(written)
     }
 
-    fn moved(&self, by: f64) -> Result<u32> {
-        let frame = f64::from(self.key.frame) + by;
+    /// Only a move that `is_timed` in seconds may be by part of a frame.
+    fn moved(&self, by: f64, is_timed: bool) -> Result<u32> {
+        let frame = if is_timed { (self.key.time() + by).round() } else { f64::from(self.key.frame) + by };
         if frame.fract() != 0.0 || !(0.0..f64::from(limits::FRAMES)).contains(&frame) {
             fail!("a key cannot be on frame {}; keep to whole frames from 0 up", show_number(frame, 12));
         }
@@ -57,7 +59,7 @@ impl NamedKey {
 }
 
 /// The index of the shot or the overlay that is named, or else of the shot under the playhead.
-fn shot_of(editor: &Editor, name: Option<Word>) -> Result<usize> {
+pub(super) fn shot_of(editor: &Editor, name: Option<Word>) -> Result<usize> {
     let film = editor.film();
     let Some(name) = name else { return Ok(film.shot_at(editor.playhead)) };
     let overlay = film.overlays.iter().position(|overlay| overlay.shot.name == *name.text);
@@ -77,7 +79,7 @@ fn named_keys(editor: &Editor, shot: usize, symbols: &[Word], frames: &[Argument
                 did_you_mean(name, shot.symbols.tracks.keys().filter(|other| *other != name), "name its shot with in");
             fail!(at symbol.span, "{} has no keys in shot {}{hint}", quoted(name), quoted(&shot.name));
         };
-        let Some(key) = track.keys().iter().find(|key| f64::from(key.frame) == at) else {
+        let Some(key) = track.keys().iter().find(|key| f64::from(key.frame) == at || key.time() == at) else {
             fail!(at frame.span, "{} has no key on frame {at}; inspect {name} lists its keys", quoted(name));
         };
         if !keys.iter().any(|other| other.name == *name && other.key.frame == key.frame) {
@@ -113,7 +115,7 @@ edit_command! {
 
 fn put_key(editor: &mut Editor, args: PutKeyCommand, reply: &mut Reply) -> Result<()> {
     let shot = shot_of(editor, args.shot)?;
-    let frame = editor.console().values().whole(&args.frame, "a key's frame", 0..=limits::FRAMES - 1)?;
+    let frame = editor.console().values().frame_count(&args.frame, "a key's frame", 0..=limits::FRAMES - 1)?;
     // A value from Scheme has the span of its whole call, so it is spelt anew.
     let value = if args.call.is_from_scheme() { args.value.to_string() } else { args.value.span.text().into() };
     let text = value + &law_text(args.law, &args.handles).unwrap_or_default();
@@ -138,15 +140,20 @@ fn move_keys(editor: &mut Editor, args: MoveKeysCommand, reply: &mut Reply) -> R
     let shot = shot_of(editor, args.shot)?;
     let keys = named_keys(editor, shot, &args.name, &args.frame)?;
     let by = editor.console().values().fixed_number(&args.by)?;
+    let is_timed = is_in_seconds(&args.by.to_string());
+    let film = editor.film();
     let mut splices = Vec::new();
     for named in keys.iter().filter(|_| by != 0.0) {
-        let frame = named.moved(by)?;
+        let frame = named.moved(by, is_timed)?;
         let is_taken =
             editor.track(shot, &named.name).is_some_and(|track| track.keys().iter().any(|key| key.frame == frame));
         if is_taken && !keys.iter().any(|other| other.name == named.name && other.key.frame == frame) {
             fail!("{} has a key on frame {frame} already; delete that one first", quoted(&named.name));
         }
-        splices.push(Splice::replace(&named.written()?.frame, &frame.to_string()));
+        let time = &named.written()?.frame;
+        let wanted = if is_timed { (named.key.time() + by).max(0.0) } else { frame.into() };
+        let text = respelt(time, named.key.time(), wanted, film.has_counted_seconds(), film.fps);
+        splices.push(Splice::replace(&time.span, &text));
     }
     editor.apply(&splices, &args.call.span, reply)
 }
@@ -169,7 +176,7 @@ fn copy_keys(editor: &mut Editor, args: CopyKeysCommand, reply: &mut Reply) -> R
     let target = shot_of(editor, args.to.or(args.shot))?;
     let mut splices = Vec::new();
     for named in &keys {
-        splices.push(editor.put_key(target, &named.name, named.moved(by)?, &named.rest(), true)?);
+        splices.push(editor.put_key(target, &named.name, named.moved(by, is_in_seconds(&args.by.to_string()))?, &named.rest(), true)?);
     }
     editor.apply(&splices, &args.call.span, reply)
 }

@@ -8,6 +8,7 @@ mod pending;
 mod poses;
 mod ranges;
 mod shots;
+mod time;
 mod tools;
 mod viewer;
 
@@ -38,6 +39,7 @@ impl Commands {
             keys::commands,
             shots::commands,
             ranges::commands,
+            time::commands,
             poses::commands,
             models::commands,
             files::commands,

@@ -7,12 +7,13 @@ use flyby_film::{Argument, Word, all_given};
 use flyby_language::library::objects::DrawCommand;
 use flyby_language::library::sequences::{FlipCommand, PairCommand, PartCommand, PoseCommand, WayOptions};
 use flyby_language::library::{playing, spelling};
-use flyby_language::{Declared, Home, Lexeme, Parser, Statement};
+use flyby_language::{Declared, Home, Lexeme, Parser, Statement, Token};
 use glam::DVec2;
 
 use crate::Reply;
 use crate::document::{Anchor, Splice};
 use crate::editor::cels::append;
+use crate::editor::times::respelt;
 use crate::editor::{EditCommand, Editor};
 
 /// The options of a pose's line, each with how many words follow it.
@@ -71,11 +72,16 @@ fn tied_hints(sequence: &Sequence, block: &Statement, loses: impl Fn(u32, u32) -
 
 /// The block that defines a sequence, and the frame of it that is named.
 fn sequence_text(editor: &Editor, name: Word, frame: Argument) -> Result<(Statement, u32)> {
-    editor.film().sequence(&name)?;
-    let Some(block) = editor.definition(name.text)? else {
+    let sequence = editor.film().sequence(&name)?;
+    let Some(mut block) = editor.definition(name.text)? else {
         fail!("sequence {} is made by a loop or by Scheme; change it there", quoted(name.text));
     };
-    Ok((block, editor.console().values().whole(&frame, "a pose's frame", 0..=limits::FRAMES - 1)?))
+    // A pose that is timed in seconds or by a cue is known by its frame, like any other.
+    for line in block.body.iter_mut().filter(|line| line.is::<PoseCommand>()) {
+        let pose = sequence.poses.iter().find(|pose| pose.span.has_start_of(&line.span));
+        line.atoms.iter_mut().zip(pose).for_each(|(time, pose)| time.token = Token::Word(pose.frame.to_string()));
+    }
+    Ok((block, editor.console().values().frame_count(&frame, "a pose's frame", 0..=limits::FRAMES - 1)?))
 }
 
 /// The lines of the pose on a frame, which `argument` gave.
@@ -202,7 +208,7 @@ fn write_pose(
     let old =
         if new_cels.is_empty() { Some(needed_pose(&block, frame, name, argument)?) } else { pose_at(&block, frame) };
     let atoms = old.map_or(&[][..], |group| &group[0].atoms[1..]);
-    let is_option = |atom: &Lexeme| OPTIONS.iter().any(|(word, _)| atom.is(word));
+    let is_option = |atom: &Lexeme| atom.is("pause") || OPTIONS.iter().any(|(word, _)| atom.is(word));
     let old_cels: Vec<String> =
         atoms.iter().take_while(|atom| !is_option(atom)).map(|atom| spelling::name(&atom.spelling())).collect();
     let old_options = OPTIONS.map(|(word, count)| {
@@ -210,7 +216,7 @@ fn write_pose(
         values.map(|atom| Name::from(atom.spelling())).collect::<Vec<_>>()
     });
 
-    let mut words = vec![format!("pose {frame}")];
+    let mut words = vec![old.map_or(format!("pose {frame}"), |group| format!("pose {}", group[0].atoms[0].span.text()))];
     words.extend_from_slice(if new_cels.is_empty() { &old_cels } else { &new_cels });
     for (((word, _), new), old) in OPTIONS.iter().zip(&change.options).zip(&old_options) {
         let values = if new.is_empty() { old } else { new };
@@ -219,6 +225,8 @@ fn write_pose(
             words.extend(values.iter().map(|value| spelling::name(value)));
         }
     }
+    let pauses = atoms.iter().skip_while(|atom| !atom.is("pause")).enumerate();
+    words.extend(pauses.take_while(|(index, atom)| *index == 0 || !is_option(atom)).map(|(_, atom)| atom.span.text().to_owned()));
     let line = words.join(" ");
     let mut splices =
         vec![old.map_or_else(|| inserted(&block, frame, &line), |group| Splice::replace(&group[0].span, &line))];
@@ -256,7 +264,7 @@ edit_command! {
 
 fn move_pose(editor: &mut Editor, args: MovePoseCommand, reply: &mut Reply) -> Result<()> {
     let (block, from) = sequence_text(editor, args.name, args.frame)?;
-    let to = editor.console().values().whole(&args.to, "a pose's frame", 0..=limits::FRAMES - 1)?;
+    let to = editor.console().values().frame_count(&args.to, "a pose's frame", 0..=limits::FRAMES - 1)?;
     let ripples = args.ripple.is_some();
     needed_pose(&block, from, args.name, args.frame)?;
     if ripples && poses(&block).any(|(frame, _)| (to..from).contains(&frame)) {
@@ -275,7 +283,14 @@ fn move_pose(editor: &mut Editor, args: MovePoseCommand, reply: &mut Reply) -> R
     };
     let mut splices = tied_hints(&sequence, &block, loses);
     let frames = poses(&block).filter(|entry| moved(entry.0) != entry.0);
-    splices.extend(frames.map(|(frame, group)| Splice::replace(&group[0].atoms[0].span, &moved(frame).to_string())));
+    let film = editor.film();
+    let rewritten = |(frame, group): (u32, &[Statement])| {
+        let time = &group[0].atoms[0].span;
+        let written = sequence.poses.iter().filter_map(|pose| pose.written_frame.as_ref()).find(|own| own.span.has_start_of(time));
+        let text = written.map(|own| respelt(own, frame.into(), moved(frame).into(), film.has_counted_seconds(), film.fps));
+        Splice::replace(time, &text.unwrap_or(moved(frame).to_string()))
+    };
+    splices.extend(frames.map(rewritten));
     editor.apply(&splices, &args.call.span, reply)
 }
 

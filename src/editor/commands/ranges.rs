@@ -8,6 +8,7 @@ use flyby_language::library::shots::PlayCommand;
 
 use crate::Reply;
 use crate::document::Splice;
+use crate::editor::times::{is_in_seconds, spell_time};
 use crate::editor::{EditCommand, Editor};
 
 pub(crate) fn commands() -> Vec<EditCommand> {
@@ -39,11 +40,12 @@ impl FilmRange {
     }
 
     /// The edit that gives it other frames, if its own are plain numbers.
-    fn moved(&self, (from, to): Frames) -> Option<Splice> {
+    fn moved(&self, (from, to): Frames, fps: f64) -> Option<Splice> {
         let Statement { head, atoms, .. } = self.statement.as_ref()?;
-        atoms.iter().skip(1).step_by(2).all(|atom| atom.spelling().parse::<u32>().is_ok()).then_some(())?;
+        atoms.iter().skip(1).step_by(2).all(|atom| atom.spelling().parse::<u32>().is_ok() || is_in_seconds(&atom.spelling())).then_some(())?;
+        let spelt = |frame: u32| spell_time(frame.into(), is_in_seconds(self.line.text()), fps);
         let says_from = from > 0 || atoms.iter().any(|atom| atom.is("from"));
-        let words = [Some(head.spelling()), says_from.then(|| format!("from {from}")), to.map(|to| format!("to {to}"))];
+        let words = [Some(head.spelling()), says_from.then(|| format!("from {}", spelt(from))), to.map(|to| format!("to {}", spelt(to)))];
         Some(Splice::replace(&self.line, &words.into_iter().flatten().collect::<Vec<_>>().join(" ")))
     }
 }
@@ -139,8 +141,9 @@ impl Editor {
             let Some(frames) = before.followed(range.frames, film).filter(|frames| *frames != range.frames) else {
                 continue;
             };
-            match range.moved(frames) {
+            match range.moved(frames, film.fps) {
                 Some(splice) => splices.push(splice),
+                None if range.line.text().split([' ', '(', ')']).any(|word| film.cue(word, 0).is_some()) => {}
                 None => reply.notes.push(format!(
                     "the frames at {} are computed, so they have not moved with their shot, to {}",
                     range.line, frames.0
@@ -175,10 +178,10 @@ fn move_overlay(editor: &mut Editor, args: MoveOverlayCommand, reply: &mut Reply
     let index = values.whole(&args.number, "an overlay's number", 1..=count)? as usize - 1;
     let range = editor.film_ranges()?.swap_remove(index);
     let (from, to) = range.frames;
-    let start = values.optional_whole(args.from, "this frame", 0..=limits::FRAMES - 1)?.unwrap_or(from);
+    let start = args.from.formula.map_or(Ok(from), |from| values.film_frame(from, "this frame", 0..=limits::FRAMES - 1))?;
     let end =
-        values.optional_whole(args.to, "this frame", start..=limits::FRAMES - 1)?.or(to.map(|to| start + to - from));
-    let Some(splice) = range.moved((start, end)) else {
+        args.to.formula.map(|to| values.film_frame(to, "this frame", start..=limits::FRAMES - 1)).transpose()?.or(to.map(|to| start + to - from));
+    let Some(splice) = range.moved((start, end), editor.film().fps) else {
         fail!("the frames of this overlay are computed; change them at {}", range.line);
     };
     editor.apply(&[splice], &args.call.span, reply)

@@ -10,6 +10,7 @@ use flyby_language::library::shots::{PlayCommand, SwitchCommand, WithinCommand};
 use crate::Reply;
 use crate::document::{Splice, line_break};
 use crate::editor::sections::{LineRole, Section, SectionLine};
+use crate::editor::times::{is_in_seconds, spell_time};
 use crate::editor::{EditCommand, Editor};
 
 /// Each shot that is compared is evaluated several times, so only the nearest are.
@@ -33,15 +34,23 @@ edit_command! {
 
 fn trim_shot(editor: &mut Editor, args: TrimShotCommand, reply: &mut Reply) -> Result<()> {
     let index = editor.film().shot_named(&args.shot)?;
-    let frames = editor.console().values().whole(&args.frames, "a shot's length", 1..=limits::FRAMES)?;
-    let shot = &editor.film().shots()[index];
-    let splice = match &shot.written_length {
-        Some(span) if span.start == span.end => Splice::replace(span, &format!(" {frames}")),
-        Some(span) => Splice::replace(span, &frames.to_string()),
-        None if editor.film().shots.is_empty() => editor.naming(&format!("shot main {frames}"))?,
-        None => fail!("shot {} is started by a loop or by Scheme; change its length there", quoted(&shot.name)),
-    };
-    editor.apply(&[splice], &args.call.span, reply)
+    let frames = editor.console().values().frame_count(&args.frames, "a shot's length", 1..=limits::FRAMES)?;
+    editor.apply(&[editor.trimming(index, frames, is_in_seconds(&args.frames.to_string()))?], &args.call.span, reply)
+}
+
+impl Editor {
+    /// The edit that gives a shot a length. That is written as the old one was, or else `in_seconds` or in frames.
+    pub(super) fn trimming(&self, index: usize, frames: u32, in_seconds: bool) -> Result<Splice> {
+        let shot = &self.film().shots()[index];
+        let written = shot.written_length.as_ref().map(Span::text).filter(|text| !text.is_empty());
+        let length = spell_time(frames.into(), written.map_or(in_seconds, is_in_seconds), self.film().fps);
+        match &shot.written_length {
+            Some(span) if span.start == span.end => Ok(Splice::replace(span, &format!(" {length}"))),
+            Some(span) => Ok(Splice::replace(span, &length)),
+            None if self.film().shots.is_empty() => self.naming(&format!("shot main {length}")),
+            None => fail!("shot {} is started by a loop or by Scheme; change its length there", quoted(&shot.name)),
+        }
+    }
 }
 
 edit_command! {
@@ -102,11 +111,15 @@ edit_command! {
 }
 
 fn delete_shot(editor: &mut Editor, args: DeleteShotCommand, reply: &mut Reply) -> Result<()> {
-    let index = editor.film().shot_named(&args.shot)?;
+    delete(editor, editor.film().shot_named(&args.shot)?, true, &args.call.span, reply)
+}
+
+/// Deletes a shot, and `with_ranges`, the overlays and the range of playback that lie wholly over it.
+pub(super) fn delete(editor: &mut Editor, index: usize, with_ranges: bool, typed: &Span, reply: &mut Reply) -> Result<()> {
     let mut section = editor.sections(index..index + 1)?.remove(0);
     section.trim();
     let span = section.span();
-    let mentions = editor.mentions_of_shot(index)?;
+    let mentions = editor.mentions_of_shot(index, with_ranges)?;
     let is_inside = |splice: &&Splice| {
         splice.span.source.name == span.source.name && (span.start..span.end).contains(&splice.span.start)
     };
@@ -125,7 +138,7 @@ fn delete_shot(editor: &mut Editor, args: DeleteShotCommand, reply: &mut Reply) 
         let own = if kept.is_empty() { Splice::verbatim(&with_a_gap(&span), "") } else { Splice::lines(&span, &kept) };
         Splice::without_overlaps(mentions.iter().filter(|mention| !is_inside(mention)).cloned().chain([own]).collect())
     };
-    editor.rearrange(vec![plan(false), plan(true)], index, &args.call.span, reply)
+    editor.rearrange(vec![plan(false), plan(true)], index, typed, reply)
 }
 
 /// The parts of a text that may be names, or parts of names.
@@ -185,7 +198,7 @@ impl Editor {
     }
 
     /// The edits that take out what other lines say of a shot, and what lies wholly over it.
-    fn mentions_of_shot(&self, index: usize) -> Result<Vec<Splice>> {
+    fn mentions_of_shot(&self, index: usize, with_ranges: bool) -> Result<Vec<Splice>> {
         let shot = &self.film().shots()[index];
         let is_named = |atom: &Lexeme| atom.spelling() == *shot.name;
         let mut splices = Vec::new();
@@ -211,7 +224,7 @@ impl Editor {
         let ranges = self.film_ranges()?.into_iter();
         splices.extend(
             ranges
-                .filter(|range| range.lies_within(shot, self.film()))
+                .filter(|range| with_ranges && range.lies_within(shot, self.film()))
                 .filter_map(|range| Some(Splice::remove(&range.statement?.span))),
         );
         Ok(splices)

@@ -16,6 +16,8 @@ pub(crate) enum Block {
     },
     /// Steps go here instead of into the layer.
     Steps(Vec<Arc<Step>>),
+    /// The steps that are collected just inside it are drawn once, where they stand.
+    Group,
     /// A name belongs to a stroke here, and makes no symbols.
     Cel,
     Sequence(OpenSequence),
@@ -67,8 +69,18 @@ impl Blocks {
         self.any(|block| matches!(block, Block::Lines { nested: true }))
     }
 
+    /// How many loops, objects and the like lie around the running line.
+    pub fn nesting(&self) -> usize {
+        self.0.iter().filter(|block| matches!(block, Block::Lines { nested: true })).count()
+    }
+
     pub fn is_collecting(&self) -> bool {
         self.any(|block| matches!(block, Block::Steps(_)))
+    }
+
+    pub fn collects_only_groups(&self) -> bool {
+        let count = |is_wanted: fn(&Block) -> bool| self.0.iter().filter(|block| is_wanted(block)).count();
+        count(|block| matches!(block, Block::Steps(_))) == count(|block| matches!(block, Block::Group))
     }
 
     pub fn collected_steps(&mut self) -> Option<&mut Vec<Arc<Step>>> {
@@ -103,6 +115,8 @@ impl Blocks {
             "a sequence"
         } else if self.any(|block| matches!(block, Block::Simulation(_) | Block::Machine(_))) {
             "a simulation or a machine"
+        } else if self.collects_only_groups() {
+            "a group"
         } else {
             "an object"
         }

@@ -2,11 +2,12 @@
 
 use flyby_animation::{Formula, Value};
 use flyby_base::{Result, Span, fail, limits};
-use flyby_film::Call;
+use flyby_film::{Call, Film};
 
 use super::{BlockBody, Interpreter, Issued, Purpose};
 use crate::arguments::Arguments;
 use crate::declare::Type;
+use crate::formula::Context;
 use crate::library::objects::ObjectCommand;
 use crate::{Ability, Command, Declared, Lexeme, Token, formula, quote};
 
@@ -19,11 +20,11 @@ arguments! {
 }
 
 /// A word as a console entry would have it.
-fn spelt(atom: &Lexeme) -> Result<String> {
+fn spelt(atom: &Lexeme, film: &Film) -> Result<String> {
     Ok(match &atom.token {
         Token::Word(word) if !word.contains(|c: char| c.is_whitespace() || "\"();".contains(c)) => word.clone(),
         Token::Word(text) | Token::Quoted(text) | Token::Braces(text) => quote(text),
-        Token::List(list) => formula::from_syntax(list, Type::Any, &[])?.to_string(),
+        Token::List(list) => formula::from_syntax(list, Type::Any, Context::of(film))?.to_string(),
         Token::Kept(_) => fail!("a tool's procedure cannot go into the script; define it there"),
     })
 }
@@ -52,7 +53,7 @@ impl Interpreter {
             let (frame, value) = self.adjustment(&adjustment)?;
             Issued::Adjustment { frame, name: adjustment.name.text.clone(), value }
         } else if call.is_from_scheme() {
-            let words = [Ok(command.name.to_owned())].into_iter().chain(atoms.iter().map(spelt));
+            let words = [Ok(command.name.to_owned())].into_iter().chain(atoms.iter().map(|atom| spelt(atom, &self.film)));
             let line = words.collect::<Result<Vec<_>>>()?.join(" ");
             Issued::Entry { frame: self.position.playhead, text: line + &self.block_text(call, body)? }
         } else {

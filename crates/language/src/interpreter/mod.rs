@@ -2,7 +2,9 @@
 
 mod blocks;
 mod issuing;
+mod overrides;
 mod steps;
+mod times;
 mod transcript;
 mod values;
 
@@ -16,13 +18,16 @@ use flyby_base::asset::{File, resolve};
 use flyby_base::{Budget, Cost, Error, Located, Result, Source, Span, fail, limits, quoted};
 use flyby_film::{Call, Layer, Shot, Step, Word};
 pub use issuing::Adjustment;
+pub use times::PauseOptions;
 pub use transcript::{Issued, Purpose, Transcript};
 
-use crate::build::Environment;
+use crate::bind::bind_among;
+use crate::build::{Environment, Overrides};
+use crate::formula::Context;
 use crate::library::shots::Deferred;
 use crate::shared::Shared;
 use crate::{
-    Ability, Action, Command, Home, Lexeme, Mark, Parser, Position, QueryAnswer, Statement, Token, bind, is_scheme_file,
+    Ability, Action, Command, Home, Lexeme, Mark, Parser, Position, QueryAnswer, Statement, Token, is_scheme_file,
 };
 
 /// The inside of a block.
@@ -42,6 +47,13 @@ pub struct Interpreter {
     pub(crate) blocks: Blocks,
     /// The counters of the loops that are being unrolled.
     pub(crate) counters: Vec<(Name, f64)>,
+    /// The parameters and counters of the objects and loops whose lines are being read.
+    pub(crate) locals: Vec<Name>,
+    /// Scheme has been given a time in seconds as a number, so its frames need not be whole.
+    pub(crate) has_seconds_in_scheme: bool,
+    /// The rate has changed since seconds were first counted.
+    pub(crate) is_rate_late: bool,
+    pub(crate) overrides: Overrides,
     pub(crate) marks: Vec<Mark>,
     /// The symbols that queries have named.
     pub(crate) queried: HashSet<Name>,
@@ -68,6 +80,10 @@ impl Interpreter {
             position,
             blocks: Blocks::default(),
             counters: Vec::new(),
+            locals: Vec::new(),
+            has_seconds_in_scheme: false,
+            is_rate_late: false,
+            overrides: Overrides::default(),
             marks: Vec::new(),
             queried: HashSet::new(),
             deferred: Deferred::default(),
@@ -147,7 +163,7 @@ impl Interpreter {
         line: &Span,
         whole: &Span,
     ) -> Result<QueryAnswer> {
-        let call = bind(command, atoms, line, &self.counters, &self.film)?;
+        let call = bind_among(command, atoms, line, Context { counters: &self.counters, film: &self.film }, &self.locals)?;
         if self.must_issue(command, body) {
             return self.issue(command, atoms, &call, body, whole).at(line).map(|()| QueryAnswer::Nothing);
         }
@@ -199,7 +215,8 @@ impl Interpreter {
         let Command { name, home, .. } = *command;
         self.begin_change(name)?;
         let blocks = &self.blocks;
-        if blocks.is_collecting() && !matches!(home, Home::Drawing | Home::Definition) {
+        let is_of_shot = home == Home::Shot && blocks.collects_only_groups();
+        if blocks.is_collecting() && !matches!(home, Home::Drawing | Home::Definition) && !is_of_shot {
             fail!("{name} cannot stand inside {}; move it after the end", blocks.collector());
         }
         if blocks.any(|block| matches!(block, Block::Motion)) && home != Home::Shot && !command.can(Ability::RunsLines)
@@ -260,8 +277,20 @@ impl Interpreter {
 
     /// Runs the inside of a block for the steps that it draws.
     pub(crate) fn collect(&mut self, body: BlockBody, values: &[Formula]) -> Result<Vec<Arc<Step>>> {
-        self.inside(Block::Steps(Vec::new()), |this| {
+        let outer = self.locals.len();
+        self.locals.extend(values.iter().filter_map(Formula::word).cloned());
+        let steps = self.inside(Block::Steps(Vec::new()), |this| {
             this.run_body(body, values, true)?;
+            Ok(this.blocks.collected_steps().map(std::mem::take).unwrap_or_default())
+        });
+        self.locals.truncate(outer);
+        steps
+    }
+
+    /// The same for a block whose lines run once, where they stand, so that edits can rewrite them.
+    pub(crate) fn collect_once(&mut self, body: BlockBody) -> Result<Vec<Arc<Step>>> {
+        self.inside(Block::Steps(Vec::new()), |this| {
+            this.run_body(body, &[], false)?;
             Ok(this.blocks.collected_steps().map(std::mem::take).unwrap_or_default())
         })
     }

@@ -3,16 +3,28 @@
 use std::sync::Arc;
 
 use flyby_animation::Formula;
-use flyby_film::{Call, NAME_FIELD, Step, Thing, Word};
+use flyby_film::{Call, NAME_FIELD, Step, Thing, Word, common_field};
 
 use super::Interpreter;
 use crate::declare::Type;
 
 impl Interpreter {
     /// Adds a step to the open block, or else to the layer.
-    pub(crate) fn add(&mut self, step: Step) {
+    pub(crate) fn add(&mut self, mut step: Step) {
+        if let Some(command) = self.environment.vocabulary.registry.named(step.call.command).filter(|_| step.traits.is_thing) {
+            for clause in &command.clauses {
+                for parameter in clause.parameters.iter().filter(|own| clause.is_common || own.kind == Type::Drawn) {
+                    let mut given = step.call.all(parameter.field).peekable();
+                    step.traits.has_common_options |= clause.is_common && given.peek().is_some();
+                    for name in given.filter(|_| parameter.kind == Type::Drawn).filter_map(Formula::word) {
+                        self.film.referred.insert(name.clone());
+                    }
+                }
+            }
+        }
         if step.call.name().is_some() {
-            self.define_fields(&step.call, self.fields_of(&step.call));
+            let fields = self.fields_of(&step.call).into_iter();
+            self.define_fields(&step.call, fields.map(|(field, formula)| (common_field(field, step.traits.has_place), formula)).collect());
         }
         match self.blocks.collected_steps() {
             Some(steps) => steps.push(Arc::new(step)),
@@ -30,7 +42,7 @@ impl Interpreter {
             .into_iter()
             .flat_map(|command| command.parameters());
         let fields = parameters
-            .filter(|parameter| parameter.field != NAME_FIELD && !matches!(parameter.kind, Type::Thing | Type::Any));
+            .filter(|parameter| parameter.field != NAME_FIELD && !matches!(parameter.kind, Type::Thing | Type::Drawn | Type::Any));
         let only_value = |field| {
             let mut values = call.all(field);
             values.next().filter(|_| values.next().is_none())

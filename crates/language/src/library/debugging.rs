@@ -58,8 +58,8 @@ command! {
 }
 
 fn on_frame(interpreter: &mut Interpreter, args: OnFrameCommand) -> Result<()> {
-    let from = interpreter.whole(&args.from, "the first frame", 0..=limits::FRAMES)?;
-    let to = interpreter.whole(&args.to, "the last frame", from..=u32::MAX)?;
+    let from = interpreter.film_frame(&args.from, "the first frame", 0..=limits::FRAMES)?;
+    let to = interpreter.film_frame(&args.to, "the last frame", from..=u32::MAX)?;
     let procedure = interpreter.procedure(&args.procedure)?;
     add(interpreter, Callback::Frames(from..=to, procedure), args.call)
 }

@@ -1,7 +1,7 @@
 //! Labels, lines and a clock, to explain a view of the solar system.
 
 use flyby_animation::date;
-use flyby_art::{Brush, Mark, Paint};
+use flyby_art::{Brush, Figure, Mark, Marks, Paint};
 use flyby_base::{Located, Result};
 use flyby_film::{Camera, Optional, Pen, Stage, Step, Word, time_of};
 use flyby_passes::{FLAT_HEIGHT, Lines};
@@ -10,6 +10,7 @@ use flyby_space::{Observer, tracks};
 use flyby_text::Align;
 use glam::{DAffine2, DVec2, DVec3};
 
+use super::captions::Caption;
 use super::fonts::{spelt, text_size};
 use super::space::{body_named, observer, optional_body};
 use crate::arguments::Arguments;
@@ -78,7 +79,7 @@ fn locate(stage: &mut Stage, name: Word, place: &SurfacePlace) -> Result<Option<
 }
 
 /// Draws a text and its leader, and with `has_dot`, a dot on the spot itself.
-fn point_out(stage: &mut Stage, leader: &Leader, text: String, spot: FollowedPoint, has_dot: bool) -> Result<()> {
+fn point_out(stage: &mut Stage, leader: &Leader, text: &Caption, spot: FollowedPoint, has_dot: bool) -> Result<()> {
     let size = text_size(stage, leader.size)?;
     let way = DVec2::from_angle(stage.number(leader.toward)?.to_radians());
     let out = |by: f64| spot.on_screen + way * (spot.radius + by * size);
@@ -95,7 +96,14 @@ fn point_out(stage: &mut Stage, leader: &Leader, text: String, spot: FollowedPoi
     };
     let pose =
         DAffine2::from_scale_angle_translation(DVec2::splat(size), 0.0, out(1.6) + DVec2::Y * way.y * size * 0.35);
-    marks.push(stage.caption(&text, pose, align, 0.02, &leader.call.span)?);
+    if text.is_styled {
+        let setting = text.set(stage, f64::INFINITY, &leader.call.span)?;
+        let pose = pose * DAffine2::from_translation(DVec2::X * setting.max.x * (1.0 - f64::from(align as u8)));
+        stage.reach_box([setting.min, setting.max], pose);
+        marks.push(Figure::new(Marks::Listed(setting.marks), pose, stage.pen.color.flat(1.0)).into());
+    } else {
+        marks.push(stage.caption(&text.text, pose, align, 0.02, &leader.call.span)?);
+    }
     stage.draw_label(marks, spot.opacity)
 }
 
@@ -108,6 +116,7 @@ command! {
         with { naming: Naming }
     }
     step("label", label)
+        .faces_viewer()
         .help(
             "Points out a body, or a latitude and longitude on it, by its name or a text. The label stands off \
              toward an angle, anticlockwise from the right, and is hidden with what it marks.",
@@ -119,27 +128,37 @@ fn label(stage: &mut Stage, args: LabelCommand) -> Result<()> {
     let given = args.text.given().map(|text| spelt(stage, text)).transpose()?;
     let text = given.unwrap_or(body_named(stage.film, args.body)?.title());
     let Some(spot) = locate(stage, args.body, &args.site)? else { return Ok(()) };
-    point_out(stage, &args.leader, text, spot, args.site.latitude.is_given())
+    point_out(stage, &args.leader, &Caption::plain(text), spot, args.site.latitude.is_given())
 }
 
 command! {
     struct CalloutCommand {
         takes { text: Text }
+        option "to" { to: Drawn }
         option "gap" { gap: Number = 0.0 }
+        flag "styled" { styled: Flag }
         with { leader: Leader }
         with { naming: Naming }
     }
     step("callout", callout)
+        .faces_viewer()
         .help(
             "Points out the origin with a text, as label does a body. It stands off by a gap, in the units of what \
-             is drawn there.",
+             is drawn there. With to, it points at the edge of a thing or a body instead, follows it, and is hidden with it.",
         )
         .example("camera 0 0 6\nsphere 1\ncallout \"A ball\" gap 1")
 }
 
 fn callout(stage: &mut Stage, args: CalloutCommand) -> Result<()> {
-    let text = spelt(stage, args.text)?;
+    let text = if args.styled.is_some() { Caption::of(stage, args.text)? } else { Caption::plain(spelt(stage, args.text)?) };
     let gap = stage.number(args.gap)?;
+    if let Some(thing) = args.to {
+        let located = stage.locate(thing)?;
+        let Some(bounds) = located.bounds().filter(|_| located.presence > 0.0) else { return Ok(()) };
+        let way = DVec2::from_angle(stage.number(args.leader.toward)?.to_radians());
+        let spot = FollowedPoint { on_screen: bounds.edge(way), radius: gap, opacity: located.presence };
+        return point_out(stage, &args.leader, &text, spot, false);
+    }
     let pose = stage.pose();
     let lens = stage.camera.lens;
     let scale = lens.focal(FLAT_HEIGHT) / lens.depth(pose.translation);
@@ -149,7 +168,7 @@ fn callout(stage: &mut Stage, args: CalloutCommand) -> Result<()> {
         opacity: 1.0,
     };
     let shows = scale > 0.0 && spot.on_screen.length() + spot.radius.abs() < 1e5 && stage.ink().w > 0.0;
-    if shows { point_out(stage, &args.leader, text, spot, false) } else { Ok(()) }
+    if shows { point_out(stage, &args.leader, &text, spot, false) } else { Ok(()) }
 }
 
 command! {
@@ -264,6 +283,7 @@ command! {
         with { naming: Naming }
     }
     step("clock", clock)
+        .faces_viewer()
         .help(
             "Draws the layer's time in UTC, at the bottom right of the screen or at a point of it. The text is a \
              pattern, as for the function date.",

@@ -47,7 +47,7 @@ command! {
     run("use", use_file)
         .sets(Home::Definition, |call| super::defines(Self::read(call).alias))
         .help(
-            "Brings in an image, a model, an SVG, a PDB or mmCIF molecule, a sound or a font. Sounds are WAV, MP3, \
+            "Brings in an image, a model, an SVG, a PDB or mmCIF molecule, a CSV table, a sound or a font. Sounds are WAV, MP3, \
              Ogg, FLAC or M4A. Images are PNG, JPEG, WebP or GIF, and serve as textures too. Fonts are TTF, OTF, WOFF \
              or WOFF2. Models are OBJ, STL, glTF, GLB, .bpt patches or compiled .flym. An SVG becomes a cel, with the \
              middle of its page at the origin; the page is this high, or else as many units as pixels. Its text can \
@@ -100,6 +100,7 @@ fn use_file(interpreter: &mut Interpreter, args: UseCommand) -> Result<()> {
             Thing::Image(ImageFile { id: file.id().clone(), path: file.path.clone(), width, height })
         }
         Contents::Font(face) => Thing::Font(FontFile { face, path: file.path.clone() }),
+        Contents::Table(table) => Thing::Table(table),
         Contents::Model(model) => {
             interpreter.spend(model.assets.len())?;
             interpreter.film.assets.extend(model.assets.iter().map(|(id, bytes)| (id.clone(), stored(bytes))));

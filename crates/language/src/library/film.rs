@@ -76,7 +76,10 @@ fn fps(interpreter: &mut Interpreter, args: FpsCommand) -> Result<()> {
     if !(0.01..=1000.0).contains(&rate) {
         fail!(at args.rate.span, "the rate cannot be {}; use 0.01 to 1000 frames a second", show_number(rate, 9));
     }
-    interpreter.film.fps = rate;
+    if rate != interpreter.film.fps && interpreter.film.has_counted_seconds() && interpreter.overrides.fps.is_none() {
+        interpreter.is_rate_late = true;
+    }
+    interpreter.film.fps = interpreter.overrides.fps.unwrap_or(rate);
     Ok(())
 }
 
@@ -113,7 +116,7 @@ command! {
     run("shot", shot)
         .home(Home::NewShot)
         .help(
-            "Starts a shot. With no length it ends on its last key, that frame included, and with no keys it is one \
+            "Starts a shot. With no length it ends on its last key, cue or act, that frame included, and with no keys it is one \
              frame. Whatever stands before the first shot is part of every shot.",
         )
         .example("shot approach 240")
@@ -127,7 +130,7 @@ pub(super) fn start_shot(interpreter: &mut Interpreter, name: Word, frames: Opti
     if interpreter.film.shot_indices.contains_key(name.text) {
         fail!(at name.span, "there is a shot called {} already; choose another name, or add to it with within", quoted(name.text));
     }
-    let length = interpreter.optional_whole(frames, "a shot's length", 1..=limits::FRAMES)?;
+    let length = frames.formula.map(|frames| interpreter.shot_length(frames)).transpose()?;
     let place_of_length = frames.formula.map_or(name.span.after(), |frames| frames.span.clone());
     let written_length = (!interpreter.blocks.is_nested()).then_some(place_of_length);
     let film = &mut *interpreter.film;

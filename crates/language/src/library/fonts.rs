@@ -43,7 +43,7 @@ fn font(stage: &mut Stage, args: FontCommand) -> Result<()> {
     Ok(())
 }
 
-fn named(stage: &Stage, name: Word) -> Result<Font> {
+pub(super) fn named(stage: &Stage, name: Word) -> Result<Font> {
     let regular = name.text.eq_ignore_ascii_case("regular").then(Font::default);
     let Some(font) = stage.film.font(name.text).or(regular) else {
         let own =

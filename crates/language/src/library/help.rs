@@ -29,7 +29,7 @@ command! {
         may_take { topic: Topic }
     }
     query("help", help)
-        .help("Lists the commands, or explains one. \"help formulas\" lists what formulas can compute.")
+        .help("Lists the commands, or explains one. \"help formulas\" lists what formulas can compute, and \"help things\" the common options.")
         .example("help key")
 }
 
@@ -38,6 +38,7 @@ fn help(interpreter: &mut Interpreter, args: HelpCommand) -> Result<QueryAnswer>
     let Some(topic) = args.topic else { return say(interpreter, &overview(vocabulary)) };
     let text = match &*topic.text.to_lowercase() {
         "formulas" => formulas(),
+        "things" | "common" => crate::common::HELP.into(),
         "scheme" => SCHEME.into(),
         word if let Some(command) = vocabulary.named(word) => explanation(command),
         word => search(interpreter, word, &topic.span)?,

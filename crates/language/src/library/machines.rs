@@ -101,7 +101,7 @@ command! {
 
 fn state(interpreter: &mut Interpreter, args: StateCommand) -> Result<()> {
     let name = args.name.text.clone();
-    let steps = interpreter.whole(&args.steps, "a state's steps", 1..=limits::FRAMES)?;
+    let steps = interpreter.frame_count(&args.steps, "a state's steps", 1..=limits::FRAMES)?;
     let Some(OpenMachine { states }) = open(interpreter) else { fail!("a state stands inside machine NAME … end") };
     if states.len() >= MOST_STATES || states.iter().any(|state| state.name == name) {
         fail!(at args.name.span, "a machine has at most {MOST_STATES} states, each with a name of its own");

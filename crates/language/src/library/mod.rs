@@ -1,22 +1,29 @@
 //! The commands, in topical libraries. Each declaration stands just above its handler.
 
+pub mod acts;
 mod blobs;
 mod bodies;
 mod camera;
+mod captions;
 pub mod cels;
 mod controls;
+pub mod cues;
 mod curves;
 mod debugging;
 mod explaining;
 pub mod files;
 pub mod film;
 mod fonts;
+mod formulas;
+mod graphs;
+mod groups;
 mod help;
 mod lights;
 pub(crate) mod machines;
+mod measures;
 mod models;
 mod molecules;
-mod montage;
+pub mod montage;
 pub mod objects;
 mod operations;
 mod orders;
@@ -27,18 +34,22 @@ pub mod pictures;
 mod planets;
 pub mod playing;
 mod plot;
+pub mod pointers;
 mod reshaping;
 pub mod sequences;
+mod shapes;
 pub mod shots;
 pub(crate) mod simulations;
 mod solids;
-mod sounds;
+pub mod sounds;
 pub mod space;
 pub mod spelling;
 pub mod strokes;
+pub mod subtitles;
 mod surface;
 pub mod symbols;
 mod text;
+pub mod trails;
 mod transform;
 pub mod views;
 
@@ -51,8 +62,9 @@ pub(crate) fn all(edits: Vec<Command>) -> Vec<(&'static str, Vec<Command>)> {
     vec![
         ("Film", film::commands()),
         ("Shot lists", shots::commands()),
-        ("Montage", [montage::commands(), sounds::commands()].concat()),
+        ("Montage", [montage::commands(), sounds::commands(), subtitles::commands()].concat()),
         ("Symbols", symbols::commands()),
+        ("Cues and entrances", [cues::commands(), acts::commands()].concat()),
         ("Views", views::commands()),
         ("Space", space::commands()),
         ("Bodies", bodies::commands()),
@@ -61,6 +73,7 @@ pub(crate) fn all(edits: Vec<Command>) -> Vec<(&'static str, Vec<Command>)> {
         ("Light", lights::commands()),
         ("Transforms", transform::commands()),
         ("Objects", objects::commands()),
+        ("Groups and panes", groups::commands()),
         ("Files", files::commands()),
         ("Surface", surface::commands()),
         ("Solids", [solids::commands(), outlines::commands()].concat()),
@@ -69,7 +82,9 @@ pub(crate) fn all(edits: Vec<Command>) -> Vec<(&'static str, Vec<Command>)> {
         ("Molecules", [blobs::commands(), molecules::commands()].concat()),
         ("Simulations", [simulations::commands(), orders::commands()].concat()),
         ("Machines", machines::commands()),
-        ("Strokes", strokes::commands()),
+        ("Strokes", [strokes::commands(), pointers::commands(), formulas::commands()].concat()),
+        ("Shapes", [shapes::commands(), measures::commands(), trails::commands()].concat()),
+        ("Graphs", graphs::commands()),
         ("Cels", cels::commands()),
         ("Reshaping", reshaping::commands()),
         ("Sequences", [sequences::commands(), playing::commands()].concat()),

@@ -1,7 +1,7 @@
 //! Draws a model from a file, posed by its clips and by the script's symbols.
 
 use flyby_base::{Result, did_you_mean, fail, one_of, quoted};
-use flyby_film::Stage;
+use flyby_film::{Bounds, Stage};
 use flyby_model::{Clip, Model, Posture};
 use glam::{DAffine3, DQuat, DVec3};
 
@@ -30,7 +30,7 @@ fn clip<'a>(stage: &mut Stage, args: &DrawCommand, model: &'a Model) -> Result<O
 fn postures(stage: &mut Stage, args: &DrawCommand, model: &Model) -> Result<Vec<Posture>> {
     let mut postures = model.at_rest();
     if let Some(clip) = clip(stage, args, model)? {
-        let seconds = stage.optional_number(args.frame)?.unwrap_or(stage.scope.frame()) / stage.film.fps;
+        let seconds = args.frame_now(stage)? / stage.film.fps;
         let loops = args.loops.is_some() && clip.seconds() > 0.0;
         clip.apply(if loops { seconds.rem_euclid(clip.seconds()) } else { seconds }, &mut postures);
     }
@@ -61,6 +61,7 @@ pub(super) fn draw(stage: &mut Stage, args: &DrawCommand, model: &Model) -> Resu
         radius = 1.0;
     }
     stage.warn_if_lost(radius, &args.call.span);
+    stage.reach(|stage| Bounds::of_box(stage.camera.lens, &(stage.pose() * placing), model.figures.min, model.figures.max));
     let postures = postures(stage, args, model)?;
     for (mut solid, piece) in model.posed(&postures) {
         let tint = solid.material.color;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use flyby_animation::show_number;
 use flyby_base::{Cost, Located, Result, fail, one_of, quoted};
-use flyby_film::{AtomStyle, Film, Stage, Stored, Thing, Word};
+use flyby_film::{AtomStyle, Bounds, Film, Stage, Stored, Thing, Word};
 use flyby_molecule::{AtomSelection, Molecule, Scheme as ColorScheme, dna};
 use flyby_passes::solids::{BlobStyle, Material, Shape, Solid};
 use flyby_picture::Color;
@@ -155,6 +155,10 @@ fn build_enzyme(interpreter: &mut Interpreter, args: EnzymeCommand) -> Result<()
 }
 
 pub(super) fn draw_posed(stage: &mut Stage, molecule: &Molecule, pose: DAffine3, opacity: f64) -> Result<()> {
+    stage.reach(|stage| {
+        let pose = stage.pose() * pose;
+        Bounds::of_ball(stage.camera.lens, pose.transform_point3(molecule.centre), molecule.radius * flyby_passes::reach(&pose))
+    });
     let own = stage.pen.blobs;
     let material = Material { color: stage.ink() * opacity as f32, finish: stage.pen.finish, ..Material::default() };
     let style = match stage.pen.atoms {

@@ -7,7 +7,7 @@ use flyby_base::{Result, Span, fail, limits, quoted};
 use flyby_film::{Argument, Fade, Film, Layer, Overlay, Shot, SoundCue, Treatment};
 
 use crate::interpreter::Block;
-use crate::{BlockBody, Command, Home, Interpreter, Mark};
+use crate::{BlockBody, Command, Home, Interpreter, Mark, PauseOptions};
 
 pub(crate) fn commands() -> Vec<Command> {
     vec![
@@ -20,12 +20,18 @@ pub(crate) fn commands() -> Vec<Command> {
 }
 
 fn frames(interpreter: &mut Interpreter, argument: Argument, least: u32) -> Result<u32> {
-    interpreter.whole(&argument, "the number of frames", least..=limits::FRAMES)
+    interpreter.frame_count(&argument, "the number of frames", least..=limits::FRAMES)
+}
+
+fn transition(interpreter: &mut Interpreter, length: Argument, pauses: &PauseOptions) -> Result<Fade> {
+    let line = (!interpreter.blocks.is_nested()).then(|| length.call.span.clone());
+    Ok(Fade { frames: frames(interpreter, length, 0)?, pauses: interpreter.pauses(pauses)?, line, color: None })
 }
 
 command! {
-    struct DissolveCommand {
+    pub struct DissolveCommand {
         takes { frames: Number }
+        with { pauses: PauseOptions }
     }
     run("dissolve", dissolve)
         .sets(Home::Shot, |_| vec!["shot dissolve".into()])
@@ -37,18 +43,19 @@ command! {
 }
 
 fn dissolve(interpreter: &mut Interpreter, args: DissolveCommand) -> Result<()> {
-    interpreter.open_shot().treatment.dissolve = frames(interpreter, args.frames, 0)?;
+    interpreter.open_shot().treatment.dissolve = transition(interpreter, args.frames, &args.pauses)?;
     Ok(())
 }
 
 choice! {
-    enum FadeWay { "in" => In, "out" => Out }
+    pub enum FadeWay { "in" => In, "out" => Out }
 }
 
 command! {
-    struct FadeCommand {
+    pub struct FadeCommand {
         takes { way: FadeWay, frames: Number }
         option "color" { color: Color }
+        with { pauses: PauseOptions }
     }
     run("fade", fade)
         .sets(Home::Shot, |call| vec![format!("shot fade {}", Self::read(call).way.text)])
@@ -60,9 +67,9 @@ command! {
 }
 
 fn fade(interpreter: &mut Interpreter, args: FadeCommand) -> Result<()> {
-    let frames = frames(interpreter, args.frames, 0)?;
+    let fade = transition(interpreter, args.frames, &args.pauses)?;
     let color = interpreter.color_in_shot(interpreter.shot_index(), args.color)?;
-    interpreter.open_shot().treatment.fades[args.way.value as usize] = Fade { frames, color };
+    interpreter.open_shot().treatment.fades[args.way.value as usize] = Fade { color, ..fade };
     Ok(())
 }
 
@@ -83,14 +90,14 @@ fn twos(interpreter: &mut Interpreter, args: TwosCommand) -> Result<()> {
 
 arguments! {
     /// The frames of the film that an overlay covers.
-    struct OverlayRange {
+    pub struct OverlayRange {
         option "from" { from: Number = 0.0 }
         option "to" { to: Number }
     }
 }
 
 command! {
-    struct OverlayCommand {
+    pub struct OverlayCommand {
         with { range: OverlayRange }
     }
     block("overlay", overlay)
@@ -125,19 +132,17 @@ fn add_overlay(interpreter: &mut Interpreter, range: OverlayRange, body: BlockBo
     if index >= limits::OVERLAYS {
         fail!("a film has at most {} overlays; put more in each", limits::OVERLAYS);
     }
-    let start = interpreter.whole(&range.from, "the first frame", 0..=limits::FRAMES - 1)?;
-    let last = interpreter.optional_whole(range.to, "the last frame", start..=limits::FRAMES - 1)?;
+    let start = interpreter.film_frame(&range.from, "the first frame", 0..=limits::FRAMES - 1)?;
+    let last = range.to.formula.map(|to| interpreter.film_frame(to, "the last frame", start..=limits::FRAMES - 1)).transpose()?;
     let length = last.map(|last| last - start + 1);
-    let first_cue = interpreter.film.cues.len();
+    let first_cue = interpreter.film.sounds.len();
     // Its drives are sampled now, for as far as the film reaches.
     let sampled = length.unwrap_or(interpreter.film.frames().saturating_sub(start).max(1));
     let name = format!("overlay-{}", index + 1).into();
     let shot = Shot { name, start, length, ..interpreter.shot_apart(body, sampled)? };
-    for cue in &mut interpreter.film.cues[first_cue..] {
-        cue.frame += start;
-        if let Some((_, overlay)) = &mut cue.live_volume {
-            *overlay = Some(index);
-        }
+    for cue in &mut interpreter.film.sounds[first_cue..] {
+        cue.frame += f64::from(start);
+        cue.overlay = Some(index);
     }
     interpreter.film.overlays.push(Overlay { shot, is_under, span: range.call.span.clone() });
     Ok(())
@@ -147,7 +152,7 @@ fn add_overlay(interpreter: &mut Interpreter, range: OverlayRange, body: BlockBo
 fn unending_transition(film: &Film, mark: &Mark) -> Option<String> {
     let shot = film.shots().get(mark.place.shot.unwrap_or(0))?;
     let frames = if mark.is::<DissolveCommand>() {
-        shot.treatment.dissolve
+        shot.treatment.dissolve.frames
     } else {
         shot.treatment.fades.iter().filter(|_| mark.is::<FadeCommand>()).map(|fade| fade.frames).max()?
     };
@@ -163,13 +168,13 @@ fn unending_transition(film: &Film, mark: &Mark) -> Option<String> {
 fn cut_sound(film: &Film, cue: &SoundCue, ending: &str) -> Option<String> {
     let path = quoted(&cue.recording.path);
     let seconds_left = cue.recording.seconds - cue.skip_seconds;
-    let start = cue.shot.map_or(0, |index| film.shots()[index].start) + cue.frame;
-    let last = (f64::from(start) + seconds_left * film.fps).round() - 1.0;
+    let start = cue.start(film).floor();
+    let last = (cue.start(film) + cue.pauses.elapsed(seconds_left * film.fps)).round() - 1.0;
     if seconds_left <= 0.0 {
         Some(format!("{path} lasts {} seconds, and all of it is skipped", show_number(cue.recording.seconds, 4)))
-    } else if start >= film.frames() {
+    } else if start >= f64::from(film.frames()) {
         Some(format!("{path} starts on frame {start}, but {ending}"))
-    } else if cue.length.is_none() && cue.fade == 0 && last > f64::from(film.frames()) {
+    } else if cue.length.is_none() && cue.fade == 0.0 && last > f64::from(film.frames()) {
         Some(format!(
             "{path} plays to frame {last}, but {ending}; lengthen a shot, or give the sound a fade or a length"
         ))
@@ -189,7 +194,7 @@ impl Interpreter {
             let last = shot.start + shot.length.unwrap_or(1) - 1;
             (last >= film.frames()).then(|| (format!("these lines run to frame {last}, but {ending}"), span.clone()))
         });
-        let sounds = film.cues.iter().filter_map(|cue| Some((cut_sound(film, cue, &ending)?, cue.span.clone())));
+        let sounds = film.sounds.iter().filter_map(|cue| Some((cut_sound(film, cue, &ending)?, cue.span.clone())));
         let found: Vec<(String, Span)> = transitions.chain(overlays).chain(sounds).take(100).collect();
         for (message, span) in found {
             self.warn(message, &span);
@@ -209,6 +214,8 @@ impl Interpreter {
             ..self.film.opening.clone()
         };
         own.symbols.inherit();
+        own.symbols.acts.clear();
+        own.symbols.cues.clear();
         self.spend(own.symbols.size())?;
         let opening = replace(&mut self.film.opening, own);
         let shots = take(&mut self.film.shots);

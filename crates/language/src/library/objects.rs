@@ -12,7 +12,7 @@ use glam::{DAffine3, DVec3};
 use super::sounds::plain_cue;
 use super::{defines, models, molecules, playing, plot, simulations};
 use crate::arguments::Arguments;
-use crate::{Ability, Action, BlockBody, Command, Declared, Home, Interpreter, Statement, Vocabulary};
+use crate::{Ability, Action, BlockBody, Command, Declared, Home, Interpreter, PauseOptions, Statement, Vocabulary};
 
 pub(crate) fn commands() -> Vec<Command> {
     vec![
@@ -68,11 +68,13 @@ command! {
         option "extent" { x1: Number, y1: Number, x2: Number, y2: Number }
         flag "centred" { centred: Flag }
         option "perspective" { perspective: Number }
+        with { pauses: PauseOptions }
         with { naming: Naming }
     }
     step("draw", draw)
         .values_owed(values_owed)
         .added_by(add_drawing)
+        .has_subject()
         .help(
             "Draws an object, with a value for each of its parameters; or an image, a model, a molecule, a cel, a \
              sequence or a simulation. An image is one unit a pixel in a flat layer, and 2 units high in one with a \
@@ -93,6 +95,12 @@ impl<'a> DrawCommand<'a> {
         all_given([self.x1, self.y1, self.x2, self.y2])
     }
 
+    /// The frame of its own that the thing shows now.
+    pub(super) fn frame_now(&self, stage: &mut Stage) -> Result<f64> {
+        let frame = stage.optional_number(self.frame)?.unwrap_or(stage.scope.frame());
+        Ok(self.pauses.read_with(&mut |formula| stage.scope.number(formula))?.clock(frame))
+    }
+
     /// Fails for an option that this kind of thing would not read.
     fn refuse_idle_options(&self, thing: &Thing, film: &Film) -> Result<()> {
         let is_model = matches!(thing, Thing::Model(_));
@@ -105,6 +113,7 @@ impl<'a> DrawCommand<'a> {
         let options = [
             ("clip", self.clip.formula, is_model),
             ("frame", self.frame.formula, plays || matches!(thing, Thing::Simulation(_))),
+            ("pause", self.pauses.pause_after.first().map(|first| first.formula), plays || matches!(thing, Thing::Simulation(_))),
             ("loop", flag(self.loops), plays),
             ("fit", flag(self.fit), is_model || is_drawing || is_molecule || is_image),
             ("extent", self.x1.formula, is_drawing),
@@ -131,9 +140,9 @@ fn add_drawing(interpreter: &mut Interpreter, step: Step) {
     let args = DrawCommand::read(&step.call);
     let is_in_layer = !interpreter.blocks.is_collecting();
     match interpreter.film.thing(args.name.text).cloned() {
-        Some(Thing::Sound(recording)) if is_in_layer && interpreter.film.cues.len() < limits::SOUNDS => {
+        Some(Thing::Sound(recording)) if is_in_layer && interpreter.film.sounds.len() < limits::SOUNDS => {
             let cue = plain_cue(interpreter, recording, &step.call.span);
-            return interpreter.film.cues.push(cue);
+            return interpreter.film.sounds.push(cue);
         }
         Some(Thing::Object(object)) => {
             let fields = object.parameters.iter().zip(&args.value).map(|(name, value)| (&**name, value.formula));
@@ -156,7 +165,7 @@ fn animation_seconds(film: &Film, thing: &Thing) -> Option<f64> {
 }
 
 /// The last frame of the clip or the sequence that a step plays from the start of its shot, or else 0.
-pub(super) fn last_frame_played(film: &Film, step: &Step) -> u32 {
+pub fn last_frame_played(film: &Film, step: &Step) -> u32 {
     let Some(args) = DrawCommand::of(&step.call).filter(|args| !args.frame.is_given()) else { return 0 };
     let last = match film.things.get(args.name.text) {
         Some(Thing::Model(model)) => {
@@ -168,7 +177,9 @@ pub(super) fn last_frame_played(film: &Film, step: &Step) -> u32 {
         Some(other) => animation_seconds(film, other).map_or(0, |seconds| (seconds * film.fps - 1.001).ceil() as u32),
         None => 0,
     };
-    last.min(limits::FRAMES)
+    let shot = &film.opening;
+    let pauses = args.pauses.read_with(&mut |formula| shot.scope(&shot.layers[0], 0.0).number(formula)).unwrap_or_default();
+    (pauses.elapsed(last.into()).ceil() as u32).min(limits::FRAMES)
 }
 
 fn draw(stage: &mut Stage, args: DrawCommand) -> Result<()> {
@@ -183,9 +194,7 @@ fn draw(stage: &mut Stage, args: DrawCommand) -> Result<()> {
     if args.value.len() != parameters.len() {
         let usage: String = parameters.iter().map(|parameter| format!(" {}", parameter.to_uppercase())).collect();
         let wanted = counted(parameters.len(), "value");
-        let is_placed = args.value.iter().any(|value| value.span.text() == "at");
-        let placing = if is_placed { ", and place it with a line translate X Y 0 before that" } else { "" };
-        fail!("{} takes {wanted}, not {}; write draw {name}{usage}{placing}", quoted(name), args.value.len());
+        fail!("{} takes {wanted}, not {}; write draw {name}{usage}", quoted(name), args.value.len());
     }
     args.refuse_idle_options(thing, film)?;
     match thing {
@@ -198,6 +207,7 @@ fn draw(stage: &mut Stage, args: DrawCommand) -> Result<()> {
         Thing::Image(image) => draw_image(stage, &args, image.id.clone(), [image.width, image.height]),
         Thing::Picture(picture) => draw_image(stage, &args, AssetId::picture(name), [picture.width, picture.height]),
         Thing::Curve(curve) => plot::draw(stage, curve, &args.call.span),
+        Thing::Table(_) => fail!("{} is a table; add the line axes, and then plot, scatter or bars {name}", quoted(name)),
         Thing::Font(_) => fail!("{} is a font; choose it with font {name}, and write with text", quoted(name)),
         Thing::Object(object) => draw_object(stage, &args, object),
     }
@@ -216,10 +226,8 @@ fn draw_object(stage: &mut Stage, args: &DrawCommand, object: &Object) -> Result
 }
 
 fn draw_image(stage: &mut Stage, args: &DrawCommand, id: AssetId, size: [u32; 2]) -> Result<()> {
-    let picture = Some(match stage.optional_number(args.frame)? {
-        Some(frame) => stage.image_at(id, frame)?,
-        None => stage.realised(id)?,
-    });
+    let frame = args.frame_now(stage)?;
+    let picture = Some(if frame == stage.scope.frame() { stage.realised(id)? } else { stage.image_at(id, frame)? });
     let lens = stage.camera.lens;
     let [width, height] = size.map(f64::from);
     let unit = match (lens, args.fit) {

@@ -70,7 +70,7 @@ command! {
 
 fn simulate(interpreter: &mut Interpreter, args: SimulateCommand) -> Result<()> {
     let steps_left = limits::FRAMES - 1 - open(interpreter, args.call)?.step;
-    let steps = interpreter.whole(&args.steps, "the number of steps", 0..=steps_left)?;
+    let steps = interpreter.frame_count(&args.steps, "the number of steps", 0..=steps_left)?;
     open(interpreter, args.call)?.step += steps;
     Ok(())
 }
@@ -192,7 +192,7 @@ command! {
 
 fn turn_joint(interpreter: &mut Interpreter, args: TurnJointCommand) -> Result<()> {
     let degrees = bounded(interpreter, args.degrees)?;
-    let steps = interpreter.whole(&args.steps, "the number of steps", 0..=limits::FRAMES)?;
+    let steps = interpreter.frame_count(&args.steps, "the number of steps", 0..=limits::FRAMES)?;
     give(interpreter, args.call, Instruction::Turn { modules: names([args.module, args.other]), degrees, steps })
 }
 
@@ -244,7 +244,7 @@ fn start(interpreter: &mut Interpreter, args: StartCommand) -> Result<()> {
     let errs = args
         .launch
         .iter()
-        .map(|launch| interpreter.whole(launch, "a launch", 1..=limits::FRAMES))
+        .map(|launch| interpreter.frame_count(launch, "a launch", 1..=limits::FRAMES))
         .collect::<Result<_>>()?;
     let kind = molecule_named(&interpreter.film, args.molecule)?;
     let side = interpreter.whole(&args.strand, "the strand", 1..=2)? as usize - 1;

@@ -15,20 +15,24 @@ pub(crate) fn commands() -> Vec<Command> {
 }
 
 /// The block's layers stand in for the shot's while it runs, so that its keys and symbols are the shot's.
-fn fill(interpreter: &mut Interpreter, name: Word, body: BlockBody, mut picture: Picture) -> Result<()> {
+pub(super) fn filled(interpreter: &mut Interpreter, body: BlockBody, mut picture: Picture, nested: bool) -> Result<Picture> {
     if interpreter.blocks.is_collecting() {
-        fail!("a picture cannot be defined inside this block; move it before the block's start");
+        fail!("a picture or a pane cannot stand inside this block; move it before the block's start");
     }
     let layer = replace(&mut interpreter.position.place.layer, picture.layers.len() - 1);
     let layers = replace(&mut interpreter.open_shot().layers, picture.layers);
     let clip_end = interpreter.open_shot().clip_end;
     let marks = interpreter.marks.len();
-    let result = interpreter.inside(Block::Picture, |interpreter| interpreter.run_body(body, &[], true));
+    let result = interpreter.inside(Block::Picture, |interpreter| interpreter.run_body(body, &[], nested));
     picture.layers = replace(&mut interpreter.open_shot().layers, layers);
     interpreter.position.place.layer = layer;
     interpreter.open_shot().clip_end = clip_end;
     interpreter.marks.truncate(marks);
-    result?;
+    result.map(|()| picture)
+}
+
+fn fill(interpreter: &mut Interpreter, name: Word, body: BlockBody, picture: Picture) -> Result<()> {
+    let picture = filled(interpreter, body, picture, true)?;
     interpreter.define(name, Thing::Picture(Arc::new(picture)));
     Ok(())
 }

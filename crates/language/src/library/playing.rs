@@ -6,7 +6,7 @@ use flyby_drawing::picture::Projection;
 use flyby_drawing::{Cel, PartChange, Pose, Stroke, line, visible_extent};
 use flyby_film::{Film, Stage, Thing};
 use flyby_passes::{FLAT_HEIGHT, Lens};
-use glam::{DAffine3, DVec2, DVec3};
+use glam::{DAffine3, DVec2, DVec3, Vec4Swizzles};
 
 use super::objects::DrawCommand;
 use crate::{Command, Home, Interpreter, QueryAnswer};
@@ -44,7 +44,7 @@ fn fitting(stage: &mut Stage, args: &DrawCommand) -> Result<DAffine3> {
 
 /// The frame of a sequence that shows now.
 fn frame_shown(stage: &mut Stage, args: &DrawCommand, thing: &Thing) -> Result<f64> {
-    let frame = stage.optional_number(args.frame)?.unwrap_or(stage.scope.frame());
+    let frame = args.frame_now(stage)?;
     let Thing::Sequence(sequence) = thing else { return Ok(frame) };
     let first = sequence.poses.first().map_or(0.0, |pose| pose.frame.into());
     let last = f64::from(sequence.last_frame());
@@ -66,11 +66,14 @@ pub(super) fn draw(stage: &mut Stage, args: &DrawCommand, thing: &Thing) -> Resu
         stage.warn(message.into(), &args.call.span);
     }
     stage.note_placement(name, projection.pose, frame, args.fit.is_some() && !has_extent);
-    if let (Thing::Cel(drawing), Some(_)) = (thing, &stage.sheet) {
+    if let (Thing::Cel(drawing), true) = (thing, stage.is_recording) {
         return stage.draw_cel(drawing.source.clone(), &projection, &[], &[]);
     }
-    for (own, strokes) in stage.film.inbetween(&args.name, frame)? {
+    for (own, mut strokes) in stage.film.inbetween(&args.name, frame)? {
         let changes = part_changes(stage, args, &strokes, matches!(thing, Thing::Cel(_)))?;
+        if let Some(axes) = stage.units() {
+            strokes.iter_mut().flat_map(|stroke| &mut stroke.points).for_each(|point| *point = point.with_xy(axes.place(point.xy())));
+        }
         stage.draw_cel(Cel::of(strokes), &projection, &[name, &own], &changes)?;
     }
     Ok(())

@@ -10,7 +10,7 @@ use glam::{DVec2, DVec3};
 use super::defines;
 use super::objects::last_frame_played;
 use crate::interpreter::Block;
-use crate::{BlockBody, Command, Home, Interpreter};
+use crate::{BlockBody, Command, Home, Interpreter, PauseOptions};
 
 macro_rules! example {
     ($lines:literal) => {
@@ -127,12 +127,13 @@ command! {
         takes_many { cel: Thing }
         with { way: WayOptions }
         option "between" { earlier: Thing, later: Thing }
+        with { pauses: PauseOptions }
     }
     run("pose", pose)
         .home(Home::Definition)
         .help(
             "Puts cels at a frame of the sequence. The first becomes the next pose's first, and so on. LAW shapes \
-             the way to it: linear, accelerate, decelerate, ease, arc, hold, substitute, blank or delete. With an \
+             the way to it: linear, accelerate, decelerate, ease, overshoot, spring, arc, hold, substitute, blank or delete. With an \
              axis, the other stays linear. The first stroke of a path cel gives the way its curve. Between makes it \
              a breakdown on the way from one cel to another, whose law and path then run through it.",
         )
@@ -140,7 +141,7 @@ command! {
 }
 
 fn pose(interpreter: &mut Interpreter, args: PoseCommand) -> Result<()> {
-    let frame = interpreter.whole(&args.frame, "a pose's frame", 0..=limits::FRAMES - 1)?;
+    let frame = interpreter.frame_count(&args.frame, "a pose's frame", 0..=limits::FRAMES - 1)?;
     let is_stray_law = |cel: &&Word| Way::named(cel.text).is_some() && interpreter.film.thing(cel.text).is_none();
     if let Some(law) = args.cel.iter().skip(1).find(is_stray_law) {
         fail!(at law.span, "a pose's law follows the word law; write law {}", law.span.text());
@@ -162,9 +163,12 @@ fn pose(interpreter: &mut Interpreter, args: PoseCommand) -> Result<()> {
             .warn(format!("two poses are on frame {frame}, and the later replaces the earlier"), &args.call.span);
     }
     let between = args.earlier.zip(args.later).map(|(earlier, later)| [earlier.formula.clone(), later.formula.clone()]);
+    let pauses = interpreter.pauses(&args.pauses)?;
+    // The lines of the sequence itself are the only ones around a pose that stands on its own.
+    let written_frame = (interpreter.blocks.nesting() == 1).then(|| args.frame.formula.clone());
     let open = open(interpreter, args.call)?;
     open.part = 0;
-    add_pose(&mut open.sequence, Pose { frame, parts, classic: open.is_classic, between, span: args.call.span.clone() })
+    add_pose(&mut open.sequence, Pose { frame, parts, classic: open.is_classic, between, pauses, written_frame, span: args.call.span.clone() })
 }
 
 impl OpenSequence {
@@ -312,7 +316,7 @@ fn follow(interpreter: &mut Interpreter, args: FollowCommand) -> Result<()> {
 fn append(sequence: &mut Sequence, other: &Sequence) -> Result<()> {
     let start = sequence.poses.iter().map(|pose| pose.frame).max();
     for (index, pose) in other.poses.iter().enumerate() {
-        let mut pose = Pose { frame: start.unwrap_or(0) + pose.frame - other.poses[0].frame, ..pose.clone() };
+        let mut pose = Pose { frame: start.unwrap_or(0) + pose.frame - other.poses[0].frame, written_frame: None, ..pose.clone() };
         // The way to the join stays as it was.
         if let Some(last) = sequence.poses.iter().rfind(|last| index == 0 && Some(last.frame) == start) {
             for (part, old) in pose.parts.iter_mut().zip(&last.parts) {
@@ -344,7 +348,7 @@ command! {
 
 fn alongside(interpreter: &mut Interpreter, args: AlongsideCommand) -> Result<()> {
     let other = interpreter.film.sequence(&args.name)?;
-    let start = interpreter.whole(&args.frame, "a frame", 0..=limits::FRAMES - 1)?;
+    let start = interpreter.frame_count(&args.frame, "a frame", 0..=limits::FRAMES - 1)?;
     let merged = &mut open(interpreter, args.call)?.sequence.alongside;
     merged.push((
         args.name.text.clone(),

@@ -41,7 +41,7 @@ impl Deferred {
 }
 
 command! {
-    struct ShotsCommand {
+    pub struct ShotsCommand {
         takes_many { name: NewName, frames: Number }
     }
     run("shots", shots)
@@ -101,7 +101,7 @@ fn shot_list(interpreter: &mut Interpreter, _: ShotListCommand) -> Result<QueryA
 }
 
 command! {
-    struct MotionCommand {
+    pub struct MotionCommand {
         takes { file: File }
         option "as" { alias: NewName }
         option "at" { at: Number = 0.0 }
@@ -118,7 +118,7 @@ command! {
 
 fn motion(interpreter: &mut Interpreter, args: MotionCommand) -> Result<()> {
     let file = interpreter.file(args.file)?;
-    let offset = interpreter.whole(&args.at, "a motion's first frame", 0..=limits::FRAMES - 1)?;
+    let offset = interpreter.moment(&args.at, "a motion's first frame", 0..=limits::FRAMES - 1)?;
 
     // The file fills an empty set of symbols, which then joins the shot's.
     let outer = std::mem::take(&mut interpreter.open_shot().symbols);
@@ -202,12 +202,21 @@ impl Interpreter {
         }
         let Some(call) = self.deferred.play.take().filter(|call| !call.fields.is_empty()) else { return Ok(()) };
         let args = PlayCommand::read(&call);
-        let shot =
-            args.shot.map(|name| self.film.shot_named(&name)).transpose()?.map(|index| &self.film.shots()[index]);
+        let index = args.shot.map(|name| self.film.shot_named(&name)).transpose()?;
+        let shot = index.map(|index| &self.film.shots()[index]);
         let start = shot.map_or(0, |shot| shot.start);
         let last = shot.map_or(self.film.frames(), Shot::frames) - 1;
-        let from = self.optional_whole(args.from, "this frame", 0..=limits::FRAMES - 1)?.unwrap_or(0);
-        let to = self.optional_whole(args.to, "this frame", from..=limits::FRAMES - 1)?.unwrap_or(last);
+        let mut frame = |formula: &Formula, least: u32| match index {
+            Some(index) => {
+                let outer = std::mem::replace(&mut self.position.place, LayerAddress { shot: Some(index), layer: 0 });
+                let frame = self.frame_count(formula, "this frame", least..=limits::FRAMES - 1);
+                self.position.place = outer;
+                frame
+            }
+            None => self.film_frame(formula, "this frame", least..=limits::FRAMES - 1),
+        };
+        let from = args.from.formula.map_or(Ok(0), |from| frame(from, 0))?;
+        let to = args.to.formula.map_or(Ok(last), |to| frame(to, from))?;
         if from.max(to) > last {
             // Trimming a shot must not break the film over a line that changes no pixel.
             self.warn(format!("playback is narrowed to frames past the last, {last}"), &call.span);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use flyby_base::{Located, Result, Span, fail};
-use flyby_film::{Argument, Call, Film, Optional, Stage, Thing, Word};
+use flyby_film::{Argument, Call, Film, Stage, Thing, Word};
 use flyby_molecule::{Instruction, Simulation, SimulationSnapshot};
 use glam::{DAffine3, DVec3};
 
@@ -85,15 +85,15 @@ fn simulation_named(film: &Film, name: Word) -> Result<Arc<Simulation>> {
     })
 }
 
-/// A simulation at the frame that is given, or else at the shot's.
-fn snapshot(stage: &mut Stage, simulation: &Simulation, frame: Optional) -> Result<SimulationSnapshot> {
+fn snapshot(stage: &mut Stage, simulation: &Simulation, frame: f64) -> Result<SimulationSnapshot> {
     stage.scope.spend_on(20_000)?;
-    simulation.at(stage.optional_number(frame)?.unwrap_or(stage.scope.frame()))
+    simulation.at(frame)
 }
 
 pub(super) fn draw(stage: &mut Stage, args: &DrawCommand, simulation: &Simulation) -> Result<()> {
     stage.warn_if_lost(1.0, &args.call.span);
-    for module in snapshot(stage, simulation, args.frame)?.modules.iter().filter(|module| module.opacity > 0.0) {
+    let frame = args.frame_now(stage)?;
+    for module in snapshot(stage, simulation, frame)?.modules.iter().filter(|module| module.opacity > 0.0) {
         draw_posed(stage, &module.kind, module.pose, module.opacity)?;
     }
     Ok(())
@@ -114,7 +114,8 @@ command! {
 
 fn go_to(stage: &mut Stage, args: GoToCommand) -> Result<()> {
     let simulation = simulation_named(stage.film, args.name)?;
-    let snapshot = snapshot(stage, &simulation, args.frame)?;
+    let frame = stage.optional_number(args.frame)?.unwrap_or(stage.scope.frame());
+    let snapshot = snapshot(stage, &simulation, frame)?;
     let name = args.module.text;
     // One that comes later is merely not there yet.
     let found = snapshot.find(name).or_else(|_| simulation.at(f64::INFINITY)?.find(name).map(|_| None));

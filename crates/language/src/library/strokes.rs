@@ -3,13 +3,10 @@
 use flyby_animation::show_number;
 use flyby_art::{Ends, Joins};
 use flyby_base::{Located, Result, fail, limits};
-use flyby_drawing::{Cel, Paint, Shade, Stroke, Style, shapes};
+use flyby_drawing::{Paint, Shade, Stroke, Style, shapes};
 use flyby_film::{Argument, Call, Stage, StepEffect, Word};
-use flyby_formats::art;
-use flyby_text::Align;
-use glam::{DAffine3, DVec2, DVec3};
+use glam::DVec2;
 
-use super::fonts::{alignment, text_size, typed, unset_formula};
 use super::text::radius;
 use crate::Command;
 
@@ -17,8 +14,6 @@ pub(crate) fn commands() -> Vec<Command> {
     vec![
         StrokeCommand::declaration(),
         CircleCommand::declaration(),
-        ArrowCommand::declaration(),
-        MathCommand::declaration(),
         RevealCommand::declaration(),
     ]
 }
@@ -141,7 +136,7 @@ pub(super) fn points(stage: &mut Stage, call: &Call, xs: &[Argument], ys: &[Argu
     Ok(xs.into_iter().zip(ys).map(DVec2::from).collect())
 }
 
-fn draw_one(stage: &mut Stage, stroke: Stroke, hole: Option<Word>, name: Option<Word>) -> Result<()> {
+pub(super) fn draw_one(stage: &mut Stage, stroke: Stroke, hole: Option<Word>, name: Option<Word>) -> Result<()> {
     if let Some(hole) = hole.filter(|_| stage.sheet.as_ref().is_none_or(|cel| cel.strokes.is_empty())) {
         fail!(at hole.span, "a hole is cut from the stroke before it in a cel, and there is none; put one there");
     }
@@ -222,60 +217,6 @@ fn circle(stage: &mut Stage, args: CircleCommand) -> Result<()> {
     let style = args.ink.applied(stage, Style::default())?;
     let style = args.filling.applied(stage, style, true)?;
     draw_one(stage, shapes::circle(centre, radius, style), args.hole, args.naming)
-}
-
-command! {
-    pub struct ArrowCommand {
-        takes { x1: Number, y1: Number, x2: Number, y2: Number }
-        with { ink: InkOptions }
-        with { shading: GradientOptions }
-        option "bend" { bend: Number = 0.0 }
-        option "head" { head: Number }
-        with { naming: Naming }
-    }
-    step("arrow", arrow)
-        .help(
-            "Draws an arrow from one point to another. It bows to the left by a share of its length, at most 0.37, \
-             and its head is this long.",
-        )
-        .example("arrow -300 -100 200 100 bend 0.15 width 8 color gold")
-}
-
-fn arrow(stage: &mut Stage, args: ArrowCommand) -> Result<()> {
-    let from = stage.flat_point([args.x1, args.y1])?;
-    let to = stage.flat_point([args.x2, args.y2])?;
-    let style = args.ink.applied(stage, Style::default())?;
-    let style = args.shading.applied(stage, style, false)?;
-    let head = stage.optional_number(args.head)?.unwrap_or(14.0 + 3.5 * style.width).max(0.0);
-    let mut arrow = shapes::arrow(from, to, stage.number(args.bend)?, Style { head, ..style });
-    args.shading.aim(&mut arrow);
-    draw_one(stage, arrow, None, args.naming)
-}
-
-command! {
-    struct MathCommand {
-        takes { text: Text }
-        option "at" { x: Number = 0.0, y: Number = 0.0 }
-        option "size" { size: Number = 100.0 }
-        option "align" { align: Align }
-        with { naming: Naming }
-    }
-    step("math", math)
-        .help(
-            "Draws a formula from TeX notation, as KaTeX has it. On a command line, its backslashes are typed as in \
-             TeX. In cels, each sign pairs with its like.",
-        )
-        .example("math \"T^2 = \\frac{4\\pi^2}{GM} a^3\"")
-}
-
-fn math(stage: &mut Stage, args: MathCommand) -> Result<()> {
-    let art = art::math(&typed(stage, args.text)?, &stage.film.cache).map_err(unset_formula).at(&args.text.span)?;
-    let size = text_size(stage, args.size)?;
-    let side = 1.0 - f64::from(alignment(args.align) as u8);
-    let at = stage.flat_point([args.x, args.y])? + DVec2::X * (side * art.page.x * size / 2.0);
-    let mut cel: Cel = art.cel.clone();
-    cel.transform(&(DAffine3::from_translation(at.extend(0.0)) * DAffine3::from_scale(DVec3::splat(size))));
-    stage.draw_strokes(cel.strokes)
 }
 
 command! {

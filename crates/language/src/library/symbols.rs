@@ -1,14 +1,12 @@
 //! Symbols, keys, and looking at their values.
 
-use std::collections::BTreeSet;
+use flyby_animation::{Expression, Key, KeyLine, Law, Loop, Origin, Value, show_number};
+use flyby_base::{Result, fail, limits, quoted};
+use flyby_film::{Argument, KnobRange, all_given};
 
-use flyby_animation::{Expression, Key, KeyLine, Law, Name, Origin, Value, show_number};
-use flyby_base::{Result, fail, limits};
-use flyby_film::{Argument, KnobRange, Word, all_given};
-
-use crate::arguments::{Chosen, is_on};
+use crate::arguments::is_on;
 use crate::interpreter::Counting;
-use crate::{Command, Entering, Home, Interpreter, QueryAnswer};
+use crate::{Command, Entering, Home, Interpreter, PauseOptions, QueryAnswer};
 
 pub(crate) fn commands() -> Vec<Command> {
     vec![
@@ -40,15 +38,16 @@ command! {
 
 fn set(interpreter: &mut Interpreter, args: SetCommand) -> Result<()> {
     let name = args.name.text;
+    let value = interpreter.overridden_set(name, args.value.formula)?;
     // Of a layer's setting and a `set` of the same name, the later wins.
     if let Some(setting) = interpreter.open_layer().settings.get_mut(name) {
         let mut mentioned = Default::default();
         setting.mentions(&mut mentioned);
         if !mentioned.contains(name) {
-            *setting = args.value.formula.clone();
+            *setting = value.clone();
         }
     }
-    interpreter.open_shot().symbols.set(name.clone(), args.value.formula.clone());
+    interpreter.open_shot().symbols.set(name.clone(), value);
     Ok(())
 }
 
@@ -78,7 +77,7 @@ command! {
         .entered(Entering::AsKey)
         .help(
             "Gives a symbol a value at a frame of the shot. LAW shapes the way to this key: smooth (the default), \
-             linear, accelerate, decelerate, ease or hold. With bezier, two handles shape it instead, as in CSS. \
+             linear, accelerate, decelerate, ease, hold, overshoot or spring. With bezier, two handles shape it instead, as in CSS. \
              Settings such as fov and time can be keyed too.",
         )
         .example("show saturn\nkey fov 0 40\nkey fov 48 15 ease")
@@ -95,15 +94,21 @@ fn key_setting(args: &KeyCommand) -> String {
 
 fn key(interpreter: &mut Interpreter, args: KeyCommand) -> Result<()> {
     let last = (limits::FRAMES - 1).saturating_sub(interpreter.open_shot().start);
-    let frame = interpreter.whole(&args.frame, "a key's frame", 0..=last)?;
+    let time = interpreter.moment(&args.frame, "a key's frame", 0..=last)?;
     let law = match (args.law, args.handles.given()) {
         (Some(law), Some(_)) => fail!(at law.span, "a key has a law or bezier, not both; remove one"),
         (_, Some(handles)) => bezier(interpreter, handles)?,
         (law, None) => law.map_or(Law::Smooth, |law| law.value),
     };
-    let written = KeyLine { line: args.call.span.clone(), frame: args.frame.span.clone() };
+    let written = KeyLine { line: args.call.span.clone(), frame: args.frame.formula.clone() };
     let written = (!interpreter.blocks.is_nested()).then(|| written.into());
-    let key = Key { written, ..Key::new(frame, args.value.formula.clone(), law) };
+    let key = Key { written, ..Key::at(time, args.value.formula.clone(), law) };
+    let is_plain = matches!(args.frame.expression, Expression::Constant(_));
+    let track = interpreter.open_shot().symbols.tracks.get(args.name.text).filter(|track| !track.inherited);
+    if !is_plain && key.written.is_some() && track.is_some_and(|track| track.keys().iter().any(|old| old.frame == key.frame)) {
+        let name = quoted(args.name.text);
+        interpreter.warn(format!("two keys of {name} fall on frame {}, and the later replaces the earlier", key.frame), &args.call.span);
+    }
     interpreter.open_shot().symbols.key(args.name.text.clone(), key);
     Ok(())
 }
@@ -119,19 +124,11 @@ fn bezier(interpreter: &mut Interpreter, arguments: [Argument; 4]) -> Result<Law
     Ok(Law::Bezier(handles))
 }
 
-/// Puts a name into a set, or takes it out if its switch is off.
-fn switch(names: &mut BTreeSet<Name>, name: Word, state: Option<Chosen<bool>>) {
-    if is_on(state) {
-        names.insert(name.text.clone());
-    } else {
-        names.remove(name.text);
-    }
-}
-
 command! {
-    struct LoopCommand {
+    pub struct LoopCommand {
         takes { name: Symbol }
         may_take { state: Switch }
+        with { pauses: PauseOptions }
     }
     run("loop", loop_keys)
         .sets(Home::Shot, |call| vec![format!("loop {}", Self::read(call).name.text)])
@@ -140,7 +137,14 @@ command! {
 }
 
 fn loop_keys(interpreter: &mut Interpreter, args: LoopCommand) -> Result<()> {
-    switch(&mut interpreter.open_shot().symbols.loops, args.name, args.state);
+    let pauses = interpreter.pauses(&args.pauses)?;
+    let round = Loop { pauses, line: args.call.span.clone(), is_written: !interpreter.blocks.is_nested() };
+    let loops = &mut interpreter.open_shot().symbols.loops;
+    if is_on(args.state) {
+        loops.insert(args.name.text.clone(), round);
+    } else {
+        loops.remove(args.name.text);
+    }
     Ok(())
 }
 
@@ -156,7 +160,12 @@ command! {
 }
 
 fn logarithmic(interpreter: &mut Interpreter, args: LogarithmicCommand) -> Result<()> {
-    switch(&mut interpreter.open_shot().symbols.logarithmic, args.name, args.state);
+    let names = &mut interpreter.open_shot().symbols.logarithmic;
+    if is_on(args.state) {
+        names.insert(args.name.text.clone());
+    } else {
+        names.remove(args.name.text);
+    }
     Ok(())
 }
 
@@ -258,7 +267,7 @@ command! {
 }
 
 fn frame(interpreter: &mut Interpreter, args: FrameCommand) -> Result<QueryAnswer> {
-    interpreter.position.playhead = interpreter.whole(&args.frame, "a frame", 0..=limits::FRAMES - 1)?;
+    interpreter.position.playhead = interpreter.film_frame(&args.frame, "a frame", 0..=limits::FRAMES - 1)?;
     Ok(QueryAnswer::Nothing)
 }
 

@@ -1,10 +1,10 @@
 //! Text and flat shapes.
 
-use flyby_animation::show_number;
+use flyby_animation::{Parting, show_number};
 use flyby_base::{Error, Result, fail};
 use flyby_film::{Argument, Call, Stage};
 use flyby_passes::{Card, FLAT_HEIGHT, Lens};
-use flyby_text::{Align, Anchor, Backing, Block, Decoration, Letters, Setting, Shadow};
+use flyby_text::{Align, Anchor, Backing, Block, Decoration, Letters, Piece, Setting, Shadow};
 use glam::{DAffine2, DAffine3, DMat2, DVec2, DVec3};
 
 use super::fonts::{self, TypeOptions, text_size};
@@ -81,6 +81,7 @@ command! {
         with { naming: Naming }
     }
     step("text", text)
+        .faces_viewer()
         .help(
             "Draws text of any script, in units of a screen 1080 high. It wraps at the width, or else within the \
              frame's margins, and \\n starts a new line. Spacing and line-height are shares of the size. Styled text has \
@@ -108,6 +109,7 @@ fn room_at(stage: &Stage, x: f64, align: Align) -> Option<f64> {
 
 fn text(stage: &mut Stage, args: TextCommand) -> Result<()> {
     let at = stage.flat_point([args.x, args.y])?;
+    let at = stage.place(at);
     let size = text_size(stage, args.size)?;
     let em = size.max(1e-9);
     let anchor = args.anchor.map_or(Anchor::Middle, |anchor| anchor.value);
@@ -116,7 +118,7 @@ fn text(stage: &mut Stage, args: TextCommand) -> Result<()> {
         Ok::<_, Error>((stage.set(&block, &args.text.span)?, block.align))
     };
     let (mut setting, align) = set_within(stage, usual_width(stage))?;
-    let is_in_frame = stage.camera.lens == Lens::Flat && stage.sheet.is_none() && !stage.pen.is_transformed;
+    let is_in_frame = stage.camera.lens == Lens::Flat && !stage.is_recording && !stage.pen.is_transformed && !stage.is_placed;
     // Its written place decides, so that it keeps its lines while keys move it.
     if is_in_frame && args.x.is_constant() {
         let x = stage.scope.number(&args.x)?;
@@ -136,7 +138,7 @@ fn text(stage: &mut Stage, args: TextCommand) -> Result<()> {
     if lens.depth(translation) <= 0.0 || size == 0.0 {
         return Ok(());
     }
-    let stands_still = args.naming.is_none() && [args.x, args.y, args.size].iter().all(Argument::is_constant);
+    let stands_still = args.naming.is_none() && [args.x, args.y, args.size].iter().all(|own| own.is_constant());
     if stands_still && is_in_frame {
         warn_if_cut_off(stage, &setting, &pose, args.call);
     }
@@ -146,17 +148,48 @@ fn text(stage: &mut Stage, args: TextCommand) -> Result<()> {
         stage.pen.color = color;
         stage.pen.colored = true;
     }
+    match stage.parting() {
+        Some(parting) => draw_pieces(stage, &setting, parting, &decoration, pose)?,
+        None => draw_setting(stage, setting, &decoration, pose)?,
+    }
+    (stage.pen.color, stage.pen.colored) = before;
+    Ok(())
+}
+
+fn draw_setting(stage: &mut Stage, setting: Setting, decoration: &Decoration, pose: DAffine2) -> Result<()> {
+    let corners = decoration.around(&setting);
     if stage.pen.color.flat(1.0).w < 1.0 {
-        stage.draw_lettering(setting.decorated(&Decoration { letters: Letters::Translucent, ..decoration }), pose)?;
+        stage.draw_set(setting.decorated(&Decoration { letters: Letters::Translucent, ..*decoration }), corners, pose)
     } else if stage.pen.reveal < 1.0 && decoration.outline.is_some() {
         // The letters are drawn on together with their outlines, and not after them all.
         let letters = setting.marks.clone();
-        stage.draw_lettering(setting.decorated(&Decoration { letters: Letters::Absent, ..decoration }), pose)?;
-        stage.draw_lettering(letters, pose)?;
+        stage.draw_set(setting.decorated(&Decoration { letters: Letters::Absent, ..*decoration }), corners, pose)?;
+        stage.draw_set(letters, corners, pose)
     } else {
-        stage.draw_lettering(setting.decorated(&decoration), pose)?;
+        stage.draw_set(setting.decorated(decoration), corners, pose)
     }
-    (stage.pen.color, stage.pen.colored) = before;
+}
+
+/// Draws a text line by line, word by word or letter by letter. Its box comes with the first piece.
+fn draw_pieces(stage: &mut Stage, setting: &Setting, parting: Parting, decoration: &Decoration, pose: DAffine2) -> Result<()> {
+    let piece = match parting {
+        Parting::Part if setting.lines.len() == 1 => Piece::Word,
+        Parting::Part | Parting::Line => Piece::Line,
+        Parting::Word => Piece::Word,
+        Parting::Letter => Piece::Letter,
+    };
+    let corners = decoration.around(setting);
+    // The whole keeps its bounds, so that nothing placed by it moves when the last piece has come.
+    stage.reach_box(corners, pose);
+    let mut backing = Vec::from_iter(decoration.backing.map(|backing| backing.mark(setting)));
+    for own in setting.pieces(piece) {
+        let backing = std::mem::take(&mut backing);
+        stage.piece(&mut |stage| {
+            stage.draw_lettering(backing.clone(), pose)?;
+            let own = Setting { marks: own.marks.clone(), min: own.min.max(corners[0]), max: own.max.min(corners[1]), ..Setting::default() };
+            draw_setting(stage, own, &Decoration { backing: None, ..*decoration }, pose)
+        })?;
+    }
     Ok(())
 }
 

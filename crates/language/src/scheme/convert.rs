@@ -93,10 +93,14 @@ impl Interpreter {
     /// A parameter as Scheme would write it. A formula with no symbol in it is worked out.
     pub(super) fn formula_value(&mut self, formula: &Formula, kind: Type) -> Result<Value> {
         let is_name =
-            matches!(kind, Type::Symbol | Type::Body | Type::Thing | Type::Shot | Type::NewName | Type::Choice(_));
+            matches!(kind, Type::Symbol | Type::Body | Type::Thing | Type::Drawn | Type::Shot | Type::NewName | Type::Choice(_));
         match &formula.expression {
             Expression::Constant(flyby_animation::Value::Text(name)) if is_name => Ok(name_value(self.machine(), name)),
             Expression::Constant(value) => Ok(plain_value(self.machine(), value)),
+            Expression::Seconds { frames, .. } => {
+                self.has_seconds_in_scheme = true;
+                Ok(number(*frames))
+            }
             Expression::Symbol(name) => Ok(self.machine().new_symbol(name)),
             Expression::Call(function, arguments) => {
                 let mut symbols = HashSet::new();
@@ -116,6 +120,7 @@ impl Interpreter {
 
     /// A value as a parameter of any type.
     pub(super) fn value_formula(&mut self, value: Value, span: &Span) -> Result<Formula> {
-        formula::from_syntax(&self.machine().to_syntax(value, span)?, Type::Any, &[])
+        let syntax = self.machine().to_syntax(value, span)?;
+        formula::from_syntax(&syntax, Type::Any, formula::Context::of(&self.film))
     }
 }

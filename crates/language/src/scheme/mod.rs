@@ -17,10 +17,10 @@ pub(crate) use callbacks::{Callback, Callbacks};
 pub(crate) use convert::plain_value;
 use flyby_animation::{Expression, FUNCTIONS, Formula, Function};
 use flyby_base::{Cost, Error, Located, Result, Source, Span, fail, limits};
-use flyby_scheme::{Datum, Machine, Pause, PrintStyle, Reader, Syntax, Value};
+use flyby_scheme::{Datum, Machine, Number, Pause, PrintStyle, Reader, Syntax, Value};
 
 use super::declare::{Action, Command, Home, Type};
-use super::formula;
+use super::formula::{self, Context};
 use super::parse::{Lexeme, Token};
 use crate::build::Environment;
 use crate::interpreter::Block;
@@ -53,7 +53,9 @@ impl Request {
     /// Every command is a request, so none needs a binding of its own.
     pub fn all(commands: Vec<Rc<Command>>) -> Vec<Self> {
         let procedures = walk::PROCEDURES.iter().chain([&custom::DEFINE]).map(Self::Procedure);
-        commands.into_iter().map(Self::Command).chain(procedures).chain(FUNCTIONS.iter().map(Self::Function)).collect()
+        let is_own = |function: &&Function| commands.iter().all(|command| command.name != function.name);
+        let functions = FUNCTIONS.iter().filter(is_own).map(Self::Function);
+        commands.iter().cloned().map(Self::Command).chain(procedures).chain(functions).collect()
     }
 
     fn name(&self) -> &'static str {
@@ -148,8 +150,29 @@ impl Interpreter {
     }
 
     fn evaluate(&mut self, form: &Syntax) -> Result<Value> {
-        let procedure = self.machine().compile(form)?;
+        let in_frames = self.with_frames_for_seconds(form);
+        let procedure = self.machine().compile(in_frames.as_ref().unwrap_or(form))?;
         self.call(procedure, &[]).at(&form.span)
+    }
+
+    /// The form with each unquoted time in seconds as its number of frames, if it has any.
+    fn with_frames_for_seconds(&mut self, form: &Syntax) -> Option<Syntax> {
+        let datum = match &form.datum {
+            Datum::Symbol(word) => {
+                let frames = formula::frames_in(formula::seconds(word)?, self.film.fps);
+                self.film.note_seconds();
+                self.has_seconds_in_scheme = true;
+                Datum::Number(Number::exactly(frames).filter(|_| frames.fract() == 0.0).unwrap_or(Number::Inexact(frames)))
+            }
+            Datum::List(items, tail) if !matches!(&items.first()?.datum, Datum::Symbol(head) if head == "quote") => {
+                let changed: Vec<_> = items.iter().map(|item| self.with_frames_for_seconds(item)).collect();
+                changed.iter().any(Option::is_some).then_some(())?;
+                let items = changed.into_iter().zip(items.iter()).map(|(new, old)| new.unwrap_or_else(|| old.clone()));
+                Datum::List(items.collect(), tail.clone())
+            }
+            _ => return None,
+        };
+        Some(Syntax { datum, span: form.span.clone() })
     }
 
     /// Runs a console entry, and prints its values.
@@ -257,7 +280,8 @@ impl Interpreter {
     fn serve_function(&mut self, function: &Function, values: &[Value], span: &Span) -> Result<Value> {
         let name = self.machine().new_symbol(function.name);
         let call = self.machine().new_list(&[&[name], values].concat());
-        let formula = formula::from_syntax(&self.machine().to_syntax(call, span)?, Type::Any, &self.counters)?;
+        let call = self.machine().to_syntax(call, span)?;
+        let formula = formula::from_syntax(&call, Type::Any, Context { counters: &self.counters, film: &self.film })?;
         self.formula_value(&formula, Type::Any)
     }
 

@@ -220,7 +220,7 @@ impl Interpreter {
                 let frames = convert(Type::Number)?;
                 self.film.shots_mut()[*shot].written_length = None;
                 self.film.shots_mut()[*shot].length =
-                    Some(self.whole(&frames, "a shot's length", 1..=limits::FRAMES)?);
+                    Some(self.frame_count(&frames, "a shot's length", 1..=limits::FRAMES)?);
             }
             (PartPath::Shot(shot), _) if !["name", "start"].contains(&field) => {
                 let formula = convert(Type::Any)?;
@@ -230,7 +230,11 @@ impl Interpreter {
                 let formula = convert(if field == "law" { Type::Choice(Law::NAMES) } else { Type::Any })?;
                 let mut key = flyby_animation::Key { written: None, ..part.key(&self.film)?.clone() };
                 match field {
-                    "frame" => key.frame = self.whole(&formula, "a key's frame", 0..=limits::FRAMES - 1)?,
+                    "frame" => {
+                        let time = self.moment(&formula, "a key's frame", 0..=limits::FRAMES - 1)?;
+                        key.frame = time.round() as u32;
+                        key.lag = time - time.round();
+                    }
                     "law" => key.law = formula.word().and_then(|law| Law::named(law)).unwrap_or(key.law),
                     _ => key.value = formula,
                 }
@@ -249,7 +253,7 @@ impl Interpreter {
 
     fn parameter(&mut self, value: Value, kind: Type, span: &Span) -> Result<Formula> {
         match &self.atoms(&[value], span)?[..] {
-            [atom] => bind::convert(atom, &Parameter { field: "value", kind, default: None }, &[])
+            [atom] => bind::convert(atom, &Parameter { field: "value", kind, default: None }, crate::formula::Context::of(&self.film))
                 .unwrap_or_else(|| Err(self.machine().wrong("a name", value)))
                 .at(span),
             _ => Err(self.machine().wrong("one value", value)),

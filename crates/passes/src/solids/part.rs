@@ -72,6 +72,11 @@ pub enum Shape {
         heights: AssetId,
         cells: u32,
     },
+    /// Heights from 0 to 1 on a grid from -1 to 1, row by row from -z. A texture runs from the lowest to the highest.
+    Surface {
+        columns: u32,
+        heights: Vec<Option<f32>>,
+    },
     /// Its width is in the units of a flat layer, however far off it is.
     Line {
         points: Vec<Vec3>,

@@ -85,6 +85,7 @@ pub fn build(shape: &Shape, asset: Option<&Asset>, tolerance: f32) -> Result<Geo
         (Shape::Terrain { cells, .. }, Some(Asset::Heights(heights))) => {
             terrain::terrain(heights, (*cells).clamp(1, limits::TERRAIN_CELLS) as usize)
         }
+        (Shape::Surface { columns, heights }, _) => terrain::surface(*columns as usize, heights),
         (Shape::Blobs { atoms, style }, _) => atoms.balls(asset)?.sketch(style.size),
         (Shape::Sticks { atoms, radius }, _) => atoms.balls(asset)?.sticks(*radius),
         (Shape::Line { points, .. }, _) => Geometry {

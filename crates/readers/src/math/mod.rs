@@ -1,5 +1,6 @@
 //! TeX notation, in ems.
 
+mod terms;
 mod words;
 
 use flyby_art::reading::{Answer, Reading};
@@ -31,8 +32,14 @@ fn is_known(tex: &str) -> bool {
 }
 
 pub fn read(tex: &str) -> Answer {
-    let (tex, all_words) = words::replaced(tex.trim().trim_matches('$'), &is_known)?;
+    let unmarked = terms::unmarked(tex.trim().trim_matches('$'))?;
+    let (tex, all_words) = words::replaced(&unmarked.plain, &is_known, true)?;
     let list = lay_out(&tex)?;
+    let mut terms = Vec::new();
+    if !unmarked.names.is_empty() {
+        let colored = lay_out(&words::replaced(&unmarked.colored, &is_known, false)?.0)?;
+        terms = colored.items.iter().map(|item| unmarked.names.get(terms::number(item)?).cloned()).collect();
+    }
     let page = DVec2::new(list.width, list.total_height());
     let upright = DAffine2::from_scale(DVec2::new(1.0, -1.0)) * DAffine2::from_translation(-page / 2.0);
     let mut marks: Vec<Mark> = Vec::new();
@@ -76,7 +83,7 @@ pub fn read(tex: &str) -> Answer {
         }
         marks.push(if name.is_some() { Group { name, ..Group::of(vec![shape.into()]) }.into() } else { shape.into() });
     }
-    Ok(Reading { marks, page, depth: list.depth, ..Reading::default() })
+    Ok(Reading { marks, page, depth: list.depth, terms, ..Reading::default() })
 }
 
 fn curve(commands: &[PathCommand]) -> BezPath {

@@ -36,8 +36,8 @@ pub fn of_rule<'a>(color: &Color, all: &'a [Words]) -> Option<&'a Words> {
 }
 
 /// Gives the formula with a rule for each stretch of words that needs the engine. `is_known` tells whether KaTeX can
-/// draw some notation.
-pub fn replaced(mut tex: &str, is_known: &dyn Fn(&str) -> bool) -> Result<(String, Vec<Words>), String> {
+/// draw some notation. Unless they are marked, the rules take the colour around them.
+pub fn replaced(mut tex: &str, is_known: &dyn Fn(&str) -> bool, is_marked: bool) -> Result<(String, Vec<Words>), String> {
     let mut plain = String::new();
     let mut all = Vec::new();
     while let Some(first) = tex.chars().next() {
@@ -52,11 +52,11 @@ pub fn replaced(mut tex: &str, is_known: &dyn Fn(&str) -> bool) -> Result<(Strin
                 length
             }
             Some((length, inside, bold, italic)) => {
-                plain += &rule(inside, bold, italic, &mut all)?;
+                plain += &rule(inside, bold, italic, is_marked, &mut all)?;
                 length
             }
             None if foreign > 0 => {
-                plain += &rule(&tex[..foreign], false, false, &mut all)?;
+                plain += &rule(&tex[..foreign], false, false, is_marked, &mut all)?;
                 foreign
             }
             None => {
@@ -69,7 +69,7 @@ pub fn replaced(mut tex: &str, is_known: &dyn Fn(&str) -> bool) -> Result<(Strin
     Ok((plain, all))
 }
 
-fn rule(text: &str, bold: bool, italic: bool, all: &mut Vec<Words>) -> Result<String, String> {
+fn rule(text: &str, bold: bool, italic: bool, is_marked: bool, all: &mut Vec<Words>) -> Result<String, String> {
     let font = Font { weight: 400, ..Font::named("serif").unwrap_or_default() }.with_style(bold, italic);
     let block = Block { align: Align::Left, anchor: flyby_text::Anchor::Bottom, ..Block::plain(text, font) };
     let setting = block.set().map_err(|error| error.message().to_owned())?;
@@ -78,10 +78,8 @@ fn rule(text: &str, bold: bool, italic: bool, all: &mut Vec<Words>) -> Result<St
     }
     let width = setting.max.x.max(0.01);
     let [lowered, across, up] = [DEPTH, width, HEIGHT + DEPTH].map(|length| length * UNITS_IN_EM);
-    let rule = format!(
-        "{{\\textcolor{{#{MARKER_RED:02x}{:04x}}}{{\\rule[-{lowered:.3}mu]{{{across:.3}mu}}{{{up:.3}mu}}}}}}",
-        all.len()
-    );
+    let marker = if is_marked { format!("\\textcolor{{#{MARKER_RED:02x}{:04x}}}", all.len()) } else { String::new() };
+    let rule = format!("{{{marker}{{\\rule[-{lowered:.3}mu]{{{across:.3}mu}}{{{up:.3}mu}}}}}}");
     all.push(Words { text: text.into(), marks: setting.marks, width });
     Ok(rule)
 }

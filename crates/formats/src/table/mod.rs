@@ -1,7 +1,10 @@
 //! Tables of numbers, as spreadsheets and people save them.
 
+mod sheet;
+
 use flyby_base::asset::plain_text;
 use flyby_base::{Result, fail, limits, quoted};
+pub use sheet::columns;
 
 pub struct Table {
     /// The last row before the numbers.
@@ -133,11 +136,10 @@ impl Table {
     }
 
     /// The decimal mark of a column: the first that one of its cells leaves no doubt of, or else the table's.
-    fn decimal_mark(&self, index: usize) -> Result<char> {
+    fn decimal_mark(&self, index: usize, elsewhere: Option<char>) -> Result<char> {
         if let Some(mark) = self.cells(index).find_map(|(_, cell)| decimal_mark(cell)) {
             return Ok(mark);
         }
-        let elsewhere = self.rows.iter().flat_map(|(_, cells)| cells).find_map(|cell| decimal_mark(cell));
         let marked = |mark: char| self.cells(index).find(|(_, cell)| cell.contains(mark) && is_number(cell));
         let (doubtful, name) = match (marked(','), marked('.')) {
             (Some(_), None) if self.delimiter == b';' && elsewhere != Some('.') => return Ok(','),
@@ -154,27 +156,33 @@ impl Table {
 
     /// Gives each row's line, and its number in a column.
     pub fn column(&self, index: usize) -> Result<Vec<(u64, f64)>> {
-        let decimal = self.decimal_mark(index)?;
         let widest = self.rows[0].1.len().max(self.headings.len());
         if let Some((line, _)) =
             self.rows.iter().find(|(_, cells)| cells.iter().skip(widest).any(|cell| !cell.is_empty()))
         {
             fail!("line {line} has more cells than the first row; look for a stray comma");
         }
+        let elsewhere = self.rows.iter().flat_map(|(_, cells)| cells).find_map(|cell| decimal_mark(cell));
+        let numbers = self.numbers(index, elsewhere, &format!("column {}", index + 1))?;
+        Ok(self.rows.iter().map(|(line, _)| *line).zip(numbers).collect())
+    }
+
+    /// `elsewhere` is a decimal mark that the table leaves no doubt of, and a message has the column `called` so.
+    fn numbers(&self, index: usize, elsewhere: Option<char>, called: &str) -> Result<Vec<f64>> {
+        let decimal = self.decimal_mark(index, elsewhere)?;
         // Among decimal commas, 1.250 is more likely a slip than a thousand times its neighbours, unless others are grouped too.
         let is_grouped = self.cells(index).any(|(_, cell)| cell.contains('.') && cell.contains(','));
         let other = if decimal == '.' { ',' } else { '.' };
         let read = |(line, cell): (u64, &str)| match number_with(cell, decimal) {
-            Some(number) if is_grouped || decimal_mark(cell).is_some() || !cell.contains(other) => Ok((line, number)),
+            Some(number) if is_grouped || decimal_mark(cell).is_some() || !cell.contains(other) => Ok(number),
             _ if is_number(cell) => fail!(
                 "line {line} has {} among decimal {}; save it with one decimal mark, and without separators of thousands",
                 quoted(cell),
                 if decimal == '.' { "points" } else { "commas" }
             ),
             _ => fail!(
-                "line {line} has {} in column {}, where a number is needed",
-                if cell.is_empty() { "nothing".into() } else { quoted(cell) },
-                index + 1
+                "line {line} has {} in {called}, where a number is needed",
+                if cell.is_empty() { "nothing".into() } else { quoted(cell) }
             ),
         };
         self.cells(index).map(read).collect()
