@@ -134,9 +134,12 @@ impl Splice {
 
     /// Leaves out each edit that lies inside the text which another takes out.
     pub fn outermost(splices: Vec<Self>) -> Vec<Self> {
-        let removed: Vec<Span> = splices.iter().filter(|splice| splice.text.is_empty()).map(|splice| splice.span.clone()).collect();
+        let removed: Vec<Span> =
+            splices.iter().filter(|splice| splice.text.is_empty()).map(|splice| splice.span.clone()).collect();
         let is_inside = |Self { span, .. }: &Self| {
-            removed.iter().any(|outer| outer.source.name == span.source.name && outer.start < span.start && span.end < outer.end)
+            removed
+                .iter()
+                .any(|outer| outer.source.name == span.source.name && outer.start < span.start && span.end < outer.end)
         };
         splices.into_iter().filter(|splice| !is_inside(splice)).collect()
     }

@@ -44,7 +44,8 @@ impl Editor {
                 text,
             ));
         }
-        let in_seconds = keys.iter().filter_map(|key| key.written.as_ref()).any(|written| is_in_seconds(written.frame.span.text()));
+        let in_seconds =
+            keys.iter().filter_map(|key| key.written.as_ref()).any(|written| is_in_seconds(written.frame.span.text()));
         let line = format!("key {name} {} {text}", spell_time(frame.into(), in_seconds, self.film().fps));
         match self.anchor_among_keys(shot, name, frame) {
             Some(anchor) => Ok(Splice::insert(&anchor, &line, false)),

@@ -141,8 +141,15 @@ impl Editor {
             .into_iter()
             .flat_map(|viewing| viewing.optional)
             .map(|(name, _)| name.into());
-        let mut names: Vec<Name> =
-            shot.symbols.names().filter(|name| !shot.symbols.cues.contains_key(*name)).chain(settings).cloned().chain(optional).chain(["fov".into()]).collect();
+        let mut names: Vec<Name> = shot
+            .symbols
+            .names()
+            .filter(|name| !shot.symbols.cues.contains_key(*name))
+            .chain(settings)
+            .cloned()
+            .chain(optional)
+            .chain(["fov".into()])
+            .collect();
         names.order_by_key(|name| (!self.film().knobs.contains_key(name), name.contains('.')));
         let mut seen = BTreeSet::new();
         let knobs = names.iter().take(4 * most).filter_map(|name| self.knob(name));

@@ -8,7 +8,11 @@ pub(crate) const SLACK: f64 = 1e-6;
 
 /// Whether a time as it stands in the text is in seconds.
 pub(crate) fn is_in_seconds(text: &str) -> bool {
-    text.split([' ', '(', ')']).any(|word| word.strip_suffix(['s', 'S']).is_some_and(|digits| digits.ends_with(|c: char| c.is_ascii_digit()) && !digits.contains(char::is_alphabetic)))
+    text.split([' ', '(', ')']).any(|word| {
+        word.strip_suffix(['s', 'S']).is_some_and(|digits| {
+            digits.ends_with(|c: char| c.is_ascii_digit()) && !digits.contains(char::is_alphabetic)
+        })
+    })
 }
 
 /// Some frames as a script has them. A time between two frames can only be written in seconds.
@@ -17,7 +21,8 @@ pub(crate) fn spell_time(frames: f64, in_seconds: bool, fps: f64) -> String {
         return format!("{}", frames.round() + 0.0);
     }
     let spelt = (0..=12).map(|decimals| format!("{:.decimals$}", frames / fps));
-    let reads_back = |text: &String| text.parse().is_ok_and(|seconds| (frames_in(seconds, fps) - frames).abs() < SLACK / 10.0);
+    let reads_back =
+        |text: &String| text.parse().is_ok_and(|seconds| (frames_in(seconds, fps) - frames).abs() < SLACK / 10.0);
     let exact = spelt.clone().find(reads_back);
     format!("{}s", exact.or(spelt.last()).unwrap_or_default())
 }
@@ -43,12 +48,21 @@ pub(crate) fn respelt(formula: &Formula, now: f64, wanted: f64, in_seconds: bool
     };
     match offset + wanted - now {
         offset if offset.abs() < SLACK => base.span.text().into(),
-        offset => format!("({} {} {})", if offset > 0.0 { '+' } else { '-' }, base.span.text(), spell_time(offset.abs(), in_seconds, fps)),
+        offset => format!(
+            "({} {} {})",
+            if offset > 0.0 { '+' } else { '-' },
+            base.span.text(),
+            spell_time(offset.abs(), in_seconds, fps)
+        ),
     }
 }
 
 /// The option that gives some pauses, after a space; or nothing if there are none.
 pub(crate) fn spell_pauses(pauses: &Pauses, in_seconds: bool, fps: f64) -> String {
-    let times = pauses.0.iter().flat_map(|pause| [pause.at, pause.length]).map(|frames| format!(" {}", spell_time(frames, in_seconds, fps)));
+    let times = pauses
+        .0
+        .iter()
+        .flat_map(|pause| [pause.at, pause.length])
+        .map(|frames| format!(" {}", spell_time(frames, in_seconds, fps)));
     if pauses.0.is_empty() { String::new() } else { format!(" pause{}", times.collect::<String>()) }
 }

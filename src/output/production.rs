@@ -71,18 +71,25 @@ impl Project {
         let mut files: Vec<(String, String)> = Vec::new();
         for track in &film.subtitles {
             let retimed = |subtitle: &Subtitle| {
-                let [start, end] = track.frames(subtitle, film.fps).map(|frame| (frame.clamp(first, end) - first) / film.fps);
+                let [start, end] =
+                    track.frames(subtitle, film.fps).map(|frame| (frame.clamp(first, end) - first) / film.fps);
                 (end - start > 1e-6).then(|| Subtitle { start, end, ..subtitle.clone() })
             };
             let is_vtt = track.path.to_lowercase().ends_with(".vtt");
             let name = track.path.rsplit('/').next().unwrap_or_default();
-            let stem: String = name.rsplit_once('.').map_or(name, |(stem, _)| stem).replace(|c: char| !c.is_alphanumeric() && !"-_.".contains(c), "_");
+            let stem: String = name
+                .rsplit_once('.')
+                .map_or(name, |(stem, _)| stem)
+                .replace(|c: char| !c.is_alphanumeric() && !"-_.".contains(c), "_");
             let format = if is_vtt { "vtt" } else { "srt" };
             let mut ending = if film.subtitles.len() > 1 { format!("{stem}.{format}") } else { format.into() };
             if files.iter().any(|(taken, _)| *taken == ending) {
                 ending = format!("{}.{ending}", files.len() + 1);
             }
-            files.push((ending, subtitles::write(&track.subtitles.iter().filter_map(retimed).collect::<Vec<_>>(), is_vtt)));
+            files.push((
+                ending,
+                subtitles::write(&track.subtitles.iter().filter_map(retimed).collect::<Vec<_>>(), is_vtt),
+            ));
         }
         files
     }

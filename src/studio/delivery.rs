@@ -3,7 +3,7 @@
 use flyby_base::Result;
 use flyby_base::asset::AssetId;
 use flyby_film::Film;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::Studio;
@@ -24,8 +24,24 @@ pub struct SoundOutline {
 }
 
 pub(super) fn sounds(film: &Film) -> Vec<SoundOutline> {
-    let outline = |Sound { path, start, end, skip, fade, volume, envelope, .. }| SoundOutline { path, start, end, skip, fade, volume, envelope };
+    let outline = |Sound { path, start, end, skip, fade, volume, envelope, .. }| SoundOutline {
+        path,
+        start,
+        end,
+        skip,
+        fade,
+        volume,
+        envelope,
+    };
     Sound::all(film, &|_| Default::default()).into_iter().map(outline).collect()
+}
+
+/// What a download changes about the film. Each request carries it, so that a worker that is replaced has it too.
+#[derive(Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Version {
+    sets: Vec<(String, String)>,
+    burns_subtitles: bool,
 }
 
 #[derive(Serialize)]
@@ -64,20 +80,29 @@ impl Studio {
         Ok(self.project.film().assets.get(&AssetId::from(&*id)).map(|stored| stored.bytes.to_vec().into()))
     }
 
-    /// Makes the film another version of itself, for a download.
-    pub(super) fn vary(&mut self, sets: Vec<(String, String)>, burns_subtitles: bool) -> Result<()> {
-        self.project.set_version(&sets, burns_subtitles)
-    }
-
     /// Plans some frames at a named size or the film's own, and no wider than `widest`.
-    pub(super) fn plan(&self, size: String, widest: u32, first: u32, last: u32) -> Result<Plan> {
+    pub(super) fn plan(&mut self, size: String, widest: u32, first: u32, last: u32, version: Version) -> Result<Plan> {
+        let runs_to_end = last + 1 >= self.project.frames();
+        self.project.set_version(&version.sets, version.burns_subtitles)?;
+        // Another version may have another length.
+        let end = self.project.frames() - 1;
+        let last = if runs_to_end { end } else { last.min(end) };
+        let first = first.min(last);
         let film = self.project.film();
         let (full_width, full_height) = frame_size(&size).unwrap_or((film.width, film.height));
         let width = full_width.min(widest);
         let height = (full_height * width / full_width).max(1);
         let order = binary_order(first..=last);
         let gif = gif_timing(first..=last, film.fps);
-        Ok(Plan { width, height, fps: film.fps, order, gif, sounds: sounds(film), subtitles: self.project.subtitle_files(first..=last) })
+        Ok(Plan {
+            width,
+            height,
+            fps: film.fps,
+            order,
+            gif,
+            sounds: sounds(film),
+            subtitles: self.project.subtitle_files(first..=last),
+        })
     }
 
     /// A frame in full colour, with its pending values.
@@ -87,7 +112,9 @@ impl Studio {
         width: u32,
         height: u32,
         numbered: bool,
+        version: Version,
     ) -> Result<PlannedFrame> {
+        self.project.set_version(&version.sets, version.burns_subtitles)?;
         self.project.set_size(width, height)?;
         let frame = Frame::of(self.project.film(), number, &self.project.editor.pending)?;
         let frame = if numbered { frame.numbered() } else { frame };

@@ -1,7 +1,7 @@
 //! What the page shows of a project. After the first, an answer carries only the parts that have changed.
 
 use flyby_animation::Value;
-use flyby_film::{Overlay, Pending};
+use flyby_film::{Film, Overlay, Pending};
 use serde::{Deserialize, Serialize};
 
 use super::delivery::{SoundOutline, sounds};
@@ -14,6 +14,7 @@ use crate::editor::spell;
 
 /// The page shows no more than this many characters of what a script has printed.
 const MOST_OUTPUT: usize = 20_000;
+const MOST_SETTINGS: usize = 24;
 
 /// Declares the outline, and the update that has each of its fields only if that has changed. In a long list, only the
 /// items that have changed are sent, so that the page can leave the others as they are.
@@ -62,6 +63,9 @@ outline! {
         /// What the script printed.
         output: String,
         sounds: Vec<SoundOutline>,
+        has_subtitles: bool,
+        /// The symbols that are set to a plain value for the whole film, which a download may override.
+        settings: Vec<(String, String)>,
         /// The path of each file that is not a script, and its hash or the id under which the page keeps it.
         others: Vec<(String, String)>,
         /// The path of each file, and its key in the journal. A gesture that is under way is left out.
@@ -124,6 +128,18 @@ struct Script {
     text: String,
 }
 
+/// Texts come first, since another version is mostly one in another language.
+fn settings(film: &Film) -> Vec<(String, String)> {
+    let symbols = &film.opening.symbols;
+    let is_own =
+        |name: &str| name != "background" && !symbols.cues.contains_key(name) && !symbols.tracks.contains_key(name);
+    let plain = || symbols.sets.iter().filter(|(name, value)| is_own(name) && value.is_constant());
+    let texts = plain().filter_map(|(name, value)| Some((name.to_string(), value.word()?.to_string())));
+    let others =
+        plain().filter(|(_, value)| value.word().is_none()).map(|(name, value)| (name.to_string(), value.to_string()));
+    texts.chain(others).take(MOST_SETTINGS).collect()
+}
+
 impl Outline {
     pub(super) fn of(project: &Project, journal: &Journal) -> Self {
         let editor = &project.editor;
@@ -151,6 +167,8 @@ impl Outline {
             debugging: document.build().has_callbacks().then(|| project.is_debugging()),
             output: project.output().chars().take(MOST_OUTPUT).collect(),
             sounds: sounds(film),
+            has_subtitles: !film.subtitles.is_empty(),
+            settings: settings(film),
             others,
             files: journal.files(),
             edited: journal.edited_paths(),

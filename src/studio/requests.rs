@@ -7,7 +7,7 @@ use serde_bytes::ByteBuf;
 use super::Studio;
 use super::console::{Completions, Insertion, Observed, Outcome};
 use super::controls::Board;
-use super::delivery::{Plan, PlannedFrame};
+use super::delivery::{Plan, PlannedFrame, Version};
 use super::files::{Change, Opening, Running};
 use super::help::Topic;
 use super::knobs::KnobOutline;
@@ -77,7 +77,6 @@ requests! {
     Passes = passes(frame: u32) -> String;
     Trouble = trouble(frame: u32) -> Option<Problem>;
     Asset = asset(id: String) -> Option<ByteBuf>;
-    Vary = vary(sets: Vec<(String, String)>, burns_subtitles: bool) -> ();
-    Plan = plan(size: String, widest: u32, first: u32, last: u32) -> Plan;
-    PlannedFrame = planned_frame(frame: u32, width: u32, height: u32, numbered: bool) -> PlannedFrame;
+    Plan = plan(size: String, widest: u32, first: u32, last: u32, version: Version) -> Plan;
+    PlannedFrame = planned_frame(frame: u32, width: u32, height: u32, numbered: bool, version: Version) -> PlannedFrame;
 }

@@ -26,6 +26,17 @@ pub struct ShotOutline {
     /// It draws nothing.
     empty: bool,
     tracks: Vec<TrackOutline>,
+    cues: Vec<CueOutline>,
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct CueOutline {
+    name: String,
+    /// The frame is counted from the start of the shot.
+    frame: u32,
+    /// It has a line of its own, which a drag can rewrite.
+    movable: bool,
 }
 
 #[derive(Clone, PartialEq, Serialize)]
@@ -53,6 +64,8 @@ struct KeyOutline {
     /// The Bézier handles of the way to it, as shares of the time and of the change in value.
     #[cfg_attr(target_arch = "wasm32", tsify(type = "[number, number, number, number]"))]
     handles: Vec<f64>,
+    /// For a way that no handles can show, how far it has gone at even steps of its time.
+    swings: Option<Vec<f64>>,
 }
 
 impl ShotOutline {
@@ -68,6 +81,8 @@ impl ShotOutline {
                 number: number(&key.value, key.frame),
                 law: key.law.name().into(),
                 handles: handles(track, index, &|formula| number(formula, key.frame)).into(),
+                swings: (key.law == Law::Spring)
+                    .then(|| (0..=64).map(|step| key.law.progress(f64::from(step) / 64.0)).collect()),
                 id: key.written.as_ref().and_then(|written| document.identity(&written.line)),
             });
             let samples = track.keys().iter().step_by(track.keys().len().div_ceil(MOST_SAMPLES).max(1));
@@ -85,12 +100,27 @@ impl ShotOutline {
         Self {
             empty: shot.layers.iter().all(|layer| layer.steps.is_empty()),
             name,
-            transitions: (shot.treatment.dissolve.frames, shot.treatment.fades[0].frames, shot.treatment.fades[1].frames),
+            transitions: (
+                shot.treatment.dissolve.frames,
+                shot.treatment.fades[0].frames,
+                shot.treatment.fades[1].frames,
+            ),
             start: shot.start,
             frames,
             grows: shot.length.is_none(),
             layers,
             tracks: shot.symbols.tracks.iter().map(track).collect(),
+            cues: shot
+                .symbols
+                .cues
+                .iter()
+                .take(MOST_KEYS)
+                .map(|(name, cue)| CueOutline {
+                    name: name.to_string(),
+                    frame: cue.frame.round() as u32,
+                    movable: cue.is_written,
+                })
+                .collect(),
         }
     }
 }

@@ -25,6 +25,10 @@ fn every_script_in_the_manual_runs() {
         "production",
         "workshop",
         "controls",
+        "things",
+        "timing",
+        "graphs",
+        "voice",
     ] {
         let text = fs::read_to_string(root().join(format!("docs/{page}.md"))).unwrap();
         let blocks = text.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix('\n'));
@@ -74,6 +78,8 @@ fn every_example_in_the_reference_runs_and_renders() {
     assert_eq!(examples.map(run).count(), reference.matches("\n### ").count());
 }
 
+const TALK: &[u8] = b"1\n00:00:00,000 --> 00:00:03,000\nHello\n";
+
 /// A script, and the files that the manual's examples name.
 pub fn sample_files(script: &str) -> BTreeMap<String, Vec<u8>> {
     let map = png(16, 8, |x, y| [x as u8 * 16, y as u8 * 32, 128]);
@@ -83,6 +89,12 @@ pub fn sample_files(script: &str) -> BTreeMap<String, Vec<u8>> {
         ("rocket.svg", include_bytes!("../../assets/films/launch/rocket.svg")),
         ("brand.otf", include_bytes!("../../assets/fonts/Inter-Medium.otf")),
         ("voice.wav", &silence(2000)),
+        ("music.wav", &silence(2000)),
+        ("trials.csv", b"length,period,error\n0.25,1.02,0.08\n0.5,1.39,0.1\n1,2.03,0.12\n"),
+        ("talk.srt", TALK),
+        ("talk.en.srt", TALK),
+        ("talk.fr.srt", TALK),
+        ("voice.en.wav", &silence(2000)),
         ("tau.csv", b"km,tau\n1,0.5\n2,1\n"),
         ("1crn.pdb", b"ATOM      1  N   ILE A   7       0.000   0.000   0.000  1.00  0.00           N"),
         ("titles.fly", b"text \"Title\""),

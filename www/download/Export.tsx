@@ -3,7 +3,7 @@ import { signal, useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { Choice } from "../parts/Choice";
 import { Dialog } from "../parts/Dialog";
-import { outline, playhead, shot } from "../state";
+import { outline, perFilm, playhead, shot } from "../state";
 import "./download.css";
 import { finished } from "./finished";
 import { type Progress, type Request, download, failure, progress, running } from "./job";
@@ -36,7 +36,44 @@ const ALPHAS = [
   ["off", "Never"],
 ] as const;
 
-const form = signal({ format: "mp4", size: "", part: "film", widest: "640", depth: "8", alpha: "", prefix: "frame" });
+const SUBTITLINGS = [
+  ["burn", "On the picture"],
+  ["beside", "In a file beside it"],
+  ["both", "Both"],
+  ["none", "None"],
+] as const;
+
+const form = signal({
+  format: "mp4",
+  size: "",
+  part: "film",
+  widest: "640",
+  depth: "8",
+  alpha: "",
+  prefix: "frame",
+  subtitling: "burn",
+});
+/** What has been typed for the film's symbols. */
+const typed = perFilm<Record<string, string>>({});
+
+/** A field for each symbol that the film sets, such as its language. */
+function Settings() {
+  const fields = outline.settings.map(([symbol, own]) => (
+    <label class="field" key={symbol}>
+      <span>{symbol}</span>
+      <input
+        value={Object.hasOwn(typed.value, symbol) ? typed.value[symbol] : own}
+        onInput={(event) => (typed.value = { ...typed.value, [symbol]: event.currentTarget.value })}
+      />
+    </label>
+  ));
+  return (
+    <details open={fields.length <= 3}>
+      <summary>Another version</summary>
+      {fields}
+    </details>
+  );
+}
 
 export function Downloading({ stage, done, frames, rate, sampled, cancel }: Progress) {
   const left = Math.ceil((frames - done) / rate);
@@ -88,7 +125,7 @@ function Draft() {
 
 function Form() {
   const videos = useSignal<(keyof typeof VIDEOS)[]>();
-  const { width, height, playback, frames, error } = outline;
+  const { width, height, playback, frames, error, settings, has_subtitles } = outline;
   useEffect(() => {
     void import("./video").then(
       async ({ encodings }) => (videos.value = (await encodings(outline.peek())).map((encoding) => encoding.container)),
@@ -100,6 +137,7 @@ function Form() {
   const { size, part, widest, depth, alpha, prefix } = form.value;
   const [format] = formats.find(([own]) => own === form.value.format) ?? formats[0] ?? OTHERS[0];
   const set = (field: keyof typeof form.value) => (value: string) => (form.value = { ...form.value, [field]: value });
+  const [subtitles] = SUBTITLINGS.find(([own]) => own === form.value.subtitling) ?? SUBTITLINGS[0];
   const isPng = format === "frames" || format === "still";
   const { start = 0, frames: length = 1 } = { ...shot.value };
   const ranges: Record<string, [number, number]> = {
@@ -117,7 +155,10 @@ function Form() {
     event.preventDefault();
     const range: Request["range"] = format === "still" ? [playhead.value, playhead.value] : ranges[part];
     const png = isPng ? { deep: depth === "16", alpha: alpha ? alpha === "on" : undefined, prefix } : {};
-    void download({ format, size, range, widest: format === "gif" ? Number(widest) : undefined, ...png });
+    const isChanged = ([symbol, value]: [string, string]) =>
+      settings.some(([own, usual]) => own === symbol && usual !== value);
+    const version = { sets: Object.entries(typed.value).filter(isChanged), subtitles };
+    void download({ format, size, range, widest: format === "gif" ? Number(widest) : undefined, ...png, ...version });
   }
 
   return (
@@ -143,6 +184,10 @@ function Form() {
           </label>
         </>
       )}
+      {has_subtitles && (
+        <Choice label="Subtitles" value={subtitles} choices={SUBTITLINGS} onChange={set("subtitling")} />
+      )}
+      {settings.length > 0 && <Settings />}
       {!isSecureContext && <p>A browser encodes video only on HTTPS or localhost, so there is none to choose here.</p>}
       {trouble && <p role="alert">{trouble}</p>}
       <button class="primary" disabled={!!error}>

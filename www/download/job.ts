@@ -2,7 +2,7 @@
 // its own copy of the project, so the user may go on editing.
 import { signal } from "@preact/signals";
 import { makeZip } from "client-zip";
-import type { Plan } from "../../pkg/flyby";
+import type { Plan, Version } from "../../pkg/flyby";
 import { say } from "../console/log";
 import { describe } from "../engine/helper";
 import { Project } from "../engine/project";
@@ -30,7 +30,16 @@ export interface Request {
   deep?: boolean;
   alpha?: boolean;
   prefix?: string;
+  /** Symbols with values that win over the script's, each as it would be typed. */
+  sets?: [string, string][];
+  /** Whether subtitles are drawn on the picture, saved in files of their own, both or neither. */
+  subtitles?: "burn" | "beside" | "both" | "none";
 }
+
+const versionOf = ({ sets = [], subtitles = "burn" }: Request): Version => ({
+  sets,
+  burns_subtitles: subtitles === "burn" || subtitles === "both",
+});
 
 export interface Progress {
   stage: "Rendering" | "Writing";
@@ -88,7 +97,13 @@ class Job {
   async #planned(frame: number) {
     const { format, deep = false, alpha } = this.request;
     const { passes, hash } = await this.project
-      .ask("plannedFrame", { frame, width: this.plan.width, height: this.plan.height, numbered: format === "sheet" })
+      .ask("plannedFrame", {
+        frame,
+        width: this.plan.width,
+        height: this.plan.height,
+        numbered: format === "sheet",
+        version: versionOf(this.request),
+      })
       .catch(async (error: unknown) => {
         const problem = await this.project.ask("trouble", { frame });
         throw problem ? new FrameFailed(frame, problem.full.split("\n")[0] ?? "") : error;
@@ -239,13 +254,23 @@ async function make(snapshot: Project, request: Request, controller: AbortContro
   if (error) throw new Error(`the script has a mistake; mend it first: ${error.full.split("\n")[0] ?? ""}`);
   const [first, last] = request.range ?? [0, frames - 1];
   const widest = request.format === "sheet" ? SHEET.width : (request.widest ?? 1 << 16);
-  const film = { id: openId(), title: name.peek() || "film" };
+  // Each version has a name of its own, so that one does not replace another.
+  const values = (request.sets ?? []).map(([, value]) => value.replace(/[^\p{L}\p{N}-]+/gu, "_").slice(0, 20));
+  const film = { id: openId(), title: [name.peek() || "film", ...values].join(" ") };
   await snapshot.open(project.files.peek(), tried);
-  const plan = await snapshot.ask("plan", { size: request.size ?? "", widest, first, last });
+  const plan = await snapshot.ask("plan", {
+    size: request.size ?? "",
+    widest,
+    first,
+    last,
+    version: versionOf(request),
+  });
   const job = (running.value = new Job(snapshot, film, request, plan, controller));
   const [file, called] = await job.run();
   controller.signal.throwIfAborted();
   save(file, called);
+  const beside = request.subtitles === "beside" || request.subtitles === "both" ? plan.subtitles : [];
+  for (const [ending, text] of beside) save(new Blob([text]), `${film.title}.${ending}`);
   const count = request.format === "sheet" ? Math.min(SHEET.frames, plan.order.length) : plan.order.length;
   say(
     "edit",

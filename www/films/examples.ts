@@ -2,7 +2,7 @@
 import { ENTRY, type Files, encode } from "../engine/files";
 
 const FOLDER = "../../assets/films/";
-const SCRIPTS = import.meta.glob<string>("../../assets/films/**/*.{fly,scm,svg}", {
+const SCRIPTS = import.meta.glob<string>("../../assets/films/**/*.{fly,scm,svg,csv,srt,vtt}", {
   query: "?raw",
   import: "default",
   eager: true,
@@ -42,6 +42,9 @@ export const EXAMPLES = [
   example("world", "Ringed world", "An orbit camera, and knobs to turn"),
   example("replication", "Replication", "DNA copies itself, and mends a mistake"),
   example("helix", "Helix", "A turning molecule, in three styles"),
+  example("kepler", "Kepler's second law", "Swept areas, a live graph and a formula, in 28 lines"),
+  example("planets", "The planets in numbers", "Charts from a CSV file"),
+  example("seasons", "Seasons", "An upright clip with subtitles in two languages"),
   example("launch", "Launch", "An SVG with moving parts, and words in many scripts"),
   example("stroll", "Stroll", "A drawn walk cycle, from five keys"),
   example("metamorphosis", "Metamorphosis", "Filled drawings that change shape"),

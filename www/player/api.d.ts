@@ -8,6 +8,10 @@ export interface PlayerOptions {
   autoplay?: boolean;
   /** Whether it goes round. The default is true. */
   loop?: boolean;
+  /** Whether it starts silent. The default is false, but a browser plays no sound before the first click or key. */
+  muted?: boolean;
+  /** Puts controls after the canvas: play, pause, position and mute; the film's own sliders and buttons; or with true, both. */
+  controls?: boolean | "transport" | "film";
   /** Called for each frame that is shown. */
   onFrame?: (frame: number) => void;
   /** Called if a frame cannot be rendered in playback, which then stops. The default is `reportError`. */
@@ -21,13 +25,14 @@ export interface Player {
   /** The frame that is shown, from 0. */
   readonly frame: number;
   readonly playing: boolean;
+  muted: boolean;
   play(): void;
   pause(): void;
   /** Resolves when that frame is on the canvas, or that of a later seek. */
   seek(frame: number): Promise<void>;
   /** Runs a console entry, such as `adjust fov 30`, and gives what it prints. A mistake rejects. */
   command(entry: string): Promise<string>;
-  /** Stops the player's workers. */
+  /** Stops the player's workers and its sound, and takes its controls away. */
   close(): void;
 }
 

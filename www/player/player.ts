@@ -1,9 +1,13 @@
 // The studio's engine without its panels. api.d.ts describes it.
+import { signal } from "@preact/signals";
+import type { Outcome, Widget } from "../../pkg/flyby";
 import { fetchAsset } from "../engine/assets";
 import { ENTRY, type Files, encode } from "../engine/files";
 import { latestOnly } from "../engine/latest";
 import { Pool, type Strip } from "../engine/pool";
 import { Project } from "../engine/project";
+import { type Decoded, decoded } from "../sound/mixing";
+import { Output } from "../sound/output";
 import type * as Api from "./api";
 
 const MOST_WORKERS = 4;
@@ -21,6 +25,11 @@ async function filesOf(film: Api.Film, project: Project): Promise<Files> {
 class Player implements Api.Player {
   frame = 0;
   readonly #pool: Pool;
+  readonly #output = new Output();
+  readonly #changes = signal(0);
+  #sounds: Decoded[] = [];
+  #muted = false;
+  #removePanel?: () => void;
   #playback?: AbortController;
   /** The last seek, until its frame is on the canvas. */
   #sought?: { frame: number; shown: Promise<void> };
@@ -49,6 +58,48 @@ class Player implements Api.Player {
     return this.#playback !== undefined;
   }
 
+  get muted(): boolean {
+    return this.#muted;
+  }
+
+  set muted(muted: boolean) {
+    this.#muted = muted;
+    this.#output.hush();
+    this.#changed();
+  }
+
+  #changed(): void {
+    this.#changes.value = this.#changes.peek() + 1;
+  }
+
+  async decodeSounds(): Promise<void> {
+    const { sounds } = this.project.outline.peek();
+    const plain = this.#sounds.map((sound) => ({ ...sound, recording: undefined }));
+    if (JSON.stringify(plain) === JSON.stringify(sounds)) return;
+    // A film whose sound cannot be decoded still has its pictures.
+    this.#sounds = await decoded(sounds, this.project.files.peek()).catch((error: unknown) => {
+      this.#report(error);
+      return [];
+    });
+  }
+
+  #report(error: unknown): void {
+    (this.options.onError ?? reportError)(error as Error);
+  }
+
+  async showControls(parts: true | "transport" | "film"): Promise<void> {
+    const { showPanel } = await import("./Panel");
+    const operate = async ({ index, label }: Widget, input?: number | string) => {
+      const number = typeof input === "number" ? input : undefined;
+      const color = typeof input === "string" ? input : undefined;
+      const change = (playhead: number) => this.project.change("operate", { index, label, number, color, playhead });
+      await this.#carryOut(change).catch((error: unknown) => this.#report(error));
+    };
+    const widgets = async () => (await this.project.ask("board", { playhead: this.frame })).film;
+    const source = { player: this, changes: this.#changes, hasSound: () => this.#sounds.length > 0, widgets, operate };
+    this.#removePanel = showPanel(this.canvas, source, { transport: parts !== "film", film: parts !== "transport" });
+  }
+
   /** One picture at a time, so that a late one never covers a newer. */
   readonly #show = latestOnly(([frame, signal]: [number, AbortSignal?]) => this.#render(frame, signal));
 
@@ -63,6 +114,7 @@ class Player implements Api.Player {
     if (!signal?.aborted) {
       this.frame = frame;
       this.#paint(strips, width, height);
+      this.#changed();
       this.options.onFrame?.(frame);
     }
     for (const strip of strips) this.#pool.recycle(strip);
@@ -79,7 +131,10 @@ class Player implements Api.Player {
     const from = rewinds && this.frame === this.frames - 1 ? 0 : this.frame;
     const started = performance.now();
     while (!signal.aborted) {
-      const due = from + Math.floor(((performance.now() - started) * this.fps) / 1000);
+      const elapsed = ((performance.now() - started) * this.fps) / 1000;
+      const due = from + Math.floor(elapsed);
+      const isOver = this.options.loop === false && due >= this.frames;
+      this.#output.accompany(this.#muted || isOver ? [] : this.#sounds, ((from + elapsed) % this.frames) / this.fps);
       const frame = this.options.loop === false ? Math.min(due, this.frames - 1) : due % this.frames;
       if (frame !== this.frame) await this.#show([frame, signal]);
       else if (this.options.loop === false && frame === this.frames - 1) this.#stop();
@@ -89,17 +144,20 @@ class Player implements Api.Player {
 
   #start(rewinds: boolean): void {
     this.#stop();
-    const { signal } = (this.#playback = new AbortController());
-    this.#run(rewinds, signal).catch((error: unknown) => {
-      if (signal.aborted) return;
+    const { signal: aborting } = (this.#playback = new AbortController());
+    this.#run(rewinds, aborting).catch((error: unknown) => {
+      if (aborting.aborted) return;
       this.#stop();
-      (this.options.onError ?? reportError)(error as Error);
+      this.#report(error);
     });
+    this.#changed();
   }
 
   #stop(): void {
     this.#playback?.abort();
     this.#playback = undefined;
+    this.#output.hush();
+    this.#changed();
   }
 
   #goTo(wanted: number): Promise<void> {
@@ -136,12 +194,18 @@ class Player implements Api.Player {
     return new Promise((shown) => this.#inTurn(() => shown(this.#goTo(frame))));
   }
 
-  async command(entry: string): Promise<string> {
+  command(entry: string): Promise<string> {
+    return this.#carryOut((playhead) => this.project.change("command", { entry, playhead }));
+  }
+
+  /** Changes the film at the frame that is shown, and gives what that prints. */
+  async #carryOut(change: (playhead: number) => Promise<Outcome>): Promise<string> {
     const { output, shown } = await this.#enqueue(async () => {
       const frame = this.#sought?.frame ?? this.frame;
-      const outcome = await this.project.change("command", { entry, playhead: frame });
+      const outcome = await change(frame);
       if (outcome.kind === "unfinished") throw new Error("The entry ends inside a block or a parenthesis; close it.");
       if (outcome.kind === "failed") throw new Error(outcome.problem.full);
+      await this.decodeSounds();
       if (outcome.playing === false) this.#stop();
       const shown = outcome.playhead !== frame || !this.playing ? this.#goTo(outcome.playhead) : undefined;
       if (outcome.playing === true) this.#start(true);
@@ -153,6 +217,8 @@ class Player implements Api.Player {
 
   close(): void {
     this.#stop();
+    this.#removePanel?.();
+    this.#output.close();
     this.#pool.close();
     this.project.close();
   }
@@ -165,7 +231,9 @@ export const createPlayer: typeof Api.createPlayer = async (canvas, film, option
     await project.open(await filesOf(film, project));
     const { error } = project.outline.peek();
     if (error) throw new Error(error.full);
-    await player.seek(0);
+    player.muted = options.muted ?? false;
+    await Promise.all([player.seek(0), player.decodeSounds()]);
+    if (options.controls) await player.showControls(options.controls);
   } catch (error) {
     player.close();
     throw error;

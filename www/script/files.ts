@@ -42,7 +42,7 @@ async function add(files: Added[]): Promise<void> {
   const paths = files.map(([path]) => path);
   for (const path of paths) {
     if (isHeic(path)) await perform(`info ${word(path)}`);
-    else if (!isScript(path) && !isImage(path) && !isPlaced(path) && !/\.(mtl|bin|txt|csv)$/i.test(path)) {
+    else if (!isScript(path) && !isImage(path) && !isPlaced(path) && !/\.(mtl|bin|txt)$/i.test(path)) {
       say(
         "note",
         `Added ${path}, but Flyby reads only scripts, PNG, JPEG, WebP, GIF and SVG pictures, fonts, PDB and mmCIF molecules, sounds, CSV and Horizons tables, and OBJ, STL, glTF and .bpt models.`,

@@ -10,11 +10,15 @@ const STAGED_SECONDS = 4;
 export const isSound = (path: string): boolean => /\.(wav|mp3|ogg|oga|opus|flac|m4a|aac)$/i.test(path);
 const isFont = (path: string): boolean => /\.(ttf|otf|ttc|woff2?)$/i.test(path);
 const isSvg = (path: string): boolean => /\.svgz?$/i.test(path);
+const isSubtitles = (path: string): boolean => /\.(srt|vtt)$/i.test(path);
+const isTable = (path: string): boolean => /\.[ct]sv$/i.test(path);
 /** It goes into the film as soon as it is added. */
 export const isPlaced = (path: string): boolean =>
   isSound(path) ||
   isFont(path) ||
   isSvg(path) ||
+  isSubtitles(path) ||
+  isTable(path) ||
   /\.(obj|stl|gltf|glb|bpt|flym|pdb\d*|ent|cif|mmcif|(pdb|cif)\.(gz|txt))$/i.test(path);
 
 /** Files that wait for a mistake in the script to be mended, and models that wait for their parts. */
@@ -44,12 +48,25 @@ export function nameFor(path: string): string {
   return name;
 }
 
+/** Rows that start with words are bars, and others make lines. More than one series gets a legend. */
+function chartOf(path: string, name: string): string[] {
+  const rows =
+    textOf(project.files.peek().get(path))
+      ?.trim()
+      .split(/[\r\n]+/) ?? [];
+  const last = rows.at(-1)?.replace(/"[^"]*"/g, (cell) => cell.replace(/[,;\t]/g, "")) ?? "";
+  const cells = last.split(/[;\t]/.test(last) ? /[;\t]/ : ",");
+  const series = cells.slice(1).filter((cell) => /^[\s"$€£+−-]*[\d.]/.test(cell)).length;
+  return [`${/^[\s"+−.-]*\d/.test(last) ? "plot" : "bars"} ${name}`, ...(series > 1 ? ["legend"] : [])];
+}
+
 /** Frames a model in the shot under the playhead if that is empty, or else in a new one. An SVG gets a layer. */
 function linesFor(path: string, name: string): string[] {
   const here = shot.peek();
   const { fps, width, height } = outline.peek();
   if (isSound(path)) return [`sound ${name} at ${playing.peek() ? 0 : playhead.peek() - (here?.start ?? 0)}`];
   if (isFont(path)) return [];
+  if (isTable(path)) return [...(here?.empty ? [] : ["layer"]), "axes grid", ...chartOf(path, name)];
   if (isSvg(path)) return [...(here?.empty ? [] : ["layer"]), `draw ${name} fit`];
   return [
     ...(here?.empty ? [] : [`shot ${name} ${Math.round(STAGED_SECONDS * fps)}`]),
@@ -99,14 +116,21 @@ function withFontRaised(lines: string[], name: string): string[] | undefined {
 }
 
 async function place(path: string): Promise<void> {
-  const name = nameFor(path);
+  if (isSubtitles(path)) {
+    // A second file is mostly another language, which would stand on top of the first.
+    if (outline.peek().has_subtitles) say("note", `To show it too, add the line: subtitles ${word(path)}`);
+    else await attempt(`subtitles ${word(path)}`);
+    return;
+  }
+  // A table's name stands where a number could, so it must not read as one.
+  const name = nameFor(isTable(path) ? path.replace(/^(.*\/)?(?=\d)/, "table ") : path);
   const here = shot.peek();
   const isAlone = outline.peek().shots.every(({ empty }) => empty);
   const outcome = await attempt([`use ${word(path)} as ${name}`, ...linesFor(path, name)].join("\n"));
   if (outcome?.kind === "failed" && outcome.problem.message.includes("there is no file")) {
     incomplete.value = [...incomplete.peek(), path];
   }
-  if (outcome?.kind !== "done" || isSound(path)) return;
+  if (outcome?.kind !== "done" || isSound(path) || isTable(path)) return;
   if (isFont(path)) {
     await rewrite((lines) => withFontRaised(lines, name));
     say("note", `Write in it after the line: font ${name}`);

@@ -90,6 +90,13 @@ function Curve({ within, track, scale }: Props) {
     const end = point([key.frame, key.number]);
     const [out, into] = handlesOf(from, key).map(point);
     if (key.law === "hold") return { curve: `L${point([key.frame, from.number])}L${end}`, arms: "" };
+    const swung = key.swings?.map((share, step, { length }) =>
+      point([
+        from.frame + ((key.frame - from.frame) * step) / (length - 1),
+        from.number + (key.number - from.number) * share,
+      ]),
+    );
+    if (swung) return { curve: `L${swung.join("L")}`, arms: "" };
     return {
       curve: `C${out ?? ""} ${into ?? ""} ${end}`,
       arms: key.number === from.number ? "" : `M${start}L${out ?? ""}M${end}L${into ?? ""}`,

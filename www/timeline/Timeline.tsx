@@ -5,6 +5,7 @@ import { perform } from "../console/entries";
 import { IconButton } from "../parts/IconButton";
 import { singly } from "../parts/drag";
 import { outline, playhead, shot } from "../state";
+import { Cues, TimeTools } from "./Cues";
 import { Curves } from "./Curves";
 import { Overlays } from "./Overlays";
 import { Ruler } from "./Ruler";
@@ -29,7 +30,7 @@ import {
 import { changeLine, copyKeys, deleteKeys, keyAt, pasteKeys, selected } from "./selection";
 import "./timeline.css";
 
-const LAWS = ["smooth", "linear", "accelerate", "decelerate", "ease", "hold"];
+const LAWS = ["smooth", "linear", "accelerate", "decelerate", "ease", "hold", "overshoot", "spring"];
 
 const showsCurves = signal(false);
 
@@ -105,6 +106,7 @@ export function Timeline() {
     <section class="timeline" aria-label="Timeline" style={{ "--names": `${NAMES_WIDTH}px` }}>
       <Transport>
         <KeyTools />
+        <TimeTools />
         <IconButton
           icon={ChartSpline}
           label="Curves"
@@ -152,6 +154,7 @@ export function Timeline() {
               <Shots />
             </div>
           </div>
+          <Cues />
           {outline.overlays.length > 0 && <Overlays />}
           {outline.sounds.length > 0 && <Waveform />}
           {showsCurves.value ? <Curves /> : <Tracks />}

@@ -43,11 +43,11 @@ export function zoomBy(factor: number, about = playhead.value): void {
   requestAnimationFrame(() => scroller.value?.scrollTo({ left: pixelsAt(about) - offset }));
 }
 
-/** Frames that a dragged thing is drawn to: the playhead, the cuts, and the keys that `moving` does not hold for. */
+/** Frames that a dragged thing is drawn to: the playhead, the cuts, the cues, and the keys that `moving` does not hold for. */
 export function landmarks(moving: (shot: string, name: string, frame: number) => boolean = () => false): number[] {
-  const ofShots = outline.shots.flatMap(({ name: shot, start, frames, tracks }) => {
+  const ofShots = outline.shots.flatMap(({ name: shot, start, frames, tracks, cues }) => {
     const keys = tracks.flatMap(({ name, keys }) => keys.filter(({ frame }) => !moving(shot, name, frame)));
-    return [start, start + frames - 1, ...keys.map(({ frame }) => start + frame)];
+    return [start, start + frames - 1, ...[...keys, ...cues].map(({ frame }) => start + frame)];
   });
   return [playhead.value, ...ofShots];
 }

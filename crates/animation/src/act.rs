@@ -42,9 +42,18 @@ pub struct Stagger {
 #[derive(Clone, Debug)]
 pub enum ActKind {
     /// `way` is the direction from the thing's place to where it slides from or to, in degrees.
-    Life { enters: bool, manner: Manner, way: f64 },
-    Highlight { emphasis: Emphasis, color: Option<Formula> },
-    Morph { into: Name },
+    Life {
+        enters: bool,
+        manner: Manner,
+        way: f64,
+    },
+    Highlight {
+        emphasis: Emphasis,
+        color: Option<Formula>,
+    },
+    Morph {
+        into: Name,
+    },
 }
 
 #[derive(Clone, Debug)]

@@ -18,7 +18,10 @@ pub struct Formula {
 pub enum Expression {
     Constant(Value),
     /// A time such as `1.5s`, with the frames that it comes to.
-    Seconds { seconds: f64, frames: f64 },
+    Seconds {
+        seconds: f64,
+        frames: f64,
+    },
     Symbol(Name),
     Call(&'static Function, Arc<[Formula]>),
 }

@@ -119,8 +119,10 @@ pub static FUNCTIONS: &[Function] = &[
     function("date", 1..=2, Implementation::Values(calendar))
         .help("TIME [PATTERN]", "A time as text in UTC, such as 26 August 1981, or by a pattern such as \"%H:%M\"."),
     reading("curve-at", 2, &[Referent::Curve], reference::curve_at).help("CURVE X", "A curve's y at an x."),
-    reading("cell", 3, &[Referent::Table], reference::cell)
-        .help("TABLE ROW COLUMN", "A cell of a table, by its row from 1 and its heading or number. Row 0 has the headings."),
+    reading("cell", 3, &[Referent::Table], reference::cell).help(
+        "TABLE ROW COLUMN",
+        "A cell of a table, by its row from 1 and its heading or number. Row 0 has the headings.",
+    ),
     reading("rows", 1, &[Referent::Table], reference::rows).help("TABLE", "How many rows a table has."),
     of_bodies("distance", reference::distance, "The km between the centres of two bodies."),
     of_bodies("speed", reference::speed, "The km a second at which a body moves past another."),

@@ -23,7 +23,8 @@ impl Pauses {
 
     /// How many frames have elapsed when so many of the motion have run. A pause at that very point is still to come.
     pub fn elapsed(&self, run: f64) -> f64 {
-        let delayed = |time: f64, pause: &Pause| if time > pause.at { (time + pause.length).max(pause.at) } else { time };
+        let delayed =
+            |time: f64, pause: &Pause| if time > pause.at { (time + pause.length).max(pause.at) } else { time };
         self.0.iter().fold(run, delayed)
     }
 

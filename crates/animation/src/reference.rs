@@ -79,7 +79,8 @@ pub(crate) fn cell(arguments: &[Value]) -> Result<Value> {
 /// Where the first body is from the second, some days after the time that follows them.
 fn offset(arguments: &[Value], days: f64) -> Result<DVec3> {
     let time = date::checked(arguments[2].number()?)? + days;
-    let position = |value| if let Some(Data::Body(at)) = data(value) { at(time) } else { fail!("a body is needed here") };
+    let position =
+        |value| if let Some(Data::Body(at)) = data(value) { at(time) } else { fail!("a body is needed here") };
     Ok(position(&arguments[0])? - position(&arguments[1])?)
 }
 

@@ -108,7 +108,10 @@ impl Symbols {
 
     /// How many formulas a copy of it holds, besides those that it shares.
     pub fn size(&self) -> usize {
-        self.tracks.values().map(|track| track.keys().len()).sum::<usize>() + self.sets.own_count() + self.fields.len() + self.acts.len()
+        self.tracks.values().map(|track| track.keys().len()).sum::<usize>()
+            + self.sets.own_count()
+            + self.fields.len()
+            + self.acts.len()
     }
 
     /// Every formula that a `set` or a key gave.

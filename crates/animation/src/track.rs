@@ -27,7 +27,16 @@ const SPRING_PHASE: f64 = 5.0 * std::f64::consts::PI;
 
 impl Law {
     pub const NAMES: &[&str] = &["smooth", "linear", "accelerate", "decelerate", "ease", "hold", "overshoot", "spring"];
-    const ALL: [Self; 8] = [Self::Smooth, Self::Linear, Self::Accelerate, Self::Decelerate, Self::Ease, Self::Hold, Self::Overshoot, Self::Spring];
+    const ALL: [Self; 8] = [
+        Self::Smooth,
+        Self::Linear,
+        Self::Accelerate,
+        Self::Decelerate,
+        Self::Ease,
+        Self::Hold,
+        Self::Overshoot,
+        Self::Spring,
+    ];
 
     pub fn named(name: &str) -> Option<Self> {
         Self::NAMES.iter().position(|known| *known == name).map(|index| Self::ALL[index])
@@ -190,8 +199,7 @@ impl Track {
 
     /// The frame of the first round that `frame` repeats, if the track loops.
     pub fn looped(&self, frame: f64) -> f64 {
-        let [first, last] =
-            [self.keys().first(), self.keys().last()].map(|key| key.map_or(0.0, Key::time));
+        let [first, last] = [self.keys().first(), self.keys().last()].map(|key| key.map_or(0.0, Key::time));
         if frame > last && last > first { first + (frame - first) % (last - first) } else { frame }
     }
 

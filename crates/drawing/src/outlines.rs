@@ -49,7 +49,8 @@ pub fn regular_polygon(centre: DVec2, radius: f64, sides: u32) -> Vec<DVec2> {
 
 /// Its first tip points up.
 pub fn star(centre: DVec2, radii: [f64; 2], tips: u32) -> Vec<DVec2> {
-    let point = |index: u32| centre + radii[index as usize % 2] * toward(90.0 + 180.0 * f64::from(index) / f64::from(tips));
+    let point =
+        |index: u32| centre + radii[index as usize % 2] * toward(90.0 + 180.0 * f64::from(index) / f64::from(tips));
     (0..2 * tips).map(point).collect()
 }
 
@@ -69,5 +70,9 @@ pub fn brace(from: DVec2, to: DVec2, depth: f64, thickness: f64) -> Vec<DVec2> {
         [first, vec![DVec2::new(length / 2.0, depth)], mirrored].concat()
     };
     let [inner, outer] = [-0.5, 0.5].map(|side| edge(depth / 2.0 + side * thickness.min(0.8 * depth)));
-    inner.into_iter().chain(outer.into_iter().rev()).map(|point| from + along * point.x - along.perp() * point.y).collect()
+    inner
+        .into_iter()
+        .chain(outer.into_iter().rev())
+        .map(|point| from + along * point.x - along.perp() * point.y)
+        .collect()
 }

@@ -38,8 +38,20 @@ pub struct Timing {
 }
 
 impl Way {
-    pub const NAMES: &[&str] =
-        &["linear", "accelerate", "decelerate", "ease", "smooth", "overshoot", "spring", "arc", "hold", "substitute", "blank", "delete"];
+    pub const NAMES: &[&str] = &[
+        "linear",
+        "accelerate",
+        "decelerate",
+        "ease",
+        "smooth",
+        "overshoot",
+        "spring",
+        "arc",
+        "hold",
+        "substitute",
+        "blank",
+        "delete",
+    ];
     const OWN: [(&str, Self); 4] =
         [("arc", Self::Arc), ("substitute", Self::Substitute), ("blank", Self::Blank), ("delete", Self::Delete)];
 
@@ -234,8 +246,15 @@ impl Sequence {
             };
             frame - self.poses.array_windows().map(lost).sum::<f64>()
         };
-        let pose = |pose: &Pose| Pose { frame: clock(pose.frame.into()).round() as u32, pauses: Pauses::default(), ..pose.clone() };
-        (Self { poses: self.poses.iter().map(pose).collect(), skin: self.skin.clone(), alongside: Vec::new() }, clock(frame))
+        let pose = |pose: &Pose| Pose {
+            frame: clock(pose.frame.into()).round() as u32,
+            pauses: Pauses::default(),
+            ..pose.clone()
+        };
+        (
+            Self { poses: self.poses.iter().map(pose).collect(), skin: self.skin.clone(), alongside: Vec::new() },
+            clock(frame),
+        )
     }
 
     /// Gives the drawing at a frame on the way between two poses, which are given by their indices.

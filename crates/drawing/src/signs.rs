@@ -49,14 +49,20 @@ impl Stroke {
 
     /// Whether the next stroke is of the same sign of a formula.
     pub fn shares_sign(&self, next: &Self) -> bool {
-        let [Some(own), Some(other)] = [self, next].map(|stroke| stroke.origin.as_ref()?.nearer()) else { return false };
-        Arc::ptr_eq(&own.art, &other.art) && own.placing == other.placing && own.trace().path.first() == other.trace().path.first()
+        let [Some(own), Some(other)] = [self, next].map(|stroke| stroke.origin.as_ref()?.nearer()) else {
+            return false;
+        };
+        Arc::ptr_eq(&own.art, &other.art)
+            && own.placing == other.placing
+            && own.trace().path.first() == other.trace().path.first()
     }
 }
 
 /// Whether all of some strokes were traced from formulas.
 pub fn is_formula(strokes: &[Stroke]) -> bool {
-    let is_sign = |stroke: &Stroke| stroke.origin.as_ref().and_then(|origin| origin.nearer()).is_some_and(|own| own.art.terms.is_some());
+    let is_sign = |stroke: &Stroke| {
+        stroke.origin.as_ref().and_then(|origin| origin.nearer()).is_some_and(|own| own.art.terms.is_some())
+    };
     !strokes.is_empty() && strokes.iter().all(is_sign)
 }
 
@@ -66,7 +72,13 @@ fn signs(key: &[Stroke]) -> Vec<Sign<'_>> {
         let start = signs.last().map_or(0, |last| last.strokes.end);
         let letter = strokes[0].trace().and_then(|trace| trace.part.as_ref());
         let is_rule = letter.is_none() && strokes[0].points.len() == 4;
-        signs.push(Sign { strokes: start..start + strokes.len(), letter, term: strokes[0].term(), is_rule, bounds: line::extent(strokes) });
+        signs.push(Sign {
+            strokes: start..start + strokes.len(),
+            letter,
+            term: strokes[0].term(),
+            is_rule,
+            bounds: line::extent(strokes),
+        });
     }
     signs
 }
@@ -94,8 +106,13 @@ pub(crate) fn style_share(pair: &Pair, share: f64) -> f64 {
 /// Takes the longest stretch that both formulas have, again and again; of equal ones, that which moves least.
 fn runs([own, theirs]: &[Vec<Sign>; 2]) -> Vec<Run> {
     // A term that only one formula marks holds nothing back.
-    let shared = |sign: &Sign, others: &[Sign]| sign.term.filter(|_| others.iter().any(|other| other.term == sign.term)).cloned();
-    let terms = [own.iter().map(|sign| shared(sign, theirs)).collect::<Vec<_>>(), theirs.iter().map(|sign| shared(sign, own)).collect()];
+    let shared = |sign: &Sign, others: &[Sign]| {
+        sign.term.filter(|_| others.iter().any(|other| other.term == sign.term)).cloned()
+    };
+    let terms = [
+        own.iter().map(|sign| shared(sign, theirs)).collect::<Vec<_>>(),
+        theirs.iter().map(|sign| shared(sign, own)).collect(),
+    ];
     let mut is_free = [vec![true; own.len()], vec![true; theirs.len()]];
     let mut runs = Vec::new();
     loop {
@@ -114,10 +131,16 @@ fn runs([own, theirs]: &[Vec<Sign>; 2]) -> Vec<Run> {
             steps.take_while(|&step| is_like(from + step, to + step) && keeps_up(step)).count()
         };
         let starts = (0..own.len()).flat_map(|from| (0..theirs.len()).map(move |to| (from, to)));
-        let candidates = starts.filter(|&(from, to)| is_like(from, to)).map(|(from, to)| (length(from, to).max(1), from, to));
-        let best = candidates.max_by(|a, b| a.0.cmp(&b.0).then(travel(b.1, b.2).length().total_cmp(&travel(a.1, a.2).length())));
+        let candidates =
+            starts.filter(|&(from, to)| is_like(from, to)).map(|(from, to)| (length(from, to).max(1), from, to));
+        let best = candidates
+            .max_by(|a, b| a.0.cmp(&b.0).then(travel(b.1, b.2).length().total_cmp(&travel(a.1, a.2).length())));
         let Some((count, from, to)) = best else { return runs };
-        runs.push(Run { signs: (0..count).map(|step| [from + step, to + step]).collect(), travel: travel(from, to), bow: DVec2::ZERO });
+        runs.push(Run {
+            signs: (0..count).map(|step| [from + step, to + step]).collect(),
+            travel: travel(from, to),
+            bow: DVec2::ZERO,
+        });
         is_free[0][from..from + count].fill(false);
         is_free[1][to..to + count].fill(false);
     }
@@ -136,9 +159,12 @@ fn choose_arcs(runs: &mut [Run], signs: &[Vec<Sign>; 2], em: f64) {
     runs.order_by(|a, b| a.travel.length().total_cmp(&b.travel.length()));
     let mut taken = shares.map(|_| Vec::<[DVec2; 2]>::new());
     for run in runs {
-        let side = run.travel.try_normalize().filter(|_| run.travel.length() > 0.2 * em).map_or(DVec2::ZERO, DVec2::perp);
+        let side =
+            run.travel.try_normalize().filter(|_| run.travel.length() > 0.2 * em).map_or(DVec2::ZERO, DVec2::perp);
         let cost = |height: f64| {
-            let overlap = |a: &[DVec2; 2], b: &[DVec2; 2]| ((a[1].min(b[1]) - a[0].max(b[0])) / em + 0.06).max(DVec2::ZERO).element_product();
+            let overlap = |a: &[DVec2; 2], b: &[DVec2; 2]| {
+                ((a[1].min(b[1]) - a[0].max(b[0])) / em + 0.06).max(DVec2::ZERO).element_product()
+            };
             let at = |(&(share, weight), others): (&(f64, f64), &Vec<_>)| -> f64 {
                 let own = boxes(run, side * height * em, share);
                 weight * own.iter().flat_map(|own| others.iter().map(|other| overlap(own, other))).sum::<f64>()
@@ -176,11 +202,16 @@ pub(crate) fn rearrangement(keys: [&[Stroke]; 2]) -> Option<(Vec<Pair>, Vec<DVec
         for (_, sign) in own.iter().enumerate().filter(|(index, _)| !is_matched(*index)) {
             // What changes within a term goes along with it.
             let middle = |signs: &[Sign]| {
-                let corners = signs.iter().filter(|other| sign.term.is_some() && other.term == sign.term).map(|other| other.bounds);
+                let corners = signs
+                    .iter()
+                    .filter(|other| sign.term.is_some() && other.term == sign.term)
+                    .map(|other| other.bounds);
                 corners.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).map(|[min, max]| min.midpoint(max))
             };
             let travel = middle(&signs[1 - side]).zip(middle(own)).map_or(DVec2::ZERO, |(there, here)| there - here);
-            pairs.extend(sign.strokes.clone().map(|index| (fading(&keys[side][index], index, side, travel), DVec2::ZERO)));
+            pairs.extend(
+                sign.strokes.clone().map(|index| (fading(&keys[side][index], index, side, travel), DVec2::ZERO)),
+            );
         }
     }
     Some(pairs.into_iter().unzip())

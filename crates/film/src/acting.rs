@@ -11,8 +11,8 @@ use flyby_picture::Color;
 use glam::{DAffine2, DVec2};
 
 use crate::batch::Batch;
-use crate::things::about;
 use crate::evaluate::Evaluation;
+use crate::things::about;
 use crate::{Bounds, Film, Located, Pen, Shot, Stage};
 
 /// How far a large thing slides, in the units of a flat layer.
@@ -51,7 +51,8 @@ fn rise_and_fall(act: &Act, frame: f64, fps: f64) -> [f64; 2] {
 pub(crate) fn dimming(scope: &Scope, fps: f64) -> f64 {
     let dims = |act: &&Arc<Act>| matches!(act.kind, ActKind::Highlight { emphasis: Emphasis::Dim, .. });
     let acts = scope.symbols().acts.iter().filter(dims);
-    let depth: f64 = acts.map(|act| rise_and_fall(act, scope.frame(), fps).into_iter().fold(1.0, f64::min)).fold(0.0, f64::max);
+    let depth: f64 =
+        acts.map(|act| rise_and_fall(act, scope.frame(), fps).into_iter().fold(1.0, f64::min)).fold(0.0, f64::max);
     1.0 - (1.0 - DIMMED) * depth
 }
 
@@ -87,7 +88,12 @@ impl Stage<'_, '_> {
         let dimming = self.dimming;
         let is_dim = |act: &&Arc<Act>| matches!(act.kind, ActKind::Highlight { emphasis: Emphasis::Dim, .. });
         // A thing that is singled out is still dimmed by as much as another's emphasis outdoes its own.
-        if let Some(depth) = highlights().filter(is_dim).map(|act| rise_and_fall(act, frame, self.film.fps)).map(|[a, b]| a.min(b)).reduce(f64::max) {
+        if let Some(depth) = highlights()
+            .filter(is_dim)
+            .map(|act| rise_and_fall(act, frame, self.film.fps))
+            .map(|[a, b]| a.min(b))
+            .reduce(f64::max)
+        {
             self.dimming = (dimming + (1.0 - DIMMED) * depth).min(1.0);
         }
         let mut located = Located { is_words, ..Located::new(Some(name), None) };
@@ -121,7 +127,12 @@ impl Stage<'_, '_> {
             self.warn(format!("{} has no such pieces, so it comes as one", quoted(name)), &act.line);
             return self.pass(act, share, draw);
         }
-        let outer = self.staggering.replace(Staggering { act: act.clone(), parting: stagger.parting, count: Some(count), next: 0 });
+        let outer = self.staggering.replace(Staggering {
+            act: act.clone(),
+            parting: stagger.parting,
+            count: Some(count),
+            next: 0,
+        });
         let batch = self.batch(draw);
         self.staggering = outer;
         batch
@@ -179,7 +190,8 @@ impl Stage<'_, '_> {
             }
             Manner::Slide => {
                 // A word or a small thing has a shorter way, so that it keeps to its own line.
-                let distance = batch.bounds.map_or(SLIDE, |bounds| (0.3 * bounds.size().max_element()).clamp(30.0, SLIDE));
+                let distance =
+                    batch.bounds.map_or(SLIDE, |bounds| (0.3 * bounds.size().max_element()).clamp(30.0, SLIDE));
                 let shift = DVec2::from_angle(way.to_radians()) * distance * (1.0 - there);
                 self.move_picture(&batch, &DAffine2::from_translation(shift));
                 self.fade_batch(&mut batch, Law::Ease.progress((1.6 * time).min(1.0)));

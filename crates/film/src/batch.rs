@@ -144,7 +144,9 @@ impl Stage<'_, '_> {
         for drawn in self.drawn.split_off(batch.drawn.start) {
             match (own.last_mut(), drawn) {
                 (_, drawn) if opacity == 0.0 && fades(&drawn) => {}
-                (Some(Drawn::Finished(Pass::Paths(last))), Drawn::Finished(Pass::Paths(next))) if last.role == next.role => {
+                (Some(Drawn::Finished(Pass::Paths(last))), Drawn::Finished(Pass::Paths(next)))
+                    if last.role == next.role =>
+                {
                     last.marks.extend(next.marks);
                 }
                 (_, drawn) => own.push(drawn),

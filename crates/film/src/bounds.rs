@@ -124,14 +124,22 @@ impl Bounds {
                 let corners = [DVec2::new(hull.x0, hull.y0), DVec2::new(hull.x1, hull.y1)];
                 corners.into_iter().flat_map(move |corner| slab(run.transform.transform_point2(corner).as_vec2()))
             })),
-            Shape::Terrain { .. } | Shape::Surface { .. } => Self::of_box(lens, pose, DVec3::NEG_ONE.with_y(0.0), DVec3::ONE),
+            Shape::Terrain { .. } | Shape::Surface { .. } => {
+                Self::of_box(lens, pose, DVec3::NEG_ONE.with_y(0.0), DVec3::ONE)
+            }
             Shape::Blobs { atoms: Atoms::Listed(listed), .. } => {
                 let ball = |&[x, y, z, radius, ..]: &[f32; 7]| {
-                    Self::of_ball(lens, pose.transform_point3(Vec3::new(x, y, z).as_dvec3()), f64::from(radius) * reach(pose))
+                    Self::of_ball(
+                        lens,
+                        pose.transform_point3(Vec3::new(x, y, z).as_dvec3()),
+                        f64::from(radius) * reach(pose),
+                    )
                 };
                 listed.balls.iter().filter_map(ball).reduce(Self::union)
             }
-            Shape::Mesh(_) | Shape::Polygons(_) | Shape::PatchSet(_) | Shape::Blobs { .. } | Shape::Sticks { .. } => None,
+            Shape::Mesh(_) | Shape::Polygons(_) | Shape::PatchSet(_) | Shape::Blobs { .. } | Shape::Sticks { .. } => {
+                None
+            }
         }
     }
 
@@ -144,7 +152,8 @@ impl Bounds {
             Pass::Glow(glow) => Self::of_ball(glow.lens, glow.centre, glow.radius),
             Pass::Lines(lines) => Self::of_points(lines.lens, lines.paths.iter().flatten().copied()),
             Pass::Rings(rings) => {
-                let rim = (0..32).map(|step| (DVec3::X * rings.sheet.outer).rotate_y(f64::from(step * 45 / 4).to_radians()));
+                let rim =
+                    (0..32).map(|step| (DVec3::X * rings.sheet.outer).rotate_y(f64::from(step * 45 / 4).to_radians()));
                 Self::of_points(rings.lens, rim.map(|point| rings.sheet.pose.transform_point3(point)))
             }
             _ => None,

@@ -205,7 +205,13 @@ impl Film {
     }
 
     /// With `again`, the layer has been drawn already at another moment of this frame.
-    pub(crate) fn draw_layer(&self, layer: &Layer, mut scope: Scope, again: bool, result: &mut Evaluation) -> Result<Vec<Pass>> {
+    pub(crate) fn draw_layer(
+        &self,
+        layer: &Layer,
+        mut scope: Scope,
+        again: bool,
+        result: &mut Evaluation,
+    ) -> Result<Vec<Pass>> {
         scope.steps_left = result.steps_left;
         let aperture = declared(layer, &mut scope, "aperture", 0.0, 1e15)?.unwrap_or(0.0);
         let focus =

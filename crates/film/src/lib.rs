@@ -53,13 +53,13 @@ pub use inking::Placement;
 pub use lighting::card_as_solid;
 pub use locating::Located;
 pub use montage::{Fade, Overlay, Treatment};
-pub use sound::{Recording, SoundCue, SoundPiece};
-pub use subtitles::SubtitleTrack;
-pub use things::{Edge, common_field};
 pub use pen::{AtomStyle, Pen};
 pub use pictures::{PANE_FIELD, Picture};
+pub use sound::{Recording, SoundCue, SoundPiece};
 pub use stage::Stage;
 pub use step::{Apply, Step, StepEffect, StepTraits};
+pub use subtitles::SubtitleTrack;
+pub use things::{Edge, common_field};
 pub use view::{Mode, Viewing};
 
 #[derive(Clone)]

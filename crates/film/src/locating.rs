@@ -61,7 +61,8 @@ impl Film {
             {
                 waiting.extend(&object.steps);
             }
-            if let Some((name, Thing::Picture(picture))) = step.call.fields.first().and_then(|(_, first)| self.things.get_key_value(first.word()?))
+            if let Some((name, Thing::Picture(picture))) =
+                step.call.fields.first().and_then(|(_, first)| self.things.get_key_value(first.word()?))
                 && seen.insert(name)
             {
                 waiting.extend(picture.layers.iter().flat_map(Layer::steps_and_matte));
@@ -101,7 +102,7 @@ impl<'a> Stage<'a, '_> {
             }
             let placed = observer.place(body).at(&name.span)?;
             let centre = placed.pose.translation;
-            let bounds = observer.on_screen(centre).map(|at| Bounds::of_disc(at, observer.outline(&placed), centre.z));
+            let bounds = Bounds::of_ball(observer.lens, centre, flyby_passes::reach(&placed.pose));
             let presence = tracks::clearance(centre, &observer.obstacles(Some(body))?);
             return Ok(Located { presence, ..Located::new(None, bounds.filter(|bounds| bounds.max.length() < 1e6)) });
         }
@@ -122,8 +123,12 @@ impl<'a> Stage<'a, '_> {
 
     /// The observer of this layer, or else of the last one that had a view.
     fn any_observer(&mut self) -> Result<Option<Observer<'a>>> {
-        let earlier = self.frame.earlier_view.clone().map(|(sight, lens, styles)| {
-            Observer { sight, lens, aspect: self.aspect(), catalogue: &self.film.bodies, styles }
+        let earlier = self.frame.earlier_view.clone().map(|(sight, lens, styles)| Observer {
+            sight,
+            lens,
+            aspect: self.aspect(),
+            catalogue: &self.film.bodies,
+            styles,
         });
         Ok(if self.layer.has_space() { self.observer()? } else { earlier })
     }
@@ -170,7 +175,8 @@ impl<'a> Stage<'a, '_> {
         let pen_from_screen = self.screen_from_pen().inverse();
         let found = self.frame.located.iter().rev().find_map(|located| match &located.graph {
             Some(Graph::Axes(axes))
-                if name.is_none_or(|name| located.name.as_ref() == Some(name.text)) && id.is_none_or(|id| id == axes.id) =>
+                if name.is_none_or(|name| located.name.as_ref() == Some(name.text))
+                    && id.is_none_or(|id| id == axes.id) =>
             {
                 let placing = pen_from_screen * located.moved * axes.placing;
                 let placing = if placing.is_finite() { placing } else { DAffine2::ZERO };
@@ -188,9 +194,7 @@ impl<'a> Stage<'a, '_> {
     /// What has been plotted on some axes so far, each with how much of it shows.
     pub fn series_on(&self, axes: &Axes) -> Vec<(Arc<Series>, f64)> {
         let own = self.frame.located.iter().filter_map(|located| match &located.graph {
-            Some(Graph::Series(series)) if series.axes == axes.id => {
-                Some((series.clone(), located.presence))
-            }
+            Some(Graph::Series(series)) if series.axes == axes.id => Some((series.clone(), located.presence)),
             _ => None,
         });
         own.collect()
@@ -223,7 +227,8 @@ impl<'a> Stage<'a, '_> {
             let alone = [Layer { steps: vec![step.clone()], ..Layer::default() }];
             let mut is_needed = false;
             self.film.walk_drawn(&alone, &mut |inner| {
-                is_needed |= inner.name().is_some_and(|own| wanted.contains(own)) || (wants_axes && inner.traits.looks_ahead);
+                is_needed |=
+                    inner.name().is_some_and(|own| wanted.contains(own)) || (wants_axes && inner.traits.looks_ahead);
             });
             is_found |= is_needed;
             if is_needed {

@@ -112,12 +112,8 @@ impl Film {
     ) -> Result<([u8; 4], Vec<Pass>)> {
         let shot = &self.shots()[index];
         let mut passes = self.overlaid(true, frame, prefix, result)?;
-        let (background, own) = self.draw_shot(
-            &shot.layers,
-            |layer| self.scope(index, layer, shot.held(frame), pending),
-            prefix,
-            result,
-        )?;
+        let (background, own) =
+            self.draw_shot(&shot.layers, |layer| self.scope(index, layer, shot.held(frame), pending), prefix, result)?;
         passes.extend(own);
         for (fade, left) in shot.fades(frame, shot.start + shot.frames()) {
             passes.push(

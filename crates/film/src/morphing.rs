@@ -91,7 +91,8 @@ impl Stage<'_, '_> {
         let here_from_screen = Some(own.moved.inverse()).filter(DAffine2::is_finite).unwrap_or(DAffine2::ZERO);
         let centre = from.centre().lerp(to.centre(), progress);
         let is_prose = |end: &Located| end.is_words && !end.strokes.as_deref().is_some_and(is_formula);
-        let drawings = drawing(&first, &from).zip(drawing(&second, &to)).filter(|_| !(is_prose(&first) && is_prose(&second)));
+        let drawings =
+            drawing(&first, &from).zip(drawing(&second, &to)).filter(|_| !(is_prose(&first) && is_prose(&second)));
         let Some((earlier, later)) = drawings else {
             // What has no strokes dissolves, as both move and grow from the one's place to the other's.
             let size = from.size().length() + (to.size().length() - from.size().length()) * progress;
@@ -104,14 +105,18 @@ impl Stage<'_, '_> {
             self.fade_batch(&mut batch, opacity);
             return Ok(batch);
         };
-        let presences: Vec<f64> = self.frame.located[batch.located.clone()].iter().map(|inner| inner.presence).collect();
+        let presences: Vec<f64> =
+            self.frame.located[batch.located.clone()].iter().map(|inner| inner.presence).collect();
         self.fade_batch(&mut batch, 0.0);
         let inner = self.frame.located[batch.located.clone()].iter_mut().zip(presences);
         inner.for_each(|(inner, presence)| inner.presence = presence * located.presence);
         if is_first {
             let tween = Tween::between([&earlier?, &later?], false, &Hints::default(), &self.film.cache)?;
             let cel = Cel::of(tween.at(DVec2::splat(progress), false)?);
-            let projection = Projection { pose: in_plane(&(here_from_screen * DAffine2::from_translation(centre))), ..Projection::FLAT };
+            let projection = Projection {
+                pose: in_plane(&(here_from_screen * DAffine2::from_translation(centre))),
+                ..Projection::FLAT
+            };
             let pen = std::mem::replace(&mut self.pen, Pen::default());
             self.batch(&mut |stage| stage.draw_cel(cel.clone(), &projection, &[], &[]))?;
             self.pen = pen;

@@ -167,11 +167,14 @@ impl Stage<'_, '_> {
         self.frame.earlier_view = view;
         self.frame.pictures_open -= 1;
         self.scope.steps_left = self.frame.steps_left;
-        let placing = DAffine2::from_scale_angle_translation(DVec2::splat((max - min).y / FLAT_HEIGHT), 0.0, min.midpoint(max));
+        let placing =
+            DAffine2::from_scale_angle_translation(DVec2::splat((max - min).y / FLAT_HEIGHT), 0.0, min.midpoint(max));
         let screen_from_pane = self.screen_from_pen() * placing;
         self.frame.located[first..].iter_mut().for_each(|located| located.moved = screen_from_pane * located.moved);
         let picture = Some(self.keep(Made::Picture { width: pixels.x, height: pixels.y, passes })?);
-        let pose = self.pose() * DAffine3::from_translation(min.midpoint(max).extend(0.0)) * DAffine3::from_scale(((max - min) / 2.0).extend(1.0));
+        let pose = self.pose()
+            * DAffine3::from_translation(min.midpoint(max).extend(0.0))
+            * DAffine3::from_scale(((max - min) / 2.0).extend(1.0));
         let color = glam::Vec4::splat(self.pen.opacity as f32);
         self.draw(Card { lens: self.camera.lens, pose, color, picture, round: false })
     }

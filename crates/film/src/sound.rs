@@ -108,7 +108,8 @@ impl SoundCue {
         };
         let ramps = voices.iter().flat_map(|&[from, to]| [[from - sink, from], [to, to + recover]]);
         let ramps = ramps.chain((self.fade_in > 0.0).then_some([0.0, self.fade_in]));
-        let ramps: Vec<[f64; 2]> = ramps.chain((fade > 0.0 && !ramps_out).then_some([run_end - fade, run_end])).collect();
+        let ramps: Vec<[f64; 2]> =
+            ramps.chain((fade > 0.0 && !ramps_out).then_some([run_end - fade, run_end])).collect();
         let piece = |[from, to]: [f64; 2]| {
             let first_run = self.pauses.clock(from);
             // Ramps multiply each other, so each has a point on every frame that it covers.
@@ -128,7 +129,10 @@ impl SoundCue {
                 end: start + to,
                 skip_seconds: self.skip_seconds + first_run / film.fps,
                 fade: if ramps_out { fade } else { 0.0 },
-                envelope: times.into_iter().map(|time| (time, level(first_run + time) * self.keyed(from + time))).collect(),
+                envelope: times
+                    .into_iter()
+                    .map(|time| (time, level(first_run + time) * self.keyed(from + time)))
+                    .collect(),
             }
         };
         let is_heard = |[from, _]: &[f64; 2]| ramps_out || self.pauses.clock(*from) < self.audible(film.fps);

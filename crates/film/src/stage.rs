@@ -315,7 +315,9 @@ impl<'a, 'b> Stage<'a, 'b> {
         match &mut drawn {
             _ if self.dimming >= 1.0 => {}
             // A planet darkens, since the stars would show through it if it faded.
-            Drawn::Finished(Pass::Planet(planet)) => planet.color *= Vec4::splat(self.dimming.powi(2) as f32).with_w(1.0),
+            Drawn::Finished(Pass::Planet(planet)) => {
+                planet.color *= Vec4::splat(self.dimming.powi(2) as f32).with_w(1.0)
+            }
             _ => drawn.fade(self.dimming as f32),
         }
         self.drawn.push(drawn);

@@ -7,8 +7,8 @@ use flyby_base::{Result, Span};
 use flyby_passes::Pass;
 use flyby_text::Subtitle;
 
-use crate::evaluate::Evaluation;
 use crate::Film;
+use crate::evaluate::Evaluation;
 
 /// One file of subtitles, as a line of the script plays it.
 #[derive(Clone)]

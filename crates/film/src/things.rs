@@ -12,8 +12,13 @@ use crate::{Axes, Bounds, Stage, Step, Thing, Word};
 /// The room between a thing and what it is placed by.
 const USUAL_GAP: f64 = 30.0;
 /// Each relation, with the side of the other thing that it leads to.
-const RELATIONS: [(&str, DVec2); 5] =
-    [("above", DVec2::Y), ("under", DVec2::NEG_Y), ("left-of", DVec2::NEG_X), ("beside", DVec2::X), ("on", DVec2::ZERO)];
+const RELATIONS: [(&str, DVec2); 5] = [
+    ("above", DVec2::Y),
+    ("under", DVec2::NEG_Y),
+    ("left-of", DVec2::NEG_X),
+    ("beside", DVec2::X),
+    ("on", DVec2::ZERO),
+];
 
 /// A side of some bounds, or their middle along one axis.
 #[derive(Clone, Copy, PartialEq)]
@@ -64,7 +69,8 @@ impl Stage<'_, '_> {
     /// Draws a named piece of the thing that is being drawn, such as a term of a formula, as a thing of its own.
     pub fn member(&mut self, name: &Name, draw: &mut dyn FnMut(&mut Self) -> Result<()>) -> Result<()> {
         let field = |stage: &mut Self, field: &str| stage.overriding(&format!("{name}.{field}"));
-        let number = |stage: &mut Self, own: &str, usual: f64| field(stage, own)?.map_or(Ok(usual), |value| value.number());
+        let number =
+            |stage: &mut Self, own: &str, usual: f64| field(stage, own)?.map_or(Ok(usual), |value| value.number());
         self.perform(Some(name), false, &mut |stage| {
             let outer = (stage.pen.color, stage.pen.colored);
             if let Some(color) = field(stage, "color")? {
@@ -109,7 +115,9 @@ impl Stage<'_, '_> {
     fn common(&mut self, step: &Step, option: &str) -> Result<Option<f64>> {
         let field = common_field(option, step.traits.has_place);
         let symbol = step.call.name().filter(|_| !self.is_recording).map(|name| format!("{name}.{field}"));
-        if let Some(symbol) = symbol.filter(|symbol| self.scope.overrides(symbol) && !self.is_own_symbol(step, field, symbol)) {
+        if let Some(symbol) =
+            symbol.filter(|symbol| self.scope.overrides(symbol) && !self.is_own_symbol(step, field, symbol))
+        {
             let place = self.scope.definition(&symbol).map_or(&step.call.span, |formula| &formula.span);
             return self.scope.symbol(&symbol)?.map(|value| value.number().at(place)).transpose();
         }
@@ -138,7 +146,8 @@ impl Stage<'_, '_> {
         self.take_shift(step)?;
         let degrees = self.common(step, "turn")?.unwrap_or(0.0);
         let scale = self.common(step, "scale")?.unwrap_or(1.0);
-        let pivot = DVec2::new(self.common(step, "pivot-x")?.unwrap_or(0.0), self.common(step, "pivot-y")?.unwrap_or(0.0));
+        let pivot =
+            DVec2::new(self.common(step, "pivot-x")?.unwrap_or(0.0), self.common(step, "pivot-y")?.unwrap_or(0.0));
         let is_on_screen = self.camera.lens == flyby_passes::Lens::Flat || step.traits.faces_viewer;
         let is_turned = degrees != 0.0 || scale != 1.0;
         if is_turned && !is_on_screen {
@@ -149,7 +158,8 @@ impl Stage<'_, '_> {
         let pivot = self.screen_from_pen().transform_vector2(pivot);
         let was_placed = self.is_placed;
         let is_related = |field: &str| self.common_option(step, field).is_some();
-        self.is_placed |= !step.body.is_empty() || RELATIONS.iter().map(|(word, _)| *word).chain(["aligned-side", "in"]).any(is_related);
+        self.is_placed |= !step.body.is_empty()
+            || RELATIONS.iter().map(|(word, _)| *word).chain(["aligned-side", "in"]).any(is_related);
         let mut batch = self.batch(&mut |stage| (step.apply)(stage, step))?;
         self.is_placed = was_placed;
         if let Some(axes) = axes.filter(|_| !self.has_used_units && batch.bounds.is_some()) {
@@ -175,8 +185,10 @@ impl Stage<'_, '_> {
         let mut field = |field: &str| -> Result<Option<Value>> {
             let option = self.common_option(step, field).filter(|_| field != "color" || !step.traits.has_color);
             let own = self.overridden(&step.call, field)?;
-            let value = own.map_or_else(|| option.map(|formula| self.scope.evaluate(formula)).transpose(), |own| Ok(Some(own)))?;
-            let check = |value: &Value| if field == "color" { value.color().map(drop) } else { value.number().map(drop) };
+            let value = own
+                .map_or_else(|| option.map(|formula| self.scope.evaluate(formula)).transpose(), |own| Ok(Some(own)))?;
+            let check =
+                |value: &Value| if field == "color" { value.color().map(drop) } else { value.number().map(drop) };
             value.iter().try_for_each(check).at(option.map_or(&step.call.span, |formula| &formula.span))?;
             Ok(value)
         };
@@ -248,7 +260,11 @@ impl Stage<'_, '_> {
         };
         let place = DVec2::new(own("x", "move-x")?, own("y", "move-y")?);
         let is_flat = self.camera.lens == flyby_passes::Lens::Flat;
-        Ok(if is_flat { self.screen_from_pen().transform_vector2(place) } else { place * f64::from(step.traits.faces_viewer) })
+        Ok(if is_flat {
+            self.screen_from_pen().transform_vector2(place)
+        } else {
+            place * f64::from(step.traits.faces_viewer)
+        })
     }
 
     /// The axes in whose units places are given, if there are any.

@@ -83,7 +83,9 @@ pub(crate) fn svg(bytes: &[u8], fonts: &OwnFonts, neighbours: &mut NamedFiles) -
     assets.push((id, encoded.into(), 0));
     let tolerance = reading.page.length() * PAGE_TOLERANCE;
     // An editor's own names end in a number, and mean nothing.
-    let art = art_of(reading, |marks| Artwork::new(marks, Some(stored), tolerance, &|name| name.ends_with(char::is_alphabetic)))?;
+    let art = art_of(reading, |marks| {
+        Artwork::new(marks, Some(stored), tolerance, &|name| name.ends_with(char::is_alphabetic))
+    })?;
     Ok(Art { assets, ..art })
 }
 

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use flyby_art::Mark;
 use flyby_animation::Table;
+use flyby_art::Mark;
 use flyby_base::asset::{AssetId, File, Files, resolve};
 use flyby_base::{Error, Result, fail, limits, quoted};
 use flyby_drawing::{line, visible_extent};
@@ -116,7 +116,12 @@ fn read(file: &File, neighbours: &mut NamedFiles, fonts: &OwnFonts) -> Result<Co
             return Ok(Contents::Sound { seconds: readers::read("sound", bytes)? });
         }
         "aif" | "aiff" | "wma" | "mid" | "midi" => fail!("Flyby does not read .{ending} files; save it as WAV or MP3"),
-        "csv" | "tsv" => return Ok(Contents::Table(Arc::new(Table { path: file.path.clone(), columns: super::table::columns(bytes)? }))),
+        "csv" | "tsv" => {
+            return Ok(Contents::Table(Arc::new(Table {
+                path: file.path.clone(),
+                columns: super::table::columns(bytes)?,
+            })));
+        }
         "gz" | "zip" | "7z" | "rar" => fail!("it is compressed; unpack it first"),
         "mp4" | "m4v" | "mov" | "webm" | "mkv" | "avi" | "wmv" => {
             fail!("it is a video, which Flyby does not read; save its sound as WAV or MP3, or a frame of it as PNG")

@@ -39,7 +39,13 @@ pub fn bind(command: &Command, atoms: &[Lexeme], span: &Span, film: &Film) -> Re
 }
 
 /// `locals` are the symbols that objects and loops around the line have.
-pub(crate) fn bind_among(command: &Command, atoms: &[Lexeme], span: &Span, context: Context, locals: &[Name]) -> Result<Call> {
+pub(crate) fn bind_among(
+    command: &Command,
+    atoms: &[Lexeme],
+    span: &Span,
+    context: Context,
+    locals: &[Name],
+) -> Result<Call> {
     let attempt = |own_symbol, are_common_words_symbols| {
         let call = Call { command: command.name, fields: Vec::new(), span: span.clone() };
         bind_with(Binder { command, rest: atoms, context, own_symbol, are_common_words_symbols, call })
@@ -58,7 +64,8 @@ pub(crate) fn bind_among(command: &Command, atoms: &[Lexeme], span: &Span, conte
     }
     attempt(None, false).or_else(|error| {
         let words = options().filter_map(|clause| clause.word);
-        let is_last_common = atoms.last().and_then(|last| command.introduced_by(last)).is_some_and(|last| last.is_common);
+        let is_last_common =
+            atoms.last().and_then(|last| command.introduced_by(last)).is_some_and(|last| last.is_common);
         let with_symbol = words.filter(|word| is_symbol(word)).find_map(|word| attempt(Some(word), false).ok());
         let takes_many = command.clauses.iter().any(|clause| clause.word.is_none() && clause.count == Count::Many);
         with_symbol.or_else(|| attempt(None, true).ok().filter(|_| is_last_common || !takes_many)).ok_or(error)
@@ -257,7 +264,12 @@ pub(crate) fn convert(atom: &Lexeme, parameter: &Parameter, context: Context) ->
         Token::List(list) if kind == Type::File => {
             formula::from_syntax(list, Type::Text, context).and_then(|path| computed_path(&path, context.film))
         }
-        Token::Word(word) if kind == Type::File && let Some(path) = path_in_symbol(word, span, context.film) => path,
+        Token::Word(word)
+            if kind == Type::File
+                && let Some(path) = path_in_symbol(word, span, context.film) =>
+        {
+            path
+        }
         Token::List(list) if live => formula::from_syntax(list, kind, context),
         Token::Word(word) if live => formula::from_word(word, kind, span, context),
         Token::Quoted(text) if text.chars().count() > limits::TEXT_CHARACTERS => {

@@ -375,8 +375,7 @@ impl Command {
             text += &format!(" Defaults: {}.", defaults.join(", "));
         }
         if self.is_nameable() {
-            let live =
-                self.clauses.iter().filter(|clause| clause.count != Count::Many && !clause.is_common);
+            let live = self.clauses.iter().filter(|clause| clause.count != Count::Many && !clause.is_common);
             let live = live.flat_map(|clause| &clause.parameters);
             let live = live
                 .filter(|parameter| matches!(parameter.kind, Type::Number | Type::Text))

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use flyby_animation::{CLOCKS, Data, Expression, FUNCTIONS, Formula, Name, Reference, Referent, Value, date};
-use flyby_film::{Film, Thing};
 use flyby_base::{Located, Result, Span, did_you_mean, fail, quoted};
+use flyby_film::{Film, Thing};
 use flyby_picture::Color;
 use flyby_scheme::{Datum, Number, Syntax};
 

@@ -70,7 +70,10 @@ impl Registry {
              the console.\nCapitals stand for parameters, and brackets mark what may be left out. Each is a [Scheme](scheme.md) \
              procedure too.\n",
         );
-        page += &format!("\n## Common options\n\nCOMMON in a usage line stands for these. {}", crate::common::HELP.replace(".\n", ".\n\n").replace(":\n", ":\n\n").replace("  ", ": ").trim_end());
+        page += &format!(
+            "\n## Common options\n\nCOMMON in a usage line stands for these. {}",
+            crate::common::HELP.replace(".\n", ".\n\n").replace(":\n", ":\n\n").replace("  ", ": ").trim_end()
+        );
         page += "\n";
         for library in &self.libraries {
             page += &format!("\n## {}\n", library.title);

@@ -162,7 +162,13 @@ impl Block {
             };
             setting.add(&line.marker, DVec2::new(marker_left, baseline + lift), line.is_right_to_left);
             setting.add(&line.runs, DVec2::new(left, baseline + lift), line.is_right_to_left);
-            setting.lines.push(SetLine { text: line.text, width: line.width, baseline: baseline + lift, paragraph: line.paragraph, is_right_to_left: line.is_right_to_left });
+            setting.lines.push(SetLine {
+                text: line.text,
+                width: line.width,
+                baseline: baseline + lift,
+                paragraph: line.paragraph,
+                is_right_to_left: line.is_right_to_left,
+            });
         }
         Ok(setting)
     }

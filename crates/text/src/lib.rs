@@ -24,5 +24,5 @@ pub use font::{BOLD, FaceChooser, Family, Font};
 pub use layout::{Align, Anchor, Block, Inline, Paragraph, Span, Style};
 pub use markup::{MathSetter, styled};
 pub use pieces::Piece;
-pub use subtitle::{Phrase, Subtitle};
 pub use setting::{SetLine, SetRun, Setting};
+pub use subtitle::{Phrase, Subtitle};

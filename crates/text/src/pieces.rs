@@ -17,7 +17,9 @@ pub enum Piece {
 
 /// Each letter of a mark by itself, with the point at which it stands. A formula stays whole, at the start of its run.
 fn letters(mark: &Mark, start: DVec2) -> Vec<(f64, Mark)> {
-    let Mark::Shape(shape @ Shape { geometry: Geometry::Glyphs(glyphs), .. }) = mark else { return vec![(start.x, mark.clone())] };
+    let Mark::Shape(shape @ Shape { geometry: Geometry::Glyphs(glyphs), .. }) = mark else {
+        return vec![(start.x, mark.clone())];
+    };
     let mut letters = Vec::new();
     for (glyph, place) in glyphs.iter().flat_map(|glyph| glyph.places.iter().map(move |place| (glyph, *place))) {
         let geometry = Geometry::Glyphs(vec![Glyph { outline: glyph.outline.clone(), places: vec![place], ..*glyph }]);
@@ -43,8 +45,16 @@ impl Setting {
                     Piece::Word => (index, way * self.spaces.iter().filter(is_before).count() as i64),
                     Piece::Letter => (index, way * (x * 1e4).round() as i64),
                 };
-                let own = found.entry(place).or_insert(Self { min: DVec2::INFINITY, max: DVec2::NEG_INFINITY, ..Self::default() });
-                let hull = if let Mark::Shape(shape) = &mark { Some(flyby_art::affine(&shape.transform).transform_rect_bbox(shape.hull())) } else { None };
+                let own = found.entry(place).or_insert(Self {
+                    min: DVec2::INFINITY,
+                    max: DVec2::NEG_INFINITY,
+                    ..Self::default()
+                });
+                let hull = if let Mark::Shape(shape) = &mark {
+                    Some(flyby_art::affine(&shape.transform).transform_rect_bbox(shape.hull()))
+                } else {
+                    None
+                };
                 let [left, right] = hull.map_or([x; 2], |hull| [hull.x0, hull.x1]);
                 own.min = own.min.min(DVec2::new(left, line.baseline));
                 own.max = own.max.max(DVec2::new(right, line.baseline + self.max.y - self.lines[0].baseline));

@@ -109,8 +109,8 @@ impl Setting {
             match glyphs.iter_mut().find(|known| Arc::ptr_eq(&known.outline, &outline)) {
                 Some(known) => known.places.push(place),
                 None if outline.points().is_empty() => {
- self.spaces.push(origin + DVec2::new(pen.x - glyph.advance / 2.0, -run.item.span.style.rise));
- }
+                    self.spaces.push(origin + DVec2::new(pen.x - glyph.advance / 2.0, -run.item.span.style.rise));
+                }
                 None => glyphs.push(Glyph { outline, places: vec![place], right_to_left: run.item.is_right_to_left() }),
             }
         }

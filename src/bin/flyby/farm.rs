@@ -41,7 +41,9 @@ fn scripts(Farm { job, out, storage, video, .. }: &Farm, frames: (u32, u32), sha
     options.extend(job.look.line_test.then(|| "--line-test".into()));
     options.extend(job.look.separation.as_ref().map(|name| format!("--separation={name}")));
     options.extend(job.look.version.set.iter().map(|(name, value)| format!("--set={name}={value}")));
-    options.extend(job.look.subtitles.and_then(|way| way.to_possible_value()).map(|way| format!("--subtitles={}", way.get_name())));
+    options.extend(
+        job.look.subtitles.and_then(|way| way.to_possible_value()).map(|way| format!("--subtitles={}", way.get_name())),
+    );
 
     let render =
         format!("#!/bin/sh\nexec {} --shard=\"$SLURM_ARRAY_TASK_ID/{shards}\"\n", line("render", &job.film, options)?);

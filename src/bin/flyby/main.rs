@@ -62,7 +62,15 @@ fn perform(task: Task) -> Result<()> {
         Task::Svg { film, name, frame } => {
             print(&disk::open(&film)?.command(&format!("svg {} {frame}", serde_json::Value::from(name)))?.output)
         }
-        Task::Pack { film, out } => draft::save_as("flyby", &out, &disk::open(&film)?.pack()?),
+        Task::Pack { film, out, set } => {
+            let mut project = disk::open(&film)?;
+            // A project keeps every file that it has read, and packing reads the sounds too.
+            let mut bytes = project.pack()?;
+            for version in set.chunks(1) {
+                bytes = project.set_version(version, true).and_then(|()| project.pack())?;
+            }
+            draft::save_as("flyby", &out, &bytes)
+        }
         Task::Info { file, json } => {
             let (folder, name) = disk::around(&file)?;
             let info = flyby::Info::of(folder, &name)?;

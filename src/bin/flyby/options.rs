@@ -58,6 +58,9 @@ pub enum Task {
         /// The file to write
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
+        /// Also put in the files that the film uses with this value, such as language=fr; may be repeated
+        #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+        set: Vec<(String, String)>,
     },
     /// Print a cel, or an inbetween of a sequence, as SVG
     Svg {
@@ -240,7 +243,11 @@ pub struct Bench {
 impl Job {
     /// The project, the frames asked for, and the threads to render them on.
     pub fn start(&self) -> crate::Result<(flyby::Project, RangeInclusive<u32>, rayon::ThreadPool)> {
-        let mut project = crate::disk::checked(crate::disk::load_version(&self.film, &self.look.version.set, self.look.burns_subtitles())?)?;
+        let mut project = crate::disk::checked(crate::disk::load_version(
+            &self.film,
+            &self.look.version.set,
+            self.look.burns_subtitles(),
+        )?)?;
         if let Some((width, height)) = self.look.size {
             project.set_size(width, height)?;
         }
@@ -311,7 +318,9 @@ fn size(text: &str) -> Result<(u32, u32), &'static str> {
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
     let parts = text.split_once('=').filter(|(name, _)| !name.trim().is_empty());
-    parts.map(|(name, value)| (name.trim().into(), value.into())).ok_or("write a symbol and its value, like language=fr")
+    parts
+        .map(|(name, value)| (name.trim().into(), value.into()))
+        .ok_or("write a symbol and its value, like language=fr")
 }
 
 fn depth(text: &str) -> Result<u8, &'static str> {

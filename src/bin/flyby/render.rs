@@ -21,7 +21,9 @@ pub fn run(options: &Render) -> Result<()> {
         "png" | "mp4" | "webm" | "gif" if options.shard.is_some() => {
             Err("shards write frames to a folder; give --out one, and then run flyby assemble on it".into())
         }
-        "png" if options.job.look.writes_subtitles() => Err("subtitles are written beside a video; give --out one, or a folder to assemble".into()),
+        "png" if options.job.look.writes_subtitles() => {
+            Err("subtitles are written beside a video; give --out one, or a folder to assemble".into())
+        }
         "png" => picture(options),
         "mp4" | "webm" | "gif" => video(options),
         "mov" | "avi" | "mkv" | "zip" | "jpg" | "jpeg" | "webp" | "exr" | "tif" | "tiff" => {
@@ -35,7 +37,13 @@ pub fn run(options: &Render) -> Result<()> {
 fn video(options: &Render) -> Result<()> {
     let (project, frames, pool) = options.job.start()?;
     let renderer = &Renderer::new();
-    let video = Video { project: &project, frames, format: Format::of(&options.out)?, out: &options.out, has_subtitle_files: options.job.look.writes_subtitles() };
+    let video = Video {
+        project: &project,
+        frames,
+        format: Format::of(&options.out)?,
+        out: &options.out,
+        has_subtitle_files: options.job.look.writes_subtitles(),
+    };
     video.encode(&pool, renderer, |number| {
         Ok(project.frame(number).map(|frame| move || Ok(renderer.render(&frame)?))?)
     })

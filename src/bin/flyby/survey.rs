@@ -66,7 +66,14 @@ fn survey(Rendered { dir, prefix, part }: &Rendered) -> Result<Survey> {
         faults.lock().unwrap_or_else(PoisonError::into_inner).insert(frame.number(), fault);
         Ok(())
     })?;
-    Ok(Survey { project, frames, pool, storage: run.storage.clone(), has_subtitle_files: run.look.writes_subtitles(), faults: faults.into_inner()? })
+    Ok(Survey {
+        project,
+        frames,
+        pool,
+        storage: run.storage.clone(),
+        has_subtitle_files: run.look.writes_subtitles(),
+        faults: faults.into_inner()?,
+    })
 }
 
 pub fn verify(rendered: &Rendered) -> Result<()> {

@@ -145,7 +145,8 @@ impl Video<'_> {
     ) -> Result<()> {
         let is_gif = self.format == Format::Gif;
         let draft = Draft::of(self.out)?;
-        let subtitles = self.project.subtitle_files(self.frames.clone()).into_iter().filter(|_| self.has_subtitle_files);
+        let subtitles =
+            self.project.subtitle_files(self.frames.clone()).into_iter().filter(|_| self.has_subtitle_files);
         let beside = |(ending, text): (String, String)| {
             let path = self.out.with_extension(ending);
             Draft::of(&path).map(|draft| (draft, path, text))
@@ -194,6 +195,8 @@ impl Video<'_> {
         }
         draft.finish()?;
         report(format_args!("{} in {}", counted(timing.len()), self.out.display()));
-        subtitles.into_iter().try_for_each(|(draft, path, text)| draft.finish_with(text.as_bytes()).map(|()| report(path.display())))
+        subtitles
+            .into_iter()
+            .try_for_each(|(draft, path, text)| draft.finish_with(text.as_bytes()).map(|()| report(path.display())))
     }
 }

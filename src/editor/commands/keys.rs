@@ -176,7 +176,13 @@ fn copy_keys(editor: &mut Editor, args: CopyKeysCommand, reply: &mut Reply) -> R
     let target = shot_of(editor, args.to.or(args.shot))?;
     let mut splices = Vec::new();
     for named in &keys {
-        splices.push(editor.put_key(target, &named.name, named.moved(by, is_in_seconds(&args.by.to_string()))?, &named.rest(), true)?);
+        splices.push(editor.put_key(
+            target,
+            &named.name,
+            named.moved(by, is_in_seconds(&args.by.to_string()))?,
+            &named.rest(),
+            true,
+        )?);
     }
     editor.apply(&splices, &args.call.span, reply)
 }

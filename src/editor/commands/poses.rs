@@ -216,7 +216,8 @@ fn write_pose(
         values.map(|atom| Name::from(atom.spelling())).collect::<Vec<_>>()
     });
 
-    let mut words = vec![old.map_or(format!("pose {frame}"), |group| format!("pose {}", group[0].atoms[0].span.text()))];
+    let mut words =
+        vec![old.map_or(format!("pose {frame}"), |group| format!("pose {}", group[0].atoms[0].span.text()))];
     words.extend_from_slice(if new_cels.is_empty() { &old_cels } else { &new_cels });
     for (((word, _), new), old) in OPTIONS.iter().zip(&change.options).zip(&old_options) {
         let values = if new.is_empty() { old } else { new };
@@ -226,7 +227,9 @@ fn write_pose(
         }
     }
     let pauses = atoms.iter().skip_while(|atom| !atom.is("pause")).enumerate();
-    words.extend(pauses.take_while(|(index, atom)| *index == 0 || !is_option(atom)).map(|(_, atom)| atom.span.text().to_owned()));
+    words.extend(
+        pauses.take_while(|(index, atom)| *index == 0 || !is_option(atom)).map(|(_, atom)| atom.span.text().to_owned()),
+    );
     let line = words.join(" ");
     let mut splices =
         vec![old.map_or_else(|| inserted(&block, frame, &line), |group| Splice::replace(&group[0].span, &line))];
@@ -286,8 +289,13 @@ fn move_pose(editor: &mut Editor, args: MovePoseCommand, reply: &mut Reply) -> R
     let film = editor.film();
     let rewritten = |(frame, group): (u32, &[Statement])| {
         let time = &group[0].atoms[0].span;
-        let written = sequence.poses.iter().filter_map(|pose| pose.written_frame.as_ref()).find(|own| own.span.has_start_of(time));
-        let text = written.map(|own| respelt(own, frame.into(), moved(frame).into(), film.has_counted_seconds(), film.fps));
+        let written = sequence
+            .poses
+            .iter()
+            .filter_map(|pose| pose.written_frame.as_ref())
+            .find(|own| own.span.has_start_of(time));
+        let text =
+            written.map(|own| respelt(own, frame.into(), moved(frame).into(), film.has_counted_seconds(), film.fps));
         Splice::replace(time, &text.unwrap_or(moved(frame).to_string()))
     };
     splices.extend(frames.map(rewritten));

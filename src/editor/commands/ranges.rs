@@ -42,10 +42,19 @@ impl FilmRange {
     /// The edit that gives it other frames, if its own are plain numbers.
     fn moved(&self, (from, to): Frames, fps: f64) -> Option<Splice> {
         let Statement { head, atoms, .. } = self.statement.as_ref()?;
-        atoms.iter().skip(1).step_by(2).all(|atom| atom.spelling().parse::<u32>().is_ok() || is_in_seconds(&atom.spelling())).then_some(())?;
+        atoms
+            .iter()
+            .skip(1)
+            .step_by(2)
+            .all(|atom| atom.spelling().parse::<u32>().is_ok() || is_in_seconds(&atom.spelling()))
+            .then_some(())?;
         let spelt = |frame: u32| spell_time(frame.into(), is_in_seconds(self.line.text()), fps);
         let says_from = from > 0 || atoms.iter().any(|atom| atom.is("from"));
-        let words = [Some(head.spelling()), says_from.then(|| format!("from {}", spelt(from))), to.map(|to| format!("to {}", spelt(to)))];
+        let words = [
+            Some(head.spelling()),
+            says_from.then(|| format!("from {}", spelt(from))),
+            to.map(|to| format!("to {}", spelt(to))),
+        ];
         Some(Splice::replace(&self.line, &words.into_iter().flatten().collect::<Vec<_>>().join(" ")))
     }
 }
@@ -178,9 +187,14 @@ fn move_overlay(editor: &mut Editor, args: MoveOverlayCommand, reply: &mut Reply
     let index = values.whole(&args.number, "an overlay's number", 1..=count)? as usize - 1;
     let range = editor.film_ranges()?.swap_remove(index);
     let (from, to) = range.frames;
-    let start = args.from.formula.map_or(Ok(from), |from| values.film_frame(from, "this frame", 0..=limits::FRAMES - 1))?;
-    let end =
-        args.to.formula.map(|to| values.film_frame(to, "this frame", start..=limits::FRAMES - 1)).transpose()?.or(to.map(|to| start + to - from));
+    let start =
+        args.from.formula.map_or(Ok(from), |from| values.film_frame(from, "this frame", 0..=limits::FRAMES - 1))?;
+    let end = args
+        .to
+        .formula
+        .map(|to| values.film_frame(to, "this frame", start..=limits::FRAMES - 1))
+        .transpose()?
+        .or(to.map(|to| start + to - from));
     let Some(splice) = range.moved((start, end), editor.film().fps) else {
         fail!("the frames of this overlay are computed; change them at {}", range.line);
     };

@@ -115,7 +115,13 @@ fn delete_shot(editor: &mut Editor, args: DeleteShotCommand, reply: &mut Reply) 
 }
 
 /// Deletes a shot, and `with_ranges`, the overlays and the range of playback that lie wholly over it.
-pub(super) fn delete(editor: &mut Editor, index: usize, with_ranges: bool, typed: &Span, reply: &mut Reply) -> Result<()> {
+pub(super) fn delete(
+    editor: &mut Editor,
+    index: usize,
+    with_ranges: bool,
+    typed: &Span,
+    reply: &mut Reply,
+) -> Result<()> {
     let mut section = editor.sections(index..index + 1)?.remove(0);
     section.trim();
     let span = section.span();

@@ -44,7 +44,14 @@ edit_command! {
 }
 
 /// `sign` is 1 to insert the time, and -1 to remove it.
-fn retime(editor: &mut Editor, call: &Call, length: Argument, at: Argument, sign: f64, reply: &mut Reply) -> Result<()> {
+fn retime(
+    editor: &mut Editor,
+    call: &Call,
+    length: Argument,
+    at: Argument,
+    sign: f64,
+    reply: &mut Reply,
+) -> Result<()> {
     let frames = editor.film().frames();
     let mut console = editor.console();
     let count = console.values().frame_count(&length, "the length", 1..=limits::FRAMES)?;
@@ -74,7 +81,9 @@ fn retime(editor: &mut Editor, call: &Call, length: Argument, at: Argument, sign
     editor.set_playhead(playhead);
     reply.has_moved_ranges = true;
     let more = unmoved.len().saturating_sub(MOST_NAMED);
-    reply.notes.extend(unmoved.into_iter().take(MOST_NAMED).chain((more > 0).then(|| format!("{more} more cannot move"))));
+    reply
+        .notes
+        .extend(unmoved.into_iter().take(MOST_NAMED).chain((more > 0).then(|| format!("{more} more cannot move"))));
     Ok(())
 }
 

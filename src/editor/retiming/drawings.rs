@@ -12,8 +12,13 @@ use super::{Cut, Line, Retiming};
 
 /// Whether nothing changes on the way from one pose to the next.
 fn is_still(from: &Pose, to: &Pose) -> bool {
-    let is_same = |(a, b): (&flyby_drawing::PosePart, &flyby_drawing::PosePart)| a.cel.word() == b.cel.word() && a.place == b.place && b.path.is_none() && b.hints.is_empty();
-    from.parts.len() == to.parts.len() && from.parts.iter().zip(&to.parts).all(is_same) && from.between.is_none() && to.between.is_none()
+    let is_same = |(a, b): (&flyby_drawing::PosePart, &flyby_drawing::PosePart)| {
+        a.cel.word() == b.cel.word() && a.place == b.place && b.path.is_none() && b.hints.is_empty()
+    };
+    from.parts.len() == to.parts.len()
+        && from.parts.iter().zip(&to.parts).all(is_same)
+        && from.between.is_none()
+        && to.between.is_none()
 }
 
 impl<'a> Retiming<'a> {
@@ -24,9 +29,13 @@ impl<'a> Retiming<'a> {
             let own = &mut steps[usize::from(std::ptr::eq(other, shot))];
             self.film.walk_drawn(&other.layers, &mut |step| {
                 let plays = DrawCommand::of(&step.call).is_some() && last_frame_played(self.film, step) > 0;
-                let is_sequence = step.subject().is_some_and(|name| matches!(self.film.things.get(name), Some(Thing::Sequence(_))));
+                let is_sequence =
+                    step.subject().is_some_and(|name| matches!(self.film.things.get(name), Some(Thing::Sequence(_))));
                 let is_timed = plays || is_sequence || TrailCommand::of(&step.call).is_some();
-                own.extend((is_timed && !own.iter().any(|known| known.call.span.has_start_of(&step.call.span))).then_some(step));
+                own.extend(
+                    (is_timed && !own.iter().any(|known| known.call.span.has_start_of(&step.call.span)))
+                        .then_some(step),
+                );
             });
         }
         steps
@@ -41,7 +50,9 @@ impl<'a> Retiming<'a> {
             if let Some(args) = TrailCommand::of(&step.call) {
                 match line {
                     Some(line) => self.trail(shot, &line, cut),
-                    None if args.from.is_written() || args.to.is_given() => self.cannot_move("the trail", span, !is_alone),
+                    None if args.from.is_written() || args.to.is_given() => {
+                        self.cannot_move("the trail", span, !is_alone)
+                    }
                     None => {}
                 }
                 continue;
@@ -60,7 +71,9 @@ impl<'a> Retiming<'a> {
             let held = cut.holding(&pauses, length);
             match line {
                 Some(line) => self.set_pauses(&line, &pauses, &held),
-                None if held != pauses => self.cannot_move(&format!("the playing of {}", quoted(args.name.text)), span, !is_alone),
+                None if held != pauses => {
+                    self.cannot_move(&format!("the playing of {}", quoted(args.name.text)), span, !is_alone)
+                }
                 None => {}
             }
         }
@@ -80,11 +93,18 @@ impl<'a> Retiming<'a> {
         let borrows = |thing: &Thing| {
             let Thing::Sequence(other) = thing else { return false };
             let has_first = |own: &Sequence| own.poses.iter().any(|pose| pose.span.has_start_of(&first.span));
-            !std::ptr::eq(&**other, sequence) && (has_first(other) || other.alongside.iter().any(|(.., own)| has_first(own)))
+            !std::ptr::eq(&**other, sequence)
+                && (has_first(other) || other.alongside.iter().any(|(.., own)| has_first(own)))
         };
         let is_lost = |pose: &Pose| (cut.at..cut.at - cut.length).contains(&pose.frame.into());
-        let is_free = sequence.alongside.is_empty() && !self.film.things.values().any(borrows) && !sequence.poses.iter().any(is_lost);
-        let lines = sequence.poses.iter().map(|pose| pose.written_frame.as_ref().zip(self.line(&pose.span))).collect::<Option<Vec<_>>>();
+        let is_free = sequence.alongside.is_empty()
+            && !self.film.things.values().any(borrows)
+            && !sequence.poses.iter().any(is_lost);
+        let lines = sequence
+            .poses
+            .iter()
+            .map(|pose| pose.written_frame.as_ref().zip(self.line(&pose.span)))
+            .collect::<Option<Vec<_>>>();
         let mut before = first;
         for (pose, (frame, line)) in sequence.poses.iter().zip(lines.filter(|_| is_free)?) {
             let [from, to] = [before, pose].map(|pose| f64::from(pose.frame));

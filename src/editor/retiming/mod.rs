@@ -34,7 +34,11 @@ impl Cut {
 
     /// Where something that ends at a time ends afterwards.
     pub fn end(self, time: f64) -> f64 {
-        if self.length > 0.0 { time + self.length * f64::from(time > self.at + SLACK) } else { time - (time - self.at).clamp(0.0, -self.length) }
+        if self.length > 0.0 {
+            time + self.length * f64::from(time > self.at + SLACK)
+        } else {
+            time - (time - self.at).clamp(0.0, -self.length)
+        }
     }
 
     /// The old time that a new one shows. A gap shows the moment just before it.
@@ -55,13 +59,16 @@ impl Cut {
     fn within(self, start: f64, end: f64) -> Option<Self> {
         let at = self.at.max(start);
         let length = if self.length > 0.0 { self.length } else { at - (self.at - self.length).min(end) };
-        (if self.length > 0.0 { (start..=end).contains(&self.at) } else { length < 0.0 }).then_some(Self { at: at - start, length })
+        (if self.length > 0.0 { (start..=end).contains(&self.at) } else { length < 0.0 })
+            .then_some(Self { at: at - start, length })
     }
 
     /// The pauses of a motion that cannot move, and runs for so many frames from 0.
     fn holding(self, pauses: &Pauses, length: f64) -> Pauses {
         match self.within(0.0, pauses.elapsed(length)) {
-            Some(Self { at, length: gap }) if gap > 0.0 && at + SLACK < pauses.elapsed(length) => pauses.with_gap(at, gap),
+            Some(Self { at, length: gap }) if gap > 0.0 && at + SLACK < pauses.elapsed(length) => {
+                pauses.with_gap(at, gap)
+            }
             Some(Self { at, length }) if length < 0.0 => pauses.without(at, -length),
             _ => pauses.clone(),
         }
@@ -69,7 +76,11 @@ impl Cut {
 
     /// The pauses of a motion that starts at a time, and moves if that comes later.
     fn pausing(self, pauses: &Pauses, start: f64, length: f64) -> Pauses {
-        if self.length > 0.0 && start + SLACK >= self.at { pauses.clone() } else { Self { at: self.at - start, ..self }.holding(pauses, length) }
+        if self.length > 0.0 && start + SLACK >= self.at {
+            pauses.clone()
+        } else {
+            Self { at: self.at - start, ..self }.holding(pauses, length)
+        }
     }
 }
 
@@ -95,7 +106,8 @@ pub(crate) struct Retiming<'a> {
 impl<'a> Retiming<'a> {
     pub fn of(editor: &'a Editor, cut: Cut, in_seconds: bool) -> Self {
         let film = editor.film();
-        let mut this = Self { editor, film, in_seconds, cues: BTreeMap::new(), splices: Vec::new(), unmoved: Vec::new() };
+        let mut this =
+            Self { editor, film, in_seconds, cues: BTreeMap::new(), splices: Vec::new(), unmoved: Vec::new() };
         for (index, shot) in film.shots().iter().enumerate() {
             if let Some(own) = this.cut_of_shot(index, cut) {
                 this.shot(shot, shot.frames().into(), own);
@@ -154,8 +166,15 @@ impl<'a> Retiming<'a> {
         let Some(round) = shot.symbols.loops.get(name).filter(|_| keys.len() > 1) else {
             if is_free {
                 self.split(shot, name, track, cut);
-            } else if keys.len() > 1 && keys.iter().any(|key| key.time() > cut.at) && (!track.inherited || self.reads(shot, name)) {
-                self.cannot_move(&format!("the keys of {}", quoted(name)), &keys[keys.len() - 1].value.span, is_written);
+            } else if keys.len() > 1
+                && keys.iter().any(|key| key.time() > cut.at)
+                && (!track.inherited || self.reads(shot, name))
+            {
+                self.cannot_move(
+                    &format!("the keys of {}", quoted(name)),
+                    &keys[keys.len() - 1].value.span,
+                    is_written,
+                );
             }
             return;
         };
@@ -163,11 +182,14 @@ impl<'a> Retiming<'a> {
         for (key, written) in keys.iter().filter(|_| is_free).filter_map(|key| Some((key, key.written.as_ref()?))) {
             self.respell(shot, &written.frame, key.time());
         }
-        let is_inherited = self.film.opening.symbols.loops.get(name).is_some_and(|own| own.line.has_start_of(&round.line));
+        let is_inherited =
+            self.film.opening.symbols.loops.get(name).is_some_and(|own| own.line.has_start_of(&round.line));
         let is_free = round.is_written && !self.is_shared(shot, is_inherited);
         match self.line(&round.line).filter(|_| is_free) {
             Some(line) => self.set_pauses(&line, &round.pauses, &cut.holding(&round.pauses, f64::INFINITY)),
-            None if !is_inherited || self.reads(shot, name) => self.cannot_move(&format!("the loop of {}", quoted(name)), &round.line, round.is_written),
+            None if !is_inherited || self.reads(shot, name) => {
+                self.cannot_move(&format!("the loop of {}", quoted(name)), &round.line, round.is_written)
+            }
             None => {}
         }
     }
@@ -178,7 +200,8 @@ impl<'a> Retiming<'a> {
             let start = cut.start(act.start);
             let pauses = cut.pausing(&act.pauses, act.start, act.length);
             let is_inherited = self.film.opening.symbols.acts.iter().any(|own| std::sync::Arc::ptr_eq(own, act));
-            let Some(line) = self.line(&act.line).filter(|_| act.is_written && !self.is_shared(shot, is_inherited)) else {
+            let Some(line) = self.line(&act.line).filter(|_| act.is_written && !self.is_shared(shot, is_inherited))
+            else {
                 if start != act.start || pauses != act.pauses {
                     self.cannot_move(&format!("what happens to {}", quoted(&act.thing)), &act.line, act.is_written);
                 }
@@ -218,7 +241,8 @@ impl<'a> Retiming<'a> {
     fn respell(&mut self, shot: &Shot, formula: &Formula, wanted: f64) {
         let now = self.value(shot, formula, true);
         if (now - wanted).abs() > SLACK {
-            self.splices.push(Splice::replace(&formula.span, &respelt(formula, now, wanted, self.in_seconds, self.film.fps)));
+            self.splices
+                .push(Splice::replace(&formula.span, &respelt(formula, now, wanted, self.in_seconds, self.film.fps)));
         }
     }
 
@@ -231,7 +255,9 @@ impl<'a> Retiming<'a> {
     /// Gives an option of a line a time. One that is left out is 0.
     fn set_time(&mut self, shot: &Shot, line: &Line, option: &str, wanted: f64) {
         match line.call.get(option).filter(|formula| formula.span.start < formula.span.end) {
-            Some(formula) if option == "wait" && wanted.abs() < SLACK && formula.is_constant() => self.replace_option(line, option, &formula.span, ""),
+            Some(formula) if option == "wait" && wanted.abs() < SLACK && formula.is_constant() => {
+                self.replace_option(line, option, &formula.span, "")
+            }
             Some(formula) => self.respell(shot, formula, wanted),
             None if wanted.abs() < SLACK => {}
             None => {

@@ -14,17 +14,22 @@ impl<'a> Retiming<'a> {
     pub(super) fn transitions(&mut self, shot: &Shot, frames: f64, cut: Cut) {
         let Some(cut) = cut.within(0.0, frames) else { return };
         let backwards = Cut { at: frames - cut.at + cut.length.min(0.0), ..cut };
-        let [own, opening] = [shot, &self.film.opening].map(|shot| [&shot.treatment.dissolve, &shot.treatment.fades[0], &shot.treatment.fades[1]]);
+        let [own, opening] = [shot, &self.film.opening]
+            .map(|shot| [&shot.treatment.dissolve, &shot.treatment.fades[0], &shot.treatment.fades[1]]);
         for ((fade, inherited), cut) in own.into_iter().zip(opening).zip([cut, cut, backwards]) {
             let pauses = cut.holding(&fade.pauses, fade.frames.into());
-            let is_inherited = fade.line.as_ref().zip(inherited.line.as_ref()).is_some_and(|(own, other)| own.has_start_of(other));
+            let is_inherited =
+                fade.line.as_ref().zip(inherited.line.as_ref()).is_some_and(|(own, other)| own.has_start_of(other));
             match fade.line.as_ref().filter(|_| !self.is_shared(shot, is_inherited)).and_then(|line| self.line(line)) {
                 Some(line) => {
                     self.keep(shot, &line, &["frames"]);
                     self.set_pauses(&line, &fade.pauses, &pauses);
                 }
                 None if pauses != fade.pauses => {
-                    self.unmoved.push(format!("a fade or a dissolve of shot {} is under way there, and has no line of its own to hold it", quoted(&shot.name)));
+                    self.unmoved.push(format!(
+                        "a fade or a dissolve of shot {} is under way there, and has no line of its own to hold it",
+                        quoted(&shot.name)
+                    ));
                 }
                 None => {}
             }
@@ -41,7 +46,8 @@ impl<'a> Retiming<'a> {
         let own = self.cut_of_shot(index, cut);
         let shot = &self.film.shots()[index];
         for (name, cue) in &shot.symbols.cues {
-            let is_inherited = self.film.opening.symbols.cues.get(name).is_some_and(|own| own.time.span.has_start_of(&cue.time.span));
+            let is_inherited =
+                self.film.opening.symbols.cues.get(name).is_some_and(|own| own.time.span.has_start_of(&cue.time.span));
             let own = own.filter(|_| cue.is_written && !self.is_shared(shot, is_inherited));
             self.cues.insert(name.clone(), origin + own.map_or(cue.frame, |cut| cut.start(cue.frame)));
         }
@@ -107,7 +113,9 @@ impl<'a> Retiming<'a> {
         let overlay = sound.overlay.map(|index| &film.overlays[index].shot);
         let shot = overlay.unwrap_or(&film.shots()[sound.shot.unwrap_or(0)]);
         let is_lost = match overlay {
-            Some(_) => cut.swallows(shot.start.into(), shot.length.map_or(film.frames(), |length| shot.start + length).into()),
+            Some(_) => {
+                cut.swallows(shot.start.into(), shot.length.map_or(film.frames(), |length| shot.start + length).into())
+            }
             None => sound.shot.is_some() && cut.swallows(shot.start.into(), (shot.start + shot.frames()).into()),
         };
         let is_swallowed = cut.swallows(start, start + sound.pauses.elapsed(audible));
@@ -115,7 +123,8 @@ impl<'a> Retiming<'a> {
             let note = format!("the sound at {} has gone with the shot or the overlay that it stood in", sound.span);
             return self.unmoved.extend((!is_swallowed).then_some(note));
         }
-        let base = if overlay.is_some() { cut.start(shot.start.into()) } else { self.new_start(sound.shot.unwrap_or(0), cut) };
+        let base =
+            if overlay.is_some() { cut.start(shot.start.into()) } else { self.new_start(sound.shot.unwrap_or(0), cut) };
         let at = cut.start(start) - base;
         // A sound with a length fades out at the end of that, even if its file has ended.
         let pauses = cut.pausing(&sound.pauses, start, sound.length.filter(|_| sound.fade > 0.0).unwrap_or(audible));
@@ -126,14 +135,19 @@ impl<'a> Retiming<'a> {
             Some(line) => {
                 self.cues.clear();
                 match overlay.map(|_| Cut { at: cut.at - f64::from(shot.start), ..cut }) {
-                    Some(own) => self.cues.extend(shot.symbols.cues.iter().map(|(name, cue)| (name.clone(), own.start(cue.frame) - own.start(0.0) * f64::from(own.at <= 0.0)))),
+                    Some(own) => self.cues.extend(shot.symbols.cues.iter().map(|(name, cue)| {
+                        (name.clone(), own.start(cue.frame) - own.start(0.0) * f64::from(own.at <= 0.0))
+                    })),
                     None => self.see_cues(sound.shot.unwrap_or(0), cut, 0.0),
                 }
                 self.set_time(shot, &line, "at", at);
                 self.keep(shot, &line, &["length", "fade", "fade-in"]);
                 self.set_pauses(&line, &sound.pauses, &pauses);
                 if start + sound.pauses.elapsed(audible) > cut.at {
-                    line.call.get("volume").into_iter().for_each(|volume| self.name_clock(volume, &["frame", "film-frame"]));
+                    line.call
+                        .get("volume")
+                        .into_iter()
+                        .for_each(|volume| self.name_clock(volume, &["frame", "film-frame"]));
                 }
             }
             None if at != old_at || pauses != sound.pauses => self.cannot_move("the sound", &sound.span, false),
@@ -143,7 +157,9 @@ impl<'a> Retiming<'a> {
 
     fn playback(&mut self, cut: Cut) {
         let mark = self.editor.document.statements().rfind(|mark| mark.is::<PlayCommand>());
-        let Some((line, range)) = mark.and_then(|mark| self.line(&mark.span)).zip(self.film.playback.clone()) else { return };
+        let Some((line, range)) = mark.and_then(|mark| self.line(&mark.span)).zip(self.film.playback.clone()) else {
+            return;
+        };
         let shot = line.call.get("shot").and_then(|name| self.film.shot_named(name).ok());
         let base = shot.map_or(0.0, |index| self.new_start(index, cut));
         match shot {

@@ -44,7 +44,11 @@ fn part_of_bezier([x1, y1, x2, y2]: [f64; 4], shares: [f64; 2]) -> Law {
         let [p, q, u] = [between(0.0, a, r), between(a, b, r), between(b, 1.0, r)];
         between(between(p, q, s), between(q, u, s), t)
     };
-    let halved = |share: f64| (1..=50).map(|step| libm::ldexp(1.0, -step)).fold(0.0, |low, step| if blossom([x1, x2], [low + step; 3]) <= share { low + step } else { low });
+    let halved = |share: f64| {
+        (1..=50)
+            .map(|step| libm::ldexp(1.0, -step))
+            .fold(0.0, |low, step| if blossom([x1, x2], [low + step; 3]) <= share { low + step } else { low })
+    };
     let [from, to] = shares.map(halved);
     let [xs, ys] = [[x1, x2], [y1, y2]].map(|own| {
         let [first, last] = [from, to].map(|end| blossom(own, [end; 3]));
@@ -82,7 +86,9 @@ impl Splitter<'_> {
 
     fn is_same(&self, values: [Option<Value>; 2]) -> bool {
         match values.each_ref().map(|value| value.as_ref().map(|value| (value.number(), value.color()))) {
-            [Some((Ok(a), _)), Some((Ok(b), _))] => (a - b).abs() <= if self.is_logarithmic { 1e-8 * a } else { self.tolerance + 4e-16 * a.abs() },
+            [Some((Ok(a), _)), Some((Ok(b), _))] => {
+                (a - b).abs() <= if self.is_logarithmic { 1e-8 * a } else { self.tolerance + 4e-16 * a.abs() }
+            }
             [Some((_, Ok(a))), Some((_, Ok(b)))] => a.0.iter().zip(b.0).all(|(own, other)| (own - other).abs() < 1e-7),
             _ => values[0] == values[1],
         }
@@ -96,11 +102,15 @@ impl Splitter<'_> {
         near.iter().for_each(|planned| track.insert(planned.key.clone()));
         let last_old = self.cut.start(self.old.keys()[self.old.keys().len() - 1].time());
         let from = index.checked_sub(1).map_or(0.0, |before| plan[before].key.time().ceil());
-        let to = plan.get(index).map_or(last_old.max(self.cut.at).max(from) + 1.0, |planned| planned.key.time().floor());
+        let to =
+            plan.get(index).map_or(last_old.max(self.cut.at).max(from) + 1.0, |planned| planned.key.time().floor());
         let spread = (0..=TRIALS).map(|step| (from + (to - from) * step as f64 / TRIALS as f64).round());
-        let around_cut = [-1.0, 0.0, self.cut.length.max(0.0) - 1.0, self.cut.length.max(0.0)].map(|step| self.cut.at + step);
+        let around_cut =
+            [-1.0, 0.0, self.cut.length.max(0.0) - 1.0, self.cut.length.max(0.0)].map(|step| self.cut.at + step);
         let mut frames = spread.chain(around_cut).filter(|frame| (from..=to).contains(frame));
-        frames.all(|frame| self.is_same([self.value(&track, frame, self.cut.source(frame)), self.old_value(self.cut.source(frame))]))
+        frames.all(|frame| {
+            self.is_same([self.value(&track, frame, self.cut.source(frame)), self.old_value(self.cut.source(frame))])
+        })
     }
 
     /// The old keys on either side of an old time, if it lies between two.
@@ -127,7 +137,9 @@ impl Splitter<'_> {
                 laws.push(part_of_bezier(handles, [0.0, 1.0].map(|end| share(time(end)))));
             }
         }
-        let number = |time: f64| self.old_value(time)?.number().ok().map(|own| if self.is_logarithmic { libm::log(own) } else { own });
+        let number = |time: f64| {
+            self.old_value(time)?.number().ok().map(|own| if self.is_logarithmic { libm::log(own) } else { own })
+        };
         laws.into_iter().chain(through(&number)).collect()
     }
 
@@ -136,12 +148,16 @@ impl Splitter<'_> {
         let time = if self.cut.length > 0.0 && frame == self.cut.at { frame - 1e-9 } else { self.cut.source(frame) };
         let keys = self.old.keys();
         let value = self.old_value(time)?;
-        let planned = |formula: Formula, text: String| Some(Planned { key: Key::at(frame, formula, Law::Linear), origin: Err(text) });
+        let planned = |formula: Formula, text: String| {
+            Some(Planned { key: Key::at(frame, formula, Law::Linear), origin: Err(text) })
+        };
         let next = keys.partition_point(|key| key.time() <= time);
         let near = [next.saturating_sub(1), next.min(keys.len() - 1)].map(|index| &keys[index]);
         let span = &near[0].value.span;
         // A value that an old key has is written as that key has it.
-        if let Some(key) = near.iter().find(|key| self.is_same([self.value(self.old, key.time(), time), Some(value.clone())])) {
+        if let Some(key) =
+            near.iter().find(|key| self.is_same([self.value(self.old, key.time(), time), Some(value.clone())]))
+        {
             return planned(key.value.clone(), key.value.span.text().into());
         }
         let [from, to] = near;
@@ -150,17 +166,27 @@ impl Splitter<'_> {
             let share = handle(to.law.progress((time - from.time()) / (to.time() - from.time())));
             let arguments = [from.value.clone(), to.value.clone(), Formula::constant(share, span)];
             let mix = Expression::Call(FUNCTIONS.iter().find(|function| function.name == "mix")?, arguments.into());
-            return planned(Formula { expression: mix, span: span.clone() }, format!("(mix {} {} {share})", span.text(), to.value.span.text()));
+            return planned(
+                Formula { expression: mix, span: span.clone() },
+                format!("(mix {} {} {share})", span.text(), to.value.span.text()),
+            );
         }
         if let Ok(exact) = value.number() {
-            let as_date = Some(date::show(exact)).filter(|_| is_date(&from.value)).and_then(|text| Some((date::parse(&text).ok()?, text)));
-            let texts = (1..=17).map(|digits| show_number(exact, digits)).filter_map(|text| Some((text.parse().ok()?, text)));
+            let as_date = Some(date::show(exact))
+                .filter(|_| is_date(&from.value))
+                .and_then(|text| Some((date::parse(&text).ok()?, text)));
+            let texts =
+                (1..=17).map(|digits| show_number(exact, digits)).filter_map(|text| Some((text.parse().ok()?, text)));
             let slack = if self.is_logarithmic { 1e-10 * exact } else { self.tolerance / 50.0 };
-            let (number, text) = as_date.into_iter().chain(texts).find(|(number, _): &(f64, _)| (number - exact).abs() <= slack)?;
+            let (number, text) =
+                as_date.into_iter().chain(texts).find(|(number, _): &(f64, _)| (number - exact).abs() <= slack)?;
             return planned(Formula::constant(number, span), text);
         }
         let [red, green, blue, alpha] = value.color().ok()?.0.map(handle);
-        planned(Formula::constant(Value::Color(Color([red, green, blue, alpha])), span), format!("(rgb {red} {green} {blue} {alpha})"))
+        planned(
+            Formula::constant(Value::Color(Color([red, green, blue, alpha])), span),
+            format!("(rgb {red} {green} {blue} {alpha})"),
+        )
     }
 
     /// Gives the way to a key a law under which it agrees, if there is one.
@@ -168,7 +194,9 @@ impl Splitter<'_> {
         if self.agrees(plan, index) {
             return true;
         }
-        let Some([from, to]) = plan.get(index.wrapping_sub(1)..).and_then(|rest| rest.first_chunk()) else { return false };
+        let Some([from, to]) = plan.get(index.wrapping_sub(1)..).and_then(|rest| rest.first_chunk()) else {
+            return false;
+        };
         let own = to.key.law;
         let is_mended = self.laws(&from.key, &to.key).into_iter().any(|law| {
             plan[index].key.law = law;
@@ -203,8 +231,12 @@ impl Splitter<'_> {
         let Cut { at, length } = self.cut;
         let moved = |(index, key): (usize, &Key)| {
             // A key that a motion reaches just at the place stays there, and the gap comes after it.
-            let arrives = index > 0 && key.law != Law::Hold && (key.time() - at).abs() < SLACK && self.is_same([self.old_value(at - 1e-9), self.old_value(at)]);
-            let is_still = index > 0 && self.is_same([self.old_value(self.old.keys()[index - 1].time()), self.old_value(at)]);
+            let arrives = index > 0
+                && key.law != Law::Hold
+                && (key.time() - at).abs() < SLACK
+                && self.is_same([self.old_value(at - 1e-9), self.old_value(at)]);
+            let is_still =
+                index > 0 && self.is_same([self.old_value(self.old.keys()[index - 1].time()), self.old_value(at)]);
             let time = if arrives && !is_still { at } else { self.cut.start(key.time()) };
             let is_kept = length > 0.0 || !(at..at - length).contains(&key.time());
             is_kept.then(|| Planned { key: Key::at(time, key.value.clone(), key.law), origin: Ok(index) })
@@ -223,10 +255,17 @@ impl Splitter<'_> {
             // What no one law fits is halved, first beside an old key that it has lost.
             let from = index.checked_sub(1).map_or(-1.0, |before| plan[before].key.frame.into());
             let to = plan.get(index).map_or(from + 2.0, |planned| planned.key.frame.into());
-            let lost = self.old.keys().iter().map(|key| self.cut.start(key.time())).flat_map(|time| [time.ceil(), time.floor()]);
-            let frame = lost.into_iter().find(|frame| from < *frame && *frame < to).unwrap_or(from.midpoint(to).floor());
+            let lost = self
+                .old
+                .keys()
+                .iter()
+                .map(|key| self.cut.start(key.time()))
+                .flat_map(|time| [time.ceil(), time.floor()]);
+            let frame =
+                lost.into_iter().find(|frame| from < *frame && *frame < to).unwrap_or(from.midpoint(to).floor());
             let is_between = |planned: &Planned| planned.key.lag != 0.0;
-            let beside = plan[index.saturating_sub(1)..(index + 1).min(plan.len())].iter().find(|planned| is_between(planned));
+            let beside =
+                plan[index.saturating_sub(1)..(index + 1).min(plan.len())].iter().find(|planned| is_between(planned));
             let frame = if from < frame && frame < to { frame } else { beside?.key.frame.into() };
             self.add(&mut plan, frame)?;
         }
@@ -244,7 +283,9 @@ impl Splitter<'_> {
             }
         }
         // A law shapes the way to its key, so a new first key has no use for one.
-        plan.iter_mut().take(1).for_each(|first| first.key.law = if first.origin == Ok(0) { self.old.keys()[0].law } else { Law::Smooth });
+        plan.iter_mut()
+            .take(1)
+            .for_each(|first| first.key.law = if first.origin == Ok(0) { self.old.keys()[0].law } else { Law::Smooth });
         plan
     }
 }
@@ -253,16 +294,22 @@ impl Retiming<'_> {
     /// Every key of the track has a line of its own.
     pub(super) fn split(&mut self, shot: &Shot, name: &Name, old: &Track, cut: Cut) {
         let keys = old.keys();
-        let mut splitter = Splitter { shot, old, cut, is_logarithmic: shot.symbols.logarithmic.contains(name), tolerance: 0.0 };
-        let mut numbers: Vec<f64> = keys.iter().filter_map(|key| splitter.old_value(key.time())?.number().ok()).collect();
+        let mut splitter =
+            Splitter { shot, old, cut, is_logarithmic: shot.symbols.logarithmic.contains(name), tolerance: 0.0 };
+        let mut numbers: Vec<f64> =
+            keys.iter().filter_map(|key| splitter.old_value(key.time())?.number().ok()).collect();
         numbers.order_by(f64::total_cmp);
         splitter.tolerance = numbers.last().zip(numbers.first()).map_or(0.0, |(most, least)| 2e-8 * (most - least));
         let Some(plan) = splitter.plan() else {
             let place = &keys[0].value.span;
-            return self.unmoved.push(format!("the keys of {} at {place} cannot be split here, and have not moved", quoted(name)));
+            return self
+                .unmoved
+                .push(format!("the keys of {} at {place} cannot be split here, and have not moved", quoted(name)));
         };
         let lines: Vec<_> = keys.iter().filter_map(|key| key.written.as_deref()).collect();
-        let in_seconds = lines.iter().any(|line| is_in_seconds(line.frame.span.text()) || (self.in_seconds && !line.frame.is_constant()));
+        let in_seconds = lines
+            .iter()
+            .any(|line| is_in_seconds(line.frame.span.text()) || (self.in_seconds && !line.frame.is_constant()));
         let mut is_kept = vec![false; keys.len()];
         let mut added = Vec::new();
         for Planned { key, origin } in &plan {
@@ -271,19 +318,33 @@ impl Retiming<'_> {
                     is_kept[index] = true;
                     self.respell(shot, &lines[index].frame, key.time());
                     if key.law != keys[index].law {
-                        self.splices.push(Splice::replace(&keys[index].value.span.after().to(&lines[index].line), &spelt(key.law)));
+                        self.splices.push(Splice::replace(
+                            &keys[index].value.span.after().to(&lines[index].line),
+                            &spelt(key.law),
+                        ));
                     }
                 }
-                Err(ref value) => added.push(format!("key {name} {} {value}{}", spell_time(key.time(), in_seconds, self.film.fps), spelt(key.law))),
+                Err(ref value) => added.push(format!(
+                    "key {name} {} {value}{}",
+                    spell_time(key.time(), in_seconds, self.film.fps),
+                    spelt(key.law)
+                )),
             }
         }
         // The new keys take the place of one that goes, or else stand beside their neighbours.
         let mut gone = lines.iter().zip(&is_kept).filter(|(_, is_kept)| !**is_kept).map(|(written, _)| &written.line);
         if !added.is_empty() {
-            let earlier = plan.iter().take_while(|planned| planned.origin.is_ok()).last().and_then(|planned| planned.origin.clone().ok());
-            let anchor = earlier.map_or(Anchor::Above(lines[0].line.clone()), |index| Anchor::After(lines[index].line.clone(), ""));
+            let earlier = plan
+                .iter()
+                .take_while(|planned| planned.origin.is_ok())
+                .last()
+                .and_then(|planned| planned.origin.clone().ok());
+            let anchor = earlier
+                .map_or(Anchor::Above(lines[0].line.clone()), |index| Anchor::After(lines[index].line.clone(), ""));
             let text = added.join("\n");
-            self.splices.push(gone.next().map_or_else(|| Splice::insert(&anchor, &text, false), |line| Splice::replace(line, &text)));
+            self.splices.push(
+                gone.next().map_or_else(|| Splice::insert(&anchor, &text, false), |line| Splice::replace(line, &text)),
+            );
         }
         self.splices.extend(gone.map(Splice::remove));
     }

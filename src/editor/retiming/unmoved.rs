@@ -42,7 +42,10 @@ impl Retiming<'_> {
 
     pub(super) fn name_clock(&mut self, formula: &Formula, clocks: &[&str]) {
         if let Some(clock) = clocks.iter().find(|clock| formula.has_symbol(clock)) {
-            self.note(format!("the formula of {clock} at {} cannot move; give it a keyed symbol instead", formula.span));
+            self.note(format!(
+                "the formula of {clock} at {} cannot move; give it a keyed symbol instead",
+                formula.span
+            ));
         }
     }
 
@@ -63,7 +66,10 @@ impl Retiming<'_> {
         }
         let hold = f64::from(shot.treatment.hold);
         if hold > 1.0 && (cut.length % hold != 0.0 || cut.at % hold != 0.0) {
-            self.note(format!("shot {} holds each picture for {hold} frames, which now fall differently", quoted(&shot.name)));
+            self.note(format!(
+                "shot {} holds each picture for {hold} frames, which now fall differently",
+                quoted(&shot.name)
+            ));
         }
         let film = self.film;
         let mut notes = Vec::new();
@@ -73,9 +79,13 @@ impl Retiming<'_> {
                 Some(Thing::Simulation(_)) => step.call.get("frame").is_none(),
                 _ => false,
             };
-            let has_player = DrawCommand::of(&step.call).is_none() && step.call.fields.iter().filter_map(|(_, formula)| formula.word()).any(plays);
+            let has_player = DrawCommand::of(&step.call).is_none()
+                && step.call.fields.iter().filter_map(|(_, formula)| formula.word()).any(plays);
             if has_player || TrailCommand::of(&step.call).is_some_and(|trail| trail.last.is_given()) {
-                notes.push(format!("the {} at {} follows the frames of its shot, and cannot move", step.call.command, step.call.span));
+                notes.push(format!(
+                    "the {} at {} follows the frames of its shot, and cannot move",
+                    step.call.command, step.call.span
+                ));
             }
         });
         notes.into_iter().for_each(|note| self.note(note));
@@ -85,7 +95,9 @@ impl Retiming<'_> {
     pub(super) fn name_film_clocks(&mut self, cut: Cut) {
         let film = self.film;
         let shots = film.shots().iter().map(|shot| (shot, shot.start + shot.frames()));
-        let overlays = film.overlays.iter().map(|overlay| (&overlay.shot, overlay.shot.length.map_or(film.frames(), |length| overlay.shot.start + length)));
+        let overlays = film.overlays.iter().map(|overlay| {
+            (&overlay.shot, overlay.shot.length.map_or(film.frames(), |length| overlay.shot.start + length))
+        });
         for (shot, _) in shots.chain(overlays).filter(|(_, end)| f64::from(*end) > cut.at - cut.length.min(0.0)) {
             self.name_clocks(shot, "film-frame");
         }

@@ -260,7 +260,8 @@ pub fn resolve(beside: &str, path: &str) -> Result<String> {
 
 /// The text of a file whose words are shown, so that none of them may be misread.
 pub fn whole_text(bytes: &[u8]) -> Result<String> {
-    let sound = str::from_utf8(bytes).map_or_else(|error| error.valid_up_to(), |text| text.find('\0').unwrap_or(text.len()));
+    let sound =
+        str::from_utf8(bytes).map_or_else(|error| error.valid_up_to(), |text| text.find('\0').unwrap_or(text.len()));
     if sound < bytes.len() {
         let line = plain_text(&bytes[..sound]).unwrap_or_default().split('\n').count();
         fail!("line {line} is not UTF-8 text; save the file with the encoding UTF-8");

@@ -7,7 +7,9 @@ pub mod stars;
 use std::fmt;
 use std::sync::Arc;
 
-pub use files::{File, FileVersion, Files, Folder, Shelved, Start, is_wav, plain_text, refuse_if_large, resolve, whole_text};
+pub use files::{
+    File, FileVersion, Files, Folder, Shelved, Start, is_wav, plain_text, refuse_if_large, resolve, whole_text,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::fingerprint;

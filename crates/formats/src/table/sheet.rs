@@ -30,7 +30,8 @@ fn rows(text: &str, delimiter: u8, most: usize) -> Result<Vec<Row>> {
         };
         cells_left = left;
         // A quote after a space is no quote to the reader.
-        let bare = |cell: &str| cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell).to_owned();
+        let bare =
+            |cell: &str| cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell).to_owned();
         rows.extend(record.iter().any(|cell| !cell.is_empty()).then(|| (line, record.iter().map(bare).collect())));
     }
     Ok(rows)
@@ -54,7 +55,9 @@ fn delimiter(text: &str) -> Result<Option<u8>> {
 }
 
 fn without_unit(cell: &str) -> String {
-    Some(cell.replacen(UNITS, "", 1).trim().to_owned()).filter(|bare| is_number(bare)).unwrap_or_else(|| cell.to_owned())
+    Some(cell.replacen(UNITS, "", 1).trim().to_owned())
+        .filter(|bare| is_number(bare))
+        .unwrap_or_else(|| cell.to_owned())
 }
 
 fn is_missing(cell: &str) -> bool {
@@ -64,7 +67,8 @@ fn is_missing(cell: &str) -> bool {
 /// Whether a cell is laid out as a date is, even if its day and month could be either way round.
 fn looks_like_date(cell: &str) -> bool {
     let has_year = cell.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() == 4);
-    let is_slashed = cell.split(['/', '.', '-']).filter(|part| part.starts_with(|c: char| c.is_ascii_digit())).count() == 3;
+    let is_slashed =
+        cell.split(['/', '.', '-']).filter(|part| part.starts_with(|c: char| c.is_ascii_digit())).count() == 3;
     cell.len() < 40 && has_year && !is_number(cell) && (is_slashed || date_of(cell, None).is_ok())
 }
 
@@ -72,7 +76,9 @@ fn looks_like_date(cell: &str) -> bool {
 fn date_of(cell: &str, is_day_first: Option<bool>) -> Result<f64> {
     let (day, time) = cell.split_once(' ').unwrap_or((cell, ""));
     match (&day.split(['/', '.', '-']).collect::<Vec<_>>()[..], is_day_first) {
-        ([year, month], _) if year.len() == 4 && month.len() == 2 && time.is_empty() => date::parse(&format!("{year}-{month}-01")),
+        ([year, month], _) if year.len() == 4 && month.len() == 2 && time.is_empty() => {
+            date::parse(&format!("{year}-{month}-01"))
+        }
         ([first, second, year], Some(is_day_first)) if year.len() == 4 && first.len() <= 2 => {
             let [day, month] = if is_day_first { [first, second] } else { [second, first] };
             date::parse(format!("{year}-{month:0>2}-{day:0>2} {time}").trim())
@@ -87,7 +93,9 @@ fn dates(cells: &[(u64, &str)]) -> Result<Vec<f64>> {
         parts.iter().position(|part| (13..=31).contains(part)).filter(|_| parts[0] <= 31).map(|index| index == 0)
     };
     let is_day_first = cells.iter().find_map(order);
-    let read = |&(line, cell): &(u64, &str)| date_of(cell, is_day_first).map_err(|error| error.reworded(|cause| format!("on line {line}, {cause}")));
+    let read = |&(line, cell): &(u64, &str)| {
+        date_of(cell, is_day_first).map_err(|error| error.reworded(|cause| format!("on line {line}, {cause}")))
+    };
     cells.iter().map(read).collect()
 }
 
@@ -100,8 +108,11 @@ fn has_headings(rows: &[Row]) -> bool {
     let [(_, first), rest @ ..] = rows else { return false };
     let below = |index: usize| rest.iter().take(SAMPLE_ROWS).filter_map(move |(_, cells)| cells.get(index));
     let is_word = |cell: &String| !is_missing(cell) && !is_value(cell);
-    let is_above_values = |(index, cell): (usize, &String)| is_word(cell) && 2 * below(index).filter(|cell| is_value(cell)).count() > below(index).count();
-    let is_year = |cell: &String| cell.parse().is_ok_and(|year: u32| (1500..2200).contains(&year)) || looks_like_date(cell);
+    let is_above_values = |(index, cell): (usize, &String)| {
+        is_word(cell) && 2 * below(index).filter(|cell| is_value(cell)).count() > below(index).count()
+    };
+    let is_year =
+        |cell: &String| cell.parse().is_ok_and(|year: u32| (1500..2200).contains(&year)) || looks_like_date(cell);
     let has_years = !is_value(&first[0]) && first.len() > 1 && first[1..].iter().all(is_year) && !below(1).all(is_year);
     first.iter().enumerate().any(is_above_values) || !first.iter().any(|cell| is_value(cell)) || has_years
 }
@@ -110,9 +121,12 @@ fn column(rows: &[Row], index: usize, heading: Name, delimiter: u8, mark: Option
     fn cell(row: &Row, index: usize) -> &str {
         row.1.get(index).map_or("", |cell| cell)
     }
-    let filled: Vec<(u64, &str)> = rows.iter().map(|row| (row.0, cell(row, index))).filter(|(_, cell)| !is_missing(cell)).collect();
+    let filled: Vec<(u64, &str)> =
+        rows.iter().map(|row| (row.0, cell(row, index))).filter(|(_, cell)| !is_missing(cell)).collect();
     let sample = &filled[..filled.len().min(SAMPLE_ROWS)];
-    let is_mostly = |is_wanted: &dyn Fn(&str) -> bool| !sample.is_empty() && 2 * sample.iter().filter(|(_, cell)| is_wanted(cell)).count() >= sample.len();
+    let is_mostly = |is_wanted: &dyn Fn(&str) -> bool| {
+        !sample.is_empty() && 2 * sample.iter().filter(|(_, cell)| is_wanted(cell)).count() >= sample.len()
+    };
     let is_date = is_mostly(&looks_like_date);
     let values = if is_date {
         dates(&filled)
@@ -138,13 +152,22 @@ pub fn columns(bytes: &[u8]) -> Result<Vec<Column>> {
     let text = whole_text(bytes)?;
     // Only what comes before the table can be a comment, since a row may start with a rank or a tag.
     let is_preamble = |line: &str| {
-        line.trim().is_empty() || line.to_lowercase().trim_matches('"').starts_with("sep=") || (is_comment(line) && !line.starts_with("#,") && !line.starts_with("#;"))
+        line.trim().is_empty()
+            || line.to_lowercase().trim_matches('"').starts_with("sep=")
+            || (is_comment(line) && !line.starts_with("#,") && !line.starts_with("#;"))
     };
     let skipped = text.lines().take_while(|line| is_preamble(line)).count();
-    let mut text: String = text.lines().enumerate().flat_map(|(index, line)| [if index < skipped || line.starts_with("# ") { "" } else { line }, "\n"]).collect();
+    let mut text: String = text
+        .lines()
+        .enumerate()
+        .flat_map(|(index, line)| [if index < skipped || line.starts_with("# ") { "" } else { line }, "\n"])
+        .collect();
     let mut mark = delimiter(&text)?;
     let is_spaced = |line: &str| line.split_whitespace().skip(1).all(is_number);
-    if mark.is_none() && text.lines().skip(skipped + 1).take(SAMPLE_ROWS).all(is_spaced) && text.lines().skip(skipped + 1).any(|line| line.trim().contains(' ')) {
+    if mark.is_none()
+        && text.lines().skip(skipped + 1).take(SAMPLE_ROWS).all(is_spaced)
+        && text.lines().skip(skipped + 1).any(|line| line.trim().contains(' '))
+    {
         text = text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ") + "\n").collect();
         mark = Some(b' ');
     }
@@ -154,17 +177,27 @@ pub fn columns(bytes: &[u8]) -> Result<Vec<Column>> {
     let is_wide = rows.iter().take(SAMPLE_ROWS).any(|row| filled(row) > 1);
     let titles = rows.iter().take_while(|row| is_wide && filled(row) == 1 && !is_value(&row.1[0])).count();
     rows.drain(..titles);
-    if let Some((line, _)) = rows.iter().find(|(_, cells)| cells.iter().any(|cell| cell.lines().count() > 1 && cell.matches(char::from(mark)).count() >= usual_width(&rows).0.max(2) - 1 && cell.ends_with(|c: char| c.is_ascii_digit()))) {
+    if let Some((line, _)) = rows.iter().find(|(_, cells)| {
+        cells.iter().any(|cell| {
+            cell.lines().count() > 1
+                && cell.matches(char::from(mark)).count() >= usual_width(&rows).0.max(2) - 1
+                && cell.ends_with(|c: char| c.is_ascii_digit())
+        })
+    }) {
         fail!("a quote on line {line} is not closed on that line; close it, or remove it");
     }
     let headings = if has_headings(&rows) { rows.remove(0).1 } else { Vec::new() };
     let Some(first) = rows.first() else { fail!("it has no rows under its headings; save the table as CSV") };
     let width = if headings.is_empty() { usual_width(&rows).0.max(filled(first)) } else { headings.len() };
     if let Some((line, _)) = rows.iter().find(|row| filled(row) > width) {
-        fail!("line {line} has more cells than the first row; put text with a comma in quotes, and save decimals with points or semicolons");
+        fail!(
+            "line {line} has more cells than the first row; put text with a comma in quotes, and save decimals with points or semicolons"
+        );
     }
     let decimal = rows.iter().flat_map(|(_, cells)| cells).find_map(|cell| super::decimal_mark(&without_unit(cell)));
     let heading = |index: usize| headings.get(index).map_or("", |heading| heading);
-    let is_used = |index: &usize| !heading(*index).is_empty() || rows.iter().any(|row| row.1.get(*index).is_some_and(|cell| !cell.is_empty()));
+    let is_used = |index: &usize| {
+        !heading(*index).is_empty() || rows.iter().any(|row| row.1.get(*index).is_some_and(|cell| !cell.is_empty()))
+    };
     Ok((0..width).filter(is_used).map(|index| column(&rows, index, heading(index).into(), mark, decimal)).collect())
 }

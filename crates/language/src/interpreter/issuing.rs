@@ -53,7 +53,8 @@ impl Interpreter {
             let (frame, value) = self.adjustment(&adjustment)?;
             Issued::Adjustment { frame, name: adjustment.name.text.clone(), value }
         } else if call.is_from_scheme() {
-            let words = [Ok(command.name.to_owned())].into_iter().chain(atoms.iter().map(|atom| spelt(atom, &self.film)));
+            let words =
+                [Ok(command.name.to_owned())].into_iter().chain(atoms.iter().map(|atom| spelt(atom, &self.film)));
             let line = words.collect::<Result<Vec<_>>>()?.join(" ");
             Issued::Entry { frame: self.position.playhead, text: line + &self.block_text(call, body)? }
         } else {

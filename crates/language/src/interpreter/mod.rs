@@ -163,7 +163,8 @@ impl Interpreter {
         line: &Span,
         whole: &Span,
     ) -> Result<QueryAnswer> {
-        let call = bind_among(command, atoms, line, Context { counters: &self.counters, film: &self.film }, &self.locals)?;
+        let call =
+            bind_among(command, atoms, line, Context { counters: &self.counters, film: &self.film }, &self.locals)?;
         if self.must_issue(command, body) {
             return self.issue(command, atoms, &call, body, whole).at(line).map(|()| QueryAnswer::Nothing);
         }

@@ -11,7 +11,9 @@ use crate::declare::Type;
 impl Interpreter {
     /// Adds a step to the open block, or else to the layer.
     pub(crate) fn add(&mut self, mut step: Step) {
-        if let Some(command) = self.environment.vocabulary.registry.named(step.call.command).filter(|_| step.traits.is_thing) {
+        if let Some(command) =
+            self.environment.vocabulary.registry.named(step.call.command).filter(|_| step.traits.is_thing)
+        {
             for clause in &command.clauses {
                 for parameter in clause.parameters.iter().filter(|own| clause.is_common || own.kind == Type::Drawn) {
                     let mut given = step.call.all(parameter.field).peekable();
@@ -24,7 +26,10 @@ impl Interpreter {
         }
         if step.call.name().is_some() {
             let fields = self.fields_of(&step.call).into_iter();
-            self.define_fields(&step.call, fields.map(|(field, formula)| (common_field(field, step.traits.has_place), formula)).collect());
+            self.define_fields(
+                &step.call,
+                fields.map(|(field, formula)| (common_field(field, step.traits.has_place), formula)).collect(),
+            );
         }
         match self.blocks.collected_steps() {
             Some(steps) => steps.push(Arc::new(step)),
@@ -41,8 +46,9 @@ impl Interpreter {
             .named(call.command)
             .into_iter()
             .flat_map(|command| command.parameters());
-        let fields = parameters
-            .filter(|parameter| parameter.field != NAME_FIELD && !matches!(parameter.kind, Type::Thing | Type::Drawn | Type::Any));
+        let fields = parameters.filter(|parameter| {
+            parameter.field != NAME_FIELD && !matches!(parameter.kind, Type::Thing | Type::Drawn | Type::Any)
+        });
         let only_value = |field| {
             let mut values = call.all(field);
             values.next().filter(|_| values.next().is_none())

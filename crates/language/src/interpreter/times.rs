@@ -40,7 +40,8 @@ impl Interpreter {
         let may_fall_between = is_timed || self.has_seconds_in_scheme;
         if !(is_whole || may_fall_between) || !(f64::from(least)..=f64::from(most)).contains(&frames.round()) {
             let number = show_number(frames, 12);
-            let seconds = if is_whole || may_fall_between { String::new() } else { format!(", or seconds like {number}s") };
+            let seconds =
+                if is_whole || may_fall_between { String::new() } else { format!(", or seconds like {number}s") };
             fail!(at formula.span, "{what} cannot be {number}; use a whole number from {least} to {most}{seconds}");
         }
         Ok(if is_whole { frames.round() } else { frames.max(0.0) })
@@ -100,11 +101,15 @@ impl Interpreter {
                 Err(error) if error.span().is_some_and(|span| span.text().eq_ignore_ascii_case("end")) => continue,
                 _ => break,
             };
-            if statement.is::<CueCommand>() && statement.atoms.first().is_some_and(|name| wanted.remove(&*name.spelling())) {
+            if statement.is::<CueCommand>()
+                && statement.atoms.first().is_some_and(|name| wanted.remove(&*name.spelling()))
+            {
                 let lines = BlockBody::Lines(std::slice::from_ref(&statement));
                 let running = self.running.clone();
                 let marks = self.marks.len();
-                self.inside(Block::Group, |this| this.inside(Block::Steps(Vec::new()), |this| this.run_body(lines, &[], true)))?;
+                self.inside(Block::Group, |this| {
+                    this.inside(Block::Steps(Vec::new()), |this| this.run_body(lines, &[], true))
+                })?;
                 self.marks.truncate(marks);
                 self.running = running;
             }

@@ -9,7 +9,12 @@ use flyby_film::{Film, Shot, Word};
 use crate::{Command, Home, Interpreter, PauseOptions};
 
 pub(crate) fn commands() -> Vec<Command> {
-    vec![AppearCommand::declaration(), VanishCommand::declaration(), HighlightCommand::declaration(), MorphCommand::declaration()]
+    vec![
+        AppearCommand::declaration(),
+        VanishCommand::declaration(),
+        HighlightCommand::declaration(),
+        MorphCommand::declaration(),
+    ]
 }
 
 choice!(impl Manner { "fade" => Self::Fade, "draw" => Self::Draw, "grow" => Self::Grow, "slide" => Self::Slide });
@@ -48,7 +53,13 @@ arguments! {
 }
 
 /// An act of a thing, which takes `usual_seconds` unless it is told.
-fn timed(interpreter: &mut Interpreter, thing: Word, timing: &Timing, kind: ActKind, usual_seconds: f64) -> Result<Act> {
+fn timed(
+    interpreter: &mut Interpreter,
+    thing: Word,
+    timing: &Timing,
+    kind: ActKind,
+    usual_seconds: f64,
+) -> Result<Act> {
     interpreter.film.referred.insert(thing.text.clone());
     let frames = 0..=limits::FRAMES - 1;
     let mut after = None;
@@ -96,7 +107,11 @@ fn timed(interpreter: &mut Interpreter, thing: Word, timing: &Timing, kind: ActK
 fn add(interpreter: &mut Interpreter, act: Act) -> Result<()> {
     let acts = &mut interpreter.open_shot().symbols.acts;
     if acts.len() >= limits::ACTS || act.end() >= f64::from(limits::FRAMES) {
-        fail!("a shot has at most {} entrances, exits and the like, within {} frames; stagger a group instead", limits::ACTS, limits::FRAMES);
+        fail!(
+            "a shot has at most {} entrances, exits and the like, within {} frames; stagger a group instead",
+            limits::ACTS,
+            limits::FRAMES
+        );
     }
     acts.push(Arc::new(act));
     Ok(())
@@ -111,7 +126,13 @@ fn pass(interpreter: &mut Interpreter, thing: Word, passage: &Passage, enters: b
     let usual_seconds = if manner == Manner::Draw { 1.0 } else { 0.5 };
     let mut act = timed(interpreter, thing, &passage.timing, ActKind::Life { enters, manner, way }, usual_seconds)?;
     let moves = matches!(manner, Manner::Grow | Manner::Slide);
-    let usual_law = if !moves { Law::Ease } else if enters { Law::Decelerate } else { Law::Accelerate };
+    let usual_law = if !moves {
+        Law::Ease
+    } else if enters {
+        Law::Decelerate
+    } else {
+        Law::Accelerate
+    };
     act.law = passage.law.map_or(usual_law, |law| law.value);
     let parting = passage.piece.map_or(Parting::Part, |piece| piece.value);
     let fps = interpreter.film.fps;
@@ -228,7 +249,8 @@ fn unknown_thing(film: &Film, shots: &[&Shot], act: &Act) -> Option<String> {
         let mut has_member = false;
         for shot in shots {
             film.walk_drawn(&shot.layers, &mut |step| {
-                has_member |= step.name().is_some_and(|own| **own == *owner) && super::formulas::has_member(&step.call, member);
+                has_member |=
+                    step.name().is_some_and(|own| **own == *owner) && super::formulas::has_member(&step.call, member);
             });
         }
         has_member || names.iter().any(|known| ***known == *name)
@@ -253,7 +275,12 @@ impl Interpreter {
                     fail!(at act.line, "{message}");
                 }
                 if shot.length.is_some_and(|length| act.end() > f64::from(length) + 0.5) && !is_shared(act) {
-                    let message = format!("this ends on frame {}, but shot {} has {} frames", act.end().ceil(), quoted(&shot.name), shot.frames());
+                    let message = format!(
+                        "this ends on frame {}, but shot {} has {} frames",
+                        act.end().ceil(),
+                        quoted(&shot.name),
+                        shot.frames()
+                    );
                     self.warn(message, &act.line);
                 }
             }

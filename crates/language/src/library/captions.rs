@@ -23,7 +23,8 @@ impl Caption {
 
     /// Text in quotes is styled, and what a formula gives is not.
     pub fn of(stage: &mut Stage, argument: Argument) -> Result<Self> {
-        let is_styled = !argument.has(&|own| matches!(own, flyby_animation::Expression::Call(function, _) if function.name == "cell"));
+        let is_styled = !argument
+            .has(&|own| matches!(own, flyby_animation::Expression::Call(function, _) if function.name == "cell"));
         Ok(Self { text: if is_styled { typed(stage, argument)? } else { spelt(stage, argument)? }, is_styled })
     }
 
@@ -85,7 +86,11 @@ impl Captions {
         // Small letters cannot be seen being drawn, so they fade in instead.
         let reveal = std::mem::replace(&mut stage.pen.reveal, 1.0);
         stage.pen.opacity *= opacity * reveal;
-        let result = stage.draw_set(self.marks, corners.map(|corner| corner / UNIT), pose * DAffine2::from_scale(DVec2::splat(UNIT)));
+        let result = stage.draw_set(
+            self.marks,
+            corners.map(|corner| corner / UNIT),
+            pose * DAffine2::from_scale(DVec2::splat(UNIT)),
+        );
         stage.pen.opacity = outer;
         stage.pen.reveal = reveal;
         result

@@ -150,7 +150,8 @@ command! {
 }
 
 fn callout(stage: &mut Stage, args: CalloutCommand) -> Result<()> {
-    let text = if args.styled.is_some() { Caption::of(stage, args.text)? } else { Caption::plain(spelt(stage, args.text)?) };
+    let text =
+        if args.styled.is_some() { Caption::of(stage, args.text)? } else { Caption::plain(spelt(stage, args.text)?) };
     let gap = stage.number(args.gap)?;
     if let Some(thing) = args.to {
         let located = stage.locate(thing)?;

@@ -55,7 +55,8 @@ fn math(stage: &mut Stage, args: MathCommand) -> Result<()> {
     // A term's signs need not follow each other, so they are gathered where its first one stands.
     let mut stretches: Vec<Vec<Stroke>> = Vec::new();
     for stretch in cel.strokes.chunk_by(|a, b| a.term() == b.term()) {
-        match stretches.iter_mut().find(|earlier| stretch[0].term().is_some() && earlier[0].term() == stretch[0].term()) {
+        match stretches.iter_mut().find(|earlier| stretch[0].term().is_some() && earlier[0].term() == stretch[0].term())
+        {
             Some(earlier) => earlier.extend_from_slice(stretch),
             None => stretches.push(stretch.to_vec()),
         }
@@ -69,7 +70,9 @@ fn math(stage: &mut Stage, args: MathCommand) -> Result<()> {
             ink_left -= ink(strokes);
         }
         let mut draw = |stage: &mut Stage| match stage.parting() {
-            Some(_) => strokes.chunk_by(Stroke::shares_sign).try_for_each(|sign| stage.piece(&mut |stage| stage.draw_in_pen_space(sign.to_vec()))),
+            Some(_) => strokes
+                .chunk_by(Stroke::shares_sign)
+                .try_for_each(|sign| stage.piece(&mut |stage| stage.draw_in_pen_space(sign.to_vec()))),
             None => stage.draw_in_pen_space(strokes.clone()),
         };
         match owner.zip(strokes[0].term()) {

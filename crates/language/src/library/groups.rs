@@ -41,7 +41,10 @@ command! {
 }
 
 fn group(interpreter: &mut Interpreter, args: GroupCommand, body: BlockBody) -> Result<()> {
-    let layouts = [args.row.is_some(), args.column.is_some(), args.columns.is_given()].into_iter().filter(|is_given| *is_given).count();
+    let layouts = [args.row.is_some(), args.column.is_some(), args.columns.is_given()]
+        .into_iter()
+        .filter(|is_given| *is_given)
+        .count();
     if layouts > 1 || (layouts == 0 && (args.align.is_some() || args.spacing.is_written())) {
         fail!("a group is laid out as one of row, column and grid, to which spacing and align belong; choose one");
     }
@@ -84,11 +87,19 @@ fn lay_out(stage: &mut Stage, members: &mut [Batch], columns: usize, spacing: f6
     // The layout is worked out in the pen's space, so that a transform before the group acts on all of it.
     let screen_from_pen = stage.screen_from_pen();
     let pen_from_screen = screen_from_pen.inverse();
-    let Some(boxes) = members.iter().map(|member| member.bounds.map(|own| own.moved(&pen_from_screen))).collect::<Option<Vec<_>>>().filter(|_| pen_from_screen.is_finite()) else {
+    let Some(boxes) = members
+        .iter()
+        .map(|member| member.bounds.map(|own| own.moved(&pen_from_screen)))
+        .collect::<Option<Vec<_>>>()
+        .filter(|_| pen_from_screen.is_finite())
+    else {
         return;
     };
-    let widths: Vec<f64> = (0..columns).map(|column| boxes[column..].iter().step_by(columns).map(|own| own.size().x).fold(0.0, f64::max)).collect();
-    let heights: Vec<f64> = boxes.chunks(columns).map(|row| row.iter().map(|own| own.size().y).fold(0.0, f64::max)).collect();
+    let widths: Vec<f64> = (0..columns)
+        .map(|column| boxes[column..].iter().step_by(columns).map(|own| own.size().x).fold(0.0, f64::max))
+        .collect();
+    let heights: Vec<f64> =
+        boxes.chunks(columns).map(|row| row.iter().map(|own| own.size().y).fold(0.0, f64::max)).collect();
     let total = |lengths: &[f64]| lengths.iter().map(|length| length + spacing).sum::<f64>() - spacing;
     let mut top = total(&heights) / 2.0;
     for ((row, boxes), height) in members.chunks_mut(columns).zip(boxes.chunks(columns)).zip(heights) {
@@ -123,7 +134,8 @@ fn pane(interpreter: &mut Interpreter, args: PaneCommand, body: BlockBody) -> Re
         fail!("a film has at most {} panes; use fewer", limits::SHOTS);
     }
     let layers = vec![Layer { font: super::fonts::in_force(interpreter.open_layer()), ..Layer::default() }];
-    let picture = super::pictures::filled(interpreter, body, Picture { width: 1, height: 1, globe: false, layers }, false)?;
+    let picture =
+        super::pictures::filled(interpreter, body, Picture { width: 1, height: 1, globe: false, layers }, false)?;
     let mut call: Call = args.call.clone();
     call.fields.push((PANE_FIELD, Formula::constant(interpreter.film.panes.len() as f64, &call.span.after())));
     interpreter.film.panes.push(Arc::new(picture));
@@ -139,7 +151,9 @@ fn draw_pane(stage: &mut Stage, step: &Step) -> Result<()> {
     let centre = stage.flat_point([args.x, args.y])?;
     let size = DVec2::new(length(stage, args.width)?, length(stage, args.height)?);
     let film = stage.film;
-    film.pane_of(step).into_iter().try_for_each(|pane| stage.draw_pane(&pane.layers, centre - size / 2.0, centre + size / 2.0))?;
+    film.pane_of(step)
+        .into_iter()
+        .try_for_each(|pane| stage.draw_pane(&pane.layers, centre - size / 2.0, centre + size / 2.0))?;
     let Some(color) = stage.color(args.border)? else { return Ok(()) };
     let style = Style { line: Paint::own(color), width: 3.0, joins: flyby_art::Joins::Miter, ..Style::default() };
     stage.draw_in_pen_space(vec![Stroke::through(outlines::rectangle(centre, size, 0.0), true, style)])

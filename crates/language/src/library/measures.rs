@@ -61,7 +61,8 @@ command! {
 
 fn angle_mark(stage: &mut Stage, args: AngleMarkCommand) -> Result<()> {
     let corner = placed(stage, [args.x2, args.y2])?;
-    let [first, second] = [[args.x1, args.y1], [args.x3, args.y3]].map(|end| Ok((placed(stage, end)? - corner).normalize_or(DVec2::X)));
+    let [first, second] =
+        [[args.x1, args.y1], [args.x3, args.y3]].map(|end| Ok((placed(stage, end)? - corner).normalize_or(DVec2::X)));
     let [first, second]: [Result<DVec2>; 2] = [first, second];
     let [first, second] = [first?, second?];
     let radius = length(stage, args.radius)?;
@@ -149,7 +150,9 @@ fn dimension(stage: &mut Stage, args: DimensionCommand) -> Result<()> {
     let out = along.perp() * 1.0_f64.copysign(offset);
     let style = args.ink.applied(stage, Style { width: 3.0, ..Style::default() })?;
     let middle = from.midpoint(to) + out * offset.abs();
-    let shaft = |end: DVec2| Stroke::through([middle, end + out * offset.abs()], false, Style { head: 11.0 + 3.0 * style.width, ..style });
+    let shaft = |end: DVec2| {
+        Stroke::through([middle, end + out * offset.abs()], false, Style { head: 11.0 + 3.0 * style.width, ..style })
+    };
     let reach = [if offset.abs() > 20.0 { 8.0 } else { offset.abs() - 12.0 }, offset.abs() + 12.0];
     let thin = Style { width: 0.7 * style.width, dashes: None, ..style };
     let extension = |end: DVec2| Stroke::through(reach.map(|distance| end + out * distance), false, thin);

@@ -61,7 +61,9 @@ pub(super) fn draw(stage: &mut Stage, args: &DrawCommand, model: &Model) -> Resu
         radius = 1.0;
     }
     stage.warn_if_lost(radius, &args.call.span);
-    stage.reach(|stage| Bounds::of_box(stage.camera.lens, &(stage.pose() * placing), model.figures.min, model.figures.max));
+    stage.reach(|stage| {
+        Bounds::of_box(stage.camera.lens, &(stage.pose() * placing), model.figures.min, model.figures.max)
+    });
     let postures = postures(stage, args, model)?;
     for (mut solid, piece) in model.posed(&postures) {
         let tint = solid.material.color;

@@ -157,7 +157,11 @@ fn build_enzyme(interpreter: &mut Interpreter, args: EnzymeCommand) -> Result<()
 pub(super) fn draw_posed(stage: &mut Stage, molecule: &Molecule, pose: DAffine3, opacity: f64) -> Result<()> {
     stage.reach(|stage| {
         let pose = stage.pose() * pose;
-        Bounds::of_ball(stage.camera.lens, pose.transform_point3(molecule.centre), molecule.radius * flyby_passes::reach(&pose))
+        Bounds::of_ball(
+            stage.camera.lens,
+            pose.transform_point3(molecule.centre),
+            molecule.radius * flyby_passes::reach(&pose),
+        )
     });
     let own = stage.pen.blobs;
     let material = Material { color: stage.ink() * opacity as f32, finish: stage.pen.finish, ..Material::default() };

@@ -133,7 +133,11 @@ fn add_overlay(interpreter: &mut Interpreter, range: OverlayRange, body: BlockBo
         fail!("a film has at most {} overlays; put more in each", limits::OVERLAYS);
     }
     let start = interpreter.film_frame(&range.from, "the first frame", 0..=limits::FRAMES - 1)?;
-    let last = range.to.formula.map(|to| interpreter.film_frame(to, "the last frame", start..=limits::FRAMES - 1)).transpose()?;
+    let last = range
+        .to
+        .formula
+        .map(|to| interpreter.film_frame(to, "the last frame", start..=limits::FRAMES - 1))
+        .transpose()?;
     let length = last.map(|last| last - start + 1);
     let first_cue = interpreter.film.sounds.len();
     // Its drives are sampled now, for as far as the film reaches.

@@ -113,7 +113,11 @@ impl<'a> DrawCommand<'a> {
         let options = [
             ("clip", self.clip.formula, is_model),
             ("frame", self.frame.formula, plays || matches!(thing, Thing::Simulation(_))),
-            ("pause", self.pauses.pause_after.first().map(|first| first.formula), plays || matches!(thing, Thing::Simulation(_))),
+            (
+                "pause",
+                self.pauses.pause_after.first().map(|first| first.formula),
+                plays || matches!(thing, Thing::Simulation(_)),
+            ),
             ("loop", flag(self.loops), plays),
             ("fit", flag(self.fit), is_model || is_drawing || is_molecule || is_image),
             ("extent", self.x1.formula, is_drawing),
@@ -178,7 +182,8 @@ pub fn last_frame_played(film: &Film, step: &Step) -> u32 {
         None => 0,
     };
     let shot = &film.opening;
-    let pauses = args.pauses.read_with(&mut |formula| shot.scope(&shot.layers[0], 0.0).number(formula)).unwrap_or_default();
+    let pauses =
+        args.pauses.read_with(&mut |formula| shot.scope(&shot.layers[0], 0.0).number(formula)).unwrap_or_default();
     (pauses.elapsed(last.into()).ceil() as u32).min(limits::FRAMES)
 }
 
@@ -207,7 +212,9 @@ fn draw(stage: &mut Stage, args: DrawCommand) -> Result<()> {
         Thing::Image(image) => draw_image(stage, &args, image.id.clone(), [image.width, image.height]),
         Thing::Picture(picture) => draw_image(stage, &args, AssetId::picture(name), [picture.width, picture.height]),
         Thing::Curve(curve) => plot::draw(stage, curve, &args.call.span),
-        Thing::Table(_) => fail!("{} is a table; add the line axes, and then plot, scatter or bars {name}", quoted(name)),
+        Thing::Table(_) => {
+            fail!("{} is a table; add the line axes, and then plot, scatter or bars {name}", quoted(name))
+        }
         Thing::Font(_) => fail!("{} is a font; choose it with font {name}, and write with text", quoted(name)),
         Thing::Object(object) => draw_object(stage, &args, object),
     }

@@ -15,7 +15,12 @@ pub(crate) fn commands() -> Vec<Command> {
 }
 
 /// The block's layers stand in for the shot's while it runs, so that its keys and symbols are the shot's.
-pub(super) fn filled(interpreter: &mut Interpreter, body: BlockBody, mut picture: Picture, nested: bool) -> Result<Picture> {
+pub(super) fn filled(
+    interpreter: &mut Interpreter,
+    body: BlockBody,
+    mut picture: Picture,
+    nested: bool,
+) -> Result<Picture> {
     if interpreter.blocks.is_collecting() {
         fail!("a picture or a pane cannot stand inside this block; move it before the block's start");
     }

@@ -72,7 +72,10 @@ pub(super) fn draw(stage: &mut Stage, args: &DrawCommand, thing: &Thing) -> Resu
     for (own, mut strokes) in stage.film.inbetween(&args.name, frame)? {
         let changes = part_changes(stage, args, &strokes, matches!(thing, Thing::Cel(_)))?;
         if let Some(axes) = stage.units() {
-            strokes.iter_mut().flat_map(|stroke| &mut stroke.points).for_each(|point| *point = point.with_xy(axes.place(point.xy())));
+            strokes
+                .iter_mut()
+                .flat_map(|stroke| &mut stroke.points)
+                .for_each(|point| *point = point.with_xy(axes.place(point.xy())));
         }
         stage.draw_cel(Cel::of(strokes), &projection, &[name, &own], &changes)?;
     }

@@ -168,7 +168,10 @@ fn pose(interpreter: &mut Interpreter, args: PoseCommand) -> Result<()> {
     let written_frame = (interpreter.blocks.nesting() == 1).then(|| args.frame.formula.clone());
     let open = open(interpreter, args.call)?;
     open.part = 0;
-    add_pose(&mut open.sequence, Pose { frame, parts, classic: open.is_classic, between, pauses, written_frame, span: args.call.span.clone() })
+    add_pose(
+        &mut open.sequence,
+        Pose { frame, parts, classic: open.is_classic, between, pauses, written_frame, span: args.call.span.clone() },
+    )
 }
 
 impl OpenSequence {
@@ -316,7 +319,8 @@ fn follow(interpreter: &mut Interpreter, args: FollowCommand) -> Result<()> {
 fn append(sequence: &mut Sequence, other: &Sequence) -> Result<()> {
     let start = sequence.poses.iter().map(|pose| pose.frame).max();
     for (index, pose) in other.poses.iter().enumerate() {
-        let mut pose = Pose { frame: start.unwrap_or(0) + pose.frame - other.poses[0].frame, written_frame: None, ..pose.clone() };
+        let mut pose =
+            Pose { frame: start.unwrap_or(0) + pose.frame - other.poses[0].frame, written_frame: None, ..pose.clone() };
         // The way to the join stays as it was.
         if let Some(last) = sequence.poses.iter().rfind(|last| index == 0 && Some(last.frame) == start) {
             for (part, old) in pose.parts.iter_mut().zip(&last.parts) {

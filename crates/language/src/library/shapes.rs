@@ -103,7 +103,8 @@ command! {
 
 fn arc(stage: &mut Stage, args: ArcCommand) -> Result<()> {
     let radii = DVec2::splat(length(stage, args.radius)?);
-    let points = outlines::arc(stage.flat_point([args.x, args.y])?, radii, stage.number(args.from)?, stage.number(args.to)?);
+    let points =
+        outlines::arc(stage.flat_point([args.x, args.y])?, radii, stage.number(args.from)?, stage.number(args.to)?);
     let style = args.ink.applied(stage, Style::default())?;
     let style = Style { head: length(stage, args.head)?, ..args.shading.applied(stage, style, false)? };
     let mut arc = Stroke::through(points, false, style);
@@ -124,7 +125,8 @@ command! {
 
 fn sector(stage: &mut Stage, args: SectorCommand) -> Result<()> {
     let centre = stage.flat_point([args.x, args.y])?;
-    let points = outlines::sector(centre, length(stage, args.radius)?, stage.number(args.from)?, stage.number(args.to)?);
+    let points =
+        outlines::sector(centre, length(stage, args.radius)?, stage.number(args.from)?, stage.number(args.to)?);
     args.figure.draw(stage, points, args.naming)
 }
 

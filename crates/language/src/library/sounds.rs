@@ -68,7 +68,11 @@ fn sound(interpreter: &mut Interpreter, args: SoundCommand) -> Result<()> {
     };
     let cue = SoundCue {
         frame: interpreter.moment(&args.at, "at", 0..=limits::FRAMES)?,
-        length: args.length.formula.map(|length| interpreter.moment(length, "length", 1..=limits::FRAMES)).transpose()?,
+        length: args
+            .length
+            .formula
+            .map(|length| interpreter.moment(length, "length", 1..=limits::FRAMES))
+            .transpose()?,
         pauses: interpreter.pauses(&args.pauses)?,
         fade: interpreter.moment(&args.fade, "fade", 0..=limits::FRAMES)?,
         fade_in: interpreter.moment(&args.fade_in, "fade-in", 0..=limits::FRAMES)?,

@@ -11,11 +11,7 @@ use super::text::radius;
 use crate::Command;
 
 pub(crate) fn commands() -> Vec<Command> {
-    vec![
-        StrokeCommand::declaration(),
-        CircleCommand::declaration(),
-        RevealCommand::declaration(),
-    ]
+    vec![StrokeCommand::declaration(), CircleCommand::declaration(), RevealCommand::declaration()]
 }
 
 arguments! {

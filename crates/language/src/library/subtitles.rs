@@ -61,9 +61,10 @@ fn subtitles(interpreter: &mut Interpreter, args: SubtitlesCommand) -> Result<()
     };
     let mut call = args.call.clone();
     call.fields.push((TRACK_FIELD, Formula::constant(index as f64, &call.span.after())));
+    let font = super::fonts::in_force(interpreter.open_layer());
     let film = &mut *interpreter.film;
     film.subtitles.push(track);
-    film.subtitle_layer.font = film.opening.layers.last().and_then(super::fonts::in_force);
+    film.subtitle_layer.steps.extend(font);
     film.subtitle_layer.steps.push(Arc::new(Step::new(call, draw)));
     Ok(())
 }
@@ -79,7 +80,8 @@ fn paragraph(phrases: &[Phrase], font: &Font) -> Paragraph {
 /// Sets a subtitle within so many ems, in lines of about equal length.
 fn set(stage: &mut Stage, subtitle: &Subtitle, font: &Font, width: f64, place: &flyby_base::Span) -> Result<Setting> {
     let paragraphs = subtitle.lines.iter().map(|line| paragraph(line, font)).collect();
-    let mut block = Block { paragraphs, width, anchor: Anchor::Middle, line_height: 1.3, ..Block::plain("", font.clone()) };
+    let mut block =
+        Block { paragraphs, width, anchor: Anchor::Middle, line_height: 1.3, ..Block::plain("", font.clone()) };
     let mut setting = stage.set(&block, place)?;
     if setting.lines.len() == subtitle.lines.len() {
         return Ok(setting);
@@ -90,7 +92,8 @@ fn set(stage: &mut Stage, subtitle: &Subtitle, font: &Font, width: f64, place: &
         match joined.last_mut().filter(|_| !own.spans[0].text.starts_with(['-', '–', '—'])) {
             Some(last) => {
                 let is_spaced = !own.spans[0].text.starts_with(|c: char| ('\u{2e80}'..'\u{a000}').contains(&c));
-                last.spans.extend(is_spaced.then(|| Span::new(" ", Style::of(font.clone()))).into_iter().chain(own.spans));
+                last.spans
+                    .extend(is_spaced.then(|| Span::new(" ", Style::of(font.clone()))).into_iter().chain(own.spans));
             }
             None => joined.push(own),
         }
@@ -111,7 +114,10 @@ fn set(stage: &mut Stage, subtitle: &Subtitle, font: &Font, width: f64, place: &
 fn draw(stage: &mut Stage, step: &Step) -> Result<()> {
     let args = SubtitlesCommand::read(&step.call);
     let film = stage.film;
-    let Some(Formula { expression: Expression::Constant(Value::Number(index)), .. }) = step.call.get(TRACK_FIELD) else { return Ok(()) };
+    let Some(Formula { expression: Expression::Constant(Value::Number(index)), .. }) = step.call.get(TRACK_FIELD)
+    else {
+        return Ok(());
+    };
     let room = stage.safe_area();
     let size = stage.optional_number(args.size)?.unwrap_or((0.052 * FLAT_HEIGHT * stage.aspect()).min(46.0)).max(1.0);
     let font = args.font.map_or(Ok(stage.pen.font.clone()), |name| super::fonts::named(stage, name))?;
@@ -130,7 +136,10 @@ fn draw(stage: &mut Stage, step: &Step) -> Result<()> {
         let stacked = &mut stage.stacked[usize::from(is_at_top)];
         let y = (room.max.y - margin - *stacked - height / 2.0) * if is_at_top { 1.0 } else { -1.0 };
         *stacked += height + 0.2 * size;
-        stage.draw_lettering(setting.decorated(&decoration), DAffine2::from_scale_angle_translation(DVec2::splat(size), 0.0, DVec2::Y * y))?;
+        stage.draw_lettering(
+            setting.decorated(&decoration),
+            DAffine2::from_scale_angle_translation(DVec2::splat(size), 0.0, DVec2::Y * y),
+        )?;
     }
     Ok(())
 }

@@ -105,9 +105,15 @@ fn key(interpreter: &mut Interpreter, args: KeyCommand) -> Result<()> {
     let key = Key { written, ..Key::at(time, args.value.formula.clone(), law) };
     let is_plain = matches!(args.frame.expression, Expression::Constant(_));
     let track = interpreter.open_shot().symbols.tracks.get(args.name.text).filter(|track| !track.inherited);
-    if !is_plain && key.written.is_some() && track.is_some_and(|track| track.keys().iter().any(|old| old.frame == key.frame)) {
+    if !is_plain
+        && key.written.is_some()
+        && track.is_some_and(|track| track.keys().iter().any(|old| old.frame == key.frame))
+    {
         let name = quoted(args.name.text);
-        interpreter.warn(format!("two keys of {name} fall on frame {}, and the later replaces the earlier", key.frame), &args.call.span);
+        interpreter.warn(
+            format!("two keys of {name} fall on frame {}, and the later replaces the earlier", key.frame),
+            &args.call.span,
+        );
     }
     interpreter.open_shot().symbols.key(args.name.text.clone(), key);
     Ok(())

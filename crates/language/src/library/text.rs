@@ -118,7 +118,8 @@ fn text(stage: &mut Stage, args: TextCommand) -> Result<()> {
         Ok::<_, Error>((stage.set(&block, &args.text.span)?, block.align))
     };
     let (mut setting, align) = set_within(stage, usual_width(stage))?;
-    let is_in_frame = stage.camera.lens == Lens::Flat && !stage.is_recording && !stage.pen.is_transformed && !stage.is_placed;
+    let is_in_frame =
+        stage.camera.lens == Lens::Flat && !stage.is_recording && !stage.pen.is_transformed && !stage.is_placed;
     // Its written place decides, so that it keeps its lines while keys move it.
     if is_in_frame && args.x.is_constant() {
         let x = stage.scope.number(&args.x)?;
@@ -171,7 +172,13 @@ fn draw_setting(stage: &mut Stage, setting: Setting, decoration: &Decoration, po
 }
 
 /// Draws a text line by line, word by word or letter by letter. Its box comes with the first piece.
-fn draw_pieces(stage: &mut Stage, setting: &Setting, parting: Parting, decoration: &Decoration, pose: DAffine2) -> Result<()> {
+fn draw_pieces(
+    stage: &mut Stage,
+    setting: &Setting,
+    parting: Parting,
+    decoration: &Decoration,
+    pose: DAffine2,
+) -> Result<()> {
     let piece = match parting {
         Parting::Part if setting.lines.len() == 1 => Piece::Word,
         Parting::Part | Parting::Line => Piece::Line,
@@ -186,7 +193,12 @@ fn draw_pieces(stage: &mut Stage, setting: &Setting, parting: Parting, decoratio
         let backing = std::mem::take(&mut backing);
         stage.piece(&mut |stage| {
             stage.draw_lettering(backing.clone(), pose)?;
-            let own = Setting { marks: own.marks.clone(), min: own.min.max(corners[0]), max: own.max.min(corners[1]), ..Setting::default() };
+            let own = Setting {
+                marks: own.marks.clone(),
+                min: own.min.max(corners[0]),
+                max: own.max.min(corners[1]),
+                ..Setting::default()
+            };
             draw_setting(stage, own, &Decoration { backing: None, ..*decoration }, pose)
         })?;
     }

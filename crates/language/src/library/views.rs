@@ -296,7 +296,11 @@ command! {
 }
 
 fn same_view(interpreter: &mut Interpreter, args: SameViewCommand) -> Result<QueryAnswer> {
-    let frame = args.frame.formula.map(|frame| interpreter.frame_count(frame, "a frame", 0..=limits::FRAMES - 1)).transpose()?;
+    let frame = args
+        .frame
+        .formula
+        .map(|frame| interpreter.frame_count(frame, "a frame", 0..=limits::FRAMES - 1))
+        .transpose()?;
     let Position { playhead, place, .. } = interpreter.position;
     let (words, _) = args.wanted.words(&interpreter.film, frame.unwrap_or(playhead), place.layer, &[])?;
     Ok(words)

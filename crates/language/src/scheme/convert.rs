@@ -92,8 +92,10 @@ impl Interpreter {
 
     /// A parameter as Scheme would write it. A formula with no symbol in it is worked out.
     pub(super) fn formula_value(&mut self, formula: &Formula, kind: Type) -> Result<Value> {
-        let is_name =
-            matches!(kind, Type::Symbol | Type::Body | Type::Thing | Type::Drawn | Type::Shot | Type::NewName | Type::Choice(_));
+        let is_name = matches!(
+            kind,
+            Type::Symbol | Type::Body | Type::Thing | Type::Drawn | Type::Shot | Type::NewName | Type::Choice(_)
+        );
         match &formula.expression {
             Expression::Constant(flyby_animation::Value::Text(name)) if is_name => Ok(name_value(self.machine(), name)),
             Expression::Constant(value) => Ok(plain_value(self.machine(), value)),

@@ -162,7 +162,9 @@ impl Interpreter {
                 let frames = formula::frames_in(formula::seconds(word)?, self.film.fps);
                 self.film.note_seconds();
                 self.has_seconds_in_scheme = true;
-                Datum::Number(Number::exactly(frames).filter(|_| frames.fract() == 0.0).unwrap_or(Number::Inexact(frames)))
+                Datum::Number(
+                    Number::exactly(frames).filter(|_| frames.fract() == 0.0).unwrap_or(Number::Inexact(frames)),
+                )
             }
             Datum::List(items, tail) if !matches!(&items.first()?.datum, Datum::Symbol(head) if head == "quote") => {
                 let changed: Vec<_> = items.iter().map(|item| self.with_frames_for_seconds(item)).collect();

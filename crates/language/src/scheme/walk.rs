@@ -253,9 +253,13 @@ impl Interpreter {
 
     fn parameter(&mut self, value: Value, kind: Type, span: &Span) -> Result<Formula> {
         match &self.atoms(&[value], span)?[..] {
-            [atom] => bind::convert(atom, &Parameter { field: "value", kind, default: None }, crate::formula::Context::of(&self.film))
-                .unwrap_or_else(|| Err(self.machine().wrong("a name", value)))
-                .at(span),
+            [atom] => bind::convert(
+                atom,
+                &Parameter { field: "value", kind, default: None },
+                crate::formula::Context::of(&self.film),
+            )
+            .unwrap_or_else(|| Err(self.machine().wrong("a name", value)))
+            .at(span),
             _ => Err(self.machine().wrong("one value", value)),
         }
     }

@@ -41,7 +41,9 @@ fn recolored(tex: &str, color: &str) -> String {
     ["\\textcolor", "\\color"].into_iter().fold(tex.to_owned(), |tex, command| {
         let mut done = String::new();
         let mut rest = &*tex;
-        while let Some((before, (_, after))) = next(rest, command).and_then(|(before, after)| Some((before, argument(after)?))) {
+        while let Some((before, (_, after))) =
+            next(rest, command).and_then(|(before, after)| Some((before, argument(after)?)))
+        {
             done += &format!("{before}{command}{{{color}}}");
             rest = after;
         }
@@ -67,7 +69,11 @@ pub fn unmarked(mut tex: &str) -> Result<Unmarked, String> {
         let is_grouped = before.trim_end().ends_with(['^', '_']) || after.trim_start().starts_with(['^', '_']);
         let [open, close] = if is_grouped { ["{", "}"] } else { [" ", " "] };
         found.plain += &format!("{before}{open}{body}{close}");
-        found.colored += &format!("{}{open}\\textcolor{{{color}}}{{{}}}{close}", recolored(before, "black"), recolored(body, &color));
+        found.colored += &format!(
+            "{}{open}\\textcolor{{{color}}}{{{}}}{close}",
+            recolored(before, "black"),
+            recolored(body, &color)
+        );
         found.names.push(name.into());
         tex = after;
     }

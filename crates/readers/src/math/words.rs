@@ -37,7 +37,11 @@ pub fn of_rule<'a>(color: &Color, all: &'a [Words]) -> Option<&'a Words> {
 
 /// Gives the formula with a rule for each stretch of words that needs the engine. `is_known` tells whether KaTeX can
 /// draw some notation. Unless they are marked, the rules take the colour around them.
-pub fn replaced(mut tex: &str, is_known: &dyn Fn(&str) -> bool, is_marked: bool) -> Result<(String, Vec<Words>), String> {
+pub fn replaced(
+    mut tex: &str,
+    is_known: &dyn Fn(&str) -> bool,
+    is_marked: bool,
+) -> Result<(String, Vec<Words>), String> {
     let mut plain = String::new();
     let mut all = Vec::new();
     while let Some(first) = tex.chars().next() {

@@ -7,10 +7,10 @@ use flyby_film::{Axes, Optional, Scale, ScaleKind, Stage, Step, all_given};
 use flyby_passes::Lens;
 use glam::{DAffine2, DVec2};
 
-use super::data::Data;
+use super::data::{Data, Foresight};
 use super::ruling::{LABEL_ROOM, OVERHANG, Ruling, TICK};
 use super::ticks::{self, Tick};
-use super::{bars, lines, points};
+use super::{bars, fields, lines, points};
 use crate::Command;
 use crate::library::captions::{Caption, Captions};
 use crate::library::fonts::text_size;
@@ -54,11 +54,11 @@ fn is_date(formula: &Formula) -> bool {
     matches!(formula.expression, Expression::Constant(_)) && date::parse(formula.span.text().trim_matches('"')).is_ok()
 }
 
-/// What the steps after some axes plot on them. `domain` is the range of x, if the axes have one of their own.
-fn plotted(stage: &mut Stage, args: &AxesCommand, domain: Option<Scale>) -> Result<Vec<(Data, bool)>> {
+/// What the steps after some axes plot on them.
+fn plotted(stage: &mut Stage, args: &AxesCommand, foresight: Foresight) -> Result<Vec<Data>> {
     let mut found = Vec::new();
     let mut are_last = true;
-    let following = std::mem::take(&mut stage.following);
+    let following = stage.following.clone();
     let mut waiting: Vec<&Step> = following.iter().rev().map(|step| &**step).collect();
     while let Some(step) = waiting.pop() {
         // What a loop plots depends on its counter, so it cannot be foreseen.
@@ -66,7 +66,9 @@ fn plotted(stage: &mut Stage, args: &AxesCommand, domain: Option<Scale>) -> Resu
         are_last &= !step.traits.looks_ahead;
         let named = step.call.get("in").and_then(Formula::word);
         if named.map_or(are_last && step.traits.is_plotted, |name| args.naming.is_some_and(|own| own.text == name)) {
-            let own = [bars::foreseen, points::foreseen, lines::foreseen].into_iter().find_map(|foresee| foresee(stage, &step.call, domain).transpose());
+            let own = [bars::foreseen, points::foreseen, lines::foreseen, fields::foreseen]
+                .into_iter()
+                .find_map(|foresee| foresee(stage, &step.call, foresight).transpose());
             found.extend(own.transpose().at(&step.call.span)?);
         }
     }
@@ -74,14 +76,18 @@ fn plotted(stage: &mut Stage, args: &AxesCommand, domain: Option<Scale>) -> Resu
 }
 
 /// The least and the most that some data reach along an axis.
-fn reach(data: &[(Data, bool)], axis: usize, is_log: bool, x: Option<Scale>) -> Option<[f64; 2]> {
+fn reach(data: &[Data], axis: usize, is_log: bool, x: Option<Scale>) -> Option<[f64; 2]> {
     let mut ends: Option<[f64; 2]> = None;
-    for (own, _) in data {
+    for own in data {
         let margin = |index: usize| own.margins.get(index).or(own.margins.last()).map_or(0.0, |margin| margin[axis]);
         let points = own.series.iter().flat_map(|(_, points)| points.iter().enumerate());
-        let shows = |(_, point): &(usize, &DVec2)| point.is_finite() && x.is_none_or(|x| (-1e-9..=1.0 + 1e-9).contains(&x.share(point.x)));
-        let values = points.filter(shows).flat_map(|(index, point)| [point[axis] - margin(index), point[axis] + margin(index)]);
-        for value in values.chain((own.needs_zero && axis == 1).then_some(0.0)).filter(|value| !is_log || *value > 0.0) {
+        let shows = |(_, point): &(usize, &DVec2)| {
+            point.is_finite() && x.is_none_or(|x| (-1e-9..=1.0 + 1e-9).contains(&x.share(point.x)))
+        };
+        let values =
+            points.filter(shows).flat_map(|(index, point)| [point[axis] - margin(index), point[axis] + margin(index)]);
+        for value in values.chain((own.needs_zero && axis == 1).then_some(0.0)).filter(|value| !is_log || *value > 0.0)
+        {
             ends = Some(ends.map_or([value; 2], |[low, high]| [low.min(value), high.max(value)]));
         }
     }
@@ -114,8 +120,15 @@ fn given(stage: &mut Stage, ends: [Optional; 2], kind: Option<ScaleKind>) -> Res
 }
 
 /// The scale that holds some data along an axis.
-fn fitted(data: &[(Data, bool)], axis: usize, kind: Option<ScaleKind>, room: f64, x: Option<Scale>, place: Optional) -> Result<Scale> {
-    let has = |test: &dyn Fn(&Data) -> bool| data.iter().any(|(own, _)| test(own));
+fn fitted(
+    data: &[Data],
+    axis: usize,
+    kind: Option<ScaleKind>,
+    room: f64,
+    x: Option<Scale>,
+    place: Optional,
+) -> Result<Scale> {
+    let has = |test: &dyn Fn(&Data) -> bool| data.iter().any(test);
     let kind = kind.unwrap_or(if has(&|own| own.is_date[axis]) { ScaleKind::Date } else { ScaleKind::Linear });
     let usual = if kind == ScaleKind::Log { [1.0, 100.0] } else { [-5.0, 5.0] };
     let [low, high] = reach(data, axis, kind == ScaleKind::Log, x).unwrap_or(usual);
@@ -139,37 +152,50 @@ fn axes(stage: &mut Stage, args: AxesCommand) -> Result<()> {
     let em = text_size(stage, args.text_size)?.max(1.0);
     let frame = stage.safe_area().size();
     let usual_size = DVec2::new(frame.x - 6.0 * em, (0.72 * frame.y).min(frame.x));
-    let mut size = DVec2::new(stage.optional_number(args.width)?.unwrap_or(usual_size.x), stage.optional_number(args.height)?.unwrap_or(usual_size.y));
+    let mut size = DVec2::new(
+        stage.optional_number(args.width)?.unwrap_or(usual_size.x),
+        stage.optional_number(args.height)?.unwrap_or(usual_size.y),
+    );
     if size.min_element() <= 0.0 || size.max_element() > 1e6 {
         fail!(at args.width.place(), "the box of some axes is above 0 and at most 1e6 units a side");
     }
     let usual_x = if args.width.is_given() { 0.0 } else { 1.6 * em };
-    let centre = DVec2::new(stage.optional_number(args.x)?.unwrap_or(usual_x), stage.optional_number(args.y)?.unwrap_or(0.0));
+    let centre =
+        DVec2::new(stage.optional_number(args.x)?.unwrap_or(usual_x), stage.optional_number(args.y)?.unwrap_or(0.0));
     let room = size / em / LABEL_ROOM;
     let [x_kind, y_kind] = [args.x_scale, args.y_scale].map(|kind| kind.map(|kind| kind.value));
     let x = given(stage, [args.x_from, args.x_to], x_kind)?;
     let y = given(stage, [args.y_from, args.y_to], y_kind)?;
-    let data = plotted(stage, &args, x.filter(|_| y.is_none()).or(x.map(|x| Scale { to: x.from, ..x })))?;
+    let mut data = plotted(stage, &args, Foresight::Data)?;
+    // Data decide the range of x, and a function then spans that.
+    let has_data = data.iter().any(|own| own.points().next().is_some());
+    let x = if x.is_none() && has_data { Some(fitted(&data, 0, x_kind, room.x, None, args.x_from)?) } else { x };
+    if x.is_none() || y.is_none() {
+        let usual = x_kind.filter(|kind| *kind == ScaleKind::Log).map(|kind| Scale { kind, from: 1.0, to: 100.0 });
+        data = plotted(stage, &args, Foresight::All(x.or(usual)))?;
+    }
     let x = x.map_or_else(|| fitted(&data, 0, x_kind, room.x, None, args.x_from), Ok)?;
     let y = y.map_or_else(|| fitted(&data, 1, y_kind, room.y, Some(x), args.y_from), Ok)?;
     if args.equal.is_some() {
         let spans = DVec2::new(x.to - x.from, y.to - y.from).abs();
         size = spans * (size / spans).min_element();
     }
-    let categories = data.iter().map(|(own, _)| &own.categories).find(|own| !own.is_empty()).cloned().unwrap_or_default();
+    let categories = data.iter().map(|own| &own.categories).find(|own| !own.is_empty()).cloned().unwrap_or_default();
     let placing = DAffine2::from_scale_angle_translation(size, 0.0, stage.place(centre) - size / 2.0);
     let axes = Axes { id: 0, scales: [x, y], placing, categories };
     stage.note_axes(args.naming.map(|name| name.text), &axes);
     if stage.is_seeking() {
         return Ok(());
     }
-    let tables = || data.iter().filter(|(_, is_function)| !is_function).map(|(own, _)| own);
+    let tables = || data.iter().filter(|own| !own.is_computed);
     let x_heading = tables().find(|own| own.categories.is_empty()).map(|own| own.x_heading.clone());
-    let mut y_headings = tables().flat_map(|own| &own.series).map(|(heading, _)| heading.clone()).filter(|heading| !heading.is_empty());
+    let mut y_headings =
+        tables().flat_map(|own| &own.series).map(|(heading, _)| heading.clone()).filter(|heading| !heading.is_empty());
     let y_heading = y_headings.next().filter(|first| y_headings.all(|other| other == *first));
     let mut titles = [Caption::given(stage, args.x_label)?, Caption::given(stage, args.y_label)?];
     for (title, heading) in titles.iter_mut().zip([x_heading.filter(|_| x.kind != ScaleKind::Date), y_heading]) {
-        *title = title.take().or(heading.map(|heading| Caption::plain(&*heading))).filter(|title| !title.text.is_empty());
+        *title =
+            title.take().or(heading.map(|heading| Caption::plain(&*heading))).filter(|title| !title.text.is_empty());
     }
     let steps = [step(stage, args.x_step, &x)?, step(stage, args.y_step, &y)?];
     // The axes of a function cross at the origin, and those of data keep to the edges, clear of it.
@@ -205,13 +231,22 @@ command! {
 }
 
 fn number_line(stage: &mut Stage, args: NumberLineCommand) -> Result<()> {
-    let Some(scale) = given(stage, [args.from.into(), args.to.into()], args.x_scale.map(|kind| kind.value))? else { return Ok(()) };
+    let Some(scale) = given(stage, [args.from.into(), args.to.into()], args.x_scale.map(|kind| kind.value))? else {
+        return Ok(());
+    };
     let em = text_size(stage, args.text_size)?.max(1.0);
     let length = stage.optional_number(args.length)?.unwrap_or(stage.safe_area().size().x - 2.0 * OVERHANG - em);
     let centre = stage.flat_point([args.x, args.y])?;
-    let placing = DAffine2::from_scale_angle_translation(DVec2::new(length, 1.0), 0.0, stage.place(centre) - DVec2::X * length / 2.0);
+    let placing = DAffine2::from_scale_angle_translation(
+        DVec2::new(length, 1.0),
+        0.0,
+        stage.place(centre) - DVec2::X * length / 2.0,
+    );
     let height = Scale { kind: ScaleKind::Linear, from: 0.0, to: 1.0 };
-    stage.note_axes(args.naming.map(|name| name.text), &Axes { id: 0, scales: [scale, height], placing, categories: Vec::new() });
+    stage.note_axes(
+        args.naming.map(|name| name.text),
+        &Axes { id: 0, scales: [scale, height], placing, categories: Vec::new() },
+    );
     let point = |value: f64| placing.transform_point2(DVec2::X * scale.share(value));
     let style = Style { width: 3.0, ..Style::default() };
     let ends = [point(scale.from) - DVec2::X * OVERHANG / 2.0, point(scale.to) + DVec2::X * OVERHANG];
@@ -219,9 +254,18 @@ fn number_line(stage: &mut Stage, args: NumberLineCommand) -> Result<()> {
     let mut captions = Captions::default();
     for Tick { value, label } in ticks::of(&scale, length.abs() / em / 3.0, step(stage, args.step, &scale)?) {
         let reach = DVec2::Y * if label.is_some() { 1.3 * TICK } else { 0.7 * TICK };
-        strokes.push(Stroke::through([point(value) + reach, point(value) - reach], false, Style { line: Paint::PEN, ..style }));
+        strokes.push(Stroke::through(
+            [point(value) + reach, point(value) - reach],
+            false,
+            Style { line: Paint::PEN, ..style },
+        ));
         if let Some(label) = label {
-            captions.add(label.set(stage, f64::INFINITY, &args.call.span)?, em, point(value) - reach - DVec2::Y * em / 2.0, DVec2::NEG_Y);
+            captions.add(
+                label.set(stage, f64::INFINITY, &args.call.span)?,
+                em,
+                point(value) - reach - DVec2::Y * em / 2.0,
+                DVec2::NEG_Y,
+            );
         }
     }
     stage.draw_in_pen_space(strokes)?;

@@ -3,10 +3,10 @@
 use flyby_animation::{Law, Name};
 use flyby_base::{Result, fail};
 use flyby_drawing::Style;
-use flyby_film::{Call, Scale, Series, Stage, Swatch};
+use flyby_film::{Call, Series, Stage, Swatch};
 use glam::DVec2;
 
-use super::data::{self, Data};
+use super::data::{self, Data, Foresight};
 use super::sampling::clipped_area;
 use super::{axes_of, paint_of, ticks};
 use crate::library::captions::{Caption, Captions};
@@ -47,9 +47,13 @@ command! {
 impl BarsCommand<'_> {
     fn data(&self, stage: &mut Stage) -> Result<Data> {
         let mut data = match (self.table, self.value.is_empty()) {
-            (Some(table), true) if self.name.is_empty() => data::from_table(&*stage.film.table(&table)?, &self.column, &[], true, &table.span)?,
+            (Some(table), true) if self.name.is_empty() => {
+                data::from_table(&*stage.film.table(&table)?, &self.column, &[], true, &table.span)?
+            }
             (None, false) if self.column.is_empty() && [0, self.value.len()].contains(&self.name.len()) => {
-                let points = (1..).zip(stage.numbers(&self.value)?).map(|(place, value): (u32, f64)| DVec2::new(place.into(), value));
+                let points = (1..)
+                    .zip(stage.numbers(&self.value)?)
+                    .map(|(place, value): (u32, f64)| DVec2::new(place.into(), value));
                 let names = self.name.iter().map(|name| spelt(stage, *name).map(Name::from)).collect::<Result<_>>()?;
                 Data { categories: names, ..Data::of(points.collect()) }
             }
@@ -78,17 +82,19 @@ impl BarsCommand<'_> {
     }
 }
 
-pub(super) fn foreseen(stage: &mut Stage, call: &Call, _: Option<Scale>) -> Result<Option<(Data, bool)>> {
+pub(super) fn foreseen(stage: &mut Stage, call: &Call, _: Foresight) -> Result<Option<Data>> {
     let Some(args) = BarsCommand::of(call) else { return Ok(None) };
     let mut data = args.data(stage)?;
     let spans = args.spans(&data);
     // Numbers need room above the bars.
     let headroom = if args.numbered.is_some() && args.stacked.is_none() { 1.06 } else { 1.0 };
     for ((_, points), spans) in data.series.iter_mut().zip(spans) {
-        let top = |(place, span): (u32, Option<[f64; 2]>)| DVec2::new(place.into(), span.map_or(0.0, |[_, top]| top * headroom));
+        let top = |(place, span): (u32, Option<[f64; 2]>)| {
+            DVec2::new(place.into(), span.map_or(0.0, |[_, top]| top * headroom))
+        };
         *points = (1..).zip(spans).map(top).collect();
     }
-    Ok(Some((data, false)))
+    Ok(Some(data))
 }
 
 fn bars(stage: &mut Stage, args: BarsCommand) -> Result<()> {
@@ -103,16 +109,32 @@ fn bars(stage: &mut Stage, args: BarsCommand) -> Result<()> {
         let style = Style::filled(paint_of(stage, &axes, args.color, is_alone)?);
         let label = Caption::given(stage, args.label)?.filter(|_| is_alone).unwrap_or(Caption::plain(&**heading));
         // A legend keeps clear of these points.
-        let along = |(place, [base, top]): (u32, [f64; 2])| (0..=8).map(move |step| DVec2::new(f64::from(place) + WIDTH * (f64::from(step % 3) - 1.0) / 2.0, base + (top - base) * f64::from(step / 3 + 1) / 3.0));
+        let along = |(place, [base, top]): (u32, [f64; 2])| {
+            (0..=8).map(move |step| {
+                DVec2::new(
+                    f64::from(place) + WIDTH * (f64::from(step % 3) - 1.0) / 2.0,
+                    base + (top - base) * f64::from(step / 3 + 1) / 3.0,
+                )
+            })
+        };
         let points = (1..).zip(spans).filter_map(|(place, span)| Some((place, (*span)?))).flat_map(along).collect();
-        let series = Series { axes: axes.id, label: label.text, is_styled: label.is_styled, swatch: Swatch::Block, style, points, formula: None };
+        let series = Series {
+            axes: axes.id,
+            label: label.text,
+            is_styled: label.is_styled,
+            swatch: Swatch::Block,
+            style,
+            points,
+            formula: None,
+        };
         stage.note_series(args.naming.map(|name| name.text), series);
         styles.push(style);
     }
     let largest = data.points().map(|point| point.y.abs()).fold(0.0, f64::max);
     let most_decimals = if args.value.iter().all(|value| value.is_constant()) { 3.0 } else { 1.0 };
     let decimals = data.points().map(|point| ticks::decimals_of(point.y)).max().unwrap_or(0);
-    let decimals = if most_decimals < 2.0 { usize::MAX } else { decimals }.min((most_decimals - libm::log10(largest.max(1e-6)).floor()).max(0.0) as usize);
+    let decimals = if most_decimals < 2.0 { usize::MAX } else { decimals }
+        .min((most_decimals - libm::log10(largest.max(1e-6)).floor()).max(0.0) as usize);
     let room = axes.place(DVec2::new(1.0 + width, 1.0)).distance(axes.place(DVec2::ONE));
     let digits = ticks::fixed(largest, decimals, largest >= 1e4).chars().count() as f64;
     let em = text_size(stage, args.text_size)?.min(room / (0.62 * digits));
@@ -125,13 +147,18 @@ fn bars(stage: &mut Stage, args: BarsCommand) -> Result<()> {
             let left = row as f64 + 1.0 - WIDTH / 2.0 + if is_stacked { 0.0 } else { width * index as f64 };
             let scale = axes.scales[1];
             let floor = scale.share(0.0).clamp(0.0, 1.0);
-            let [low, high] = [base, top].map(|y| scale.value(floor + (scale.share(y).clamp(0.0, 1.0) - floor) * risen));
+            let [low, high] =
+                [base, top].map(|y| scale.value(floor + (scale.share(y).clamp(0.0, 1.0) - floor) * risen));
             let [left, right] = [0.03, 0.97].map(|share| left + width * share);
             let corners = [(left, low), (right, low), (right, high), (left, high)].map(DVec2::from);
             strokes.extend(clipped_area(&axes, corners.into_iter(), *style));
             let [foot, head] = [low, high].map(|y| axes.place(DVec2::new(left.midpoint(right), y)));
             if args.numbered.is_some() && risen > 0.0 && (!is_stacked || foot.distance(head) > 1.2 * em) {
-                let setting = Caption::plain(ticks::fixed((top - base) * risen, decimals, largest >= 1e4)).set(stage, f64::INFINITY, &args.call.span)?;
+                let setting = Caption::plain(ticks::fixed((top - base) * risen, decimals, largest >= 1e4)).set(
+                    stage,
+                    f64::INFINITY,
+                    &args.call.span,
+                )?;
                 let way = if is_stacked { DVec2::ZERO } else { DVec2::Y * 1.0_f64.copysign(top) };
                 captions.add(setting, em, if is_stacked { foot.midpoint(head) } else { head + way * 0.45 * em }, way);
             }

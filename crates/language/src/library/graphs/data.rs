@@ -2,7 +2,7 @@
 
 use flyby_animation::{Column, Formula, Name, Table};
 use flyby_base::{Located, Result, Span, fail, quoted};
-use flyby_film::{Stage, Thing, Word};
+use flyby_film::{Scale, Stage, Thing, Word};
 use glam::DVec2;
 
 use super::sampling::GAP;
@@ -22,6 +22,17 @@ pub(super) struct Data {
     pub needs_zero: bool,
     /// Its points are apart, and look best clear of the edges.
     pub is_scattered: bool,
+    /// It was worked out from formulas.
+    pub is_computed: bool,
+}
+
+/// What axes want to know of the plots after them, before those are drawn.
+#[derive(Clone, Copy)]
+pub(super) enum Foresight {
+    /// Only the numbers that are given outright.
+    Data,
+    /// The values of formulas too, over this range of x if it is known.
+    All(Option<Scale>),
 }
 
 impl Data {
@@ -46,9 +57,17 @@ pub(super) fn from_table(table: &Table, names: &[Word], spared: &[Word], by_name
     if columns.is_empty() {
         let spared: Vec<&Column> = spared.iter().map(find).collect::<Result<_>>()?;
         // A table that a program wrote may start with the numbers of its rows, under no heading.
-        let is_index = |first: &Column| first.heading.is_empty() && table.columns.len() > 2 && !table.columns[1].heading.is_empty() && first.is_numeric && !first.is_date;
+        let is_index = |first: &Column| {
+            first.heading.is_empty()
+                && table.columns.len() > 2
+                && !table.columns[1].heading.is_empty()
+                && first.is_numeric
+                && !first.is_date
+        };
         let all = &table.columns[usize::from(is_index(&table.columns[0]))..];
-        let is_series = |column: &&Column| column.is_numeric && !column.is_date && !spared.iter().any(|other| std::ptr::eq(*other, *column));
+        let is_series = |column: &&Column| {
+            column.is_numeric && !column.is_date && !spared.iter().any(|other| std::ptr::eq(*other, *column))
+        };
         columns = all[..1].iter().chain(all[1..].iter().filter(is_series)).collect();
     }
     if columns.len() == 1 && !columns[0].is_numeric {

@@ -3,14 +3,15 @@
 use flyby_animation::Name;
 use flyby_base::{Ordered, Result, fail};
 use flyby_drawing::{Paint, Stroke, Style};
-use flyby_film::Stage;
+use flyby_film::{Call, Stage};
 use flyby_picture::Color;
 use glam::{DVec2, DVec4};
 
+use super::data::{Data, Foresight};
 use super::sampling::value_at;
 use super::{axes_of, ramp};
-use crate::Command;
 use crate::library::strokes::InkOptions;
+use crate::{Command, Declared};
 
 pub(super) fn commands() -> Vec<Command> {
     vec![VectorFieldCommand::declaration()]
@@ -35,6 +36,11 @@ command! {
         .example("axes x -4 4 y -2 2 equal\nvector-field (- y) x")
 }
 
+/// A field has no numbers for its axes, but it fills them, so they keep to the edges as they do for data.
+pub(super) fn foreseen(_: &mut Stage, call: &Call, _: Foresight) -> Result<Option<Data>> {
+    Ok(VectorFieldCommand::of(call).map(|_| Data::default()))
+}
+
 fn color_at(colors: &[Color], share: f64) -> Color {
     let place = share * (colors.len() - 1) as f64;
     let first = (place as usize).min(colors.len() - 2);
@@ -55,9 +61,11 @@ fn vector_field(stage: &mut Stage, args: VectorFieldCommand) -> Result<()> {
         let share = (DVec2::new(f64::from(index) / counts.y, f64::from(index) % counts.y).floor() + 0.5) / counts;
         let point = DVec2::new(axes.scales[0].value(share.x), axes.scales[1].value(share.y));
         let locals = [(&names[0], point.x), (&names[1], point.y)];
-        let vector = value_at(stage, &args.u, &locals)?.zip(value_at(stage, &args.v, &locals)?).map_or(DVec2::ZERO, DVec2::from);
+        let vector =
+            value_at(stage, &args.u, &locals)?.zip(value_at(stage, &args.v, &locals)?).map_or(DVec2::ZERO, DVec2::from);
         // It points the way that a short step along the vector goes on these axes.
-        let step = 1e-6 * (axes.scales[0].to - axes.scales[0].from).abs().min((axes.scales[1].to - axes.scales[1].from).abs());
+        let step =
+            1e-6 * (axes.scales[0].to - axes.scales[0].from).abs().min((axes.scales[1].to - axes.scales[1].from).abs());
         let way = (axes.place(point + vector.normalize_or_zero() * step) - axes.place(point)).try_normalize();
         arrows.extend(way.map(|way| (axes.place(point), way, vector.length())));
     }

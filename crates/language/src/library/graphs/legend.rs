@@ -49,8 +49,14 @@ fn legend(stage: &mut Stage, args: LegendCommand) -> Result<()> {
             let centre_in = |corner: DVec2| axes.placing.transform_point2(corner) + (0.5 - corner) * (size + 1.6 * em);
             let covered = |centre: &DVec2| {
                 // The corners of a line may be far apart, so the ways between them count too.
-                let lines = all.iter().flat_map(|(series, _)| series.points.array_windows().map(move |[a, b]| if series.swatch == Swatch::Line { [*a, *b] } else { [*b; 2] }));
-                let points = lines.flat_map(|[a, b]| [0.25, 0.5, 0.75, 1.0].map(|share| axes.place(a).lerp(axes.place(b), share)));
+                let lines = all.iter().flat_map(|(series, _)| {
+                    series
+                        .points
+                        .array_windows()
+                        .map(move |[a, b]| if series.swatch == Swatch::Line { [*a, *b] } else { [*b; 2] })
+                });
+                let points = lines
+                    .flat_map(|[a, b]| [0.25, 0.5, 0.75, 1.0].map(|share| axes.place(a).lerp(axes.place(b), share)));
                 points.filter(|point| (*point - *centre).abs().cmplt(size / 2.0 + 0.4 * em).all()).count()
             };
             let places = [DVec2::ONE, DVec2::Y, DVec2::X, DVec2::ZERO, DVec2::new(0.5, 1.0)].map(centre_in);
@@ -63,8 +69,12 @@ fn legend(stage: &mut Stage, args: LegendCommand) -> Result<()> {
         let middle = left + DVec2::X * 0.75 * em;
         let swatch = match series.swatch {
             Swatch::Line => Stroke::through([left, left + DVec2::X * 1.5 * em], false, series.style),
-            Swatch::Dot => Stroke::through([middle], false, Style { width: series.style.width.min(em), ..series.style }),
-            Swatch::Block => Stroke::through(outlines::rectangle(middle, DVec2::splat(0.85 * em), 0.0), true, series.style),
+            Swatch::Dot => {
+                Stroke::through([middle], false, Style { width: series.style.width.min(em), ..series.style })
+            }
+            Swatch::Block => {
+                Stroke::through(outlines::rectangle(middle, DVec2::splat(0.85 * em), 0.0), true, series.style)
+            }
         };
         stage.pen.opacity = opacity * presence;
         stage.draw_in_pen_space(vec![swatch])?;

@@ -6,7 +6,7 @@ use flyby_drawing::{Paint, Stroke, Style};
 use flyby_film::{Axes, Call, Optional, Scale, ScaleKind, Series, Stage, Swatch};
 use glam::DVec2;
 
-use super::data::{self, Data};
+use super::data::{self, Data, Foresight};
 use super::sampling::{GAP, between, clipped, clipped_area, sampled, stretches, thinned, value_at};
 use super::{axes_of, paint_of};
 use crate::library::captions::Caption;
@@ -20,7 +20,12 @@ const LINE_WIDTH: f64 = 5.0;
 const TRIALS: u32 = 200;
 
 pub(super) fn commands() -> Vec<Command> {
-    vec![PlotCommand::declaration(), ParametricCommand::declaration(), AreaCommand::declaration(), TangentCommand::declaration()]
+    vec![
+        PlotCommand::declaration(),
+        ParametricCommand::declaration(),
+        AreaCommand::declaration(),
+        TangentCommand::declaration(),
+    ]
 }
 
 command! {
@@ -58,29 +63,26 @@ fn domain(stage: &mut Stage, ends: [Optional; 2], usual: [f64; 2]) -> Result<[f6
     Ok([from.min(to), from.max(to)])
 }
 
-/// What a call will plot, if it is a line, and whether that is a function.
-pub(super) fn foreseen(stage: &mut Stage, call: &Call, x: Option<Scale>) -> Result<Option<(Data, bool)>> {
+/// What a call will plot, if it is a line.
+pub(super) fn foreseen(stage: &mut Stage, call: &Call, foresight: Foresight) -> Result<Option<Data>> {
     let trials = || (0..=TRIALS).map(|step| f64::from(step) / f64::from(TRIALS));
-    // Axes that have both their ranges need no values.
-    let is_settled = x.is_some_and(|x| x.from == x.to);
-    if let Some(args) = ParametricCommand::of(call).filter(|_| !is_settled) {
+    if let Some(args) = ParametricCommand::of(call).filter(|_| matches!(foresight, Foresight::All(_))) {
         let [from, to] = [stage.number(args.from)?, stage.number(args.to)?];
         let points = trials().map(|share| args.point(stage, from + (to - from) * share)).collect::<Result<_>>()?;
-        return Ok(Some((Data { is_scattered: true, ..Data::of(points) }, true)));
+        return Ok(Some(Data { is_scattered: true, is_computed: true, ..Data::of(points) }));
     }
     let Some(args) = PlotCommand::of(call) else { return Ok(None) };
     if let Some(mut data) = data::named(stage, &args.source, &args.column, &[])? {
         let [from, to] = domain(stage, [args.from, args.to], [f64::NEG_INFINITY, f64::INFINITY])?;
         data.series.iter_mut().for_each(|(_, points)| points.retain(|point| (from..=to).contains(&point.x)));
-        return Ok(Some((Data { needs_zero: args.fill.is_given(), ..data }, false)));
+        return Ok(Some(Data { needs_zero: args.fill.is_given(), ..data }));
     }
-    if is_settled {
-        return Ok(None);
-    }
+    let Foresight::All(x) = foresight else { return Ok(None) };
     let usual = x.unwrap_or(Scale { kind: ScaleKind::Linear, from: -5.0, to: 5.0 });
     let [from, to] = domain(stage, [args.from, args.to], [usual.from, usual.to])?;
     let scale = Scale { from, to, ..usual };
-    let mut points: Vec<DVec2> = trials().map(|share| function_point(stage, &args.source, scale.value(share))).collect::<Result<_>>()?;
+    let mut points: Vec<DVec2> =
+        trials().map(|share| function_point(stage, &args.source, scale.value(share))).collect::<Result<_>>()?;
     // The few values near a pole would flatten all the rest.
     let mut values: Vec<f64> = points.iter().map(|point| point.y).filter(|y| y.is_finite()).collect();
     values.order_by(f64::total_cmp);
@@ -88,12 +90,14 @@ pub(super) fn foreseen(stage: &mut Stage, call: &Call, x: Option<Scale>) -> Resu
         let [low, high] = [values.len() / 20, values.len() - 1 - values.len() / 20].map(|index| values[index]);
         let is_wild = |y: f64| high > low && (y - y.clamp(low, high)).abs() > 3.0 * (high - low);
         let is_pole = |[a, b, c]: &[DVec2; 3]| is_wild(b.y) && (b.y - a.y.midpoint(c.y)).abs() > 0.3 * b.y.abs();
-        if points.array_windows().any(|own| is_pole(own) || (is_wild(own[1].y) && !own[0].midpoint(own[2]).is_finite())) {
+        if points.array_windows().any(|own| is_pole(own) || (is_wild(own[1].y) && !own[0].midpoint(own[2]).is_finite()))
+        {
             points.iter_mut().filter(|point| point.is_finite()).for_each(|point| point.y = point.y.clamp(low, high));
         }
     }
-    let ends = [from, to].map(|x| DVec2::new(x, points.iter().find(|point| point.is_finite()).map_or(0.0, |point| point.y)));
-    Ok(Some((Data { needs_zero: args.fill.is_given(), ..Data::of([&points[..], &ends].concat()) }, true)))
+    let ends =
+        [from, to].map(|x| DVec2::new(x, points.iter().find(|point| point.is_finite()).map_or(0.0, |point| point.y)));
+    Ok(Some(Data { needs_zero: args.fill.is_given(), is_computed: true, ..Data::of([&points[..], &ends].concat()) }))
 }
 
 /// The areas between the stretches of a line and y = 0.
@@ -119,7 +123,11 @@ fn plot(stage: &mut Stage, args: PlotCommand) -> Result<()> {
         Some(data) => data.series,
         None => {
             let shares = [from, to].map(|x| scale.share(x).clamp(0.0, 1.0));
-            let points = sampled(&mut |share| function_point(stage, &args.source, scale.value(share)), &|point| axes.place(point), shares)?;
+            let points = sampled(
+                &mut |share| function_point(stage, &args.source, scale.value(share)),
+                &|point| axes.place(point),
+                shares,
+            )?;
             if !points.iter().any(|point| point.is_finite()) {
                 stage.warn("this formula has no value anywhere on its axes; check its range".into(), &args.source.span);
             }
@@ -129,7 +137,11 @@ fn plot(stage: &mut Stage, args: PlotCommand) -> Result<()> {
     // A plot is drawn on from left to right, so that its dot keeps in step with x.
     let reveal = std::mem::replace(&mut stage.pen.reveal, 1.0);
     let until = stage.optional_number(args.until)?.unwrap_or(to).min(to);
-    let until = if reveal < 1.0 { scale.value(scale.share(from) + (scale.share(until) - scale.share(from)) * reveal) } else { until };
+    let until = if reveal < 1.0 {
+        scale.value(scale.share(from) + (scale.share(until) - scale.share(from)) * reveal)
+    } else {
+        until
+    };
     let is_alone = all.len() == 1;
     for (heading, points) in all {
         let points = thinned(between(&axes, &points, [from - 1e-9 * (to - from), to + 1e-9 * (to - from)]));
@@ -143,18 +155,31 @@ fn plot(stage: &mut Stage, args: PlotCommand) -> Result<()> {
         let fill = stage.color(args.fill)?.map_or(Vec::new(), |fill| areas(&axes, &shown, Paint::own(fill)));
         let tip = shown.iter().rfind(|point| point.is_finite()).copied().filter(|_| args.dot.is_some());
         let is_within = |tip: &DVec2| (axes.shares(*tip) - 0.5).abs().max_element() <= 0.5 + 1e-6;
-        let dot = Vec::from_iter(tip.filter(is_within).map(|tip| dot_at(axes.place(tip), 2.2 * style.width.max(4.0), style.line)));
+        let dot = Vec::from_iter(
+            tip.filter(is_within).map(|tip| dot_at(axes.place(tip), 2.2 * style.width.max(4.0), style.line)),
+        );
         stage.piece(&mut |stage| {
             draw_all(stage, &[fill.clone(), clipped(&axes, &shown, style)].concat())?;
             match args.naming.filter(|_| args.dot.is_some()) {
                 Some(name) => stage.member(&format!("{}.dot", name.text).into(), &mut |stage| {
                     let own = stage.overriding(&format!("{}.dot.color", name.text))?.is_some();
-                    let recolored = dot.iter().map(|dot| Stroke { style: if own { Style::filled(Paint::PEN) } else { dot.style }, ..dot.clone() });
+                    let recolored = dot.iter().map(|dot| Stroke {
+                        style: if own { Style::filled(Paint::PEN) } else { dot.style },
+                        ..dot.clone()
+                    });
                     draw_all(stage, &recolored.collect::<Vec<_>>())
                 })?,
                 None => draw_all(stage, &dot)?,
             }
-            let series = Series { axes: axes.id, label: label.text.clone(), is_styled: label.is_styled, swatch: Swatch::Line, style, points: points.clone(), formula: formula.cloned() };
+            let series = Series {
+                axes: axes.id,
+                label: label.text.clone(),
+                is_styled: label.is_styled,
+                swatch: Swatch::Line,
+                style,
+                points: points.clone(),
+                formula: formula.cloned(),
+            };
             stage.note_series(args.naming.map(|name| name.text), series);
             Ok(())
         })?;
@@ -195,17 +220,25 @@ fn parametric(stage: &mut Stage, args: ParametricCommand) -> Result<()> {
     let magnification = stage.projection().magnification_at(glam::DVec4::W);
     let place = |point: DVec2| axes.as_ref().map_or(point, |axes| axes.place(point));
     let points = sampled(&mut |t| args.point(stage, t), &|point| place(point) * magnification, range)?;
-    let closed = points.iter().all(|point| point.is_finite()) && place(points[0]).distance(place(points[points.len() - 1])) * magnification < 0.5;
+    let closed = points.iter().all(|point| point.is_finite())
+        && place(points[0]).distance(place(points[points.len() - 1])) * magnification < 0.5;
     let head = length(stage, args.head)?;
     let style = args.ink.applied(stage, Style { head, ..Style::default() })?;
     let style = args.filling.applied(stage, style, closed)?;
-    let is_within = |axes: &Axes| points.iter().all(|point| (axes.shares(*point) - 0.5).abs().max_element() <= 0.5 + 1e-6);
+    let is_within =
+        |axes: &Axes| points.iter().all(|point| (axes.shares(*point) - 0.5).abs().max_element() <= 0.5 + 1e-6);
     let mut strokes: Vec<Stroke> = match axes.as_deref().filter(|axes| !is_within(axes)) {
         Some(axes) => {
-            let inside = stretches(&points).filter(|_| style.fill.shows()).filter_map(|own| clipped_area(axes, own.iter().copied(), Style { width: 0.0, ..style }));
+            let inside = stretches(&points)
+                .filter(|_| style.fill.shows())
+                .filter_map(|own| clipped_area(axes, own.iter().copied(), Style { width: 0.0, ..style }));
             inside.chain(clipped(axes, &points, Style { fill: Paint::NONE, ..style })).collect()
         }
-        None => stretches(&points).map(|own| Stroke::through(own[..own.len() - usize::from(closed)].iter().copied().map(place), closed, style)).collect(),
+        None => stretches(&points)
+            .map(|own| {
+                Stroke::through(own[..own.len() - usize::from(closed)].iter().copied().map(place), closed, style)
+            })
+            .collect(),
     };
     strokes.iter_mut().for_each(|stroke| args.filling.shading.aim(stroke));
     strokes.iter_mut().rev().skip(1).for_each(|stroke| stroke.style.head = 0.0);
@@ -250,13 +283,21 @@ fn area(stage: &mut Stage, args: AreaCommand) -> Result<()> {
     let reached = from + (to - from) * reveal;
     let own = between(&axes, &series.points, [from, reached]);
     let strokes = match (stage.optional_number(args.strips)?.map(f64::round), other) {
-        (Some(count), _) if !(1.0..=2000.0).contains(&count) => fail!(at args.strips.place(), "an area has 1 to 2000 strips"),
+        (Some(count), _) if !(1.0..=2000.0).contains(&count) => {
+            fail!(at args.strips.place(), "an area has 1 to 2000 strips")
+        }
         (Some(count), other) => {
             let width = (to - from) / count;
-            let style = Style { line: Paint::own(fill.color).faded(2.0_f64.min(1.0 / fill.color.0[3].max(1e-9))), width: (40.0 / count).clamp(0.5, 2.0), fill, ..Style::default() };
+            let style = Style {
+                line: Paint::own(fill.color).faded(2.0_f64.min(1.0 / fill.color.0[3].max(1e-9))),
+                width: (40.0 / count).clamp(0.5, 2.0),
+                fill,
+                ..Style::default()
+            };
             let mut strips = Vec::new();
             for left in (0..(count * reveal).round() as u32).map(|index| from + width * f64::from(index)) {
-                let base = other.as_ref().map_or(Ok(Some(0.0)), |other| height(stage, other, &axes, left + width / 2.0))?;
+                let base =
+                    other.as_ref().map_or(Ok(Some(0.0)), |other| height(stage, other, &axes, left + width / 2.0))?;
                 let Some((base, top)) = base.zip(height(stage, &series, &axes, left + width / 2.0)?) else { continue };
                 let corners = [(left, base), (left + width, base), (left + width, top), (left, top)];
                 strips.extend(clipped_area(&axes, corners.into_iter().map(DVec2::from), style));
@@ -265,7 +306,11 @@ fn area(stage: &mut Stage, args: AreaCommand) -> Result<()> {
         }
         (None, Some(other)) => {
             let back = between(&axes, &other.points, [from, reached]).into_iter().rev();
-            Vec::from_iter(clipped_area(&axes, own.into_iter().chain(back).filter(|point| point.is_finite()), Style::filled(fill)))
+            Vec::from_iter(clipped_area(
+                &axes,
+                own.into_iter().chain(back).filter(|point| point.is_finite()),
+                Style::filled(fill),
+            ))
         }
         (None, None) => areas(&axes, &own, fill),
     };
@@ -295,10 +340,19 @@ fn tangent(stage: &mut Stage, args: TangentCommand) -> Result<()> {
     let scale = axes.scales[0];
     let share = scale.share(stage.number(args.x)?);
     let step = if series.formula.is_some() { 1e-5 } else { 4e-3 };
-    let mut point = |share: f64| Ok(height(stage, &series, &axes, scale.value(share))?.map(|y| axes.place(DVec2::new(scale.value(share), y))));
+    let mut point = |share: f64| {
+        Ok(height(stage, &series, &axes, scale.value(share))?.map(|y| axes.place(DVec2::new(scale.value(share), y))))
+    };
     let [before, touch, after]: [Result<Option<DVec2>>; 3] = [point(share - step), point(share), point(share + step)];
     let Some(touch) = touch? else { return Ok(()) };
-    let along = (after?.unwrap_or(touch) - before?.unwrap_or(touch)).normalize_or(DVec2::X) * length(stage, args.length)? / 2.0;
+    let along =
+        (after?.unwrap_or(touch) - before?.unwrap_or(touch)).normalize_or(DVec2::X) * length(stage, args.length)? / 2.0;
     let style = args.ink.applied(stage, Style::default())?;
-    draw_all(stage, &[Stroke::through([touch - along, touch + along], false, style), dot_at(touch, 2.4 * style.width.max(3.5), style.line)])
+    draw_all(
+        stage,
+        &[
+            Stroke::through([touch - along, touch + along], false, style),
+            dot_at(touch, 2.4 * style.width.max(3.5), style.line),
+        ],
+    )
 }

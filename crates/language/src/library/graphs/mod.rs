@@ -27,7 +27,16 @@ const PALETTE: [&str; 7] = ["#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#d55e00
 const RAMP: [&str; 5] = ["#3f4bb8", "#2a8fc7", "#27b89b", "#a5d44c", "#ffe14d"];
 
 pub(crate) fn commands() -> Vec<Command> {
-    [axes::commands(), lines::commands(), points::commands(), bars::commands(), legend::commands(), fields::commands(), surfaces::commands()].concat()
+    [
+        axes::commands(),
+        lines::commands(),
+        points::commands(),
+        bars::commands(),
+        legend::commands(),
+        fields::commands(),
+        surfaces::commands(),
+    ]
+    .concat()
 }
 
 /// The axes that a step is plotted on.
@@ -55,6 +64,7 @@ fn ramp(stage: &mut Stage, given: &[flyby_film::Argument]) -> Result<Vec<Color>>
     if given.len() == 1 || given.len() > flyby_drawing::Shade::MOST_COLORS {
         fail!(at given[0].span, "a gradient has 2 to {} colours", flyby_drawing::Shade::MOST_COLORS);
     }
-    let own = given.iter().map(|color| stage.scope.evaluate(color)?.color().at(&color.span)).collect::<Result<Vec<_>>>()?;
+    let own =
+        given.iter().map(|color| stage.scope.evaluate(color)?.color().at(&color.span)).collect::<Result<Vec<_>>>()?;
     Ok(if own.is_empty() { RAMP.into_iter().filter_map(Color::parse).collect() } else { own })
 }

@@ -2,10 +2,10 @@
 
 use flyby_base::{Result, fail, limits};
 use flyby_drawing::{Stroke, Style};
-use flyby_film::{Call, Scale, Series, Stage, Swatch, Word};
+use flyby_film::{Call, Series, Stage, Swatch, Word};
 use glam::DVec2;
 
-use super::data::{self, Data};
+use super::data::{self, Data, Foresight};
 use super::sampling::clipped;
 use super::{axes_of, paint_of};
 use crate::library::captions::Caption;
@@ -49,16 +49,19 @@ impl ScatterCommand<'_> {
                 Some(data) => data,
                 None => return stage.film.table(&source).map(|_| Data::default()),
             },
-            (None, false) if spared.is_empty() && self.column.is_empty() => {
-                Data::of(stage.numbers(&self.point_x)?.into_iter().zip(stage.numbers(&self.point_y)?).map(DVec2::from).collect())
-            }
+            (None, false) if spared.is_empty() && self.column.is_empty() => Data::of(
+                stage.numbers(&self.point_x)?.into_iter().zip(stage.numbers(&self.point_y)?).map(DVec2::from).collect(),
+            ),
             _ => fail!("scatter takes a table with its columns, a curve, or points X Y…"),
         };
         if let Some(source) = self.source.filter(|_| !spared.is_empty()) {
             let table = stage.film.table(&source)?;
-            let [across, up] = [self.x_errors, self.errors].map(|column| column.map(|column| data::numbers(&table, column)).transpose());
+            let [across, up] = [self.x_errors, self.errors]
+                .map(|column| column.map(|column| data::numbers(&table, column)).transpose());
             let columns = [across?, up?];
-            let margin = |row: usize| DVec2::from(columns.map(|column| column.and_then(|column| column[row]).unwrap_or(0.0).abs()));
+            let margin = |row: usize| {
+                DVec2::from(columns.map(|column| column.and_then(|column| column[row]).unwrap_or(0.0).abs()))
+            };
             data.margins = (0..table.rows()).map(margin).collect();
         }
         if data.points().count() > MOST_POINTS {
@@ -68,8 +71,8 @@ impl ScatterCommand<'_> {
     }
 }
 
-pub(super) fn foreseen(stage: &mut Stage, call: &Call, _: Option<Scale>) -> Result<Option<(Data, bool)>> {
-    ScatterCommand::of(call).map(|args| Ok((args.data(stage)?, false))).transpose()
+pub(super) fn foreseen(stage: &mut Stage, call: &Call, _: Foresight) -> Result<Option<Data>> {
+    ScatterCommand::of(call).map(|args| args.data(stage)).transpose()
 }
 
 fn scatter(stage: &mut Stage, args: ScatterCommand) -> Result<()> {
@@ -79,17 +82,21 @@ fn scatter(stage: &mut Stage, args: ScatterCommand) -> Result<()> {
     let reveal = std::mem::replace(&mut stage.pen.reveal, 1.0);
     let is_alone = data.series.len() == 1;
     for (heading, points) in &data.series {
-        let style = Style { line: paint_of(stage, &axes, args.color, is_alone)?, width: 2.0 * radius, ..Style::default() };
+        let style =
+            Style { line: paint_of(stage, &axes, args.color, is_alone)?, width: 2.0 * radius, ..Style::default() };
         let thin = Style { width: 2.5, ..style };
         let marks = |(row, point): (usize, &DVec2)| {
             // Drawn on, each dot swells in its turn.
             let grown = ((reveal * 1.15 - row as f64 / points.len() as f64) / 0.15).clamp(0.0, 1.0);
             let mut strokes = clipped(&axes, &[*point], Style { width: style.width * grown, ..style });
-            let margin = data.margins.get(row).filter(|_| !strokes.is_empty()).map_or(DVec2::ZERO, |margin| *margin * grown);
+            let margin =
+                data.margins.get(row).filter(|_| !strokes.is_empty()).map_or(DVec2::ZERO, |margin| *margin * grown);
             for axis in (0..2).filter(|&axis| margin[axis] > 0.0) {
                 for bar in clipped(&axes, &[-1.0, 1.0].map(|side| point + DVec2::AXES[axis] * margin * side), thin) {
                     let across = DVec2::AXES[1 - axis] * 0.9 * radius.max(6.0) * grown;
-                    let cap = |end: &glam::DVec4| Stroke::through([-across, across].map(|step| DVec2::new(end.x, end.y) + step), false, thin);
+                    let cap = |end: &glam::DVec4| {
+                        Stroke::through([-across, across].map(|step| DVec2::new(end.x, end.y) + step), false, thin)
+                    };
                     strokes.extend(bar.points.iter().map(cap));
                     strokes.push(bar);
                 }
@@ -103,7 +110,15 @@ fn scatter(stage: &mut Stage, args: ScatterCommand) -> Result<()> {
             stage.piece(&mut |stage| stage.draw_in_pen_space(strokes.clone()))?;
         }
         let label = Caption::given(stage, args.label)?.filter(|_| is_alone).unwrap_or(Caption::plain(&**heading));
-        let series = Series { axes: axes.id, label: label.text, is_styled: label.is_styled, swatch: Swatch::Dot, style, points: points.clone(), formula: None };
+        let series = Series {
+            axes: axes.id,
+            label: label.text,
+            is_styled: label.is_styled,
+            swatch: Swatch::Dot,
+            style,
+            points: points.clone(),
+            formula: None,
+        };
         stage.note_series(args.naming.map(|name| name.text), series);
     }
     stage.pen.reveal = reveal;

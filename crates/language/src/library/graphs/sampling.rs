@@ -28,7 +28,11 @@ pub(super) fn value_at(stage: &mut Stage, formula: &Formula, locals: &[(&Name, f
 }
 
 /// The points of a curve between two values of its parameter, closely enough for where `place` puts them.
-pub(super) fn sampled(point: &mut dyn FnMut(f64) -> Result<DVec2>, place: &dyn Fn(DVec2) -> DVec2, [from, to]: [f64; 2]) -> Result<Vec<DVec2>> {
+pub(super) fn sampled(
+    point: &mut dyn FnMut(f64) -> Result<DVec2>,
+    place: &dyn Fn(DVec2) -> DVec2,
+    [from, to]: [f64; 2],
+) -> Result<Vec<DVec2>> {
     let mut reached = (from, point(from)?);
     let mut points = vec![reached.1];
     for piece in 1..=FIRST_PIECES {
@@ -41,7 +45,8 @@ pub(super) fn sampled(point: &mut dyn FnMut(f64) -> Result<DVec2>, place: &dyn F
             let is_undefined = !a.is_finite() && !b.is_finite() && !c.is_finite();
             let is_far_off = [a, b, c].iter().all(|own| own.y > 1e4) || [a, b, c].iter().all(|own| own.y < -1e4);
             let along = (c - a).normalize_or(DVec2::X);
-            let is_straight = along.perp_dot(b - a).abs() <= TOLERANCE && b.distance(a.midpoint(c)) <= 0.3 * a.distance(c) + TOLERANCE;
+            let is_straight = along.perp_dot(b - a).abs() <= TOLERANCE
+                && b.distance(a.midpoint(c)) <= 0.3 * a.distance(c) + TOLERANCE;
             if is_straight || is_undefined || is_far_off || points.len() >= MOST_POINTS {
                 points.extend([middle, next]);
             } else if halvings < MOST_HALVINGS {
@@ -76,7 +81,8 @@ fn inside(from: DVec2, to: DVec2) -> Option<[f64; 2]> {
 pub(super) fn clipped(axes: &Axes, points: &[DVec2], style: Style) -> Vec<Stroke> {
     let mut lines: Vec<Vec<DVec2>> = Vec::new();
     for stretch in stretches(points) {
-        let shares: Vec<DVec2> = stretch.iter().map(|point| axes.shares(*point).clamp(DVec2::splat(-1e9), DVec2::splat(1e9))).collect();
+        let shares: Vec<DVec2> =
+            stretch.iter().map(|point| axes.shares(*point).clamp(DVec2::splat(-1e9), DVec2::splat(1e9))).collect();
         // A value between two gaps shows as a dot.
         lines.extend((shares.len() == 1 && inside(shares[0], shares[0]).is_some()).then(|| shares.clone()));
         let mut goes_on = false;
@@ -89,18 +95,22 @@ pub(super) fn clipped(axes: &Axes, points: &[DVec2], style: Style) -> Vec<Stroke
             goes_on = range.is_some_and(|[_, leaves]| leaves >= 1.0);
         }
     }
-    let placed = |line: Vec<DVec2>| Stroke::through(line.into_iter().map(|share| axes.placing.transform_point2(share)), false, style);
+    let placed = |line: Vec<DVec2>| {
+        Stroke::through(line.into_iter().map(|share| axes.placing.transform_point2(share)), false, style)
+    };
     lines.into_iter().map(placed).collect()
 }
 
 /// A polygon in the units of some axes, as far as it lies within their box.
 pub(super) fn clipped_area(axes: &Axes, corners: impl Iterator<Item = DVec2>, style: Style) -> Option<Stroke> {
-    let mut shares: Vec<DVec2> = corners.map(|point| axes.shares(point).clamp(DVec2::splat(-1e9), DVec2::splat(1e9))).collect();
+    let mut shares: Vec<DVec2> =
+        corners.map(|point| axes.shares(point).clamp(DVec2::splat(-1e9), DVec2::splat(1e9))).collect();
     for axis in 0..2 {
         shares = flyby_mesh::clip_polygon(&shares, |point| point[axis], DVec2::lerp);
         shares = flyby_mesh::clip_polygon(&shares, |point| 1.0 - point[axis], DVec2::lerp);
     }
-    (shares.len() > 2).then(|| Stroke::through(shares.into_iter().map(|share| axes.placing.transform_point2(share)), true, style))
+    (shares.len() > 2)
+        .then(|| Stroke::through(shares.into_iter().map(|share| axes.placing.transform_point2(share)), true, style))
 }
 
 /// The part of a line between two values of x. Its ends lie on the line as the axes draw it.

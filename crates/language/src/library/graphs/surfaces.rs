@@ -53,8 +53,14 @@ fn ramp_picture(stage: &mut Stage, colors: &[Color]) -> Result<AssetId> {
     let half = DVec2::new(f64::from(width) / f64::from(height), 1.0) * FLAT_HEIGHT / 2.0;
     let gradient = Shading::Gradient(Shade::new(colors, 0.0, false, false).gradient());
     let paint = Paint::shading(gradient, Ramp::between(DVec2::NEG_X * half.x, DVec2::X * half.x), 1.0);
-    let marks = vec![flyby_art::Shape::filled(Outline::rectangle(-2.0 * half, 2.0 * half), DAffine2::IDENTITY, paint).into()];
-    let passes = Passes { background: [0; 4], samples: 1, targets: Vec::new(), frame: vec![Paths::new(Role::Label, marks).into()] };
+    let marks =
+        vec![flyby_art::Shape::filled(Outline::rectangle(-2.0 * half, 2.0 * half), DAffine2::IDENTITY, paint).into()];
+    let passes = Passes {
+        background: [0; 4],
+        samples: 1,
+        targets: Vec::new(),
+        frame: vec![Paths::new(Role::Label, marks).into()],
+    };
     stage.keep(Made::Picture { width, height, passes })
 }
 
@@ -74,21 +80,29 @@ fn surface(stage: &mut Stage, args: SurfaceCommand) -> Result<()> {
     let names = ["x", "y"].map(Name::from);
     let mut values = Vec::new();
     for index in 0..columns * columns {
-        let share = DVec2::new((index % columns).into(), (columns - 1 - index / columns).into()) / f64::from(columns - 1);
+        let share =
+            DVec2::new((index % columns).into(), (columns - 1 - index / columns).into()) / f64::from(columns - 1);
         let point = from + (to - from) * share;
         values.push(value_at(stage, &args.formula, &[(&names[0], point.x), (&names[1], point.y)])?);
     }
     let [low, high] = match all_given([args.z_from, args.z_to]) {
         Some(ends) => stage.flat_point(ends)?.into(),
-        None => values.iter().flatten().fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], z| [low.min(*z), high.max(*z)]),
+        None => values
+            .iter()
+            .flatten()
+            .fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], z| [low.min(*z), high.max(*z)]),
     };
     if low > high {
         fail!(at args.formula.span, "this surface has no value between its ends of x, y and z; check them");
     }
     let share = |z: f64| if high > low { (z - low) / (high - low) } else { 0.5 };
-    let heights: Vec<Option<f32>> = values.into_iter().map(|z| z.map(share).filter(|own| (-0.001..=1.001).contains(own)).map(|own| own as f32)).collect();
+    let heights: Vec<Option<f32>> = values
+        .into_iter()
+        .map(|z| z.map(share).filter(|own| (-0.001..=1.001).contains(own)).map(|own| own as f32))
+        .collect();
     let height = length(stage, args.height)?.max(1e-6);
-    let pose = DAffine3::from_translation(DVec3::NEG_Y * height / 2.0) * DAffine3::from_scale(DVec3::ONE.with_y(height));
+    let pose =
+        DAffine3::from_translation(DVec3::NEG_Y * height / 2.0) * DAffine3::from_scale(DVec3::ONE.with_y(height));
     draw_lines(stage, &heights, columns, lines, pose)?;
     let shape = Shape::Surface { columns, heights };
     let mut material = Material { wrap: Wrap::Flat, casts: false, ..stage.pen.material(&shape) };
@@ -100,7 +114,11 @@ fn surface(stage: &mut Stage, args: SurfaceCommand) -> Result<()> {
         material.color = Color::WHITE.linear(stage.pen.opacity);
     }
     stage.draw_solid(Solid::new(shape, material, pose))?;
-    if args.axes.is_some() { draw_axes(stage, [from.extend(low), to.extend(high)], height, &args.call.span) } else { Ok(()) }
+    if args.axes.is_some() {
+        draw_axes(stage, [from.extend(low), to.extend(high)], height, &args.call.span)
+    } else {
+        Ok(())
+    }
 }
 
 fn draw_line(stage: &mut Stage, points: Vec<glam::Vec3>, width: f32, color: glam::Vec4, pose: DAffine3) -> Result<()> {
@@ -113,7 +131,9 @@ fn draw_lines(stage: &mut Stage, heights: &[Option<f32>], columns: u32, count: u
     let along = |step: u32| 2.0 * step as f32 / (columns - 1) as f32 - 1.0;
     let point = |x: u32, z: u32| heights[(z * columns + x) as usize].map(|y| glam::Vec3::new(along(x), y, along(z)));
     for row in (0..=count).filter(|_| count > 0).map(|line| line * (columns - 1) / count) {
-        for line in [(0..columns).map(|x| point(x, row)).collect::<Vec<_>>(), (0..columns).map(|z| point(row, z)).collect()] {
+        for line in
+            [(0..columns).map(|x| point(x, row)).collect::<Vec<_>>(), (0..columns).map(|z| point(row, z)).collect()]
+        {
             for stretch in line.split(Option::is_none).filter(|stretch| stretch.len() > 1) {
                 draw_line(stage, stretch.iter().flatten().copied().collect(), 1.2, color, pose)?;
             }
@@ -126,20 +146,33 @@ fn draw_lines(stage: &mut Stage, heights: &[Option<f32>], columns: u32, count: u
 fn draw_axes(stage: &mut Stage, [from, to]: [DVec3; 2], height: f64, span: &flyby_base::Span) -> Result<()> {
     let pose = stage.pose();
     let lens = stage.camera.lens;
-    let in_pen_space = |share: DVec3| DVec3::new(2.12 * share.x - 1.06, height * (share.z - 0.5), 1.06 - 2.12 * share.y);
-    let on_screen = |share: DVec3| Bounds::of_points(lens, [pose.transform_point3(in_pen_space(share))]).map(|bounds| bounds.min);
+    let in_pen_space =
+        |share: DVec3| DVec3::new(2.12 * share.x - 1.06, height * (share.z - 0.5), 1.06 - 2.12 * share.y);
+    let on_screen =
+        |share: DVec3| Bounds::of_points(lens, [pose.transform_point3(in_pen_space(share))]).map(|bounds| bounds.min);
     // They keep to the same edges as the camera goes round, so that they never jump.
     let starts = [DVec3::ZERO, DVec3::X, DVec3::ZERO];
     let mut captions = Captions::default();
     for (axis, (name, start)) in ["$x$", "$y$", "$z$"].into_iter().zip(starts).enumerate() {
         let along = |share: f64| start + DVec3::AXES[axis] * share;
-        draw_line(stage, [0.0, 1.0].map(|share| in_pen_space(along(share)).as_vec3()).into(), 2.5, stage.ink(), DAffine3::IDENTITY)?;
+        draw_line(
+            stage,
+            [0.0, 1.0].map(|share| in_pen_space(along(share)).as_vec3()).into(),
+            2.5,
+            stage.ink(),
+            DAffine3::IDENTITY,
+        )?;
         let out = [DVec3::NEG_Y, DVec3::X, DVec3::new(-0.7, -0.7, 0.0)][axis] * 0.07;
         let value = |value: f64| Caption::plain(show_number(value, 3).replace('-', "−"));
         let is_tidy = |value: f64| ticks::decimals_of(value) < 3;
-        let [low, high] = [from[axis], to[axis]].map(|end| if is_tidy(end) { end } else { (end * 100.0).round() / 100.0 + 0.0 });
+        let [low, high] =
+            [from[axis], to[axis]].map(|end| if is_tidy(end) { end } else { (end * 100.0).round() / 100.0 + 0.0 });
         let inset = if axis == 2 { 0.0 } else { 0.03 };
-        for (share, caption, size) in [(inset, value(low), 26.0), (0.5, Caption { text: name.into(), is_styled: true }, 38.0), (1.0 - inset, value(high), 26.0)] {
+        for (share, caption, size) in [
+            (inset, value(low), 26.0),
+            (0.5, Caption { text: name.into(), is_styled: true }, 38.0),
+            (1.0 - inset, value(high), 26.0),
+        ] {
             let Some((foot, point)) = on_screen(along(share)).zip(on_screen(along(share) + out)) else { continue };
             captions.add(caption.set(stage, f64::INFINITY, span)?, size, point, point - foot);
         }

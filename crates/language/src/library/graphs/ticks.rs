@@ -19,12 +19,18 @@ pub(super) struct Tick {
 /// The least of 1, 2 or 5 times a power of ten that is at least so large.
 pub(super) fn round_step(least: f64) -> f64 {
     let power = libm::pow(10.0, libm::log10(least).floor());
-    [1.0, 2.0, 5.0].map(|factor| factor * power).into_iter().find(|step| *step >= least * (1.0 - 1e-9)).unwrap_or(10.0 * power)
+    [1.0, 2.0, 5.0]
+        .map(|factor| factor * power)
+        .into_iter()
+        .find(|step| *step >= least * (1.0 - 1e-9))
+        .unwrap_or(10.0 * power)
 }
 
 fn multiples(step: f64, [low, high]: [f64; 2]) -> impl Iterator<Item = f64> {
     let first = (low / step - 1e-7).ceil();
-    (0..MOST_TICKS).map(move |index| (first + index as f64) * step + 0.0).take_while(move |value| *value <= high + 1e-7 * step)
+    (0..MOST_TICKS)
+        .map(move |index| (first + index as f64) * step + 0.0)
+        .take_while(move |value| *value <= high + 1e-7 * step)
 }
 
 /// A number with a true minus, so many decimals, and its thousands parted if it has five digits or more.
@@ -32,7 +38,10 @@ pub(super) fn fixed(value: f64, decimals: usize, parts_thousands: bool) -> Strin
     let text = format!("{:.decimals$}", value.abs());
     let (whole, fraction) = text.split_at(text.find('.').unwrap_or(text.len()));
     let is_parted = |index: usize| parts_thousands && index > 0 && (whole.len() - index).is_multiple_of(3);
-    let digits: String = whole.char_indices().flat_map(|(index, digit)| is_parted(index).then_some('\u{202f}').into_iter().chain([digit])).collect();
+    let digits: String = whole
+        .char_indices()
+        .flat_map(|(index, digit)| is_parted(index).then_some('\u{202f}').into_iter().chain([digit]))
+        .collect();
     let sign = if value < 0.0 && text.contains(|c| ('1'..='9').contains(&c)) { "−" } else { "" };
     format!("{sign}{digits}{fraction}")
 }
@@ -64,7 +73,13 @@ fn in_turns(value: f64, step: f64) -> Option<Caption> {
     let parts = (1..=12).find(|&parts| is_whole(value / PI * f64::from(parts)))?;
     let count = (value / PI * f64::from(parts)).round();
     let times = fixed(count, 0, false);
-    let top = if count == 0.0 { times } else if count.abs() == 1.0 { times.replace('1', "π") } else { times + "π" };
+    let top = if count == 0.0 {
+        times
+    } else if count.abs() == 1.0 {
+        times.replace('1', "π")
+    } else {
+        times + "π"
+    };
     Some(Caption::plain(if parts == 1 { top } else { format!("{top}/{parts}") }))
 }
 
@@ -87,13 +102,19 @@ fn logarithmic([low, high]: [f64; 2], room: f64) -> Vec<Tick> {
     }
     let stride = round_step(decades / room).max(1.0);
     let is_plain = low >= 0.99e-3 && high <= 1.01e5;
-    let label = |value: f64| if is_plain { Caption::plain(fixed(value, decimals_of(value), high >= 1e4)) } else { scientific(value) };
+    let label = |value: f64| {
+        if is_plain { Caption::plain(fixed(value, decimals_of(value), high >= 1e4)) } else { scientific(value) }
+    };
     let mut ticks = Vec::new();
     for exponent in multiples(stride, [libm::log10(low).floor(), libm::log10(high)]) {
         for digit in 1..=if decades <= 0.8 * room { 9u8 } else { 1 } {
             let value = f64::from(digit) * libm::pow(10.0, exponent);
             let is_named = digit == 1 || (3.0 * decades <= room && [2, 5].contains(&digit));
-            ticks.extend((low * (1.0 - 1e-9)..=high * (1.0 + 1e-9)).contains(&value).then(|| Tick { value, label: is_named.then(|| label(value)) }));
+            ticks.extend(
+                (low * (1.0 - 1e-9)..=high * (1.0 + 1e-9))
+                    .contains(&value)
+                    .then(|| Tick { value, label: is_named.then(|| label(value)) }),
+            );
         }
     }
     ticks
@@ -105,12 +126,19 @@ fn dates([low, high]: [f64; 2], least: f64) -> Option<Vec<Tick>> {
     // Leap seconds move a tick by a moment, which must not lose one that stands on an end.
     let slack = (1e-4 * (high - low)).min(1e-3);
     let times: Vec<f64> = if least > 14.0 {
-        let step = [1.0, 2.0, 3.0, 6.0].into_iter().find(|months| months * 30.5 >= least).unwrap_or(12.0 * round_step(least / YEAR).max(1.0));
+        let step = [1.0, 2.0, 3.0, 6.0]
+            .into_iter()
+            .find(|months| months * 30.5 >= least)
+            .unwrap_or(12.0 * round_step(least / YEAR).max(1.0));
         let month = |time: f64| Some(12.0 * field(time, "%Y")? + field(time, "%m")? - 1.0);
-        let first_day = |month: f64| date::parse(&format!("{:04}-{:02}-01", (month / 12.0).floor(), month % 12.0 + 1.0)).ok();
+        let first_day =
+            |month: f64| date::parse(&format!("{:04}-{:02}-01", (month / 12.0).floor(), month % 12.0 + 1.0)).ok();
         multiples(step, [month(low)?, month(high + slack)?]).filter_map(first_day).collect()
     } else {
-        let seconds = [1, 2, 5, 15, 30, 60, 120, 300, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200, 86_400, 172_800, 604_800, 1_209_600];
+        let seconds = [
+            1, 2, 5, 15, 30, 60, 120, 300, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200, 86_400, 172_800, 604_800,
+            1_209_600,
+        ];
         let step = seconds.map(|seconds| f64::from(seconds) / 86_400.0).into_iter().find(|step| *step >= least)?;
         let midnight = date::parse(&date::format(low, "%Y-%m-%d").ok()?).ok()?;
         multiples(step, [low - midnight - slack, high - midnight + slack]).map(|days| midnight + days).collect()
@@ -126,7 +154,8 @@ fn dates([low, high]: [f64; 2], least: f64) -> Option<Vec<Tick>> {
     };
     let mut last = String::new();
     let tick = |value: f64| {
-        let [own, wider] = [small, large].map(|pattern| date::format(value + 2e-5 * least.min(1.0).floor(), pattern).unwrap_or_default());
+        let [own, wider] = [small, large]
+            .map(|pattern| date::format(value + 2e-5 * least.min(1.0).floor(), pattern).unwrap_or_default());
         let text = if wider == last { own } else { format!("{own}\n{wider}") };
         last = wider;
         Tick { value, label: Some(Caption::plain(text)) }
@@ -148,7 +177,8 @@ pub(super) fn of(scale: &Scale, room: f64, step: Option<f64>) -> Vec<Tick> {
 /// The round ends of an axis that holds these values, and for which `room` labels fit.
 pub(super) fn around(kind: ScaleKind, [low, high]: [f64; 2], room: f64) -> [f64; 2] {
     match kind {
-        ScaleKind::Log => [libm::log10(low * (1.0 + 1e-9)).floor(), libm::log10(high * (1.0 - 1e-9)).floor() + 1.0].map(|power| libm::pow(10.0, power)),
+        ScaleKind::Log => [libm::log10(low * (1.0 + 1e-9)).floor(), libm::log10(high * (1.0 - 1e-9)).floor() + 1.0]
+            .map(|power| libm::pow(10.0, power)),
         _ if high - low <= 1e-12 * high.abs() => {
             let margin = if kind == ScaleKind::Date || high == 0.0 { 1.0 } else { round_step(high.abs() / 2.0) };
             [low - margin, high + margin]
