@@ -52,11 +52,18 @@ async function flyby(folder, paths, peers = {}) {
   const one = await timed(1);
   report("Flyby in Chromium", all, against(all));
   report("The same with one worker", one, `${CORES} workers give ${(one / all).toFixed(2)} times as much`);
+  return all;
 }
 
 export async function rendering() {
   console.log(`The Saturn film: a frame, on ${CORES} cores`);
-  await flyby(join(root, "assets/films"), ["saturn.fly"]);
+  const saturn = await flyby(join(root, "assets/films"), ["saturn.fly"]);
+  console.log(`The Kepler film: a frame, on ${CORES} cores`);
+  await flyby(
+    join(root, "assets/films"),
+    ["kepler.fly"],
+    (time) => `${(saturn / time).toFixed(1)} times as fast as Saturn`,
+  );
 
   if (!existsSync(GENERATOR)) return console.log("The twin scenes are skipped: ../shared/bench/scenes.py is absent.");
   const folder = mkdtempSync(join(tmpdir(), "flyby-"));

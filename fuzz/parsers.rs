@@ -15,6 +15,8 @@ fn harness(parser: &str) -> (&'static str, &'static str) {
         "models" => ("a.flym", "use a.flym as a\ncamera 0 0 4\ndraw a fit"),
         "horizons" => ("a.txt", "body a table a.txt\nwhere a from earth on 2451545.25"),
         "curves" => ("a.csv", "curve a file a.csv\ndraw a\nrings 100 200 depth a"),
+        "tables" => ("a.csv", "use a.csv as a\naxes\nplot a\nscatter a\nlegend"),
+        "subtitles" => ("a.srt", "subtitles a.srt"),
         _ => panic!("FLYBY_PARSER names no parser"),
     }
 }

@@ -25,6 +25,11 @@ const SEEDS = {
     `${HORIZONS}JDTDB\n$$SOE\n${[5, 6].map((day) => `245154${day}.0 = A.D. TDB\n X = ${day}E+05 Y =-2.0 Z = 0\n VX= 1 VY= 0 VZ= 0\n`).join("")}$$EOE\n`,
   ],
   curves: ["km,tau\n1,0.5\n2,1\n", 'Title;\r\n"km";tau\r\n1;0,5\r\n;\r\n2,5;1E3\r\n', "# a\n1 2\n3 4"],
+  tables: ["day,count\n2024-01-02,5\n2024-01-03,\n", 'name;share\r\n"a; b";1,5%\r\nc;2\r\n'],
+  subtitles: [
+    "1\n00:00:01,000 --> 00:00:02,500\n<i>One</i>\ntwo\n",
+    "WEBVTT\n\nNOTE a\n\n00:01.000 --> 00:02.000 line:0\n<v A>One &amp; two\n",
+  ],
 };
 
 const [seconds = "60", ...asked] = process.argv.slice(2);

@@ -20,11 +20,11 @@ pub(crate) fn spell_time(frames: f64, in_seconds: bool, fps: f64) -> String {
     if !in_seconds && (frames - frames.round()).abs() < SLACK {
         return format!("{}", frames.round() + 0.0);
     }
-    let spelt = (0..=12).map(|decimals| format!("{:.decimals$}", frames / fps));
+    let mut spelt = (0..=12).map(|decimals| format!("{:.decimals$}", frames / fps));
     let reads_back =
         |text: &String| text.parse().is_ok_and(|seconds| (frames_in(seconds, fps) - frames).abs() < SLACK / 10.0);
     let exact = spelt.clone().find(reads_back);
-    format!("{}s", exact.or(spelt.last()).unwrap_or_default())
+    format!("{}s", exact.or(spelt.next_back()).unwrap_or_default())
 }
 
 /// The text that makes a formula come to `wanted` frames, where it now comes to `now`. What hangs on a cue still does.

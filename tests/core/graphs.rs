@@ -110,9 +110,9 @@ fn ticks_are_round_and_say_what_they_are() {
             )
         };
         let cover = format!("text \"{label}\" at (+ -400 (* 800 {x})) -320.2 anchor top size 28 line-height 1.15");
-        let [alone, covered] = [drawn(""), drawn(&cover)]
-            .map(|picture| picture.pixels().iter().filter(|pixel| pixel[3] > 100).count() as f64);
-        covered - alone < 25.0
+        let [alone, covered] = [drawn(""), drawn(&cover)];
+        // The same label in the same place puts no ink where there was none.
+        alone.pixels().iter().zip(covered.pixels()).all(|(alone, covered)| alone[3] > 0 || covered[3] < 128)
     };
     assert!(has_label("0 1", "0.4", "0.4") && !has_label("0 1", "0.7", "0.4"));
     assert!(has_label("0 (* 2 pi) x-step (/ pi 2)", "3π/2", "0.75"));

@@ -309,3 +309,35 @@ fn a_part_of_a_folder_is_not_redone_at_another_size() {
     shop.said("verify out");
     shop.said("render film.fly --out out --size 32x32");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_version_is_rendered_farmed_and_packed_with_its_own_files() {
+    let script = |language| {
+        format!(
+            "size 96 54\nset language {language}\nshot one 3\ntext language size 400\nsubtitles (join language \".srt\")"
+        )
+    };
+    let shop = Workshop::with(&script("\"en\""));
+    shop.put("french.fly", script("\"fr\""));
+    shop.put("en.srt", "1\n00:00:00,000 --> 00:00:01,000\nYes\n");
+    shop.put("fr.srt", "1\n00:00:00,000 --> 00:00:01,000\nOui\n");
+    shop.said("render french.fly --out wanted");
+    let wanted = shop.get("wanted/frame00001.png");
+    assert!(shop.render("out", "")[1].1 != wanted && shop.render("out", "--set language=fr")[1].1 == wanted);
+    shop.said("verify out");
+
+    shop.said("farm film.fly --out farmed --shards 1 --set language=fr --dry-run");
+    let mut shell = Command::new("sh");
+    shell.arg("farmed/.flyby/render.sh").env("SLURM_ARRAY_TASK_ID", "1").current_dir(shop.0.path());
+    assert!(shell.output().unwrap().status.success() && shop.get("farmed/frame00001.png") == wanted);
+
+    shop.said("pack film.fly --out both.flyby --set language=fr");
+    shop.said("render both.flyby --out unpacked --set language=fr");
+    assert!(shop.get("unpacked/frame00001.png") == wanted);
+
+    shop.said("render film.fly --out clip.gif --set language=fr --subtitles beside");
+    assert!(String::from_utf8(shop.get("clip.srt")).unwrap().contains("Oui"));
+    let misspelt = shop.run("render film.fly --out no --set langauge=fr");
+    assert!(String::from_utf8_lossy(&misspelt.stderr).contains("did you mean \"language\""));
+}

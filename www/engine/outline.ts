@@ -13,6 +13,8 @@ const NO_FILM: Outline = {
   output: "",
   sounds: [],
   others: [],
+  settings: [],
+  has_subtitles: false,
   files: [],
   edited: [],
   step: 0,

@@ -1,6 +1,7 @@
 //! Finds the things that others refer to: where they are now, and where they were.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use flyby_animation::{Formula, Name};
@@ -246,7 +247,7 @@ impl<'a> Stage<'a, '_> {
 
     /// Where the middle of a thing of this layer is at other frames, in the layer's space.
     pub fn path_of(&mut self, name: Word, frames: &[f64]) -> Result<Vec<DVec3>> {
-        let idle = Arc::new(self.idle_steps(name)?);
+        let idle = Rc::new(self.idle_steps(name)?);
         let mut scratch = Evaluation::new(self.film);
         scratch.canvas = self.frame.canvas;
         scratch.located = self.frame.located[..self.first_located].to_vec();

@@ -15,7 +15,7 @@ use glam::{DAffine2, DAffine3, DMat3, DVec2};
 use crate::acting::Draw;
 use crate::batch::Batch;
 use crate::evaluate::Evaluation;
-use crate::{Bounds, Film, Layer, Located, Pen, Stage};
+use crate::{Bounds, Film, Layer, Located, Stage};
 
 /// The part that a frame's evaluation has in its morphs.
 #[derive(Default)]
@@ -117,7 +117,7 @@ impl Stage<'_, '_> {
                 pose: in_plane(&(here_from_screen * DAffine2::from_translation(centre))),
                 ..Projection::FLAT
             };
-            let pen = std::mem::replace(&mut self.pen, Pen::default());
+            let pen = std::mem::take(&mut self.pen);
             self.batch(&mut |stage| stage.draw_cel(cel.clone(), &projection, &[], &[]))?;
             self.pen = pen;
         }

@@ -2,15 +2,16 @@
 
 use std::collections::HashSet;
 use std::mem::swap;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use flyby_animation::{Expression, Name, Parting, Scope, Value};
 use flyby_base::asset::AssetId;
-use flyby_base::{Cost, Error, Located, Result, Span, fail, limits};
+use flyby_base::{Cost, Located, Result, Span, fail, limits};
 use flyby_drawing::Cel;
 use flyby_mesh::Warp;
 use flyby_passes::solids::{Light, Shape, Solid, Visibility};
-use flyby_passes::{Lens, Pass, Target};
+use flyby_passes::{Pass, Target};
 use glam::{DAffine3, DVec3, Vec4};
 
 use super::acting::{Staggering, dimming};
@@ -53,7 +54,7 @@ pub struct Stage<'a, 'b> {
     pub(crate) moving_symbols: HashSet<Name>,
     pub(crate) has_used_units: bool,
     /// The steps that are left out, while the layer is run only to find a thing.
-    pub(crate) skipped: Option<Arc<HashSet<*const Step>>>,
+    pub(crate) skipped: Option<Rc<HashSet<*const Step>>>,
     /// How many things the earlier layers have located.
     pub(crate) first_located: usize,
     /// It is drawing a matte.
@@ -316,7 +317,7 @@ impl<'a, 'b> Stage<'a, 'b> {
             _ if self.dimming >= 1.0 => {}
             // A planet darkens, since the stars would show through it if it faded.
             Drawn::Finished(Pass::Planet(planet)) => {
-                planet.color *= Vec4::splat(self.dimming.powi(2) as f32).with_w(1.0)
+                planet.color *= Vec4::splat(self.dimming.powi(2) as f32).with_w(1.0);
             }
             _ => drawn.fade(self.dimming as f32),
         }
@@ -366,30 +367,6 @@ impl<'a, 'b> Stage<'a, 'b> {
         self.draw_solid(Solid::new(shape, material, pose))
     }
 
-    /// Warns if a layer's first solid, of about this radius, is a speck for want of a camera.
-    pub fn warn_if_lost(&mut self, radius: f64, span: &Span) {
-        self.warn_if_buried(radius, span);
-        let radius = radius * self.pose().matrix3.x_axis.length();
-        if self.camera.lens == Lens::Flat && self.drawn.is_empty() && radius > 0.0 && radius < 8.0 {
-            let message = "this solid is a speck in a layer 1080 units high; add a camera, such as orbit distance 6, or a scale. Draw a model or a molecule with fit";
-            self.warn(message.into(), span);
-        }
-    }
-
-    /// Warns if something of about this radius lies wholly inside the body at the origin of a view of space.
-    pub fn warn_if_buried(&mut self, radius: f64, span: &Span) {
-        let Some(body) = self.camera.viewing.as_ref().map(|viewing| viewing.view.subject()) else { return };
-        let placing = self.pen.world_from_object;
-        let km = radius * placing.matrix3.x_axis.length();
-        if km > 0.0 && placing.translation.length() + km < 0.5 * body.radius() && self.layer.has_space() {
-            let message = format!(
-                "this layer counts in km from the centre of {}, so this is hidden inside it; to lay it over the picture, put the line \"layer\" before it",
-                body.title()
-            );
-            self.warn(message, span);
-        }
-    }
-
     /// Whether any of a sphere in the pen's space may be in the picture.
     pub fn sees(&self, centre: DVec3, radius: f64) -> bool {
         let pose = self.pose();
@@ -412,11 +389,5 @@ impl<'a, 'b> Stage<'a, 'b> {
 
     pub fn targets(&self) -> impl Iterator<Item = &str> {
         self.frame.passes.targets.iter().map(|target| target.name.as_str())
-    }
-
-    pub fn warn(&mut self, message: String, span: &Span) {
-        if !self.frame.warnings.iter().any(|warning| warning.message() == message) && self.frame.warnings.len() < 20 {
-            self.frame.warnings.push(Error::new(message).at(span));
-        }
     }
 }

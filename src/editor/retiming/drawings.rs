@@ -51,7 +51,7 @@ impl<'a> Retiming<'a> {
                 match line {
                     Some(line) => self.trail(shot, &line, cut),
                     None if args.from.is_written() || args.to.is_given() => {
-                        self.cannot_move("the trail", span, !is_alone)
+                        self.cannot_move("the trail", span, !is_alone);
                     }
                     None => {}
                 }
@@ -72,7 +72,7 @@ impl<'a> Retiming<'a> {
             match line {
                 Some(line) => self.set_pauses(&line, &pauses, &held),
                 None if held != pauses => {
-                    self.cannot_move(&format!("the playing of {}", quoted(args.name.text)), span, !is_alone)
+                    self.cannot_move(&format!("the playing of {}", quoted(args.name.text)), span, !is_alone);
                 }
                 None => {}
             }

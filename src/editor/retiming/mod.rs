@@ -188,7 +188,7 @@ impl<'a> Retiming<'a> {
         match self.line(&round.line).filter(|_| is_free) {
             Some(line) => self.set_pauses(&line, &round.pauses, &cut.holding(&round.pauses, f64::INFINITY)),
             None if !is_inherited || self.reads(shot, name) => {
-                self.cannot_move(&format!("the loop of {}", quoted(name)), &round.line, round.is_written)
+                self.cannot_move(&format!("the loop of {}", quoted(name)), &round.line, round.is_written);
             }
             None => {}
         }
@@ -256,7 +256,7 @@ impl<'a> Retiming<'a> {
     fn set_time(&mut self, shot: &Shot, line: &Line, option: &str, wanted: f64) {
         match line.call.get(option).filter(|formula| formula.span.start < formula.span.end) {
             Some(formula) if option == "wait" && wanted.abs() < SLACK && formula.is_constant() => {
-                self.replace_option(line, option, &formula.span, "")
+                self.replace_option(line, option, &formula.span, "");
             }
             Some(formula) => self.respell(shot, formula, wanted),
             None if wanted.abs() < SLACK => {}

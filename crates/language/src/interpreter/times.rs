@@ -91,6 +91,8 @@ impl Interpreter {
         formula.mentions(&mut wanted);
         let symbols = &self.film.shots()[self.shot_index()].symbols;
         wanted.retain(|name| !symbols.sets.contains_key(name) && !symbols.tracks.contains_key(name));
+        let mut needed = wanted.clone();
+        let mut passed = Vec::new();
         let source = formula.span.source.clone();
         let mut parser = Parser::at(&source, source.line_around(formula.span.end).end);
         while !wanted.is_empty() {
@@ -101,18 +103,29 @@ impl Interpreter {
                 Err(error) if error.span().is_some_and(|span| span.text().eq_ignore_ascii_case("end")) => continue,
                 _ => break,
             };
-            if statement.is::<CueCommand>()
-                && statement.atoms.first().is_some_and(|name| wanted.remove(&*name.spelling()))
-            {
-                let lines = BlockBody::Lines(std::slice::from_ref(&statement));
-                let running = self.running.clone();
-                let marks = self.marks.len();
-                self.inside(Block::Group, |this| {
-                    this.inside(Block::Steps(Vec::new()), |this| this.run_body(lines, &[], true))
-                })?;
-                self.marks.truncate(marks);
-                self.running = running;
+            if let Some(name) = statement.atoms.first().filter(|_| statement.is::<CueCommand>()) {
+                let name = name.spelling().to_string();
+                wanted.remove(&*name);
+                passed.push((name, statement));
             }
+        }
+        // A cue may hang on another that stands above it.
+        let mut lines = Vec::new();
+        for (name, statement) in passed.into_iter().rev() {
+            if needed.contains(&*name) {
+                let words = statement.span.text().split(|letter: char| letter.is_whitespace() || "()".contains(letter));
+                needed.extend(words.map(|word| Name::from(word.to_lowercase())));
+                lines.insert(0, statement);
+            }
+        }
+        if !lines.is_empty() {
+            let running = self.running.clone();
+            let marks = self.marks.len();
+            self.inside(Block::Group, |this| {
+                this.inside(Block::Steps(Vec::new()), |this| this.run_body(BlockBody::Lines(&lines), &[], true))
+            })?;
+            self.marks.truncate(marks);
+            self.running = running;
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use flyby_scheme::Value;
 
 use super::Procedure;
 use super::parts::{FilmPart, Holder, PartPath};
-use crate::declare::{Count, Parameter, Type};
+use crate::declare::{Clause, Count, Parameter, Type};
 use crate::{Interpreter, Purpose, bind};
 
 pub(super) static PROCEDURES: [Procedure; 7] = [
@@ -190,7 +190,8 @@ impl Interpreter {
         let arguments = part.step(&self.film)?.call.clone();
         let mut fields = Vec::new();
         let command = self.environment.vocabulary.registry.named(part.kind).cloned();
-        for clause in command.iter().flat_map(|command| &command.clauses) {
+        let is_listed = |clause: &&Clause| !clause.is_common || arguments.get(clause.parameters[0].field).is_some();
+        for clause in command.iter().flat_map(|command| &command.clauses).filter(is_listed) {
             for parameter in &clause.parameters {
                 let values = arguments
                     .all(parameter.field)

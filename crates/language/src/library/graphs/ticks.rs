@@ -88,7 +88,7 @@ fn linear(ends: [f64; 2], step: f64) -> Vec<Tick> {
     let decimals = decimals_of(step).min(2 + (-libm::log10(step)).ceil().max(0.0) as usize);
     let label = |value: f64| match in_turns(value, step) {
         Some(caption) => caption,
-        None if step >= 1e7 || step < 1e-5 => scientific(value),
+        None if !(1e-5..1e7).contains(&step) => scientific(value),
         None => Caption::plain(fixed(value, if value == 0.0 { 0 } else { decimals }, largest >= 1e4)),
     };
     multiples(step, ends).map(|value| Tick { value, label: Some(label(value)) }).collect()
