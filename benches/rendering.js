@@ -59,11 +59,7 @@ export async function rendering() {
   console.log(`The Saturn film: a frame, on ${CORES} cores`);
   const saturn = await flyby(join(root, "assets/films"), ["saturn.fly"]);
   console.log(`The Kepler film: a frame, on ${CORES} cores`);
-  await flyby(
-    join(root, "assets/films"),
-    ["kepler.fly"],
-    (time) => `${(saturn / time).toFixed(1)} times as fast as Saturn`,
-  );
+  await flyby(join(root, "assets/films"), ["kepler.fly"], { "the Saturn film": saturn });
 
   if (!existsSync(GENERATOR)) return console.log("The twin scenes are skipped: ../shared/bench/scenes.py is absent.");
   const folder = mkdtempSync(join(tmpdir(), "flyby-"));

@@ -65,7 +65,7 @@ test("Export makes another version, with its subtitles beside it, as the command
   await studio.button("Export").click();
   await page.getByRole("combobox", { name: "Format", exact: true }).selectOption("This frame as a PNG");
   await page.getByRole("combobox", { name: "Subtitles" }).selectOption("In a file beside it");
-  await page.getByRole("textbox", { name: "language" }).fill("fr");
+  await page.getByRole("textbox", { name: "language", exact: true }).fill("fr");
   await studio.button("Download").click();
   await expect.poll(() => saved.size).toBe(2);
   const ending = (end) => [...saved].find(([name]) => name.endsWith(end))[1];

@@ -53,3 +53,9 @@ fn overshoot_and_spring_pass_their_key_and_come_to_rest_on_it() {
         assert_close(values.iter().copied().fold(0.0, f64::max), if law == "spring" { 1.26 } else { 1.1 }, 0.02);
     }
 }
+
+#[test]
+fn texts_are_compared_so_that_a_version_can_choose_its_words() {
+    assert_eq!(output("set l \"en\"\nprint (if (= l \"fr\") 1 2) (if (= l \"en\" \"en\") 1 2)"), "2 1");
+    assert!(mistake("print (= 1 \"fr\")").contains("a number is needed"));
+}

@@ -26,6 +26,8 @@ pub(crate) enum Implementation {
     Numbers(fn(&[f64]) -> f64),
     /// True when it holds between each number and the next.
     Order(fn(&f64, &f64) -> bool),
+    /// Of numbers or of texts.
+    Equal,
     Values(fn(&[Value]) -> Result<Value>),
     /// These evaluate only the arguments that they need.
     If,
@@ -97,7 +99,7 @@ pub static FUNCTIONS: &[Function] = &[
     one("acos", libm::acos),
     one("sind", sin_degrees).help("DEGREES", "The sine of an angle in degrees."),
     one("cosd", |degrees| sin_degrees(degrees + 90.0)).help("DEGREES", "The cosine of an angle in degrees."),
-    order("=", f64::eq),
+    function("=", 2..=ANY, Implementation::Equal),
     order("<", f64::lt),
     order(">", f64::gt),
     order("<=", f64::le),

@@ -241,6 +241,17 @@ impl<'a> Scope<'a> {
         let value = match function.rule {
             Implementation::One(rule) => rule(self.number(&arguments[0])?).into(),
             Implementation::Numbers(rule) => rule(&numbers(self)?).into(),
+            Implementation::Equal => {
+                let first = self.evaluate(&arguments[0])?;
+                let mut is_equal = true;
+                for other in &arguments[1..] {
+                    is_equal &= match first {
+                        Value::Text(_) => first == self.evaluate(other)?,
+                        _ => first.number().at(&arguments[0].span)? == self.number(other)?,
+                    };
+                }
+                Value::Boolean(is_equal)
+            }
             Implementation::Order(holds) => Value::Boolean(numbers(self)?.is_sorted_by(holds)),
             Implementation::Values(rule) => {
                 rule(&arguments.iter().map(|each| self.evaluate(each)).collect::<Result<Vec<_>>>()?)?
