@@ -37,6 +37,13 @@ fn years_head_columns_and_a_first_row_of_data_does_not() {
 }
 
 #[test]
+fn notes_above_the_headings_are_left_out_and_one_column_tells_the_marks_of_another() {
+    let file =
+        "Source,Yearbook,\n\nUpdated,2024-06-28,\n\nCity,Code,Rain,People\nOslo,O,76.5,\"12,000\"\nRome,R,80,7\n";
+    assert_eq!(read(file.as_bytes(), "print (rows t) (+ 1 (cell t 1 \"People\"))").unwrap(), "2 12001");
+}
+
+#[test]
 fn a_doubtful_table_is_refused_by_its_line() {
     let files: [&[u8]; 6] = [
         b"a,b\nx,1\ny,#N/A\nz,3\n",

@@ -11,6 +11,9 @@ use serde::Deserialize;
 
 use crate::show_number;
 
+/// The day on which a table's times of day are put, when they have no date.
+pub const DAY_OF_CLOCKS: &str = "2000-01-01";
+
 pub const J2000: f64 = 2_451_545.0;
 pub const DAY: f64 = 86_400.0;
 const UNIX_EPOCH: f64 = 2_440_587.5;

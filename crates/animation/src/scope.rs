@@ -143,7 +143,12 @@ impl<'a> Scope<'a> {
         }
         let own = self.locals.iter().map(|(local, _)| local).chain(self.symbols.names()).chain(self.settings.keys());
         let known = own.map(|name| &**name).chain(CLOCKS).chain(Color::names().map(|name| -> &str { name }));
-        let hint = did_you_mean(name, known, "give it a value with set or key");
+        let advice = match name {
+            "e" => "write (exp 1) for it, and (exp x) for its powers",
+            _ if name.contains(['^', '*', '+', '/']) => "a formula is written like (* 2 x) or (expt x 2)",
+            _ => "give it a value with set or key",
+        };
+        let hint = did_you_mean(name, known, advice);
         fail!("no symbol is called {}{hint}", quoted(name))
     }
 

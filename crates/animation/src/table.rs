@@ -16,6 +16,8 @@ pub struct Column {
     /// Its numbers or Julian dates, with none for an empty cell; or else why it has no numbers, by line.
     pub numbers: std::result::Result<Vec<Option<f64>>, String>,
     pub is_date: bool,
+    /// The sign that stands beside its numbers, such as % or $.
+    pub unit: Option<char>,
     /// Most of its cells are numbers or dates, even if one spoils the rest.
     pub is_numeric: bool,
 }

@@ -97,6 +97,7 @@ impl Stage<'_, '_> {
             self.dimming = (dimming + (1.0 - DIMMED) * depth).min(1.0);
         }
         let mut located = Located { is_words, ..Located::new(Some(name), None) };
+        let first = self.frame.located.len();
         let mut whole = self.batch(&mut |stage| {
             let batch = match ruling(acts, name, frame) {
                 Some(act) => stage.live(name, act, &mut located, draw)?,
@@ -111,6 +112,7 @@ impl Stage<'_, '_> {
         }
         self.dimming = dimming;
         self.reach(|_| located.bounds);
+        located.inner = self.frame.located.len().saturating_sub(first);
         self.frame.located.push(located);
         Ok(())
     }
@@ -223,7 +225,9 @@ impl Stage<'_, '_> {
         let stroke = Stroke::through(points, closed, Style { line: Paint::own(color), width: 5.0, ..Style::default() });
         let pen = std::mem::replace(&mut self.pen, Pen { reveal, opacity: opacity * presence, ..Pen::default() });
         // It is no part of the thing's bounds.
+        let known = self.frame.located.len();
         self.batch(&mut |stage| stage.draw_cel(Cel::of(vec![stroke.clone()]), &Projection::FLAT, &[], &[]))?;
+        self.frame.located.truncate(known);
         self.pen = pen;
         Ok(())
     }

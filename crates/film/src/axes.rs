@@ -46,6 +46,8 @@ pub struct Axes {
     pub placing: DAffine2,
     /// The names that stand at x = 1, 2, 3 and on, in place of numbers.
     pub categories: Vec<Name>,
+    /// How many lines of bars with labels share each of those places.
+    pub compared: usize,
 }
 
 impl Axes {
@@ -86,4 +88,6 @@ pub enum Graph {
     /// Their placing leads to the screen.
     Axes(Arc<Axes>),
     Series(Arc<Series>),
+    /// The lines that have been drawn for a thing, on the screen, each with whether it is closed.
+    Outlines(Arc<[(Vec<DVec2>, bool)]>),
 }

@@ -147,6 +147,7 @@ impl Stage<'_, '_> {
         self.scope.spend_on(cel.points())?;
         cel.check()?;
         self.reach(|_| bounds_of(&cel.strokes, projection));
+        self.note_outlines(&cel.strokes, projection);
         let pen = &self.pen;
         let Some(sheet) = &mut self.sheet else {
             if !self.solid

@@ -1,6 +1,7 @@
 //! A film: shots, their layers, and the steps that each layer draws. Evaluating it at a frame gives passes.
 
 mod acting;
+mod aiming;
 mod arguments;
 mod axes;
 mod batch;

@@ -32,6 +32,8 @@ pub struct Located {
     /// Its strokes on the screen, if it is being morphed and has nothing else.
     pub(crate) strokes: Option<Arc<[Stroke]>>,
     pub(crate) is_words: bool,
+    /// How many of the entries before it were made as it was drawn.
+    pub(crate) inner: usize,
 }
 
 /// The view of the solar system that an earlier layer had.
@@ -40,7 +42,16 @@ pub(crate) type EarlierView = (Sight, Lens, BTreeMap<String, BodyStyle>);
 impl Located {
     pub(crate) fn new(name: Option<&Name>, bounds: Option<Bounds>) -> Self {
         let name = name.cloned();
-        Self { name, bounds, moved: DAffine2::IDENTITY, presence: 1.0, graph: None, strokes: None, is_words: false }
+        Self {
+            name,
+            bounds,
+            moved: DAffine2::IDENTITY,
+            presence: 1.0,
+            graph: None,
+            strokes: None,
+            is_words: false,
+            inner: 0,
+        }
     }
 
     pub fn bounds(&self) -> Option<Bounds> {
@@ -201,14 +212,16 @@ impl<'a> Stage<'a, '_> {
         own.collect()
     }
 
-    /// A plotted line by its name, with its axes and how much of those shows.
+    /// A plotted line by its name, with its axes, and how much of the line shows.
     pub fn series(&self, name: Word) -> Result<(Arc<Series>, Arc<Axes>, f64)> {
         let found = self.frame.located.iter().rev().find_map(|located| match &located.graph {
-            Some(Graph::Series(series)) if located.name.as_ref() == Some(name.text) => Some(series.clone()),
+            Some(Graph::Series(series)) if located.name.as_ref() == Some(name.text) => {
+                Some((series.clone(), located.presence))
+            }
             _ => None,
         });
-        let Some(series) = found else { return self.unknown(name, "plot") };
-        let (axes, presence) = self.axes(None, Some(series.axes))?;
+        let Some((series, presence)) = found else { return self.unknown(name, "plot") };
+        let (axes, _) = self.axes(None, Some(series.axes))?;
         Ok((series, axes, presence))
     }
 

@@ -94,7 +94,12 @@ fn bind_with(mut binder: Binder) -> Result<Call> {
         let Some(clause) = command.introduced_by(word) else {
             let text = &word.spelling();
             let usage = format!("write {}", binder.usage());
-            let hint = if text.starts_with('#') { "a comment after a command starts with ;" } else { &usage };
+            let hint = match &**text {
+                _ if text.starts_with('#') => "a comment after a command starts with ;",
+                "below" | "beneath" if command.is_nameable() => "write under THING",
+                "right-of" | "next-to" if command.is_nameable() => "write beside THING",
+                _ => &usage,
+            };
             let words = command.clauses.iter().filter_map(|clause| clause.word);
             fail!(at word.span, "{} does not expect {} here{}", command.name, quoted(text), did_you_mean(text, words, hint));
         };
@@ -179,7 +184,8 @@ impl Binder<'_> {
                 let place = self.rest.first().map_or(self.end(), |atom| atom.span.clone());
                 let name = self.command.name;
                 let label = parameter.label(clause.word);
-                fail!(at place, "{name} needs {label} here; write {}", self.usage());
+                let flat = if ["line", "polygon"].contains(&name) { ". For a flat one, use stroke" } else { "" };
+                fail!(at place, "{name} needs {label} here; write {}{flat}", self.usage());
             };
             let (value, words) = converted.map_err(|error| match parameter.kind {
                 Type::Symbol if index + 1 < clause.parameters.len() => {

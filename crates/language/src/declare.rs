@@ -57,6 +57,8 @@ impl Parameter {
             Type::Color => "COLOUR".into(),
             Type::Drawn => "THING".into(),
             Type::NewName if word.is_some() => "NAME".into(),
+            Type::Text if word == Some(own) => "TEXT".into(),
+            Type::Choice(_) | Type::Thing if word == Some(own) => own.to_uppercase(),
             _ if word == Some(own) => "N".into(),
             _ => own.to_uppercase(),
         }

@@ -155,7 +155,11 @@ pub(crate) fn from_syntax(syntax: &Syntax, kind: Type, context: Context) -> Resu
     }
     let Some(function) = FUNCTIONS.iter().find(|function| function.name.eq_ignore_ascii_case(name)) else {
         let names = FUNCTIONS.iter().map(|function| function.name).filter(|name| name.len() > 2);
-        let hint = did_you_mean(name, names, "it comes first, as in (* 2 spin), and \"help formulas\" lists them");
+        let advice = match name.as_str() {
+            "^" | "**" | "pow" => "a power is written like (expt x 2)",
+            _ => "it comes first, as in (* 2 spin), and \"help formulas\" lists them",
+        };
+        let hint = did_you_mean(name, names, advice);
         fail!(at head.span, "formulas have no function called {}{hint}", quoted(name));
     };
     if !function.arity.contains(&arguments.len()) {

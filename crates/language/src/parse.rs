@@ -188,6 +188,9 @@ impl<'a> Parser<'a> {
             None | Some('\n' | '\r' | ';') => return Ok(None),
             Some('(') => {
                 let mut reader = Reader::new(self.source, start);
+                // A list that starts its line is Scheme, and any other is a formula.
+                let before = self.source.text[..start].trim_end_matches(is_gap);
+                reader.keeps_backslashes = !before.is_empty() && !before.ends_with(is_break);
                 let list = reader.next_datum()?.expect("a parenthesis is there to read");
                 self.offset = reader.offset;
                 Token::List(list)

@@ -44,6 +44,8 @@ pub struct Reader<'a> {
     source: &'a Arc<Source>,
     /// The byte at which reading goes on.
     pub offset: usize,
+    /// A backslash that starts no escape stays in its string, as TeX needs.
+    pub keeps_backslashes: bool,
     depth: usize,
     fold_case: bool,
 }
@@ -58,7 +60,7 @@ fn is_delimiter(c: char) -> bool {
 
 impl<'a> Reader<'a> {
     pub fn new(source: &'a Arc<Source>, offset: usize) -> Self {
-        Self { source, offset, depth: 0, fold_case: false }
+        Self { source, offset, keeps_backslashes: false, depth: 0, fold_case: false }
     }
 
     /// The next datum, or `None` at the end of the text.
@@ -272,6 +274,10 @@ impl<'a> Reader<'a> {
             Some('x' | 'X') => from_hex(self.take_while(|c| c.is_ascii_hexdigit())).filter(|_| self.eat(";")),
             other => other.filter(|c| "\"\\|".contains(*c)),
         };
+        if escaped.is_none() && self.keeps_backslashes {
+            self.offset = start + 1;
+            return Ok(Some('\\'));
+        }
         if escaped.is_none() {
             fail!(at self.since(start), "this is not an escape; write \\\\ for a backslash");
         }

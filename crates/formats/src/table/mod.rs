@@ -1,5 +1,6 @@
 //! Tables of numbers, as spreadsheets and people save them.
 
+mod dates;
 mod sheet;
 
 use flyby_base::asset::plain_text;
@@ -143,6 +144,7 @@ impl Table {
         let marked = |mark: char| self.cells(index).find(|(_, cell)| cell.contains(mark) && is_number(cell));
         let (doubtful, name) = match (marked(','), marked('.')) {
             (Some(_), None) if self.delimiter == b';' && elsewhere != Some('.') => return Ok(','),
+            (Some(_), _) if self.delimiter == b',' && elsewhere == Some('.') => return Ok('.'),
             (Some(cell), _) => (cell, "comma"),
             (None, Some(cell)) if elsewhere == Some(',') => (cell, "point"),
             (None, _) => return Ok('.'),

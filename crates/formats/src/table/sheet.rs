@@ -1,13 +1,14 @@
 //! Whole tables, with their headings and their columns of text and dates.
 
-use flyby_animation::{Column, Name, date};
+use flyby_animation::{Column, Name};
 use flyby_base::asset::whole_text;
 use flyby_base::{Result, fail, limits, quoted};
 
+use super::dates::{dates, looks_like_date};
 use super::{Table, is_comment, is_number};
 
 /// What programs write for a value that is missing.
-const MISSING: [&str; 7] = ["", "na", "n/a", "nan", "null", "-", "—"];
+const MISSING: [&str; 11] = ["", "na", "n/a", "nan", "null", "-", "–", "—", "..", "...", ":"];
 /// The signs that a spreadsheet shows beside its numbers.
 const UNITS: [char; 7] = ['%', '$', '€', '£', '¥', '₹', '°'];
 /// The rows that are looked at to choose a delimiter.
@@ -54,49 +55,16 @@ fn delimiter(text: &str) -> Result<Option<u8>> {
     Ok(best.map(|(.., mark)| mark))
 }
 
+/// A cell's number without its sign of a unit. Accountants put a negative one in brackets.
 fn without_unit(cell: &str) -> String {
-    Some(cell.replacen(UNITS, "", 1).trim().to_owned())
-        .filter(|bare| is_number(bare))
-        .unwrap_or_else(|| cell.to_owned())
+    let bare = cell.replacen(UNITS, "", 1);
+    let owed = bare.trim().strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let bare = owed.map_or(bare.trim().to_owned(), |owed| format!("-{}", owed.trim()));
+    if is_number(&bare) { bare } else { cell.to_owned() }
 }
 
 fn is_missing(cell: &str) -> bool {
     cell.len() <= 4 && MISSING.contains(&&*cell.to_lowercase())
-}
-
-/// Whether a cell is laid out as a date is, even if its day and month could be either way round.
-fn looks_like_date(cell: &str) -> bool {
-    let has_year = cell.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() == 4);
-    let is_slashed =
-        cell.split(['/', '.', '-']).filter(|part| part.starts_with(|c: char| c.is_ascii_digit())).count() == 3;
-    cell.len() < 40 && has_year && !is_number(cell) && (is_slashed || date_of(cell, None).is_ok())
-}
-
-/// `is_day_first` tells the order of a date such as 03/04/2020, if the column shows it.
-fn date_of(cell: &str, is_day_first: Option<bool>) -> Result<f64> {
-    let (day, time) = cell.split_once(' ').unwrap_or((cell, ""));
-    match (&day.split(['/', '.', '-']).collect::<Vec<_>>()[..], is_day_first) {
-        ([year, month], _) if year.len() == 4 && month.len() == 2 && time.is_empty() => {
-            date::parse(&format!("{year}-{month}-01"))
-        }
-        ([first, second, year], Some(is_day_first)) if year.len() == 4 && first.len() <= 2 => {
-            let [day, month] = if is_day_first { [first, second] } else { [second, first] };
-            date::parse(format!("{year}-{month:0>2}-{day:0>2} {time}").trim())
-        }
-        _ => date::parse(cell),
-    }
-}
-
-fn dates(cells: &[(u64, &str)]) -> Result<Vec<f64>> {
-    let order = |(_, cell): &(u64, &str)| {
-        let parts: Vec<u32> = cell.split(['/', '.', '-']).take(2).map_while(|part| part.parse().ok()).collect();
-        parts.iter().position(|part| (13..=31).contains(part)).filter(|_| parts[0] <= 31).map(|index| index == 0)
-    };
-    let is_day_first = cells.iter().find_map(order);
-    let read = |&(line, cell): &(u64, &str)| {
-        date_of(cell, is_day_first).map_err(|error| error.reworded(|cause| format!("on line {line}, {cause}")))
-    };
-    cells.iter().map(read).collect()
 }
 
 fn is_value(cell: &str) -> bool {
@@ -142,6 +110,7 @@ fn column(rows: &[Row], index: usize, heading: Name, delimiter: u8, mark: Option
         cells: rows.iter().map(|row| cell(row, index).into()).collect(),
         numbers: values.map(spread).map_err(|error| error.message().to_owned()),
         is_numeric: is_mostly(&is_value),
+        unit: UNITS.into_iter().find(|unit| is_mostly(&|cell| cell.contains(*unit))),
         heading,
         is_date,
     }
@@ -177,6 +146,13 @@ pub fn columns(bytes: &[u8]) -> Result<Vec<Column>> {
     let is_wide = rows.iter().take(SAMPLE_ROWS).any(|row| filled(row) > 1);
     let titles = rows.iter().take_while(|row| is_wide && filled(row) == 1 && !is_value(&row.1[0])).count();
     rows.drain(..titles);
+    // Notes on the source, or the names of groups of columns, fill few cells and have the headings below them.
+    let width = usual_width(&rows).0;
+    let is_sparse = |(_, cells): &&Row| 2 * cells.iter().filter(|cell| !cell.is_empty()).count() <= width;
+    let notes = rows.iter().take_while(is_sparse).count();
+    if rows.len() > notes + 1 && has_headings(&rows[notes..]) {
+        rows.drain(..notes);
+    }
     if let Some((line, _)) = rows.iter().find(|(_, cells)| {
         cells.iter().any(|cell| {
             cell.lines().count() > 1
@@ -187,6 +163,20 @@ pub fn columns(bytes: &[u8]) -> Result<Vec<Column>> {
         fail!("a quote on line {line} is not closed on that line; close it, or remove it");
     }
     let headings = if has_headings(&rows) { rows.remove(0).1 } else { Vec::new() };
+    // Above a series of dates, an office of statistics tells its codes and units.
+    let has_no_number = |(_, cells): &&Row| !is_value(&cells[0]) && !cells.iter().any(|cell| is_number(cell));
+    let details = rows.iter().take_while(has_no_number).count();
+    if rows.get(details).is_some_and(|(_, cells)| is_value(&cells[0])) {
+        rows.drain(..details);
+    }
+    // Notes under the table fill one cell each, and start after a blank line or with a word and a colon.
+    let first_note = rows.iter().rposition(|row| filled(row) > 1).map_or(rows.len(), |last| last + 1);
+    let starts_notes = |index: &usize| {
+        let (line, cells) = &rows[*index];
+        !is_value(&cells[0])
+            && (*line > rows[index - 1].0 + 1 || cells[0].contains(": ") || cells[0].starts_with("```"))
+    };
+    rows.truncate((first_note..rows.len()).find(starts_notes).unwrap_or(rows.len()));
     let Some(first) = rows.first() else { fail!("it has no rows under its headings; save the table as CSV") };
     let width = if headings.is_empty() { usual_width(&rows).0.max(filled(first)) } else { headings.len() };
     if let Some((line, _)) = rows.iter().find(|row| filled(row) > width) {

@@ -157,7 +157,9 @@ fn callout(stage: &mut Stage, args: CalloutCommand) -> Result<()> {
         let located = stage.locate(thing)?;
         let Some(bounds) = located.bounds().filter(|_| located.presence > 0.0) else { return Ok(()) };
         let way = DVec2::from_angle(stage.number(args.leader.toward)?.to_radians());
-        let spot = FollowedPoint { on_screen: bounds.edge(way), radius: gap, opacity: located.presence };
+        let outside = bounds.centre() + way * bounds.size().length();
+        let on_screen = stage.aim_at(thing, outside, bounds.centre()).unwrap_or(bounds.edge(way));
+        let spot = FollowedPoint { on_screen, radius: gap, opacity: located.presence };
         return point_out(stage, &args.leader, &text, spot, false);
     }
     let pose = stage.pose();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use flyby_animation::{Expression, Value, show_number};
+use flyby_animation::{Expression, Formula, Value, show_number};
 use flyby_base::{Error, Located, Result, did_you_mean, fail, one_of, quoted};
 use flyby_film::{Argument, Layer, Stage, Step, StepEffect, Thing, Word};
 use flyby_formats::art;
@@ -79,8 +79,26 @@ pub(super) fn typed(stage: &mut Stage, argument: Argument) -> Result<String> {
     let typed = argument.span.text().strip_prefix(['"', '“']).and_then(|rest| rest.strip_suffix(['"', '”']));
     match (typed, &argument.expression, stage.overridden(argument.call, argument.field)?) {
         (Some(typed), Expression::Constant(Value::Text(_)), None) => Ok(typed.to_owned()),
+        (_, Expression::Call(..), None) => spelt(stage, Argument { formula: &with_typed_texts(&argument), ..argument }),
         _ => spelt(stage, argument),
     }
+}
+
+/// A formula whose texts are as they were typed, but for those whose backslashes were doubled as Scheme asks.
+fn with_typed_texts(formula: &Formula) -> Formula {
+    let typed = formula.span.text().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    let is_tex = |text: &str| {
+        let single = text.replace("\\\\", "").replace("\\\"", "");
+        single.contains('\\') && (single.len() == text.len() || single.replace("\\n", "").contains('\\'))
+    };
+    let expression = match (&formula.expression, typed) {
+        (Expression::Call(function, arguments), _) if ["join", "if"].contains(&function.name) => {
+            Expression::Call(function, arguments.iter().map(with_typed_texts).collect())
+        }
+        (Expression::Constant(Value::Text(_)), Some(typed)) if is_tex(typed) => Expression::Constant(typed.into()),
+        (other, _) => other.clone(),
+    };
+    Formula { expression, span: formula.span.clone() }
 }
 
 pub(super) fn unset_formula(error: Error) -> Error {

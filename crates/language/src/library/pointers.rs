@@ -56,6 +56,12 @@ fn arrow(stage: &mut Stage, args: ArrowCommand) -> Result<()> {
         Ok(located.bounds().map(|bounds| bounds.grown(clear)))
     };
     let Some((from, to)) = end(args.from)?.zip(end(args.to)?) else { return Ok(()) };
+    let on_outline = |thing: Option<Word>, own: Bounds, other: DVec2| {
+        let point = thing.and_then(|thing| stage.aim_at(thing, other, other));
+        point.map_or(own, |point| Bounds::of_disc(point, clear, own.z))
+    };
+    let to = on_outline(args.to, to, from.centre());
+    let from = on_outline(args.from, from, to.centre());
     let Some(way) = (to.centre() - from.centre()).try_normalize() else { return Ok(()) };
     // A bowed arrow leaves and arrives at a slant, so it is aimed along that.
     let slant = DVec2::from_angle(2.0 * libm::atan(2.0 * bend.clamp(-0.37, 0.37)));

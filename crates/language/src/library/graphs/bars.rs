@@ -39,7 +39,7 @@ command! {
         .help(
             "Draws bars on the last axes, at x = 1, 2, 3 and on. A table's first column names them and the others give \
              their heights, unless columns chooses; those stand side by side, or stacked. Without a table they have values, \
-             which may be symbols, and names. Numbered writes each value on its bar. Drawn on, they rise in turn.",
+             which may be symbols, and names. Lines of bars that have labels stand side by side too. Numbered writes each value on its bar. Drawn on, they rise in turn.",
         )
         .example("axes\nbars values 3 5 2 names \"Red\" \"Green\" \"Blue\" numbered as votes\nappear votes by draw")
 }
@@ -66,7 +66,7 @@ impl BarsCommand<'_> {
         if data.categories.is_empty() {
             data.categories = (1..=count).map(|place| place.to_string().into()).collect();
         }
-        Ok(Data { needs_zero: true, ..data })
+        Ok(Data { needs_zero: true, is_compared: self.label.is_given() && data.series.len() == 1, ..data })
     }
 
     /// Where each bar of each series starts and ends along y. Stacked bars that are negative hang below the others.
@@ -103,17 +103,28 @@ fn bars(stage: &mut Stage, args: BarsCommand) -> Result<()> {
     let spans = args.spans(&data);
     let is_stacked = args.stacked.is_some();
     let is_alone = data.series.len() == 1;
-    let width = WIDTH / if is_stacked { 1.0 } else { data.series.len() as f64 };
+    let earlier = stage.series_on(&axes).iter().filter(|(series, _)| series.swatch == Swatch::Block).count();
+    let (first, places) = match data.is_compared && earlier < axes.compared {
+        true => (earlier, axes.compared),
+        false => (0, if is_stacked { 1 } else { data.series.len() }),
+    };
+    let width = WIDTH / places as f64;
+    if !(1..=data.categories.len()).any(|place| (0.0..=1.0).contains(&axes.scales[0].share(place as f64))) {
+        stage.warn(
+            "these bars stand at x = 1, 2, 3 and on, outside their axes; leave out the range of x".into(),
+            &args.call.span,
+        );
+    }
     let mut styles = Vec::new();
     for ((heading, _), spans) in data.series.iter().zip(&spans) {
         let style = Style::filled(paint_of(stage, &axes, args.color, is_alone)?);
         let label = Caption::given(stage, args.label)?.filter(|_| is_alone).unwrap_or(Caption::plain(&**heading));
         // A legend keeps clear of these points.
         let along = |(place, [base, top]): (u32, [f64; 2])| {
-            (0..=8).map(move |step| {
+            (0..60).map(move |step| {
                 DVec2::new(
                     f64::from(place) + WIDTH * (f64::from(step % 3) - 1.0) / 2.0,
-                    base + (top - base) * f64::from(step / 3 + 1) / 3.0,
+                    base + (top - base) * f64::from(step / 3 + 1) / 20.0,
                 )
             })
         };
@@ -144,7 +155,7 @@ fn bars(stage: &mut Stage, args: BarsCommand) -> Result<()> {
         let mut captions = Captions::default();
         for (index, (spans, style)) in spans.iter().zip(&styles).enumerate() {
             let Some([base, top]) = spans[row] else { continue };
-            let left = row as f64 + 1.0 - WIDTH / 2.0 + if is_stacked { 0.0 } else { width * index as f64 };
+            let left = row as f64 + 1.0 - WIDTH / 2.0 + width * (first + if is_stacked { 0 } else { index }) as f64;
             let scale = axes.scales[1];
             let floor = scale.share(0.0).clamp(0.0, 1.0);
             let [low, high] =

@@ -22,6 +22,8 @@ pub(super) struct Data {
     pub needs_zero: bool,
     /// Its points are apart, and look best clear of the edges.
     pub is_scattered: bool,
+    /// It is one labelled series of bars, which stands beside others of its kind.
+    pub is_compared: bool,
     /// It was worked out from formulas.
     pub is_computed: bool,
 }
@@ -47,6 +49,14 @@ impl Data {
 
 pub(super) fn numbers<'a>(table: &'a Table, column: Word) -> Result<&'a [Option<f64>]> {
     table.column(column.text).and_then(|column| table.numbers(column)).at(&column.span)
+}
+
+/// A column's heading, with the unit that its cells show.
+fn title(column: &Column) -> Name {
+    match column.unit.filter(|unit| !column.heading.contains(*unit)) {
+        Some(unit) => format!("{} ({unit})", column.heading).trim_start().into(),
+        None => column.heading.clone(),
+    }
 }
 
 /// The columns that are named, of which the first is x. Without any, x is the first column, and all others that have
@@ -82,11 +92,11 @@ pub(super) fn from_table(table: &Table, names: &[Word], spared: &[Word], by_name
     };
     let series = |column: &&Column| {
         let point = |(x, y): (&Option<f64>, &Option<f64>)| x.zip(*y).map_or(GAP, DVec2::from);
-        Ok((column.heading.clone(), xs.iter().zip(table.numbers(column).at(place)?).map(point).collect()))
+        Ok((title(column), xs.iter().zip(table.numbers(column).at(place)?).map(point).collect()))
     };
     Ok(Data {
         series: columns.iter().map(series).collect::<Result<_>>()?,
-        x_heading: x.map(|x| x.heading.clone()).unwrap_or_default(),
+        x_heading: x.map(title).unwrap_or_default(),
         categories: named.map(|x| x.cells.clone()).unwrap_or_default(),
         is_date: [x.is_some_and(|x| x.is_date) && named.is_none(), columns[0].is_date],
         ..Data::default()

@@ -158,8 +158,11 @@ fn plot(stage: &mut Stage, args: PlotCommand) -> Result<()> {
         let dot = Vec::from_iter(
             tip.filter(is_within).map(|tip| dot_at(axes.place(tip), 2.2 * style.width.max(4.0), style.line)),
         );
+        // A value between two gaps has no line, and would be lost.
+        let lone = stretches(&points).filter(|own| own.len() == 1 && own[0].x <= until && is_within(&own[0]));
+        let lone: Vec<Stroke> = lone.map(|own| dot_at(axes.place(own[0]), 1.4 * style.width, style.line)).collect();
         stage.piece(&mut |stage| {
-            draw_all(stage, &[fill.clone(), clipped(&axes, &shown, style)].concat())?;
+            draw_all(stage, &[fill.clone(), clipped(&axes, &shown, style), lone.clone()].concat())?;
             match args.naming.filter(|_| args.dot.is_some()) {
                 Some(name) => stage.member(&format!("{}.dot", name.text).into(), &mut |stage| {
                     let own = stage.overriding(&format!("{}.dot.color", name.text))?.is_some();
@@ -314,7 +317,11 @@ fn area(stage: &mut Stage, args: AreaCommand) -> Result<()> {
         }
         (None, None) => areas(&axes, &own, fill),
     };
-    draw_all(stage, &strokes)?;
+    if stage.parting().is_some() {
+        strokes.chunks(1).try_for_each(|strip| stage.piece(&mut |stage| draw_all(stage, strip)))?;
+    } else {
+        draw_all(stage, &strokes)?;
+    }
     stage.pen.reveal = reveal;
     Ok(())
 }
@@ -327,7 +334,7 @@ command! {
         with { naming: Naming }
     }
     step("tangent", tangent)
-        .help("Draws the line that touches a plot at an x, with a dot there. Its length is in the layer's units.")
+        .help("Draws the line that touches a plot at an x, with a dot there, which is the thing NAME.dot. Its length is in the layer's units.")
         .example("key a 0 -2\nkey a 2s 2\naxes x -3 3 y -1 9\nplot (* x x) as parabola\ntangent parabola a color gold")
 }
 
@@ -348,11 +355,10 @@ fn tangent(stage: &mut Stage, args: TangentCommand) -> Result<()> {
     let along =
         (after?.unwrap_or(touch) - before?.unwrap_or(touch)).normalize_or(DVec2::X) * length(stage, args.length)? / 2.0;
     let style = args.ink.applied(stage, Style::default())?;
-    draw_all(
-        stage,
-        &[
-            Stroke::through([touch - along, touch + along], false, style),
-            dot_at(touch, 2.4 * style.width.max(3.5), style.line),
-        ],
-    )
+    draw_all(stage, &[Stroke::through([touch - along, touch + along], false, style)])?;
+    let mut dot = |stage: &mut Stage| draw_all(stage, &[dot_at(touch, 2.4 * style.width.max(3.5), style.line)]);
+    match args.naming {
+        Some(name) => stage.member(&format!("{}.dot", name.text).into(), &mut dot),
+        None => dot(stage),
+    }
 }

@@ -7,6 +7,7 @@ mod fields;
 mod legend;
 mod lines;
 mod points;
+mod ranges;
 mod ruling;
 mod sampling;
 mod surfaces;

@@ -14,6 +14,9 @@ pub(super) const OVERHANG: f64 = 34.0;
 /// The room that one label takes along each axis, in ems.
 pub(super) const LABEL_ROOM: DVec2 = DVec2::new(4.2, 2.6);
 
+/// A name at a slant wraps at so many ems.
+const SLANTED_WIDTH: f64 = 10.0;
+
 pub(super) struct Ruling<'a> {
     pub axes: &'a Axes,
     pub em: f64,
@@ -131,7 +134,7 @@ impl Ruling<'_> {
         let is_level = room / widest >= 0.75 && settings.iter().all(|setting| setting.lines.len() <= 3);
         if !is_level {
             settings =
-                shown.iter().map(|(_, name)| name.set(stage, f64::INFINITY, self.span)).collect::<Result<_>>()?;
+                shown.iter().map(|(_, name)| name.set(stage, SLANTED_WIDTH, self.span)).collect::<Result<_>>()?;
         }
         let longest = settings.iter().map(|setting| setting.max.x - setting.min.x).fold(0.0, f64::max);
         let mut depth = 0.0f64;
@@ -140,9 +143,7 @@ impl Ruling<'_> {
             depth = depth.max(match is_level {
                 true => captions.add(setting, self.em * room / widest, top, DVec2::NEG_Y).y,
                 false => {
-                    0.6 * captions
-                        .add_turned(setting, self.em * (8.0 / longest).clamp(0.65, 0.9), top, DVec2::NEG_X, 35.0)
-                        .x
+                    0.6 * captions.add_turned(setting, self.em * (8.0 / longest).min(0.9), top, DVec2::NEG_X, 35.0).x
                 }
             });
         }

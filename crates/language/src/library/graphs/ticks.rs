@@ -88,7 +88,7 @@ fn linear(ends: [f64; 2], step: f64) -> Vec<Tick> {
     let decimals = decimals_of(step).min(2 + (-libm::log10(step)).ceil().max(0.0) as usize);
     let label = |value: f64| match in_turns(value, step) {
         Some(caption) => caption,
-        None if !(1e-5..1e7).contains(&step) => scientific(value),
+        None if !(1e-5..1e10).contains(&step) => scientific(value),
         None => Caption::plain(fixed(value, if value == 0.0 { 0 } else { decimals }, largest >= 1e4)),
     };
     multiples(step, ends).map(|value| Tick { value, label: Some(label(value)) }).collect()
@@ -152,6 +152,8 @@ fn dates([low, high]: [f64; 2], least: f64) -> Option<Vec<Tick>> {
         0.000_35.. => ("%H:%M", "%-d %b %Y"),
         _ => ("%H:%M:%S", "%-d %b %Y"),
     };
+    let is_undated = high - low < 2.0 && date::format(low + slack, "%Y-%m-%d").ok()? == date::DAY_OF_CLOCKS;
+    let large = if is_undated { "" } else { large };
     let mut last = String::new();
     let tick = |value: f64| {
         let [own, wider] = [small, large]
@@ -170,6 +172,10 @@ pub(super) fn of(scale: &Scale, room: f64, step: Option<f64>) -> Vec<Tick> {
     match (scale.kind, step) {
         (ScaleKind::Date, _) => dates(ends, step.unwrap_or(least)).unwrap_or_default(),
         (ScaleKind::Log, None) => logarithmic(ends, room.max(2.0)),
+        // These numbers are likely to be years, which have no fractions.
+        (_, None) if ends[0] >= 1000.0 && ends[1] <= 2500.0 && ends[1] - ends[0] >= 2.0 => {
+            linear(ends, round_step(least).max(1.0))
+        }
         _ => linear(ends, step.unwrap_or(round_step(least))),
     }
 }
