@@ -1,7 +1,7 @@
 //! Pending values, which are in the picture but not in the text.
 
 use flyby_animation::{Name, Value};
-use flyby_base::{Error, Result, did_you_mean, quoted};
+use flyby_base::{Error, Result, did_you_mean, fail, quoted};
 use flyby_film::Pending;
 
 use crate::editor::{Editor, Knob};
@@ -63,6 +63,13 @@ impl Editor {
         for (frame, name, value) in values {
             let Knob { name, layer, .. } = self.visiting(frame, |editor| editor.needed_knob(&name))?;
             let shot = self.film().shot_at(frame);
+            if self.film().chooses_files(&name) {
+                let value = super::spell(&value, None);
+                fail!(
+                    "{} chooses files, so a value cannot be tried for it; change its line to: set {name} {value}",
+                    quoted(&name)
+                );
+            }
             pending.retain(|other| (other.shot, &other.name) != (shot, &name));
             pending.push(Pending { shot, layer, name, value, frame: frame.min(self.film().frames() - 1) });
         }

@@ -46,14 +46,16 @@ pub(crate) fn respelt(formula: &Formula, now: f64, wanted: f64, in_seconds: bool
         }
         _ => (formula, 0.0, in_seconds),
     };
-    match offset + wanted - now {
-        offset if offset.abs() < SLACK => base.span.text().into(),
-        offset => format!(
-            "({} {} {})",
-            if offset > 0.0 { '+' } else { '-' },
-            base.span.text(),
-            spell_time(offset.abs(), in_seconds, fps)
-        ),
+    spell_offset(base.span.text(), offset + wanted - now, in_seconds, fps)
+}
+
+/// The time that is so many frames after another.
+pub(crate) fn spell_offset(base: &str, offset: f64, in_seconds: bool, fps: f64) -> String {
+    let sign = if offset > 0.0 { '+' } else { '-' };
+    if offset.abs() < SLACK {
+        base.into()
+    } else {
+        format!("({sign} {base} {})", spell_time(offset.abs(), in_seconds, fps))
     }
 }
 

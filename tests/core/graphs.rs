@@ -141,3 +141,17 @@ fn a_surface_has_the_outline_of_its_formula_and_a_field_its_direction() {
     let [left, bottom, right, top] = plotted("x -4 4 y -3 3", "vector-field 1 -2 count 1 width 2").bounds();
     assert_close((top - bottom) / (right - left), 2.0, 0.05);
 }
+
+#[test]
+fn a_range_that_is_left_out_stays_still_while_a_value_grows() {
+    let film = |range: &str| open(&format!("size 240 135\nkey v 0 1\nkey v 48 12\naxes {range}\nbars values 3 v 2"));
+    assert!([0, 20, 48].iter().all(|frame| Picture::of(&film(""), *frame) == Picture::of(&film("y 0 12"), *frame)));
+}
+
+#[test]
+fn labelled_bars_stand_side_by_side_and_an_area_comes_with_its_plot() {
+    let area = |lines: &str| plotted("y 0 10", lines).coverage();
+    let apart = area("bars values 2 2 label \"a\"\nbars values 6 6 label \"b\"");
+    assert_close(apart / area("bars values 4 4"), 1.0, 0.01);
+    assert_eq!(area("plot 5 as p\narea p\ntangent p 0\nappear p at 10"), 0.0);
+}

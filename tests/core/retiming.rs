@@ -238,3 +238,36 @@ fn removing_time_takes_whole_shots_and_overlays_with_it() {
     assert_eq!(edited(script, "remove-time 20 at 15"), expected);
     assert!(open(script).command("remove-time 50 at 0").unwrap_err().message().contains("at most 49"));
 }
+
+#[test]
+fn a_split_motion_still_hangs_on_its_cue() {
+    let script = "shot a 6s\n  cue x 1s\n  key q x 0\n  key q (+ x 1s) 300 linear\n  disc q\n";
+    let mut project = open(&edited(script, "insert-time 1s at 1.5s\nmove-cue x to 4s"));
+    let values = [96, 108, 132, 144].map(|frame| project.command(&format!("value q {frame}")).unwrap().output);
+    assert_eq!(values.concat(), "0\n150\n150\n300\n");
+    assert!(project.command("move-cue x to 9s").unwrap_err().message().contains("from 0s to 7s"));
+}
+
+#[test]
+fn a_jump_stays_one_at_a_higher_rate_and_an_overlay_keeps_its_seconds() {
+    let overlay = "overlay from 1s to 1.5s";
+    let script = format!("shot a 1s\nshot b 4s\n  key x 0 0\n  key x 4s 400\n  disc x\n{overlay}\n  dot 0 0\nend\n");
+    let mut project = open(&edited(&script, "remove-time 2s at 2s\nfps 60"));
+    assert!(project.script("film.fly").unwrap().contains(overlay));
+    assert!(project.command("frame 119\nprint (< x 100)").unwrap().output.contains("#t"));
+}
+
+#[test]
+fn a_sound_outlasts_the_shot_that_is_taken_from_under_it() {
+    let script =
+        "use music.wav as music\nshot title 1s\n  cue go 6\n  sound music at go volume 0.5\nshot main 3s\n  disc 50\n";
+    let after = with_files(&edited(script, "remove-time 1s at 0"));
+    assert!(heard(&after, 10).len() == 1 && heard(&after, 10) == heard(&with_files(script), 34));
+}
+
+#[test]
+fn a_subtitle_that_ends_at_the_place_does_not_stay_through_the_gap() {
+    let mut project = with_files("shot one 4s\nsubtitles talk.srt");
+    project.command("insert-time 1s at 2.75s").unwrap();
+    assert!(project.subtitle_files(0..=119)[0].1.contains("--> 00:00:02,750"));
+}

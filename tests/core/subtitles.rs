@@ -100,3 +100,10 @@ fn music_fades_in_and_ducks_under_a_voice() {
         assert_close(level(time), expected, 1e-6);
     }
 }
+
+#[test]
+fn a_language_is_not_tried_by_halves() {
+    let files: [(&str, &[u8]); 2] = [("en.srt", CLEAN.as_bytes()), ("fr.srt", CLEAN.as_bytes())];
+    let mut project = open_with("set language \"en\"\nshot a 4s\nsubtitles (join language \".srt\")", &files);
+    assert!(project.command("adjust language \"fr\"").unwrap_err().message().contains("set language \"fr\""));
+}

@@ -30,6 +30,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
 #[test]
 fn years_head_columns_and_a_first_row_of_data_does_not() {
     assert_eq!(read(b"Country,2020,2021\nChad,1,2\n", "print (rows t) (cell t 1 \"2021\")").unwrap(), "1 2");
+    assert_eq!(read(b"Country,Code,2020,2021,\nChad,TCD,1,2,\n", "print (cell t 1 \"2021\")").unwrap(), "2");
     assert_eq!(read(b"Apples,3\nPears,4\n", "print (rows t) (cell t 1 1)").unwrap(), "2 Apples");
     let dates = "print (date (cell t 1 1)) (date (cell t 2 1))";
     assert_eq!(read(b"d,n\n03/04/2020,1\n25/04/2020,2\n", dates).unwrap(), "3 April 2020 25 April 2020");
@@ -65,4 +66,27 @@ fn text_from_a_table_is_never_markup() {
     let odd = "**a** $\\nope$ [b]{huge";
     let lines = "axes\nbars t\nlegend\nbrace 0 0 9 0 label (cell t 1 1)";
     assert_eq!(read(format!("{odd},{odd}\n{odd},1\n").as_bytes(), lines), Ok(String::new()));
+}
+
+#[test]
+fn months_quarters_and_times_of_day_are_spaced_by_the_calendar() {
+    let days = "print (round (* 24 (- (cell t 2 1) (cell t 1 1))))";
+    let rows = [
+        ("Jan-24", "Mar-24", 60),
+        ("2023 JAN", "2023 MAR", 59),
+        ("2024-Q1", "2024-Q2", 91),
+        ("01.02.2024", "01.03.2024", 29),
+    ];
+    for (first, second, apart) in rows {
+        assert_eq!(read(format!("When,N\n{first},1\n{second},2\n").as_bytes(), days), Ok((24 * apart).to_string()));
+    }
+    assert_eq!(read(b"When,N\n22:00,1\n01:00,2\n", days).unwrap(), "3");
+}
+
+#[test]
+fn debts_are_negative_and_notes_are_no_rows() {
+    let file = "Month,Profit\nJan,($350.00)\nFeb,..\nMar,$100.00\n\nSource: the ledger\nRounded\n";
+    assert_eq!(read(file.as_bytes(), "print (rows t) (+ (cell t 1 2) (cell t 3 2))").unwrap(), "3 -250");
+    let file = "Title,Prices\nCode,D7G7\nNotes,\n2022 JAN,5.5\n2022 FEB,6.2\n";
+    assert_eq!(read(file.as_bytes(), "axes\nplot t\nprint (rows t)").unwrap(), "2");
 }

@@ -204,3 +204,20 @@ fn signs_that_cross_keep_their_ink_and_stay_clear_of_each_other() {
         assert_close(at(&script, 20).coverage() / ink, 1.0, 0.01);
     }
 }
+
+#[test]
+fn an_arrow_ends_on_an_outline_and_not_on_the_box_around_it() {
+    // The long side of this triangle crosses the y axis at 0, and the line passes (0, 0) too.
+    for shape in ["-200 -200 200 -200 -200 200 closed", "-200 200 200 -200"] {
+        let picture = at(&format!("stroke {shape} width 0 as it\narrow 150 150 to it clear 0 width 2"), 0);
+        assert_close(picture.bounds()[0], 0.0, 3.0);
+    }
+}
+
+#[test]
+fn tex_in_a_formula_is_read_as_it_was_typed() {
+    let wanted = at("math \"\\theta \\neq \\sin 30\"", 0);
+    for text in ["\\theta \\neq \\sin ", "\\\\theta \\\\neq \\\\sin "] {
+        assert!(at(&format!("math (join \"{text}\" 30)"), 0) == wanted);
+    }
+}

@@ -30,10 +30,10 @@ mod things;
 mod view;
 mod warnings;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 pub use axes::{Axes, Graph, Scale, ScaleKind, Series, Swatch};
 pub use batch::Batch;
@@ -84,6 +84,8 @@ pub struct Film {
     pub referred: BTreeSet<Name>,
     /// Whether a time in seconds has been turned into frames.
     pub has_counted_seconds: Arc<AtomicBool>,
+    /// The symbols from which the names of files have been made.
+    pub file_symbols: Arc<Mutex<HashSet<Name>>>,
     /// What `draw` and `texture` can name.
     pub things: BTreeMap<Name, Thing>,
     /// Every image and mesh brought in, by the hash that passes call it.
@@ -195,6 +197,7 @@ impl Default for Film {
             panes: Vec::new(),
             referred: BTreeSet::new(),
             has_counted_seconds: Arc::default(),
+            file_symbols: Arc::default(),
             things: BTreeMap::new(),
             assets: BTreeMap::new(),
             unread: BTreeSet::new(),
@@ -281,6 +284,14 @@ impl Film {
 
     pub fn has_counted_seconds(&self) -> bool {
         self.has_counted_seconds.load(Ordering::Relaxed)
+    }
+
+    pub fn note_file_name(&self, formula: &Formula) {
+        self.file_symbols.lock().into_iter().for_each(|mut names| formula.mentions(&mut names));
+    }
+
+    pub fn chooses_files(&self, symbol: &str) -> bool {
+        self.file_symbols.lock().is_ok_and(|names| names.contains(symbol))
     }
 
     pub fn thing_names(&self) -> impl Iterator<Item = &str> + Clone {

@@ -26,8 +26,8 @@ impl SubtitleTrack {
     pub fn frames(&self, subtitle: &Subtitle, fps: f64) -> [f64; 2] {
         // A file's times are rounded to milliseconds, so what is that near to a frame is on it.
         let frame = |own: f64| if (own - own.round()).abs() < 6e-4 * fps { own.round() } else { own };
-        // What starts or ends where a pause does waits for its end.
-        [subtitle.start, subtitle.end].map(|seconds| self.pauses.elapsed(frame(seconds * fps) + 1e-7) - 1e-7)
+        // What starts where a pause does waits for its end.
+        [self.pauses.elapsed(frame(subtitle.start * fps) + 1e-7) - 1e-7, self.pauses.elapsed(frame(subtitle.end * fps))]
     }
 
     pub fn showing(&self, frame: f64, fps: f64) -> impl Iterator<Item = &Subtitle> {

@@ -294,6 +294,7 @@ pub(crate) fn convert(atom: &Lexeme, parameter: &Parameter, context: Context) ->
 fn computed_path(formula: &Formula, film: &Film) -> Result<Formula> {
     let shot = film.shots.last().unwrap_or(&film.opening);
     let path = shot.scope(&shot.layers[0], shot.start.into()).evaluate(formula)?;
+    film.note_file_name(formula);
     Ok(Formula::constant(&*path.to_string(), &formula.span))
 }
 

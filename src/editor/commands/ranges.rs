@@ -30,6 +30,7 @@ pub(crate) struct FilmRange {
 pub(crate) struct Layout {
     shots: Vec<(Name, u32, u32)>,
     lines: Vec<String>,
+    fps: f64,
 }
 
 impl FilmRange {
@@ -129,7 +130,7 @@ impl Editor {
         let plays = self.document.marks().iter().rfind(|mark| mark.is::<PlayCommand>()).map(|mark| &mark.span);
         let lines =
             film.overlays.iter().map(|overlay| &overlay.span).chain(plays).map(|line| line.text().into()).collect();
-        Some(Layout { shots, lines })
+        Some(Layout { shots, lines, fps: film.fps })
     }
 
     /// Moves each range that an edit has left as it was to where its shots now are.
@@ -147,6 +148,10 @@ impl Editor {
         for range in
             self.film_ranges()?.iter().filter(|range| before.lines.iter().any(|line| line == range.line.text()))
         {
+            // Seconds have followed a new rate by themselves.
+            if before.fps != film.fps && is_in_seconds(range.line.text()) {
+                continue;
+            }
             let Some(frames) = before.followed(range.frames, film).filter(|frames| *frames != range.frames) else {
                 continue;
             };

@@ -108,7 +108,8 @@ fn move_cue(editor: &mut Editor, args: MoveCueCommand, reply: &mut Reply) -> Res
     if !cue.is_written {
         fail!("the cue {} comes from a loop or from Scheme; change it at {}", quoted(name), cue.time.span);
     }
-    let wanted = editor.console().values().moment(&args.to, "a cue's frame", 0..=limits::FRAMES - 1)?;
+    let last = shot.length.unwrap_or(limits::FRAMES - 1);
+    let wanted = editor.console().values().moment(&args.to, "a cue's frame", 0..=last)?;
     let film = editor.film();
     let text = respelt(&cue.time, cue.frame, wanted, film.has_counted_seconds(), film.fps);
     editor.apply(&[Splice::replace(&cue.time.span, &text)], &args.call.span, reply)

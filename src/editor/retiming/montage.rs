@@ -1,13 +1,18 @@
 //! Retimes what crosses the cuts between shots: fades, overlays, sounds, subtitles and the range of playback.
 
-use flyby_base::quoted;
+use std::cmp::Reverse;
+
+use flyby_animation::Formula;
+use flyby_base::{Ordered, quoted};
 use flyby_film::{Overlay, Shot, SoundCue};
 use flyby_language::Declared;
+use flyby_language::library::film::ShotCommand;
 use flyby_language::library::shots::PlayCommand;
 use flyby_language::library::sounds::SoundCommand;
 
 use super::{Cut, Retiming};
-use crate::document::Splice;
+use crate::document::{Anchor, Splice};
+use crate::editor::times::spell_time;
 
 impl<'a> Retiming<'a> {
     /// Holds the dissolve and the fades of a shot of so many frames.
@@ -64,7 +69,7 @@ impl<'a> Retiming<'a> {
         self.film.sounds.iter().for_each(|sound| self.sound(sound, cut));
         for track in &self.film.subtitles {
             let last = track.subtitles.iter().map(|subtitle| subtitle.end * self.film.fps).fold(0.0, f64::max);
-            let pauses = cut.holding(&track.pauses, last + 1e-3);
+            let pauses = cut.holding(&track.pauses, last);
             match self.line(&track.line).filter(|_| track.is_written) {
                 Some(line) => self.set_pauses(&line, &track.pauses, &pauses),
                 None if pauses != track.pauses => self.cannot_move("the subtitles", &track.line, false),
@@ -119,6 +124,9 @@ impl<'a> Retiming<'a> {
             None => sound.shot.is_some() && cut.swallows(shot.start.into(), (shot.start + shot.frames()).into()),
         };
         let is_swallowed = cut.swallows(start, start + sound.pauses.elapsed(audible));
+        if is_lost && !is_swallowed && self.rehouse(sound, cut).is_some() {
+            return;
+        }
         if is_lost {
             let note = format!("the sound at {} has gone with the shot or the overlay that it stood in", sound.span);
             return self.unmoved.extend((!is_swallowed).then_some(note));
@@ -153,6 +161,34 @@ impl<'a> Retiming<'a> {
             None if at != old_at || pauses != sound.pauses => self.cannot_move("the sound", &sound.span, false),
             None => {}
         }
+    }
+
+    /// Gives a sound that outlasts its shot or overlay a line in the shot that follows the cut.
+    fn rehouse(&mut self, sound: &SoundCue, cut: Cut) -> Option<()> {
+        let film = self.film;
+        let line = self.line(&sound.span).filter(|line| sound.is_written && SoundCommand::of(&line.call).is_some())?;
+        let index = film.shots().iter().position(|shot| f64::from(shot.start + shot.frames()) > cut.at - cut.length);
+        // If no shot follows, nothing of the sound is left to hear.
+        let Some(index) = index else { return Some(()) };
+        let shots = self.editor.document.statements().filter(|mark| mark.is::<ShotCommand>());
+        let is_it = |own: &super::Line| own.call.get("name").and_then(Formula::word) == Some(&film.shots()[index].name);
+        let home = shots.filter_map(|mark| self.line(&mark.span)).find(is_it)?.call.span;
+        let start = sound.start(film);
+        let at = spell_time(cut.start(start) - self.new_start(index, cut), self.is_timed(&line), film.fps);
+        let first = self.splices.len();
+        if let Some(given) = line.call.get("at").filter(|given| given.span.start < given.span.end) {
+            self.replace_option(&line, "at", &given.span, "");
+        }
+        self.set_pauses(&line, &sound.pauses, &cut.pausing(&sound.pauses, start, sound.audible(film.fps)));
+        let mut edits = self.splices.split_off(first);
+        edits.order_by_key(|edit| Reverse(edit.span.start));
+        let whole = &line.call.span;
+        let mut text = whole.text().to_owned();
+        for edit in edits {
+            text.replace_range(edit.span.start - whole.start..edit.span.end - whole.start, &edit.text);
+        }
+        self.splices.push(Splice::insert(&Anchor::After(home, "  "), &format!("{text} at {at}"), false));
+        Some(())
     }
 
     fn playback(&mut self, cut: Cut) {

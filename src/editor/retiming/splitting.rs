@@ -8,7 +8,7 @@ use flyby_picture::Color;
 use super::{Cut, Retiming};
 use crate::document::{Anchor, Splice};
 use crate::editor::is_date;
-use crate::editor::times::{SLACK, is_in_seconds, spell_time};
+use crate::editor::times::{SLACK, is_in_seconds, spell_offset, spell_time};
 
 /// A smooth key feels its neighbours, so this many keys on each side of a cut may need another law.
 const REACH: usize = 3;
@@ -178,8 +178,11 @@ impl Splitter<'_> {
             let texts =
                 (1..=17).map(|digits| show_number(exact, digits)).filter_map(|text| Some((text.parse().ok()?, text)));
             let slack = if self.is_logarithmic { 1e-10 * exact } else { self.tolerance / 50.0 };
-            let (number, text) =
-                as_date.into_iter().chain(texts).find(|(number, _): &(f64, _)| (number - exact).abs() <= slack)?;
+            let (number, text) = as_date
+                .into_iter()
+                .chain([(0.0, "0".into())])
+                .chain(texts)
+                .find(|(number, _): &(f64, _)| (number - exact).abs() <= slack)?;
             return planned(Formula::constant(number, span), text);
         }
         let [red, green, blue, alpha] = value.color().ok()?.0.map(handle);
@@ -249,6 +252,9 @@ impl Splitter<'_> {
         }
         let edges = if length > 0.0 { [at, at + length] } else { [at - 1.0, at] };
         edges.into_iter().filter(|frame| *frame >= 0.0).try_for_each(|frame| self.add(&mut plan, frame))?;
+        // A jump is still one at a higher rate.
+        let landing = plan.iter_mut().find(|planned| length < 0.0 && planned.key.time() == at);
+        landing.into_iter().for_each(|planned| planned.key.law = Law::Hold);
         for _ in 0..MOST_ADDED {
             let mut mended = plan.clone();
             let Some(index) = self.mend_all(&mut mended) else { return Some(self.pruned(mended)) };
@@ -310,12 +316,19 @@ impl Retiming<'_> {
         let in_seconds = lines
             .iter()
             .any(|line| is_in_seconds(line.frame.span.text()) || (self.in_seconds && !line.frame.is_constant()));
+        let cue_of = |this: &Self, index: usize| {
+            let found = this.cues.iter().find(|(name, _)| lines[index].frame.has_symbol(name));
+            found.map(|(name, frame)| (name.clone(), *frame))
+        };
         let mut is_kept = vec![false; keys.len()];
         let mut added = Vec::new();
+        // A new key hangs on the cue of the one before it, so that the motion stays whole when that cue moves.
+        let mut cue = cue_of(self, 0).filter(|_| plan.iter().all(|planned| planned.origin != Ok(0)));
         for Planned { key, origin } in &plan {
             match *origin {
                 Ok(index) => {
                     is_kept[index] = true;
+                    cue = cue_of(self, index);
                     self.respell(shot, &lines[index].frame, key.time());
                     if key.law != keys[index].law {
                         self.splices.push(Splice::replace(
@@ -326,7 +339,10 @@ impl Retiming<'_> {
                 }
                 Err(ref value) => added.push(format!(
                     "key {name} {} {value}{}",
-                    spell_time(key.time(), in_seconds, self.film.fps),
+                    match &cue {
+                        Some((cue, frame)) => spell_offset(cue, key.time() - frame, in_seconds, self.film.fps),
+                        None => spell_time(key.time(), in_seconds, self.film.fps),
+                    },
                     spelt(key.law)
                 )),
             }

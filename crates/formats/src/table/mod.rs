@@ -174,6 +174,9 @@ impl Table {
         let decimal = self.decimal_mark(index, elsewhere)?;
         // Among decimal commas, 1.250 is more likely a slip than a thousand times its neighbours, unless others are grouped too.
         let is_grouped = self.cells(index).any(|(_, cell)| cell.contains('.') && cell.contains(','));
+        // Where commas part the cells, a column of whole numbers has them only to part thousands.
+        let is_whole = self.delimiter == b',' && self.cells(index).all(|(_, cell)| !cell.contains('.'));
+        let is_grouped = is_grouped || (is_whole && decimal == '.');
         let other = if decimal == '.' { ',' } else { '.' };
         let read = |(line, cell): (u64, &str)| match number_with(cell, decimal) {
             Some(number) if is_grouped || decimal_mark(cell).is_some() || !cell.contains(other) => Ok(number),

@@ -81,7 +81,11 @@ fn has_headings(rows: &[Row]) -> bool {
     };
     let is_year =
         |cell: &String| cell.parse().is_ok_and(|year: u32| (1500..2200).contains(&year)) || looks_like_date(cell);
-    let has_years = !is_value(&first[0]) && first.len() > 1 && first[1..].iter().all(is_year) && !below(1).all(is_year);
+    let values: Vec<usize> = (0..first.len()).filter(|index| is_value(&first[*index])).collect();
+    let has_years = !is_value(&first[0])
+        && values.len() >= (first.len() - 1).clamp(1, 2)
+        && values.iter().all(|index| is_year(&first[*index]))
+        && !below(values[0]).all(is_year);
     first.iter().enumerate().any(is_above_values) || !first.iter().any(|cell| is_value(cell)) || has_years
 }
 

@@ -39,6 +39,11 @@ impl Interpreter {
         let is_whole = (frames - frames.round()).abs() <= 1e-9;
         let may_fall_between = is_timed || self.has_seconds_in_scheme;
         if !(is_whole || may_fall_between) || !(f64::from(least)..=f64::from(most)).contains(&frames.round()) {
+            if is_timed {
+                let [number, least, most] =
+                    [frames, least.into(), most.into()].map(|own| show_number(own / self.film.fps, 4));
+                fail!(at formula.span, "{what} cannot be {number}s; use a time from {least}s to {most}s");
+            }
             let number = show_number(frames, 12);
             let seconds =
                 if is_whole || may_fall_between { String::new() } else { format!(", or seconds like {number}s") };

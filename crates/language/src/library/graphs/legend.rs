@@ -55,8 +55,10 @@ fn legend(stage: &mut Stage, args: LegendCommand) -> Result<()> {
                         .array_windows()
                         .map(move |[a, b]| if series.swatch == Swatch::Line { [*a, *b] } else { [*b; 2] })
                 });
-                let points = lines
-                    .flat_map(|[a, b]| [0.25, 0.5, 0.75, 1.0].map(|share| axes.place(a).lerp(axes.place(b), share)));
+                let points = lines.map(|ends| ends.map(|end| axes.place(end))).flat_map(|[a, b]| {
+                    let steps = (a.distance(b) / em).ceil().clamp(1.0, 100.0) as u32;
+                    (1..=steps).map(move |step| a.lerp(b, f64::from(step) / f64::from(steps)))
+                });
                 points.filter(|point| (*point - *centre).abs().cmplt(size / 2.0 + 0.4 * em).all()).count()
             };
             let places = [DVec2::ONE, DVec2::Y, DVec2::X, DVec2::ZERO, DVec2::new(0.5, 1.0)].map(centre_in);

@@ -131,7 +131,7 @@ impl Ruling<'_> {
         let mut settings =
             shown.iter().map(|(_, name)| name.set(stage, room, self.span)).collect::<Result<Vec<_>>>()?;
         let widest = settings.iter().map(|setting| setting.max.x - setting.min.x).fold(room, f64::max);
-        let is_level = room / widest >= 0.75 && settings.iter().all(|setting| setting.lines.len() <= 3);
+        let is_level = room / widest >= 0.75 && settings.iter().all(|setting| setting.lines.len() <= 4);
         if !is_level {
             settings =
                 shown.iter().map(|(_, name)| name.set(stage, SLANTED_WIDTH, self.span)).collect::<Result<_>>()?;
