@@ -85,6 +85,17 @@ fn bars_and_error_bars_reach_their_values() {
 }
 
 #[test]
+fn bars_grow_from_their_base() {
+    for staggered in ["", "each part"] {
+        let lines =
+            format!("axes y 0 50 size 800 600 opacity 0\nbars values 40 50 as b\nappear b over 20 by grow {staggered}");
+        let [_, bottom, _, top] = Picture::of(&open(&format!("size 1080 1080\nbackground none\n{lines}")), 4).bounds();
+        assert_close(bottom, -300.0, 0.5);
+        assert!(top < 180.0, "{top}");
+    }
+}
+
+#[test]
 fn axes_take_their_ranges_and_labels_from_the_plots() {
     let film = |axes: &str| {
         Picture::of(

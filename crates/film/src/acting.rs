@@ -13,7 +13,7 @@ use glam::{DAffine2, DVec2};
 use crate::batch::Batch;
 use crate::evaluate::Evaluation;
 use crate::things::about;
-use crate::{Bounds, Film, Located, Pen, Shot, Stage};
+use crate::{Bounds, Film, Located, Pen, Shot, Stage, StepTraits};
 
 /// How far a large thing slides, in the units of a flat layer.
 const SLIDE: f64 = 110.0;
@@ -78,7 +78,7 @@ impl Film {
 
 impl Stage<'_, '_> {
     /// Draws a thing as its acts have it. Others can refer to it if it has a `name`.
-    pub(crate) fn perform(&mut self, name: Option<&Name>, is_words: bool, draw: Draw<Self>) -> Result<()> {
+    pub(crate) fn perform(&mut self, name: Option<&Name>, traits: StepTraits, draw: Draw<Self>) -> Result<()> {
         let Some(name) = name else { return draw(self) };
         let frame = self.scope.frame();
         let acts = &self.scope.symbols().acts[..];
@@ -96,10 +96,11 @@ impl Stage<'_, '_> {
         {
             self.dimming = (dimming + (1.0 - DIMMED) * depth).min(1.0);
         }
-        let mut located = Located { is_words, ..Located::new(Some(name), None) };
+        let mut located = Located { is_words: traits.faces_viewer, ..Located::new(Some(name), None) };
         let first = self.frame.located.len();
         let mut whole = self.batch(&mut |stage| {
             let batch = match ruling(acts, name, frame) {
+                Some(act) if traits.rises => stage.live(name, &rising(act), &mut located, draw)?,
                 Some(act) => stage.live(name, act, &mut located, draw)?,
                 None => stage.batch(draw)?,
             };
@@ -231,6 +232,12 @@ impl Stage<'_, '_> {
         self.pen = pen;
         Ok(())
     }
+}
+
+/// An act as it is for a thing that stands on a base.
+fn rising(act: &Arc<Act>) -> Arc<Act> {
+    let ActKind::Life { enters, manner: Manner::Grow, way } = act.kind else { return act.clone() };
+    Arc::new(Act { kind: ActKind::Life { enters, manner: Manner::Draw, way }, ..Act::clone(act) })
 }
 
 /// A circle around what is round or nearly square, and otherwise a box with round corners.

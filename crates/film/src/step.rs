@@ -36,6 +36,8 @@ pub struct StepTraits {
     pub faces_viewer: bool,
     /// It is drawn on the last axes, unless it names others.
     pub is_plotted: bool,
+    /// It stands on a base, and grows by being drawn on, not from its middle.
+    pub rises: bool,
     /// It reads the steps that follow it.
     pub looks_ahead: bool,
     /// It puts the steps after it in another space than those before.

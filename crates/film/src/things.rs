@@ -7,7 +7,7 @@ use flyby_base::{Located as _, Result, fail};
 use glam::{DAffine2, DAffine3, DQuat, DVec2, DVec3};
 
 use crate::batch::Batch;
-use crate::{Axes, Bounds, Stage, Step, Thing, Word};
+use crate::{Axes, Bounds, Stage, Step, StepTraits, Thing, Word};
 
 /// The room between a thing and what it is placed by.
 const USUAL_GAP: f64 = 30.0;
@@ -63,7 +63,7 @@ impl Stage<'_, '_> {
             self.pen.opacity = opacity;
             return Ok(());
         }
-        self.perform(name, step.traits.faces_viewer, &mut |stage| stage.draw_placed(step))
+        self.perform(name, step.traits, &mut |stage| stage.draw_placed(step))
     }
 
     /// Draws a named piece of the thing that is being drawn, such as a term of a formula, as a thing of its own.
@@ -71,7 +71,7 @@ impl Stage<'_, '_> {
         let field = |stage: &mut Self, field: &str| stage.overriding(&format!("{name}.{field}"));
         let number =
             |stage: &mut Self, own: &str, usual: f64| field(stage, own)?.map_or(Ok(usual), |value| value.number());
-        self.perform(Some(name), false, &mut |stage| {
+        self.perform(Some(name), StepTraits::default(), &mut |stage| {
             let outer = (stage.pen.color, stage.pen.colored);
             if let Some(color) = field(stage, "color")? {
                 (stage.pen.color, stage.pen.colored) = (color.color()?, true);

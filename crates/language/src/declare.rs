@@ -276,6 +276,11 @@ impl Command {
         self
     }
 
+    pub(crate) fn rises(mut self) -> Self {
+        self.traits.rises = true;
+        self
+    }
+
     #[inline(never)]
     pub(crate) fn looks_ahead(mut self) -> Self {
         self.traits.looks_ahead = true;

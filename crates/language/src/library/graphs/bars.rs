@@ -36,10 +36,11 @@ command! {
     }
     step("bars", bars)
         .plotted()
+        .rises()
         .help(
             "Draws bars on the last axes, at x = 1, 2, 3 and on. A table's first column names them and the others give \
              their heights, unless columns chooses; those stand side by side, or stacked. Without a table they have values, \
-             which may be symbols, and names. Lines of bars that have labels stand side by side too. Numbered writes each value on its bar. Drawn on, they rise in turn.",
+             which may be symbols, and names. Lines of bars that have labels stand side by side too. Numbered writes each value on its bar. Drawn on or grown, they rise in turn.",
         )
         .example("axes\nbars values 3 5 2 names \"Red\" \"Green\" \"Blue\" numbered as votes\nappear votes by draw")
 }
