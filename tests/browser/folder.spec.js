@@ -86,6 +86,30 @@ test("a line that is saved elsewhere during typing is merged in, and a line that
   expect([read(server).endsWith("theirs"), keptVersions(server).at(-1).endsWith("slowly!")]).toEqual([true, true]);
 });
 
+test("lines that are appended elsewhere neither double nor split the last line as it is typed", async ({
+  server,
+  studio,
+  page,
+}) => {
+  await server.open(FILM);
+  await studio.editor.press("Control+End");
+  await page.keyboard.type("; half");
+  await expect.poll(() => read(server), { intervals: [20] }).toBe(`${FILM}; half`);
+  fs.appendFileSync(inFolder(server), "\n; theirs\n");
+  await expect(studio.editor).toContainText("theirs");
+  await page.keyboard.type(" and half");
+  await expect.poll(() => read(server)).toBe(`${FILM}; half and half\n; theirs\n`);
+
+  // Lines come on both sides of the last one at once, and the first of them starts as that does.
+  await studio.editor.press("Control+End");
+  await page.keyboard.type("; st");
+  await expect.poll(() => read(server)).toMatch(/; st$/);
+  fs.writeFileSync(inFolder(server), read(server).replace(/; st$/, "; s\n; st\n; last\n"));
+  await expect(studio.editor).toContainText("last");
+  await page.keyboard.type("udio");
+  await expect.poll(() => read(server)).toBe(`${FILM}; half and half\n; theirs\n; s\n; studio\n; last\n`);
+});
+
 test("a save that comes while the server writes its draft is not covered, and dead drafts are cleared", async ({
   server,
 }) => {

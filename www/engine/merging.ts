@@ -12,8 +12,8 @@ export interface Hunk {
   lines: string[];
 }
 
-/** Splits a text into lines, each with its line break. */
-export const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+/** Splits a text into lines without their breaks, so that a last line is the same whether or not a break follows it. */
+export const linesOf = (text: string): string[] => text.split(/\r?\n/);
 
 export function hunks(before: string[], after: string[]): Hunk[] {
   const parts = diffArrays(before, after, { maxEditLength: MOST_EDITS });
@@ -32,8 +32,8 @@ export function hunks(before: string[], after: string[]): Hunk[] {
 
 /** The lines of one text that another has nowhere. Blank ones do not count. */
 export function linesLost(before: string, after: string): string[] {
-  const kept = new Set(after.split(/\r?\n/));
-  return before.split(/\r?\n/).filter((line) => line.trim() && !kept.has(line));
+  const kept = new Set(linesOf(after));
+  return linesOf(before).filter((line) => line.trim() && !kept.has(line));
 }
 
 /** Gives the first of some versions that differs from another in the fewest lines. */
@@ -70,14 +70,12 @@ export function merged(base: Contents | undefined, winner: Contents | undefined,
   const [old, first, second] = [base, winner, loser].map(textOf);
   if (old === undefined || first === undefined || second === undefined) return { contents: winner, isContested: true };
 
-  // A last line is the same line whether or not a break follows it.
   const lineBreak = first.includes("\r\n") ? "\r\n" : "\n";
-  const whole = (text: string) => (text + "\n").split(/\r?\n/).slice(0, -1);
-  const lines = whole(old);
-  const won = hunks(lines, whole(first)).flatMap(parted);
+  const lines = linesOf(old);
+  const won = hunks(lines, linesOf(first)).flatMap(parted);
   const isTwin = (a: Hunk, b: Hunk) => a.from === b.from && a.to === b.to && a.lines.join("\n") === b.lines.join("\n");
   const collide = (a: Hunk, b: Hunk) => a.from < a.to && b.from < b.to && a.from < b.to && b.from < a.to;
-  const others = hunks(lines, whole(second))
+  const others = hunks(lines, linesOf(second))
     .flatMap(parted)
     .filter((own) => !won.some((other) => isTwin(other, own)));
   const kept = others.filter((own) => !won.some((other) => collide(other, own)));

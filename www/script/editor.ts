@@ -32,15 +32,19 @@ function difference(before: string, after: string): { from: number; to: number; 
   return { from, to: before.length - tail, insert: after.slice(from, after.length - tail) };
 }
 
+const ended = (lines: string[]): string => lines.map((line) => `${line}\n`).join("");
+
 /** A change for each run of lines that differs, so that a cursor between two of them stays in its line. */
 function differences(before: string, after: string): ReturnType<typeof difference>[] {
   const lines = linesOf(before);
   const starts = [0];
-  for (const line of lines) starts.push((starts.at(-1) ?? 0) + line.length);
+  for (const line of lines) starts.push((starts.at(-1) ?? 0) + line.length + 1);
   return hunks(lines, linesOf(after)).map((hunk) => {
     const start = starts[hunk.from] ?? 0;
-    const { from, to, insert } = difference(before.slice(start, starts[hunk.to]), hunk.lines.join(""));
-    return { from: start + from, to: start + to, insert };
+    const { from, to, insert } = difference(ended(lines.slice(hunk.from, hunk.to)), ended(hunk.lines));
+    if (start + to <= before.length) return { from: start + from, to: start + to, insert };
+    // The last line has no break of its own, so lines come and go there with the break before them.
+    return { from: start + from - 1, to: before.length, insert: `\n${insert}`.slice(0, -1) };
   });
 }
 
