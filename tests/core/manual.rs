@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use crate::support::{Picture, folder, png, root, silence};
+use crate::support::{Picture, root};
 
 #[test]
 fn the_reference_page_is_what_the_registry_prints() {
@@ -78,28 +78,11 @@ fn every_example_in_the_reference_runs_and_renders() {
     assert_eq!(examples.map(run).count(), reference.matches("\n### ").count());
 }
 
-const TALK: &[u8] = b"1\n00:00:00,000 --> 00:00:03,000\nHello\n";
-
 /// A script, and the files that the manual's examples name.
 pub fn sample_files(script: &str) -> BTreeMap<String, Vec<u8>> {
-    let map = png(16, 8, |x, y| [x as u8 * 16, y as u8 * 32, 128]);
-    folder(&[
-        ("film.fly", script.as_bytes()),
-        ("map.png", &map),
-        ("rocket.svg", include_bytes!("../../assets/films/launch/rocket.svg")),
-        ("brand.otf", include_bytes!("../../assets/fonts/Inter-Medium.otf")),
-        ("voice.wav", &silence(2000)),
-        ("music.wav", &silence(2000)),
-        ("trials.csv", b"length,period,error\n0.25,1.02,0.08\n0.5,1.39,0.1\n1,2.03,0.12\n"),
-        ("talk.srt", TALK),
-        ("talk.en.srt", TALK),
-        ("talk.fr.srt", TALK),
-        ("voice.en.wav", &silence(2000)),
-        ("tau.csv", b"km,tau\n1,0.5\n2,1\n"),
-        ("1crn.pdb", b"ATOM      1  N   ILE A   7       0.000   0.000   0.000  1.00  0.00           N"),
-        ("titles.fly", b"text \"Title\""),
-        ("bounce.fly", b"key height 0 0\nkey height 12 200"),
-    ])
+    let samples = fs::read_dir(root().join("docs/samples")).unwrap().map(Result::unwrap);
+    let samples = samples.map(|entry| (entry.file_name().into_string().unwrap(), fs::read(entry.path()).unwrap()));
+    samples.chain([("film.fly".into(), script.into())]).collect()
 }
 
 fn run_example(example: &str) {
