@@ -89,7 +89,10 @@ fn indentation(span: &Span) -> &str {
 
 /// `text` with its later lines indented, and its line breaks like the script's.
 fn laid_out(text: &str, source: &Source, indent: &str) -> String {
-    text.lines().collect::<Vec<_>>().join(&format!("{}{indent}", line_break(source)))
+    let indented = |(index, line): (usize, &str)| {
+        if index == 0 || line.is_empty() { line.into() } else { format!("{indent}{line}") }
+    };
+    text.lines().enumerate().map(indented).collect::<Vec<String>>().join(line_break(source))
 }
 
 /// The start of the comment lines that stand directly above the line of `span`.
@@ -160,6 +163,15 @@ impl Splice {
             .strip_prefix(line_break(source))
             .map_or(line.end, |rest| source.text.len() - rest.len());
         Self::verbatim(&source.span(line.start..next), "")
+    }
+
+    /// The same, and takes out the blank line above it too.
+    pub fn remove_with_gap(span: &Span) -> Self {
+        let mut own = Self::remove(span);
+        let newline = line_break(&span.source);
+        let before = span.source.text[..own.span.start].strip_suffix(newline);
+        own.span.start = before.filter(|before| before.ends_with(newline)).map_or(own.span.start, str::len);
+        own
     }
 
     /// Inserts a statement. With `apart`, a blank line parts it from its neighbour.

@@ -84,8 +84,10 @@ fn ancestors<'a>(old: &'a [SyntaxNode], new: &[SyntaxNode]) -> Vec<Option<&'a Sy
     }
     let mut found = vec![None; new.len()];
     let mut is_taken = vec![false; old.len()];
-    let likenesses: [Likeness; 2] = [|node| (node.statement.span.text(), ""), SyntaxNode::subject];
-    for likeness in likenesses {
+    let likenesses: [Likeness; 3] =
+        [|node| (node.statement.span.text(), ""), SyntaxNode::subject, |node| (node.subject().0, "")];
+    // A line whose first word has been changed is known by its command, if no line has come or gone.
+    for likeness in likenesses.into_iter().take(if old.len() == new.len() { 3 } else { 2 }) {
         let mut waiting = HashMap::<_, VecDeque<usize>>::new();
         for index in (0..old.len()).filter(|&index| !is_taken[index]) {
             waiting.entry(likeness(&old[index])).or_default().push_back(index);
@@ -112,14 +114,33 @@ impl Trees {
 impl SyntaxTree {
     /// The node whose statement starts at an offset, however deep it lies.
     pub fn node_at(&self, offset: usize) -> Option<&SyntaxNode> {
+        self.path_to(offset).pop()
+    }
+
+    /// The blocks around that node, outermost first, and then the node itself. It is empty if there is no such node.
+    pub fn path_to(&self, offset: usize) -> Vec<&SyntaxNode> {
+        let mut path = Vec::new();
         let mut nodes = &self.nodes;
-        loop {
-            let node = nodes.get(nodes.partition_point(|node| node.extent.end <= offset))?;
+        while let Some(node) = nodes.get(nodes.partition_point(|node| node.extent.end <= offset)) {
+            path.push(node);
             if node.statement.span.start == offset {
-                return Some(node);
+                return path;
             }
             nodes = &node.children;
         }
+        Vec::new()
+    }
+
+    /// The nodes of the block that holds that node, or else of the script.
+    pub fn siblings_of(&self, offset: usize) -> &[SyntaxNode] {
+        self.path_to(offset).into_iter().nth_back(1).map_or(&self.nodes, |block| &block.children)
+    }
+}
+
+fn visit(nodes: &[SyntaxNode], each: &mut dyn FnMut(&SyntaxNode)) {
+    for node in nodes {
+        each(node);
+        visit(&node.children, each);
     }
 }
 
@@ -142,6 +163,37 @@ impl Document {
         let is_commands = !flyby_language::is_scheme_file(&line.source.name);
         let tree = is_commands.then(|| self.tree(&line.source).ok())??;
         tree.node_at(line.start).map(|node| node.id)
+    }
+
+    /// The statement that has an identity.
+    pub(crate) fn line_with(&self, id: u32) -> Option<Span> {
+        let mut sources: Vec<_> = self.statements().map(|mark| &mark.span.source).collect();
+        sources.dedup_by(|a, b| Arc::ptr_eq(a, b));
+        let mut found = None;
+        for tree in sources.into_iter().filter_map(|source| self.tree(source).ok()) {
+            visit(&tree.nodes, &mut |node| {
+                found = found.take().or((node.id == id).then(|| node.statement.first_line()))
+            });
+        }
+        found
+    }
+
+    /// The statements of the block that starts at a span.
+    pub(crate) fn children_of(&self, block: &Span) -> Vec<Span> {
+        let Ok(tree) = self.tree(&block.source) else { return Vec::new() };
+        tree.node_at(block.start)
+            .iter()
+            .flat_map(|node| &node.children)
+            .map(|node| node.statement.span.clone())
+            .collect()
+    }
+
+    /// The same, with those of the blocks inside it.
+    pub(crate) fn lines_in(&self, block: &Span) -> Vec<Span> {
+        self.children_of(block)
+            .into_iter()
+            .flat_map(|line| [vec![line.clone()], self.lines_in(&line)].concat())
+            .collect()
     }
 }
 

@@ -124,7 +124,7 @@ impl Editor {
     }
 
     /// Puts a definition in a file of its own in a folder, and loads that.
-    pub(crate) fn add_file(
+    pub(crate) fn define_in_file(
         &mut self,
         folder: &str,
         name: &str,
@@ -167,7 +167,7 @@ impl Editor {
         console.run(entry)?;
         let new = console.film().cel(&args.name)?;
         let Ok(old) = self.film().cel(&args.name) else {
-            return self.add_file("cels", name, &spelling::definition(name, &new.source), typed, reply);
+            return self.define_in_file("cels", name, &spelling::definition(name, &new.source), typed, reply);
         };
         // A cel that is computed keeps its recipe, and the entry's lines join that.
         let lines = entry.body.iter().map(|line| line.span.text()).collect::<Vec<_>>().join("\n");

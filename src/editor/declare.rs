@@ -28,8 +28,18 @@ macro_rules! edit_command {
                 let action = flyby_language::Action::Edit(0);
                 $crate::editor::EditCommand {
                     command: flyby_language::Command::new($word, Self::clauses, action)$(.$method $values)*,
-                    handler: |project, call, reply| $handler(edit_command!(@$owner project), Self::read(call), reply),
+                    handler: Self::carry_out,
                 }
+            }
+
+            // Unlike a closure, it has its module in its name, by which the site's build finds it.
+            fn carry_out(
+                project: &mut $crate::Project,
+                call: &flyby_film::Call,
+                reply: &mut $crate::Reply,
+            ) -> flyby_base::Result<()> {
+                let args = <Self as flyby_language::arguments::Arguments>::read(call);
+                $handler(edit_command!(@$owner project), args, reply)
             }
         }
     };

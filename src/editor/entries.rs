@@ -35,6 +35,8 @@ pub struct Reply {
     /// What it asks of the studio.
     pub(crate) playing: Option<bool>,
     pub(crate) presenting: Option<bool>,
+    /// The addresses of the things to select.
+    pub(crate) selection: Option<Vec<String>>,
 }
 
 /// The text of an entry, unless it is too long.
@@ -65,6 +67,15 @@ impl Project {
 
     /// Runs something as one step of undo. If it fails, nothing changes.
     pub(crate) fn as_one_step(&mut self, run: &mut dyn FnMut(&mut Self, &mut Reply) -> Result<()>) -> Result<Reply> {
+        self.as_step(false, run)
+    }
+
+    /// The same, or with `merge`, as part of the last step.
+    pub(crate) fn as_step(
+        &mut self,
+        merge: bool,
+        run: &mut dyn FnMut(&mut Self, &mut Reply) -> Result<()>,
+    ) -> Result<Reply> {
         self.editor.end_preview();
         self.editor.finish_check();
         let before = self.editor.checkpoint();
@@ -78,7 +89,7 @@ impl Project {
         reply.notes.extend(fresh.map(Error::to_string));
         reply.notes.extend(self.editor.trials.notes_since(before.trials.set_aside()));
         if !reply.edits.is_empty() {
-            self.editor.document.remember(false);
+            self.editor.document.remember(merge);
         }
         Ok(reply)
     }
@@ -135,7 +146,7 @@ impl Editor {
             (Entering::IntoCel, _) => self.edit_cel(statement, &IntoCommand::read(call), reply),
             (Entering::IntoPicture, _) => self.paint(statement, &PaintCommand::read(call), reply),
             (Entering::AsFile(folder), _) if let Some(name) = new_name => {
-                self.add_file(folder, name, typed.text(), typed, reply)
+                self.define_in_file(folder, name, typed.text(), typed, reply)
             }
             (Entering::AsPlaybackRange, _) if call.fields.is_empty() => {
                 reply.notes.push("play sets which frames play; to start, type playback on, or press Space".into());

@@ -6,13 +6,13 @@ use flyby_film::Shot;
 use flyby_language::{Home, Parser};
 
 use super::cels::append;
-use super::times::{is_in_seconds, spell_time};
+use super::times::{is_in_seconds, tidy_time};
 use crate::document::{Anchor, Splice};
 use crate::editor::Editor;
 
 impl Editor {
     /// A shot by its index. The overlays come after the last.
-    pub(super) fn shot_or_overlay(&self, index: usize) -> &Shot {
+    pub(crate) fn shot_or_overlay(&self, index: usize) -> &Shot {
         let shots = self.film().shots();
         shots.get(index).unwrap_or_else(|| &self.film().overlays[index - shots.len()].shot)
     }
@@ -44,9 +44,16 @@ impl Editor {
                 text,
             ));
         }
-        let in_seconds =
-            keys.iter().filter_map(|key| key.written.as_ref()).any(|written| is_in_seconds(written.frame.span.text()));
-        let line = format!("key {name} {} {text}", spell_time(frame.into(), in_seconds, self.film().fps));
+        // Frame 0 says nothing of the units that a script counts in, so then its shot's length does.
+        let mut times = keys
+            .iter()
+            .filter(|key| key.frame > 0)
+            .filter_map(|key| Some(&key.written.as_ref()?.frame.span))
+            .peekable();
+        let length = self.shot_or_overlay(shot).written_length.as_ref().filter(|_| times.peek().is_none());
+        let in_seconds = times.chain(length).any(|time| is_in_seconds(time.text()));
+        let time = if in_seconds { tidy_time(frame.into(), self.film().fps) } else { frame.to_string() };
+        let line = format!("key {name} {time} {text}");
         match self.anchor_among_keys(shot, name, frame) {
             Some(anchor) => Ok(Splice::insert(&anchor, &line, false)),
             None if keys.is_empty() && shot == self.film().shot_at(self.playhead) => self.insertion(Home::Shot, &line),

@@ -16,6 +16,7 @@ mod retiming;
 mod running;
 mod sections;
 mod steering;
+pub(crate) mod things;
 mod times;
 mod trials;
 mod views;

@@ -27,6 +27,13 @@ pub(crate) fn spell_time(frames: f64, in_seconds: bool, fps: f64) -> String {
     format!("{}s", exact.or(spelt.next_back()).unwrap_or_default())
 }
 
+/// Some frames as a person would write them: in seconds if that takes few digits.
+pub(crate) fn tidy_time(frames: f64, fps: f64) -> String {
+    let seconds = spell_time(frames, true, fps);
+    let is_short = seconds.split_once('.').is_none_or(|(_, decimals)| decimals.len() <= "25s".len());
+    if is_short && frames != 0.0 { seconds } else { spell_time(frames, false, fps) }
+}
+
 /// The text that makes a formula come to `wanted` frames, where it now comes to `now`. What hangs on a cue still does.
 pub(crate) fn respelt(formula: &Formula, now: f64, wanted: f64, in_seconds: bool, fps: f64) -> String {
     if formula.is_constant() {

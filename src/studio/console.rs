@@ -21,6 +21,8 @@ pub enum Outcome {
         playhead: u32,
         playing: Option<bool>,
         presenting: Option<bool>,
+        /// The addresses of the things to select.
+        selection: Option<Vec<String>>,
     },
     /// The entry stops inside a block or a parenthesis.
     Unfinished {
@@ -84,12 +86,13 @@ impl Studio {
         self.project.end_preview();
         self.project.set_playhead(playhead);
         Ok(match run(&mut self.project) {
-            Ok(Reply { output, edits, notes, trees, playing, presenting, .. }) => {
+            Ok(Reply { output, edits, notes, trees, playing, presenting, selection, .. }) => {
                 let cuts: Vec<usize> = trees.iter().flat_map(|tree| [tree.start, tree.end]).collect();
                 let cuts = [&[0], &cuts[..], &[output.len()]].concat();
                 let output = cuts.windows(2).map(|ends| output[ends[0]..ends[1]].to_owned()).collect();
                 let edits = edits.iter().map(ToString::to_string).collect();
-                Outcome::Done { output, edits, notes, playing, presenting, playhead: self.project.playhead() }
+                let playhead = self.project.playhead();
+                Outcome::Done { output, edits, notes, playing, presenting, selection, playhead }
             }
             Err(error) if error.is_unfinished() && error.place().is_some_and(|(file, ..)| file == "console") => {
                 Outcome::Unfinished { message: error.message().into() }
@@ -100,6 +103,13 @@ impl Studio {
 
     pub(super) fn command(&mut self, entry: String, playhead: u32) -> Result<Outcome> {
         self.outcome(playhead, &mut |project| project.command(&entry))
+    }
+
+    /// Runs an entry as part of the last step of the history.
+    pub(super) fn amend(&mut self, entry: String, playhead: u32) -> Result<Outcome> {
+        self.outcome(playhead, &mut |project| {
+            project.as_step(true, &mut |project, reply| project.enter_all(&entry, reply))
+        })
     }
 
     pub(super) fn tool_command(&mut self, entry: String, playhead: u32) -> Result<Outcome> {

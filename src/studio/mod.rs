@@ -3,10 +3,13 @@
 //! Nothing here knows of a browser. A host passes each [`Request`] to [`Studio::ask`], and gets an [`Answer`] that also
 //! tells what has changed since the last one.
 
+mod cast;
 mod console;
 mod controls;
 mod delivery;
 mod files;
+mod forms;
+mod handling;
 mod help;
 mod journal;
 mod knobs;

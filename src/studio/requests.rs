@@ -5,10 +5,13 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::Studio;
+use super::cast::Cast;
 use super::console::{Completions, Insertion, Observed, Outcome};
 use super::controls::Board;
 use super::delivery::{Plan, PlannedFrame, Version};
 use super::files::{Change, Opening, Running};
+use super::forms::{Form, Inspected};
+use super::handling::{Dragged, Dragging, ThingBox};
 use super::help::Topic;
 use super::knobs::KnobOutline;
 use super::outline::Tried;
@@ -55,6 +58,7 @@ requests! {
     Unpack = unpack(bytes: ByteBuf) -> Vec<(String, ByteBuf)>;
 
     Command = command(entry: String, playhead: u32) -> Outcome;
+    Amend = amend(entry: String, playhead: u32) -> Outcome;
     ToolCommand = tool_command(entry: String, playhead: u32) -> Outcome;
     Preview = preview(entry: String, playhead: u32) -> ();
     WarningsAfter = warnings_after(entry: String, playhead: u32) -> Vec<Problem>;
@@ -65,6 +69,14 @@ requests! {
     Observe = observe(frame: u32) -> Observed;
     SchemeInstructions = scheme_instructions() -> f64;
     Help = help() -> Vec<Topic>;
+
+    Cast = cast(playhead: u32) -> Cast;
+    ThingOn = thing_on(file: String, line: usize) -> Option<(String, u32)>;
+    Boxes = boxes(selected: Vec<String>, playhead: u32) -> Vec<ThingBox>;
+    Pick = pick(point: (f64, f64), slack: f64, playhead: u32) -> Vec<String>;
+    Drag = drag(dragging: Dragging, playhead: u32) -> Dragged;
+    Forms = forms(inspected: Inspected, playhead: u32) -> Vec<Form>;
+    Bodies = bodies() -> Vec<(String, String)>;
 
     Knobs = knobs(playhead: u32) -> Vec<KnobOutline>;
     Board = board(playhead: u32) -> Board;

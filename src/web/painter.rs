@@ -7,8 +7,8 @@ use flyby_base::asset::builtin::{MAPS, SMALL};
 use flyby_formats::export::gif;
 use flyby_passes::{Asset, Assets, Need, Passes};
 use flyby_picture::lanes::LANES;
-use flyby_picture::{BAND_ROWS, Quad};
-use flyby_render_cpu::{PreparedFrame, Scene};
+use flyby_picture::{BAND_ROWS, Band, Quad};
+use flyby_render_cpu::{Beneath, PreparedFrame, Scene};
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 
@@ -25,6 +25,7 @@ pub struct Painter {
     assets: Assets,
     /// The strips of a frame come one by one, and share the work of preparing it.
     prepared: Option<(Variant, PreparedFrame)>,
+    beneath: Beneath,
 }
 
 /// What decides a prepared frame, besides its passes.
@@ -50,6 +51,7 @@ impl Painter {
     pub fn load(&mut self, json: &str) -> Result<Vec<String>, JsError> {
         self.prepared = None;
         let passes = self.passes.insert(Passes::from_json(json)?);
+        self.beneath.follow(passes);
         let is_file = |id: &AssetId| match id.builtin_name() {
             Some(name) => MAPS.contains(&name.trim_start_matches(SMALL)),
             None => !id.is_made(),
@@ -98,15 +100,26 @@ impl Painter {
         bottom: usize,
         out: &Uint8Array,
     ) -> Result<f64, JsError> {
-        let (frame, preparing) = self.prepared(Variant { width, height, sample: None })?;
-        let started = milliseconds();
         let mut rows = vec![0; BAND_ROWS * width * 4];
-        frame.paint(top..bottom, &mut |band| {
+        let mut take = |band: &Band| {
             let offset = (band.rows.start - top) * width * 4;
             let bytes = band.rows.len() * width * 4;
             band.encode(&mut rows);
             out.subarray(offset as u32, (offset + bytes) as u32).copy_from(&rows[..bytes]);
-        });
+        };
+        if self.beneath.serves(width, height) {
+            let mut beneath = std::mem::take(&mut self.beneath);
+            if !beneath.is_prepared(width, height) {
+                beneath.prepare(&self.scene(width, height)?)?;
+            }
+            let started = milliseconds();
+            beneath.paint(top..bottom, &mut take);
+            self.beneath = beneath;
+            return Ok(milliseconds() - started);
+        }
+        let (frame, preparing) = self.prepared(Variant { width, height, sample: None })?;
+        let started = milliseconds();
+        frame.paint(top..bottom, &mut take);
         Ok(preparing + milliseconds() - started)
     }
 

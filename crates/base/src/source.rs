@@ -67,6 +67,12 @@ impl Span {
         self.source.span(self.start..last.end)
     }
 
+    /// Gives the span up to the end of its last line, if only a comment follows it there.
+    pub fn with_comment(&self) -> Span {
+        let rest = &self.source.text[self.end..self.source.line_around(self.end).end];
+        self.source.span(self.start..self.end + if rest.trim_start().starts_with(';') { rest.len() } else { 0 })
+    }
+
     /// The empty span at this one's end, where something is missing.
     pub fn after(&self) -> Span {
         self.source.span(self.end..self.end)

@@ -17,6 +17,7 @@ use crate::{Bounds, Stage};
 pub struct Batch {
     drawn: Range<usize>,
     strokes: Range<usize>,
+    first_light: usize,
     pub(crate) located: Range<usize>,
     pub bounds: Option<Bounds>,
 }
@@ -83,6 +84,7 @@ impl Stage<'_, '_> {
         let strokes = |stage: &Self| stage.sheet.as_ref().map_or(0, |sheet| sheet.strokes.len());
         let first_drawn = self.drawn.len();
         let first_stroke = strokes(self);
+        let first_light = self.lights.len();
         let first_located = self.frame.located.len();
         let outer = self.measured.replace(None);
         let result = draw(self);
@@ -90,6 +92,7 @@ impl Stage<'_, '_> {
         result.map(|()| Batch {
             drawn: first_drawn..self.drawn.len(),
             strokes: first_stroke..strokes(self),
+            first_light,
             located: first_located..self.frame.located.len(),
             bounds,
         })
@@ -136,6 +139,7 @@ impl Stage<'_, '_> {
         }
         let opacity = opacity.max(0.0);
         self.frame.located[batch.located.clone()].iter_mut().for_each(|located| located.presence *= opacity);
+        self.lights.iter_mut().skip(batch.first_light).for_each(|light| light.color *= opacity as f32);
         for stroke in self.sheet.iter_mut().flat_map(|sheet| sheet.strokes.get_mut(batch.strokes.clone())).flatten() {
             stroke.style.line = stroke.style.line.faded(opacity);
             stroke.style.fill = stroke.style.fill.faded(opacity);
@@ -168,6 +172,7 @@ impl Stage<'_, '_> {
     /// Takes back the last batch, as if it had never been drawn.
     pub(crate) fn discard(&mut self, batch: &Batch) {
         self.drawn.truncate(batch.drawn.start);
+        self.lights.truncate(batch.first_light);
         self.frame.located.truncate(batch.located.start);
         self.sheet.iter_mut().for_each(|sheet| sheet.strokes.truncate(batch.strokes.start));
     }

@@ -16,6 +16,7 @@ use super::handles::ModellingHandle;
 use super::lighting::Lighting;
 use super::locating::EarlierView;
 use super::morphing::Morphing;
+use super::survey::Survey;
 use super::{Film, Layer, Placement, Stage, Step};
 
 /// For a layer that blurs and does not say.
@@ -47,6 +48,7 @@ pub struct Evaluation {
     pub placements: Vec<Placement>,
     /// Only if a modeller has asked for them.
     pub handles: Option<Vec<ModellingHandle>>,
+    pub(crate) survey: Option<Survey>,
     pub(crate) canvas: Canvas,
     /// The things so far that others may refer to.
     pub(crate) located: Vec<crate::Located>,
@@ -78,6 +80,7 @@ impl Evaluation {
             warnings: Vec::new(),
             placements: Vec::new(),
             handles: None,
+            survey: None,
             canvas: Canvas { width: film.width, height: film.height, globe: false },
             located: Vec::new(),
             earlier_view: None,
@@ -152,7 +155,10 @@ impl Film {
             let samples =
                 declared(layer, &mut scope, "samples", 1.0, limits::SAMPLES.into())?.map(|count| count.round() as u32);
 
+            let first_located = result.located.len();
             let mut passes = self.draw_layer(layer, scope, false, result)?;
+            let sighted = result.located[first_located..].iter_mut().filter(|located| located.sighting.is_some());
+            sighted.for_each(|located| located.presence *= f64::from(opacity));
             let is_soft = |pass: &Pass| matches!(pass, Pass::Solids(solids) if solids.aperture > 0.0 || solids.lights.iter().any(Light::is_soft));
             let samples =
                 samples.unwrap_or(if shutter > 0.0 || passes.iter().any(is_soft) { DEFAULT_SAMPLES } else { 1 });

@@ -26,6 +26,7 @@ mod sound;
 mod stage;
 mod step;
 mod subtitles;
+mod survey;
 mod things;
 mod view;
 mod warnings;
@@ -50,7 +51,7 @@ use flyby_passes::{AssetForm, Need};
 pub use handles::{Grip, GripKind};
 pub use inking::Placement;
 pub use lighting::card_as_solid;
-pub use locating::Located;
+pub use locating::{Located, safe_area};
 pub use montage::{Fade, Overlay, Treatment};
 pub use pen::{AtomStyle, Pen};
 pub use pictures::{PANE_FIELD, Picture};
@@ -58,7 +59,8 @@ pub use sound::{Recording, SoundCue, SoundPiece};
 pub use stage::Stage;
 pub use step::{Apply, Step, StepEffect, StepTraits};
 pub use subtitles::SubtitleTrack;
-pub use things::{Edge, common_field};
+pub use survey::{END_FIELDS, Held, Sighting, Silhouette, Slot};
+pub use things::{Edge, HIDDEN, LOCKED, common_field};
 pub use view::{Mode, Viewing};
 
 #[derive(Clone)]
@@ -220,6 +222,17 @@ impl Layer {
     /// Whether it looks at the solar system through a `view`.
     pub fn has_view(&self) -> bool {
         matches!(self.viewpoint, Some((Viewpoint::View(_), _)))
+    }
+
+    /// The title of the body that its view is of.
+    pub fn subject(&self) -> Option<String> {
+        match &self.viewpoint.as_ref()?.0 {
+            Viewpoint::View(Mode::Beside { body, .. } | Mode::Through { target: Some(body), .. }) => Some(body.title()),
+            Viewpoint::View(Mode::Solved { view, .. }) if let flyby_space::view::Gaze::At(body, _) = &view.gaze => {
+                Some(body.title())
+            }
+            _ => None,
+        }
     }
 
     /// Whether any of its steps draws the solar system.

@@ -13,7 +13,7 @@ use flyby_space::{BodyStyle, Observer, tracks};
 use glam::{DAffine2, DVec2, DVec3};
 
 use crate::evaluate::Evaluation;
-use crate::{Axes, Bounds, Film, Graph, Layer, Series, Shot, Stage, Step, StepEffect, Thing, Word};
+use crate::{Axes, Bounds, Film, Graph, Layer, Series, Shot, Sighting, Stage, Step, StepEffect, Thing, Word};
 
 /// The margin that is left free on each side, as a share of the frame's shorter side.
 const MARGIN: f64 = 0.06;
@@ -34,6 +34,7 @@ pub struct Located {
     pub(crate) is_words: bool,
     /// How many of the entries before it were made as it was drawn.
     pub(crate) inner: usize,
+    pub(crate) sighting: Option<Arc<Sighting>>,
 }
 
 /// The view of the solar system that an earlier layer had.
@@ -51,6 +52,7 @@ impl Located {
             strokes: None,
             is_words: false,
             inner: 0,
+            sighting: None,
         }
     }
 
@@ -90,11 +92,15 @@ impl Film {
     }
 }
 
+/// A frame of this aspect, within its margins.
+pub fn safe_area(aspect: f64) -> Bounds {
+    let half = DVec2::new(aspect, 1.0) * FLAT_HEIGHT / 2.0;
+    Bounds { min: -half, max: half, is_round: false, z: 0.0 }.grown(-2.0 * MARGIN * half.min_element())
+}
+
 impl<'a> Stage<'a, '_> {
-    /// The frame within its margins.
     pub fn safe_area(&self) -> Bounds {
-        let half = DVec2::new(self.aspect(), 1.0) * FLAT_HEIGHT / 2.0;
-        Bounds { min: -half, max: half, is_round: false, z: 0.0 }.grown(-2.0 * MARGIN * half.min_element())
+        safe_area(self.aspect())
     }
 
     /// A thing that has been drawn, a body, or the frame.

@@ -71,7 +71,7 @@ impl Film {
         Ok(self.evaluate_into(asking, frame, pending)?.handles.unwrap_or_default())
     }
 
-    fn evaluate_into(&self, mut result: Evaluation, frame: u32, pending: &[Pending]) -> Result<Evaluation> {
+    pub(crate) fn evaluate_into(&self, mut result: Evaluation, frame: u32, pending: &[Pending]) -> Result<Evaluation> {
         if frame >= self.frames() {
             fail!("there is no frame {frame}; the film runs from 0 to {}", self.frames() - 1);
         }
@@ -94,7 +94,9 @@ impl Film {
             result.earlier_view = view;
         }
         passes.extend(self.overlaid(false, frame, "", &mut result)?);
+        result.gather_sightings();
         passes.extend(self.subtitled(frame, &mut result)?);
+        result.gather_sightings();
         result.passes.background = background;
         result.passes.frame = passes;
         result.shelve();

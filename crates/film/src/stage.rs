@@ -63,6 +63,8 @@ pub struct Stage<'a, 'b> {
     pub(crate) frame: &'b mut Evaluation,
     /// The layer has been drawn already, at another moment of this frame.
     pub(crate) again: bool,
+    /// A survey wants to know where the steps that are running lie.
+    pub(crate) is_surveyed: bool,
     /// The object that is being drawn has a `sketch`.
     sketched: bool,
     pub(crate) depth: usize,
@@ -81,6 +83,7 @@ impl<'a, 'b> Stage<'a, 'b> {
         again: bool,
         frame: &'b mut Evaluation,
     ) -> Result<Self> {
+        frame.survey.iter().for_each(|survey| survey.impose_on(&mut scope));
         let camera = Camera::of(layer, &mut scope, frame.canvas.aspect())?;
         let shadows = !layer.no_shadows;
         let (pen, lights, drawn) = Default::default();
@@ -97,6 +100,7 @@ impl<'a, 'b> Stage<'a, 'b> {
             has_used_units: false,
             skipped: None,
             first_located: frame.located.len(),
+            is_surveyed: frame.survey.is_some() && !again,
             film,
             layer,
             scope,
@@ -138,12 +142,17 @@ impl<'a, 'b> Stage<'a, 'b> {
             moving.for_each(|formula| formula.mentions(&mut self.moving_symbols));
         }
         if !step.traits.is_thing {
-            return (step.apply)(self, step);
+            let apply = |stage: &mut Self, step: &Step| (step.apply)(stage, step);
+            return if self.is_surveyed && step.is_picked() { self.sight(step, apply) } else { apply(self, step) };
         }
+        let run = |stage: &mut Self| match stage.is_surveyed {
+            true => stage.sight(step, Self::run_thing),
+            false => stage.run_thing(step),
+        };
         let members = self.members.take();
         let mut draw = |stage: &mut Self| match stage.parting() {
-            Some(Parting::Part) => stage.piece(&mut |stage| stage.run_thing(step)),
-            _ => stage.run_thing(step),
+            Some(Parting::Part) => stage.piece(&mut |stage| run(stage)),
+            _ => run(stage),
         };
         let Some(mut members) = members else { return draw(self) };
         members.push(self.batch(&mut draw)?);

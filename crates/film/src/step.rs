@@ -44,6 +44,10 @@ pub struct StepTraits {
     pub changes_space: bool,
     /// What to do instead, for a user who expects it to change the bodies of space.
     pub advice_for_space: Option<&'static str>,
+    /// The fields that a handle multiplies to enlarge it. Of two, the first is its width. Without any, it is scaled.
+    pub size_fields: &'static [&'static str],
+    /// Why no drag can move it, if that is so whatever its arguments are.
+    pub why_it_stays: Option<&'static str>,
     /// Gives the arguments that the workshop may drag.
     pub grip: Option<fn(&Call) -> Grip>,
 }
@@ -74,6 +78,21 @@ impl Step {
     /// What acts and other things know it by.
     pub fn name(&self) -> Option<&Name> {
         self.traits.is_thing.then(|| self.call.name().or(self.subject()))?
+    }
+
+    /// Whether a click can select it: it is a thing, or else draws by itself.
+    pub fn is_picked(&self) -> bool {
+        self.traits.is_thing || (self.traits.effect == StepEffect::Draws && self.body.is_empty())
+    }
+
+    /// Whether it is a text, a label or a formula.
+    pub fn is_words(&self) -> bool {
+        self.traits.size_fields == ["size"]
+    }
+
+    /// Whether its line has one of the common flags.
+    pub fn is(&self, flag: &str) -> bool {
+        self.traits.has_common_options && self.call.get(flag).is_some()
     }
 
     /// Calls `visit` for each of `steps` and each step inside them.

@@ -9,6 +9,10 @@ use glam::{DAffine2, DAffine3, DQuat, DVec2, DVec3};
 use crate::batch::Batch;
 use crate::{Axes, Bounds, Stage, Step, StepTraits, Thing, Word};
 
+/// The flags that take a thing out of the picture, and out of the reach of a pointer.
+pub const HIDDEN: &str = "hidden";
+pub const LOCKED: &str = "locked";
+
 /// The room between a thing and what it is placed by.
 const USUAL_GAP: f64 = 30.0;
 /// Each relation, with the side of the other thing that it leads to.
@@ -56,14 +60,24 @@ impl Stage<'_, '_> {
     pub(crate) fn run_thing(&mut self, step: &Step) -> Result<()> {
         let name = step.name().filter(|name| self.film.referred.contains(*name));
         let is_bare = step.call.name().is_none() && step.body.is_empty() && !step.traits.has_common_options;
-        if name.is_none() && is_bare && !step.traits.is_plotted {
+        if name.is_none() && is_bare && !step.traits.is_plotted && self.frame.survey.is_none() {
             let opacity = self.pen.opacity;
             (step.apply)(self, step)?;
             // What is attached to another thing fades with that, through the pen.
             self.pen.opacity = opacity;
             return Ok(());
         }
-        self.perform(name, step.traits, &mut |stage| stage.draw_placed(step))
+        let mut perform = |stage: &mut Self| stage.perform(name, step.traits, &mut |stage| stage.draw_placed(step));
+        if !step.is(HIDDEN) {
+            return perform(self);
+        }
+        // It is still measured, so that what is placed by it stays where it is.
+        let lights = self.lights.len();
+        let mut batch = self.batch(&mut perform)?;
+        self.lights.truncate(lights);
+        self.fade_batch(&mut batch, 0.0);
+        self.reach(|_| batch.bounds);
+        Ok(())
     }
 
     /// Draws a named piece of the thing that is being drawn, such as a term of a formula, as a thing of its own.
@@ -165,15 +179,23 @@ impl Stage<'_, '_> {
         if let Some(axes) = axes.filter(|_| !self.has_used_units && batch.bounds.is_some()) {
             fail!(at axes.span, "this {} has no place to give in the axes' units; add at X Y", step.call.command);
         }
+        let ends = if self.frame.survey.is_some() { self.ends_on_screen(step)? } else { Vec::new() };
         self.pen = pen;
+        let mut placed = None;
         if let Some(bounds) = batch.bounds {
+            let mut turned = DAffine2::IDENTITY;
             if is_turned && is_on_screen {
-                self.move_checked(&mut batch, about(bounds.centre() + pivot, degrees, scale))?;
+                turned = about(bounds.centre() + pivot, degrees, scale);
+                self.move_checked(&mut batch, turned)?;
             }
-            match self.shift_by_relations(step, batch.bounds.unwrap_or(bounds))? {
-                Some(shift) => self.move_checked(&mut batch, DAffine2::from_translation(shift))?,
-                None => presence = 0.0,
-            }
+            let shift = self.shift_by_relations(step, batch.bounds.unwrap_or(bounds))?;
+            presence = if shift.is_some() { presence } else { 0.0 };
+            let shift = DAffine2::from_translation(shift.unwrap_or_default());
+            self.move_checked(&mut batch, shift)?;
+            placed = Some((bounds, shift * turned, ends));
+        }
+        if let Some(survey) = &mut self.frame.survey {
+            survey.placed = placed;
         }
         self.fade_batch(&mut batch, if scale == 0.0 { 0.0 } else { presence });
         self.reach(|_| batch.bounds);

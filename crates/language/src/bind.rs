@@ -10,8 +10,8 @@ use super::formula::{
     Context, {self},
 };
 use super::parse::{Lexeme, Token};
-use crate::Ability;
 use crate::arguments::{Kind, Switch};
+use crate::{Ability, DEPTH};
 
 /// The fields that are lengths, angles or times.
 const MEASURES: [&str; 15] = [
@@ -30,6 +30,7 @@ struct Binder<'a> {
     own_symbol: Option<&'a str>,
     /// The same goes for the words of all the common options.
     are_common_words_symbols: bool,
+    is_symbol: &'a dyn Fn(&str) -> bool,
     call: Call,
 }
 
@@ -46,14 +47,15 @@ pub(crate) fn bind_among(
     context: Context,
     locals: &[Name],
 ) -> Result<Call> {
-    let attempt = |own_symbol, are_common_words_symbols| {
-        let call = Call { command: command.name, fields: Vec::new(), span: span.clone() };
-        bind_with(Binder { command, rest: atoms, context, own_symbol, are_common_words_symbols, call })
-    };
     let is_symbol = |word: &str| {
         let shots = [&context.film.opening].into_iter().chain(context.film.shots.last());
         let counters = context.counters.iter().map(|(name, _)| name);
         shots.flat_map(|shot| shot.symbols.names()).chain(counters).chain(locals).any(|name| **name == *word)
+    };
+    let attempt = |own_symbol, are_common_words_symbols| {
+        let call = Call { command: command.name, fields: Vec::new(), span: span.clone() };
+        let is_symbol = &is_symbol;
+        bind_with(Binder { command, rest: atoms, context, own_symbol, are_common_words_symbols, is_symbol, call })
     };
     let options = || atoms.iter().filter_map(|atom| command.introduced_by(atom)).take(16);
     // A script's own symbol may be spelt like an option. It wins over a common one, and over any other if the line
@@ -167,11 +169,23 @@ impl Binder<'_> {
         self.rest.first().is_some_and(|atom| self.command.introduced_by(atom).is_none_or(is_symbol))
     }
 
+    /// Whether the next word can only be a number, and is no misspelt option.
+    fn has_number(&self) -> bool {
+        let is_number = |atom: &Lexeme| match &atom.token {
+            Token::Word(word) => formula::looks_numeric(word) || (self.is_symbol)(word),
+            token => matches!(token, Token::List(_)),
+        };
+        self.has_positional() && is_number(&self.rest[0])
+    }
+
     fn clause(&mut self, clause: &Clause) -> Result<()> {
         if self.sides(clause) {
             return Ok(());
         }
         for (index, parameter) in clause.parameters.iter().enumerate() {
+            if parameter.field == DEPTH && !self.has_number() {
+                break;
+            }
             self.refuse_percentage(parameter)?;
             // A symbol may share its name with the option that it is given to, as in `size size`.
             let next_option = index > 0 && !self.has_positional();

@@ -1,12 +1,12 @@
 //! The options that every thing has. The stage reads them, so no command's handler needs to.
 
-use flyby_film::Edge;
+use flyby_film::{Edge, HIDDEN, LOCKED};
 
 use crate::declare::{Clause, Count, Parameter, Type};
 
 pub(crate) const HELP: &str = "Whatever is drawn is a thing, and takes these options:
 as NAME  names it, for keys of NAME.FIELD, for appear and the like, and for other things to refer to.
-at X Y  moves it, if it has no place of its own.
+at X Y [Z]  moves it, if it has no place of its own.
 color COLOUR, opacity N  colour it and fade it.
 turn N, scale N  turn it by degrees and enlarge it, about its middle, or under a camera, about its origin.
 pivot X Y  moves that point by so much.
@@ -14,13 +14,17 @@ above THING, under THING, left-of THING, beside THING, on THING  place it by ano
 aligned SIDE THING…  lines up its left, right, top or bottom, or its center across or its middle upwards, with another's.
 apart N  is the room between it and what it is placed by; 30 until set.
 in AXES  gives its place in the units of some axes or a number line.
+hidden, locked  take it out of the picture, and out of the reach of clicks in the studio.
 A THING is drawn above this line, or is a body in view, or the word frame for the frame within its margins.
 The common fields are x, y, z, turn, scale, pivot-x, pivot-y, color and opacity.
 ";
 
+/// The third number of `at`, which may be left out.
+pub const DEPTH: &str = "move-z";
+
 /// Each word, with its fields and their type.
-const OPTIONS: [(&str, &[&str], Type); 13] = [
-    ("at", &["move-x", "move-y"], Type::Number),
+const OPTIONS: [(&str, &[&str], Type); 15] = [
+    ("at", &["move-x", "move-y", DEPTH], Type::Number),
     ("color", &["color"], Type::Color),
     ("opacity", &["opacity"], Type::Number),
     ("turn", &["turn"], Type::Number),
@@ -33,6 +37,8 @@ const OPTIONS: [(&str, &[&str], Type); 13] = [
     ("on", &["on"], Type::Drawn),
     ("apart", &["apart"], Type::Number),
     ("in", &["in"], Type::Drawn),
+    (HIDDEN, &[], Type::Any),
+    (LOCKED, &[], Type::Any),
 ];
 
 pub(crate) fn add_clauses(clauses: &mut Vec<Clause>) {

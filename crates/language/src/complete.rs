@@ -148,7 +148,9 @@ fn for_command(interpreter: &Interpreter, command: &Command, atoms: &[Lexeme]) -
             continue;
         }
         filled += 1;
-        if let Some(full) = clause.filter(|clause| filled >= clause.parameters.len()) {
+        if let Some(full) =
+            clause.filter(|clause| clause.parameters.get(filled).is_none_or(|next| next.field == crate::DEPTH))
+        {
             filled = 0;
             clause = match full.count {
                 Count::Many => clause,

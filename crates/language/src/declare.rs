@@ -187,7 +187,7 @@ pub struct Command {
     pub entering: Entering,
     /// Names what a call sets. A console entry rewrites an earlier line that set the same.
     pub settings: fn(&Call) -> Vec<String>,
-    pub(crate) traits: StepTraits,
+    pub traits: StepTraits,
     /// Adds its step to the film.
     pub(crate) add: fn(&mut Interpreter, Step),
     /// Tells how many more words are values even if they are spelt like options, given the arguments so far.
@@ -296,6 +296,19 @@ impl Command {
     #[inline(never)]
     pub(crate) fn advice_for_space(mut self, advice: &'static str) -> Self {
         self.traits.advice_for_space = Some(advice);
+        self
+    }
+
+    #[inline(never)]
+    pub(crate) fn sized_by(mut self, fields: &'static [&'static str]) -> Self {
+        self.traits.size_fields = fields;
+        self
+    }
+
+    /// `reason` finishes the sentence "It stays where it is, since…".
+    #[inline(never)]
+    pub(crate) fn stays(mut self, reason: &'static str) -> Self {
+        self.traits.why_it_stays = Some(reason);
         self
     }
 

@@ -113,16 +113,22 @@ impl Band {
         own
     }
 
-    /// A copy of the band, painted further by `paint`. Only what that touches counts as touched in it.
-    pub fn painted_over(&self, paint: impl FnOnce(&mut Self)) -> Self {
-        let mut copy = Self {
+    /// A copy of the band, which is in no depth order.
+    #[must_use]
+    pub fn copied(&self) -> Self {
+        Self {
             rows: self.rows.clone(),
             quads: self.quads.clone(),
             is_levels: self.is_levels.clone(),
-            touched: Default::default(),
+            touched: self.touched.clone(),
             veils: None,
             ..*self
-        };
+        }
+    }
+
+    /// A copy of the band, painted further by `paint`. Only what that touches counts as touched in it.
+    pub fn painted_over(&self, paint: impl FnOnce(&mut Self)) -> Self {
+        let mut copy = Self { touched: Default::default(), ..self.copied() };
         paint(&mut copy);
         copy
     }

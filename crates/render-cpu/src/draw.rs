@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use flyby_base::asset::AssetId;
 use flyby_base::{Cache, Result, did_you_mean, fail, limits, quoted};
-use flyby_passes::{Asset, AssetForm, Assets, Need, Pass, Passes};
+use flyby_passes::{Asset, AssetForm, Assets, Need, Pass, Target};
 use flyby_picture::{Band, Profile, Texture, Wrap};
 use glam::DVec2;
 
@@ -75,18 +75,18 @@ impl<'a> Setup<'a> {
     }
 
     /// Prepares the frame's own passes, after the targets that they read.
-    pub fn frame(mut self, passes: &'a Passes) -> Result<Arc<Stack>> {
-        let mut read: HashSet<&str> = passes.frame.iter().flat_map(|pass| self.read_by(pass)).collect();
-        for target in passes.targets.iter().rev() {
+    pub fn frame(mut self, own: &'a [Pass], targets: &'a [Target]) -> Result<Arc<Stack>> {
+        let mut read: HashSet<&str> = own.iter().flat_map(|pass| self.read_by(pass)).collect();
+        for target in targets.iter().rev() {
             if read.contains(target.name.as_str()) {
                 read.extend(target.passes.iter().flat_map(|pass| self.read_by(pass)));
             }
         }
-        for target in passes.targets.iter().filter(|target| read.contains(target.name.as_str())) {
+        for target in targets.iter().filter(|target| read.contains(target.name.as_str())) {
             let stack = self.stack(&target.passes)?;
             self.targets.insert(&target.name, stack);
         }
-        self.stack(&passes.frame)
+        self.stack(own)
     }
 
     pub fn asset(&self, need: &Need) -> Result<&Asset> {

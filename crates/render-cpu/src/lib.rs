@@ -3,6 +3,7 @@
 //! Each kind of pass has a renderer in a file of its own. Renderers know nothing of time, commands or each other.
 
 mod atmosphere;
+mod beneath;
 mod card;
 mod composite;
 mod draw;
@@ -25,6 +26,7 @@ mod solids;
 mod stars;
 mod supply;
 
+pub use beneath::Beneath;
 use sample::Sample;
 pub use scene::{PreparedFrame, Scene};
 pub use supply::gather_assets;

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use flyby_base::{Cache, Result};
-use flyby_passes::{Assets, Passes};
+use flyby_passes::{Assets, Pass, Passes};
 use flyby_picture::lanes::LANES;
 use flyby_picture::{BAND_ROWS, Band, Color, Quad, Raster};
 use glam::{DVec2, Vec4};
@@ -46,6 +46,11 @@ impl PreparedFrame {
         }
     }
 
+    /// Paints on a band that has something on it already.
+    pub(crate) fn paint_on(&self, band: &mut Band) {
+        self.painters.paint(band);
+    }
+
     /// Adds this sample to `sums`, which hold those before it, and writes their mean to `out`.
     pub fn accumulate(&self, rows: Range<usize>, sums: &mut [Quad], out: Option<&mut [u8]>) {
         let count = self.sample.map_or(1, |sample| sample.index + 1);
@@ -58,9 +63,14 @@ impl PreparedFrame {
 impl Scene<'_> {
     /// Prepares the sample with this index. Without one, it prepares a frame of one sample, or a draft of any other.
     pub fn prepare(&self, sample_index: Option<u32>) -> Result<PreparedFrame> {
+        self.prepare_some(&self.passes.frame, sample_index)
+    }
+
+    /// The same for some of the frame's own passes.
+    pub(crate) fn prepare_some(&self, own: &[Pass], sample_index: Option<u32>) -> Result<PreparedFrame> {
         let sample = sample_index.map(|index| Sample { index, count: self.passes.samples });
         let size = DVec2::new(self.width as f64, self.height as f64);
-        let painters = Setup::new(size, sample, &self.assets, self.cache).frame(self.passes)?;
+        let painters = Setup::new(size, sample, &self.assets, self.cache).frame(own, &self.passes.targets)?;
         let background = Color::from_levels(self.passes.background).linear(1.0);
         Ok(PreparedFrame { painters, width: self.width, background, sample })
     }

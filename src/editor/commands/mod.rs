@@ -1,5 +1,7 @@
 //! The editing commands. Each rewrites as little of the text as it can.
 
+mod adding;
+mod arranging;
 mod files;
 mod history;
 mod keys;
@@ -8,6 +10,7 @@ mod pending;
 mod poses;
 mod ranges;
 mod shots;
+mod things;
 mod time;
 mod tools;
 mod viewer;
@@ -18,6 +21,7 @@ use flyby_base::{Located, Result};
 use flyby_film::Call;
 use flyby_language::{Ability, Action, Registry};
 
+pub(super) use self::pending::write_pending;
 use super::declare::Handler;
 use crate::{Project, Reply};
 
@@ -35,6 +39,9 @@ impl Commands {
     fn new() -> Self {
         let libraries = [
             history::commands,
+            adding::commands,
+            things::commands,
+            arranging::commands,
             pending::commands,
             keys::commands,
             shots::commands,

@@ -63,8 +63,17 @@ edit_command! {
 }
 
 fn commit(editor: &mut Editor, args: CommitCommand, reply: &mut Reply) -> Result<()> {
+    write_pending(editor, &chooser(editor, &args.name), &args.call.span, reply)
+}
+
+/// Writes the pending values that are chosen into the script.
+pub(crate) fn write_pending(
+    editor: &mut Editor,
+    is_chosen: &dyn Fn(&Pending) -> bool,
+    typed: &Span,
+    reply: &mut Reply,
+) -> Result<()> {
     let playhead = editor.playhead;
-    let is_chosen = chooser(editor, &args.name);
     // Playback may have moved on to another shot since a value was set.
     while let Some(&Pending { shot, frame, .. }) = editor.pending.iter().find(|pending| is_chosen(pending)) {
         editor.playhead = if editor.film().shot_at(playhead) == shot { playhead } else { frame };
@@ -74,7 +83,7 @@ fn commit(editor: &mut Editor, args: CommitCommand, reply: &mut Reply) -> Result
         editor.settle(is_own);
         let mut splices = editor.key_with_camera(&mut knobs)?;
         splices.extend(editor.committed(&knobs)?);
-        editor.apply(&splices, &args.call.span, reply)?;
+        editor.apply(&splices, typed, reply)?;
     }
     editor.set_playhead(playhead);
     Ok(())

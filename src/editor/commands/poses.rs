@@ -153,7 +153,7 @@ fn new_pose(editor: &mut Editor, args: NewPoseCommand, reply: &mut Reply) -> Res
     };
     let (copy, between) =
         Some(copy_of(editor, &args.name, frame)?).filter(|_| args.empty.is_none()).unwrap_or_default();
-    editor.add_file("cels", &cel, &spelling::definition(&cel, &copy), typed, reply)?;
+    editor.define_in_file("cels", &cel, &spelling::definition(&cel, &copy), typed, reply)?;
     let options = [Vec::new(), Vec::new(), Vec::new(), between.map(Vec::from).unwrap_or_default()];
     write_pose(editor, args.name, args.frame, PoseChange { cels: vec![cel], options }, reply)
 }

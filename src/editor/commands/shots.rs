@@ -5,19 +5,25 @@ use std::collections::{HashMap, HashSet};
 use flyby_animation::Name;
 use flyby_base::{Ordered, Result, Span, fail, limits, quoted};
 use flyby_language::Lexeme;
+use flyby_language::library::film::ShotCommand;
 use flyby_language::library::shots::{PlayCommand, SwitchCommand, WithinCommand};
 
 use crate::Reply;
-use crate::document::{Splice, line_break};
+use crate::document::{Anchor, Splice, line_break};
 use crate::editor::sections::{LineRole, Section, SectionLine};
-use crate::editor::times::{is_in_seconds, spell_time};
+use crate::editor::times::{is_in_seconds, spell_time, tidy_time};
 use crate::editor::{EditCommand, Editor};
 
 /// Each shot that is compared is evaluated several times, so only the nearest are.
 const MOST_COMPARED: usize = 60;
 
 pub(crate) fn commands() -> Vec<EditCommand> {
-    vec![TrimShotCommand::declaration(), MoveShotCommand::declaration(), DeleteShotCommand::declaration()]
+    vec![
+        TrimShotCommand::declaration(),
+        MoveShotCommand::declaration(),
+        DeleteShotCommand::declaration(),
+        BlendShotCommand::declaration(),
+    ]
 }
 
 edit_command! {
@@ -36,6 +42,48 @@ fn trim_shot(editor: &mut Editor, args: TrimShotCommand, reply: &mut Reply) -> R
     let index = editor.film().shot_named(&args.shot)?;
     let frames = editor.console().values().frame_count(&args.frames, "a shot's length", 1..=limits::FRAMES)?;
     editor.apply(&[editor.trimming(index, frames, is_in_seconds(&args.frames.to_string()))?], &args.call.span, reply)
+}
+
+edit_command! {
+    struct BlendShotCommand {
+        takes { shot: Shot }
+        option "dissolve" { dissolve: Number }
+        option "fade-in" { fade_in: Number }
+        option "fade-out" { fade_out: Number }
+    }
+    edit("blend-shot", blend_shot)
+        .help("Gives a shot's dissolve, its fade in or its fade out another length. With 0, the line goes.")
+        .example("shots one 2s two 2s\nblend-shot two dissolve 1s")
+}
+
+fn blend_shot(editor: &mut Editor, args: BlendShotCommand, reply: &mut Reply) -> Result<()> {
+    let index = editor.film().shot_named(&args.shot)?;
+    let kinds = [("dissolve", args.dissolve), ("fade in", args.fade_in), ("fade out", args.fade_out)];
+    for (kind, (words, length)) in kinds.into_iter().enumerate() {
+        let Some(length) = length.formula else { continue };
+        let shot = &editor.film().shots()[index];
+        let frames =
+            editor.console().values().frame_count(length, "the length", 0..=limits::FRAMES)?.min(shot.frames());
+        let text = tidy_time(frames.into(), editor.film().fps);
+        let old = [&shot.treatment.dissolve, &shot.treatment.fades[0], &shot.treatment.fades[1]][kind];
+        let place = (!editor.film().shots.is_empty()).then_some(index);
+        // One that stands before the first shot is every shot's, and stays.
+        let is_own = |span: &&Span| {
+            editor.document.statements().any(|mark| mark.span.has_start_of(span) && mark.place.shot == place)
+        };
+        let header = editor.document.statements().find(|mark| mark.is::<ShotCommand>() && mark.place.shot == place);
+        let splices = match (old.line.as_ref().filter(is_own), header.filter(|_| old.frames == 0)) {
+            _ if frames == old.frames => continue,
+            (Some(line), _) if frames == 0 => vec![Splice::remove(line)],
+            (Some(line), _) => editor.any_line_at(line)?.with(&[("frames", text)]),
+            (None, Some(header)) => {
+                vec![Splice::insert(&Anchor::After(header.span.clone(), "  "), &format!("{words} {text}"), false)]
+            }
+            (None, None) => vec![editor.last_in_shot(index, &format!("{words} {text}"))?],
+        };
+        editor.apply(&splices, &args.call.span, reply)?;
+    }
+    Ok(())
 }
 
 impl Editor {

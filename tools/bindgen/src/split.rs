@@ -24,6 +24,8 @@ const DEFERRED: &[&str] = &[
     "flate2",
     "flyby::editor::commands::poses::write_pose",
     "flyby::editor::retiming",
+    "flyby::studio::forms",
+    "flyby::studio::handling",
     "flyby::studio::sheet",
     "flyby_art::svg",
     "flyby_base::suggest",
@@ -35,6 +37,7 @@ const DEFERRED: &[&str] = &[
     "flyby_film::locating::<impl flyby_film::stage::Stage>::locate",
     "flyby_film::locating::<impl flyby_film::stage::Stage>::path_of",
     "flyby_film::morphing::drawing",
+    "flyby_film::survey::<impl flyby_film::stage::Stage>",
     "flyby_formats::art",
     "flyby_formats::bundle",
     "flyby_formats::export",
@@ -135,6 +138,10 @@ const DEFERRED_COMMANDS: &[&str] = &[
     "trails",
 ];
 
+/// The same for the editing commands. The first edit fetches the rest anyway.
+const DEFERRED_EDITS: &[&str] =
+    &["adding", "arranging", "keys", "models", "poses", "ranges", "shots", "things", "time"];
+
 /// Every script has numbers, and they are read as Scheme reads them.
 const NEVER_DEFERRED: &[&str] = &["flyby_scheme::number"];
 
@@ -187,9 +194,12 @@ fn callees(function: &Function) -> Vec<usize> {
 fn is_deferred(function: &Function) -> bool {
     let name = function.name.as_deref().unwrap_or_default().trim_start_matches('<');
     let is_in = |path: &&str| name.strip_prefix(path).is_some_and(|rest| rest.starts_with([':', ' ']));
-    let library = name.strip_prefix("flyby_language::library::").and_then(|rest| rest.split_once("::"));
-    let is_command =
-        library.is_some_and(|(module, rest)| DEFERRED_COMMANDS.contains(&module) && rest.contains("::carry_out::"));
+    let carries_out = |parent: &str, modules: &[&str]| {
+        let path = name.strip_prefix(parent).and_then(|rest| rest.split_once("::"));
+        path.is_some_and(|(module, rest)| modules.contains(&module) && rest.contains("::carry_out::"))
+    };
+    let is_command = carries_out("flyby_language::library::", DEFERRED_COMMANDS)
+        || carries_out("flyby::editor::commands::", DEFERRED_EDITS);
     let FunctionKind::Local(local) = &function.kind else { return false };
     is_command || DEFERRED.iter().any(is_in) && !NEVER_DEFERRED.iter().any(is_in) && local.size() >= LEAST_DEFERRED_SIZE
 }

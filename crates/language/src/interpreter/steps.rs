@@ -15,6 +15,9 @@ impl Interpreter {
             self.environment.vocabulary.registry.named(step.call.command).filter(|_| step.traits.is_thing)
         {
             for clause in &command.clauses {
+                let is_flagged =
+                    clause.parameters.is_empty() && clause.word.is_some_and(|flag| step.call.get(flag).is_some());
+                step.traits.has_common_options |= clause.is_common && is_flagged;
                 for parameter in clause.parameters.iter().filter(|own| clause.is_common || own.kind == Type::Drawn) {
                     let mut given = step.call.all(parameter.field).peekable();
                     step.traits.has_common_options |= clause.is_common && given.peek().is_some();

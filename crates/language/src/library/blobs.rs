@@ -29,6 +29,7 @@ command! {
         with { naming: Naming }
     }
     step("blob", blob)
+        .sized_by(&["radius"])
         .help(
             "Draws a blob, which alone is a sphere of this radius, and near others flows into them. Their colours \
              blend.",

@@ -116,6 +116,8 @@ command! {
         with { naming: Naming }
     }
     step("label", label)
+        .stays("it follows its body; change toward to put it on another side")
+        .sized_by(&["size"])
         .faces_viewer()
         .help(
             "Points out a body, or a latitude and longitude on it, by its name or a text. The label stands off \
@@ -141,6 +143,7 @@ command! {
         with { naming: Naming }
     }
     step("callout", callout)
+        .sized_by(&["size"])
         .faces_viewer()
         .help(
             "Points out the origin with a text, as label does a body. It stands off by a gap, in the units of what \
@@ -240,6 +243,7 @@ command! {
         with { naming: Naming }
     }
     step("trajectory", trajectory)
+        .stays("it is the true path of a body")
         .help(
             "Draws a body's way around its own centre or another body. Without dates it is one whole orbit, or a \
              craft's flight near the layer's time. Planets and moons hide it.",
@@ -264,6 +268,7 @@ command! {
         with { naming: Naming }
     }
     step("eclipse-track", eclipse_track)
+        .stays("it is the true path of a shadow")
         .help(
             "Draws on a body the way that the middle of another's shadow takes. Without dates it is the eclipse near \
              the layer's time.",
@@ -286,6 +291,7 @@ command! {
         with { naming: Naming }
     }
     step("clock", clock)
+        .sized_by(&["size"])
         .faces_viewer()
         .help(
             "Draws the layer's time in UTC, at the bottom right of the screen or at a point of it. The text is a \

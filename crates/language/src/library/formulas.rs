@@ -24,6 +24,7 @@ command! {
         with { naming: Naming }
     }
     step("math", math)
+        .sized_by(&["size"])
         .help(
             "Draws a formula from TeX notation, as KaTeX has it. On a command line, its backslashes are typed as in \
              TeX. \\term{TERM}{…} marks a term, which is then the thing NAME.TERM. In a morph or a sequence, each sign \

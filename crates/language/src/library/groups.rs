@@ -120,6 +120,7 @@ command! {
         with { naming: Naming }
     }
     block("pane", pane)
+        .sized_by(&["width", "height"])
         .help(
             "Shows the lines up to end in a box of the frame, centred on X Y, for a split screen or an inset. Inside, \
              they have a frame of their own, 1080 units high, with layers, cameras and views. It is clear until it has a background. Their \

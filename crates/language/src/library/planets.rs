@@ -130,6 +130,7 @@ command! {
         with { naming: Naming }
     }
     step("stars", stars)
+        .stays("the stars are all around; steer the camera to see others")
         .help("Draws the real stars, with the celestial north pole along y. Rotations turn the sky.")
         .example("camera 0 0 0 at 1 0 0\nstars brightness 2")
 }
@@ -155,6 +156,7 @@ command! {
         with { naming: Naming }
     }
     step("glow", glow)
+        .sized_by(&["radius"])
         .help("Draws a shining disc at the origin, like the Sun. Its glare is this wide on a screen 1080 high.")
         .example("color gold\nglow 30 glare 20")
 }

@@ -58,6 +58,7 @@ command! {
         with { naming: Naming }
     }
     step("rectangle", rectangle)
+        .sized_by(&["w", "h"])
         .help("Draws a rectangle centred on X Y, with the options of circle. Its corners are rounded to a radius.")
         .example("rectangle 0 0 500 300 corner 30 fill teal")
 }
@@ -75,6 +76,7 @@ command! {
         with { naming: Naming }
     }
     step("ellipse", ellipse)
+        .sized_by(&["rx", "ry"])
         .help("Draws an ellipse centred on X Y, with these two radii and the options of circle.")
         .example("ellipse 0 0 400 250 color gold turn 20")
 }
@@ -94,6 +96,7 @@ command! {
         with { naming: Naming }
     }
     step("arc", arc)
+        .sized_by(&["radius"])
         .help(
             "Draws part of a circle centred on X Y, between two angles that run anticlockwise from the right. It goes \
              clockwise if the second is less. Head is the length of an arrowhead at its end.",
@@ -119,6 +122,7 @@ command! {
         with { naming: Naming }
     }
     step("sector", sector)
+        .sized_by(&["radius"])
         .help("Draws a slice of a disc, between two angles as for arc, with the options of circle.")
         .example("sector 0 0 300 30 330 fill gold")
 }
@@ -137,6 +141,7 @@ command! {
         with { naming: Naming }
     }
     step("regular-polygon", regular_polygon)
+        .sized_by(&["radius"])
         .help("Draws a polygon of equal sides, standing on one, with its corners this far from X Y. It has the options of circle.")
         .example("regular-polygon 0 0 300 6 fill slateblue")
 }
@@ -174,6 +179,7 @@ command! {
         with { naming: Naming }
     }
     step("dot", dot)
+        .sized_by(&["radius"])
         .help("Draws a filled dot. In axes, only its place is in their units, so it stays round.")
         .example("axes x 0 4 y 0 4 as graph\ndot 3 2 in graph color gold")
 }

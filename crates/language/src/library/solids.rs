@@ -45,6 +45,7 @@ command! {
         with { naming: Naming }
     }
     step("sphere", sphere)
+        .sized_by(&["radius"])
         .help("Draws an exact sphere about the origin. A texture lies on it as on a planet.")
         .example("camera 0 1 5\ncolor tomato\nsphere 1")
 }
@@ -219,6 +220,7 @@ command! {
         with { naming: Naming }
     }
     step("card", card)
+        .sized_by(&["width", "height"])
         .help(
             "Draws a rectangle in the x-y plane, with the texture as its picture and the matte as its holes. It \
              casts a shadow, and takes light only with lit.",

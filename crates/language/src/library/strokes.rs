@@ -203,6 +203,7 @@ command! {
         with { naming: Naming }
     }
     step("circle", circle)
+        .sized_by(&["radius"])
         .help("Draws a circle as one closed stroke, with the same options.")
         .example("cel ring\n  circle 0 0 200 fill tomato\n  circle 0 0 80 hole\nend\ndraw ring")
 }

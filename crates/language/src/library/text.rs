@@ -81,6 +81,7 @@ command! {
         with { naming: Naming }
     }
     step("text", text)
+        .sized_by(&["size"])
         .faces_viewer()
         .help(
             "Draws text of any script, in units of a screen 1080 high. It wraps at the width, or else within the \
@@ -292,6 +293,7 @@ command! {
         with { naming: Naming }
     }
     step("disc", disc)
+        .sized_by(&["radius"])
         .help("Draws an unlit disc in the x-y plane.")
         .example("color red\ndisc 200")
 }

@@ -28,6 +28,7 @@ command! {
         with { naming: Naming }
     }
     step("trail", trail)
+        .stays("it is the path that another thing has taken")
         .help(
             "Draws the way that the middle of a thing of this layer has come, between two times of the shot, or in the \
              last so many frames. It grows as the thing moves, and may stand above the thing's own line. With swept, it \

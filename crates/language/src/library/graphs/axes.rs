@@ -37,6 +37,7 @@ command! {
         with { naming: Naming }
     }
     step("axes", axes)
+        .sized_by(&["width", "height"])
         .looks_ahead()
         .help(
             "Draws axes, for the plots on the lines after it. A range, a label or a scale that is left out comes from \

@@ -1,0 +1,108 @@
+//! Adds a thing at the playhead.
+
+use flyby_base::{Result, fail};
+use flyby_language::arguments::Keyword;
+use flyby_language::{Home, quote};
+
+use crate::editor::EditCommand;
+use crate::editor::things::Addition;
+use crate::{Project, Reply};
+
+const USUAL_BASES: &str = "GATTACAGATTACA";
+/// Greenwich.
+const USUAL_PLACE: [f64; 2] = [51.48, 0.0];
+
+pub(crate) fn commands() -> Vec<EditCommand> {
+    vec![AddCommand::declaration()]
+}
+
+impl Keyword for Addition {
+    const WORDS: &'static [&'static str] = Self::NAMES;
+
+    fn named(word: &str) -> Option<Self> {
+        Self::named(word)
+    }
+}
+
+edit_command! {
+    struct AddCommand {
+        takes { kind: Addition }
+        may_take { what: Scheme }
+        option "from" { from: Body }
+        option "surface" { latitude: Number, longitude: Number }
+        option "on" { date: Date }
+    }
+    tool("add", add)
+        .help(
+            "Adds a thing at the playhead, in the layer that suits it, as the studio's Add menu does. KIND is title, caption, \
+             formula, letters or dna, each with its words; graph, with a formula; rectangle, circle, triangle, star, arrow, \
+             sphere, box, cylinder, cone or light; planet, with a body, seen from another on a date; sky, from a latitude \
+             and longitude; or file, with a path. A second planet or sky gets a shot of its own.",
+        )
+        .example("shot one 4s\nadd planet saturn from earth on 2026-09-21\nadd title \"Saturn\"")
+}
+
+fn add(project: &mut Project, args: AddCommand, reply: &mut Reply) -> Result<()> {
+    let typed = &args.call.span;
+    let kind = args.kind.value;
+    let what = args.what.formula.map(|what| match what.word() {
+        Some(word) if !what.span.text().starts_with('(') || args.call.is_from_scheme() => word.to_string(),
+        _ => what.span.text().to_owned(),
+    });
+    let what = what.as_deref();
+    let is_in_space = matches!(kind.0, "planet" | "sky");
+    if !is_in_space && (args.from.is_some() || args.date.is_given()) || (kind.0 != "sky" && args.latitude.is_given()) {
+        fail!("from and on go with a planet or a sky, and surface with a sky; remove them");
+    }
+    if what.is_some()
+        && !matches!(kind.0, "title" | "caption" | "formula" | "letters" | "dna" | "graph" | "planet" | "file")
+    {
+        fail!(at args.what.place(), "a new {} takes nothing more; change it afterwards with change-thing", kind.0);
+    }
+    if is_in_space {
+        return add_view(project, &args, what, reply);
+    }
+    let editor = &mut project.editor;
+    match (kind.0, what) {
+        ("file", Some(path)) => editor.add_file(path, typed, reply),
+        ("file", None) => fail!("add file needs a path; write add file \"photo.jpg\""),
+        ("dna", bases) => {
+            let name = editor.definition_name("helix");
+            let line = format!("dna {name} {} color residue", quote(bases.unwrap_or(USUAL_BASES)));
+            editor.add_line(Home::Definition, None, &line, typed, reply)?;
+            editor.add_defined(&name, false, typed, reply)
+        }
+        ("light", _) => editor.add_light(typed, reply),
+        ("sphere" | "box" | "cylinder" | "cone" | "letters", _) => editor.add_solid(kind, what, typed, reply),
+        _ => editor.add_flat(kind, what, typed, reply),
+    }
+}
+
+fn add_view(project: &mut Project, args: &AddCommand, what: Option<&str>, reply: &mut Reply) -> Result<()> {
+    let typed = &args.call.span;
+    let mut console = project.editor.console();
+    let time = console.values().date(args.date)?;
+    let mut degrees =
+        |own: flyby_film::Optional, usual| own.formula.map_or(Ok(usual), |own| console.values().fixed_number(own));
+    let place = [degrees(args.latitude, USUAL_PLACE[0])?, degrees(args.longitude, USUAL_PLACE[1])?];
+    let bodies = project.film().bodies.clone();
+    let from = args.from.map(|from| bodies.named(from.text)).transpose()?;
+    let body = (args.kind.value.0 == "planet").then(|| bodies.named(what.unwrap_or("saturn"))).transpose()?;
+
+    let (index, shot) = project.editor.current_shot();
+    if shot.layers.iter().any(flyby_film::Layer::has_space) {
+        let name = project.editor.free_shot_name(body.map_or("sky", |body| &body.name));
+        let last = project.film().shots().len() - 1;
+        project.enter_all(&format!("shot {name} 4s"), reply)?;
+        if index < last {
+            project.enter_all(&format!("move-shot {name} {}", index + 2), reply)?;
+        }
+        project.set_playhead(*project.shot(&name)?.start());
+        reply.has_moved_ranges = true;
+        reply.notes.push(format!("that shot has a sky already, so this one is in the new shot {name}"));
+    }
+    match body {
+        Some(body) => project.editor.add_planet(body, from, time, typed, reply),
+        None => project.editor.add_sky(from.map_or_else(|| bodies.named("earth"), Ok)?, place, time, typed, reply),
+    }
+}

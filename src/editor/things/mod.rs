@@ -1,0 +1,23 @@
+//! The things of a film as an editor sees them: what a click picks, and what a drag or a field rewrites.
+
+mod adding;
+mod grouping;
+mod importing;
+mod items;
+mod life;
+mod lines;
+mod moving;
+mod naming;
+mod ordering;
+mod picking;
+mod removal;
+mod solving;
+mod staging;
+mod values;
+
+pub(crate) use adding::Addition;
+pub(crate) use items::Item;
+pub(crate) use life::{Passage, Timing};
+pub(crate) use lines::Line;
+pub(crate) use moving::Motion;
+pub(crate) use ordering::Order;
