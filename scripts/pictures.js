@@ -44,7 +44,9 @@ function illustrate(script, frames, picture) {
 const named = process.argv.slice(2).map((page) => `${page}.md`);
 if (!process.env.FLYBY) run("cargo", ["build", "--quiet", "--bin", "flyby"]);
 for (const page of named.length > 0 ? named : readdirSync(docs).filter((name) => name.endsWith(".md"))) {
-  for (const [, script = "", picture = "", frames = ""] of readFileSync(join(docs, page), "utf8").matchAll(ILLUSTRATED)) {
+  for (const [, script = "", picture = "", frames = ""] of readFileSync(join(docs, page), "utf8").matchAll(
+    ILLUSTRATED,
+  )) {
     illustrate(script, frames.match(/\d+/g) ?? [], join(docs, picture));
   }
 }

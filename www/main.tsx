@@ -1,27 +1,40 @@
 import { effect } from "@preact/signals";
 import { render } from "preact";
+import { Planet, Sky } from "./adding/Views";
 import { Console } from "./console/Console";
 import { Export } from "./download/Export";
 import { resumeDownload } from "./download/job";
 import { Library } from "./drawing/Library";
 import { Films } from "./films/Films";
+import { Templates } from "./films/Templates";
 import { Versions } from "./films/Versions";
 import { Header } from "./header/Header";
 import { Credits } from "./help/Credits";
-import { Help } from "./help/Help";
-import { Knobs } from "./knobs/Knobs";
+import { Help } from "./help/Opener";
+import { Inspector } from "./inspector/Inspector";
 import { openLinked } from "./live/link";
 import { keepOffline } from "./offline";
 import { Splitter } from "./parts/Splitter";
 import { Script } from "./script/Script";
 import { addFiles } from "./script/files";
 import { handleShortcut, notePress } from "./shortcuts";
-import { dialog, locateInsertion, outline, shot } from "./state";
+import { dialog, locateInsertion, outline, shot, showsScript } from "./state";
 import { openAtStart, openFile } from "./storage/opening";
+import { Toolbar } from "./things/Toolbar";
 import { Timeline } from "./timeline/Timeline";
 import { Viewer } from "./viewer/Viewer";
 
-const DIALOGS = { films: Films, versions: Versions, help: Help, credits: Credits, library: Library, export: Export };
+const DIALOGS = {
+  films: Films,
+  new: Templates,
+  planet: Planet,
+  sky: Sky,
+  versions: Versions,
+  help: Help,
+  credits: Credits,
+  library: Library,
+  export: Export,
+};
 
 function OpenDialog() {
   const Shown = dialog.value && DIALOGS[dialog.value];
@@ -34,9 +47,12 @@ render(
     <div class="panels">
       <main>
         <div class="stage">
-          <Viewer />
-          <Splitter name="knobs" upright />
-          <Knobs />
+          <div class="picture">
+            <Toolbar />
+            <Viewer />
+          </div>
+          <Splitter name="inspector" upright />
+          <Inspector />
         </div>
         <Splitter name="timeline" />
         <Timeline />
@@ -73,6 +89,10 @@ addEventListener(
 effect(() => {
   if (shot.value && outline.revision > 0) locateInsertion().catch(() => undefined);
 });
+
+showsScript.subscribe((shows) => document.body.classList.toggle("scriptless", !shows));
+
+effect(() => document.body.style.setProperty("--aspect", String(outline.width / outline.height)));
 
 void openLinked(openAtStart).then(resumeDownload);
 keepOffline();

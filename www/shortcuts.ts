@@ -2,13 +2,22 @@
 import { focusPrompt, restoreEntry } from "./console/Prompt";
 import { perform } from "./console/entries";
 import * as connected from "./controls/connections";
-import { dialog, playhead, presenting, project, seek, togglePlaying } from "./state";
+import { dialog, outline, playhead, presenting, project, seek, selection, togglePlaying } from "./state";
 import { saveFile } from "./storage/opening";
+import { deleteThings, duplicate, group, selectAll, ungroup } from "./things/actions";
+import { isSelecting } from "./things/selection";
 import { zoomBy } from "./timeline/geometry";
 import { narrowPlayback } from "./timeline/playback-range";
-import { copyKeys, deleteKeys, pasteKeys } from "./timeline/selection";
+import { copyKeys, deleteKeys, pasteKeys, selected as selectedKeys } from "./timeline/selection";
+import { held } from "./viewer/still";
 
-const PLAIN: Record<string, (step: number) => unknown> = {
+/** A key that is held down must not go on from the keys to their thing. */
+function deleteChosen(_step: number, { repeat }: KeyboardEvent): void {
+  if (selectedKeys.value.length > 0) void deleteKeys();
+  else if (!repeat && isSelecting.value) void deleteThings();
+}
+
+const PLAIN: Record<string, (step: number, event: KeyboardEvent) => unknown> = {
   " ": togglePlaying,
   ArrowLeft: (step) => seek(playhead.value - step),
   ArrowRight: (step) => seek(playhead.value + step),
@@ -19,17 +28,18 @@ const PLAIN: Record<string, (step: number) => unknown> = {
   "+": () => zoomBy(1.5),
   "=": () => zoomBy(1.5),
   "-": () => zoomBy(1 / 1.5),
-  Delete: deleteKeys,
-  Backspace: deleteKeys,
+  Delete: deleteChosen,
+  Backspace: deleteChosen,
+  Escape: () => (selection.value = []),
 };
 
 /** Handles a key that is pressed with Ctrl, or Command on a Mac. Returns whether the key was one of the studio's. */
 function handleChord({ key, shiftKey, target }: KeyboardEvent, typing: boolean): boolean {
   // A half-typed entry or name has an undo of its own. The script's is the project's.
   const isDraft =
-    target instanceof HTMLTextAreaElement
+    target instanceof HTMLTextAreaElement && !target.closest(".form")
       ? target.value !== ""
-      : target instanceof HTMLInputElement && target.matches(".name, [type=search]");
+      : target instanceof Element && target.matches("input.name, [type=search], .draft");
   const letter = key.toLowerCase();
   if (letter === "s") void saveFile();
   else if (letter === "o") dialog.value = "films";
@@ -38,6 +48,10 @@ function handleChord({ key, shiftKey, target }: KeyboardEvent, typing: boolean):
   else if (letter === "z" || letter === "y") void perform(shiftKey || letter === "y" ? "redo" : "undo");
   else if (letter === "c" && !typing && !getSelection()?.toString()) void copyKeys();
   else if (letter === "v" && !typing) void pasteKeys();
+  else if (typing || !isSelecting.value) return false;
+  else if (letter === "a") void selectAll();
+  else if (letter === "d") void duplicate();
+  else if (letter === "g") void (shiftKey ? ungroup() : group());
   else return false;
   return true;
 }
@@ -71,7 +85,10 @@ export function handleShortcut(event: KeyboardEvent): void {
     if (!typing && /^[\p{L}(]$/u.test(event.key)) focusPrompt();
     const action = PLAIN[event.key];
     if (!action || typing || owned || (event.altKey && event.key.startsWith("Arrow"))) return;
-    action(event.shiftKey ? 10 : 1);
+    // Escape also closes a menu, and abandons a drag, which leaves the selection as it is.
+    if (event.key === "Escape" && (held.peek() || outline.peek().previewing || document.querySelector(":popover-open")))
+      return;
+    action(event.shiftKey ? 10 : 1, event);
   }
   event.preventDefault();
 }

@@ -4,6 +4,7 @@ import type { Insertion } from "../pkg/flyby";
 import { fetchAsset } from "./engine/assets";
 import { Pool } from "./engine/pool";
 import { Project } from "./engine/project";
+import { recall, remember } from "./parts/remembered";
 
 /** Each worker holds its own copy of every map, so more than this costs more memory than it saves time. */
 const MOST_WORKERS = 8;
@@ -40,11 +41,21 @@ export const pingPong = signal(false);
 export const speed = signal(1);
 export const insertion = signal<Insertion>({ layer: 0, file: undefined, line: 0 });
 export const shot = computed(() => outline.shots.findLast(({ start }) => start <= playhead.value));
-export const dialog = signal<"films" | "versions" | "help" | "credits" | "library" | "export">();
+export const dialog = signal<
+  "films" | "new" | "versions" | "help" | "credits" | "library" | "export" | "planet" | "sky"
+>();
+/** The addresses of the things and sounds that are selected. */
+export const selection = perFilm<string[]>([]);
+export type Tab = "selection" | "shot" | "film" | "knobs";
+/** The inspector's. */
+export const tab = perFilm<Tab>("knobs");
+export const showsScript = signal(recall("script") !== "hidden");
 
 effect(() => {
   playhead.value = Math.min(playhead.peek(), outline.frames - 1);
 });
+
+showsScript.subscribe((shows) => remember("script", shows ? undefined : "hidden"));
 
 /** Stops playback on a frame. */
 export function seek(frame: number): void {

@@ -46,6 +46,8 @@ pub struct ThingRow {
     is_thing: bool,
     /// Its line runs once, so a gesture can rewrite it.
     is_written: bool,
+    /// It moves with its axes.
+    is_plotted: bool,
     hidden: bool,
     locked: bool,
     /// Its words, if a field gives them as they stand.
@@ -90,6 +92,7 @@ impl ThingRow {
             passages: acts.map(|act| Passage::of(act).name().to_owned()).into(),
             is_thing: step.traits.is_thing && line.as_ref().is_none_or(|line| line.command.is_nameable()),
             is_written: line.is_some(),
+            is_plotted: step.traits.is_plotted,
             hidden: step.is(HIDDEN),
             locked: step.is(LOCKED),
             words,

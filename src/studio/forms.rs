@@ -69,6 +69,8 @@ struct FormValue {
     /// It is empty if the command works the value out by itself.
     text: String,
     choices: Vec<String>,
+    /// Its text has any number of values.
+    is_list: bool,
 }
 
 struct FormWriter<'a> {
@@ -135,6 +137,7 @@ impl FormWriter<'_> {
                     Type::File => "file",
                     _ if choices.is_some() => "choice",
                     Type::Number if is_time => "time",
+                    Type::Number if ["source", "formula", "x-formula", "y-formula"].contains(&field) => "code",
                     Type::Number => "number",
                     Type::Color => "color",
                     Type::Date => "date",
@@ -149,7 +152,7 @@ impl FormWriter<'_> {
                 )
             }
         };
-        FormValue { field: field.into(), kind, text, choices: choices.unwrap_or_default() }
+        FormValue { field: field.into(), kind, text, choices: choices.unwrap_or_default(), is_list: false }
     }
 
     fn keys(&self, fields: &[&Parameter]) -> &'static str {
@@ -179,7 +182,13 @@ impl FormWriter<'_> {
             keys: self.keys(fields),
         };
         let plain = |field: &str, kind, text: &str| {
-            vec![FormValue { field: field.into(), kind, text: text.into(), choices: Vec::new() }]
+            vec![FormValue {
+                field: field.into(),
+                kind,
+                text: text.into(),
+                choices: Vec::new(),
+                is_list: clause.count == Count::Many,
+            }]
         };
         let is_deep = self.seen.is_some_and(|(_, lens)| lens != Lens::Flat) || self.line.written(DEPTH).is_some();
         let parameters: Vec<&Parameter> =

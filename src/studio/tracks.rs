@@ -1,7 +1,7 @@
 //! What the timeline and the curve editor show of a shot.
 
 use flyby_animation::{Formula, Law, Origin, Track, Value};
-use flyby_film::Shot;
+use flyby_film::{Shot, Step};
 use serde::Serialize;
 
 use crate::document::Document;
@@ -43,6 +43,8 @@ pub struct CueOutline {
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 struct TrackOutline {
     name: String,
+    /// The name of the thing whose field it is, if it is one's.
+    thing: Option<String>,
     keys: Vec<KeyOutline>,
     /// The frames and values of a track that has no keys to show.
     samples: Option<Vec<(u32, f64)>>,
@@ -73,6 +75,14 @@ impl ShotOutline {
         let number = |formula: &Formula, frame: u32| {
             shot.scope(&shot.layers[0], f64::from(shot.start + frame)).number(formula).ok()
         };
+        let drawn = std::cell::LazyCell::new(|| {
+            let mut names = Vec::new();
+            shot.layers
+                .iter()
+                .for_each(|layer| Step::walk(&layer.steps, &mut |step| names.extend(step.call.name().cloned())));
+            names
+        });
+        let is_drawn = |owner: &str| drawn.iter().any(|name| **name == *owner);
         let track = |(name, track): (&flyby_animation::Name, &Track)| {
             let sampled = !matches!(track.origin, Origin::Keys) || track.keys().len() > MOST_KEYS;
             let keys = track.keys().iter().enumerate().filter(|_| !sampled).map(|(index, key)| KeyOutline {
@@ -88,6 +98,7 @@ impl ShotOutline {
             let samples = track.keys().iter().step_by(track.keys().len().div_ceil(MOST_SAMPLES).max(1));
             TrackOutline {
                 name: name.to_string(),
+                thing: name.split_once('.').map(|(owner, _)| owner).filter(|owner| is_drawn(owner)).map(String::from),
                 keys: keys.collect(),
                 samples: sampled
                     .then(|| samples.filter_map(|key| Some((key.frame, number(&key.value, key.frame)?))).collect()),

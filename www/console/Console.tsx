@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { Examples } from "../films/Films";
+
 import { insertion, locateInsertion, shot } from "../state";
 import { Prompt, submit } from "./Prompt";
 import { Tree } from "./Tree";
@@ -49,8 +49,7 @@ export function Console() {
       </header>
       <div ref={lines} class="log" role="log" tabIndex={0}>
         <div class="welcome">
-          <Examples />
-          <p>What you type here is written into the script. Try:</p>
+          <p>Each click and drag writes a line of the script, and shows it here. You can type lines too. Try:</p>
           {FIRST_STEPS.map((entry) => (
             <button key={entry} onClick={() => submit(entry)}>
               {entry}

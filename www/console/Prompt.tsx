@@ -2,7 +2,7 @@
 import { effect, signal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Completions } from "../../pkg/flyby";
-import { outline, playhead, project } from "../state";
+import { outline, playhead, project, showsScript } from "../state";
 import { enter } from "./entries";
 import { History } from "./history";
 
@@ -24,6 +24,7 @@ effect(() => {
 let lastEntry = Promise.resolve();
 
 export function focusPrompt(): void {
+  showsScript.value = true;
   document.querySelector<HTMLElement>(".prompt textarea")?.focus();
 }
 

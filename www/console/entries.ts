@@ -2,7 +2,8 @@
 import type { Outcome } from "../../pkg/flyby";
 import { describe } from "../engine/helper";
 import { latestOnly } from "../engine/latest";
-import { jump, playhead, playing, presenting, project, seek } from "../state";
+import { jump, playhead, playing, presenting, project, seek, selection } from "../state";
+import { notice, tell } from "../viewer/notice";
 import { say } from "./log";
 
 /** An entry that runs longer than this is echoed before it ends. */
@@ -22,6 +23,7 @@ export async function carryOut(action: Action, frame = playhead.peek(), move = j
     if (outcome.playhead !== frame) move(outcome.playhead);
     playing.value = outcome.playing ?? playing.peek();
     presenting.value = outcome.presenting ?? presenting.peek();
+    selection.value = outcome.selection ?? selection.peek();
   }
   return outcome;
 }
@@ -80,8 +82,12 @@ export const perform = async (entry: Entry): Promise<boolean> => (await attempt(
 export async function act(action: Action, about = "", move?: (frame: number) => void): Promise<Outcome | undefined> {
   try {
     const outcome = await carryOut(action, undefined, move);
-    if (outcome.kind === "failed") say("error", about + outcome.problem.message);
+    if (outcome.kind === "failed") {
+      say("error", about + outcome.problem.message);
+      tell(outcome.problem);
+    }
     if (outcome.kind !== "done") return outcome;
+    if (outcome.edits.length > 0) notice.value = undefined;
     say("output", outcome.output.join(""));
     for (const edit of outcome.edits.slice(0, 12)) say("edit", edit.replace(/\n[^]*/, " …"));
     for (const note of outcome.notes) say("note", note);
@@ -130,6 +136,8 @@ export class Gesture {
     const [last, shown] = this.#last ?? [];
     if (last === undefined) return;
     const finish = async (frame: number) => {
+      // With no earlier value to fall back on, the entry itself says why it cannot be, and where.
+      if (keep && this.#accepted === undefined) return command((this.#accepted = last), frame);
       try {
         if (keep && last !== this.#accepted) await project.ask("preview", { entry: last, playhead: frame });
         this.#accepted = last;
@@ -138,7 +146,7 @@ export class Gesture {
       }
       return command(keep ? (this.#accepted ?? "") : "", frame);
     };
-    await act(finish, "", () => undefined);
-    if (keep && this.#accepted === last) shown?.();
+    const outcome = await act(finish, "", () => undefined);
+    if (keep && this.#accepted === last && outcome?.kind === "done") shown?.();
   }
 }

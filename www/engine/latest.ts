@@ -2,7 +2,7 @@
  * Wraps a slow task so that it runs one at a time, and of the calls that come meanwhile, only for the last. A call
  * settles with the run that stands for it.
  */
-export function latestOnly<T>(task: (input: T) => Promise<void>): (input: T) => Promise<void> {
+export function latestOnly<T = void>(task: (input: T) => Promise<void>): (input: T) => Promise<void> {
   let running: Promise<void> | undefined;
   let next: { input: T; done: Promise<void> } | undefined;
   function start(input: T): Promise<void> {

@@ -97,9 +97,17 @@ export class Project {
     return this.#withWorker((worker) => this.#exchange(worker, name, fields));
   }
 
-  /** Gives a frame's passes, and has the worker send them to these ports too. It fails if the worker is lost. */
-  feed(frame: number, feeds: MessagePort[]): Promise<string> {
-    return this.#withWorker((worker) => this.#exchange(worker, "passes", { frame }, { feeds }));
+  /** Asks for passes, and has the worker send them to these ports too. It fails if the worker is lost. */
+  feed<Name extends "passes" | "drag">(
+    name: Name,
+    fields: FieldsOf<Name>,
+    feeds: MessagePort[],
+  ): Promise<ResponseTo<Name>> {
+    return this.#withWorker((worker) => this.#exchange(worker, name, fields, { feeds }));
+  }
+
+  prefetch(): void {
+    this.#withWorker((worker) => worker.prefetchRest()).catch(() => undefined);
   }
 
   /** Makes a change, after those that were asked for earlier. */

@@ -41,11 +41,15 @@ const api = {
     studio = new Studio();
   },
 
+  /** Fetches what a click on a thing needs, before the click comes. */
+  prefetchRest,
+
   /** `shelved` are the files that the request names by their ids. Each of `feeds` is sent the passes, if it asks for any. */
   ask(request: Request, shelved: Shelved[], feeds: MessagePort[]): Answer {
     for (const { id, source } of shelved) shelf.set(id, source);
     const answer = studio.ask(request);
-    const passes = answer.response && "passes" in answer.response ? answer.response.passes : "";
+    const { response = { start: null } } = answer;
+    const passes = "passes" in response ? response.passes : "drag" in response ? response.drag.passes : "";
     for (const feed of feeds) feed.postMessage(passes);
     // There is now work to lose, and saving it needs more than the core.
     if (answer.outline?.edited?.length) {

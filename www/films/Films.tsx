@@ -5,8 +5,9 @@ import { useEffect, useRef } from "preact/hooks";
 import { describe } from "../engine/helper";
 import { Dialog } from "../parts/Dialog";
 import { IconButton } from "../parts/IconButton";
+import { dialog } from "../state";
 import { type Stored, listProjects, thumbnailOf } from "../storage/database";
-import { openEmpty, openExample, openFile, openStored } from "../storage/opening";
+import { openExample, openFile, openStored } from "../storage/opening";
 import { deleteFilm, openId, saveNow } from "../storage/saving";
 import { EXAMPLES } from "./examples";
 import "./films.css";
@@ -21,17 +22,17 @@ interface CardProps {
   open: () => Promise<unknown>;
 }
 
-function Card({ name, about, thumbnail, open }: CardProps) {
+export function Card({ name, about, thumbnail, open }: CardProps) {
   return (
     <button class="card" title={about} onClick={() => void open()}>
-      {thumbnail ? <img src={thumbnail} alt="" /> : <span class="blank" />}
+      {thumbnail ? <img src={thumbnail} alt="" loading="lazy" /> : <span class="blank" />}
       <b>{name}</b>
       <small>{about}</small>
     </button>
   );
 }
 
-export function Examples() {
+function Examples() {
   return (
     <ul class="cards" aria-label="Examples">
       {EXAMPLES.map((example) => (
@@ -80,7 +81,7 @@ export function Films() {
   useEffect(list, []);
   const tools = (
     <>
-      <button onClick={() => void openEmpty()}>
+      <button onClick={() => (dialog.value = "new")}>
         <Plus size={14} /> New film
       </button>
       <button onClick={() => picker.current?.click()}>

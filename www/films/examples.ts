@@ -1,13 +1,12 @@
-// The example films.
+// The example films, and the templates that a new film starts from.
 import { ENTRY, type Files, encode } from "../engine/files";
 
-const FOLDER = "../../assets/films/";
-const SCRIPTS = import.meta.glob<string>("../../assets/films/**/*.{fly,scm,svg,csv,srt,vtt}", {
+const SCRIPTS = import.meta.glob<string>("../../assets/{films,templates}/**/*.{fly,scm,svg,csv,srt,vtt,pdb}", {
   query: "?raw",
   import: "default",
   eager: true,
 });
-const THUMBNAILS = import.meta.glob<string>("../../assets/films/thumbnails/*.jpg", {
+const THUMBNAILS = import.meta.glob<string>("../../assets/*/thumbnails/*.jpg", {
   query: "?url",
   import: "default",
   eager: true,
@@ -22,13 +21,14 @@ export interface Example {
 }
 
 /** A film is `ID.fly`, or the folder `ID/`. */
-function example(id: string, name: string, about: string): Example {
+function example(id: string, name: string, about: string, shelf = "films"): Example {
+  const folder = `../../assets/${shelf}/`;
   const files = new Map<string, Uint8Array>();
   for (const [path, text] of Object.entries(SCRIPTS)) {
-    if (path === `${FOLDER}${id}.fly`) files.set(ENTRY, encode(text));
-    if (path.startsWith(`${FOLDER}${id}/`)) files.set(path.slice(FOLDER.length + id.length + 1), encode(text));
+    if (path === `${folder}${id}.fly`) files.set(ENTRY, encode(text));
+    if (path.startsWith(`${folder}${id}/`)) files.set(path.slice(folder.length + id.length + 1), encode(text));
   }
-  return { id, name, about, thumbnail: THUMBNAILS[`${FOLDER}thumbnails/${id}.jpg`], files };
+  return { id, name, about, thumbnail: THUMBNAILS[`${folder}thumbnails/${id}.jpg`], files };
 }
 
 export const FIRST_EXAMPLE = example("saturn", "Saturn", "Voyager 2's approach, as it happened");
@@ -57,4 +57,19 @@ export const EXAMPLES = [
   example("moons", "Jupiter's moons", "A shot list in Scheme"),
 ];
 
-export const EMPTY: Files = new Map([[ENTRY, encode("size 1920 1080\nfps 24\n\nshot one 96\n")]]);
+export const EMPTY: Files = new Map([[ENTRY, encode("size 1920 1080\nfps 24\n\nshot one 4s\n")]]);
+
+/** A template opens on a frame at which all of it has come in. */
+const template = (id: string, name: string, about: string, opensAt: number) => ({
+  ...example(id, name, about, "templates"),
+  opensAt,
+});
+
+export const TEMPLATES = [
+  { id: "empty", name: "Empty", about: "Four seconds of nothing yet", thumbnail: undefined, opensAt: 0, files: EMPTY },
+  template("fly-by", "Fly-by", "A planet, a title and a caption", 84),
+  template("molecule", "Molecule", "A molecule that turns, with its name", 72),
+  template("graph", "Graph", "A curve that draws itself, and its formula", 108),
+  template("drawing", "Drawing", "Two drawings, and the frames between", 48),
+  template("upright", "Upright clip", "A question and its answer, for a phone", 108),
+];

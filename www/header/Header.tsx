@@ -1,12 +1,24 @@
 import { useSignal } from "@preact/signals";
-import { CircleHelp, Download, History, LayoutGrid, Link, Presentation, Redo2, Save, Undo2 } from "lucide-preact";
+import {
+  CircleHelp,
+  Download,
+  FilePlus2,
+  History,
+  LayoutGrid,
+  Link,
+  PanelRight,
+  Presentation,
+  Redo2,
+  Save,
+  Undo2,
+} from "lucide-preact";
 import { perform } from "../console/entries";
 import { Downloading } from "../download/Export";
 import { download, progress } from "../download/job";
 import { clients } from "../live/link";
 import logo from "../logo.svg";
 import { IconButton } from "../parts/IconButton";
-import { dialog, outline, playing, presenting, ready } from "../state";
+import { dialog, outline, playing, presenting, ready, showsScript } from "../state";
 import { copyLink, saveFile } from "../storage/opening";
 import { type Status, kept, name, status } from "../storage/status";
 import "./header.css";
@@ -94,6 +106,9 @@ export function Header() {
       <button class="quiet" title="Films (Ctrl+O)" onClick={() => (dialog.value = "films")}>
         <LayoutGrid size={14} /> Films
       </button>
+      <button class="quiet new" onClick={() => (dialog.value = "new")}>
+        <FilePlus2 size={14} /> New
+      </button>
       <Name />
       <Connection />
       <div role="group" aria-label="Film">
@@ -102,9 +117,15 @@ export function Header() {
         <IconButton icon={Save} label="Save a .flyby file" shortcut="Ctrl+S" onClick={() => void saveFile()} />
         <IconButton icon={Link} label="Copy a link" onClick={() => void copyLink()} />
         <IconButton icon={Presentation} label="Present" onClick={present} />
+        <IconButton
+          icon={PanelRight}
+          label="Script and console"
+          pressed={showsScript.value}
+          onClick={() => (showsScript.value = !showsScript.value)}
+        />
         <IconButton icon={CircleHelp} label="Help" shortcut="F1" onClick={() => (dialog.value = "help")} />
       </div>
-      <button class="quiet" onClick={() => (dialog.value = "credits")}>
+      <button class="quiet credits" onClick={() => (dialog.value = "credits")}>
         Credits
       </button>
       <button class="quiet" disabled={!ready.value} onClick={() => (dialog.value = "export")}>

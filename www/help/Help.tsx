@@ -1,109 +1,114 @@
-// Searchable help: the studio's gestures, the commands, and Scheme's procedures.
-import { useSignal } from "@preact/signals";
-import { useEffect } from "preact/hooks";
-import { draft, focusPrompt } from "../console/Prompt";
+// The manual inside the studio: its list of contents, a search, and the page that is being read.
+import { signal, useComputed, useSignal } from "@preact/signals";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { Dialog } from "../parts/Dialog";
-import { dialog, outline } from "../state";
+import { dialog } from "../state";
+import { Guide } from "./Guide";
+import { Reference } from "./Reference";
+import { CHAPTERS, PAGES, REFERENCE } from "./manual";
+import { type Found, searcher } from "./searching";
 import { type Topic, topics } from "./topics";
 import "./help.css";
 
-const GESTURES = [
-  ["Space, ← →, Home, End", "Play or pause, step a frame (ten with Shift), go to the first or last frame"],
-  ["Ctrl+Z, Ctrl+Shift+Z", "Undo and redo, in every panel"],
-  ["Ctrl+S, Ctrl+O, F1", "Save a .flyby file, open a film, show this help"],
-  ["[ and ]", "Set the in and out points of playback at the playhead"],
-  ["Drag in the viewer", "Orbit the camera. Shift or the right button pans, and the wheel or a pinch zooms"],
-  [
-    "Drag a key",
-    "Move it. Alt copies it, Shift+click adds to the selection, and a drag on empty track selects several",
-  ],
-  ["Double-click a track", "Add a key"],
-  ["On a key", "← → move it, Delete deletes it, Ctrl+C copies it, and Ctrl+V pastes at the playhead"],
-  ["On a pose", "Drag it, or Alt+← → move it. With Shift, later poses move too"],
-  ["Drag an overlay", "Move it, or change its last frame by its right edge"],
-  ["Drag a shot", "Reorder it, or trim it by its right edge. On a shot, Shift+← → trim and Alt+← → reorder"],
-  ["Ctrl+wheel on the timeline", "Zoom it. So do + and −"],
-] as const;
+const EXCERPT_LETTERS = 170;
 
-/** An example whose shots have names that the film has not used. */
-function withFreeNames(example: string): string {
-  const isTaken = (name: string) => outline.peek().shots.some((shot) => shot.name === name);
-  let text = example;
-  for (const [, name = ""] of example.matchAll(/^\(?shot '?([a-z]+)/gm)) {
-    let free = name;
-    for (let count = 2; isTaken(free); count++) free = `${name}-${count}`;
-    text = text.replace(new RegExp(`(?<![\\w"-])${name}(?![\\w"-])`, "g"), free);
-  }
-  return text;
+/** A reader who closes the help to try a step finds the same place again. */
+const place = signal({ page: "tutorial", anchor: "", scrolled: 0 });
+
+function Results({ found }: { found: Found[] }) {
+  if (found.length === 0) return <p role="status">Nothing mentions that. Try another word.</p>;
+  return (
+    <ul class="found" aria-label="Results">
+      {found.map(({ id, heading, where, text }) => (
+        <li key={id}>
+          <a href={`#${id}`}>{heading}</a> <small>{where === heading ? "Guide" : where}</small>
+          <p>{text.length > EXCERPT_LETTERS ? text.slice(0, EXCERPT_LETTERS).replace(/\s*\S*$/, "…") : text}</p>
+        </li>
+      ))}
+    </ul>
+  );
 }
 
-function Entry({ topic: { usage, scheme, help, example } }: { topic: Topic }) {
-  const take = () => {
-    dialog.value = undefined;
-    draft.value = withFreeNames(example);
-    setTimeout(focusPrompt);
-  };
+function Contents({ current }: { current: string | undefined }) {
   return (
-    <article>
-      <code>{usage ?? scheme}</code>
-      {help && <p>{help}</p>}
-      {example && (
-        <button class="example" title="Put this in the console" onClick={take}>
-          {example}
-        </button>
-      )}
-    </article>
+    <nav aria-label="Contents">
+      {Object.entries(CHAPTERS).map(([chapter, names]) => (
+        <div key={chapter}>
+          <h3>{chapter}</h3>
+          {names.map((name) => (
+            <a key={name} href={`#${name}#`} aria-current={name === current ? "page" : undefined}>
+              {PAGES.get(name)?.title ?? "Commands"}
+            </a>
+          ))}
+        </div>
+      ))}
+      <button class="quiet" onClick={() => (dialog.value = "credits")}>
+        Credits
+      </button>
+    </nav>
   );
 }
 
 export function Help() {
   const all = useSignal<Topic[]>([]);
-  const search = useSignal("");
+  const query = useSignal("");
+  const search = useComputed(() => searcher(all.value));
+  const reading = useRef<HTMLElement>(null);
   useEffect(() => void topics.peek().then((found) => (all.value = found)), [all]);
 
-  const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-  const matches = (text: string) => words.every((word) => text.toLowerCase().includes(word));
-  const found = all.value.filter(
-    (topic) => (words.length > 0 || topic.usage) && matches(`${topic.group} ${topic.scheme} ${topic.help}`),
-  );
-  const group = (topic: Topic) => (topic.name === words[0] ? "Best match" : topic.group);
-  const groups = Map.groupBy(
-    found.toSorted((a, b) => Number(b.name === words[0]) - Number(a.name === words[0])),
-    group,
-  );
-  const gestures = GESTURES.filter((row) => matches(row.join(" ")));
+  const shown = place.value;
+  const page = PAGES.get(shown.page);
+  const words = query.value.trim();
+  useLayoutEffect(() => {
+    const section = [...(reading.current?.querySelectorAll<HTMLElement>("[data-anchor]") ?? [])].find(
+      ({ dataset }) => dataset.anchor === shown.anchor,
+    );
+    reading.current?.scrollTo(0, words ? 0 : shown.scrolled || (section?.offsetTop ?? 0));
+  }, [shown, words]);
 
+  function go(address: string): void {
+    const [, name, anchor = ""] = /^#([^#]*)#(.*)/.exec(address) ?? [];
+    place.value = { page: name || shown.page, anchor, scrolled: 0 };
+    query.value = "";
+    reading.current?.focus();
+  }
+  function follow(event: MouseEvent): void {
+    const address = (event.target as Element).closest("a")?.getAttribute("href");
+    if (!address?.startsWith("#")) return;
+    event.preventDefault();
+    go(address);
+  }
+
+  const found = words ? search.value(words) : undefined;
   const tools = (
     <input
       type="search"
       aria-label="Search the help"
-      placeholder="Search commands, Scheme and gestures"
+      placeholder="Search, such as for title, music or video"
       autofocus
-      value={search.value}
-      onInput={(event) => (search.value = event.currentTarget.value)}
+      value={query.value}
+      onInput={(event) => (query.value = event.currentTarget.value)}
+      onKeyDown={({ key }) => key === "Enter" && found?.[0] && go(`#${found[0].id}`)}
     />
   );
   return (
     <Dialog title="Help" tools={tools}>
-      <div class="help">
-        {gestures.length > 0 && <h3>The studio</h3>}
-        <dl>
-          {gestures.map(([gesture, effect]) => (
-            <div key={gesture}>
-              <dt>{gesture}</dt>
-              <dd>{effect}</dd>
-            </div>
-          ))}
-        </dl>
-        {[...groups].map(([title, entries]) => (
-          <section key={title}>
-            <h3>{title}</h3>
-            {entries.map((topic) => (
-              <Entry key={topic.name} topic={topic} />
-            ))}
-          </section>
-        ))}
-        {found.length + gestures.length === 0 && <p>Nothing mentions that. Try a shorter word.</p>}
+      <div class="help" onClick={follow}>
+        <Contents current={found ? undefined : shown.page} />
+        <article
+          ref={reading}
+          tabIndex={0}
+          aria-label="Page"
+          onScroll={({ currentTarget }) => !found && (shown.scrolled = currentTarget.scrollTop)}
+        >
+          {found ? (
+            <Results found={found} />
+          ) : page ? (
+            <Guide key={page.name} page={page} />
+          ) : (
+            shown.page === REFERENCE && <Reference topics={all.value} anchor={shown.anchor} />
+          )}
+        </article>
       </div>
     </Dialog>
   );

@@ -1,17 +1,13 @@
 // A slider and a field for each symbol of the shot under the playhead.
 import { effect, signal, useSignal } from "@preact/signals";
-import { Circle, Diamond, Hammer, Pencil } from "lucide-preact";
+import { Circle, Diamond } from "lucide-preact";
+import { useEffect } from "preact/hooks";
 import type { KnobOutline as Knob } from "../../pkg/flyby";
 import { commit, perform, word } from "../console/entries";
 import { Controls } from "../controls/Controls";
 import { board } from "../controls/board";
-import { Palette } from "../drawing/Palette";
-import { drawing } from "../drawing/sheet";
 import { latestOnly } from "../engine/latest";
-import { IconButton } from "../parts/IconButton";
-import { outline, playhead, playing, presenting, project, seek } from "../state";
-import { Workshop } from "../workshop/Workshop";
-import { station } from "../workshop/bench";
+import { outline, playhead, playing, presenting, project } from "../state";
 import "./knobs.css";
 
 /** In playback, numbers that change faster than this cannot be read. */
@@ -23,10 +19,6 @@ const knobs = signal<Knob[]>([]);
 const look = latestOnly(async (frame: number) => {
   knobs.value = (await project.ask("knobs", { playhead: frame }).catch(() => undefined)) ?? knobs.peek();
   if (playing.peek()) await new Promise((wake) => setTimeout(wake, PLAYING_MS));
-});
-
-effect(() => {
-  if (outline.revision > 0) void look(playhead.value);
 });
 
 const adjustment = (name: string, value: string) => `adjust ${word(name)} ${value}`;
@@ -135,60 +127,30 @@ function Row({ knob }: { knob: Knob }) {
   );
 }
 
-function startDrawing(): void {
-  seek(playhead.value);
-  drawing.value = true;
-}
-
-function enterWorkshop(): void {
-  seek(playhead.value);
-  station.value = "paint";
-}
-
 export function Knobs() {
-  if (station.value) return <Workshop at={station.value} />;
-  if (drawing.value) {
-    return (
-      <section class="panel" aria-label="Drawing">
-        <header>
-          <h2>Draw</h2>
-          <button class="quiet" onClick={() => (drawing.value = false)}>
-            Done
-          </button>
-        </header>
-        <Palette />
-      </section>
-    );
-  }
+  useEffect(() => effect(() => void (outline.revision > 0 && look(playhead.value))), []);
   return (
-    <section class="knobs panel" aria-label="Knobs">
-      <header>
-        <h2>Knobs</h2>
-        <IconButton icon={Pencil} label="Draw" onClick={startDrawing} />
-        <IconButton icon={Hammer} label="Workshop" onClick={enterWorkshop} />
-        <button
-          class="record"
-          title="Store the present values as keys at the playhead"
-          disabled={knobs.value.length === 0}
-          onClick={() => void perform("record")}
-        >
-          <Circle size={9} /> Record
+    <section class="knobs" aria-label="Knobs">
+      <button
+        class="record"
+        title="Store the present values as keys at the playhead"
+        disabled={knobs.value.length === 0}
+        onClick={() => void perform("record")}
+      >
+        <Circle size={9} /> Record
+      </button>
+      {!presenting.value && <Controls widgets={[...board.value.tools, ...board.value.film]} />}
+      {board.value.tools.length > 0 && (
+        <button class="quiet" onClick={() => void perform("close-tools")}>
+          Close the tools
         </button>
-      </header>
-      <div class="column">
-        {!presenting.value && <Controls widgets={[...board.value.tools, ...board.value.film]} />}
-        {board.value.tools.length > 0 && (
-          <button class="quiet" onClick={() => void perform("close-tools")}>
-            Close the tools
-          </button>
-        )}
-        {knobs.value.length === 0 && <p>Each symbol gets a knob. Try: set size 100</p>}
-        <ul>
-          {knobs.value.map((knob) => (
-            <Row key={knob.name} knob={knob} />
-          ))}
-        </ul>
-      </div>
+      )}
+      {knobs.value.length === 0 && <p>The camera and each named value of this shot get a slider here.</p>}
+      <ul>
+        {knobs.value.map((knob) => (
+          <Row key={knob.name} knob={knob} />
+        ))}
+      </ul>
     </section>
   );
 }

@@ -1,10 +1,11 @@
-import { computed, useSignal } from "@preact/signals";
+import { computed, effect, useSignal } from "@preact/signals";
 import { FilePlus, Upload, X } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { ENTRY } from "../engine/files";
 import { missingEntry } from "../live/folder";
 import { IconButton } from "../parts/IconButton";
-import { outline, ready } from "../state";
+import { outline, ready, showsScript } from "../state";
+import { wantedPlace } from "../viewer/notice";
 import { edit } from "./editor";
 import { addFiles, newScript, openPath, removeFile } from "./files";
 import "./script.css";
@@ -16,6 +17,12 @@ const MOST_TABS = 40;
 const shownPath = computed(() =>
   outline.scripts.some(({ path }) => path === openPath.value) ? openPath.value : ENTRY,
 );
+
+effect(() => {
+  if (!wantedPlace.value) return;
+  openPath.value = wantedPlace.value.file;
+  showsScript.value = true;
+});
 
 function Tab({ path, isScript }: { path: string; isScript: boolean }) {
   return (

@@ -14,6 +14,7 @@ import { insertion, outline, project } from "../state";
 import { frameTrouble } from "../viewer/screen";
 import { assistance } from "./assistance";
 import { highlighting } from "./language";
+import { followCursor, followSelection, lighting } from "./lighting";
 import { marker, moveMarker } from "./marker";
 
 /** Keys typed closer together than this are undone together. */
@@ -98,6 +99,8 @@ export function edit(parent: HTMLElement, path: string): () => void {
       assistance,
       highlighting,
       marker,
+      lighting,
+      EditorView.updateListener.of((update) => followCursor(path, update)),
       EditorView.lineWrapping,
       EditorView.darkTheme.of(true),
       EditorView.contentAttributes.of({ "aria-label": "Script" }),
@@ -110,6 +113,7 @@ export function edit(parent: HTMLElement, path: string): () => void {
   });
 
   const stops = [
+    ...followSelection(view, path),
     effect(() => {
       const text = scriptText().replace(/\r\n?/g, "\n");
       const { error, warnings, checking } = outline;

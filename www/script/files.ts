@@ -1,11 +1,13 @@
 // Adds files to the project, and takes them out.
-import { perform, word } from "../console/entries";
+import { add } from "../adding/adding";
+import { word } from "../console/entries";
 import { say } from "../console/log";
 import { type Contents, ENTRY, copyOf, encode, isEqual, isScript, textOf } from "../engine/files";
 import { describe } from "../engine/helper";
-import { perFilm, project } from "../state";
+import { outline, perFilm, project } from "../state";
+import { tell } from "../viewer/notice";
 import { station } from "../workshop/bench";
-import { isNamed, isPlaced, nameFor, placeAll } from "./placing";
+import { isImage, isNamed, placeAll } from "./placing";
 
 type Added = [path: string, contents: Contents];
 
@@ -14,9 +16,6 @@ export const openPath = perFilm(ENTRY);
 /** The model that was added last. Its parts may follow. */
 const lastModel = perFilm<string | undefined>(undefined);
 
-const isImage = (path: string) => /\.(png|jpe?g|webp|gif)$/i.test(path);
-/** Apple's photographs, for which `info` says how to convert them. */
-const isHeic = (path: string) => /\.hei[cf]$/i.test(path);
 const hasParts = (path: string) => /\.(obj|gltf)$/i.test(path);
 const stemOf = (path: string) => path.replace(/\.[^.]*$/, "");
 
@@ -26,31 +25,26 @@ function clashes([path, contents]: Added): boolean {
   return known !== undefined && !isEqual(known, contents);
 }
 
-function advice(path: string): string {
-  if (isNamed(path)) return "";
-  if (isScript(path)) return ` Run it with: load ${word(path)}`;
-  return isImage(path) ? ` Bring it in with: use ${word(path)} as ${nameFor(path)}, then: draw ${nameFor(path)}` : "";
+/** Puts files into the project, and gives the step of the history that has done so, if any has. */
+async function write(files: Added[]): Promise<number | undefined> {
+  const isNew = ([path, contents]: Added) => !isEqual(project.files.peek().get(path), contents);
+  const fresh = files.filter(isNew);
+  await project.write(fresh);
+  for (const [path] of fresh) say("edit", `Added ${path}.`);
+  return fresh.length > 0 ? outline.peek().step : undefined;
 }
 
-async function add(files: Added[]): Promise<void> {
-  try {
-    await project.write(files);
-  } catch (error) {
-    say("error", `Nothing was added: ${describe(error)}`);
-    return;
-  }
-  const paths = files.map(([path]) => path);
-  for (const path of paths) {
-    if (isHeic(path)) await perform(`info ${word(path)}`);
-    else if (!isScript(path) && !isImage(path) && !isPlaced(path) && !/\.(mtl|bin|txt)$/i.test(path)) {
-      say(
-        "note",
-        `Added ${path}, but Flyby reads only scripts, PNG, JPEG, WebP, GIF and SVG pictures, fonts, PDB and mmCIF molecules, sounds, CSV and Horizons tables, and OBJ, STL, glTF and .bpt models.`,
-      );
-    } else if (station.value && isImage(path) && !isNamed(path)) await perform(`use ${word(path)} as ${nameFor(path)}`);
-    else say("edit", `Added ${path}.${paths.some(isPlaced) ? "" : advice(path)}`);
-  }
-  await placeAll(paths);
+/** A name for an image that the workshop is to paint on or trace. */
+function nameFor(path: string): string {
+  const stem =
+    stemOf(path)
+      .match(/[\p{L}\p{N}]+/gu)
+      ?.join("-") ?? "image";
+  const isTaken = (name: string) =>
+    outline.peek().scripts.some(({ text }) => new RegExp(`(as|picture|object|cel) +"?${name}("|\\s|$)`).test(text));
+  let name = stem;
+  for (let count = 2; isTaken(name); count++) name = `${stem}-${count}`;
+  return name;
 }
 
 /** Exporters give every model's materials and maps the same names, so a model whose parts would replace another's gets a folder. */
@@ -81,27 +75,64 @@ function renamed(files: Added[]): Added[] | undefined {
   return [...files.filter((file) => file !== materials), [own, materials[1]], [model, encode(text ?? "")]];
 }
 
-export async function addFiles(files: Iterable<File>): Promise<void> {
+/** Reads files from the user's disk, under the paths that they are to have. */
+async function taken(files: Iterable<File>): Promise<Added[]> {
   const read: Added[] = [];
   for (const file of [...files]) {
     try {
       await project.ask("checkSize", { path: file.name, size: file.size });
       read.push([file.name.normalize(), await copyOf(file)]);
     } catch (error) {
-      say("error", `${file.name} was not added: ${describe(error)}`);
+      complain(`${file.name} was not added: ${describe(error)}`);
     }
   }
   const isWanted = (file: Added) => !clashes(file) || confirm(`Replace ${file[0]} in this project?`);
   const wanted = (read.some(([path]) => hasParts(path)) ? undefined : renamed(read)) ?? housed(read).filter(isWanted);
   lastModel.value = read.length === 1 ? read.find(([path]) => hasParts(path))?.[0] : undefined;
-  await add(wanted);
+  return wanted;
+}
+
+function complain(message: string): void {
+  say("error", message);
+  tell({ message });
+}
+
+/** Adds files to the project, and puts them into the film at the playhead or at a frame. */
+export async function addFiles(files: Iterable<File>, frame?: number, isVoice = false): Promise<void> {
+  const wanted = await taken(files);
+  const repeated = wanted.filter((file) => project.files.peek().has(file[0]) && !clashes(file)).map(([path]) => path);
+  let step;
+  try {
+    step = await write(wanted);
+  } catch (error) {
+    complain(`Nothing was added: ${describe(error)}`);
+    return;
+  }
+  const paths = wanted.map(([path]) => path);
+  const traced = paths.filter((path) => station.peek() && isImage(path));
+  for (const path of traced.filter((own) => !isNamed(own))) await add(`use ${word(path)} as ${nameFor(path)}`, step);
+  await placeAll(
+    paths.filter((path) => !traced.includes(path)),
+    { step, frame, isVoice, repeated },
+  );
+}
+
+/** Adds files to the project for a line that is to name the first of them, or the model among them. */
+export async function keepFiles(files: File[], entry: (path: string) => string): Promise<void> {
+  const wanted = await taken(files);
+  const [path] = wanted.find(([own]) => hasParts(own)) ?? wanted[0] ?? [];
+  try {
+    if (path !== undefined) await add(entry(path), await write(wanted));
+  } catch (error) {
+    complain(`Nothing was added: ${describe(error)}`);
+  }
 }
 
 export async function newScript(): Promise<void> {
   const name = prompt("Name of the new script, ending in .fly or .scm", "scene.scm")?.trim();
   if (!name) return;
   const path = isScript(name) ? name : `${name}.fly`;
-  if (!project.files.peek().has(path)) await add([[path, encode("")]]);
+  if (!project.files.peek().has(path)) await write([[path, encode("")]]);
   openPath.value = path;
 }
 

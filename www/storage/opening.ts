@@ -5,11 +5,11 @@ import { perform } from "../console/entries";
 import { say } from "../console/log";
 import { Stopped, describe } from "../engine/helper";
 import { ENTRY, type Files, changesBetween, sizeOf } from "../engine/files";
-import { EMPTY, EXAMPLES, type Example, FIRST_EXAMPLE } from "../films/examples";
+import { EXAMPLES, type Example, FIRST_EXAMPLE } from "../films/examples";
 import { save as download } from "../download/spool";
 import { recall } from "../parts/remembered";
 import { openPath } from "../script/files";
-import { dialog, opened, playing, project, ready, seek } from "../state";
+import { dialog, opened, playing, project, ready, seek, tab } from "../state";
 import { type Stored, load } from "./database";
 import { filmKey, pendingOf } from "./pending";
 import { adopt, markLast, openId, saveNow, startVersion, unstored } from "./saving";
@@ -37,7 +37,7 @@ async function show(stored: Stored, files: Files, keep = false, tried: Tried[] =
 }
 
 /** Starts a film that has just been opened, unless the user's system asks for less motion. */
-function autoplay(): void {
+export function autoplay(): void {
   playing.value = !matchMedia("(prefers-reduced-motion: reduce)").matches;
 }
 
@@ -54,7 +54,13 @@ async function attempt(what: string, run: () => Promise<unknown>): Promise<boole
   }
 }
 
-export const openEmpty = () => attempt("No film could be started", () => show(unstored("Untitled"), EMPTY));
+/** Starts a film from some files, at a frame where all of it shows. */
+export const openNew = (files: Files, frame: number, title = "Untitled") =>
+  attempt("No film could be started", async () => {
+    if (!(await show(unstored(title), files))) return;
+    seek(frame);
+    tab.value = "shot";
+  });
 
 export const openExample = ({ id, name, files }: Example, tried: Tried[] = []) =>
   attempt(`${name} cannot be opened`, async () => {

@@ -16,6 +16,10 @@ function trimLine(index: number, { start }: ShotOutline, last: number): string {
   return `move-overlay ${index + 1} to ${Math.max(start, Math.min(last, outline.peek().frames - 1))}`;
 }
 
+function startLine(index: number, { start, frames }: ShotOutline, first: number): string {
+  return `move-overlay ${index + 1} from ${Math.max(0, Math.min(first, start + frames - 1))} to ${start + frames - 1}`;
+}
+
 function Bar({ overlay, index, row }: { overlay: ShotOutline; index: number; row: number }) {
   const last = overlay.start + overlay.frames - 1;
   function press(event: PointerEvent, line: typeof moveLine, frame: number): void {
@@ -50,6 +54,7 @@ function Bar({ overlay, index, row }: { overlay: ShotOutline; index: number; row
       onKeyDown={key}
     >
       {index + 1}
+      <i class="first" onPointerDown={(event) => press(event, startLine, overlay.start)} />
       <i onPointerDown={(event) => press(event, trimLine, last)} />
     </button>
   );

@@ -4,20 +4,23 @@ import { perform, word } from "../console/entries";
 import { counted } from "../parts/amounts";
 import { outline, seek, shot } from "../state";
 import { dragToEdit } from "./dragging";
-import { landmarks, pixelsAt, snapped, visible } from "./geometry";
+import { countsFrames, landmarks, pixelsAt, roundTimes, snapped, spellTime, visible } from "./geometry";
 import { selection } from "./selection";
 
-const NEW_SHOT_SECONDS = 2;
+const NEW_SHOT_SECONDS = 4;
+const NUMBERS = "one two three four five six seven eight nine ten".split(" ");
+const BLENDS = ["dissolve", "fade-in", "fade-out"];
 const TRANSITIONS = ["ramp dissolve", "ramp", "ramp out"];
 
 const trimLine = (name: string, frames: number) => `trim-shot ${word(name)} ${Math.max(1, frames)}`;
 const moveLine = (name: string, index: number) => `move-shot ${word(name)} ${index + 1}`;
 
 function newShotLine(): string {
-  const { shots, fps } = outline;
+  const { shots } = outline;
+  const nameOf = (number: number) => NUMBERS[number - 1] ?? `shot-${number}`;
   let number = shots.length + 1;
-  while (shots.some(({ name }) => name === `shot-${number}`)) number++;
-  return `shot shot-${number} ${Math.max(1, Math.round(NEW_SHOT_SECONDS * fps))}`;
+  while (shots.some(({ name }) => name === nameOf(number))) number++;
+  return `shot ${nameOf(number)} ${NEW_SHOT_SECONDS}s`;
 }
 
 export async function addShot(): Promise<void> {
@@ -39,8 +42,42 @@ function pressBody(press: PointerEvent, { name, start, frames }: ShotOutline): v
 
 function pressEdge(press: PointerEvent, { name, start, frames }: ShotOutline): void {
   const last = start + frames - 1;
-  const marks = landmarks().filter((mark) => mark < last);
+  const { fps } = outline;
+  const wholeSeconds = countsFrames.value
+    ? []
+    : Array.from({ length: 600 }, (_, second) => start + Math.round((second + 1) * fps) - 1);
+  const marks = [...landmarks().filter((mark) => mark < last), ...wholeSeconds];
   dragToEdit(press, { entry: (by) => [trimLine(name, snapped(last + by, marks) - start + 1)] });
+}
+
+function pressBlend(press: PointerEvent, { name, start, frames, transitions }: ShotOutline, kind: number): void {
+  const length = transitions[kind] ?? 0;
+  const marks = roundTimes();
+  const lengthAt = (by: number) =>
+    kind === 2
+      ? start + frames - snapped(start + frames - length + by, marks)
+      : snapped(start + length + by, marks) - start;
+  dragToEdit(press, {
+    entry: (by) => [`blend-shot ${word(name)} ${BLENDS[kind] ?? ""} ${Math.max(0, lengthAt(by))}`],
+    click: () => seek(start),
+  });
+}
+
+/** The handles of a shot's dissolve and fades. Where it starts with a cut, one waits to be drawn out. */
+function Blends({ of }: { of: ShotOutline }) {
+  const waiting = of.transitions[0] + of.transitions[1] > 0 ? -1 : Number(of.start === 0);
+  return of.transitions.map(
+    (frames, kind) =>
+      (frames > 0 || kind === waiting) && (
+        <i
+          key={kind}
+          class={`blend ${BLENDS[kind] ?? ""}`}
+          title={`Drag for a ${BLENDS[kind]?.replace("-", " ") ?? ""}`}
+          style={{ [kind === 2 ? "right" : "left"]: `${Math.max(0, pixelsAt(frames) - 6)}px` }}
+          onPointerDown={(press) => pressBlend(press, of, kind)}
+        />
+      ),
+  );
 }
 
 function keyDown(event: KeyboardEvent, { name, start }: ShotOutline): void {
@@ -78,8 +115,9 @@ export function Shots() {
                   frames > 0 && <i key={kind} class={TRANSITIONS[kind]} style={{ width: `${pixelsAt(frames)}px` }} />,
               )}
               <span>
-                {own.name} <small>{own.frames}</small>
+                {own.name} <small>{spellTime(own.frames)}</small>
               </span>
+              <Blends of={own} />
               <i class="edge" onPointerDown={(press) => pressEdge(press, own)} />
             </button>
           ),

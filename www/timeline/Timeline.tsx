@@ -10,6 +10,7 @@ import { Curves } from "./Curves";
 import { Overlays } from "./Overlays";
 import { Ruler } from "./Ruler";
 import { Shots, addShot, deleteShot } from "./Shots";
+import { Things } from "./Things";
 import { Thumbnails } from "./Thumbnails";
 import { Marquee, Tracks } from "./Tracks";
 import { Transport } from "./Transport";
@@ -17,6 +18,7 @@ import { Waveform } from "./Waveform";
 import {
   MARGIN,
   NAMES_WIDTH,
+  countsFrames,
   frameAt,
   heldFrames,
   pixelsAt,
@@ -29,6 +31,7 @@ import {
 } from "./geometry";
 import { changeLine, copyKeys, deleteKeys, keyAt, pasteKeys, selected } from "./selection";
 import "./timeline.css";
+import "./things.css";
 
 const LAWS = ["smooth", "linear", "accelerate", "decelerate", "ease", "hold", "overshoot", "spring"];
 
@@ -141,6 +144,14 @@ export function Timeline() {
                 onClick={() => zoomBy(1 / 1.5)}
               />
               <IconButton icon={ZoomIn} label="Zoom in" shortcut="+" onClick={() => zoomBy(1.5)} />
+              <select
+                aria-label="The ruler counts"
+                value={String(countsFrames.value)}
+                onChange={({ currentTarget }) => (countsFrames.value = currentTarget.value === "true")}
+              >
+                <option value="false">Seconds</option>
+                <option value="true">Frames</option>
+              </select>
             </div>
             <Ruler />
           </div>
@@ -157,7 +168,13 @@ export function Timeline() {
           <Cues />
           {outline.overlays.length > 0 && <Overlays />}
           {outline.sounds.length > 0 && <Waveform />}
-          {showsCurves.value ? <Curves /> : <Tracks />}
+          {showsCurves.value ? (
+            <Curves />
+          ) : (
+            <Tracks>
+              <Things />
+            </Tracks>
+          )}
           <Playhead />
         </div>
       </div>

@@ -1,6 +1,7 @@
 // A row of keys for each symbol.
 import { computed, signal } from "@preact/signals";
 import { Repeat } from "lucide-preact";
+import type { ComponentChildren } from "preact";
 import type { ShotOutline } from "../../pkg/flyby";
 import { perform, word } from "../console/entries";
 import { drag } from "../parts/drag";
@@ -161,23 +162,38 @@ export function TrackName({ name, chosen }: { name: string; chosen: boolean }) {
   );
 }
 
-export function Tracks() {
+type Owned = [within: ShotOutline, track: Track];
+
+/** `isInner` is for the track of a thing, which stands under that thing's row. */
+export function TrackRow({ name, owned, isInner }: { name: string; owned: Owned[]; isInner?: boolean }) {
+  return (
+    <div class={isInner ? "row inner" : "row"}>
+      <TrackName name={name} chosen={false} />
+      <div class="lane" onDblClick={(event) => addKey(event, name)}>
+        {owned.map(([within, track]) => (
+          <Keys key={within.name} within={within} track={track} />
+        ))}
+      </div>
+    </div>
+  );
+}
+
+/** `children` are the rows of things. The symbols that belong to none follow them. */
+export function Tracks({ children }: { children: ComponentChildren }) {
+  const all = keyed.value.flatMap((within) => within.tracks.map((track): Owned => [within, track]));
+  const free = Map.groupBy(
+    all.filter(([, { thing }]) => thing === undefined),
+    ([, { name }]) => name,
+  );
   return (
     <div class="rows" onPointerDown={(press) => !(press.target as Element).closest(".name") && pressEmpty(press)}>
+      {children}
       <Poses />
-      {trackNames.value.map((name) => (
-        <div key={name} class="row">
-          <TrackName name={name} chosen={false} />
-          <div class="lane" onDblClick={(event) => addKey(event, name)}>
-            {keyed.value.map((within) => {
-              const track = within.tracks.find((own) => own.name === name);
-              return track && <Keys key={within.name} within={within} track={track} />;
-            })}
-          </div>
-        </div>
+      {[...free].map(([name, owned]) => (
+        <TrackRow key={name} name={name} owned={owned} />
       ))}
-      {trackNames.value.length + outline.sequences.length === 0 && (
-        <p class="hint">Keys appear here. Press Record, or type: key NAME FRAME VALUE</p>
+      {all.length + outline.sequences.length === 0 && shot.value?.empty && (
+        <p class="hint">Each thing of the shot gets a bar here, from its entrance to its exit.</p>
       )}
     </div>
   );

@@ -1,9 +1,10 @@
 // Between frames and pixels along the timeline.
 import { computed, signal } from "@preact/signals";
+import { recall, remember } from "../parts/remembered";
 import { outline, perFilm, playhead } from "../state";
 
 /** The column of names, and the room after the last frame. */
-export const NAMES_WIDTH = 160;
+export const NAMES_WIDTH = innerWidth < 600 ? 104 : 184;
 export const MARGIN = 28;
 const MOST_PIXELS_PER_FRAME = 60;
 /** Browsers lose their place in anything much wider. */
@@ -17,6 +18,14 @@ export const room = signal(600);
 export const scrolled = signal(0);
 export const zoom = perFilm(1);
 export const snapping = signal(true);
+/** The ruler and the inspector count frames, and not seconds. */
+export const countsFrames = signal(recall("ruler") === "frames");
+countsFrames.subscribe((does) => remember("ruler", does ? "frames" : undefined));
+
+/** A number of frames in the ruler's units. */
+export const spellTime = (frames: number): string =>
+  countsFrames.value ? String(Number(frames.toFixed(2))) : `${Number((frames / outline.fps).toFixed(2))} s`;
+
 /** A drag that changes the film's length keeps the scale that it began with. */
 export const heldFrames = signal<number>();
 
@@ -59,4 +68,21 @@ export function snapped(frame: number, marks: number[]): number {
     Infinity,
   );
   return snapping.value && Math.abs(pixelsAt(nearest - frame)) <= SNAP_PIXELS ? nearest : Math.round(frame);
+}
+
+/** The ends of the shots, and the half seconds of each that are in view, or its whole ones where those would crowd. */
+export function roundTimes(): number[] {
+  const { shots, fps } = outline.peek();
+  const step = pixelsAt(fps / 2) > 5 * SNAP_PIXELS ? fps / 2 : fps;
+  const [first, last] = visible.peek();
+  const within = ({ start, frames }: (typeof shots)[number]) => {
+    const from = Math.ceil(Math.max(first - start, 0) / step);
+    const count =
+      pixelsAt(step) > 3 * SNAP_PIXELS && !countsFrames.peek() ? Math.min(frames, last - start) / step - from : 0;
+    return [
+      start + frames,
+      ...Array.from({ length: Math.max(0, Math.ceil(count)) }, (_, index) => start + Math.round((from + index) * step)),
+    ];
+  };
+  return shots.flatMap(within);
 }

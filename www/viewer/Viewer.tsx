@@ -1,17 +1,23 @@
 import { computed, effect, untracked } from "@preact/signals";
+import { X } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { perform } from "../console/entries";
 import { Presentation } from "../controls/Presentation";
 import * as connected from "../controls/connections";
 import { Overlay } from "../drawing/Overlay";
 import { drawing } from "../drawing/sheet";
-import { jumps, outline, pingPong, playhead, playing, presenting, project, ready, speed } from "../state";
+import { IconButton } from "../parts/IconButton";
+import { jumps, outline, pingPong, playhead, playing, presenting, project, ready, shot, speed } from "../state";
+import { Outlines } from "../things/Outlines";
+import { doubleClick, pictureKey, pressPicture } from "../things/picking";
+import { isSelecting } from "../things/selection";
 import { WorkshopPane } from "../workshop/Workshop";
 import { Watches } from "./Watches";
 import { play, shortfall } from "./playback";
-import { Screen, shownWidth, trouble } from "./screen";
+import { type Place, notice, wantedPlace } from "./notice";
+import { Screen, frameTrouble, shownWidth, trouble } from "./screen";
 import { key, press, wheel } from "./steering";
-import { Still, convergence } from "./still";
+import { Still, convergence, held } from "./still";
 import "./viewer.css";
 
 // Playback starts over only when one of these changes, and runs on through other edits.
@@ -21,14 +27,19 @@ const rate = computed(() => outline.fps * speed.value);
 /** A film of one frame has nothing to play, and is better shown in full. */
 const moving = computed(() => playing.value && outline.frames > 1);
 
+const isBare = computed(
+  () => isSelecting.value && shownWidth.value > 0 && shot.value?.empty === true && outline.overlays.length === 0,
+);
+
 function drive(canvas: HTMLCanvasElement): () => void {
   const screen = new Screen(canvas);
   const still = new Still(screen);
   return effect(() => {
     // Reading these asks again after every edit, and at every new size.
+    if (held.value === "ending") return undefined;
     if (!moving.value)
       return outline.revision > 0 && screen.room.value
-        ? still.request(playhead.value, project.quickWrites.value)
+        ? still.request(playhead.value, project.quickWrites.value, held.value)
         : undefined;
     const run = {
       rate: rate.value,
@@ -42,12 +53,17 @@ function drive(canvas: HTMLCanvasElement): () => void {
   });
 }
 
+function LineButton({ place }: { place: Place | undefined }) {
+  return place ? <button onClick={() => (wantedPlace.value = place)}>Show the line</button> : null;
+}
+
 function Notices() {
   const { error, pending, previewing } = outline;
   const shown = project.hasRun ? "This is the last good film." : "The film appears when this is mended.";
   const message = trouble.value ?? (error && `${error.full.split("\n")[0] ?? ""}\n${shown}`);
   return (
     <>
+      {!message && isBare.value && <p class="waiting">Press Add, or drop a file here</p>}
       {!message && (!ready.value || shownWidth.value === 0) && <p class="waiting">Starting…</p>}
       <div class="notices">
         {project.busy.value && shownWidth.value > 0 && <p>Running… Escape stops it</p>}
@@ -61,10 +77,21 @@ function Notices() {
           </p>
         )}
       </div>
-      {message && (
-        <p class="trouble" role="alert">
-          {message}
-        </p>
+      {message ? (
+        <div class="trouble">
+          <p role="alert">{message}</p>
+          <LineButton place={(trouble.value ? frameTrouble.value : error)?.place} />
+        </div>
+      ) : (
+        <div class="told" role="status" aria-label="Notice">
+          {notice.value && (
+            <>
+              <p>{notice.value.message}</p>
+              <LineButton place={notice.value.place} />
+              <IconButton icon={X} label="Dismiss" onClick={() => (notice.value = undefined)} />
+            </>
+          )}
+        </div>
       )}
     </>
   );
@@ -81,14 +108,17 @@ export function Viewer() {
         role="img"
         aria-label="Frame buffer"
         tabIndex={0}
-        class={shownWidth.value > 0 ? "painted" : undefined}
+        class={`${shownWidth.value > 0 ? "painted" : ""} ${isSelecting.value ? "selecting" : ""}`}
         style={{ "--aspect": width / height }}
-        onPointerDown={(event) => connected.press(event) || press(event)}
+        onPointerEnter={() => project.prefetch()}
+        onPointerDown={(event) => connected.press(event) || (isSelecting.value ? pressPicture : press)(event)}
+        onDblClick={(event) => isSelecting.value && void doubleClick(event)}
         onPointerMove={connected.hover}
         onWheel={(event) => connected.wheel(event) || wheel(event)}
-        onKeyDown={(event) => connected.key(event) || key(event)}
+        onKeyDown={(event) => connected.key(event) || (isSelecting.value && pictureKey(event)) || key(event)}
         onContextMenu={(event) => event.preventDefault()}
       />
+      {isSelecting.value && <Outlines />}
       {drawing.value && <Overlay />}
       <WorkshopPane />
       {presenting.value && <Presentation />}

@@ -13,6 +13,9 @@ export const frameTrouble = perFilm<Problem | undefined>(undefined);
 /** The size of the picture on the canvas; 0 until there is one. */
 export const shownWidth = perFilm(0);
 
+/** The height of the canvas on the page, in the page's pixels. */
+export const canvasHeight = signal(360);
+
 /** Says why a frame has failed, and where. */
 export async function tellTrouble(frame: number, error: unknown): Promise<void> {
   const problem = await project.ask("trouble", { frame }).catch(() => undefined);
@@ -25,7 +28,10 @@ export class Screen {
   readonly room = signal(640);
 
   constructor(readonly canvas: HTMLCanvasElement) {
-    const measure = () => (this.room.value = Math.round(canvas.clientWidth * devicePixelRatio) || 640);
+    const measure = () => {
+      this.room.value = Math.round(canvas.clientWidth * devicePixelRatio) || 640;
+      canvasHeight.value = canvas.clientHeight || 360;
+    };
     new ResizeObserver(measure).observe(canvas);
     measure();
     opened.subscribe(() => canvas.getContext("2d")?.clearRect(0, 0, canvas.width, canvas.height));

@@ -1,6 +1,7 @@
 // Shows the frame under a resting or dragged playhead: a coarse picture at once, then a sharp one,
 // which converges if the frame has many samples.
 import { signal } from "@preact/signals";
+import type { Dragging, ThingBox } from "../../pkg/flyby";
 import type { Picture } from "../engine/render.worker";
 import { Stopped } from "../engine/helper";
 import type { Strip } from "../engine/pool";
@@ -14,11 +15,20 @@ const WIDEST_AT_ONCE = 800;
 /** While the playhead is being dragged, refining would only hold up the next coarse picture. */
 const SETTLE_MS = 60;
 
+/** A drag whose pictures take longer than this goes on coarsely. Its first few fill the workers' stores, and do not count. */
+const SLOW_DRAG_MS = 70;
+const FIRST_OF_DRAG = 3;
+
 /** A mean of fewer samples than this looks worse than the draft. */
 const FIRST_SHOWN = 4;
 
 /** How many of its samples the picture has, while it is gathering them. */
 export const convergence = signal<[number, number]>();
+
+/** The drag that the picture follows. While one is ending, the picture waits for the script. */
+export const held = signal<Dragging | "ending">();
+/** Where that drag has taken its things. */
+export const dragged = signal<ThingBox[]>();
 
 interface FirstPicture {
   passes: string;
@@ -31,7 +41,8 @@ interface FirstPicture {
 }
 
 export class Still {
-  #wanted?: { frame: number; isFed: boolean; signal: AbortSignal };
+  #wanted?: { frame: number; isFed: boolean; signal: AbortSignal; dragging?: Dragging };
+  #drag = { pictures: 0, isSlow: false };
   /** The frame, passes and size of the picture on the canvas, if that was finished at once. */
   #finished?: string;
   #last = { frame: -1, writes: 0 };
@@ -49,12 +60,13 @@ export class Still {
   }
 
   /** Asks for a frame, after so many quick writes. Returns the way to withdraw the request. */
-  request(frame: number, writes: number): () => void {
+  request(frame: number, writes: number, dragging?: Dragging): () => void {
     const controller = new AbortController();
     // A scrub or a keystroke almost always needs a new picture, so the workers start on it without waiting for the page.
     const isNew = writes !== this.#last.writes || (frame !== this.#last.frame && !isCached(frame));
     this.#last = { frame, writes };
-    this.#wanted = { frame, isFed: isNew && !project.busy.peek(), signal: controller.signal };
+    this.#wanted = { frame, isFed: isNew && !project.busy.peek(), signal: controller.signal, dragging };
+    if (!dragging) this.#drag = { pictures: 0, isSlow: false };
     this.screen.canvas.ariaBusy = "true";
     if (!this.#busy) void this.#work();
     return () => controller.abort();
@@ -70,11 +82,13 @@ export class Still {
   async #work(): Promise<void> {
     this.#busy = true;
     while (this.#wanted) {
-      const { frame, isFed, signal } = this.#wanted;
+      const { frame, isFed, signal, dragging } = this.#wanted;
       const epoch = this.#epoch;
       this.#wanted = undefined;
       try {
-        const { passes, strips, isFinished, recycle } = await this.#firstPicture(frame, isFed);
+        const { passes, strips, isFinished, recycle } = await (dragging
+          ? this.#draggedPicture(frame, dragging)
+          : this.#firstPicture(frame, isFed));
         if (epoch === this.#epoch && strips.length > 0) {
           this.screen.show(strips, frame);
           this.#finished = isFinished ? JSON.stringify([frame, sized(passes, this.screen.usefulWidth)]) : undefined;
@@ -89,6 +103,23 @@ export class Still {
     this.#busy = false;
   }
 
+  /** It is never refined, since the next comes at once. Where the things cannot go, the last picture stays. */
+  async #draggedPicture(frame: number, dragging: Dragging): Promise<FirstPicture> {
+    const { usefulWidth } = this.screen;
+    const started = performance.now();
+    let boxes = dragged.peek();
+    const feed = async (ports: MessagePort[]) => {
+      const answer = await project.feed("drag", { dragging, playhead: frame }, ports);
+      boxes = answer.boxes;
+      return answer.passes;
+    };
+    const size = sized("", this.#drag.isSlow ? Math.min(usefulWidth, COARSE_WIDTH) : usefulWidth);
+    const [, strips = []] = await pool.fed(size, feed).catch(() => []);
+    this.#drag.isSlow ||= ++this.#drag.pictures > FIRST_OF_DRAG && performance.now() - started > SLOW_DRAG_MS;
+    if (held.peek()) dragged.value = boxes;
+    return { passes: "", strips, isFinished: true, recycle: true };
+  }
+
   async #firstPicture(frame: number, isFed: boolean): Promise<FirstPicture> {
     const { usefulWidth } = this.screen;
     const width = usefulWidth <= WIDEST_AT_ONCE ? usefulWidth : COARSE_WIDTH;
@@ -99,7 +130,7 @@ export class Still {
     if (isFed) {
       const size = sized("", width);
       // Whatever goes wrong here is met again below, where a lost worker is asked twice.
-      const fed = await pool.fed(size, (ports) => project.feed(frame, ports)).catch(() => undefined);
+      const fed = await pool.fed(size, (ports) => project.feed("passes", { frame }, ports)).catch(() => undefined);
       const isSameShape = JSON.stringify(size) === JSON.stringify(sized("", width));
       if (fed && isSameShape) return rendered(...fed);
     }

@@ -31,13 +31,15 @@ edit_command! {
         option "from" { from: Body }
         option "surface" { latitude: Number, longitude: Number }
         option "on" { date: Date }
+        flag "whole" { whole: Flag }
     }
     tool("add", add)
         .help(
             "Adds a thing at the playhead, in the layer that suits it, as the studio's Add menu does. KIND is title, caption, \
              formula, letters or dna, each with its words; graph, with a formula; rectangle, circle, triangle, star, arrow, \
              sphere, box, cylinder, cone or light; planet, with a body, seen from another on a date; sky, from a latitude \
-             and longitude; or file, with a path. A second planet or sky gets a shot of its own.",
+             and longitude; or file, with a path. A second planet or sky gets a shot of its own. A sound \
+             that outlasts the film fades out with it, or with whole, makes the last shot longer.",
         )
         .example("shot one 4s\nadd planet saturn from earth on 2026-09-21\nadd title \"Saturn\"")
 }
@@ -64,7 +66,7 @@ fn add(project: &mut Project, args: AddCommand, reply: &mut Reply) -> Result<()>
     }
     let editor = &mut project.editor;
     match (kind.0, what) {
-        ("file", Some(path)) => editor.add_file(path, typed, reply),
+        ("file", Some(path)) => editor.add_file(path, args.whole.is_some(), typed, reply),
         ("file", None) => fail!("add file needs a path; write add file \"photo.jpg\""),
         ("dna", bases) => {
             let name = editor.definition_name("helix");

@@ -11,7 +11,7 @@ use flyby_language::library::shots::{PlayCommand, SwitchCommand, WithinCommand};
 use crate::Reply;
 use crate::document::{Anchor, Splice, line_break};
 use crate::editor::sections::{LineRole, Section, SectionLine};
-use crate::editor::times::{is_in_seconds, spell_time, tidy_time};
+use crate::editor::times::{is_in_seconds, tidy_time};
 use crate::editor::{EditCommand, Editor};
 
 /// Each shot that is compared is evaluated several times, so only the nearest are.
@@ -88,10 +88,14 @@ fn blend_shot(editor: &mut Editor, args: BlendShotCommand, reply: &mut Reply) ->
 
 impl Editor {
     /// The edit that gives a shot a length. That is written as the old one was, or else `in_seconds` or in frames.
-    pub(super) fn trimming(&self, index: usize, frames: u32, in_seconds: bool) -> Result<Splice> {
+    pub(crate) fn trimming(&self, index: usize, frames: u32, in_seconds: bool) -> Result<Splice> {
         let shot = &self.film().shots()[index];
         let written = shot.written_length.as_ref().map(Span::text).filter(|text| !text.is_empty());
-        let length = spell_time(frames.into(), written.map_or(in_seconds, is_in_seconds), self.film().fps);
+        let length = if written.map_or(in_seconds, is_in_seconds) {
+            tidy_time(frames.into(), self.film().fps)
+        } else {
+            frames.to_string()
+        };
         match &shot.written_length {
             Some(span) if span.start == span.end => Ok(Splice::replace(span, &format!(" {length}"))),
             Some(span) => Ok(Splice::replace(span, &length)),

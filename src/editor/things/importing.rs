@@ -77,7 +77,8 @@ impl Editor {
         self.apply(&[splice], typed, reply).map(|()| name)
     }
 
-    pub(crate) fn add_file(&mut self, path: &str, typed: &Span, reply: &mut Reply) -> Result<()> {
+    /// With `is_whole`, the film grows to hold a sound.
+    pub(crate) fn add_file(&mut self, path: &str, is_whole: bool, typed: &Span, reply: &mut Reply) -> Result<()> {
         if has_ending(path, &["srt", "vtt"]) {
             let line = Splice::insert(
                 &self.document.end()?,
@@ -90,6 +91,15 @@ impl Editor {
             return self.add_on_top(&format!("load {}", quote(path)), Depth::Front, typed, reply).map(drop);
         }
         let name = self.bring_in(path, typed, reply)?;
+        if let Some(Thing::Sound(recording)) = self.film().thing(&name).filter(|_| is_whole) {
+            let film = self.film();
+            let last = film.shots().len() - 1;
+            let end = f64::from(self.playhead) + recording.seconds * film.fps;
+            let seconds = ((end - f64::from(film.shots()[last].start)) / film.fps).ceil();
+            if end > f64::from(film.frames()) {
+                self.apply(&[self.trimming(last, (seconds * film.fps).ceil() as u32, true)?], typed, reply)?;
+            }
+        }
         self.add_defined(&name, has_ending(path, &["stl", "bpt"]), typed, reply)
     }
 

@@ -1,0 +1,115 @@
+// The one menu that puts anything into the film.
+import {
+  Atom,
+  Box,
+  Captions,
+  ChartSpline,
+  Circle,
+  Cone,
+  Cylinder,
+  Dna,
+  FolderOpen,
+  Image,
+  Lightbulb,
+  Mic,
+  MoonStar,
+  MoveUpRight,
+  Music,
+  Orbit,
+  Plus,
+  RectangleHorizontal,
+  Shapes,
+  Sigma,
+  Star,
+  Triangle,
+  Type,
+} from "lucide-preact";
+import { say } from "../console/log";
+import { describe } from "../engine/helper";
+import { Menu, type MenuItem } from "../parts/Menu";
+import { chooseFiles } from "../parts/choosing";
+import { addFiles } from "../script/files";
+import { dialog, ready } from "../state";
+import { add } from "./adding";
+import { narrate } from "./narration";
+
+const MOLECULES = import.meta.glob<string>("../../assets/molecules/*.pdb", { query: "?raw", import: "default" });
+
+const plain = (label: string, icon: MenuItem["icon"], kind = label.toLowerCase()): MenuItem => ({
+  label,
+  icon,
+  choose: () => add(`add ${kind}`),
+});
+
+const fromFile = (label: string, icon: MenuItem["icon"], accept: string): MenuItem => ({
+  label,
+  icon,
+  choose: () => chooseFiles(accept, (files) => addFiles(files)),
+});
+
+function molecule([path, read]: [string, () => Promise<string>]): MenuItem {
+  const file = path.replace(/.*\//, "");
+  const choose = () =>
+    read().then(
+      (text) => addFiles([new File([text], file)]),
+      (error: unknown) => say("error", describe(error)),
+    );
+  return { label: file.charAt(0).toUpperCase() + file.slice(1, -".pdb".length), icon: Atom, choose };
+}
+
+const ITEMS: MenuItem[] = [
+  plain("Title", Type),
+  plain("Caption", Captions),
+  plain("Formula", Sigma),
+  {
+    label: "Shape",
+    icon: Shapes,
+    choose: [
+      plain("Rectangle", RectangleHorizontal),
+      plain("Circle", Circle),
+      plain("Triangle", Triangle),
+      plain("Star", Star),
+    ],
+  },
+  plain("Arrow", MoveUpRight),
+  {
+    label: "Graph",
+    icon: ChartSpline,
+    choose: [plain("Of a formula", Sigma, "graph"), fromFile("Of a table…", FolderOpen, ".csv,.tsv")],
+  },
+  fromFile("Picture…", Image, ".png,.jpg,.jpeg,.webp,.gif,.svg,.svgz"),
+  { label: "Planet…", icon: Orbit, choose: () => (dialog.value = "planet") },
+  { label: "Sky…", icon: MoonStar, choose: () => (dialog.value = "sky") },
+  {
+    label: "Molecule",
+    icon: Atom,
+    choose: [
+      plain("DNA", Dna),
+      ...Object.entries(MOLECULES).map(molecule),
+      fromFile("From a file…", FolderOpen, ".pdb,.ent,.cif,.mmcif,.gz"),
+    ],
+  },
+  {
+    label: "Model",
+    icon: Box,
+    choose: [
+      plain("Sphere", Circle),
+      plain("Box", Box),
+      plain("Cylinder", Cylinder),
+      plain("Cone", Cone),
+      plain("Solid letters", Type, "letters"),
+      fromFile("From a file…", FolderOpen, ".glb,.gltf,.bin,.obj,.mtl,.stl,.bpt,.flym,.png,.jpg,.jpeg,.webp"),
+    ],
+  },
+  plain("Light", Lightbulb),
+  fromFile("Sound…", Music, ".wav,.mp3,.ogg,.oga,.opus,.flac,.m4a,.aac"),
+  { label: "Narration", icon: Mic, choose: narrate },
+];
+
+export function AddMenu() {
+  return (
+    <Menu label="Add" class="add" items={ITEMS} disabled={!ready.value}>
+      <Plus size={16} /> Add
+    </Menu>
+  );
+}

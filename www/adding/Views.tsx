@@ -1,0 +1,153 @@
+// Asks which planet to add, from where and when; or whose sky.
+import { useSignal } from "@preact/signals";
+import type { ComponentChildren } from "preact";
+import { useEffect } from "preact/hooks";
+import { Choice } from "../parts/Choice";
+import { Dialog } from "../parts/Dialog";
+import { dialog, project } from "../state";
+import { add } from "./adding";
+import "./adding.css";
+
+/** The bodies that most people look for come first. */
+const FIRST = ["mercury", "venus", "earth", "moon", "mars", "jupiter", "saturn", "uranus", "neptune", "sun"];
+
+const PLACES = [
+  ["London", 51.5, -0.1],
+  ["Cairo", 30, 31.2],
+  ["Cape Town", -33.9, 18.4],
+  ["Delhi", 28.6, 77.2],
+  ["Los Angeles", 34.1, -118.2],
+  ["New York", 40.7, -74],
+  ["São Paulo", -23.6, -46.6],
+  ["Sydney", -33.9, 151.2],
+  ["Tokyo", 35.7, 139.7],
+] as const;
+
+const today = () => new Date().toISOString().slice(0, 10);
+
+/** The dialog stays open on a mistake, such as a craft before its launch, so that nothing has to be chosen again. */
+function Asking({ title, entry, children }: { title: string; entry: () => string; children: ComponentChildren }) {
+  const trouble = useSignal("");
+  const isBusy = useSignal(false);
+  async function submit(): Promise<void> {
+    isBusy.value = true;
+    const failure = await add(entry());
+    isBusy.value = false;
+    trouble.value = failure ?? "";
+    if (failure === undefined) dialog.value = undefined;
+  }
+  return (
+    <Dialog title={title}>
+      <form
+        class="asking"
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (!isBusy.peek()) void submit();
+        }}
+      >
+        {children}
+        {trouble.value && <p role="alert">{trouble.value}</p>}
+        <button class="primary">Add it</button>
+      </form>
+    </Dialog>
+  );
+}
+
+interface FieldProps {
+  label: string;
+  type: "date" | "time" | "number";
+  value: string;
+  limit?: number;
+  onChange: (value: string) => void;
+}
+
+function Field({ label, type, value, limit, onChange }: FieldProps) {
+  const range = limit === undefined ? {} : { min: -limit, max: limit, step: "any" };
+  return (
+    <label class="field">
+      <span>{label}</span>
+      <input
+        {...{ type: type as "text", ...range }}
+        required
+        value={value}
+        onInput={({ currentTarget }) => onChange(currentTarget.value)}
+      />
+    </label>
+  );
+}
+
+export function Planet() {
+  const bodies = useSignal<[string, string][]>([["saturn", "Saturn"]]);
+  const body = useSignal("saturn");
+  const from = useSignal("");
+  const date = useSignal(today());
+  const time = useSignal("12:00");
+  useEffect(() => {
+    const rank = ([name]: [string, string]) => (FIRST.includes(name) ? FIRST.indexOf(name) : FIRST.length);
+    void project.ask("bodies", {}).then((all) => (bodies.value = all.toSorted((a, b) => rank(a) - rank(b))));
+  }, [bodies]);
+  const others = bodies.value.filter(([name]) => name !== body.value);
+  const standpoint = from.value === body.value ? "" : from.value;
+  return (
+    <Asking
+      title="Add a planet"
+      entry={() => `add planet ${body.value}${standpoint && ` from ${standpoint}`} on ${date.value}T${time.value}`}
+    >
+      <Choice label="Which" value={body.value} choices={bodies.value} onChange={(name) => (body.value = name)} />
+      <Choice
+        label="Seen from"
+        value={standpoint}
+        choices={[["", "Nearby, on its sunlit side"], ...others]}
+        onChange={(name) => (from.value = name)}
+      />
+      <Field label="Date" type="date" value={date.value} onChange={(value) => (date.value = value)} />
+      <Field label="Time (UTC)" type="time" value={time.value} onChange={(value) => (time.value = value)} />
+    </Asking>
+  );
+}
+
+export function Sky() {
+  const latitude = useSignal(String(PLACES[0][1]));
+  const longitude = useSignal(String(PLACES[0][2]));
+  const date = useSignal(today());
+  const time = useSignal("22:00");
+  const city = PLACES.find(([, north, east]) => north === Number(latitude.value) && east === Number(longitude.value));
+  function goTo(name: string): void {
+    const [, north = latitude.value, east = longitude.value] = PLACES.find(([own]) => own === name) ?? [];
+    latitude.value = String(north);
+    longitude.value = String(east);
+  }
+  function entry(): string {
+    // The Sun keeps an hour for each 15 degrees.
+    const moment = new Date(
+      Date.parse(`${date.value}T${time.value}Z`) - Math.round(Number(longitude.value) / 15) * 3.6e6,
+    );
+    return `add sky surface ${Number(latitude.value)} ${Number(longitude.value)} on ${moment.toISOString().slice(0, 16)}`;
+  }
+  return (
+    <Asking title="Add a sky" entry={entry}>
+      <Choice
+        label="Over"
+        value={city?.[0] ?? ""}
+        choices={[...PLACES.map(([name]) => [name, name] as const), ["", "Another place"]]}
+        onChange={goTo}
+      />
+      <Field
+        label="Degrees north"
+        type="number"
+        limit={90}
+        value={latitude.value}
+        onChange={(value) => (latitude.value = value)}
+      />
+      <Field
+        label="Degrees east"
+        type="number"
+        limit={180}
+        value={longitude.value}
+        onChange={(value) => (longitude.value = value)}
+      />
+      <Field label="Date" type="date" value={date.value} onChange={(value) => (date.value = value)} />
+      <Field label="Local time" type="time" value={time.value} onChange={(value) => (time.value = value)} />
+    </Asking>
+  );
+}
