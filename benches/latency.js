@@ -1,4 +1,4 @@
-// How soon the studio's picture follows a scrub and an edit, from the input event to the canvas.
+// How soon the studio's picture follows a scrub, a drag and an edit, from the input event to the canvas.
 import { inBrowser, median, percentile, report } from "./harness.js";
 
 const LINES = 1000;
@@ -21,15 +21,16 @@ function longFilm() {
  * The milliseconds from each `act` to a picture of at least 480 pixels being put on the canvas.
  * @param {import("@playwright/test").Page} page
  * @param {(round: number) => Promise<unknown>} act
+ * @param {string[]} events The kinds of event that may start the clock.
  */
-async function latencies(page, act) {
+async function latencies(page, act, events = ["keydown", "pointerdown"]) {
   const times = [];
   for (let round = 0; round < 60; round++) {
     await page.locator('canvas[aria-busy="false"]').waitFor();
-    const probe = await page.evaluateHandle(() => {
+    const probe = await page.evaluateHandle((kinds) => {
       const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector("canvas"));
       let started = 0;
-      for (const kind of ["keydown", "pointerdown"]) {
+      for (const kind of kinds) {
         addEventListener(kind, (event) => (started ||= event.timeStamp), { capture: true, once: true });
       }
       /** @type {Promise<number>} */
@@ -41,10 +42,34 @@ async function latencies(page, act) {
         });
       });
       return { time };
-    });
+    }, events);
     await act(round);
     times.push(await probe.evaluate((own) => own.time));
   }
+  return times;
+}
+
+/**
+ * Adds a title half way through the film, and carries it round and round over the planet.
+ * @param {import("@playwright/test").Page} page
+ */
+async function dragLatencies(page) {
+  await page.getByRole("textbox", { name: "Command" }).fill("frame 150");
+  await page.keyboard.press("Enter");
+  await page.getByRole("button", { name: "Add", exact: true }).click();
+  await page.getByRole("menuitem", { name: "Title" }).click();
+  const title = await page.locator(".outline").boundingBox();
+  const frame = await page.getByRole("img", { name: "Frame buffer" }).boundingBox();
+  if (!title || !frame) throw new Error("The title is not in the picture");
+  const [x, y] = [frame.x + frame.width / 2, frame.y + frame.height / 2];
+  const circle = (/** @type {number} */ round) =>
+    page.mouse.move(x + 90 * Math.sin(round / 3), y - 60 * Math.cos(round / 3));
+  await page.mouse.move(title.x + title.width / 2, title.y + title.height / 2);
+  await page.mouse.down();
+  await circle(-1);
+  await page.waitForTimeout(500);
+  const times = await latencies(page, circle, ["pointermove"]);
+  await page.mouse.up();
   return times;
 }
 
@@ -63,10 +88,11 @@ export async function latency() {
     if (!ruler) throw new Error("The timeline is not on the page");
     // Playback has cached the first frames, so the clicks keep to the last three quarters.
     const place = (/** @type {number} */ round) => ruler.x + ruler.width * (0.25 + (0.75 * ((round * 37) % 60)) / 60);
-    tell(
-      "A scrub to an uncached frame",
-      await latencies(page, (round) => page.mouse.click(place(round), ruler.y + 10)),
-    );
+    const scrubs = await latencies(page, (round) => page.mouse.click(place(round), ruler.y + 10));
+    tell("A scrub to an uncached frame", scrubs);
+    const drags = await dragLatencies(page);
+    tell("A drag of a title over Saturn", drags);
+    console.log(`  A drag takes ${(median(drags) / median(scrubs)).toFixed(2)} of a scrub's time, by their medians.`);
 
     const editor = page.getByRole("textbox", { name: "Script" });
     await editor.press("ControlOrMeta+a");

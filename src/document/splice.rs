@@ -27,6 +27,18 @@ impl Edit {
         Self { file, line: 1, before: String::new(), after, context: Default::default() }
     }
 
+    /// This and the next edit as one, if that changes a later part of the same line.
+    pub(crate) fn joined(&self, next: &Self) -> Option<Self> {
+        let between = next.context.0.strip_prefix(&self.context.0)?.strip_prefix(&self.after)?;
+        let is_same_line = (&self.file, self.line) == (&next.file, next.line) && !self.context.0.is_empty();
+        is_same_line.then(|| Self {
+            before: format!("{}{between}{}", self.before, next.before),
+            after: format!("{}{between}{}", self.after, next.after),
+            context: (self.context.0.clone(), next.context.1.clone()),
+            ..next.clone()
+        })
+    }
+
     /// The lines in which two versions of a script differ.
     pub(crate) fn between(file: &str, old: &str, new: &str) -> Self {
         let old: Vec<&str> = old.lines().collect();

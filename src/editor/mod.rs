@@ -176,7 +176,10 @@ impl Editor {
                 splice.moved_to(source.span(moved(splice.span.start)..moved(splice.span.end))).applied();
             self.document.files.put(&source.name, script.as_bytes())?;
             written.push(WrittenText { file: source.name.clone(), bytes, is_as_typed: edit.after == typed.text() });
-            reply.edits.push(edit);
+            match reply.edits.last_mut().filter(|_| written.len() > 1) {
+                Some(last) if let Some(both) = last.joined(&edit) => *last = both,
+                _ => reply.edits.push(edit),
+            }
         }
         let result = self.rebuild().and_then(|()| self.film().evaluate(self.playhead, &[]).map(drop));
         result.map_err(|error| placed_in_entry(error, &written, typed))

@@ -197,7 +197,7 @@ impl FormWriter<'_> {
         match (clause.word, parameters.first()) {
             // The timeline has buttons for these, and a line with a place of its own needs no second.
             (Some(HIDDEN | LOCKED), _) => Vec::new(),
-            (Some("at"), _) if clause.is_common && self.line.command.traits.has_place && written.is_none() => {
+            (Some("at"), _) if clause.is_common && self.line.command.traits.has_own_position() && written.is_none() => {
                 Vec::new()
             }
             (Some("as"), _) if !self.line.is_name("as") => Vec::new(),
@@ -217,6 +217,7 @@ impl FormWriter<'_> {
                 };
                 let points = parameters.chunk_by(|a, b| point(a).is_some() && point(a) == point(b));
                 let label = |own: &[&Parameter]| match point(own[0]).filter(|_| own.len() > 1) {
+                    Some("") if self.line.command.traits.size_fields.contains(&"x") => "radii".into(),
                     Some("") => "at".into(),
                     Some(number) => format!("point {number}"),
                     None => own[0].field.to_owned(),

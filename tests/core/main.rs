@@ -18,6 +18,7 @@ mod fills;
 mod formats;
 mod glue;
 mod graphs;
+mod handling;
 mod images;
 mod inputs;
 mod language;

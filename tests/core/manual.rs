@@ -21,6 +21,8 @@ fn every_script_in_the_manual_runs() {
         "drawing",
         "text-and-art",
         "inbetweens",
+        "models",
+        "by-hand",
         "molecules",
         "production",
         "workshop",
@@ -63,6 +65,14 @@ fn every_example_film_runs_without_a_warning() {
     for name in crate::support::example_names() {
         let project = crate::support::example(&name);
         assert!(project.warnings().is_empty(), "{name}: {}", project.warnings()[0]);
+    }
+}
+
+#[test]
+fn every_template_runs_without_a_warning() {
+    let folder = root().join("assets/templates");
+    for template in ["fly-by.fly", "graph.fly", "drawing.fly", "upright.fly", "molecule/film.fly"] {
+        run_example(&fs::read_to_string(folder.join(template)).unwrap());
     }
 }
 

@@ -9,7 +9,7 @@ const TEXTS = import.meta.glob<string>(["../../docs/*.md", "!**/commands.md", "!
   import: "default",
   eager: true,
 });
-const PICTURES = import.meta.glob<string>("../../docs/pictures/*.webp", {
+const PICTURES = import.meta.glob<string>(["../../docs/pictures/*.webp", "!**/opening.webp"], {
   query: "?url",
   import: "default",
   eager: true,

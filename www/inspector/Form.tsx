@@ -11,6 +11,13 @@ import { headingOf, isCommonest, labelOf } from "./wording";
 
 type Row = Line["rows"][number];
 
+/** A number between two keys has more digits than anyone wants to read. */
+function rounded(value: Row["values"][number]): typeof value {
+  if (value.kind !== "number" || !/\.\d\d/.test(value.text)) return value;
+  const number = Number(value.text);
+  return { ...value, text: String(Math.abs(number) < 100 ? Number(number.toPrecision(3)) : Math.round(number)) };
+}
+
 export function Labelled({
   label,
   before,
@@ -42,10 +49,10 @@ function Entry({ line: { address, command, rows }, row }: { line: Line; row: Row
   const reset = `reset-thing ${word(address)} ${fields}`;
   function entry(field: string, text: string): string {
     if (text === "" && row.is_optional) return reset;
-    // The first value of an option that was left out brings the others with it, as they are shown.
+    // The values of a row are keyed together, and the first of an option that was left out brings the others with it.
+    const isKeyed = row.keys === "here" || row.keys === "elsewhere";
     const others = row.values.filter(
-      (own) =>
-        own.field !== field && !row.is_written && own.text !== "" && row.keys !== "here" && row.keys !== "elsewhere",
+      (own) => own.field !== field && own.text !== "" && (isKeyed ? own.kind === "number" : !row.is_written),
     );
     const pairs = [{ field, text }, ...others].map((own) => `${word(own.field)} ${word(own.text)}`);
     return `change-thing ${word(address)} ${pairs.join(" ")}`;
@@ -86,7 +93,7 @@ function Entry({ line: { address, command, rows }, row }: { line: Line; row: Row
         <Input
           key={value.field}
           label={row.values.length > 1 ? `${label} ${value.field.replace(/.*-/, "")}` : label}
-          value={value}
+          value={row.keys === "elsewhere" ? rounded(value) : value}
           isOptional={row.is_optional}
           entry={(text) => entry(value.field, text)}
         />

@@ -28,7 +28,7 @@ function Transport({ player, changes, hasSound }: Source) {
   const { frame, frames, fps, playing, muted } = player;
   const time = `${clock(frame / fps)} / ${clock(Math.round(frames / fps))}`;
   return (
-    <div class="transport" data-changes={changes.value}>
+    <div class="transport" style={{ display: frames > 1 ? undefined : "none" }} data-changes={changes.value}>
       <button aria-label={playing ? "Pause" : "Play"} onClick={() => (playing ? player.pause() : player.play())}>
         {playing ? <Pause size={20} /> : <Play size={20} />}
       </button>

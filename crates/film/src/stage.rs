@@ -65,6 +65,8 @@ pub struct Stage<'a, 'b> {
     pub(crate) again: bool,
     /// A survey wants to know where the steps that are running lie.
     pub(crate) is_surveyed: bool,
+    /// What is being drawn is hidden, and must not flow into anything that was drawn before it.
+    pub(crate) is_hiding: bool,
     /// The object that is being drawn has a `sketch`.
     sketched: bool,
     pub(crate) depth: usize,
@@ -100,6 +102,7 @@ impl<'a, 'b> Stage<'a, 'b> {
             has_used_units: false,
             skipped: None,
             first_located: frame.located.len(),
+            is_hiding: false,
             is_surveyed: frame.survey.is_some() && !again,
             film,
             layer,
@@ -356,7 +359,18 @@ impl<'a, 'b> Stage<'a, 'b> {
 
     /// The solid that was drawn last, if nothing has been since.
     pub fn last_solid(&mut self) -> Option<&mut Solid> {
-        if let Some(Drawn::Solid(solid)) = self.drawn.last_mut() { Some(solid) } else { None }
+        match self.drawn.last_mut() {
+            Some(Drawn::Solid(solid)) if !self.is_hiding => Some(solid),
+            _ => None,
+        }
+    }
+
+    /// Takes note of a ball, in camera space, that has been added to the last solid.
+    pub fn note_joined(&mut self, centre: DVec3, radius: f64) {
+        self.reach(|stage| Bounds::of_ball(stage.camera.lens, centre, radius));
+        if let Some(survey) = &mut self.frame.survey {
+            survey.joined += 1;
+        }
     }
 
     /// Draws a shape in the pen's material.

@@ -52,6 +52,13 @@ pub struct StepTraits {
     pub grip: Option<fn(&Call) -> Grip>,
 }
 
+impl StepTraits {
+    /// Whether its own `x` and `y` say where it is. Those of an ellipsoid say how large it is.
+    pub fn has_own_position(&self) -> bool {
+        self.has_place && !self.size_fields.contains(&"x")
+    }
+}
+
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum StepEffect {
     #[default]

@@ -75,6 +75,8 @@ pub(crate) struct Survey {
     pub makes_silhouettes: bool,
     /// The upright bounds, the motion and the ends of the thing that was placed last.
     pub placed: Option<(Bounds, DAffine2, Vec<DVec2>)>,
+    /// How many blobs have joined a solid that an earlier step drew.
+    pub joined: usize,
     pub sightings: Vec<Sighting>,
 }
 
@@ -174,6 +176,7 @@ impl Stage<'_, '_> {
         let step = tried.as_ref().unwrap_or(step);
         let first = self.drawn.len();
         let lights = self.lights.len();
+        let joined = self.frame.survey.as_ref().map_or(0, |survey| survey.joined);
         let pen_color = self.pen.color;
         // The lines of an object are its own affair, but those of a group are the shot's.
         self.is_surveyed = !step.body.is_empty();
@@ -195,7 +198,7 @@ impl Stage<'_, '_> {
             silhouette: if survey.makes_silhouettes { Silhouette::of(drawn) } else { Silhouette::default() },
             lens: self.camera.lens,
             pen_color,
-            shows: !drawn.is_empty(),
+            shows: !drawn.is_empty() || survey.joined > joined,
             is_light: false,
         };
         if let Some((upright, turned, ends)) = survey.placed.take().filter(|_| own.upright.is_some()) {

@@ -73,7 +73,10 @@ impl Stage<'_, '_> {
         }
         // It is still measured, so that what is placed by it stays where it is.
         let lights = self.lights.len();
-        let mut batch = self.batch(&mut perform)?;
+        let was_hiding = std::mem::replace(&mut self.is_hiding, true);
+        let batch = self.batch(&mut perform);
+        self.is_hiding = was_hiding;
+        let mut batch = batch?;
         self.lights.truncate(lights);
         self.fade_batch(&mut batch, 0.0);
         self.reach(|_| batch.bounds);

@@ -49,7 +49,13 @@ impl Item {
     /// What a message calls it.
     pub fn title(&self) -> String {
         let name = self.body.as_ref().or(self.step.name());
-        name.map_or_else(|| format!("this {}", self.step.call.command), |name| quoted(name))
+        match (name, self.step.call.command) {
+            (Some(name), _) => quoted(name),
+            // These read badly after "this".
+            (None, "space" | "stars") => "the sky".into(),
+            (None, command) if command.ends_with('s') => format!("this set of {command}"),
+            (None, command) => format!("this {command}"),
+        }
     }
 }
 
@@ -164,7 +170,13 @@ impl Editor {
             Some(Item { body: Some(body), ..sky })
         };
         let found = self.owners().find_map(named).map(|item| Item { body: body.map(Name::from), ..item });
-        found.or_else(as_body)
+        // The only circle of a shot can be called circle.
+        let as_kind = || {
+            let items = self.items(self.film().shot_at(self.playhead));
+            let mut alike = items.into_iter().filter(|item| item.step.call.command == word);
+            alike.next().filter(|_| alike.next().is_none())
+        };
+        found.or_else(as_body).or_else(as_kind)
     }
 
     pub(crate) fn item(&self, word: Word) -> Result<Item> {

@@ -148,7 +148,7 @@ impl Editor {
         let is_unmoved = line.written("move-x").is_none() && matches!(self.slot(&line, "move-x"), Slot::Argument(..));
         let ends: Vec<_> = END_FIELDS.into_iter().filter(|[x, _]| line.written(x).is_some()).collect();
         let fields: Vec<Vec<&'static str>> = match () {
-            () if traits.has_place => {
+            () if traits.has_own_position() => {
                 ["x", "y", "z"].into_iter().filter(|own| line.parameter(own).is_some()).map(|own| vec![own]).collect()
             }
             () if is_unmoved && lens == Lens::Flat && !ends.is_empty() && !traits.has_subject => {
@@ -234,8 +234,12 @@ impl Editor {
             let value = if is_still { change.old } else { rounded(change.held.value, solution.precision[axis]) };
             change.to(value)
         });
-        plan.changes
-            .extend(tidy.filter(|change| change.held.value != change.old || !is_given(change)).collect::<Vec<_>>());
+        let tidy: Vec<Change> = tidy.collect();
+        // A place is keyed whole, or a later drag upward would begin its rise at an earlier key.
+        let has_own_keys = |change: &Change| matches!(&change.held.slot, Slot::Symbol(name) if name.contains('.') && self.track(item.owner, name).is_some());
+        let is_keyed = tidy.iter().all(has_own_keys);
+        let is_new = |change: &Change| is_keyed || change.held.value != change.old || !is_given(change);
+        plan.changes.extend(tidy.into_iter().filter(is_new));
         Ok(())
     }
 
@@ -263,7 +267,7 @@ impl Editor {
                 _ if factors == DVec2::ONE => {}
                 [] => changes.push(times(self.change_of(item, &line, "scale"), factors.x, 3)),
                 _ => {
-                    let own = sizes.iter().zip(factors.to_array()).filter(|(_, factor)| *factor != 1.0);
+                    let own = sizes.iter().zip([factors.x, factors.y, factors.x]).filter(|(_, factor)| *factor != 1.0);
                     changes.extend(own.map(|(field, factor)| times(self.change_of(item, &line, field), factor, 3)));
                 }
             }

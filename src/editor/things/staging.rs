@@ -164,15 +164,10 @@ impl Editor {
         )
     }
 
-    /// Frames the body that a plain `view` looks at, after its line has been given another or another standpoint.
+    /// Selects the body that a view looks at, after its line has been given another or another standpoint. A plain
+    /// `view` also frames it.
     pub(crate) fn frame_anew(&mut self, line: &Line, typed: &Span, reply: &mut Reply) -> Result<()> {
-        let is_framed =
-            ["offset-x", "distance", "latitude", "through"].iter().all(|field| line.written(field).is_none());
-        if line.command.name != "view"
-            || !is_framed
-            || line.owner != self.current_shot().0
-            || self.track(line.owner, "fov").is_some()
-        {
+        if !matches!(line.command.name, "view" | "show") || line.owner != self.current_shot().0 {
             return Ok(());
         }
         let film = self.film();
@@ -180,8 +175,15 @@ impl Editor {
         let Gaze::At(body, _) = &viewing.view.gaze else { return Ok(()) };
         let mode = Mode::showing(Some(&viewing.view.from).filter(|from| *from != body), body);
         let fov = film.viewing(&mode, &Formula::constant(viewing.sight.station.time, typed))?.fov;
-        self.choose_layer(line.layer);
-        self.add_line(Home::Layer, Some("fov"), &format!("fov {}", show_number(fov, 3)), typed, reply)
+        let body = Some(body.name.as_str().into());
+        let is_plain = ["offset-x", "distance", "latitude", "through"].iter().all(|own| line.written(own).is_none());
+        if line.command.name == "view" && is_plain && self.track(line.owner, "fov").is_none() {
+            self.choose_layer(line.layer);
+            self.add_line(Home::Layer, Some("fov"), &format!("fov {}", show_number(fov, 3)), typed, reply)?;
+        }
+        let sky = self.items(line.owner).into_iter().find(|item| item.layer == line.layer && item.is_sky());
+        self.select(&Vec::from_iter(sky.map(|sky| Item { body, ..sky })), reply);
+        Ok(())
     }
 
     /// The shot's camera for solids, or the one that it would be given.

@@ -70,6 +70,7 @@ fn blob(stage: &mut Stage, args: BlobCommand) -> Result<()> {
     {
         let scale = libm::cbrt(list_from_blob.matrix3.determinant().abs());
         list.balls.extend(ball(list_from_blob.transform_point3(centre), radius * scale));
+        stage.note_joined(pose.transform_point3(centre), radius * flyby_passes::reach(&pose));
         return Ok(());
     }
     let Some(ball) = ball(centre, radius).filter(|_| pose.matrix3.determinant().is_normal()) else { return Ok(()) };

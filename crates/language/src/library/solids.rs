@@ -61,6 +61,7 @@ command! {
         with { naming: Naming }
     }
     step("ellipsoid", ellipsoid)
+        .sized_by(&["x", "y", "z"])
         .help("Draws an exact ellipsoid with these three radii.")
         .example("camera 0 1 5\nellipsoid 1.4 0.6 0.8")
 }

@@ -66,7 +66,7 @@ command! {
         with { naming: Naming }
     }
     step("space", space)
-        .stays("the sky is all around; steer the camera to look another way")
+        .stays("it is all around; steer the camera to look another way")
         .effect(StepEffect::DrawsSpace)
         .help(
             "Draws the stars, Sun, planets, moons, rings and craft at the layer's time. The numbers multiply the \

@@ -190,7 +190,8 @@ impl Interpreter {
         let arguments = part.step(&self.film)?.call.clone();
         let mut fields = Vec::new();
         let command = self.environment.vocabulary.registry.named(part.kind).cloned();
-        let is_listed = |clause: &&Clause| !clause.is_common || arguments.get(clause.parameters[0].field).is_some();
+        let is_given = |clause: &Clause| clause.parameters.iter().any(|own| arguments.get(own.field).is_some());
+        let is_listed = |clause: &&Clause| !clause.is_common || is_given(clause);
         for clause in command.iter().flat_map(|command| &command.clauses).filter(is_listed) {
             for parameter in &clause.parameters {
                 let values = arguments
