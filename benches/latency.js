@@ -68,7 +68,7 @@ async function dragLatencies(page) {
   await page.mouse.down();
   await circle(-1);
   await page.waitForTimeout(500);
-  const times = await latencies(page, circle, ["pointermove"]);
+  const times = await latencies(page, circle, ["pointerrawupdate"]);
   await page.mouse.up();
   return times;
 }

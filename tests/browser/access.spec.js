@@ -58,7 +58,8 @@ test("axe finds nothing serious on any panel", async ({ studio, hand, page }) =>
   await expect(studio.slider).toHaveAttribute("max", "95");
   for (const thing of ["thing Saturn", "bar tune.wav", "thing “Hello”"]) {
     await studio.button(thing).click();
-    await page.getByText("More", { exact: true }).first().click();
+    await expect(page.getByRole("tabpanel", { name: "Selection" }).getByRole("heading").first()).toBeVisible();
+    await page.evaluate(() => document.querySelectorAll("details").forEach((more) => (more.open = true)));
     await audit(thing);
   }
   for (const name of ["Shot", "Film", "Knobs"]) {
@@ -87,11 +88,11 @@ test("axe finds nothing serious on any panel", async ({ studio, hand, page }) =>
   await audit("Draw");
   await auditDialog("Library", () => studio.button("Library").click());
   await studio.button("Workshop").click();
-  const stations = page.getByRole("group", { name: "Station" }).getByRole("button");
+  const stations = page.getByRole("toolbar", { name: "Workshop tools" }).getByRole("button");
   await expect(stations.first()).toBeVisible();
   for (const station of await stations.all()) {
     await station.click();
-    await audit(`Workshop, ${await station.textContent()}`);
+    await audit(`Workshop, ${await station.getAttribute("aria-label")}`);
   }
   await studio.button("Present").click();
   await audit("Present");

@@ -154,7 +154,7 @@ export function Prompt() {
         ref={box}
         aria-label="Command"
         aria-autocomplete="list"
-        aria-controls="choices"
+        aria-controls={choices.length > 0 ? "choices" : undefined}
         aria-activedescendant={chosen.value < 0 ? undefined : `choice-${chosen.value}`}
         placeholder="Type a command, or help"
         rows={Math.min(draft.value.split("\n").length, 8)}

@@ -1,7 +1,7 @@
 // One page of the manual.
 import { Marked, type Token, type Tokens } from "marked";
 import { Example } from "./Example";
-import { PAGES, type Page, REFERENCE, type Section, pictureAt } from "./manual";
+import { PAGES, type Page, type Section, pictureAt } from "./manual";
 
 /** The scripts of the other pages are only parts of one. */
 const hasWholeScripts = (page: Page) =>
@@ -14,9 +14,7 @@ const markdown = new Marked({
       const words = this.parser.parseInline(tokens);
       const [, page = "", anchor = ""] = /^(?:([\w-]+)\.md)?(?:#(.*))?$/.exec(href) ?? [];
       if (href.startsWith("https:")) return `<a href="${href}" target="_blank" rel="noreferrer">${words}</a>`;
-      return href.startsWith("#") || page === REFERENCE || PAGES.has(page)
-        ? `<a href="#${page}#${anchor}">${words}</a>`
-        : words;
+      return href.startsWith("#") || PAGES.has(page) ? `<a href="#${page}#${anchor}">${words}</a>` : words;
     },
     image: ({ href, text }) =>
       Object.assign(document.createElement("img"), { loading: "lazy", src: pictureAt(href) ?? "", alt: text })
@@ -46,8 +44,8 @@ function Blocks({ page, section: { heading, tokens } }: { page: Page; section: S
 }
 
 export function Guide({ page }: { page: Page }) {
-  return page.sections.map((section, index) => {
-    const Heading = index === 0 ? "h3" : "h4";
+  return page.sections.map((section) => {
+    const Heading = section.heading === page.title ? "h3" : "h4";
     return (
       <section key={section.anchor} data-anchor={section.anchor}>
         <Heading>{section.heading}</Heading>

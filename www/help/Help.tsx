@@ -37,7 +37,7 @@ function Contents({ current }: { current: string | undefined }) {
           <h3>{chapter}</h3>
           {names.map((name) => (
             <a key={name} href={`#${name}#`} aria-current={name === current ? "page" : undefined}>
-              {PAGES.get(name)?.title ?? "Commands"}
+              {PAGES.get(name)?.title}
             </a>
           ))}
         </div>
@@ -64,7 +64,7 @@ export function Help() {
       ({ dataset }) => dataset.anchor === shown.anchor,
     );
     reading.current?.scrollTo(0, words ? 0 : shown.scrolled || (section?.offsetTop ?? 0));
-  }, [shown, words]);
+  }, [shown, words, all.value]);
 
   function go(address: string): void {
     const [, name, anchor = ""] = /^#([^#]*)#(.*)/.exec(address) ?? [];
@@ -103,10 +103,10 @@ export function Help() {
         >
           {found ? (
             <Results found={found} />
-          ) : page ? (
-            <Guide key={page.name} page={page} />
+          ) : shown.page === REFERENCE ? (
+            <Reference topics={all.value} anchor={shown.anchor} />
           ) : (
-            shown.page === REFERENCE && <Reference topics={all.value} anchor={shown.anchor} />
+            page && <Guide key={page.name} page={page} />
           )}
         </article>
       </div>

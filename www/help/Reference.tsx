@@ -2,7 +2,8 @@
 import { draft, focusPrompt } from "../console/Prompt";
 import { dialog, outline } from "../state";
 import { Example } from "./Example";
-import { REFERENCE } from "./manual";
+import { Guide } from "./Guide";
+import { PAGES, REFERENCE } from "./manual";
 import type { Topic } from "./topics";
 
 /** These commands act on a film, and are no film by themselves. */
@@ -48,6 +49,12 @@ function Entry({ topic: { name, group, usage, scheme, help, example } }: { topic
       )}
       <p>
         <a href={`#${REFERENCE}#`}>All commands</a>
+        {usage?.includes("COMMON") && (
+          <>
+            {" "}
+            · <a href={`#${REFERENCE}#common-options`}>What COMMON stands for</a>
+          </>
+        )}
       </p>
     </section>
   );
@@ -56,6 +63,7 @@ function Entry({ topic: { name, group, usage, scheme, help, example } }: { topic
 export function Reference({ topics, anchor }: { topics: Topic[]; anchor: string }) {
   const topic = topics.find(({ name }) => name === anchor);
   if (topic) return <Entry topic={topic} />;
+  const common = PAGES.get(REFERENCE);
   const groups = Map.groupBy(
     topics.filter(({ usage }) => usage),
     ({ group }) => group,
@@ -76,6 +84,7 @@ export function Reference({ topics, anchor }: { topics: Topic[]; anchor: string 
           </p>
         </section>
       ))}
+      {common && <Guide page={common} />}
     </>
   );
 }

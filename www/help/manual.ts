@@ -3,8 +3,7 @@ import { type Token, marked } from "marked";
 import { ENTRY, encode } from "../engine/files";
 
 const DOCS = "../../docs/";
-// The reference comes from the registry, which also knows the commands that a film defines.
-const TEXTS = import.meta.glob<string>(["../../docs/*.md", "!**/commands.md", "!**/architecture.md"], {
+const TEXTS = import.meta.glob<string>(["../../docs/*.md", "!**/architecture.md"], {
   query: "?raw",
   import: "default",
   eager: true,
@@ -57,6 +56,8 @@ function pageOf(name: string, text: string): Page {
       sections.push({ heading, anchor: anchorOf(heading), tokens: [] });
     } else if (token.type !== "space") sections.at(-1)?.tokens.push(token);
   }
+  // The entries of the reference come from the registry instead, which also knows the commands that a film defines.
+  if (name === REFERENCE) return { name, title: "Commands", sections: sections.slice(1, 2) };
   return { name, title: sections[0]?.heading ?? name, sections };
 }
 

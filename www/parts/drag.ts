@@ -7,10 +7,12 @@ export interface Drag {
   /** `keep` is false after Escape, even if the pointer has not moved. It is not called for a click. */
   end?: (keep: boolean) => void;
   click?: () => void;
+  /** `move` is called as soon as the browser knows of a move, where it can, and not only before it next draws. */
+  isEager?: boolean;
 }
 
 /** Follows a press to its release. It listens on the window, since what was pressed may be redrawn meanwhile. */
-export function drag(press: PointerEvent, { move, end, click }: Drag): void {
+export function drag(press: PointerEvent, { move, end, click, isEager }: Drag): void {
   const listening = new AbortController();
   const options = { signal: listening.signal, capture: true };
   let moved = false;
@@ -29,7 +31,8 @@ export function drag(press: PointerEvent, { move, end, click }: Drag): void {
     if (moved) move(x, y, event);
   }
 
-  addEventListener("pointermove", follow, options);
+  const kind = isEager && "onpointerrawupdate" in window ? "pointerrawupdate" : "pointermove";
+  addEventListener(kind as "pointermove", follow, options);
   addEventListener("pointerup", (event) => event.pointerId === press.pointerId && finish(true), options);
   addEventListener("pointercancel", () => finish(false), options);
   addEventListener("keydown", (event) => event.key === "Escape" && finish(false), options);

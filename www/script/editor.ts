@@ -103,7 +103,7 @@ export function edit(parent: HTMLElement, path: string): () => void {
       EditorView.updateListener.of((update) => followCursor(path, update)),
       EditorView.lineWrapping,
       EditorView.darkTheme.of(true),
-      EditorView.contentAttributes.of({ "aria-label": "Script" }),
+      EditorView.contentAttributes.of({ "aria-label": "Script", tabindex: "0" }),
       EditorView.updateListener.of(({ transactions }) => {
         transactions
           .filter((transaction) => transaction.docChanged && !transaction.annotation(fromProject))

@@ -131,5 +131,5 @@ export function pressHandle(press: PointerEvent, grip: Grip, corners: Point[]): 
     const both = factor(point, minus(corner, centre));
     return { factors: [both, both] };
   });
-  drag(press, { move: (_x, _y, event) => follower.move(event), end: follower.end });
+  drag(press, { move: (_x, _y, event) => follower.move(event), end: follower.end, isEager: true });
 }

@@ -86,6 +86,7 @@ export function pressPicture(press: PointerEvent): void {
     move: (_x, _y, event) => void (follower ??= decide()).then((own) => own.move(event)),
     end: (keep) => void follower?.then((own) => own.end(keep)),
     click: () => void click(),
+    isEager: true,
   });
 }
 
