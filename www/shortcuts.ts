@@ -2,10 +2,10 @@
 import { focusPrompt, restoreEntry } from "./console/Prompt";
 import { perform } from "./console/entries";
 import * as connected from "./controls/connections";
-import { dialog, outline, playhead, presenting, project, seek, selection, togglePlaying } from "./state";
+import { dialog, opened, outline, playhead, presenting, project, seek, selection, togglePlaying } from "./state";
 import { saveFile } from "./storage/opening";
-import { deleteThings, duplicate, group, selectAll, ungroup } from "./things/actions";
-import { isSelecting } from "./things/selection";
+import { deleteThings, duplicate, group, named, selectAll, ungroup } from "./things/actions";
+import { isSelecting, selected } from "./things/selection";
 import { zoomBy } from "./timeline/geometry";
 import { narrowPlayback } from "./timeline/playback-range";
 import { copyKeys, deleteKeys, pasteKeys, selected as selectedKeys } from "./timeline/selection";
@@ -16,6 +16,16 @@ function deleteChosen(_step: number, { repeat }: KeyboardEvent): void {
   if (selectedKeys.value.length > 0) void deleteKeys();
   else if (!repeat && isSelecting.value) void deleteThings();
 }
+
+/** What Ctrl+V does, which depends on whether keys or things were copied last. */
+let paste: () => unknown = pasteKeys;
+
+function copy(): void {
+  const things = selectedKeys.peek().length > 0 ? [] : selected.peek();
+  if (things.length === 0) void copyKeys();
+  paste = things.length === 0 ? pasteKeys : () => perform(`copy-things ${named(things)} here`);
+}
+opened.subscribe(() => (paste = pasteKeys));
 
 const PLAIN: Record<string, (step: number, event: KeyboardEvent) => unknown> = {
   " ": togglePlaying,
@@ -46,8 +56,8 @@ function handleChord({ key, shiftKey, target }: KeyboardEvent, typing: boolean):
   else if (isDraft || dialog.value) return false;
   else if (letter === "z" && !shiftKey && restoreEntry()) return true;
   else if (letter === "z" || letter === "y") void perform(shiftKey || letter === "y" ? "redo" : "undo");
-  else if (letter === "c" && !typing && !getSelection()?.toString()) void copyKeys();
-  else if (letter === "v" && !typing) void pasteKeys();
+  else if (letter === "c" && !typing && !getSelection()?.toString()) copy();
+  else if (letter === "v" && !typing) void paste();
   else if (typing || !isSelecting.value) return false;
   else if (letter === "a") void selectAll();
   else if (letter === "d") void duplicate();
@@ -84,7 +94,7 @@ export function handleShortcut(event: KeyboardEvent): void {
     // Typing anywhere else starts a command.
     if (!typing && /^[\p{L}(]$/u.test(event.key)) focusPrompt();
     const action = PLAIN[event.key];
-    if (!action || typing || owned || (event.altKey && event.key.startsWith("Arrow"))) return;
+    if (!action || typing || dialog.peek() || owned || (event.altKey && event.key.startsWith("Arrow"))) return;
     // Escape also closes a menu, and abandons a drag, which leaves the selection as it is.
     if (event.key === "Escape" && (held.peek() || outline.peek().previewing || document.querySelector(":popover-open")))
       return;

@@ -73,9 +73,11 @@ impl ThingRow {
         let line = editor.line_of(item).ok();
         let words = line.as_ref().and_then(|line| line.words("text"));
         let subject = shot.layers.get(item.layer).filter(|_| item.is_sky()).and_then(|layer| layer.subject());
+        let formula = step.call.get("source").map(|source| format!("{} {}", step.call.command, source.span.text()));
         // The quotes tell a title from the planet that it names.
         let quoted = words.as_ref().map(|words| format!("“{}”", words.chars().take(LONGEST_LABEL).collect::<String>()));
-        let label = quoted.or(step.name().map(ToString::to_string)).or(subject).unwrap_or(step.call.command.into());
+        let label =
+            quoted.or(step.name().map(ToString::to_string)).or(subject).or(formula).unwrap_or(step.call.command.into());
         let length = |act: Option<&std::sync::Arc<flyby_animation::Act>>| act.map_or(0.0, |act| act.end() - act.start);
         Self {
             label: label.replace('\n', " "),

@@ -167,6 +167,10 @@ test.describe("on a phone", () => {
     await studio.open(`#film=${film.toString("base64url")}`);
     expect((await studio.canvas.boundingBox()).width).toBeGreaterThan(0.9 * 390);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+    await studio.canvas.tap();
+    await expect(studio.page.locator(".cm-line.lit")).toHaveCount(1);
+    for (const part of [studio.canvas, studio.button("Help"), studio.button("Download video")])
+      await expect(part).toBeInViewport({ ratio: 1 });
     await studio.button("Play").tap();
     await expect.poll(async () => Number(await studio.canvas.getAttribute("data-frame"))).toBeGreaterThan(10);
   });

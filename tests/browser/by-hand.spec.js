@@ -8,6 +8,7 @@ const FIRST_FILM = `size 1280 720
 fps 24
 use "photo.jpg" as photo
 use "tune.wav" as tune
+sound tune
 
 shot one 4s
   time 2017-06-15T12:00
@@ -21,7 +22,6 @@ shot one 4s
   key title.x 3s -600
   key title.y 0 380
   key title.y 3s 380
-  sound tune
 
 shot two 4s
   dissolve 1s
@@ -299,4 +299,47 @@ test("a title that is dragged over a planet has the pixels of a frame rendered w
     await expect.poll(async () => difference(await studio.picture(0), expected)).toBeLessThanOrEqual(1);
   });
   await studio.expectScript(film(0));
+});
+
+test("a value that is typed and left for the ruler is keyed where it was typed", async ({ studio, hand, page }) => {
+  await studio.start('shot one 4s\n  text "Hi" as title\n  key title.size 0 110\n');
+  await studio.button("thing “Hi”").click();
+  await hand.goTo(48);
+  await page.getByRole("textbox", { name: "Size", exact: true }).fill("200");
+  await hand.step(() => hand.goTo(0), "key title.size 0 110\n  key title.size 2s 200");
+});
+
+test("a graph's formula is typed and shown as at school", async ({ studio, hand, page }) => {
+  await studio.start("shot one 2\n  axes x 1 5 as graph\n  plot (sin x)\n");
+  await studio.button("thing graph").click();
+  const field = page.getByRole("textbox", { name: "Formula" });
+  await expect(field).toHaveValue("sin(x)");
+  for (const [typed, written, shown] of [
+    ["y = x² − 2x", "(- (expt x 2) (* 2 x))", "x^2 - 2x"],
+    ["sin^2 x", "(expt (sin x) 2)", "sin(x)^2"],
+    ["1/(2x) + |x - 3|", "(+ (/ 1 (* 2 x)) (abs (- x 3)))", "1 / (2x) + abs(x - 3)"],
+    ["-x^2 log x", "(* (- (expt x 2)) (log x 10))", "-x^2 * log(x)"],
+    ["(+ x 1 2)", "(+ x 1 2)", "(+ x 1 2)"],
+  ]) {
+    await hand.step(() => field.fill(typed).then(() => field.press("Enter")), `plot ${written}`);
+    await expect(field).toHaveValue(shown);
+  }
+});
+
+test("a title under a handle is still edited, and is pasted into a shot that dissolves in", async ({
+  studio,
+  hand,
+  page,
+}) => {
+  await studio.start(
+    'shot one 2s\n  rectangle 0 0 400 400 fill teal\n  text "Hi" at 0 275 size 100\nshot two 2s\n  dissolve 1s\n',
+  );
+  await hand.click(0, 0);
+  await studio.button("Turn").dblclick();
+  await expect(hand.words).toBeFocused();
+  await hand.step(() => page.keyboard.type("Ho\n"), 'text "Ho"');
+  await page.keyboard.press("ControlOrMeta+c");
+  await studio.button("shot two").click();
+  await expect(studio.slider).toHaveValue("72");
+  await hand.step(() => page.keyboard.press("ControlOrMeta+v"), /dissolve 1s\s+text "Ho"/);
 });

@@ -46,7 +46,7 @@ test("a double click on the bin or on + acts once", async ({ studio }) => {
   await studio.button("Delete the keys").dblclick({ delay: 120 });
   await studio.expectScript(KEYED.replace("  key x 20 1\n", ""));
   await studio.button("Add a shot").dblclick();
-  await expect(studio.slider).toHaveAttribute("max", "197");
+  await expect(studio.slider).toHaveAttribute("max", "245");
   await expect(studio.log.locator(".error")).toHaveCount(0);
 });
 
@@ -74,7 +74,7 @@ test("an overlay's bar is dragged and trimmed, and its keys have a track", async
   const frame = await studio.frameWidth();
   await studio.drag(studio.button("overlay-1"), 30 * frame);
   await expect.poll(() => studio.script()).toContain("overlay from 40 to 69");
-  await studio.drag(studio.button("overlay-1").locator("i"), 10 * frame);
+  await studio.drag(studio.button("overlay-1").locator("i").last(), 10 * frame);
   await expect.poll(() => studio.script()).toContain("overlay from 40 to 79");
   await studio.drag(studio.button("key r 20"), 5 * frame);
   await expect.poll(() => studio.script()).toContain("key r 25 50");
@@ -86,7 +86,7 @@ test("a file is placed after one with a longer name, and when a mistake has been
   await studio.addFiles({ "old-chair.obj": TRIANGLE, "my voice.wav": wav("sine=440", 0.1) });
   await expect(studio.editor).toContainText("sound my-voice");
   await studio.addFiles({ "chair.obj": TRIANGLE, "voice.wav": wav("sine=220", 0.1) });
-  await expect(studio.editor).toContainText(/draw chair fit\s*sound voice/);
+  await expect(studio.editor).toContainText(/draw chair fit.*sound voice/);
   await studio.editor.press("Control+End");
   await page.keyboard.insertText("oops");
   await studio.addFiles({ "table.obj": TRIANGLE });
@@ -143,7 +143,8 @@ test("a help example runs in a new film, and the prompt says what an entry waits
   await studio.start("shot one 96\n");
   await studio.button("Help").click();
   await page.getByRole("searchbox").fill("trim-shot");
-  await page.getByRole("button", { name: /^shot one 48/ }).click();
+  await page.getByRole("link", { name: "trim-shot", exact: true }).click();
+  await studio.button("Put this in the console").click();
   await studio.prompt.press("Enter");
   await expect(studio.slider).toHaveAttribute("max", "131");
   await studio.prompt.fill("(disc (+ 1 2)");

@@ -78,7 +78,7 @@ test("a second tab follows the first, takes over when that closes, and is told o
 
   const third = new Studio(await context.newPage());
   await third.open();
-  await third.log.getByRole("button", { name: "Bounce" }).click();
+  await third.openExample("Bounce");
   await third.button("Films").click();
   third.page.once("dialog", (dialog) => dialog.accept());
   await third.button("Delete Test").click();
@@ -110,6 +110,7 @@ test("a pending value outlasts an edit, a steer, a presentation and a reload, an
   await studio.start(`${FILM}  layer\n  orbit distance 900\n  sphere 0.1\n`);
   await studio.enter("adjust r 300");
   await studio.enter("fps 30");
+  await studio.button("Camera").click();
   await studio.drag(studio.canvas, 40);
   await expect(studio.editor).toContainText("azimuth");
   await studio.button("Present").click();
@@ -138,7 +139,7 @@ test("a download finishes with the film as it was, through an edit and another f
   await page.keyboard.insertText('layer\ntext "Late" size 900\n(let spin () (spin))');
   await expect(page.getByText("Escape stops it")).toBeVisible();
   await page.keyboard.type(" ");
-  await studio.log.getByRole("button", { name: "Bounce" }).click();
+  await studio.openExample("Bounce");
   const frames = unzipSync(Buffer.concat(await (await (await downloading).createReadStream()).toArray()));
   const lit = Object.values(frames).map((png) => litPixels(decode(png)));
   expect(lit).toHaveLength(120);
@@ -168,16 +169,18 @@ test("an entry that Escape has cleared comes back, and an undo says what it undi
 test("two models keep their own materials, whether those come with them or after them", async ({ studio }) => {
   const square = "mtllib material.mtl\nusemtl a\nv -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nf 1 2 3 4\n";
   const paint = (color) => `newmtl a\nKd ${color}\n`;
-  await studio.start("size 160 90\n");
+  await studio.start("size 160 90\nshot a 1\nshot b 1\nshot c 1\n");
   await studio.addFiles({ "red.obj": square, "material.mtl": paint("1 0 0") });
   await expect(studio.editor).toContainText("draw red");
+  await studio.enter("frame 1");
   await studio.addFiles({ "green.obj": `${square}# 2`, "material.mtl": paint("0 1 0") });
   await expect(studio.editor).toContainText("draw green");
+  await studio.enter("frame 2");
   await studio.addFiles({ "blue.obj": `${square}# 3` });
   await expect(studio.editor).toContainText("draw blue");
   await studio.addFiles({ "material.mtl": paint("0 0 1") });
   await expect(studio.log).toContainText("blue-material.mtl");
-  for (const [channel, frame] of [0, 1, 97].entries()) {
+  for (const [channel, frame] of [0, 1, 2].entries()) {
     await studio.enter(`frame ${frame}`);
     await studio.picture(frame);
     const color = await studio.color(0.5, 0.5);

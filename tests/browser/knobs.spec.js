@@ -35,6 +35,7 @@ test("Record keys the present values, and a field then keys another frame", asyn
 
 test("dragging in the viewer orbits, pans and zooms, while the film plays on", async ({ studio, page }) => {
   await studio.start(FILM);
+  await studio.button("Camera").click();
   await studio.button("Play").click();
   const { height } = await studio.canvas.boundingBox();
   await studio.drag(studio.canvas, -height / 4, height / 6);
@@ -71,6 +72,7 @@ test("the editor completes, explains and underlines, and the help can be searche
   await expect(studio.editor).toContainText("texture");
 
   await page.keyboard.press("F1");
-  await page.keyboard.type("optical");
-  await expect(page.getByRole("dialog").locator("article")).toHaveText([/^rings INNER OUTER/]);
+  await page.getByRole("searchbox").fill("optical");
+  await page.getByRole("link", { name: "rings", exact: true }).click();
+  await expect(page.getByRole("article")).toContainText("rings INNER OUTER");
 });

@@ -103,7 +103,7 @@ test("sound shows on the timeline, plays in step, and stays with its picture whe
     [28, "WebM video"],
   ]) {
     await studio.write(film(second), 720);
-    await expect(studio.button("shot dark")).toContainText(String(24 * second));
+    await expect(studio.button("shot dark")).toContainText(`${second} s`);
     const video = await exported(studio, { Format });
     const flash =
       tool("ffmpeg", video, "-i", "-vsync 0 -f rawvideo -pix_fmt gray -").findIndex((level) => level > 128) >> 12;
@@ -203,6 +203,7 @@ test("the tutorial's film is typed in, and downloads", async ({ studio }) => {
   await studio.open();
   await studio.button("Films").click();
   await studio.button("New film").click();
+  await studio.page.getByRole("button", { name: /^Empty/ }).click();
   await expect(studio.slider).toHaveAttribute("max", "95");
   const parts = readFileSync("docs/tutorial.md", "utf8").split("```");
   for (const block of parts.filter((part, at) => at % 2 && part.startsWith("\n"))) await studio.enter(block.trim());

@@ -123,7 +123,7 @@ test("opening an example overwrites nothing, and an earlier version can be resto
   await studio.open();
   await studio.write("; all gone\nshot a 2", 2);
   await studio.saved();
-  await studio.log.getByRole("button", { name: "Bounce" }).click();
+  await studio.openExample("Bounce");
   await expect(studio.editor).toContainText("squash");
   await studio.open();
   await expect(studio.editor).toContainText("squash");

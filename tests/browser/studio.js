@@ -66,6 +66,16 @@ export class Studio {
     await this.saved();
   }
 
+  async openExample(name) {
+    await this.button("Films").click();
+    await this.page
+      .getByRole("dialog")
+      .getByRole("button", { name: new RegExp(`^${name}`) })
+      .last()
+      .click();
+    await expect(this.page.getByRole("dialog")).toHaveCount(0);
+  }
+
   async openFile(name, bytes) {
     await this.button("Films").click();
     const [chooser] = await Promise.all([

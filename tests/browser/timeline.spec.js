@@ -92,7 +92,7 @@ test("shots are trimmed, reordered and added, and in and out points narrow playb
   await studio.drag(studio.button("shot two"), -30 * (await studio.frameWidth()));
   await expect.poll(() => studio.script()).toMatch(/shot two 24\r\n {2}text "Two"\r\n\r\n; The first\r\nshot one 36/);
   await studio.button("Add a shot").click();
-  await expect(studio.slider).toHaveAttribute("max", "107");
+  await expect(studio.slider).toHaveAttribute("max", "155");
 
   await expect(studio.slider).toHaveValue("60");
   await page.keyboard.press("]");

@@ -33,9 +33,8 @@ const CLEAR: &str = "size 960 540\nbackground #00000000\n";
 fn a_planet_goes_beneath_a_title_and_a_second_gets_its_own_shot() {
     let entries = ["add title \"Hi\"", "add planet saturn on 2017-06-15", "frame 48", "add caption", "add planet mars"];
     let script = written("shot one 4s\n", &entries);
-    let commands: Vec<&str> = script.lines().filter_map(|line| line.split_whitespace().next()).collect();
     let sky = ["shot", "time", "view", "fov", "space"];
-    assert_eq!(commands, [&sky[..], &["layer", "text", "text", "appear"], &sky].concat());
+    assert_eq!(commands(&script), [&sky[..], &["layer", "text", "text", "appear"], &sky].concat());
     assert!(script.contains("appear caption at 2s"), "{script}");
 }
 
@@ -140,6 +139,71 @@ fn a_hidden_blob_does_not_flow_into_its_neighbour() {
 fn a_third_number_after_at_is_a_depth() {
     let camera = "size 160 90\ncamera 0 0 6\n";
     assert!(render(&format!("{camera}box 1 at 1 0.5 -2\n")) == render(&format!("{camera}translate 1 0.5 -2\nbox 1\n")));
+}
+
+const GRAPH: &str = "axes x 0 6 as graph\nplot (sin x)\ndisc 50\n";
+
+fn commands(script: &str) -> Vec<&str> {
+    script.lines().filter_map(|line| line.split_whitespace().next()).collect()
+}
+
+#[test]
+fn a_graph_is_copied_ordered_and_grouped_with_its_curves() {
+    assert_eq!(commands(&written(GRAPH, &["copy-things graph"])), ["axes", "plot", "axes", "plot", "disc"]);
+    assert_eq!(commands(&written(GRAPH, &["order-things graph to front"])), ["disc", "axes", "plot"]);
+    assert_eq!(commands(&written(GRAPH, &["order-things disc to backward"])), ["disc", "axes", "plot"]);
+    assert_eq!(commands(&written(GRAPH, &["group-things graph disc"])), ["group", "axes", "plot", "disc", "end"]);
+    assert_eq!(commands(&written(GRAPH, &["add graph"])), ["axes", "plot", "plot", "disc"]);
+}
+
+#[test]
+fn a_thing_is_copied_to_another_shot_with_its_keys() {
+    let script = "shot one 2s\n  text \"Hi\" as title\n  key title.x 1s 50\n\nshot two 2s\n  disc 9 as title\n";
+    assert_eq!(
+        written(script, &["frame 60", "copy-things 2 here"]),
+        format!("{script}  text \"Hi\" as title-2\n  key title-2.x 1s 50\n")
+    );
+}
+
+#[test]
+fn a_group_goes_with_its_last_member() {
+    assert_eq!(written("group pair\n  disc 5\nend\ndot 0 0\n", &["delete-things disc"]), "dot 0 0\n");
+}
+
+#[test]
+fn music_that_outlasts_its_shot_stays_when_that_is_deleted() {
+    let script = written("shot one 2\n\nshot two 2s\n", &["frame 1", "add file music.wav", "delete-shot one"]);
+    assert_eq!(commands(&script), ["use", "sound", "shot"]);
+    assert!(script.contains("sound music at 1\n"), "{script}");
+}
+
+#[test]
+fn what_is_added_in_a_dissolve_or_on_the_last_frame_is_there_throughout() {
+    for frame in ["frame 60", "frame 95"] {
+        assert!(!written("shot one 2s\nshot two 2s\n  dissolve 1s\n", &[frame, "add title"]).contains("appear"));
+    }
+}
+
+#[test]
+fn another_planet_is_as_large_as_the_old_one_whatever_the_camera_did() {
+    let film = |view: &str| format!("{CLEAR}shot one 2s\n  time 2020-01-01\n  {view}\n  fov 40\n  space stars 0\n");
+    let lit = |picture: Picture| picture.pixels().iter().filter(|pixel| pixel[0] > 12).count() as f64;
+    let usual = lit(render(&film("view at venus")));
+    for (view, entry) in [
+        ("view at venus\n  set view.distance 900000", "change-thing 5 at mercury"),
+        ("view at jupiter side 10 10\n  key view.side-azimuth 0 5", "change-thing 5 from earth"),
+    ] {
+        assert_close(lit(Picture::of(&after(&film(view), &[entry]), 0)) / usual, 1.0, 0.35);
+    }
+    let zooming = film("view at venus").replace("fov 40", "fov (+ 30 frame)");
+    assert!(written(&zooming, &["change-thing 5 at mars"]).contains("fov (+ 30 frame)"));
+}
+
+#[test]
+fn a_planet_in_a_white_film_has_a_black_sky_in_its_own_shot() {
+    let project = after("size 64 36\nbackground white\nshot one 2\nshot two 2\n", &["add planet moon on 2020-01-01"]);
+    assert!(Picture::of(&project, 0).pixels()[0][0] < 60);
+    assert_eq!(Picture::of(&project, 2).pixels()[0], [255; 4]);
 }
 
 proptest! {

@@ -1,8 +1,8 @@
 // Runs the command that adds something, and leaves that selected and in view.
 import { act } from "../console/entries";
-import { outline, playhead, project, seek, selection, tab } from "../state";
+import { outline, playhead, project, seek, selection, shot, tab } from "../state";
 import { enter } from "../things/Toolbar";
-import { tell } from "../viewer/notice";
+import { visitShot } from "../timeline/Shots";
 import { station } from "../workshop/bench";
 
 /**
@@ -17,9 +17,10 @@ export async function add(entry: string, step?: number, frame = playhead.peek())
   const before = selection.peek();
   const outcome = await act(run, "", seek);
   if (outcome?.kind !== "done") return outcome?.kind === "failed" ? outcome.problem.message : "";
-  const [note] = outcome.notes.filter((own) => !/^\S+:\d+:\d+: /.test(own));
-  if (note) tell({ message: note });
   if (selection.peek() === before || station.peek()) return undefined;
+  // In a dissolve or a fade, the new thing could hardly be seen.
+  const own = shot.peek();
+  if (own && playhead.peek() - own.start < Math.max(own.transitions[0], own.transitions[1])) visitShot(own.name);
   enter("select");
   tab.value = "selection";
   document.querySelector<HTMLElement>(".viewer canvas")?.focus({ preventScroll: true });

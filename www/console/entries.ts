@@ -67,16 +67,17 @@ export async function enter(typed: string): Promise<string | undefined> {
  */
 export type Entry = string | (() => string | undefined | Promise<string | undefined>);
 
-/** Runs the command that a gesture stands for, and gives what came of it. */
-export const attempt = (entry: Entry): Promise<Outcome | undefined> =>
+/** Runs the command that a gesture stands for, at the playhead or at a frame, and gives what came of it. */
+export const attempt = (entry: Entry, at?: number): Promise<Outcome | undefined> =>
   act(
-    async (frame) => command((typeof entry === "string" ? entry : await entry()) ?? "", frame),
+    async (frame) => command((typeof entry === "string" ? entry : await entry()) ?? "", at ?? frame),
     "",
     () => undefined,
   );
 
 /** The same, and returns whether it worked. */
-export const perform = async (entry: Entry): Promise<boolean> => (await attempt(entry))?.kind === "done";
+export const perform = async (entry: Entry, at?: number): Promise<boolean> =>
+  (await attempt(entry, at))?.kind === "done";
 
 /** Tells only what came of an action. */
 export async function act(action: Action, about = "", move?: (frame: number) => void): Promise<Outcome | undefined> {
@@ -91,6 +92,9 @@ export async function act(action: Action, about = "", move?: (frame: number) => 
     say("output", outcome.output.join(""));
     for (const edit of outcome.edits.slice(0, 12)) say("edit", edit.replace(/\n[^]*/, " …"));
     for (const note of outcome.notes) say("note", note);
+    // The console may be hidden, and the user is looking at the picture. Warnings have their place in the script.
+    const note = outcome.notes.find((own) => !/^\S+:\d+:\d+: /.test(own));
+    if (note && outcome.selection) tell({ message: note });
     return outcome;
   } catch (error) {
     say("error", describe(error));

@@ -7,7 +7,7 @@ import { TEMPLATES } from "./examples";
 export function Templates() {
   return (
     <Dialog title="New film">
-      <p>Choose a start. Then double-click its words to replace them, and click its subject to choose another.</p>
+      <p>Choose a start. Then double-click its words to replace them. Click anything else to change it or delete it.</p>
       <ul class="cards templates" aria-label="Templates">
         {TEMPLATES.map((template) => (
           <li key={template.id}>

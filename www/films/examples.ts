@@ -68,7 +68,7 @@ const template = (id: string, name: string, about: string, opensAt: number) => (
 export const TEMPLATES = [
   { id: "empty", name: "Empty", about: "Four seconds of nothing yet", thumbnail: undefined, opensAt: 0, files: EMPTY },
   template("fly-by", "Fly-by", "A planet, a title and a caption", 84),
-  template("molecule", "Molecule", "A molecule that turns, with its name", 72),
+  template("molecule", "Molecule", "A molecule that turns, with its name", 0),
   template("graph", "Graph", "A curve that draws itself, and its formula", 108),
   template("drawing", "Drawing", "Two drawings, and the frames between", 48),
   template("upright", "Upright clip", "A question and its answer, for a phone", 108),

@@ -14,7 +14,7 @@ const SYNONYMS = [
   "photo photograph jpeg jpg image picture",
   "colour color recolour",
   "formula equation math maths latex",
-  "graph chart plot diagram",
+  "graph chart plot curve diagram",
   "table spreadsheet excel csv",
   "dissolve crossfade transition blend",
   "shot scene slide",
@@ -31,7 +31,9 @@ const SYNONYMS = [
   "undo mistake",
 ].map((line) => line.split(" "));
 
-const IDLE_WORDS = new Set("a an the how do does can i my to of in on it is with for and what want".split(" "));
+const IDLE_WORDS = new Set(
+  "a an the how do does can i my to of in on it is with for and what want make two".split(" "),
+);
 
 export interface Found {
   /** The page and the anchor on it. */
@@ -98,8 +100,7 @@ export function searcher(topics: Topic[]): (query: string) => Found[] {
       fuzzy: (word: string) => (word.length > 5 ? 1 : false),
       boostDocument: weight,
     };
-    const every = index.search({ combineWith: "AND", queries }, options);
-    const results = every.length > 0 ? every : index.search({ combineWith: "OR", queries }, options);
+    const results = index.search({ combineWith: "OR", queries }, options);
     // Whoever types a command's own name finds it among the first.
     const ids = results.map(({ id }) => String(id));
     const named = `${REFERENCE}#${query.trim()}`;

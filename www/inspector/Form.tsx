@@ -6,6 +6,7 @@ import { perform, word } from "../console/entries";
 import { singly } from "../parts/drag";
 import { playhead, seek } from "../state";
 import { wantedPlace } from "../viewer/notice";
+import { asTex } from "./infix";
 import { Input } from "./inputs";
 import { headingOf, isCommonest, labelOf } from "./wording";
 
@@ -95,7 +96,7 @@ function Entry({ line: { address, command, rows }, row }: { line: Line; row: Row
           label={row.values.length > 1 ? `${label} ${value.field.replace(/.*-/, "")}` : label}
           value={row.keys === "elsewhere" ? rounded(value) : value}
           isOptional={row.is_optional}
-          entry={(text) => entry(value.field, text)}
+          entry={(text) => entry(value.field, command === "math" && value.field === "text" ? asTex(text) : text)}
         />
       ))}
     </Labelled>

@@ -34,7 +34,7 @@ export function ShotPage() {
       </Labelled>
       {TRANSITIONS.map(
         ([label, option], index) =>
-          (index > 0 || start > 0) && (
+          (index > 0 || start > 0 || (transitions[0] ?? 0) > 0) && (
             <Labelled key={label} label={label}>
               <TimeInput
                 label={label}

@@ -1,4 +1,4 @@
-// Turns a formula as it is written at school, such as 2 sin(x) + x^2, into the language's own (+ (* 2 (sin x)) (expt x 2)).
+// Turns a formula as it is written at school, such as 2 sin(x) + x^2, into the language's own, and back.
 
 const FUNCTIONS = "sin cos tan asin acos atan sqrt abs exp floor round min max ln log".split(" ");
 const SIGNS: Record<string, string> = {
@@ -27,14 +27,20 @@ export function fromInfix(text: string): string | undefined {
   const tokens = plain.match(/\d*\.?\d+(e[+-]?\d+)?|\p{L}[\p{L}\d.]*|\S/gu) ?? [];
   const takes = (...signs: string[]) => (signs.includes(tokens[0] ?? "") ? tokens.shift() : undefined);
   const startsValue = () => /^[\p{L}(]/u.test(tokens[0] ?? "");
-  function closed<T>(inside: T): T {
-    if (!takes(")")) throw new Unreadable();
+  function closed<T>(inside: T, sign = ")"): T {
+    if (!takes(sign)) throw new Unreadable();
     return inside;
   }
   function atom(): string {
     const token = tokens.shift() ?? "";
     if (token === "(") return closed(sum());
+    if (token === "|") return closed(`(abs ${sum()})`, "|");
     if (FUNCTIONS.includes(token)) {
+      // In sin^2 x, the power is of the function's value.
+      if (tokens[0] === "^" && /^\d+$/.test(tokens[1] ?? "")) {
+        const [, exponent = ""] = tokens.splice(0, 2, token);
+        return `(expt ${atom()} ${exponent})`;
+      }
       if (!takes("(")) return call(token, [product(false)]);
       const values = [sum()];
       while (takes(",")) values.push(sum());
@@ -78,3 +84,32 @@ export function fromInfix(text: string): string | undefined {
     throw error;
   }
 }
+
+/** How tightly each sign binds. A call, a name and a number bind tighter than any. */
+const BINDING: Record<string, number> = { "+": 1, "-": 1, "*": 2, "/": 2, expt: 3 };
+
+/** The way back. A formula that would not be read again as it is stays in the language's own form. */
+export function toInfix(formula: string): string {
+  const tokens = formula.match(/[()]|[^\s()]+/g) ?? [];
+  function term(): [text: string, binding: number] {
+    const token = tokens.shift() ?? "";
+    if (token !== "(") return [token, token.startsWith("-") ? 2 : 4];
+    const name = tokens.shift() ?? "";
+    const values: [string, number][] = [];
+    while (tokens.length > 0 && tokens[0] !== ")") values.push(term());
+    tokens.shift();
+    const texts = values.map(([text]) => text);
+    const binding = BINDING[name];
+    if (name === "log") return [texts[1] === "10" ? `log(${texts[0] ?? ""})` : `ln(${texts.join(", ")})`, 4];
+    if (binding === undefined) return [`${name}(${texts.join(", ")})`, 4];
+    const isNegation = values.length === 1;
+    const least = (index: number) => (isNegation ? 3 : name === "expt" ? 4 : binding + Number(index > 0));
+    const parts = values.map(([text, own], index) => (own < least(index) ? `(${text})` : text));
+    return isNegation ? [`${name}${parts.join()}`, 2] : [parts.join(name === "expt" ? "^" : ` ${name} `), binding];
+  }
+  const text = term()[0].replace(/(?<![\p{L}\d.^/]|\/ )(\d+(?:\.\d+)?) \* (?=[xyt]\b)/gu, "$1");
+  return fromInfix(text) === formula ? text : formula;
+}
+
+/** In TeX a per cent sign hides the rest of the line, which nobody means in a formula of one line. */
+export const asTex = (typed: string): string => typed.replace(/(?<!\\)%/g, "\\%");

@@ -9,7 +9,7 @@ import { chooseFiles } from "../parts/choosing";
 import { keepFiles } from "../script/files";
 import { outline, playhead, seek } from "../state";
 import { countsFrames, spellTime } from "../timeline/geometry";
-import { fromInfix } from "./infix";
+import { fromInfix, toInfix } from "./infix";
 
 export type Value = Form["rows"][number]["values"][number];
 
@@ -38,12 +38,19 @@ function Typed({ label, value, entry, read = (typed) => typed, stepped, look }: 
   const isWrong = useSignal(false);
   /** What was last sent, so that Enter and the blur after it make one edit. */
   const sent = useRef<string>(undefined);
+  /** A click on the ruler moves the playhead before the field is left, so a value remembers where it was typed. */
+  const origin = useRef({ frame: 0, old: "", entry });
+  function type(text: string): void {
+    origin.current = { frame: playhead.peek(), old: value.text, entry };
+    typed.value = text;
+  }
   async function send(): Promise<void> {
     const text = typed.peek();
     if (text === undefined || text === sent.current) return;
     sent.current = text;
+    const { frame, old, entry } = origin.current;
     isWrong.value =
-      text !== value.text && !(await perform(entry(look === "words" ? text : text.trim() && read(text.trim()))));
+      text !== old && !(await perform(entry(look === "words" ? text : text.trim() && read(text.trim())), frame));
     // The new value is on its way, and the old one must not show meanwhile.
     if (!isWrong.peek()) setTimeout(() => typed.peek() === text && forget(), 150);
   }
@@ -55,7 +62,7 @@ function Typed({ label, value, entry, read = (typed) => typed, stepped, look }: 
   function key(event: KeyboardEvent): void {
     const steps = ({ ArrowUp: 1, ArrowDown: -1 }[event.key] ?? 0) * (event.shiftKey ? 10 : 1);
     if (event.key === "Escape") forget();
-    else if (stepped && steps !== 0) typed.value = stepped(typed.peek() ?? value.text, steps);
+    else if (stepped && steps !== 0) type(stepped(typed.peek() ?? value.text, steps));
     else if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
     void send();
@@ -67,7 +74,7 @@ function Typed({ label, value, entry, read = (typed) => typed, stepped, look }: 
     placeholder: look === "words" ? "" : "auto",
     value: typed.value ?? value.text,
     spellcheck: false,
-    onInput: ({ currentTarget }: Event) => (typed.value = (currentTarget as HTMLInputElement).value),
+    onInput: ({ currentTarget }: Event) => type((currentTarget as HTMLInputElement).value),
     onKeyDown: key,
     onBlur() {
       if (isWrong.peek() && typed.peek() === sent.current) forget();
@@ -188,9 +195,10 @@ function DateInput({ label, value, entry }: InputProps) {
   const shown = value.text.includes("T") ? value.text.slice(0, 16) : `${value.text}T00:00`;
   const typed = useSignal<string>();
   const isKeyed = useRef(false);
+  const frame = useRef(0);
   async function send(): Promise<void> {
     const text = typed.peek();
-    if (text && text !== shown) await perform(entry(text));
+    if (text && text !== shown) await perform(entry(text), frame.current);
     setTimeout(() => typed.peek() === text && (typed.value = undefined), 150);
   }
   return (
@@ -201,7 +209,10 @@ function DateInput({ label, value, entry }: InputProps) {
       value={typed.value ?? shown}
       onPointerDown={() => (isKeyed.current = false)}
       onKeyDown={({ key }) => (key === "Enter" ? void send() : (isKeyed.current = true))}
-      onInput={({ currentTarget }) => (typed.value = currentTarget.value)}
+      onInput={({ currentTarget }) => {
+        frame.current = playhead.peek();
+        typed.value = currentTarget.value;
+      }}
       onChange={() => isKeyed.current || void send()}
       onBlur={() => isKeyed.current && void send()}
     />
@@ -214,8 +225,11 @@ export function ChoiceInput({
   entry,
   isOptional,
 }: InputProps & { isOptional?: boolean }) {
+  async function choose(list: HTMLSelectElement): Promise<void> {
+    if (!(await perform(entry(list.value)))) list.value = text;
+  }
   return (
-    <select aria-label={label} value={text} onChange={({ currentTarget }) => void perform(entry(currentTarget.value))}>
+    <select aria-label={label} value={text} onChange={({ currentTarget }) => void choose(currentTarget)}>
       {(isOptional === true || text === "") && <option value="">usual</option>}
       {[...new Set([...choices, text])].filter(Boolean).map((choice) => (
         <option key={choice} value={choice}>
@@ -262,6 +276,14 @@ export function Input(props: InputProps & { isOptional: boolean }) {
     case "words":
       return <Typed {...props} look="words" />;
     default:
-      return <Typed {...props} look="code" read={(typed) => (value.is_list ? undefined : fromInfix(typed)) ?? typed} />;
+      if (value.is_list) return <Typed {...props} look="code" />;
+      return (
+        <Typed
+          {...props}
+          value={{ ...value, text: toInfix(value.text) }}
+          look="code"
+          read={(typed) => fromInfix(typed) ?? typed}
+        />
+      );
   }
 }

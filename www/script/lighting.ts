@@ -7,6 +7,9 @@ import { outline, playing, project, seek, selection, tab } from "../state";
 import { afterPicture, lineOf, rowOf, selectedRows } from "../things/selection";
 import { wantedPlace } from "../viewer/notice";
 
+/** The pixels that stay in view around a line that is scrolled to. */
+const MARGIN = 40;
+
 /** The first and the last line of each thing, counted from 1. */
 const light = StateEffect.define<[number, number][]>();
 const lit = Decoration.line({ class: "lit" });
@@ -54,10 +57,12 @@ export function followSelection(view: EditorView, path: string): (() => void)[] 
       const addresses = rows.map(({ address }) => address).join();
       const isNew = first && addresses !== shown && !view.hasFocus && first.lines[0] <= view.state.doc.lines;
       shown = addresses;
-      const scroll = isNew
-        ? [EditorView.scrollIntoView(view.state.doc.line(first.lines[0]).from, { yMargin: 40 })]
-        : [];
-      view.dispatch({ effects: [light.of(rows.map(({ lines }) => lines)), ...scroll] });
+      view.dispatch({ effects: light.of(rows.map(({ lines }) => lines)) });
+      if (!isNew) return;
+      // Only the script scrolls, and not the page around it.
+      const { top, bottom } = view.lineBlockAt(view.state.doc.line(first.lines[0]).from);
+      const { scrollTop, clientHeight } = view.scrollDOM;
+      view.scrollDOM.scrollTop = Math.min(top - MARGIN, Math.max(scrollTop, bottom + MARGIN - clientHeight));
     }),
     effect(() => {
       const place = wantedPlace.value;

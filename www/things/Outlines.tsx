@@ -7,7 +7,7 @@ import { dragged } from "../viewer/still";
 import { WordEditor } from "./WordEditor";
 import { HEIGHT, type Point, cornersOf, extentOf, frameWidth, middle, minus } from "./geometry";
 import { type Grip, guides, nudge, pressHandle, selectedBoxes } from "./handling";
-import { editing, marquee } from "./picking";
+import { clickThrough, doubleClick, editing, marquee } from "./picking";
 import { boxes, selected, titleOf } from "./selection";
 import "./things.css";
 
@@ -65,7 +65,8 @@ function Handles({ own }: { own: ThingBox[] }) {
       aria-label={label}
       title={label}
       tabIndex={isSpare ? -1 : 0}
-      onPointerDown={(press) => pressHandle(press, grip, corners)}
+      onPointerDown={(press) => pressHandle(press, grip, corners, () => void clickThrough(press))}
+      onDblClick={(event) => void doubleClick(event)}
       onKeyDown={(event) => keyOnHandle(event, grip)}
     >
       {grip === "turn" && <RotateCcw size={11} />}

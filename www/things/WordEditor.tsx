@@ -1,6 +1,8 @@
 // Edits the words of a text or a formula where it stands in the picture.
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { perform, word } from "../console/entries";
+import { asTex } from "../inspector/infix";
+import { playhead } from "../state";
 import { canvasHeight } from "../viewer/screen";
 import { HEIGHT, extentOf, frameWidth } from "./geometry";
 import { editing } from "./picking";
@@ -14,6 +16,7 @@ export function WordEditor({ address, first }: { address: string; first?: string
   const isDone = useRef(false);
   const row = rowOf(address);
   const words = useRef(row?.words ?? "").current;
+  const frame = useRef(playhead.peek()).current;
   const isFormula = row?.command === "math";
   useLayoutEffect(() => {
     const own = field.current;
@@ -29,7 +32,10 @@ export function WordEditor({ address, first }: { address: string; first?: string
     if (isDone.current) return;
     isDone.current = true;
     const isWritten =
-      !keep || typed === words || !typed.trim() || (await perform(`change-thing ${word(address)} text ${word(typed)}`));
+      !keep ||
+      typed === words ||
+      !typed.trim() ||
+      (await perform(`change-thing ${word(address)} text ${word(isFormula ? asTex(typed) : typed)}`, frame));
     isDone.current = isWritten || !mayStay;
     if (!isDone.current) return;
     if (document.activeElement === field.current) document.querySelector<HTMLElement>(".viewer canvas")?.focus();

@@ -101,7 +101,7 @@ export async function moving(start: Point): Promise<Follower> {
 export type Grip = "turn" | "corner" | "across" | "upward" | { end: number };
 
 /** Follows a press on a handle of the outline that has these corners. */
-export function pressHandle(press: PointerEvent, grip: Grip, corners: Point[]): void {
+export function pressHandle(press: PointerEvent, grip: Grip, corners: Point[], click: () => void): void {
   if (press.button !== 0) return;
   const [start] = placeOf(press);
   const [origin = start, right = start, far = start, top = start] = corners;
@@ -131,5 +131,5 @@ export function pressHandle(press: PointerEvent, grip: Grip, corners: Point[]): 
     const both = factor(point, minus(corner, centre));
     return { factors: [both, both] };
   });
-  drag(press, { move: (_x, _y, event) => follower.move(event), end: follower.end, isEager: true });
+  drag(press, { move: (_x, _y, event) => follower.move(event), end: follower.end, click, isEager: true });
 }

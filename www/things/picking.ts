@@ -90,6 +90,12 @@ export function pressPicture(press: PointerEvent): void {
   });
 }
 
+/** A handle may lie over another thing, and a click that drags nothing is meant for that. */
+export async function clickThrough(press: PointerEvent): Promise<void> {
+  const [hit] = (await thingsAt(press)).map(lifted);
+  if (hit && rowOf(hit)?.command !== "space") select([hit]);
+}
+
 /** Edits the words of a thing in place, if it has any. Returns whether it has. */
 export function editWords(address: string, first?: string): boolean {
   const row = rowOf(address);
@@ -107,7 +113,10 @@ export async function doubleClick(event: MouseEvent): Promise<void> {
   select([isWords ? hit : inner]);
   await lookAtBoxes();
   const reason = selectedBoxes(boxes.peek())[0]?.stays;
-  if (!editWords(hit) && reason && rowOf(hit)?.is_written === false) tell(reason);
+  if (editWords(hit)) return;
+  if (reason && rowOf(hit)?.is_written === false) tell(reason);
+  else if (rowOf(hit)?.layer === undefined)
+    tell({ message: "these words come from the subtitles' file, which opens above the script" });
 }
 
 /** Returns whether the key was for the selection. */

@@ -12,6 +12,12 @@ const NUMBERS = "one two three four five six seven eight nine ten".split(" ");
 const BLENDS = ["dissolve", "fade-in", "fade-out"];
 const TRANSITIONS = ["ramp dissolve", "ramp", "ramp out"];
 
+/** Goes to the first frame at which a shot has wholly come in. */
+export function visitShot(name: string): void {
+  const own = outline.peek().shots.find((other) => other.name === name);
+  if (own) seek(own.start + Math.min(Math.max(own.transitions[0], own.transitions[1]), own.frames - 1));
+}
+
 const trimLine = (name: string, frames: number) => `trim-shot ${word(name)} ${Math.max(1, frames)}`;
 const moveLine = (name: string, index: number) => `move-shot ${word(name)} ${index + 1}`;
 
@@ -37,7 +43,7 @@ function pressBody(press: PointerEvent, { name, start, frames }: ShotOutline): v
   const placeAt = (by: number) =>
     others.filter((other) => other.start + other.frames / 2 < start + by + (other.start > start ? frames : 0)).length;
   selection.value = [];
-  dragToEdit(press, { entry: (by) => [moveLine(name, placeAt(by))], click: () => seek(start) });
+  dragToEdit(press, { entry: (by) => [moveLine(name, placeAt(by))], click: () => visitShot(name) });
 }
 
 function pressEdge(press: PointerEvent, { name, start, frames }: ShotOutline): void {
@@ -59,7 +65,8 @@ function pressBlend(press: PointerEvent, { name, start, frames, transitions }: S
       : snapped(start + length + by, marks) - start;
   dragToEdit(press, {
     entry: (by) => [`blend-shot ${word(name)} ${BLENDS[kind] ?? ""} ${Math.max(0, lengthAt(by))}`],
-    click: () => seek(start),
+    click: () => visitShot(name),
+    ended: (keep) => keep && kind < 2 && visitShot(name),
   });
 }
 
@@ -80,14 +87,14 @@ function Blends({ of }: { of: ShotOutline }) {
   );
 }
 
-function keyDown(event: KeyboardEvent, { name, start }: ShotOutline): void {
+function keyDown(event: KeyboardEvent, { name }: ShotOutline): void {
   const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key] ?? 0;
   const index = () => outline.shots.findIndex((shot) => shot.name === name);
   const moved = () => outline.shots[index() + by] && moveLine(name, index() + by);
   if (by && event.shiftKey) void perform(() => trimLine(name, (outline.shots[index()]?.frames ?? 0) + by));
   else if (by && event.altKey) void perform(moved);
   else if (event.key === "Delete" || event.key === "Backspace") void deleteShot(name);
-  else if (event.key === "Enter") seek(start);
+  else if (event.key === "Enter") visitShot(name);
   else return;
   event.preventDefault();
 }

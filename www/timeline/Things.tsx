@@ -34,9 +34,12 @@ function Thing({ row, all }: { row: ThingRow; all: ThingRow[] }) {
   const isSelected = selected.value.some((address) => rowOf(address) === row);
   useLayoutEffect(() => {
     const box = element.current?.closest(".tracks");
-    const left = box?.scrollLeft;
-    if (isSelected) element.current?.scrollIntoView({ block: "nearest" });
-    if (isSelected) box?.scrollTo({ left });
+    const own = element.current?.getBoundingClientRect();
+    if (!isSelected || !box || !own) return;
+    // Only the timeline scrolls. On a phone, scrollIntoView would take the picture off the screen.
+    const top = box.querySelector(".ruler")?.getBoundingClientRect().bottom ?? 0;
+    const bottom = box.getBoundingClientRect().top + box.clientHeight;
+    box.scrollBy(0, Math.min(own.top - top, Math.max(own.bottom - bottom, 0)));
   }, [isSelected]);
   const owner = keyed.value.find(({ name }) => name === row.owner);
   const tracks = owner?.tracks.filter(({ thing }) => thing !== undefined && thing === row.name) ?? [];

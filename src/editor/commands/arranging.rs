@@ -140,7 +140,7 @@ edit_command! {
 }
 
 fn order_things(editor: &mut Editor, args: OrderThingsCommand, reply: &mut Reply) -> Result<()> {
-    editor.order_things(&editor.chosen(&args.thing)?, args.order.value, &args.call.span, reply)
+    editor.order_things(&editor.with_plots(&editor.chosen(&args.thing)?), args.order.value, &args.call.span, reply)
 }
 
 edit_command! {
@@ -154,7 +154,12 @@ edit_command! {
 }
 
 fn group_things(editor: &mut Editor, args: GroupThingsCommand, reply: &mut Reply) -> Result<()> {
-    editor.group_things(&editor.chosen(&args.thing)?, args.name.map(|name| &**name.text), &args.call.span, reply)
+    editor.group_things(
+        &editor.with_plots(&editor.chosen(&args.thing)?),
+        args.name.map(|name| &**name.text),
+        &args.call.span,
+        reply,
+    )
 }
 
 edit_command! {
@@ -173,14 +178,17 @@ fn ungroup_thing(editor: &mut Editor, args: UngroupThingCommand, reply: &mut Rep
 edit_command! {
     struct CopyThingsCommand {
         takes_many { thing: Drawn }
+        flag "here" { here: Flag }
     }
     edit("copy-things", copy_things)
-        .help("Makes a copy of each thing a little beside it, with its keys, its entrance and its exit.")
+        .help("Makes a copy of each thing a little beside it, with its keys, its entrance and its exit. With here, the copy goes to the shot under the playhead.")
         .example("star 0 0 100 as prize\ncopy-things prize")
 }
 
 fn copy_things(editor: &mut Editor, args: CopyThingsCommand, reply: &mut Reply) -> Result<()> {
-    editor.copy_things(&editor.chosen(&args.thing)?, &args.call.span, reply)
+    let items = editor.with_plots(&editor.chosen(&args.thing)?);
+    let owner = if args.here.is_some() { editor.current_shot().0 } else { items[0].owner };
+    editor.copy_things(&items, owner, &args.call.span, reply)
 }
 
 edit_command! {

@@ -7,6 +7,7 @@ use flyby_language::arguments::Keyword;
 use flyby_language::{Count, Parser, Type};
 
 use crate::Reply;
+use crate::document::Splice;
 use crate::editor::things::{Line, Passage, Timing};
 use crate::editor::{EditCommand, Editor, entry_source};
 
@@ -68,29 +69,41 @@ fn spelt(editor: &Editor, line: &Line, field: &str, value: &Formula, call: &Call
 
 fn change_thing(editor: &mut Editor, args: ChangeThingCommand, reply: &mut Reply) -> Result<()> {
     let line = editor.sound_or_line(args.thing)?;
+    change_line(editor, &line, &args.field, &|editor, line| changing(editor, line, &args), args.call, reply)
+}
+
+/// Makes the edits that `change` gives for some fields. Another body needs another field of view.
+fn change_line(
+    editor: &mut Editor,
+    line: &Line,
+    fields: &[Word],
+    change: &dyn Fn(&Editor, &Line) -> Result<Vec<Splice>>,
+    call: &Call,
+    reply: &mut Reply,
+) -> Result<()> {
+    let is_body = |field: &&str| line.parameter(field).is_some_and(|own| own.kind == Type::Body);
+    let bodies: Vec<_> = fields.iter().filter_map(|word| line.field(word.text).ok()).filter(is_body).collect();
+    match bodies.is_empty() {
+        true => editor.apply(&change(editor, line)?, &call.span, reply),
+        false => editor.change_bodies(line, bodies.contains(&"from"), change, &call.span, reply),
+    }
+}
+
+fn changing(editor: &Editor, line: &Line, args: &ChangeThingCommand) -> Result<Vec<Splice>> {
     let mut values = Vec::new();
     let mut splices = Vec::new();
     for (word, value) in args.field.iter().zip(&args.value) {
         let field = line.field(word.text).at(&word.span)?;
-        let text = spelt(editor, &line, field, value, args.call)?;
+        let text = spelt(editor, line, field, value, args.call)?;
         match (line.parameter(field), &*text) {
-            _ if line.is_name(field) => splices.extend(editor.renaming(&line, &text)?),
+            _ if line.is_name(field) => splices.extend(editor.renaming(line, &text)?),
             (None, "off" | "#f") => splices.extend(line.without(field)?),
             (None, "on" | "#t") | (Some(_), _) => values.push((field, text)),
             (None, _) => fail!(at value.span, "{field} is on or off"),
         }
     }
-    splices.extend(editor.writing(&line, &values)?);
-    editor.apply(&splices, &args.call.span, reply)?;
-    keep_framed(editor, &line, &args.field, args.call, reply)
-}
-
-/// Another body, or another place to look from, needs another field of view.
-fn keep_framed(editor: &mut Editor, line: &Line, fields: &[Word], call: &Call, reply: &mut Reply) -> Result<()> {
-    let is_body = |word: &Word| {
-        line.field(word.text).ok().and_then(|field| line.parameter(field)).is_some_and(|own| own.kind == Type::Body)
-    };
-    if fields.iter().any(is_body) { editor.frame_anew(line, &call.span, reply) } else { Ok(()) }
+    splices.extend(editor.writing(line, &values)?);
+    Ok(splices)
 }
 
 edit_command! {
@@ -105,13 +118,12 @@ edit_command! {
 
 fn reset_thing(editor: &mut Editor, args: ResetThingCommand, reply: &mut Reply) -> Result<()> {
     let line = editor.sound_or_line(args.thing)?;
-    let mut splices: Vec<crate::document::Splice> = Vec::new();
-    for word in &args.field {
-        let removal = line.without(line.field(word.text).at(&word.span)?)?;
-        splices.extend(removal.filter(|own| splices.iter().all(|other| other.span.start != own.span.start)));
-    }
-    editor.apply(&splices, &args.call.span, reply)?;
-    keep_framed(editor, &line, &args.field, args.call, reply)
+    let change = |_: &Editor, line: &Line| {
+        let removal = |word: &Word| line.without(line.field(word.text).at(&word.span)?);
+        let splices = args.field.iter().map(removal).collect::<Result<Vec<_>>>()?;
+        Ok(Splice::without_overlaps(splices.into_iter().flatten().collect()))
+    };
+    change_line(editor, &line, &args.field, &change, args.call, reply)
 }
 
 edit_command! {

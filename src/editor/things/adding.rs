@@ -13,6 +13,7 @@ use super::Item;
 use super::lines::quote_tex;
 use super::staging::Depth;
 use crate::Reply;
+use crate::document::Splice;
 use crate::editor::Editor;
 
 /// The fills of new shapes, by turns.
@@ -72,6 +73,11 @@ impl Editor {
         typed: &Span,
         reply: &mut Reply,
     ) -> Result<()> {
+        let axes = self.items(self.current_shot().0).into_iter().rfind(|item| item.step.call.command == "axes");
+        if let Some(axes) = axes.filter(|axes| kind == "graph" && axes.within.is_empty() && self.line_of(axes).is_ok())
+        {
+            return self.add_curve(&axes, what, typed, reply);
+        }
         let name = self.free_name(self.current_shot().0, kind);
         let words = |usual: &str| quote(what.unwrap_or(usual));
         let ink = self.ink_option();
@@ -123,6 +129,19 @@ impl Editor {
             reply,
         )
         .map(drop)
+    }
+
+    /// Plots one more formula on some axes.
+    fn add_curve(&mut self, axes: &Item, formula: Option<&str>, typed: &Span, reply: &mut Reply) -> Result<()> {
+        let family = self.with_plots(std::slice::from_ref(axes));
+        let count = family.len() - 1;
+        let usual = ["(sin x)", "(cos x)", "(/ x 5)"][count % 3];
+        let name = self.free_name(axes.owner, "curve");
+        let color = ["gold", "deepskyblue", "tomato", "mediumseagreen", "orchid"][count % 5];
+        let text =
+            format!("plot {} color {color} width 6{}", formula.unwrap_or(usual), self.named_entrance(&name, false));
+        let splice = Splice::insert(&self.anchor_past(&family[count])?, &text, false);
+        self.add_lines(splice, typed, reply).map(drop)
     }
 
     pub(crate) fn add_solid(

@@ -1,11 +1,12 @@
 //! Groups things, takes groups apart, and copies things.
 
-use flyby_base::{Result, Span, fail};
+use flyby_base::{Ordered, Result, Span, fail};
 use flyby_language::{Ability, Home};
 use glam::DVec2;
 
 use super::naming::numbered;
 use super::ordering::text_of;
+use super::staging::Depth;
 use super::{Item, Line, Motion};
 use crate::Reply;
 use crate::document::{Anchor, Splice};
@@ -29,6 +30,24 @@ impl Editor {
             .into_iter()
             .filter(|own| own.span().has_start_of(item.span()) || own.lies_in(item))
             .collect()
+    }
+
+    /// Some things of one shot and what is plotted on them, in the order of the script. A graph goes nowhere without that.
+    pub(crate) fn with_plots(&self, items: &[Item]) -> Vec<Item> {
+        let is_chosen = |item: &Item| items.iter().any(|own| own.is(item));
+        let is_plotted = |item: &Item| !is_chosen(item) && self.axes_of(item).is_some_and(|axes| is_chosen(&axes));
+        let plots = items.first().into_iter().flat_map(|first| self.items(first.owner)).filter(is_plotted);
+        let mut all: Vec<Item> = items.iter().cloned().chain(plots).collect();
+        if all.len() > items.len() {
+            all.order_by_key(|item| item.span().start);
+        }
+        all
+    }
+
+    /// The place after a thing's line, and after the keys and acts that follow that.
+    pub(super) fn anchor_past(&self, item: &Item) -> Result<Anchor> {
+        let line = self.line_of(item)?;
+        Ok(Anchor::After(self.followers(&line)?.pop().unwrap_or(line.span().clone()), ""))
     }
 
     pub(crate) fn group_things(
@@ -115,9 +134,9 @@ impl Editor {
         Ok(())
     }
 
-    /// Each copy has its original's keys and acts, under a name of its own.
-    pub(crate) fn copy_things(&mut self, items: &[Item], typed: &Span, reply: &mut Reply) -> Result<()> {
-        let mut taken = self.taken_names(items[0].owner);
+    /// Each copy has its original's keys and acts, under a name of its own. It lies in the shot or overlay `owner`.
+    pub(crate) fn copy_things(&mut self, items: &[Item], owner: usize, typed: &Span, reply: &mut Reply) -> Result<()> {
+        let mut taken = self.taken_names(owner);
         let beside = self.lines_beside(&self.line_of_thing(&items[0], "copied")?);
         let mut edits = Vec::new();
         let mut about: Vec<Vec<&Line>> = Vec::new();
@@ -142,40 +161,52 @@ impl Editor {
             }
             about.push(own_lines);
         }
-        let mut splices = Vec::new();
-        let mut places = Vec::new();
+        let mut texts = Vec::new();
         for (item, own_lines) in items.iter().zip(about) {
             let line = self.line_of_thing(item, "copied")?;
             let is_outside = |own: &&&Line| !(line.span().start..line.span().end).contains(&own.span().start);
             let spans = [line.span()].into_iter().chain(own_lines.iter().filter(is_outside).map(|own| own.span()));
-            let text = spans.map(|span| text_of(span, &edits)).collect::<Vec<_>>().join("\n");
-            splices.push(Splice::insert(
-                &Anchor::After(self.followers(&line)?.pop().unwrap_or(line.span().clone()), ""),
-                &text,
-                false,
-            ));
-            // A copy comes directly after its original and all that lies in that.
-            let index = self.items(item.owner).iter().position(|own| own.is(item)).unwrap_or(0);
-            let earlier: usize = items
-                .iter()
-                .take(places.len() + 1)
-                .filter(|own| own.owner == item.owner)
-                .map(|own| self.with_members(own).len())
-                .sum();
-            places.push((item.owner, index + earlier));
+            texts.push(spans.map(|span| text_of(span, &edits)).collect::<Vec<_>>().join("\n"));
         }
-        self.apply(&splices, typed, reply)?;
+        let old: Vec<String> = self.items(owner).iter().map(|item| self.address_of(item)).collect();
         let copies = |this: &Self| {
-            places.iter().filter_map(|&(owner, index)| this.items(owner).into_iter().nth(index)).collect::<Vec<_>>()
+            let is_new = |item: &Item| !old.contains(&this.address_of(item));
+            this.outermost(&this.items(owner).into_iter().filter(is_new).collect::<Vec<_>>())
         };
-        // What is plotted, attached or locked stays on its original.
-        let free: Vec<Item> = copies(self).into_iter().filter(|copy| self.bearer(copy).is(copy)).collect();
-        if let Some(Ok(plan)) =
-            (!free.is_empty()).then(|| self.plan(&free, Motion { by: COPY_OFFSET, ..Motion::default() }))
-        {
-            self.attempt(reply, |this, reply| this.carry_out_alone(plan, typed, reply)).ok();
+        if owner != items[0].owner {
+            self.paste(items, &texts.join("\n"), typed, reply)?;
+        } else {
+            let mut splices = Vec::new();
+            for (item, text) in items.iter().zip(&texts) {
+                // The copy of a graph comes after the whole of its original, or it would take that one's curves.
+                let axes = self.axes_of(item).filter(|axes| items.iter().any(|own| own.is(axes)));
+                let family = self.with_plots(&[axes.unwrap_or(item.clone())]);
+                splices.push(Splice::insert(&self.anchor_past(&family[family.len() - 1])?, text, false));
+            }
+            self.apply(&splices, typed, reply)?;
+            // What is plotted, attached or locked stays on its original.
+            let free: Vec<Item> = copies(self).into_iter().filter(|copy| self.bearer(copy).is(copy)).collect();
+            if let Some(Ok(plan)) =
+                (!free.is_empty()).then(|| self.plan(&free, Motion { by: COPY_OFFSET, ..Motion::default() }))
+            {
+                self.attempt(reply, |this, reply| this.carry_out_alone(plan, typed, reply)).ok();
+            }
         }
         self.select(&copies(self), reply);
         Ok(())
+    }
+
+    /// Adds the copied lines of another shot's things to the shot under the playhead.
+    fn paste(&mut self, originals: &[Item], text: &str, typed: &Span, reply: &mut Reply) -> Result<()> {
+        let layer = |item: &Item| self.shot_or_overlay(item.owner).layers.get(item.layer);
+        let is_flat = |item: &&Item| layer(item).is_none_or(|layer| layer.viewpoint.is_none());
+        if originals.iter().any(|item| layer(item).is_some_and(flyby_film::Layer::has_space)) {
+            fail!("what lies in space needs its view, and cannot be copied to another shot; add a planet there");
+        }
+        match originals.iter().filter(is_flat).count() {
+            0 => self.add_to_scene(&self.scene()?, text, typed, reply).map(drop),
+            flat if flat == originals.len() => self.add_on_top(text, Depth::Front, typed, reply).map(drop),
+            _ => fail!("flat things and solids go to different layers; copy one kind at a time"),
+        }
     }
 }

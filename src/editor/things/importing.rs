@@ -4,6 +4,7 @@ use flyby_animation::Table;
 use flyby_base::{Result, Span, quoted};
 use flyby_drawing::{Drawing, Paint};
 use flyby_film::Thing;
+use flyby_language::library::thing_setting;
 use flyby_language::{Home, is_scheme_file, quote};
 
 use super::naming::{name_from, numbered};
@@ -17,6 +18,7 @@ use crate::editor::times::tidy_time;
 const INSET: f64 = 0.6;
 /// An image of fewer pixels a side than this is an icon, and would be a blur at the frame's size.
 const ICON_PIXELS: u32 = 200;
+const FEW_ATOMS: usize = 100;
 /// The room around a drawing on its card.
 const CARD_MARGIN: f64 = 30.0;
 
@@ -145,18 +147,12 @@ impl Editor {
             Some(Thing::Model(_) | Thing::Molecule(_)) => {
                 let scene = self.scene()?;
                 let placing = scene.placing(self.count_of(&["draw"]));
-                let is_small =
-                    matches!(self.film().thing(subject), Some(Thing::Molecule(own)) if own.balls.balls.len() < 100);
-                let setting = if is_z_up { Some("rotate -90 x") } else { is_small.then_some("atoms sticks") };
-                let text = match setting {
-                    Some(setting) => {
-                        let group = self.free_name(self.current_shot().0, &format!("{subject}-model"));
-                        format!(
-                            "group {group}{placing}\n  {setting}\n  draw {subject} fit{naming}\nend{}",
-                            self.entrance(&group)
-                        )
-                    }
-                    None => format!("draw {subject} fit{placing}{naming}{entrance}"),
+                let text = if is_z_up {
+                    let group = self.free_name(self.current_shot().0, &format!("{subject}-model"));
+                    let entrance = self.entrance(&group);
+                    format!("group {group}{placing}\n  rotate -90 x\n  draw {subject} fit{naming}\nend{entrance}")
+                } else {
+                    format!("{}draw {subject} fit{placing}{naming}{entrance}", self.atom_style(subject))
                 };
                 self.add_to_scene(&scene, &text, typed, reply)
             }
@@ -170,16 +166,34 @@ impl Editor {
         added.map(drop)
     }
 
-    /// A sound that outlasts the film fades out with it.
+    /// The line that a molecule needs before it, if it needs one: a small one is clearest as balls and sticks.
+    fn atom_style(&self, subject: &str) -> String {
+        let Some(Thing::Molecule(molecule)) = self.film().thing(subject) else { return String::new() };
+        let wanted = if molecule.balls.balls.len() < FEW_ATOMS { "sticks" } else { "blobs" };
+        let mut steps = self.current_shot().1.layers.iter().flat_map(|layer| &layer.steps);
+        let last = steps.rfind(|step| step.call.command == "atoms").and_then(|step| step.call.get("style"));
+        let present = last.map_or("blobs", |style| style.span.text());
+        if present == wanted { String::new() } else { format!("atoms {wanted}\n") }
+    }
+
+    /// A sound that outlasts its shot belongs to the film, so that it stays when shots move or go. One that outlasts the film fades out with it.
     fn add_sound(&mut self, name: &str, seconds: f64, typed: &Span, reply: &mut Reply) -> Result<()> {
         let film = self.film();
         let (index, shot) = self.current_shot();
-        let frame = self.playhead - shot.start;
+        let first_shot = self.document.statements().find(|mark| mark.home == Home::NewShot);
+        let is_known =
+            |mark: &flyby_language::Mark| mark.place.shot.is_none() && mark.sets.contains(&thing_setting(name));
+        let is_of_film = f64::from(self.playhead - shot.start) + seconds * film.fps > f64::from(shot.frames());
+        let first_shot = first_shot.filter(|_| is_of_film && self.document.statements().any(is_known));
+        let frame = self.playhead - if first_shot.is_some() { 0 } else { shot.start };
         let mut line = format!("sound {name}");
         line.extend((frame > 0).then(|| format!(" at {}", tidy_time(frame.into(), film.fps))));
         let overrun = seconds - f64::from(film.frames() - self.playhead) / film.fps;
         line.extend((overrun > 0.0).then(|| format!(" fade {}", if overrun > 1.0 { "1s" } else { "2" })));
-        let splice = self.last_in_shot(index, &line)?;
+        let splice = match first_shot {
+            Some(first) => Splice::insert(&Anchor::Above(first.span.clone()), &format!("{line}\n"), false),
+            None => self.last_in_shot(index, &line)?,
+        };
         let (_, bytes, edit) = splice.applied();
         self.apply(&[splice], typed, reply)?;
         let cue =

@@ -10,6 +10,7 @@ mod moving;
 mod naming;
 mod ordering;
 mod picking;
+mod reframing;
 mod removal;
 mod solving;
 mod staging;

@@ -77,7 +77,7 @@ fn offset(formula: &flyby_animation::Formula, by: f64) -> String {
     };
     match by.abs() < 1e-9 {
         true => base.span.text().into(),
-        false => format!("({} {} {})", if by > 0.0 { '+' } else { '-' }, base.span.text(), show_number(by.abs(), 6)),
+        false => format!("({} {} {})", if by > 0.0 { '+' } else { '-' }, base.span.text(), show_number(by.abs(), 4)),
     }
 }
 

@@ -236,6 +236,10 @@ impl Editor {
             ));
             return Ok(());
         };
+        // A graph is passed whole.
+        let graph = self.with_plots(&[self.axes_of(other).unwrap_or((*other).clone())]);
+        let is_own = graph.iter().any(|own| is_chosen(&own));
+        let other = if is_own { other } else { &graph[if is_in_front { graph.len() - 1 } else { 0 }] };
         // An act that comes after another's may have to stay where it is.
         let plan = |with_followers: bool| -> Result<Vec<Splice>> {
             let mut spans = Vec::new();

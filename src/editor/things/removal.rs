@@ -89,6 +89,14 @@ impl Editor {
             fail!(at moon.span(), "{} is part of the real sky; to do without it, look another way, or delete the sky", moon.title());
         }
         let mut doomed: Vec<Item> = items.iter().map(|item| Item { body: None, ..item.clone() }).collect();
+        // A group goes with the last of its members.
+        for group in all.iter().rev() {
+            let mut members = all.iter().filter(|item| item.lies_in(group)).peekable();
+            let is_doomed = |item: &Item| doomed.iter().any(|own| own.is(item) || item.lies_in(own));
+            if group.step.call.command == "group" && members.peek().is_some() && members.all(is_doomed) {
+                doomed.push(group.clone());
+            }
+        }
         let mut names = self.lost_names(&all, &doomed);
         while let Some(item) = all.iter().find(|item| {
             !doomed.iter().any(|own| own.is(item) || item.lies_in(own)) && self.hangs_on(item, &doomed, &names)

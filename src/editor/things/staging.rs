@@ -5,10 +5,9 @@ use flyby_base::{Located, Result, Span};
 use flyby_film::{DEFAULT_FOV, Layer, Mode, StepEffect, Viewpoint};
 use flyby_language::Home;
 use flyby_picture::Color;
-use flyby_space::view::Gaze;
 use glam::{DAffine3, DVec3};
 
-use super::{Item, Line};
+use super::Item;
 use crate::Reply;
 use crate::document::{Anchor, Splice};
 use crate::editor::Editor;
@@ -16,6 +15,9 @@ use crate::editor::times::tidy_time;
 
 /// The pen's settings that a new thing may as well take.
 const HARMLESS: [&str; 2] = ["color", "font"];
+
+/// Nobody adds a thing to show it for less than this.
+const LEAST_SECONDS: f64 = 0.3;
 
 /// Where new flat lines go.
 #[derive(Clone, Copy, PartialEq)]
@@ -69,18 +71,21 @@ impl Editor {
         if self.has_light_background() && !has_color { " color black" } else { "" }
     }
 
-    /// The line that brings a new thing in at the playhead, unless that is the start of the shot.
+    /// The line that brings a new thing in at the playhead. While the shot is still coming in, or is all but over, the
+    /// thing is meant for the whole of it.
     pub(super) fn entrance(&self, name: &str) -> String {
-        let frame = self.playhead - self.current_shot().1.start;
-        if frame == 0 {
-            String::new()
-        } else {
-            format!("\nappear {name} at {} over 0", tidy_time(frame.into(), self.film().fps))
+        let (_, shot) = self.current_shot();
+        let frame = self.playhead - shot.start;
+        let is_starting = frame <= shot.treatment.dissolve.frames.max(shot.treatment.fades[0].frames);
+        let is_ending = f64::from(shot.frames() - frame) < LEAST_SECONDS * self.film().fps;
+        match is_starting || is_ending {
+            true => String::new(),
+            false => format!("\nappear {name} at {} over 0", tidy_time(frame.into(), self.film().fps)),
         }
     }
 
     /// Makes an edit, and gives the first thing that it has added to the shot under the playhead.
-    fn add_lines(&mut self, splice: Splice, typed: &Span, reply: &mut Reply) -> Result<Option<Item>> {
+    pub(super) fn add_lines(&mut self, splice: Splice, typed: &Span, reply: &mut Reply) -> Result<Option<Item>> {
         let (_, bytes, edit) = splice.applied();
         self.apply(&[splice], typed, reply)?;
         let is_new = |item: &Item| item.span().source.name == edit.file && bytes.contains(&item.span().start);
@@ -156,34 +161,14 @@ impl Editor {
             Ok(mode) => self.film().viewing(&mode, &Formula::constant(time, typed)).at(typed)?.fov,
             Err(fov) => fov,
         };
+        // Space is black, unless dark things are there already that would be lost on it.
+        let night = if self.has_light_background() && self.is_shot_empty() { "set background black\n" } else { "" };
         self.add_beneath(
-            &format!("time {}\nview {view}\nfov {}\nspace", date::show(time), show_number(fov, 3)),
+            &format!("{night}time {}\nview {view}\nfov {}\nspace", date::show(time), show_number(fov, 3)),
             0,
             typed,
             reply,
         )
-    }
-
-    /// Selects the body that a view looks at, after its line has been given another or another standpoint. A plain
-    /// `view` also frames it.
-    pub(crate) fn frame_anew(&mut self, line: &Line, typed: &Span, reply: &mut Reply) -> Result<()> {
-        if !matches!(line.command.name, "view" | "show") || line.owner != self.current_shot().0 {
-            return Ok(());
-        }
-        let film = self.film();
-        let Some(viewing) = film.camera(line.owner, line.layer, self.playhead, &[])?.viewing else { return Ok(()) };
-        let Gaze::At(body, _) = &viewing.view.gaze else { return Ok(()) };
-        let mode = Mode::showing(Some(&viewing.view.from).filter(|from| *from != body), body);
-        let fov = film.viewing(&mode, &Formula::constant(viewing.sight.station.time, typed))?.fov;
-        let body = Some(body.name.as_str().into());
-        let is_plain = ["offset-x", "distance", "latitude", "through"].iter().all(|own| line.written(own).is_none());
-        if line.command.name == "view" && is_plain && self.track(line.owner, "fov").is_none() {
-            self.choose_layer(line.layer);
-            self.add_line(Home::Layer, Some("fov"), &format!("fov {}", show_number(fov, 3)), typed, reply)?;
-        }
-        let sky = self.items(line.owner).into_iter().find(|item| item.layer == line.layer && item.is_sky());
-        self.select(&Vec::from_iter(sky.map(|sky| Item { body, ..sky })), reply);
-        Ok(())
     }
 
     /// The shot's camera for solids, or the one that it would be given.
