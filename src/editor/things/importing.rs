@@ -5,7 +5,7 @@ use flyby_base::{Result, Span, quoted};
 use flyby_drawing::{Drawing, Paint};
 use flyby_film::Thing;
 use flyby_language::library::thing_setting;
-use flyby_language::{Home, is_scheme_file, quote};
+use flyby_language::{Home, Mark, is_scheme_file, quote};
 
 use super::naming::{name_from, numbered};
 use super::staging::Depth;
@@ -176,22 +176,21 @@ impl Editor {
         if present == wanted { String::new() } else { format!("atoms {wanted}\n") }
     }
 
-    /// A sound that outlasts its shot belongs to the film, so that it stays when shots move or go. One that outlasts the film fades out with it.
+    /// A sound that outlasts its shot belongs to the film, so that it stays when shots move or go. One that outlasts
+    /// the film fades out with it.
     fn add_sound(&mut self, name: &str, seconds: f64, typed: &Span, reply: &mut Reply) -> Result<()> {
         let film = self.film();
         let (index, shot) = self.current_shot();
-        let first_shot = self.document.statements().find(|mark| mark.home == Home::NewShot);
-        let is_known =
-            |mark: &flyby_language::Mark| mark.place.shot.is_none() && mark.sets.contains(&thing_setting(name));
-        let is_of_film = f64::from(self.playhead - shot.start) + seconds * film.fps > f64::from(shot.frames());
-        let first_shot = first_shot.filter(|_| is_of_film && self.document.statements().any(is_known));
-        let frame = self.playhead - if first_shot.is_some() { 0 } else { shot.start };
+        let is_known = |mark: &Mark| mark.place.shot.is_none() && mark.sets.contains(&thing_setting(name));
+        let outlasts = f64::from(self.playhead - shot.start) + seconds * film.fps > f64::from(shot.frames());
+        let definition = self.document.statements().find(|mark| is_known(mark) && outlasts && !film.shots.is_empty());
+        let frame = self.playhead - if definition.is_some() { 0 } else { shot.start };
         let mut line = format!("sound {name}");
         line.extend((frame > 0).then(|| format!(" at {}", tidy_time(frame.into(), film.fps))));
         let overrun = seconds - f64::from(film.frames() - self.playhead) / film.fps;
         line.extend((overrun > 0.0).then(|| format!(" fade {}", if overrun > 1.0 { "1s" } else { "2" })));
-        let splice = match first_shot {
-            Some(first) => Splice::insert(&Anchor::Above(first.span.clone()), &format!("{line}\n"), false),
+        let splice = match definition {
+            Some(mark) => Splice::insert(&Anchor::After(mark.span.clone(), ""), &line, false),
             None => self.last_in_shot(index, &line)?,
         };
         let (_, bytes, edit) = splice.applied();
