@@ -172,7 +172,7 @@ impl Document {
         let mut found = None;
         for tree in sources.into_iter().filter_map(|source| self.tree(source).ok()) {
             visit(&tree.nodes, &mut |node| {
-                found = found.take().or((node.id == id).then(|| node.statement.first_line()))
+                found = found.take().or((node.id == id).then(|| node.statement.first_line()));
             });
         }
         found

@@ -257,10 +257,7 @@ fn lines_with(editor: &Editor, item: &Item) -> Vec<Span> {
     let defines = |mark: &&flyby_language::Mark| {
         setting.iter().any(|own| mark.sets.contains(own)) && !mark.span.text().contains('\n')
     };
-    let is_molecule = matches!(item.step.subject().and_then(|own| editor.film().thing(own)), Some(Thing::Molecule(_)));
-    let is_style = |mark: &&flyby_language::Mark| mark.command == Some("atoms") && mark.span.start < item.span().start;
-    let style = editor.marks_in(item.owner, item.layer).rfind(is_style).filter(|_| is_molecule);
-    let marks = view.chain(style).chain(marks.filter(defines)).map(|mark| mark.span.clone());
+    let marks = view.chain(marks.filter(defines)).map(|mark| mark.span.clone()).chain(editor.atom_style_of(item));
     let acts = editor.life(item).into_iter().flatten().map(|act| act.line.clone());
     marks
         .chain(plots.map(|plot| plot.span().clone()))

@@ -107,7 +107,7 @@ impl Studio {
         let editor = &self.project.editor;
         let Dragging { things, by, degrees, factors, end } = dragging;
         let items: Vec<Item> = things.iter().filter_map(|address| editor.find_item(address)).collect();
-        let motion = Motion { by: by.into(), degrees, factors: factors.into(), end };
+        let motion = Motion { by: by.into(), degrees, factors: factors.into(), end, scales_all: false };
         let plan = editor.plan(&items, motion).map_err(|error| Error::new(error.message()))?;
         let (passes, sightings) = editor.film().survey(editor.playhead, &editor.pending, &plan.held(), false)?;
         let own = matched(&items, &sightings).into_iter().filter(|(seen, _)| items.iter().any(|item| item.is(seen)));

@@ -343,3 +343,15 @@ test("a title under a handle is still edited, and is pasted into a shot that dis
   await expect(studio.slider).toHaveValue("72");
   await hand.step(() => page.keyboard.press("ControlOrMeta+v"), /dissolve 1s\s+text "Ho"/);
 });
+
+test("a name with spaces becomes one word, and the pen is dark on a light ground", async ({ studio, hand, page }) => {
+  await studio.start("background ivory\nshot one 2s\n");
+  await page.getByRole("tab", { name: "Shot" }).click();
+  const name = page.getByRole("textbox", { name: "Name", exact: true });
+  await hand.step(() => name.fill("Why it curves?").then(() => name.press("Enter")), /shot why-it-curves 2s/i);
+  await studio.picture(0);
+  await studio.button("Draw").click();
+  await expect(studio.button("Pen")).toBeVisible();
+  await hand.drag([-300, 0], [300, 0]);
+  await expect.poll(async () => (await studio.color(0.5, 0.5))[1]).toBeLessThan(100);
+});

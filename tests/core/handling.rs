@@ -206,6 +206,59 @@ fn a_planet_in_a_white_film_has_a_black_sky_in_its_own_shot() {
     assert_eq!(Picture::of(&project, 2).pixels()[0], [255; 4]);
 }
 
+#[test]
+fn ungrouping_keeps_a_graph_and_a_keyed_thing_where_they_are() {
+    let keyed = "disc 60 as ball\nend\nkey ball.x 0 -400\nkey ball.x 9 0";
+    for members in ["axes x 0 6 y -1 1 size 900 400\nplot (sin x)\nend", keyed] {
+        let script = format!("{CLEAR}group all at 100 50 scale 0.6 turn 20\n{members}\n");
+        let found = Picture::of(&after(&script, &["ungroup-thing all"]), 0).bounds();
+        for (found, expected) in found.into_iter().zip(render(&script).bounds()) {
+            assert_close(found, expected, 2.0);
+        }
+    }
+}
+
+#[test]
+fn a_pasted_curve_brings_its_axes_and_a_molecule_its_style() {
+    let pasted = |first: &str, thing: &str| {
+        let script = format!("use \"caffeine.pdb\" as caffeine\nshot one 9\n{first}shot two 9\n");
+        written(&script, &["frame 9", &format!("copy-things {thing} here")]).split_once("two 9").unwrap().1.to_owned()
+    };
+    assert_eq!(commands(&pasted(GRAPH, "4")), ["axes", "plot"]);
+    let molecule = "orbit distance 3\natoms spheres\ndraw caffeine fit\n";
+    assert!(pasted(molecule, "5").ends_with("atoms spheres\n  draw caffeine fit\n"));
+}
+
+#[test]
+fn a_narration_stays_in_its_shot_and_subtitles_are_added_once() {
+    let entries = ["add file voice.wav whole", "add file talk.srt", "add file talk.srt"];
+    assert_eq!(
+        commands(&written("shot one 2\nshot two 2s\n", &entries)),
+        ["use", "shot", "sound", "shot", "subtitles"]
+    );
+}
+
+#[test]
+fn a_script_from_windows_gets_the_same_lines_with_its_own_line_ends() {
+    let script = "shot one 2s\n  disc 50 as ball ; round\n  key ball.x 0 5\n  star 0 0 90\n";
+    let entries = ["add planet mars on 2020-01-01", "add graph", "group-things ball star", "copy-things group-1"];
+    let entries =
+        [&entries[..], &["order-things graph to back", "ungroup-thing group-2", "delete-things ball"]].concat();
+    let windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let mut project = open(&windows(script));
+    for entry in &entries {
+        project.command(entry).unwrap();
+    }
+    let found = project.script("film.fly").unwrap().trim_start_matches('\u{feff}').to_owned();
+    assert_eq!(found, written(script, &entries).replace('\n', "\r\n"));
+}
+
+#[test]
+fn scheme_runs_the_same_commands() {
+    let typed = written("shot one 2s\n", &["add title \"Hi\"", "move-things title by 10 20"]);
+    assert_eq!(written("shot one 2s\n", &["(add 'title \"Hi\")", "(move-things 'title 'by 10 (* 4 5))"]), typed);
+}
+
 proptest! {
     #![proptest_config(seeded(16))]
 

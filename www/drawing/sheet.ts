@@ -25,7 +25,8 @@ export type Tool =
 
 export const drawing = signal(false);
 export const tool = signal<Tool>("pen");
-export const color = signal("#ffffff");
+const INKS = { light: "#ffffff", dark: "#16202e" };
+export const color = signal(INKS.light);
 export const fillColor = signal("#e8743b");
 export const filling = signal(false);
 /** The colour that a fill shades into, while `shading` is on. */
@@ -137,4 +138,12 @@ export function speller() {
     offset: (offset: number[]) => spell(offset, 0),
     length: (length: number) => String(Number((length * scale).toPrecision(4))),
   };
+}
+
+/** Gives the pen an ink that shows on the picture's ground, unless the user has chosen another. */
+export function suitInk(): void {
+  const picture = document.querySelector<HTMLCanvasElement>(".viewer canvas")?.getContext("2d");
+  if (!picture || !Object.values(INKS).includes(color.peek())) return;
+  const [, green = 0] = picture.getImageData(0, 0, 1, 1).data;
+  color.value = green > 160 ? INKS.dark : INKS.light;
 }

@@ -48,7 +48,12 @@ function Entry({ line: { address, command, rows }, row }: { line: Line; row: Row
   );
   const fields = row.values.map(({ field }) => word(field)).join(" ");
   const reset = `reset-thing ${word(address)} ${fields}`;
-  function entry(field: string, text: string): string {
+  function entry(field: string, typed: string): string {
+    // A name is one word in a script.
+    const text =
+      ["as", "name"].includes(field) && row.values[0]?.kind === "words"
+        ? (typed.match(/[\p{L}\p{N}_-]+/gu) ?? []).join("-")
+        : typed;
     if (text === "" && row.is_optional) return reset;
     // The values of a row are keyed together, and the first of an option that was left out brings the others with it.
     const isKeyed = row.keys === "here" || row.keys === "elsewhere";

@@ -14,7 +14,7 @@ import { insertion, outline, project } from "../state";
 import { frameTrouble } from "../viewer/screen";
 import { assistance } from "./assistance";
 import { highlighting } from "./language";
-import { followCursor, followSelection, lighting } from "./lighting";
+import { followCursor, followSelection, lighting, reveal } from "./lighting";
 import { marker, moveMarker } from "./marker";
 
 /** Keys typed closer together than this are undone together. */
@@ -121,8 +121,8 @@ export function edit(parent: HTMLElement, path: string): () => void {
       if (text !== shown) {
         const changes = differences(shown, text);
         const isTyping = performance.now() - typedAt < 2 * BURST_MS;
-        const effects = isTyping ? [] : EditorView.scrollIntoView(Math.min((changes[0]?.from ?? 0) + 1, text.length));
-        view.dispatch({ changes, effects, annotations: fromProject.of(true) });
+        view.dispatch({ changes, annotations: fromProject.of(true) });
+        if (!isTyping) reveal(view, (changes[0]?.from ?? 0) + 1);
       }
       const mistake = error ?? frameTrouble.value;
       // Until the text has been run and checked, the editor carries the old underlines along with it.

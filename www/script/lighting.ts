@@ -47,6 +47,16 @@ export function followCursor(path: string, { transactions, state, docChanged }: 
   void selectLine([path, state.doc.lineAt(head).number, transactions.some((own) => own.isUserEvent("select.pointer"))]);
 }
 
+/** Scrolls the script to a place. Unlike the editor's own way, this leaves the page around it where it is. */
+export function reveal(view: EditorView, place: number): void {
+  view.requestMeasure({
+    read: () => [view.lineBlockAt(Math.min(place, view.state.doc.length)), view.scrollDOM.clientHeight] as const,
+    write([{ top, bottom }, height]) {
+      view.scrollDOM.scrollTop = Math.min(top - MARGIN, Math.max(view.scrollDOM.scrollTop, bottom + MARGIN - height));
+    },
+  });
+}
+
 /** Returns the ways to stop. */
 export function followSelection(view: EditorView, path: string): (() => void)[] {
   let shown = "";
@@ -58,11 +68,7 @@ export function followSelection(view: EditorView, path: string): (() => void)[] 
       const isNew = first && addresses !== shown && !view.hasFocus && first.lines[0] <= view.state.doc.lines;
       shown = addresses;
       view.dispatch({ effects: light.of(rows.map(({ lines }) => lines)) });
-      if (!isNew) return;
-      // Only the script scrolls, and not the page around it.
-      const { top, bottom } = view.lineBlockAt(view.state.doc.line(first.lines[0]).from);
-      const { scrollTop, clientHeight } = view.scrollDOM;
-      view.scrollDOM.scrollTop = Math.min(top - MARGIN, Math.max(scrollTop, bottom + MARGIN - clientHeight));
+      if (isNew) reveal(view, view.state.doc.line(first.lines[0]).from);
     }),
     effect(() => {
       const place = wantedPlace.value;

@@ -22,7 +22,7 @@ import {
 } from "lucide-preact";
 import { AddMenu } from "../adding/AddMenu";
 import { Narrating } from "../adding/narration";
-import { drawing } from "../drawing/sheet";
+import { drawing, suitInk } from "../drawing/sheet";
 import { IconButton } from "../parts/IconButton";
 import { Menu, type MenuItem } from "../parts/Menu";
 import { singly } from "../parts/drag";
@@ -51,6 +51,7 @@ export type Mode = "select" | "camera" | "draw" | "workshop";
 
 export function enter(mode: Mode): void {
   if (mode === "draw" || mode === "workshop") seek(playhead.peek());
+  if (mode === "draw") suitInk();
   drawing.value = mode === "draw";
   station.value = mode === "workshop" ? (station.peek() ?? "paint") : undefined;
   tool.value = mode === "camera" ? mode : "select";

@@ -89,7 +89,8 @@ impl Beneath {
         let Some((lower, upper)) = self.lower.as_ref().zip(self.upper.as_ref()) else { return };
         for top in rows.clone().step_by(BAND_ROWS) {
             if !self.bands.contains_key(&top) {
-                lower.paint(top..rows.end.min(top + BAND_ROWS), &mut |band| _ = self.bands.insert(top, band.copied()));
+                let mut keep = |band: &Band| _ = self.bands.insert(band.rows.start, band.copied());
+                lower.paint(top..rows.end.min(top + BAND_ROWS), &mut keep);
             }
             let mut band = self.bands[&top].copied();
             upper.paint_on(&mut band);

@@ -140,7 +140,7 @@ edit_command! {
 }
 
 fn order_things(editor: &mut Editor, args: OrderThingsCommand, reply: &mut Reply) -> Result<()> {
-    editor.order_things(&editor.with_plots(&editor.chosen(&args.thing)?), args.order.value, &args.call.span, reply)
+    editor.order_things(&editor.whole_graphs(&editor.chosen(&args.thing)?), args.order.value, &args.call.span, reply)
 }
 
 edit_command! {
@@ -155,7 +155,7 @@ edit_command! {
 
 fn group_things(editor: &mut Editor, args: GroupThingsCommand, reply: &mut Reply) -> Result<()> {
     editor.group_things(
-        &editor.with_plots(&editor.chosen(&args.thing)?),
+        &editor.whole_graphs(&editor.chosen(&args.thing)?),
         args.name.map(|name| &**name.text),
         &args.call.span,
         reply,
@@ -186,8 +186,9 @@ edit_command! {
 }
 
 fn copy_things(editor: &mut Editor, args: CopyThingsCommand, reply: &mut Reply) -> Result<()> {
-    let items = editor.with_plots(&editor.chosen(&args.thing)?);
-    let owner = if args.here.is_some() { editor.current_shot().0 } else { items[0].owner };
+    let chosen = editor.chosen(&args.thing)?;
+    let owner = if args.here.is_some() { editor.current_shot().0 } else { chosen[0].owner };
+    let items = if owner == chosen[0].owner { editor.with_plots(&chosen) } else { editor.whole_graphs(&chosen) };
     editor.copy_things(&items, owner, &args.call.span, reply)
 }
 

@@ -175,7 +175,7 @@ impl Editor {
         let scene = self.scene()?;
         let earlier = self.count_of(&["light"]);
         let across = scene.radius / scene.world_from_view.matrix3.x_axis.length();
-        let side = if earlier % 2 == 0 && earlier > 0 { 1.0 } else { -1.0 };
+        let side = if earlier.is_multiple_of(2) && earlier > 0 { 1.0 } else { -1.0 };
         let place = scene.spelt(DVec3::new(side * across * 0.55 * self.film().aspect().max(1.0), across * 0.5, -0.55));
         let name = self.free_name(self.current_shot().0, "lamp");
         let sky = if earlier == 0 { "\nlight sky intensity 0.25" } else { "" };

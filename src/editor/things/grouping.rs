@@ -1,7 +1,8 @@
 //! Groups things, takes groups apart, and copies things.
 
 use flyby_base::{Ordered, Result, Span, fail};
-use flyby_language::{Ability, Home};
+use flyby_film::Thing;
+use flyby_language::{Ability, Home, Mark};
 use glam::DVec2;
 
 use super::naming::numbered;
@@ -42,6 +43,20 @@ impl Editor {
             all.order_by_key(|item| item.span().start);
         }
         all
+    }
+
+    /// The whole graphs that some things belong to, and the other things as they are.
+    pub(crate) fn whole_graphs(&self, items: &[Item]) -> Vec<Item> {
+        let mut bearers: Vec<Item> = items.iter().map(|item| self.bearer(item)).collect();
+        bearers.dedup_by(|a, b| a.is(b));
+        self.with_plots(&bearers)
+    }
+
+    /// The `atoms` line that a molecule is drawn by, if it is one and has one.
+    pub(crate) fn atom_style_of(&self, item: &Item) -> Option<Span> {
+        matches!(self.film().thing(item.step.subject()?)?, Thing::Molecule(_)).then_some(())?;
+        let is_style = |mark: &&Mark| mark.command == Some("atoms") && mark.span.start < item.span().start;
+        Some(self.marks_in(item.owner, item.layer).rfind(is_style)?.span.clone())
     }
 
     /// The place after a thing's line, and after the keys and acts that follow that.
@@ -104,7 +119,12 @@ impl Editor {
             fail!(at other.span(), "a key, an entrance or another thing needs {}; take that away first", group.title());
         }
         let number = |field| self.value(&line, field).and_then(|value| value.number().ok()).unwrap_or(1.0);
-        let motion = Motion { degrees: number("turn"), factors: DVec2::splat(number("scale")), ..Motion::default() };
+        let motion = Motion {
+            degrees: number("turn"),
+            factors: DVec2::splat(number("scale")),
+            scales_all: true,
+            ..Motion::default()
+        };
         let opacity = number("opacity");
         let looks = self.looks(group.owner)?;
         let is_member = |item: &Item| item.within.last().is_some_and(|outer| outer.has_start_of(group.span()));
@@ -122,7 +142,11 @@ impl Editor {
         let mut members = Vec::new();
         for (address, look) in again {
             let own = is_member(&look.item);
-            self.restore_look(&address, &look.seen, if own { motion } else { Motion::default() }, typed, reply)?;
+            // What is plotted has been turned and enlarged with its axes.
+            let follows = self.find_item(&address).is_some_and(|item| self.axes_of(&item).is_some());
+            if !follows {
+                self.restore_look(&address, &look.seen, if own { motion } else { Motion::default() }, typed, reply)?;
+            }
             if let Some(item) =
                 self.find_item(&address).filter(|item| own && opacity < 1.0 && item.step.call.get("opacity").is_none())
             {
@@ -136,6 +160,9 @@ impl Editor {
 
     /// Each copy has its original's keys and acts, under a name of its own. It lies in the shot or overlay `owner`.
     pub(crate) fn copy_things(&mut self, items: &[Item], owner: usize, typed: &Span, reply: &mut Reply) -> Result<()> {
+        if let Some(sky) = items.iter().find(|item| item.is_sky()) {
+            fail!(at sky.span(), "a shot has one sky, so this cannot be copied; add a planet instead");
+        }
         let mut taken = self.taken_names(owner);
         let beside = self.lines_beside(&self.line_of_thing(&items[0], "copied")?);
         let mut edits = Vec::new();
@@ -204,7 +231,11 @@ impl Editor {
             fail!("what lies in space needs its view, and cannot be copied to another shot; add a planet there");
         }
         match originals.iter().filter(is_flat).count() {
-            0 => self.add_to_scene(&self.scene()?, text, typed, reply).map(drop),
+            0 => {
+                let style =
+                    self.atom_style_of(&originals[0]).map_or(String::new(), |line| format!("{}\n", line.text()));
+                self.add_to_scene(&self.scene()?, &format!("{style}{text}"), typed, reply).map(drop)
+            }
             flat if flat == originals.len() => self.add_on_top(text, Depth::Front, typed, reply).map(drop),
             _ => fail!("flat things and solids go to different layers; copy one kind at a time"),
         }

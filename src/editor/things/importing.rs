@@ -82,6 +82,10 @@ impl Editor {
     /// With `is_whole`, the film grows to hold a sound.
     pub(crate) fn add_file(&mut self, path: &str, is_whole: bool, typed: &Span, reply: &mut Reply) -> Result<()> {
         if has_ending(path, &["srt", "vtt"]) {
+            let is_its = |mark: &Mark| mark.command == Some("subtitles") && mark.span.text().contains(&quote(path));
+            if self.document.statements().any(is_its) {
+                return Ok(());
+            }
             let line = Splice::insert(
                 &self.document.end()?,
                 &format!("subtitles {}", quote(path)),
@@ -96,11 +100,13 @@ impl Editor {
         if let Some(Thing::Sound(recording)) = self.film().thing(&name).filter(|_| is_whole) {
             let film = self.film();
             let last = film.shots().len() - 1;
-            let end = f64::from(self.playhead) + recording.seconds * film.fps;
+            let length = recording.seconds;
+            let end = f64::from(self.playhead) + length * film.fps;
             let seconds = ((end - f64::from(film.shots()[last].start)) / film.fps).ceil();
             if end > f64::from(film.frames()) {
                 self.apply(&[self.trimming(last, (seconds * film.fps).ceil() as u32, true)?], typed, reply)?;
             }
+            return self.add_sound(&name, length, false, typed, reply);
         }
         self.add_defined(&name, has_ending(path, &["stl", "bpt"]), typed, reply)
     }
@@ -121,7 +127,7 @@ impl Editor {
         let place = if aside == 0 { String::new() } else { format!(" at {aside} {}", -aside) };
         let inset = if is_alone { String::new() } else { format!("{place} scale {INSET}") };
         let added = match self.film().thing(subject).cloned() {
-            Some(Thing::Sound(recording)) => return self.add_sound(subject, recording.seconds, typed, reply),
+            Some(Thing::Sound(recording)) => return self.add_sound(subject, recording.seconds, true, typed, reply),
             Some(Thing::Font(_)) => Ok(None),
             Some(Thing::Image(image)) if image.width.max(image.height) < ICON_PIXELS => self.add_on_top(
                 &format!("draw {subject} fit{place} scale 0.25{naming}{entrance}"),
@@ -176,14 +182,22 @@ impl Editor {
         if present == wanted { String::new() } else { format!("atoms {wanted}\n") }
     }
 
-    /// A sound that outlasts its shot belongs to the film, so that it stays when shots move or go. One that outlasts
-    /// the film fades out with it.
-    fn add_sound(&mut self, name: &str, seconds: f64, typed: &Span, reply: &mut Reply) -> Result<()> {
+    /// Music that outlasts the first shot belongs to the film, so that it stays when shots move or go. Any other sound
+    /// goes with its shot. One that outlasts the film fades out with it.
+    fn add_sound(
+        &mut self,
+        name: &str,
+        seconds: f64,
+        may_be_music: bool,
+        typed: &Span,
+        reply: &mut Reply,
+    ) -> Result<()> {
         let film = self.film();
         let (index, shot) = self.current_shot();
         let is_known = |mark: &Mark| mark.place.shot.is_none() && mark.sets.contains(&thing_setting(name));
-        let outlasts = f64::from(self.playhead - shot.start) + seconds * film.fps > f64::from(shot.frames());
-        let definition = self.document.statements().find(|mark| is_known(mark) && outlasts && !film.shots.is_empty());
+        let outlasts = f64::from(self.playhead) + seconds * film.fps > f64::from(shot.frames());
+        let is_music = may_be_music && index == 0 && outlasts && !film.shots.is_empty();
+        let definition = self.document.statements().find(|mark| is_music && is_known(mark));
         let frame = self.playhead - if definition.is_some() { 0 } else { shot.start };
         let mut line = format!("sound {name}");
         line.extend((frame > 0).then(|| format!(" at {}", tidy_time(frame.into(), film.fps))));

@@ -208,7 +208,7 @@ impl Editor {
                     splices.extend(self.restyling(act, item.owner, Passage::None)?);
                 }
                 (Some(act), None) => {
-                    splices.extend(self.delaying(act, item.owner, wanted.map_or(0.0, |time| time - was[end]))?)
+                    splices.extend(self.delaying(act, item.owner, wanted.map_or(0.0, |time| time - was[end]))?);
                 }
                 (None, Some(Passage::None)) => {}
                 (None, None) if !is_inside => {}

@@ -27,11 +27,13 @@ pub(crate) struct Motion {
     pub factors: DVec2,
     /// Only this end of an arrow or the like moves.
     pub end: Option<usize>,
+    /// Lines and labels grow with the rest, as they do in a group.
+    pub scales_all: bool,
 }
 
 impl Default for Motion {
     fn default() -> Self {
-        Self { by: DVec2::ZERO, degrees: 0.0, factors: DVec2::ONE, end: None }
+        Self { by: DVec2::ZERO, degrees: 0.0, factors: DVec2::ONE, end: None, scales_all: false }
     }
 }
 
@@ -244,7 +246,8 @@ impl Editor {
     }
 
     /// Adds the changes that turn a thing and enlarge it.
-    fn reshape(&self, plan: &mut Plan, item: &Item, Motion { degrees, factors, .. }: Motion) -> Result<()> {
+    fn reshape(&self, plan: &mut Plan, item: &Item, motion: Motion) -> Result<()> {
+        let Motion { degrees, factors, .. } = motion;
         let times = |change: Change, factor: f64, digits: usize| {
             let value = show_number(change.old * factor, digits).parse().unwrap_or(change.old);
             change.to(value)
@@ -262,7 +265,7 @@ impl Editor {
         } else {
             let line = self.line_of(item)?;
             changes.extend((degrees != 0.0).then(|| turned(self.change_of(item, &line, "turn"))));
-            let sizes = self.size_fields(&line);
+            let sizes = if motion.scales_all && !item.step.is_words() { Vec::new() } else { self.size_fields(&line) };
             match sizes[..] {
                 _ if factors == DVec2::ONE => {}
                 [] => changes.push(times(self.change_of(item, &line, "scale"), factors.x, 3)),

@@ -97,9 +97,12 @@ impl Editor {
         if is_still && was.centre().distance(now.centre()) < 0.5 {
             return Ok(());
         }
-        let items = Vec::from_iter(self.find_item(address));
-        let plan = self.plan_with(&items, motion, &|_, _| was.centre())?;
-        self.carry_out(plan, true, typed, reply)
+        // A thing with keys turns and grows where it stands, so it is moved afterwards.
+        for motion in [motion, Motion::default()] {
+            let plan = self.plan_with(&Vec::from_iter(self.find_item(address)), motion, &|_, _| was.centre())?;
+            self.carry_out(plan, true, typed, reply)?;
+        }
+        Ok(())
     }
 
     /// Makes the first of some edits that runs, and then makes each thing look as it did. Gives the `wanted` things.

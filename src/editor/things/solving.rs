@@ -59,8 +59,8 @@ pub(super) fn solve(
         if miss.length() < NEAR_ENOUGH && round > 0 {
             break;
         }
-        for axis in 0..count {
-            *slopes.col_mut(axis) = slope(measure, change, here, axis, &mut steps[axis])? * used;
+        for (axis, step) in steps.iter_mut().enumerate().take(count) {
+            *slopes.col_mut(axis) = slope(measure, change, here, axis, step)? * used;
         }
         let leap = Some(slopes.inverse() * miss).filter(|leap| leap.is_finite())?;
         if is_linear {
