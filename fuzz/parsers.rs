@@ -13,6 +13,8 @@ fn harness(parser: &str) -> (&'static str, &'static str) {
         "scheme" => ("a.scm", "load a.scm"),
         "patches" => ("a.bpt", "use a.bpt as a\ncamera 0 0 4\ndraw a fit"),
         "models" => ("a.flym", "use a.flym as a\ncamera 0 0 4\ndraw a fit"),
+        "gltf" => ("a.glb", "use a.glb as a\ncamera 0 0 4\ndraw a fit"),
+        "ply" => ("a.ply", "use a.ply as a\ncamera 0 0 4\ndraw a fit"),
         "horizons" => ("a.txt", "body a table a.txt\nwhere a from earth on 2451545.25"),
         "curves" => ("a.csv", "curve a file a.csv\ndraw a\nrings 100 200 depth a"),
         "tables" => ("a.csv", "use a.csv as a\naxes\nplot a\nscatter a\nlegend"),

@@ -20,6 +20,11 @@ const SEEDS = {
     "1\n1 1\n0 0 0\n1 0 0\n0 1 0\n1 1 1",
   ],
   models: [read("tests/formats/1.flym")],
+  gltf: ["plain", "draco", "meshopt", "quantised"].map((name) => read(`tests/models/${name}.glb`)),
+  ply: [
+    "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty uchar red\nelement face 1\n" +
+      "property list uchar int vertex_indices\nend_header\n0 0 9\n1 0 9\n0 1 9\n3 0 1 2\n",
+  ],
   horizons: [
     `${HORIZONS}JDTDB, Calendar Date (TDB), X, Y, Z, VX, VY, VZ,\n$$SOE\n2451545.0, A.D., 1E5, 2, 0, 1, 0, 0,\n2451546.0, A.D., 2E5, 2, 0, 1, 0, 0,\n$$EOE\n`,
     `${HORIZONS}JDTDB\n$$SOE\n${[5, 6].map((day) => `245154${day}.0 = A.D. TDB\n X = ${day}E+05 Y =-2.0 Z = 0\n VX= 1 VY= 0 VZ= 0\n`).join("")}$$EOE\n`,

@@ -10,6 +10,7 @@ const MODULES = {
   flyby: "flyby-core-module",
   flyby_readers: "flyby-readers",
   flyby_font_reader: "flyby-font-reader",
+  flyby_image_readers: "flyby-image-readers",
   flyby_model_readers: "flyby-model-readers",
 };
 

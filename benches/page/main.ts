@@ -2,6 +2,7 @@
 import { fetchAsset } from "../../www/engine/assets";
 import { Pool } from "../../www/engine/pool";
 import { Project } from "../../www/engine/project";
+import { type Likeness, SIDE, inThree, likeness, panorama } from "./likeness";
 import { three } from "./three";
 
 /** Paths and their bytes in base 64. */
@@ -111,7 +112,28 @@ async function seek(script: string): Promise<number[]> {
   return times;
 }
 
-const bench = { render, strips, enter, first, seek, three };
+/** Adds a model to the page as Flyby draws it and as three.js does. A panorama casts no shadows in three.js. */
+async function beside(model: string, sent: Sent): Promise<Likeness> {
+  const files = new Map(sent.map(([path, text]) => [path, decode(text)]));
+  const sky = await panorama();
+  const [theirs, camera] = await inThree(model, files, sky);
+  const script = `background none\nuse "${model}" as model\nuse "sky.hdr" as wood\n${camera}
+    samples 1\nlight sky image wood shadows off\ndraw model clip none lights off`;
+  const project = new Project();
+  await project.open(new Map([...files, ["sky.hdr", sky], ["film.fly", new TextEncoder().encode(script)]]));
+  const pool = new Pool(1, (id) => fetchAsset([project], id));
+  const { image } = await pool.whole({ passes: await project.ask("passes", { frame: 0 }), width: SIDE, height: SIDE });
+  pool.close();
+  project.close();
+  document.body.style.cssText = "margin: 0; background: #39404d; line-height: 0";
+  for (const picture of [image, theirs]) {
+    const canvas = Object.assign(document.createElement("canvas"), { width: SIDE, height: SIDE });
+    document.body.appendChild(canvas).getContext("2d")?.putImageData(picture, 0, 0);
+  }
+  return likeness(image, theirs);
+}
+
+const bench = { render, strips, enter, first, seek, three, beside };
 declare global {
   interface Window {
     bench: typeof bench;

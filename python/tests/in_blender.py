@@ -4,8 +4,8 @@ import json
 import sys
 from pathlib import Path
 
+import bpy  # isort: skip
 import addon_utils
-import bpy
 from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
 
@@ -14,6 +14,7 @@ addon_utils.enable("flyby", default_set=True)
 
 scene = bpy.context.scene
 scene.render.resolution_x, scene.render.resolution_y = 480, 360
+scene.world = None
 bpy.data.objects.remove(bpy.data.objects["Cube"])
 # The ball is away from its object's origin, so that the object's turn and scale move it.
 OFFSET = Vector((0.6, 0.3, 0.4))
@@ -23,7 +24,8 @@ ball, camera = bpy.context.object, scene.camera
 ball.name = 'Bäll "1"'
 glow = bpy.data.materials.new("Glow")
 glow.use_nodes = True
-glow.node_tree.nodes["Principled BSDF"].inputs["Emission"].default_value = (1, 1, 1, 1)
+lamp = glow.node_tree.nodes.new("ShaderNodeEmission")
+glow.node_tree.links.new(lamp.outputs[0], glow.node_tree.nodes["Material Output"].inputs["Surface"])
 ball.data.materials.append(glow)
 
 

@@ -27,7 +27,7 @@ pub struct Frame {
 impl Frame {
     /// Numbers the look of the renderers. It is raised whenever the same passes come to give other pixels, so that a
     /// resumed render never mixes old frames with new ones.
-    pub const RENDITION: u32 = 4;
+    pub const RENDITION: u32 = 5;
 
     pub(crate) fn of(film: &Film, number: u32, pending: &[Pending]) -> Result<Self> {
         let at_frame =
@@ -74,17 +74,18 @@ impl Frame {
         fingerprint(&(rendition, self.width, self.height, &self.passes))
     }
 
-    /// Whether [`Frame::hash_in_rendition`] can tell it. Before the third, text and drawings were other passes.
+    /// Whether [`Frame::hash_in_rendition`] can tell it. Text and drawings were other passes before the third, and
+    /// solids before the fifth.
     pub fn has_hash_in_rendition(&self, rendition: u32) -> bool {
-        fn is_as_before(passes: &Passes) -> bool {
+        fn is_as_in(rendition: u32, passes: &Passes) -> bool {
             passes.all().all(|pass| match pass {
-                Pass::Paths(_) => false,
-                Pass::Solids(solids) => !solids.shapes.iter().any(|shape| matches!(shape, Shape::Letters(_))),
-                Pass::Made(Made::Picture { passes, .. }) => is_as_before(passes),
+                Pass::Paths(_) => rendition >= 3,
+                Pass::Solids(_) => rendition >= 5,
+                Pass::Made(Made::Picture { passes, .. }) => is_as_in(rendition, passes),
                 _ => true,
             })
         }
-        rendition >= 3 || is_as_before(&self.passes)
+        is_as_in(rendition, &self.passes)
     }
 
     /// Its number in the film.

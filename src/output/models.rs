@@ -102,8 +102,7 @@ fn from_script(project: &Project) -> Result<Model> {
             quoted(&project.document().entry)
         );
     }
-    for need in solids.iter().flat_map(|solid| solid.material.needs().into_iter().chain([solid.shape.need()])).flatten()
-    {
+    for need in solids.iter().flat_map(|solid| solid.material.needs().chain(solid.shape.need())) {
         model.assets.extend(film.assets.get(&need.id).map(|stored| (need.id, stored.bytes.clone())));
     }
 
@@ -127,7 +126,7 @@ fn from_script(project: &Project) -> Result<Model> {
             .and_then(|shape| shape.need())
             .map(|need| vec![Solid { shape: Shape::Polygons(need.id), ..run[0].clone() }]);
         model.pieces.extend(merged.unwrap_or(run).into_iter().chain(shared).map(|solid| {
-            let is_bare = solid.material.needs().iter().all(Option::is_none) && solid.material.glow == glam::Vec3::ZERO;
+            let is_bare = solid.material.maps.is_empty() && solid.material.glow == glam::Vec3::ZERO;
             Piece { plain: is_bare && solid.material.finish == Finish::PAINT, solid, node: None, skin: None }
         }));
     }

@@ -1,8 +1,9 @@
 //! The inspector. Each form is one line of the script, laid out from the declaration of its command.
 
 use flyby_animation::{Value, date};
+use flyby_base::asset::builtin::PANORAMAS;
 use flyby_base::{Result, Span};
-use flyby_film::{HIDDEN, LOCKED, Slot, Thing};
+use flyby_film::{HIDDEN, LOCKED, MADE_OF, Slot, Thing};
 use flyby_language::library::thing_setting;
 use flyby_language::{Clause, Count, DEPTH, Home, Parameter, Type};
 use flyby_passes::Lens;
@@ -98,9 +99,18 @@ impl FormWriter<'_> {
             Type::Thing if parameter.field == "font" => {
                 Font::names().map(String::from).chain(own(&|thing| matches!(thing, Thing::Font(_)))).collect()
             }
+            Type::Thing if self.line.command.name == "light" => {
+                PANORAMAS.map(String::from).into_iter().chain(own(&|thing| matches!(thing, Thing::Image(_)))).collect()
+            }
             Type::Thing => own(&|thing| {
                 present.is_none_or(|present| std::mem::discriminant(present) == std::mem::discriminant(thing))
             }),
+            _ if parameter.field == "clip"
+                && let Some(Thing::Model(model)) =
+                    self.line.call.get("name").and_then(|name| film.thing(name.word()?)) =>
+            {
+                model.clips.iter().map(|clip| clip.name.clone()).chain(["none".into()]).collect()
+            }
             Type::Drawn => {
                 let names = film.drawn_names(self.editor.shot_or_overlay(self.line.owner)).into_iter();
                 names.filter(|name| Some(*name) != self.line.name()).map(ToString::to_string).collect()
@@ -172,6 +182,10 @@ impl FormWriter<'_> {
         }
     }
 
+    fn is_solid(&self) -> bool {
+        !self.line.command.traits.faces_viewer && !["light", "shadow-floor"].contains(&self.line.command.name)
+    }
+
     fn rows(&self, clause: &Clause) -> Vec<FormRow> {
         let written = self.line.values_of(clause);
         let row = |label: &str, fields: &[&Parameter], values| FormRow {
@@ -198,6 +212,9 @@ impl FormWriter<'_> {
             // The timeline has buttons for these, and a line with a place of its own needs no second.
             (Some(HIDDEN | LOCKED), _) => Vec::new(),
             (Some("at"), _) if clause.is_common && self.line.command.traits.has_own_position() && written.is_none() => {
+                Vec::new()
+            }
+            (Some(MADE_OF | "turn-x" | "turn-y"), _) if written.is_none() && !(is_deep && self.is_solid()) => {
                 Vec::new()
             }
             (Some("as"), _) if !self.line.is_name("as") => Vec::new(),

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { zipSync } from "fflate";
 import { decode, difference, expect, litPixels, renderNatively, test } from "./studio.js";
 
 const BLURRED = `size 160 90
@@ -46,4 +48,38 @@ test("a dropped model appears framed and lit, and a damaged one gets a message",
   await drop(page, { "bad.obj": "v 0 0 zero\n" });
   await expect(studio.log).toContainText('"bad.obj" cannot be used: line 1');
   await expect(studio.slider).toHaveAttribute("max", "9");
+});
+
+test("a zipped model and a panorama are dropped, dressed by hand, and drawn as on the command line", async ({
+  studio,
+  page,
+}) => {
+  const files = {
+    "dome.zip": zipSync({ "dome/scene.glb": readFileSync("tests/models/draco.glb") }),
+    "packed.glb": readFileSync("tests/models/uastc.glb"),
+    "harbour.exr": readFileSync("docs/samples/harbour.exr"),
+  };
+  const fetched = [];
+  page.on("request", (request) => fetched.push(request.url()));
+  await studio.start("size 160 90\nshot one 1\nsamples 4\n");
+  await studio.addFiles({ "dome.zip": files["dome.zip"] });
+  await expect(studio.editor).toContainText("draw dome fit");
+  await page.getByRole("combobox", { name: "Made of" }).selectOption("metal");
+  await expect(studio.editor).toContainText("made-of metal");
+  expect(fetched.filter((url) => url.includes("image_readers_bg"))).toEqual([]);
+
+  await studio.addFiles({ "packed.glb": files["packed.glb"] });
+  await expect(studio.editor).toContainText("draw packed fit");
+  await studio.button("Add").click();
+  for (const name of ["Light", "Outdoors"]) await page.getByRole("menuitem", { name, exact: true }).click();
+  await expect(studio.editor).toContainText("light sky image outdoors backdrop");
+  const expectNative = async () => {
+    const film = zipSync({ ...files, "film.fly": Buffer.from(await studio.script()) });
+    const native = decode(renderNatively(film, "film.flyby")["frame00000.png"]);
+    await expect.poll(async () => difference(await studio.picture(0), native)).toBeLessThanOrEqual(1);
+  };
+  await expectNative();
+  await studio.addFiles({ "harbour.exr": files["harbour.exr"] });
+  await expect(studio.editor).toContainText("light sky image harbour backdrop");
+  await expectNative();
 });

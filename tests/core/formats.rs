@@ -36,6 +36,18 @@ fn changes(now: &Image, before: &RgbaImage) -> Vec<Change> {
     changes
 }
 
+/// Asserts that the background is where it was, and that what stands before it has much the colours that it had.
+#[track_caller]
+fn assert_same_shapes(now: &Image, before: &RgbaImage) {
+    let background = before[(0, 0)].0;
+    let pixels = now.rgba().as_chunks::<4>().0.iter().zip(before.as_raw().as_chunks::<4>().0);
+    let apart = |(now, before): (&[u8; 4], &[u8; 4])| (0..3).map(|at| now[at].abs_diff(before[at])).max().unwrap();
+    let (behind, shapes): (Vec<_>, Vec<_>) = pixels.partition(|(_, before)| **before == background);
+    assert!(behind.into_iter().all(|pixel| apart(pixel) <= 2));
+    let total: usize = shapes.iter().map(|pixel| usize::from(apart(*pixel))).sum();
+    assert!(total < 30 * shapes.len(), "{total} levels in {} pixels", shapes.len());
+}
+
 #[test]
 fn the_first_project_prints_and_draws_what_it_did() {
     let project = Project::unpack(&frozen("1.flyby")).unwrap();
@@ -48,15 +60,18 @@ fn the_first_project_prints_and_draws_what_it_did() {
         let now = Picture::of(&project, 6 * index).0;
         assert_eq!(now.size(), before.dimensions());
         let changed = changes(&now, &before);
+        // Solids and molecules are in these. They are lit better than they were, and cover the same pixels.
+        if [4, 5, 8, 9].contains(&index) {
+            assert_same_shapes(&now, &before);
+            continue;
+        }
         // A mix in sRGB is darker than the mix of light that the first release made, by 73 levels at most. Its
         // letters had a little more ink besides.
         assert!(changed.iter().all(|change| change.is_edge || (1..=80).contains(&change.darkening)), "{changed:?}");
         let most = match index {
             // These are in a dissolve or a fade, of the shot or of a fill.
-            2 | 3 | 7 | 9 => 1.0,
-            // This has only solids.
-            4 => 0.0,
-            // Elsewhere only the edges of flat things change, and the shadows of blobs, which have their true shape.
+            2 | 3 | 7 => 1.0,
+            // Elsewhere only the edges of flat things change.
             6 => 0.05,
             _ => 0.015,
         };
@@ -77,7 +92,14 @@ fn the_first_render_log_vouches_for_its_frames_and_resumes() {
     workshop.render("out", "");
     let lost = image::load_from_memory(&lost).unwrap().into_rgba8();
     let remade = Image::from_png(&fs::read(frame(2)).unwrap()).unwrap();
-    assert!(changes(&remade, &lost).iter().all(|change| change.is_edge && change.darkening > 0));
+    // A lit ball lies in the middle of the disc.
+    let is_far_out = |at: usize| (at % 48).abs_diff(24) > 5 || (at / 48).abs_diff(13) > 5;
+    let mut around = lost.clone();
+    for (at, pixel) in around.pixels_mut().enumerate().filter(|(at, _)| !is_far_out(*at)) {
+        pixel.0.copy_from_slice(&remade.rgba()[4 * at..][..4]);
+    }
+    assert!(changes(&remade, &around).iter().all(|change| change.is_edge && change.darkening > 0));
+    assert_same_shapes(&remade, &lost);
     // The other frames are brought to the present look too, and none is taken for a retouched one.
     assert!(workshop.run("verify out").status.success() && !workshop.0.path().join("out/retouched").exists());
 }

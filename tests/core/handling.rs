@@ -276,3 +276,45 @@ proptest! {
         prop_assert_eq!(project.script("film.fly").unwrap(), script);
     }
 }
+
+#[test]
+fn a_second_panorama_takes_the_place_of_the_first_and_a_floor_is_added_once() {
+    let start = "size 64 36\nbackground white\nshot one 2s\n";
+    let lights = |entries: &[&str]| {
+        let script = written(start, entries);
+        script.lines().map(str::trim).filter(|line| line.starts_with("light")).collect::<Vec<_>>().join("\n")
+    };
+    assert_eq!(
+        lights(&["add light outdoors", "add sphere"]),
+        "light sky image outdoors backdrop blur 0.1 turn 0 as daylight"
+    );
+    let dropped = ["add sphere", "add light studio", "add file harbour.exr"];
+    assert_eq!(lights(&dropped), "light sky image harbour backdrop blur 0.1 turn 0 as daylight");
+    assert_eq!(lights(&["add file harbour.exr", "add light studio"]), "light sky image studio turn 0 as daylight");
+
+    let floored = written(start, &["add floor", "add sphere", "change-thing sphere made-of glass"]);
+    assert!(floored.contains("shadow-floor") && floored.contains("made-of glass"), "{floored}");
+    assert!(refusal(&floored, "add floor").contains("already"));
+    assert!(refusal(&floored, "add light nowhere").contains("no panorama"));
+}
+
+#[test]
+fn what_is_added_to_a_scene_with_a_floor_stands_on_it() {
+    let scene = |floor: &str| format!("size 64 36\nbackground white\nshot one 2s\n  orbit\n  box 2 3 2\n  {floor}\n");
+    let height_of = |script: &str, command: &str| -> [f64; 2] {
+        let words: Vec<&str> =
+            script.lines().find(|line| line.trim().starts_with(command)).unwrap().split(' ').collect();
+        let after =
+            |word: &str, by: usize| words[words.iter().position(|own| *own == word).unwrap() + by].parse().unwrap();
+        [after("at", 2), after("scale", 1)]
+    };
+    for (floor, height) in [("shadow-floor", -1.5), ("shadow-floor -2", -2.0)] {
+        let [y, scale] = height_of(&written(&scene(floor), &["add sphere"]), "sphere");
+        assert_close(y - 0.8 * scale, height, 0.002);
+        // The robot is 2.755 high, in a box whose diagonal is 3.273.
+        let [y, scale] = height_of(&written(&scene(floor), &["add file robot.glb"]), "draw");
+        assert_close(y - 2.755 / 3.273 * scale, height, 0.002);
+    }
+    let over_space = written("size 64 36\nshot one 2s\n", &["add planet", "add sphere", "add light outdoors"]);
+    assert!(!over_space.contains("backdrop"), "{over_space}");
+}

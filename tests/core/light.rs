@@ -53,8 +53,8 @@ fn a_shadow_has_the_place_and_the_area_that_its_light_gives_it() {
         ("light sun 0 1 1", "translate 0 200 450\nrotate 20 z\ncard 150 90", 150.0 * 90.0, -250.0),
         ("light sun 0 1 1", "translate 0 200 450\nopacity 0.5\ncard 150 90", 150.0 * 90.0 / 2.0, -250.0),
         ("light point 0 450 800", "translate 0 100 400\ncard 100 60", 200.0 * 120.0, -250.0),
-        // A wider light spreads the same darkness.
-        ("light sun 0 1 1 size 6\nsamples 8", "translate 0 200 450\ncard 150 90", 150.0 * 90.0, -250.0),
+        // A wider light spreads the same darkness. With samples, a white card would light the wall.
+        ("light sun 0 1 1 size 6\nsamples 8", "translate 0 200 450\ncard 150 90 color black", 150.0 * 90.0, -250.0),
     ] {
         let found = shadow(light, caster);
         assert_close(found.0 / area, 1.0, 0.01);
@@ -75,7 +75,7 @@ fn the_edge_of_a_shadow_is_anti_aliased() {
 fn a_penumbra_follows_the_share_of_the_lights_disc_that_is_hidden() {
     // The light is 200 wide, and the edge is halfway to it, so the penumbra is 200 wide too.
     let script = "size 120 216\nfinish shine 0\ncard 2000 2000 lit\nlight point 0 0 4000 size 200\nsamples 128\n\
-                  translate -500 0 2000\ncard 1000 4000";
+                  translate -500 0 2000\ncard 1000 4000 color black";
     let picture = render(script);
     for x in [12.5, 47.5, 72.5, 102.5f64] {
         let cut = (x / 100.0).min(1.0);

@@ -18,6 +18,7 @@ fn every_script_in_the_manual_runs() {
         "space",
         "scheme",
         "solids",
+        "light",
         "drawing",
         "text-and-art",
         "inbetweens",

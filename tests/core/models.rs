@@ -162,14 +162,10 @@ fn a_damaged_model_gets_its_place_and_cause() {
         ("a.stl", b"solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0\nendsolid", "facet 1"),
         ("a.bpt", b"1\n3 3\n0 0 zero", "line 3"),
         ("a.gltf", b"{\n\"asset\": [}", "line 2"),
-        (
-            "a.gltf",
-            br#"{"asset": {"version": "2.0"}, "extensionsRequired": ["KHR_draco_mesh_compression"]}"#,
-            "KHR_draco",
-        ),
+        ("a.gltf", br#"{"asset": {"version": "2.0"}, "extensionsRequired": ["ACME_holograms"]}"#, "ACME_holograms"),
         ("a.glb", b"glTF\x02\0\0\0\xff\0\0\0", "cut short"),
         ("a.fbx", b"Kaydara", "export it as GLB"),
-        ("a.flym", b"\x89FLYM\r\n\0\x03\0\0\0--------------------------------", "version 3"),
+        ("a.flym", b"\x89FLYM\r\n\0\x04\0\0\0--------------------------------", "version 4"),
     ] {
         let message = refusal(name, bytes);
         assert!(message.contains(name) && message.contains(cause), "{message}");
@@ -227,10 +223,12 @@ fn skins_morphs_and_clips_can_be_offset_switched_and_keyed() {
     let mut files = figure_files(&document, &buffer);
     files.insert("a.flym".into(), Compiled::of(files.clone(), "a.gltf").unwrap().bytes);
     for (script, frame, area) in [
-        ("draw it", 12, 2.5),
-        ("draw it\nshot one 99", 98, 3.0),
-        ("draw it loop\nshot one 99", 54, 2.25),
-        ("draw it frame (+ frame 18)", 0, 2.75),
+        // The two clips move different things, so they play together.
+        ("draw it", 12, 2.5 * 1.5),
+        ("draw it clip lift", 12, 2.5),
+        ("draw it clip lift\nshot one 99", 98, 3.0),
+        ("draw it clip lift loop\nshot one 99", 54, 2.25),
+        ("draw it clip lift frame (+ frame 18)", 0, 2.75),
         ("draw it clip none\nshot one 30", 12, 2.0),
         ("draw it clip swell", 6, 2.0 * (1.0 + 5.0 / 32.0)),
         ("draw it clip move\nshots one 13 two 13\nswitch move one \"lift\" two \"swell\"", 25, 3.0),
@@ -295,7 +293,7 @@ fn a_compiled_script_draws_the_same_in_this_version_and_from_the_first() {
 #[test]
 fn compiled_letters_of_each_version_are_those_of_the_script() {
     let expected = render(&format!("{VIEW}letters \"Fly 81\" align left spacing 0.1"));
-    for name in ["1-letters.flym", "2.flym"] {
+    for name in ["1-letters.flym", "2.flym", "3.flym"] {
         let bytes = fs::read(root().join("tests/formats").join(name)).unwrap();
         let found = Picture::of(&open_with(&format!("{VIEW}use a.flym as it\ndraw it"), &[("a.flym", &bytes)]), 0);
         assert!(found.0.rgba().iter().zip(expected.0.rgba()).all(|(a, b)| a.abs_diff(*b) <= 1), "{name}");

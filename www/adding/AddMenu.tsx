@@ -20,7 +20,11 @@ import {
   RectangleHorizontal,
   Shapes,
   Sigma,
+  Sparkles,
+  Spotlight,
+  SquareDashedBottom,
   Star,
+  Trees,
   Triangle,
   Type,
 } from "lucide-preact";
@@ -34,6 +38,8 @@ import { add } from "./adding";
 import { narrate } from "./narration";
 
 const MOLECULES = import.meta.glob<string>("../../assets/molecules/*.pdb", { query: "?raw", import: "default" });
+
+const MODEL_FILES = ".glb,.gltf,.vrm,.zip,.bin,.obj,.mtl,.ply,.stl,.bpt,.flym,.png,.jpg,.jpeg,.webp,.ktx2";
 
 const plain = (label: string, icon: MenuItem["icon"], kind = label.toLowerCase()): MenuItem => ({
   label,
@@ -98,10 +104,21 @@ const ITEMS: MenuItem[] = [
       plain("Cylinder", Cylinder),
       plain("Cone", Cone),
       plain("Solid letters", Type, "letters"),
-      fromFile("From a file…", FolderOpen, ".glb,.gltf,.bin,.obj,.mtl,.stl,.bpt,.flym,.png,.jpg,.jpeg,.webp"),
+      fromFile("From a file…", FolderOpen, MODEL_FILES),
     ],
   },
-  plain("Light", Lightbulb),
+  {
+    label: "Light",
+    icon: Lightbulb,
+    choose: [
+      plain("Lamp", Lightbulb, "light"),
+      plain("Studio", Spotlight, "light studio"),
+      plain("Outdoors", Trees, "light outdoors"),
+      fromFile("From a panorama…", FolderOpen, ".hdr,.exr"),
+      plain("Floor for shadows", SquareDashedBottom, "floor"),
+      plain("Soft shadows and reflections", Sparkles, "reflections"),
+    ],
+  },
   fromFile("Sound…", Music, ".wav,.mp3,.ogg,.oga,.opus,.flac,.m4a,.aac"),
   { label: "Narration", icon: Mic, choose: narrate },
 ];

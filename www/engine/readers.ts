@@ -1,4 +1,6 @@
 // The file readers, each fetched when a script first needs it.
+import * as imageReaders from "../../pkg/flyby_image_readers";
+import imageReadersUrl from "../../pkg/flyby_image_readers_bg.wasm?url";
 import * as modelReaders from "../../pkg/flyby_model_readers";
 import modelReadersUrl from "../../pkg/flyby_model_readers_bg.wasm?url";
 import * as readers from "../../pkg/flyby_readers";
@@ -15,6 +17,12 @@ export function flybyReadModel(kind: string, bytes: Uint8Array, host: () => unkn
   // eslint-disable-next-line @typescript-eslint/only-throw-error -- The core takes an Error for a trap.
   if (!isStarted(modelReadersUrl, modelReaders.initSync)) throw UNFETCHED;
   return modelReaders.read_model(kind, bytes, host);
+}
+
+export function flybyReadImage(kind: string, bytes: Uint8Array): Uint8Array {
+  // eslint-disable-next-line @typescript-eslint/only-throw-error -- The core takes an Error for a trap.
+  if (!isStarted(imageReadersUrl, imageReaders.initSync)) throw UNFETCHED;
+  return imageReaders.read_image(kind, bytes);
 }
 
 export function flybyReadArt(kind: string, request: Uint8Array): Uint8Array {

@@ -50,7 +50,7 @@ export const EXAMPLES = [
   example("metamorphosis", "Metamorphosis", "Filled drawings that change shape"),
   example("inbetweens", "Inbetweens", "The classic rule beside the default"),
   example("walker", "Walker", "A jointed figure, built from objects"),
-  example("teapot", "Teapot", "Soft shadows and depth of field"),
+  example("teapot", "Teapot", "China, copper and glass, in soft light"),
   example("herschel", "Herschel", "A flight over a crater, carved by commands"),
   example("sail", "Sail", "Patches to reshape, and controls for an audience"),
   example("bounce", "Bounce", "Keys, laws and curves"),

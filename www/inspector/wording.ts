@@ -23,6 +23,8 @@ const LABELS: Record<string, string> = {
   color: "Colour",
   w: "Width",
   h: "Height",
+  "turn-x": "Tip forwards",
+  "turn-y": "Swing round",
   rx: "Radius across",
   ry: "Radius upward",
   over: "Takes",
@@ -46,6 +48,8 @@ const LABELS: Record<string, string> = {
   "show body": "Looks at",
   "show from": "Seen from",
   "show on": "Date",
+  "light image": "Panorama",
+  "draw lights": "Its own lights",
   "orbit at": "Looks at",
   "shot frames": "Length",
   "background color": "Background",
@@ -55,7 +59,7 @@ const LABELS: Record<string, string> = {
 
 /** The options that are shown even where a line leaves them out. The others wait under "More". */
 const COMMONEST = new Set(
-  `at size color fill width font bold italic align turn scale opacity volume fade fade-in x y x-label y-label grid label intensity stars corner`.split(
+  `at size color fill width font bold italic align turn scale opacity volume fade fade-in x y x-label y-label grid label intensity stars corner made-of turn-x turn-y`.split(
     " ",
   ),
 );

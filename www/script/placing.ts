@@ -12,7 +12,7 @@ export const isImage = (path: string): boolean => /\.(png|jpe?g|webp|gif)$/i.tes
 const isFont = (path: string): boolean => /\.(ttf|otf|ttc|woff2?)$/i.test(path);
 const isModel = (path: string): boolean => /\.(obj|gltf)$/i.test(path);
 /** It is read by way of another file, or by a line that says more. */
-const isPart = (path: string): boolean => /\.(mtl|bin)$/i.test(path) || /(?<!\.(pdb|cif))\.txt$/i.test(path);
+const isPart = (path: string): boolean => /\.(mtl|bin|ktx2)$/i.test(path) || /(?<!\.(pdb|cif))\.txt$/i.test(path);
 
 /** Files that wait for a mistake in the script to be mended, and models that wait for their parts. */
 const unplaced = perFilm<string[]>([]);
@@ -79,7 +79,7 @@ export async function placeAll(paths: string[], { step, frame, isVoice, repeated
   for (const path of wanted) {
     if (!isWanted(path)) continue;
     const failure = await add(`add file ${word(path)}${isVoice ? " whole" : ""}`, step, at);
-    if (failure?.includes("there is no file")) incomplete.value = [...incomplete.peek(), path];
+    if (/there is no file|is not beside it/.test(failure ?? "")) incomplete.value = [...incomplete.peek(), path];
     if (failure === undefined && isFont(path) && wanted.length === 1) await showFont(path, step);
   }
 }

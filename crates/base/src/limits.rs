@@ -40,6 +40,10 @@ pub const SOLIDS: usize = 200_000;
 /// The most triangles in one model file, and in one frame with every copy counted.
 pub const MESH_TRIANGLES: usize = 5_000_000;
 pub const FRAME_TRIANGLES: usize = 20_000_000;
+/// The most lines and points in one model file.
+pub const MESH_WIRES: usize = 2_000_000;
+/// Of an HDR or EXR file. It is enough for a panorama 16,384 wide.
+pub const RADIANCE_PIXELS: u64 = 140_000_000;
 pub const PATCHES: usize = 100_000;
 /// The most cells along a side of a terrain.
 pub const TERRAIN_CELLS: u32 = 1500;

@@ -54,12 +54,13 @@ impl Drawn {
     pub(crate) fn fade(&mut self, opacity: f32) {
         let fade_material = |material: &mut flyby_passes::solids::Material| {
             material.color *= opacity;
-            material.glow *= opacity;
+            material.faded = 1.0 - (1.0 - material.faded) * opacity;
         };
         match self {
             Self::Solid(solid) => fade_material(&mut solid.material),
             Self::Finished(pass) | Self::Unlit(pass) => match pass {
                 Pass::Paths(paths) => paths.marks = Group::faded(std::mem::take(&mut paths.marks), opacity),
+                Pass::Backdrop(sky) => sky.color *= opacity,
                 Pass::Card(card) => card.color *= opacity,
                 Pass::Planet(planet) => planet.color *= opacity,
                 Pass::Rings(rings) => rings.sheet.opacity *= opacity,

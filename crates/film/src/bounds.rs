@@ -137,9 +137,13 @@ impl Bounds {
                 };
                 listed.balls.iter().filter_map(ball).reduce(Self::union)
             }
-            Shape::Mesh(_) | Shape::Polygons(_) | Shape::PatchSet(_) | Shape::Blobs { .. } | Shape::Sticks { .. } => {
-                None
-            }
+            Shape::Floor { .. }
+            | Shape::Wires { .. }
+            | Shape::Mesh(_)
+            | Shape::Polygons(_)
+            | Shape::PatchSet(_)
+            | Shape::Blobs { .. }
+            | Shape::Sticks { .. } => None,
         }
     }
 

@@ -1,5 +1,7 @@
 //! Where a layer is seen from.
 
+use std::sync::Arc;
+
 use flyby_animation::{Scope, date, show_number};
 use flyby_base::{Located, Result, fail};
 use flyby_passes::Lens;
@@ -20,7 +22,11 @@ pub enum Viewpoint {
     Orbit,
     /// The camera stands in the solar system.
     View(Mode),
+    /// The camera is one of a model's own, and this finds where it is.
+    Model(Arc<CameraFinder>),
 }
+
+pub type CameraFinder = dyn Fn(&Layer, &mut Scope) -> Result<Camera> + Send + Sync;
 
 pub struct Camera {
     pub lens: Lens,
@@ -89,6 +95,10 @@ impl Camera {
                 let subject = point(scope, ["orbit.at-x", "orbit.at-y", "orbit.at-z"])?;
                 let eye = subject + axes.z_axis * number(scope, "orbit.distance")?;
                 (eye, subject, axes.transpose(), number(scope, "orbit.tilt")?)
+            }
+            Viewpoint::Model(find) => {
+                let own = find(layer, scope)?;
+                return Ok(Self { lens: fov.map_or(own.lens, Lens::Fov), ..own });
             }
             Viewpoint::View(mode) => return Self::viewing(mode.solve(layer, scope, fov, aspect)?),
         };

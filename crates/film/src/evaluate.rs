@@ -6,10 +6,8 @@ use std::sync::Arc;
 use flyby_animation::{Name, Scope, show_number};
 use flyby_base::asset::AssetId;
 use flyby_base::{Budget, Error, Located, Result, fail, limits};
-use flyby_passes::solids::Light;
 use flyby_passes::{Composite, Lens, Made, Pass, Passes, Role, Shutter, Target};
 use flyby_picture::Color;
-use glam::DVec3;
 
 use super::camera::setting;
 use super::handles::ModellingHandle;
@@ -70,6 +68,8 @@ pub struct Evaluation {
     pub(crate) steps_left: u64,
     pub(crate) passes_left: usize,
     pub(crate) solids_left: usize,
+    /// The layer has solid glass. That counts before its entrance too, or the look would change as it came in.
+    pub(crate) has_glass: bool,
 }
 
 impl Evaluation {
@@ -95,6 +95,7 @@ impl Evaluation {
             steps_left: limits::FRAME_STEPS,
             passes_left: limits::PASSES,
             solids_left: limits::SOLIDS,
+            has_glass: false,
         }
     }
 
@@ -156,12 +157,13 @@ impl Film {
                 declared(layer, &mut scope, "samples", 1.0, limits::SAMPLES.into())?.map(|count| count.round() as u32);
 
             let first_located = result.located.len();
+            result.has_glass = false;
             let mut passes = self.draw_layer(layer, scope, false, result)?;
             let sighted = result.located[first_located..].iter_mut().filter(|located| located.sighting.is_some());
             sighted.for_each(|located| located.presence *= f64::from(opacity));
-            let is_soft = |pass: &Pass| matches!(pass, Pass::Solids(solids) if solids.aperture > 0.0 || solids.lights.iter().any(Light::is_soft));
-            let samples =
-                samples.unwrap_or(if shutter > 0.0 || passes.iter().any(is_soft) { DEFAULT_SAMPLES } else { 1 });
+            let is_soft = |pass: &Pass| matches!(pass, Pass::Solids(solids) if solids.needs_samples());
+            let needs_samples = result.has_glass || shutter > 0.0 || passes.iter().any(is_soft);
+            let samples = samples.unwrap_or(if needs_samples { DEFAULT_SAMPLES } else { 1 });
             result.passes.samples = result.passes.samples.max(samples);
 
             if shutter > 0.0 && samples > 1 {
@@ -206,8 +208,7 @@ impl Film {
         let Stage { scope, drawn, .. } = stage;
         result.steps_left = scope.steps_left;
         result.read.extend(scope.known.into_keys());
-        Ok(Lighting { lens: Lens::Flat, lights: Vec::new(), shadows: false, aperture: 0.0, focus: 1.0 }
-            .finish(drawn, DVec3::Y))
+        Ok(Lighting { lens: Lens::Flat, lights: Vec::new(), shadows: false, aperture: 0.0, focus: 1.0 }.finish(drawn))
     }
 
     /// With `again`, the layer has been drawn already at another moment of this frame.
@@ -234,7 +235,7 @@ impl Film {
             Lighting { lens, lights, shadows, aperture: if lens == Lens::Flat { 0.0 } else { aperture }, focus };
         result.steps_left = scope.steps_left;
         result.read.extend(scope.known.into_keys());
-        let mut passes = lighting.finish(drawn, camera.from_world.matrix3.y_axis);
+        let mut passes = lighting.finish(drawn);
         passes.retain(|pass| {
             self.separation.is_none() || matches!(pass, Pass::Paths(paths) if paths.role == Role::Drawing)
         });

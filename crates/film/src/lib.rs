@@ -60,7 +60,7 @@ pub use stage::Stage;
 pub use step::{Apply, Step, StepEffect, StepTraits};
 pub use subtitles::SubtitleTrack;
 pub use survey::{END_FIELDS, Held, Sighting, Silhouette, Slot};
-pub use things::{Edge, HIDDEN, LOCKED, common_field};
+pub use things::{Edge, HIDDEN, LOCKED, MADE_OF, common_field};
 pub use view::{Mode, Viewing};
 
 #[derive(Clone)]
@@ -357,6 +357,7 @@ impl Film {
         let known = match (need.form, need.id.builtin_name()) {
             (AssetForm::Profile, name) => name.and_then(flyby_space::ring_profile).is_some(),
             (AssetForm::Mesh | AssetForm::Patches | AssetForm::Atoms | AssetForm::Art, Some(_)) => false,
+            (AssetForm::Panorama, Some(name)) if builtin::PANORAMAS.contains(&name) => true,
             (_, Some(name)) if let Some(body) = name.strip_prefix(builtin::SMALL) => builtin::MAPS.contains(&body),
             (_, Some(name)) => builtin::PATTERNS.contains(&name) || flyby_space::map_of(name).is_some(),
             (_, None) => self.assets.contains_key(&need.id),

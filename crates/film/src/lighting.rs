@@ -1,9 +1,13 @@
 //! Turns what a layer drew into passes with light and shadows, once everything in the layer is known.
 
-use flyby_base::Ordered;
-use flyby_passes::solids::{Light, LightSource, Material, Shape, Solid};
+use flyby_base::asset::{AssetId, builtin};
+use flyby_base::{Ordered, limits};
+use flyby_passes::solids::{Edge, Light, LightSource, Map, MapRole, Material, Shape, Solid};
 use flyby_passes::{Card, Casters, DepthRun, Half, Lens, Pass, Paths, Rings, Role, Solids, Sun};
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DMat3, DVec3, Vec3};
+
+/// How much of the studio is left beside the lights of a model, for its metal to mirror.
+const STUDIO_BESIDE_MODEL: f32 = 0.3;
 
 pub(crate) enum Drawn {
     Finished(Pass),
@@ -25,30 +29,19 @@ pub(crate) struct Lighting {
 /// Over the viewer's left shoulder, for a layer that has no light of its own.
 fn default_sun() -> Light {
     let source = LightSource::Sun { toward: DVec3::new(-0.5, 0.5, 1.0).normalize(), radius: 0.0 };
-    Light { source, color: Vec3::ONE, shadows: true }
+    Light::new(source, Vec3::ONE, true)
 }
 
-/// A photographer's three lights: a warm key, a cool fill and a rim; and a little from the sky.
-fn studio(up: DVec3) -> Vec<Light> {
-    let sun = |x, y, z, color: [f32; 3], shadows| Light {
-        source: LightSource::Sun { toward: DVec3::new(x, y, z).normalize(), radius: 0.0 },
-        color: color.into(),
-        shadows,
-    };
-    vec![
-        sun(-0.7, 0.75, 0.75, [0.66, 0.62, 0.56], true),
-        sun(0.9, 0.0, 0.5, [0.08, 0.095, 0.12], false),
-        sun(0.55, 0.45, -0.8, [0.16, 0.17, 0.19], false),
-        Light { source: LightSource::Sky { up }, color: Vec3::new(0.14, 0.15, 0.17), shadows: true },
-    ]
+/// The built-in studio, which turns with the camera.
+fn studio(strength: f32, shadows: bool) -> Light {
+    let source = LightSource::Panorama { image: AssetId::builtin(builtin::STUDIO), turn: DMat3::IDENTITY };
+    Light::new(source, Vec3::splat(strength), shadows)
 }
 
 pub fn card_as_solid(Card { pose, color, picture, round, .. }: Card) -> Solid {
-    Solid::new(
-        if round { Shape::Disc } else { Shape::Square },
-        Material { texture: picture, ..Material::ink(color) },
-        pose,
-    )
+    let map = |image| Map { edges: [Edge::Clamp; 2], ..Map::new(MapRole::Color, image) };
+    let material = Material { maps: picture.into_iter().map(map).collect(), ..Material::ink(color) };
+    Solid::new(if round { Shape::Disc } else { Shape::Square }, material, pose)
 }
 
 /// Whether a layer's passes could hide each other wrongly if they were just painted in order.
@@ -81,13 +74,27 @@ fn needs_depth_order(drawn: &[Drawn], lens: Lens) -> bool {
 }
 
 impl Lighting {
-    /// `up` is the world's, as the camera sees it.
-    pub fn finish(&self, drawn: Vec<Drawn>, up: DVec3) -> Vec<Pass> {
-        let mut lights = if self.lights.is_empty() { studio(up) } else { self.lights.clone() };
+    /// The script's own lights and as many of its models' as there is room for, or else the studio.
+    fn lights(&self) -> Vec<Light> {
+        let (of_models, mut lights): (Vec<Light>, Vec<Light>) =
+            self.lights.iter().cloned().partition(|light| light.is_of_model);
+        if lights.is_empty() {
+            lights.push(if of_models.is_empty() { studio(1.0, true) } else { studio(STUDIO_BESIDE_MODEL, false) });
+        }
+        lights.extend(of_models);
+        lights.truncate(limits::LIGHTS);
         lights.iter_mut().for_each(|light| light.shadows &= self.shadows);
+        lights
+    }
 
+    pub fn finish(&self, mut drawn: Vec<Drawn>) -> Vec<Pass> {
         // Each pass comes with whether it awaits light.
         let mut passes: Vec<(Pass, bool)> = Vec::new();
+        for sky in drawn.extract_if(.., |each| matches!(each, Drawn::Finished(Pass::Backdrop(_)))) {
+            if let Drawn::Finished(sky) = sky {
+                passes.push((sky, false));
+            }
+        }
         let mut drawn = drawn.into_iter().peekable();
         // An operation takes in all that is painted before it, so no depth order reaches across one.
         while drawn.peek().is_some() {
@@ -95,7 +102,7 @@ impl Lighting {
             let group: Vec<Drawn> = std::iter::from_fn(|| drawn.next_if(|each| !is_operation(each))).collect();
             let by_depth = self.lens != Lens::Flat && needs_depth_order(&group, self.lens);
             passes.extend(by_depth.then(|| (DepthRun { by_depth }.into(), false)));
-            self.arrange(group, by_depth, &lights, &mut passes);
+            self.arrange(group, by_depth, &mut passes);
             passes.extend(by_depth.then(|| (DepthRun { by_depth: false }.into(), false)));
             if let Some(Drawn::Finished(operation)) = drawn.next() {
                 passes.push((operation, false));
@@ -107,7 +114,7 @@ impl Lighting {
 
     /// Joins the solids that follow each other into one pass. Through a camera, cards and discs are in space with them,
     /// and a label does not part them. By depth, nor does a planet, and the backdrop goes first.
-    fn arrange(&self, drawn: Vec<Drawn>, by_depth: bool, lights: &[Light], passes: &mut Vec<(Pass, bool)>) {
+    fn arrange(&self, drawn: Vec<Drawn>, by_depth: bool, passes: &mut Vec<(Pass, bool)>) {
         let goes_on = |each: &Drawn| match each {
             Drawn::Solid(_) => true,
             Drawn::Finished(Pass::Card(_) | Pass::Paths(Paths { role: Role::Label, .. }) | Pass::Lines(_)) => {
@@ -139,10 +146,10 @@ impl Lighting {
             passes.extend(planets);
             if !solids.is_empty() {
                 let Self { lens, aperture, focus, .. } = *self;
-                passes.push((
-                    Solids { aperture, focus, lights: lights.to_vec(), ..Solids::new(lens, solids) }.into(),
-                    false,
-                ));
+                let shows_sky =
+                    matches!(passes[..], [(Pass::Backdrop(_), _)] | [(Pass::Backdrop(_), _), (Pass::DepthRun(_), _)]);
+                let lights = self.lights();
+                passes.push((Solids { aperture, focus, lights, shows_sky, ..Solids::new(lens, solids) }.into(), false));
             }
             passes.extend(others);
         }
@@ -152,7 +159,7 @@ impl Lighting {
     fn at(&self, pose: &DAffine3) -> (Vec<Sun>, Vec3) {
         let mut suns = Vec::new();
         let mut ambient = Vec3::ZERO;
-        for light in self.lights.iter().copied().chain(self.lights.is_empty().then(default_sun)) {
+        for light in self.lights.iter().cloned().chain(self.lights.is_empty().then(default_sun)) {
             let color = light.color * light.source.seen_from(pose.translation.into()).1.to_array()[0];
             match light.source {
                 LightSource::Sun { toward, radius } => suns.push(Sun { toward, color, radius }),
@@ -161,6 +168,12 @@ impl Lighting {
                     suns.push(Sun { toward, color, radius: (radius / distance).min(1.0) });
                 }
                 LightSource::Sky { .. } => ambient += color * 0.67,
+                // A planet cannot read a panorama, so it is lit as the studio would light it.
+                LightSource::Panorama { turn, .. } => {
+                    let toward = turn.transpose() * Vec3::from(builtin::STUDIO_KEY).as_dvec3().normalize();
+                    suns.push(Sun { toward, color: color * 0.7, radius: 0.0 });
+                    ambient += color * 0.25;
+                }
             }
         }
         (suns, ambient)

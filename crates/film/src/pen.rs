@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use flyby_base::asset::AssetId;
 use flyby_mesh::Warp;
-use flyby_passes::solids::{BlobStyle, Bump, Finish, Material, Shape};
-use flyby_picture::{Color, Wrap};
+use flyby_passes::solids::{BlobStyle, Bump, Edge, Finish, Map, MapRole, Material, Shape, Volume};
+use flyby_picture::Color;
 use flyby_text::Font;
-use glam::{DAffine3, Vec2, Vec4};
+use glam::{Affine2, DAffine3, Vec2};
 
 use crate::Axes;
 
@@ -39,6 +39,8 @@ pub struct Pen {
     pub bump: Option<Bump>,
     pub matte: Option<AssetId>,
     pub finish: Finish,
+    /// The finish takes the place of a model's own.
+    pub refinishes: bool,
     pub blobs: BlobStyle,
     pub atoms: AtomStyle,
     /// What `push` saved: a transform, whether it is one, and the number of warps.
@@ -62,6 +64,7 @@ impl Default for Pen {
             bump: None,
             matte: None,
             finish: Finish::PAINT,
+            refinishes: false,
             blobs: BlobStyle::USUAL,
             atoms: AtomStyle::Blobs,
             saved: Vec::new(),
@@ -71,20 +74,24 @@ impl Default for Pen {
 
 impl Pen {
     pub fn material(&self, shape: &Shape) -> Material {
-        let wrap = match shape {
-            _ if self.tiles != Vec2::ONE => Wrap::Tile,
-            Shape::Sphere => Wrap::Globe,
-            Shape::Mesh(_) => Wrap::Tile,
-            _ => Wrap::Flat,
+        let is_sheet = matches!(shape, Shape::Square | Shape::Disc | Shape::Polygon(_) | Shape::Surface { .. });
+        let edges = match shape {
+            _ if self.tiles != Vec2::ONE => [Edge::Repeat; 2],
+            Shape::Sphere => [Edge::Repeat, Edge::Pole],
+            Shape::Mesh(_) => [Edge::Repeat; 2],
+            _ => [Edge::Clamp; 2],
         };
+        let maps = [
+            self.texture.clone().map(|image| Map::new(MapRole::Color, image)),
+            self.matte.clone().map(|image| Map::new(MapRole::Matte, image)),
+            self.bump.clone().map(Map::of_bump),
+        ];
+        let placed = |map: Map| Map { transform: Affine2::from_scale(self.tiles), edges, ..map };
         Material {
             color: self.color.linear(self.opacity),
             finish: self.finish,
-            texture: self.texture.clone(),
-            matte: self.matte.clone(),
-            bump: self.bump.clone(),
-            tiles: Vec4::new(self.tiles.x, self.tiles.y, 0.0, 0.0),
-            wrap,
+            volume: (self.finish.glass > 0.0 && !is_sheet).then(Volume::default),
+            maps: maps.into_iter().flatten().map(placed).collect(),
             ..Material::default()
         }
     }

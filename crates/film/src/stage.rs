@@ -207,9 +207,9 @@ impl<'a, 'b> Stage<'a, 'b> {
         swap(self, &mut outer);
         draw(self)?;
         swap(self, &mut outer);
-        let (Camera { lens, from_world, distance: focus, .. }, lights, _, drawn) = outer;
+        let (Camera { lens, distance: focus, .. }, lights, _, drawn) = outer;
         let lighting = Lighting { lens, lights, shadows: self.shadows, aperture: 0.0, focus };
-        let passes = lighting.finish(drawn, from_world.matrix3.y_axis).into_iter();
+        let passes = lighting.finish(drawn).into_iter();
         self.drawn.extend(passes.filter(|pass| !matches!(pass, Pass::DepthRun(_))).map(Drawn::Finished));
         Ok(())
     }
@@ -349,6 +349,11 @@ impl<'a, 'b> Stage<'a, 'b> {
         let world_from_solid = self.pen.world_from_object * solid.pose;
         let placed = |warp: &Warp| Warp { space: warp.space * world_from_solid, ..warp.clone() };
         solid.deformation.warps.extend(self.pen.warps.iter().rev().filter(|warp| warp.degrees != 0.0).map(placed));
+        self.frame.has_glass |= solid.material.refracts() && !self.is_hiding;
+        if self.frame.survey.is_some() {
+            solid.pose = world_from_solid;
+            self.note_base(Bounds::of_solid(flyby_passes::Lens::Flat, &solid));
+        }
         solid.pose = self.camera.from_world * world_from_solid;
         if !solid.is_finite() {
             fail!("this solid is too large to compute with; use smaller numbers");

@@ -66,6 +66,8 @@ pub struct Sighting {
     /// Any of it can be seen in this frame.
     pub shows: bool,
     pub is_light: bool,
+    /// The least y of its solids, in the layer's space.
+    pub base: Option<f64>,
 }
 
 /// What an evaluation is asked for besides its passes.
@@ -77,6 +79,8 @@ pub(crate) struct Survey {
     pub placed: Option<(Bounds, DAffine2, Vec<DVec2>)>,
     /// How many blobs have joined a solid that an earlier step drew.
     pub joined: usize,
+    /// The least y of the solids of the step that is running.
+    pub base: Option<f64>,
     pub sightings: Vec<Sighting>,
 }
 
@@ -177,6 +181,7 @@ impl Stage<'_, '_> {
         let first = self.drawn.len();
         let lights = self.lights.len();
         let joined = self.frame.survey.as_ref().map_or(0, |survey| survey.joined);
+        let outer_base = self.frame.survey.as_mut().and_then(|survey| survey.base.take());
         let pen_color = self.pen.color;
         // The lines of an object are its own affair, but those of a group are the shot's.
         self.is_surveyed = !step.body.is_empty();
@@ -200,7 +205,9 @@ impl Stage<'_, '_> {
             pen_color,
             shows: !drawn.is_empty() || survey.joined > joined,
             is_light: false,
+            base: survey.base,
         };
+        survey.base = survey.base.into_iter().chain(outer_base).reduce(f64::min);
         if let Some((upright, turned, ends)) = survey.placed.take().filter(|_| own.upright.is_some()) {
             own = Sighting { upright: Some(upright), turned, ends, ..own };
         }
@@ -213,6 +220,13 @@ impl Stage<'_, '_> {
         let located = |own| Located { sighting: Some(Arc::new(own)), ..Located::new(None, None) };
         self.frame.located.extend([own].into_iter().chain(bodies).map(located));
         Ok(())
+    }
+
+    /// Takes note of how low a solid reaches, from its bounds as they are seen along the layer's z axis.
+    pub fn note_base(&mut self, bounds: Option<Bounds>) {
+        if let Some(survey) = &mut self.frame.survey {
+            survey.base = survey.base.into_iter().chain(bounds.map(|bounds| bounds.min.y)).reduce(f64::min);
+        }
     }
 
     /// The value of a field that a step's line gives.
@@ -235,7 +249,7 @@ impl Stage<'_, '_> {
 
     /// A sun is marked at the point that gives its direction.
     fn marker_of_light(&mut self, step: &Step) -> Result<Option<Bounds>> {
-        let point = match self.lights.last().map(|light| light.source) {
+        let point = match self.lights.last().map(|light| light.source.clone()) {
             Some(LightSource::Point { position, .. }) => position,
             Some(LightSource::Sun { .. }) => {
                 let [x, y, z] = ["x", "y", "z"].map(|field| self.given_number(step, field));

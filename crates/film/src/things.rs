@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use flyby_animation::{Formula, Name, Value};
 use flyby_base::{Located as _, Result, fail};
+use flyby_passes::solids::Finish;
 use glam::{DAffine2, DAffine3, DQuat, DVec2, DVec3};
 
 use crate::batch::Batch;
@@ -12,6 +13,8 @@ use crate::{Axes, Bounds, Stage, Step, StepTraits, Thing, Word};
 /// The flags that take a thing out of the picture, and out of the reach of a pointer.
 pub const HIDDEN: &str = "hidden";
 pub const LOCKED: &str = "locked";
+/// The option that gives a solid a finish by name.
+pub const MADE_OF: &str = "made-of";
 
 /// The room between a thing and what it is placed by.
 const USUAL_GAP: f64 = 30.0;
@@ -166,9 +169,14 @@ impl Stage<'_, '_> {
         let pivot =
             DVec2::new(self.common(step, "pivot-x")?.unwrap_or(0.0), self.common(step, "pivot-y")?.unwrap_or(0.0));
         let is_on_screen = self.camera.lens == flyby_passes::Lens::Flat || step.traits.faces_viewer;
-        let is_turned = degrees != 0.0 || scale != 1.0;
+        let [about_x, about_y] = match is_on_screen {
+            true => [0.0; 2],
+            false => [self.common(step, "turn-x")?.unwrap_or(0.0), self.common(step, "turn-y")?.unwrap_or(0.0)],
+        };
+        let is_turned = [degrees, about_x, about_y] != [0.0; 3] || scale != 1.0;
         if is_turned && !is_on_screen {
-            let turn = DQuat::from_rotation_z((degrees % 360.0).to_radians());
+            let [x, y, z] = [about_x, about_y, degrees].map(|angle| (angle % 360.0).to_radians());
+            let turn = DQuat::from_rotation_z(z) * DQuat::from_rotation_y(y) * DQuat::from_rotation_x(x);
             self.transform(DAffine3::from_scale_rotation_translation(DVec3::splat(scale), turn, pivot.extend(0.0)))?;
             self.transform(DAffine3::from_translation(-pivot.extend(0.0)))?;
         }
@@ -205,7 +213,7 @@ impl Stage<'_, '_> {
         Ok(())
     }
 
-    /// Gives the pen the thing's own colour and opacity.
+    /// Gives the pen the thing's own colour, opacity and finish.
     fn take_surface(&mut self, step: &Step) -> Result<()> {
         let mut field = |field: &str| -> Result<Option<Value>> {
             let option = self.common_option(step, field).filter(|_| field != "color" || !step.traits.has_color);
@@ -225,6 +233,11 @@ impl Stage<'_, '_> {
         }
         if let Some(opacity) = opacity {
             self.pen.opacity = opacity.number()?.clamp(0.0, 1.0);
+        }
+        if let Some(finish) = self.common_word(step, MADE_OF).and_then(|name| Finish::named(&name.text.to_lowercase()))
+        {
+            self.pen.finish = finish;
+            self.pen.refinishes = true;
         }
         Ok(())
     }

@@ -9,52 +9,18 @@ use flyby_mesh::{Geometry, Mesh};
 use flyby_passes::solids::Balls;
 use flyby_passes::{Asset, AssetForm, Decoder, Need};
 use flyby_picture::{Heights, Profile, Raster, Relief, Texels, Texture};
-use glam::Vec2;
 
-use super::image;
-
-/// Two squares each way, so that `texture checker tile N N` has twice N.
-fn checker() -> Texels {
-    const SIDE: usize = 512;
-    let level = |index: usize| if (index % SIDE < SIDE / 2) == (index / SIDE < SIDE / 2) { 255 } else { 190 };
-    let rgba: Vec<u8> = (0..SIDE * SIDE).map(level).flat_map(|level| [level, level, level, 255]).collect();
-    Texels::from_srgb(SIDE, SIDE, &rgba)
-}
-
-/// The cover of Voyager's record, in the manner of the real one: the record, its signal, the pulsars and hydrogen.
-fn record() -> Texels {
-    const SIDE: usize = 256;
-    let pixel = |index: usize| {
-        let point = (Vec2::new((index % SIDE) as f32, (index / SIDE) as f32) + 0.5) * (2.0 / SIDE as f32) - 1.0;
-        let circle = |x: f32, y: f32, radius: f32| (point.distance(Vec2::new(x, y)) - radius).abs();
-        let stroke = |from: Vec2, along: Vec2| {
-            (point - from - along * ((point - from).dot(along) / along.length_squared()).clamp(0.0, 1.0)).length()
-        };
-        let pulsar = |at: u32| {
-            stroke(Vec2::new(-0.35, 0.42), Vec2::from_angle(at as f32 * 2.4) * (0.15 + (at * 7 % 5) as f32 * 0.05))
-        };
-        let wave = (point.y + 0.45 + 0.08 * libm::sinf(point.x * 50.0)).abs().max((point.x - 0.42).abs() - 0.24) * 0.4;
-        let frame = ((point - Vec2::new(0.42, 0.02)).abs() - Vec2::new(0.2, 0.15)).max_element().abs();
-        let marks = [
-            circle(-0.38, -0.35, 0.28),
-            circle(-0.38, -0.35, 0.02),
-            circle(0.3, 0.58, 0.07),
-            circle(0.52, 0.58, 0.07),
-            circle(0.0, 0.0, 0.95),
-            wave,
-            frame,
-        ];
-        let ink = (1.6 - marks.into_iter().chain((0..14).map(pulsar)).fold(1.0, f32::min) * 128.0).clamp(0.0, 1.0);
-        let [r, g, b] = [232.0, 184.0, 74.0].map(|gold| (gold * (1.0 - 0.55 * ink)) as u8);
-        [r, g, b, ((1.0 - point.length()) * 128.0 * 255.0) as u8]
-    };
-    Texels::from_srgb(SIDE, SIDE, &(0..SIDE * SIDE).flat_map(pixel).collect::<Vec<_>>())
-}
+use super::{image, panorama, patterns};
 
 fn picture(need: &Need, file: Option<&[u8]>) -> Result<::image::DynamicImage> {
     let name = need.id.builtin_name();
     match file.or_else(|| builtin::map_bytes(name?)) {
-        Some(bytes) if matches!(need.form, AssetForm::Texture(_) | AssetForm::Opaque(_) | AssetForm::Pixels) => {
+        Some(bytes)
+            if matches!(
+                need.form,
+                AssetForm::Texture(_) | AssetForm::Opaque(_) | AssetForm::Pixels | AssetForm::Panorama
+            ) =>
+        {
             image::decode(bytes, image::Meaning::Colors)
         }
         Some(bytes) => image::decode(bytes, image::Meaning::Numbers),
@@ -63,19 +29,24 @@ fn picture(need: &Need, file: Option<&[u8]>) -> Result<::image::DynamicImage> {
     }
 }
 
+fn generated_heights(name: &str) -> Option<Heights> {
+    match name {
+        builtin::FOIL => Some(patterns::foil()),
+        flyby_space::craters::NAME => Some(flyby_space::craters::generate()),
+        _ => None,
+    }
+}
+
 fn generated(name: &str) -> Option<Texels> {
     match name {
-        builtin::CHECKER => Some(checker()),
-        builtin::RECORD => Some(record()),
-        flyby_space::craters::NAME => {
-            let Heights { width, height, levels } = flyby_space::craters::generate();
+        builtin::CHECKER => Some(patterns::checker()),
+        builtin::RECORD => Some(patterns::record()),
+        _ if let Some(Heights { width, height, levels }) = generated_heights(name) => {
+            let greys = levels.iter().map(|level| (level >> 8) as u8);
             Some(Texels::from_levels(
                 width,
                 height,
-                &levels
-                    .iter()
-                    .flat_map(|level| [(level >> 8) as u8, (level >> 8) as u8, (level >> 8) as u8, 255])
-                    .collect::<Vec<_>>(),
+                &greys.flat_map(|grey| [grey, grey, grey, 255]).collect::<Vec<_>>(),
             ))
         }
         _ => flyby_space::generated_map(name),
@@ -112,9 +83,12 @@ pub fn decode(need: &Need, file: Option<&[u8]>) -> Result<Asset> {
             Asset::Texture(Arc::new(Texture::new(texels, wrap)))
         }
         (AssetForm::Heights | AssetForm::Relief { normals: false, .. }, None)
-            if need.id.builtin_name() == Some(flyby_space::craters::NAME) =>
+            if let Some(heights) = need.id.builtin_name().and_then(generated_heights) =>
         {
-            of_heights(need.form, flyby_space::craters::generate())
+            of_heights(need.form, heights)
+        }
+        (AssetForm::Panorama, _) if let Some(panorama) = panorama::decode(need, file)? => {
+            Asset::Panorama(Arc::new(panorama))
         }
         _ => of_picture(need.form, picture(need, file)?)?,
     })
@@ -151,12 +125,20 @@ pub(crate) fn of_picture(form: AssetForm, picture: ::image::DynamicImage) -> Res
     let width = picture.width() as usize;
     let height = picture.height() as usize;
     Ok(match form {
-        AssetForm::Texture(wrap) | AssetForm::Opaque(wrap) | AssetForm::Levels(wrap) => {
-            let has_alpha = picture.has_alpha() && !matches!(form, AssetForm::Opaque(_));
+        AssetForm::Texture(wrap)
+        | AssetForm::Opaque(wrap)
+        | AssetForm::Levels(wrap)
+        | AssetForm::OpaqueLevels(wrap) => {
+            let has_alpha = picture.has_alpha() && matches!(form, AssetForm::Texture(_) | AssetForm::Levels(_));
             let samples = if has_alpha { picture.into_rgba8().into_raw() } else { picture.into_rgb8().into_raw() };
-            let is_srgb = !matches!(form, AssetForm::Levels(_));
+            let is_srgb = matches!(form, AssetForm::Texture(_) | AssetForm::Opaque(_));
             Asset::Texture(Arc::new(Texture::of_samples(width, height, samples, is_srgb, wrap)))
         }
+        AssetForm::Alpha(wrap) => {
+            let samples = picture.into_rgba8().pixels().flat_map(|pixel| [pixel[3]; 3]).collect();
+            Asset::Texture(Arc::new(Texture::of_samples(width, height, samples, false, wrap)))
+        }
+        AssetForm::Panorama => Asset::Panorama(Arc::new(panorama::of_picture(picture))),
         AssetForm::Relief { wrap, normals: true } => {
             Asset::Relief(Arc::new(Relief::of_normals(width, height, &picture.into_rgb8(), wrap)))
         }

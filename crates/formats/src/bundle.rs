@@ -21,17 +21,17 @@ fn is_litter(name: &str) -> bool {
     name.starts_with("__MACOSX/") || name.rsplit('/').next() == Some(".DS_Store")
 }
 
-/// The files by path. Sizes are checked before anything is expanded.
-pub fn unpack(bytes: &[u8]) -> Result<BTreeMap<String, Vec<u8>>> {
-    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+/// The files of a ZIP by path. Sizes are checked before anything is expanded.
+pub(crate) fn expand(bytes: &[u8], damaged: &dyn Fn(&dyn ToString) -> Error) -> Result<BTreeMap<String, Vec<u8>>> {
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(&error))?;
     if archive.len() > limits::BUNDLE_FILES {
         fail!("it holds more than {} files; remove some", limits::BUNDLE_FILES);
     }
     let mut wanted = Vec::new();
     let mut total = 0u64;
     for index in 0..archive.len() {
-        let entry = archive.by_index_raw(index).map_err(damaged)?;
-        let name = entry.name().map_err(damaged)?.to_string();
+        let entry = archive.by_index_raw(index).map_err(|error| damaged(&error))?;
+        let name = entry.name().map_err(|error| damaged(&error))?.to_string();
         if name.split(['/', '\\']).any(|part| part == "..") || resolve("", &name).is_err() || entry.is_symlink() {
             fail!("it holds {}, which leads outside the film's folder; it is not safe to open", quoted(&name));
         }
@@ -45,21 +45,28 @@ pub fn unpack(bytes: &[u8]) -> Result<BTreeMap<String, Vec<u8>>> {
         }
     }
 
-    // A folder zipped by hand has its own name at the start of every path.
-    let roots = wanted
-        .iter()
-        .filter_map(|(_, path, _)| path.strip_suffix(ENTRY))
-        .filter(|root| root.is_empty() || root.ends_with('/'));
-    let root = roots.min_by_key(|root| root.len()).unwrap_or_default().to_owned();
     let mut files = BTreeMap::new();
     for (index, path, size) in wanted {
         let mut contents = Vec::new();
-        archive.by_index(index).map_err(damaged)?.take(size + 1).read_to_end(&mut contents).map_err(damaged)?;
+        let entry = archive.by_index(index).map_err(|error| damaged(&error))?;
+        entry.take(size + 1).read_to_end(&mut contents).map_err(|error| damaged(&error))?;
         if contents.len() as u64 != size {
-            return Err(damaged(format!("{} is not the size that it claims", quoted(&path))));
+            return Err(damaged(&format!("{} is not the size that it claims", quoted(&path))));
         }
-        files.insert(path.strip_prefix(&root).unwrap_or(&path).to_owned(), contents);
+        files.insert(path, contents);
     }
+    Ok(files)
+}
+
+/// The files of a film by path.
+pub fn unpack(bytes: &[u8]) -> Result<BTreeMap<String, Vec<u8>>> {
+    let files = expand(bytes, &|cause| damaged(cause.to_string()))?;
+    // A folder zipped by hand has its own name at the start of every path.
+    let roots =
+        files.keys().filter_map(|path| path.strip_suffix(ENTRY)).filter(|root| root.is_empty() || root.ends_with('/'));
+    let root = roots.min_by_key(|root| root.len()).unwrap_or_default().to_owned();
+    let within = |(path, contents): (String, _)| (path.strip_prefix(&root).unwrap_or(&path).to_owned(), contents);
+    let mut files: BTreeMap<_, _> = files.into_iter().map(within).collect();
     files.remove(MANIFEST).map_or(Ok(()), |manifest| check_format(&manifest))?;
     if !files.contains_key(ENTRY) {
         fail!("it has no {ENTRY}; give the film's first script that name");

@@ -5,17 +5,47 @@ use flyby_model::{Model, compiled};
 use flyby_passes::solids::Lettering;
 use flyby_text::{Align, Block, Font};
 use glam::{DAffine2, DVec2};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub(crate) fn decode(file: &[u8]) -> Result<Model> {
     compiled::decode(file, &|version, json| {
-        if version == 1 && json.contains("\"letters\"") { from_first(json) } else { None }
+        let mut model: Value = (version < compiled::VERSION).then(|| serde_json::from_str(json).ok())??;
+        if version == 1 {
+            from_first(&mut model)?;
+        }
+        from_second(&mut model)?;
+        Some(model.to_string())
     })
 }
 
+/// Version 2 gave a material up to four images, which all lay on it in one way. Version 3 has a list of maps.
+fn from_second(model: &mut Value) -> Option<()> {
+    let pieces = model.get_mut("pieces")?.as_array_mut()?;
+    for material in pieces.iter_mut().filter_map(|piece| piece.pointer_mut("/solid/material")?.as_object_mut()) {
+        let [across, down, left, top]: [f32; 4] = serde_json::from_value(material.remove("tiles")?).ok()?;
+        let edges = match material.remove("wrap")?.as_str()? {
+            "flat" => ["clamp", "clamp"],
+            "globe" => ["repeat", "pole"],
+            _ => ["repeat", "repeat"],
+        };
+        let map = |role: &str, image: &Value, strength: &Value| {
+            let transform = [across, 0.0, 0.0, down, left, top];
+            json!({ "role": role, "image": image, "strength": strength, "transform": transform, "edges": edges })
+        };
+        let mut maps = Vec::new();
+        for (field, role) in [("texture", "color"), ("matte", "matte"), ("finish_map", "finish")] {
+            maps.extend(material.remove(field).map(|image| map(role, &image, &json!(1))));
+        }
+        if let Some(bump) = material.remove("bump") {
+            maps.push(map(if bump["normals"] == true { "normals" } else { "heights" }, &bump["image"], &bump["depth"]));
+        }
+        material.insert("maps".into(), maps.into());
+    }
+    Some(())
+}
+
 /// Version 1 held the text of solid letters, where version 2 holds their outlines.
-fn from_first(json: &str) -> Option<String> {
-    let mut model: Value = serde_json::from_str(json).ok()?;
+fn from_first(model: &mut Value) -> Option<()> {
     let pieces = model.get_mut("pieces")?.as_array_mut()?;
     for letters in pieces.iter_mut().filter_map(|piece| piece.pointer_mut("/solid/shape/letters")) {
         let font = Font::default();
@@ -30,5 +60,5 @@ fn from_first(json: &str) -> Option<String> {
         let runs = Lettering::of(&setting.marks, DAffine2::from_scale(DVec2::splat(1.0 / capital)));
         *letters = serde_json::from_str(&serde_json::to_string(&runs).ok()?).ok()?;
     }
-    Some(model.to_string())
+    Some(())
 }

@@ -14,6 +14,7 @@ use flyby_mesh::patch::Patch;
 use flyby_model::{Figures, Model, compiled, reading};
 use flyby_molecule::Molecule;
 use flyby_passes::{AssetForm, Need, solids};
+use flyby_picture::Radiance;
 use flyby_text::Face;
 use glam::{DVec2, DVec3};
 use serde_json::json;
@@ -29,6 +30,12 @@ pub enum Contents {
         /// A still image has none.
         frames: Arc<[image::AnimationFrame]>,
         skipped: Option<String>,
+    },
+    /// An image of any brightness, packed for the render workers.
+    Radiance {
+        id: AssetId,
+        packed: Arc<[u8]>,
+        size: [u32; 2],
     },
     Font(Arc<Face>),
     Model(Arc<Model>),
@@ -105,8 +112,16 @@ fn read(file: &File, neighbours: &mut NamedFiles, fonts: &OwnFonts) -> Result<Co
     }
     let model = match &*ending {
         _ if compiled::is_compiled(bytes) || ending == compiled::ENDING => super::compiled::decode(bytes)?,
-        "obj" | "stl" | "gltf" | "bpt" => read_model(&ending, bytes, neighbours)?,
-        "glb" => read_model("gltf", bytes, neighbours)?,
+        "obj" | "stl" | "gltf" | "glb" | "vrm" | "ply" | "bpt" => {
+            read_model(&ending, bytes, &mut |path| neighbours.get(path).map(|file| file.bytes.to_vec()))?
+        }
+        "zip" => super::model_zip::read(bytes)?,
+        "hdr" | "exr" => {
+            let packed = readers::read_image(&ending, bytes)?;
+            let Some(Radiance(texels)) = Radiance::decode(&packed) else { fail!("it has no pixels; save it again") };
+            let size = [texels.width as u32, texels.height as u32];
+            return Ok(Contents::Radiance { id: AssetId::of_bytes(&packed), packed: packed.into(), size });
+        }
         "svg" | "svgz" => return Ok(Contents::Art(Arc::new(art::svg(bytes, fonts, neighbours)?))),
         _ if ["pdb", "ent"].contains(&ending.trim_end_matches(|c: char| c.is_ascii_digit())) => {
             return Ok(Contents::Molecule(Arc::new(super::molecule::read("pdb", bytes)?)));
@@ -122,7 +137,7 @@ fn read(file: &File, neighbours: &mut NamedFiles, fonts: &OwnFonts) -> Result<Co
                 columns: super::table::columns(bytes)?,
             })));
         }
-        "gz" | "zip" | "7z" | "rar" => fail!("it is compressed; unpack it first"),
+        "gz" | "7z" | "rar" => fail!("it is compressed; unpack it first"),
         "mp4" | "m4v" | "mov" | "webm" | "mkv" | "avi" | "wmv" => {
             fail!("it is a video, which Flyby does not read; save its sound as WAV or MP3, or a frame of it as PNG")
         }
@@ -137,8 +152,8 @@ fn read(file: &File, neighbours: &mut NamedFiles, fonts: &OwnFonts) -> Result<Co
         "ai" | "eps" | "pdf" => fail!("Flyby does not read .{ending} files; save it as plain SVG"),
         "fly" | "scm" => fail!("it is a script; run it with load"),
         "mtl" | "bin" => fail!("it is part of a model; use the .obj or .gltf file that names it"),
-        "fbx" | "blend" | "dae" | "3ds" | "ply" | "usdz" | "3mf" | "step" | "stp" => {
-            fail!("Flyby does not read .{ending} files; export it as GLB, glTF, OBJ or STL")
+        "fbx" | "blend" | "dae" | "3ds" | "usdz" | "3mf" | "step" | "stp" => {
+            fail!("Flyby does not read .{ending} files; export it as GLB, glTF, OBJ, PLY or STL")
         }
         _ => {
             let (width, height) = image::size(bytes)?;
@@ -158,10 +173,16 @@ fn read(file: &File, neighbours: &mut NamedFiles, fonts: &OwnFonts) -> Result<Co
     Ok(Contents::Model(Arc::new(model)))
 }
 
-fn read_model(kind: &str, bytes: &[u8], neighbours: &mut NamedFiles) -> Result<Model> {
+/// `neighbour` gives a file that the model names.
+pub(crate) fn read_model(
+    kind: &str,
+    bytes: &[u8],
+    neighbour: &mut dyn FnMut(&str) -> Option<Vec<u8>>,
+) -> Result<Model> {
     let mut skipped = Vec::new();
     let file = readers::read_model(kind, bytes, &mut |question, about| match question {
-        reading::NEIGHBOUR => neighbours.get(str::from_utf8(about).ok()?).map(|file| file.bytes.to_vec()),
+        reading::NEIGHBOUR => neighbour(str::from_utf8(about).ok()?),
+        reading::TRANSCODED => readers::read_image("ktx2", about).ok(),
         reading::IMAGE_FAULT => {
             image::decode(about, image::Meaning::Numbers).err().map(|error| error.to_string().into_bytes())
         }
@@ -181,6 +202,7 @@ fn read_model(kind: &str, bytes: &[u8], neighbours: &mut NamedFiles) -> Result<M
 pub fn measured(mut model: Model) -> Result<Model> {
     model.check()?;
     let mut figures = Figures { triangles: 0, area: 0.0, min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+    let mut wires = 0;
     for (solid, _) in model.posed(&model.at_rest()) {
         let decode = |need: &Need| asset::decode(need, model.assets.get(&need.id).map(|bytes| &**bytes));
         let geometry = solids::tessellate::geometry(
@@ -198,8 +220,18 @@ pub fn measured(mut model: Model) -> Result<Model> {
             figures.min = figures.min.min(a).min(b).min(c);
             figures.max = figures.max.max(a).max(b).max(c);
         }
+        if let solids::Shape::Wires { .. } = solid.shape {
+            wires += geometry.guides.len();
+            for end in geometry.guides.as_flattened().iter().map(|end| point(*end)) {
+                figures.min = figures.min.min(end);
+                figures.max = figures.max.max(end);
+            }
+        }
+        if wires > limits::MESH_WIRES {
+            fail!("it has more than {} lines and points, with every copy counted; thin it out", limits::MESH_WIRES);
+        }
     }
-    if figures.triangles == 0 {
+    if figures.triangles == 0 && wires == 0 {
         let skipped: String = model.skipped.iter().map(|what| format!(", only {what}")).take(1).collect();
         fail!("it has no faces{skipped}; export it as a mesh");
     }
@@ -218,6 +250,7 @@ impl Contents {
                 let count = last.map(|_| frames.len());
                 json!({ "width": width, "height": height, "frames": count, "seconds": last.map(|frame| frame.end_seconds), "skipped": skipped.as_slice() })
             }
+            Self::Radiance { size: [width, height], .. } => json!({ "width": width, "height": height }),
             Self::Font(face) => {
                 json!({ "family": face.family(), "weight": face.weight, "characters": face.characters() })
             }
@@ -263,6 +296,8 @@ impl Contents {
                 json!({
                     "triangles": triangles, "area": area, "min": min, "max": max, "patches": (patches > 0).then_some(patches),
                     "clips": clips.collect::<Vec<_>>(), "morphs": targets,
+                    "lights": (!model.lights.is_empty()).then_some(model.lights.len()),
+                    "cameras": model.cameras.iter().map(|camera| &camera.name).collect::<Vec<_>>(),
                     "nodes": model.nodes.iter().map(|node| Model::symbol(&node.name)).collect::<Vec<_>>(), "skipped": model.skipped,
                 })
             }

@@ -16,6 +16,9 @@ extern "C" {
     #[wasm_bindgen(catch, js_name = flybyReadArt)]
     fn ask_page_for_art(kind: &str, request: &[u8]) -> std::result::Result<Vec<u8>, wasm_bindgen::JsValue>;
 
+    #[wasm_bindgen(catch, js_name = flybyReadImage)]
+    fn ask_page_for_image(kind: &str, bytes: &[u8]) -> std::result::Result<Vec<u8>, wasm_bindgen::JsValue>;
+
     #[wasm_bindgen(catch, js_name = flybyReadModel)]
     fn ask_page_for_model(
         kind: &str,
@@ -39,6 +42,13 @@ fn refusal(thrown: wasm_bindgen::JsValue) -> Error {
 #[cfg(target_arch = "wasm32")]
 pub(crate) fn read_model(kind: &str, bytes: &[u8], host: &mut flyby_model::reading::Host) -> Result<Vec<u8>> {
     ask_page_for_model(kind, bytes, &mut |question, about| host(question, &about)).map_err(refusal)
+}
+
+pub(crate) fn read_image(kind: &str, bytes: &[u8]) -> Result<Vec<u8>> {
+    #[cfg(target_arch = "wasm32")]
+    return ask_page_for_image(kind, bytes).map_err(refusal);
+    #[cfg(not(target_arch = "wasm32"))]
+    flyby_image_readers::read(kind, bytes)
 }
 
 pub(crate) fn read_art(kind: &str, request: &[u8]) -> Result<Vec<u8>> {

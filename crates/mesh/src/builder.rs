@@ -182,6 +182,7 @@ impl Geometry {
 
     pub(crate) fn copy_vertex(&mut self, index: usize) -> &mut Vertex {
         self.colors.extend(self.colors.get(index).copied());
+        self.second_uvs.extend(self.second_uvs.get(index).copied());
         self.bindings.extend(self.bindings.get(index).copied());
         self.targets.iter_mut().for_each(|target| target.push(target[index]));
         self.vertices.push_mut(self.vertices[index])
@@ -203,6 +204,7 @@ impl Geometry {
         Self {
             vertices: pick(&self.vertices, &kept),
             colors: pick(&self.colors, &kept),
+            second_uvs: pick(&self.second_uvs, &kept),
             bindings: pick(&self.bindings, &kept),
             targets: self.targets.iter().map(|target| pick(target, &kept)).collect(),
             ..self

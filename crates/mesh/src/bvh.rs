@@ -1,6 +1,7 @@
 //! A tree of boxes, which four rays walk together.
 
-use flyby_picture::lanes::{Lanes, Lanes3, ONE, ZERO, splat};
+use arrayvec::ArrayVec;
+use flyby_picture::lanes::{Each, Lanes, Lanes3, ONE, ZERO, splat};
 use glam::Vec3A;
 
 use super::Bounds;
@@ -16,7 +17,9 @@ struct BvhNode {
     /// A leaf's first item, or else the first of two children.
     first: u32,
     /// 0 unless it is a leaf.
-    count: u32,
+    count: u16,
+    /// Along this axis, its first child lies before its second.
+    axis: u16,
 }
 
 #[derive(Clone)]
@@ -77,8 +80,9 @@ impl Bin {
     }
 }
 
-/// Sorts items and their boxes into two runs by the surface-area heuristic, and returns the length of the first.
-fn divide(items: &mut [u32], boxes: &mut [WideBox]) -> Option<usize> {
+/// Sorts items and their boxes into two runs by the surface-area heuristic, and returns the length of the first
+/// and the axis that parts them.
+fn divide(items: &mut [u32], boxes: &mut [WideBox]) -> Option<(usize, usize)> {
     let mut spread = WideBox::EMPTY;
     for bounds in boxes.iter() {
         spread = spread.with(WideBox { min: bounds.centre(), max: bounds.centre() });
@@ -122,30 +126,30 @@ fn divide(items: &mut [u32], boxes: &mut [WideBox]) -> Option<usize> {
             middle += 1;
         }
     }
-    (1..items.len()).contains(&middle).then_some(middle)
+    (1..items.len()).contains(&middle).then_some((middle, best_axis))
 }
 
 impl Bvh {
     pub fn new(boxes: &[Bounds], most_in_leaf: usize) -> Self {
-        let leaf =
-            |first: usize, count: usize| BvhNode { bounds: Bounds::EMPTY, first: first as u32, count: count as u32 };
+        let blank = BvhNode { bounds: Bounds::EMPTY, first: 0, count: 0, axis: 0 };
         let mut items: Vec<u32> = (0..boxes.len() as u32).collect();
         // These move with the items, so that each run of them is read in order.
         let mut sorted: Vec<WideBox> =
             boxes.iter().map(|bounds| WideBox { min: bounds.min.into(), max: bounds.max.into() }).collect();
-        let mut nodes: Vec<BvhNode> = (!boxes.is_empty()).then(|| leaf(0, boxes.len())).into_iter().collect();
-        let mut waiting: Vec<(usize, usize)> = nodes.iter().map(|_| (0, 0)).collect();
-        while let Some((index, depth)) = waiting.pop() {
-            let first = nodes[index].first as usize;
-            let count = nodes[index].count as usize;
-            if count > most_in_leaf {
-                let run = first..first + count;
-                let careful = (depth < CAREFUL_DEPTH).then(|| divide(&mut items[run.clone()], &mut sorted[run]));
-                let middle = careful.flatten().unwrap_or(count / 2);
-                nodes[index] = leaf(nodes.len(), 0);
-                waiting.extend([(nodes.len(), depth + 1), (nodes.len() + 1, depth + 1)]);
-                nodes.extend([leaf(first, middle), leaf(first + middle, count - middle)]);
+        let mut nodes = vec![blank; usize::from(!boxes.is_empty())];
+        let mut waiting: Vec<_> = nodes.iter().map(|_| (0, 0, 0..boxes.len())).collect();
+        while let Some((index, depth, run)) = waiting.pop() {
+            if run.len() <= most_in_leaf {
+                nodes[index] = BvhNode { first: run.start as u32, count: run.len() as u16, ..blank };
+                continue;
             }
+            let careful = (depth < CAREFUL_DEPTH).then(|| divide(&mut items[run.clone()], &mut sorted[run.clone()]));
+            let (length, axis) = careful.flatten().unwrap_or((run.len() / 2, 0));
+            let middle = run.start + length;
+            nodes[index] = BvhNode { first: nodes.len() as u32, axis: axis as u16, ..blank };
+            waiting
+                .extend([(nodes.len(), depth + 1, run.start..middle), (nodes.len() + 1, depth + 1, middle..run.end)]);
+            nodes.extend([blank; 2]);
         }
         Self { nodes, items }.fitted(boxes)
     }
@@ -172,14 +176,34 @@ impl Bvh {
 
     /// Calls `meet` with each item that a ray may touch, until all the rays have ended.
     #[inline(always)]
-    pub fn walk(&self, probe: &mut RayPacket, mut meet: impl FnMut(usize, &mut RayPacket)) {
+    pub fn walk(&self, probe: &mut RayPacket, meet: impl FnMut(usize, &mut RayPacket)) {
+        self.walk_by(probe, |_| 0, meet);
+    }
+
+    /// The same, but nearer items mostly come first, so that a ray which `meet` shortens passes over those behind.
+    #[inline(always)]
+    pub fn walk_near_first(&self, probe: &mut RayPacket, meet: impl FnMut(usize, &mut RayPacket)) {
+        let Lanes3 { x, y, z } = probe.direction;
+        let first_ray = probe.length.simd_gt(ZERO).to_bitmask().trailing_zeros() % 4;
+        let runs_back = [x, y, z, ZERO].each(|part| part.to_bitmask() >> first_ray & 1);
+        self.walk_by(probe, |axis| runs_back[usize::from(axis) % 4], meet);
+    }
+
+    /// `first_child` says which of two to enter first, from the axis that parts them.
+    #[inline(always)]
+    fn walk_by(
+        &self,
+        probe: &mut RayPacket,
+        first_child: impl Fn(u16) -> u32,
+        mut meet: impl FnMut(usize, &mut RayPacket),
+    ) {
         // A ray along a box's face would otherwise multiply infinity by zero.
         let inverse = |part: Lanes| ONE / (part.abs().fast_max(splat(1e-20)) ^ (part & splat(-0.0)));
         let Lanes3 { x, y, z } = probe.direction;
         let origin = probe.origin;
         let per_step = Lanes3 { x: inverse(x), y: inverse(y), z: inverse(z) };
-        let mut stack = [0; MOST_DEPTH];
-        let mut depth = 0;
+        // Clearing a plain array would take WebAssembly longer than most walks do.
+        let mut stack = ArrayVec::<u32, MOST_DEPTH>::new();
         let mut next = 0;
         while let Some(node) = self.nodes.get(next as usize) {
             let a = (Lanes3::from(node.bounds.min) - origin) * per_step;
@@ -189,9 +213,9 @@ impl Bvh {
                 a.x.fast_max(b.x).fast_min(a.y.fast_max(b.y)).fast_min(a.z.fast_max(b.z).fast_min(probe.length));
             if enter.simd_le(leave * 1.000_001).any() {
                 if node.count == 0 {
-                    stack[depth % MOST_DEPTH] = node.first + 1;
-                    depth += 1;
-                    next = node.first;
+                    let nearer = first_child(node.axis);
+                    stack.push(node.first + 1 - nearer);
+                    next = node.first + nearer;
                     continue;
                 }
                 for &item in &self.items[node.first as usize..][..node.count as usize] {
@@ -201,11 +225,8 @@ impl Bvh {
                     return;
                 }
             }
-            if depth == 0 {
-                return;
-            }
-            depth -= 1;
-            next = stack[depth % MOST_DEPTH];
+            let Some(waiting) = stack.pop() else { return };
+            next = waiting;
         }
     }
 }

@@ -1,4 +1,5 @@
-//! A geometry as bytes: six counts, then each list as it lies in memory, little-endian.
+//! A geometry as bytes: six counts, then each list as it lies in memory, little-endian. Second texture coordinates
+//! come last and have no count, since the first formats lack them.
 //!
 //! Compiled models store this, so a change to it needs a new version of their format.
 
@@ -16,12 +17,13 @@ fn take<T: Pod>(bytes: &mut &[u8], count: u32) -> Result<Vec<T>> {
 
 impl Geometry {
     pub fn encode(&self) -> Vec<u8> {
-        let Self { vertices, triangles, colors, bindings, targets, guides } = self;
+        let Self { vertices, triangles, colors, second_uvs, bindings, targets, guides } = self;
         let counts = [vertices.len(), triangles.len(), colors.len(), bindings.len(), guides.len(), targets.len()];
         let counts = counts.map(|count| count as u32);
         let mut lists: Vec<&[u8]> = vec![cast_slice(&counts), cast_slice(vertices), cast_slice(triangles)];
         lists.extend([cast_slice::<_, u8>(colors), cast_slice(bindings), cast_slice(guides)]);
         lists.extend(targets.iter().map(|target| cast_slice::<_, u8>(target)));
+        lists.push(cast_slice(second_uvs));
         lists.concat()
     }
 
@@ -38,6 +40,7 @@ impl Geometry {
             bindings: take(bytes, bindings)?,
             guides: take(bytes, guides)?,
             targets: (0..targets).map(|_| take(bytes, vertices)).collect::<Result<_>>()?,
+            second_uvs: if bytes.is_empty() { Vec::new() } else { take(bytes, vertices)? },
         };
         geometry.check().map(|()| geometry)
     }
@@ -50,8 +53,12 @@ impl Geometry {
         }
         let weights = self.bindings.iter().flat_map(|binding| &binding.weights);
         let moves = self.targets.iter().flat_map(|target| cast_slice::<_, f32>(target));
-        let mut numbers =
-            cast_slice(&self.vertices).iter().chain(self.colors.as_flattened()).chain(weights).chain(moves);
+        let mut numbers = cast_slice(&self.vertices)
+            .iter()
+            .chain(self.colors.as_flattened())
+            .chain(weights)
+            .chain(moves)
+            .chain(self.second_uvs.as_flattened());
         if let Some(number) = numbers.find(|number: &&f32| number.is_nan() || number.abs() > 1e15) {
             fail!("a vertex holds the number {number}, and the limit is 1e15");
         }

@@ -123,7 +123,8 @@ impl Mesh {
         let triangles = rest.triangles.clone();
         let colors = rest.colors.clone();
         let guides = rest.guides.clone();
-        let geometry = Geometry { vertices, triangles, colors, guides, ..Geometry::default() };
+        let second_uvs = rest.second_uvs.clone();
+        let geometry = Geometry { vertices, triangles, colors, second_uvs, guides, ..Geometry::default() };
         // A deformation may turn part of a surface inside out.
         let bounds = geometry.bounds();
         let surfaces = self.surfaces.clone();
@@ -200,6 +201,9 @@ impl Geometry {
         vertex.v = vertex.v.midpoint(other.v);
         if !self.colors.is_empty() {
             self.colors[index] = std::array::from_fn(|part| self.colors[a][part].midpoint(self.colors[b][part]));
+        }
+        if !self.second_uvs.is_empty() {
+            self.second_uvs[index] = [0, 1].map(|axis| self.second_uvs[a][axis].midpoint(self.second_uvs[b][axis]));
         }
         for target in &mut self.targets {
             target[index] = [0, 1].map(|part| Vec3::midpoint(target[a][part], target[b][part]));

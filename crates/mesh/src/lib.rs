@@ -48,6 +48,8 @@ pub struct Geometry {
     pub triangles: Vec<[u32; 3]>,
     /// Linear, with straight alpha.
     pub colors: Vec<[f32; 4]>,
+    /// Second texture coordinates, such as those of a map of baked shadows.
+    pub second_uvs: Vec<[f32; 2]>,
     pub bindings: Vec<SkinWeights>,
     /// For each morph target, how far each position and normal moves.
     pub targets: Vec<Vec<[Vec3; 2]>>,

@@ -4,6 +4,7 @@ mod gltf;
 mod neighbours;
 mod obj;
 mod patches;
+mod ply;
 mod stl;
 
 use flyby_base::{Result, fail, limits};
@@ -11,13 +12,14 @@ use flyby_model::compiled;
 use flyby_model::reading::Host;
 use neighbours::Neighbours;
 
-/// Reads a file of a kind: `obj`, `stl`, `gltf` or `bpt`.
+/// Reads a file of a kind: `obj`, `stl`, `ply`, `gltf`, `glb`, `vrm` or `bpt`.
 pub fn read<'a>(kind: &str, bytes: &[u8], host: &'a mut Host<'a>) -> Result<Vec<u8>> {
     let neighbours = &mut Neighbours { host };
     let model = match kind {
         "obj" => obj::read(bytes, neighbours)?,
         "stl" => stl::read(bytes)?,
-        "gltf" => gltf::read(bytes, neighbours)?,
+        "ply" => ply::read(bytes, neighbours)?,
+        "gltf" | "glb" | "vrm" => gltf::read(bytes, neighbours)?,
         "bpt" => patches::read(bytes)?,
         _ => fail!("there is no reader for {kind}"),
     };
@@ -40,6 +42,13 @@ pub fn read_model(kind: &str, bytes: &[u8], host: &js_sys::Function) -> std::res
 fn count_triangles(triangles: usize) -> Result<()> {
     if triangles > limits::MESH_TRIANGLES {
         fail!("it has more than {} triangles; simplify it", limits::MESH_TRIANGLES);
+    }
+    Ok(())
+}
+
+fn count_wires(wires: usize) -> Result<()> {
+    if wires > limits::MESH_WIRES {
+        fail!("it has more than {} lines and points; thin it out", limits::MESH_WIRES);
     }
     Ok(())
 }

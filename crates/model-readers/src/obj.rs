@@ -7,9 +7,9 @@ use flyby_base::asset::plain_text;
 use flyby_base::{Error, Result, fail, limits, quoted};
 use flyby_mesh::{Builder, CREASE, Corner};
 use flyby_model::{Model, Piece};
-use flyby_passes::solids::{Bump, Finish, Material};
+use flyby_passes::solids::{Bump, Finish, Map, MapRole, Material};
 use flyby_picture::linear_from_srgb;
-use glam::{Vec2, Vec3};
+use glam::{Affine2, Vec2, Vec3};
 use tobj::{LoadError, LoadOptions};
 
 use crate::{Neighbours, count_triangles};
@@ -82,6 +82,7 @@ fn material(own: &tobj::Material, neighbours: &mut Neighbours, model: &mut Model
     let mut image = |statement: Option<&String>| neighbours.image(&map_statement(statement?).0, model);
     let texture = image(own.diffuse_texture.as_ref());
     let matte = image(own.dissolve_texture.as_ref());
+    let glow_map = image(own.unknown_param.get("map_Ke"));
     let bump = image(own.normal_texture.as_ref().or(own.unknown_param.get("norm"))).map(|image| {
         // Exporters put either kind of image here. A normal map is blue all over.
         let normals = neighbours.is_normal_map(&model.assets[&image]);
@@ -95,11 +96,16 @@ fn material(own: &tobj::Material, neighbours: &mut Neighbours, model: &mut Model
     });
     let others = [&own.ambient_texture, &own.specular_texture, &own.shininess_texture].into_iter().flatten();
     let others = others.chain(
-        own.unknown_param.iter().filter(|(name, _)| name.starts_with("map_") || *name == "disp").map(|entry| entry.1),
+        own.unknown_param
+            .iter()
+            .filter(|(name, _)| name.starts_with("map_") && *name != "map_Ke" || *name == "disp")
+            .map(|entry| entry.1),
     );
     for statement in others.filter(|&other| Some(other) != own.diffuse_texture.as_ref()).collect::<BTreeSet<_>>() {
-        model
-            .skip(format!("the map {}, which is not of colour, bumps or opacity", quoted(&map_statement(statement).0)));
+        model.skip(format!(
+            "the map {}, which is not of colour, glow, bumps or opacity",
+            quoted(&map_statement(statement).0)
+        ));
     }
 
     let placing = own.diffuse_texture.as_deref().map(|statement| map_statement(statement).1).unwrap_or_default();
@@ -120,23 +126,30 @@ fn material(own: &tobj::Material, neighbours: &mut Neighbours, model: &mut Model
     let rough =
         own.shininess.filter(|shininess| *shininess > 0.0).map(|exponent| (2.0 / (exponent + 2.0)).sqrt().sqrt());
     let shine = own.specular.map_or(1.0, |color| sound(Vec3::from(color).max_element()) * 2.0);
+    let glow = own.emissive.map_or(Vec3::ZERO, |parts| parts.map(sound).into());
+    let has_texture = texture.is_some();
+    let has_glow_map = glow_map.is_some();
+    // An image that is both the texture and the matte has its opacity in its alpha.
+    let matte = matte.filter(|matte| Some(matte) != texture.as_ref());
+    let images = [(MapRole::Color, texture), (MapRole::Matte, matte), (MapRole::Glow, glow_map)];
+    let maps =
+        images.into_iter().filter_map(|(role, image)| Some(Map::new(role, image?))).chain(bump.map(Map::of_bump));
+    let transform = Affine2::from_scale_angle_translation(scale, 0.0, Vec2::new(shift.x, 1.0 - scale.y - shift.y));
+    let maps = maps.map(|map| Map { transform, ..map }).collect();
     Material {
-        color: if texture.is_some() && diffuse == Vec3::ZERO { Vec3::ONE } else { diffuse }.extend(1.0) * opacity,
+        color: if has_texture && diffuse == Vec3::ZERO { Vec3::ONE } else { diffuse }.extend(1.0) * opacity,
         finish: Finish {
             rough: extra("Pr").or(rough).unwrap_or(0.4),
             metal: extra("Pm").unwrap_or(0.0),
             shine,
-            unlit: 0.0,
+            ..Finish::PAINT
         },
-        glow: own
-            .emissive
-            .filter(|_| !own.unknown_param.contains_key("map_Ke"))
-            .map_or(Vec3::ZERO, |parts| parts.map(sound).into()),
-        // An image that is both the texture and the matte has its opacity in its alpha.
-        matte: matte.filter(|matte| Some(matte) != texture.as_ref()),
-        tiles: glam::Vec4::new(scale.x, scale.y, shift.x, 1.0 - scale.y - shift.y),
-        texture,
-        bump,
+        glow: match (glow, has_glow_map) {
+            (_, false) if own.unknown_param.contains_key("map_Ke") => Vec3::ZERO,
+            (Vec3::ZERO, true) => Vec3::ONE,
+            _ => glow,
+        },
+        maps,
         ..Material::default()
     }
 }

@@ -2,19 +2,25 @@
 
 mod clip;
 pub mod compiled;
+mod equipment;
 pub mod reading;
 pub mod seams;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 pub use clip::{Channel, ChannelInterpolation, Clip, Property};
+pub use equipment::{Lamp, Viewfinder};
 use flyby_base::asset::AssetId;
 use flyby_base::{Result, fail, limits};
 use flyby_mesh::Geometry;
 use flyby_passes::solids::{Material, Shape, Solid};
 use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
+
+/// A file gives its lines and points no size, so they get these, in the units of a flat layer.
+const LINE_WIDTH: f32 = 2.0;
+const DOT_WIDTH: f32 = 4.0;
 
 /// A compiled model stores this as JSON, so a change to it, or to what it holds, must still read earlier files.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -25,6 +31,8 @@ pub struct Model {
     pub pieces: Vec<Piece>,
     pub skins: Vec<Vec<Joint>>,
     pub clips: Vec<Clip>,
+    pub lights: Vec<Lamp>,
+    pub cameras: Vec<Viewfinder>,
     /// These are measured with the model at rest.
     pub figures: Figures,
     /// The meshes, patches and images that its pieces name.
@@ -104,6 +112,13 @@ impl Model {
         Ok((!geometry.triangles.is_empty()).then(|| Shape::Mesh(self.keep(geometry.encode()))))
     }
 
+    /// The guides of a geometry, as lines and dots. `None` if it has none.
+    pub fn keep_wires(&mut self, geometry: &Geometry) -> Result<Option<Shape>> {
+        geometry.check()?;
+        let width = if geometry.guides.iter().all(|[from, to]| from == to) { DOT_WIDTH } else { LINE_WIDTH };
+        Ok((!geometry.guides.is_empty()).then(|| Shape::Wires { mesh: self.keep(geometry.encode()), width }))
+    }
+
     /// A name from a file, as part of a symbol.
     pub fn symbol(name: &str) -> String {
         name.split(|c: char| !c.is_alphanumeric() && c != '_')
@@ -128,7 +143,12 @@ impl Model {
             piece.node.is_none_or(|node| node < nodes) && piece.skin.is_none_or(|skin| skin < self.skins.len())
         };
         let mut channels = self.clips.iter().flat_map(|clip| &clip.channels);
-        if !in_tree || !self.pieces.iter().all(placed) || self.skins.iter().flatten().any(|joint| joint.node >= nodes) {
+        let mut carriers = self.lights.iter().map(|lamp| lamp.node).chain(self.cameras.iter().map(|own| own.node));
+        if !in_tree
+            || carriers.any(|node| node >= nodes)
+            || !self.pieces.iter().all(placed)
+            || self.skins.iter().flatten().any(|joint| joint.node >= nodes)
+        {
             fail!("it names a node or a skin that it does not have");
         }
         if !channels.all(|channel| self.nodes.get(channel.node).is_some_and(|node| channel.fits(&node.rest))) {
@@ -150,14 +170,40 @@ impl Model {
         self.nodes.iter().map(|node| node.rest.clone()).collect()
     }
 
-    /// Gives each piece's solid in the model's space, with its nodes in these postures.
-    pub fn posed(&self, postures: &[Posture]) -> impl Iterator<Item = (Solid, &Piece)> {
+    /// The clips that play when none is named: the first, and each later one that moves only what is still free.
+    pub fn usual_clips(&self) -> Vec<&Clip> {
+        let mut taken = HashSet::new();
+        let is_free = |clip: &&Clip| {
+            let moved = || clip.channels.iter().map(|channel| (channel.node, channel.property == Property::Morphs));
+            let is_free = !moved().any(|part| taken.contains(&part));
+            taken.extend(moved().filter(|_| is_free));
+            is_free
+        };
+        self.clips.iter().filter(is_free).collect()
+    }
+
+    /// The transform that centres it in a sphere of radius 1.
+    pub fn fitting(&self) -> DAffine3 {
+        let radius = self.figures.min.distance(self.figures.max) / 2.0;
+        let centre = self.figures.min.midpoint(self.figures.max);
+        DAffine3::from_scale(DVec3::splat(if radius > 0.0 { 1.0 / radius } else { 1.0 }))
+            * DAffine3::from_translation(-centre)
+    }
+
+    /// From each node's space to the model's.
+    pub fn poses(&self, postures: &[Posture]) -> Vec<DAffine3> {
         let mut poses: Vec<DAffine3> = Vec::with_capacity(postures.len());
         for (node, posture) in self.nodes.iter().zip(postures) {
             let own = DAffine3::from_scale_rotation_translation(posture.scale, posture.rotation, posture.translation)
                 * posture.matrix;
             poses.push(node.parent.map_or(own, |parent| poses[parent] * own));
         }
+        poses
+    }
+
+    /// Gives each piece's solid in the model's space, with its nodes in these postures.
+    pub fn posed(&self, postures: &[Posture]) -> impl Iterator<Item = (Solid, &Piece)> {
+        let poses = self.poses(postures);
         self.pieces.iter().map(move |piece| {
             let mut solid = piece.solid.clone();
             if let Some(morphs) = piece

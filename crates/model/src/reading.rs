@@ -11,3 +11,8 @@ pub const IMAGE_FAULT: u8 = 1;
 pub const IS_NORMAL_MAP: u8 = 2;
 /// No answer is needed. It names something that the file has and the model does not.
 pub const SKIPPED: u8 = 3;
+/// A KTX2 image as a PNG, if it can be read.
+pub const TRANSCODED: u8 = 4;
+
+/// An image that starts with this is used as its texels are stored, whatever it says of its camera and its colours.
+pub const AS_STORED: &[u8] = b"\x89texels\0";

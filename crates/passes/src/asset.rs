@@ -8,7 +8,7 @@ use flyby_base::asset::AssetId;
 use flyby_base::{Cached, Result};
 use flyby_mesh::Mesh;
 use flyby_mesh::patch::Patch;
-use flyby_picture::{Heights, Profile, Raster, Relief, Texture, Wrap};
+use flyby_picture::{Heights, Panorama, Profile, Raster, Relief, Texture, Wrap};
 use serde::Serialize;
 
 use crate::solids::{Balls, DRAWN_ATOM_BYTES};
@@ -21,6 +21,10 @@ pub enum AssetForm {
     Opaque(Wrap),
     /// A texture of plain numbers, not of sRGB colours.
     Levels(Wrap),
+    OpaqueLevels(Wrap),
+    /// A grey texture of its alpha.
+    Alpha(Wrap),
+    Panorama,
     Relief {
         wrap: Wrap,
         normals: bool,
@@ -45,6 +49,10 @@ impl Need {
     pub fn pixels(image: &AssetId) -> Self {
         Self { id: image.clone(), form: AssetForm::Pixels }
     }
+
+    pub fn panorama(image: &AssetId) -> Self {
+        Self { id: image.clone(), form: AssetForm::Panorama }
+    }
 }
 
 #[derive(Clone)]
@@ -52,6 +60,7 @@ pub enum Asset {
     Texture(Arc<Texture>),
     Relief(Arc<Relief>),
     Heights(Arc<Heights>),
+    Panorama(Arc<Panorama>),
     Pixels(Arc<Raster>),
     Profile(Arc<Profile>),
     Mesh(Arc<Mesh>),
@@ -71,6 +80,7 @@ impl Cached for Asset {
     fn bytes(&self) -> usize {
         match self {
             Self::Texture(texture) => texture.bytes(),
+            Self::Panorama(panorama) => panorama.bytes(),
             Self::Pixels(raster) => size_of_val(&raster.pixels[..]),
             Self::Profile(profile) => profile.bytes(),
             Self::Relief(relief) => relief.bytes(),

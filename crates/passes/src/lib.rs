@@ -19,7 +19,7 @@ pub use line_test::{FAINT_INK, INK, INK_LEVELS};
 pub use operation::{APRON, Blend, Effect, Operation, Photograph, Tip};
 pub use pass::{Pass, Passes, Target};
 pub use rings::{Half, ProfileSpan, RingSheet, Rings, Spoke, Spokes};
-pub use solids::Solids;
+pub use solids::{Backdrop, Solids};
 pub use space::{Atmosphere, Glow, Ground, Planet, Sky, Spot, Stars};
 pub use sunlight::{Casters, MOST_CASTERS, Sun};
 pub use targets::{Composite, DepthRun, Made, Mix, Shutter};

@@ -136,7 +136,7 @@ fn sketch(passes: &[Pass]) -> Vec<Pass> {
         Pass::Glow(glow) => vec![glow_in_lines(glow)],
         Pass::Paths(paths) => vec![Paths { line_test: true, ..paths.clone() }.into()],
         Pass::Sky(sky) => horizon(sky),
-        Pass::Atmosphere(_) | Pass::Operation(_) => Vec::new(),
+        Pass::Atmosphere(_) | Pass::Backdrop(_) | Pass::Operation(_) => Vec::new(),
         Pass::Mix(mix) => vec![Mix { background: PAPER, ..mix.clone() }.into()],
         Pass::Solids(solids) => vec![Solids { outline: true, lights: Vec::new(), ..solids.clone() }.into()],
         Pass::Made(_)

@@ -60,6 +60,7 @@ macro_rules! passes {
 
 passes! {
     "atmosphere" Atmosphere,
+    "backdrop" Backdrop,
     "card" Card,
     "composite" Composite,
     "glow" Glow,
@@ -115,6 +116,11 @@ pub struct Passes {
 }
 
 impl Passes {
+    /// A frame of one sample, with nothing behind it.
+    pub fn on_clear(frame: Vec<Pass>) -> Self {
+        Self { background: [0; 4], samples: 1, targets: Vec::new(), frame }
+    }
+
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("passes are plain data")
     }

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{Need, RingSheet, reach};
+use crate::{Lens, Need, Pass, RingSheet, reach};
 
 /// The most globes, and the most rings, that shadow any one object.
 pub const MOST_CASTERS: usize = 16;
@@ -53,5 +53,22 @@ impl Casters {
 
     pub(crate) fn needs(&self, needs: &mut Vec<Need>) {
         self.rings.iter().for_each(|sheet| sheet.needs(needs));
+    }
+}
+
+impl Pass {
+    /// A planet or rings, as another camera sees them. `by` takes the first camera's space to the other's.
+    pub fn seen_through(&self, lens: Lens, by: DAffine3) -> Option<Self> {
+        let mut pass = self.clone();
+        let (own_lens, pose, suns, shadows) = match &mut pass {
+            Self::Planet(planet) => (&mut planet.lens, &mut planet.pose, &mut planet.suns, &mut planet.shadows),
+            Self::Rings(rings) => (&mut rings.lens, &mut rings.sheet.pose, &mut rings.suns, &mut rings.shadows),
+            _ => return None,
+        };
+        *own_lens = lens;
+        let sheets = shadows.rings.iter_mut().map(|sheet| &mut sheet.pose);
+        shadows.globes.iter_mut().chain(sheets).chain([pose]).for_each(|pose| *pose = by * *pose);
+        suns.iter_mut().for_each(|sun| sun.toward = by.transform_vector3(sun.toward));
+        Some(pass)
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::pass::Inputs;
-use crate::{Need, Passes};
+use crate::{Need, Pass, Passes};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -52,6 +52,10 @@ pub enum Made {
         height: u32,
         passes: Passes,
     },
+    /// A panorama of the planets and rings that lie around the origin.
+    Surroundings {
+        passes: Vec<Pass>,
+    },
     /// Optical depths at even steps outwards.
     Profile {
         depths: Vec<f32>,
@@ -60,9 +64,12 @@ pub enum Made {
 
 impl Inputs for Made {
     fn needs(&self, needs: &mut Vec<Need>) {
-        if let Self::Picture { passes, .. } = self {
-            needs.extend(passes.needs().into_iter().filter(|need| !need.id.is_made()));
-        }
+        let inner = match self {
+            Self::Picture { passes, .. } => passes.needs(),
+            Self::Surroundings { passes } => passes.iter().flat_map(Pass::needs).collect(),
+            Self::Profile { .. } => Vec::new(),
+        };
+        needs.extend(inner.into_iter().filter(|need| !need.id.is_made()));
     }
 }
 

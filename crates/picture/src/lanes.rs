@@ -137,6 +137,34 @@ impl Lanes3 {
         self * (ONE / (self.length() + 1e-30))
     }
 
+    /// The same value in all three parts.
+    #[inline(always)]
+    pub fn even(value: Lanes) -> Self {
+        Self { x: value, y: value, z: value }
+    }
+
+    #[inline(always)]
+    pub fn largest(self) -> Lanes {
+        self.x.fast_max(self.y).fast_max(self.z)
+    }
+
+    #[inline(always)]
+    pub fn mean(self) -> Lanes {
+        (self.x + self.y + self.z) * (1.0 / 3.0)
+    }
+
+    /// The vector of each lane.
+    #[inline(always)]
+    pub fn vectors(self) -> [Vec3; LANES] {
+        Lanes::transpose([self.x, self.y, self.z, ZERO]).each(|lane| Vec3::from_slice(&lane.to_array()))
+    }
+
+    #[inline(always)]
+    pub fn of_vectors(vectors: [Vec3; LANES]) -> Self {
+        let [x, y, z, _] = Lanes::transpose(vectors.each(|vector| Lanes::from_array(vector.extend(0.0).to_array())));
+        Self { x, y, z }
+    }
+
     #[inline(always)]
     pub fn map(self, change: impl Fn(Lanes) -> Lanes) -> Self {
         Self { x: change(self.x), y: change(self.y), z: change(self.z) }

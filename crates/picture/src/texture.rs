@@ -28,6 +28,7 @@ pub enum Wrap {
 }
 
 /// An image at one size.
+#[derive(Clone)]
 pub struct Texels {
     pub width: usize,
     pub height: usize,
@@ -157,6 +158,10 @@ pub(crate) fn mip_choice(footprint: Lanes, levels: usize) -> (usize, Lanes) {
 }
 
 impl Level {
+    pub fn size(&self) -> [Lanes; 2] {
+        [self.width, self.height]
+    }
+
     pub fn bytes(&self) -> usize {
         self.tiles.as_ref().map_or(self.bordered.len() * 4, Tiles::bytes)
     }

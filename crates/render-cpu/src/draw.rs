@@ -6,7 +6,7 @@ use std::sync::Arc;
 use flyby_base::asset::AssetId;
 use flyby_base::{Cache, Result, did_you_mean, fail, limits, quoted};
 use flyby_passes::{Asset, AssetForm, Assets, Need, Pass, Target};
-use flyby_picture::{Band, Profile, Texture, Wrap};
+use flyby_picture::{Band, Panorama, Profile, Texture, Wrap};
 use glam::DVec2;
 
 use crate::Sample;
@@ -21,6 +21,7 @@ impl Draw for Pass {
     fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn PreparedPass>>> {
         match self {
             Self::Atmosphere(pass) => pass.prepare(setup),
+            Self::Backdrop(pass) => pass.prepare(setup),
             Self::Card(pass) => pass.prepare(setup),
             Self::Composite(pass) => pass.prepare(setup),
             Self::Glow(pass) => pass.prepare(setup),
@@ -98,6 +99,13 @@ impl<'a> Setup<'a> {
         match self.assets.get(&Need { id: id.clone(), form: AssetForm::Texture(wrap) }).map(Arc::as_ref) {
             Some(Asset::Texture(texture)) => Ok(texture.for_frame()),
             _ => fail!("the image {id} has not arrived"),
+        }
+    }
+
+    pub fn panorama(&self, id: &AssetId) -> Result<Arc<Panorama>> {
+        match self.asset(&Need::panorama(id))? {
+            Asset::Panorama(panorama) => Ok(panorama.clone()),
+            _ => fail!("the panorama {id} has not arrived"),
         }
     }
 

@@ -3,6 +3,7 @@
 //! Each kind of pass has a renderer in a file of its own. Renderers know nothing of time, commands or each other.
 
 mod atmosphere;
+mod backdrop;
 mod beneath;
 mod card;
 mod composite;
@@ -25,6 +26,7 @@ mod sky;
 mod solids;
 mod stars;
 mod supply;
+mod surroundings;
 
 pub use beneath::Beneath;
 use sample::Sample;

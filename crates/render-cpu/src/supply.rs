@@ -66,6 +66,10 @@ impl Supply<'_> {
                 };
                 self.decoder.convert(scene.raster()?, form)
             }
+            Made::Surroundings { passes } if form == AssetForm::Panorama => {
+                let assets = self.gather(&Passes::on_clear(passes.clone()))?;
+                Ok(Asset::Panorama(Arc::new(crate::surroundings::panorama(passes, &assets, self.cache)?)))
+            }
             _ => fail!("a made pass does not fit its use; dump the frame again"),
         }
     }

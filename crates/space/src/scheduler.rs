@@ -7,8 +7,8 @@ use std::f64::consts::PI;
 use flyby_base::asset::{AssetId, builtin};
 use flyby_base::{Ordered, Result};
 use flyby_passes::solids::{Bump, Light, LightSource};
-use flyby_passes::{Atmosphere, Casters, Half, Pass, Planet, RingSheet, Rings, Spot, Stars, Sun};
-use glam::{DAffine3, DVec3, Vec3};
+use flyby_passes::{Atmosphere, Casters, Half, Made, Pass, Planet, RingSheet, Rings, Spot, Stars, Sun};
+use glam::{DAffine3, DMat3, DVec3, Vec3};
 
 use super::looks::{Air, air, look};
 use super::observer::PlacedBody;
@@ -27,6 +27,11 @@ const DISTANT: f64 = 5.0;
 /// The radii between which invented craters come in.
 const ROUGHENING: (f64, f64) = (70.0, 220.0);
 
+/// A body lights a craft, and shows in its foil, if its radius is this share of its distance.
+const LEAST_MIRRORED: f64 = 0.01;
+/// There it is drawn as if it had this radius on the screen, which is enough for its full map and no more.
+const MIRRORED_RADIUS: f64 = DISTANT + 1.0;
+
 /// What `space` is asked for.
 pub struct Passing {
     pub eclipses: bool,
@@ -38,8 +43,12 @@ pub struct Passing {
 
 pub enum Scheduled {
     Pass(Pass),
-    /// A craft, which is drawn as one group of solids, under these lights.
-    Craft(PlacedBody, Vec<Light>),
+    /// A craft, which is drawn as one group of solids, under these lights and the glow of its surroundings.
+    Craft {
+        craft: PlacedBody,
+        lights: Vec<Light>,
+        surroundings: Option<Made>,
+    },
 }
 
 /// A planet, with its moons and the craft that are near it.
@@ -130,7 +139,7 @@ impl System<'_> {
                 self.draw_body(self.planet, passes)?;
             }
             for before_rings in [false, true] {
-                if before_rings {
+                if before_rings && self.shows_rings() {
                     passes.extend(self.rings(half)?.map(Scheduled::Pass));
                 }
                 for member in self.members.iter().filter(|member| place(member) == (near, before_rings)) {
@@ -173,15 +182,17 @@ impl System<'_> {
         Ok(casters.onto(&placed.pose, sheet.map_or(1.0, |sheet| sheet.outer), sheet, &self.sun(placed)))
     }
 
+    fn shows_rings(&self) -> bool {
+        let outer = self.rings.as_ref().map_or(0.0, |(system, _)| system.outer * self.planet.scale);
+        self.observer.sees(self.planet.pose.translation, outer, 2.0)
+            && self.observer.apparent(self.planet, outer) > RESOLVING.0
+    }
+
     fn rings(&self, half: Half) -> Result<Option<Pass>> {
         let planet = self.planet;
         let observer = self.observer;
         let Some((system, sheet)) = &self.rings else { return Ok(None) };
-        let outer = system.outer * planet.scale;
         let lens = observer.lens;
-        if !observer.sees(planet.pose.translation, outer, 2.0) || observer.apparent(planet, outer) <= RESOLVING.0 {
-            return Ok(None);
-        }
         let spokes = ring_systems::spokes(
             &planet.body,
             planet.seen.time,
@@ -228,9 +239,14 @@ impl System<'_> {
             .map(|globe| eclipse::past(globe, pose.translation, placed.sun.toward, placed.sun.radius))
             .product();
         if body.is_craft() {
-            passes.extend(
-                (apparent > RESOLVING.0).then(|| Scheduled::Craft(placed.clone(), self.craft_lights(placed, sunlit))),
-            );
+            if apparent > RESOLVING.0 {
+                let lights = self.craft_lights(placed, sunlit);
+                passes.push(Scheduled::Craft {
+                    craft: placed.clone(),
+                    lights,
+                    surroundings: self.surroundings(placed)?,
+                });
+            }
             return Ok(());
         }
         if apparent > RESOLVING.0 {
@@ -330,26 +346,37 @@ impl System<'_> {
         [planet.into()].into_iter().chain(atmosphere).collect()
     }
 
-    /// The Sun, the planet's shine, and a faint fill from the camera's side, so that a craft never vanishes.
-    fn craft_lights(&self, craft: &PlacedBody, sunlit: f64) -> Vec<Light> {
-        let light = |toward: DVec3, color: Vec3, shadows| Light {
-            source: LightSource::Sun { toward, radius: 0.0 },
-            color: color * self.options.exposure,
-            shadows,
-        };
-        let shadows = self.options.eclipses || self.options.ring_shadows;
-        let mut lights = vec![light(craft.sun.toward, Vec3::splat(sunlit as f32), shadows)];
-        if let Some(toward) = (self.planet.pose.translation - craft.pose.translation).try_normalize() {
-            let size = self.planet.radius() / self.planet.seen.offset.distance(craft.seen.offset);
-            let lit = (0.5 - toward.dot(craft.sun.toward) / 2.0) * size.min(1.0);
-            lights.push(light(toward, look(&self.planet.body).hue * (0.6 * lit) as f32, false));
+    /// The planet, its rings and its nearer moons, as a craft sees them. `None` if they are all too small to matter.
+    fn surroundings(&self, craft: &PlacedBody) -> Result<Option<Made>> {
+        let distance = |body: &PlacedBody| body.seen.offset.distance(craft.seen.offset);
+        let looks_large =
+            |body: &&PlacedBody| body.body.globe.is_some() && body.radius() > LEAST_MIRRORED * distance(body);
+        let mut bodies: Vec<&PlacedBody> =
+            self.members.iter().copied().chain([self.planet]).filter(looks_large).collect();
+        bodies.order_by(|a, b| distance(b).total_cmp(&distance(a)));
+        let mut passes = Vec::new();
+        for body in bodies {
+            let globe = self.globe(body, MIRRORED_RADIUS, self.casters(body, None)?);
+            let [back, front] = match body.body == self.planet.body {
+                true => [self.rings(Half::Back)?, self.rings(Half::Front)?],
+                false => [None, None],
+            };
+            let from_craft = DAffine3::from_translation(-craft.pose.translation * (body.scale / craft.scale));
+            let own = back.into_iter().chain(globe).chain(front);
+            passes.extend(own.filter_map(|pass| pass.seen_through(self.observer.lens, from_craft)));
         }
-        lights.push(light(DVec3::new(-0.3, 0.4, 1.0).normalize(), Vec3::new(0.2, 0.21, 0.24), false));
-        lights.push(Light {
-            source: LightSource::Sky { up: craft.sun.toward },
-            color: Vec3::splat(0.07 * self.options.exposure),
-            shadows: false,
-        });
-        lights
+        Ok((!passes.is_empty()).then_some(Made::Surroundings { passes }))
+    }
+
+    /// The Sun, and a faint fill from the camera's side, so that a craft never vanishes.
+    fn craft_lights(&self, craft: &PlacedBody, sunlit: f64) -> Vec<Light> {
+        let exposure = self.options.exposure;
+        let sun = |toward: DVec3| LightSource::Sun { toward, radius: 0.0 };
+        let shadows = self.options.eclipses || self.options.ring_shadows;
+        let fill = LightSource::Panorama { image: AssetId::builtin(builtin::STUDIO), turn: DMat3::IDENTITY };
+        vec![
+            Light::new(sun(craft.sun.toward), Vec3::splat(sunlit as f32 * exposure), shadows),
+            Light::new(fill, Vec3::new(0.15, 0.155, 0.175) * exposure, false),
+        ]
     }
 }

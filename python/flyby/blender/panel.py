@@ -14,6 +14,7 @@ HANDLERS = (bpy.app.handlers.depsgraph_update_post, bpy.app.handlers.frame_chang
 
 studio: Studio | None = None
 last_refusal = ""
+left_out: list[str] = []
 
 
 @bpy.app.handlers.persistent
@@ -49,13 +50,15 @@ class FLYBY_OT_export(bpy.types.Operator):
         return {"RUNNING_MODAL"}
 
     def execute(self, context: Any) -> set[str]:
-        global last_refusal
+        global last_refusal, left_out
         try:
-            export(context, Path(bpy.path.abspath(self.directory)))
+            left_out = export(context, Path(bpy.path.abspath(self.directory)))
         except (OSError, ValueError) as error:
             self.report({"ERROR"}, f"Not exported: {error}")
             return {"CANCELLED"}
         last_refusal = ""
+        for what in left_out:
+            self.report({"WARNING"}, f"Left out: {what}")
         return {"FINISHED"}
 
 
@@ -88,6 +91,8 @@ class FLYBY_PT_panel(bpy.types.Panel):
             self.layout.label(text="Connected" if studio.connected else "Waiting for the studio")
         if studio and last_refusal:
             self.layout.label(text=f"Export again? {last_refusal}", icon="ERROR")
+        for what in left_out:
+            self.layout.label(text=f"Left out: {what}", icon="INFO")
 
 
 register_classes, unregister_classes = bpy.utils.register_classes_factory(

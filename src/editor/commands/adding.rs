@@ -37,7 +37,7 @@ edit_command! {
         .help(
             "Adds a thing at the playhead, in the layer that suits it, as the studio's Add menu does. KIND is title, caption, \
              formula, letters or dna, each with its words; graph, with a formula; rectangle, circle, triangle, star, arrow, \
-             sphere, box, cylinder, cone or light; planet, with a body, seen from another on a date; sky, from a latitude \
+             sphere, box, cylinder or cone; light, alone for a lamp, or with a panorama such as outdoors; floor, for shadows; reflections, for samples; planet, with a body, seen from another on a date; sky, from a latitude \
              and longitude; or file, with a path. A second planet or sky gets a shot of its own. A sound \
              that outlasts the film fades out with it, or with whole, makes the last shot longer.",
         )
@@ -57,7 +57,10 @@ fn add(project: &mut Project, args: AddCommand, reply: &mut Reply) -> Result<()>
         fail!("from and on go with a planet or a sky, and surface with a sky; remove them");
     }
     if what.is_some()
-        && !matches!(kind.0, "title" | "caption" | "formula" | "letters" | "dna" | "graph" | "planet" | "file")
+        && !matches!(
+            kind.0,
+            "title" | "caption" | "formula" | "letters" | "dna" | "graph" | "planet" | "file" | "light"
+        )
     {
         fail!(at args.what.place(), "a new {} takes nothing more; change it afterwards with change-thing", kind.0);
     }
@@ -74,7 +77,10 @@ fn add(project: &mut Project, args: AddCommand, reply: &mut Reply) -> Result<()>
             editor.add_line(Home::Definition, None, &line, typed, reply)?;
             editor.add_defined(&name, false, typed, reply)
         }
-        ("light", _) => editor.add_light(typed, reply),
+        ("light", Some(image)) => editor.add_panorama(image, typed, reply),
+        ("light", None) => editor.add_light(typed, reply),
+        ("reflections", _) => editor.add_reflections(typed, reply),
+        ("floor", _) => editor.add_floor(typed, reply),
         ("sphere" | "box" | "cylinder" | "cone" | "letters", _) => editor.add_solid(kind, what, typed, reply),
         _ => editor.add_flat(kind, what, typed, reply),
     }

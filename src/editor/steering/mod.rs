@@ -71,6 +71,9 @@ impl Editor {
                     digits += (-per_height.log10()).max(0.0) as usize;
                     camera.viewing.map_or(Ok(Vec::new()), |viewing| views::steered(mode, &viewing, steering))?
                 }
+                Some(Viewpoint::Model(_)) => {
+                    fail!("this camera is the model's own; to steer, replace it with: orbit distance 5")
+                }
                 None => Vec::new(),
             };
         if values.iter().any(|(_, value)| !value.is_finite()) {

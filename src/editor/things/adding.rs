@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use flyby_animation::show_number;
+use flyby_base::asset::builtin;
 use flyby_base::{Result, Span, fail};
-use flyby_film::Mode;
-use flyby_language::quote;
+use flyby_film::{Call, Mode};
+use flyby_language::{Home, quote};
 use flyby_space::Body;
 use glam::DVec3;
 
-use super::Item;
 use super::lines::quote_tex;
-use super::staging::Depth;
+use super::staging::{Depth, Scene};
+use super::{Item, Line};
 use crate::Reply;
 use crate::document::Splice;
 use crate::editor::Editor;
@@ -45,6 +46,8 @@ impl Addition {
         "cone",
         "letters",
         "light",
+        "floor",
+        "reflections",
         "file",
     ];
 
@@ -167,7 +170,33 @@ impl Editor {
             FILLS[count % FILLS.len()],
             self.named_entrance(&name, false)
         );
-        self.add_to_scene(&scene, &text, typed, reply).map(drop)
+        self.add_standing(&scene, &text, typed, reply).map(drop)
+    }
+
+    /// Adds a solid, which stands on the scene's floor if it has one.
+    pub(super) fn add_standing(
+        &mut self,
+        scene: &Scene,
+        text: &str,
+        typed: &Span,
+        reply: &mut Reply,
+    ) -> Result<Option<Item>> {
+        let Some(item) = self.add_to_scene(scene, text, typed, reply)? else { return Ok(None) };
+        let Some(floor) = self.line_in(scene, |call| call.command == "shadow-floor") else { return Ok(Some(item)) };
+        let sightings = self.sightings(&[])?;
+        let base = |item: &Item| sightings.iter().find(|seen| item.is_seen_as(seen))?.base;
+        let number = |line: &Line, field| self.value(line, field).and_then(|value| value.number().ok());
+        let others = self
+            .items(item.owner)
+            .into_iter()
+            .filter(|other| other.layer == item.layer && other.within.is_empty() && !other.is(&item));
+        let height = number(&floor, "height").or_else(|| others.filter_map(|other| base(&other)).reduce(f64::min));
+        let line = self.line_of(&item)?;
+        if let Some((height, own)) = height.zip(base(&item)) {
+            let y = number(&line, "move-y").unwrap_or(0.0) + height - own;
+            self.apply(&line.with(&[("move-y", show_number(y, 4))]), typed, reply)?;
+        }
+        Ok(Some(item))
     }
 
     /// A first light takes the place of the studio's, so some light from the sky comes with it.
@@ -180,6 +209,61 @@ impl Editor {
         let name = self.free_name(self.current_shot().0, "lamp");
         let sky = if earlier == 0 { "\nlight sky intensity 0.25" } else { "" };
         self.add_to_scene(&scene, &format!("light point {place} as {name}{sky}"), typed, reply).map(drop)
+    }
+
+    /// The line of a scene for which `is_wanted` holds.
+    fn line_in(&self, scene: &Scene, is_wanted: impl Fn(&Call) -> bool) -> Option<Line> {
+        let lines = self.lines_of(self.current_shot().0).into_iter().filter(|line| is_wanted(&line.call));
+        let steps = &self.current_shot().1.layers[scene.layer?].steps;
+        lines.rev().find(|line| steps.iter().any(|step| step.call.span.has_start_of(line.span())))
+    }
+
+    /// Lights the scene from a panorama, in place of any other. It is shown too, unless it would hide earlier layers.
+    pub(crate) fn add_panorama(&mut self, image: &str, typed: &Span, reply: &mut Reply) -> Result<()> {
+        let scene = self.scene()?;
+        let is_beneath = |item: &Item| scene.layer.map_or(!item.step.is_words(), |own| item.layer < own);
+        let is_shown = image != builtin::STUDIO && !self.items(self.current_shot().0).iter().any(is_beneath);
+        if let Some(line) = self.line_in(&scene, |call| call.command == "light" && call.get("image").is_some()) {
+            let values = [("image", image.to_owned()), ("backdrop", String::new()), ("blur", "0.1".into())];
+            let is_newly_shown = is_shown && line.written("backdrop").is_none();
+            let mut splices = line.with(if is_newly_shown { &values } else { &values[..1] });
+            if image == builtin::STUDIO {
+                splices.extend(line.without("backdrop")?.into_iter().chain(line.without("blur")?));
+            }
+            return self.apply(&splices, typed, reply);
+        }
+        let name = self.free_name(self.current_shot().0, "daylight");
+        let backdrop = if is_shown { " backdrop blur 0.1" } else { "" };
+        self.add_to_scene(&scene, &format!("light sky image {image}{backdrop} turn 0 as {name}"), typed, reply)
+            .map(drop)
+    }
+
+    /// A floor comes with samples, since its shadows are all that there is of it.
+    pub(crate) fn add_floor(&mut self, typed: &Span, reply: &mut Reply) -> Result<()> {
+        let scene = self.scene()?;
+        if self.line_in(&scene, |call| call.command == "shadow-floor").is_some() {
+            fail!("this scene has a floor already");
+        }
+        if !self.has_light_background() {
+            reply.notes.push("only the floor's shadows can be seen, and they show best on a light background".into());
+        }
+        self.add_to_scene(&scene, "shadow-floor", typed, reply)?;
+        self.add_reflections(typed, reply)
+    }
+
+    /// Gives the scene samples, unless it has some number of them.
+    pub(crate) fn add_reflections(&mut self, typed: &Span, reply: &mut Reply) -> Result<()> {
+        let Some(layer) = self.scene()?.layer else {
+            fail!("this shot has no solids to mirror each other; add some first")
+        };
+        if !self.current_shot().1.layers[layer].settings.contains_key("samples") {
+            self.choose_layer(layer);
+            self.add_line(Home::Layer, None, "samples 32", typed, reply)?;
+        }
+        reply
+            .notes
+            .push("pause to see soft shadows and reflections; fewer samples, in the Shot tab, download faster".into());
+        Ok(())
     }
 
     pub(crate) fn add_planet(

@@ -108,6 +108,9 @@ impl Editor {
             }
             return self.add_sound(&name, length, false, typed, reply);
         }
+        if has_ending(path, &["hdr", "exr"]) {
+            return self.add_panorama(&name, typed, reply);
+        }
         self.add_defined(&name, has_ending(path, &["stl", "bpt"]), typed, reply)
     }
 
@@ -160,7 +163,7 @@ impl Editor {
                 } else {
                     format!("{}draw {subject} fit{placing}{naming}{entrance}", self.atom_style(subject))
                 };
-                self.add_to_scene(&scene, &text, typed, reply)
+                self.add_standing(&scene, &text, typed, reply)
             }
             _ => self.add_on_top(
                 &format!("draw {subject} fit{inset}{naming}{entrance}"),

@@ -30,7 +30,7 @@ pub(super) enum Depth {
 
 /// A layer with a camera that new solids can join.
 pub(super) struct Scene {
-    layer: Option<usize>,
+    pub layer: Option<usize>,
     /// From the camera's space, with its unit the distance to what it looks at, to the layer's.
     pub world_from_view: DAffine3,
     /// The radius of a ball that fills the frame there.
@@ -175,7 +175,8 @@ impl Editor {
     pub(super) fn scene(&self) -> Result<Scene> {
         let (index, shot) = self.current_shot();
         let is_for_solids = |layer: &Layer| {
-            matches!(layer.viewpoint, Some((Viewpoint::Orbit | Viewpoint::Camera, _))) && !layer.has_space()
+            matches!(layer.viewpoint, Some((Viewpoint::Orbit | Viewpoint::Camera | Viewpoint::Model(_), _)))
+                && !layer.has_space()
         };
         let Some(layer) = shot.layers.iter().rposition(is_for_solids) else {
             let axes = flyby_film::orbit_axes(30.0, 20.0) * self.framing_distance();
@@ -190,7 +191,7 @@ impl Editor {
         let half_height =
             camera.distance * flyby_passes::FLAT_HEIGHT / 2.0 / camera.lens.focal(flyby_passes::FLAT_HEIGHT);
         let is_solid = |step: &std::sync::Arc<flyby_film::Step>| {
-            (step.is_picked() || !step.body.is_empty()) && step.call.command != "light"
+            (step.is_picked() || !step.body.is_empty()) && !["light", "shadow-floor"].contains(&step.call.command)
         };
         Ok(Scene {
             layer: Some(layer),

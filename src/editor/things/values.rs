@@ -14,13 +14,15 @@ use crate::editor::{Editor, spell};
 /// A symbol may stand for another so many times over.
 const MOST_ALIASES: usize = 8;
 /// What the common fields are until they are given.
-const USUAL: [(&str, f64); 8] = [
+const USUAL: [(&str, f64); 10] = [
     ("move-x", 0.0),
     ("move-y", 0.0),
     ("move-z", 0.0),
     ("turn", 0.0),
     ("scale", 1.0),
     ("opacity", 1.0),
+    ("turn-x", 0.0),
+    ("turn-y", 0.0),
     ("pivot-x", 0.0),
     ("pivot-y", 0.0),
 ];

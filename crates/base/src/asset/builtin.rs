@@ -26,6 +26,7 @@ macro_rules! maps {
             match name {
                 $($name => Some(include_bytes!(concat!("../../../../assets/maps/", $name, ".jpg"))),)*
                 $(concat!("small/", $name) => Some(include_bytes!(concat!("../../../../assets/maps/small/", $name, ".jpg"))),)*
+                OUTDOORS => Some(include_bytes!("../../../../assets/maps/outdoors.jpg")),
                 _ => None,
             }
         }
@@ -45,8 +46,15 @@ pub const SMALL: &str = "small/";
 
 pub const CHECKER: &str = "checker";
 pub const RECORD: &str = "record";
+pub const FOIL: &str = "foil";
 /// The built-in images that are no body's map.
-pub const PATTERNS: [&str; 3] = [CHECKER, RECORD, "craters"];
+pub const PATTERNS: [&str; 4] = [CHECKER, RECORD, "craters", FOIL];
+
+pub const STUDIO: &str = "studio";
+pub const OUTDOORS: &str = "outdoors";
+pub const PANORAMAS: [&str; 2] = [STUDIO, OUTDOORS];
+/// The direction of the studio's main light.
+pub const STUDIO_KEY: [f32; 3] = [-0.550_8, 0.590_2, 0.590_2];
 
 /// The objects and machines that every film has, and their script.
 pub const OBJECTS: [&str; 3] = ["voyager", "helicase", "polymerase"];

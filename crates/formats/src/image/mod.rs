@@ -8,7 +8,8 @@ use std::io::Cursor;
 
 pub use animation::{AnimationFrame, frames};
 use flyby_base::{Error, Result, fail, limits};
-use flyby_picture::Texels;
+use flyby_model::reading::AS_STORED;
+use flyby_picture::{Radiance, Texels};
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
@@ -118,8 +119,13 @@ pub fn skipped(bytes: &[u8]) -> Option<String> {
 
 /// Decodes an image, turned the way that its camera says is up. A very large one is reduced as it is read.
 pub fn decode(bytes: &[u8], meaning: Meaning) -> Result<DynamicImage> {
+    if let Some(light) = Radiance::decode(bytes) {
+        return Ok(super::panorama::on_screen(&light));
+    }
+    let is_as_stored = bytes.starts_with(AS_STORED);
+    let bytes = bytes.strip_prefix(AS_STORED).unwrap_or(bytes);
     let Opened { mut decoder, format, orientation } = open(bytes)?;
-    let profile = decoder.icc_profile().ok().flatten().filter(|_| meaning == Meaning::Colors);
+    let profile = decoder.icc_profile().ok().flatten().filter(|_| meaning == Meaning::Colors && !is_as_stored);
     let (width, height) = decoder.dimensions();
     let mut image = match reduce::factor(width, height) {
         1 => DynamicImage::from_decoder(decoder).map_err(explain)?,
@@ -128,7 +134,9 @@ pub fn decode(bytes: &[u8], meaning: Meaning) -> Result<DynamicImage> {
     if let Some(profile) = profile {
         image = profile::into_srgb(image, &profile);
     }
-    image.apply_orientation(orientation);
+    if !is_as_stored {
+        image.apply_orientation(orientation);
+    }
     Ok(image)
 }
 

@@ -8,6 +8,7 @@ pub(crate) fn commands() -> Vec<Command> {
     vec![
         CameraCommand::declaration(),
         OrbitCommand::declaration(),
+        super::models::ModelCameraCommand::declaration(),
         FovCommand::declaration(),
         ApertureCommand::declaration(),
         ShutterCommand::declaration(),
@@ -123,7 +124,8 @@ command! {
         .sets(Home::Layer, |_| vec!["samples".into()])
         .help(
             "Sets how many jittered pictures are averaged into each frame. It is 32 if the layer has an aperture, a \
-             shutter or a light with a size, and otherwise 1. With more than one, a sky light casts shadows too.",
+             shutter, a light with a size or solid glass, and otherwise 1. With more than one, solids mirror each other, \
+             glass bends light, and light bounces once off whatever it falls on.",
         )
         .example("camera 0 2 5\nsamples 16\nsphere 0.6\ntranslate 0 -0.7 0\nbox 8 0.2 8")
 }

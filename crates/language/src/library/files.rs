@@ -48,8 +48,8 @@ command! {
         .sets(Home::Definition, |call| super::defines(Self::read(call).alias))
         .help(
             "Brings in an image, a model, an SVG, a PDB or mmCIF molecule, a CSV table, a sound or a font. Sounds are WAV, MP3, \
-             Ogg, FLAC or M4A. Images are PNG, JPEG, WebP or GIF, and serve as textures too. Fonts are TTF, OTF, WOFF \
-             or WOFF2. Models are OBJ, STL, glTF, GLB, .bpt patches or compiled .flym. An SVG becomes a cel, with the \
+             Ogg, FLAC or M4A. Images are PNG, JPEG, WebP, GIF, HDR or EXR, and serve as textures and skies too. Fonts are TTF, OTF, WOFF \
+             or WOFF2. Models are glTF, GLB, OBJ, PLY, STL, a ZIP of one of those, .bpt patches or compiled .flym. An SVG becomes a cel, with the \
              middle of its page at the origin; the page is this high, or else as many units as pixels. Its text can \
              use the fonts above it. A warning names whatever is left out.",
         )
@@ -99,6 +99,10 @@ fn use_file(interpreter: &mut Interpreter, args: UseCommand) -> Result<()> {
             skipped.extend(profile);
             Thing::Image(ImageFile { id: file.id().clone(), path: file.path.clone(), width, height })
         }
+        Contents::Radiance { id, packed, size: [width, height] } => {
+            interpreter.film.assets.insert(id.clone(), Stored { pixels: (width * height) as usize, ..stored(&packed) });
+            Thing::Image(ImageFile { id, path: file.path.clone(), width, height })
+        }
         Contents::Font(face) => Thing::Font(FontFile { face, path: file.path.clone() }),
         Contents::Table(table) => Thing::Table(table),
         Contents::Model(model) => {
@@ -145,7 +149,7 @@ command! {
     query("info", info)
         .help(
             "Prints the size of an image, the length of a sound, a font's family, an SVG's strokes and parts, a molecule's atoms and \
-             chains, or a model's triangles, area, bounds, clips, nodes and morph targets.",
+             chains, or a model's triangles, area, bounds, clips, lights, cameras, nodes and morph targets.",
         )
         .example("info \"map.png\"")
 }

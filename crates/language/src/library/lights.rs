@@ -1,17 +1,20 @@
 //! The lights of a layer.
 
 use flyby_animation::{Formula, Value};
-use flyby_base::{Result, fail, limits};
-use flyby_film::{Stage, Step, all_given};
-use flyby_passes::solids::{Beam, Light, LightSource};
+use flyby_base::asset::{AssetId, builtin};
+use flyby_base::{Result, did_you_mean, fail, limits, quoted};
+use flyby_film::{DEFAULT_FOV, Optional, Stage, Step, Word, all_given};
+use flyby_passes::solids::{Beam, Finish, Light, LightSource, Material, Shape, Solid};
+use flyby_passes::{Backdrop, Lens};
 use flyby_picture::Color;
-use glam::DVec3;
+use glam::{DAffine3, DMat3, DVec3, Vec4};
 
+use super::surface::{image, named_image};
 use crate::arguments::is_on;
 use crate::{Command, Home, Interpreter};
 
 pub(crate) fn commands() -> Vec<Command> {
-    vec![LightCommand::declaration(), ShadowsCommand::declaration()]
+    vec![LightCommand::declaration(), ShadowsCommand::declaration(), ShadowFloorCommand::declaration()]
 }
 
 choice! {
@@ -30,6 +33,9 @@ command! {
         option "angle" { angle: Number = 40.0 }
         option "edge" { edge: Number = 0.3 }
         option "shadows" { shadows: Switch }
+        option "image" { image: Thing }
+        flag "backdrop" { backdrop: Flag }
+        option "blur" { blur: Number = 0.0 }
         with { naming: Naming }
     }
     step("light", light)
@@ -38,8 +44,10 @@ command! {
             "Adds a light to the whole layer: sun, point, spot or sky. A sun lies in the direction X Y Z, and \
              transforms do not move it. A point or a spot stands at X Y Z; at its reach, if given, it is half as \
              bright. A spot aims at a point, in a cone of this angle whose edge is that share soft. A sky takes no X \
-             Y Z and shines from all around. Size softens shadows: degrees for a sun, units for the others. A layer \
-             with no light is lit like a studio.",
+             Y Z and shines from all around. Its image is a panorama: studio, outdoors, or an HDR, EXR or other image \
+             from use. Turn swings that about the y axis, backdrop shows it behind the layer, and blur softens it there, \
+             from 0 to 1. Size softens shadows: degrees for a sun, units for the others. A layer with no light is lit \
+             like a studio.",
         )
         .example(
             "camera 0 2 6\nlight spot 2 4 2 color wheat\nlight sky intensity 0.1\nsphere 0.6\ntranslate 0 -0.7 \
@@ -57,14 +65,35 @@ fn add_light(interpreter: &mut Interpreter, step: Step) {
 fn light(stage: &mut Stage, args: LightCommand) -> Result<()> {
     refuse_idle_options(&args)?;
     let source = source(stage, &args)?;
-    if stage.lights.len() >= limits::LIGHTS {
+    if stage.lights.iter().filter(|light| !light.is_of_model).count() >= limits::LIGHTS {
         fail!("a layer has at most {} lights; remove some", limits::LIGHTS);
     }
     let opacity = stage.overridden(args.call, "opacity")?.map_or(Ok(1.0), |opacity| opacity.number())?.clamp(0.0, 1.0);
     let intensity = stage.number(args.intensity)?.clamp(0.0, 1e6) * opacity;
     let color = stage.color(args.color)?.unwrap_or(Color::WHITE).linear(intensity).truncate();
-    stage.lights.push(Light { source, color, shadows: is_on(args.shadows) });
+    if let (LightSource::Panorama { image, turn }, Some(_)) = (&source, args.backdrop) {
+        let lens = if stage.camera.lens == Lens::Flat { Lens::Fov(DEFAULT_FOV) } else { stage.camera.lens };
+        let blur = stage.number(args.blur)?.clamp(0.0, 1.0) as f32;
+        stage.draw(Backdrop { lens, image: image.clone(), turn: *turn, color: color.extend(1.0), blur })?;
+    }
+    stage.lights.push(Light::new(source, color, is_on(args.shadows)));
     Ok(())
+}
+
+/// A built-in panorama, unless the film has its own image of that name.
+fn panorama(stage: &mut Stage, name: Word) -> Result<Option<AssetId>> {
+    let lower = name.text.to_lowercase();
+    match stage.film.things.get(name.text) {
+        None if builtin::PANORAMAS.contains(&&*lower) => return Ok(Some(AssetId::builtin(&lower))),
+        None if named_image(stage.film, name).is_err() => {
+            let known = stage.film.things.keys().map(|name| &**name).chain(builtin::PANORAMAS);
+            let hint =
+                did_you_mean(name.text, known, "choose studio or outdoors, or bring one in with use FILE as NAME");
+            fail!(at name.span, "no panorama is called {}{hint}", quoted(name.text));
+        }
+        _ => {}
+    }
+    image(stage, name)
 }
 
 /// Fails for an option that this kind of light would not read.
@@ -81,6 +110,15 @@ fn refuse_idle_options(args: &LightCommand) -> Result<()> {
         ("angle", Some(args.angle), is_spot),
         ("edge", Some(args.edge), is_spot),
     ];
+    if let Some(image) = args.image.filter(|_| kind != LightKind::Sky) {
+        fail!(at image.span, "only a sky light has an image; write light sky image {}", image.text);
+    }
+    if let Some(backdrop) = args.backdrop.filter(|_| args.image.is_none()) {
+        fail!(at backdrop.span, "a backdrop shows the image of a sky; write light sky image outdoors backdrop");
+    }
+    if args.blur.is_written() && args.backdrop.is_none() {
+        fail!(at args.blur.span, "blur softens the backdrop of a sky; add backdrop, or remove blur");
+    }
     for (word, argument, is_read) in options {
         if let Some(argument) = argument.filter(|argument| argument.is_written() && !is_read) {
             fail!(at argument.span, "a {} light has no use for {word}; remove it, or use a spot", args.kind.text);
@@ -92,7 +130,12 @@ fn refuse_idle_options(args: &LightCommand) -> Result<()> {
 fn source(stage: &mut Stage, args: &LightCommand) -> Result<LightSource> {
     let turn = stage.camera.from_world.matrix3;
     if args.kind.value == LightKind::Sky {
-        return Ok(LightSource::Sky { up: turn.y_axis });
+        let Some(image) = args.image.map(|name| panorama(stage, name)).transpose()?.flatten() else {
+            return Ok(LightSource::Sky { up: turn.y_axis });
+        };
+        let degrees = Optional { field: "turn", formula: args.call.get("turn"), call: args.call };
+        let swing = DMat3::from_rotation_y((stage.optional_number(degrees)?.unwrap_or(0.0) % 360.0).to_radians());
+        return Ok(LightSource::Panorama { image, turn: (turn * swing).transpose() });
     }
     let Some(coordinates) = all_given([args.x, args.y, args.z]) else {
         let kind = args.kind.text;
@@ -113,7 +156,7 @@ fn source(stage: &mut Stage, args: &LightCommand) -> Result<LightSource> {
     }
     let reach = stage.optional_number(args.reach)?.map(|reach| (reach * scale).clamp(1e-30, 1e60));
     let beam = (args.kind.value == LightKind::Spot).then(|| beam(stage, args, point)).transpose()?;
-    Ok(LightSource::Point { position, radius: size * scale / 2.0, reach, beam })
+    Ok(LightSource::Point { position, radius: size * scale / 2.0, reach, range: None, beam })
 }
 
 fn beam(stage: &mut Stage, args: &LightCommand, from: DVec3) -> Result<Beam> {
@@ -139,4 +182,32 @@ command! {
 fn shadows(interpreter: &mut Interpreter, args: ShadowsCommand) -> Result<()> {
     interpreter.open_layer().no_shadows = !args.state.value;
     Ok(())
+}
+
+command! {
+    struct ShadowFloorCommand {
+        may_take { height: Number }
+        option "strength" { strength: Number = 1.0 }
+    }
+    step("shadow-floor", shadow_floor)
+        .help(
+            "Gives the layer's solids a floor of which only the shadows can be seen, over the background. It lies at \
+             this height, or else under the lowest solid, wherever that is at each frame. Strength is how dark the \
+             shadows are, from 0 to 1.",
+        )
+        .example("background whitesmoke\ncamera 0 2 6\nsphere color tomato\nshadow-floor")
+}
+
+fn shadow_floor(stage: &mut Stage, args: ShadowFloorCommand) -> Result<()> {
+    let height = stage.optional_number(args.height)?;
+    let material = Material {
+        color: Vec4::splat(stage.number(args.strength)?.clamp(0.0, 1.0) as f32),
+        finish: Finish { shine: 0.0, ..Finish::PAINT },
+        one_sided: true,
+        catches_shadows: true,
+        casts: false,
+        ..Material::default()
+    };
+    let pose = DAffine3::from_translation(DVec3::Y * height.unwrap_or(0.0));
+    stage.draw_solid(Solid::new(Shape::Floor { rests: height.is_none() }, material, pose))
 }

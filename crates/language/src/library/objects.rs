@@ -66,6 +66,7 @@ command! {
         flag "loop" { loops: Flag }
         flag "fit" { fit: Flag }
         option "extent" { x1: Number, y1: Number, x2: Number, y2: Number }
+        option "lights" { lights: Switch }
         flag "centred" { centred: Flag }
         option "perspective" { perspective: Number }
         with { pauses: PauseOptions }
@@ -78,8 +79,9 @@ command! {
         .help(
             "Draws an object, with a value for each of its parameters; or an image, a model, a molecule, a cel, a \
              sequence or a simulation. An image is one unit a pixel in a flat layer, and 2 units high in one with a \
-             camera. A sequence, a simulation, an animated image, or a model's first clip, the one named, or none, plays at the shot's \
-             frame or the one given. Fit centres a model or a molecule in a sphere of radius 1, and a drawing or an \
+             camera. A sequence, a simulation, an animated image, or a model's clips play at the shot's \
+             frame or the one given. A model plays the clip that is named, or none; or else its first, with each other \
+             that moves other nodes. Its own lights shine unless they are off. Fit centres a model or a molecule in a sphere of radius 1, and a drawing or an \
              image in a flat frame; with an extent, it is the box between those two corners of a drawing that is \
              fitted. Molecules from files keep their places to the layer's first, unless they are centred. A curve \
              is drawn as a plot. In a flat layer, perspective sees a drawing's depth from that far off. With as, an \
@@ -112,6 +114,7 @@ impl<'a> DrawCommand<'a> {
         let flag = |flag: Option<Word<'a>>| flag.map(|word| word.formula);
         let options = [
             ("clip", self.clip.formula, is_model),
+            ("lights", self.lights.map(|state| state.word.formula), is_model),
             ("frame", self.frame.formula, plays || matches!(thing, Thing::Simulation(_))),
             (
                 "pause",
@@ -173,8 +176,9 @@ pub fn last_frame_played(film: &Film, step: &Step) -> u32 {
     let Some(args) = DrawCommand::of(&step.call).filter(|args| !args.frame.is_given()) else { return 0 };
     let last = match film.things.get(args.name.text) {
         Some(Thing::Model(model)) => {
-            let clip = args.clip.formula.map_or(model.clips.first(), |name| model.clip(&name.to_string()));
-            clip.map_or(0, |clip| (clip.seconds() * film.fps - 1e-3).ceil() as u32)
+            let named = |name: &Formula| Vec::from_iter(model.clip(&name.to_string()));
+            let seconds = models::seconds(&args.clip.formula.map_or_else(|| model.usual_clips(), named));
+            (seconds * film.fps - 1e-3).ceil() as u32
         }
         Some(Thing::Sequence(sequence)) => sequence.last_frame(),
         Some(Thing::Simulation(simulation)) => simulation.steps,
@@ -184,7 +188,7 @@ pub fn last_frame_played(film: &Film, step: &Step) -> u32 {
     let shot = &film.opening;
     let pauses =
         args.pauses.read_with(&mut |formula| shot.scope(&shot.layers[0], 0.0).number(formula)).unwrap_or_default();
-    (pauses.elapsed(last.into()).ceil() as u32).min(limits::FRAMES)
+    (pauses.elapsed(last.into()).ceil() as u32).min(limits::FRAMES - 1)
 }
 
 fn draw(stage: &mut Stage, args: DrawCommand) -> Result<()> {

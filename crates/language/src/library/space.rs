@@ -6,10 +6,10 @@ use flyby_animation::{Formula, date, show_number};
 use flyby_base::{Located, Result, Span};
 use flyby_film::{Call, Camera, Film, Mode, Optional, Pen, Stage, StepEffect, Viewpoint, Word, orders, time_of};
 use flyby_passes::Pass;
-use flyby_passes::solids::Light;
+use flyby_passes::solids::{Light, LightSource};
 use flyby_space::craft::Attitude;
 use flyby_space::{Body, Observer, Passing, PlacedBody, Scheduled, events};
-use glam::DAffine3;
+use glam::{DAffine3, DMat3, Vec3};
 
 use super::objects::DrawCommand;
 use crate::arguments::is_on;
@@ -103,7 +103,13 @@ fn space(stage: &mut Stage, args: SpaceCommand) -> Result<()> {
                 }
                 stage.draw(pass)?;
             }
-            Scheduled::Craft(craft, lights) => draw_craft(stage, span, &observer, &craft, lights)?,
+            Scheduled::Craft { craft, mut lights, surroundings } => {
+                if let Some(surroundings) = surroundings {
+                    let source = LightSource::Panorama { image: stage.keep(surroundings)?, turn: DMat3::IDENTITY };
+                    lights.push(Light::new(source, Vec3::ONE, true));
+                }
+                draw_craft(stage, span, &observer, &craft, lights)?;
+            }
         }
     }
     stage.make_backdrop(first);

@@ -89,7 +89,7 @@ command! {
         .effect(StepEffect::SetsPen)
         .advice_for_space(DRESS_INSTEAD)
         .help(
-            "Wrinkles the solids and planets after it by a height image, by craters, or none. White stands above \
+            "Wrinkles the solids and planets after it by a height image, by craters, by foil, or none. White stands above \
              black by the depth, as a share of the image's width.",
         )
         .example("camera 0 0 4\nbump moon depth 0.01\nsphere")
@@ -125,12 +125,17 @@ command! {
         option "metal" { metal: Number = 0.0 }
         option "shine" { shine: Number = 1.0 }
         option "unlit" { unlit: Number = 0.0 }
+        option "glass" { glass: Number = 0.0 }
+        option "index" { index: Number = 1.5 }
+        option "coat" { coat: Number = 0.0 }
     }
     step("finish", finish)
         .effect(StepEffect::SetsPen)
         .help(
-            "Sets how the solids after it return light. Rough spreads the highlight, and metal colours it, each from \
-             0 to 1. Shine is its strength. Unlit is the share of the colour that shows whatever the light.",
+            "Sets how the solids after it return light. Rough blurs their reflections, metal colours those, glass lets \
+             light through, and coat adds a clear glaze, each from 0 to 1. Glass is smooth unless rough is given, and \
+             bends light by its refractive index. Shine is the strength of reflections. Unlit is the share of the \
+             colour that shows whatever the light.",
         )
         .example("camera 0 0 4\ncolor goldenrod\nfinish rough 0.25 metal 1\nsphere")
 }
@@ -143,8 +148,13 @@ fn finish(stage: &mut Stage, args: FinishCommand) -> Result<()> {
         }
         Result::Ok(number.clamp(0.0, most) as f32)
     };
+    let glass = held(args.glass, 1.0)?;
     let finish = Finish {
-        rough: held(args.rough, 1.0)?,
+        rough: if args.glass.is_written() && !args.rough.is_written() { 0.0 } else { held(args.rough, 1.0)? },
+        glass,
+        index: held(args.index, 5.0)?.max(0.2),
+        coat: held(args.coat, 1.0)?,
+        coat_rough: 0.0,
         metal: held(args.metal, 1.0)?,
         shine: held(args.shine, 25.0)?,
         unlit: held(args.unlit, 1.0)?,

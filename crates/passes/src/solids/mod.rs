@@ -10,12 +10,14 @@ use crate::{Lens, Need};
 mod blobs;
 mod bonds;
 mod light;
+mod material;
 mod part;
 pub mod tessellate;
 
 pub use blobs::{Atoms, Balls, BlobStyle, DRAWN_ATOM_BYTES, DepthCue, TAIL};
-pub use light::{Beam, Light, LightSource};
-pub use part::{Bump, Finish, Lettering, Material, Part, Shape, Solid, Visibility};
+pub use light::{Backdrop, Beam, Light, LightSource};
+pub use material::{Bump, Edge, Finish, Map, MapRole, Material, Volume};
+pub use part::{Lettering, Part, Shape, Solid, Visibility};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -31,6 +33,9 @@ pub struct Solids {
     /// Draws lines, with the hidden ones left out, in place of surfaces.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub outline: bool,
+    /// The sky is drawn behind them, so glass bends it too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub shows_sky: bool,
     pub shapes: Vec<Shape>,
     pub materials: Vec<Material>,
     pub parts: Vec<Part>,
@@ -73,6 +78,7 @@ impl Solids {
             lights: Vec::new(),
             unit: None,
             outline: false,
+            shows_sky: false,
             shapes,
             materials,
             parts,
@@ -87,6 +93,11 @@ impl Solids {
             deformation,
             role,
         })
+    }
+
+    /// Whether one sample cannot show what it says: a blur or a soft shadow.
+    pub fn needs_samples(&self) -> bool {
+        self.aperture > 0.0 || self.lights.iter().any(Light::is_soft)
     }
 
     /// Makes sure that a pass written by hand can be drawn.
@@ -104,6 +115,7 @@ impl Solids {
 impl Inputs for Solids {
     fn needs(&self, needs: &mut Vec<Need>) {
         needs.extend(self.shapes.iter().filter_map(Shape::need));
-        needs.extend(self.materials.iter().filter(|_| !self.outline).flat_map(Material::needs).flatten());
+        needs.extend(self.materials.iter().filter(|_| !self.outline).flat_map(Material::needs));
+        needs.extend(self.lights.iter().filter_map(|light| light.source.panorama()).map(Need::panorama));
     }
 }

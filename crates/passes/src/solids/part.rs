@@ -4,11 +4,10 @@ use flyby_art::{Geometry, Glyph, Mark};
 use flyby_base::asset::AssetId;
 use flyby_mesh::Deformation;
 use flyby_mesh::patch::Patch;
-use flyby_picture::Wrap;
-use glam::{DAffine2, DAffine3, Vec2, Vec3, Vec4};
+use glam::{DAffine2, DAffine3, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Atoms, BlobStyle};
+use super::{Atoms, BlobStyle, Material};
 use crate::{AssetForm, Need};
 
 /// Glyphs of one face and size.
@@ -57,6 +56,10 @@ pub enum Shape {
     /// These two span -1 to 1 in the x-y plane.
     Square,
     Disc,
+    /// The x-z plane, as far as shadows fall on it. One that `rests` is moved along y to the foot of the lowest solid.
+    Floor {
+        rests: bool,
+    },
     Polygon(Vec<Vec3>),
     Patches(Vec<Patch>),
     /// Radii and heights.
@@ -83,6 +86,11 @@ pub enum Shape {
         width: f32,
     },
     Mesh(AssetId),
+    /// The guides of a mesh, as lines of that kind. One that ends where it starts is a dot.
+    Wires {
+        mesh: AssetId,
+        width: f32,
+    },
     /// A mesh that stands for many polygons.
     Polygons(AssetId),
     PatchSet(AssetId),
@@ -102,7 +110,7 @@ impl Shape {
     pub fn need(&self) -> Option<Need> {
         let (id, form) = match self {
             Self::Terrain { heights, .. } => (heights, AssetForm::Heights),
-            Self::Mesh(id) | Self::Polygons(id) => (id, AssetForm::Mesh),
+            Self::Mesh(id) | Self::Polygons(id) | Self::Wires { mesh: id, .. } => (id, AssetForm::Mesh),
             Self::PatchSet(id) => (id, AssetForm::Patches),
             Self::Blobs { atoms: Atoms::Stored(id), .. } | Self::Sticks { atoms: Atoms::Stored(id), .. } => {
                 (id, AssetForm::Atoms)
@@ -113,104 +121,8 @@ impl Shape {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Bump {
-    pub image: AssetId,
-    /// Scales its slopes. For heights it is how far white stands above black, as a share of the image's width.
-    pub depth: f32,
-    /// The image holds normals, not heights.
-    pub normals: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Finish {
-    /// 0 is a mirror's highlight, and 1 a chalk's.
-    pub rough: f32,
-    pub metal: f32,
-    /// The strength of highlights: 1 for paint and plastic.
-    pub shine: f32,
-    /// The share of its colour that it shows whatever the light.
-    pub unlit: f32,
-}
-
-impl Finish {
-    pub const PAINT: Self = Self { rough: 0.4, metal: 0.0, shine: 1.0, unlit: 0.0 };
-    pub const UNLIT: Self = Self { unlit: 1.0, ..Self::PAINT };
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct Material {
-    /// Linear and premultiplied.
-    pub color: Vec4,
-    pub finish: Finish,
-    /// Light that it gives off.
-    #[serde(skip_serializing_if = "is_default")]
-    pub glow: Vec3,
-    #[serde(skip_serializing_if = "is_default")]
-    pub texture: Option<AssetId>,
-    /// Its brightness multiplies the opacity.
-    #[serde(skip_serializing_if = "is_default")]
-    pub matte: Option<AssetId>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub bump: Option<Bump>,
-    /// Its green multiplies `rough`, and its blue `metal`.
-    #[serde(skip_serializing_if = "is_default")]
-    pub finish_map: Option<AssetId>,
-    /// With one, a texture's alpha is all or nothing: all where it reaches this.
-    #[serde(skip_serializing_if = "is_default")]
-    pub cutoff: Option<f32>,
-    /// How many times the images fit across and down, and where they start.
-    pub tiles: Vec4,
-    pub wrap: Wrap,
-    pub casts: bool,
-}
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
-}
-
-impl Default for Material {
-    fn default() -> Self {
-        Self {
-            color: Vec4::ONE,
-            finish: Finish::PAINT,
-            glow: Vec3::ZERO,
-            texture: None,
-            matte: None,
-            bump: None,
-            finish_map: None,
-            cutoff: None,
-            tiles: Vec4::new(1.0, 1.0, 0.0, 0.0),
-            wrap: Wrap::Tile,
-            casts: true,
-        }
-    }
-}
-
-impl Material {
-    /// A colour that takes no light and casts no shadow.
-    pub fn ink(color: Vec4) -> Self {
-        Self { color, finish: Finish::UNLIT, casts: false, wrap: Wrap::Flat, ..Self::default() }
-    }
-
-    /// Its texture, matte, finish map and bump.
-    pub fn needs(&self) -> [Option<Need>; 4] {
-        let need = |id: Option<&AssetId>, form| id.map(|id| Need { id: id.clone(), form });
-        let normals = self.bump.as_ref().is_some_and(|bump| bump.normals);
-        let ignores_alpha = self.cutoff.is_some_and(|cutoff| cutoff <= 0.0);
-        [
-            need(
-                self.texture.as_ref(),
-                if ignores_alpha { AssetForm::Opaque(self.wrap) } else { AssetForm::Texture(self.wrap) },
-            ),
-            need(self.matte.as_ref(), AssetForm::Levels(self.wrap)),
-            need(self.finish_map.as_ref(), AssetForm::Levels(self.wrap)),
-            need(self.bump.as_ref().map(|bump| &bump.image), AssetForm::Relief { wrap: self.wrap, normals }),
-        ]
-    }
 }
 
 /// Which of the picture and the line test a part is in.

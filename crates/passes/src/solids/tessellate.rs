@@ -76,6 +76,7 @@ pub fn build(shape: &Shape, asset: Option<&Asset>, tolerance: f32) -> Result<Geo
         (Shape::Disc, _) => {
             shapes::polygon(&arc(steps, TAU).take(steps).map(|point| point.extend(0.0)).collect::<Vec<_>>())
         }
+        (Shape::Floor { .. }, _) => Geometry::default(),
         (Shape::Polygon(points), _) => shapes::polygon(points),
         (Shape::Patches(list), _) => patches(list)?,
         (_, Some(Asset::Patches(list))) => patches(list)?,
@@ -93,7 +94,7 @@ pub fn build(shape: &Shape, asset: Option<&Asset>, tolerance: f32) -> Result<Geo
             guides: (1..points.len() as u32).map(|end| [end - 1, end]).collect(),
             ..Geometry::default()
         },
-        (Shape::Terrain { .. } | Shape::Mesh(_) | Shape::Polygons(_) | Shape::PatchSet(_), _) => {
+        (Shape::Terrain { .. } | Shape::Mesh(_) | Shape::Wires { .. } | Shape::Polygons(_) | Shape::PatchSet(_), _) => {
             fail!("a model has not arrived")
         }
     })
@@ -102,7 +103,7 @@ pub fn build(shape: &Shape, asset: Option<&Asset>, tolerance: f32) -> Result<Geo
 /// A solid as triangles in its own space, fine enough to measure. `file` is its shape's asset.
 pub fn geometry(solid: &Solid, file: Option<&Arc<[u8]>>, decode: impl Fn(&Need) -> Result<Asset>) -> Result<Geometry> {
     let rest = match (&solid.shape, file) {
-        (Shape::Mesh(_) | Shape::Polygons(_), Some(bytes)) => Geometry::decode(bytes)?,
+        (Shape::Mesh(_) | Shape::Wires { .. } | Shape::Polygons(_), Some(bytes)) => Geometry::decode(bytes)?,
         (shape, _) => {
             let asset = shape.need().map(|need| decode(&need)).transpose()?;
             let size = curved(shape, asset.as_ref()).map_or(1.0, |bounds| bounds.size().length());

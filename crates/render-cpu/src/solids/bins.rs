@@ -120,6 +120,7 @@ impl Bins {
                         && is_whole
                         && item.look.is_opaque()
                         && mesh.geometry.colors.iter().all(|color| color[3] >= 1.0);
+                    let hides_backs = hides_backs || item.hides_backs();
                     let back = if hides_backs { item.pose.matrix3.determinant().signum() as i64 } else { 0 };
                     bins.add_mesh(index, mesh, back, projection, view.size);
                 }
@@ -216,19 +217,48 @@ impl Bins {
             }
         };
         let lift = if stroke == Wireframe::Outline { 4.0 } else { 3.0 };
-        for edge in edges {
+        for (edge, face) in edges.into_iter().zip(0..) {
             let ends = edge.each(|at| projection * mesh.geometry.vertices[at as usize].position.as_dvec3().extend(1.0));
             let seen = clipped(&ends, view.size, GUARD / 4.0);
-            let Some((&a, &b)) = seen.first().and_then(|a| Some((a, seen.iter().find(|b| *b != a)?))) else { continue };
+            let is_dot = edge[0] == edge[1];
+            let other = |a: &DVec4| seen.iter().find(|b| *b != a || is_dot);
+            let Some((&a, &b)) = seen.first().and_then(|a| Some((a, other(a)?))) else { continue };
             let [a, b] = [a, b].each(|end| end.truncate() / end.w);
             let along = (b - a).truncate().normalize_or(DVec2::X) * width / 2.0;
             let [p, q, r, s] =
                 [(a, -1.0, -1.0), (a, -1.0, 1.0), (b, 1.0, 1.0), (b, 1.0, -1.0)].each(|(end, out, side)| {
-                    let place = end.truncate() + along * (0.5 * out) + along.perp() * side;
+                    let place = end.truncate() + along * (out * if is_dot { 1.0 } else { 0.5 }) + along.perp() * side;
                     dot(place.x, place.y, end.z + f64::from(view.nearness_step(end.z as f32, lift)))
                 });
             for dots in [[p, q, r], [p, r, s]].into_iter().filter(|dots| area(dots) != 0) {
-                self.add_loose(BinnedPrimitive { item, face: 0, surface: 0, dots });
+                self.add_loose(BinnedPrimitive { item, face, surface: 0, dots });
+            }
+        }
+    }
+
+    /// Calls `take` with every primitive that shows, of the items that are wanted.
+    #[inline(always)]
+    pub fn each_primitive(
+        &self,
+        items: &[SceneItem],
+        is_wanted: impl Fn(&SceneItem) -> bool,
+        mut take: impl FnMut(&SceneItem, &[ScreenVertex; 3]),
+    ) {
+        let wanted: Vec<bool> = items.iter().map(is_wanted).collect();
+        for primitive in self.loose.iter().filter(|primitive| wanted[primitive.item as usize]) {
+            take(&items[primitive.item as usize], &primitive.dots);
+        }
+        for (bins, rows) in self.levels.iter().zip(LEVELS) {
+            for (bin, top) in bins.iter().zip((0..).step_by(rows)) {
+                for &[index, face] in bin.iter().filter(|[index, _]| wanted.get(*index as usize) == Some(&true)) {
+                    let item = &items[index as usize];
+                    let ItemShape::Mesh(mesh) = &item.body else { continue };
+                    let dots = mesh.geometry.triangles[face as usize].each(|at| self.dots[index as usize][at as usize]);
+                    // It is in every bin that it touches, and is taken from the first.
+                    if span(dots.each(|dot| dot.y), self.size[1]).start >= top {
+                        take(item, &dots);
+                    }
+                }
             }
         }
     }

@@ -33,6 +33,19 @@ pub(super) struct SceneItem {
     pub normals: LaneMap,
     /// Its place among the flat shapes in its plane, from 1. It is drawn just above the earlier ones.
     pub rank: u16,
+    /// It is -1 if its pose mirrors it, and otherwise 1.
+    pub handedness: f32,
+    /// The view's units in one of its own.
+    pub scale: f32,
+    /// It is lines, whose vertices have colours.
+    pub has_own_colors: bool,
+}
+
+impl SceneItem {
+    /// Whether the backs of its faces are left out. Light leaves a piece of glass by them.
+    pub fn hides_backs(&self) -> bool {
+        self.look.material.one_sided && !self.look.material.refracts()
+    }
 }
 
 /// The plane of a flat shape, roughly enough that rounding does not part its fellows.
@@ -121,11 +134,16 @@ pub(super) fn items(
                 to_view,
                 normals,
                 rank,
+                handedness: pose.matrix3.determinant().signum() as f32,
+                scale: reach(&pose) as f32,
+                has_own_colors: matches!((shape, &body), (Shape::Wires { .. }, ItemShape::Mesh(mesh)) if !mesh.geometry.colors.is_empty() && !solids.outline),
             });
         };
         match (shape, looks.get(part.material)) {
             _ if !pose.is_finite() => {}
-            (Shape::Line { width, .. }, look) => add(Some((Wireframe::Guides, pixels(*width))), look.unwrap_or(&ink)),
+            (Shape::Line { width, .. } | Shape::Wires { width, .. }, look) => {
+                add(Some((Wireframe::Guides, pixels(*width))), look.unwrap_or(&ink));
+            }
             (_, Some(look)) => add(None, look),
             (Shape::Blobs { .. }, None) => add(Some((Wireframe::Guides, pixels(1.5))), &ink),
             (Shape::Sticks { .. }, None) => {}

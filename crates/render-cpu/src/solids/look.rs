@@ -1,129 +1,174 @@
-//! A material with its images at hand, and how those are filtered.
-
-use std::sync::Arc;
+//! A material with its images at hand, and what it is like at four points.
 
 use flyby_base::Result;
-use flyby_passes::Asset;
-use flyby_passes::solids::Material;
-use flyby_picture::lanes::{Each, Lanes, ONE, ZERO, fraction, saturate, splat};
-use flyby_picture::{Quad, Relief, Texture, Wrap};
-use glam::Vec2;
+use flyby_passes::solids::{Edge, MapRole, Material};
+use flyby_picture::Quad;
+use flyby_picture::lanes::{Lanes, Lanes3, ONE, mix, saturate, splat};
+use glam::{Vec3, Vec4};
 
+use super::maps::{BoundMap, Mapping, TextureLookup};
+use super::reflectance::Integrals;
+use super::surface::{Spot, Surface};
 use crate::draw::Setup;
 
-/// A pixel that lies along a slanted surface is filtered as up to this many squares in a row.
-const MOST_TAPS: f32 = 6.0;
+/// A surface that is at least this rough mirrors nothing sharply enough to sparkle where it curves.
+const DULL: f32 = 0.35;
 
 pub(super) struct SurfaceMaterial {
     pub material: Material,
-    texture: Option<Arc<Texture>>,
-    matte: Option<Arc<Texture>>,
-    finish: Option<Arc<Texture>>,
-    relief: Option<Arc<Relief>>,
+    maps: Vec<BoundMap>,
     /// It has images.
     pub mapped: bool,
     /// Its images let light through.
     pub holed: bool,
+    /// Its images are maps of a globe.
+    pub globe: bool,
+    pub has_second_set: bool,
+    pub is_glossy: bool,
+    /// It is lit paint with a sheen, and has nothing else: no image, metal, glass or coat.
+    pub is_paint: bool,
+    pub has_tinted_shine: bool,
+    /// Its straight colour.
+    base: Vec3,
+    /// What its refractive index makes it mirror when it is seen squarely.
+    pub fresnel: f32,
+    /// Only if it is equally rough all over.
+    pub integrals: Option<Integrals>,
 }
 
-/// Where four pixels fall on a surface's images, and how that changes from one column and one row to the next.
-#[derive(Clone, Copy, Default)]
-pub(super) struct TextureLookup {
-    pub uv: [Lanes; 2],
-    pub per_column: [Lanes; 2],
-    pub per_row: [Lanes; 2],
+/// A material at four points. Colours are straight, not premultiplied.
+pub(super) struct Appearance {
+    pub base: Lanes3,
+    pub alpha: Lanes,
+    pub glow: Lanes3,
+    pub normal: Lanes3,
+    /// The share of the sky's light that its maps let in.
+    pub openness: Lanes,
+    pub rough: Lanes,
+    pub metal: Lanes,
+    pub shine: Lanes,
+    pub specular: Lanes3,
+    pub glass: Lanes,
+    pub coat: Lanes,
+    pub coat_rough: Lanes,
 }
 
 impl SurfaceMaterial {
     pub fn new(material: &Material, setup: &Setup) -> Result<Self> {
-        let [texture, matte, finish, relief] =
-            material.needs().each(|need| need.map(|need| setup.asset(&need)).transpose());
-        let image = |asset: Option<&Asset>| {
-            if let Some(Asset::Texture(texture)) = asset { Some(texture.for_frame()) } else { None }
-        };
-        let texture = image(texture?);
-        let matte = image(matte?);
-        let finish = image(finish?);
-        let relief = if let Some(Asset::Relief(relief)) = relief? { Some(relief.clone()) } else { None };
-        let holed = matte.is_some() || texture.as_ref().is_some_and(|texture| !texture.opaque);
-        let mapped = material.needs().iter().any(Option::is_some);
-        Ok(Self { material: material.clone(), texture, matte, finish, relief, mapped, holed })
-    }
-
-    pub fn is_opaque(&self) -> bool {
-        self.material.color.w >= 1.0 && !self.holed
-    }
-
-    #[inline(always)]
-    fn placed(&self, [u, v]: [Lanes; 2]) -> [Lanes; 2] {
-        let tiles = self.material.tiles;
-        let u = u * tiles.x + tiles.z;
-        let v = v * tiles.y + tiles.w;
-        match self.material.wrap {
-            Wrap::Flat => [saturate(u), saturate(v)],
-            Wrap::Globe => [fraction(u), saturate(v)],
-            Wrap::Tile => [fraction(u), fraction(v)],
-        }
-    }
-
-    /// The longer side of a pixel on an image; and the lengths of that side and the shorter, in texels.
-    #[inline(always)]
-    fn sides(&self, spot: &TextureLookup, width: usize, height: usize) -> ([Lanes; 2], Lanes, Lanes) {
-        let size = Vec2::new(width as f32, height as f32) * self.material.tiles.truncate().truncate();
-        let length = |[u, v]: [Lanes; 2]| ((u * size.x) * (u * size.x) + (v * size.y) * (v * size.y)).sqrt();
-        let across = length(spot.per_column);
-        let down = length(spot.per_row);
-        let longer = [0, 1].each(|axis| across.simd_gt(down).bitselect(spot.per_column[axis], spot.per_row[axis]));
-        (longer, across.fast_max(down), across.fast_min(down))
-    }
-
-    #[inline(always)]
-    fn filtered(&self, texture: &Texture, spot: &TextureLookup) -> Quad {
-        let (side, longer, shorter) = self.sides(spot, texture.width, texture.height);
-        let stretch = (longer / shorter.fast_max(ONE)).to_array().into_iter().fold(1.0, f32::max).min(MOST_TAPS);
-        let taps = (stretch + 0.7) as u32;
-        let share = 1.0 / taps as f32;
-        let mut sum = Quad::CLEAR;
-        let footprint = shorter.fast_max(longer * share);
-        for tap in 0..taps {
-            let along = (tap as f32 + 0.5) * share - 0.5;
-            let [u, v] = self.placed([spot.uv[0] + side[0] * along, spot.uv[1] + side[1] * along]);
-            sum = sum + texture.sample(u, v, footprint);
-        }
-        sum * splat(share)
-    }
-
-    /// What the images multiply the colour by.
-    #[inline(always)]
-    pub fn tint(&self, spot: &TextureLookup) -> Quad {
-        let mut tint = match &self.texture {
-            Some(texture) => self.filtered(texture, spot),
-            None => glam::Vec4::ONE.into(),
-        };
-        if let Some(cutoff) = self.material.cutoff.filter(|_| self.holed) {
-            // A short ramp keeps the edge of a hole anti-aliased.
-            tint = tint * (saturate((tint.alpha - cutoff) * 8.0 + 0.5) / (tint.alpha + 1e-9));
-        }
-        self.matte.as_ref().map_or(tint, |matte| {
-            let level = self.filtered(matte, spot).rgb;
-            tint * (level.x * 0.25 + level.y * 0.625 + level.z * 0.125)
+        let maps = material.maps.iter().map(|map| BoundMap::new(map, material, setup)).collect::<Result<Vec<_>>>()?;
+        let has = |role: MapRole| material.maps.iter().any(|map| map.role == role);
+        let finish = material.finish;
+        let is_glossy = finish.rough < DULL || finish.coat > 0.0 || has(MapRole::Finish) || has(MapRole::Gloss);
+        Ok(Self {
+            mapped: !maps.is_empty(),
+            holed: has(MapRole::Matte) || !maps.iter().all(BoundMap::is_opaque),
+            globe: material.maps.iter().any(|map| map.edges[1] == Edge::Pole),
+            has_second_set: material.maps.iter().any(|map| map.second_set),
+            is_glossy,
+            is_paint: maps.is_empty()
+                && [finish.metal, finish.glass, finish.coat, finish.unlit] == [0.0; 4]
+                && finish.shine > 0.0
+                && material.specular.is_none()
+                && !material.catches_shadows,
+            has_tinted_shine: material.specular.is_some() || has(MapRole::Specular),
+            base: material.color.truncate() / material.color.w,
+            fresnel: ((finish.index - 1.0) / (finish.index + 1.0)).powi(2),
+            integrals: (!is_glossy).then(|| Integrals::of(splat(finish.rough))),
+            material: material.clone(),
+            maps,
         })
     }
 
-    /// How rough and how metallic it is.
-    #[inline(always)]
-    pub fn finish(&self, spot: &TextureLookup) -> [Lanes; 2] {
-        let map = self.finish.as_ref().map(|map| self.filtered(map, spot).rgb);
-        let [rough, metal] = map.map_or([ONE; 2], |texel| [texel.y, texel.z]);
-        [rough * self.material.finish.rough, metal * self.material.finish.metal]
+    pub fn is_opaque(&self) -> bool {
+        self.material.color.w >= 1.0 && !self.holed && self.material.finish.glass <= 0.0
     }
 
-    /// The slopes of its bumps along u and v.
+    /// Whether it would be opaque but for a fade.
+    pub fn is_opaque_unfaded(&self) -> bool {
+        let Material { color, faded, finish, .. } = self.material;
+        color.w + faded > 0.999 && !self.holed && finish.glass <= 0.0
+    }
+
+    /// The colour that a vertex's own and the images give it, premultiplied.
     #[inline(always)]
-    pub fn slopes(&self, spot: &TextureLookup) -> Option<[Lanes; 2]> {
-        let (relief, bump) = self.relief.as_ref().zip(self.material.bump.as_ref())?;
-        let (_, longer, shorter) = self.sides(spot, relief.width, relief.height);
-        let [u, v] = self.placed(spot.uv);
-        Some(relief.sample(u, v, shorter.fast_max(longer * 0.7).fast_max(ZERO)).each(|slope| slope * bump.depth))
+    pub fn tint(&self, own: Option<Quad>, lookups: &[TextureLookup; 2]) -> Quad {
+        let color = |role: MapRole| {
+            let bound = self.maps.iter().find(|bound| bound.map.role == role)?;
+            Some(bound.color(&lookups[usize::from(bound.map.second_set)]))
+        };
+        let mut tint = own.unwrap_or(Vec4::ONE.into());
+        if let Some(texel) = color(MapRole::Color) {
+            tint = tint.tinted(texel);
+        }
+        if let Some(cutoff) = self.material.cutoff.filter(|_| tint.alpha.simd_lt(ONE).any()) {
+            // A short ramp keeps the edge of a hole anti-aliased.
+            let is_solid = tint.alpha.simd_gt(splat(0.999));
+            let alpha = is_solid.bitselect(ONE, saturate((tint.alpha - cutoff) * 8.0 + 0.5));
+            tint = Quad { rgb: tint.rgb * (alpha / (tint.alpha + 1e-9)), alpha };
+        }
+        color(MapRole::Matte).map_or(tint, |Quad { rgb, .. }| tint * (rgb.x * 0.25 + rgb.y * 0.625 + rgb.z * 0.125))
+    }
+
+    #[inline(always)]
+    pub fn appearance<const PAINT: bool>(&self, surface: &Surface, spot: &Spot) -> Appearance {
+        let Material { color, finish, glow, specular, .. } = self.material;
+        let mut own = Appearance {
+            base: self.base.into(),
+            alpha: splat(color.w.min(1.0)),
+            glow: glow.into(),
+            normal: spot.normal,
+            openness: ONE,
+            rough: splat(finish.rough),
+            metal: splat(finish.metal),
+            shine: splat(finish.shine),
+            specular: specular.unwrap_or(Vec3::ONE).into(),
+            glass: splat(finish.glass),
+            coat: splat(finish.coat),
+            coat_rough: splat(finish.coat_rough),
+        };
+        let mut tint = surface.tint;
+        if !PAINT && self.mapped {
+            let mapping = surface.mapping.as_ref().unwrap_or(&Mapping::NOWHERE);
+            let second = surface.second_mapping.as_ref().unwrap_or(mapping);
+            let first = mapping.lookup(spot.steps);
+            let lookups = [first, if self.has_second_set { second.lookup(spot.steps) } else { first }];
+            tint = Some(self.tint(tint, &lookups));
+            for bound in &self.maps {
+                let lookup = &lookups[usize::from(bound.map.second_set)];
+                let texel = || bound.color(lookup).rgb;
+                match bound.map.role {
+                    MapRole::Color | MapRole::Matte => {}
+                    MapRole::Heights | MapRole::Normals => {
+                        let mapping = if bound.map.second_set { second } else { mapping };
+                        own.normal = bound.tilted(own.normal, mapping, lookup);
+                    }
+                    MapRole::Finish => {
+                        let texel = texel();
+                        own.rough *= texel.y;
+                        own.metal *= texel.z;
+                    }
+                    MapRole::Gloss => own.rough = ONE - (ONE - own.rough) * texel().x,
+                    MapRole::Glow => own.glow = own.glow * texel(),
+                    MapRole::Occlusion => own.openness = mix(ONE, texel().x, splat(bound.map.strength)),
+                    MapRole::Specular => own.specular = own.specular * texel(),
+                    MapRole::Shine => own.shine *= texel().x,
+                    MapRole::Glass => own.glass *= texel().x,
+                    MapRole::Coat => own.coat *= texel().x,
+                    MapRole::CoatRough => own.coat_rough *= texel().y,
+                }
+            }
+        }
+        if let Some(tint) = tint {
+            own.base = own.base * tint.straight();
+            own.alpha *= tint.alpha;
+        }
+        if self.is_glossy {
+            // Where the normal turns within a pixel, the pixel mirrors more, as a rougher surface would.
+            let turn = (surface.curvature * spot.width * 0.35).fast_min(splat(DULL * DULL));
+            let widened = |rough: Lanes| rough.fast_max(turn.sqrt());
+            own.rough = widened(own.rough);
+            own.coat_rough = widened(own.coat_rough);
+        }
+        own
     }
 }

@@ -4,26 +4,37 @@
 //! surface at eight samples, and each surface that shows in it is then shaded once, so a dense mesh costs little more
 //! to shade than a coarse one. Transparency peels the samples, nearest first. Shadows are rays, since a shadow map
 //! would have to be drawn again by every worker, and blurs whatever is small in a large scene.
+//! In a frame of many samples, each fragment also sends rays on, for reflections, refraction and one bounce.
 
 mod bins;
 mod blobs;
 mod casters;
+mod contact;
+mod floor;
 mod item;
+mod layers;
 mod light;
 mod look;
+mod maps;
+mod nearest;
 mod quadric;
+mod reflectance;
 mod samples;
 mod shade;
 mod shadow;
+mod sky;
 mod surface;
 mod tessellate;
 mod tile;
+mod tracer;
 mod veiling;
 mod view;
 
 use flyby_base::Result;
+use flyby_mesh::RayPacket;
 use flyby_passes::Solids;
 use flyby_picture::Band;
+use flyby_picture::lanes::{Lanes, ONE, ZERO};
 
 use crate::draw::{Draw, PreparedPass, Setup};
 
@@ -33,10 +44,24 @@ impl Draw for Solids {
         let bodies = tessellate::bodies(self, setup)?;
         let Some(view) = view::CameraSpace::new(self, &bodies, setup) else { return Ok(None) };
         let items = item::items(self, bodies, &view, setup)?;
-        let lamps = light::Lamp::all(&self.lights, &view, setup.sample);
-        let casters = lamps.iter().any(|lamp| lamp.shadows).then(|| casters::ShadowCasters::new(&items));
-        let unit = (view.scale * self.unit.unwrap_or(1.0)) as f32;
-        Ok(Some(Box::new(PreparedSolids { unit, bins: bins::Bins::new(&items, &view), view, items, lamps, casters })))
+        let skies = sky::Skies::new(&self.lights, setup)?;
+        let lamps = light::Lamp::all(&self.lights, &skies, &view, setup.sample);
+        let has_lamp_shadows = lamps.iter().any(|lamp| lamp.shadow > 0.0);
+        let bounces = setup.sample.is_some() && (has_lamp_shadows || skies.cast_shadows());
+        let traced = |sample| tracer::Tracing::new(nearest::Targets::new(&items, &view), sample, bounces);
+        Ok(Some(Box::new(PreparedSolids {
+            unit: (view.scale * self.unit.unwrap_or(1.0)) as f32,
+            bins: bins::Bins::new(&items, &view),
+            casters: (has_lamp_shadows || bounces).then(|| casters::ShadowCasters::new(&items)),
+            contact: (setup.sample.is_none() && skies.cast_shadows()).then(|| contact::ContactShade::new(&view)),
+            tracing: setup.sample.filter(|_| !self.outline).map(traced),
+            shaded_sample: setup.sample.map_or(0, |sample| sample.index % 8),
+            shows_sky: self.shows_sky,
+            view,
+            items,
+            lamps,
+            skies,
+        })))
     }
 }
 
@@ -47,7 +72,25 @@ struct PreparedSolids {
     items: Vec<item::SceneItem>,
     bins: bins::Bins,
     lamps: Vec<light::Lamp>,
+    skies: sky::Skies,
+    shows_sky: bool,
     casters: Option<casters::ShadowCasters>,
+    /// A frame of one sample may have the first of these, and any other has the second.
+    contact: Option<contact::ContactShade>,
+    tracing: Option<tracer::Tracing>,
+    /// A fragment is shaded at this one of its pixel's samples, or at the next that it covers.
+    shaded_sample: u32,
+}
+
+impl PreparedSolids {
+    /// The share of light that gets along each ray.
+    #[inline(always)]
+    fn passing(&self, probe: RayPacket) -> Lanes {
+        match &self.casters {
+            Some(casters) if probe.length.simd_gt(ZERO).any() => casters.passing(&self.items, probe),
+            _ => ONE,
+        }
+    }
 }
 
 impl PreparedPass for PreparedSolids {

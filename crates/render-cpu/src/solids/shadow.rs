@@ -3,19 +3,17 @@
 //! One ray goes from a corner of each pixel. Only where a pixel's corners disagree does each of its samples send one,
 //! so that the edge of a shadow is as smooth as the edge of a solid.
 
-use flyby_mesh::RayPacket;
-use flyby_passes::solids::LightSource;
 use flyby_picture::BAND_ROWS;
 use flyby_picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO, splat};
-use glam::Vec2;
 
 use super::PreparedSolids;
-use super::light::{Lamp, SPREADS};
+use super::light::{Lamp, Spread};
 use super::samples::{COLUMNS, offset, offsets};
+use super::surface::Spot;
 use super::tile::{Fragment, lanes_of};
 
-/// Rays start this many pixel widths off the surface, clear of its rounding errors.
-const CLEARANCE: f32 = 0.4;
+/// Rays start this many pixel widths farther off the surface than others, since they start beside their fragment.
+const CLEARANCE: f32 = 0.25;
 /// At a grazing angle a pixel's corner is far along the tangent plane. It is kept within this many widths.
 const LONGEST_STEP: f32 = 4.0;
 const CORNERS_ACROSS: usize = COLUMNS + 1;
@@ -29,37 +27,21 @@ pub(super) struct Receiver {
     spreads: [u8; LANES],
     /// The point just above each fragment's first sample.
     origin: Lanes3,
-    normal: Lanes3,
     /// The steps to the next column and the next row.
     steps: [Lanes3; 2],
 }
 
 impl Receiver {
     #[inline(always)]
-    #[expect(
-        clippy::too_many_arguments,
-        reason = "they are all that is known of the surface, and have no other use together"
-    )]
-    pub fn new(
-        four: &[Fragment; LANES],
-        places: [[usize; 2]; LANES],
-        point: Lanes3,
-        face: Lanes3,
-        normal: Lanes3,
-        bulge: Lanes3,
-        steps: [Lanes3; 2],
-        width: Lanes,
-    ) -> Self {
-        let clearance = width * CLEARANCE + point.length() * 4e-6 + bulge.dot(face).fast_max(ZERO);
-        // Roberts's sequence, in which near pixels differ as much as they can.
-        let spread = |[x, y]: [usize; 2]| ((x * 49_471 + y * 37_345) % 65_536 * SPREADS / 65_536) as u8;
+    pub fn new(four: &[Fragment; LANES], places: [[usize; 2]; LANES], spot: &Spot) -> Self {
+        let Spot { point, face, width, .. } = *spot;
+        let clearance = spot.clearance + width * CLEARANCE + spot.bulge.dot(face).fast_max(ZERO);
         Self {
             pixels: four.each(|fragment| fragment.pixel),
             masks: four.each(|fragment| fragment.mask),
-            spreads: places.each(spread),
+            spreads: places.each(Spread::choice),
             origin: point + face * clearance,
-            normal,
-            steps: steps.each(|step| step * (width * LONGEST_STEP / (step.length() + 1e-30)).fast_min(ONE)),
+            steps: spot.steps.each(|step| step * (width * LONGEST_STEP / (step.length() + 1e-30)).fast_min(ONE)),
         }
     }
 
@@ -87,35 +69,6 @@ impl Receiver {
     }
 }
 
-/// Two unit vectors square to `axis` and to each other, by Duff's construction, times `x` and `y`.
-#[inline(always)]
-fn sideways(axis: Lanes3, x: Lanes, y: Lanes) -> Lanes3 {
-    let sign = ONE ^ (axis.z & splat(-0.0));
-    let a = -ONE / (sign + axis.z);
-    let b = axis.x * axis.y * a;
-    let first = Lanes3 { x: ONE + sign * axis.x * axis.x * a, y: sign * b, z: -sign * axis.x };
-    first * x + Lanes3 { x: b, y: sign + axis.y * axis.y * a, z: -axis.y } * y
-}
-
-/// The rays of the `lit` lanes, from `origin` to the middle of a light, or to a place on its disc.
-#[inline(always)]
-fn probe(lamp: &Lamp, origin: Lanes3, lit: Lanes, aim: Option<(Lanes3, [Lanes; 2])>) -> RayPacket {
-    let (direction, length) = match (lamp.source, aim) {
-        (LightSource::Sky { .. }, Some((normal, [x, y]))) => {
-            (sideways(normal, x, y) + normal * (ONE - x * x - y * y).fast_max(splat(0.01)).sqrt(), 1e30)
-        }
-        (LightSource::Sky { up: toward } | LightSource::Sun { toward, .. }, None) => (toward.into(), 1e30),
-        (LightSource::Sun { toward, radius }, Some((_, [x, y]))) => {
-            (Lanes3::from(toward) + sideways(toward.into(), x, y) * splat(radius as f32), 1e30)
-        }
-        (LightSource::Point { position, radius, .. }, _) => {
-            let toward = Lanes3::from(position) - origin;
-            (aim.map_or(toward, |(_, [x, y])| toward + sideways(toward.unit(), x, y) * splat(radius as f32)), 1.0)
-        }
-    };
-    RayPacket { origin, direction, length: lit.bitselect(splat(length), -ONE) }
-}
-
 #[derive(Default)]
 pub(super) struct Shadows {
     pub receivers: Vec<Receiver>,
@@ -127,22 +80,12 @@ pub(super) struct Shadows {
 impl Shadows {
     /// A share for each receiver. `lit` gives the lanes of one that face the light.
     pub fn reaching(&mut self, scene: &PreparedSolids, lamp: &Lamp, lit: impl Fn(usize) -> Lanes) -> &[Lanes] {
-        let passing = |probe: RayPacket| match &scene.casters {
-            Some(casters) if probe.length.simd_gt(ZERO).any() => casters.passing(&scene.items, probe),
-            _ => ONE,
-        };
+        let passing = |origin: Lanes3, lit: Lanes| scene.passing(lamp.probe(origin, lit, None));
         self.shares.clear();
         if let Some(spread) = &lamp.spread {
-            // Many samples smooth the edges by themselves, if each starts from another place in the pixel.
+            // Many samples smooth the edges by themselves, since each shades another place in the pixel.
             self.shares.extend(self.receivers.iter().enumerate().map(|(index, receiver)| {
-                let points: [Vec2; LANES] = receiver.spreads.each(|at| spread[usize::from(at)]);
-                let [x, y] = [0, 1].each(|axis| Lanes::from_array(points.each(|point| point[axis])));
-                passing(probe(
-                    lamp,
-                    receiver.above(y * 0.55 + 0.5, x * 0.55 + 0.5),
-                    lit(index),
-                    Some((receiver.normal, [x, y])),
-                ))
+                scene.passing(lamp.probe(receiver.origin, lit(index), Some(spread.at(receiver.spreads))))
             }));
             return &self.shares;
         }
@@ -152,7 +95,7 @@ impl Shadows {
         let corner = |pixel: u16| usize::from(pixel) + usize::from(pixel) / COLUMNS;
         for (index, receiver) in self.receivers.iter().enumerate() {
             let mut from_corner = |x: usize, y: usize, lanes: Lanes| {
-                let share = passing(probe(lamp, receiver.above(splat(x as f32), splat(y as f32)), lanes, None));
+                let share = passing(receiver.above(splat(x as f32), splat(y as f32)), lanes);
                 for lane in (0..LANES).filter(|lane| lanes.to_bitmask() >> lane & 1 == 1) {
                     let [least, most] = &mut self.corners[corner(receiver.pixels[lane]) + x + y * CORNERS_ACROSS];
                     let share = share.to_array()[lane];
@@ -182,8 +125,7 @@ impl Shadows {
                     .each(|by| self.corners[corner(receiver.pixels[lane]) + by]);
                 if around.iter().any(|[least, most]| (own[lane] - least).max(most - own[lane]) > 0.03) {
                     let halves = receiver.above_samples(lane).into_iter().zip(lanes_of(receiver.masks[lane]));
-                    let sum = halves
-                        .fold(ZERO, |sum, (origin, lanes)| sum + (lanes & passing(probe(lamp, origin, lanes, None))));
+                    let sum = halves.fold(ZERO, |sum, (origin, lanes)| sum + (lanes & passing(origin, lanes)));
                     own[lane] = sum.to_array().iter().sum::<f32>() / receiver.masks[lane].count_ones() as f32;
                 }
             }

@@ -73,7 +73,8 @@ pub(super) fn bodies<'a>(solids: &'a Solids, setup: &Setup) -> Result<Vec<(&'a P
     let mut triangles = 0;
     let mut clusters = FxHashMap::default();
     let mut atoms_left = limits::FRAME_ATOMS;
-    for part in parts() {
+    let is_floor = |part: &&Part| matches!(solids.shapes[part.shape], Shape::Floor { .. });
+    for part in parts().filter(|part| !is_floor(part)) {
         let shape = &solids.shapes[part.shape];
         let deformation = &part.deformation;
         if let (Shape::Blobs { atoms, .. }, false) = (shape, solids.outline) {
@@ -116,6 +117,9 @@ pub(super) fn bodies<'a>(solids: &'a Solids, setup: &Setup) -> Result<Vec<(&'a P
             mesh = setup.cache.get_or_build(&(recipe, deformation), || Ok(mesh.deformed(deformation)))?;
         }
         bodies.push((part, ItemShape::Mesh(mesh)));
+    }
+    if let Some(floor) = parts().rfind(is_floor).filter(|_| !solids.outline) {
+        bodies.extend(super::floor::body(solids, floor, &bodies).map(|body| (floor, body)));
     }
     Ok(bodies)
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::cast;
 use flyby_base::limits;
-use flyby_picture::lanes::{Each, LANES, Lanes, ONE, ZERO, splat};
+use flyby_picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO, splat};
 use flyby_picture::{Band, Quad, Veils};
 use rustc_hash::FxHashMap;
 use wide::i32x4;
@@ -12,6 +12,7 @@ use wide::i32x4;
 use super::PreparedSolids;
 use super::bins::{BinnedPrimitive, span};
 use super::blobs::{Cells, Depths, SIDE};
+use super::layers::Layers;
 use super::samples::{COLUMNS, PIXELS, Pixel, Samples, Window};
 use super::shade::Shader;
 use super::tessellate::ItemShape;
@@ -27,8 +28,9 @@ const FOLD: f32 = 6.0;
 pub(super) struct Fragment {
     pub item: u32,
     pub face: u32,
-    /// Of its first sample, where it is shaded.
+    /// Of the sample at which it is shaded.
     pub nearness: f32,
+    pub sample: u8,
     pub pixel: u16,
     /// A bit for each sample.
     pub mask: u8,
@@ -49,8 +51,7 @@ struct Tile<'a> {
     fragments: Vec<Fragment>,
     shader: Shader,
     colors: Vec<Lanes>,
-    /// How much of each sample the layers so far have left to show.
-    clear: Vec<[Lanes; 2]>,
+    layers: Layers,
     /// Only if the band has a depth order that other passes share.
     veiling: Option<Veiling>,
 }
@@ -67,7 +68,7 @@ pub(super) fn paint(scene: &PreparedSolids, band: &mut Band) {
     }
     let samples = Samples::new(band.rows.start);
     let colors = vec![ZERO; PIXELS];
-    let (seen, surfaces, fragments, shader, clear) = Default::default();
+    let (seen, surfaces, fragments, shader, layers) = Default::default();
     let fields = primitives.iter().filter_map(|primitive| match &scene.items[primitive.item as usize].body {
         ItemShape::Field(field) => Some((primitive.item, Cells::new(field, &scene.view, band.rows.start))),
         _ => None,
@@ -82,16 +83,17 @@ pub(super) fn paint(scene: &PreparedSolids, band: &mut Band) {
         fragments,
         shader,
         colors,
-        clear,
+        layers,
         veiling: band.veils.take_if(|_| !scene.view.flat).map(|veils: Veils| Veiling::new(veils, scene)),
     };
     for (index, primitives) in tiles.iter().enumerate().filter(|(_, list)| !list.is_empty()) {
         tile.samples.left = index * COLUMNS;
         let Some(columns) = tile.render(primitives) else { continue };
-        for (y, row) in band.rows.clone().zip(tile.colors.chunks_mut(COLUMNS)) {
+        for (y, start) in band.rows.clone().zip((0..).step_by(COLUMNS)) {
             let quads = band.span(y, tile.samples.left + columns.start..tile.samples.left + columns.end).1;
-            for (quad, pixels) in quads.iter_mut().zip(&mut row.as_chunks_mut().0[columns.start / LANES..]) {
-                quad.paint(Quad::from_pixels(std::mem::take(pixels)));
+            for (quad, index) in quads.iter_mut().zip((start + columns.start) / LANES..) {
+                let pixels = std::mem::take(&mut tile.colors.as_chunks_mut().0[index]);
+                tile.layers.paint(index * LANES, Quad::from_pixels(pixels), quad);
             }
         }
         if let Some(veiling) = &mut tile.veiling {
@@ -111,7 +113,7 @@ pub(super) fn lanes_of(mask: u8) -> [Lanes; 2] {
 }
 
 #[inline(always)]
-fn mask_of([low, high]: [Lanes; 2]) -> u8 {
+pub(super) fn mask_of([low, high]: [Lanes; 2]) -> u8 {
     (low.to_bitmask() | high.to_bitmask() << 4) as u8
 }
 
@@ -120,17 +122,21 @@ impl Tile<'_> {
     fn render(&mut self, primitives: &[&BinnedPrimitive]) -> Option<Range<usize>> {
         self.traced.clear();
         let columns = self.rasterise::<false>(primitives)?;
-        self.clear.clear();
+        self.layers.reset();
         for _ in 0..limits::CLEAR_LAYERS {
             self.resolve(columns.clone());
-            self.shader.shade(self.scene, &self.fields, &self.fragments, self.samples.left, self.samples.top);
+            self.shader.shade(self.scene, &self.fields, &self.fragments, [self.samples.left, self.samples.top]);
             let more = self.composite();
             if more {
-                let open = |(pixel, clear): (&Pixel, &[Lanes; 2])| {
-                    [0, 1].each(|half| pixel.nearnesses[half] & clear[half].simd_gt(splat(0.002)))
-                };
+                let open =
+                    |(pixel, open): (&Pixel, [Lanes; 2])| [0, 1].each(|half| pixel.nearnesses[half] & open[half]);
                 self.samples.peeled.clear();
-                self.samples.peeled.extend(self.samples.pixels.iter().zip(&self.clear).map(open));
+                self.samples.peeled.extend(self.samples.pixels.iter().zip(self.layers.open_samples()).map(open));
+                let last = self.shader.batches.iter().filter(|batch| batch.is_last);
+                for fragment in last.flat_map(|batch| &self.fragments[batch.fragments.clone()]) {
+                    let peeled = &mut self.samples.peeled[usize::from(fragment.pixel)];
+                    *peeled = [0, 1].each(|half| peeled[half] & lanes_of(!fragment.mask)[half]);
+                }
             }
             for row in self.samples.pixels.chunks_mut(COLUMNS) {
                 row[columns.clone()].iter_mut().for_each(|pixel| pixel.nearnesses = [ZERO; 2]);
@@ -232,12 +238,13 @@ impl Tile<'_> {
     fn resolve(&mut self, columns: Range<usize>) {
         let fold = self.scene.view.nearness_step(1.0, FOLD);
         let flat = self.scene.view.flat;
+        let shaded = self.scene.shaded_sample;
         self.fragments.clear();
         for at in (0..PIXELS).step_by(COLUMNS).flat_map(|row| row + columns.start..row + columns.end) {
             let Pixel { nearnesses, tags } = &self.samples.pixels[at];
             let mut left = mask_of(nearnesses.each(|nearness| nearness.simd_gt(ZERO)));
             while left != 0 {
-                let first = left.trailing_zeros() as usize % 8;
+                let first = (left.rotate_right(shaded).trailing_zeros() + shaded) as usize % 8;
                 let nearness = bytemuck::cast_ref::<_, [f32; 8]>(nearnesses)[first];
                 let tag = bytemuck::cast_ref::<_, [i32; 8]>(tags)[first];
                 let near = splat(if flat { fold } else { fold * nearness });
@@ -249,7 +256,7 @@ impl Tile<'_> {
                 });
                 let mask = left & mask_of(alike);
                 let [item, face] = self.seen[(tag & ((1 << PRIMITIVE_BITS) - 1)) as usize];
-                self.fragments.push(Fragment { item, face, nearness, pixel: at as u16, mask });
+                self.fragments.push(Fragment { item, face, nearness, sample: first as u8, pixel: at as u16, mask });
                 left &= !mask;
             }
         }
@@ -260,27 +267,28 @@ impl Tile<'_> {
 
     /// Adds the shaded fragments behind the layers so far. Returns whether more may show through them.
     fn composite(&mut self) -> bool {
-        let see_through = self.shader.colors().any(|(_, color)| color.alpha.simd_lt(ONE).any());
-        if see_through && self.clear.is_empty() {
-            self.clear.resize(PIXELS, [ONE; 2]);
+        let batches = &self.shader.batches;
+        let see_through = || batches.iter().filter(|batch| batch.color.alpha.simd_lt(ONE).any());
+        if see_through().next().is_some() {
+            self.layers.open(see_through().any(|batch| batch.through.is_some()));
+            for fragment in &mut self.fragments {
+                let look = &self.scene.items[fragment.item as usize].look;
+                if look.material.faded > 0.0 {
+                    self.layers.hide_faded(fragment, look.material.faded, look.is_opaque_unfaded());
+                }
+            }
         }
-        for (range, colors) in self.shader.colors() {
-            for (fragment, color) in self.fragments[range].iter().zip(colors.pixels()) {
-                let at = usize::from(fragment.pixel);
-                let samples = self.clear.get_mut(at).map_or(fragment.mask.count_ones() as f32, |clear| {
-                    let lanes = lanes_of(fragment.mask);
-                    let alpha = color.to_array()[3];
-                    let shown = [0, 1].each(|half| clear[half] & lanes[half]);
-                    *clear = [0, 1].each(|half| clear[half] - shown[half] * alpha);
-                    (shown[0] + shown[1]).to_array().iter().sum()
-                });
-                let color = color * (samples / 8.0);
-                self.colors[at] += match &mut self.veiling {
-                    Some(veiling) => veiling.seen(&self.samples, fragment, color),
-                    None => color,
+        for batch in batches {
+            let through = batch.through.map(Lanes3::vectors);
+            let fragments = self.fragments[batch.fragments.clone()].iter().enumerate();
+            for ((lane, fragment), color) in fragments.zip(batch.color.pixels()) {
+                let color = self.layers.add(fragment, color, through.map(|through| through[lane]));
+                self.colors[usize::from(fragment.pixel)] += match &mut self.veiling {
+                    Some(veiling) if fragment.mask != 0 => veiling.seen(&self.samples, fragment, color),
+                    _ => color,
                 };
             }
         }
-        see_through
+        see_through().any(|batch| !batch.is_last)
     }
 }

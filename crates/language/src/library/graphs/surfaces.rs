@@ -6,9 +6,9 @@ use flyby_base::asset::AssetId;
 use flyby_base::{Result, fail, limits};
 use flyby_drawing::Shade;
 use flyby_film::{Bounds, Stage, all_given};
-use flyby_passes::solids::{Material, Shape, Solid};
+use flyby_passes::solids::{Edge, Map, MapRole, Material, Shape, Solid};
 use flyby_passes::{FLAT_HEIGHT, Lens, Made, Passes, Paths, Role};
-use flyby_picture::{Color, Wrap};
+use flyby_picture::Color;
 use glam::{DAffine2, DAffine3, DVec2, DVec3};
 
 use super::sampling::value_at;
@@ -105,12 +105,12 @@ fn surface(stage: &mut Stage, args: SurfaceCommand) -> Result<()> {
         DAffine3::from_translation(DVec3::NEG_Y * height / 2.0) * DAffine3::from_scale(DVec3::ONE.with_y(height));
     draw_lines(stage, &heights, columns, lines, pose)?;
     let shape = Shape::Surface { columns, heights };
-    let mut material = Material { wrap: Wrap::Flat, casts: false, ..stage.pen.material(&shape) };
+    let mut material = Material { casts: false, ..stage.pen.material(&shape) };
     material.finish.shine *= 0.3;
     material.finish.unlit = material.finish.unlit.max(0.3);
-    if stage.color(args.color)?.is_none() && material.texture.is_none() {
+    if stage.color(args.color)?.is_none() && stage.pen.texture.is_none() {
         let colors = ramp(stage, &args.gradient)?;
-        material.texture = Some(ramp_picture(stage, &colors)?);
+        material.maps.push(Map { edges: [Edge::Clamp; 2], ..Map::new(MapRole::Color, ramp_picture(stage, &colors)?) });
         material.color = Color::WHITE.linear(stage.pen.opacity);
     }
     stage.draw_solid(Solid::new(shape, material, pose))?;

@@ -285,7 +285,7 @@ impl<'a> Cells<'a> {
             .map_or((ZERO, Vec3::ZERO), |cue| (saturate((depth - from) * (1.0 / (to - from))) * cue.share, cue.color));
         let veil = Some(((decay(hidden) * (1.0 - SHADE.0) + SHADE.0) * (ONE - far), Lanes3::from(haze) * far));
         Surface {
-            face: normal,
+            face: normal.unit(),
             normal,
             tint: Some(Quad { rgb: color * per_total, alpha: ONE }),
             veil,

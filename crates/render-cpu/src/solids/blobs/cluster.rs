@@ -97,6 +97,11 @@ fn add_shade(atoms: &mut [ClusterAtom]) {
 }
 
 impl Cluster {
+    /// The centre and the radius of each atom.
+    pub fn balls(&self) -> impl Iterator<Item = (Vec3, f32)> {
+        self.atoms.iter().map(|atom| (atom.centre, atom.radius))
+    }
+
     fn new(source: &Balls) -> Self {
         let atom = |ball: &[f32; 7]| ClusterAtom {
             centre: Vec3::from_slice(ball),

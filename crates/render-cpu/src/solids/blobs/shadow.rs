@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use flyby_mesh::{Bounds, Bvh, RayPacket};
 use flyby_passes::solids::TAIL;
-use flyby_picture::lanes::{Lanes, Lanes3, ONE, ZERO, splat};
+use flyby_picture::Quad;
+use flyby_picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO, splat};
 use glam::DVec3;
 
 use super::field::PlacedBall;
 use super::{Field, density};
+use crate::solids::surface::Surface;
 
 /// Rays start on a surface that was found only roughly, so it takes a little more than 1 to stop them.
 const STOPPING: f32 = 1.06;
@@ -89,6 +91,45 @@ impl Field {
                 .map(|copy| (copy.cluster.tree(self.style.size * reach(copy)), reach(copy)))
                 .collect(),
         }
+    }
+
+    /// Calls `meet` with the lanes whose rays enter an atom's own sphere, their distances, and the atom and its copy.
+    pub(in crate::solids) fn meet_balls(
+        &self,
+        probe: &mut RayPacket,
+        mut meet: impl FnMut(Lanes, Lanes, [u32; 2], &mut RayPacket),
+    ) {
+        let shading = self.shading.get_or_init(|| self.shading());
+        shading.copies.walk(probe, |copy, probe| {
+            let PlacedBall { cluster, into, .. } = &self.copies[copy];
+            let mut own =
+                RayPacket { origin: into.point(probe.origin), direction: into.vector(probe.direction), ..*probe };
+            let per_stretch = ONE / own.direction.dot(own.direction);
+            shading.atoms[copy].0.walk(&mut own, |index, own| {
+                let atom = &cluster.atoms[index];
+                let offset = Lanes3::from(atom.centre) - own.origin;
+                let middle = offset.dot(own.direction) * per_stretch;
+                let miss = offset - own.direction * middle;
+                let inside = (atom.radius * self.style.size).powi(2) - miss.dot(miss);
+                let distance = middle - (inside.fast_max(ZERO) * per_stretch).sqrt();
+                meet(inside.simd_gt(ZERO), distance, [index as u32, copy as u32], own);
+            });
+            probe.length = own.length;
+        });
+    }
+
+    /// The surface of the atoms that `meet_balls` has named.
+    pub(in crate::solids) fn surface_of_balls(&self, balls: [[u32; 2]; LANES], point: Lanes3) -> Surface {
+        let atoms = balls.each(|[atom, copy]| {
+            let copy = &self.copies[copy as usize];
+            let atom = &copy.cluster.atoms[atom as usize];
+            (copy.pose.transform_point3(atom.centre), atom.color)
+        });
+        let normal = point - Lanes3::of_vectors(atoms.each(|atom| atom.0));
+        let tint = Quad { rgb: Lanes3::of_vectors(atoms.each(|atom| atom.1)), alpha: ONE };
+        // Rays towards the lights start clear of the tails, which blend the atoms above their own spheres.
+        let bulge = normal * splat(if self.style.sharpness().is_some() { 0.25 } else { 0.0 });
+        Surface { face: normal.unit(), normal, bulge, tint: Some(tint), ..Surface::default() }
     }
 
     /// The lanes whose rays it stops.

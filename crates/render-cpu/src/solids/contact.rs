@@ -1,0 +1,272 @@
+//! Contact shade for a frame of one sample: the share of the sky that nearby solids hide from each point.
+//!
+//! It is judged from a coarse picture of the frame's depths, which costs far less than rays and has no grain. Each row of
+//! that picture compares itself with other neighbours than the next row does, and a blur then joins four rows.
+
+use std::f32::consts::TAU;
+use std::sync::OnceLock;
+
+use flyby_picture::lanes::{Each, INDEX, LANES, Lanes, Lanes3, ONE, ZERO, nearest, saturate, splat};
+use glam::IVec2;
+
+use super::PreparedSolids;
+use super::bins::{STEPS, ScreenVertex, area};
+use super::item::SceneItem;
+use super::tessellate::ItemShape;
+use super::view::CameraSpace;
+
+/// The picture has about this many rows.
+const ROWS: f64 = 240.0;
+/// Shade reaches this share of the frame's height.
+const REACH: f32 = 0.11;
+const TAPS: usize = 14;
+const PATTERNS: usize = 4;
+/// A neighbour hides nothing until it rises above the surface by an angle whose sine squared is this.
+const LEAST_RISE: f32 = 0.03;
+const STRENGTH: f32 = 4.0;
+/// Cells lie on one surface if they are within this many of their own widths in depth.
+const SAME_SURFACE: f32 = 10.0;
+/// Bayer's thresholds. A solid that is fading is in that share of the cells, so that its shade fades with it.
+const DITHER: [[f32; 2]; 2] = [[0.125, 0.625], [0.875, 0.375]];
+
+/// For each cell of a row, its nearness and the share of the sky that it sees.
+type Row = Vec<[f32; 2]>;
+
+pub(super) struct ContactShade {
+    /// The pixels along the side of a cell. A cell is measured at its top left corner.
+    side: usize,
+    size: [usize; 2],
+    /// The cells that lie around the frame, so that no neighbour is out of bounds.
+    margin: usize,
+    patterns: [[IVec2; TAPS]; PATTERNS],
+    nearnesses: OnceLock<Vec<f32>>,
+    /// Rows are made when a band needs them, since each worker paints only some of the frame.
+    judged: Vec<OnceLock<Vec<f32>>>,
+    blurred: Vec<OnceLock<Row>>,
+}
+
+#[inline(always)]
+fn four(values: &[f32], at: usize) -> Lanes {
+    Lanes::from_array(values[at..at + LANES].try_into().unwrap_or_default())
+}
+
+impl ContactShade {
+    pub fn new(view: &CameraSpace) -> Self {
+        let side = ((view.size.y / ROWS).round() as usize).max(1);
+        let size = view.size.to_array().map(|pixels| (pixels as usize).div_ceil(side) + 2);
+        let reach = REACH * view.size.y as f32 / side as f32;
+        let tap = |index: usize| {
+            // A sunflower spiral, denser towards its middle.
+            let share = (index as f32 + 0.5) / (TAPS * PATTERNS) as f32;
+            let (sin, cos) = libm::sincosf(index as f32 * 0.381_966 * TAU);
+            (glam::Vec2::new(cos, sin) * (1.0 + reach * share * share.sqrt())).round().as_ivec2()
+        };
+        Self {
+            side,
+            size: [size[0].next_multiple_of(LANES), size[1]],
+            margin: reach as usize + 3,
+            patterns: std::array::from_fn(|pattern| {
+                std::array::from_fn(|at| tap(at * PATTERNS + (pattern + at) % PATTERNS))
+            }),
+            nearnesses: OnceLock::new(),
+            judged: (0..size[1]).map(|_| OnceLock::new()).collect(),
+            blurred: (0..size[1]).map(|_| OnceLock::new()).collect(),
+        }
+    }
+
+    fn stride(&self) -> usize {
+        self.size[0] + 2 * self.margin
+    }
+
+    fn index(&self, column: usize, row: usize) -> usize {
+        (row + self.margin) * self.stride() + column + self.margin
+    }
+
+    /// The first cell and the end of those within some corners, along each axis.
+    #[inline(always)]
+    fn window(&self, dots: &[ScreenVertex; 3]) -> [[usize; 2]; 2] {
+        let per_step = 1.0 / (self.side as i32 * STEPS) as f32;
+        let within = |[a, b, c]: [i32; 3], limit: usize| {
+            let after = |steps: i32| ((steps as f32 * per_step + 1.0) as usize).min(limit);
+            [after(a.min(b).min(c) - 1), after(a.max(b).max(c))]
+        };
+        [within(dots.each(|dot| dot.x), self.size[0]), within(dots.each(|dot| dot.y), self.size[1])]
+    }
+
+    /// The nearest solid at each cell, of those that cast shade.
+    fn draw(&self, scene: &PreparedSolids) -> Vec<f32> {
+        let mut cells = vec![0.0f32; self.stride() * (self.size[1] + 2 * self.margin)];
+        let casts = |item: &SceneItem| {
+            let material = &item.look.material;
+            (material.casts || material.catches_shadows) && item.stroke.is_none() && !item.look.holed
+        };
+        scene.bins.each_primitive(&scene.items, casts, |item, dots| {
+            let [[left, right], [top, bottom]] = self.window(dots);
+            if left >= right || top >= bottom {
+                return;
+            }
+            let material = &item.look.material;
+            let solidity = material.color.w * (1.0 - material.finish.glass);
+            let mut offer = |nearness_at: &dyn Fn(Lanes, f32) -> Lanes| {
+                for row in top..bottom {
+                    for column in (left & !1..right).step_by(LANES) {
+                        let [even, odd] = DITHER[row % 2];
+                        let is_in = Lanes::from_array([even, odd, even, odd]).simd_lt(splat(solidity));
+                        let own = nearness_at((INDEX + column as f32) * self.side as f32, (row * self.side) as f32);
+                        let at = self.index(column, row);
+                        let nearest =
+                            four(&cells, at).fast_max(own & is_in & own.simd_gt(ZERO) & own.simd_lt(splat(1e20)));
+                        cells[at..at + LANES].copy_from_slice(&nearest.to_array());
+                    }
+                }
+            };
+            match (&item.body, item.inverse) {
+                (ItemShape::Mesh(_), _) => offer(&triangle(dots)),
+                (ItemShape::Quadric(quadric), Some(inverse)) => {
+                    let into = flyby_picture::lanes::LaneMap::new(inverse);
+                    offer(&|x, y| {
+                        let (origin, direction) = scene.view.rays(x, splat(y));
+                        let chord = quadric.meet(into.point(origin), into.vector(direction));
+                        let [near, far] = chord.ends;
+                        chord.met & scene.view.nearness(near.simd_gt(ZERO).bitselect(near, far))
+                    });
+                }
+                _ => {}
+            }
+        });
+        cells
+    }
+
+    /// The share of the sky that each cell of a row sees.
+    fn judge(&self, scene: &PreparedSolids, row: usize) -> Vec<f32> {
+        let cells = self.nearnesses.get_or_init(|| self.draw(scene));
+        let view = &scene.view;
+        let side = self.side as f32;
+        let stride = self.stride();
+        let mut shares = vec![1.0; self.size[0] + 2];
+        for column in (0..self.size[0]).step_by(LANES) {
+            let at = self.index(column, row);
+            let own = four(cells, at);
+            let is_solid = own.simd_gt(ZERO);
+            if !is_solid.any() {
+                continue;
+            }
+            let x = (INDEX + column as f32) * side;
+            let y = splat(row as f32 * side);
+            let point_at = |by: IVec2, nearness: Lanes| {
+                view.unproject(x + by.x as f32 * side, y + by.y as f32 * side, nearness.fast_max(splat(1e-6)))
+            };
+            let (point, ray, pixel) = point_at(IVec2::ZERO, own);
+            // At an edge, the slope is that of the side which goes on straight.
+            let [across, down] = [(IVec2::X, 1), (IVec2::Y, stride)].each(|(by, step)| {
+                let before = own - four(cells, at - step);
+                let after = four(cells, at + step) - own;
+                let bend_before = (four(cells, at - step) - four(cells, at - 2 * step) - before).abs();
+                let bend_after = (four(cells, at + 2 * step) - four(cells, at + step) - after).abs();
+                let is_before = (bend_before + before.abs() * 0.1).simd_lt(bend_after + after.abs() * 0.1);
+                point_at(by, own + is_before.bitselect(before, after)).0 - point
+            });
+            let normal = across.cross(down).unit();
+            let normal = normal.signed(-normal.dot(ray));
+            let reach = pixel * (1.5 * REACH * view.size.y as f32);
+            let per_reach_squared = ONE / (reach * reach);
+
+            let mut hidden = ZERO;
+            for &by in &self.patterns[row % PATTERNS] {
+                let other = four(cells, at.wrapping_add_signed(by.y as isize * stride as isize + by.x as isize));
+                let offset: Lanes3 = point_at(by, other).0 - point;
+                let rise = offset.dot(normal).fast_max(ZERO);
+                let distance_squared = offset.dot(offset);
+                let far = distance_squared * per_reach_squared;
+                let above = (rise * rise - distance_squared * LEAST_RISE).fast_max(ZERO);
+                hidden += other.simd_gt(ZERO) & (above / (distance_squared * (ONE + far * far) + 1e-30));
+            }
+            // The sum is no number where a solid is too near or too large to compute with.
+            let open =
+                (is_solid & hidden.simd_ge(ZERO)).bitselect(ONE / (ONE + hidden * (2.0 * STRENGTH / TAPS as f32)), ONE);
+            shares[column + 1..][..LANES].copy_from_slice(&open.to_array());
+        }
+        shares
+    }
+
+    /// How much two nearnesses belong to one surface, from 0 to 1.
+    #[inline(always)]
+    fn kinship(&self, view: &CameraSpace, own: Lanes) -> impl Fn(Lanes) -> Lanes + use<> {
+        let step = view.nearness_step(1.0, SAME_SURFACE * self.side as f32);
+        let per_step = ONE / (if view.flat { splat(step) } else { own * step } + 1e-30);
+        move |other: Lanes| saturate(ONE - (other - own).abs() * per_step)
+    }
+
+    fn blur(&self, scene: &PreparedSolids, row: usize) -> Row {
+        let cells = self.nearnesses.get_or_init(|| self.draw(scene));
+        let rows = [(-2, 0.5), (-1, 1.0), (0, 1.0), (1, 1.0), (2, 0.5)].map(|(by, weight)| {
+            let other = row.saturating_add_signed(by).min(self.size[1] - 1);
+            (other, self.judged[other].get_or_init(|| self.judge(scene, other)), weight)
+        });
+        let mut blurred = Vec::with_capacity(self.size[0]);
+        for column in (0..self.size[0]).step_by(LANES) {
+            let own = four(cells, self.index(column, row));
+            let kinship = self.kinship(&scene.view, own);
+            let mut sum = splat(1e-6);
+            let mut total = splat(1e-6);
+            for &(other, shares, weight) in rows.iter().filter(|_| own.simd_gt(ZERO).any()) {
+                for by in 0..3 {
+                    let weight = kinship(four(cells, self.index(column + by, other) - 1)) * weight;
+                    sum += four(shares, column + by) * weight;
+                    total += weight;
+                }
+            }
+            blurred.extend(own.to_array().into_iter().zip((sum / total).to_array()).map(<[f32; 2]>::from));
+        }
+        blurred
+    }
+
+    /// The share of the sky that is seen from four points, given by their places in pixels and their nearnesses.
+    #[inline(always)]
+    pub fn openness(&self, scene: &PreparedSolids, [x, y]: [Lanes; 2], nearness: Lanes) -> Lanes {
+        let [(across, columns), (down, rows)] = [x, y].each(|pixels| {
+            let cells = pixels * (1.0 / self.side as f32);
+            let (first, index) = nearest(cells - 0.5);
+            (cells - first, index.to_array())
+        });
+        let kinship = self.kinship(&scene.view, nearness);
+        let mut sum = splat(0.02);
+        let mut total = splat(0.02);
+        for (below, weight) in [(0, ONE - down), (1, down)] {
+            let row_of = |lane: usize| {
+                let row = rows[lane] as usize + below;
+                self.blurred[row].get_or_init(|| self.blur(scene, row)).as_flattened()
+            };
+            let first = row_of(0);
+            let pairs = [0, 1, 2, 3].each(
+                #[inline(always)]
+                |lane: usize| {
+                    four(if rows[lane] == rows[0] { first } else { row_of(lane) }, 2 * columns[lane] as usize)
+                },
+            );
+            let [left, left_share, right, right_share] = Lanes::transpose(pairs);
+            let left = kinship(left) * weight * (ONE - across);
+            let right = kinship(right) * weight * across;
+            sum += left * left_share + right * right_share;
+            total += left + right;
+        }
+        sum / total
+    }
+}
+
+/// Gives the nearness of a triangle at places in pixels, or 0 outside it.
+#[inline(always)]
+fn triangle(dots: &[ScreenVertex; 3]) -> impl Fn(Lanes, f32) -> Lanes + use<> {
+    let [first, second, third] = *dots;
+    let per_area = STEPS as f32 / area(dots) as f32;
+    // The weights of the second and third corners, as their changes with x and y.
+    let b = [third.y - first.y, first.x - third.x].each(|change| change as f32 * per_area);
+    let c = [first.y - second.y, second.x - first.x].each(|change| change as f32 * per_area);
+    move |x, y| {
+        let x = x - first.x as f32 / STEPS as f32;
+        let y = y - first.y as f32 / STEPS as f32;
+        let [b, c] = [b, c].each(|[per_x, per_y]| x * per_x + y * per_y);
+        let is_inside = b.fast_min(c).fast_min(ONE - b - c).simd_gt(splat(-1e-4));
+        is_inside & (b * (second.nearness - first.nearness) + c * (third.nearness - first.nearness) + first.nearness)
+    }
+}
