@@ -3,7 +3,7 @@
 use flyby_base::{Cache, Result};
 use flyby_passes::{Assets, Lens, Pass, Passes};
 use flyby_picture::{Panorama, Radiance};
-use glam::{DAffine3, DMat3, DVec3, Vec2};
+use glam::{DAffine3, DMat3, DVec3, Vec2, Vec3};
 
 use crate::Scene;
 
@@ -24,11 +24,13 @@ pub(crate) fn panorama(passes: &[Pass], assets: &Assets, cache: &Cache) -> Resul
         let seen = passes.iter().filter_map(|pass| pass.seen_through(Lens::Fov(90.0), DAffine3::from_mat3(turn)));
         let passes = &Passes::on_clear(seen.collect());
         let scene = Scene { passes, width: SIDE, height: SIDE, assets: assets.clone(), cache, on_sample: None };
-        faces.push((turn.as_mat3(), scene.raster()?));
+        let face = scene.raster()?;
+        // Most faces show only empty space.
+        faces.push(face.pixels.iter().any(|pixel| pixel.max_element() > 0.0).then(|| (turn.as_mat3(), face)));
     }
     let light = Radiance::from_fn(WIDTH, |direction| {
         let axis = direction.abs().max_position();
-        let (turn, face) = &faces[2 * axis + usize::from(direction[axis] < 0.0)];
+        let Some((turn, face)) = &faces[2 * axis + usize::from(direction[axis] < 0.0)] else { return Vec3::ZERO };
         let seen = *turn * direction;
         face.at((Vec2::new(seen.x, -seen.y) / -seen.z + 1.0) * (SIDE as f32 / 2.0)).truncate()
     });

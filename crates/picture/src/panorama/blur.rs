@@ -1,11 +1,12 @@
 //! Blurs a panorama as a rough mirror does.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{PI, TAU};
 
 use glam::Vec3;
 
 use super::radiance::{Radiance, light_at, place};
-use crate::lanes::{Each, LANES, Lanes, Lanes3};
+use crate::Texels;
+use crate::lanes::{Each, LANES, Lanes, Lanes3, fraction};
 use crate::texture::Level;
 
 const GOLDEN: f32 = 0.618_034;
@@ -74,16 +75,42 @@ impl Pyramid {
         let lobe = self.lobe(rough, (8 * self.width / width).max(16) * if self.width < WIDEST { 1 } else { 2 });
         let sum = |lanes: Lanes| lanes.to_array().iter().sum::<f32>();
         let total: f32 = lobe.iter().map(|taps| sum(taps.weights)).sum();
-        Radiance::from_fn(width, |axis| {
-            // These turn smoothly with the direction, so that neighbouring texels make the same errors.
-            let east = Vec3::Y.cross(axis).normalize();
-            let [east, north, axis] = [east, axis.cross(east), axis].each(Lanes3::from);
-            let mut light = Lanes3::default();
+        let height = width / 2;
+        let mut packed = Vec::with_capacity(width * height);
+        for row in 0..height {
+            // The lobe turns with the longitude, so one row's texels share their taps, but for a shift sideways.
+            let (sin, cos) = libm::sincosf((row as f32 + 0.5) / height as f32 * PI);
+            let axis = Vec3::new(sin, cos, 0.0);
+            let [east, north, axis] = [Vec3::NEG_Z, axis.cross(Vec3::NEG_Z), axis].each(Lanes3::from);
+            let mut lights = vec![Lanes3::default(); width];
             for Taps { directions, weights, level } in &lobe {
-                let direction = east * directions.x + north * directions.y + axis * directions.z;
-                light = light + light_at(&self.levels[*level], place(direction)) * *weights;
+                let [u, v] = place(east * directions.x + north * directions.y + axis * directions.z);
+                for (column, light) in lights.iter_mut().enumerate() {
+                    let shift = (column as f32 + 0.5) / width as f32 + 0.5;
+                    *light = *light + light_at(&self.levels[*level], [fraction(u + shift), v]) * *weights;
+                }
             }
-            Vec3::new(sum(light.x), sum(light.y), sum(light.z)) / total
-        })
+            let mean = |light: &Lanes3| Vec3::new(sum(light.x), sum(light.y), sum(light.z)) / total;
+            packed.extend(lights.iter().map(mean).map(Radiance::pack));
+        }
+        Radiance(Texels { width, height, packed })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_blur_weakens_an_even_slope_of_light_alike_in_every_direction() {
+        let slope = Vec3::new(0.48, 0.6, -0.64);
+        let (pyramid, _) = Pyramid::new(&Radiance::from_fn(256, |direction| Vec3::splat(1.0 + direction.dot(slope))));
+        // At full roughness the lobe is the cosine's, whose mean cosine is two thirds.
+        for (rough, kept) in [(0.1, 1.0), (1.0, 2.0 / 3.0)] {
+            pyramid.blurred(rough).each_texel(|_, direction, light, _| {
+                let expected = 1.0 + kept * direction.dot(slope);
+                assert!((light.x - expected).abs() < 0.05, "{light} for {expected} towards {direction}");
+            });
+        }
     }
 }
