@@ -75,6 +75,9 @@ export class Hand {
     const before = await script();
     await gesture();
     await expect.poll(script).not.toBe(before);
+    // A drag shows each value on its way, and the studio may still be catching up when the pointer is let go.
+    await expect.poll(script).toMatch(expected);
+    await this.studio.saved();
     const after = await script();
     expect(after).toMatch(expected);
     await this.studio.button("Undo").click();
