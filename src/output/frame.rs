@@ -7,7 +7,7 @@ use flyby_base::asset::AssetId;
 use flyby_base::{Error, Result, fingerprint};
 use flyby_film::{Film, Pending, Stored};
 use flyby_language::quote;
-use flyby_passes::solids::{Atoms, Balls, Shape};
+use flyby_passes::solids::{Atoms, Balls};
 use flyby_passes::{FLAT_HEIGHT, Made, Need, Pass, Passes, Paths, Role, Shutter};
 use flyby_picture::Color;
 use flyby_text::{Align, Block, Font};
@@ -102,10 +102,10 @@ impl Frame {
             .filter_map(|pass| if let Pass::Solids(solids) = pass { Some(&mut solids.shapes) } else { None })
             .flatten()
         {
-            if let (Some(need), Shape::Blobs { atoms, .. } | Shape::Sticks { atoms, .. }) = (shape.need(), shape)
+            if let (Some(need), Some(atoms)) = (shape.need(), shape.atoms_mut())
                 && let Some(stored) = self.assets.get(&need.id)
             {
-                *atoms = Atoms::Listed(Balls::decode(&stored.bytes)?.into());
+                *atoms.source_mut() = Atoms::Listed(Balls::decode(&stored.bytes)?.into());
                 own.assets.remove(&need.id);
             }
         }

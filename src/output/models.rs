@@ -42,12 +42,18 @@ impl fmt::Display for Info {
         fn spelt(value: &serde_json::Value) -> String {
             match value {
                 serde_json::Value::Array(items) => items.iter().map(spelt).collect::<Vec<_>>().join(", "),
-                serde_json::Value::Object(clip) => format!("{} ({} s)", spelt(&clip["name"]), spelt(&clip["seconds"])),
+                serde_json::Value::Object(clip) if clip.contains_key("seconds") => {
+                    format!("{} ({} s)", spelt(&clip["name"]), spelt(&clip["seconds"]))
+                }
+                serde_json::Value::Object(counts) => {
+                    counts.iter().map(|(name, count)| format!("{name} {}", spelt(count))).collect::<Vec<_>>().join(", ")
+                }
                 serde_json::Value::String(text) => text.replace(char::is_control, " "),
                 _ => value.as_f64().map_or(String::new(), |number| flyby_animation::show_number(number, 8)),
             }
         }
-        self.0.iter().try_for_each(|(name, value)| writeln!(out, "{name:<10} {}", spelt(value)))
+        let width = self.0.keys().map(String::len).fold(10, usize::max);
+        self.0.iter().try_for_each(|(name, value)| writeln!(out, "{name:<width$} {}", spelt(value)))
     }
 }
 

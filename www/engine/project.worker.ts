@@ -6,7 +6,7 @@ import { fetchNow } from "./fetching";
 import type { Shelved } from "./files";
 import { flybyFont, flybyUnpackFont, prefetchDefaultFont } from "./fonts";
 import { lifeline } from "./lifeline";
-import { flybyBreaks, flybyRead, flybyReadArt, flybyReadImage, flybyReadModel } from "./readers";
+import { flybyBreaks, flybyRead, flybyReadArt, flybyReadImage, flybyReadModel, flybyReadMolecule } from "./readers";
 
 // The page's types have no word for what only a worker can do.
 declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
@@ -30,7 +30,7 @@ function flybyFile(id: string, count: number): Uint8Array {
 
 const flybyRefused = (id: string, cause: string) => postMessage({ refused: [id, cause] } satisfies Refusal);
 
-Object.assign(globalThis, { flybyRead, flybyReadArt, flybyReadImage, flybyReadModel, flybyFile, flybyRefused });
+Object.assign(globalThis, { flybyRead, flybyReadArt, flybyReadImage, flybyReadModel, flybyReadMolecule, flybyFile, flybyRefused });
 Object.assign(globalThis, { flybyFont, flybyUnpackFont, flybyBreaks });
 
 const api = {

@@ -31,6 +31,12 @@ export function flybyReadArt(kind: string, request: Uint8Array): Uint8Array {
   return readers.read_art(kind, request);
 }
 
+export function flybyReadMolecule(kind: string, bytes: Uint8Array): Uint8Array {
+  // eslint-disable-next-line @typescript-eslint/only-throw-error -- The core takes an Error for a trap.
+  if (!isStarted(readersUrl, readers.initSync)) throw UNFETCHED;
+  return readers.read_molecule(kind, bytes);
+}
+
 export function flybyBreaks(text: string): Uint32Array | undefined {
   return isStarted(readersUrl, readers.initSync) ? readers.breaks(text) : undefined;
 }

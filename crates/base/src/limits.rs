@@ -89,6 +89,8 @@ pub const PARTS: usize = 64;
 /// The most atoms in one molecule, and in one frame with every copy counted.
 pub const ATOMS: usize = 1_000_000;
 pub const FRAME_ATOMS: usize = 4_000_000;
+/// The most copies in one biological assembly.
+pub const COPIES: usize = 10_000;
 pub const BASES: usize = 5000;
 /// The most modules in one simulation.
 pub const MODULES: usize = 4000;

@@ -143,7 +143,9 @@ impl Bounds {
             | Shape::Polygons(_)
             | Shape::PatchSet(_)
             | Shape::Blobs { .. }
-            | Shape::Sticks { .. } => None,
+            | Shape::Sticks { .. }
+            | Shape::Ribbons { .. }
+            | Shape::Skin { .. } => None,
         }
     }
 

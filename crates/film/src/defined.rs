@@ -8,7 +8,7 @@ use flyby_base::asset::AssetId;
 use flyby_base::{counted, quoted};
 use flyby_drawing::{Drawing, Sequence};
 use flyby_model::Model;
-use flyby_molecule::{Molecule, Simulation, StateMachine};
+use flyby_molecule::{ListKind, Molecule, Simulation, StateMachine};
 use flyby_text::Face;
 
 use crate::{Picture, Recording, Step};
@@ -68,7 +68,7 @@ impl fmt::Display for Thing {
         match self {
             Self::Object(object) if object.parameters.is_empty() => out.write_str("an object"),
             Self::Object(object) => write!(out, "an object that takes {}", object.parameters.join(" ")),
-            Self::Molecule(molecule) => write!(out, "a molecule of {}", counted(molecule.balls.balls.len(), "atom")),
+            Self::Molecule(molecule) => write!(out, "a molecule of {}", counted(molecule.list(ListKind::Atoms).balls.balls.len(), "atom")),
             Self::Machine(machine) => write!(out, "a machine of {}", counted(machine.states.len(), "state")),
             Self::Simulation(simulation) => {
                 write!(out, "a simulation of {}", counted(simulation.steps as usize, "step"))

@@ -18,6 +18,7 @@ mod lettering;
 mod lighting;
 mod likeness;
 mod locating;
+mod molecules;
 mod montage;
 mod morphing;
 mod pen;
@@ -52,8 +53,9 @@ pub use handles::{Grip, GripKind};
 pub use inking::Placement;
 pub use lighting::card_as_solid;
 pub use locating::{Located, safe_area};
+pub use molecules::{Aim, AtomPen, AtomStyle, AtomTint, Framing, PlacedMolecule};
 pub use montage::{Fade, Overlay, Treatment};
-pub use pen::{AtomStyle, Pen};
+pub use pen::Pen;
 pub use pictures::{PANE_FIELD, Picture};
 pub use sound::{Recording, SoundCue, SoundPiece};
 pub use stage::Stage;
@@ -166,6 +168,8 @@ pub struct Layer {
     pub matte: Option<(Arc<Step>, bool)>,
     /// What the layer asks of each body, by the body's name.
     pub cast: BTreeMap<String, Casting>,
+    /// What it shows of its molecules, in order of time.
+    pub aims: Vec<Aim>,
     /// The step that set the font above it.
     pub font: Option<Arc<Step>>,
     pub steps: Vec<Arc<Step>>,
@@ -308,7 +312,7 @@ impl Film {
     }
 
     pub fn thing_names(&self) -> impl Iterator<Item = &str> + Clone {
-        self.things.keys().map(|name| &**name).chain(builtin::OBJECTS)
+        self.things.keys().map(|name| &**name).chain(builtin::OBJECTS).chain(builtin::MOLECULES)
     }
 
     /// The index of the shot that a parameter names.

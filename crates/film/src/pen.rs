@@ -9,14 +9,7 @@ use flyby_picture::Color;
 use flyby_text::Font;
 use glam::{Affine2, DAffine3, Vec2};
 
-use crate::Axes;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum AtomStyle {
-    Blobs,
-    Spheres,
-    Sticks,
-}
+use crate::{AtomPen, Axes};
 
 #[derive(Clone)]
 pub struct Pen {
@@ -42,7 +35,7 @@ pub struct Pen {
     /// The finish takes the place of a model's own.
     pub refinishes: bool,
     pub blobs: BlobStyle,
-    pub atoms: AtomStyle,
+    pub atoms: AtomPen,
     /// What `push` saved: a transform, whether it is one, and the number of warps.
     pub saved: Vec<(DAffine3, bool, usize)>,
 }
@@ -66,7 +59,7 @@ impl Default for Pen {
             finish: Finish::PAINT,
             refinishes: false,
             blobs: BlobStyle::USUAL,
-            atoms: AtomStyle::Blobs,
+            atoms: AtomPen::default(),
             saved: Vec::new(),
         }
     }

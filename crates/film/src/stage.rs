@@ -19,7 +19,7 @@ use super::camera::Camera;
 use super::evaluate::Evaluation;
 use super::lighting::{Drawn, Lighting};
 use super::pen::Pen;
-use super::{Batch, Bounds, Film, Layer, Step};
+use super::{Batch, Bounds, Film, Layer, PlacedMolecule, Step};
 
 pub struct Stage<'a, 'b> {
     pub film: &'a Film,
@@ -35,6 +35,8 @@ pub struct Stage<'a, 'b> {
     pub owners: Vec<Name>,
     /// The point of their files' coordinates on which the layer's molecules are centred, once one has been drawn.
     pub molecule_origin: Option<DVec3>,
+    /// The molecules that the layer has drawn so far.
+    pub molecules: Vec<PlacedMolecule>,
     /// The steps after the last one that looks ahead.
     pub following: Vec<Arc<Step>>,
     /// What is being drawn will be moved afterwards, so its written place says little.
@@ -114,6 +116,7 @@ impl<'a, 'b> Stage<'a, 'b> {
             sheet: None,
             owners: Vec::new(),
             molecule_origin: None,
+            molecules: Vec::new(),
             solid: false,
             drawn,
             frame,

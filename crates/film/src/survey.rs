@@ -14,7 +14,7 @@ use glam::{DAffine2, DVec2, DVec3, Vec4};
 
 use crate::evaluate::Evaluation;
 use crate::lighting::{Drawn, card_as_solid};
-use crate::{Argument, Bounds, Film, Located, Pending, Stage, Step, StepEffect};
+use crate::{Argument, Bounds, Film, Located, Pending, PlacedMolecule, Stage, Step, StepEffect};
 
 /// The fields of the points that a command such as `arrow` is drawn between.
 pub const END_FIELDS: [[&str; 2]; 3] = [["x1", "y1"], ["x2", "y2"], ["x3", "y3"]];
@@ -44,6 +44,7 @@ pub struct Silhouette {
     pub lines: Vec<Pass>,
     pub solids: Vec<Solid>,
     pub rings: Vec<RingSheet>,
+    pub molecules: Vec<PlacedMolecule>,
 }
 
 /// One run of a step, or one body of the solar system that it has drawn.
@@ -180,6 +181,7 @@ impl Stage<'_, '_> {
         let step = tried.as_ref().unwrap_or(step);
         let first = self.drawn.len();
         let lights = self.lights.len();
+        let molecules = self.molecules.len();
         let joined = self.frame.survey.as_ref().map_or(0, |survey| survey.joined);
         let outer_base = self.frame.survey.as_mut().and_then(|survey| survey.base.take());
         let pen_color = self.pen.color;
@@ -207,6 +209,9 @@ impl Stage<'_, '_> {
             is_light: false,
             base: survey.base,
         };
+        if survey.makes_silhouettes && step.body.is_empty() {
+            own.silhouette.molecules = self.molecules[molecules..].to_vec();
+        }
         survey.base = survey.base.into_iter().chain(outer_base).reduce(f64::min);
         if let Some((upright, turned, ends)) = survey.placed.take().filter(|_| own.upright.is_some()) {
             own = Sighting { upright: Some(upright), turned, ends, ..own };

@@ -13,7 +13,9 @@ pub(crate) fn decode(file: &[u8]) -> Result<Model> {
         if version == 1 {
             from_first(&mut model)?;
         }
-        from_second(&mut model)?;
+        if version <= 2 {
+            from_second(&mut model)?;
+        }
         Some(model.to_string())
     })
 }

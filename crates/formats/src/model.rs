@@ -20,7 +20,7 @@ use glam::{DVec2, DVec3};
 use serde_json::json;
 
 use super::art::{self, Art, OwnFonts};
-use super::{asset, guard, image, readers};
+use super::{asset, guard, image, molecule, readers};
 
 #[derive(Clone)]
 pub enum Contents {
@@ -123,10 +123,7 @@ fn read(file: &File, neighbours: &mut NamedFiles, fonts: &OwnFonts) -> Result<Co
             return Ok(Contents::Radiance { id: AssetId::of_bytes(&packed), packed: packed.into(), size });
         }
         "svg" | "svgz" => return Ok(Contents::Art(Arc::new(art::svg(bytes, fonts, neighbours)?))),
-        _ if ["pdb", "ent"].contains(&ending.trim_end_matches(|c: char| c.is_ascii_digit())) => {
-            return Ok(Contents::Molecule(Arc::new(super::molecule::read("pdb", bytes)?)));
-        }
-        "cif" | "mmcif" => return Ok(Contents::Molecule(Arc::new(super::molecule::read("cif", bytes)?))),
+        _ if let Some(kind) = molecule::kind_of(&name) => return Ok(Contents::Molecule(Arc::new(molecule::read(kind, file)?))),
         "wav" | "mp3" | "ogg" | "oga" | "opus" | "flac" | "m4a" | "aac" => {
             return Ok(Contents::Sound { seconds: readers::read("sound", bytes)? });
         }
@@ -146,9 +143,10 @@ fn read(file: &File, neighbours: &mut NamedFiles, fonts: &OwnFonts) -> Result<Co
         "ass" | "ssa" | "sbv" => fail!("Flyby does not read .{ending} files; save the subtitles as SRT or WebVTT"),
         "xls" | "xlsx" | "ods" | "numbers" => fail!("Flyby does not read .{ending} files; save the table as CSV"),
         "flyby" => fail!("it is a whole film; open it by itself"),
-        "sdf" | "mol" | "mol2" | "xyz" | "bcif" => {
+        "bcif" | "mmtf" | "gro" | "pqr" | "pse" | "cxs" | "mae" | "xtc" | "trr" | "dcd" => {
             fail!("Flyby does not read .{ending} files; save it as PDB or mmCIF")
         }
+        "cdx" | "cdxml" | "smi" | "cml" => fail!("Flyby does not read .{ending} files; save it as SDF, with 3D coordinates"),
         "ai" | "eps" | "pdf" => fail!("Flyby does not read .{ending} files; save it as plain SVG"),
         "fly" | "scm" => fail!("it is a script; run it with load"),
         "mtl" | "bin" => fail!("it is part of a model; use the .obj or .gltf file that names it"),
@@ -258,12 +256,7 @@ impl Contents {
                 json!({ "rows": table.rows(), "columns": table.columns.iter().map(|column| &*column.heading).collect::<Vec<_>>() })
             }
             Self::Sound { seconds } => json!({ "seconds": seconds }),
-            Self::Molecule(molecule) => {
-                let waters = molecule.all.iter().filter(|atom| atom.is_water() && &*atom.element == "O").count();
-                let atoms = molecule.balls.balls.len();
-                let bonds = molecule.balls.bonds.len();
-                json!({ "atoms": atoms, "models": molecule.models, "bonds": bonds, "waters": waters, "chains": molecule.chains(), "radius": molecule.radius })
-            }
+            Self::Molecule(molecule) => molecule::facts(molecule),
             Self::Art(art) => {
                 // As the file has them, from its top left corner.
                 let [low, high] =

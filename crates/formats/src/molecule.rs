@@ -1,30 +1,66 @@
-//! PDB and mmCIF files.
+//! Files of molecules, and their figures.
 
-use flyby_base::{Result, fail, limits};
-use flyby_molecule::{Atom, Molecule};
-use serde::Deserialize;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use flyby_base::asset::File;
+use flyby_base::{Error, Result, fingerprint};
+use flyby_molecule::{Element, ListKind, Molecule, MoleculeFile, Recipe, ResidueKind, Secondary, Structure};
+use serde_json::{Value, json};
 
 use super::readers;
 
-#[derive(Deserialize)]
-struct Structure {
-    models: usize,
-    atoms: Vec<Atom>,
+/// The kind of molecule file that a name in small letters ends with, if it ends with one.
+pub(crate) fn kind_of(name: &str) -> Option<&str> {
+    let kind = name.trim_end_matches(".txt").trim_end_matches(".gz").rsplit('.').next()?;
+    let is_pdb = ["pdb", "ent"].contains(&kind.trim_end_matches(|own: char| own.is_ascii_digit()));
+    (is_pdb || ["pdbqt", "cif", "mmcif", "sdf", "sd", "mol", "mol2", "xyz"].contains(&kind)).then_some(kind)
 }
 
-/// Reads a molecule, and puts the middle of its atoms at the origin. Water does not count towards the middle.
-pub(crate) fn read(kind: &str, bytes: &[u8]) -> Result<Molecule> {
-    let starts = bytes.split(|byte| *byte == b'\n').take_while(|line| !line.starts_with(b"ENDMDL"));
-    if starts.filter(|line| line.starts_with(b"ATOM") || line.starts_with(b"HETATM")).count() > limits::ATOMS {
-        fail!("it has more than {} atoms; save a part of it", limits::ATOMS);
+pub(crate) fn read(kind: &str, file: &File) -> Result<Molecule> {
+    let answer: Option<std::result::Result<MoleculeFile, String>> =
+        flyby_art::reading::unpack(&readers::read_molecule(kind, &file.bytes)?);
+    let read = answer.unwrap_or_else(|| Err("its reader gave no answer".into())).map_err(Error::new)?;
+    Molecule::of(Structure::of_file(Arc::new(read), fingerprint(&(file.id(), kind))), &Recipe::default())
+}
+
+/// Its figures. They are of its first model, without water unless that is all that it has.
+pub(crate) fn facts(molecule: &Molecule) -> Value {
+    let structure = &molecule.structure;
+    let balls = &molecule.list(ListKind::Atoms).balls;
+    let mut elements = BTreeMap::<&str, usize>::new();
+    for &atom in &molecule.shown {
+        let symbol = structure.atoms[atom as usize].element.symbol();
+        *elements.entry(if symbol.is_empty() { "?" } else { symbol }).or_default() += 1;
     }
-    let Structure { models, mut atoms } = readers::read(kind, bytes)?;
-    if atoms.len() > limits::ATOMS || atoms.iter().any(|atom| atom.position.abs().max_element() > 1e6) {
-        fail!("it has more than {} atoms, or one more than 1e6 Å out; save a part of it", limits::ATOMS);
-    }
-    let is_dry = atoms.iter().any(|atom| !atom.is_water());
-    let counted = || atoms.iter().filter(|atom| !is_dry || !atom.is_water());
-    let middle = counted().map(|atom| atom.position).sum::<glam::DVec3>() / counted().count() as f64;
-    atoms.iter_mut().for_each(|atom| atom.position -= middle);
-    Ok(Molecule { models, origin: Some(middle), ..Molecule::of(atoms.into(), &Default::default())? })
+    let is_water = |(atom, index): &(&flyby_molecule::file::Atom, u32)| atom.element == Element::O && structure.is_water(*index);
+    let of_secondary = |wanted: Secondary| structure.residues.iter().filter(|residue| residue.secondary == wanted).count();
+    let names_of = |kind: ResidueKind| -> BTreeSet<&str> {
+        let residues = structure.residues.iter().filter(|residue| residue.kind == kind && structure.has_polymer());
+        residues.map(|residue| &*residue.name).collect()
+    };
+    let in_copies = |copies: &flyby_molecule::file::Copies| {
+        molecule.shown.iter().filter(|&&atom| copies.has(structure.residue_of(atom))).count() * copies.transforms.len()
+    };
+    let above_zero = |count: usize| (count > 0).then_some(count);
+    let file = structure.file.as_deref();
+    json!({
+        "atoms": molecule.shown.len(),
+        "models": structure.models(),
+        "bonds": balls.bonds.len() + balls.multiples.len(),
+        "waters": structure.atoms.iter().zip(0..).filter(is_water).count(),
+        "chains": structure.chains(),
+        "radius": molecule.radius,
+        "elements": elements,
+        "residues": above_zero(structure.residues.iter().filter(|residue| residue.is_polymer()).count()),
+        "ligands": names_of(ResidueKind::Ligand),
+        "ions": names_of(ResidueKind::Ion),
+        "helices": file.and_then(|file| above_zero(file.helices)),
+        "sheets": file.and_then(|file| above_zero(file.sheets)),
+        "helix_residues": of_secondary(Secondary::Helix),
+        "strand_residues": of_secondary(Secondary::Strand),
+        "assemblies": above_zero(structure.assemblies()),
+        "assembly_atoms": structure.assembly(0).map_or(molecule.shown.len(), |assembly| assembly.iter().map(in_copies).sum()),
+        "skipped": file.map(|file| &file.skipped),
+    })
 }

@@ -16,6 +16,9 @@ extern "C" {
     #[wasm_bindgen(catch, js_name = flybyReadArt)]
     fn ask_page_for_art(kind: &str, request: &[u8]) -> std::result::Result<Vec<u8>, wasm_bindgen::JsValue>;
 
+    #[wasm_bindgen(catch, js_name = flybyReadMolecule)]
+    fn ask_page_for_molecule(kind: &str, bytes: &[u8]) -> std::result::Result<Vec<u8>, wasm_bindgen::JsValue>;
+
     #[wasm_bindgen(catch, js_name = flybyReadImage)]
     fn ask_page_for_image(kind: &str, bytes: &[u8]) -> std::result::Result<Vec<u8>, wasm_bindgen::JsValue>;
 
@@ -56,6 +59,13 @@ pub(crate) fn read_art(kind: &str, request: &[u8]) -> Result<Vec<u8>> {
     return ask_page_for_art(kind, request).map_err(refusal);
     #[cfg(not(target_arch = "wasm32"))]
     Ok(flyby_readers::read_art(kind, request))
+}
+
+pub(crate) fn read_molecule(kind: &str, bytes: &[u8]) -> Result<Vec<u8>> {
+    #[cfg(target_arch = "wasm32")]
+    return ask_page_for_molecule(kind, bytes).map_err(refusal);
+    #[cfg(not(target_arch = "wasm32"))]
+    Ok(flyby_readers::read_molecule(kind, bytes))
 }
 
 pub(crate) fn read<T: DeserializeOwned>(kind: &str, bytes: &[u8]) -> Result<T> {

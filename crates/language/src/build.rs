@@ -66,7 +66,7 @@ pub fn is_scheme_file(path: &str) -> bool {
     path.to_lowercase().ends_with(".scm")
 }
 
-/// An object or a machine of the built-in script.
+/// A built-in molecule, or an object or a machine of the built-in script.
 fn built_in(name: &str) -> Option<&'static Thing> {
     static THINGS: LazyLock<BTreeMap<Name, Thing>> = LazyLock::new(|| {
         let environment = Environment::new(Rc::new(Registry::new(Vec::new())), Rc::new(Files::new(BTreeMap::new())));
@@ -74,6 +74,9 @@ fn built_in(name: &str) -> Option<&'static Thing> {
         interpreter.run_script(&Source::new("builtin:models", builtin::MODELS)).expect("the built-in script runs");
         std::mem::take(&mut interpreter.film.things)
     });
+    if builtin::MOLECULES.iter().any(|own| own.eq_ignore_ascii_case(name)) {
+        return crate::library::molecules::built_in(name);
+    }
     builtin::OBJECTS.iter().any(|object| name.starts_with(object)).then(|| THINGS.get(name)).flatten()
 }
 

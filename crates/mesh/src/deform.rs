@@ -135,7 +135,7 @@ impl Mesh {
             surfaces,
             closed,
             rest: Some(self.clone()),
-            tree: OnceLock::new(),
+            tree: Arc::default(),
             edges: OnceLock::new(),
         }
     }

@@ -7,7 +7,11 @@ mod clip;
 mod codec;
 mod deform;
 mod edges;
+mod isosurface;
+pub mod molecular;
+mod neighbours;
 pub mod patch;
+mod section;
 pub mod shapes;
 pub mod terrain;
 
@@ -20,6 +24,7 @@ pub use clip::clip_polygon;
 pub use deform::{Deformation, Warp, WarpKind};
 use flyby_base::Cached;
 use glam::{DAffine3, DVec3, Vec3};
+pub use neighbours::Neighbours;
 use rustc_hash::FxHashMap;
 
 /// Two SIMD loads fetch it whole.
@@ -154,20 +159,38 @@ pub struct Mesh {
     pub closed: bool,
     /// The mesh that this one was deformed from.
     rest: Option<Arc<Mesh>>,
-    tree: OnceLock<Bvh>,
+    /// Meshes that differ only in colour share it.
+    tree: Arc<OnceLock<Bvh>>,
     edges: OnceLock<Vec<edges::Edge>>,
 }
 
 impl Mesh {
     pub fn new(geometry: Geometry) -> Self {
+        let closed = geometry.is_closed();
+        Self { closed, ..Self::open(geometry) }
+    }
+
+    /// One whose material says which faces can be seen, which saves finding out whether it is closed.
+    pub fn open(geometry: Geometry) -> Self {
         Self {
             bounds: geometry.bounds(),
             surfaces: connected(geometry.vertices.len(), geometry.triangles.iter().copied()).into(),
-            closed: geometry.is_closed(),
+            closed: false,
             geometry,
             rest: None,
-            tree: OnceLock::new(),
+            tree: Arc::default(),
             edges: OnceLock::new(),
+        }
+    }
+
+    fn recolored(&self, colors: Vec<[f32; 4]>) -> Self {
+        Self {
+            geometry: Geometry { colors, ..self.geometry.clone() },
+            surfaces: self.surfaces.clone(),
+            rest: self.rest.clone(),
+            tree: self.tree.clone(),
+            edges: OnceLock::new(),
+            ..*self
         }
     }
 

@@ -10,7 +10,7 @@ use crate::Model;
 
 pub const ENDING: &str = "flym";
 pub const SIGNATURE: &[u8; 8] = b"\x89FLYM\r\n\0";
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 const HASH_BYTES: usize = 32;
 
 pub fn is_compiled(bytes: &[u8]) -> bool {

@@ -1,92 +1,111 @@
-//! Finds bonds by distance.
+//! Finds bonds by distance, and follows them.
 
-use glam::{DVec3, IVec3};
+use flyby_mesh::Neighbours;
+use rustc_hash::FxHashMap;
 
-use super::Atom;
+use crate::file::{Bond, BondOrder};
+use crate::{Element, ResidueKind, Structure};
 
 /// How much longer than its covalent radii a bond may be, and the longest that is looked for.
-const SLACK: f64 = 0.45;
-const LONGEST: f64 = 2.6;
-/// No real cell is fuller, so a file of atoms on top of each other is not searched to the end.
-const MOST_IN_CELL: usize = 12;
+const SLACK: f32 = 0.45;
+const LONGEST: f32 = 2.6;
 const MOST_BONDS: usize = 8;
-/// The end of a list.
-const NONE: u32 = u32::MAX;
+/// Rings are followed only through atoms of at most this many bonds, which leaves out lattices of metal.
+const MOST_RING_BONDS: usize = 4;
+const LARGEST_RING: usize = 7;
 
-struct Entry {
-    position: DVec3,
-    cell: IVec3,
-    next: u32,
+/// The atoms that each atom is bonded to.
+#[derive(Clone, Default)]
+pub struct Adjacency {
+    starts: Vec<u32>,
+    /// Each atom comes with the index of the bond.
+    others: Vec<(u32, u32)>,
 }
 
-/// A spatial hash of atoms, in cells as wide as the longest bond. Each slot starts a list in the atoms' order.
-struct Grid {
-    slots: Vec<u32>,
-    entries: Vec<Entry>,
-}
-
-impl Grid {
-    fn new(atoms: usize) -> Self {
-        Self { slots: vec![NONE; (2 * atoms).next_power_of_two()], entries: Vec::with_capacity(atoms) }
-    }
-
-    /// Cells along x get slots side by side, because they are read together.
-    fn slot(&self, cell: IVec3) -> usize {
-        let row = cell.y.wrapping_mul(19_349_663).wrapping_add(cell.z.wrapping_mul(83_492_791));
-        row.wrapping_add(cell.x) as usize & (self.slots.len() - 1)
-    }
-
-    /// Visits the atoms of a cell that are near enough to `position` for a bond.
-    fn visit_near(&self, cell: IVec3, position: DVec3, mut visit: impl FnMut(u32)) {
-        let mut index = self.slots[self.slot(cell)];
-        while let Some(entry) = self.entries.get(index as usize) {
-            if entry.position.distance_squared(position) <= LONGEST * LONGEST && entry.cell == cell {
-                visit(index);
+impl Adjacency {
+    pub(crate) fn new(atoms: usize, bonds: &[Bond]) -> Self {
+        let mut starts = vec![0; atoms + 1];
+        bonds.iter().flat_map(|bond| bond.atoms).for_each(|atom| starts[atom as usize + 1] += 1);
+        (0..atoms).for_each(|atom| starts[atom + 1] += starts[atom]);
+        let mut ends = starts.clone();
+        let mut others = vec![(0, 0); 2 * bonds.len()];
+        for (Bond { atoms: [a, b], .. }, bond) in bonds.iter().zip(0..) {
+            for (own, other) in [(*a, *b), (*b, *a)] {
+                others[ends[own as usize] as usize] = (other, bond);
+                ends[own as usize] += 1;
             }
-            index = entry.next;
         }
+        Self { starts, others }
     }
 
-    fn push(&mut self, cell: IVec3, position: DVec3) {
-        let index = self.entries.len() as u32;
-        self.entries.push(Entry { position, cell, next: NONE });
-        let slot = self.slot(cell);
-        let mut link = &mut self.slots[slot];
-        let mut in_cell = 0;
-        while *link != NONE {
-            let at = *link as usize;
-            in_cell += usize::from(self.entries[at].cell == cell);
-            link = &mut self.entries[at].next;
-        }
-        if in_cell < MOST_IN_CELL {
-            *link = index;
-        }
+    /// The atoms bonded to one, each with the index of that bond.
+    pub fn links(&self, atom: u32) -> &[(u32, u32)] {
+        &self.others[self.starts[atom as usize] as usize..self.starts[atom as usize + 1] as usize]
     }
-}
 
-fn are_bonded(atom: &Atom, other: &Atom) -> bool {
-    let length = atom.position.distance(other.position);
-    let longest = (atom.radii[1] + other.radii[1] + SLACK).min(LONGEST);
-    let are_hydrogens = &*atom.element == "H" && &*other.element == "H";
-    (0.4..longest).contains(&length) && !(are_hydrogens && length > 0.9)
-}
+    pub fn of(&self, atom: u32) -> impl Iterator<Item = u32> + Clone {
+        self.links(atom).iter().map(|(other, _)| *other)
+    }
 
-pub(crate) fn between(atoms: &[Atom]) -> Vec<[u32; 2]> {
-    let around: Vec<IVec3> = (0..27).map(|offset| IVec3::new(offset % 3, offset / 3 % 3, offset / 9) - 1).collect();
-    let mut grid = Grid::new(atoms.len());
-    let mut bonds = Vec::new();
-    for (atom, index) in atoms.iter().zip(0..) {
-        let cell = (atom.position / LONGEST).floor().as_ivec3();
-        let most = bonds.len() + MOST_BONDS;
-        for &offset in &around {
-            grid.visit_near(cell.wrapping_add(offset), atom.position, |other| {
-                if are_bonded(atom, &atoms[other as usize]) {
-                    bonds.push([other, index]);
+    pub fn degree(&self, atom: u32) -> usize {
+        self.links(atom).len()
+    }
+
+    /// The atoms of the smallest ring that has a bond, in order, if it has up to seven and `may_pass` allows them all.
+    pub(crate) fn ring(&self, [first, second]: [u32; 2], may_pass: &dyn Fn(u32) -> bool) -> Option<Vec<u32>> {
+        fn extend(all: &Adjacency, path: &mut Vec<u32>, best: &mut Option<Vec<u32>>, may_pass: &dyn Fn(u32) -> bool) {
+            let last = path[path.len() - 1];
+            if all.degree(last) > MOST_RING_BONDS || !may_pass(last) {
+                return;
+            }
+            for next in all.of(last) {
+                let most = best.as_ref().map_or(LARGEST_RING, |ring| ring.len() - 1);
+                if next == path[0] && (3..=most).contains(&path.len()) {
+                    *best = Some(path.clone());
+                } else if path.len() < most && all.degree(next) > 1 && !path.contains(&next) {
+                    path.push(next);
+                    extend(all, path, best, may_pass);
+                    path.pop();
                 }
-            });
+            }
         }
-        bonds.truncate(most);
-        grid.push(cell, atom.position);
+        let mut best = None;
+        if self.degree(first) > 1 && may_pass(first) {
+            extend(self, &mut vec![first, second], &mut best, may_pass);
+        }
+        best
+    }
+}
+
+fn are_bonded(structure: &Structure, atoms: [u32; 2], length: f32) -> bool {
+    let [own, other] = atoms.map(|atom| structure.atoms[atom as usize].element);
+    let residues = atoms.map(|atom| structure.residue_of(atom));
+    // An ion or a water is only held by its neighbours, however close a model puts them.
+    let is_apart = |kind: ResidueKind| matches!(kind, ResidueKind::Ion | ResidueKind::Water);
+    let are_loose = !std::ptr::eq(residues[0], residues[1]) && residues.iter().any(|residue| is_apart(residue.kind));
+    let are_hydrogens = own == Element::H && other == Element::H;
+    (0.4..own.covalent_radius() + other.covalent_radius() + SLACK).contains(&length)
+        && !(are_hydrogens && length > 0.9)
+        && !are_loose
+}
+
+/// The bonds of a structure, with the orders of those that are `given`.
+pub(crate) fn between(structure: &Structure, given: &[Bond]) -> Vec<Bond> {
+    let ordered = |[a, b]: [u32; 2]| [a.min(b), a.max(b)];
+    let orders: FxHashMap<[u32; 2], BondOrder> = given.iter().map(|bond| (ordered(bond.atoms), bond.order)).collect();
+    let neighbours = Neighbours::new(&structure.positions, LONGEST);
+    let mut bonds = Vec::new();
+    let mut found = Vec::new();
+    for (&position, atom) in structure.positions.iter().zip(0..) {
+        neighbours.find(position, &mut found);
+        let near = found.iter().filter(|&&(other, squared)| other < atom && are_bonded(structure, [other, atom], squared.sqrt()));
+        let bond = |&(other, _): &(u32, f32)| Bond { atoms: [other, atom], order: orders.get(&[other, atom]).copied().unwrap_or_default() };
+        bonds.extend(near.take(MOST_BONDS).map(bond));
+    }
+    // A chain of alpha carbons or of phosphorus atoms alone is joined up as a trace.
+    for [own, next] in structure.residues.array_windows().filter(|[own, next]| own.joins && own.atoms.len().min(next.atoms.len()) == 1) {
+        let ends = structure.guide_atom(own).zip(structure.guide_atom(next));
+        bonds.extend(ends.map(|ends| Bond { atoms: ends.into(), order: BondOrder::Single }));
     }
     bonds
 }

@@ -3,11 +3,12 @@
 use std::sync::LazyLock;
 
 use flyby_animation::Name;
-use flyby_base::{Result, fail, limits, quoted, table};
+use flyby_base::{Result, fail, fingerprint, limits, quoted, table};
 use glam::{DAffine3, DVec3};
 use serde::Deserialize;
 
-use super::{Atom, AtomSelection, Molecule, Scheme};
+use crate::file::Topology;
+use crate::{Coloring, Element, ListKind, Molecule, Recipe, Residue, ResidueKind, Scheme, Structure};
 
 /// The twist and the rise from one pair to the next, in degrees and ångströms.
 pub(crate) const TWIST: f64 = 36.0;
@@ -61,26 +62,22 @@ pub fn parse(text: &str) -> Result<Vec<usize>> {
     Ok(bases)
 }
 
-fn atoms(base: usize, chain: &str, number: usize, pose: DAffine3) -> impl Iterator<Item = Atom> {
-    let chain: Name = chain.into();
-    let residue: Name = format!("D{}", BASES[base]).into();
-    ROWS.iter().filter(move |row| row.base == BASES[base]).map(move |row| {
-        let radii = match &*row.element {
-            "C" => [1.77, 0.75],
-            "N" => [1.66, 0.71],
-            "O" => [1.5, 0.63],
-            _ => [1.9, 1.11],
-        };
-        Atom {
-            element: row.element.clone(),
-            name: row.atom.clone(),
-            residue: residue.clone(),
-            number: number as i64,
-            chain: chain.clone(),
-            position: pose.transform_point3(DVec3::new(row.x, row.y, row.z)),
-            radii,
+/// Each nucleotide is given by its base, its chain, its number and its frame.
+fn structure<'a>(nucleotides: impl Iterator<Item = (usize, &'a str, usize, DAffine3)>, id: u128) -> Structure {
+    let mut topology = Topology::default();
+    let mut positions = Vec::new();
+    for (base, chain, number, pose) in nucleotides {
+        let name = format!("D{}", BASES[base]).into();
+        topology.start(Residue { name, number: number as i64, chain: chain.into(), ..Residue::default() });
+        for row in ROWS.iter().filter(|row| row.base == BASES[base]) {
+            topology.push(Element::named(&row.element).unwrap_or_default(), row.atom.clone(), 0.0);
+            positions.push(pose.transform_point3(DVec3::new(row.x, row.y, row.z)).as_vec3());
         }
-    })
+    }
+    let mut structure = Structure::new(id, topology, positions, true);
+    // Even a lone nucleotide is drawn as a part of a strand.
+    structure.residues.iter_mut().for_each(|residue| residue.kind = ResidueKind::Nucleic);
+    structure
 }
 
 /// The frame of the first strand's nucleotide at `index`, in a helix of `count` that stands along y about the origin.
@@ -94,20 +91,19 @@ pub(crate) fn upright(index: usize, count: usize) -> DAffine3 {
 }
 
 /// Chain A is the sequence, from the bottom up, and chain B its complement.
-pub fn helix(bases: &[usize], single: bool) -> Vec<Atom> {
+pub fn helix(bases: &[usize], single: bool) -> Structure {
     let count = bases.len();
-    let first = bases.iter().enumerate().flat_map(|(index, &base)| atoms(base, "A", index + 1, upright(index, count)));
-    let second = bases
-        .iter()
-        .enumerate()
-        .rev()
-        .flat_map(|(index, &base)| atoms(complement(base), "B", count - index, upright(index, count) * ACROSS));
-    first.chain(second.filter(|_| !single)).collect()
+    let first = bases.iter().enumerate().map(|(index, &base)| (base, "A", index + 1, upright(index, count)));
+    let second = (bases.iter().enumerate().rev())
+        .map(|(index, &base)| (complement(base), "B", count - index, upright(index, count) * ACROSS));
+    structure(first.chain(second.filter(|_| !single)), fingerprint(&(bases, single)))
 }
 
 pub(crate) fn nucleotide(base: usize, chain: &str, scheme: Scheme) -> Result<Molecule> {
-    Molecule::of(
-        atoms(base, chain, 1, DAffine3::IDENTITY).collect(),
-        &AtomSelection { scheme, hydrogens: true, ..AtomSelection::default() },
-    )
+    let structure = structure([(base, chain, 1, DAffine3::IDENTITY)].into_iter(), fingerprint(&(base, chain)));
+    let coloring = Coloring { scheme: Some(scheme), carbons: None };
+    let mut molecule = Molecule::of(structure, &Recipe { coloring, hydrogens: true, ..Recipe::default() })?;
+    molecule.lists[ListKind::Ribbons as usize] = molecule.ribbon_of_nucleotide();
+    molecule.lists[ListKind::Trace as usize] = molecule.trace_of_nucleotide();
+    Ok(molecule)
 }

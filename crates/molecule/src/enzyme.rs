@@ -20,5 +20,5 @@ pub fn enzyme(radius: f32, hole: f32, count: u32, color: Vec3, seed: u64) -> Mol
         let tone = color * (0.75 + 0.4 * random.f32());
         [x, y, z, size * (0.7 + 0.45 * random.f32()), tone.x, tone.y, tone.z]
     };
-    Molecule::of_blobs(Balls { balls: (0..count).map(ball).collect(), bonds: Vec::new() })
+    Molecule::of_blobs(Balls { balls: (0..count).map(ball).collect(), ..Balls::default() })
 }

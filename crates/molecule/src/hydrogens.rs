@@ -1,10 +1,12 @@
 //! Places the hydrogens that a structure leaves out, by the lengths and angles of its other bonds. They are for pictures.
 
+use flyby_base::fingerprint;
 use glam::{DQuat, DVec3};
 
-use super::{Atom, bonds};
+use crate::bonds::Adjacency;
+use crate::file::{Atom, Bond, BondOrder};
+use crate::{Element, Structure};
 
-pub(crate) const RADII: [f64; 2] = [1.2, 0.32];
 const TETRAHEDRAL: f64 = 109.47;
 
 /// The directions of an atom's hydrogens. `own` goes to each neighbour, and `beyond` to one of theirs.
@@ -22,7 +24,7 @@ fn directions(atom: &Atom, own: &[DVec3], beyond: Option<DVec3>) -> Vec<DVec3> {
         (0..count).map(|step| turn(step) * (units[0] * cos + aside * sin)).collect()
     };
     let angle = units.get(1).map_or(0.0, |unit| units[0].angle_between(*unit).to_degrees());
-    match (&*atom.element, own.len()) {
+    match (atom.element.symbol(), own.len()) {
         ("C", 3) if away.length() > 0.55 => vec![away],
         ("C", 2) if angle > 160.0 => Vec::new(),
         ("C", 2) if own[0].length() + own[1].length() < 2.87 => vec![away],
@@ -45,25 +47,23 @@ fn directions(atom: &Atom, own: &[DVec3], beyond: Option<DVec3>) -> Vec<DVec3> {
     }
 }
 
-/// For the atoms that have none.
-pub(crate) fn missing(atoms: &[Atom]) -> Vec<Atom> {
-    let mut neighbours = vec![Vec::new(); atoms.len()];
-    for [a, b] in bonds::between(atoms).into_iter().map(|bond| bond.map(|atom| atom as usize)) {
-        neighbours[a].push(b);
-        neighbours[b].push(a);
+/// The structure with hydrogens on those of some atoms that have none. They come after all its other atoms.
+pub(crate) fn added(structure: &Structure, atoms: &[u32]) -> Structure {
+    let mut grown = Structure { id: fingerprint(&(structure.id, "hydrogens", atoms)), ..structure.clone() };
+    let bonded = |atom: u32| structure.adjacency.of(atom);
+    let is_bare = |atom: &&u32| bonded(**atom).all(|other| structure.atoms[other as usize].element != Element::H);
+    for &index in atoms.iter().filter(is_bare) {
+        let atom = &structure.atoms[index as usize];
+        let position = structure.positions[index as usize];
+        let toward = |other: u32| (structure.positions[other as usize] - position).as_dvec3();
+        let own: Vec<DVec3> = bonded(index).map(toward).filter(|bond| bond.length() > 0.1).collect();
+        let beyond = bonded(index).next().and_then(|other| bonded(other).find(|&further| further != index)).map(toward);
+        let length = atom.element.covalent_radius() + Element::H.covalent_radius();
+        for direction in directions(atom, &own, beyond) {
+            grown.bonds.push(Bond { atoms: [index, grown.atoms.len() as u32], order: BondOrder::Single });
+            grown.atoms.push(Atom { element: Element::H, name: format!("H{}", atom.name).into(), ..atom.clone() });
+            grown.positions.push(position + direction.normalize_or(DVec3::X).as_vec3() * length);
+        }
     }
-    let placed = |(index, atom): (usize, &Atom)| {
-        let own: Vec<DVec3> = neighbours[index].iter().map(|&other| atoms[other].position - atom.position).collect();
-        let beyond = neighbours[index]
-            .first()
-            .and_then(|&other| neighbours[other].iter().find(|&&further| further != index))
-            .map(|&other| atoms[other].position - atom.position);
-        let has_some = neighbours[index].iter().any(|&other| &*atoms[other].element == "H");
-        let hydrogen = |toward: DVec3| {
-            let position = atom.position + toward.normalize_or(DVec3::X) * (atom.radii[1] + RADII[1]);
-            Atom { element: "H".into(), name: format!("H{}", atom.name).into(), position, radii: RADII, ..atom.clone() }
-        };
-        if has_some { Vec::new() } else { directions(atom, &own, beyond).into_iter().map(hydrogen).collect() }
-    };
-    atoms.iter().enumerate().flat_map(placed).collect()
+    Structure { adjacency: Adjacency::new(grown.atoms.len(), &grown.bonds), ..grown }
 }

@@ -7,6 +7,7 @@ use std::f64::consts::{PI, TAU};
 use glam::{DAffine3, DVec3, Vec3, Vec4};
 
 use super::lens::invert;
+use super::solids::{BlobStyle, Shape};
 use super::{
     Card, Casters, Glow, Ground, Half, Lens, Lines, Mix, Pass, Passes, Paths, Planet, Rings, Sky, Solids, Target,
 };
@@ -128,6 +129,17 @@ fn horizon(sky: &Sky) -> Vec<Pass> {
     vec![dark.into(), lines(sky.lens, DAffine3::IDENTITY, vec![circle(up * -dip, u * level, v * level)], INK)]
 }
 
+/// Sticks are drawn as blobs are: a line for each bond.
+fn solids_in_lines(solids: &Solids) -> Solids {
+    let sketched = |shape: &Shape| match shape {
+        Shape::Sticks { atoms, balls, .. } => {
+            Shape::Blobs { atoms: atoms.clone(), style: BlobStyle { size: balls.max(0.24), ..BlobStyle::USUAL } }
+        }
+        _ => shape.clone(),
+    };
+    Solids { outline: true, lights: Vec::new(), shapes: solids.shapes.iter().map(sketched).collect(), ..solids.clone() }
+}
+
 fn sketch(passes: &[Pass]) -> Vec<Pass> {
     let sketched = |pass: &Pass| match pass {
         Pass::Planet(planet) => planet_in_lines(planet).unwrap_or_default(),
@@ -138,7 +150,7 @@ fn sketch(passes: &[Pass]) -> Vec<Pass> {
         Pass::Sky(sky) => horizon(sky),
         Pass::Atmosphere(_) | Pass::Backdrop(_) | Pass::Operation(_) => Vec::new(),
         Pass::Mix(mix) => vec![Mix { background: PAPER, ..mix.clone() }.into()],
-        Pass::Solids(solids) => vec![Solids { outline: true, lights: Vec::new(), ..solids.clone() }.into()],
+        Pass::Solids(solids) => vec![solids_in_lines(solids).into()],
         Pass::Made(_)
         | Pass::Composite(_)
         | Pass::DepthRun(_)

@@ -7,13 +7,11 @@ mod svg;
 
 use flyby_art::reading::{self, Answer, Request};
 
-/// Reads bytes of a kind, `pdb`, `cif` or `sound`. The answer is `{"Ok": …}`, or `{"Err": "the cause"}`.
+/// Reads bytes of a kind, which is `sound`. The answer is `{"Ok": …}`, or `{"Err": "the cause"}`.
 #[cfg_attr(target_arch = "wasm32", wasm_bindgen::prelude::wasm_bindgen)]
 pub fn read(kind: &str, bytes: &[u8]) -> String {
     match kind {
         "sound" => answer(sound::seconds(bytes)),
-        "pdb" => answer(text_of(bytes).and_then(|text| molecule::pdb::read(&text))),
-        "cif" => answer(text_of(bytes).and_then(|text| molecule::cif::read(&text))),
         _ => answer::<()>(Err(format!("there is no reader for {kind}"))),
     }
 }
@@ -27,6 +25,12 @@ pub fn read_art(kind: &str, request: &[u8]) -> Vec<u8> {
         _ => Err(format!("there is no reader for {kind}")),
     };
     reading::pack(&answer)
+}
+
+/// Reads a molecule of the kind that its file's ending names. The answer is a packed `MoleculeFile`, or the cause.
+#[cfg_attr(target_arch = "wasm32", wasm_bindgen::prelude::wasm_bindgen)]
+pub fn read_molecule(kind: &str, bytes: &[u8]) -> Vec<u8> {
+    reading::pack(&molecule::read(kind, bytes))
 }
 
 /// The offsets at which a line of Thai, Lao, Khmer or Burmese may end.

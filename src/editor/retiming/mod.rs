@@ -154,6 +154,7 @@ impl<'a> Retiming<'a> {
             self.track(shot, name, track, cut);
         }
         self.acts(shot, cut);
+        self.aims(shot, cut);
         self.drawings(shot, cut);
         self.transitions(shot, frames, cut);
         self.name_shot_clocks(shot, frames, cut);
@@ -219,6 +220,25 @@ impl<'a> Retiming<'a> {
             self.keep(shot, &line, &["over", "stagger"]);
             self.set_pauses(&line, &act.pauses, &pauses);
             ends.push(start + pauses.elapsed(act.length));
+        }
+    }
+
+    fn aims(&mut self, shot: &Shot, cut: Cut) {
+        let inherited = || self.film.opening.layers.iter().flat_map(|layer| &layer.aims);
+        let aims = shot.layers.iter().flat_map(|layer| &layer.aims).filter(|aim| aim.start + aim.length > 0.0);
+        let aims: Vec<_> = aims.map(|aim| (aim, inherited().any(|own| own.line.has_start_of(&aim.line)))).collect();
+        for (aim, is_inherited) in aims {
+            let start = cut.start(aim.start);
+            let pauses = cut.pausing(&aim.pauses, aim.start, aim.length);
+            match self.line(&aim.line).filter(|_| aim.is_written && !self.is_shared(shot, is_inherited)) {
+                Some(line) => {
+                    self.set_time(shot, &line, "at", start);
+                    self.keep(shot, &line, &["over"]);
+                    self.set_pauses(&line, &aim.pauses, &pauses);
+                }
+                None if start != aim.start || pauses != aim.pauses => self.cannot_move("the aim", &aim.line, aim.is_written),
+                None => {}
+            }
         }
     }
 

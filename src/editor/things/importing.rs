@@ -178,7 +178,7 @@ impl Editor {
     /// The line that a molecule needs before it, if it needs one: a small one is clearest as balls and sticks.
     fn atom_style(&self, subject: &str) -> String {
         let Some(Thing::Molecule(molecule)) = self.film().thing(subject) else { return String::new() };
-        let wanted = if molecule.balls.balls.len() < FEW_ATOMS { "sticks" } else { "blobs" };
+        let wanted = if molecule.shown.len() < FEW_ATOMS { "sticks" } else { "blobs" };
         let mut steps = self.current_shot().1.layers.iter().flat_map(|layer| &layer.steps);
         let last = steps.rfind(|step| step.call.command == "atoms").and_then(|step| step.call.get("style"));
         let present = last.map_or("blobs", |style| style.span.text());

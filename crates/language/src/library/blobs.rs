@@ -1,22 +1,21 @@
-//! Blobs, and the styles in which they and molecules are drawn.
+//! Blobs, and the shading that they share with molecules.
 
 use std::sync::Arc;
 
 use flyby_animation::show_number;
 use flyby_base::{Result, fail, limits};
-use flyby_film::{Argument, AtomStyle, Stage, StepEffect};
+use flyby_film::{Argument, Stage, StepEffect};
 use flyby_passes::solids::{Atoms, Balls, BlobStyle, DepthCue, Material, Shape, Solid};
 use flyby_picture::Color;
 use glam::{DAffine3, DMat3, DVec3, Vec4};
 
 use super::text::radius;
-use crate::{Ability, Command};
+use crate::Command;
 
 pub(crate) fn commands() -> Vec<Command> {
     vec![
         BlobCommand::declaration(),
         BlobbinessCommand::declaration(),
-        AtomsCommand::declaration(),
         OcclusionCommand::declaration(),
         DepthCueCommand::declaration(),
     ]
@@ -75,12 +74,12 @@ fn blob(stage: &mut Stage, args: BlobCommand) -> Result<()> {
     }
     let Some(ball) = ball(centre, radius).filter(|_| pose.matrix3.determinant().is_normal()) else { return Ok(()) };
     stage.warn_if_lost(radius, &args.call.span);
-    let atoms = Atoms::Listed(Arc::new(Balls { balls: vec![ball], bonds: Vec::new() }));
+    let atoms = Atoms::Listed(Arc::new(Balls { balls: vec![ball], ..Balls::default() }));
     stage.draw_solid(Solid::new(Shape::Blobs { atoms, style }, material, DAffine3::IDENTITY))
 }
 
 /// A number from 0 up to `most`.
-fn up_to(stage: &mut Stage, argument: Argument, most: f32) -> Result<f32> {
+pub(super) fn up_to(stage: &mut Stage, argument: Argument, most: f32) -> Result<f32> {
     let number = stage.number(argument)?;
     if !(0.0..=most.into()).contains(&number) {
         fail!(at argument.span, "{} runs from 0 to {most}, not to {}", argument.call.command, show_number(number, 6));
@@ -106,36 +105,13 @@ fn blobbiness(stage: &mut Stage, args: BlobbinessCommand) -> Result<()> {
     Ok(())
 }
 
-choice!(impl AtomStyle { "blobs" => Self::Blobs, "spheres" => Self::Spheres, "sticks" => Self::Sticks });
-
-command! {
-    struct AtomsCommand {
-        takes { style: AtomStyle }
-        option "size" { size: Number = 1.0 }
-    }
-    step("atoms", atoms)
-        .abilities(&[Ability::TakesPercentages])
-        .effect(StepEffect::SetsPen)
-        .help(
-            "Sets how the molecules after it are drawn: as blobs, space-filling, or ball and stick. Size multiplies \
-             their atoms' radii.",
-        )
-        .example("dna pair \"GC\" hydrogens\ncamera 0 20 30\natoms sticks\ndraw pair")
-}
-
-fn atoms(stage: &mut Stage, args: AtomsCommand) -> Result<()> {
-    stage.pen.blobs.size = up_to(stage, args.size, 4.0)?;
-    stage.pen.atoms = args.style.value;
-    Ok(())
-}
-
 command! {
     struct OcclusionCommand {
         takes { strength: Number }
     }
     step("occlusion", occlusion)
         .effect(StepEffect::SetsPen)
-        .help("Sets how dark the crevices of the blobs and molecules after it are, from 0. It is 1 until set.")
+        .help("Sets how dark the crevices of the blobs and spheres of atoms after it are, from 0. It is 1 until set.")
         .example("dna helix \"GATTACAGATTACA\"\ncamera 0 0 90\nocclusion 2\ndraw helix")
 }
 

@@ -47,7 +47,8 @@ command! {
     run("use", use_file)
         .sets(Home::Definition, |call| super::defines(Self::read(call).alias))
         .help(
-            "Brings in an image, a model, an SVG, a PDB or mmCIF molecule, a CSV table, a sound or a font. Sounds are WAV, MP3, \
+            "Brings in an image, a model, an SVG, a molecule, a CSV table, a sound or a font. Molecules are PDB, PDBQT, mmCIF, \
+             SDF, MOL, MOL2 or XYZ, and may be gzipped. Sounds are WAV, MP3, \
              Ogg, FLAC or M4A. Images are PNG, JPEG, WebP, GIF, HDR or EXR, and serve as textures and skies too. Fonts are TTF, OTF, WOFF \
              or WOFF2. Models are glTF, GLB, OBJ, PLY, STL, a ZIP of one of those, .bpt patches or compiled .flym. An SVG becomes a cel, with the \
              middle of its page at the origin; the page is this high, or else as many units as pixels. Its text can \
@@ -112,7 +113,10 @@ fn use_file(interpreter: &mut Interpreter, args: UseCommand) -> Result<()> {
             Thing::Model(model)
         }
         Contents::Sound { seconds } => Thing::Sound(Arc::new(Recording { path: file.path.clone(), seconds })),
-        Contents::Molecule(molecule) => interpreter.keep_molecule(molecule)?,
+        Contents::Molecule(molecule) => {
+            skipped.extend(molecule.structure.file.iter().flat_map(|file| file.skipped.clone()));
+            interpreter.keep_molecule(molecule)?
+        }
         Contents::Art(art) => {
             interpreter.spend(art.cel.points() / 16)?;
             skipped = art.skipped.clone();
@@ -148,8 +152,8 @@ command! {
     }
     query("info", info)
         .help(
-            "Prints the size of an image, the length of a sound, a font's family, an SVG's strokes and parts, a molecule's atoms and \
-             chains, or a model's triangles, area, bounds, clips, lights, cameras, nodes and morph targets.",
+            "Prints the size of an image, the length of a sound, a font's family, an SVG's strokes and parts, a molecule's atoms, \
+             chains, ligands and assemblies, or a model's triangles, area, bounds, clips, lights, cameras, nodes and morph targets.",
         )
         .example("info \"map.png\"")
 }
@@ -158,6 +162,9 @@ command! {
 fn flattened(fact: &serde_json::Value) -> Vec<QueryAnswer> {
     match fact {
         serde_json::Value::Array(items) => items.iter().flat_map(flattened).collect(),
+        serde_json::Value::Object(counts) if counts.values().all(serde_json::Value::is_number) => {
+            counts.iter().flat_map(|(name, count)| [QueryAnswer::text(name)].into_iter().chain(flattened(count))).collect()
+        }
         serde_json::Value::Object(fields) => fields.values().flat_map(flattened).collect(),
         serde_json::Value::String(text) => vec![QueryAnswer::text(text)],
         _ => Vec::from_iter(

@@ -22,7 +22,7 @@ mod lights;
 pub(crate) mod machines;
 mod measures;
 mod models;
-mod molecules;
+pub mod molecules;
 pub mod montage;
 pub mod objects;
 mod operations;
@@ -79,7 +79,7 @@ pub(crate) fn all(edits: Vec<Command>) -> Vec<(&'static str, Vec<Command>)> {
         ("Solids", [solids::commands(), outlines::commands()].concat()),
         ("Planets", planets::commands()),
         ("Text and shapes", [text::commands(), fonts::commands()].concat()),
-        ("Molecules", [blobs::commands(), molecules::commands()].concat()),
+        ("Molecules", [molecules::commands(), blobs::commands()].concat()),
         ("Simulations", [simulations::commands(), orders::commands()].concat()),
         ("Machines", machines::commands()),
         ("Strokes", [strokes::commands(), pointers::commands(), formulas::commands()].concat()),

@@ -9,6 +9,7 @@ use flyby_film::{Argument, Call, Film, Object, Stage, Step, Thing, Word, all_giv
 use flyby_passes::{Card, FLAT_HEIGHT, Lens};
 use glam::{DAffine3, DVec3};
 
+use super::molecules::placing::MoleculeOptions;
 use super::sounds::plain_cue;
 use super::{defines, models, molecules, playing, plot, simulations};
 use crate::arguments::Arguments;
@@ -69,6 +70,7 @@ command! {
         option "lights" { lights: Switch }
         flag "centred" { centred: Flag }
         option "perspective" { perspective: Number }
+        with { molecular: MoleculeOptions }
         with { pauses: PauseOptions }
         with { naming: Naming }
     }
@@ -83,7 +85,11 @@ command! {
              frame or the one given. A model plays the clip that is named, or none; or else its first, with each other \
              that moves other nodes. Its own lights shine unless they are off. Fit centres a model or a molecule in a sphere of radius 1, and a drawing or an \
              image in a flat frame; with an extent, it is the box between those two corners of a drawing that is \
-             fitted. Molecules from files keep their places to the layer's first, unless they are centred. A curve \
+             fitted. Molecules from files keep their places to the layer's first, unless they are centred. A \
+             molecule may be drawn with another, in the place and conformation of that; as one of its file's biological \
+             assemblies; as one of its models or between two, and with loop, back and forth; a share of the way toward \
+             the conformation of another; or so many ångströms away, out of a receptor's pocket. Cut takes off what is \
+             more than so many ångströms in front of the point that the camera looks at, and caps it. A curve \
              is drawn as a plot. In a flat layer, perspective sees a drawing's depth from that far off. With as, an \
              object's parameters are fields too, and so are a model's morph targets and each NODE.turn-x, -y and -z. \
              So are the x, y, turn, scale, opacity, color, pivot-x and pivot-y of each part of an SVG that has an id.",
@@ -121,13 +127,16 @@ impl<'a> DrawCommand<'a> {
                 self.pauses.pause_after.first().map(|first| first.formula),
                 plays || matches!(thing, Thing::Simulation(_)),
             ),
-            ("loop", flag(self.loops), plays),
+            ("loop", flag(self.loops), plays || is_molecule),
             ("fit", flag(self.fit), is_model || is_drawing || is_molecule || is_image),
             ("extent", self.x1.formula, is_drawing),
             ("centred", flag(self.centred), is_molecule),
             ("perspective", self.perspective.formula, is_drawing),
         ];
-        for (option, formula, is_read) in options {
+        let has_atoms = matches!(thing, Thing::Molecule(molecule) if !molecule.is_blobs);
+        let is_cut = is_molecule || matches!(thing, Thing::Simulation(_));
+        let molecular = self.molecular.given().map(|(option, formula)| (option, formula, has_atoms || (option == "cut" && is_cut)));
+        for (option, formula, is_read) in options.into_iter().chain(molecular) {
             if let Some(formula) = formula.filter(|_| !is_read) {
                 fail!(at formula.span, "{} is {thing}, which has no use for {option}; remove it", quoted(self.name.text));
             }
@@ -209,7 +218,7 @@ fn draw(stage: &mut Stage, args: DrawCommand) -> Result<()> {
     match thing {
         Thing::Model(model) => models::draw(stage, &args, model),
         Thing::Cel(_) | Thing::Sequence(_) => playing::draw(stage, &args, thing),
-        Thing::Molecule(molecule) => molecules::draw(stage, &args, molecule),
+        Thing::Molecule(molecule) => molecules::placing::draw(stage, &args, molecule),
         Thing::Simulation(simulation) => simulations::draw(stage, &args, simulation),
         Thing::Machine(_) => fail!("{} is a machine; start it in a simulation, and draw that", quoted(name)),
         Thing::Sound(_) => fail!("{} is a sound; play it with sound, outside any object", quoted(name)),

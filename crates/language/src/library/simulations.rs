@@ -8,7 +8,7 @@ use flyby_molecule::{Instruction, Simulation, SimulationSnapshot};
 use glam::{DAffine3, DVec3};
 
 use super::defines;
-use super::molecules::draw_posed;
+use super::molecules::placing::draw_module;
 use super::objects::DrawCommand;
 use crate::interpreter::Block;
 use crate::{BlockBody, Command, Home, Interpreter, QueryAnswer};
@@ -94,7 +94,7 @@ pub(super) fn draw(stage: &mut Stage, args: &DrawCommand, simulation: &Simulatio
     stage.warn_if_lost(1.0, &args.call.span);
     let frame = args.frame_now(stage)?;
     for module in snapshot(stage, simulation, frame)?.modules.iter().filter(|module| module.opacity > 0.0) {
-        draw_posed(stage, &module.kind, module.pose, module.opacity)?;
+        draw_module(stage, args, &module.kind, module.pose, module.opacity)?;
     }
     Ok(())
 }

@@ -5,6 +5,7 @@ use flyby_picture::Wrap;
 use glam::{Affine2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
+use super::DepthCue;
 use super::part::is_default;
 use crate::{AssetForm, Need};
 
@@ -186,6 +187,18 @@ pub struct Material {
     /// How much of its opacity a fade has taken. Solids that are equally faded hide each other, as if they were whole.
     #[serde(skip_serializing_if = "is_default")]
     pub faded: f32,
+    /// Those of other groups do not, so that one style of a molecule can fade into another.
+    #[serde(skip_serializing_if = "is_default")]
+    pub fade_group: u8,
+    /// Blobs have their own, in their style.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cue: Option<DepthCue>,
+    /// The width of a dark line around blobs or a smooth mesh, in the units of a flat layer. It is drawn wherever what
+    /// lies behind is more than `outline_gap` of the solid's own units farther off.
+    #[serde(skip_serializing_if = "is_default")]
+    pub outline: f32,
+    #[serde(skip_serializing_if = "is_default")]
+    pub outline_gap: f32,
 }
 
 impl Default for Material {
@@ -202,6 +215,10 @@ impl Default for Material {
             catches_shadows: false,
             casts: true,
             faded: 0.0,
+            fade_group: 0,
+            cue: None,
+            outline: 0.0,
+            outline_gap: 0.0,
         }
     }
 }

@@ -7,14 +7,16 @@ use serde::{Deserialize, Serialize};
 use crate::pass::Inputs;
 use crate::{Lens, Need};
 
+mod atoms;
 mod blobs;
-mod bonds;
 mod light;
 mod material;
 mod part;
 pub mod tessellate;
 
-pub use blobs::{Atoms, Balls, BlobStyle, DRAWN_ATOM_BYTES, DepthCue, TAIL};
+pub use atoms::{Altered, Atoms, Runs, Tint, molecular_mesh};
+pub use blobs::{BlobStyle, DRAWN_ATOM_BYTES, DepthCue, TAIL};
+pub use flyby_mesh::molecular::Balls;
 pub use light::{Backdrop, Beam, Light, LightSource};
 pub use material::{Bump, Edge, Finish, Map, MapRole, Material, Volume};
 pub use part::{Lettering, Part, Shape, Solid, Visibility};

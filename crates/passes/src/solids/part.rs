@@ -99,10 +99,22 @@ pub enum Shape {
         atoms: Atoms,
         style: BlobStyle,
     },
-    /// The bonds between atoms.
+    /// Bonds of a radius. Each atom is a ball of the share `balls` of its own radius, or else a rounded joint.
     Sticks {
         atoms: Atoms,
         radius: f32,
+        #[serde(default)]
+        balls: f32,
+    },
+    Ribbons {
+        atoms: Atoms,
+        size: f32,
+    },
+    /// The surface of blobs as a mesh, or with no blobbiness, the solvent-excluded surface.
+    Skin {
+        atoms: Atoms,
+        size: f32,
+        blobbiness: f32,
     },
 }
 
@@ -112,9 +124,7 @@ impl Shape {
             Self::Terrain { heights, .. } => (heights, AssetForm::Heights),
             Self::Mesh(id) | Self::Polygons(id) | Self::Wires { mesh: id, .. } => (id, AssetForm::Mesh),
             Self::PatchSet(id) => (id, AssetForm::Patches),
-            Self::Blobs { atoms: Atoms::Stored(id), .. } | Self::Sticks { atoms: Atoms::Stored(id), .. } => {
-                (id, AssetForm::Atoms)
-            }
+            _ if let Some(Atoms::Stored(id)) = self.atoms().map(Atoms::source) => (id, AssetForm::Atoms),
             _ => return None,
         };
         Some(Need { id: id.clone(), form })

@@ -4,11 +4,11 @@ use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
 
 use flyby_art::Polyline;
-use flyby_base::{Result, fail, limits};
+use flyby_base::{Cache, Result, fail, limits};
 use flyby_mesh::{Bounds, Geometry, Mesh, Vertex, patch, shapes, terrain};
 use glam::{Vec2, Vec3};
 
-use crate::solids::{Lettering, Shape, Solid};
+use crate::solids::{Lettering, Shape, Solid, molecular_mesh};
 use crate::{Asset, Need};
 
 /// The bounds of a shape that has curves to cut.
@@ -23,7 +23,7 @@ pub fn curved(shape: &Shape, asset: Option<&Asset>) -> Option<Bounds> {
         (Shape::Letters { .. }, _) => around(Vec3::splat(0.5)),
         (Shape::Patches(patches), _) => Bounds::of(patches.as_flattened().iter().copied()),
         (_, Some(Asset::Patches(patches))) => Bounds::of(patches.as_flattened().iter().copied()),
-        _ => return None,
+        _ => shape.meshed_atoms()?.source().balls(asset).ok()?.bounds(),
     })
 }
 
@@ -88,7 +88,9 @@ pub fn build(shape: &Shape, asset: Option<&Asset>, tolerance: f32) -> Result<Geo
         }
         (Shape::Surface { columns, heights }, _) => terrain::surface(*columns as usize, heights),
         (Shape::Blobs { atoms, style }, _) => atoms.balls(asset)?.sketch(style.size),
-        (Shape::Sticks { atoms, radius }, _) => atoms.balls(asset)?.sticks(*radius),
+        (Shape::Sticks { .. } | Shape::Ribbons { .. } | Shape::Skin { .. }, _) => {
+            molecular_mesh(shape, asset, tolerance, &Cache::default())?.geometry.clone()
+        }
         (Shape::Line { points, .. }, _) => Geometry {
             vertices: points.iter().map(|&position| Vertex { position, ..Vertex::default() }).collect(),
             guides: (1..points.len() as u32).map(|end| [end - 1, end]).collect(),
@@ -107,7 +109,7 @@ pub fn geometry(solid: &Solid, file: Option<&Arc<[u8]>>, decode: impl Fn(&Need) 
         (shape, _) => {
             let asset = shape.need().map(|need| decode(&need)).transpose()?;
             let size = curved(shape, asset.as_ref()).map_or(1.0, |bounds| bounds.size().length());
-            let mut tolerance = size * if asset.is_some() { 2e-5 } else { 1e-3 };
+            let mut tolerance = size * if matches!(asset, Some(Asset::Patches(_))) { 2e-5 } else { 1e-3 };
             while matches!(&asset, Some(Asset::Patches(list)) if patch::triangles(list, tolerance.into()) > 200_000)
                 && tolerance < size
             {

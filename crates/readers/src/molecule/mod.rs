@@ -1,85 +1,87 @@
-//! PDB and mmCIF: the atoms of the first model, each at its likeliest position.
+//! Files of molecules: PDB, mmCIF, chemical components, SDF, MOL2 and XYZ, plain or gzipped.
+//!
+//! They are read by Flyby's own code, because pdbtbx refuses files of the archive itself, drops atoms of those from
+//! simulation programs, and reads neither assemblies nor bonds.
 
-pub mod cif;
+mod cif;
+mod component;
 mod element;
-pub mod pdb;
+mod mmcif;
+mod mol2;
+mod pdb;
+mod sdf;
+mod sites;
+mod xyz;
 
-use pdbtbx::Element;
-use serde::Serialize;
+use std::io::Read;
 
-#[derive(Serialize)]
-pub struct ReadStructure {
-    models: usize,
-    atoms: Vec<ReadAtom>,
-}
+use flyby_base::limits;
+use flyby_molecule::MoleculeFile;
+use flyby_molecule::file::{Model, Topology};
+use glam::Vec3;
 
-#[derive(Serialize)]
-struct ReadAtom {
-    element: String,
-    name: String,
-    residue: String,
-    number: isize,
-    chain: String,
-    position: [f64; 3],
-    /// Van der Waals, and covalent.
-    radii: [f64; 2],
-}
+type Result<T> = std::result::Result<T, String>;
 
-/// An atom as a file lists it, once for each of its alternate locations.
-struct AtomSite {
-    element: Option<Element>,
-    name: String,
-    residue: String,
-    number: isize,
-    /// Tells apart residues of one number.
-    insertion: String,
-    chain: String,
-    position: [f64; 3],
-    /// Empty for an atom that has one location.
-    alternate: String,
-    occupancy: f64,
-}
-
-/// The label of the alternate locations in a residue that are most often taken, or the first of several that tie.
-fn likeliest(residue: &[AtomSite]) -> &str {
-    let mut totals: Vec<(&str, f64, f64)> = Vec::new();
-    for site in residue.iter().filter(|site| !site.alternate.is_empty()) {
-        match totals.iter_mut().take(64).find(|(label, ..)| *label == site.alternate) {
-            Some((_, sum, count)) => (*sum, *count) = (*sum + site.occupancy, *count + 1.0),
-            None => totals.push((&site.alternate, site.occupancy, 1.0)),
+/// The kind is a file's ending, without any `.gz`.
+pub fn read(kind: &str, bytes: &[u8]) -> Result<MoleculeFile> {
+    // Browsers unpack what they download and keep its name, so the bytes say whether it is packed.
+    let mut unpacked = Vec::new();
+    let is_packed = bytes.starts_with(&[0x1f, 0x8b]);
+    if is_packed {
+        let outcome = flate2::read::MultiGzDecoder::new(bytes).take(limits::FILE_BYTES + 1).read_to_end(&mut unpacked);
+        outcome.map_err(|_| "it is damaged or cut short, and cannot be unpacked; download it again")?;
+        if unpacked.len() as u64 > limits::FILE_BYTES {
+            return Err(format!("it unpacks to more than {} MB; save a part of it", limits::FILE_BYTES >> 20));
         }
     }
-    totals.iter().rev().max_by(|a, b| (a.1 / a.2).total_cmp(&(b.1 / b.2))).map_or("", |best| best.0)
+    let text = crate::text_of(if is_packed { &unpacked } else { bytes })?.replace("\r\n", "\n").replace('\r', "\n");
+    let file = match kind {
+        "cif" | "mmcif" => mmcif::read(&text),
+        "sdf" | "sd" | "mol" => sdf::read(&text),
+        "mol2" => mol2::read(&text),
+        "xyz" => xyz::read(&text),
+        // The archive's .pdb1 is an assembly, with a model for each copy.
+        _ => pdb::read(&text, kind.ends_with(|last: char| last.is_ascii_digit())),
+    }?;
+    if file.models.is_empty() {
+        return Err("it has no atoms".into());
+    }
+    Ok(file)
 }
 
-impl ReadStructure {
-    /// A residue is a run of sites. Its number alone does not tell it, since programs start counting again.
-    fn of(models: usize, sites: &[AtomSite]) -> Result<Self, String> {
-        let mut atoms = Vec::new();
-        for residue in sites.chunk_by(|a, b| (a.number, &a.insertion, &a.chain) == (b.number, &b.insertion, &b.chain)) {
-            let chosen = likeliest(residue);
-            atoms.extend(
-                residue.iter().filter(|site| site.alternate.is_empty() || site.alternate == chosen).map(ReadAtom::from),
-            );
-        }
-        if atoms.is_empty() {
-            return Err("it has no atoms; it needs ATOM or HETATM records".into());
-        }
-        Ok(Self { models: models.max(1), atoms })
-    }
+fn at_line(number: usize, cause: impl std::fmt::Display) -> String {
+    format!("at line {number}, {cause}")
 }
 
-impl From<&AtomSite> for ReadAtom {
-    fn from(site: &AtomSite) -> Self {
-        let radii = site.element.map(|element| element.atomic_radius());
-        Self {
-            element: site.element.map(element::symbol).unwrap_or_default(),
-            name: site.name.to_uppercase(),
-            residue: site.residue.to_uppercase(),
-            number: site.number,
-            chain: if site.chain.is_empty() { "A".into() } else { site.chain.clone() },
-            position: site.position,
-            radii: radii.map_or([1.7, 0.75], |radii| [radii.van_der_waals.unwrap_or(2.0), radii.covalent_single]),
-        }
-    }
+/// Fails once a model has too many atoms, so that a huge file is refused before it has all been read.
+fn check_count(atoms: usize) -> Result<()> {
+    if atoms > limits::ATOMS { Err(format!("it has more than {} atoms; save a part of it", limits::ATOMS)) } else { Ok(()) }
+}
+
+/// Three words as a position. No atom lies farther out than 32 bits can place it.
+fn position(words: [&str; 3]) -> Option<Vec3> {
+    let [x, y, z] = words.map(|word| word.trim().parse::<f32>().ok().filter(|number| number.abs() <= 1e6));
+    Some(Vec3::new(x?, y?, z?))
+}
+
+/// The characters in some columns of a line, from 0, without the spaces around them.
+fn columns(line: &str, range: std::ops::Range<usize>) -> &str {
+    let byte = |column: usize| match line.is_ascii() {
+        true => column.min(line.len()),
+        false => line.char_indices().nth(column).map_or(line.len(), |(at, _)| at),
+    };
+    line[byte(range.start)..byte(range.end)].trim()
+}
+
+/// Adds a model to a file, unless it is empty.
+fn add_model(file: &mut MoleculeFile, topology: Topology, positions: Vec<Vec3>) {
+    let is_like = |first: &Topology| {
+        let is_same = |(own, other): (&flyby_molecule::file::Atom, &flyby_molecule::file::Atom)| {
+            (own.element, &own.name, own.residue) == (other.element, &other.name, other.residue)
+        };
+        let has_same_bonds = !topology.has_all_bonds || first.bonds == topology.bonds;
+        first.atoms.len() == topology.atoms.len() && first.atoms.iter().zip(&topology.atoms).all(is_same) && has_same_bonds
+    };
+    let is_as_first = file.models.first().and_then(|first| first.topology.as_ref()).is_some_and(is_like);
+    file.models.extend((!positions.is_empty()).then(|| Model { topology: (!is_as_first).then_some(topology), positions }));
 }

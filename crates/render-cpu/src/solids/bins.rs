@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use flyby_mesh::Mesh;
+use flyby_mesh::{Mesh, Vertex};
 use flyby_picture::BAND_ROWS;
 use flyby_picture::lanes::Each;
 use glam::{DMat4, DVec2, DVec4};
@@ -122,7 +122,7 @@ impl Bins {
                         && mesh.geometry.colors.iter().all(|color| color[3] >= 1.0);
                     let hides_backs = hides_backs || item.hides_backs();
                     let back = if hides_backs { item.pose.matrix3.determinant().signum() as i64 } else { 0 };
-                    bins.add_mesh(index, mesh, back, projection, view.size);
+                    bins.add_mesh(index, mesh, item.swell, back, projection, view.size);
                 }
             }
         }
@@ -147,14 +147,17 @@ impl Bins {
     }
 
     /// `back` is the sign of the area of the faces that cannot be seen, or 0.
-    fn add_mesh(&mut self, item: u32, mesh: &Mesh, back: i64, projection: DMat4, size: DVec2) {
-        let project = |position: glam::Vec3| projection * position.as_dvec3().extend(1.0);
+    fn add_mesh(&mut self, item: u32, mesh: &Mesh, swell: f32, back: i64, projection: DMat4, size: DVec2) {
+        let project = |vertex: &Vertex| {
+            let position = if swell > 0.0 { vertex.position + vertex.normal * swell } else { vertex.position };
+            projection * position.as_dvec3().extend(1.0)
+        };
         let on_screen = |point: DVec4| match inside(point, size, GUARD).iter().all(|&by| by >= 0.0) {
             true => divided(point, size),
             false => ScreenVertex { x: 0, y: 0, nearness: 0.0 },
         };
         let all: Vec<ScreenVertex> =
-            mesh.geometry.vertices.iter().map(|vertex| on_screen(project(vertex.position))).collect();
+            mesh.geometry.vertices.iter().map(|vertex| on_screen(project(vertex))).collect();
         let shows = |dots: &[ScreenVertex; 3]| ![0, back].contains(&area(dots).signum());
         for (&triangle, face) in mesh.geometry.triangles.iter().zip(0..) {
             let dots = triangle.each(|index| all[index as usize]);
@@ -164,7 +167,7 @@ impl Bins {
                 }
                 continue;
             }
-            let corners = mesh.geometry.corners(triangle).each(project);
+            let corners = triangle.each(|index| project(&mesh.geometry.vertices[index as usize]));
             if !is_out_of_view(&corners, size, 0.0) {
                 let fan: Vec<ScreenVertex> =
                     clipped(&corners, size, GUARD).into_iter().map(|corner| divided(corner, size)).collect();

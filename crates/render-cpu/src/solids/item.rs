@@ -39,6 +39,8 @@ pub(super) struct SceneItem {
     pub scale: f32,
     /// It is lines, whose vertices have colours.
     pub has_own_colors: bool,
+    /// How far its mesh's vertices are moved along their normals.
+    pub swell: f32,
 }
 
 impl SceneItem {
@@ -65,36 +67,79 @@ fn cofactors(pose: &DAffine3) -> DMat3 {
     matrix * (1.0 / reach(&DAffine3::from_mat3(matrix)).max(1e-300))
 }
 
-/// Gives each body with its pose in the view's units. Clusters that blend become one field, under the first of their
-/// parts.
-fn gathered<'a>(
-    solids: &Solids,
-    bodies: Vec<(&'a Part, ItemShape)>,
-    view: &CameraSpace,
-) -> Vec<(&'a Part, ItemShape, DAffine3)> {
+/// A body with its pose in the view's units.
+struct Placed<'a> {
+    part: &'a Part,
+    body: ItemShape,
+    pose: DAffine3,
+    /// If it is the dark hull that makes an outline, how far it is swollen, in its own units.
+    swell: Option<f32>,
+}
+
+impl Placed<'_> {
+    /// The hull that outlines it. That is swollen by the line's width, and moved away from the eye by the gap, which
+    /// leaves it in the same place on the screen. So it shows only around the body, where nothing lies close behind.
+    fn hull(&self, material: &Material, view: &CameraSpace) -> Option<Self> {
+        if material.outline <= 0.0 || matches!(self.body, ItemShape::Quadric(_)) {
+            return None;
+        }
+        let scale = reach(&self.pose);
+        let centre = self.pose.transform_point3(self.body.bounds().centre().as_dvec3());
+        let radius = f64::from(self.body.bounds().size().length()) / 2.0 * scale;
+        let depth = if view.flat { 1.0 } else { (-centre.z).max(0.5 * radius) };
+        let pixels = f64::from(material.outline) * view.size.y / FLAT_HEIGHT;
+        let swell = pixels * depth / (view.focal * scale);
+        let gap = (f64::from(material.outline_gap) + swell) * scale;
+        let away = match view.flat {
+            true => DAffine3::from_translation(DVec3::NEG_Z * gap),
+            false => DAffine3::from_scale(DVec3::splat(1.0 + gap / depth)),
+        };
+        Some(Self { part: self.part, body: self.body.clone(), pose: away * self.pose, swell: Some(swell as f32) })
+    }
+}
+
+/// Places the bodies and their hulls. Clusters that blend become one field, under the first of their parts.
+fn gathered<'a>(solids: &Solids, bodies: Vec<(&'a Part, ItemShape)>, view: &CameraSpace) -> Vec<Placed<'a>> {
     let mut placed = Vec::new();
-    let mut fields = Vec::<(&Part, BlobStyle, Vec<_>)>::new();
+    let mut fields = Vec::<(&Part, Option<f32>, BlobStyle, Vec<_>)>::new();
     for (part, body) in bodies {
         let pose = DAffine3::from_scale(DVec3::splat(1.0 / view.scale)) * part.pose;
-        match (body, &solids.shapes[part.shape]) {
-            (ItemShape::Cluster(cluster), Shape::Blobs { style, .. }) => {
-                match fields
-                    .iter_mut()
-                    .rev()
-                    .take(64)
-                    .find(|(first, own, _)| first.material == part.material && own == style)
-                {
-                    Some((.., copies)) => copies.push((cluster, pose)),
-                    None => fields.push((part, *style, vec![(cluster, pose)])),
+        let own = Placed { part, body, pose, swell: None };
+        let hull = own.hull(&solids.materials[part.material], view).filter(|_| !solids.outline);
+        for each in [own].into_iter().chain(hull) {
+            let (ItemShape::Cluster(cluster), Shape::Blobs { style, .. }) = (&each.body, &solids.shapes[part.shape]) else {
+                placed.push(each);
+                continue;
+            };
+            let style = match each.swell {
+                // Sizes go by small steps, so that the hulls of many copies can share a field.
+                Some(swell) => {
+                    let growth = libm::exp2f((libm::log2f(swell / cluster.largest()) * 4.0).round() / 4.0);
+                    BlobStyle { size: style.size + growth.min(4.0), occlusion: 0.0, ..*style }
                 }
+                None => *style,
+            };
+            let is_alike = |(first, swell, own, _): &&mut (&Part, Option<f32>, BlobStyle, _)| {
+                first.material == part.material && *own == style && swell.is_some() == each.swell.is_some()
+            };
+            match fields.iter_mut().rev().take(64).find(is_alike) {
+                Some((.., copies)) => copies.push((cluster.clone(), each.pose)),
+                None => fields.push((part, each.swell, style, vec![(cluster.clone(), each.pose)])),
             }
-            (body, _) => placed.push((part, body, pose)),
         }
     }
-    let field =
-        |(part, style, copies)| (part, ItemShape::Field(Arc::new(Field::new(style, copies, view))), DAffine3::IDENTITY);
+    let field = |(part, swell, style, copies)| {
+        let body = ItemShape::Field(Arc::new(Field::new(style, copies, view)));
+        Placed { part, body, pose: DAffine3::IDENTITY, swell }
+    };
     placed.extend(fields.into_iter().map(field));
     placed
+}
+
+/// The ink of a material's outline, which keeps a little of its colour.
+fn outline_ink(material: &Material) -> Material {
+    let Material { faded, fade_group, cue, one_sided, .. } = *material;
+    Material { faded, fade_group, cue, one_sided, ..Material::ink(material.color * Vec4::splat(0.03).with_w(1.0)) }
 }
 
 pub(super) fn items(
@@ -113,7 +158,7 @@ pub(super) fn items(
 
     let mut items = Vec::new();
     let mut planes = FxHashMap::default();
-    for (part, body, pose) in gathered(solids, bodies, view) {
+    for Placed { part, body, pose, swell } in gathered(solids, bodies, view) {
         let shape = &solids.shapes[part.shape];
         let rank = plane(shape, &body, &pose).map_or(matches!(shape, Shape::Polygons(_)).into(), |plane| {
             let (count, last): &mut (u16, Option<usize>) = planes.entry(plane).or_default();
@@ -134,6 +179,7 @@ pub(super) fn items(
                 to_view,
                 normals,
                 rank,
+                swell: swell.unwrap_or(0.0),
                 handedness: pose.matrix3.determinant().signum() as f32,
                 scale: reach(&pose) as f32,
                 has_own_colors: matches!((shape, &body), (Shape::Wires { .. }, ItemShape::Mesh(mesh)) if !mesh.geometry.colors.is_empty() && !solids.outline),
@@ -144,9 +190,9 @@ pub(super) fn items(
             (Shape::Line { width, .. } | Shape::Wires { width, .. }, look) => {
                 add(Some((Wireframe::Guides, pixels(*width))), look.unwrap_or(&ink));
             }
+            (_, Some(own)) if swell.is_some() => add(None, &look(&outline_ink(&own.material))?),
             (_, Some(look)) => add(None, look),
             (Shape::Blobs { .. }, None) => add(Some((Wireframe::Guides, pixels(1.5))), &ink),
-            (Shape::Sticks { .. }, None) => {}
             (_, None) => {
                 add(None, &paper);
                 add(Some((Wireframe::Guides, pixels(2.0))), &faint);

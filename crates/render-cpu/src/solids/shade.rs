@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use flyby_passes::solids::DepthCue;
 use flyby_picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO, decay, mix, saturate, splat};
 use flyby_picture::{Quad, rolled_off};
 
@@ -166,7 +167,8 @@ impl Shader {
         };
         let spot = Spot::on_screen(&geometry, point, ray, width, item.look.mapped || shadowed);
         let mut look = item.look.appearance::<PAINT>(&geometry, &spot);
-        let (clear, haze) = geometry.veil.unwrap_or((ONE, Lanes3::default()));
+        let cued = || material.cue.map(|cue| haze_of(scene, &cue, point));
+        let (clear, haze) = geometry.veil.or_else(cued).unwrap_or((ONE, Lanes3::default()));
         let mut batch = Batch {
             fragments,
             color: Quad { rgb: look.base * clear + look.glow + haze, alpha: look.alpha },
@@ -274,6 +276,14 @@ impl Shader {
         }
         light
     }
+}
+
+/// The share of a surface's light that a depth cue lets through, and the light that it adds.
+#[inline(always)]
+fn haze_of(scene: &PreparedSolids, cue: &DepthCue, point: Lanes3) -> (Lanes, Lanes3) {
+    let [near, far] = cue.between.unwrap_or([0.0, 1.0]).map(|end| (end / scene.view.scale) as f32);
+    let share = saturate((-point.z - near) * (1.0 / (far - near).max(1e-20))) * cue.share;
+    (ONE - share, Lanes3::from(cue.color) * share)
 }
 
 /// What is left of the light that crosses half of a piece of glass, for a frame that follows no rays.

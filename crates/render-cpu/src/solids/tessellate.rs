@@ -5,7 +5,7 @@ use std::sync::Arc;
 use flyby_base::{Result, fail, fingerprint, limits};
 use flyby_mesh::{Bounds, Mesh};
 use flyby_passes::solids::tessellate::{build, curved};
-use flyby_passes::solids::{Part, Shape, Visibility};
+use flyby_passes::solids::{Part, Shape, Visibility, molecular_mesh};
 use flyby_passes::{Asset, Lens, Solids, reach};
 use glam::DAffine3;
 use rustc_hash::FxHashMap;
@@ -16,6 +16,9 @@ use crate::draw::Setup;
 
 /// How far a facet may stray from its surface, in pixels.
 const STRAY: f64 = 0.25;
+const MOLECULE_STRAY: f64 = 0.6;
+/// In ångströms.
+const NEAREST_ATOM: f64 = 10.0;
 
 #[derive(Clone)]
 pub(super) enum ItemShape {
@@ -38,12 +41,18 @@ impl ItemShape {
 }
 
 /// Gives how far a mesh may stray from its shape, in the shape's own units. It goes by powers of four, so that a mesh
-/// serves for many frames.
-fn tolerance(bounds: Bounds, pose: &DAffine3, lens: Lens, height: f64) -> f32 {
+/// serves for many frames. A molecule has so many triangles that it goes by powers of two, and strays a little more.
+fn tolerance(bounds: Bounds, is_molecule: bool, pose: &DAffine3, lens: Lens, height: f64) -> f32 {
     let scale = reach(pose);
     let radius = f64::from(bounds.size().length()) / 2.0;
     let distance = pose.transform_point3(bounds.centre().as_dvec3()).length();
     let depth = if lens == Lens::Flat { 1.0 } else { (distance - radius * scale / 2.0).max(radius * scale) };
+    if is_molecule {
+        // A camera often stands among its atoms, so it is cut for the nearest of them.
+        let nearest = (distance - 0.6 * radius * scale).max(NEAREST_ATOM * scale);
+        let wanted = MOLECULE_STRAY * if lens == Lens::Flat { 1.0 } else { nearest } / (lens.focal(height) * scale);
+        return libm::exp2(libm::log2(wanted.clamp(1e-3, 4.0)).floor()) as f32;
+    }
     let wanted = (STRAY * depth / (lens.focal(height) * scale)).min(radius).max(radius * 1e-4).max(1e-20);
     libm::exp2((libm::log2(wanted) / 2.0).floor() * 2.0) as f32
 }
@@ -56,8 +65,10 @@ pub(super) fn bodies<'a>(solids: &'a Solids, setup: &Setup) -> Result<Vec<(&'a P
     let assets = solids.shapes.iter().map(|shape| shape.need().map(|need| setup.asset(&need)).transpose());
     let assets = assets.collect::<Result<Vec<_>>>()?;
     let curves: Vec<_> = solids.shapes.iter().zip(&assets).map(|(shape, asset)| curved(shape, *asset)).collect();
-    let own_tolerance =
-        |part: &Part| curves[part.shape].map_or(1.0, |curve| tolerance(curve, &part.pose, solids.lens, setup.size.y));
+    let is_molecule = |part: &Part| solids.shapes[part.shape].meshed_atoms().is_some();
+    let own_tolerance = |part: &Part| {
+        curves[part.shape].map_or(1.0, |curve| tolerance(curve, is_molecule(part), &part.pose, solids.lens, setup.size.y))
+    };
 
     // Patches in one place may share edges, so they are all cut as finely as the finest.
     let mut finest = FxHashMap::default();
@@ -85,7 +96,7 @@ pub(super) fn bodies<'a>(solids: &'a Solids, setup: &Setup) -> Result<Vec<(&'a P
                 fail!("this frame has {} atoms or more; draw fewer", limits::FRAME_ATOMS);
             }
             clusters.insert(part.shape, cluster.clone());
-            bodies.push((part, ItemShape::Cluster(cluster)));
+            bodies.extend((cluster.len() > 0).then_some((part, ItemShape::Cluster(cluster))));
             continue;
         }
         if let Some(quadric) = Quadric::of(shape).filter(|_| deformation.is_none() && !solids.outline) {
@@ -96,8 +107,10 @@ pub(super) fn bodies<'a>(solids: &'a Solids, setup: &Setup) -> Result<Vec<(&'a P
         let (recipe, mut mesh) = match built.get(&(part.shape, tolerance.to_bits())) {
             Some(known) => Clone::clone(known),
             None => {
-                let recipe = fingerprint(&(shape, tolerance));
+                let needs_recipe = !is_molecule(part) || solids.parts.iter().any(|own| !own.deformation.is_none());
+                let recipe = if needs_recipe { fingerprint(&(shape, tolerance)) } else { 0 };
                 let mesh = match assets[part.shape] {
+                    asset if is_molecule(part) => molecular_mesh(shape, asset, tolerance, setup.cache)?,
                     Some(Asset::Mesh(mesh)) => mesh.clone(),
                     asset => setup.cache.get_or_build(&recipe, || build(shape, asset, tolerance).map(Mesh::new))?,
                 };

@@ -274,7 +274,8 @@ impl Tile<'_> {
             for fragment in &mut self.fragments {
                 let look = &self.scene.items[fragment.item as usize].look;
                 if look.material.faded > 0.0 {
-                    self.layers.hide_faded(fragment, look.material.faded, look.is_opaque_unfaded());
+                    let group = look.material.faded + 2.0 * f32::from(look.material.fade_group);
+                    self.layers.hide_faded(fragment, group, look.is_opaque_unfaded());
                 }
             }
         }

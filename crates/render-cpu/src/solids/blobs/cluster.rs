@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use flyby_base::asset::AssetId;
 use flyby_base::{Cache, Cached, Ordered, Result};
 use flyby_mesh::{Bounds, Bvh};
 use flyby_passes::Asset;
@@ -118,15 +117,16 @@ impl Cluster {
 
     /// `asset` is the one that a stored list needs.
     pub fn of(atoms: &Atoms, asset: Option<&Asset>, cache: &Cache) -> Result<Arc<Self>> {
-        let id = match atoms {
-            Atoms::Listed(balls) => &AssetId::of_bytes(&balls.encode()),
-            Atoms::Stored(id) => id,
-        };
-        cache.get_or_build(id, || atoms.balls(asset).map(Self::new))
+        cache.get_or_build(&atoms.key(), || atoms.balls(asset).map(|balls| Self::new(&balls)))
     }
 
     pub fn len(&self) -> usize {
         self.atoms.len()
+    }
+
+    /// The radius of its largest atom.
+    pub fn largest(&self) -> f32 {
+        self.whole.largest
     }
 
     pub fn bounds(&self) -> Bounds {

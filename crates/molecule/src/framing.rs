@@ -1,0 +1,146 @@
+//! From where a molecule is best seen, and by which way a ligand leaves its pocket.
+
+use std::f32::consts::TAU;
+use std::sync::Arc;
+
+use flyby_base::{Cache, Cached, Ordered, Result};
+use flyby_mesh::Neighbours;
+use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3};
+
+use crate::superposition::eigen;
+use crate::{ListKind, Molecule};
+
+const DIRECTIONS: u32 = 400;
+/// Only atoms within this distance of a pocket can be in its way.
+const SURROUNDINGS: f32 = 45.0;
+/// Atoms nearer to each other than this clash.
+const CLASH: f32 = 3.4;
+/// A ligand slides this far out before it starts to tumble, and then turns by this many degrees for each ångström.
+const SLIDE: f64 = 8.0;
+const TUMBLE: f64 = 5.0;
+
+/// Directions spread evenly over a sphere, on Fibonacci's spiral.
+fn directions() -> impl Iterator<Item = Vec3> {
+    (0..DIRECTIONS).map(|index| {
+        let z = 1.0 - (2 * index + 1) as f32 / DIRECTIONS as f32;
+        (glam::Vec2::from_angle(index as f32 * 0.381_966 * TAU) * (1.0 - z * z).sqrt()).extend(z)
+    })
+}
+
+fn least_by(cost: impl Fn(Vec3) -> f32) -> Vec3 {
+    directions().map(|way| (cost(way), way)).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(Vec3::Z, |best| best.1)
+}
+
+/// The rotation that lays the longest axis of some points along x, and the shortest along z.
+fn broadside(points: impl Iterator<Item = DVec3> + Clone) -> DQuat {
+    let middle = points.clone().sum::<DVec3>() / points.clone().count().max(1) as f64;
+    let offsets = points.map(|point| point - middle);
+    let spread: DMat3 = offsets.map(|own| DMat3::from_cols(own * own.x, own * own.y, own * own.z)).sum();
+    let mut axes = eigen(spread.to_cols_array_2d()).to_vec();
+    axes.order_by(|a, b| b.0.total_cmp(&a.0));
+    // Of the two ways along an axis, the one that turns the molecule less is taken.
+    let [x, y] = [0, 1].map(|axis| DVec3::from(axes[axis].1) * axes[axis].1[axis].signum());
+    DQuat::from_mat3(&DMat3::from_cols(x, y, x.cross(y)).transpose()).normalize()
+}
+
+struct Facing(DQuat);
+
+impl Cached for Facing {
+    fn bytes(&self) -> usize {
+        size_of::<Self>()
+    }
+}
+
+/// The way out of a pocket.
+pub struct Exit {
+    way: DVec3,
+    centre: DVec3,
+}
+
+impl Cached for Exit {
+    fn bytes(&self) -> usize {
+        size_of::<Self>()
+    }
+}
+
+impl Exit {
+    /// The motion that takes the ligand so far out.
+    pub fn motion(&self, distance: f64) -> DAffine3 {
+        // The tumble sets in gradually, so that the ligand has no jolt as it comes to the mouth.
+        let free = (distance - SLIDE).max(0.0);
+        let turn = DQuat::from_axis_angle(self.way.any_orthonormal_vector(), (TUMBLE * free * free / (free + SLIDE)).to_radians());
+        DAffine3::from_rotation_translation(turn, self.centre + self.way * distance) * DAffine3::from_translation(-self.centre)
+    }
+}
+
+impl Molecule {
+    fn points(&self) -> Vec<Vec3> {
+        self.list(ListKind::Atoms).balls.centres()
+    }
+
+    /// The atoms of another that are around it and are not its own, from its middle.
+    fn surroundings(&self, other: &Self, atoms: impl Iterator<Item = u32>) -> Vec<Vec3> {
+        let offset = self.structure.offset_of(&other.structure) - self.centre.as_vec3();
+        let is_own = |atom: &u32| other.structure.family == self.structure.family && self.has(*atom);
+        let places = atoms.filter(|atom| !is_own(atom)).map(|atom| other.structure.positions[atom as usize] + offset);
+        places.filter(|place| place.length() < SURROUNDINGS).take(50_000).collect()
+    }
+
+    /// The rotation that shows its broadest side, or that of some copies of it, to a camera on the z axis.
+    pub fn broadside(&self, copies: &[DAffine3]) -> DQuat {
+        let points = self.points();
+        let stride = (points.len() * copies.len()).div_ceil(20_000).max(1);
+        broadside(copies.iter().flat_map(|copy| points.iter().step_by(stride).map(|point| copy.transform_point3(point.as_dvec3()))))
+    }
+
+    /// The rotation that shows it best to a camera on the z axis. A small part of a polymer, or a ligand of a `host`, is
+    /// seen from where the rest hides it least.
+    pub fn facing(&self, host: Option<&Self>, cache: &Cache) -> Result<DQuat> {
+        let host = host.filter(|_| !self.structure.has_polymer()).unwrap_or(self);
+        let find = || {
+            let polymer = || (0..host.structure.atoms.len() as u32).filter(|&atom| host.structure.residue_of(atom).is_polymer());
+            let around = self.surroundings(host, polymer());
+            if around.is_empty() || 3 * self.shown.len() > polymer().count() {
+                return Ok(Facing(self.broadside(&[DAffine3::IDENTITY])));
+            }
+            let own: Vec<Vec3> = self.points().iter().map(|point| *point - self.centre.as_vec3()).collect();
+            // The residues of a pocket are its walls, so they hide it as any others do.
+            let walls = own.iter().filter(|_| self.has_polymer());
+            let width = (0.5 * self.radius as f32).max(3.0);
+            let spread: f32 = own.iter().map(|point| point.length_squared()).sum::<f32>().max(1e-6);
+            let cost = |way: Vec3| {
+                let hiding = |point: &Vec3| {
+                    let ahead = point.dot(way);
+                    let aside = (point.length_squared() - ahead * ahead) / (width * width);
+                    if ahead > 0.0 { (1.0 - aside / 2.0).max(0.0).powi(2) } else { 0.0 }
+                };
+                let foreshortening = own.iter().map(|point| point.dot(way).powi(2)).sum::<f32>() / spread;
+                (around.iter().chain(walls.clone()).map(hiding).sum::<f32>() + 0.2 * width * width) * (0.25 + foreshortening)
+            };
+            let toward = DQuat::from_rotation_arc(least_by(cost).as_dvec3().normalize(), DVec3::Z);
+            let long = broadside(own.iter().map(|point| (toward * point.as_dvec3()).with_z(0.0))).inverse() * DVec3::X;
+            Ok(Facing(DQuat::from_rotation_z(-libm::atan2(long.y, long.x)) * toward))
+        };
+        Ok(cache.get_or_build(&(self.id, host.id), find)?.0)
+    }
+
+    /// The straight way out of a receptor on which it clashes least.
+    pub fn exit_from(&self, receptor: &Self, cache: &Cache) -> Result<Arc<Exit>> {
+        cache.get_or_build(&(self.id, receptor.id), || {
+            let around = self.surroundings(receptor, receptor.shown.iter().copied());
+            let neighbours = Neighbours::new(&around, CLASH);
+            let own: Vec<Vec3> = self.points().iter().step_by(self.shown.len().div_ceil(20).max(1)).map(|point| *point - self.centre.as_vec3()).collect();
+            let outward = -around.iter().sum::<Vec3>().normalize_or_zero();
+            let cost = |way: Vec3| {
+                let mut found = Vec::new();
+                let mut clashes = 0.0;
+                for (step, point) in (1..=14).flat_map(|step| own.iter().map(move |point| (step, point))) {
+                    neighbours.find(*point + way * (2 * step) as f32, &mut found);
+                    clashes += found.iter().map(|(_, squared)| (CLASH - squared.sqrt()).powi(2)).sum::<f32>();
+                }
+                clashes - way.dot(outward)
+            };
+            Ok(Exit { way: least_by(cost).as_dvec3().normalize(), centre: self.centre })
+        })
+    }
+}
