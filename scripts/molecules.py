@@ -75,7 +75,9 @@ def row(name: str, bare: Chem.Mol) -> list[str]:
     molecule = Chem.AddHs(bare)
     positions = conformer(molecule).round(3) + 0.0
     Chem.Kekulize(molecule, clearAromaticFlags=True)
-    atoms = [f"{atom.GetSymbol()} {x:g} {y:g} {z:g}" for atom, (x, y, z) in zip(molecule.GetAtoms(), positions, strict=True)]
+    atoms = [
+        f"{atom.GetSymbol()} {x:g} {y:g} {z:g}" for atom, (x, y, z) in zip(molecule.GetAtoms(), positions, strict=True)
+    ]
     doubles = [bond for bond in molecule.GetBonds() if bond.GetBondType() == Chem.BondType.DOUBLE]
     return [name, " ".join(atoms), " ".join(f"{bond.GetBeginAtomIdx()} {bond.GetEndAtomIdx()}" for bond in doubles)]
 

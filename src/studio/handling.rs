@@ -48,6 +48,16 @@ pub struct Dragged {
     boxes: Vec<ThingBox>,
 }
 
+/// An atom that has been clicked.
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct NamedAtom {
+    /// Its residue, its chain and itself, in words, and its place as `measure` takes it.
+    description: String,
+    /// The entry that singles out its residue, unless that is the whole molecule.
+    selecting: Option<String>,
+}
+
 /// Each sighting that is of one of some things, with that thing.
 fn matched<'a>(items: &[Item], sightings: &'a [Sighting]) -> Vec<(Item, &'a Sighting)> {
     let item_of = |seen: &Sighting| items.iter().find(|item| item.span().has_start_of(&seen.line)).cloned();
@@ -98,6 +108,24 @@ impl Studio {
         self.project.set_playhead(playhead);
         let editor = &self.project.editor;
         Ok(editor.pick(point.into(), slack)?.iter().map(|item| editor.address_of(item)).collect())
+    }
+
+    #[inline(never)]
+    pub(super) fn atom(&mut self, point: (f64, f64), playhead: u32) -> Result<Option<NamedAtom>> {
+        self.project.set_playhead(playhead);
+        let Some(picked) = self.project.editor.pick_atom(point.into())? else { return Ok(None) };
+        let structure = &picked.placed.molecule.structure;
+        let molecule = &picked.placed.name;
+        let atom = &structure.atoms[picked.atom as usize].name;
+        if structure.residues.len() == 1 {
+            return Ok(Some(NamedAtom { description: format!("Atom {atom}: {molecule}/{atom}"), selecting: None }));
+        }
+        let residue = structure.residue_of(picked.atom);
+        let place = format!("{molecule}/{}:{}", residue.chain, residue.numeral());
+        Ok(Some(NamedAtom {
+            description: format!("{} of chain {}, atom {atom}: {place}/{atom}", residue.label(), residue.chain),
+            selecting: Some(format!("add residue {}", flyby_language::quote(&place))),
+        }))
     }
 
     /// The frame as a drag would leave it. Nothing changes, and neither the script nor Scheme runs.

@@ -11,7 +11,7 @@ use super::controls::Board;
 use super::delivery::{Plan, PlannedFrame, Version};
 use super::files::{Change, Opening, Running};
 use super::forms::{Form, Inspected};
-use super::handling::{Dragged, Dragging, ThingBox};
+use super::handling::{Dragged, Dragging, NamedAtom, ThingBox};
 use super::help::Topic;
 use super::knobs::KnobOutline;
 use super::outline::Tried;
@@ -74,6 +74,7 @@ requests! {
     ThingOn = thing_on(file: String, line: usize) -> Option<(String, u32)>;
     Boxes = boxes(selected: Vec<String>, playhead: u32) -> Vec<ThingBox>;
     Pick = pick(point: (f64, f64), slack: f64, playhead: u32) -> Vec<String>;
+    Atom = atom(point: (f64, f64), playhead: u32) -> Option<NamedAtom>;
     Drag = drag(dragging: Dragging, playhead: u32) -> Dragged;
     Forms = forms(inspected: Inspected, playhead: u32) -> Vec<Form>;
     Bodies = bodies() -> Vec<(String, String)>;

@@ -28,8 +28,6 @@ import {
   Triangle,
   Type,
 } from "lucide-preact";
-import { say } from "../console/log";
-import { describe } from "../engine/helper";
 import { Menu, type MenuItem } from "../parts/Menu";
 import { chooseFiles } from "../parts/choosing";
 import { addFiles } from "../script/files";
@@ -37,7 +35,11 @@ import { dialog, ready } from "../state";
 import { add } from "./adding";
 import { narrate } from "./narration";
 
-const MOLECULES = import.meta.glob<string>("../../assets/molecules/*.pdb", { query: "?raw", import: "default" });
+const MOLECULES = ["aspirin", "atp", "benzene", "caffeine", "ethanol", "glucose", "methane", "water"];
+const AMINO_ACIDS =
+  `alanine arginine asparagine aspartic-acid cysteine glutamic-acid glutamine glycine histidine isoleucine
+  leucine lysine methionine phenylalanine proline serine threonine tryptophan tyrosine valine`.split(/\s+/);
+const MOLECULE_FILES = ".pdb,.pdb1,.pdbqt,.ent,.cif,.mmcif,.sdf,.sd,.mol,.mol2,.xyz,.gz";
 
 const MODEL_FILES = ".glb,.gltf,.vrm,.zip,.bin,.obj,.mtl,.ply,.stl,.bpt,.flym,.png,.jpg,.jpeg,.webp,.ktx2";
 
@@ -53,14 +55,9 @@ const fromFile = (label: string, icon: MenuItem["icon"], accept: string): MenuIt
   choose: () => chooseFiles(accept, (files) => addFiles(files)),
 });
 
-function molecule([path, read]: [string, () => Promise<string>]): MenuItem {
-  const file = path.replace(/.*\//, "");
-  const choose = () =>
-    read().then(
-      (text) => addFiles([new File([text], file)]),
-      (error: unknown) => say("error", describe(error)),
-    );
-  return { label: file.charAt(0).toUpperCase() + file.slice(1, -".pdb".length), icon: Atom, choose };
+function molecule(name: string): MenuItem {
+  const label = name === "atp" ? "ATP" : name.charAt(0).toUpperCase() + name.slice(1).replace("-", " ");
+  return plain(label, Atom, `molecule ${name}`);
 }
 
 const ITEMS: MenuItem[] = [
@@ -91,8 +88,9 @@ const ITEMS: MenuItem[] = [
     icon: Atom,
     choose: [
       plain("DNA", Dna),
-      ...Object.entries(MOLECULES).map(molecule),
-      fromFile("From a file…", FolderOpen, ".pdb,.ent,.cif,.mmcif,.gz"),
+      ...MOLECULES.map(molecule),
+      { label: "Amino acid", icon: Atom, choose: AMINO_ACIDS.map(molecule) },
+      fromFile("From a file…", FolderOpen, MOLECULE_FILES),
     ],
   },
   {

@@ -30,7 +30,15 @@ function flybyFile(id: string, count: number): Uint8Array {
 
 const flybyRefused = (id: string, cause: string) => postMessage({ refused: [id, cause] } satisfies Refusal);
 
-Object.assign(globalThis, { flybyRead, flybyReadArt, flybyReadImage, flybyReadModel, flybyReadMolecule, flybyFile, flybyRefused });
+Object.assign(globalThis, {
+  flybyRead,
+  flybyReadArt,
+  flybyReadImage,
+  flybyReadModel,
+  flybyReadMolecule,
+  flybyFile,
+  flybyRefused,
+});
 Object.assign(globalThis, { flybyFont, flybyUnpackFont, flybyBreaks });
 
 const api = {

@@ -12,7 +12,8 @@ export const isImage = (path: string): boolean => /\.(png|jpe?g|webp|gif)$/i.tes
 const isFont = (path: string): boolean => /\.(ttf|otf|ttc|woff2?)$/i.test(path);
 const isModel = (path: string): boolean => /\.(obj|gltf)$/i.test(path);
 /** It is read by way of another file, or by a line that says more. */
-const isPart = (path: string): boolean => /\.(mtl|bin|ktx2)$/i.test(path) || /(?<!\.(pdb|cif))\.txt$/i.test(path);
+const isPart = (path: string): boolean =>
+  /\.(mtl|bin|ktx2)$/i.test(path) || /(?<!\.(pdb|cif|sdf|mol2?|xyz))\.txt$/i.test(path);
 
 /** Files that wait for a mistake in the script to be mended, and models that wait for their parts. */
 const unplaced = perFilm<string[]>([]);

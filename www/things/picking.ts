@@ -1,8 +1,9 @@
 // Presses and keys in the picture: they select things, and start the drags that move them.
 import { signal } from "@preact/signals";
+import { add } from "../adding/adding";
 import { drag } from "../parts/drag";
 import { playhead, project, seek } from "../state";
-import { notice, tell } from "../viewer/notice";
+import { notice, show, tell } from "../viewer/notice";
 import { type Extent, type Point, extentOf, overlaps, placeOf } from "./geometry";
 import { type Follower, moving, nudge, selectedBoxes } from "./handling";
 import { bodyOf, boxes, lookAtBoxes, lookAtCast, rowOf, select, selected, toggle } from "./selection";
@@ -54,6 +55,18 @@ function sweeping(start: Point, adds: boolean, backdrop: string | undefined): Fo
   };
 }
 
+/** Tells which atom is at a point, if one is, and offers to single out its residue. */
+async function nameAtom(point: Point): Promise<void> {
+  const atom = await project.change("atom", { point, playhead: playhead.peek() }).catch(() => undefined);
+  if (!atom) return;
+  const { description, selecting } = atom;
+  const choose = () => {
+    notice.value = undefined;
+    return add(selecting ?? "");
+  };
+  show({ message: description, offer: selecting ? { label: "Select residue", choose } : undefined });
+}
+
 export function pressPicture(press: PointerEvent): void {
   if (press.button !== 0 || !press.isPrimary) return;
   const [start] = placeOf(press);
@@ -80,6 +93,7 @@ export function pressPicture(press: PointerEvent): void {
     const hit = found[press.altKey ? (found.findIndex((own) => selected.peek().includes(own)) + 1) % found.length : 0];
     if (!press.shiftKey && !press.ctrlKey && !press.metaKey) select(hit ? [hit] : []);
     else if (hit) toggle(hit);
+    if (hit) await nameAtom(start);
   }
 
   drag(press, {

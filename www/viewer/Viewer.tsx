@@ -88,6 +88,7 @@ function Notices() {
             <>
               <p>{notice.value.message}</p>
               <LineButton place={notice.value.place} />
+              {notice.value.offer && <button onClick={notice.value.offer.choose}>{notice.value.offer.label}</button>}
               <IconButton icon={X} label="Dismiss" onClick={() => (notice.value = undefined)} />
             </>
           )}

@@ -68,7 +68,9 @@ impl fmt::Display for Thing {
         match self {
             Self::Object(object) if object.parameters.is_empty() => out.write_str("an object"),
             Self::Object(object) => write!(out, "an object that takes {}", object.parameters.join(" ")),
-            Self::Molecule(molecule) => write!(out, "a molecule of {}", counted(molecule.list(ListKind::Atoms).balls.balls.len(), "atom")),
+            Self::Molecule(molecule) => {
+                write!(out, "a molecule of {}", counted(molecule.list(ListKind::Atoms).balls.balls.len(), "atom"))
+            }
             Self::Machine(machine) => write!(out, "a machine of {}", counted(machine.states.len(), "state")),
             Self::Simulation(simulation) => {
                 write!(out, "a simulation of {}", counted(simulation.steps as usize, "step"))

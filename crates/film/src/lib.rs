@@ -279,7 +279,8 @@ impl Film {
             Some((Some(found), _)) => Ok(found),
             Some((None, thing)) => fail!(at name.span, "{} is {thing}, and a {kind} is needed here", quoted(wanted)),
             None => {
-                let known = self.things.iter().filter(|(_, thing)| pick(thing).is_some()).map(|(name, _)| name);
+                let own = self.things.iter().filter(|(_, thing)| pick(thing).is_some()).map(|(name, _)| &**name);
+                let known = own.chain(builtin::MOLECULES.into_iter().filter(|_| kind == "molecule"));
                 fail!(at name.span, "no {kind} is called {}{}", quoted(wanted), did_you_mean(wanted, known, "define it first"))
             }
         }

@@ -28,7 +28,9 @@ impl AtomStyle {
             _ if molecule.is_blobs => vec![(ListKind::Atoms, Self::Blobs)],
             Self::Cartoon => vec![(ListKind::Ribbons, self), (ListKind::Unguided, Self::Licorice)],
             Self::Trace => vec![(ListKind::Trace, self), (ListKind::Unguided, Self::Licorice)],
-            Self::Surface if molecule.has_polymer() => vec![(ListKind::Polymer, self), (ListKind::Others, Self::Licorice)],
+            Self::Surface if molecule.has_polymer() => {
+                vec![(ListKind::Polymer, self), (ListKind::Others, Self::Licorice)]
+            }
             _ => vec![(ListKind::Atoms, self)],
         }
     }
@@ -106,6 +108,8 @@ pub struct PlacedMolecule {
     pub assembly: Option<usize>,
     /// It is cut away where this · (x, y, z, 1) is above 0, in the camera's space.
     pub cut: Option<DVec4>,
+    /// More shows through it than of it.
+    pub is_clear: bool,
 }
 
 impl PlacedMolecule {
@@ -121,6 +125,7 @@ impl PlacedMolecule {
             conformation: None,
             assembly: None,
             cut: None,
+            is_clear: false,
         }
     }
 
@@ -138,26 +143,35 @@ impl PlacedMolecule {
         let structure = &self.molecule.structure;
         let assembly = self.assembly.and_then(|index| structure.assembly(index));
         let copies: Vec<_> = match &assembly {
-            Some(parts) => parts.iter().flat_map(|part| part.transforms.iter().map(move |own| (Some(part), *own))).collect(),
+            Some(parts) => {
+                parts.iter().flat_map(|part| part.transforms.iter().map(move |own| (Some(part), *own))).collect()
+            }
             None => vec![(None, DAffine3::IDENTITY)],
         };
         let mut nearest: Option<(f64, u32)> = None;
-        for ((kind, style), (part, copy)) in self.style.parts(&self.molecule).into_iter().flat_map(|own| copies.iter().map(move |copy| (own, copy))) {
+        for ((kind, style), (part, copy)) in
+            self.style.parts(&self.molecule).into_iter().flat_map(|own| copies.iter().map(move |copy| (own, copy)))
+        {
             let pose = self.pose * self.undocking * *copy;
             let scale = flyby_passes::reach(&pose);
             for &atom in self.molecule.list(kind).atoms.iter().filter(|&&atom| self.molecule.has(atom)) {
                 // A stick or a ribbon is taken for the atom that it is nearest to.
-                let radius = scale * match style {
-                    AtomStyle::Sticks | AtomStyle::Licorice => 0.7,
-                    AtomStyle::Cartoon | AtomStyle::Trace => 1.9,
-                    _ => structure.atoms[atom as usize].element.radius().into(),
-                };
+                let radius = scale
+                    * match style {
+                        AtomStyle::Sticks | AtomStyle::Licorice => 0.7,
+                        AtomStyle::Cartoon | AtomStyle::Trace => 1.9,
+                        _ => structure.atoms[atom as usize].element.radius().into(),
+                    };
                 let centre = pose.transform_point3(self.positions()[atom as usize].as_dvec3());
                 let along = (centre - origin).dot(way);
                 let room = radius * radius - (centre - origin - way * along).length_squared();
                 let is_cut = self.cut.is_some_and(|plane| plane.dot(centre.extend(1.0)) > 0.5 * radius);
                 let is_there = || !is_cut && part.is_none_or(|part| part.has(structure.residue_of(atom)));
-                if room > 0.0 && along > 0.0 && is_there() && nearest.is_none_or(|(known, _)| along - room.sqrt() < known) {
+                if room > 0.0
+                    && along > 0.0
+                    && is_there()
+                    && nearest.is_none_or(|(known, _)| along - room.sqrt() < known)
+                {
                     nearest = Some((along - room.sqrt(), atom));
                 }
             }

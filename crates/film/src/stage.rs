@@ -37,6 +37,8 @@ pub struct Stage<'a, 'b> {
     pub molecule_origin: Option<DVec3>,
     /// The molecules that the layer has drawn so far.
     pub molecules: Vec<PlacedMolecule>,
+    /// The middle and the size of each label on them, on the screen.
+    pub molecule_labels: Vec<[glam::DVec2; 2]>,
     /// The steps after the last one that looks ahead.
     pub following: Vec<Arc<Step>>,
     /// What is being drawn will be moved afterwards, so its written place says little.
@@ -117,6 +119,7 @@ impl<'a, 'b> Stage<'a, 'b> {
             owners: Vec::new(),
             molecule_origin: None,
             molecules: Vec::new(),
+            molecule_labels: Vec::new(),
             solid: false,
             drawn,
             frame,

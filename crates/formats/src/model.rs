@@ -123,7 +123,9 @@ fn read(file: &File, neighbours: &mut NamedFiles, fonts: &OwnFonts) -> Result<Co
             return Ok(Contents::Radiance { id: AssetId::of_bytes(&packed), packed: packed.into(), size });
         }
         "svg" | "svgz" => return Ok(Contents::Art(Arc::new(art::svg(bytes, fonts, neighbours)?))),
-        _ if let Some(kind) = molecule::kind_of(&name) => return Ok(Contents::Molecule(Arc::new(molecule::read(kind, file)?))),
+        _ if let Some(kind) = molecule::kind_of(&name) => {
+            return Ok(Contents::Molecule(Arc::new(molecule::read(kind, file)?)));
+        }
         "wav" | "mp3" | "ogg" | "oga" | "opus" | "flac" | "m4a" | "aac" => {
             return Ok(Contents::Sound { seconds: readers::read("sound", bytes)? });
         }
@@ -146,7 +148,9 @@ fn read(file: &File, neighbours: &mut NamedFiles, fonts: &OwnFonts) -> Result<Co
         "bcif" | "mmtf" | "gro" | "pqr" | "pse" | "cxs" | "mae" | "xtc" | "trr" | "dcd" => {
             fail!("Flyby does not read .{ending} files; save it as PDB or mmCIF")
         }
-        "cdx" | "cdxml" | "smi" | "cml" => fail!("Flyby does not read .{ending} files; save it as SDF, with 3D coordinates"),
+        "cdx" | "cdxml" | "smi" | "cml" => {
+            fail!("Flyby does not read .{ending} files; save it as SDF, with 3D coordinates")
+        }
         "ai" | "eps" | "pdf" => fail!("Flyby does not read .{ending} files; save it as plain SVG"),
         "fly" | "scm" => fail!("it is a script; run it with load"),
         "mtl" | "bin" => fail!("it is part of a model; use the .obj or .gltf file that names it"),

@@ -33,8 +33,10 @@ pub(crate) fn facts(molecule: &Molecule) -> Value {
         let symbol = structure.atoms[atom as usize].element.symbol();
         *elements.entry(if symbol.is_empty() { "?" } else { symbol }).or_default() += 1;
     }
-    let is_water = |(atom, index): &(&flyby_molecule::file::Atom, u32)| atom.element == Element::O && structure.is_water(*index);
-    let of_secondary = |wanted: Secondary| structure.residues.iter().filter(|residue| residue.secondary == wanted).count();
+    let is_water =
+        |(atom, index): &(&flyby_molecule::file::Atom, u32)| atom.element == Element::O && structure.is_water(*index);
+    let of_secondary =
+        |wanted: Secondary| structure.residues.iter().filter(|residue| residue.secondary == wanted).count();
     let names_of = |kind: ResidueKind| -> BTreeSet<&str> {
         let residues = structure.residues.iter().filter(|residue| residue.kind == kind && structure.has_polymer());
         residues.map(|residue| &*residue.name).collect()

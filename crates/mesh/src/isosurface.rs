@@ -68,7 +68,9 @@ impl Grid {
         for (z, y) in (1..layers - 2).flat_map(|z| (1..rows - 2).map(move |y| (z, y))) {
             let row = z * strides[2] + y * strides[1];
             let inside_of_side = |at: usize| {
-                [0, 2, 4, 6].into_iter().fold(0u8, |mask, bit| mask | u8::from(self.values[at + corners[bit]] > 0.0) << bit)
+                [0, 2, 4, 6]
+                    .into_iter()
+                    .fold(0u8, |mask, bit| mask | u8::from(self.values[at + corners[bit]] > 0.0) << bit)
             };
             let mut next = inside_of_side(row + 1);
             for x in 1..columns - 2 {
@@ -112,7 +114,8 @@ impl Grid {
         for (corner, at) in corners.into_iter().enumerate() {
             let weight = (Vec3::ONE - (place_of(corner) - mean).abs()).element_product();
             value += weight * values[corner];
-            gradient += Vec3::from_array(strides.map(|by| self.values[at + by] - self.values[at - by])) * (weight / 2.0);
+            gradient +=
+                Vec3::from_array(strides.map(|by| self.values[at + by] - self.values[at - by])) * (weight / 2.0);
         }
         // The mean of the crossings lies inside a bulge, and one step of Newton's method takes it out.
         let shift = (gradient * (-value / (gradient.length_squared() + 1e-20))).clamp_length_max(0.25);

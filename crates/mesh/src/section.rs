@@ -99,7 +99,8 @@ impl Geometry {
                 std::iter::successors(Some(start), |&vertex| leaving.get_mut(&key(vertex))?.pop()).collect();
             let flat = |&vertex: &u32| DVec2::new(place(vertex).dot(across).into(), place(vertex).dot(up).into());
             let points: Vec<DVec2> = vertices.iter().map(flat).collect();
-            let area = points.array_windows().map(|[a, b]| (*a - points[0]).perp_dot(*b - points[0])).sum::<f64>() / 2.0;
+            let area =
+                points.array_windows().map(|[a, b]| (*a - points[0]).perp_dot(*b - points[0])).sum::<f64>() / 2.0;
             contours.extend((area != 0.0).then_some(Contour { vertices, points, area }));
         }
         contours
@@ -110,7 +111,8 @@ impl Geometry {
         outlines.order_by(|a, b| a.area.total_cmp(&b.area));
         let mut regions: Vec<Vec<&Contour>> = outlines.iter().map(|outline| vec![outline]).collect();
         for hole in &holes {
-            let is_around = |region: &&mut Vec<&Contour>| region[0].area > -hole.area && region[0].holds(hole.points[0]);
+            let is_around =
+                |region: &&mut Vec<&Contour>| region[0].area > -hole.area && region[0].holds(hole.points[0]);
             regions.iter_mut().find(is_around).into_iter().for_each(|region| region.push(hole));
         }
         let mut cutter = Earcut::new();

@@ -16,10 +16,17 @@ fn aligned(own: &[&Residue], other: &[&Residue]) -> Vec<[usize; 2]> {
     if own.len() * other.len() > MOST_CELLS {
         let key = |residue: &Residue| (residue.chain.clone(), residue.number, residue.insertion);
         let theirs: BTreeMap<_, usize> = other.iter().map(|residue| key(residue)).zip(0..).collect();
-        return own.iter().enumerate().filter_map(|(index, residue)| Some([index, *theirs.get(&key(residue))?])).collect();
+        return own
+            .iter()
+            .enumerate()
+            .filter_map(|(index, residue)| Some([index, *theirs.get(&key(residue))?]))
+            .collect();
     }
     let names = |residues: &[&Residue]| -> Vec<u64> {
-        residues.iter().map(|residue| usual_name(&residue.name).bytes().fold(0, |code, byte| code << 8 | u64::from(byte))).collect()
+        residues
+            .iter()
+            .map(|residue| usual_name(&residue.name).bytes().fold(0, |code, byte| code << 8 | u64::from(byte)))
+            .collect()
     };
     let [own_names, other_names] = [own, other].map(names);
     // For each cell, the steps back along the two sequences, as two bits.
@@ -29,10 +36,14 @@ fn aligned(own: &[&Residue], other: &[&Residue]) -> Vec<[usize; 2]> {
         let mut diagonal = 0;
         for (column, theirs) in other.iter().enumerate() {
             // Numbers settle which of several like residues is meant, as beside a gap.
-            let likeness = if own_names[row] == other_names[column] { MATCH } else { MISMATCH } + i32::from(residue.number == theirs.number);
+            let likeness = if own_names[row] == other_names[column] { MATCH } else { MISMATCH }
+                + i32::from(residue.number == theirs.number);
             let skipping_own = scores[column + 1] + if column + 1 == other.len() { 0 } else { GAP };
             let skipping_theirs = scores[column] + if row + 1 == own.len() { 0 } else { GAP };
-            let (score, step) = [(diagonal + likeness, 3), (skipping_theirs, 2), (skipping_own, 1)].into_iter().max_by_key(|own| own.0).unwrap_or_default();
+            let (score, step) = [(diagonal + likeness, 3), (skipping_theirs, 2), (skipping_own, 1)]
+                .into_iter()
+                .max_by_key(|own| own.0)
+                .unwrap_or_default();
             diagonal = std::mem::replace(&mut scores[column + 1], score);
             steps[row * other.len() + column] = step;
         }
@@ -54,10 +65,16 @@ pub(crate) fn paired_atoms(sides: [(&Structure, &[u32]); 2]) -> Vec<[u32; 2]> {
     if own.family == other.family {
         let count = other.atoms.len().min(own.atoms.len()) as u32;
         let is_same = |&&atom: &&u32| atom < count && own.atoms[atom as usize].name == other.atoms[atom as usize].name;
-        return own_atoms.iter().filter(is_same).filter(|atom| other_atoms.binary_search(atom).is_ok()).map(|&atom| [atom; 2]).collect();
+        return own_atoms
+            .iter()
+            .filter(is_same)
+            .filter(|atom| other_atoms.binary_search(atom).is_ok())
+            .map(|&atom| [atom; 2])
+            .collect();
     }
-    let [(own_polymer, own_rest), (other_polymer, other_rest)] =
-        sides.map(|(structure, atoms)| structure.residues_of(atoms).into_iter().partition::<Vec<_>, _>(|residue| residue.is_polymer()));
+    let [(own_polymer, own_rest), (other_polymer, other_rest)] = sides.map(|(structure, atoms)| {
+        structure.residues_of(atoms).into_iter().partition::<Vec<_>, _>(|residue| residue.is_polymer())
+    });
     if own_polymer.is_empty() && other_polymer.is_empty() {
         // Files of one small molecule name its atoms in many ways, but mostly keep their order.
         let heavy = |(structure, atoms): (&Structure, &[u32])| -> Vec<(u32, Element)> {
@@ -76,7 +93,11 @@ pub(crate) fn paired_atoms(sides: [(&Structure, &[u32]); 2]) -> Vec<[u32; 2]> {
     let mut waiting: BTreeMap<&str, Vec<&Residue>> = BTreeMap::new();
     // Waters are too many and too alike to be told apart, and "LIG" is no name at all.
     let has_name = |residue: &&&Residue| residue.kind != crate::ResidueKind::Water && &*residue.name != "LIG";
-    other_rest.iter().rev().filter(has_name).for_each(|residue| waiting.entry(&residue.name).or_default().push(residue));
+    other_rest
+        .iter()
+        .rev()
+        .filter(has_name)
+        .for_each(|residue| waiting.entry(&residue.name).or_default().push(residue));
     residues.extend(own_rest.iter().filter_map(|residue| Some([*residue, waiting.get_mut(&*residue.name)?.pop()?])));
 
     let mut pairs = Vec::new();
@@ -85,7 +106,12 @@ pub(crate) fn paired_atoms(sides: [(&Structure, &[u32]); 2]) -> Vec<[u32; 2]> {
         for atom in first.atoms.clone().filter(|atom| own_atoms.binary_search(atom).is_ok()) {
             let name = &own.atoms[atom as usize];
             let is_shared = !is_mutated || crate::polymers::is_backbone(name, first.kind);
-            pairs.extend(other.atom_named(second, &name.name).filter(|like| is_shared && other_atoms.binary_search(like).is_ok()).map(|like| [atom, like]));
+            pairs.extend(
+                other
+                    .atom_named(second, &name.name)
+                    .filter(|like| is_shared && other_atoms.binary_search(like).is_ok())
+                    .map(|like| [atom, like]),
+            );
         }
     }
     pairs

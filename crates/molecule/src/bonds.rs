@@ -9,6 +9,8 @@ use crate::{Element, ResidueKind, Structure};
 /// How much longer than its covalent radii a bond may be, and the longest that is looked for.
 const SLACK: f32 = 0.45;
 const LONGEST: f32 = 2.6;
+/// Past this, a listed bond is to another cell of a crystal, or comes from serial numbers that have started again.
+const LONGEST_LINK: f32 = 3.0;
 const MOST_BONDS: usize = 8;
 /// Rings are followed only through atoms of at most this many bonds, which leaves out lattices of metal.
 const MOST_RING_BONDS: usize = 4;
@@ -77,20 +79,23 @@ impl Adjacency {
     }
 }
 
-fn are_bonded(structure: &Structure, atoms: [u32; 2], length: f32) -> bool {
-    let [own, other] = atoms.map(|atom| structure.atoms[atom as usize].element);
+/// An ion or a water is only held by its neighbours, however close a model puts them.
+fn are_loose(structure: &Structure, atoms: [u32; 2]) -> bool {
     let residues = atoms.map(|atom| structure.residue_of(atom));
-    // An ion or a water is only held by its neighbours, however close a model puts them.
-    let is_apart = |kind: ResidueKind| matches!(kind, ResidueKind::Ion | ResidueKind::Water);
-    let are_loose = !std::ptr::eq(residues[0], residues[1]) && residues.iter().any(|residue| is_apart(residue.kind));
-    let are_hydrogens = own == Element::H && other == Element::H;
-    (0.4..own.covalent_radius() + other.covalent_radius() + SLACK).contains(&length)
-        && !(are_hydrogens && length > 0.9)
-        && !are_loose
+    let is_apart = |residue: &&crate::Residue| matches!(residue.kind, ResidueKind::Ion | ResidueKind::Water);
+    !std::ptr::eq(residues[0], residues[1]) && residues.iter().any(is_apart)
 }
 
-/// The bonds of a structure, with the orders of those that are `given`.
-pub(crate) fn between(structure: &Structure, given: &[Bond]) -> Vec<Bond> {
+fn are_bonded(structure: &Structure, atoms: [u32; 2], length: f32) -> bool {
+    let [own, other] = atoms.map(|atom| structure.atoms[atom as usize].element);
+    let are_hydrogens = own == Element::H && other == Element::H;
+    (0.4..(own.covalent_radius() + other.covalent_radius() + SLACK).min(LONGEST)).contains(&length)
+        && !(are_hydrogens && length > 0.9)
+        && !are_loose(structure, atoms)
+}
+
+/// The bonds of a structure, with the orders of those that are `given`. `links` are bonds too, even if they are long.
+pub(crate) fn between(structure: &Structure, given: &[Bond], links: &[[u32; 2]]) -> Vec<Bond> {
     let ordered = |[a, b]: [u32; 2]| [a.min(b), a.max(b)];
     let orders: FxHashMap<[u32; 2], BondOrder> = given.iter().map(|bond| (ordered(bond.atoms), bond.order)).collect();
     let neighbours = Neighbours::new(&structure.positions, LONGEST);
@@ -98,12 +103,24 @@ pub(crate) fn between(structure: &Structure, given: &[Bond]) -> Vec<Bond> {
     let mut found = Vec::new();
     for (&position, atom) in structure.positions.iter().zip(0..) {
         neighbours.find(position, &mut found);
-        let near = found.iter().filter(|&&(other, squared)| other < atom && are_bonded(structure, [other, atom], squared.sqrt()));
-        let bond = |&(other, _): &(u32, f32)| Bond { atoms: [other, atom], order: orders.get(&[other, atom]).copied().unwrap_or_default() };
+        let near = found
+            .iter()
+            .filter(|&&(other, squared)| other < atom && are_bonded(structure, [other, atom], squared.sqrt()));
+        let bond = |&(other, _): &(u32, f32)| Bond {
+            atoms: [other, atom],
+            order: orders.get(&[other, atom]).copied().unwrap_or_default(),
+        };
         bonds.extend(near.take(MOST_BONDS).map(bond));
     }
+    for &atoms in links {
+        let length = structure.positions[atoms[0] as usize].distance(structure.positions[atoms[1] as usize]);
+        let is_missed = (1.0..LONGEST_LINK).contains(&length) && !are_bonded(structure, atoms, length);
+        bonds.extend((is_missed && !are_loose(structure, atoms)).then_some(Bond { atoms, order: BondOrder::Single }));
+    }
     // A chain of alpha carbons or of phosphorus atoms alone is joined up as a trace.
-    for [own, next] in structure.residues.array_windows().filter(|[own, next]| own.joins && own.atoms.len().min(next.atoms.len()) == 1) {
+    for [own, next] in
+        structure.residues.array_windows().filter(|[own, next]| own.joins && own.atoms.len().min(next.atoms.len()) == 1)
+    {
         let ends = structure.guide_atom(own).zip(structure.guide_atom(next));
         bonds.extend(ends.map(|ends| Bond { atoms: ends.into(), order: BondOrder::Single }));
     }

@@ -24,7 +24,8 @@ impl MoleculeRow {
     fn molecule(&self) -> Result<Molecule> {
         let words: Vec<&str> = self.atoms.split(' ').collect();
         let atoms = words.as_chunks::<4>().0;
-        let positions = atoms.iter().map(|[_, x, y, z]| Vec3::from([x, y, z].map(|own| own.parse().unwrap_or(0.0)))).collect();
+        let positions =
+            atoms.iter().map(|[_, x, y, z]| Vec3::from([x, y, z].map(|own| own.parse().unwrap_or(0.0)))).collect();
         let ends: Vec<u32> = self.double_bonds.split(' ').filter_map(|end| end.parse().ok()).collect();
         let topology = Topology {
             bonds: ends.as_chunks().0.iter().map(|&atoms| Bond { atoms, order: BondOrder::Double }).collect(),

@@ -75,19 +75,34 @@ pub(crate) fn guides(atoms: &[Vec3], forms: &[RibbonForm]) -> (Vec<Vec3>, Vec<Gu
     let binormal = |index: usize| {
         // The end of a helix takes the axis from within it, since the chain turns away there.
         let is_helix = |other: usize| forms.get(other) == Some(&RibbonForm::Helix);
-        let inward = if is_helix(index) { index + usize::from(index == 0 || !is_helix(index - 1)) - usize::from(!is_helix(index + 1)) } else { index };
+        let inward = if is_helix(index) {
+            index + usize::from(index == 0 || !is_helix(index - 1)) - usize::from(!is_helix(index + 1))
+        } else {
+            index
+        };
         let at = inward.clamp(1, last.max(2) - 1);
         let [before, after] = [atoms[at.min(last)] - atoms[at - 1], atoms[(at + 1).min(last)] - atoms[at.min(last)]];
         before.cross(after).reject_from_normalized(along(index)).normalize_or(along(index).any_orthonormal_vector())
     };
     let mut sides: Vec<Vec3> = (0..=last).map(binormal).collect();
     for index in 1..=last {
-        sides[index] = sides[index] * carried(sides[index - 1], index - 1, index).dot(sides[index]).signum();
+        // A cord is round, and so need not twist at all.
+        let untwisted = carried(sides[index - 1], index - 1, index).normalize();
+        let is_cord = matches!(forms[index], RibbonForm::Loop | RibbonForm::Nucleic);
+        sides[index] = if is_cord { untwisted } else { sides[index] * untwisted.dot(sides[index]).signum() };
     }
     let guide = |index: usize| {
-        let others = [index.saturating_sub(1), (index + 1).min(last)].into_iter().filter(|&other| is_strand(index) && is_strand(other));
+        let others = [index.saturating_sub(1), (index + 1).min(last)]
+            .into_iter()
+            .filter(|&other| is_strand(index) && is_strand(other));
         let side = others.map(|other| carried(sides[other], other, index) * 0.7).sum::<Vec3>() + sides[index];
-        Guide { tangent: tangents[index], side: side.normalize_or(sides[index]), form: forms[index], joins: index < last, shown: true }
+        Guide {
+            tangent: tangents[index],
+            side: side.normalize_or(sides[index]),
+            form: forms[index],
+            joins: index < last,
+            shown: true,
+        }
     };
     let guides = (0..=last).map(guide).collect();
     (points, guides)
@@ -96,7 +111,8 @@ pub(crate) fn guides(atoms: &[Vec3], forms: &[RibbonForm]) -> (Vec<Vec3>, Vec<Gu
 /// The atom of a base that pairs, and the end of its rung.
 pub(crate) fn rung(structure: &Structure, residue: &Residue, positions: &[Vec3]) -> Option<(u32, Vec3)> {
     let names = if structure.atom_named(residue, "N9").is_some() { ["C4", "N1"] } else { ["C6", "N3"] };
-    let [far, pairing] = names.map(|name| structure.atom_named(residue, name).filter(|_| residue.kind == ResidueKind::Nucleic));
+    let [far, pairing] =
+        names.map(|name| structure.atom_named(residue, name).filter(|_| residue.kind == ResidueKind::Nucleic));
     let end = positions[pairing? as usize];
     Some((pairing?, end + (end - positions[far? as usize]).normalize_or_zero() * RUNG_BEYOND))
 }
@@ -122,18 +138,25 @@ impl Molecule {
             let is_needed = |index: usize| (index.saturating_sub(1)..=index + 1).any(is_shown);
             for index in (0..piece.len()).filter(|&index| is_needed(index)) {
                 balls.push(points[index], 1.5, paint(piece[index].1, usual));
-                balls.guides.push(Guide { shown: is_shown(index), joins: guides[index].joins && is_needed(index + 1), ..guides[index] });
+                balls.guides.push(Guide {
+                    shown: is_shown(index),
+                    joins: guides[index].joins && is_needed(index + 1),
+                    ..guides[index]
+                });
                 listed.push(piece[index]);
             }
         }
         let mut atoms: Vec<u32> = listed.iter().map(|(_, atom)| *atom).collect();
         for (index, &(residue, atom)) in listed.iter().enumerate().filter(|(_, (_, atom))| self.has(*atom)) {
-            if let Some((pairing, end)) = rung(structure, residue, positions).filter(|(pairing, _)| self.has(*pairing)) {
+            if let Some((pairing, end)) = rung(structure, residue, positions).filter(|(pairing, _)| self.has(*pairing))
+            {
                 let tip = balls.push(end, RUNG_RADIUS, paint(pairing, Some(Scheme::Residue)));
                 balls.bonds.push([index as u32, tip]);
                 atoms.push(pairing);
             }
-            let is_gap = |(next, other): &&Guided| !residue.joins && next.chain == residue.chain && next.number > residue.number + 1 && self.has(*other);
+            let is_gap = |(next, other): &&Guided| {
+                !residue.joins && next.chain == residue.chain && next.number > residue.number + 1 && self.has(*other)
+            };
             if listed.get(index + 1).filter(is_gap).is_some() {
                 let count = add_dashes(&mut balls, [index, index + 1]);
                 atoms.extend(std::iter::repeat_n(atom, count));
@@ -145,8 +168,12 @@ impl Molecule {
     /// The ribbon of one nucleotide, as if it were in a helix. It ends at the joints on which its neighbours hinge.
     pub(crate) fn ribbon_of_nucleotide(&self) -> AtomList {
         let structure = &*self.structure;
-        let Some(&(residue, atom)) = structure.guided().first() else { return AtomList::new(Balls::default(), Vec::new()) };
-        let helix: Vec<Vec3> = (-6..=6).map(|step| crate::dna::along(f64::from(step) - 0.5).transform_point3(crate::dna::joint()).as_vec3()).collect();
+        let Some(&(residue, atom)) = structure.guided().first() else {
+            return AtomList::new(Balls::default(), Vec::new());
+        };
+        let helix: Vec<Vec3> = (-6..=6)
+            .map(|step| crate::dna::along(f64::from(step) - 0.5).transform_point3(crate::dna::joint()).as_vec3())
+            .collect();
         let (points, guides) = guides(&helix, &[RibbonForm::Nucleic; 13]);
         let mut paint = self.palette.painter(structure);
         let mut balls = Balls::default();
@@ -190,7 +217,8 @@ fn add_dashes(balls: &mut Balls, ends: [usize; 2]) -> usize {
     let count = if from.distance(to) < LONGEST_GAP { (from.distance(to) / DASH_PERIOD) as usize } else { 0 };
     for dash in 0..count {
         let color = balls.color(ends[usize::from(2 * dash >= count)]);
-        let own = [0.35, 0.65].map(|share| balls.push(from.lerp(to, (dash as f32 + share) / count as f32), DASH_RADIUS, color));
+        let own = [0.35, 0.65]
+            .map(|share| balls.push(from.lerp(to, (dash as f32 + share) / count as f32), DASH_RADIUS, color));
         balls.bonds.push(own);
     }
     2 * count

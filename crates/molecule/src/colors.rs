@@ -34,12 +34,23 @@ const LIGAND_CARBON: u32 = 0x5fd35f;
 pub(crate) const NEW_CHAIN: &str = "new";
 
 impl Scheme {
-    pub const NAMES: &[&str] =
-        &["element", "chain", "residue", "plain", "structure", "rainbow", "plddt", "confidence", "b-factor", "hydrophobicity"];
+    pub const NAMES: &[&str] = &[
+        "element",
+        "chain",
+        "residue",
+        "plain",
+        "structure",
+        "rainbow",
+        "plddt",
+        "confidence",
+        "b-factor",
+        "hydrophobicity",
+    ];
 
     pub fn named(name: &str) -> Option<Self> {
         use Scheme::{BFactor, Chain, Confidence, Element, Hydrophobicity, Plain, Rainbow, Residue, Structure};
-        let schemes = [Element, Chain, Residue, Plain, Structure, Rainbow, Confidence, Confidence, BFactor, Hydrophobicity];
+        let schemes =
+            [Element, Chain, Residue, Plain, Structure, Rainbow, Confidence, Confidence, BFactor, Hydrophobicity];
         Self::NAMES.iter().position(|own| *own == name).map(|index| schemes[index])
     }
 }
@@ -96,7 +107,9 @@ fn ramp(stops: &[u32], share: f32) -> u32 {
     let place = share.clamp(0.0, 1.0) * (stops.len() - 1) as f32;
     let index = (place as usize).min(stops.len() - 2);
     let [from, to] = [stops[index], stops[index + 1]].map(u32::to_be_bytes);
-    let level = |at: usize| (f32::from(from[at]) + (f32::from(to[at]) - f32::from(from[at])) * (place - index as f32)).round() as u8;
+    let level = |at: usize| {
+        (f32::from(from[at]) + (f32::from(to[at]) - f32::from(from[at])) * (place - index as f32)).round() as u8
+    };
     u32::from_be_bytes(std::array::from_fn(level))
 }
 
@@ -140,7 +153,14 @@ impl Palette {
             shares.extend((0..run.len()).map(|index| index as f32 / last as f32));
         }
         // A few loose atoms would otherwise take up most of the scale.
-        let dry = || structure.atoms.iter().zip(0..).filter(|(_, index)| !structure.is_water(*index)).map(|(atom, _)| atom.b_factor);
+        let dry = || {
+            structure
+                .atoms
+                .iter()
+                .zip(0..)
+                .filter(|(_, index)| !structure.is_water(*index))
+                .map(|(atom, _)| atom.b_factor)
+        };
         let count = dry().count().max(1) as f32;
         let mean = dry().sum::<f32>() / count;
         let deviation = (dry().map(|own| (own - mean) * (own - mean)).sum::<f32>() / count).sqrt();
@@ -180,7 +200,13 @@ impl Palette {
             Scheme::Plain => 0xffffff,
             Scheme::Chain => CHAINS[if is_new { 1 } else { self.chain_index(&residue.chain) % CHAINS.len() }],
             Scheme::Residue => match of_base(&residue.name) {
-                Some(_) if is_backbone(atom, ResidueKind::Nucleic) => if is_new { 0xb98cf0 } else { 0xdfe3ea },
+                Some(_) if is_backbone(atom, ResidueKind::Nucleic) => {
+                    if is_new {
+                        0xb98cf0
+                    } else {
+                        0xdfe3ea
+                    }
+                }
                 base => base.or(of_amino_acid(&residue.name))?,
             },
             Scheme::BFactor => {
@@ -218,7 +244,9 @@ impl Palette {
             let element = structure.atoms[atom as usize].element;
             let is_ligand = self.polymer_chains > 0 && structure.residue_of(atom).kind == ResidueKind::Ligand;
             let levels = match self.coloring {
-                Coloring { carbons: Some([red, green, blue]), .. } if element == Element::C => Some(u32::from_be_bytes([0, red, green, blue])),
+                Coloring { carbons: Some([red, green, blue]), .. } if element == Element::C => {
+                    Some(u32::from_be_bytes([0, red, green, blue]))
+                }
                 Coloring { carbons: Some(_), .. } => None,
                 Coloring { scheme, .. } => scheme.or(usual).and_then(|scheme| self.levels(structure, atom, scheme)),
             };

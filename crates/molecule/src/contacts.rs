@@ -29,14 +29,17 @@ fn roles(structure: &Structure, atom: u32) -> [bool; 2] {
         Element::O => {
             // Both oxygens of an acid have lost their hydrogens, though only one bond is drawn double.
             let is_double = |&(_, bond): &(u32, u32)| structure.bonds[bond as usize].order != BondOrder::Single;
-            let has_oxo = |centre: u32| structure.adjacency.links(centre).iter().any(|link| element(link.0) == Element::O && is_double(link));
+            let has_oxo = |centre: u32| {
+                structure.adjacency.links(centre).iter().any(|link| element(link.0) == Element::O && is_double(link))
+            };
             [hydrogens > 0 || heavy == 0 || (heavy == 1 && !has_oxo(links[0].0)), true]
         }
         Element::N => {
             let is_unsaturated = has(BondOrder::Aromatic) || has(BondOrder::Double);
             let is_imine = has(BondOrder::Triple) || (heavy == 2 && has(BondOrder::Double));
             let is_in_tryptophan = &*structure.atoms[atom as usize].name == "NE1";
-            let accepts = hydrogens == 0 && (has(BondOrder::Triple) || (heavy == 2 && is_unsaturated && !is_in_tryptophan));
+            let accepts =
+                hydrogens == 0 && (has(BondOrder::Triple) || (heavy == 2 && is_unsaturated && !is_in_tryptophan));
             let is_in_arginine = &*structure.residue_of(atom).name == "ARG";
             [hydrogens > 0 || is_in_arginine || (heavy < 3 && !is_imine), accepts && !is_in_arginine]
         }
@@ -55,7 +58,8 @@ impl Side<'_> {
         let structure = &self.molecule.structure;
         let own = self.positions[atom as usize];
         let way = (place - own).normalize_or_zero();
-        let mut heavy = structure.adjacency.of(atom).filter(|&other| structure.atoms[other as usize].element != Element::H);
+        let mut heavy =
+            structure.adjacency.of(atom).filter(|&other| structure.atoms[other as usize].element != Element::H);
         heavy.all(|other| (self.positions[other as usize] - own).normalize_or_zero().dot(way) < SHARPEST)
     }
 }
@@ -65,7 +69,8 @@ pub fn hydrogen_bonds([own, other]: [Side; 2], longest: f32) -> Vec<[u32; 2]> {
     let structure = &own.molecule.structure;
     let is_one = structure.family == other.molecule.structure.family;
     let theirs = other.polar_atoms();
-    let neighbours = Neighbours::new(&theirs.iter().map(|(atom, _)| other.positions[*atom as usize]).collect::<Vec<_>>(), longest);
+    let neighbours =
+        Neighbours::new(&theirs.iter().map(|(atom, _)| other.positions[*atom as usize]).collect::<Vec<_>>(), longest);
     let mut pairs = Vec::new();
     let mut found = Vec::new();
     for (atom, [gives, takes]) in own.polar_atoms() {
@@ -75,7 +80,9 @@ pub fn hydrogen_bonds([own, other]: [Side; 2], longest: f32) -> Vec<[u32; 2]> {
             let (partner, [partner_gives, partner_takes]) = theirs[index as usize];
             let is_repeated = is_one && partner < atom && own.molecule.has(partner) && other.molecule.has(atom);
             let near = || structure.adjacency.of(atom).flat_map(|next| structure.adjacency.of(next));
-            let is_kin = is_one && near().any(|second| second == partner || structure.adjacency.of(second).any(|third| third == partner));
+            let is_kin = is_one
+                && near()
+                    .any(|second| second == partner || structure.adjacency.of(second).any(|third| third == partner));
             let is_open = own.is_open(atom, other.positions[partner as usize]) && other.is_open(partner, place);
             if ((gives && partner_takes) || (takes && partner_gives)) && is_open && !is_repeated && !is_kin {
                 pairs.push([atom, partner]);

@@ -68,6 +68,8 @@ pub struct Topology {
     pub bonds: Vec<Bond>,
     /// Otherwise its bonds are only those whose orders the file gives.
     pub has_all_bonds: bool,
+    /// Bonds that the file lists with no order.
+    pub links: Vec<[u32; 2]>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -149,7 +151,8 @@ impl Residue {
         match self.kind {
             ResidueKind::Protein => {
                 let letters = self.name.chars().enumerate();
-                let name: String = letters.map(|(index, own)| if index == 0 { own } else { own.to_ascii_lowercase() }).collect();
+                let name: String =
+                    letters.map(|(index, own)| if index == 0 { own } else { own.to_ascii_lowercase() }).collect();
                 name + &self.numeral()
             }
             ResidueKind::Nucleic => format!("{}{}", self.name.strip_prefix('D').unwrap_or(&self.name), self.numeral()),

@@ -68,8 +68,12 @@ impl Exit {
     pub fn motion(&self, distance: f64) -> DAffine3 {
         // The tumble sets in gradually, so that the ligand has no jolt as it comes to the mouth.
         let free = (distance - SLIDE).max(0.0);
-        let turn = DQuat::from_axis_angle(self.way.any_orthonormal_vector(), (TUMBLE * free * free / (free + SLIDE)).to_radians());
-        DAffine3::from_rotation_translation(turn, self.centre + self.way * distance) * DAffine3::from_translation(-self.centre)
+        let turn = DQuat::from_axis_angle(
+            self.way.any_orthonormal_vector(),
+            (TUMBLE * free * free / (free + SLIDE)).to_radians(),
+        );
+        DAffine3::from_rotation_translation(turn, self.centre + self.way * distance)
+            * DAffine3::from_translation(-self.centre)
     }
 }
 
@@ -90,7 +94,11 @@ impl Molecule {
     pub fn broadside(&self, copies: &[DAffine3]) -> DQuat {
         let points = self.points();
         let stride = (points.len() * copies.len()).div_ceil(20_000).max(1);
-        broadside(copies.iter().flat_map(|copy| points.iter().step_by(stride).map(|point| copy.transform_point3(point.as_dvec3()))))
+        broadside(
+            copies
+                .iter()
+                .flat_map(|copy| points.iter().step_by(stride).map(|point| copy.transform_point3(point.as_dvec3()))),
+        )
     }
 
     /// The rotation that shows it best to a camera on the z axis. A small part of a polymer, or a ligand of a `host`, is
@@ -98,7 +106,8 @@ impl Molecule {
     pub fn facing(&self, host: Option<&Self>, cache: &Cache) -> Result<DQuat> {
         let host = host.filter(|_| !self.structure.has_polymer()).unwrap_or(self);
         let find = || {
-            let polymer = || (0..host.structure.atoms.len() as u32).filter(|&atom| host.structure.residue_of(atom).is_polymer());
+            let polymer =
+                || (0..host.structure.atoms.len() as u32).filter(|&atom| host.structure.residue_of(atom).is_polymer());
             let around = self.surroundings(host, polymer());
             if around.is_empty() || 3 * self.shown.len() > polymer().count() {
                 return Ok(Facing(self.broadside(&[DAffine3::IDENTITY])));
@@ -115,7 +124,8 @@ impl Molecule {
                     if ahead > 0.0 { (1.0 - aside / 2.0).max(0.0).powi(2) } else { 0.0 }
                 };
                 let foreshortening = own.iter().map(|point| point.dot(way).powi(2)).sum::<f32>() / spread;
-                (around.iter().chain(walls.clone()).map(hiding).sum::<f32>() + 0.2 * width * width) * (0.25 + foreshortening)
+                (around.iter().chain(walls.clone()).map(hiding).sum::<f32>() + 0.2 * width * width)
+                    * (0.25 + foreshortening)
             };
             let toward = DQuat::from_rotation_arc(least_by(cost).as_dvec3().normalize(), DVec3::Z);
             let long = broadside(own.iter().map(|point| (toward * point.as_dvec3()).with_z(0.0))).inverse() * DVec3::X;
@@ -124,12 +134,39 @@ impl Molecule {
         Ok(cache.get_or_build(&(self.id, host.id), find)?.0)
     }
 
+    /// Whether one of the two is a ligand that lies against the other, without running into it.
+    pub fn is_bound_to(&self, other: &Self) -> bool {
+        let [ligand, host] = if self.radius < other.radius { [self, other] } else { [other, self] };
+        let around = ligand.surroundings(host, host.shown.iter().copied());
+        let count = |reach: f32| {
+            let neighbours = Neighbours::new(&around, reach);
+            ligand.points().into_iter().filter(|point| neighbours.has_any(*point - ligand.centre.as_vec3())).count()
+        };
+        let are_placed = self.structure.origin.is_some() && other.structure.origin.is_some();
+        let are_apart = self.structure.family != other.structure.family;
+        are_placed && are_apart && host.has_polymer() && count(4.5) > 0 && 10 * count(1.6) < ligand.shown.len()
+    }
+
+    /// How far its atoms reach above and below its middle, once it has been turned.
+    pub fn half_height(&self, turn: DQuat) -> f64 {
+        let balls = &self.list(ListKind::Atoms).balls;
+        let reach = |ball: usize| {
+            (turn * (balls.centre(ball).as_dvec3() - self.centre)).y.abs() + f64::from(balls.radius(ball))
+        };
+        (0..balls.balls.len()).map(reach).fold(0.0, f64::max)
+    }
+
     /// The straight way out of a receptor on which it clashes least.
     pub fn exit_from(&self, receptor: &Self, cache: &Cache) -> Result<Arc<Exit>> {
         cache.get_or_build(&(self.id, receptor.id), || {
             let around = self.surroundings(receptor, receptor.shown.iter().copied());
             let neighbours = Neighbours::new(&around, CLASH);
-            let own: Vec<Vec3> = self.points().iter().step_by(self.shown.len().div_ceil(20).max(1)).map(|point| *point - self.centre.as_vec3()).collect();
+            let own: Vec<Vec3> = self
+                .points()
+                .iter()
+                .step_by(self.shown.len().div_ceil(20).max(1))
+                .map(|point| *point - self.centre.as_vec3())
+                .collect();
             let outward = -around.iter().sum::<Vec3>().normalize_or_zero();
             let cost = |way: Vec3| {
                 let mut found = Vec::new();

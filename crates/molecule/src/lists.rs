@@ -28,7 +28,8 @@ pub enum ListKind {
 }
 
 impl ListKind {
-    pub(crate) const ALL: [Self; 6] = [Self::Atoms, Self::Polymer, Self::Ribbons, Self::Trace, Self::Others, Self::Unguided];
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Atoms, Self::Polymer, Self::Ribbons, Self::Trace, Self::Others, Self::Unguided];
 }
 
 #[derive(Clone)]
@@ -81,10 +82,12 @@ fn side_of(structure: &Structure, positions: &[Vec3], ends: [u32; 2]) -> (Vec3, 
     if let Some(ring) = structure.adjacency.ring(ends, &|_| true) {
         return (ring.iter().map(|&atom| place(atom) - place(ends[0])).sum::<Vec3>().normalize_or_zero(), true);
     }
-    let beside = ends.into_iter().find_map(|end| Some((end, structure.adjacency.of(end).find(|other| !ends.contains(other))?)));
+    let beside =
+        ends.into_iter().find_map(|end| Some((end, structure.adjacency.of(end).find(|other| !ends.contains(other))?)));
     let axis = place(ends[1]) - place(ends[0]);
     // A straight molecule has no plane, and so takes that of the screen when it lies broadside.
-    let side = beside.map(|(end, other)| (place(other) - place(end)).reject_from(axis)).filter(|side| side.length() > 0.1);
+    let side =
+        beside.map(|(end, other)| (place(other) - place(end)).reject_from(axis)).filter(|side| side.length() > 0.1);
     (side.unwrap_or(Vec3::Z.cross(axis)).normalize_or_zero(), false)
 }
 
@@ -122,7 +125,11 @@ impl Molecule {
         let mut paint = self.palette.painter(&self.structure);
         let mut balls = Balls::default();
         for &atom in atoms {
-            balls.push(positions[atom as usize], self.structure.atoms[atom as usize].element.radius(), paint(atom, usual));
+            balls.push(
+                positions[atom as usize],
+                self.structure.atoms[atom as usize].element.radius(),
+                paint(atom, usual),
+            );
         }
         balls
     }
@@ -170,7 +177,9 @@ impl Molecule {
     /// The tints that give the chains of one copy in an assembly colours of their own, if it is coloured by chain.
     pub fn tints_of_copy(&self, kind: ListKind, list: &AtomList, copy: usize) -> Vec<Tint> {
         let crate::Coloring { scheme, carbons } = self.palette.coloring;
-        let is_usual = scheme.is_none() && !self.palette.is_predicted && matches!(kind, ListKind::Polymer | ListKind::Ribbons | ListKind::Trace);
+        let is_usual = scheme.is_none()
+            && !self.palette.is_predicted
+            && matches!(kind, ListKind::Polymer | ListKind::Ribbons | ListKind::Trace);
         if carbons.is_some() || !(is_usual || scheme == Some(Scheme::Chain)) {
             return Vec::new();
         }
@@ -181,7 +190,10 @@ impl Molecule {
         let mut start = 0;
         let key = |atom: &u32| {
             let residue = self.structure.residue_of(*atom);
-            let is_rung = is_usual && kind == ListKind::Ribbons && residue.kind == ResidueKind::Nucleic && self.structure.guide_atom(residue) != Some(*atom);
+            let is_rung = is_usual
+                && kind == ListKind::Ribbons
+                && residue.kind == ResidueKind::Nucleic
+                && self.structure.guide_atom(residue) != Some(*atom);
             (!is_rung).then_some(&residue.chain)
         };
         for run in list.atoms.chunk_by(|a, b| key(a) == key(b)) {

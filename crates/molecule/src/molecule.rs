@@ -54,7 +54,8 @@ impl Cached for Molecule {
 
 /// The middle of some balls, and the radius about that.
 fn sphere_around(balls: impl Iterator<Item = (Vec3, f32)> + Clone) -> (DVec3, f64) {
-    let centre = balls.clone().map(|(centre, _)| centre.as_dvec3()).sum::<DVec3>() / balls.clone().count().max(1) as f64;
+    let centre =
+        balls.clone().map(|(centre, _)| centre.as_dvec3()).sum::<DVec3>() / balls.clone().count().max(1) as f64;
     (centre, balls.map(|(own, radius)| own.as_dvec3().distance(centre) + f64::from(radius)).fold(0.0, f64::max))
 }
 
@@ -69,7 +70,8 @@ impl Molecule {
         let mut chosen = recipe.selection.among(&structure, &among)?;
         // Water shows by itself if there is nothing else.
         let has_water = recipe.water || chosen.iter().all(|&atom| structure.is_water(atom));
-        let mut shown: Vec<u32> = chosen.iter().copied().filter(|&atom| has_water || !structure.is_water(atom)).collect();
+        let mut shown: Vec<u32> =
+            chosen.iter().copied().filter(|&atom| has_water || !structure.is_water(atom)).collect();
         if recipe.hydrogens {
             let first = structure.atoms.len() as u32;
             structure = Arc::new(hydrogens::added(&structure, &shown));
@@ -94,7 +96,8 @@ impl Molecule {
     }
 
     pub(crate) fn of_blobs(balls: Balls) -> Self {
-        let (centre, radius) = sphere_around((0..balls.balls.len()).map(|ball| (balls.centre(ball), balls.radius(ball))));
+        let (centre, radius) =
+            sphere_around((0..balls.balls.len()).map(|ball| (balls.centre(ball), balls.radius(ball))));
         let id = fingerprint(&balls);
         Self {
             id,
@@ -142,7 +145,11 @@ impl Molecule {
 
     /// The middle of its atoms when they lie at some positions.
     pub fn centre_at(&self, positions: &[Vec3]) -> DVec3 {
-        if self.is_blobs { self.centre } else { sphere_around(self.shown.iter().map(|&atom| (positions[atom as usize], 0.0))).0 }
+        if self.is_blobs {
+            self.centre
+        } else {
+            sphere_around(self.shown.iter().map(|&atom| (positions[atom as usize], 0.0))).0
+        }
     }
 
     /// The middle of its copies in an assembly, and the radius about that.
@@ -174,13 +181,17 @@ impl Molecule {
         let named = |name: &str, atom: u32| structure.atoms[atom as usize].name.eq_ignore_ascii_case(name);
         let (residue, name) = match address.split_once('/') {
             Some((residue, name)) => (Some(residue), Some(name)),
-            None if self.shown.iter().any(|&atom| named(address, atom)) || structure.residues.len() == 1 => (None, Some(address)),
+            None if self.shown.iter().any(|&atom| named(address, atom)) || structure.residues.len() == 1 => {
+                (None, Some(address))
+            }
             None => (Some(address), None),
         };
         let pattern = residue.map(|residue| crate::ResiduePattern::parse(residue, structure)).transpose()?;
-        let is_inside = |atom: &u32| pattern.as_ref().is_none_or(|pattern| pattern.matches(structure.residue_of(*atom)));
+        let is_inside =
+            |atom: &u32| pattern.as_ref().is_none_or(|pattern| pattern.matches(structure.residue_of(*atom)));
         let inside: Vec<u32> = self.chosen.iter().copied().filter(is_inside).collect();
-        let found: Vec<u32> = inside.iter().copied().filter(|&atom| name.is_none_or(|name| named(name, atom))).collect();
+        let found: Vec<u32> =
+            inside.iter().copied().filter(|&atom| name.is_none_or(|name| named(name, atom))).collect();
         let Some(&first) = found.first() else {
             let names = inside.iter().take(24).map(|&atom| &structure.atoms[atom as usize].name);
             if inside.is_empty() {
@@ -191,7 +202,11 @@ impl Molecule {
         let own = structure.residue_of(first);
         if found.iter().any(|&atom| !std::ptr::eq(structure.residue_of(atom), own)) {
             let name = name.map_or(String::new(), |name| format!("/{name}"));
-            fail!("that names more than one residue; add a chain and a number, as in {}:{}{name}", own.chain, own.numeral());
+            fail!(
+                "that names more than one residue; add a chain and a number, as in {}:{}{name}",
+                own.chain,
+                own.numeral()
+            );
         }
         Ok(found)
     }

@@ -61,7 +61,8 @@ fn mend(positions: &mut [Vec3], [a, b]: [usize; 2], length: f32, shares: [f32; 2
 fn completed(structure: &Structure, from: &[Vec3], known: &[Option<Vec3>]) -> Vec<Vec3> {
     let motion = |residue: &crate::Residue| {
         let atoms = residue.atoms.start as usize..residue.atoms.end as usize;
-        let pairs: Vec<[DVec3; 2]> = atoms.filter_map(|atom| Some([from[atom].as_dvec3(), known[atom]?.as_dvec3()])).collect();
+        let pairs: Vec<[DVec3; 2]> =
+            atoms.filter_map(|atom| Some([from[atom].as_dvec3(), known[atom]?.as_dvec3()])).collect();
         (!pairs.is_empty()).then(|| best_motion(&pairs))
     };
     if known.iter().all(Option::is_some) {
@@ -74,13 +75,18 @@ fn completed(structure: &Structure, from: &[Vec3], known: &[Option<Vec3>]) -> Ve
         let before = index.checked_sub(1).filter(|&before| structure.residues[before].joins);
         anchors[index][0] = motions[index].map(|_| index).or_else(|| anchors[before?][0]);
         let back = motions.len() - 1 - index;
-        anchors[back][1] = motions[back].map(|_| back).or_else(|| anchors.get(back + 1).filter(|_| structure.residues[back].joins)?[1]);
+        anchors[back][1] = motions[back]
+            .map(|_| back)
+            .or_else(|| anchors.get(back + 1).filter(|_| structure.residues[back].joins)?[1]);
     }
     let place = |atom: usize| {
         let residue = structure.atoms[atom].residue as usize;
-        let carried = |anchor: usize| motions[anchor].unwrap_or_default().transform_point3(from[atom].as_dvec3()).as_vec3();
+        let carried =
+            |anchor: usize| motions[anchor].unwrap_or_default().transform_point3(from[atom].as_dvec3()).as_vec3();
         known[atom].unwrap_or_else(|| match anchors[residue] {
-            [Some(before), Some(after)] if before < after => carried(before).lerp(carried(after), (residue - before) as f32 / (after - before) as f32),
+            [Some(before), Some(after)] if before < after => {
+                carried(before).lerp(carried(after), (residue - before) as f32 / (after - before) as f32)
+            }
             [before, after] => before.or(after).map_or(from[atom], carried),
         })
     };
@@ -121,13 +127,17 @@ impl Morph {
             }
         }
 
-        let mut edges: Vec<_> = structure.bonds.iter().map(|bond| (bond.atoms.map(|atom| atom as usize), 1.0)).collect();
-        let guides: Vec<usize> = structure.residues.iter().filter_map(|residue| Some(structure.guide_atom(residue)? as usize)).collect();
+        let mut edges: Vec<_> =
+            structure.bonds.iter().map(|bond| (bond.atoms.map(|atom| atom as usize), 1.0)).collect();
+        let guides: Vec<usize> =
+            structure.residues.iter().filter_map(|residue| Some(structure.guide_atom(residue)? as usize)).collect();
         let neighbours = Neighbours::new(&guides.iter().map(|&atom| ends[0][atom]).collect::<Vec<_>>(), CONTACT);
         let mut found = Vec::new();
         for &own in &guides {
             neighbours.find(ends[0][own], &mut found);
-            let lasts = |&(other, squared): &(usize, f32)| other > own && (ends[1][own].distance(ends[1][other]) - squared.sqrt()).abs() < CONTACT_SLACK;
+            let lasts = |&(other, squared): &(usize, f32)| {
+                other > own && (ends[1][own].distance(ends[1][other]) - squared.sqrt()).abs() < CONTACT_SLACK
+            };
             let near = found.iter().map(|&(other, squared)| (guides[other as usize], squared));
             edges.extend(near.filter(lasts).take(30).map(|(other, _)| ([own, other], CONTACT_WEIGHT)));
         }
@@ -143,7 +153,8 @@ impl Morph {
         let parts: Vec<Quat> = self.turns.iter().map(part).collect();
         let wanted = |&([a, b], _): &([usize; 2], f32)| {
             let [first, last] = [from[b] - from[a], to[b] - to[a]];
-            let way: Vec3 = [a, b].iter().map(|&end| parts[end] * first.lerp(self.turns[end].inverse() * last, share)).sum();
+            let way: Vec3 =
+                [a, b].iter().map(|&end| parts[end] * first.lerp(self.turns[end].inverse() * last, share)).sum();
             way.normalize_or_zero() * (first.length() + (last.length() - first.length()) * share)
         };
         let wanted: Vec<Vec3> = self.edges.iter().map(wanted).collect();
@@ -183,13 +194,22 @@ impl Morph {
             positions.iter_mut().zip(&direction).for_each(|(position, direction)| *position += *direction * step);
             residual.iter_mut().zip(&response).for_each(|(residual, response)| *residual -= *response * step);
             let last = std::mem::replace(&mut error, dot(&residual, &residual));
-            direction.iter_mut().zip(&residual).for_each(|(direction, residual)| *direction = *residual + *direction * (error / last) as f32);
+            direction
+                .iter_mut()
+                .zip(&residual)
+                .for_each(|(direction, residual)| *direction = *residual + *direction * (error / last) as f32);
         }
     }
 }
 
 /// A conformation of the morph that a key names.
-fn between(structure: &Structure, key: (u128, u128), share: f64, cache: &Cache, ends: &dyn Fn() -> Result<[Vec<Vec3>; 2]>) -> Result<Arc<Conformation>> {
+fn between(
+    structure: &Structure,
+    key: (u128, u128),
+    share: f64,
+    cache: &Cache,
+    ends: &dyn Fn() -> Result<[Vec<Vec3>; 2]>,
+) -> Result<Arc<Conformation>> {
     cache.get_or_build(&(key, share), || {
         let morph = cache.get_or_build(&key, || Ok(Morph::new(structure, ends()?)))?;
         Ok(Conformation(if share >= 1.0 { morph.ends[1].clone() } else { morph.at(share as f32) }))
@@ -201,9 +221,16 @@ impl Structure {
     fn positions_in(&self, model: usize) -> Result<Vec<Vec3>> {
         let Some(file) = self.file.as_ref().filter(|_| model != self.model) else { return Ok(self.positions.clone()) };
         if !self.shares_atoms_with(model) {
-            fail!("model {0} has other atoms than model {1}, so it cannot be played; define it with: molecule NAME from … model {0}", model + 1, self.model + 1);
+            fail!(
+                "model {0} has other atoms than model {1}, so it cannot be played; define it with: molecule NAME from … model {0}",
+                model + 1,
+                self.model + 1
+            );
         }
-        let read = file.models[model].positions.iter().map(|own| Some(self.from_file.transform_point3(own.as_dvec3()).as_vec3()));
+        let read = file.models[model]
+            .positions
+            .iter()
+            .map(|own| Some(self.from_file.transform_point3(own.as_dvec3()).as_vec3()));
         let known: Vec<Option<Vec3>> = read.chain(std::iter::repeat(None)).take(self.atoms.len()).collect();
         Ok(completed(self, &self.positions, &known))
     }
@@ -227,7 +254,9 @@ impl Structure {
         if model.fract() == 0.0 {
             return cache.get_or_build(&(self.id, first), || self.positions_in(first).map(Conformation));
         }
-        between(self, (self.id, first as u128), model.fract(), cache, &|| Ok([self.positions_in(first)?, self.positions_in(first + 1)?]))
+        between(self, (self.id, first as u128), model.fract(), cache, &|| {
+            Ok([self.positions_in(first)?, self.positions_in(first + 1)?])
+        })
     }
 
     /// Its atoms at a share of the way to where another molecule has their likes. A polymer from another file is first
@@ -235,19 +264,27 @@ impl Structure {
     pub fn toward(&self, other: &Molecule, share: f64, cache: &Cache) -> Result<Arc<Conformation>> {
         let ends = || {
             let theirs = &*other.structure;
-            let [own_atoms, all_theirs] = [self, theirs].map(|structure| Vec::from_iter(0..structure.atoms.len() as u32));
-            let is_placed = self.family == theirs.family || self.is_superposed || theirs.is_superposed || !self.has_polymer();
+            let [own_atoms, all_theirs] =
+                [self, theirs].map(|structure| Vec::from_iter(0..structure.atoms.len() as u32));
+            let is_placed =
+                self.family == theirs.family || self.is_superposed || theirs.is_superposed || !self.has_polymer();
             let placing = match is_placed {
                 true => DAffine3::from_translation(self.offset_of(theirs).as_dvec3()),
                 false => Superposition::of(self, &own_atoms, other)?.transform.inverse(),
             };
-            let pairs = paired_atoms([(self, &own_atoms), (theirs, if self.family == theirs.family { &all_theirs } else { &other.shown })]);
+            let pairs = paired_atoms([
+                (self, &own_atoms),
+                (theirs, if self.family == theirs.family { &all_theirs } else { &other.shown }),
+            ]);
             if pairs.is_empty() {
-                fail!("the two have no atoms in common; they must be like polymers, or one small molecule with its atoms in the same order");
+                fail!(
+                    "the two have no atoms in common; they must be like polymers, or one small molecule with its atoms in the same order"
+                );
             }
             let mut known = vec![None; self.atoms.len()];
             for [own, like] in pairs {
-                known[own as usize] = Some(placing.transform_point3(theirs.positions[like as usize].as_dvec3()).as_vec3());
+                known[own as usize] =
+                    Some(placing.transform_point3(theirs.positions[like as usize].as_dvec3()).as_vec3());
             }
             Ok([self.positions.clone(), completed(self, &self.positions, &known)])
         };

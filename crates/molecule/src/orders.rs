@@ -40,9 +40,11 @@ impl Structure {
         let points: Vec<Vec3> = ring.iter().map(|&atom| self.positions[atom as usize]).collect();
         let middle = points.iter().sum::<Vec3>() / points.len() as f32;
         let edges = || (0..ring.len()).map(|index| [index, (index + 1) % ring.len()]);
-        let normal = edges().map(|[a, b]| (points[a] - middle).cross(points[b] - middle)).sum::<Vec3>().normalize_or_zero();
+        let normal =
+            edges().map(|[a, b]| (points[a] - middle).cross(points[b] - middle)).sum::<Vec3>().normalize_or_zero();
         let has_sulphur = |ends: &[usize; 2]| ends.iter().any(|&end| self.element(ring[end]) == Element::S);
-        let lengths = edges().map(|ends| if has_sulphur(&ends) { 1.4 } else { points[ends[0]].distance(points[ends[1]]) });
+        let lengths =
+            edges().map(|ends| if has_sulphur(&ends) { 1.4 } else { points[ends[0]].distance(points[ends[1]]) });
         (5..=6).contains(&ring.len())
             && points.iter().all(|point| normal.dot(*point - middle).abs() < PUCKER)
             && lengths.sum::<f32>() < AROMATIC_LENGTH * ring.len() as f32
@@ -73,7 +75,9 @@ pub(crate) fn perceive(structure: &mut Structure, given: &[Bond]) {
     let mut orders: Vec<BondOrder> = structure.bonds.iter().map(|bond| bond.order).collect();
     // The bonds that may be double, the surest first.
     let mut short: Vec<(f32, usize)> = (structure.bonds.iter().enumerate())
-        .map(|(index, bond)| (structure.length(bond.atoms) - longest_double(bond.atoms.map(|atom| structure.element(atom))), index))
+        .map(|(index, bond)| {
+            (structure.length(bond.atoms) - longest_double(bond.atoms.map(|atom| structure.element(atom))), index)
+        })
         .filter(|(excess, _)| *excess < 0.0)
         .collect();
     short.order_by(|a, b| a.0.total_cmp(&b.0));
@@ -117,7 +121,8 @@ pub(crate) fn perceive(structure: &mut Structure, given: &[Bond]) {
             1 => true,
             degree => degree == 2 && structure.lopsidedness(*atom) < 0.3,
         };
-        orders[index] = if excess < -0.12 && atoms.iter().all(is_straight) { BondOrder::Triple } else { BondOrder::Double };
+        orders[index] =
+            if excess < -0.12 && atoms.iter().all(is_straight) { BondOrder::Triple } else { BondOrder::Double };
         atoms.iter().for_each(|&atom| room[atom as usize] = 0);
     }
     structure.bonds.iter_mut().zip(orders).for_each(|(bond, order)| bond.order = order);

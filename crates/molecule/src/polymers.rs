@@ -83,7 +83,9 @@ pub(crate) fn classify(topology: &mut Topology, positions: &[Vec3]) {
     let Topology { atoms, residues, .. } = topology;
     let place = |residue: &Residue, name: &str| atom_named(atoms, residue, name).map(|atom| positions[atom as usize]);
     let alpha = |residue: &Residue| {
-        atom_named(atoms, residue, "CA").filter(|&atom| atoms[atom as usize].element == Element::C).map(|atom| positions[atom as usize])
+        atom_named(atoms, residue, "CA")
+            .filter(|&atom| atoms[atom as usize].element == Element::C)
+            .map(|atom| positions[atom as usize])
     };
     let are_within = |from: Option<Vec3>, to: Option<Vec3>, most: f32| Some(from?.distance(to?) < most);
     for residue in residues.iter_mut() {
@@ -100,7 +102,8 @@ pub(crate) fn classify(topology: &mut Topology, positions: &[Vec3]) {
             .or_else(|| are_within(alpha(own), alpha(next), LONGEST_ALPHA_STEP));
         let is_base = |residue: &Residue| usual_name(&residue.name).len() == 1;
         let ester = are_within(place(own, "O3'"), place(next, "P"), LONGEST_LINK).or_else(|| {
-            are_within(place(own, "P"), place(next, "P"), LONGEST_PHOSPHATE_STEP).filter(|_| is_base(own) && is_base(next))
+            are_within(place(own, "P"), place(next, "P"), LONGEST_PHOSPHATE_STEP)
+                .filter(|_| is_base(own) && is_base(next))
         });
         let kind = match () {
             () if own.chain != next.chain => continue,

@@ -39,17 +39,30 @@ struct Backbone {
 impl Backbone {
     fn of(structure: &Structure) -> Self {
         let alpha = |residue: &crate::Residue| {
-            structure.guide_atom(residue).filter(|_| residue.kind == ResidueKind::Protein).map(|atom| structure.positions[atom as usize])
+            structure
+                .guide_atom(residue)
+                .filter(|_| residue.kind == ResidueKind::Protein)
+                .map(|atom| structure.positions[atom as usize])
         };
         let alphas: Vec<Option<Vec3>> = structure.residues.iter().map(alpha).collect();
-        let pieces = structure.residues.iter().scan(0, |piece, residue| Some(std::mem::replace(piece, *piece + usize::from(!residue.joins))));
-        let (residues, points): (Vec<usize>, Vec<Vec3>) = alphas.iter().enumerate().filter_map(|(index, alpha)| Some((index, (*alpha)?))).unzip();
+        let pieces = structure
+            .residues
+            .iter()
+            .scan(0, |piece, residue| Some(std::mem::replace(piece, *piece + usize::from(!residue.joins))));
+        let (residues, points): (Vec<usize>, Vec<Vec3>) =
+            alphas.iter().enumerate().filter_map(|(index, alpha)| Some((index, (*alpha)?))).unzip();
         let neighbours = Neighbours::new(&points, REACH);
         let mut near = Vec::new();
         let mut found = Vec::new();
         for (&own, &point) in residues.iter().zip(&points) {
             neighbours.find(point, &mut found);
-            near.extend(found.iter().map(|(other, _)| [own, residues[*other as usize]]).filter(|[own, other]| own < other).take(40));
+            near.extend(
+                found
+                    .iter()
+                    .map(|(other, _)| [own, residues[*other as usize]])
+                    .filter(|[own, other]| own < other)
+                    .take(40),
+            );
         }
         Self { pieces: pieces.collect(), alphas, near }
     }
@@ -63,11 +76,14 @@ fn peptides(structure: &Structure) -> Vec<Option<Peptide>> {
     let mut all: Vec<Option<Peptide>> = Vec::new();
     for (index, residue) in structure.residues.iter().enumerate() {
         let place = |name: &str| structure.atom_named(residue, name).map(|atom| structure.positions[atom as usize]);
-        let before = index.checked_sub(1).filter(|&before| structure.residues[before].joins).and_then(|before| all[before]);
+        let before =
+            index.checked_sub(1).filter(|&before| structure.residues[before].joins).and_then(|before| all[before]);
         let own = || {
             let nitrogen = place("N").filter(|_| residue.kind == ResidueKind::Protein)?;
             // The hydrogen points the opposite way to the oxygen of the same peptide bond.
-            let hydrogen = before.filter(|_| &*residue.name != "PRO").map(|before| nitrogen + (before.carbon - before.oxygen).normalize_or_zero());
+            let hydrogen = before
+                .filter(|_| &*residue.name != "PRO")
+                .map(|before| nitrogen + (before.carbon - before.oxygen).normalize_or_zero());
             Some(Peptide { nitrogen, hydrogen, carbon: place("C")?, oxygen: place("O")? })
         };
         all.push(own());
@@ -81,7 +97,12 @@ fn hydrogen_bonds(peptides: &[Option<Peptide>], backbone: &Backbone) -> FxHashSe
         let Peptide { carbon, oxygen, .. } = peptides[acceptor]?;
         let Peptide { nitrogen, hydrogen, .. } = peptides[donor]?;
         let nearness = |a: Vec3, b: Vec3| 1.0 / a.distance(b).max(0.5);
-        Some(COUPLING * (nearness(oxygen, nitrogen) + nearness(carbon, hydrogen?) - nearness(oxygen, hydrogen?) - nearness(carbon, nitrogen)))
+        Some(
+            COUPLING
+                * (nearness(oxygen, nitrogen) + nearness(carbon, hydrogen?)
+                    - nearness(oxygen, hydrogen?)
+                    - nearness(carbon, nitrogen)),
+        )
     };
     let pairs = backbone.near.iter().filter(|[a, b]| b - a > 1).flat_map(|&[a, b]| [[a, b], [b, a]]);
     pairs.filter(|&pair| energy(pair).is_some_and(|energy| energy < BOND_ENERGY)).collect()
@@ -100,8 +121,12 @@ fn by_hydrogen_bonds(peptides: &[Option<Peptide>], backbone: &Backbone) -> Vec<S
         bridges.extend((is_parallel || is_antiparallel).then_some(Bridge { residues: [i, j], is_parallel }));
     }
     // Two bridges in a row make a ladder. A bulge may lie between them, of up to one residue and four.
-    let gaps = (1..=5).flat_map(|along| (1..=5).map(move |across| [along, across])).filter(|[along, across]| *along.min(across) <= 2);
-    for (&Bridge { residues: [i, j], is_parallel }, [along, across]) in bridges.iter().flat_map(|bridge| gaps.clone().map(move |gap| (bridge, gap))) {
+    let gaps = (1..=5)
+        .flat_map(|along| (1..=5).map(move |across| [along, across]))
+        .filter(|[along, across]| *along.min(across) <= 2);
+    for (&Bridge { residues: [i, j], is_parallel }, [along, across]) in
+        bridges.iter().flat_map(|bridge| gaps.clone().map(move |gap| (bridge, gap)))
+    {
         let other = if is_parallel { j + across } else { j.saturating_sub(across) };
         let stretches = [[i, i + along], [j.min(other), j.max(other)]];
         if bridges.contains(&Bridge { residues: [i + along, other], is_parallel })
@@ -112,7 +137,9 @@ fn by_hydrogen_bonds(peptides: &[Option<Peptide>], backbone: &Backbone) -> Vec<S
     }
     // Two turns in a row make a helix. An alpha helix wins over a strand, and the rarer kinds do not.
     for (turn, start) in [4, 3, 5].into_iter().flat_map(|turn| (1..peptides.len()).map(move |start| (turn, start))) {
-        let is_helix = backbone.is_unbroken(start - 1, start + turn) && has(start - 1, start - 1 + turn) && has(start, start + turn);
+        let is_helix = backbone.is_unbroken(start - 1, start + turn)
+            && has(start - 1, start - 1 + turn)
+            && has(start, start + turn);
         if is_helix && (turn == 4 || !found[start..start + turn].contains(&Secondary::Strand)) {
             found[start..start + turn].fill(Secondary::Helix);
         }
@@ -122,7 +149,8 @@ fn by_hydrogen_bonds(peptides: &[Option<Peptide>], backbone: &Backbone) -> Vec<S
 
 /// For alpha carbons alone: a helix and a strand each have their own distances to the second, third and fourth residue on.
 fn by_distances(backbone: &Backbone) -> Vec<Secondary> {
-    const PATTERNS: [(Secondary, [f32; 3], f32); 2] = [(Secondary::Strand, [6.6, 10.0, 13.0], 1.0), (Secondary::Helix, [5.5, 5.2, 6.2], 0.8)];
+    const PATTERNS: [(Secondary, [f32; 3], f32); 2] =
+        [(Secondary::Strand, [6.6, 10.0, 13.0], 1.0), (Secondary::Helix, [5.5, 5.2, 6.2], 0.8)];
     let mut found = vec![Secondary::Loop; backbone.alphas.len()];
     for (secondary, lengths, slack) in PATTERNS {
         for start in (0..found.len()).filter(|&start| backbone.is_unbroken(start, start + 4)) {

@@ -46,7 +46,11 @@ impl ResiduePattern {
             return Ok(pattern);
         }
         if let Some(chain) = chain.as_ref().filter(|chain| !structure.chains().contains(chain)) {
-            fail!("this molecule has no chain {}; choose {}", quoted(chain), one_of(structure.chains().iter().take(30)));
+            fail!(
+                "this molecule has no chain {}; choose {}",
+                quoted(chain),
+                one_of(structure.chains().iter().take(30))
+            );
         }
         let Some(numbered) = by_number() else {
             let names: BTreeSet<&str> = structure.residues.iter().map(|residue| &*residue.name).collect();
@@ -112,7 +116,8 @@ impl Selection<'_> {
             let atom = &structure.atoms[index as usize];
             let residue = structure.residue_of(index);
             let is_in_part = |wants_backbone: bool| {
-                let is_root = residue.kind == ResidueKind::Protein && (&*atom.name == "CA" || (&*residue.name, &*atom.name) == ("PRO", "N"));
+                let is_root = residue.kind == ResidueKind::Protein
+                    && (&*atom.name == "CA" || (&*residue.name, &*atom.name) == ("PRO", "N"));
                 residue.is_polymer() && (is_root || is_backbone(atom, residue.kind) == wants_backbone)
             };
             allowed[atom.residue as usize]
@@ -131,10 +136,15 @@ impl Selection<'_> {
     fn hint(&self, structure: &Structure, atoms: &[u32]) -> String {
         let has_kind = atoms.iter().any(|&atom| self.kinds.contains(&structure.residue_of(atom).kind));
         match self.near {
-            _ if !self.kinds.is_empty() && !has_kind => "it has no residue of that kind; info lists what a file has".into(),
+            _ if !self.kinds.is_empty() && !has_kind => {
+                "it has no residue of that kind; info lists what a file has".into()
+            }
             Some((_, other)) if self.residues.is_empty() => {
                 let centre = other.centre.as_vec3() + structure.offset_of(&other.structure);
-                let least = atoms.iter().map(|&atom| structure.positions[atom as usize].distance(centre)).fold(f32::MAX, f32::min);
+                let least = atoms
+                    .iter()
+                    .map(|&atom| structure.positions[atom as usize].distance(centre))
+                    .fold(f32::MAX, f32::min);
                 format!("the nearest is {least:.1} Å from the middle of the other molecule")
             }
             _ => numbering(structure),

@@ -34,7 +34,7 @@ pub struct Structure {
 impl Structure {
     pub(crate) fn new(id: u128, mut topology: Topology, positions: Vec<Vec3>, has_secondary: bool) -> Self {
         polymers::classify(&mut topology, &positions);
-        let Topology { atoms, residues, bonds: given, has_all_bonds } = topology;
+        let Topology { atoms, residues, bonds: given, has_all_bonds, links } = topology;
         let mut own = Self {
             id,
             family: id,
@@ -49,7 +49,7 @@ impl Structure {
             from_file: DAffine3::IDENTITY,
             is_superposed: false,
         };
-        own.bonds = if has_all_bonds { given.clone() } else { bonds::between(&own, &given) };
+        own.bonds = if has_all_bonds { given.clone() } else { bonds::between(&own, &given, &links) };
         own.adjacency = Adjacency::new(own.atoms.len(), &own.bonds);
         if !has_all_bonds {
             orders::perceive(&mut own, &given);
@@ -89,7 +89,8 @@ impl Structure {
 
     /// Whether a model of its file has the same atoms as it has.
     pub fn shares_atoms_with(&self, model: usize) -> bool {
-        let is_as_first = |model: usize| model == 0 || self.file.as_ref().is_some_and(|file| file.models[model].topology.is_none());
+        let is_as_first =
+            |model: usize| model == 0 || self.file.as_ref().is_some_and(|file| file.models[model].topology.is_none());
         model == self.model || (is_as_first(model) && is_as_first(self.model))
     }
 

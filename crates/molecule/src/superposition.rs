@@ -70,9 +70,13 @@ impl Superposition {
         let is_polymer = paired.iter().filter(|pair| is_guide(pair)).count() >= 3;
         paired.retain(|pair| !is_polymer || is_guide(pair));
         if paired.len() < 3 {
-            fail!("the two have fewer than three atoms in common; they must be like polymers, or one small molecule with its atoms in the same order");
+            fail!(
+                "the two have fewer than three atoms in common; they must be like polymers, or one small molecule with its atoms in the same order"
+            );
         }
-        let places = |&[own, other]: &[u32; 2]| [structure.positions[own as usize].as_dvec3(), target.structure.positions[other as usize].as_dvec3()];
+        let places = |&[own, other]: &[u32; 2]| {
+            [structure.positions[own as usize].as_dvec3(), target.structure.positions[other as usize].as_dvec3()]
+        };
         let all: Vec<[DVec3; 2]> = paired.iter().map(places).collect();
         let miss = |transform: &DAffine3, [from, to]: &[DVec3; 2]| transform.transform_point3(*from).distance(*to);
         let mut transform = best_motion(&all);

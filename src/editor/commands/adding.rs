@@ -1,6 +1,8 @@
 //! Adds a thing at the playhead.
 
+use flyby_animation::Formula;
 use flyby_base::{Result, fail};
+use flyby_film::Thing;
 use flyby_language::arguments::Keyword;
 use flyby_language::{Home, quote};
 
@@ -36,7 +38,8 @@ edit_command! {
     tool("add", add)
         .help(
             "Adds a thing at the playhead, in the layer that suits it, as the studio's Add menu does. KIND is title, caption, \
-             formula, letters or dna, each with its words; graph, with a formula; rectangle, circle, triangle, star, arrow, \
+             formula, letters or dna, each with its words; molecule, with a name such as glucose; residue, with a place such as \
+             enzyme/A:25, which is marked and labelled; graph, with a formula; rectangle, circle, triangle, star, arrow, \
              sphere, box, cylinder or cone; light, alone for a lamp, or with a panorama such as outdoors; floor, for shadows; reflections, for samples; planet, with a body, seen from another on a date; sky, from a latitude \
              and longitude; or file, with a path. A second planet or sky gets a shot of its own. A sound \
              that outlasts the film fades out with it, or with whole, makes the last shot longer.",
@@ -59,7 +62,17 @@ fn add(project: &mut Project, args: AddCommand, reply: &mut Reply) -> Result<()>
     if what.is_some()
         && !matches!(
             kind.0,
-            "title" | "caption" | "formula" | "letters" | "dna" | "graph" | "planet" | "file" | "light"
+            "title"
+                | "caption"
+                | "formula"
+                | "letters"
+                | "dna"
+                | "graph"
+                | "planet"
+                | "file"
+                | "light"
+                | "molecule"
+                | "residue"
         )
     {
         fail!(at args.what.place(), "a new {} takes nothing more; change it afterwards with change-thing", kind.0);
@@ -77,6 +90,13 @@ fn add(project: &mut Project, args: AddCommand, reply: &mut Reply) -> Result<()>
             editor.add_line(Home::Definition, None, &line, typed, reply)?;
             editor.add_defined(&name, false, typed, reply)
         }
+        ("molecule", name) => {
+            let name = name.unwrap_or("caffeine");
+            let is_molecule = |thing: &Thing| matches!(thing, Thing::Molecule(_)).then_some(());
+            editor.film().named(&Formula::constant(name, args.what.place()), "molecule", is_molecule)?;
+            editor.add_defined(name, false, typed, reply)
+        }
+        ("residue", address) => editor.add_residue(address.unwrap_or(""), typed, reply),
         ("light", Some(image)) => editor.add_panorama(image, typed, reply),
         ("light", None) => editor.add_light(typed, reply),
         ("reflections", _) => editor.add_reflections(typed, reply),

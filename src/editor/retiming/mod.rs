@@ -236,7 +236,9 @@ impl<'a> Retiming<'a> {
                     self.keep(shot, &line, &["over"]);
                     self.set_pauses(&line, &aim.pauses, &pauses);
                 }
-                None if start != aim.start || pauses != aim.pauses => self.cannot_move("the aim", &aim.line, aim.is_written),
+                None if start != aim.start || pauses != aim.pauses => {
+                    self.cannot_move("the aim", &aim.line, aim.is_written)
+                }
                 None => {}
             }
         }

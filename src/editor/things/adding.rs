@@ -40,6 +40,8 @@ impl Addition {
         "planet",
         "sky",
         "dna",
+        "molecule",
+        "residue",
         "sphere",
         "box",
         "cylinder",

@@ -1,6 +1,7 @@
 //! Puts a file of the project into the film, in the way that suits what it holds.
 
 use flyby_animation::Table;
+use flyby_base::asset::builtin;
 use flyby_base::{Result, Span, quoted};
 use flyby_drawing::{Drawing, Paint};
 use flyby_film::Thing;
@@ -18,7 +19,6 @@ use crate::editor::times::tidy_time;
 const INSET: f64 = 0.6;
 /// An image of fewer pixels a side than this is an icon, and would be a blur at the frame's size.
 const ICON_PIXELS: u32 = 200;
-const FEW_ATOMS: usize = 100;
 /// The room around a drawing on its card.
 const CARD_MARGIN: f64 = 30.0;
 
@@ -49,7 +49,17 @@ impl Editor {
     /// A name for a definition that no shot has another use for.
     pub(crate) fn definition_name(&self, wanted: &str) -> String {
         let taken: Vec<_> = self.owners().take(100).map(|owner| self.taken_names(owner)).collect();
-        numbered(wanted, |name| self.film().thing(name).is_some() || taken.iter().any(|names| names.contains(name)))
+        // A file may take the name of a built-in molecule that the film does not use.
+        let is_mentioned = |name: &str| {
+            self.document.statements().any(|mark| mark.span.text().split([' ', '/']).any(|word| word == name))
+        };
+        let is_defined = |name: &str| match builtin::MOLECULES.contains(&name) {
+            true => is_mentioned(name),
+            false => self.film().thing(name).is_some(),
+        };
+        numbered(wanted, |name| {
+            self.film().things.contains_key(name) || is_defined(name) || taken.iter().any(|names| names.contains(name))
+        })
     }
 
     /// The name under which the film uses a file. If it has none yet, it gets one.
@@ -153,7 +163,10 @@ impl Editor {
                     format!("axes{size} grid{ink} as {name}{}\n{}", self.entrance(&name), chart_of(&table, subject));
                 self.add_on_top(&text, Depth::BehindWords, typed, reply)
             }
-            Some(Thing::Model(_) | Thing::Molecule(_)) => {
+            Some(Thing::Molecule(molecule)) => {
+                return self.add_molecule((subject, &molecule), [&naming, &entrance], typed, reply);
+            }
+            Some(Thing::Model(_)) => {
                 let scene = self.scene()?;
                 let placing = scene.placing(self.count_of(&["draw"]));
                 let text = if is_z_up {
@@ -161,7 +174,7 @@ impl Editor {
                     let entrance = self.entrance(&group);
                     format!("group {group}{placing}\n  rotate -90 x\n  draw {subject} fit{naming}\nend{entrance}")
                 } else {
-                    format!("{}draw {subject} fit{placing}{naming}{entrance}", self.atom_style(subject))
+                    format!("draw {subject} fit{placing}{naming}{entrance}")
                 };
                 self.add_standing(&scene, &text, typed, reply)
             }
@@ -173,16 +186,6 @@ impl Editor {
             ),
         };
         added.map(drop)
-    }
-
-    /// The line that a molecule needs before it, if it needs one: a small one is clearest as balls and sticks.
-    fn atom_style(&self, subject: &str) -> String {
-        let Some(Thing::Molecule(molecule)) = self.film().thing(subject) else { return String::new() };
-        let wanted = if molecule.shown.len() < FEW_ATOMS { "sticks" } else { "blobs" };
-        let mut steps = self.current_shot().1.layers.iter().flat_map(|layer| &layer.steps);
-        let last = steps.rfind(|step| step.call.command == "atoms").and_then(|step| step.call.get("style"));
-        let present = last.map_or("blobs", |style| style.span.text());
-        if present == wanted { String::new() } else { format!("atoms {wanted}\n") }
     }
 
     /// Music that outlasts the first shot belongs to the film, so that it stays when shots move or go. Any other sound

@@ -6,6 +6,7 @@ mod importing;
 mod items;
 mod life;
 mod lines;
+mod molecules;
 mod moving;
 mod naming;
 mod ordering;

@@ -202,7 +202,7 @@ impl Editor {
     }
 
     /// How far a new camera stands from a ball of radius 1, to frame it. Keys of `fov` hold in every layer.
-    fn framing_distance(&self) -> f64 {
+    pub(super) fn framing_distance(&self) -> f64 {
         let (_, shot) = self.current_shot();
         let unset = Layer::default();
         let fov =
@@ -211,7 +211,16 @@ impl Editor {
         3.1 / self.film().aspect().min(1.0) * slope(DEFAULT_FOV) / slope(fov.unwrap_or(DEFAULT_FOV))
     }
 
-    /// Adds lines to the shot's scene of solids. A new scene goes behind words, and in front of all else.
+    /// Adds lines that start with a camera. They go behind words, and in front of all else.
+    pub(super) fn add_scene(&mut self, text: &str, typed: &Span, reply: &mut Reply) -> Result<Option<Item>> {
+        let is_words = |layer: &Layer| {
+            layer.viewpoint.is_none() && layer.steps.iter().all(|step| !step.is_picked() || step.is_words())
+        };
+        let last = self.current_shot().1.layers.iter().rposition(|layer| !is_words(layer));
+        self.add_beneath(text, last.map_or(0, |last| last + 1), typed, reply)
+    }
+
+    /// Adds lines to the shot's scene of solids, or to a new one.
     pub(super) fn add_to_scene(
         &mut self,
         scene: &Scene,
@@ -220,18 +229,8 @@ impl Editor {
         reply: &mut Reply,
     ) -> Result<Option<Item>> {
         let Some(layer) = scene.layer else {
-            let text =
-                format!("orbit distance {} azimuth 30 elevation 20\n{text}", show_number(self.framing_distance(), 2));
-            let is_words = |layer: &Layer| {
-                layer.viewpoint.is_none() && layer.steps.iter().all(|step| !step.is_picked() || step.is_words())
-            };
-            let layers = &self.current_shot().1.layers;
-            return self.add_beneath(
-                &text,
-                layers.iter().rposition(|layer| !is_words(layer)).map_or(0, |last| last + 1),
-                typed,
-                reply,
-            );
+            let distance = show_number(self.framing_distance(), 2);
+            return self.add_scene(&format!("orbit distance {distance} azimuth 30 elevation 20\n{text}"), typed, reply);
         };
         self.choose_layer(layer);
         let is_moved = self.current_shot().1.layers[layer].steps.iter().any(|step| step.traits.changes_space);

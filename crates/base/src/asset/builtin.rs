@@ -64,6 +64,35 @@ pub const MODELS: &str = concat!(
 );
 
 /// The molecules that every film has.
-pub const MOLECULES: [&str; 28] = ["water", "methane", "ethanol", "benzene", "aspirin", "caffeine", "glucose", "atp", "alanine", "arginine", "asparagine", "aspartic-acid", "cysteine", "glutamic-acid", "glutamine", "glycine", "histidine", "isoleucine", "leucine", "lysine", "methionine", "phenylalanine", "proline", "serine", "threonine", "tryptophan", "tyrosine", "valine"];
+pub const MOLECULES: [&str; 28] = [
+    "water",
+    "methane",
+    "ethanol",
+    "benzene",
+    "aspirin",
+    "caffeine",
+    "glucose",
+    "atp",
+    "alanine",
+    "arginine",
+    "asparagine",
+    "aspartic-acid",
+    "cysteine",
+    "glutamic-acid",
+    "glutamine",
+    "glycine",
+    "histidine",
+    "isoleucine",
+    "leucine",
+    "lysine",
+    "methionine",
+    "phenylalanine",
+    "proline",
+    "serine",
+    "threonine",
+    "tryptophan",
+    "tyrosine",
+    "valine",
+];
 
 pub const LIGHTING_TOOL: &str = include_str!("../../../../assets/tools/lighting.scm");

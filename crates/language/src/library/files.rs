@@ -162,9 +162,10 @@ command! {
 fn flattened(fact: &serde_json::Value) -> Vec<QueryAnswer> {
     match fact {
         serde_json::Value::Array(items) => items.iter().flat_map(flattened).collect(),
-        serde_json::Value::Object(counts) if counts.values().all(serde_json::Value::is_number) => {
-            counts.iter().flat_map(|(name, count)| [QueryAnswer::text(name)].into_iter().chain(flattened(count))).collect()
-        }
+        serde_json::Value::Object(counts) if counts.values().all(serde_json::Value::is_number) => counts
+            .iter()
+            .flat_map(|(name, count)| [QueryAnswer::text(name)].into_iter().chain(flattened(count)))
+            .collect(),
         serde_json::Value::Object(fields) => fields.values().flat_map(flattened).collect(),
         serde_json::Value::String(text) => vec![QueryAnswer::text(text)],
         _ => Vec::from_iter(

@@ -135,7 +135,8 @@ impl<'a> DrawCommand<'a> {
         ];
         let has_atoms = matches!(thing, Thing::Molecule(molecule) if !molecule.is_blobs);
         let is_cut = is_molecule || matches!(thing, Thing::Simulation(_));
-        let molecular = self.molecular.given().map(|(option, formula)| (option, formula, has_atoms || (option == "cut" && is_cut)));
+        let molecular =
+            self.molecular.given().map(|(option, formula)| (option, formula, has_atoms || (option == "cut" && is_cut)));
         for (option, formula, is_read) in options.into_iter().chain(molecular) {
             if let Some(formula) = formula.filter(|_| !is_read) {
                 fail!(at formula.span, "{} is {thing}, which has no use for {option}; remove it", quoted(self.name.text));

@@ -96,7 +96,8 @@ impl Balls {
     }
 
     pub fn bounds(&self) -> Bounds {
-        let own = |ball: &[f32; 7]| Bounds { min: Vec3::from_slice(ball) - ball[3], max: Vec3::from_slice(ball) + ball[3] };
+        let own =
+            |ball: &[f32; 7]| Bounds { min: Vec3::from_slice(ball) - ball[3], max: Vec3::from_slice(ball) + ball[3] };
         self.balls.iter().map(own).fold(Bounds::EMPTY, Bounds::with)
     }
 
@@ -106,7 +107,8 @@ impl Balls {
 
     pub fn encode(&self) -> Vec<u8> {
         if self.multiples.is_empty() && self.guides.is_empty() {
-            return [&(self.balls.len() as u32).to_le_bytes(), cast_slice(&self.balls), cast_slice(&self.bonds)].concat();
+            return [&(self.balls.len() as u32).to_le_bytes(), cast_slice(&self.balls), cast_slice(&self.bonds)]
+                .concat();
         }
         postcard::to_extend(&(&self.balls, &self.bonds, &self.multiples, &self.guides), RICH.to_vec())
             .expect("balls are plain data")
@@ -119,7 +121,8 @@ impl Balls {
                 return Some(Self { balls, bonds, multiples, guides });
             }
             let (balls, bonds) = rest.split_at_checked((u32::from_le_bytes(*count) as usize).checked_mul(28)?)?;
-            let plain = || Self { balls: pod_collect_to_vec(balls), bonds: pod_collect_to_vec(bonds), ..Self::default() };
+            let plain =
+                || Self { balls: pod_collect_to_vec(balls), bonds: pod_collect_to_vec(bonds), ..Self::default() };
             (bonds.len() % 8 == 0).then(plain)
         });
         let Some(decoded) = decoded else { fail!("a list of atoms ends too soon") };

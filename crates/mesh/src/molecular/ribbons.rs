@@ -57,7 +57,9 @@ fn between((start, first): (Vec3, Guide), (end, second): (Vec3, Guide), share: f
     let from = carried(first);
     let to = carried(second);
     // A profile is the same when it is turned half round, so the ribbon takes the lesser twist.
-    let side = from.lerp(to * from.dot(to).signum(), share).reject_from_normalized(along);
+    let directions = [first, second].map(|guide| guide.tangent.normalize_or(Vec3::X));
+    let sense = (Quat::from_rotation_arc(directions[0], directions[1]) * first.side).dot(second.side).signum();
+    let side = from.lerp(to * sense, share).reject_from_normalized(along);
     Station { point, along, side: side.normalize_or(along.any_orthonormal_vector()) }
 }
 
@@ -97,7 +99,8 @@ impl Residue {
         use RibbonForm::{Arrow, Helix, Loop};
         neighbour.is_some_and(|(_, other)| {
             let forms = [self.own.1.form, other.form];
-            other.shown && (matches!(forms, [Loop | Helix, Loop | Helix]) || (forms[0] == forms[1] && forms[0] != Arrow))
+            other.shown
+                && (matches!(forms, [Loop | Helix, Loop | Helix]) || (forms[0] == forms[1] && forms[0] != Arrow))
         })
     }
 }
@@ -131,7 +134,9 @@ impl Fineness {
     fn outline(&self, profile: Profile) -> Vec<[Vec2; 2]> {
         let corner = &self.corners[usize::from(profile.is_flat)];
         let mut points = Vec::with_capacity(4 * corner.len());
-        for (quarter, signs) in [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)].map(Vec2::from).into_iter().enumerate() {
+        for (quarter, signs) in
+            [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)].map(Vec2::from).into_iter().enumerate()
+        {
             for step in 0..corner.len() {
                 let normal = corner[if quarter % 2 == 0 { step } else { corner.len() - 1 - step }];
                 // A square with corners on the circle would look too thin beside a finer ribbon.
@@ -146,31 +151,44 @@ impl Fineness {
 impl Builder {
     fn ribbon(&mut self, residue: &Residue, atom: u32, size: f32, fineness: &Fineness) {
         let steps = fineness.steps(residue.own.1.form);
-        let ring = |at: f32| {
-            let Station { point, along, side } = residue.station(at);
-            let placed = |flat: Vec2| side * flat.x + along.cross(side) * flat.y;
-            let outline = fineness.outline(residue.profile(at)).into_iter();
-            let points: Vec<[Vec3; 2]> = outline.map(|[offset, normal]| [point + placed(offset) * size, placed(normal)]).collect();
-            (points, along)
-        };
+        let mut last_side = Vec3::ZERO;
         for step in 0..=steps {
-            let (points, _) = ring(step as f32 / steps as f32 - 0.5);
-            points.iter().for_each(|&[position, normal]| self.vertex(position, normal, atom));
-            if step > 0 {
-                self.join_rings(points.len() as u32);
+            let at = step as f32 / steps as f32 - 0.5;
+            let Station { point, along, side } = residue.station(at);
+            // The curves on the two sides of a guide may take its width in opposite senses.
+            let side = side * side.dot(last_side).signum();
+            last_side = side;
+            let placed = |flat: Vec2| side * flat.x + along.cross(side) * flat.y;
+            let outline = fineness.outline(residue.profile(at));
+            let ring = |builder: &mut Self, normal: Option<Vec3>| {
+                for &[offset, own] in &outline {
+                    builder.vertex(point + placed(offset) * size, normal.unwrap_or(placed(own)), atom);
+                }
+            };
+            let sides = outline.len() as u32;
+            // A cap is joined to the side by faces of no area, which fill the corner when an outline swells the mesh.
+            let is_capped = step == 0 && !residue.flows_into(residue.before);
+            if is_capped {
+                ring(self, Some(-along));
+                self.cap(sides, false);
+            }
+            ring(self, None);
+            if step > 0 || is_capped {
+                self.join_rings(sides);
+            }
+            if step == steps && !residue.flows_into(residue.after) {
+                ring(self, Some(along));
+                self.join_rings(sides);
+                self.cap(sides, true);
             }
         }
-        for (at, neighbour) in [(-0.5, residue.before), (0.5, residue.after)] {
-            if residue.flows_into(neighbour) {
-                continue;
-            }
-            let (points, along) = ring(at);
-            let first = self.count();
-            points.iter().for_each(|&[position, _]| self.vertex(position, along * (2.0 * at), atom));
-            let fan = (first + 2..self.count())
-                .map(|corner| if at > 0.0 { [first, corner - 1, corner] } else { [first, corner, corner - 1] });
-            self.geometry.triangles.extend(fan);
-        }
+    }
+
+    /// Fills the last ring, of so many vertices.
+    fn cap(&mut self, sides: u32, faces_on: bool) {
+        let first = self.count() - sides;
+        let triangle = |corner: u32| if faces_on { [first, corner - 1, corner] } else { [first, corner, corner - 1] };
+        self.geometry.triangles.extend((first + 2..first + sides).map(triangle));
     }
 }
 

@@ -100,7 +100,11 @@ pub fn solvent_excluded(balls: &Balls, size: f32, tolerance: f32) -> AtomMesh {
             let distance = squared.sqrt();
             let theirs = radii[other as usize];
             let level = (squared + radius * radius - theirs * theirs) / (2.0 * distance * radius);
-            caps.extend((level < 1.0).then(|| Cap { axis: (centres[other as usize] - centre) / distance, level, atom: other }));
+            caps.extend((level < 1.0).then(|| Cap {
+                axis: (centres[other as usize] - centre) / distance,
+                level,
+                atom: other,
+            }));
         }
         // The largest caps hide the most, so they are tried first.
         caps.order_by(|a, b| a.level.total_cmp(&b.level));
@@ -212,7 +216,8 @@ fn owned(grid: &Grid, balls: &Balls, size: f32, reach: f32) -> AtomMesh {
                 }
             });
         }
-        let weights = nearest.map(|(atom, depth)| (atom, (1.0 - (depth - nearest[0].1) / (3.0 * blend)).max(0.0).powi(2)));
+        let weights =
+            nearest.map(|(atom, depth)| (atom, (1.0 - (depth - nearest[0].1) / (3.0 * blend)).max(0.0).powi(2)));
         let total: f32 = weights.iter().map(|(_, weight)| weight).sum();
         weights.map(|(atom, weight)| (atom, weight / total))
     };

@@ -49,7 +49,9 @@ impl Builder {
         for side in 0..sides {
             let next = (side + 1) % sides;
             let last = north - sides;
-            self.geometry.triangles.extend([[south, south + 1 + next, south + 1 + side], [north, last + side, last + next]]);
+            self.geometry
+                .triangles
+                .extend([[south, south + 1 + next, south + 1 + side], [north, last + side, last + next]]);
         }
     }
 
@@ -116,7 +118,8 @@ pub fn sticks(balls: &Balls, radius: f32, ball_share: f32, tolerance: f32) -> At
     let tolerance = afforded(tolerance, |tolerance| {
         let around_ball = sides_of(usual_ball, tolerance) as usize;
         let around_stick = sides_of(radius, tolerance) as usize;
-        balls.balls.len() * around_ball * around_ball + (balls.bonds.len() + 4 * balls.multiples.len()) * 4 * around_stick
+        balls.balls.len() * around_ball * around_ball
+            + (balls.bonds.len() + 4 * balls.multiples.len()) * 4 * around_stick
     });
     // The outline of a thin stick matters more than its size says, since its two sides are seen together.
     let wide = Circle::new(radius, tolerance / 2.0);

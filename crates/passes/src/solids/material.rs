@@ -190,6 +190,13 @@ pub struct Material {
     /// Those of other groups do not, so that one style of a molecule can fade into another.
     #[serde(skip_serializing_if = "is_default")]
     pub fade_group: u8,
+    /// It is many thin parts, whose sharp shadows on each other would only confuse. So in a frame of one sample that has
+    /// only molecules and no lamp, it casts contact shade alone.
+    #[serde(skip_serializing_if = "is_default")]
+    pub slender: bool,
+    /// While it can be seen through, it is clearest where it faces the eye, as a bubble is.
+    #[serde(skip_serializing_if = "is_default")]
+    pub membrane: bool,
     /// Blobs have their own, in their style.
     #[serde(skip_serializing_if = "is_default")]
     pub cue: Option<DepthCue>,
@@ -216,6 +223,8 @@ impl Default for Material {
             casts: true,
             faded: 0.0,
             fade_group: 0,
+            slender: false,
+            membrane: false,
             cue: None,
             outline: 0.0,
             outline_gap: 0.0,

@@ -38,7 +38,8 @@ fn token<'a>(text: &'a str, rest: &mut &'a str) -> Result<Option<Token<'a>>> {
     }
     let start = *rest;
     let is_first_on_line = text[..text.len() - start.len()].ends_with('\n');
-    let unclosed = |what: &str| at_line(line_of(text, start), format!("{what} is never closed; the file may be cut short"));
+    let unclosed =
+        |what: &str| at_line(line_of(text, start), format!("{what} is never closed; the file may be cut short"));
     match start.chars().next() {
         None => Ok(None),
         Some(';') if is_first_on_line => {
@@ -48,8 +49,15 @@ fn token<'a>(text: &'a str, rest: &mut &'a str) -> Result<Option<Token<'a>>> {
         }
         // A quote ends a value only before a space, so that names such as "O5'" can hold one.
         Some(quote @ ('\'' | '"')) => {
-            let ends = |&(at, own): &(usize, char)| own == quote && start[at + 1..].chars().next().is_none_or(char::is_whitespace);
-            let (end, _) = start.char_indices().skip(1).take_while(|(_, own)| *own != '\n').find(ends).ok_or_else(|| unclosed("a quote"))?;
+            let ends = |&(at, own): &(usize, char)| {
+                own == quote && start[at + 1..].chars().next().is_none_or(char::is_whitespace)
+            };
+            let (end, _) = start
+                .char_indices()
+                .skip(1)
+                .take_while(|(_, own)| *own != '\n')
+                .find(ends)
+                .ok_or_else(|| unclosed("a quote"))?;
             *rest = &start[end + 1..];
             Ok(Some(Token::Value(&start[1..end])))
         }
@@ -113,18 +121,27 @@ impl<'a> Block<'a> {
     /// The rows of a table, with the values of some columns. Of several names for one, parted by `|`, the first that has
     /// a value counts. A value that is missing is empty.
     pub fn rows<const N: usize>(&self, name: &str, columns: [&str; N]) -> Result<impl Iterator<Item = [&'a str; N]>> {
-        let (names, values) = self.tables.get(name).map_or((&[][..], &[][..]), |table| (&table.columns[..], &table.values[..]));
+        let (names, values) =
+            self.tables.get(name).map_or((&[][..], &[][..]), |table| (&table.columns[..], &table.values[..]));
         let width = names.len().max(1);
         if !values.len().is_multiple_of(width) {
             // The first row that does not start a line comes after the one that is too short or too long.
             let before = |value: &str| &self.text[..(value.as_ptr() as usize - self.text.as_ptr() as usize)];
-            let is_astray = |row: &usize| !before(values[row * width]).trim_end_matches([' ', '\t', '"', '\'', ';']).ends_with('\n');
+            let is_astray = |row: &usize| {
+                !before(values[row * width]).trim_end_matches([' ', '\t', '"', '\'', ';']).ends_with('\n')
+            };
             let row = (1..values.len().div_ceil(width)).find(is_astray).map_or(values.len() / width, |row| row - 1);
-            return Err(self.at(values[row * width], format!("a row of _{name} does not have a value for each of its {width} columns")));
+            return Err(self.at(
+                values[row * width],
+                format!("a row of _{name} does not have a value for each of its {width} columns"),
+            ));
         }
-        let places = columns.map(|own| own.split('|').filter_map(|own| names.iter().position(|name| name == own)).collect::<Vec<_>>());
+        let places = columns
+            .map(|own| own.split('|').filter_map(|own| names.iter().position(|name| name == own)).collect::<Vec<_>>());
         Ok(values.chunks(width).map(move |row| {
-            places.each_ref().map(|places| places.iter().map(|&place| row[place]).find(|value| !value.is_empty()).unwrap_or(&row[0][..0]))
+            places.each_ref().map(|places| {
+                places.iter().map(|&place| row[place]).find(|value| !value.is_empty()).unwrap_or(&row[0][..0])
+            })
         }))
     }
 

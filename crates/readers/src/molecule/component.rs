@@ -13,7 +13,9 @@ pub(super) type Templates<'a> = HashMap<&'a str, Vec<([&'a str; 2], BondOrder)>>
 
 pub(super) fn templates<'a>(block: &Block<'a>) -> Result<Templates<'a>> {
     let mut templates = Templates::new();
-    for [residue, first, second, order] in block.rows("chem_comp_bond", ["comp_id", "atom_id_1", "atom_id_2", "value_order|type"])? {
+    for [residue, first, second, order] in
+        block.rows("chem_comp_bond", ["comp_id", "atom_id_1", "atom_id_2", "value_order|type"])?
+    {
         let order = match order.get(..4).map(str::to_lowercase).as_deref() {
             Some("doub") => BondOrder::Double,
             Some("trip") => BondOrder::Triple,
@@ -28,10 +30,16 @@ pub(super) fn templates<'a>(block: &Block<'a>) -> Result<Templates<'a>> {
 /// The bonds that the templates give to the atoms that are there.
 pub(super) fn bonds(topology: &Topology, templates: &Templates) -> Vec<Bond> {
     let mut bonds = Vec::new();
-    for (residue, template) in topology.residues.iter().filter_map(|residue| Some((residue, templates.get(&*residue.name)?))) {
-        let atoms: HashMap<&str, u32> = residue.atoms.clone().map(|atom| (&*topology.atoms[atom as usize].name, atom)).collect();
-        let bond = |&([a, b], order): &([&str; 2], BondOrder)| Some(Bond { atoms: [*atoms.get(a)?, *atoms.get(b)?], order });
-        bonds.extend(template.iter().take(8 * atoms.len() + 400).filter_map(bond).filter(|bond| bond.atoms[0] != bond.atoms[1]));
+    for (residue, template) in
+        topology.residues.iter().filter_map(|residue| Some((residue, templates.get(&*residue.name)?)))
+    {
+        let atoms: HashMap<&str, u32> =
+            residue.atoms.clone().map(|atom| (&*topology.atoms[atom as usize].name, atom)).collect();
+        let bond =
+            |&([a, b], order): &([&str; 2], BondOrder)| Some(Bond { atoms: [*atoms.get(a)?, *atoms.get(b)?], order });
+        bonds.extend(
+            template.iter().take(8 * atoms.len() + 400).filter_map(bond).filter(|bond| bond.atoms[0] != bond.atoms[1]),
+        );
     }
     bonds
 }
@@ -47,7 +55,11 @@ pub(super) fn read(block: &Block) -> Result<MoleculeFile> {
         if names.is_empty() {
             topology.start(Residue { name: residue.into(), number: 1, chain: "A".into(), ..Residue::default() });
         }
-        topology.push(Element::named(symbol).or_else(|| element::guessed(name, residue)).unwrap_or_default(), name.into(), 0.0);
+        topology.push(
+            Element::named(symbol).or_else(|| element::guessed(name, residue)).unwrap_or_default(),
+            name.into(),
+            0.0,
+        );
         names.push(name);
         check_count(names.len())?;
     }

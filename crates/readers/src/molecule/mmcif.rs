@@ -50,7 +50,9 @@ fn transforms(expression: &str, operators: &HashMap<&str, DAffine3>) -> Option<V
         let mut factors = Vec::new();
         for item in group.split(',').map(str::trim) {
             match item.split_once('-').and_then(|(first, last)| Some(first.parse::<u32>().ok()?..=last.parse().ok()?)) {
-                Some(range) => factors.extend(range.map(|id| operators.get(&*id.to_string())).collect::<Option<Vec<_>>>()?),
+                Some(range) => {
+                    factors.extend(range.map(|id| operators.get(&*id.to_string())).collect::<Option<Vec<_>>>()?)
+                }
                 None => factors.push(operators.get(item)?),
             }
             if products.len() * factors.len() > limits::COPIES {
@@ -64,22 +66,42 @@ fn transforms(expression: &str, operators: &HashMap<&str, DAffine3>) -> Option<V
 
 fn read_assemblies(block: &Block, file: &mut MoleculeFile) -> Result<()> {
     let columns = [
-        "id", "matrix[1][1]", "matrix[2][1]", "matrix[3][1]", "matrix[1][2]", "matrix[2][2]", "matrix[3][2]", "matrix[1][3]",
-        "matrix[2][3]", "matrix[3][3]", "vector[1]", "vector[2]", "vector[3]",
+        "id",
+        "matrix[1][1]",
+        "matrix[2][1]",
+        "matrix[3][1]",
+        "matrix[1][2]",
+        "matrix[2][2]",
+        "matrix[3][2]",
+        "matrix[1][3]",
+        "matrix[2][3]",
+        "matrix[3][3]",
+        "vector[1]",
+        "vector[2]",
+        "vector[3]",
     ];
     let mut operators = HashMap::new();
     for [id, entries @ ..] in block.rows("pdbx_struct_oper_list", columns)? {
         let entries = entries.map(|entry| entry.parse().unwrap_or(f64::NAN));
-        operators.extend(entries.iter().all(|entry| entry.abs() < 1e6).then(|| (id, DAffine3::from_cols_array(&entries))));
+        operators
+            .extend(entries.iter().all(|entry| entry.abs() < 1e6).then(|| (id, DAffine3::from_cols_array(&entries))));
     }
-    let rows: Vec<_> = block.rows("pdbx_struct_assembly_gen", ["assembly_id", "oper_expression", "asym_id_list"])?.collect();
+    let rows: Vec<_> =
+        block.rows("pdbx_struct_assembly_gen", ["assembly_id", "oper_expression", "asym_id_list"])?.collect();
     for parts in rows.chunk_by(|a, b| a[0] == b[0]).take(200) {
         let copies = |&[_, expression, chains]: &[&str; 3]| {
-            Some(Copies { chains: chains.split(',').map(|chain| chain.trim().into()).collect(), transforms: transforms(expression, &operators)? })
+            Some(Copies {
+                chains: chains.split(',').map(|chain| chain.trim().into()).collect(),
+                transforms: transforms(expression, &operators)?,
+            })
         };
         match parts.iter().take(1000).map(copies).collect::<Option<Assembly>>() {
             Some(assembly) => file.assemblies.push(assembly),
-            None => file.skipped.push(format!("its assembly {}, whose operators are missing or make over {} copies", parts[0][0], limits::COPIES)),
+            None => file.skipped.push(format!(
+                "its assembly {}, whose operators are missing or make over {} copies",
+                parts[0][0],
+                limits::COPIES
+            )),
         }
     }
     Ok(())
@@ -91,7 +113,11 @@ pub fn read(text: &str) -> Result<MoleculeFile> {
         return Err("it is a crystal's cell, in fractional coordinates; export the molecule as MOL2, SDF or XYZ".into());
     }
     if !block.has("atom_site") {
-        return if block.has("chem_comp_atom") { component::read(&block) } else { Err("it has no table _atom_site or _chem_comp_atom".into()) };
+        return if block.has("chem_comp_atom") {
+            component::read(&block)
+        } else {
+            Err("it has no table _atom_site or _chem_comp_atom".into())
+        };
     }
     let (stretches, sheets) = stretches(&block)?;
     let helices = stretches.iter().filter(|(secondary, _)| *secondary == Secondary::Helix).count();
@@ -125,7 +151,22 @@ pub fn read(text: &str) -> Result<MoleculeFile> {
     let mut sites = Vec::new();
     let mut last_model = None;
     for row in block.rows("atom_site", columns)? {
-        let [model, symbol, name, residue, chain, number, insertion, assembly_chain, x, y, z, alternate, occupancy, b_factor] = row;
+        let [
+            model,
+            symbol,
+            name,
+            residue,
+            chain,
+            number,
+            insertion,
+            assembly_chain,
+            x,
+            y,
+            z,
+            alternate,
+            occupancy,
+            b_factor,
+        ] = row;
         if last_model.replace(model).is_some_and(|last| last != model) {
             finish(&mut sites);
         }
@@ -136,7 +177,8 @@ pub fn read(text: &str) -> Result<MoleculeFile> {
             residue,
             place: place([chain, number, insertion]),
             assembly_chain,
-            position: position([x, y, z]).ok_or_else(|| block.at(x, "Cartn_x, Cartn_y and Cartn_z are not three numbers within 1e6"))?,
+            position: position([x, y, z])
+                .ok_or_else(|| block.at(x, "Cartn_x, Cartn_y and Cartn_z are not three numbers within 1e6"))?,
             alternate,
             occupancy: occupancy.parse().unwrap_or(1.0),
             b_factor: b_factor.parse().ok().filter(|own: &f32| own.is_finite()).unwrap_or(0.0),

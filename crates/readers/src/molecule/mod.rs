@@ -55,7 +55,11 @@ fn at_line(number: usize, cause: impl std::fmt::Display) -> String {
 
 /// Fails once a model has too many atoms, so that a huge file is refused before it has all been read.
 fn check_count(atoms: usize) -> Result<()> {
-    if atoms > limits::ATOMS { Err(format!("it has more than {} atoms; save a part of it", limits::ATOMS)) } else { Ok(()) }
+    if atoms > limits::ATOMS {
+        Err(format!("it has more than {} atoms; save a part of it", limits::ATOMS))
+    } else {
+        Ok(())
+    }
 }
 
 /// Three words as a position. No atom lies farther out than 32 bits can place it.
@@ -80,8 +84,11 @@ fn add_model(file: &mut MoleculeFile, topology: Topology, positions: Vec<Vec3>) 
             (own.element, &own.name, own.residue) == (other.element, &other.name, other.residue)
         };
         let has_same_bonds = !topology.has_all_bonds || first.bonds == topology.bonds;
-        first.atoms.len() == topology.atoms.len() && first.atoms.iter().zip(&topology.atoms).all(is_same) && has_same_bonds
+        first.atoms.len() == topology.atoms.len()
+            && first.atoms.iter().zip(&topology.atoms).all(is_same)
+            && has_same_bonds
     };
     let is_as_first = file.models.first().and_then(|first| first.topology.as_ref()).is_some_and(is_like);
-    file.models.extend((!positions.is_empty()).then(|| Model { topology: (!is_as_first).then_some(topology), positions }));
+    file.models
+        .extend((!positions.is_empty()).then(|| Model { topology: (!is_as_first).then_some(topology), positions }));
 }

@@ -20,7 +20,9 @@ struct Record<'a> {
 
 impl<'a> Record<'a> {
     fn add_atom(&mut self, [id, name, x, y, z, kind, number, residue]: [&'a str; 8]) -> Result<()> {
-        let place = position([x, y, z]).filter(|_| !kind.is_empty()).ok_or("an atom needs its number, its name, x, y, z and its type")?;
+        let place = position([x, y, z])
+            .filter(|_| !kind.is_empty())
+            .ok_or("an atom needs its number, its name, x, y, z and its type")?;
         if self.substructure.replace([number, residue]) != Some([number, residue]) {
             // The name of a residue ends with its number, as in ASP25.
             let letters = residue.trim_end_matches(|own: char| own.is_ascii_digit());
@@ -33,7 +35,10 @@ impl<'a> Record<'a> {
             });
         }
         // A SYBYL type starts with its element, as in C.ar. AMBER's are in small letters, and its "ca" is no calcium.
-        let symbol = kind.split('.').next().filter(|symbol| symbol.starts_with(char::is_uppercase) && !symbol.chars().skip(1).any(char::is_uppercase));
+        let symbol = kind
+            .split('.')
+            .next()
+            .filter(|symbol| symbol.starts_with(char::is_uppercase) && !symbol.chars().skip(1).any(char::is_uppercase));
         let element = symbol.and_then(Element::named).or_else(|| element::guessed(name, residue));
         self.indices.insert(id, self.positions.len() as u32);
         self.topology.push(element.unwrap_or_default(), name.to_uppercase().into(), 0.0);
@@ -62,7 +67,9 @@ impl<'a> Record<'a> {
         }
         // Some programs name each atom by its element alone. Numbering them lets a script tell them apart.
         let atoms = &mut self.topology.atoms;
-        if self.topology.residues.len() == 1 && atoms.iter().all(|atom| atom.name.eq_ignore_ascii_case(atom.element.symbol())) {
+        if self.topology.residues.len() == 1
+            && atoms.iter().all(|atom| atom.name.eq_ignore_ascii_case(atom.element.symbol()))
+        {
             *atoms = Topology::of_elements(atoms.iter().map(|atom| atom.element)).atoms;
         }
         add_model(file, self.topology, self.positions);
@@ -74,7 +81,9 @@ pub fn read(text: &str) -> Result<MoleculeFile> {
     let mut file = MoleculeFile::default();
     let mut record = Record::default();
     let mut section = ("", 0);
-    for (line, number) in text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#')) {
+    for (line, number) in
+        text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#'))
+    {
         if let Some(name) = line.strip_prefix("@<TRIPOS>") {
             section = (name, number);
             if name == "MOLECULE" {
@@ -85,7 +94,9 @@ pub fn read(text: &str) -> Result<MoleculeFile> {
         let mut words = line.split_whitespace();
         let words = [0; 8].map(|_| words.next().unwrap_or(""));
         match section {
-            ("MOLECULE", start) if number == start + 2 => record.announced = words[0].parse().ok().map(|atoms| (atoms, number)),
+            ("MOLECULE", start) if number == start + 2 => {
+                record.announced = words[0].parse().ok().map(|atoms| (atoms, number))
+            }
             ("ATOM", _) => record.add_atom(words).map_err(|cause| at_line(number, cause))?,
             ("BOND", _) => record.add_bond([words[1], words[2]], words[3]).map_err(|cause| at_line(number, cause))?,
             _ => {}

@@ -70,7 +70,9 @@ impl<'a> Header<'a> {
                 }
             }
             "EXPDTA" => self.is_measured = !line.contains("THEORETICAL"),
-            "TITLE" if ["ALPHAFOLD", "ESMFOLD"].iter().any(|name| line.contains(name)) && line.contains("PREDICTION") => {
+            "TITLE"
+                if ["ALPHAFOLD", "ESMFOLD"].iter().any(|name| line.contains(name)) && line.contains("PREDICTION") =>
+            {
                 self.file.is_predicted = true;
             }
             "REMARK" if columns(line, 7..10) == "350" => self.read_assembly(columns(line, 10..72))?,
@@ -96,10 +98,17 @@ impl<'a> Header<'a> {
         let Some(row) = ["BIOMT1", "BIOMT2", "BIOMT3"].iter().position(|word| remark.starts_with(word)) else {
             return Ok(());
         };
-        let numbers: Vec<f64> = remark.split_whitespace().skip(2).map_while(|word| word.parse().ok()).filter(|own: &f64| own.abs() < 1e6).collect();
+        let numbers: Vec<f64> = remark
+            .split_whitespace()
+            .skip(2)
+            .map_while(|word| word.parse().ok())
+            .filter(|own: &f64| own.abs() < 1e6)
+            .collect();
         copies.transforms.extend((row == 0).then_some(DAffine3::IDENTITY));
         let (Some(transform), &[x, y, z, shift]) = (copies.transforms.last_mut(), &numbers[..]) else {
-            return Err("a row of BIOMT needs its copy's number and four more, after a first row; mend or remove it".into());
+            return Err(
+                "a row of BIOMT needs its copy's number and four more, after a first row; mend or remove it".into()
+            );
         };
         let mut entries = transform.to_cols_array_2d();
         entries.iter_mut().zip([x, y, z, shift]).for_each(|(column, entry)| column[row] = entry);
@@ -112,13 +121,18 @@ impl<'a> Header<'a> {
             return;
         }
         let (mut topology, kept) = sites::gathered(sites, &self.stretches);
-        if self.file.models.is_empty() && self.connections.values().any(|count| *count > 1) {
+        if self.file.models.is_empty() && !self.connections.is_empty() {
             let atoms: HashMap<&str, u32> = kept.iter().map(|site| site.serial).zip(0..).collect();
             let bond = |(&[a, b], &count): (&[&str; 2], &usize)| {
-                let order = [BondOrder::Double, BondOrder::Triple].get(count.checked_sub(2)?).filter(|_| !b.is_empty())?;
+                let order =
+                    [BondOrder::Double, BondOrder::Triple].get(count.checked_sub(2)?).filter(|_| !b.is_empty())?;
                 Some(Bond { atoms: [*atoms.get(a)?, *atoms.get(b)?], order: *order })
             };
             topology.bonds = self.connections.iter().filter_map(bond).collect();
+            let is_first_mention =
+                |[a, b]: &&[&str; 2]| !b.is_empty() && (a < b || !self.connections.contains_key(&[*b, *a]));
+            let link = |[a, b]: &[&str; 2]| Some([*atoms.get(a)?, *atoms.get(b)?]);
+            topology.links = self.connections.keys().filter(is_first_mention).filter_map(link).collect();
         }
         add_model(&mut self.file, topology, kept.iter().map(|site| site.position).collect());
     }
@@ -127,7 +141,8 @@ impl<'a> Header<'a> {
 /// With `joins_models`, they are copies in one assembly, and each copy's chains get names of their own.
 pub fn read(text: &str, joins_models: bool) -> Result<MoleculeFile> {
     let ends_frames = has_frames(text);
-    let is_docking = text.contains("\nTORSDOF") || text.lines().any(|line| is_atom(line) && columns(line, 76..80) == "OA");
+    let is_docking =
+        text.contains("\nTORSDOF") || text.lines().any(|line| is_atom(line) && columns(line, 76..80) == "OA");
     let mut header = Header::default();
     for (line, number) in text.lines().zip(1..).filter(|(line, _)| !is_atom(line)) {
         header.read(line).map_err(|cause| at_line(number, cause))?;
@@ -163,7 +178,8 @@ fn is_atom(line: &str) -> bool {
 
 /// VMD parts the frames of a trajectory by END alone. So are files parted that were pasted together, but those differ.
 fn has_frames(text: &str) -> bool {
-    let mut parts = text.split("\nEND\n").map(|part| part.lines().filter(|line| is_atom(line)).map(|line| columns(line, 12..27)));
+    let mut parts =
+        text.split("\nEND\n").map(|part| part.lines().filter(|line| is_atom(line)).map(|line| columns(line, 12..27)));
     parts.next().zip(parts.next()).is_some_and(|(first, second)| first.eq(second))
 }
 
@@ -175,7 +191,10 @@ fn join_models(file: &mut MoleculeFile) {
     for (model, copy) in later.into_iter().zip(2..) {
         let own = model.topology.as_ref().unwrap_or(&first);
         for residue in &own.residues {
-            joined.start(flyby_molecule::Residue { chain: format!("{}-{copy}", residue.chain).into(), ..residue.clone() });
+            joined.start(flyby_molecule::Residue {
+                chain: format!("{}-{copy}", residue.chain).into(),
+                ..residue.clone()
+            });
             for atom in &own.atoms[residue.atoms.start as usize..residue.atoms.end as usize] {
                 joined.push(atom.element, atom.name.clone(), atom.b_factor);
             }

@@ -52,7 +52,8 @@ pub(super) fn gathered<'a, 'b>(sites: &'b [AtomSite<'a>], stretches: &[Stretch])
     let mut kept = Vec::with_capacity(sites.len());
     let mut indices = HashMap::new();
     // Two kinds of residue may take turns at one place, as alternates.
-    let are_together = |a: &AtomSite, b: &AtomSite| a.place == b.place && (a.residue == b.residue || !b.alternate.is_empty());
+    let are_together =
+        |a: &AtomSite, b: &AtomSite| a.place == b.place && (a.residue == b.residue || !b.alternate.is_empty());
     for residue in sites.chunk_by(are_together) {
         let chosen = likeliest(residue);
         let own = || residue.iter().filter(|site| site.alternate.is_empty() || site.alternate == chosen);
@@ -70,7 +71,11 @@ pub(super) fn gathered<'a, 'b>(sites: &'b [AtomSite<'a>], stretches: &[Stretch])
         for site in own() {
             let element = site.element.or_else(|| super::element::guessed(site.name, site.residue));
             // Before 2007 the archive wrote a star for the prime in the names of a sugar's atoms.
-            topology.push(element.unwrap_or_default(), site.name.to_uppercase().replace('*', "'").into(), site.b_factor);
+            topology.push(
+                element.unwrap_or_default(),
+                site.name.to_uppercase().replace('*', "'").into(),
+                site.b_factor,
+            );
             kept.push(site);
         }
     }
@@ -79,8 +84,10 @@ pub(super) fn gathered<'a, 'b>(sites: &'b [AtomSite<'a>], stretches: &[Stretch])
         // An end that the model lacks is found by the numbers instead.
         let is_within = |residue: &Residue| (ends[0].number..=ends[1].number).contains(&residue.number);
         let residues = &mut topology.residues;
-        let first = first.or_else(|| Some(last? + 1 - residues[..=last?].iter().rev().take_while(|own| is_within(own)).count()));
-        let last = last.or_else(|| (first? + residues[first?..].iter().take_while(|own| is_within(own)).count()).checked_sub(1));
+        let first = first
+            .or_else(|| Some(last? + 1 - residues[..=last?].iter().rev().take_while(|own| is_within(own)).count()));
+        let last = last
+            .or_else(|| (first? + residues[first?..].iter().take_while(|own| is_within(own)).count()).checked_sub(1));
         let stretch = first.zip(last).and_then(|(first, last)| residues.get_mut(first..=last));
         stretch.into_iter().flatten().take(2000).for_each(|residue| residue.secondary = *secondary);
     }

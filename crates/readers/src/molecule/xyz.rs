@@ -10,10 +10,21 @@ use super::{Result, add_model, at_line, check_count, element, position};
 fn atom(line: &str) -> Result<(Element, Vec3)> {
     let mut words = line.split_whitespace();
     let [symbol, x, y, z] = [0; 4].map(|_| words.next().unwrap_or(""));
-    let place = position([x, y, z]).ok_or("an atom needs its element and then x, y and z. For a cloud of points, save a PLY file")?;
+    let place = position([x, y, z])
+        .ok_or("an atom needs its element and then x, y and z. For a cloud of points, save a PLY file")?;
     // Programs write an atomic number, or a label such as C12 or OW.
-    let element = symbol.parse().ok().and_then(Element::numbered).or(Element::named(symbol)).or_else(|| element::guessed(symbol, ""));
-    Ok((element.or((symbol == "X").then(Element::default)).ok_or_else(|| format!("{} is no element", quoted(symbol)))?, place))
+    let element = symbol
+        .parse()
+        .ok()
+        .and_then(Element::numbered)
+        .or(Element::named(symbol))
+        .or_else(|| element::guessed(symbol, ""));
+    Ok((
+        element
+            .or((symbol == "X").then(Element::default))
+            .ok_or_else(|| format!("{} is no element", quoted(symbol)))?,
+        place,
+    ))
 }
 
 pub fn read(text: &str) -> Result<MoleculeFile> {
@@ -35,7 +46,10 @@ pub fn read(text: &str) -> Result<MoleculeFile> {
             check_count(atoms.len())?;
         }
         if let Some(count) = count.filter(|count| *count > atoms.len()) {
-            return Err(at_line(start, format!("{count} atoms are announced, but {} follow a line of comment", atoms.len())));
+            return Err(at_line(
+                start,
+                format!("{count} atoms are announced, but {} follow a line of comment", atoms.len()),
+            ));
         }
         let (elements, positions): (Vec<_>, _) = atoms.into_iter().unzip();
         add_model(&mut file, Topology::of_elements(elements), positions);

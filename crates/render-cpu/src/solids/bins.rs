@@ -156,8 +156,7 @@ impl Bins {
             true => divided(point, size),
             false => ScreenVertex { x: 0, y: 0, nearness: 0.0 },
         };
-        let all: Vec<ScreenVertex> =
-            mesh.geometry.vertices.iter().map(|vertex| on_screen(project(vertex))).collect();
+        let all: Vec<ScreenVertex> = mesh.geometry.vertices.iter().map(|vertex| on_screen(project(vertex))).collect();
         let shows = |dots: &[ScreenVertex; 3]| ![0, back].contains(&area(dots).signum());
         for (&triangle, face) in mesh.geometry.triangles.iter().zip(0..) {
             let dots = triangle.each(|index| all[index as usize]);

@@ -15,12 +15,12 @@ pub(super) struct ShadowCasters {
 }
 
 impl ShadowCasters {
-    pub fn new(items: &[SceneItem]) -> Self {
+    pub fn new(items: &[SceneItem], may_cast: &dyn Fn(&SceneItem) -> bool) -> Self {
         let casts = |(index, item): (usize, &SceneItem)| {
             let bounds = Bounds::of(item.body.bounds().corners(&item.pose).map(DVec3::as_vec3));
-            let inverse = item
-                .inverse
-                .filter(|_| item.look.material.casts && item.stroke.is_none() && bounds.centre().is_finite())?;
+            let inverse = item.inverse.filter(|_| {
+                may_cast(item) && item.look.material.casts && item.stroke.is_none() && bounds.centre().is_finite()
+            })?;
             Some((bounds, (index, LaneMap::new(inverse))))
         };
         let (boxes, casters): (Vec<Bounds>, _) = items.iter().enumerate().filter_map(casts).unzip();

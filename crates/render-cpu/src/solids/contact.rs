@@ -107,6 +107,8 @@ impl ContactShade {
             }
             let material = &item.look.material;
             let solidity = material.color.w * (1.0 - material.finish.glass);
+            // A membrane may stay half clear for long, and the pattern of its cells would then be seen.
+            let solidity = if material.membrane { 4.0 * solidity - 3.0 } else { solidity };
             let mut offer = |nearness_at: &dyn Fn(Lanes, f32) -> Lanes| {
                 for row in top..bottom {
                     for column in (left & !1..right).step_by(LANES) {

@@ -107,7 +107,8 @@ fn gathered<'a>(solids: &Solids, bodies: Vec<(&'a Part, ItemShape)>, view: &Came
         let own = Placed { part, body, pose, swell: None };
         let hull = own.hull(&solids.materials[part.material], view).filter(|_| !solids.outline);
         for each in [own].into_iter().chain(hull) {
-            let (ItemShape::Cluster(cluster), Shape::Blobs { style, .. }) = (&each.body, &solids.shapes[part.shape]) else {
+            let (ItemShape::Cluster(cluster), Shape::Blobs { style, .. }) = (&each.body, &solids.shapes[part.shape])
+            else {
                 placed.push(each);
                 continue;
             };

@@ -33,6 +33,7 @@ mod view;
 use flyby_base::Result;
 use flyby_mesh::RayPacket;
 use flyby_passes::Solids;
+use flyby_passes::solids::Shape;
 use flyby_picture::Band;
 use flyby_picture::lanes::{Lanes, ONE, ZERO};
 
@@ -45,14 +46,24 @@ impl Draw for Solids {
         let Some(view) = view::CameraSpace::new(self, &bodies, setup) else { return Ok(None) };
         let items = item::items(self, bodies, &view, setup)?;
         let skies = sky::Skies::new(&self.lights, setup)?;
-        let lamps = light::Lamp::all(&self.lights, &skies, &view, setup.sample);
+        let wants_all_shadows = setup.sample.is_some()
+            || self.lights.iter().any(|light| light.source.panorama().is_none())
+            || self.shapes.iter().any(|shape| shape.atoms().is_none() && !matches!(shape, Shape::Line { .. }));
+        let casts = |item: &item::SceneItem| {
+            let material = &item.look.material;
+            wants_all_shadows || (material.casts && !material.slender)
+        };
+        let mut lamps = light::Lamp::all(&self.lights, &skies, &view, setup.sample);
+        if !items.iter().any(casts) {
+            lamps.iter_mut().for_each(|lamp| lamp.shadow = 0.0);
+        }
         let has_lamp_shadows = lamps.iter().any(|lamp| lamp.shadow > 0.0);
         let bounces = setup.sample.is_some() && (has_lamp_shadows || skies.cast_shadows());
         let traced = |sample| tracer::Tracing::new(nearest::Targets::new(&items, &view), sample, bounces);
         Ok(Some(Box::new(PreparedSolids {
             unit: (view.scale * self.unit.unwrap_or(1.0)) as f32,
             bins: bins::Bins::new(&items, &view),
-            casters: (has_lamp_shadows || bounces).then(|| casters::ShadowCasters::new(&items)),
+            casters: (has_lamp_shadows || bounces).then(|| casters::ShadowCasters::new(&items, &casts)),
             contact: (setup.sample.is_none() && skies.cast_shadows()).then(|| contact::ContactShade::new(&view)),
             tracing: setup.sample.filter(|_| !self.outline).map(traced),
             shaded_sample: setup.sample.map_or(0, |sample| sample.index % 8),

@@ -167,6 +167,10 @@ impl Shader {
         };
         let spot = Spot::on_screen(&geometry, point, ray, width, item.look.mapped || shadowed);
         let mut look = item.look.appearance::<PAINT>(&geometry, &spot);
+        if material.membrane {
+            let slant = saturate(ONE - spot.normal.dot(spot.sight));
+            look.alpha *= mix(look.alpha, 2.0 - look.alpha, slant);
+        }
         let cued = || material.cue.map(|cue| haze_of(scene, &cue, point));
         let (clear, haze) = geometry.veil.or_else(cued).unwrap_or((ONE, Lanes3::default()));
         let mut batch = Batch {

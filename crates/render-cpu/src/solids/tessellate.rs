@@ -67,7 +67,8 @@ pub(super) fn bodies<'a>(solids: &'a Solids, setup: &Setup) -> Result<Vec<(&'a P
     let curves: Vec<_> = solids.shapes.iter().zip(&assets).map(|(shape, asset)| curved(shape, *asset)).collect();
     let is_molecule = |part: &Part| solids.shapes[part.shape].meshed_atoms().is_some();
     let own_tolerance = |part: &Part| {
-        curves[part.shape].map_or(1.0, |curve| tolerance(curve, is_molecule(part), &part.pose, solids.lens, setup.size.y))
+        curves[part.shape]
+            .map_or(1.0, |curve| tolerance(curve, is_molecule(part), &part.pose, solids.lens, setup.size.y))
     };
 
     // Patches in one place may share edges, so they are all cut as finely as the finest.

@@ -13,6 +13,7 @@ use crate::{Command, Home, Interpreter, PauseOptions};
 const FRAMING_DISTANCE: f64 = 3.1;
 /// One atom would otherwise fill the frame, with the camera among its neighbours.
 const LEAST_RADIUS: f64 = 3.0;
+const MOST_WIDENING: f64 = 1.3;
 const USUAL_SECONDS: f64 = 2.0;
 const MOST_AIMS: usize = 200;
 
@@ -32,7 +33,7 @@ command! {
     run("aim", aim)
         .sets(Home::Layer, |call| vec![format!("aim {}", call.get("at").map(ToString::to_string).unwrap_or_default())])
         .help(
-            "Brings a molecule, or a part of one, to the middle of the layer at a radius of 1, with all the layer's \
+            "Brings a molecule, or a part of one, to the middle of the layer at about a radius of 1, with all the layer's \
              molecules that are drawn without fit in their places around it. A whole molecule shows its broadest \
              side, and a pocket or a ligand the side from which it is most open. With a time, it flies there from the \
              aim before, over two seconds until set. A zoom above 1 comes closer. A layer that has no camera gets \
@@ -47,15 +48,27 @@ pub(super) fn copies(molecule: &Molecule, name: &str, number: f64) -> Result<(Ve
     let index = (number.fract() == 0.0 && number >= 1.0).then(|| number as usize - 1);
     match index.and_then(|index| Some((molecule.structure.assembly(index)?, index))) {
         Some((parts, index)) => {
-            let has_some = |part: &&flyby_molecule::file::Copies| molecule.shown.iter().any(|&atom| part.has(molecule.structure.residue_of(atom)));
-            let transforms: Vec<DAffine3> = parts.iter().filter(has_some).flat_map(|part| part.transforms.clone()).collect();
+            let has_some = |part: &&flyby_molecule::file::Copies| {
+                molecule.shown.iter().any(|&atom| part.has(molecule.structure.residue_of(atom)))
+            };
+            let transforms: Vec<DAffine3> =
+                parts.iter().filter(has_some).flat_map(|part| part.transforms.clone()).collect();
             if transforms.is_empty() || transforms.len() > limits::COPIES {
-                fail!("this assembly has {} copies of {}; it needs from 1 to {}", transforms.len(), quoted(name), limits::COPIES);
+                fail!(
+                    "this assembly has {} copies of {}; it needs from 1 to {}",
+                    transforms.len(),
+                    quoted(name),
+                    limits::COPIES
+                );
             }
             Ok((transforms, index))
         }
         None if count == 0 => fail!("the file of {} describes no assembly; remove this option", quoted(name)),
-        None => fail!("the file of {} has {}; they count from 1", quoted(name), if count == 1 { "1 assembly".into() } else { format!("{count} assemblies") }),
+        None => fail!(
+            "the file of {} has {}; they count from 1",
+            quoted(name),
+            if count == 1 { "1 assembly".into() } else { format!("{count} assemblies") }
+        ),
     }
 }
 
@@ -79,15 +92,18 @@ fn aim(interpreter: &mut Interpreter, args: AimCommand) -> Result<()> {
     interpreter.spend(500 + molecule.structure.atoms.len() / 8)?;
     let framing = match interpreter.optional_fixed(args.assembly)? {
         Some(number) => {
-            let (transforms, index) = copies(&molecule, args.molecule.text, number).map_err(|error| error.at(args.assembly.place()))?;
+            let (transforms, index) =
+                copies(&molecule, args.molecule.text, number).map_err(|error| error.at(args.assembly.place()))?;
             let (centre, radius) = molecule.sphere_of_assembly(index);
             Framing { centre, radius, turn: molecule.broadside(&transforms) }
         }
-        None => Framing {
-            centre: molecule.centre,
-            radius: molecule.radius.max(if is_flight { LEAST_RADIUS } else { 0.0 }),
-            turn: molecule.facing(first.as_deref(), &interpreter.film.cache)?,
-        },
+        None => {
+            let turn = molecule.facing(first.as_deref(), &interpreter.film.cache)?;
+            // Its long side lies across the frame, which has more room that way even when the molecule spins.
+            let across = molecule.radius / interpreter.film.aspect().clamp(1.0, MOST_WIDENING);
+            let radius = across.max(molecule.half_height(turn)).max(if is_flight { LEAST_RADIUS } else { 0.0 });
+            Framing { centre: molecule.centre, radius, turn }
+        }
     };
     let own = Aim {
         molecule,

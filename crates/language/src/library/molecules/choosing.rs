@@ -63,7 +63,9 @@ command! {
 
 /// The items of a list, which may have commas between them too.
 fn items<'a>(words: &'a [Word]) -> impl Iterator<Item = (&'a str, &'a Word<'a>)> {
-    words.iter().flat_map(|word| word.text.split([',', '+']).filter(|item| !item.is_empty()).map(move |item| (item, word)))
+    words
+        .iter()
+        .flat_map(|word| word.text.split([',', '+']).filter(|item| !item.is_empty()).map(move |item| (item, word)))
 }
 
 impl MoleculeCommand<'_> {
@@ -71,12 +73,14 @@ impl MoleculeCommand<'_> {
     fn selection<'a>(&self, source: &Molecule) -> Result<Selection<'a>> {
         let structure = &source.structure;
         let chains = structure.chains();
-        if let Some((missing, word)) = items(&self.chain).find(|(chain, _)| !chains.iter().any(|own| **own == **chain)) {
+        if let Some((missing, word)) = items(&self.chain).find(|(chain, _)| !chains.iter().any(|own| **own == **chain))
+        {
             fail!(at word.span, "this molecule has no chain {}; choose {}", quoted(missing), one_of(chains.iter().take(30)));
         }
         let has_atom = |name: &str| structure.atoms.iter().any(|atom| atom.name.eq_ignore_ascii_case(name));
         if let Some((missing, word)) = items(&self.atom).find(|(name, _)| !has_atom(name)) {
-            let names: BTreeSet<&str> = source.shown.iter().take(60).map(|&atom| &*structure.atoms[atom as usize].name).collect();
+            let names: BTreeSet<&str> =
+                source.shown.iter().take(60).map(|&atom| &*structure.atoms[atom as usize].name).collect();
             fail!(at word.span, "this molecule has no atom {}; its names are such as {}", quoted(missing), one_of(names.iter().take(16)));
         }
         if let Some((flag, _)) = self.side_chains.zip(self.backbone) {
@@ -124,7 +128,9 @@ fn choose(interpreter: &mut Interpreter, args: MoleculeCommand) -> Result<()> {
     let other = args.other.map(named).transpose()?;
     let onto = args.onto.map(named).transpose()?;
     let except = args.except.iter().copied().map(named).collect::<Result<Vec<_>>>()?;
-    if let Some((word, _)) = args.except.iter().zip(&except).find(|(_, own)| own.structure.family != source.structure.family) {
+    if let Some((word, _)) =
+        args.except.iter().zip(&except).find(|(_, own)| own.structure.family != source.structure.family)
+    {
         fail!(at word.span, "{} is no part of the same molecule as {}, so it has no atoms to leave out", quoted(word.text), quoted(args.source.text));
     }
     let reach = interpreter.optional_fixed(args.within)?;
@@ -153,7 +159,8 @@ fn choose(interpreter: &mut Interpreter, args: MoleculeCommand) -> Result<()> {
         hydrogens: args.hydrogens.is_some(),
     };
     interpreter.afford_atoms(source.structure.atoms.len(), &recipe)?;
-    let molecule = interpreter.film.cache.get_or_build(&(source.id, format!("{recipe:?}")), || source.remade(&recipe))?;
+    let molecule =
+        interpreter.film.cache.get_or_build(&(source.id, format!("{recipe:?}")), || source.remade(&recipe))?;
     interpreter.define_molecule(args.name, molecule)
 }
 
@@ -170,7 +177,9 @@ fn residues(interpreter: &mut Interpreter, args: ResiduesCommand) -> Result<Quer
     let molecule = atoms_named(&interpreter.film, args.molecule)?;
     interpreter.spend(molecule.shown.len() / 16)?;
     let row = |residue: &flyby_molecule::Residue| {
-        let number = residue.insertion.map_or(QueryAnswer::number(residue.number as f64), |_| QueryAnswer::text(&residue.numeral()));
+        let number = residue
+            .insertion
+            .map_or(QueryAnswer::number(residue.number as f64), |_| QueryAnswer::text(&residue.numeral()));
         QueryAnswer::List(vec![QueryAnswer::text(&residue.chain), number, QueryAnswer::text(&residue.name)])
     };
     Ok(QueryAnswer::List(molecule.residues().into_iter().map(row).collect()))
@@ -194,5 +203,8 @@ fn rmsd(interpreter: &mut Interpreter, args: RmsdCommand) -> Result<QueryAnswer>
     let other = atoms_named(&interpreter.film, args.other)?;
     interpreter.afford_atoms(10 * (molecule.shown.len() + other.shown.len()).min(50_000), &Recipe::default())?;
     let fit = Superposition::of(&molecule.structure, &molecule.shown, &other)?;
-    Ok(QueryAnswer::List(vec![QueryAnswer::number((fit.deviation * 1e3).round() / 1e3), QueryAnswer::number(fit.pairs as f64)]))
+    Ok(QueryAnswer::List(vec![
+        QueryAnswer::number((fit.deviation * 1e3).round() / 1e3),
+        QueryAnswer::number(fit.pairs as f64),
+    ]))
 }

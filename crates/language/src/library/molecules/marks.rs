@@ -51,7 +51,8 @@ fn draw_dashes(stage: &mut Stage, host: &PlacedMolecule, lines: &[[DVec3; 2]], p
     stage.work(50 * balls.balls.len(), "dashes")?;
     stage.reach(|stage| Bounds::of_points(stage.camera.lens, lines.iter().flatten().copied()));
     let color = if stage.pen.colored { stage.ink() } else { DASH_COLOR * stage.pen.opacity as f32 };
-    let material = Material { one_sided: true, faded: (1.0 - color.w).max(0.0), fade_group: u8::MAX, ..Material::ink(color) };
+    let material =
+        Material { one_sided: true, faded: (1.0 - color.w).max(0.0), fade_group: u8::MAX, ..Material::ink(color) };
     let shape = Shape::Sticks { atoms: Atoms::Listed(Arc::new(balls)), radius: DASH_RADIUS, balls: 0.0 };
     stage.draw_solid(Solid::new(shape, material, pen_from_camera * host.pose))
 }
@@ -59,7 +60,10 @@ fn draw_dashes(stage: &mut Stage, host: &PlacedMolecule, lines: &[[DVec3; 2]], p
 /// Draws texts at points of the camera's space, each on a plate, so that it can be read over any molecule.
 fn draw_labels(stage: &mut Stage, labels: Vec<(Caption, DVec3)>, size: Argument, span: &Span) -> Result<()> {
     if labels.len() > MOST_LABELS {
-        fail!("this would draw {} labels, and at most {MOST_LABELS} can be read; choose a part with molecule", labels.len());
+        fail!(
+            "this would draw {} labels, and at most {MOST_LABELS} can be read; choose a part with molecule",
+            labels.len()
+        );
     }
     let size = text_size(stage, size)?;
     let ink = stage.pen.color.flat(1.0);
@@ -69,9 +73,16 @@ fn draw_labels(stage: &mut Stage, labels: Vec<(Caption, DVec3)>, size: Argument,
         let Some(seen) = Bounds::of_points(stage.camera.lens, [point]) else { continue };
         placed.push((caption.set(stage, f64::INFINITY, span)?, seen.min));
     }
-    let mut boxes: Vec<[DVec2; 2]> = placed.iter().map(|(setting, point)| [*point, (setting.max - setting.min + DVec2::new(0.8, 0.4)) * size]).collect();
-    spread(&mut boxes);
-    stage.on_screen(|stage| {
+    let earlier = stage.molecule_labels.len();
+    let boxes =
+        placed.iter().map(|(setting, point)| [*point, (setting.max - setting.min + DVec2::new(0.8, 0.4)) * size]);
+    stage.molecule_labels.extend(boxes);
+    spread(&mut stage.molecule_labels, earlier);
+    let boxes = stage.molecule_labels[earlier..].to_vec();
+    // A label cannot be seen being drawn, so it fades in instead.
+    let outer = (stage.pen.opacity, stage.pen.reveal);
+    (stage.pen.opacity, stage.pen.reveal) = (outer.0 * outer.1, 1.0);
+    let result = stage.on_screen(|stage| {
         for ((setting, _), [point, _]) in placed.into_iter().zip(boxes) {
             let middle = setting.min.midpoint(setting.max);
             let height = (setting.max.y - setting.min.y + 0.3).max(1.3);
@@ -80,28 +91,28 @@ fn draw_labels(stage: &mut Stage, labels: Vec<(Caption, DVec3)>, size: Argument,
             spine.add_polyline([-half, half].map(|x| middle.as_vec2() + Vec2::X * x as f32), false);
             let line = Some(Box::new(Line::new(Paint::color(plate), height as f32)));
             let backing = flyby_art::Shape { line, ..flyby_art::Shape::new(Geometry::Path(spine), DAffine2::IDENTITY) };
-            let pose = DAffine2::from_scale_angle_translation(DVec2::splat(size), 0.0, point) * DAffine2::from_translation(-middle);
-            let reveal = std::mem::replace(&mut stage.pen.reveal, 1.0);
-            stage.pen.opacity *= reveal;
+            let pose = DAffine2::from_scale_angle_translation(DVec2::splat(size), 0.0, point)
+                * DAffine2::from_translation(-middle);
             stage.draw_set([vec![backing.into()], setting.marks].concat(), [setting.min, setting.max], pose)?;
-            stage.pen.opacity /= reveal.max(1e-9);
-            stage.pen.reveal = reveal;
         }
         Ok(())
-    })
+    });
+    (stage.pen.opacity, stage.pen.reveal) = outer;
+    result
 }
 
-/// Pushes apart boxes, each a middle and a size, that overlap. The push grows smoothly with the overlap, so labels glide
-/// past each other as the view turns.
-fn spread(boxes: &mut [[DVec2; 2]]) {
-    for (first, second) in (0..8).flat_map(|_| (0..boxes.len()).flat_map(|first| (0..first).map(move |second| (first, second)))).collect::<Vec<_>>() {
-        let reach = (boxes[first][1] + boxes[second][1]) * 0.56;
-        let apart = (boxes[first][0] - boxes[second][0]) / reach;
-        let length = apart.length();
-        if length < 1.0 {
-            let push = apart * reach * (0.5 * (1.0 - length) / (length + 0.1));
-            boxes[first][0] += push;
-            boxes[second][0] -= push;
+/// Pushes apart boxes that overlap, each a middle and a size. The first `fixed` of them stay. The push grows smoothly with
+/// the overlap, so labels glide past each other as the view turns.
+fn spread(boxes: &mut [[DVec2; 2]], fixed: usize) {
+    let count = boxes.len();
+    for own in (0..8).flat_map(|_| fixed..count) {
+        for other in own.saturating_sub(MOST_LABELS)..own {
+            let reach = (boxes[own][1] + boxes[other][1]) * 0.56;
+            let apart = (boxes[own][0] - boxes[other][0]) / reach;
+            let length = apart.length();
+            let push = if length < 1.0 { apart * reach * (0.5 * (1.0 - length) / (length + 0.1)) } else { DVec2::ZERO };
+            boxes[own][0] += push;
+            boxes[other][0] -= if other < fixed { DVec2::ZERO } else { push };
         }
     }
 }
@@ -138,23 +149,40 @@ fn hydrogen_bonds(stage: &mut Stage, args: HydrogenBondsCommand) -> Result<()> {
     if !(2.3..=6.0).contains(&longest) {
         fail!(at args.within.span, "a hydrogen bond is from 2.3 to 6 ångströms long, between its heavy atoms");
     }
-    stage.work(100 * (own.molecule.shown.len() + other.molecule.shown.len()) + other.positions().len(), "hydrogen bonds")?;
+    stage.work(
+        100 * (own.molecule.shown.len() + other.molecule.shown.len()) + other.positions().len(),
+        "hydrogen bonds",
+    )?;
     // The bonds are those of the ligand in its pocket, so that none flicker as it comes in.
     let into_own = invert(own.pose).unwrap_or(DAffine3::IDENTITY) * other.pose;
-    let theirs: Vec<Vec3> = other.positions().iter().map(|own| into_own.transform_point3(own.as_dvec3()).as_vec3()).collect();
-    let sides = [Side { molecule: &own.molecule, positions: own.positions() }, Side { molecule: &other.molecule, positions: &theirs }];
+    let theirs: Vec<Vec3> =
+        other.positions().iter().map(|own| into_own.transform_point3(own.as_dvec3()).as_vec3()).collect();
+    let sides = [
+        Side { molecule: &own.molecule, positions: own.positions() },
+        Side { molecule: &other.molecule, positions: &theirs },
+    ];
     let pairs = contacts::hydrogen_bonds(sides, longest as f32);
     if pairs.is_empty() && own.conformation.is_none() && other.conformation.is_none() {
         let other = args.other.map_or(String::new(), |other| format!(" to {}", quoted(other.text)));
-        stage.warn(format!("{} has no hydrogen bond{other} within {longest} Å; try a larger within", quoted(args.molecule.text)), &args.call.span);
+        stage.warn(
+            format!(
+                "{} has no hydrogen bond{other} within {longest} Å; try a larger within",
+                quoted(args.molecule.text)
+            ),
+            &args.call.span,
+        );
     }
     stage.pen.opacity *= (1.0 - (own.away - other.away).abs() / LAST_APPROACH).max(0.0);
-    let lines: Vec<[DVec3; 2]> = pairs.iter().map(|&[first, second]| [own.place_of(first), other.place_of(second)]).collect();
+    let lines: Vec<[DVec3; 2]> =
+        pairs.iter().map(|&[first, second]| [own.place_of(first), other.place_of(second)]).collect();
     if stage.pen.opacity <= 0.0 {
         return Ok(());
     }
     draw_dashes(stage, &own, &lines, DASH_PERIOD)?;
-    let labels = lines.iter().filter(|_| args.labels.is_some()).map(|&ends| (length_label(&own, ends), ends[0].midpoint(ends[1])));
+    let labels = lines
+        .iter()
+        .filter(|_| args.labels.is_some())
+        .map(|&ends| (length_label(&own, ends), ends[0].midpoint(ends[1])));
     draw_labels(stage, labels.collect(), args.size, &args.call.span)
 }
 
@@ -179,7 +207,8 @@ command! {
 
 /// The molecule that an address starts with, and the middle of the atoms that it names, in the camera's space.
 fn addressed(stage: &mut Stage, word: Word) -> Result<(PlacedMolecule, DVec3)> {
-    let (name, address) = word.text.split_once('/').map_or((&**word.text, None), |(name, address)| (name, Some(address)));
+    let (name, address) =
+        word.text.split_once('/').map_or((&**word.text, None), |(name, address)| (name, Some(address)));
     let formula = flyby_animation::Formula::constant(name, &word.span);
     let Some(name) = Word::of(&formula) else { fail!(at word.span, "a place starts with the name of a molecule") };
     let molecule = atoms_named(stage.film, name)?;
@@ -207,8 +236,11 @@ fn measure(stage: &mut Stage, args: MeasureCommand) -> Result<()> {
     let angle = from.angle_between(to);
     let across = to.reject_from_normalized(from).normalize_or(from.any_orthonormal_vector());
     let radius = (0.7 * arms[0].length().min(arms[1].length())).min(2.5 * reach(&host.pose));
-    let on_arc = |share: f64, radius: f64| second + (from * libm::cos(angle * share) + across * libm::sin(angle * share)) * radius;
-    let arc: Vec<[DVec3; 2]> = (0..16).map(|step| [step, step + 1].map(|end| on_arc(f64::from(end) / 16.0, radius))).collect();
+    let on_arc = |share: f64, radius: f64| {
+        second + (from * libm::cos(angle * share) + across * libm::sin(angle * share)) * radius
+    };
+    let arc: Vec<[DVec3; 2]> =
+        (0..16).map(|step| [step, step + 1].map(|end| on_arc(f64::from(end) / 16.0, radius))).collect();
     draw_dashes(stage, &host, &[[second, first], [second, third]], DASH_PERIOD)?;
     draw_dashes(stage, &host, &arc, f64::MAX)?;
     let caption = own_label.unwrap_or_else(|| Caption::plain(format!("{:.1}°", angle.to_degrees())));

@@ -31,8 +31,9 @@ choice!(impl ColorScheme);
 
 #[inline(never)]
 pub(crate) fn built_in(name: &str) -> Option<&'static Thing> {
-    static ALL: LazyLock<Vec<(&str, Thing)>> =
-        LazyLock::new(|| flyby_molecule::built_in::all().map(|(name, own)| (name, Thing::Molecule(Arc::new(own)))).collect());
+    static ALL: LazyLock<Vec<(&str, Thing)>> = LazyLock::new(|| {
+        flyby_molecule::built_in::all().map(|(name, own)| (name, Thing::Molecule(Arc::new(own)))).collect()
+    });
     ALL.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, thing)| thing)
 }
 

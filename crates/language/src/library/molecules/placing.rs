@@ -41,7 +41,13 @@ impl<'a> MoleculeOptions<'a> {
         ]
     }
 
-    fn conformation(&self, stage: &mut Stage, name: &str, molecule: &Molecule, loops: bool) -> Result<Option<Arc<Conformation>>> {
+    fn conformation(
+        &self,
+        stage: &mut Stage,
+        name: &str,
+        molecule: &Molecule,
+        loops: bool,
+    ) -> Result<Option<Arc<Conformation>>> {
         let structure = &molecule.structure;
         let cache = &stage.film.cache;
         let model = stage.optional_number(self.model)?;
@@ -59,7 +65,11 @@ impl<'a> MoleculeOptions<'a> {
         let count = structure.models() as f64;
         // A loop runs back and forth, since the last model is seldom like the first.
         let period = 2.0 * (count - 1.0).max(0.5);
-        let index = if loops { (period / 2.0 - ((model - 1.0).rem_euclid(period) - period / 2.0).abs()).min(count - 1.0) } else { model - 1.0 };
+        let index = if loops {
+            (period / 2.0 - ((model - 1.0).rem_euclid(period) - period / 2.0).abs()).min(count - 1.0)
+        } else {
+            model - 1.0
+        };
         let is_written_out = self.model.formula.is_some_and(|formula| formula.is_constant()) && !loops;
         if (is_written_out || count == 1.0) && !(0.0..=count - 1.0).contains(&index) {
             fail!(at self.model.place(), "{} has {}, and they count from 1", quoted(name), counted(structure.models(), "model"));
@@ -91,7 +101,11 @@ fn beside(host: &PlacedMolecule, name: Word, molecule: &Arc<Molecule>, atom: u32
         return own;
     }
     let is_same_model = host.molecule.structure.model == molecule.structure.model;
-    let conformation = host.conformation.as_ref().filter(|_| is_same_model).map(|own| molecule.structure.following(own, &host.molecule.structure));
+    let conformation = host
+        .conformation
+        .as_ref()
+        .filter(|_| is_same_model)
+        .map(|own| molecule.structure.following(own, &host.molecule.structure));
     let is_part = host.molecule.has(atom) && is_same_model;
     let (undocking, away) = if is_part { (host.undocking, host.away) } else { (own.undocking, 0.0) };
     PlacedMolecule { conformation, assembly: host.assembly, undocking, away, ..own }
@@ -103,15 +117,23 @@ pub(super) fn located(stage: &mut Stage, name: Word, molecule: &Arc<Molecule>) -
 }
 
 /// The same for one of its atoms, which may have been drawn in a part of it.
-pub(super) fn located_atom(stage: &mut Stage, name: Word, molecule: &Arc<Molecule>, atom: u32) -> Result<PlacedMolecule> {
+pub(super) fn located_atom(
+    stage: &mut Stage,
+    name: Word,
+    molecule: &Arc<Molecule>,
+    atom: u32,
+) -> Result<PlacedMolecule> {
     let kinship = |placed: &&PlacedMolecule| {
         let is_kin = placed.molecule.structure.family == molecule.structure.family;
-        let holds_it = is_kin && placed.molecule.has(atom) && placed.molecule.structure.model == molecule.structure.model;
+        let holds_it =
+            is_kin && placed.molecule.has(atom) && placed.molecule.structure.model == molecule.structure.model;
         (placed.molecule.id == molecule.id, holds_it, is_kin)
     };
     match stage.molecules.iter().max_by_key(kinship).filter(|host| kinship(host).2) {
         Some(host) => Ok(beside(host, name, molecule, atom)),
-        None => Ok(PlacedMolecule::new(name.text, molecule, stage.pen.atoms.style, in_layer(stage, molecule, DVec3::ZERO)?)),
+        None => {
+            Ok(PlacedMolecule::new(name.text, molecule, stage.pen.atoms.style, in_layer(stage, molecule, DVec3::ZERO)?))
+        }
     }
 }
 
@@ -120,7 +142,10 @@ fn placed(stage: &mut Stage, args: &DrawCommand, molecule: &Arc<Molecule>) -> Re
     let name = args.name.text;
     let span = &args.call.span;
     let number = stage.optional_number(options.assembly)?;
-    let assembly = number.map(|number| aiming::copies(molecule, name, number).at(options.assembly.place())).transpose()?.map(|(_, index)| index);
+    let assembly = number
+        .map(|number| aiming::copies(molecule, name, number).at(options.assembly.place()))
+        .transpose()?
+        .map(|(_, index)| index);
     if let Some(word) = options.host {
         if let Some(flag) = args.fit.or(args.centred) {
             fail!(at flag.span, "with gives this molecule its place already; remove {}", flag.text);
@@ -131,27 +156,51 @@ fn placed(stage: &mut Stage, args: &DrawCommand, molecule: &Arc<Molecule>) -> Re
         let own = beside(host, args.name, molecule, molecule.shown.first().copied().unwrap_or(0));
         return Ok(PlacedMolecule { assembly: assembly.or(own.assembly), style: stage.pen.atoms.style, ..own });
     }
-    let (centre, radius) = assembly.map_or((molecule.centre, molecule.radius), |index| molecule.sphere_of_assembly(index));
+    let (centre, radius) =
+        assembly.map_or((molecule.centre, molecule.radius), |index| molecule.sphere_of_assembly(index));
     let centred = DAffine3::from_translation(-centre);
     let is_aimed = !stage.layer.aims.is_empty();
     stage.warn_if_lost(if args.fit.is_some() { 1.0 } else { radius / 6.0 }, span);
     let pose = match (args.fit, args.centred) {
         (Some(_), _) => stage.pose() * DAffine3::from_scale(DVec3::splat(1.0 / radius)) * centred,
-        (_, Some(_)) => stage.pose() * DAffine3::from_scale(DVec3::splat(stage.aiming()?.map_or(1.0, |own| flyby_passes::reach(&own)))) * centred,
+        (_, Some(_)) => {
+            stage.pose()
+                * DAffine3::from_scale(DVec3::splat(stage.aiming()?.map_or(1.0, |own| flyby_passes::reach(&own))))
+                * centred
+        }
         _ => in_layer(stage, molecule, if assembly.is_some() { centre } else { DVec3::ZERO })?,
     };
     if args.fit.or(args.centred).is_none() {
         let shift = stage.molecule_shift(molecule, DVec3::ZERO);
-        let is_seen = stage.camera.lens.sees(pose.transform_point3(centre), radius * flyby_passes::reach(&pose), stage.aspect(), 0.0);
+        let is_seen = stage.camera.lens.sees(
+            pose.transform_point3(centre),
+            radius * flyby_passes::reach(&pose),
+            stage.aspect(),
+            0.0,
+        );
         if shift != DVec3::ZERO && !is_seen && stage.layer.aims.len() < 2 {
             let distance = show_number((centre + shift).length(), 3);
             stage.warn(format!("{} is out of the frame, {distance} Å from the layer's first molecule as their files place them; for its own centre, write draw {name} centred", quoted(name)), span);
         }
         let is_fitted = |other: &&PlacedMolecule| {
-            other.molecule.structure.family == molecule.structure.family && flyby_passes::reach(&other.pose) < 0.5 * flyby_passes::reach(&pose)
+            other.molecule.structure.family == molecule.structure.family
+                && flyby_passes::reach(&other.pose) < 0.5 * flyby_passes::reach(&pose)
         };
-        if let Some(whole) = stage.molecules.iter().find(is_fitted).filter(|_| !is_aimed && !stage.pen.is_transformed).map(|other| other.name.clone()) {
-            stage.warn(format!("{} is fitted, and {} is not; to draw it in its place there, write draw {name} with {whole}", quoted(&whole), quoted(name)), span);
+        if let Some(whole) = stage
+            .molecules
+            .iter()
+            .find(is_fitted)
+            .filter(|_| !is_aimed && !stage.pen.is_transformed)
+            .map(|other| other.name.clone())
+        {
+            stage.warn(
+                format!(
+                    "{} is fitted, and {} is not; to draw it in its place there, write draw {name} with {whole}",
+                    quoted(&whole),
+                    quoted(name)
+                ),
+                span,
+            );
         }
     }
     Ok(PlacedMolecule { assembly, ..PlacedMolecule::new(name, molecule, stage.pen.atoms.style, pose) })
@@ -164,7 +213,8 @@ pub(crate) fn draw(stage: &mut Stage, args: &DrawCommand, molecule: &Arc<Molecul
         fail!(at flag.span, "loop repeats the models that a molecule plays; add one such as: model (+ 1 (/ frame 6))");
     }
     if !molecule.is_blobs {
-        own.conformation = options.conformation(stage, args.name.text, molecule, args.loops.is_some())?.or(own.conformation);
+        own.conformation =
+            options.conformation(stage, args.name.text, molecule, args.loops.is_some())?.or(own.conformation);
     }
     if let Some(word) = options.receptor {
         let exit = molecule.exit_from(&*atoms_named(stage.film, word)?, &stage.film.cache)?;
@@ -172,13 +222,20 @@ pub(crate) fn draw(stage: &mut Stage, args: &DrawCommand, molecule: &Arc<Molecul
         own.undocking = exit.motion(own.away);
     }
     own.cut = options.plane(stage, flyby_passes::reach(&own.pose))?;
+    own.is_clear = stage.ink().w < 0.7;
     styles::draw(stage, &own, 1.0)?;
     stage.molecules.push(own);
     Ok(())
 }
 
 /// Draws one module of a simulation, whose pose is in the pen's space.
-pub(crate) fn draw_module(stage: &mut Stage, args: &DrawCommand, molecule: &Arc<Molecule>, pose: DAffine3, opacity: f64) -> Result<()> {
+pub(crate) fn draw_module(
+    stage: &mut Stage,
+    args: &DrawCommand,
+    molecule: &Arc<Molecule>,
+    pose: DAffine3,
+    opacity: f64,
+) -> Result<()> {
     let mut own = PlacedMolecule::new(args.name.text, molecule, stage.pen.atoms.style, stage.pose() * pose);
     own.cut = args.molecular.plane(stage, flyby_passes::reach(&own.pose))?;
     styles::draw(stage, &own, opacity)

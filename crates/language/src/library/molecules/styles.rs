@@ -105,6 +105,8 @@ fn material(stage: &Stage, style: AtomStyle, opacity: f64, (centre, radius): (DV
         // Only its nearest face shows through, since all its folds and joints together would be a murk.
         faded: (1.0 - color.w).max(0.0),
         fade_group: 1 + style as u8,
+        slender: !matches!(style, AtomStyle::Blobs | AtomStyle::Spheres | AtomStyle::Surface),
+        membrane: style == AtomStyle::Surface,
         cue: pen.blobs.cue.map(|cue| DepthCue { between: cue.between.or(Some(across)), ..cue }),
         outline: pen.atoms.outline,
         outline_gap: match style {
@@ -119,20 +121,30 @@ fn material(stage: &Stage, style: AtomStyle, opacity: f64, (centre, radius): (DV
 /// The shapes that draw some atoms in a style. With `may_be_cut`, they look the same whether or not the cut meets them.
 fn shapes(style: AtomStyle, own: BlobStyle, list: &AtomList, atoms: Altered, may_be_cut: bool) -> Vec<Shape> {
     let size = own.size;
-    let sticks = |atoms: Altered, radius: f32, balls: f32| Shape::Sticks { atoms: atoms.into_atoms(), radius: radius * size, balls: balls * size };
-    let blobs = |atoms: Altered, blobbiness: f32| Shape::Blobs { atoms: atoms.into_atoms(), style: BlobStyle { blobbiness, ..own } };
+    let sticks = |atoms: Altered, radius: f32, balls: f32| Shape::Sticks {
+        atoms: atoms.into_atoms(),
+        radius: radius * size,
+        balls: balls * size,
+    };
+    let blobs = |atoms: Altered, blobbiness: f32| Shape::Blobs {
+        atoms: atoms.into_atoms(),
+        style: BlobStyle { blobbiness, ..own },
+    };
     vec![match style {
         AtomStyle::Sticks => sticks(atoms, STICK, BALL),
         AtomStyle::Licorice => sticks(atoms, LICORICE, 0.0),
         AtomStyle::Trace => sticks(atoms, TRACE, 0.0),
         AtomStyle::Cartoon => Shape::Ribbons { atoms: atoms.into_atoms(), size },
         AtomStyle::Surface => Shape::Skin { atoms: atoms.into_atoms(), size, blobbiness: 0.0 },
-        AtomStyle::Blobs if may_be_cut && own.sharpness().is_some() => Shape::Skin { atoms: atoms.into_atoms(), size, blobbiness: own.blobbiness },
+        AtomStyle::Blobs if may_be_cut && own.sharpness().is_some() => {
+            Shape::Skin { atoms: atoms.into_atoms(), size, blobbiness: own.blobbiness }
+        }
         AtomStyle::Blobs if !may_be_cut => blobs(atoms, own.blobbiness),
         AtomStyle::Blobs | AtomStyle::Spheres => {
             let Some(plane) = atoms.cut else { return vec![blobs(atoms, 0.0)] };
             // Only the spheres that the plane goes through need to be meshes.
-            let height = |ball: usize| plane.dot(list.balls.centre(ball).extend(1.0)) / (list.balls.radius(ball) * size);
+            let height =
+                |ball: usize| plane.dot(list.balls.centre(ball).extend(1.0)) / (list.balls.radius(ball) * size);
             let hiding = |is_hidden: &dyn Fn(usize) -> bool| [list.runs(is_hidden), atoms.hidden.clone()].concat();
             let whole = Altered { hidden: hiding(&|ball| height(ball) > -1.0), cut: None, ..atoms.clone() };
             let met = Altered { hidden: hiding(&|ball| !(height(ball) > -1.0 && height(ball) < 1.0)), ..atoms.clone() };
@@ -153,7 +165,8 @@ pub(super) fn draw(stage: &mut Stage, placed: &PlacedMolecule, opacity: f64) -> 
     let structure = &molecule.structure;
     let pose = placed.pose * placed.undocking;
     let own_centre = placed.conformation.as_ref().map_or(molecule.centre, |own| molecule.centre_at(&own.0));
-    let (centre, radius) = placed.assembly.map_or((own_centre, molecule.radius), |index| molecule.sphere_of_assembly(index));
+    let (centre, radius) =
+        placed.assembly.map_or((own_centre, molecule.radius), |index| molecule.sphere_of_assembly(index));
     let sphere = (pose.transform_point3(centre), radius * reach(&pose));
     stage.reach(|stage| Bounds::of_ball(stage.camera.lens, sphere.0, sphere.1));
     let Some(pen_from_camera) = invert(stage.pose()) else { return Ok(()) };
@@ -168,8 +181,13 @@ pub(super) fn draw(stage: &mut Stage, placed: &PlacedMolecule, opacity: f64) -> 
         AtomStyle::Blobs => blobs.size * (1.0 - 0.45 * blobs.blobbiness.min(1.0).sqrt()),
         _ => blobs.size,
     };
-    for (kind, style) in placed.style.parts(molecule).into_iter().filter(|(kind, _)| !molecule.list(*kind).balls.balls.is_empty()) {
-        let list = placed.conformation.as_ref().map_or_else(|| molecule.list(kind).clone(), |own| molecule.listed(kind, &own.0));
+    for (kind, style) in
+        placed.style.parts(molecule).into_iter().filter(|(kind, _)| !molecule.list(*kind).balls.balls.is_empty())
+    {
+        let list = placed
+            .conformation
+            .as_ref()
+            .map_or_else(|| molecule.list(kind).clone(), |own| molecule.listed(kind, &own.0));
         let count = list.balls.balls.len();
         let tints = stage.pen.atoms.tints.iter().filter(|tint| tint.molecule.structure.family == structure.family);
         let tints: Vec<_> = tints.flat_map(|tint| tint.molecule.tints(&list, kind, tint.color, tint.share)).collect();
@@ -179,11 +197,17 @@ pub(super) fn draw(stage: &mut Stage, placed: &PlacedMolecule, opacity: f64) -> 
         }
         let material = material(stage, style, opacity, sphere);
         // A surface leaves its ligands their usual thickness.
-        let blobs = if placed.style == AtomStyle::Surface && kind == ListKind::Others { BlobStyle { size: 1.0, ..blobs } } else { blobs };
-        let copy_tints: Vec<_> = (0..COPY_COLORS).filter(|_| has_copies).map(|copy| molecule.tints_of_copy(kind, &list, copy)).collect();
+        let blobs = if placed.style == AtomStyle::Surface && kind == ListKind::Others {
+            BlobStyle { size: 1.0, ..blobs }
+        } else {
+            blobs
+        };
+        let copy_tints: Vec<_> =
+            (0..COPY_COLORS).filter(|_| has_copies).map(|copy| molecule.tints_of_copy(kind, &list, copy)).collect();
         let mut number = 0;
         for part in &parts {
-            let hidden = part.map(|part| list.runs_of_atoms(|atom| !part.has(structure.residue_of(atom)))).unwrap_or_default();
+            let hidden =
+                part.map(|part| list.runs_of_atoms(|atom| !part.has(structure.residue_of(atom)))).unwrap_or_default();
             for copy in part.map_or(&[DAffine3::IDENTITY][..], |part| &part.transforms) {
                 let tints = [copy_tints.get(number % COPY_COLORS).map_or(&[][..], |own| own), &tints].concat();
                 number += 1;
@@ -195,7 +219,10 @@ pub(super) fn draw(stage: &mut Stage, placed: &PlacedMolecule, opacity: f64) -> 
                 if height > room || hidden == [[0, count as u32]] || blobs.size == 0.0 {
                     continue;
                 }
-                let cut = plane.filter(|_| height > -room).map(|plane| plane.as_vec4()).filter(|plane| Vec4::is_finite(*plane));
+                let cut = plane
+                    .filter(|_| height > -room)
+                    .map(|plane| plane.as_vec4())
+                    .filter(|plane| Vec4::is_finite(*plane));
                 if cut.is_some() {
                     stage.work(200 * count, "cuts")?;
                 }
@@ -203,7 +230,9 @@ pub(super) fn draw(stage: &mut Stage, placed: &PlacedMolecule, opacity: f64) -> 
                 for shape in shapes(style, blobs, &list, atoms, plane.is_some()) {
                     let material = match shape {
                         // Blobs keep their own cue, and flow into those of other molecules that have the same material.
-                        Shape::Blobs { .. } => Material { one_sided: false, faded: 0.0, fade_group: 0, cue: None, ..material.clone() },
+                        Shape::Blobs { .. } => {
+                            Material { one_sided: false, faded: 0.0, fade_group: 0, cue: None, ..material.clone() }
+                        }
                         _ => material.clone(),
                     };
                     stage.draw_solid(Solid::new(shape, material, pen_from_camera * pose))?;

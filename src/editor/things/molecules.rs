@@ -1,0 +1,201 @@
+//! Puts a molecule into a shot as a specialist would first show it, and singles out its residues.
+
+use std::sync::Arc;
+
+use flyby_animation::show_number;
+use flyby_base::{Result, Span, fail, quoted};
+use flyby_film::{AtomStyle, PlacedMolecule, Thing};
+use flyby_language::{Home, quote};
+use flyby_molecule::{Molecule, ResiduePattern};
+use flyby_passes::{FLAT_HEIGHT, Lens};
+use glam::{DAffine3, DQuat, DVec2, DVec3, EulerRot};
+
+use super::staging::Scene;
+use crate::Reply;
+use crate::document::{Anchor, Splice};
+use crate::editor::Editor;
+
+/// A shorter chain than this is clearer as sticks.
+const FEW_RESIDUES: usize = 6;
+
+fn style_of(molecule: &Molecule) -> &'static str {
+    let residues = molecule.residues().into_iter().filter(|residue| residue.is_polymer()).count();
+    if residues < FEW_RESIDUES { "sticks" } else { "cartoon" }
+}
+
+/// The copies in a molecule's first assembly, unless that is just the molecule.
+fn first_assembly(molecule: &Molecule) -> Option<Vec<DAffine3>> {
+    let parts = molecule.structure.assembly(0)?;
+    let copies: Vec<DAffine3> = parts.iter().flat_map(|part| part.transforms.clone()).collect();
+    let is_whole = molecule.residues().into_iter().all(|residue| parts.iter().any(|part| part.has(residue)));
+    let is_same = is_whole && copies.iter().all(|copy| copy.abs_diff_eq(DAffine3::IDENTITY, 1e-3));
+    (!is_same && copies.len() <= flyby_base::limits::COPIES && molecule.sphere_of_assembly(0).1 > 3.0).then_some(copies)
+}
+
+/// The options that give a thing a rotation.
+fn turning(rotation: DQuat) -> String {
+    let (z, y, x) = rotation.to_euler(EulerRot::ZYX);
+    let angles = [("turn-x", x), ("turn-y", y), ("turn", z)].map(|(word, angle)| (word, angle.to_degrees().round()));
+    angles.iter().filter(|(_, degrees)| *degrees != 0.0).map(|(word, degrees)| format!(" {word} {degrees}")).collect()
+}
+
+/// An atom under a point of the picture.
+pub(crate) struct PickedAtom {
+    pub placed: PlacedMolecule,
+    pub atom: u32,
+}
+
+impl Editor {
+    /// `naming` and `entrance` are the option and the line that a new drawing of it needs, or empty.
+    pub(super) fn add_molecule(
+        &mut self,
+        (subject, molecule): (&str, &Arc<Molecule>),
+        [naming, entrance]: [&str; 2],
+        typed: &Span,
+        reply: &mut Reply,
+    ) -> Result<()> {
+        let scene = self.scene()?;
+        let copies = first_assembly(molecule);
+        let assembly = if copies.is_some() { " assembly 1" } else { "" };
+        let style = style_of(molecule);
+        let Some(layer) = scene.layer else {
+            let distance = show_number(self.framing_distance(), 2);
+            let text = format!(
+                "orbit distance {distance}\naim {subject}{assembly}\natoms {style}\ndraw {subject}{assembly}{naming}{entrance}"
+            );
+            return self.add_scene(&text, typed, reply).map(drop);
+        };
+        // A ligand that was docked into a protein lies in its pocket, whichever of the two comes first.
+        let aim =
+            self.current_shot().1.layers[layer].aims.first().filter(|aim| aim.molecule.is_bound_to(molecule)).cloned();
+        if let Some(aim) = aim {
+            let style = if style == "sticks" { "licorice" } else { style };
+            self.add_to_scene(
+                &scene,
+                &format!("atoms {style}\ndraw {subject}{assembly}{naming}{entrance}"),
+                typed,
+                reply,
+            )?;
+            let first = self.current_shot().1.layers[layer]
+                .aims
+                .first()
+                .filter(|own| own.is_written)
+                .map(|own| own.line.clone());
+            if let Some(line) = first.filter(|_| molecule.radius > aim.molecule.radius) {
+                let selection = reply.selection.clone();
+                self.apply(&[Splice::replace(&line, &format!("aim {subject}{assembly}"))], typed, reply)?;
+                reply.selection = selection;
+            }
+            return Ok(());
+        }
+        let text = format!(
+            "atoms {style}\ndraw {subject} fit{assembly}{}{naming}{entrance}",
+            self.standing(&scene, molecule, copies)
+        );
+        self.add_standing(&scene, &text, typed, reply).map(drop)
+    }
+
+    /// The options that put a fitted molecule in a scene, broadside to its camera.
+    fn standing(&self, scene: &Scene, molecule: &Molecule, copies: Option<Vec<DAffine3>>) -> String {
+        let (_, world_from_view, _) = scene.world_from_view.to_scale_rotation_translation();
+        let broadside = molecule.broadside(&copies.unwrap_or(vec![DAffine3::IDENTITY]));
+        scene.placing(self.count_of(&["draw"])) + &turning(world_from_view * broadside)
+    }
+
+    /// The nearest atom under a point of the screen.
+    pub(crate) fn pick_atom(&self, point: DVec2) -> Result<Option<PickedAtom>> {
+        let sightings = self.film().survey(self.playhead, &self.pending, &[], true)?.1;
+        let mut hits = Vec::new();
+        for seen in sightings.iter().filter(|seen| seen.shows) {
+            let point = seen.moved.inverse().transform_point2(point);
+            let (origin, way) = match seen.lens {
+                Lens::Flat => (point.extend(1e6), DVec3::NEG_Z),
+                lens => (DVec3::ZERO, point.extend(-lens.focal(FLAT_HEIGHT)).normalize()),
+            };
+            for placed in &seen.silhouette.molecules {
+                // What shows through a clear surface is what a click means.
+                let hit = placed.atom_on(origin, way).map(|(distance, atom)| (placed.is_clear, distance, atom, placed));
+                hits.extend(hit);
+            }
+        }
+        let nearest = hits.into_iter().min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        Ok(nearest.map(|(.., atom, placed)| PickedAtom { placed: placed.clone(), atom }))
+    }
+
+    /// Singles out a residue of a molecule that the shot draws. Its address is as `MOLECULE/A:25`.
+    pub(crate) fn add_residue(&mut self, address: &str, typed: &Span, reply: &mut Reply) -> Result<()> {
+        let Some((host, residue)) =
+            address.split_once('/').map(|(host, rest)| (host, rest.split('/').next().unwrap_or(rest)))
+        else {
+            fail!("add residue needs a molecule and a residue of it; write add residue enzyme/A:25");
+        };
+        let sightings = self.film().survey(self.playhead, &self.pending, &[], true)?.1;
+        let items = self.items(self.current_shot().0);
+        let drawing = sightings.iter().rev().find_map(|seen| {
+            let placed = seen.silhouette.molecules.iter().find(|placed| *placed.name == *host)?;
+            Some((
+                items.iter().find(|item| item.is_seen_as(seen) && item.step.subject() == Some(&placed.name))?,
+                placed,
+            ))
+        });
+        let Some((item, placed)) = drawing else {
+            fail!("this shot has no line of its own that draws a molecule called {}", quoted(host))
+        };
+        let pattern = ResiduePattern::parse(residue, &placed.molecule.structure)?;
+        let atoms: Vec<u32> = placed
+            .molecule
+            .shown
+            .iter()
+            .copied()
+            .filter(|&atom| pattern.matches(placed.molecule.structure.residue_of(atom)))
+            .collect();
+        let Some(own) = atoms.first().map(|&atom| placed.molecule.structure.residue_of(atom)) else {
+            fail!("{} has no such residue", quoted(host))
+        };
+
+        let is_it = |other: &Molecule| other.structure.id == placed.molecule.structure.id && other.shown == atoms;
+        let known =
+            self.film().things.iter().find(|(_, thing)| matches!(thing, Thing::Molecule(other) if is_it(other)));
+        let known = known.map(|(name, _)| name.to_string());
+        if let Some(drawn) =
+            known.as_ref().and_then(|name| self.find_item(&format!("{name}-marked")).or_else(|| self.find_item(name)))
+        {
+            self.select(&[drawn], reply);
+            return Ok(());
+        }
+        let wanted = super::naming::name_from(&own.label().replace(' ', "-"), 4).unwrap_or("residue".into());
+        let name = known.clone().unwrap_or_else(|| self.definition_name(&wanted));
+        let group = self.free_name(item.owner, &format!("{name}-marked"));
+        // Sticks would be hidden in a surface, or among the atoms that are there already, so those take its colour instead.
+        let has_sticks = matches!(placed.style, AtomStyle::Cartoon | AtomStyle::Trace) && own.is_polymer();
+        let sticks = if has_sticks { format!("\n  atoms licorice\n  draw {name} with {host}") } else { String::new() };
+        let mut splices = vec![Splice::insert(
+            &Anchor::After(item.span().clone(), ""),
+            &format!("group {group}{sticks}\n  residue-labels {name}\nend"),
+            false,
+        )];
+        splices.extend(
+            (!has_sticks)
+                .then(|| Splice::insert(&Anchor::Above(item.span().clone()), &format!("tint {name} gold"), false)),
+        );
+        if known.is_none() {
+            let water = if own.kind == flyby_molecule::ResidueKind::Water { " water" } else { "" };
+            let line = format!("molecule {name} from {host} residue {}{water} carbons gold", quote(residue));
+            let definition = self
+                .document
+                .statements()
+                .filter(|mark| mark.sets.contains(&flyby_language::library::thing_setting(host)))
+                .last();
+            splices.insert(
+                0,
+                match definition {
+                    Some(mark) => Splice::insert(&Anchor::After(mark.span.clone(), ""), &line, false),
+                    None => self.insertion(Home::Definition, &line)?,
+                },
+            );
+        }
+        self.apply(&splices, typed, reply)?;
+        self.select(self.find_item(&group).as_slice(), reply);
+        Ok(())
+    }
+}
