@@ -25,6 +25,14 @@ const SEEDS = {
     "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty uchar red\nelement face 1\n" +
       "property list uchar int vertex_indices\nend_header\n0 0 9\n1 0 9\n0 1 9\n3 0 1 2\n",
   ],
+  ...Object.fromEntries(
+    ["pdb", "cif", "sdf", "mol2", "xyz"].map((kind) => [
+      kind,
+      readdirSync(join(root, "tests/molecules"))
+        .filter((name) => name.endsWith(`.${kind}`))
+        .map((name) => read(`tests/molecules/${name}`)),
+    ]),
+  ),
   horizons: [
     `${HORIZONS}JDTDB, Calendar Date (TDB), X, Y, Z, VX, VY, VZ,\n$$SOE\n2451545.0, A.D., 1E5, 2, 0, 1, 0, 0,\n2451546.0, A.D., 2E5, 2, 0, 1, 0, 0,\n$$EOE\n`,
     `${HORIZONS}JDTDB\n$$SOE\n${[5, 6].map((day) => `245154${day}.0 = A.D. TDB\n X = ${day}E+05 Y =-2.0 Z = 0\n VX= 1 VY= 0 VZ= 0\n`).join("")}$$EOE\n`,

@@ -71,9 +71,16 @@ def conformer(molecule: Chem.Mol) -> numpy.ndarray:
     return positions @ axes.T
 
 
+def water() -> numpy.ndarray:
+    """Gives its measured shape, since every student knows its angle and the force field misses that by half a degree."""
+    half = numpy.radians(104.5) / 2
+    across, down = 0.958 * numpy.sin(half), 0.958 * numpy.cos(half)
+    return numpy.array([[0, 2 * down / 3, 0], [-across, -down / 3, 0], [across, -down / 3, 0]])
+
+
 def row(name: str, bare: Chem.Mol) -> list[str]:
     molecule = Chem.AddHs(bare)
-    positions = conformer(molecule).round(3) + 0.0
+    positions = (water().round(5) if name == "water" else conformer(molecule).round(3)) + 0.0
     Chem.Kekulize(molecule, clearAromaticFlags=True)
     atoms = [
         f"{atom.GetSymbol()} {x:g} {y:g} {z:g}" for atom, (x, y, z) in zip(molecule.GetAtoms(), positions, strict=True)

@@ -1,9 +1,11 @@
 //! The inspector. Each form is one line of the script, laid out from the declaration of its command.
 
 use flyby_animation::{Value, date};
-use flyby_base::asset::builtin::PANORAMAS;
+use flyby_base::asset::builtin::{MOLECULES, PANORAMAS};
 use flyby_base::{Result, Span};
 use flyby_film::{HIDDEN, LOCKED, MADE_OF, Slot, Thing};
+use flyby_language::Declared;
+use flyby_language::library::objects::{DrawCommand, is_drawn_with};
 use flyby_language::library::thing_setting;
 use flyby_language::{Clause, Count, DEPTH, Home, Parameter, Type};
 use flyby_passes::Lens;
@@ -21,6 +23,9 @@ const TIMES: [&str; 8] = ["at", "wait", "over", "stagger", "length", "fade", "fa
 /// A longer list is changed in the script.
 const LONGEST_LIST: usize = 400;
 const MOST_FORMS: usize = 12;
+
+/// The options that name a second molecule.
+const OTHER_MOLECULES: [&str; 5] = ["host", "target", "receptor", "other", "onto"];
 
 #[derive(Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -102,6 +107,16 @@ impl FormWriter<'_> {
             Type::Thing if self.line.command.name == "light" => {
                 PANORAMAS.map(String::from).into_iter().chain(own(&|thing| matches!(thing, Thing::Image(_)))).collect()
             }
+            Type::Thing
+                if matches!(present, Some(Thing::Molecule(_))) || OTHER_MOLECULES.contains(&parameter.field) =>
+            {
+                let built_in =
+                    MOLECULES.into_iter().filter(|name| present.is_some() && !film.things.contains_key(*name));
+                own(&|thing| matches!(thing, Thing::Molecule(_)))
+                    .into_iter()
+                    .chain(built_in.map(String::from))
+                    .collect()
+            }
             Type::Thing => own(&|thing| {
                 present.is_none_or(|present| std::mem::discriminant(present) == std::mem::discriminant(thing))
             }),
@@ -128,7 +143,8 @@ impl FormWriter<'_> {
             editor.value(line, field).or(self.seen.filter(|_| field == "color").map(|(color, _)| Value::Color(color)));
         let is_colour_name = written.and_then(|own| own.symbol()).is_some_and(|name| Color::parse(name).is_some());
         let choices = self.choices(parameter);
-        let is_time = TIMES.contains(&field) && matches!(line.command.home, Home::Shot | Home::NewShot);
+        let is_time = TIMES.contains(&field)
+            && (matches!(line.command.home, Home::Shot | Home::NewShot) || line.command.name == "aim");
         let (kind, text) = match (parameter.kind, value) {
             _ if let Some(formula) = written.filter(|own| {
                 is_own
@@ -186,6 +202,13 @@ impl FormWriter<'_> {
         !self.line.command.traits.faces_viewer && !["light", "shadow-floor"].contains(&self.line.command.name)
     }
 
+    /// `draw` has options for every kind of thing, and each kind reads only some.
+    fn has_use_for(&self, option: &str) -> bool {
+        let film = self.editor.film();
+        let subject = DrawCommand::of(&self.line.call).and_then(|args| film.thing(args.name.text));
+        subject.is_none_or(|thing| is_drawn_with(option, thing, film))
+    }
+
     fn rows(&self, clause: &Clause) -> Vec<FormRow> {
         let written = self.line.values_of(clause);
         let row = |label: &str, fields: &[&Parameter], values| FormRow {
@@ -217,6 +240,7 @@ impl FormWriter<'_> {
             (Some(MADE_OF | "turn-x" | "turn-y"), _) if written.is_none() && !(is_deep && self.is_solid()) => {
                 Vec::new()
             }
+            (Some(word), _) if written.is_none() && !self.has_use_for(word) => Vec::new(),
             (Some("as"), _) if !self.line.is_name("as") => Vec::new(),
             (Some(word), None) => {
                 vec![row(word, &[], plain(word, "flag", if written.is_some() { "on" } else { "off" }))]
@@ -275,6 +299,9 @@ fn lines_with(editor: &Editor, item: &Item) -> Vec<Span> {
         setting.iter().any(|own| mark.sets.contains(own)) && !mark.span.text().contains('\n')
     };
     let marks = view.chain(marks.filter(defines)).map(|mark| mark.span.clone()).chain(editor.atom_style_of(item));
+    let is_molecule = editor.molecule_of(item).is_some();
+    let aims = editor.marks_in(item.owner, item.layer).filter(|mark| is_molecule && mark.command == Some("aim"));
+    let marks = marks.chain(aims.map(|mark| mark.span.clone()));
     let acts = editor.life(item).into_iter().flatten().map(|act| act.line.clone());
     marks
         .chain(plots.map(|plot| plot.span().clone()))

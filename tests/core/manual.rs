@@ -25,6 +25,7 @@ fn every_script_in_the_manual_runs() {
         "models",
         "by-hand",
         "molecules",
+        "dna",
         "production",
         "workshop",
         "controls",

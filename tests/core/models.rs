@@ -165,7 +165,7 @@ fn a_damaged_model_gets_its_place_and_cause() {
         ("a.gltf", br#"{"asset": {"version": "2.0"}, "extensionsRequired": ["ACME_holograms"]}"#, "ACME_holograms"),
         ("a.glb", b"glTF\x02\0\0\0\xff\0\0\0", "cut short"),
         ("a.fbx", b"Kaydara", "export it as GLB"),
-        ("a.flym", b"\x89FLYM\r\n\0\x04\0\0\0--------------------------------", "version 4"),
+        ("a.flym", b"\x89FLYM\r\n\0\x05\0\0\0--------------------------------", "version 5"),
     ] {
         let message = refusal(name, bytes);
         assert!(message.contains(name) && message.contains(cause), "{message}");
@@ -293,7 +293,7 @@ fn a_compiled_script_draws_the_same_in_this_version_and_from_the_first() {
 #[test]
 fn compiled_letters_of_each_version_are_those_of_the_script() {
     let expected = render(&format!("{VIEW}letters \"Fly 81\" align left spacing 0.1"));
-    for name in ["1-letters.flym", "2.flym", "3.flym"] {
+    for name in ["1-letters.flym", "2.flym", "3.flym", "4.flym"] {
         let bytes = fs::read(root().join("tests/formats").join(name)).unwrap();
         let found = Picture::of(&open_with(&format!("{VIEW}use a.flym as it\ndraw it"), &[("a.flym", &bytes)]), 0);
         assert!(found.0.rgba().iter().zip(expected.0.rgba()).all(|(a, b)| a.abs_diff(*b) <= 1), "{name}");

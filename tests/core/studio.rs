@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 const TWO_SHOTS: &str = "shot one 10\n  key r 0 5\n  disc r\nshot two 10\n  disc 7\n";
 
 /// What the page keeps.
-struct Page {
+pub struct Page {
     studio: Studio,
     journal: BTreeMap<String, Value>,
     outline: Value,
@@ -34,7 +34,7 @@ impl Page {
         page
     }
 
-    fn open(script: &str) -> Self {
+    pub fn open(script: &str) -> Self {
         Self::start(BTreeMap::new(), &[("film.fly", held(script))], "whole")
     }
 
@@ -66,7 +66,7 @@ impl Page {
         answer["error"].as_str().map_or_else(|| Ok(answer["response"][name].clone()), |error| Err(error.into()))
     }
 
-    fn ask(&mut self, name: &str, fields: Value) -> Value {
+    pub fn ask(&mut self, name: &str, fields: Value) -> Value {
         self.exchange(name, fields, &[]).unwrap()
     }
 

@@ -40,6 +40,7 @@ export const EXAMPLES = [
   example("eclipse", "Eclipse", "2017, from space and from the ground"),
   example("io", "Io's shadow", "A transit of Jupiter"),
   example("world", "Ringed world", "An orbit camera, and knobs to turn"),
+  example("pocket", "Pocket", "A drug finds its place in an enzyme, in 30 lines"),
   example("replication", "Replication", "DNA copies itself, and mends a mistake"),
   example("helix", "Helix", "A turning molecule, in three styles"),
   example("kepler", "Kepler's second law", "Swept areas, a live graph and a formula, in 30 lines"),

@@ -9,6 +9,7 @@ use crate::{Geometry, Vertex};
 
 /// A cap is darker than the surface around it, so that it reads as the inside.
 const CAP_SHADE: f32 = 0.55;
+const CAP_GREY: Vec3 = Vec3::new(0.3, 0.33, 0.38);
 /// Caps of solids that overlap stand out of the plane by this share of their widths, so that the largest is on top.
 const CAP_LIFT: f64 = 0.004;
 const MOST_LIFT: f64 = 0.02;
@@ -29,6 +30,14 @@ impl Contour {
         };
         self.points.iter().zip(self.points.iter().cycle().skip(1)).filter(crosses).count() % 2 == 1
     }
+}
+
+/// A cap has the colour of its rim. If that has many, their mean would be muddy, so it is grey.
+fn cap_color(rim: impl ExactSizeIterator<Item = Vec3> + Clone) -> Vec3 {
+    let count = rim.len() as f32;
+    let mean = rim.clone().sum::<Vec3>() / count;
+    let variety = rim.map(|color| color.distance(mean)).sum::<f32>() / count;
+    (mean * CAP_SHADE).lerp(CAP_GREY, (5.0 * variety - 0.4).clamp(0.0, 1.0))
 }
 
 impl Geometry {
@@ -127,8 +136,8 @@ impl Geometry {
             let hole_starts: Vec<u32> = ends.take(region.len() - 1).collect();
             cutter.earcut(points.iter().map(DVec2::to_array), &hole_starts, &mut corners);
 
-            let sum: Vec4 = rim.iter().map(|&vertex| Vec4::from(self.colors[vertex as usize])).sum();
-            let color = (sum * (CAP_SHADE / rim.len() as f32)).with_w(1.0);
+            let color =
+                cap_color(rim.iter().map(|&vertex| Vec3::from_slice(&self.colors[vertex as usize]))).extend(1.0);
             let lift = normal * (CAP_LIFT * region[0].area.sqrt()).min(MOST_LIFT) as f32;
             let first = self.vertices.len() as u32;
             for vertex in rim {

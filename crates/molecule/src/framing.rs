@@ -1,6 +1,7 @@
 //! From where a molecule is best seen, and by which way a ligand leaves its pocket.
 
 use std::f32::consts::TAU;
+use std::f64::consts::PI;
 use std::sync::Arc;
 
 use flyby_base::{Cache, Cached, Ordered, Result};
@@ -8,11 +9,13 @@ use flyby_mesh::Neighbours;
 use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3};
 
 use crate::superposition::eigen;
-use crate::{ListKind, Molecule};
+use crate::{ListKind, Molecule, ResidueKind};
 
 const DIRECTIONS: u32 = 400;
 /// Only atoms within this distance of a pocket can be in its way.
 const SURROUNDINGS: f32 = 45.0;
+/// An atom hides what lies within this distance of its line of sight.
+const SHADOW: f32 = 3.0;
 /// Atoms nearer to each other than this clash.
 const CLASH: f32 = 3.4;
 /// A ligand slides this far out before it starts to tumble, and then turns by this many degrees for each ångström.
@@ -90,15 +93,25 @@ impl Molecule {
         places.filter(|place| place.length() < SURROUNDINGS).take(50_000).collect()
     }
 
-    /// The rotation that shows its broadest side, or that of some copies of it, to a camera on the z axis.
+    /// The rotation that shows its broadest side, or that of some copies of it, to a camera on the z axis. Of the two
+    /// such sides, it is the one that the largest ligand of its file is on.
     pub fn broadside(&self, copies: &[DAffine3]) -> DQuat {
         let points = self.points();
         let stride = (points.len() * copies.len()).div_ceil(20_000).max(1);
-        broadside(
-            copies
-                .iter()
-                .flat_map(|copy| points.iter().step_by(stride).map(|point| copy.transform_point3(point.as_dvec3()))),
-        )
+        let placed =
+            |copy| points.iter().step_by(stride).map(move |point| DAffine3::transform_point3(copy, point.as_dvec3()));
+        let turn = broadside(copies.iter().flat_map(placed));
+        let ligands = self.structure.residues.iter().filter(|residue| residue.kind == ResidueKind::Ligand);
+        let largest = ligands.max_by_key(|residue| residue.atoms.len()).filter(|_| self.has_polymer());
+        let depth = |atom: u32| (turn * (self.structure.positions[atom as usize].as_dvec3() - self.centre)).z;
+        let is_behind = largest.is_some_and(|ligand| ligand.atoms.clone().map(depth).sum::<f64>() < 0.0);
+        if is_behind { DQuat::from_rotation_y(PI) * turn } else { turn }
+    }
+
+    /// Up to so many of its atoms, from its middle.
+    fn sampled(&self, most: usize) -> Vec<Vec3> {
+        let points = self.points();
+        points.iter().step_by(points.len().div_ceil(most).max(1)).map(|point| *point - self.centre.as_vec3()).collect()
     }
 
     /// The rotation that shows it best to a camera on the z axis. A small part of a polymer, or a ligand of a `host`, is
@@ -106,26 +119,30 @@ impl Molecule {
     pub fn facing(&self, host: Option<&Self>, cache: &Cache) -> Result<DQuat> {
         let host = host.filter(|_| !self.structure.has_polymer()).unwrap_or(self);
         let find = || {
-            let polymer =
-                || (0..host.structure.atoms.len() as u32).filter(|&atom| host.structure.residue_of(atom).is_polymer());
-            let around = self.surroundings(host, polymer());
+            let structure = &host.structure;
+            let polymer = || (0..structure.atoms.len() as u32).filter(|&atom| structure.residue_of(atom).is_polymer());
+            let mut around = self.surroundings(host, polymer());
             if around.is_empty() || 3 * self.shown.len() > polymer().count() {
                 return Ok(Facing(self.broadside(&[DAffine3::IDENTITY])));
             }
-            let own: Vec<Vec3> = self.points().iter().map(|point| *point - self.centre.as_vec3()).collect();
-            // The residues of a pocket are its walls, so they hide it as any others do.
-            let walls = own.iter().filter(|_| self.has_polymer());
-            let width = (0.5 * self.radius as f32).max(3.0);
+            let own = self.sampled(2000);
+            let mut targets = self.sampled(16);
+            // The residues of a pocket are its walls, and what should be seen is the hollow between them.
+            if self.has_polymer() && self.residues().len() > 4 {
+                around.extend(&own);
+                targets.iter_mut().for_each(|target| *target *= 0.4);
+            }
+            let around: Vec<Vec3> = around.iter().copied().step_by(around.len().div_ceil(5000)).collect();
             let spread: f32 = own.iter().map(|point| point.length_squared()).sum::<f32>().max(1e-6);
             let cost = |way: Vec3| {
-                let hiding = |point: &Vec3| {
-                    let ahead = point.dot(way);
-                    let aside = (point.length_squared() - ahead * ahead) / (width * width);
-                    if ahead > 0.0 { (1.0 - aside / 2.0).max(0.0).powi(2) } else { 0.0 }
+                let hiding = |offset: Vec3| {
+                    let ahead = offset.dot(way);
+                    let aside = (offset.length_squared() - ahead * ahead) / (SHADOW * SHADOW);
+                    if ahead > 0.0 { (1.0 - aside).max(0.0) } else { 0.0 }
                 };
+                let hidden = |target: &Vec3| around.iter().map(|point| hiding(*point - *target)).sum::<f32>().sqrt();
                 let foreshortening = own.iter().map(|point| point.dot(way).powi(2)).sum::<f32>() / spread;
-                (around.iter().chain(walls.clone()).map(hiding).sum::<f32>() + 0.2 * width * width)
-                    * (0.25 + foreshortening)
+                (targets.iter().map(hidden).sum::<f32>() / targets.len() as f32 + 0.5) * (1.0 + foreshortening)
             };
             let toward = DQuat::from_rotation_arc(least_by(cost).as_dvec3().normalize(), DVec3::Z);
             let long = broadside(own.iter().map(|point| (toward * point.as_dvec3()).with_z(0.0))).inverse() * DVec3::X;
@@ -161,12 +178,9 @@ impl Molecule {
         cache.get_or_build(&(self.id, receptor.id), || {
             let around = self.surroundings(receptor, receptor.shown.iter().copied());
             let neighbours = Neighbours::new(&around, CLASH);
-            let own: Vec<Vec3> = self
-                .points()
-                .iter()
-                .step_by(self.shown.len().div_ceil(20).max(1))
-                .map(|point| *point - self.centre.as_vec3())
-                .collect();
+            let own = self.sampled(20);
+            // Of two ways that are about as clear, as in a tunnel, the one is taken that `aim` shows.
+            let front = (receptor.broadside(&[DAffine3::IDENTITY]).inverse() * DVec3::Z).as_vec3();
             let outward = -around.iter().sum::<Vec3>().normalize_or_zero();
             let cost = |way: Vec3| {
                 let mut found = Vec::new();
@@ -175,7 +189,7 @@ impl Molecule {
                     neighbours.find(*point + way * (2 * step) as f32, &mut found);
                     clashes += found.iter().map(|(_, squared)| (CLASH - squared.sqrt()).powi(2)).sum::<f32>();
                 }
-                clashes - way.dot(outward)
+                (clashes + 2.0 - way.dot(outward)) * (1.0 - 0.3 * way.dot(front))
             };
             Ok(Exit { way: least_by(cost).as_dvec3().normalize(), centre: self.centre })
         })

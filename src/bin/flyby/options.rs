@@ -74,7 +74,7 @@ pub enum Task {
     },
     /// Print the figures of a model, a molecule, an image or an SVG
     Info {
-        /// An OBJ, STL, glTF, GLB, .bpt or .flym model, a PDB or mmCIF molecule, or a PNG, JPEG or SVG picture
+        /// An OBJ, STL, glTF, GLB, .bpt or .flym model, a molecule, or a PNG, JPEG or SVG picture
         file: PathBuf,
         /// Print them as JSON
         #[arg(long)]

@@ -1,8 +1,7 @@
 //! Groups things, takes groups apart, and copies things.
 
 use flyby_base::{Ordered, Result, Span, fail};
-use flyby_film::Thing;
-use flyby_language::{Ability, Home, Mark};
+use flyby_language::{Ability, Home};
 use glam::DVec2;
 
 use super::naming::numbered;
@@ -50,13 +49,6 @@ impl Editor {
         let mut bearers: Vec<Item> = items.iter().map(|item| self.bearer(item)).collect();
         bearers.dedup_by(|a, b| a.is(b));
         self.with_plots(&bearers)
-    }
-
-    /// The `atoms` line that a molecule is drawn by, if it is one and has one.
-    pub(crate) fn atom_style_of(&self, item: &Item) -> Option<Span> {
-        matches!(self.film().thing(item.step.subject()?)?, Thing::Molecule(_)).then_some(())?;
-        let is_style = |mark: &&Mark| mark.command == Some("atoms") && mark.span.start < item.span().start;
-        Some(self.marks_in(item.owner, item.layer).rfind(is_style)?.span.clone())
     }
 
     /// The place after a thing's line, and after the keys and acts that follow that.
@@ -232,9 +224,10 @@ impl Editor {
         }
         match originals.iter().filter(is_flat).count() {
             0 => {
-                let style =
-                    self.atom_style_of(&originals[0]).map_or(String::new(), |line| format!("{}\n", line.text()));
-                self.add_to_scene(&self.scene()?, &format!("{style}{text}"), typed, reply).map(drop)
+                let scene = self.scene()?;
+                let lines = self.lines_for_molecules(originals, &scene);
+                let own: String = lines.iter().map(|line| format!("{}\n", line.text())).collect();
+                self.add_to_scene(&scene, &format!("{own}{text}"), typed, reply).map(drop)
             }
             flat if flat == originals.len() => self.add_on_top(text, Depth::Front, typed, reply).map(drop),
             _ => fail!("flat things and solids go to different layers; copy one kind at a time"),

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use flyby_animation::show_number;
 use flyby_base::{Result, Span, fail, quoted};
 use flyby_film::{AtomStyle, PlacedMolecule, Thing};
-use flyby_language::{Home, quote};
+use flyby_language::{Home, Mark, quote};
 use flyby_molecule::{Molecule, ResiduePattern};
 use flyby_passes::{FLAT_HEIGHT, Lens};
 use glam::{DAffine3, DQuat, DVec2, DVec3, EulerRot};
 
+use super::Item;
 use super::staging::Scene;
 use crate::Reply;
 use crate::document::{Anchor, Splice};
@@ -46,6 +47,71 @@ pub(crate) struct PickedAtom {
 }
 
 impl Editor {
+    /// The molecule that a thing draws, if it draws one.
+    pub(crate) fn molecule_of(&self, item: &Item) -> Option<&Arc<Molecule>> {
+        if let Thing::Molecule(molecule) = self.film().thing(item.step.subject()?)? { Some(molecule) } else { None }
+    }
+
+    /// The `atoms` line that a molecule is drawn by, if it is one and has one.
+    pub(crate) fn atom_style_of(&self, item: &Item) -> Option<Span> {
+        self.molecule_of(item)?;
+        let is_style = |mark: &&Mark| mark.command == Some("atoms") && mark.span.start < item.span().start;
+        Some(self.marks_in(item.owner, item.layer).rfind(is_style)?.span.clone())
+    }
+
+    /// The lines that copies of some things need in another scene, to look as they do: the first aim, and the style.
+    pub(super) fn lines_for_molecules(&self, originals: &[Item], scene: &Scene) -> Vec<Span> {
+        let first = &originals[0];
+        let has_aim = scene.layer.is_some_and(|layer| !self.current_shot().1.layers[layer].aims.is_empty());
+        let needs_aim = !has_aim
+            && originals.iter().any(|item| self.molecule_of(item).is_some() && item.step.call.get("fit").is_none());
+        let aim = self.shot_or_overlay(first.owner).layers[first.layer]
+            .aims
+            .first()
+            .filter(|aim| needs_aim && aim.is_written);
+        aim.map(|aim| aim.line.clone()).into_iter().chain(self.atom_style_of(first)).collect()
+    }
+
+    /// Whether a thing marks a molecule, or is drawn with one, of which no drawing is left once some things have gone.
+    pub(super) fn loses_its_molecule(&self, item: &Item, all: &[Item], doomed: &[Item]) -> bool {
+        let call = &item.step.call;
+        let goes = |other: &Item| doomed.iter().any(|own| own.is(other) || other.lies_in(own));
+        let is_lost = |is_its: &dyn Fn(&Item) -> bool| {
+            let mut drawings = all.iter().filter(|other| other.layer == item.layer && is_its(other)).peekable();
+            drawings.peek().is_some() && drawings.all(goes)
+        };
+        if let Some(host) = call.get("host").and_then(|host| host.word()) {
+            return is_lost(&|other| other.step.subject() == Some(host));
+        }
+        let is_mark = ["hydrogen-bonds", "measure", "residue-labels"].contains(&call.command);
+        let names = call.fields.iter().filter(|_| is_mark).filter_map(|(_, formula)| formula.word()?.split('/').next());
+        names.filter_map(|name| self.film().thing(name)).any(|thing| {
+            let Thing::Molecule(own) = thing else { return false };
+            is_lost(&|other| {
+                self.molecule_of(other).is_some_and(|drawn| drawn.structure.family == own.structure.family)
+            })
+        })
+    }
+
+    /// The lines that aim, style and tint the molecules of a layer which will have none once some things have gone.
+    pub(super) fn idle_molecule_lines(&self, all: &[Item], doomed: &[Item]) -> Vec<Span> {
+        let goes = |other: &&Item| doomed.iter().any(|own| own.is(other) || other.lies_in(own));
+        // An object or a simulation may draw molecules too.
+        let may_have_atoms = |item: &&Item| {
+            let subject = item.step.subject().and_then(|name| self.film().thing(name));
+            matches!(subject, Some(Thing::Molecule(_) | Thing::Simulation(_) | Thing::Object(_)))
+        };
+        let is_emptied = |gone: &&Item| {
+            all.iter().filter(|item| item.layer == gone.layer).filter(may_have_atoms).all(|item| goes(&item))
+        };
+        let emptied = all.iter().filter(goes).filter(|item| self.molecule_of(item).is_some()).filter(is_emptied);
+        let marks = emptied.flat_map(|item| self.marks_in(item.owner, item.layer));
+        marks
+            .filter(|mark| matches!(mark.command, Some("aim" | "atoms" | "tint")))
+            .map(|mark| mark.span.clone())
+            .collect()
+    }
+
     /// `naming` and `entrance` are the option and the line that a new drawing of it needs, or empty.
     pub(super) fn add_molecule(
         &mut self,
@@ -163,7 +229,8 @@ impl Editor {
             self.select(&[drawn], reply);
             return Ok(());
         }
-        let wanted = super::naming::name_from(&own.label().replace(' ', "-"), 4).unwrap_or("residue".into());
+        let wanted =
+            super::naming::name_from(&own.label().to_lowercase().replace(' ', "-"), 4).unwrap_or("residue".into());
         let name = known.clone().unwrap_or_else(|| self.definition_name(&wanted));
         let group = self.free_name(item.owner, &format!("{name}-marked"));
         // Sticks would be hidden in a surface, or among the atoms that are there already, so those take its colour instead.

@@ -20,6 +20,17 @@ fn refers(item: &Item, field: &str, names: &[String]) -> bool {
         .any(|word| names.iter().any(|name| is_about(word, name)))
 }
 
+/// A group goes with the last of its members.
+fn add_emptied_groups(all: &[Item], doomed: &mut Vec<Item>) {
+    for group in all.iter().rev().filter(|group| group.step.call.command == "group") {
+        let mut members = all.iter().filter(|item| item.lies_in(group)).peekable();
+        let is_doomed = |item: &Item| doomed.iter().any(|own| own.is(item) || item.lies_in(own));
+        if !is_doomed(group) && members.peek().is_some() && members.all(is_doomed) {
+            doomed.push(group.clone());
+        }
+    }
+}
+
 impl Editor {
     /// The names that no thing will have once these have gone.
     fn lost_names(&self, all: &[Item], doomed: &[Item]) -> Vec<String> {
@@ -89,20 +100,15 @@ impl Editor {
             fail!(at moon.span(), "{} is part of the real sky; to do without it, look another way, or delete the sky", moon.title());
         }
         let mut doomed: Vec<Item> = items.iter().map(|item| Item { body: None, ..item.clone() }).collect();
-        // A group goes with the last of its members.
-        for group in all.iter().rev() {
-            let mut members = all.iter().filter(|item| item.lies_in(group)).peekable();
-            let is_doomed = |item: &Item| doomed.iter().any(|own| own.is(item) || item.lies_in(own));
-            if group.step.call.command == "group" && members.peek().is_some() && members.all(is_doomed) {
-                doomed.push(group.clone());
-            }
-        }
+        add_emptied_groups(&all, &mut doomed);
         let mut names = self.lost_names(&all, &doomed);
         while let Some(item) = all.iter().find(|item| {
-            !doomed.iter().any(|own| own.is(item) || item.lies_in(own)) && self.hangs_on(item, &doomed, &names)
+            !doomed.iter().any(|own| own.is(item) || item.lies_in(own))
+                && (self.hangs_on(item, &doomed, &names) || self.loses_its_molecule(item, &all, &doomed))
         }) {
             reply.notes.push(format!("{} goes too, since it hangs on what is deleted", item.title()));
             doomed.push(item.clone());
+            add_emptied_groups(&all, &mut doomed);
             names = self.lost_names(&all, &doomed);
         }
         doomed.iter().try_for_each(|item| self.line_of(item).map(drop))?;
@@ -119,6 +125,7 @@ impl Editor {
                 self.marks_in(owner, sky.layer).filter(|mark| mark.home == Home::Layer).map(|mark| mark.span.clone()),
             );
         }
+        spans.extend(self.idle_molecule_lines(&self.items(owner), &doomed));
         let cameras = self.shot_or_overlay(owner).layers.iter().filter(|layer| layer.viewpoint.is_some()).count();
         let loses_view = !skies.is_empty() && skies.len() == cameras;
         let orphans = self.lines_beside(&lines[0]).into_iter().filter(|line| Self::is_orphan(line, &names, loses_view));

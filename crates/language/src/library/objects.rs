@@ -111,38 +111,47 @@ impl<'a> DrawCommand<'a> {
 
     /// Fails for an option that this kind of thing would not read.
     fn refuse_idle_options(&self, thing: &Thing, film: &Film) -> Result<()> {
-        let is_model = matches!(thing, Thing::Model(_));
-        let is_sequence = matches!(thing, Thing::Sequence(_));
-        let is_drawing = is_sequence || matches!(thing, Thing::Cel(_));
-        let is_molecule = matches!(thing, Thing::Molecule(_));
-        let is_image = matches!(thing, Thing::Image(_) | Thing::Picture(_));
-        let plays = is_model || is_sequence || animation_seconds(film, thing).is_some();
         let flag = |flag: Option<Word<'a>>| flag.map(|word| word.formula);
         let options = [
-            ("clip", self.clip.formula, is_model),
-            ("lights", self.lights.map(|state| state.word.formula), is_model),
-            ("frame", self.frame.formula, plays || matches!(thing, Thing::Simulation(_))),
-            (
-                "pause",
-                self.pauses.pause_after.first().map(|first| first.formula),
-                plays || matches!(thing, Thing::Simulation(_)),
-            ),
-            ("loop", flag(self.loops), plays || is_molecule),
-            ("fit", flag(self.fit), is_model || is_drawing || is_molecule || is_image),
-            ("extent", self.x1.formula, is_drawing),
-            ("centred", flag(self.centred), is_molecule),
-            ("perspective", self.perspective.formula, is_drawing),
+            ("clip", self.clip.formula),
+            ("lights", self.lights.map(|state| state.word.formula)),
+            ("frame", self.frame.formula),
+            ("pause", self.pauses.pause_after.first().map(|first| first.formula)),
+            ("loop", flag(self.loops)),
+            ("fit", flag(self.fit)),
+            ("extent", self.x1.formula),
+            ("centred", flag(self.centred)),
+            ("perspective", self.perspective.formula),
         ];
-        let has_atoms = matches!(thing, Thing::Molecule(molecule) if !molecule.is_blobs);
-        let is_cut = is_molecule || matches!(thing, Thing::Simulation(_));
-        let molecular =
-            self.molecular.given().map(|(option, formula)| (option, formula, has_atoms || (option == "cut" && is_cut)));
-        for (option, formula, is_read) in options.into_iter().chain(molecular) {
-            if let Some(formula) = formula.filter(|_| !is_read) {
+        for (option, formula) in options.into_iter().chain(self.molecular.given()) {
+            if let Some(formula) = formula.filter(|_| !is_drawn_with(option, thing, film)) {
                 fail!(at formula.span, "{} is {thing}, which has no use for {option}; remove it", quoted(self.name.text));
             }
         }
         Ok(())
+    }
+}
+
+/// Whether `draw` reads an option for this kind of thing.
+pub fn is_drawn_with(option: &str, thing: &Thing, film: &Film) -> bool {
+    let is_model = matches!(thing, Thing::Model(_));
+    let is_sequence = matches!(thing, Thing::Sequence(_));
+    let is_drawing = is_sequence || matches!(thing, Thing::Cel(_));
+    let is_molecule = matches!(thing, Thing::Molecule(_));
+    let is_simulation = matches!(thing, Thing::Simulation(_));
+    let plays = is_model || is_sequence || animation_seconds(film, thing).is_some();
+    match option {
+        "clip" | "lights" => is_model,
+        "frame" | "pause" => plays || is_simulation,
+        "loop" => plays || is_molecule,
+        "fit" => is_model || is_drawing || is_molecule || matches!(thing, Thing::Image(_) | Thing::Picture(_)),
+        "extent" | "perspective" => is_drawing,
+        "centred" => is_molecule,
+        "cut" => is_molecule || is_simulation,
+        "with" | "assembly" | "model" | "toward" | "out-of" => {
+            matches!(thing, Thing::Molecule(molecule) if !molecule.is_blobs)
+        }
+        _ => true,
     }
 }
 

@@ -25,6 +25,8 @@ type Owners = [(u32, f32); 3];
 pub struct AtomMesh {
     mesh: Arc<Mesh>,
     owners: Vec<Owners>,
+    /// Its pieces are only a few pixels across, so all of one colour can be shaded as one surface.
+    is_distant: bool,
 }
 
 #[derive(Default)]
@@ -54,7 +56,12 @@ impl Builder {
     }
 
     fn finish(self) -> AtomMesh {
-        AtomMesh { mesh: Arc::new(Mesh::open(self.geometry)), owners: self.owners }
+        AtomMesh { mesh: Arc::new(Mesh::open(self.geometry)), owners: self.owners, is_distant: false }
+    }
+
+    /// The same for a mesh of many pieces, each of one colour.
+    fn finish_pieces(self, tolerance: f32) -> AtomMesh {
+        AtomMesh { is_distant: tolerance > 0.04, ..self.finish() }
     }
 }
 
@@ -65,7 +72,12 @@ impl AtomMesh {
             let color: Vec3 = owners.iter().map(|&(atom, share)| balls.color(atom as usize) * share).sum();
             color.extend(1.0).to_array()
         };
-        self.mesh.recolored(self.owners.iter().map(mixed).collect())
+        let mut mesh = self.mesh.recolored(self.owners.iter().map(mixed).collect());
+        if self.is_distant {
+            let number = |color: &[f32; 4]| xxhash_rust::xxh3::xxh3_64(bytemuck::bytes_of(color)) as u32;
+            mesh.surfaces = mesh.geometry.colors.iter().map(number).collect();
+        }
+        mesh
     }
 }
 

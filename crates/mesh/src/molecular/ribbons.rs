@@ -126,7 +126,11 @@ impl Fineness {
 
     /// The steps along one residue. A chord strays from a curve by an eighth of its second derivative.
     fn steps(&self, form: RibbonForm) -> u32 {
-        let bend = if matches!(form, RibbonForm::Strand | RibbonForm::Arrow) { 2.0 } else { 7.0 };
+        let bend = match form {
+            RibbonForm::Strand | RibbonForm::Arrow => 2.0,
+            RibbonForm::Loop | RibbonForm::Nucleic => 4.5,
+            RibbonForm::Helix => 7.0,
+        };
         (bend / (8.0 * self.tolerance)).sqrt().ceil().clamp(1.0, 20.0) as u32
     }
 
@@ -223,5 +227,5 @@ pub fn ribbons(balls: &Balls, size: f32, tolerance: f32) -> AtomMesh {
     for end in balls.guides.len()..balls.balls.len() {
         builder.ball(balls.centre(end), balls.radius(end) * size, &circle, end as u32);
     }
-    builder.finish()
+    builder.finish_pieces(tolerance)
 }

@@ -14,6 +14,10 @@ const APART: f32 = 0.85;
 /// The gap between a ring's bond and the stick inside it.
 const RING_GAP: f32 = 0.09;
 
+/// The stick of a hydrogen, which has this radius, is thinner by a share, so that the skeleton stands out.
+const HYDROGEN: f32 = 1.2;
+const HYDROGEN_STICK: f32 = 0.65;
+
 /// The points of a circle of radius 1.
 pub(super) struct Circle(Vec<Vec2>);
 
@@ -125,17 +129,26 @@ pub fn sticks(balls: &Balls, radius: f32, ball_share: f32, tolerance: f32) -> At
     let wide = Circle::new(radius, tolerance / 2.0);
     let narrow = Circle::new(THIN * radius, tolerance / 2.0);
     let round = Circle::new(USUAL_ATOM * ball_share.max(LONE), tolerance / 2.0);
+    let stick_of = |atom: usize| {
+        if balls.radius(atom) == HYDROGEN && ball_share == 0.0 { HYDROGEN_STICK * radius } else { radius }
+    };
     let mut builder = Builder::default();
     for (atom, is_bonded) in balls.bonded().into_iter().enumerate() {
         let share = if is_bonded || ball_share > 0.0 { ball_share } else { LONE * (5.0 * radius).min(1.0) };
         let own = share * balls.radius(atom);
-        builder.ball(balls.centre(atom), own.max(radius), if own > radius { &round } else { &wide }, atom as u32);
+        builder.ball(
+            balls.centre(atom),
+            own.max(stick_of(atom)),
+            if own > radius { &round } else { &wide },
+            atom as u32,
+        );
     }
     if radius > 0.0 {
         for &ends in &balls.bonds {
+            let radius = stick_of(ends[0] as usize).min(stick_of(ends[1] as usize));
             builder.tube(ends.map(|end| balls.centre(end as usize)), radius, &wide, ends);
         }
         balls.multiples.iter().for_each(|bond| builder.multiple_bond(balls, bond, radius, [&wide, &narrow]));
     }
-    builder.finish()
+    builder.finish_pieces(tolerance)
 }

@@ -194,6 +194,9 @@ pub struct Material {
     /// only molecules and no lamp, it casts contact shade alone.
     #[serde(skip_serializing_if = "is_default")]
     pub slender: bool,
+    /// How much darker it is where it turns away from the eye, as a drawing is shaded. That parts one fold from the next.
+    #[serde(skip_serializing_if = "is_default")]
+    pub rim_shade: f32,
     /// While it can be seen through, it is clearest where it faces the eye, as a bubble is.
     #[serde(skip_serializing_if = "is_default")]
     pub membrane: bool,
@@ -224,6 +227,7 @@ impl Default for Material {
             faded: 0.0,
             fade_group: 0,
             slender: false,
+            rim_shade: 0.0,
             membrane: false,
             cue: None,
             outline: 0.0,

@@ -198,7 +198,13 @@ impl Shader {
             shown = std::mem::replace(&mut batch.color.alpha, ONE);
             self.tracer.pass_on(&rays[..batch.fragments.len()], &spot, Lanes3::even(ONE - shown));
         }
-        let mut surface = Reflectance::new::<PAINT>(&item.look, &look, &spot, clear * shown * (1.0 - unlit), leaving);
+        let mut lit = clear * shown * (1.0 - unlit);
+        if material.rim_shade > 0.0 {
+            // What faces the eye gains a little, so that the whole is as bright as before.
+            let slant = saturate(ONE - spot.normal.dot(spot.sight));
+            lit *= ONE + (splat(0.25) - slant * 1.3) * material.rim_shade;
+        }
+        let mut surface = Reflectance::new::<PAINT>(&item.look, &look, &spot, lit, leaving);
         let mut light = (look.base * (clear * unlit) + look.glow) * shown;
         let mut whole = Lanes3::default();
         // A smooth sheet of glass leaves what is behind it to the next layer of fragments, whose edges are finer.

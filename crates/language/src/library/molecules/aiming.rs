@@ -4,7 +4,7 @@ use flyby_animation::Formula;
 use flyby_base::{Ordered, Result, fail, limits, quoted};
 use flyby_film::{Aim, Framing, Viewpoint};
 use flyby_molecule::Molecule;
-use glam::DAffine3;
+use glam::{DAffine3, DQuat};
 
 use super::molecule_named;
 use crate::{Command, Home, Interpreter, PauseOptions};
@@ -99,6 +99,11 @@ fn aim(interpreter: &mut Interpreter, args: AimCommand) -> Result<()> {
         }
         None => {
             let turn = molecule.facing(first.as_deref(), &interpreter.film.cache)?;
+            // It looks as well upside down, so a flight takes whichever way up is the lesser turn.
+            let last =
+                interpreter.open_layer().aims.last().filter(|_| is_flight).map_or(turn, |last| last.framing.turn);
+            let upturned = DQuat::from_rotation_z(std::f64::consts::PI) * turn;
+            let turn = if upturned.dot(last).abs() > turn.dot(last).abs() { upturned } else { turn };
             // Its long side lies across the frame, which has more room that way even when the molecule spins.
             let across = molecule.radius / interpreter.film.aspect().clamp(1.0, MOST_WIDENING);
             let radius = across.max(molecule.half_height(turn)).max(if is_flight { LEAST_RADIUS } else { 0.0 });

@@ -30,17 +30,27 @@ pub(super) fn commands() -> Vec<Command> {
     vec![HydrogenBondsCommand::declaration(), MeasureCommand::declaration(), ResidueLabelsCommand::declaration()]
 }
 
-/// Draws dashed lines between points of the camera's space. `host` gives the length of an ångström.
-fn draw_dashes(stage: &mut Stage, host: &PlacedMolecule, lines: &[[DVec3; 2]], period: f64) -> Result<()> {
+#[derive(Clone, Copy)]
+enum Rod {
+    Dashed,
+    /// Unbroken, and of this radius.
+    Solid(f32),
+}
+
+/// Draws lines between points of the camera's space. `host` gives the length of an ångström.
+fn draw_rods(stage: &mut Stage, host: &PlacedMolecule, lines: &[[DVec3; 2]], rod: Rod) -> Result<()> {
     let Some((own_from_camera, pen_from_camera)) = invert(host.pose).zip(invert(stage.pose())) else { return Ok(()) };
+    let (radius, shares, most) = match rod {
+        Rod::Dashed => (DASH_RADIUS, [0.35, 0.65], MOST_DASHES),
+        Rod::Solid(radius) => (radius, [0.0, 1.0], 1.0),
+    };
     let mut balls = Balls::default();
     for ends in lines {
         let [from, to] = ends.map(|end| own_from_camera.transform_point3(end));
-        let count = (from.distance(to) / period).round().clamp(1.0, MOST_DASHES);
+        let count = (from.distance(to) / DASH_PERIOD).round().clamp(1.0, most);
         for dash in 0..count as u32 {
             let end = |share: f64| from.lerp(to, (f64::from(dash) + share) / count).as_vec3();
-            let shares = if period < f64::MAX { [0.35, 0.65] } else { [0.0, 1.0] };
-            let own = shares.map(|share| balls.push(end(share), DASH_RADIUS, Vec3::ONE));
+            let own = shares.map(|share| balls.push(end(share), radius, Vec3::ONE));
             balls.bonds.push(own);
         }
     }
@@ -53,12 +63,13 @@ fn draw_dashes(stage: &mut Stage, host: &PlacedMolecule, lines: &[[DVec3; 2]], p
     let color = if stage.pen.colored { stage.ink() } else { DASH_COLOR * stage.pen.opacity as f32 };
     let material =
         Material { one_sided: true, faded: (1.0 - color.w).max(0.0), fade_group: u8::MAX, ..Material::ink(color) };
-    let shape = Shape::Sticks { atoms: Atoms::Listed(Arc::new(balls)), radius: DASH_RADIUS, balls: 0.0 };
+    let shape = Shape::Sticks { atoms: Atoms::Listed(Arc::new(balls)), radius, balls: 0.0 };
     stage.draw_solid(Solid::new(shape, material, pen_from_camera * host.pose))
 }
 
-/// Draws texts at points of the camera's space, each on a plate, so that it can be read over any molecule.
-fn draw_labels(stage: &mut Stage, labels: Vec<(Caption, DVec3)>, size: Argument, span: &Span) -> Result<()> {
+/// Draws texts beside lines of the camera's space, or on those that have no length. Each is on a plate, so that it can be
+/// read over any molecule.
+fn draw_labels(stage: &mut Stage, labels: Vec<(Caption, [DVec3; 2])>, size: Argument, span: &Span) -> Result<()> {
     if labels.len() > MOST_LABELS {
         fail!(
             "this would draw {} labels, and at most {MOST_LABELS} can be read; choose a part with molecule",
@@ -69,9 +80,12 @@ fn draw_labels(stage: &mut Stage, labels: Vec<(Caption, DVec3)>, size: Argument,
     let ink = stage.pen.color.flat(1.0);
     let plate = if ink.truncate().max_element() > 0.4 { Vec4::new(0.03, 0.04, 0.06, 1.0) } else { Vec4::ONE } * 0.72;
     let mut placed = Vec::new();
-    for (caption, point) in labels {
-        let Some(seen) = Bounds::of_points(stage.camera.lens, [point]) else { continue };
-        placed.push((caption.set(stage, f64::INFINITY, span)?, seen.min));
+    for (caption, ends) in labels {
+        let [Some(from), Some(to)] = ends.map(|end| Bounds::of_points(stage.camera.lens, [end])) else { continue };
+        let setting = caption.set(stage, f64::INFINITY, span)?;
+        let across = (to.min - from.min).perp() / (to.min.distance(from.min) + 0.3 * size + 1e-9);
+        let clearance = (setting.max - setting.min + DVec2::new(1.4, 1.0)) * size * 0.55;
+        placed.push((setting, from.min.midpoint(to.min) + across * clearance));
     }
     let earlier = stage.molecule_labels.len();
     let boxes =
@@ -118,7 +132,10 @@ fn spread(boxes: &mut [[DVec2; 2]], fixed: usize) {
 }
 
 fn length_label(host: &PlacedMolecule, [from, to]: [DVec3; 2]) -> Caption {
-    Caption::plain(format!("{:.1} Å", from.distance(to) / reach(&host.pose)))
+    let length = from.distance(to) / reach(&host.pose);
+    // Covalent bonds differ by hundredths.
+    let decimals = if length < 1.995 { 2 } else { 1 };
+    Caption::plain(format!("{length:.decimals$} Å"))
 }
 
 command! {
@@ -178,11 +195,8 @@ fn hydrogen_bonds(stage: &mut Stage, args: HydrogenBondsCommand) -> Result<()> {
     if stage.pen.opacity <= 0.0 {
         return Ok(());
     }
-    draw_dashes(stage, &own, &lines, DASH_PERIOD)?;
-    let labels = lines
-        .iter()
-        .filter(|_| args.labels.is_some())
-        .map(|&ends| (length_label(&own, ends), ends[0].midpoint(ends[1])));
+    draw_rods(stage, &own, &lines, Rod::Dashed)?;
+    let labels = lines.iter().filter(|_| args.labels.is_some()).map(|&ends| (length_label(&own, ends), ends));
     draw_labels(stage, labels.collect(), args.size, &args.call.span)
 }
 
@@ -224,9 +238,9 @@ fn measure(stage: &mut Stage, args: MeasureCommand) -> Result<()> {
     let (_, second) = addressed(stage, args.second)?;
     let own_label = Caption::given(stage, args.label)?;
     let Some(third) = args.third else {
-        draw_dashes(stage, &host, &[[first, second]], DASH_PERIOD)?;
+        draw_rods(stage, &host, &[[first, second]], Rod::Dashed)?;
         let caption = own_label.unwrap_or_else(|| length_label(&host, [first, second]));
-        return draw_labels(stage, vec![(caption, first.midpoint(second))], args.size, &args.call.span);
+        return draw_labels(stage, vec![(caption, [first, second])], args.size, &args.call.span);
     };
     let (_, third) = addressed(stage, third)?;
     let arms = [first - second, third - second];
@@ -241,10 +255,10 @@ fn measure(stage: &mut Stage, args: MeasureCommand) -> Result<()> {
     };
     let arc: Vec<[DVec3; 2]> =
         (0..16).map(|step| [step, step + 1].map(|end| on_arc(f64::from(end) / 16.0, radius))).collect();
-    draw_dashes(stage, &host, &[[second, first], [second, third]], DASH_PERIOD)?;
-    draw_dashes(stage, &host, &arc, f64::MAX)?;
+    draw_rods(stage, &host, &[[second, first], [second, third]], Rod::Dashed)?;
+    draw_rods(stage, &host, &arc, Rod::Solid((0.035 * radius / reach(&host.pose)).max(0.01) as f32))?;
     let caption = own_label.unwrap_or_else(|| Caption::plain(format!("{:.1}°", angle.to_degrees())));
-    draw_labels(stage, vec![(caption, on_arc(0.5, 1.45 * radius))], args.size, &args.call.span)
+    draw_labels(stage, vec![(caption, [on_arc(0.5, 1.45 * radius); 2])], args.size, &args.call.span)
 }
 
 command! {
@@ -271,7 +285,7 @@ fn residue_labels(stage: &mut Stage, args: ResidueLabelsCommand) -> Result<()> {
         let middle = atoms.iter().map(|&atom| placed.place_of(atom)).sum::<DVec3>() / atoms.len() as f64;
         let root = molecule.structure.guide_atom(residue).filter(|&atom| molecule.has(atom));
         let chain = if args.chains.is_some() { format!("{}:", residue.chain) } else { String::new() };
-        (Caption::plain(chain + &residue.label()), root.map_or(middle, |atom| placed.place_of(atom)))
+        (Caption::plain(chain + &residue.label()), [root.map_or(middle, |atom| placed.place_of(atom)); 2])
     };
     let labels = molecule.residues().into_iter().map(label).collect();
     draw_labels(stage, labels, args.size, &args.call.span)

@@ -16,6 +16,7 @@ const STICK: f32 = 0.14;
 const LICORICE: f32 = 0.22;
 const TRACE: f32 = 0.45;
 const BALL: f32 = 0.24;
+const RIM_SHADE: f32 = 0.8;
 const MOST_TINTS: usize = 1000;
 /// What the surface around one atom takes to build.
 const SURFACE_COST: Cost = Cost { steps: 1500, bytes: 300 };
@@ -106,6 +107,7 @@ fn material(stage: &Stage, style: AtomStyle, opacity: f64, (centre, radius): (DV
         faded: (1.0 - color.w).max(0.0),
         fade_group: 1 + style as u8,
         slender: !matches!(style, AtomStyle::Blobs | AtomStyle::Spheres | AtomStyle::Surface),
+        rim_shade: if pen.finish.metal + pen.finish.glass > 0.0 { 0.0 } else { RIM_SHADE * color.w },
         membrane: style == AtomStyle::Surface,
         cue: pen.blobs.cue.map(|cue| DepthCue { between: cue.between.or(Some(across)), ..cue }),
         outline: pen.atoms.outline,
@@ -230,9 +232,14 @@ pub(super) fn draw(stage: &mut Stage, placed: &PlacedMolecule, opacity: f64) -> 
                 for shape in shapes(style, blobs, &list, atoms, plane.is_some()) {
                     let material = match shape {
                         // Blobs keep their own cue, and flow into those of other molecules that have the same material.
-                        Shape::Blobs { .. } => {
-                            Material { one_sided: false, faded: 0.0, fade_group: 0, cue: None, ..material.clone() }
-                        }
+                        Shape::Blobs { .. } => Material {
+                            one_sided: false,
+                            faded: 0.0,
+                            fade_group: 0,
+                            cue: None,
+                            rim_shade: 0.0,
+                            ..material.clone()
+                        },
                         _ => material.clone(),
                     };
                     stage.draw_solid(Solid::new(shape, material, pen_from_camera * pose))?;
