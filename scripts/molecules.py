@@ -72,7 +72,7 @@ def conformer(molecule: Chem.Mol) -> numpy.ndarray:
 
 
 def water() -> numpy.ndarray:
-    """Gives its measured shape, since every student knows its angle and the force field misses that by half a degree."""
+    """Gives its measured shape, since the force field misses its well-known angle by half a degree."""
     half = numpy.radians(104.5) / 2
     across, down = 0.958 * numpy.sin(half), 0.958 * numpy.cos(half)
     return numpy.array([[0, 2 * down / 3, 0], [-across, -down / 3, 0], [across, -down / 3, 0]])

@@ -42,7 +42,7 @@ fn a_gzipped_file_opens_even_if_a_browser_has_unpacked_it() {
     let text = fixture("turn.cif");
     let crc = !text
         .bytes()
-        .fold(!0u32, |crc, byte| (0..8).fold(crc ^ u32::from(byte), |crc, _| crc >> 1 ^ (crc & 1) * 0xedb8_8320));
+        .fold(!0u32, |crc, byte| (0..8).fold(crc ^ u32::from(byte), |crc, _| (crc >> 1) ^ ((crc & 1) * 0xedb8_8320)));
     let length = text.len() as u16;
     let header = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 3, 1];
     let parts: [&[u8]; 6] = [

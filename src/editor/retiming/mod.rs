@@ -237,7 +237,7 @@ impl<'a> Retiming<'a> {
                     self.set_pauses(&line, &aim.pauses, &pauses);
                 }
                 None if start != aim.start || pauses != aim.pauses => {
-                    self.cannot_move("the aim", &aim.line, aim.is_written)
+                    self.cannot_move("the aim", &aim.line, aim.is_written);
                 }
                 None => {}
             }

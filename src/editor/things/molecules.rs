@@ -251,8 +251,7 @@ impl Editor {
             let definition = self
                 .document
                 .statements()
-                .filter(|mark| mark.sets.contains(&flyby_language::library::thing_setting(host)))
-                .last();
+                .rfind(|mark| mark.sets.contains(&flyby_language::library::thing_setting(host)));
             splices.insert(
                 0,
                 match definition {

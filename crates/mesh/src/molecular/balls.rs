@@ -101,7 +101,7 @@ impl Balls {
         self.balls.iter().map(own).fold(Bounds::EMPTY, Bounds::with)
     }
 
-    fn all_bonds(&self) -> impl Iterator<Item = [u32; 2]> {
+    pub(super) fn all_bonds(&self) -> impl Iterator<Item = [u32; 2]> {
         self.bonds.iter().copied().chain(self.multiples.iter().map(|bond| bond.ends))
     }
 

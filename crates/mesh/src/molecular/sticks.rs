@@ -59,21 +59,27 @@ impl Builder {
         }
     }
 
-    /// An open tube, of which each half belongs to one atom.
-    pub(super) fn tube(&mut self, [from, to]: [Vec3; 2], radius: f32, circle: &Circle, atoms: [u32; 2]) {
-        let axis = (to - from).normalize_or(Vec3::X);
+    /// An open tube whose colour runs from one atom's to another's.
+    fn sleeve(&mut self, ends: [Vec3; 2], radius: f32, circle: &Circle, atoms: [u32; 2]) {
+        let axis = (ends[1] - ends[0]).normalize_or(Vec3::X);
         let across = axis.any_orthonormal_vector();
         let up = axis.cross(across);
-        let middle = from.midpoint(to);
-        let halves = [([from, middle], atoms[0]), ([middle, to], atoms[1])];
-        let whole = [([from, to], atoms[0])];
-        for &(ends, atom) in if atoms[0] == atoms[1] { &whole[..] } else { &halves } {
-            for (end, point) in ends.into_iter().flat_map(|end| circle.0.iter().map(move |point| (end, point))) {
+        for (end, atom) in ends.into_iter().zip(atoms) {
+            for point in &circle.0 {
                 let normal = across * point.x + up * point.y;
                 self.vertex(end + normal * radius, normal, atom);
             }
-            self.join_rings(circle.sides());
         }
+        self.join_rings(circle.sides());
+    }
+
+    /// An open tube, of which each half belongs to one atom.
+    pub(super) fn tube(&mut self, [from, to]: [Vec3; 2], radius: f32, circle: &Circle, atoms: [u32; 2]) {
+        if atoms[0] == atoms[1] {
+            return self.sleeve([from, to], radius, circle, atoms);
+        }
+        self.sleeve([from, from.midpoint(to)], radius, circle, [atoms[0]; 2]);
+        self.sleeve([from.midpoint(to), to], radius, circle, [atoms[1]; 2]);
     }
 
     fn capsule(&mut self, ends: [Vec3; 2], radius: f32, circle: &Circle, atoms: [u32; 2]) {
@@ -133,17 +139,25 @@ pub fn sticks(balls: &Balls, radius: f32, ball_share: f32, tolerance: f32) -> At
         if balls.radius(atom) == HYDROGEN && ball_share == 0.0 { HYDROGEN_STICK * radius } else { radius }
     };
     let mut builder = Builder::default();
+    // From afar, joints, the halves of a bond and its second line are all under a pixel, and would be most of the mesh.
+    let is_far = tolerance > 2.0 * radius;
     for (atom, is_bonded) in balls.bonded().into_iter().enumerate() {
         let share = if is_bonded || ball_share > 0.0 { ball_share } else { LONE * (5.0 * radius).min(1.0) };
         let own = share * balls.radius(atom);
-        builder.ball(
-            balls.centre(atom),
-            own.max(stick_of(atom)),
-            if own > radius { &round } else { &wide },
-            atom as u32,
-        );
+        if own > radius || !is_far || !is_bonded {
+            builder.ball(
+                balls.centre(atom),
+                own.max(stick_of(atom)),
+                if own > radius { &round } else { &wide },
+                atom as u32,
+            );
+        }
     }
-    if radius > 0.0 {
+    if radius > 0.0 && is_far {
+        for ends in balls.all_bonds() {
+            builder.sleeve(ends.map(|end| balls.centre(end as usize)), radius, &wide, ends);
+        }
+    } else if radius > 0.0 {
         for &ends in &balls.bonds {
             let radius = stick_of(ends[0] as usize).min(stick_of(ends[1] as usize));
             builder.tube(ends.map(|end| balls.centre(end as usize)), radius, &wide, ends);

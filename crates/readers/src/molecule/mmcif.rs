@@ -51,7 +51,7 @@ fn transforms(expression: &str, operators: &HashMap<&str, DAffine3>) -> Option<V
         for item in group.split(',').map(str::trim) {
             match item.split_once('-').and_then(|(first, last)| Some(first.parse::<u32>().ok()?..=last.parse().ok()?)) {
                 Some(range) => {
-                    factors.extend(range.map(|id| operators.get(&*id.to_string())).collect::<Option<Vec<_>>>()?)
+                    factors.extend(range.map(|id| operators.get(&*id.to_string())).collect::<Option<Vec<_>>>()?);
                 }
                 None => factors.push(operators.get(item)?),
             }

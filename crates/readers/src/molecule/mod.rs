@@ -35,6 +35,8 @@ pub fn read(kind: &str, bytes: &[u8]) -> Result<MoleculeFile> {
         }
     }
     let text = crate::text_of(if is_packed { &unpacked } else { bytes })?.replace("\r\n", "\n").replace('\r', "\n");
+    // Text that is copied from a web page may have spaces that do not break.
+    let text = text.replace('\u{a0}', " ");
     let file = match kind {
         "cif" | "mmcif" => mmcif::read(&text),
         "sdf" | "sd" | "mol" => sdf::read(&text),

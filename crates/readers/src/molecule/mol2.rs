@@ -95,7 +95,7 @@ pub fn read(text: &str) -> Result<MoleculeFile> {
         let words = [0; 8].map(|_| words.next().unwrap_or(""));
         match section {
             ("MOLECULE", start) if number == start + 2 => {
-                record.announced = words[0].parse().ok().map(|atoms| (atoms, number))
+                record.announced = words[0].parse().ok().map(|atoms| (atoms, number));
             }
             ("ATOM", _) => record.add_atom(words).map_err(|cause| at_line(number, cause))?,
             ("BOND", _) => record.add_bond([words[1], words[2]], words[3]).map_err(|cause| at_line(number, cause))?,

@@ -122,7 +122,7 @@ impl Record {
                     record.add_atom(symbol, position([x, y, z]), number)?;
                 }
                 ([_, code, first, second, _], "BOND") => {
-                    record.add_bond([first, second].map(|id| indices.get(id).copied()), code, number)?
+                    record.add_bond([first, second].map(|id| indices.get(id).copied()), code, number)?;
                 }
                 _ => {}
             }

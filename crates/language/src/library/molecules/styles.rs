@@ -18,8 +18,9 @@ const TRACE: f32 = 0.45;
 const BALL: f32 = 0.24;
 const RIM_SHADE: f32 = 0.8;
 const MOST_TINTS: usize = 1000;
-/// What the surface around one atom takes to build.
+/// What the surface around one atom takes to build, and the least that one ball or stick does.
 const SURFACE_COST: Cost = Cost { steps: 1500, bytes: 300 };
+const STICK_COST: Cost = Cost { steps: 40, bytes: 700 };
 /// Copies in an assembly repeat their colours after this many.
 const COPY_COLORS: usize = 8;
 
@@ -194,8 +195,13 @@ pub(super) fn draw(stage: &mut Stage, placed: &PlacedMolecule, opacity: f64) -> 
         let tints = stage.pen.atoms.tints.iter().filter(|tint| tint.molecule.structure.family == structure.family);
         let tints: Vec<_> = tints.flat_map(|tint| tint.molecule.tints(&list, kind, tint.color, tint.share)).collect();
         stage.work(count * (stage.pen.atoms.tints.len() + parts.len() - 1), "tints and assemblies")?;
-        if style == AtomStyle::Surface {
-            stage.afford(SURFACE_COST.times(count), "surfaces")?;
+        match style {
+            AtomStyle::Surface => stage.afford(SURFACE_COST.times(count), "surfaces")?,
+            AtomStyle::Sticks | AtomStyle::Licorice => {
+                stage
+                    .afford(STICK_COST.times(count + list.balls.bonds.len() + list.balls.multiples.len()), "sticks")?;
+            }
+            _ => {}
         }
         let material = material(stage, style, opacity, sphere);
         // A surface leaves its ligands their usual thickness.
