@@ -107,6 +107,34 @@ fn docking_programs_and_sketchers_are_understood() {
 }
 
 #[test]
+fn hydrogens_fill_the_valences_that_a_files_bonds_leave() {
+    // The atoms lie in a zigzag of equal steps, so that only the orders can tell these apart.
+    for (name, elements, bonds, hydrogens) in [
+        ("ethanol", "CCO", &[[1, 2, 1], [2, 3, 1]][..], 6),
+        ("acetaldehyde", "CCO", &[[1, 2, 1], [2, 3, 2]], 4),
+        ("acetonitrile", "CCN", &[[1, 2, 1], [2, 3, 3]], 3),
+        ("nitromethane", "CNOO", &[[1, 2, 1], [2, 3, 2], [2, 4, 1]], 3),
+        ("methyl azide", "CNNN", &[[1, 2, 1], [2, 3, 2], [3, 4, 2]], 3),
+    ] {
+        let atom = |(index, element)| {
+            format!("{:10.4}{:10.4}    0.5000 {element}   0  0\n", 1.2 * index as f64, 0.8 * (index % 2) as f64)
+        };
+        let atoms: String = elements.chars().enumerate().map(atom).collect();
+        let links: String = bonds.iter().map(|[from, to, order]| format!("{from:3}{to:3}{order:3}  0\n")).collect();
+        let text = format!(
+            "\n\n\n{:3}{:3}  0  0  0  0  0  0  0  0999 V2000\n{atoms}{links}M  END\n",
+            elements.len(),
+            bonds.len()
+        );
+        let drawn = solids(&film("a.mol", text, "molecule whole from m hydrogens\ndraw whole"), 0);
+        assert_eq!(balls(&drawn[0]).balls.len() - elements.len(), hydrogens, "{name}");
+    }
+    let count =
+        |words: &str| balls(&solids(&open(&format!("molecule own from caffeine {words}\ndraw own")), 0)[0]).balls.len();
+    assert_eq!([count("hydrogens"), count("heavy")], [24, 14]);
+}
+
+#[test]
 fn a_damaged_file_gets_its_line_and_its_cause() {
     let without_line = |name: &str, number: usize| {
         fixture(name)

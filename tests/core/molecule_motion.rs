@@ -41,6 +41,13 @@ fn superposing_undoes_a_rigid_motion_and_is_not_pulled_by_a_domain_that_moves() 
     assert!(misses[..72].iter().all(|miss| *miss < 0.5) && misses[119] > 10.0, "{misses:?}");
 }
 
+#[test]
+fn poses_are_compared_where_they_lie() {
+    let [own, shifted] =
+        [DVec3::ZERO, DVec3::new(3.0, 0.0, 4.0)].map(|by| peptide(&hinged(STRAND), DAffine3::from_translation(by), 1));
+    assert_close(numbers(two(&own, &shifted, "rmsd open closed in-place").output())[0], 5.0, 2e-3);
+}
+
 /// The most by which a bond at a frame differs from the mean of its lengths at two others, as a share of that.
 fn strain(project: &flyby::Project, frame: u32, ends: [u32; 2]) -> f32 {
     let [now, first, last] = [frame, ends[0], ends[1]].map(|frame| balls(&solids(project, frame)[0]));

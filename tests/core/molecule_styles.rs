@@ -182,6 +182,14 @@ fn styles_fade_into_each_other_with_no_frame_that_drops_one() {
     assert!(coverage[4] > 1.05 * Picture::of(&alone, 4).coverage());
 }
 
+#[test]
+fn a_surface_that_appears_grows_brighter_at_every_frame() {
+    let project =
+        film("a.pdb", protease(), "size 160 90\naim m zoom 2\natoms surface\ndraw m as skin\nappear skin at 0 over 16");
+    let light: Vec<f64> = (8..=16).map(|frame| Picture::of(&project, frame).light()).collect();
+    assert!(light.array_windows().all(|[a, b]| b > a), "{light:?}");
+}
+
 fn levels(color: Vec3) -> u32 {
     color
         .to_array()
@@ -202,6 +210,20 @@ fn confidence_has_alphafolds_colours_and_is_the_default_for_a_prediction() {
         let colors: Vec<u32> = (0..7).map(|residue| levels(ribbon.color(residue))).collect();
         assert_eq!(colors, [0x0053d6, 0x0053d6, 0x65cbf3, 0x65cbf3, 0xffdb13, 0xffdb13, 0xff7d45]);
     }
+}
+
+#[test]
+fn a_colour_on_draw_replaces_a_molecules_own_but_sticks_keep_their_oxygen() {
+    let colors = |lines: &str| {
+        let drawn = balls(&solids(&film("a.pdb", chain(&[HELIX; 8]), lines), 0)[0]);
+        (0..drawn.balls.len()).map(|ball| levels(drawn.color(ball))).collect::<Vec<_>>()
+    };
+    assert!(colors("atoms cartoon\ndraw m color #ffcc00").iter().all(|color| *color == 0xffcc00));
+    let own = colors("atoms licorice\ndraw m");
+    assert_eq!(colors("atoms licorice\ndraw m color #ffcc00")[..4], [own[0], 0xffcc00, 0xffcc00, own[3]]);
+    let schemed = colors("atoms cartoon\ndraw m color-by hydrophobicity");
+    assert_eq!(schemed, colors("molecule p from m color hydrophobicity\natoms cartoon\ndraw p"));
+    assert_ne!(schemed, colors("atoms cartoon\ndraw m"));
 }
 
 #[test]

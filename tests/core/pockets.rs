@@ -1,11 +1,11 @@
 //! Choosing parts of molecules, aiming at them, marking them, and doing so by hand.
 
 use flyby::Project;
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 use serde_json::json;
 
 use crate::manual::sample_files;
-use crate::peptides::{balls, film, fixture, places, protease, sample, solids};
+use crate::peptides::{HELIX, STRAND, backbone, balls, film, fixture, peptide, places, protease, sample, solids};
 use crate::support::{Picture, assert_close, folder, open, open_with, render};
 
 const PARTS: &str = "molecule enzyme from m protein\nmolecule drug from m ligand\n";
@@ -35,6 +35,7 @@ fn selections_have_the_atoms_that_pymol_finds() {
         ("enzyme chain A", 758),
         ("drug color chain", 35),
         ("m except enzyme", 35),
+        ("m protein within 4 of m/478", 165),
     ] {
         assert_eq!(chosen(words), atoms, "{words}");
     }
@@ -94,6 +95,25 @@ fn a_measure_says_its_value_and_follows_a_fitted_molecule() {
 }
 
 #[test]
+fn a_dihedral_is_the_torsion_that_a_chain_was_built_with() {
+    let chain = peptide(&backbone(&[HELIX, STRAND, HELIX]), DAffine3::IDENTITY, 1);
+    let seen = |line: String| Picture::of(&film("a.pdb", &chain, &format!("size 320 180\naim m\ndraw m\n{line}")), 0);
+    for (places, degrees) in ["m/1/C m/2/N m/2/CA m/2/C", "m/2/N m/2/CA m/2/C m/3/N"].into_iter().zip(STRAND) {
+        // The file rounds each coordinate, which may change the last digit.
+        let labelled = [-0.1, 0.0, 0.1].map(|miss| seen(format!("measure {places} label \"{:.1}°\"", degrees + miss)));
+        assert!(labelled.contains(&seen(format!("measure {places}"))), "{degrees}");
+    }
+}
+
+#[test]
+fn a_place_stands_for_the_part_that_it_names() {
+    let lines = "size 160 90\nmolecule part from m residue B:25\naim PART\ntint PART red\natoms cartoon\ndraw m\nresidue-labels PART";
+    let [defined, placed] =
+        ["part", "m/B:25"].map(|name| Picture::of(&film("a.pdb", protease(), &lines.replace("PART", name)), 0));
+    assert!(defined == placed && defined.light() > 1.0);
+}
+
+#[test]
 fn an_aim_shows_the_broadest_side_and_flies_smoothly_to_a_part() {
     let lines = format!("{PARTS}aim enzyme\naim drug at 10 over 30\ndraw enzyme\ndraw drug");
     let project = film("a.pdb", protease(), &lines);
@@ -146,6 +166,16 @@ fn a_dropped_molecule_is_shown_as_a_specialist_would() {
     for entries in [["add file enzyme.pdb", "add file drug.pdb"], ["add file drug.pdb", "add file enzyme.pdb"]] {
         let script = script_of(&dropped(&files, &entries));
         assert!(script.contains("aim enzyme") && !script.contains("fit") && !script.contains("aim drug"), "{script}");
+        // It stays there when the protein is moved.
+        let mut project = dropped(&files, &entries);
+        let offset = |project: &Project| {
+            let drawn = solids(project, 0);
+            (places(&drawn[0])[0], places(&drawn[0])[0] - places(&drawn[drawn.len() - 1])[0])
+        };
+        let before = offset(&project);
+        project.command("move-things enzyme by 200 0").unwrap();
+        let after = offset(&project);
+        assert!(before.0.distance(after.0) > 1e-3 && before.1.distance(after.1) < 1e-6, "{}", script_of(&project));
     }
     assert!(
         script_of(&dropped(&files, &["add file enzyme.pdb", "add molecule glucose"])).contains("draw glucose fit at")

@@ -21,6 +21,7 @@ const LABELS: Record<string, string> = {
   as: "Name",
   text: "Words",
   color: "Colour",
+  "color-by": "Colour by",
   w: "Width",
   h: "Height",
   "turn-x": "Tip forwards",
@@ -41,6 +42,7 @@ const LABELS: Record<string, string> = {
   "sound at": "Starts",
   "sound fade": "Fade out",
   "sound skip": "Skip seconds",
+  "aim at": "Starts",
   "appear at": "Starts",
   "vanish at": "Starts",
   "view at": "Looks at",
@@ -59,7 +61,7 @@ const LABELS: Record<string, string> = {
 
 /** The options that are shown even where a line leaves them out. The others wait under "More". */
 const COMMONEST = new Set(
-  `at size color fill width font bold italic align turn scale opacity volume fade fade-in x y x-label y-label grid label intensity stars corner made-of turn-x turn-y`.split(
+  `at size color fill width font bold italic align turn scale opacity volume fade fade-in x y x-label y-label grid label intensity stars corner made-of turn-x turn-y color-by cut`.split(
     " ",
   ),
 );

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use flyby_animation::{Formula, Law, Name, Pauses};
 use flyby_base::{Result, Span};
-use flyby_molecule::{Conformation, ListKind, Molecule};
+use flyby_molecule::{Conformation, ListKind, Molecule, Recoloring, Scheme};
 use glam::{DAffine3, DQuat, DVec3, DVec4, Vec3};
 
 use crate::Stage;
@@ -40,8 +40,7 @@ impl AtomStyle {
 #[derive(Clone)]
 pub struct AtomTint {
     pub molecule: Arc<Molecule>,
-    /// Without one, they take the colours that the molecule has.
-    pub color: Option<Vec3>,
+    pub recoloring: Recoloring,
     pub share: f32,
 }
 
@@ -108,6 +107,9 @@ pub struct PlacedMolecule {
     pub assembly: Option<usize>,
     /// It is cut away where this · (x, y, z, 1) is above 0, in the camera's space.
     pub cut: Option<DVec4>,
+    /// The linear colour, or the scheme, that its own line gives it in place of those that it has.
+    pub color: Option<Vec3>,
+    pub scheme: Option<Scheme>,
     /// More shows through it than of it.
     pub is_clear: bool,
 }
@@ -125,6 +127,8 @@ impl PlacedMolecule {
             conformation: None,
             assembly: None,
             cut: None,
+            color: None,
+            scheme: None,
             is_clear: false,
         }
     }
@@ -185,6 +189,13 @@ impl Stage<'_, '_> {
     /// ligand, keep their places to each other. If it is the first, its point `middle` is put at the layer's origin.
     pub fn molecule_shift(&mut self, molecule: &Molecule, middle: DVec3) -> DVec3 {
         molecule.structure.origin.map_or(DVec3::ZERO, |own| own - *self.molecule_origin.get_or_insert(own + middle))
+    }
+
+    /// What the options of the thing that is being drawn do to it, in the camera's space.
+    pub fn own_motion(&self) -> DAffine3 {
+        let before = flyby_passes::invert(self.camera.from_world * self.unplaced)
+            .filter(|_| self.unplaced != self.pen.world_from_object);
+        before.map_or(DAffine3::IDENTITY, |before| self.pose() * before)
     }
 
     /// What the layer's aims do to its molecules at this frame, if it has any.

@@ -39,6 +39,8 @@ pub struct Stage<'a, 'b> {
     pub molecules: Vec<PlacedMolecule>,
     /// The middle and the size of each label on them, on the screen.
     pub molecule_labels: Vec<[glam::DVec2; 2]>,
+    /// The transform that the thing which is being drawn had before its own options moved it.
+    pub(crate) unplaced: DAffine3,
     /// The steps after the last one that looks ahead.
     pub following: Vec<Arc<Step>>,
     /// What is being drawn will be moved afterwards, so its written place says little.
@@ -120,6 +122,7 @@ impl<'a, 'b> Stage<'a, 'b> {
             molecule_origin: None,
             molecules: Vec::new(),
             molecule_labels: Vec::new(),
+            unplaced: DAffine3::IDENTITY,
             solid: false,
             drawn,
             frame,

@@ -61,6 +61,7 @@ pub(crate) fn about(pivot: DVec2, degrees: f64, scale: f64) -> DAffine2 {
 
 impl Stage<'_, '_> {
     pub(crate) fn run_thing(&mut self, step: &Step) -> Result<()> {
+        self.unplaced = self.pen.world_from_object;
         let name = step.name().filter(|name| self.film.referred.contains(*name));
         let is_bare = step.call.name().is_none() && step.body.is_empty() && !step.traits.has_common_options;
         if name.is_none() && is_bare && !step.traits.is_plotted && self.frame.survey.is_none() {

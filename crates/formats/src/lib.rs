@@ -17,3 +17,5 @@ mod readers;
 pub mod subtitles;
 pub mod table;
 pub mod wav;
+
+pub use molecule::is_molecule;

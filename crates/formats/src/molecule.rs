@@ -17,6 +17,10 @@ pub(crate) fn kind_of(name: &str) -> Option<&str> {
     (is_pdb || ["pdbqt", "cif", "mmcif", "sdf", "sd", "mol", "mol2", "xyz"].contains(&kind)).then_some(kind)
 }
 
+pub fn is_molecule(path: &str) -> bool {
+    kind_of(&path.to_lowercase()).is_some()
+}
+
 pub(crate) fn read(kind: &str, file: &File) -> Result<Molecule> {
     let answer: Option<std::result::Result<MoleculeFile, String>> =
         flyby_art::reading::unpack(&readers::read_molecule(kind, &file.bytes)?);

@@ -11,7 +11,7 @@ use crate::scheme::Request;
 use crate::{Action, Command, Lexeme, Token, library};
 
 /// What other programs call a command.
-const ELSEWHERE: [(&str, &str); 8] = [
+const ELSEWHERE: &[(&str, &str)] = &[
     ("crossfade", "dissolve"),
     ("colour", "color"),
     ("cube", "box"),
@@ -20,6 +20,11 @@ const ELSEWHERE: [(&str, &str); 8] = [
     ("move", "translate"),
     ("import", "use"),
     ("include", "load"),
+    ("fetch", "use, with a file that you have downloaded"),
+    ("cartoon", "atoms cartoon"),
+    ("hbonds", "hydrogen-bonds"),
+    ("orient", "aim"),
+    ("superpose", "molecule, with onto"),
 ];
 
 pub struct Library {

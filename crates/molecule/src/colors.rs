@@ -28,8 +28,8 @@ const CHAINS: [u32; 8] = [0x4f9be8, 0xf2994a, 0x5fc486, 0xe8606e, 0xa783e0, 0xf0
 const RAINBOW: [u32; 6] = [0x3d5ce0, 0x35b5e8, 0x45cf7d, 0xe8dc45, 0xf5973a, 0xe5443f];
 const COLD_TO_HOT: [u32; 3] = [0x3f6fe8, 0xf0f0f0, 0xe8402f];
 const WET_TO_OILY: [u32; 3] = [0x1a9aa8, 0xf2f2ee, 0xd9a520];
-/// The carbons of a ligand stand out from those of its protein.
-const LIGAND_CARBON: u32 = 0x5fd35f;
+/// The carbons of a ligand stand out from those of its protein: green, or beside a rainbow, magenta.
+const LIGAND_CARBONS: [u32; 2] = [0x5fd35f, 0xf06ae0];
 /// The chain of a nucleotide that a polymerase brings.
 pub(crate) const NEW_CHAIN: &str = "new";
 
@@ -129,6 +129,16 @@ pub struct Coloring {
     pub scheme: Option<Scheme>,
     /// Carbons have this colour, in levels of sRGB, and other atoms that of their element.
     pub carbons: Option<[u8; 3]>,
+}
+
+/// The colours that a tint gives.
+#[derive(Clone, Copy)]
+pub enum Recoloring {
+    /// Those that its molecule has.
+    Own,
+    /// Linear.
+    Color(Vec3),
+    Scheme(Scheme),
 }
 
 /// What the schemes need to know of a whole structure.
@@ -238,19 +248,29 @@ impl Palette {
 
     /// Gives a function from an atom, and the scheme that its style would choose, to its linear colour.
     pub fn painter<'a>(&'a self, structure: &'a Structure) -> impl FnMut(u32, Option<Scheme>) -> Vec3 + 'a {
+        self.painter_in(structure, self.coloring)
+    }
+
+    /// The same in another colouring than its own.
+    pub fn painter_in<'a>(
+        &'a self,
+        structure: &'a Structure,
+        coloring: Coloring,
+    ) -> impl FnMut(u32, Option<Scheme>) -> Vec3 + 'a {
+        let ligand_carbon = LIGAND_CARBONS[usize::from(self.usual_scheme(true) == Scheme::Rainbow)];
         // A large molecule has few colours, and each takes three powers to turn into light.
         let mut known = FxHashMap::default();
         move |atom, usual| {
             let element = structure.atoms[atom as usize].element;
             let is_ligand = self.polymer_chains > 0 && structure.residue_of(atom).kind == ResidueKind::Ligand;
-            let levels = match self.coloring {
+            let levels = match coloring {
                 Coloring { carbons: Some([red, green, blue]), .. } if element == Element::C => {
                     Some(u32::from_be_bytes([0, red, green, blue]))
                 }
                 Coloring { carbons: Some(_), .. } => None,
                 Coloring { scheme, .. } => scheme.or(usual).and_then(|scheme| self.levels(structure, atom, scheme)),
             };
-            let own = if is_ligand && element == Element::C { LIGAND_CARBON } else { of_element(element) };
+            let own = if is_ligand && element == Element::C { ligand_carbon } else { of_element(element) };
             *known.entry(levels.unwrap_or(own)).or_insert_with_key(|&levels| light(levels))
         }
     }

@@ -29,7 +29,7 @@ mod structure;
 mod superposition;
 mod world;
 
-pub use colors::{Coloring, Scheme, chain_color};
+pub use colors::{Coloring, Recoloring, Scheme, chain_color};
 pub use element::Element;
 pub use enzyme::enzyme;
 pub use file::{MoleculeFile, Residue, ResidueKind, Secondary};

@@ -8,7 +8,7 @@ use flyby_passes::solids::{Atoms, Runs, Tint};
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use crate::{Molecule, ResidueKind, Scheme, Structure, chain_color};
+use crate::{Coloring, Element, Molecule, Recoloring, ResidueKind, Scheme, Structure, chain_color};
 
 /// Passes carry a list this small, and name a larger one.
 const MOST_LISTED: usize = 256;
@@ -154,15 +154,19 @@ impl Molecule {
         AtomList::new(balls, atoms)
     }
 
-    /// The tints that colour its atoms in a list of another of its family: in one colour, or else in its own.
-    pub fn tints(&self, list: &AtomList, kind: ListKind, color: Option<Vec3>, share: f32) -> Vec<Tint> {
-        if let Some(color) = color {
+    /// The tints that colour its atoms in a list of another of its family.
+    pub fn tints(&self, list: &AtomList, kind: ListKind, recoloring: Recoloring, share: f32) -> Vec<Tint> {
+        if let Recoloring::Color(color) = recoloring {
             let runs = list.runs_of_atoms(|atom| self.has(atom));
             return Vec::from_iter((!runs.is_empty()).then_some(Tint { runs, color, share }));
         }
         let is_polymer = matches!(kind, ListKind::Polymer | ListKind::Ribbons | ListKind::Trace);
         let usual = is_polymer.then(|| self.palette.usual_scheme(kind != ListKind::Polymer));
-        let mut paint = self.palette.painter(&self.structure);
+        let coloring = match recoloring {
+            Recoloring::Scheme(scheme) => Coloring { scheme: Some(scheme), carbons: None },
+            _ => self.palette.coloring,
+        };
+        let mut paint = self.palette.painter_in(&self.structure, coloring);
         let mut tints: Vec<Tint> = Vec::new();
         let mut places = FxHashMap::default();
         for (&atom, ball) in list.atoms.iter().zip(0..).filter(|(atom, _)| self.has(**atom)) {
@@ -174,9 +178,29 @@ impl Molecule {
         tints
     }
 
+    /// Whether it takes the colour that it is drawn in as it is.
+    pub fn is_plain(&self) -> bool {
+        self.is_blobs || self.palette.coloring.scheme == Some(Scheme::Plain)
+    }
+
+    /// The tint that gives one of its lists a colour. Sticks keep the colours of atoms other than carbon, and a polymer's
+    /// ligands keep all theirs.
+    pub fn main_tint(&self, list: &AtomList, kind: ListKind, is_sticks: bool, color: Vec3) -> Tint {
+        let is_beside_polymer = self.has_polymer() && matches!(kind, ListKind::Others | ListKind::Unguided);
+        let is_by_element = matches!(self.palette.coloring.scheme, None | Some(Scheme::Element));
+        let is_carbon = |atom: u32| self.structure.atoms[atom as usize].element == Element::C;
+        let keeps_elements = is_sticks && is_by_element && list.atoms.iter().any(|&atom| is_carbon(atom));
+        Tint {
+            runs: list.runs_of_atoms(|atom| !is_beside_polymer && (!keeps_elements || is_carbon(atom))),
+            color,
+            share: 1.0,
+        }
+    }
+
     /// The tints that give the chains of one copy in an assembly colours of their own, if it is coloured by chain.
-    pub fn tints_of_copy(&self, kind: ListKind, list: &AtomList, copy: usize) -> Vec<Tint> {
-        let crate::Coloring { scheme, carbons } = self.palette.coloring;
+    pub fn tints_of_copy(&self, kind: ListKind, list: &AtomList, scheme: Option<Scheme>, copy: usize) -> Vec<Tint> {
+        let Coloring { scheme, carbons } =
+            if scheme.is_some() { Coloring { scheme, carbons: None } } else { self.palette.coloring };
         let is_usual = scheme.is_none()
             && !self.palette.is_predicted
             && matches!(kind, ListKind::Polymer | ListKind::Ribbons | ListKind::Trace);

@@ -175,8 +175,8 @@ impl Molecule {
         self.structure.residues_of(&self.shown)
     }
 
-    /// The atoms that an address names: a residue, an atom, or a residue and its atom with a slash between them.
-    pub fn addressed(&self, address: &str) -> Result<Vec<u32>> {
+    /// The part that an address names: residues, atoms, or residues and their atoms with a slash between them.
+    pub fn addressed(&self, address: &str) -> Result<Self> {
         let structure = &self.structure;
         let named = |name: &str, atom: u32| structure.atoms[atom as usize].name.eq_ignore_ascii_case(name);
         let (residue, name) = match address.split_once('/') {
@@ -192,22 +192,13 @@ impl Molecule {
         let inside: Vec<u32> = self.chosen.iter().copied().filter(is_inside).collect();
         let found: Vec<u32> =
             inside.iter().copied().filter(|&atom| name.is_none_or(|name| named(name, atom))).collect();
-        let Some(&first) = found.first() else {
+        if found.is_empty() {
             let names = inside.iter().take(24).map(|&atom| &structure.atoms[atom as usize].name);
             if inside.is_empty() {
                 fail!("that residue is not in this part of the molecule; name the whole");
             }
             fail!("there is no such atom; choose {}", flyby_base::one_of(names));
-        };
-        let own = structure.residue_of(first);
-        if found.iter().any(|&atom| !std::ptr::eq(structure.residue_of(atom), own)) {
-            let name = name.map_or(String::new(), |name| format!("/{name}"));
-            fail!(
-                "that names more than one residue; add a chain and a number, as in {}:{}{name}",
-                own.chain,
-                own.numeral()
-            );
         }
-        Ok(found)
+        Self::new(structure.clone(), found, &Recipe { coloring: self.palette.coloring, ..Recipe::default() })
     }
 }

@@ -8,7 +8,7 @@ use flyby_mesh::Neighbours;
 use glam::Vec3;
 
 use crate::polymers::{is_backbone, usual_name};
-use crate::{Element, Molecule, Residue, ResidueKind, Structure};
+use crate::{Element, Molecule, Residue, ResidueKind, Secondary, Structure};
 
 /// Some residues, as a list names them: `ASP`, `25`, `48-50`, `Asp25`, `52A`, or any of those after a chain and a colon.
 #[derive(Clone, Debug, Default)]
@@ -87,6 +87,8 @@ pub struct Selection<'a> {
     /// Names of atoms, in capitals.
     pub names: Vec<String>,
     pub elements: Vec<Element>,
+    pub is_heavy: bool,
+    pub secondary: Option<Secondary>,
     /// Only the backbone, or else only the side chains with their alpha carbons.
     pub backbone: Option<bool>,
     /// Whole residues that come within a distance of another molecule, and are not part of it.
@@ -107,6 +109,7 @@ impl Selection<'_> {
                     && allows(&self.chains, |chain| *chain == residue.chain)
                     && allows(&self.residues, |pattern| pattern.matches(residue))
                     && self.numbers.is_none_or(|(from, to)| (from..=to).contains(&(residue.number as f64)))
+                    && self.secondary.is_none_or(|own| own == residue.secondary && residue.kind == ResidueKind::Protein)
                     && near.as_ref().is_none_or(|near| near[index])
             })
             .collect();
@@ -123,6 +126,7 @@ impl Selection<'_> {
             allowed[atom.residue as usize]
                 && allows(&self.names, |name| **name == *atom.name)
                 && allows(&self.elements, |element| *element == atom.element)
+                && !(self.is_heavy && atom.element == Element::H)
                 && self.backbone.is_none_or(is_in_part)
                 && !excluded.iter().any(|other| other.has(index))
         };
@@ -135,19 +139,27 @@ impl Selection<'_> {
 
     fn hint(&self, structure: &Structure, atoms: &[u32]) -> String {
         let has_kind = atoms.iter().any(|&atom| self.kinds.contains(&structure.residue_of(atom).kind));
-        match self.near {
+        let anywhere = self
+            .near
+            .and_then(|(_, other)| Some((Self { near: None, ..self.clone() }.among(structure, atoms).ok()?, other)));
+        match anywhere {
             _ if !self.kinds.is_empty() && !has_kind => {
                 "it has no residue of that kind; info lists what a file has".into()
             }
-            Some((_, other)) if self.residues.is_empty() => {
-                let centre = other.centre.as_vec3() + structure.offset_of(&other.structure);
-                let least = atoms
+            Some((others, other)) => {
+                let offset = structure.offset_of(&other.structure);
+                let theirs = other
+                    .shown
                     .iter()
-                    .map(|&atom| structure.positions[atom as usize].distance(centre))
-                    .fold(f32::MAX, f32::min);
-                format!("the nearest is {least:.1} Å from the middle of the other molecule")
+                    .step_by(other.shown.len().div_ceil(200))
+                    .map(|&atom| other.structure.positions[atom as usize] + offset);
+                let gaps = theirs.flat_map(|place| {
+                    others.iter().map(move |&atom| structure.positions[atom as usize].distance(place))
+                });
+                format!("the nearest that passes the other tests is {:.2} Å away", gaps.fold(f32::MAX, f32::min))
             }
-            _ => numbering(structure),
+            None if self.numbers.is_some() => numbering(structure),
+            None => "none passes all the tests of this line".into(),
         }
     }
 }

@@ -19,6 +19,8 @@ pub struct Structure {
     pub residues: Vec<Residue>,
     pub bonds: Vec<Bond>,
     pub adjacency: Adjacency,
+    /// Its file gave all its bonds, with their orders.
+    pub(crate) has_given_orders: bool,
     pub positions: Vec<Vec3>,
     /// Where its origin is among the molecules of files, if it is from one.
     pub origin: Option<DVec3>,
@@ -42,6 +44,7 @@ impl Structure {
             residues,
             bonds: Vec::new(),
             adjacency: Adjacency::default(),
+            has_given_orders: has_all_bonds,
             positions,
             origin: None,
             file: None,

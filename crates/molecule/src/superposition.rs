@@ -4,7 +4,7 @@ use flyby_base::{Result, fail};
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use crate::alignment::paired_atoms;
-use crate::{Molecule, Structure};
+use crate::{Element, Molecule, Structure};
 
 /// Pairs that end up farther apart than this are left out in turn, so that a moving domain does not pull the rest askew.
 const CLOSE: f64 = 2.0;
@@ -60,15 +60,20 @@ pub struct Superposition {
     /// The root of the mean squared distance, with every pair fitted, and the number of those.
     pub deviation: f64,
     pub pairs: usize,
+    /// The same for the two as they lie.
+    pub deviation_in_place: f64,
 }
 
 impl Superposition {
-    /// Polymers are fitted by one atom of each residue, and small molecules by all of theirs.
+    /// Polymers are fitted by one atom of each residue, and small molecules by their heavy atoms.
     pub fn of(structure: &Structure, atoms: &[u32], target: &Molecule) -> Result<Self> {
         let mut paired = paired_atoms([(structure, atoms), (&target.structure, &target.shown)]);
         let is_guide = |[atom, _]: &[u32; 2]| structure.guide_atom(structure.residue_of(*atom)) == Some(*atom);
         let is_polymer = paired.iter().filter(|pair| is_guide(pair)).count() >= 3;
         paired.retain(|pair| !is_polymer || is_guide(pair));
+        let is_heavy = |[atom, _]: &[u32; 2]| structure.atoms[*atom as usize].element != Element::H;
+        let has_skeleton = paired.iter().filter(|pair| is_heavy(pair)).count() >= 3;
+        paired.retain(|pair| !has_skeleton || is_heavy(pair));
         if paired.len() < 3 {
             fail!(
                 "the two have fewer than three atoms in common; they must be like polymers, or one small molecule with its atoms in the same order"
@@ -80,7 +85,10 @@ impl Superposition {
         let all: Vec<[DVec3; 2]> = paired.iter().map(places).collect();
         let miss = |transform: &DAffine3, [from, to]: &[DVec3; 2]| transform.transform_point3(*from).distance(*to);
         let mut transform = best_motion(&all);
-        let deviation = (all.iter().map(|pair| miss(&transform, pair).powi(2)).sum::<f64>() / all.len() as f64).sqrt();
+        let spread =
+            |by: DAffine3| (all.iter().map(|pair| miss(&by, pair).powi(2)).sum::<f64>() / all.len() as f64).sqrt();
+        let deviation = spread(transform);
+        let deviation_in_place = spread(DAffine3::from_translation(target.structure.offset_of(structure).as_dvec3()));
         let mut kept = all.clone();
         for _ in (0..ROUNDS).filter(|_| is_polymer) {
             let limit = CLOSE.max(0.8 * kept.iter().map(|pair| miss(&transform, pair)).fold(0.0, f64::max));
@@ -91,6 +99,6 @@ impl Superposition {
             kept = close;
             transform = best_motion(&kept);
         }
-        Ok(Self { transform, deviation, pairs: all.len() })
+        Ok(Self { transform, deviation, pairs: all.len(), deviation_in_place })
     }
 }

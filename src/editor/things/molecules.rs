@@ -18,6 +18,8 @@ use crate::editor::Editor;
 
 /// A shorter chain than this is clearer as sticks.
 const FEW_RESIDUES: usize = 6;
+/// A docked ligand stands out from every default colour of a protein in this one.
+const LIGAND_COLOR: &str = "violet";
 
 fn style_of(molecule: &Molecule) -> &'static str {
     let residues = molecule.residues().into_iter().filter(|residue| residue.is_polymer()).count();
@@ -131,27 +133,57 @@ impl Editor {
             );
             return self.add_scene(&text, typed, reply).map(drop);
         };
+        let aimed = format!("aim {subject}{assembly}");
+        let drawing = format!("draw {subject}{assembly}");
+        let is_framed = (scene.radius - 1.0).abs() < 0.35 && !scene.placing(0).contains(" at ");
+        if scene.is_empty && is_framed && self.current_shot().1.layers[layer].aims.is_empty() {
+            return self
+                .add_to_scene(&scene, &format!("{aimed}\natoms {style}\n{drawing}{naming}{entrance}"), typed, reply)
+                .map(drop);
+        }
         // A ligand that was docked into a protein lies in its pocket, whichever of the two comes first.
-        let aim =
-            self.current_shot().1.layers[layer].aims.first().filter(|aim| aim.molecule.is_bound_to(molecule)).cloned();
-        if let Some(aim) = aim {
-            let style = if style == "sticks" { "licorice" } else { style };
-            self.add_to_scene(
-                &scene,
-                &format!("atoms {style}\ndraw {subject}{assembly}{naming}{entrance}"),
-                typed,
-                reply,
-            )?;
-            let first = self.current_shot().1.layers[layer]
+        let is_partner = |item: &Item| {
+            item.layer == layer && self.molecule_of(item).is_some_and(|other| other.is_bound_to(molecule))
+        };
+        let partners = self.items(self.current_shot().0).into_iter().filter(is_partner);
+        if let Some(partner) = partners.max_by_key(|item| self.molecule_of(item).map(|other| other.shown.len())) {
+            let other = partner.step.subject().cloned().unwrap_or_default();
+            let is_host = self.molecule_of(&partner).is_some_and(|other| other.radius < molecule.radius);
+            let aim = self.current_shot().1.layers[layer]
                 .aims
                 .first()
-                .filter(|own| own.is_written)
-                .map(|own| own.line.clone());
-            if let Some(line) = first.filter(|_| molecule.radius > aim.molecule.radius) {
-                let selection = reply.selection.clone();
-                self.apply(&[Splice::replace(&line, &format!("aim {subject}{assembly}"))], typed, reply)?;
-                reply.selection = selection;
-            }
+                .filter(|aim| aim.is_written)
+                .map(|aim| aim.line.clone());
+            let is_free = ["fit", "centred", "host"].iter().all(|field| partner.step.call.get(field).is_none());
+            let splices = match aim.filter(|_| is_host && is_free) {
+                Some(aim) => {
+                    let own = format!("atoms {style}\n{drawing}{naming}{entrance}\natoms licorice");
+                    let place = self.atom_style_of(&partner).filter(|line| line.text() == "atoms sticks");
+                    vec![
+                        Splice::replace(&aim, &aimed),
+                        place.map_or_else(
+                            || Splice::insert(&Anchor::Before(partner.span().clone()), &own, false),
+                            |line| Splice::replace(&line, &own),
+                        ),
+                        Splice::verbatim(&partner.span().after(), &format!(" with {subject} color {LIGAND_COLOR}")),
+                    ]
+                }
+                None => {
+                    let [style, color] = if style == "sticks" {
+                        ["licorice".into(), format!(" color {LIGAND_COLOR}")]
+                    } else {
+                        [style.into(), String::new()]
+                    };
+                    let text = format!("atoms {style}\n{drawing} with {other}{color}{naming}{entrance}");
+                    return self.add_to_scene(&scene, &text, typed, reply).map(drop);
+                }
+            };
+            self.apply(&splices, typed, reply)?;
+            let added = self
+                .items(self.current_shot().0)
+                .into_iter()
+                .rfind(|item| item.step.subject().is_some_and(|own| **own == *subject));
+            self.select(added.as_slice(), reply);
             return Ok(());
         }
         let text = format!(
@@ -262,6 +294,11 @@ impl Editor {
         }
         self.apply(&splices, typed, reply)?;
         self.select(self.find_item(&group).as_slice(), reply);
+        reply.notes.extend(
+            placed
+                .assembly
+                .map(|_| format!("{} is marked in every copy of the assembly, and labelled in the first", own.label())),
+        );
         Ok(())
     }
 }

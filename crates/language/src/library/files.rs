@@ -35,6 +35,9 @@ command! {
 
 fn load(interpreter: &mut Interpreter, args: LoadCommand) -> Result<()> {
     let file = interpreter.file(args.file)?;
+    if flyby_formats::is_molecule(&file.path) {
+        fail!(at args.file.span, "load runs scripts; bring a molecule in with: use {} as NAME", quoted(&file.path));
+    }
     interpreter.run_file(&file).map_err(|error| error.via("loaded from", &args.call.span))
 }
 

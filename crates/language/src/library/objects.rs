@@ -86,7 +86,7 @@ command! {
              that moves other nodes. Its own lights shine unless they are off. Fit centres a model or a molecule in a sphere of radius 1, and a drawing or an \
              image in a flat frame; with an extent, it is the box between those two corners of a drawing that is \
              fitted. Molecules from files keep their places to the layer's first, unless they are centred. A \
-             molecule may be drawn with another, in the place and conformation of that; as one of its file's biological \
+             molecule may be coloured by a scheme of the molecule command. It may be drawn with another, in the place and conformation of that; as one of its file's biological \
              assemblies; as one of its models or between two, and with loop, back and forth; a share of the way toward \
              the conformation of another; or so many ångströms away, out of a receptor's pocket. Cut takes off what is \
              more than so many ångströms in front of the point that the camera looks at, and caps it. A curve \
@@ -148,7 +148,7 @@ pub fn is_drawn_with(option: &str, thing: &Thing, film: &Film) -> bool {
         "extent" | "perspective" => is_drawing,
         "centred" => is_molecule,
         "cut" => is_molecule || is_simulation,
-        "with" | "assembly" | "model" | "toward" | "out-of" => {
+        "color-by" | "with" | "assembly" | "model" | "toward" | "out-of" => {
             matches!(thing, Thing::Molecule(molecule) if !molecule.is_blobs)
         }
         _ => true,

@@ -33,6 +33,8 @@ const DITHER: [[f32; 2]; 2] = [[0.125, 0.625], [0.875, 0.375]];
 type Row = Vec<[f32; 2]>;
 
 pub(super) struct ContactShade {
+    /// Whether membranes that can be seen through are in it.
+    has_membranes: bool,
     /// The pixels along the side of a cell. A cell is measured at its top left corner.
     side: usize,
     size: [usize; 2],
@@ -51,7 +53,7 @@ fn four(values: &[f32], at: usize) -> Lanes {
 }
 
 impl ContactShade {
-    pub fn new(view: &CameraSpace) -> Self {
+    pub fn new(view: &CameraSpace, has_membranes: bool) -> Self {
         let side = ((view.size.y / ROWS).round() as usize).max(1);
         let size = view.size.to_array().map(|pixels| (pixels as usize).div_ceil(side) + 2);
         let reach = REACH * view.size.y as f32 / side as f32;
@@ -62,6 +64,7 @@ impl ContactShade {
             (glam::Vec2::new(cos, sin) * (1.0 + reach * share * share.sqrt())).round().as_ivec2()
         };
         Self {
+            has_membranes,
             side,
             size: [size[0].next_multiple_of(LANES), size[1]],
             margin: reach as usize + 3,
@@ -107,8 +110,8 @@ impl ContactShade {
             }
             let material = &item.look.material;
             let solidity = material.color.w * (1.0 - material.finish.glass);
-            // A membrane may stay half clear for long, and the pattern of its cells would then be seen.
-            let solidity = if material.membrane { 4.0 * solidity - 3.0 } else { solidity };
+            // The pattern of a membrane's cells would be seen on it, so it is wholly in the picture or wholly out.
+            let solidity = if item.is_clear_membrane() { f32::from(self.has_membranes) } else { solidity };
             let mut offer = |nearness_at: &dyn Fn(Lanes, f32) -> Lanes| {
                 for row in top..bottom {
                     for column in (left & !1..right).step_by(LANES) {

@@ -44,6 +44,10 @@ pub(super) struct SceneItem {
 }
 
 impl SceneItem {
+    pub fn is_clear_membrane(&self) -> bool {
+        self.look.material.membrane && self.look.material.color.w < 1.0
+    }
+
     /// Whether the backs of its faces are left out. Light leaves a piece of glass by them.
     pub fn hides_backs(&self) -> bool {
         self.look.material.one_sided && !self.look.material.refracts()

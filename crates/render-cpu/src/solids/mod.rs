@@ -59,12 +59,18 @@ impl Draw for Solids {
         }
         let has_lamp_shadows = lamps.iter().any(|lamp| lamp.shadow > 0.0);
         let bounces = setup.sample.is_some() && (has_lamp_shadows || skies.cast_shadows());
+        let has_contact = setup.sample.is_none() && skies.cast_shadows();
+        let membranes = items.iter().filter(|item| item.is_clear_membrane());
+        let clearest = membranes.map(|item| item.look.material.color.w).reduce(f32::min);
         let traced = |sample| tracer::Tracing::new(nearest::Targets::new(&items, &view), sample, bounces);
         Ok(Some(Box::new(PreparedSolids {
             unit: (view.scale * self.unit.unwrap_or(1.0)) as f32,
             bins: bins::Bins::new(&items, &view),
             casters: (has_lamp_shadows || bounces).then(|| casters::ShadowCasters::new(&items, &casts)),
-            contact: (setup.sample.is_none() && skies.cast_shadows()).then(|| contact::ContactShade::new(&view)),
+            contact: has_contact.then(|| contact::ContactShade::new(&view, true)),
+            contact_beneath: clearest
+                .filter(|_| has_contact)
+                .map(|opacity| (contact::ContactShade::new(&view, false), opacity)),
             tracing: setup.sample.filter(|_| !self.outline).map(traced),
             shaded_sample: setup.sample.map_or(0, |sample| sample.index % 8),
             shows_sky: self.shows_sky,
@@ -89,6 +95,8 @@ struct PreparedSolids {
     /// A frame of one sample may have the first of these, and any other has the second.
     contact: Option<contact::ContactShade>,
     tracing: Option<tracer::Tracing>,
+    /// The contact shade without the membranes that can be seen through, and the least opacity among those.
+    contact_beneath: Option<(contact::ContactShade, f32)>,
     /// A fragment is shaded at this one of its pixel's samples, or at the next that it covers.
     shaded_sample: u32,
 }

@@ -230,7 +230,13 @@ impl Shader {
             None => {
                 // Blobs bring their own shade.
                 let contact = scene.contact.as_ref().filter(|_| geometry.veil.is_none());
-                let open = contact.map_or(ONE, |contact| contact.openness(scene, places, nearness));
+                let mut open = contact.map_or(ONE, |contact| contact.openness(scene, places, nearness));
+                if let Some((beneath, opacity)) = &scene.contact_beneath
+                    && contact.is_some()
+                    && !item.is_clear_membrane()
+                {
+                    open = mix(beneath.openness(scene, places, nearness), open, splat(*opacity));
+                }
                 light = light + self.skylight(scene, item, &surface, &look, open);
                 look.openness *= open;
                 if catches_shadows {

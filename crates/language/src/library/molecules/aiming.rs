@@ -2,11 +2,11 @@
 
 use flyby_animation::Formula;
 use flyby_base::{Ordered, Result, fail, limits, quoted};
-use flyby_film::{Aim, Framing, Viewpoint};
+use flyby_film::{Aim, Film, Framing, Thing, Viewpoint};
 use flyby_molecule::Molecule;
 use glam::{DAffine3, DQuat};
 
-use super::molecule_named;
+use super::place_named;
 use crate::{Command, Home, Interpreter, PauseOptions};
 
 /// A camera this far from a sphere of radius 1 just holds it, at the usual field of view.
@@ -72,8 +72,18 @@ pub(super) fn copies(molecule: &Molecule, name: &str, number: f64) -> Result<(Ve
     }
 }
 
+/// The polymer of another file that a ligand has been docked into, if the film has one.
+fn receptor_of<'a>(film: &'a Film, ligand: &Molecule) -> Option<&'a Molecule> {
+    let molecules =
+        film.things.values().filter_map(|thing| if let Thing::Molecule(own) = thing { Some(&**own) } else { None });
+    let mut polymers: Vec<&Molecule> =
+        molecules.filter(|own| !ligand.structure.has_polymer() && own.has_polymer()).collect();
+    polymers.order_by_key(|own| std::cmp::Reverse(own.shown.len()));
+    polymers.into_iter().take(12).find(|own| own.is_bound_to(ligand))
+}
+
 fn aim(interpreter: &mut Interpreter, args: AimCommand) -> Result<()> {
-    let molecule = molecule_named(&interpreter.film, args.molecule)?;
+    let molecule = place_named(&interpreter.film, args.molecule)?;
     let frames = 0..=limits::FRAMES - 1;
     let is_flight = args.at.is_given() || args.over.is_given();
     let start = args.at.formula.map_or(Ok(0.0), |at| interpreter.moment(at, "the start", frames.clone()))?;
@@ -85,8 +95,7 @@ fn aim(interpreter: &mut Interpreter, args: AimCommand) -> Result<()> {
         }
         None => 0.0,
     };
-    let first = interpreter.open_layer().aims.first().map(|first| first.molecule.clone());
-    if is_flight && first.is_none() {
+    if is_flight && interpreter.open_layer().aims.is_empty() {
         fail!("a flight needs somewhere to start; above this line, aim at the whole molecule, with no time");
     }
     interpreter.spend(500 + molecule.structure.atoms.len() / 8)?;
@@ -98,7 +107,7 @@ fn aim(interpreter: &mut Interpreter, args: AimCommand) -> Result<()> {
             Framing { centre, radius, turn: molecule.broadside(&transforms) }
         }
         None => {
-            let turn = molecule.facing(first.as_deref(), &interpreter.film.cache)?;
+            let turn = molecule.facing(receptor_of(&interpreter.film, &molecule), &interpreter.film.cache)?;
             // It looks as well upside down, so a flight takes whichever way up is the lesser turn.
             let last =
                 interpreter.open_layer().aims.last().filter(|_| is_flight).map_or(turn, |last| last.framing.turn);
@@ -106,7 +115,9 @@ fn aim(interpreter: &mut Interpreter, args: AimCommand) -> Result<()> {
             let turn = if upturned.dot(last).abs() > turn.dot(last).abs() { upturned } else { turn };
             // Its long side lies across the frame, which has more room that way even when the molecule spins.
             let across = molecule.radius / interpreter.film.aspect().clamp(1.0, MOST_WIDENING);
-            let radius = across.max(molecule.half_height(turn)).max(if is_flight { LEAST_RADIUS } else { 0.0 });
+            let radius = across
+                .max(molecule.half_height(turn))
+                .max(if molecule.shown.len() < molecule.structure.atoms.len() { LEAST_RADIUS } else { 0.0 });
             Framing { centre: molecule.centre, radius, turn }
         }
     };

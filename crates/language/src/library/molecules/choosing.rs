@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use flyby_base::{Located, Result, fail, one_of, quoted};
 use flyby_film::Word;
 use flyby_molecule::{
-    Coloring, Element, Molecule, Recipe, ResidueKind, ResiduePattern, Scheme as ColorScheme, Selection, Superposition,
+    Coloring, Element, Molecule, Recipe, ResidueKind, ResiduePattern, Scheme as ColorScheme, Secondary, Selection,
+    Superposition,
 };
 use flyby_picture::Color;
 
@@ -20,6 +21,8 @@ const LONGEST_REACH: f64 = 50.0;
 pub(super) fn commands() -> Vec<Command> {
     vec![MoleculeCommand::declaration(), ResiduesCommand::declaration(), RmsdCommand::declaration()]
 }
+
+choice!(impl Secondary { "helix" => Self::Helix, "strand" => Self::Strand, "loop" => Self::Loop });
 
 command! {
     struct MoleculeCommand {
@@ -36,6 +39,8 @@ command! {
         option "numbers" { first: Number, last: Number }
         list "atom" { atom: NewName }
         list "element" { element: NewName }
+        flag "heavy" { heavy: Flag }
+        option "structure" { secondary: Secondary }
         flag "backbone" { backbone: Flag }
         flag "side-chains" { side_chains: Flag }
         option "within" { within: Number }
@@ -53,7 +58,8 @@ command! {
              residue, structure, rainbow, plddt (or confidence), b-factor or hydrophobicity, or plain to take the \
              present one; or its carbons have a colour, and other atoms their element's. It keeps only what passes \
              every test: the kinds protein, nucleic, ligand and ion; chains; residues, such as ASP, 25, 48-50, Asp25 \
-             or A:25; a range of numbers; names of atoms; elements; the backbone or the side chains; whole residues \
+             or A:25; a range of numbers; names of atoms; elements; heavy atoms, without \
+             hydrogens; helices, strands or loops; the backbone or the side chains; whole residues \
              within so many ångströms of another molecule; and none of the atoms of those after except. It may be \
              another model of its file, and may be superposed onto another molecule. Water shows only if asked for, \
              and hydrogens are placed where they are missing.",
@@ -116,6 +122,8 @@ impl MoleculeCommand<'_> {
             residues,
             names: items(&self.atom).map(|(name, _)| name.to_uppercase()).collect(),
             elements: items(&self.element).map(element).collect::<Result<_>>()?,
+            is_heavy: self.heavy.is_some(),
+            secondary: self.secondary.map(|own| own.value),
             backbone: self.backbone.map(|_| true).or(self.side_chains.map(|_| false)),
             ..Selection::default()
         })
@@ -188,12 +196,14 @@ fn residues(interpreter: &mut Interpreter, args: ResiduesCommand) -> Result<Quer
 command! {
     struct RmsdCommand {
         takes { molecule: Thing, other: Thing }
+        flag "in-place" { in_place: Flag }
     }
     query("rmsd", rmsd)
         .help(
-            "Prints how far two molecules differ once they are best fitted: the root mean square of the distances in \
+            "Prints how far two molecules differ once they are best fitted, or else in place, as docked poses are \
+             compared: the root mean square of the distances in \
              ångströms, and the number of pairs. Proteins are paired by their sequences, and compared by their alpha \
-             carbons.",
+             carbons. Hydrogens do not count.",
         )
         .example("dna one \"GATTACA\"\ndna other \"GATTACA\" single\nrmsd one other")
 }
@@ -204,7 +214,9 @@ fn rmsd(interpreter: &mut Interpreter, args: RmsdCommand) -> Result<QueryAnswer>
     interpreter.afford_atoms(10 * (molecule.shown.len() + other.shown.len()).min(50_000), &Recipe::default())?;
     let fit = Superposition::of(&molecule.structure, &molecule.shown, &other)?;
     Ok(QueryAnswer::List(vec![
-        QueryAnswer::number((fit.deviation * 1e3).round() / 1e3),
+        QueryAnswer::number(
+            (if args.in_place.is_some() { fit.deviation_in_place } else { fit.deviation } * 1e3).round() / 1e3,
+        ),
         QueryAnswer::number(fit.pairs as f64),
     ]))
 }

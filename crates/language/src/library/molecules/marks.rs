@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use flyby_art::{Geometry, Line, Outline, Paint};
-use flyby_base::{Located, Result, Span, fail, quoted};
+use flyby_base::{Result, Span, fail, quoted};
 use flyby_film::{Argument, Bounds, PlacedMolecule, Stage, Word};
 use flyby_molecule::contacts::{self, Side};
 use flyby_passes::solids::{Atoms, Balls, Material, Shape, Solid};
@@ -23,6 +23,8 @@ const MOST_DASHES: f64 = 200.0;
 const DASH_COLOR: Vec4 = Vec4::new(1.0, 0.75, 0.1, 1.0);
 /// A ligand's bonds fade in over the last so many ångströms of its way.
 const LAST_APPROACH: f64 = 1.5;
+/// How far a label stands from its residue, in ångströms.
+const STANDING_BACK: f64 = 1.8;
 /// More labels than this could not be read.
 const MOST_LABELS: usize = 300;
 
@@ -122,7 +124,7 @@ fn spread(boxes: &mut [[DVec2; 2]], fixed: usize) {
     for own in (0..8).flat_map(|_| fixed..count) {
         for other in own.saturating_sub(MOST_LABELS)..own {
             let reach = (boxes[own][1] + boxes[other][1]) * 0.56;
-            let apart = (boxes[own][0] - boxes[other][0]) / reach;
+            let apart = (boxes[own][0] - boxes[other][0]) / reach + DVec2::NEG_Y * 0.02;
             let length = apart.length();
             let push = if length < 1.0 { apart * reach * (0.5 * (1.0 - length) / (length + 0.1)) } else { DVec2::ZERO };
             boxes[own][0] += push;
@@ -204,6 +206,7 @@ command! {
     struct MeasureCommand {
         takes { first: NewName, second: NewName }
         may_take { third: NewName }
+        may_take { fourth: NewName }
         option "label" { label: Text }
         option "size" { size: Number = 34.0 }
         with { naming: Naming }
@@ -211,7 +214,8 @@ command! {
     step("measure", measure)
         .stays("it joins atoms")
         .help(
-            "Draws the distance between two places on molecules, or the angle at the second of three, with its value \
+            "Draws the distance between two places on molecules, the angle at the second of three, or the \
+             dihedral of four, with its value \
              or a label of your own. A place is a molecule, for its middle, or that with a residue, an atom or both \
              after slashes: enzyme/A:25, water/H1 or enzyme/A:25/OD1. A click on an atom in the studio tells its \
              place. They follow the molecules as those were last drawn.",
@@ -219,18 +223,24 @@ command! {
         .example("aim water\natoms sticks\ndraw water\nmeasure water/H1 water/O1 water/H2")
 }
 
-/// The molecule that an address starts with, and the middle of the atoms that it names, in the camera's space.
+/// The molecule or the place that a word names, and the middle of its atoms in the camera's space.
 fn addressed(stage: &mut Stage, word: Word) -> Result<(PlacedMolecule, DVec3)> {
-    let (name, address) =
-        word.text.split_once('/').map_or((&**word.text, None), |(name, address)| (name, Some(address)));
-    let formula = flyby_animation::Formula::constant(name, &word.span);
-    let Some(name) = Word::of(&formula) else { fail!(at word.span, "a place starts with the name of a molecule") };
-    let molecule = atoms_named(stage.film, name)?;
-    stage.work(20 * molecule.structure.atoms.len(), "measures")?;
-    let atoms = address.map_or(Ok(molecule.shown.clone()), |address| molecule.addressed(address).at(&word.span))?;
-    let placed = super::placing::located_atom(stage, name, &molecule, atoms[0])?;
-    let middle = atoms.iter().map(|&atom| placed.place_of(atom)).sum::<DVec3>() / atoms.len() as f64;
+    let molecule = atoms_named(stage.film, word)?;
+    stage.work(molecule.structure.residues.len() + 20 * molecule.shown.len(), "measures")?;
+    if let [first, _, ..] = molecule.residues()[..]
+        && word.text.contains('/')
+    {
+        fail!(at word.span, "{} is in more than one residue; give a chain and a number, such as {}:{}", quoted(word.text), first.chain, first.numeral());
+    }
+    let placed = located(stage, word, &molecule)?;
+    let middle = molecule.shown.iter().map(|&atom| placed.place_of(atom)).sum::<DVec3>() / molecule.shown.len() as f64;
     Ok((placed, middle))
+}
+
+/// The torsion about the middle one of three lines in a row, in degrees. It is above 0 if it is clockwise.
+fn dihedral([a, b, c, d]: [DVec3; 4]) -> f64 {
+    let [before, after] = [(b - a).cross(c - b), (c - b).cross(d - c)];
+    libm::atan2((c - b).length() * (b - a).dot(after), before.dot(after)).to_degrees()
 }
 
 fn measure(stage: &mut Stage, args: MeasureCommand) -> Result<()> {
@@ -243,6 +253,13 @@ fn measure(stage: &mut Stage, args: MeasureCommand) -> Result<()> {
         return draw_labels(stage, vec![(caption, [first, second])], args.size, &args.call.span);
     };
     let (_, third) = addressed(stage, third)?;
+    if let Some(fourth) = args.fourth {
+        let (_, fourth) = addressed(stage, fourth)?;
+        draw_rods(stage, &host, &[[first, second], [second, third], [third, fourth]], Rod::Dashed)?;
+        let caption =
+            own_label.unwrap_or_else(|| Caption::plain(format!("{:.1}°", dihedral([first, second, third, fourth]))));
+        return draw_labels(stage, vec![(caption, [second, third])], args.size, &args.call.span);
+    }
     let arms = [first - second, third - second];
     let [Some(from), Some(to)] = arms.map(DVec3::try_normalize) else {
         fail!(at args.second.span, "an angle needs two places apart from its corner, which comes second");
@@ -266,12 +283,13 @@ command! {
         takes { molecule: Thing }
         option "size" { size: Number = 30.0 }
         flag "chains" { chains: Flag }
+        option "text" { text: Text }
         with { naming: Naming }
     }
     step("residue-labels", residue_labels)
         .stays("it follows residues")
         .help(
-            "Writes the name and number of each residue of a molecule at its root, and with chains, its chain too. \
+            "Writes the name and number of each residue of a molecule by its root, and with chains, its chain too; or else a text. \
              The labels follow the molecule as it was last drawn, and give way to each other.",
         )
         .example("dna helix \"GAT\" single\naim helix\natoms licorice\ndraw helix\nresidue-labels helix")
@@ -280,13 +298,27 @@ command! {
 fn residue_labels(stage: &mut Stage, args: ResidueLabelsCommand) -> Result<()> {
     let molecule = atoms_named(stage.film, args.molecule)?;
     let placed = located(stage, args.molecule, &molecule)?;
+    let own_text = Caption::given(stage, args.text)?;
     let label = |residue: &flyby_molecule::Residue| {
         let atoms: Vec<u32> = residue.atoms.clone().filter(|&atom| molecule.has(atom)).collect();
         let middle = atoms.iter().map(|&atom| placed.place_of(atom)).sum::<DVec3>() / atoms.len() as f64;
         let root = molecule.structure.guide_atom(residue).filter(|&atom| molecule.has(atom));
         let chain = if args.chains.is_some() { format!("{}:", residue.chain) } else { String::new() };
-        (Caption::plain(chain + &residue.label()), [root.map_or(middle, |atom| placed.place_of(atom)); 2])
+        let caption = own_text.clone().unwrap_or_else(|| Caption::plain(chain + &residue.label()));
+        (caption, root.map_or(middle, |atom| placed.place_of(atom)))
     };
-    let labels = molecule.residues().into_iter().map(label).collect();
-    draw_labels(stage, labels, args.size, &args.call.span)
+    let labels: Vec<(Caption, DVec3)> = molecule.residues().into_iter().map(label).collect();
+    // Residues mostly line a pocket, so their labels stand back from its middle, and leave what it holds in view.
+    let middle = labels.iter().map(|(_, root)| *root).sum::<DVec3>() / labels.len() as f64;
+    let unit = reach(&placed.pose);
+    let outward = |root: DVec3| {
+        let across = (root - middle).with_z(0.0) / unit;
+        root + across * (STANDING_BACK * unit / (across.length() + 1.0))
+    };
+    draw_labels(
+        stage,
+        labels.into_iter().map(|(caption, root)| (caption, [outward(root); 2])).collect(),
+        args.size,
+        &args.call.span,
+    )
 }

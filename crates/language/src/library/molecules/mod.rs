@@ -8,6 +8,7 @@ mod styles;
 
 use std::sync::{Arc, LazyLock};
 
+use flyby_animation::Formula;
 use flyby_base::{Cost, Located, Result, fail, quoted};
 use flyby_film::{Film, Stored, Thing, Word};
 use flyby_molecule::{Coloring, ListKind, Molecule, Recipe, Scheme as ColorScheme, dna};
@@ -45,9 +46,19 @@ pub(super) fn molecule_named(film: &Film, name: Word) -> Result<Arc<Molecule>> {
     )
 }
 
+/// A molecule by its name, or a place in one, such as `enzyme/A:25`. No pass can name the atoms of a place.
+fn place_named(film: &Film, word: Word) -> Result<Arc<Molecule>> {
+    let Some((name, address)) = word.text.split_once('/').filter(|_| film.thing(word.text).is_none()) else {
+        return molecule_named(film, word);
+    };
+    let name = Formula::constant(name, &word.span);
+    let whole = atoms_named(film, Word::of(&name).unwrap_or(word))?;
+    film.cache.get_or_build(&(whole.id, address), || whole.addressed(address)).at(&word.span)
+}
+
 /// A molecule that is made of atoms.
 fn atoms_named(film: &Film, name: Word) -> Result<Arc<Molecule>> {
-    let molecule = molecule_named(film, name)?;
+    let molecule = place_named(film, name)?;
     if molecule.is_blobs {
         fail!(at name.span, "{} is made of blobs, and has no atoms to choose from", quoted(name.text));
     }

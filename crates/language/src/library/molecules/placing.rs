@@ -5,8 +5,9 @@ use std::sync::Arc;
 use flyby_animation::show_number;
 use flyby_base::{Located, Result, counted, fail, quoted};
 use flyby_film::{PlacedMolecule, Stage, Word};
-use flyby_molecule::{Conformation, Molecule};
+use flyby_molecule::{Conformation, Molecule, Scheme as ColorScheme};
 use flyby_passes::Lens;
+use flyby_picture::Color;
 use glam::{DAffine3, DVec3, DVec4};
 
 use super::{aiming, atoms_named, styles};
@@ -18,6 +19,7 @@ const MORPH_STEPS: usize = 1500;
 arguments! {
     /// The options of `draw` that only a molecule has.
     pub struct MoleculeOptions {
+        option "color-by" { scheme: ColorScheme }
         option "with" { host: Thing }
         option "assembly" { assembly: Number }
         option "model" { model: Number }
@@ -29,9 +31,10 @@ arguments! {
 
 impl<'a> MoleculeOptions<'a> {
     /// Each option, with its first value if it is given.
-    pub(crate) fn given(&self) -> [(&'static str, Option<&'a flyby_animation::Formula>); 6] {
+    pub(crate) fn given(&self) -> [(&'static str, Option<&'a flyby_animation::Formula>); 7] {
         let formula = |word: Option<Word<'a>>| word.map(|word| word.formula);
         [
+            ("color-by", formula(self.scheme.map(|scheme| scheme.word))),
             ("with", formula(self.host)),
             ("assembly", self.assembly.formula),
             ("model", self.model.formula),
@@ -113,16 +116,7 @@ fn beside(host: &PlacedMolecule, name: Word, molecule: &Arc<Molecule>, atom: u32
 
 /// Where a molecule's atoms are: as it was last drawn, or else as the whole was that it is a part of.
 pub(super) fn located(stage: &mut Stage, name: Word, molecule: &Arc<Molecule>) -> Result<PlacedMolecule> {
-    located_atom(stage, name, molecule, molecule.shown[0])
-}
-
-/// The same for one of its atoms, which may have been drawn in a part of it.
-pub(super) fn located_atom(
-    stage: &mut Stage,
-    name: Word,
-    molecule: &Arc<Molecule>,
-    atom: u32,
-) -> Result<PlacedMolecule> {
+    let atom = molecule.shown[0];
     let kinship = |placed: &&PlacedMolecule| {
         let is_kin = placed.molecule.structure.family == molecule.structure.family;
         let holds_it =
@@ -154,7 +148,8 @@ fn placed(stage: &mut Stage, args: &DrawCommand, molecule: &Arc<Molecule>) -> Re
             fail!(at word.span, "no molecule called {} is drawn above this line in its layer; draw that first", quoted(word.text));
         };
         let own = beside(host, args.name, molecule, molecule.shown.first().copied().unwrap_or(0));
-        return Ok(PlacedMolecule { assembly: assembly.or(own.assembly), style: stage.pen.atoms.style, ..own });
+        let pose = stage.own_motion() * own.pose;
+        return Ok(PlacedMolecule { assembly: assembly.or(own.assembly), style: stage.pen.atoms.style, pose, ..own });
     }
     let (centre, radius) =
         assembly.map_or((molecule.centre, molecule.radius), |index| molecule.sphere_of_assembly(index));
@@ -223,7 +218,17 @@ pub(crate) fn draw(stage: &mut Stage, args: &DrawCommand, molecule: &Arc<Molecul
     }
     own.cut = options.plane(stage, flyby_passes::reach(&own.pose))?;
     own.is_clear = stage.ink().w < 0.7;
+    own.scheme = options.scheme.map(|scheme| scheme.value);
+    // Its own colour takes the place of its others. The pen's multiplies them, as it does a model's.
+    let has_color = args.call.get("color").is_some() || stage.overridden(args.call, "color")?.is_some();
+    let pen_color = stage.pen.color;
+    if has_color && !molecule.is_plain() {
+        let light = pen_color.linear(1.0);
+        own.color = Some(light.truncate() / light.w.max(1e-6));
+        stage.pen.color = Color([1.0, 1.0, 1.0, pen_color.0[3]]);
+    }
     styles::draw(stage, &own, 1.0)?;
+    stage.pen.color = pen_color;
     stage.molecules.push(own);
     Ok(())
 }

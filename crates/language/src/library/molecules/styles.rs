@@ -2,7 +2,7 @@
 
 use flyby_base::{Cost, Result, fail};
 use flyby_film::{AtomStyle, AtomTint, Bounds, PlacedMolecule, Stage, StepEffect};
-use flyby_molecule::{AtomList, ListKind};
+use flyby_molecule::{AtomList, ListKind, Recoloring, Scheme};
 use flyby_passes::solids::{Altered, BlobStyle, DepthCue, Finish, Material, Shape, Solid, Volume};
 use flyby_passes::{invert, reach};
 use glam::{DAffine3, DVec3, DVec4, Vec4};
@@ -88,8 +88,8 @@ fn tint(stage: &mut Stage, args: TintCommand) -> Result<()> {
     if stage.pen.atoms.tints.len() >= MOST_TINTS {
         fail!("at most {MOST_TINTS} tints can be in force; tint a molecule of many residues at once");
     }
-    let color = color.map(|color| color.truncate() / color.w.max(1e-6));
-    stage.pen.atoms.tints.extend((share > 0.0).then_some(AtomTint { molecule, color, share }));
+    let recoloring = color.map_or(Recoloring::Own, |color| Recoloring::Color(color.truncate() / color.w.max(1e-6)));
+    stage.pen.atoms.tints.extend((share > 0.0).then_some(AtomTint { molecule, recoloring, share }));
     Ok(())
 }
 
@@ -193,7 +193,14 @@ pub(super) fn draw(stage: &mut Stage, placed: &PlacedMolecule, opacity: f64) -> 
             .map_or_else(|| molecule.list(kind).clone(), |own| molecule.listed(kind, &own.0));
         let count = list.balls.balls.len();
         let tints = stage.pen.atoms.tints.iter().filter(|tint| tint.molecule.structure.family == structure.family);
-        let tints: Vec<_> = tints.flat_map(|tint| tint.molecule.tints(&list, kind, tint.color, tint.share)).collect();
+        let tints = tints.flat_map(|tint| tint.molecule.tints(&list, kind, tint.recoloring, tint.share));
+        let is_sticks = matches!(style, AtomStyle::Sticks | AtomStyle::Licorice);
+        let own_color = placed.color.map(|color| molecule.main_tint(&list, kind, is_sticks, color));
+        // Copies have their own colours by chain already.
+        let scheme = placed.scheme.filter(|scheme| !has_copies || *scheme != Scheme::Chain);
+        let own_scheme =
+            scheme.into_iter().flat_map(|scheme| molecule.tints(&list, kind, Recoloring::Scheme(scheme), 1.0));
+        let tints: Vec<_> = own_scheme.chain(own_color).chain(tints).collect();
         stage.work(count * (stage.pen.atoms.tints.len() + parts.len() - 1), "tints and assemblies")?;
         match style {
             AtomStyle::Surface => stage.afford(SURFACE_COST.times(count), "surfaces")?,
@@ -210,8 +217,10 @@ pub(super) fn draw(stage: &mut Stage, placed: &PlacedMolecule, opacity: f64) -> 
         } else {
             blobs
         };
-        let copy_tints: Vec<_> =
-            (0..COPY_COLORS).filter(|_| has_copies).map(|copy| molecule.tints_of_copy(kind, &list, copy)).collect();
+        let copy_tints: Vec<_> = (0..COPY_COLORS)
+            .filter(|_| has_copies)
+            .map(|copy| molecule.tints_of_copy(kind, &list, placed.scheme, copy))
+            .collect();
         let mut number = 0;
         for part in &parts {
             let hidden =
