@@ -18,6 +18,9 @@ const STAYING = {
   "eclipse-track": /true path/,
   trail: /path that another thing has taken/,
   brace: /attached to all.sum/,
+  "hydrogen-bonds": /joins atoms/,
+  measure: /joins atoms/,
+  "residue-labels": /follows residues/,
 };
 
 /** In their own examples, these are part of a cel, tied to another thing, behind one, or outside the frame. */

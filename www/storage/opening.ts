@@ -59,7 +59,8 @@ export const openNew = (files: Files, frame: number, title = "Untitled") =>
   attempt("No film could be started", async () => {
     if (!(await show(unstored(title), files))) return;
     seek(frame);
-    tab.value = "shot";
+    // A tab that was chosen while the film opened stays.
+    if (tab.peek() === "knobs") tab.value = "shot";
   });
 
 export const openExample = ({ id, name, files }: Example, tried: Tried[] = []) =>
