@@ -11,7 +11,7 @@ if (isStale(".venv/ready", "python/tools.txt")) {
   run(python, ["-c", "open('.venv/ready', 'w')"]);
 }
 
-const linted = ["--quiet", "--config", config, "python", "scripts"];
+const linted = ["--quiet", "--config", config, "python", "scripts", "benches"];
 
 if (process.argv.includes("--format")) run(python, ["-m", "ruff", "format", ...linted]);
 else {
