@@ -1,25 +1,10 @@
-// Molecules in the browser: beside PyMOL, a whole virus, a crowd, and seeking in a simulation.
+// Molecules in the browser: beside PyMOL, a whole virus, and seeking in a simulation.
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { root, run, target } from "../scripts/shell.js";
 import { inBrowser, median, report } from "./harness.js";
-
-const CRAMBIN = join(root, "../shared/data/check/molecules/1crn.pdb");
-const CROWD = `use a.pdb as crambin
-camera 0 0 42
-fov 22
-repeat row -7 7
-repeat column 0 19
-push
-translate (* 1.5 (- column 9.5)) (* 1.15 row) (sin (* row column))
-rotate (* 37 (+ row (* 3 column))) y
-draw crambin fit
-pop
-end
-end
-`;
 
 const SAMPLES = join(root, "../shared/samples/molecules");
 const FOLDER = join(target, "molecules");
@@ -108,17 +93,5 @@ export async function molecules() {
     if (!existsSync(SAMPLES)) return console.log("  The rest is skipped: ../shared/samples is absent.");
     await besidePymol(page);
     await virus(page);
-
-    if (!existsSync(CRAMBIN)) return console.log("  The crowd is skipped: ../shared/data/check is absent.");
-    /** @type {[string, string][]} */
-    const files = [
-      ["film.fly", btoa(CROWD)],
-      ["a.pdb", readFileSync(CRAMBIN, "base64")],
-    ];
-    const job = { files, workers: CORES };
-    report(
-      "300 copies of crambin",
-      median(await page.evaluate((job) => window.bench.render(job.files, job.workers, 1), job)),
-    );
   });
 }
