@@ -64,6 +64,12 @@ fn needs_depth_order(drawn: &[Drawn], lens: Lens) -> bool {
         [Drawn::Unlit(Pass::Planet(planet)), Drawn::Unlit(Pass::Rings(rings))] => {
             planet.pose.translation != rings.sheet.pose.translation
         }
+        // So is one that the script has put between their halves.
+        [Drawn::Unlit(Pass::Rings(back)), Drawn::Unlit(Pass::Planet(planet)), Drawn::Unlit(Pass::Rings(front))] => {
+            [back.half, front.half] != [Some(Half::Back), Some(Half::Front)]
+                || back.sheet.pose != front.sheet.pose
+                || planet.pose.translation != back.sheet.pose.translation
+        }
         // Solids and cards in a row share a pass.
         _ => {
             let joins = |each: &&Drawn| matches!(each, Drawn::Solid(_) | Drawn::Finished(Pass::Card(_)));

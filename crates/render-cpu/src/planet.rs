@@ -148,11 +148,14 @@ impl PreparedPlanet {
         }
         color.rgb = color.rgb * if self.is_luminous { shining(ray, &hit) } else { self.light(ray, &hit, bumped) };
         let Some(map) = &self.map else { return Some(color) };
+        if map.opaque && !color.rgb.largest().simd_gt(ZERO).any() {
+            return Some(color);
+        }
         if let Some(grain) = &self.grain {
             let depth = if self.is_luminous { GRANULATION } else { MOTTLING };
             color.rgb = color.rgb * grain.roughen(&hit, &mut uv, depth);
         }
-        Some(color.tinted(map.sample(uv[0], uv[1], hit.footprint * (map.height as f32 / PI))))
+        Some(color.tinted(map.quickly(uv[0], uv[1], hit.footprint * (map.height as f32 / PI))))
     }
 
     #[inline(always)]

@@ -132,6 +132,13 @@ pub(crate) struct PlaneHit {
 }
 
 impl PlaneHit {
+    /// The mean width of a pixel on the plane.
+    #[inline(always)]
+    pub fn footprint(&self) -> Lanes {
+        let square = |[dx, dz]: [Lanes; 2]| dx * dx + dz * dz;
+        ((square(self.per_column) + square(self.per_row)) * 0.5).sqrt()
+    }
+
     /// The distance from the origin, and how it changes per column and per row.
     #[inline(always)]
     pub fn radius(&self) -> (Lanes, Lanes, Lanes) {

@@ -7,6 +7,7 @@ mod grazing;
 mod scatter;
 mod sheet;
 mod spokes;
+mod stretch;
 
 use backlight::Backlight;
 use flyby_base::Result;
@@ -15,6 +16,7 @@ use flyby_picture::lanes::{INDEX, LANES, LaneMap, Lanes, Lanes3, ONE, ZERO, deca
 use flyby_picture::{Band, Quad};
 use glam::{DAffine3, DVec2, DVec3};
 pub(crate) use sheet::Matter;
+use stretch::Stretch;
 
 use super::footprint::{Footprint, around_ellipse};
 use super::rays::{PlaneHit, Ray, Rays};
@@ -125,17 +127,22 @@ struct PreparedRings {
 
 impl PreparedPass for PreparedRings {
     fn paint(&self, band: &mut Band) {
-        let widest = splat((self.outer * GRAZING_SPAN).powi(2) as f32);
         let on_plane = |ray: &Ray| {
             // Edge on, a pixel's own ray may miss the rings that its other samples meet.
             let PlaneHit { x, z, .. } = self.rays.meet_plane(ray);
             let near = (x * x + z * z).simd_lt(splat((4.0 * self.outer * self.outer) as f32));
             Lanes3 { x: x & near, y: ZERO, z: z & near }
         };
+        let mut stretch = Stretch::default();
         self.footprint.paint_in_depth(band, &self.rays, on_plane, |ray, column, row| {
+            if !stretch.holds(column, row) {
+                stretch = self.stretch(ray, column, row);
+            }
+            if let Some(color) = stretch.color_at(column) {
+                return color;
+            }
             let hit = self.rays.meet_plane(ray);
-            let [dx, dz] = self.along(&hit, self.across);
-            if (dx * dx + dz * dz).simd_lt(widest).all() {
+            if self.is_steep(&hit) {
                 self.shade(ray, &hit, ONE)
             } else {
                 Some(Quad::from_pixels(std::array::from_fn(|lane| self.grazing_pixel(column + lane, row))))
@@ -149,6 +156,19 @@ impl PreparedRings {
     #[inline(always)]
     fn along(&self, hit: &PlaneHit, step: DVec2) -> [Lanes; 2] {
         [0, 1].map(|axis| hit.per_column[axis] * step.x as f32 + hit.per_row[axis] * step.y as f32)
+    }
+
+    /// Whether one sample is enough for each pixel.
+    #[inline(always)]
+    fn is_steep(&self, hit: &PlaneHit) -> bool {
+        let [dx, dz] = self.along(hit, self.across);
+        (dx * dx + dz * dz).simd_lt(splat((self.outer * GRAZING_SPAN).powi(2) as f32)).all()
+    }
+
+    /// How far each hit lies within the half that is drawn.
+    #[inline(always)]
+    fn within_half(&self, hit: &PlaneHit) -> Lanes {
+        hit.x * self.side.x + hit.z * self.side.y + self.side.z
     }
 
     #[inline(never)]
@@ -177,7 +197,7 @@ impl PreparedRings {
 
     #[inline(always)]
     fn shade(&self, ray: &Ray, hit: &PlaneHit, weight: Lanes) -> Option<Quad> {
-        let side = hit.x * self.side.x + hit.z * self.side.y + self.side.z;
+        let side = self.within_half(hit);
         let in_half = if self.keeps_parting { side.simd_ge(ZERO) } else { side.simd_gt(ZERO) };
         let (radius, per_column, per_row) = hit.radius();
         let width = (per_column * per_column + per_row * per_row).sqrt();
@@ -188,8 +208,7 @@ impl PreparedRings {
         let eye_height = (sight.dot(self.normal) * per_length).abs() + 1e-7;
         let seen_through = decay(ring.depth / eye_height);
 
-        let square = |[dx, dz]: [Lanes; 2]| dx * dx + dz * dz;
-        let footprint = ((square(hit.per_column) + square(hit.per_row)) * 0.5).sqrt();
+        let footprint = hit.footprint();
         let point = Lanes3 { x: hit.x, y: ZERO, z: hit.z };
         let spoke = match &self.spokes {
             Some(((inner, outer), spokes)) if (radius.simd_gt(splat(*inner)) & radius.simd_lt(splat(*outer))).any() => {

@@ -46,6 +46,17 @@ impl Matter {
         self.profile.as_ref().map(|(profile, ..)| Backlight::new(profile, self.depth.to_array()[0], eye, sun))
     }
 
+    pub(super) fn is_even(&self) -> bool {
+        self.profile.is_none()
+    }
+
+    /// Whether each of four radii is at least `margin` inside the edges, and whether each is as far outside them.
+    #[inline(always)]
+    pub(super) fn clears_edges(&self, radius: Lanes, margin: Lanes) -> [bool; 2] {
+        let inside = (radius - self.inner).fast_min(self.outer - radius);
+        [inside, -inside].map(|by| by.simd_gt(margin).all())
+    }
+
     /// A radius and a width as shares of the profile.
     #[inline(always)]
     pub(super) fn place(&self, radius: Lanes, width: Lanes) -> (Lanes, Lanes) {
