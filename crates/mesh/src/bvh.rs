@@ -174,6 +174,23 @@ impl Bvh {
         self
     }
 
+    /// Calls `meet` with each item that may overlap a box, for as long as it returns true.
+    pub fn overlapping(&self, bounds: Bounds, mut meet: impl FnMut(usize) -> bool) {
+        let mut stack = ArrayVec::<u32, { MOST_DEPTH + 1 }>::new();
+        stack.push(0);
+        while let Some(node) = stack.pop().and_then(|next| self.nodes.get(next as usize)) {
+            if node.bounds.min.cmpgt(bounds.max).any() || node.bounds.max.cmplt(bounds.min).any() {
+                continue;
+            }
+            if node.count == 0 {
+                stack.extend([node.first + 1, node.first]);
+            } else if !self.items[node.first as usize..][..node.count as usize].iter().all(|&item| meet(item as usize))
+            {
+                return;
+            }
+        }
+    }
+
     /// Calls `meet` with each item that a ray may touch, until all the rays have ended.
     #[inline(always)]
     pub fn walk(&self, probe: &mut RayPacket, meet: impl FnMut(usize, &mut RayPacket)) {

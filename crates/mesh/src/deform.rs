@@ -136,6 +136,7 @@ impl Mesh {
             closed,
             rest: Some(self.clone()),
             tree: Arc::default(),
+            adjacency: Arc::default(),
             edges: OnceLock::new(),
         }
     }

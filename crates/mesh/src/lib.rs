@@ -1,5 +1,6 @@
 //! Triangle meshes: how they are built, stored, deformed and searched. Nothing here knows of cameras or light.
 
+mod adjacency;
 pub mod bezier;
 mod builder;
 mod bvh;
@@ -159,8 +160,9 @@ pub struct Mesh {
     pub closed: bool,
     /// The mesh that this one was deformed from.
     rest: Option<Arc<Mesh>>,
-    /// Meshes that differ only in colour share it.
+    /// Meshes that differ only in colour share these two.
     tree: Arc<OnceLock<Bvh>>,
+    adjacency: Arc<OnceLock<Vec<[u32; 3]>>>,
     edges: OnceLock<Vec<edges::Edge>>,
 }
 
@@ -179,6 +181,7 @@ impl Mesh {
             geometry,
             rest: None,
             tree: Arc::default(),
+            adjacency: Arc::default(),
             edges: OnceLock::new(),
         }
     }
@@ -189,6 +192,7 @@ impl Mesh {
             surfaces: self.surfaces.clone(),
             rest: self.rest.clone(),
             tree: self.tree.clone(),
+            adjacency: self.adjacency.clone(),
             edges: OnceLock::new(),
             ..*self
         }
@@ -205,9 +209,9 @@ impl Mesh {
 }
 
 impl Cached for Mesh {
-    /// With room for the tree and the edges, which are made when they are first needed.
+    /// With room for the tree, the adjacency and the edges, which are made when they are first needed.
     fn bytes(&self) -> usize {
         let Geometry { vertices, triangles, targets, .. } = &self.geometry;
-        vertices.len() * (76 + 24 * targets.len()) + triangles.len() * 60 + size_of::<Self>()
+        vertices.len() * (76 + 24 * targets.len()) + triangles.len() * 72 + size_of::<Self>()
     }
 }

@@ -55,6 +55,15 @@ pub fn mix(from: Lanes, to: Lanes, share: Lanes) -> Lanes {
     from + (to - from) * share
 }
 
+/// The least and the greatest lane.
+#[inline(always)]
+pub fn extremes(values: Lanes) -> [f32; 2] {
+    let [a, b, c, d] = values.to_array();
+    let less = |a: f32, b: f32| if a < b { a } else { b };
+    let more = |a: f32, b: f32| if a > b { a } else { b };
+    [less(less(a, b), less(c, d)), more(more(a, b), more(c, d))]
+}
+
 /// What is left of a number above the whole one below it.
 #[inline(always)]
 pub fn fraction(x: Lanes) -> Lanes {
@@ -168,6 +177,17 @@ impl Lanes3 {
     #[inline(always)]
     pub fn map(self, change: impl Fn(Lanes) -> Lanes) -> Self {
         Self { x: change(self.x), y: change(self.y), z: change(self.z) }
+    }
+
+    #[inline(always)]
+    pub fn zip(self, other: Self, join: impl Fn(Lanes, Lanes) -> Lanes) -> Self {
+        Self { x: join(self.x, other.x), y: join(self.y, other.y), z: join(self.z, other.z) }
+    }
+
+    /// The vector of one lane, in all four.
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Self {
+        Self { x: splat(self.x.as_array()[lane]), y: splat(self.y.as_array()[lane]), z: splat(self.z.as_array()[lane]) }
     }
 
     /// Reversed in the lanes where `sign` is negative.

@@ -73,7 +73,8 @@ impl PreparedRings {
         if is_outside {
             return Some(Fill::Empty);
         }
-        if !is_inside || !self.matter.is_even() || self.spokes.is_some() || !self.within_half(&hit).simd_gt(ZERO).all() {
+        if !is_inside || !self.matter.is_even() || self.spokes.is_some() || !self.within_half(&hit).simd_gt(ZERO).all()
+        {
             return None;
         }
         let point = Lanes3 { x: hit.x, y: ZERO, z: hit.z };

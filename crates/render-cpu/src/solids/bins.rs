@@ -15,11 +15,14 @@ use super::view::CameraSpace;
 pub(super) const STEPS: i32 = 64;
 /// Corners may lie this many pixels outside the frame before a triangle has to be clipped.
 const GUARD: f64 = 1024.0;
-const NEAR: f64 = 1e-6;
+pub(super) const NEAR: f64 = 1e-6;
 /// A primitive goes in bins as high as one band, or this many times higher, or higher again: at most a few of them.
 const LEVELS: [usize; 3] = [BAND_ROWS, BAND_ROWS << 3, BAND_ROWS << 7];
 /// This stands in place of an item's number, in the entry for a loose triangle.
 const LOOSE: u32 = u32::MAX;
+/// An entry has its triangle's contours above this many bits for its number.
+const FACE_BITS: u32 = 29;
+const ALL_EDGES: u8 = 0b111;
 
 /// A corner on the screen.
 #[derive(Clone, Copy)]
@@ -35,8 +38,11 @@ pub(super) struct BinnedPrimitive {
     pub item: u32,
     /// Its triangle. A quadric has 0 for its side and 1 for its caps.
     pub face: u32,
-    /// Samples of one smooth surface of an item are shaded together.
-    pub surface: u32,
+    /// A bit for each edge beyond which its surface does not go on across the screen.
+    pub contours: u8,
+    /// The first and the end of the frame's columns that it spans, and of the band's rows.
+    pub columns: [u16; 2],
+    pub rows: [u8; 2],
     /// A quadric or a field of blobs has the corners of its bounds in the first two.
     pub dots: [ScreenVertex; 3],
 }
@@ -114,16 +120,7 @@ impl Bins {
                 (ItemShape::Cluster(_), _) => {}
                 (ItemShape::Quadric(_) | ItemShape::Field(_), _) => bins.add_quadric(index, &corners, view),
                 (ItemShape::Mesh(mesh), Some(stroke)) => bins.add_lines(index, mesh, stroke, projection, view),
-                (ItemShape::Mesh(mesh), None) => {
-                    let is_whole = corners.iter().all(|corner| corner.w > NEAR) && item.inverse.is_some();
-                    let hides_backs = mesh.closed
-                        && is_whole
-                        && item.look.is_opaque()
-                        && mesh.geometry.colors.iter().all(|color| color[3] >= 1.0);
-                    let hides_backs = hides_backs || item.hides_backs();
-                    let back = if hides_backs { item.pose.matrix3.determinant().signum() as i64 } else { 0 };
-                    bins.add_mesh(index, mesh, item.swell, back, projection, view.size);
-                }
+                (ItemShape::Mesh(mesh), None) => bins.add_mesh(index, item, mesh, projection, view.size),
             }
         }
         bins
@@ -141,13 +138,15 @@ impl Bins {
         }
     }
 
-    fn add_loose(&mut self, primitive: BinnedPrimitive) {
-        self.file(&primitive.dots, [LOOSE, self.loose.len() as u32]);
-        self.loose.push(primitive);
+    fn add_loose(&mut self, item: u32, face: u32, dots: [ScreenVertex; 3]) {
+        self.file(&dots, [LOOSE, self.loose.len() as u32]);
+        self.loose.push(BinnedPrimitive { item, face, contours: ALL_EDGES, columns: [0; 2], rows: [0; 2], dots });
     }
 
-    /// `back` is the sign of the area of the faces that cannot be seen, or 0.
-    fn add_mesh(&mut self, item: u32, mesh: &Mesh, swell: f32, back: i64, projection: DMat4, size: DVec2) {
+    fn add_mesh(&mut self, item: u32, own: &SceneItem, mesh: &Mesh, projection: DMat4, size: DVec2) {
+        let swell = own.swell;
+        // The sign of the area of the faces that cannot be seen.
+        let back = if own.hides_inside || own.hides_backs() { own.handedness as i64 } else { 0 };
         let project = |vertex: &Vertex| {
             let position = if swell > 0.0 { vertex.position + vertex.normal * swell } else { vertex.position };
             projection * position.as_dvec3().extend(1.0)
@@ -158,12 +157,25 @@ impl Bins {
         };
         let all: Vec<ScreenVertex> = mesh.geometry.vertices.iter().map(|vertex| on_screen(project(vertex))).collect();
         let shows = |dots: &[ScreenVertex; 3]| ![0, back].contains(&area(dots).signum());
-        for (&triangle, face) in mesh.geometry.triangles.iter().zip(0..) {
+        // The sign of each triangle's area, or `CLIPPED`.
+        const CLIPPED: i8 = 2;
+        let sign = |triangle: &[u32; 3]| {
             let dots = triangle.each(|index| all[index as usize]);
-            if dots.iter().all(|dot| dot.nearness > 0.0) {
-                if shows(&dots) {
-                    self.file(&dots, [item, face]);
-                }
+            if dots.iter().all(|dot| dot.nearness > 0.0) { area(&dots).signum() as i8 } else { CLIPPED }
+        };
+        let signs: Vec<i8> = mesh.geometry.triangles.iter().map(sign).collect();
+        let adjacency = if own.is_opaque_mesh { mesh.adjacency() } else { &[] };
+        for ((triangle, &sign), face) in mesh.geometry.triangles.iter().zip(&signs).zip(0..) {
+            if sign == 0 || i64::from(sign) == back {
+                continue;
+            }
+            if sign != CLIPPED {
+                let beyond = adjacency.get(face as usize).unwrap_or(&[Mesh::RIM; 3]);
+                let [a, b, c] = beyond.each(|other| u32::from(signs.get(other as usize) != Some(&sign)));
+                self.file(
+                    &triangle.each(|index| all[index as usize]),
+                    [item, face | (a | b << 1 | c << 2) << FACE_BITS],
+                );
                 continue;
             }
             let corners = triangle.each(|index| project(&mesh.geometry.vertices[index as usize]));
@@ -171,7 +183,7 @@ impl Bins {
                 let fan: Vec<ScreenVertex> =
                     clipped(&corners, size, GUARD).into_iter().map(|corner| divided(corner, size)).collect();
                 for dots in fan.array_windows().skip(1).map(|&[b, c]| [fan[0], b, c]).filter(shows) {
-                    self.add_loose(BinnedPrimitive { item, face, surface: mesh.surfaces[triangle[0] as usize], dots });
+                    self.add_loose(item, face, dots);
                 }
             }
         }
@@ -193,7 +205,7 @@ impl Bins {
             ]
         });
         if let Some([min, max]) = bounds {
-            self.add_loose(BinnedPrimitive { item, face: 0, surface: 0, dots: [min, max, max] });
+            self.add_loose(item, 0, [min, max, max]);
         }
     }
 
@@ -233,7 +245,7 @@ impl Bins {
                     dot(place.x, place.y, end.z + f64::from(view.nearness_step(end.z as f32, lift)))
                 });
             for dots in [[p, q, r], [p, r, s]].into_iter().filter(|dots| area(dots) != 0) {
-                self.add_loose(BinnedPrimitive { item, face, surface: 0, dots });
+                self.add_loose(item, face, dots);
             }
         }
     }
@@ -255,7 +267,8 @@ impl Bins {
                 for &[index, face] in bin.iter().filter(|[index, _]| wanted.get(*index as usize) == Some(&true)) {
                     let item = &items[index as usize];
                     let ItemShape::Mesh(mesh) = &item.body else { continue };
-                    let dots = mesh.geometry.triangles[face as usize].each(|at| self.dots[index as usize][at as usize]);
+                    let dots = mesh.geometry.triangles[(face % (1 << FACE_BITS)) as usize]
+                        .each(|at| self.dots[index as usize][at as usize]);
                     // It is in every bin that it touches, and is taken from the first.
                     if span(dots.each(|dot| dot.y), self.size[1]).start >= top {
                         take(item, &dots);
@@ -269,18 +282,24 @@ impl Bins {
     pub fn in_band(&self, items: &[SceneItem], top: usize) -> Vec<BinnedPrimitive> {
         let mut found = Vec::with_capacity(self.levels[0][top / BAND_ROWS].len() + 16);
         for &[item, face] in self.levels.iter().zip(LEVELS).flat_map(|(bins, rows)| &bins[top / rows]) {
-            let primitive = match items.get(item as usize).map(|item| &item.body) {
+            let (item, face, contours, dots) = match items.get(item as usize).map(|item| &item.body) {
                 Some(ItemShape::Mesh(mesh)) => {
-                    let triangle = mesh.geometry.triangles[face as usize];
                     let all = &self.dots[item as usize];
-                    let surface = mesh.surfaces[triangle[0] as usize];
-                    BinnedPrimitive { item, face, surface, dots: triangle.each(|index| all[index as usize]) }
+                    let own = face % (1 << FACE_BITS);
+                    let dots = mesh.geometry.triangles[own as usize].each(|index| all[index as usize]);
+                    (item, own, (face >> FACE_BITS) as u8, dots)
                 }
-                _ => self.loose[face as usize],
+                _ => {
+                    let BinnedPrimitive { item, face, contours, dots, .. } = self.loose[face as usize];
+                    (item, face, contours, dots)
+                }
             };
-            let rows = span(primitive.dots.each(|dot| dot.y), self.size[1]);
+            let rows = span(dots.each(|dot| dot.y), self.size[1]);
             if rows.start < top + BAND_ROWS && rows.end > top {
-                found.push(primitive);
+                let rows = [rows.start.saturating_sub(top), (rows.end - top).min(BAND_ROWS)].each(|row| row as u8);
+                let columns = span(dots.each(|dot| dot.x), self.size[0]);
+                let columns = [columns.start as u16, columns.end as u16];
+                found.push(BinnedPrimitive { item, face, contours, columns, rows, dots });
             }
         }
         found

@@ -1,7 +1,7 @@
 //! Follows rays towards a light, through everything that casts a shadow.
 
 use flyby_mesh::{Bounds, Bvh, Geometry, Mesh, RayPacket};
-use flyby_picture::lanes::{Each, LaneMap, Lanes, Lanes3, ONE, ZERO, splat};
+use flyby_picture::lanes::{Each, Lanes, Lanes3, ONE, ZERO, splat};
 use glam::{DVec3, Vec3};
 
 use super::item::SceneItem;
@@ -10,61 +10,89 @@ use super::tessellate::ItemShape;
 
 pub(super) struct ShadowCasters {
     tree: Bvh,
-    /// Each item that casts a shadow, and the transform into its space.
-    casters: Vec<(usize, LaneMap)>,
+    /// The items that cast shadows.
+    pub items: Vec<usize>,
 }
 
 impl ShadowCasters {
     pub fn new(items: &[SceneItem], may_cast: &dyn Fn(&SceneItem) -> bool) -> Self {
         let casts = |(index, item): (usize, &SceneItem)| {
             let bounds = Bounds::of(item.body.bounds().corners(&item.pose).map(DVec3::as_vec3));
-            let inverse = item.inverse.filter(|_| {
-                may_cast(item) && item.look.material.casts && item.stroke.is_none() && bounds.centre().is_finite()
-            })?;
-            Some((bounds, (index, LaneMap::new(inverse))))
+            let is_solid = item.inverse.is_some() && item.stroke.is_none() && bounds.centre().is_finite();
+            (is_solid && may_cast(item) && item.look.material.casts).then_some((bounds, index))
         };
-        let (boxes, casters): (Vec<Bounds>, _) = items.iter().enumerate().filter_map(casts).unzip();
-        Self { tree: Bvh::new(&boxes, 1), casters }
+        let (boxes, items): (Vec<Bounds>, _) = items.iter().enumerate().filter_map(casts).unzip();
+        Self { tree: Bvh::new(&boxes, 1), items }
     }
 
     /// The share of light that gets along each ray.
     #[inline(never)]
     pub fn passing(&self, items: &[SceneItem], mut probe: RayPacket) -> Lanes {
-        let mut share = ONE;
-        // A thing that fades as a whole stops its share of the light once, however many of its faces are in the way.
-        let mut past_fades = ONE;
+        let mut passage = Passage::CLEAR;
         self.tree.walk(&mut probe, |caster, probe| {
-            let before = share;
-            let item = &items[self.casters[caster].0];
-            let to_own = &self.casters[caster].1;
-            let mut own =
-                RayPacket { origin: to_own.point(probe.origin), direction: to_own.vector(probe.direction), ..*probe };
-            match &item.body {
-                ItemShape::Quadric(quadric) => {
-                    let chord = quadric.meet(own.origin, own.direction);
-                    for (end, capped) in chord.ends.into_iter().zip(chord.capped) {
-                        let crossed = chord.met & end.simd_gt(ZERO) & end.simd_lt(own.length);
-                        let uv = || quadric.mapping(own.origin + own.direction * end, capped, false).0;
-                        let normal = || quadric.normal(own.origin + own.direction * end, capped);
-                        share *= ONE - (crossed & opacity(item, own.direction, normal, uv));
-                    }
-                }
-                ItemShape::Mesh(mesh) => share *= through_mesh(mesh, item, &mut own),
-                ItemShape::Field(field) => {
-                    let material = &item.look.material;
-                    let opacity = material.color.w.min(1.0) * (1.0 - 0.7 * material.finish.glass);
-                    share *= ONE - (field.stops(&mut own) & splat(opacity));
-                }
-                ItemShape::Cluster(_) => {}
-            }
-            let faded = item.look.material.faded;
-            if faded > 0.0 && item.look.is_opaque_unfaded() {
-                past_fades = past_fades.fast_min(share.simd_lt(before).bitselect(splat(faded), ONE));
-                share = before;
-            }
-            probe.length = share.simd_gt(ZERO).bitselect(probe.length, -ONE);
+            passage.cross(&items[self.items[caster]], probe);
+            probe.length = passage.open().bitselect(probe.length, -ONE);
         });
-        share * past_fades
+        passage.share()
+    }
+}
+
+/// What is left of the light along four rays.
+pub(super) struct Passage {
+    share: Lanes,
+    /// A thing that fades as a whole stops its share of the light once, however many of its faces are in the way.
+    past_fades: Lanes,
+}
+
+impl Passage {
+    pub const CLEAR: Self = Self { share: ONE, past_fades: ONE };
+
+    #[inline(always)]
+    pub fn share(&self) -> Lanes {
+        self.share * self.past_fades
+    }
+
+    /// The lanes that have any light left.
+    #[inline(always)]
+    pub fn open(&self) -> Lanes {
+        self.share.simd_gt(ZERO)
+    }
+
+    #[inline(always)]
+    pub fn stop(&mut self, lanes: Lanes) {
+        self.share &= !lanes;
+    }
+
+    /// Takes away what an item stops.
+    #[inline(never)]
+    pub fn cross(&mut self, item: &SceneItem, probe: &RayPacket) {
+        let origin = item.from_view.point(probe.origin);
+        let mut own = RayPacket { origin, direction: item.from_view.vector(probe.direction), ..*probe };
+        let mut share = self.share;
+        match &item.body {
+            ItemShape::Quadric(quadric) => {
+                let chord = quadric.meet(own.origin, own.direction);
+                for (end, capped) in chord.ends.into_iter().zip(chord.capped) {
+                    let crossed = chord.met & end.simd_gt(ZERO) & end.simd_lt(own.length);
+                    let uv = || quadric.mapping(own.origin + own.direction * end, capped, false).0;
+                    let normal = || quadric.normal(own.origin + own.direction * end, capped);
+                    share *= ONE - (crossed & opacity(item, own.direction, normal, uv));
+                }
+            }
+            ItemShape::Mesh(mesh) => share *= through_mesh(mesh, item, &mut own),
+            ItemShape::Field(field) => {
+                let material = &item.look.material;
+                let opacity = material.color.w.min(1.0) * (1.0 - 0.7 * material.finish.glass);
+                share *= ONE - (field.stops(&mut own) & splat(opacity));
+            }
+            ItemShape::Cluster(_) => {}
+        }
+        let faded = item.look.material.faded;
+        if faded > 0.0 && item.look.is_opaque_unfaded() {
+            self.past_fades = self.past_fades.fast_min(share.simd_lt(self.share).bitselect(splat(faded), ONE));
+        } else {
+            self.share = share;
+        }
     }
 }
 

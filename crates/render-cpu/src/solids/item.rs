@@ -9,6 +9,7 @@ use flyby_picture::lanes::LaneMap;
 use glam::{DAffine3, DMat3, DVec3, Vec4};
 use rustc_hash::FxHashMap;
 
+use super::bins::NEAR;
 use super::blobs::Field;
 use super::look::SurfaceMaterial;
 use super::tessellate::ItemShape;
@@ -30,6 +31,7 @@ pub(super) struct SceneItem {
     pub pose: DAffine3,
     pub inverse: Option<DAffine3>,
     pub to_view: LaneMap,
+    pub from_view: LaneMap,
     pub normals: LaneMap,
     /// Its place among the flat shapes in its plane, from 1. It is drawn just above the earlier ones.
     pub rank: u16,
@@ -41,6 +43,11 @@ pub(super) struct SceneItem {
     pub has_own_colors: bool,
     /// How far its mesh's vertices are moved along their normals.
     pub swell: f32,
+    /// It is triangles, and nothing shows through them.
+    pub is_opaque_mesh: bool,
+    /// It is also closed, and the eye is outside it.
+    pub hides_inside: bool,
+    pub is_terrain: bool,
 }
 
 impl SceneItem {
@@ -175,12 +182,21 @@ pub(super) fn items(
         let mut add = |stroke: Option<(Wireframe, f64)>, look: &Arc<SurfaceMaterial>| {
             let to_view = LaneMap::new(pose);
             let normals = LaneMap::new(DAffine3::from_mat3(cofactors(&pose)));
+            let inverse = invert(pose);
+            let mesh = if let ItemShape::Mesh(mesh) = &body { Some(mesh) } else { None };
+            let mesh = mesh.filter(|mesh| look.is_opaque() && mesh.geometry.colors.iter().all(|color| color[3] >= 1.0));
+            let is_ahead = |corner: DVec3| (view.projection * corner.extend(1.0)).w > NEAR;
+            let is_outside = || inverse.is_some() && body.bounds().corners(&pose).into_iter().all(is_ahead);
             items.push(SceneItem {
+                is_opaque_mesh: mesh.is_some() && !look.material.catches_shadows && !look.material.membrane,
+                hides_inside: mesh.is_some_and(|mesh| mesh.closed && is_outside()),
+                is_terrain: matches!(shape, Shape::Terrain { .. }) && part.deformation.is_none(),
+                from_view: LaneMap::new(inverse.unwrap_or_default()),
                 body: body.clone(),
                 stroke,
                 look: look.clone(),
                 pose,
-                inverse: invert(pose),
+                inverse,
                 to_view,
                 normals,
                 rank,

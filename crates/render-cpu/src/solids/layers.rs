@@ -3,8 +3,8 @@
 use flyby_picture::Quad;
 use flyby_picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO, saturate, splat};
 
-use super::samples::PIXELS;
-use super::tile::{Fragment, lanes_of, mask_of};
+use super::fragment::{lanes_of, mask_of};
+use super::stencil::PIXELS;
 
 /// Each list is empty until a layer needs it.
 #[derive(Default)]
@@ -37,28 +37,27 @@ impl Layers {
         }
     }
 
-    /// For each pixel, the samples at which more may show.
-    pub fn open_samples(&self) -> impl Iterator<Item = [Lanes; 2]> {
-        self.clear.iter().map(|clear| clear.each(|half| half.simd_gt(splat(0.002))))
+    /// The samples of a pixel at which more may show.
+    pub fn open_samples(&self, at: usize) -> [Lanes; 2] {
+        self.clear[at].each(|half| half.simd_gt(splat(0.002)))
     }
 
-    /// Takes from a fragment of a fading solid the samples at which others of the same fade hide it.
-    pub fn hide_faded(&mut self, fragment: &mut Fragment, faded: f32, hides: bool) {
+    /// Takes from the mask of a fading solid's fragment the samples at which others of the same fade hide it.
+    pub fn hide_faded(&mut self, at: usize, mask: &mut u8, faded: f32, hides: bool) {
         self.fading.resize(PIXELS, [ZERO; 2]);
-        let fading = &mut self.fading[usize::from(fragment.pixel)];
+        let fading = &mut self.fading[at];
         let hidden = mask_of(fading.each(|half| half.simd_eq(splat(faded))));
         if hides {
-            *fading = [0, 1].each(|half| lanes_of(fragment.mask)[half].bitselect(splat(faded), fading[half]));
+            *fading = [0, 1].each(|half| lanes_of(*mask)[half].bitselect(splat(faded), fading[half]));
         }
-        fragment.mask &= !hidden;
+        *mask &= !hidden;
     }
 
     /// Puts a fragment behind the layers so far, and gives what it adds to its pixel.
     #[inline(always)]
-    pub fn add(&mut self, fragment: &Fragment, color: Lanes, through: Option<glam::Vec3>) -> Lanes {
-        let at = usize::from(fragment.pixel);
-        let Some(clear) = self.clear.get_mut(at) else { return color * (fragment.mask.count_ones() as f32 / 8.0) };
-        let lanes = lanes_of(fragment.mask);
+    pub fn add(&mut self, at: usize, mask: u8, color: Lanes, through: Option<glam::Vec3>) -> Lanes {
+        let Some(clear) = self.clear.get_mut(at) else { return color * (mask.count_ones() as f32 / 8.0) };
+        let lanes = lanes_of(mask);
         let alpha = color.to_array()[3];
         let shown = [0, 1].each(|half| clear[half] & lanes[half]);
         let Some(filters) = self.filters.get_mut(at) else {

@@ -8,6 +8,7 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::reflectance::{Mirror, Reflectance};
 use super::sky::Skies;
+use super::sun::SunShadow;
 use super::view::CameraSpace;
 use crate::Sample;
 
@@ -80,6 +81,8 @@ pub(super) struct Lamp {
     pub shadow: f32,
     /// Where on the light this sample's shadow rays aim, if the frame has many.
     pub spread: Option<Spread>,
+    /// Only a sun whose shadows are sharp has it.
+    pub sun: Option<SunShadow>,
     /// It was taken out of a panorama, and a surface's own map of occlusion dims it unless it casts shadows.
     is_of_sky: bool,
     /// Smooth surfaces find its picture in the panorama.
@@ -93,6 +96,7 @@ impl Lamp {
             color: color.into(),
             shadow,
             spread: None,
+            sun: None,
             is_of_sky: false,
             is_mirrored: false,
         };
@@ -122,6 +126,12 @@ impl Lamp {
             lamp.spread = sample.map(|sample| Spread::new(sample, order));
         }
         lamps
+    }
+
+    /// The direction of all its shadow rays, if they are parallel.
+    pub fn parallel_rays(&self) -> Option<DVec3> {
+        let LightSource::Sun { toward, .. } = self.source else { return None };
+        (self.shadow > 0.0 && self.spread.is_none()).then_some(toward)
     }
 
     /// The tangent of its angular radius.

@@ -25,8 +25,6 @@ pub(super) struct SurfaceMaterial {
     pub globe: bool,
     pub has_second_set: bool,
     pub is_glossy: bool,
-    /// It is lit paint with a sheen, and has nothing else: no image, metal, glass or coat.
-    pub is_paint: bool,
     pub has_tinted_shine: bool,
     /// Its straight colour.
     base: Vec3,
@@ -37,6 +35,7 @@ pub(super) struct SurfaceMaterial {
 }
 
 /// A material at four points. Colours are straight, not premultiplied.
+#[derive(Default)]
 pub(super) struct Appearance {
     pub base: Lanes3,
     pub alpha: Lanes,
@@ -65,11 +64,6 @@ impl SurfaceMaterial {
             globe: material.maps.iter().any(|map| map.edges[1] == Edge::Pole),
             has_second_set: material.maps.iter().any(|map| map.second_set),
             is_glossy,
-            is_paint: maps.is_empty()
-                && [finish.metal, finish.glass, finish.coat, finish.unlit] == [0.0; 4]
-                && finish.shine > 0.0
-                && material.specular.is_none()
-                && !material.catches_shadows,
             has_tinted_shine: material.specular.is_some() || has(MapRole::Specular),
             base: material.color.truncate() / material.color.w,
             fresnel: ((finish.index - 1.0) / (finish.index + 1.0)).powi(2),
@@ -110,7 +104,7 @@ impl SurfaceMaterial {
     }
 
     #[inline(always)]
-    pub fn appearance<const PAINT: bool>(&self, surface: &Surface, spot: &Spot) -> Appearance {
+    pub fn appearance(&self, surface: &Surface, spot: &Spot) -> Appearance {
         let Material { color, finish, glow, specular, .. } = self.material;
         let mut own = Appearance {
             base: self.base.into(),
@@ -127,7 +121,7 @@ impl SurfaceMaterial {
             coat_rough: splat(finish.coat_rough),
         };
         let mut tint = surface.tint;
-        if !PAINT && self.mapped {
+        if self.mapped {
             let mapping = surface.mapping.as_ref().unwrap_or(&Mapping::NOWHERE);
             let second = surface.second_mapping.as_ref().unwrap_or(mapping);
             let first = mapping.lookup(spot.steps);

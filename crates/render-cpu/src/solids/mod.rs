@@ -9,8 +9,11 @@
 mod bins;
 mod blobs;
 mod casters;
+mod centres;
 mod contact;
 mod floor;
+mod fragment;
+mod grid;
 mod item;
 mod layers;
 mod light;
@@ -23,12 +26,16 @@ mod samples;
 mod shade;
 mod shadow;
 mod sky;
+mod stencil;
+mod sun;
 mod surface;
 mod tessellate;
 mod tile;
 mod tracer;
+mod triangle;
 mod veiling;
 mod view;
+mod visibility;
 
 use flyby_base::Result;
 use flyby_mesh::RayPacket;
@@ -59,6 +66,15 @@ impl Draw for Solids {
         }
         let has_lamp_shadows = lamps.iter().any(|lamp| lamp.shadow > 0.0);
         let bounces = setup.sample.is_some() && (has_lamp_shadows || skies.cast_shadows());
+        let casters = (has_lamp_shadows || bounces).then(|| casters::ShadowCasters::new(&items, &casts));
+        // A triangle takes about as long to sort into a grid as the grid saves for a pixel.
+        let suns = lamps.iter().filter_map(light::Lamp::parallel_rays).count();
+        let most_triangles = (view.size.element_product() as usize).clamp(400_000, 2_000_000) / suns.max(1);
+        for lamp in &mut lamps {
+            let rays = lamp.parallel_rays().zip(casters.as_ref());
+            lamp.sun =
+                rays.map(|(toward, casters)| sun::SunShadow::new(toward, &items, &casters.items, most_triangles));
+        }
         let has_contact = setup.sample.is_none() && skies.cast_shadows();
         let membranes = items.iter().filter(|item| item.is_clear_membrane());
         let clearest = membranes.map(|item| item.look.material.color.w).reduce(f32::min);
@@ -66,7 +82,7 @@ impl Draw for Solids {
         Ok(Some(Box::new(PreparedSolids {
             unit: (view.scale * self.unit.unwrap_or(1.0)) as f32,
             bins: bins::Bins::new(&items, &view),
-            casters: (has_lamp_shadows || bounces).then(|| casters::ShadowCasters::new(&items, &casts)),
+            casters,
             contact: has_contact.then(|| contact::ContactShade::new(&view, true)),
             contact_beneath: clearest
                 .filter(|_| has_contact)

@@ -4,8 +4,12 @@ use std::f32::consts::{PI, TAU};
 
 use flyby_mesh::Bounds;
 use flyby_passes::solids::Shape;
-use flyby_picture::lanes::{Each, Lanes, Lanes3, ONE, ZERO, atan2, splat};
-use glam::Vec3;
+use flyby_picture::lanes::{Each, INDEX, LANES, Lanes, Lanes3, ONE, ZERO, atan2, splat};
+use glam::{DVec2, Vec3};
+
+use super::item::SceneItem;
+use super::stencil::{Stencil, Window};
+use super::view::CameraSpace;
 
 #[derive(Clone, Copy)]
 pub(super) enum Quadric {
@@ -26,7 +30,58 @@ pub(super) struct Chord {
     pub capped: [Lanes; 2],
 }
 
+/// The rays through a tile, in a quadric's own space.
+pub(super) struct PixelRays {
+    /// The origins and the directions: at the tile's top left, per column and per row.
+    parts: [[Lanes3; 3]; 2],
+    /// They start at the depth of its centre, so that they stay small numbers however far off it is.
+    pub depth: f32,
+}
+
+impl PixelRays {
+    #[inline(always)]
+    pub fn new(item: &SceneItem, view: &CameraSpace, window: &Window) -> Self {
+        let inverse = item.inverse.unwrap_or_default();
+        let depth = view.eye.z - item.pose.translation.z;
+        let [first, right, below] = [DVec2::ZERO, DVec2::X, DVec2::Y].each(|by| {
+            let (origin, direction) = view.ray(DVec2::new(window.left as f64, window.top as f64) + by);
+            [inverse.transform_point3(origin + direction * depth), inverse.transform_vector3(direction)]
+        });
+        let parts = [0, 1].each(|at| [first[at], right[at] - first[at], below[at] - first[at]].each(Lanes3::from));
+        Self { parts, depth: depth as f32 }
+    }
+
+    /// The origins and the directions at places in the tile.
+    #[inline(always)]
+    pub fn at(&self, x: Lanes, y: Lanes) -> [Lanes3; 2] {
+        self.parts.each_ref().each(|[first, per_column, per_row]| *first + *per_column * x + *per_row * y)
+    }
+}
+
 impl Quadric {
+    /// The pixels of a window that it may touch: those whose middle ray passes near enough to its centre or its axis.
+    pub fn reach(self, item: &SceneItem, view: &CameraSpace, window: &Window) -> Stencil {
+        let mut rays = PixelRays::new(item, view, window);
+        let half = self.bounds().max;
+        if let Self::Cone { .. } = self {
+            rays.parts.as_flattened_mut().iter_mut().for_each(|part| part.y = ZERO);
+        }
+        // Any other ray of the pixel stays this near to the middle one, all through the quadric's depth.
+        let [apart, diverging] =
+            rays.parts.each_ref().each(|[_, across, down]| (across.length() + down.length()) * 0.5);
+        let farthest = apart + diverging * (2.0 * item.scale * half.length()) + half.x;
+        let mut reach = Stencil::default();
+        for row in window.rows.clone() {
+            for column in window.columns.clone().step_by(LANES) {
+                let [origin, direction] = rays.at(INDEX + (column as f32 + 0.5), splat(row as f32 + 0.5));
+                let moment = origin.cross(direction);
+                let misses = moment.dot(moment).simd_gt(direction.dot(direction) * (farthest * farthest));
+                reach.0[row] |= u64::from(misses.to_bitmask() ^ 15) << column;
+            }
+        }
+        reach & Stencil::of_window(window)
+    }
+
     pub fn of(shape: &Shape) -> Option<Self> {
         match *shape {
             Shape::Sphere => Some(Self::Sphere),

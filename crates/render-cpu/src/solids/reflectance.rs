@@ -29,6 +29,7 @@ pub(super) struct Mirror {
 }
 
 /// How four points return light.
+#[derive(Default)]
 pub(super) struct Reflectance {
     pub normal: Lanes3,
     /// The direction towards the eye.
@@ -148,13 +149,7 @@ impl Mirror {
 impl Reflectance {
     /// `share` multiplies all that it returns. The lanes of `leaving` are seen from inside a piece of glass.
     #[inline(always)]
-    pub fn new<const PAINT: bool>(
-        of: &SurfaceMaterial,
-        look: &Appearance,
-        spot: &Spot,
-        share: Lanes,
-        leaving: Option<Lanes>,
-    ) -> Self {
+    pub fn new(of: &SurfaceMaterial, look: &Appearance, spot: &Spot, share: Lanes, leaving: Option<Lanes>) -> Self {
         let material = &of.material;
         let finish = material.finish;
         let sight = spot.sight;
@@ -168,7 +163,7 @@ impl Reflectance {
 
         let mut share = share;
         let mut coat = None;
-        if !PAINT && finish.coat > 0.0 {
+        if finish.coat > 0.0 {
             let facing = cosine(spot.normal);
             let integrals = Integrals::of(look.coat_rough).at(facing);
             let layer = Layer { normal: spot.normal, facing, rough: look.coat_rough, integrals };
@@ -184,10 +179,10 @@ impl Reflectance {
         let layer = Layer { normal: look.normal, facing, rough: look.rough, integrals };
         let mut entering = share * (ONE - look.metal);
         let mut mirror = None;
-        if PAINT || finish.shine > 0.0 {
+        if finish.shine > 0.0 {
             let square = look.shine * of.fresnel;
             let grazing = |square: Lanes| look.shine.fast_min(square * 50.0).fast_min(ONE);
-            let own = if !PAINT && of.has_tinted_shine {
+            let own = if of.has_tinted_shine {
                 let square = look.specular.map(|tint| (tint * square).fast_min(ONE));
                 Mirror::tinted(layer, square, grazing(square.largest()))
             } else {
@@ -196,13 +191,13 @@ impl Reflectance {
             mirror = Some(own.scaled(entering));
             entering *= saturate(ONE - own.albedo.largest());
         }
-        if !PAINT && finish.metal > 0.0 {
+        if finish.metal > 0.0 {
             let metal = Mirror::tinted(layer, look.base, ONE).scaled(share * look.metal);
             mirror = Some(mirror.map_or(metal, |other| other.plus(metal)));
         }
 
         let mut through = Lanes3::default();
-        if !PAINT && finish.glass > 0.0 {
+        if finish.glass > 0.0 {
             // Light crosses two faces of a solid, and takes its colour from both together.
             let tint = if material.volume.is_some() { look.base.map(Lanes::sqrt) } else { look.base };
             through = tint * (entering * look.glass);

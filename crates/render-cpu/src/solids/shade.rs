@@ -1,23 +1,27 @@
 //! Colours a tile's fragments, four at a time.
-
-use std::ops::Range;
+//!
+//! The work is done in stages, each a short loop over a few batches. A processor overlaps the turns of those, while one
+//! long loop would keep it waiting for each root and quotient.
 
 use flyby_passes::solids::DepthCue;
 use flyby_picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO, decay, mix, saturate, splat};
 use flyby_picture::{Quad, rolled_off};
 
 use super::PreparedSolids;
+use super::fragment::Batch;
 use super::item::SceneItem;
 use super::light::Spread;
 use super::look::Appearance;
 use super::reflectance::Reflectance;
-use super::samples::{COLUMNS, lift, offset};
 use super::shadow::{Receiver, Shadows};
 use super::surface::{Spot, Surface};
 use super::tessellate::ItemShape;
-use super::tile::{Fields, Fragment};
-use super::tracer::{Found, Meeting, Ray, Tracer, leaving, sky_lost};
+use super::tracer::{Found, Meeting, Ray, Tracer, Tracing, leaving, sky_lost};
+use super::triangle::lift;
+use super::visibility::Fields;
 
+/// This many batches go through each stage together.
+const RUN: usize = 8;
 /// In a frame of one sample, what hides the sky is taken to send back this much of it, times the surface's own colour.
 const RETURNED: f32 = 0.3;
 /// The faint, blurred sheen of paint is the same to well within a level for directions this many radians apart.
@@ -34,9 +38,8 @@ enum Ending {
     Shadow { whole: Lanes },
 }
 
-/// Up to four fragments of one item.
-pub(super) struct Batch {
-    pub fragments: Range<usize>,
+/// The colours of a batch.
+pub(super) struct Shaded {
     /// Until it is finished, this is straight light and the material's own opacity.
     pub color: Quad,
     /// The share of each channel that comes through from behind, if it is glass.
@@ -46,18 +49,44 @@ pub(super) struct Batch {
     ending: Ending,
 }
 
+/// What the stages have found out about a batch.
 #[derive(Default)]
-pub(super) struct Shader {
-    pub batches: Vec<Batch>,
-    shadows: Shadows,
-    /// For each light that casts shadows, a batch and the light that it would get, in step with the receivers.
-    waiting: Vec<Vec<(usize, Lanes3)>>,
-    tracer: Tracer,
-    /// The directions in which the item in hand last mirrored the skies, and what it found there.
-    sheen: Option<(Lanes3, Lanes3)>,
+struct Work {
+    point: Lanes3,
+    ray: Lanes3,
+    width: Lanes,
+    nearness: Lanes,
+    geometry: Surface,
+    spot: Spot,
+    look: Appearance,
+    /// The share of its light that gets through the haze before it.
+    clear: Lanes,
+    surface: Reflectance,
 }
 
-impl Batch {
+/// Some batches of one item.
+#[derive(Clone, Copy)]
+struct Run<'a> {
+    scene: &'a PreparedSolids,
+    item: &'a SceneItem,
+    batches: &'a [Batch],
+    /// The place of the first among the tile's batches, and the frame's pixel at the tile's top left.
+    first: usize,
+    corner: [usize; 2],
+}
+
+#[derive(Default)]
+pub(super) struct Shader {
+    pub shaded: Vec<Shaded>,
+    work: Box<[Work; RUN]>,
+    shadows: Shadows,
+    /// For each light that casts shadows, the light that each receiver would get.
+    waiting: Vec<Vec<Lanes3>>,
+    tracer: Tracer,
+}
+
+impl Shaded {
+    #[inline(always)]
     fn finish(&mut self) {
         let Quad { rgb, alpha } = self.color;
         self.color = match self.ending {
@@ -75,203 +104,246 @@ impl Batch {
 }
 
 impl Shader {
-    pub fn shade(&mut self, scene: &PreparedSolids, fields: &Fields, fragments: &[Fragment], corner: [usize; 2]) {
-        self.batches.clear();
+    pub fn shade(&mut self, scene: &PreparedSolids, fields: &Fields, batches: &[Batch], corner: [usize; 2]) {
+        self.shaded.clear();
         self.shadows.receivers.clear();
         self.waiting.resize_with(scene.lamps.len(), Vec::new);
         self.tracer.clear();
-        self.tracer.results.resize(if scene.tracing.is_some() { fragments.len() + LANES } else { 0 }, Found::default());
-        for run in fragments.chunk_by(|a, b| a.item == b.item) {
-            let item = &scene.items[run[0].item as usize];
-            if item.look.is_paint && item.stroke.is_none() && scene.tracing.is_none() {
-                self.add_batches::<true>(scene, fields, run, corner);
-            } else {
-                self.add_batches::<false>(scene, fields, run, corner);
-            }
+        self.tracer.results.resize(if scene.tracing.is_some() { batches.len() * LANES } else { 0 }, Found::default());
+        for batches in batches.chunk_by(|a, b| a.item == b.item).flat_map(|own| own.chunks(RUN)) {
+            let item = &scene.items[batches[0].item as usize];
+            self.add_run(Run { scene, item, batches, first: self.shaded.len(), corner }, fields);
         }
-        for (lamp, waiting) in scene.lamps.iter().zip(&mut self.waiting).filter(|(lamp, _)| lamp.shadow > 0.0) {
-            let lit = |index: usize| waiting[index].1.largest().simd_gt(splat(1e-5));
-            let shares = self.shadows.reaching(scene, lamp, lit);
-            for ((batch, light), &share) in waiting.drain(..).zip(shares) {
-                let color = &mut self.batches[batch].color;
-                color.rgb = color.rgb + light * (share * lamp.shadow + (1.0 - lamp.shadow));
-            }
-        }
+        self.add_shadowed_light(scene, batches, corner);
         if let Some(tracing) = &scene.tracing {
             self.tracer.run(scene, tracing);
-            for batch in &mut self.batches {
-                let found = [0, 1, 2, 3].each(|lane: usize| self.tracer.results[batch.fragments.start + lane]);
-                batch.color.rgb = batch.color.rgb + Lanes3::of_vectors(found.each(|found| found.light));
-                if let Some(through) = batch.through.as_mut().filter(|_| batch.is_last) {
+            for (shaded, found) in self.shaded.iter_mut().zip(self.tracer.results.as_chunks::<LANES>().0) {
+                shaded.color.rgb = shaded.color.rgb + Lanes3::of_vectors(found.each(|found| found.light));
+                if let Some(through) = shaded.through.as_mut().filter(|_| shaded.is_last) {
                     *through = Lanes3::of_vectors(found.each(|found| found.behind));
                 }
             }
         }
-        self.batches.iter_mut().for_each(Batch::finish);
+        self.shaded.iter_mut().for_each(Shaded::finish);
     }
 
-    /// Adds the fragments of one item. Most are `PAINT` and follow no rays, so that has a copy without the other cases.
     #[inline(never)]
-    fn add_batches<const PAINT: bool>(
-        &mut self,
-        scene: &PreparedSolids,
-        fields: &Fields,
-        run: &[Fragment],
-        corner: [usize; 2],
-    ) {
-        self.sheen = None;
-        for four in run.chunks(LANES) {
-            let start = self.batches.last().map_or(0, |batch| batch.fragments.end);
-            let padded = [0, 1, 2, 3].each(|lane: usize| four[lane.min(four.len() - 1)]);
-            let batch = self.batch::<PAINT>(scene, fields, padded, start..start + four.len(), corner);
-            self.batches.push(batch);
+    fn add_shadowed_light(&mut self, scene: &PreparedSolids, batches: &[Batch], corner: [usize; 2]) {
+        for (lamp, waiting) in scene.lamps.iter().zip(&mut self.waiting).filter(|(lamp, _)| lamp.shadow > 0.0) {
+            let lit = |index: usize| waiting[index].largest().simd_gt(splat(1e-5));
+            self.shadows.find(scene, lamp, (batches, corner), lit);
+            for ((light, receiver), &share) in waiting.drain(..).zip(&self.shadows.receivers).zip(&self.shadows.shares)
+            {
+                let color = &mut self.shaded[receiver.batch].color;
+                color.rgb = color.rgb + light * (share * lamp.shadow + (1.0 - lamp.shadow));
+            }
         }
     }
 
-    /// Four fragments, but for the light that may be shadowed and what rays will find.
-    #[inline(always)]
-    fn batch<const PAINT: bool>(
-        &mut self,
-        scene: &PreparedSolids,
-        fields: &Fields,
-        four: [Fragment; LANES],
-        fragments: Range<usize>,
-        [left, top]: [usize; 2],
-    ) -> Batch {
-        let item = &scene.items[four[0].item as usize];
-        let material = &item.look.material;
-        let unlit = if PAINT { 0.0 } else { material.finish.unlit };
-        let catches_shadows = !PAINT && material.catches_shadows;
-        let pixels = four.each(|fragment| {
-            [left + usize::from(fragment.pixel) % COLUMNS, top + usize::from(fragment.pixel) / COLUMNS]
-        });
-        let offsets = four.each(|fragment| offset(usize::from(fragment.sample) % 8));
-        let places = [0, 1].each(|axis| {
-            Lanes::from_array([0, 1, 2, 3].each(|at: usize| pixels[at][axis] as i32 as f32 + offsets[at][axis]))
-        });
-        let nearness = Lanes::from_array(four.each(|fragment| fragment.nearness)) * (1.0 / lift(item.rank));
-        let (point, ray, width) = scene.view.unproject(places[0], places[1], nearness);
-
-        let faces = four.each(|fragment| fragment.face);
-        let is_lit = PAINT || unlit < 1.0 && item.stroke.is_none();
+    /// Shades a run, but for the light that may be shadowed and what rays will find.
+    fn add_run(&mut self, run: Run, fields: &Fields) {
+        let Run { scene, item, .. } = run;
+        let is_lit = item.look.material.finish.unlit < 1.0 && item.stroke.is_none();
         let shadowed = scene.casters.is_some() && is_lit;
-        let geometry = match &item.body {
-            ItemShape::Quadric(quadric) => Surface::of_quadric(*quadric, item, faces, point),
-            ItemShape::Mesh(mesh) if !PAINT && item.stroke.is_some() => {
-                Surface::of_wires(&mesh.geometry, item, faces, point, ray)
-            }
-            ItemShape::Mesh(mesh) => Surface::of_mesh::<PAINT>(&mesh.geometry, item, faces, point, shadowed),
-            ItemShape::Field(_) | ItemShape::Cluster(_) => {
-                fields[&four[0].item].surface(pixels.each(|pixel| pixel[0]), point, width)
-            }
-        };
-        let spot = Spot::on_screen(&geometry, point, ray, width, item.look.mapped || shadowed);
-        let mut look = item.look.appearance::<PAINT>(&geometry, &spot);
-        if material.membrane {
-            let slant = saturate(ONE - spot.normal.dot(spot.sight));
-            look.alpha *= mix(look.alpha, 2.0 - look.alpha, slant);
-        }
-        let cued = || material.cue.map(|cue| haze_of(scene, &cue, point));
-        let (clear, haze) = geometry.veil.or_else(cued).unwrap_or((ONE, Lanes3::default()));
-        let mut batch = Batch {
-            fragments,
-            color: Quad { rgb: look.base * clear + look.glow + haze, alpha: look.alpha },
-            through: None,
-            is_last: catches_shadows,
-            ending: Ending::Plain,
-        };
+        self.find_surfaces(run, fields, shadowed);
+        self.find_spots(run, shadowed);
+        self.find_looks(run, is_lit);
         if !is_lit {
-            return batch;
+            return;
         }
-        batch.ending = Ending::Lit { own: look.base.largest().fast_max(look.glow.largest()), haze };
-        if shadowed {
-            self.shadows.receivers.push(Receiver::new(&four, pixels, &spot));
+        match &scene.tracing {
+            Some(tracing) => self.send_rays(run, tracing),
+            None => self.find_reflectances(run),
         }
+        if scene.tracing.is_none() && !scene.skies.is_empty() {
+            self.add_skylight(run);
+        }
+        self.add_lamplight(run);
+    }
 
-        let rays =
-            || [0, 1, 2, 3].each(|lane| Ray::from_eye(batch.fragments.start + lane, Spread::choice(pixels[lane])));
-        let rays = scene.tracing.as_ref().filter(|_| !PAINT).map(|tracing| (tracing, rays()));
-        let leaving = rays.as_ref().and_then(|(_, rays)| leaving(item, &spot, rays));
-        // Rays find all that lies behind solid glass, and what its opacity lets by too.
-        let mut shown = ONE;
-        if let Some((_, rays)) = rays.as_ref().filter(|_| material.refracts()) {
-            shown = std::mem::replace(&mut batch.color.alpha, ONE);
-            self.tracer.pass_on(&rays[..batch.fragments.len()], &spot, Lanes3::even(ONE - shown));
+    #[inline(never)]
+    fn find_surfaces(&mut self, Run { scene, item, batches, corner, .. }: Run, fields: &Fields, shadowed: bool) {
+        let per_lift = 1.0 / lift(item.rank);
+        for (batch, work) in batches.iter().zip(self.work.iter_mut()) {
+            work.nearness = batch.nearness * per_lift;
+            (work.point, work.ray, work.width) = scene.view.unproject(batch.places[0], batch.places[1], work.nearness);
         }
-        let mut lit = clear * shown * (1.0 - unlit);
+        let each = batches.iter().zip(self.work.iter_mut());
+        match &item.body {
+            ItemShape::Quadric(quadric) => {
+                for (batch, work) in each {
+                    work.geometry = Surface::of_quadric(*quadric, item, batch.faces, work.point);
+                }
+            }
+            ItemShape::Mesh(mesh) if item.stroke.is_some() => {
+                for (batch, work) in each {
+                    work.geometry = Surface::of_wires(&mesh.geometry, item, batch.faces, work.point, work.ray);
+                }
+            }
+            ItemShape::Mesh(mesh) => {
+                for (batch, work) in each {
+                    work.geometry = Surface::of_mesh(&mesh.geometry, item, batch.faces, work.point, shadowed);
+                }
+            }
+            ItemShape::Field(_) | ItemShape::Cluster(_) => {
+                let cells = &fields[&batches[0].item];
+                for (batch, work) in each {
+                    let columns = batch.pixels_in_frame(corner).each(|pixel| pixel[0]);
+                    work.geometry = cells.surface(columns, work.point, work.width);
+                }
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn find_spots(&mut self, Run { item, batches, first, .. }: Run, shadowed: bool) {
+        for work in &mut self.work[..batches.len()] {
+            work.spot = Spot::on_screen(&work.geometry, work.point, work.ray, work.width, item.look.mapped || shadowed);
+        }
+        if shadowed {
+            for ((batch, work), index) in batches.iter().zip(self.work.iter()).zip(first..) {
+                self.shadows.receivers.push(Receiver::new(index, batch, &work.spot));
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn find_looks(&mut self, Run { scene, item, batches, .. }: Run, is_lit: bool) {
+        let material = &item.look.material;
+        for Work { geometry, spot, look, clear, .. } in &mut self.work[..batches.len()] {
+            *look = item.look.appearance(geometry, spot);
+            if material.membrane {
+                let slant = saturate(ONE - spot.normal.dot(spot.sight));
+                look.alpha *= mix(look.alpha, 2.0 - look.alpha, slant);
+            }
+            let cued = || material.cue.map(|cue| haze_of(scene, &cue, spot.point));
+            let haze;
+            (*clear, haze) = geometry.veil.or_else(cued).unwrap_or((ONE, Lanes3::default()));
+            let (rgb, ending) = match is_lit {
+                true => {
+                    let own = look.base.largest().fast_max(look.glow.largest());
+                    (look.base * (*clear * material.finish.unlit) + look.glow, Ending::Lit { own, haze })
+                }
+                false => (look.base * *clear + look.glow + haze, Ending::Plain),
+            };
+            let color = Quad { rgb, alpha: look.alpha };
+            self.shaded.push(Shaded { color, through: None, is_last: material.catches_shadows, ending });
+        }
+    }
+
+    #[inline(never)]
+    fn find_reflectances(&mut self, Run { item, first, .. }: Run) {
+        for (work, shaded) in self.work.iter_mut().zip(&mut self.shaded[first..]) {
+            work.find_reflectance(item, ONE, None, shaded);
+        }
+    }
+
+    #[inline(never)]
+    fn send_rays(&mut self, Run { scene, item, batches, first, corner }: Run, tracing: &Tracing) {
+        let material = &item.look.material;
+        let each = batches.iter().zip(self.work.iter_mut()).zip(self.shaded.iter_mut().enumerate().skip(first));
+        for ((batch, work), (index, shaded)) in each {
+            let choices = batch.pixels_in_frame(corner).each(Spread::choice);
+            let rays = [0, 1, 2, 3].each(|lane: usize| Ray::from_eye(index * LANES + lane, choices[lane]));
+            let leaving = leaving(item, &work.spot, &rays);
+            // Rays find all that lies behind solid glass, and what its opacity lets by too.
+            let mut shown = ONE;
+            if material.refracts() {
+                shown = std::mem::replace(&mut shaded.color.alpha, ONE);
+                shaded.color.rgb = shaded.color.rgb * shown;
+                self.tracer.pass_on(&rays[..batch.count], &work.spot, Lanes3::even(ONE - shown));
+            }
+            work.find_reflectance(item, shown, leaving, shaded);
+            if material.finish.glass > 0.0 {
+                // A smooth sheet of glass leaves what is behind it to the next layer of fragments, whose edges are finer.
+                let is_blurring = material.finish.rough > 0.1 && material.color.w >= 1.0 && !item.look.holed;
+                shaded.is_last = material.refracts() || is_blurring;
+                if !shaded.is_last {
+                    work.surface.through = Lanes3::default();
+                }
+            }
+            let Work { spot, look, surface, .. } = &*work;
+            shaded.color.rgb = if material.catches_shadows {
+                scene.skies.on_matt(spot.normal, ONE) - sky_lost(scene, tracing, spot, &rays)
+            } else {
+                let meeting = Meeting { rays: &rays[..batch.count], item, spot, look, surface };
+                shaded.color.rgb + self.tracer.branch(scene, tracing, &meeting)
+            };
+        }
+    }
+
+    #[inline(never)]
+    fn add_skylight(&mut self, Run { scene, item, batches, first, .. }: Run) {
+        let mut opens = [ONE; RUN];
+        // Blobs bring their own shade.
+        if let Some(contact) = scene.contact.as_ref().filter(|_| self.work[0].geometry.veil.is_none()) {
+            for ((batch, work), open) in batches.iter().zip(self.work.iter()).zip(&mut opens) {
+                *open = contact.openness(scene, batch.places, work.nearness);
+            }
+            if let Some((beneath, opacity)) = scene.contact_beneath.as_ref().filter(|_| !item.is_clear_membrane()) {
+                for ((batch, work), open) in batches.iter().zip(self.work.iter()).zip(&mut opens) {
+                    *open = mix(beneath.openness(scene, batch.places, work.nearness), *open, splat(*opacity));
+                }
+            }
+        }
+        let mut sheen = None;
+        for ((work, shaded), open) in self.work.iter_mut().zip(&mut self.shaded[first..]).zip(opens) {
+            shaded.color.rgb = shaded.color.rgb + work.skylight(scene, item, open, &mut sheen);
+            work.look.openness *= open;
+        }
+    }
+
+    #[inline(never)]
+    fn add_lamplight(&mut self, Run { scene, item, first, .. }: Run) {
+        for (lamp, waiting) in scene.lamps.iter().zip(&mut self.waiting) {
+            for (work, shaded) in self.work.iter().zip(&mut self.shaded[first..]) {
+                let own = lamp.shining_on(&work.surface, work.point, work.look.openness);
+                if lamp.shadow > 0.0 {
+                    waiting.push(own);
+                } else {
+                    shaded.color.rgb = shaded.color.rgb + own;
+                }
+            }
+        }
+        if item.look.material.catches_shadows {
+            for (work, shaded) in self.work.iter().zip(&mut self.shaded[first..]) {
+                let lamps = scene.lamps.iter().map(|lamp| lamp.shining_on(&work.surface, work.point, ONE));
+                let whole = lamps.fold(scene.skies.on_matt(work.spot.normal, ONE), |sum, light| sum + light);
+                shaded.ending = Ending::Shadow { whole: whole.mean() };
+            }
+        }
+    }
+}
+
+impl Work {
+    /// The surface returns the share `shown` of its light.
+    #[inline(always)]
+    fn find_reflectance(&mut self, item: &SceneItem, shown: Lanes, leaving: Option<Lanes>, shaded: &mut Shaded) {
+        let material = &item.look.material;
+        let mut lit = self.clear * shown * (1.0 - material.finish.unlit);
         if material.rim_shade > 0.0 {
             // What faces the eye gains a little, so that the whole is as bright as before.
-            let slant = saturate(ONE - spot.normal.dot(spot.sight));
+            let slant = saturate(ONE - self.spot.normal.dot(self.spot.sight));
             lit *= ONE + (splat(0.25) - slant * 1.3) * material.rim_shade;
         }
-        let mut surface = Reflectance::new::<PAINT>(&item.look, &look, &spot, lit, leaving);
-        let mut light = (look.base * (clear * unlit) + look.glow) * shown;
-        let mut whole = Lanes3::default();
-        // A smooth sheet of glass leaves what is behind it to the next layer of fragments, whose edges are finer.
-        let is_blurring = material.finish.rough > 0.1 && material.color.w >= 1.0 && !item.look.holed;
-        if !PAINT && material.finish.glass > 0.0 {
-            batch.through = Some(surface.through * absorbed(item));
-            batch.is_last = rays.is_some() && (material.refracts() || is_blurring);
-            if !batch.is_last {
-                surface.through = Lanes3::default();
-            }
+        self.surface = Reflectance::new(&item.look, &self.look, &self.spot, lit, leaving);
+        if material.finish.glass > 0.0 {
+            shaded.through = Some(self.surface.through * absorbed(item));
+            shaded.is_last = false;
         }
-        match &rays {
-            Some((tracing, rays)) if catches_shadows => {
-                whole = scene.skies.on_matt(spot.normal, ONE);
-                light = whole - sky_lost(scene, tracing, &spot, rays);
-            }
-            Some((tracing, rays)) => {
-                let rays = &rays[..batch.fragments.len()];
-                let meeting = Meeting { rays, item, spot: &spot, look: &look, surface: &surface };
-                light = light + self.tracer.branch(scene, tracing, &meeting);
-            }
-            None if scene.skies.is_empty() => {}
-            None => {
-                // Blobs bring their own shade.
-                let contact = scene.contact.as_ref().filter(|_| geometry.veil.is_none());
-                let mut open = contact.map_or(ONE, |contact| contact.openness(scene, places, nearness));
-                if let Some((beneath, opacity)) = &scene.contact_beneath
-                    && contact.is_some()
-                    && !item.is_clear_membrane()
-                {
-                    open = mix(beneath.openness(scene, places, nearness), open, splat(*opacity));
-                }
-                light = light + self.skylight(scene, item, &surface, &look, open);
-                look.openness *= open;
-                if catches_shadows {
-                    whole = scene.skies.on_matt(spot.normal, ONE);
-                }
-            }
-        }
-        for (lamp, waiting) in scene.lamps.iter().zip(&mut self.waiting) {
-            let own = lamp.shining_on(&surface, point, look.openness);
-            if catches_shadows {
-                whole = whole + lamp.shining_on(&surface, point, ONE);
-            }
-            if lamp.shadow > 0.0 {
-                waiting.push((self.batches.len(), own));
-            } else {
-                light = light + own;
-            }
-        }
-        batch.color.rgb = light;
-        if catches_shadows {
-            batch.ending = Ending::Shadow { whole: whole.mean() };
-        }
-        batch
     }
 
-    /// What a surface shows of the skies, if it sees the share `open` of those that cast shadows.
+    /// What the surface shows of the skies, if it sees the share `open` of those that cast shadows. `sheen` holds the
+    /// directions in which its item last mirrored them, and what it found there.
     #[inline(always)]
     fn skylight(
-        &mut self,
+        &self,
         scene: &PreparedSolids,
         item: &SceneItem,
-        surface: &Reflectance,
-        look: &Appearance,
         open: Lanes,
+        sheen: &mut Option<(Lanes3, Lanes3)>,
     ) -> Lanes3 {
+        let Self { surface, look, .. } = self;
         let open = mix(open, ONE, look.base.mean() * RETURNED);
         let mut light = surface.diffuse * scene.skies.on_matt(surface.normal, open) * look.openness;
         let is_dull = !item.look.is_glossy && !item.look.has_tinted_shine && item.look.material.finish.metal <= 0.0;
@@ -281,9 +353,9 @@ impl Shader {
                 let turn = direction - *before;
                 is_dull && turn.dot(turn).simd_lt(splat(SAME_SHEEN * SAME_SHEEN)).all()
             };
-            let mirrored = match self.sheen.as_ref().filter(is_near) {
+            let mirrored = match sheen.as_ref().filter(is_near) {
                 Some((_, known)) => *known,
-                None => self.sheen.insert((direction, scene.skies.reflected(direction, mirror.rough))).1,
+                None => sheen.insert((direction, scene.skies.reflected(direction, mirror.rough))).1,
             };
             // A smooth mirror looks one way only, and that way is open more often than not.
             let open = open * look.openness;

@@ -28,6 +28,7 @@ pub(super) struct Surface {
 }
 
 /// Four points of a surface, as they are seen. Directions are a unit long.
+#[derive(Default)]
 pub(super) struct Spot {
     pub point: Lanes3,
     /// The direction towards the eye. Both sides of a surface are lit, so its normals are turned to the one that is seen.
@@ -99,7 +100,7 @@ impl Surface {
     #[inline(always)]
     pub fn of_quadric(quadric: Quadric, item: &SceneItem, faces: [u32; LANES], point: Lanes3) -> Self {
         let inverse = item.inverse.unwrap_or_default();
-        let own = LaneMap::new(inverse).vector(point - item.pose.translation.into());
+        let own = item.from_view.vector(point - item.pose.translation.into());
         let capped = cast(faces.each(|face| -(face as i32)));
         let normal = item.normals.vector(quadric.normal(own, capped)) * splat(item.handedness);
         let mut surface = Self { face: normal.unit(), normal, ..Self::default() };
@@ -143,13 +144,7 @@ impl Surface {
     }
 
     #[inline(always)]
-    pub fn of_mesh<const PAINT: bool>(
-        geometry: &Geometry,
-        item: &SceneItem,
-        faces: [u32; LANES],
-        point: Lanes3,
-        shadowed: bool,
-    ) -> Self {
+    pub fn of_mesh(geometry: &Geometry, item: &SceneItem, faces: [u32; LANES], point: Lanes3, shadowed: bool) -> Self {
         let is_one_plain_face = faces[0] == faces[3]
             && faces[0] == faces[1]
             && faces[0] == faces[2]
@@ -204,10 +199,10 @@ impl Surface {
             let uv = [0, 1].each(|axis| uvs[0][axis] + changes[axis][0] * b + changes[axis][1] * c);
             Mapping { uv, gradients: changes.each(|[to_b, to_c]| rises[0] * to_b + rises[1] * to_c) }
         };
-        if !PAINT && item.look.mapped {
+        if item.look.mapped {
             surface.mapping = Some(mapping(corners.each(|corner| [corner[0].1, corner[1].1])));
         }
-        if !PAINT && item.look.has_second_set && !geometry.second_uvs.is_empty() {
+        if item.look.has_second_set && !geometry.second_uvs.is_empty() {
             let uv = |corner: usize, axis: usize| {
                 Lanes::from_array(triangles.each(|triangle| geometry.second_uvs[triangle[corner] as usize][axis]))
             };

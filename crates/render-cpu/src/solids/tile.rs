@@ -1,56 +1,24 @@
 //! Blinn's third pass: renders a band, a tile at a time.
 
-use std::ops::Range;
-
-use bytemuck::cast;
 use flyby_base::limits;
-use flyby_picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO, splat};
-use flyby_picture::{Band, Quad, Veils};
-use rustc_hash::FxHashMap;
-use wide::i32x4;
+use flyby_picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO};
+use flyby_picture::{BAND_ROWS, Band, Quad, Veils};
 
 use super::PreparedSolids;
-use super::bins::{BinnedPrimitive, span};
-use super::blobs::{Cells, Depths, SIDE};
+use super::fragment::{Batch, lanes_of};
 use super::layers::Layers;
-use super::samples::{COLUMNS, PIXELS, Pixel, Samples, Window};
 use super::shade::Shader;
-use super::tessellate::ItemShape;
+use super::stencil::{COLUMNS, PIXELS, Stencil, ones};
 use super::veiling::Veiling;
-
-/// A sample's tag is its surface's number in the tile, above this many bits for its primitive's.
-const PRIMITIVE_BITS: u32 = 20;
-/// Samples of one surface that are farther apart than this many pixel widths are of two folds of it.
-const FOLD: f32 = 6.0;
-
-/// What one surface covers of one pixel.
-#[derive(Clone, Copy)]
-pub(super) struct Fragment {
-    pub item: u32,
-    pub face: u32,
-    /// Of the sample at which it is shaded.
-    pub nearness: f32,
-    pub sample: u8,
-    pub pixel: u16,
-    /// A bit for each sample.
-    pub mask: u8,
-}
-
-/// The blobs of a band, by item.
-pub(super) type Fields<'a> = FxHashMap<u32, Cells<'a>>;
+use super::visibility::Visibility;
 
 struct Tile<'a> {
     scene: &'a PreparedSolids,
-    fields: Fields<'a>,
-    /// The depths of the tile's blobs, by item and cell, since peeling needs them again.
-    traced: Vec<(u32, usize, Depths)>,
-    samples: Samples,
-    /// The item and face of each primitive that has been seen, and the item and number of each surface.
-    seen: Vec<[u32; 2]>,
-    surfaces: Vec<[u32; 2]>,
-    fragments: Vec<Fragment>,
+    visibility: Visibility<'a>,
     shader: Shader,
+    /// The colours of the pixels that are made up of fragments one by one, and which those are.
     colors: Vec<Lanes>,
+    colored: Stencil,
     layers: Layers,
     /// Only if the band has a depth order that other passes share.
     veiling: Option<Veiling>,
@@ -61,235 +29,134 @@ pub(super) fn paint(scene: &PreparedSolids, band: &mut Band) {
     if primitives.is_empty() {
         return;
     }
-    let mut tiles = vec![Vec::new(); band.width.div_ceil(COLUMNS)];
-    for primitive in &primitives {
-        let columns = span(primitive.dots.each(|dot| dot.x), band.width as i32);
-        tiles[columns.start / COLUMNS..columns.end.div_ceil(COLUMNS)].iter_mut().for_each(|list| list.push(primitive));
+    let mut lists = vec![Vec::new(); band.width.div_ceil(COLUMNS)];
+    for (primitive, index) in primitives.iter().zip(0..) {
+        let [first, end] = primitive.columns.each(usize::from);
+        lists[first / COLUMNS..end.div_ceil(COLUMNS)].iter_mut().for_each(|list| list.push(index));
     }
-    let samples = Samples::new(band.rows.start);
-    let colors = vec![ZERO; PIXELS];
-    let (seen, surfaces, fragments, shader, layers) = Default::default();
-    let fields = primitives.iter().filter_map(|primitive| match &scene.items[primitive.item as usize].body {
-        ItemShape::Field(field) => Some((primitive.item, Cells::new(field, &scene.view, band.rows.start))),
-        _ => None,
-    });
+    let veiling = band.veils.take_if(|_| !scene.view.flat).map(|veils: Veils| Veiling::new(veils, scene));
     let mut tile = Tile {
         scene,
-        fields: fields.collect(),
-        traced: Vec::new(),
-        samples,
-        seen,
-        surfaces,
-        fragments,
-        shader,
-        colors,
-        layers,
-        veiling: band.veils.take_if(|_| !scene.view.flat).map(|veils: Veils| Veiling::new(veils, scene)),
+        visibility: Visibility::new(scene, &primitives, band.rows.start, veiling.is_none()),
+        shader: Shader::default(),
+        colors: vec![ZERO; PIXELS],
+        colored: Stencil::default(),
+        layers: Layers::default(),
+        veiling,
     };
-    for (index, primitives) in tiles.iter().enumerate().filter(|(_, list)| !list.is_empty()) {
-        tile.samples.left = index * COLUMNS;
-        let Some(columns) = tile.render(primitives) else { continue };
-        for (y, start) in band.rows.clone().zip((0..).step_by(COLUMNS)) {
-            let quads = band.span(y, tile.samples.left + columns.start..tile.samples.left + columns.end).1;
-            for (quad, index) in quads.iter_mut().zip((start + columns.start) / LANES..) {
-                let pixels = std::mem::take(&mut tile.colors.as_chunks_mut().0[index]);
-                tile.layers.paint(index * LANES, Quad::from_pixels(pixels), quad);
-            }
-        }
-        if let Some(veiling) = &mut tile.veiling {
-            veiling.keep(tile.samples.left, band.rows.clone(), columns);
-        }
+    for (index, list) in lists.iter().enumerate().filter(|(_, list)| !list.is_empty()) {
+        tile.render(index * COLUMNS, list, band);
     }
     if let Some(veiling) = tile.veiling {
         band.veils = Some(veiling.veils);
     }
 }
 
-/// For each half of a pixel's samples, the lanes that `mask` has.
-#[inline(always)]
-pub(super) fn lanes_of(mask: u8) -> [Lanes; 2] {
-    let bits = [[1, 2, 4, 8], [16, 32, 64, 128]].each(i32x4::from_array);
-    bits.each(|bits| cast((i32x4::splat(mask.into()) & bits).simd_eq(bits)))
-}
-
-#[inline(always)]
-pub(super) fn mask_of([low, high]: [Lanes; 2]) -> u8 {
-    (low.to_bitmask() | high.to_bitmask() << 4) as u8
-}
-
 impl Tile<'_> {
-    /// Fills `colors`, and returns the columns that have any.
-    fn render(&mut self, primitives: &[&BinnedPrimitive]) -> Option<Range<usize>> {
-        self.traced.clear();
-        let columns = self.rasterise::<false>(primitives)?;
+    fn render(&mut self, left: usize, list: &[u32], band: &mut Band) {
+        let mut open = self.visibility.nearest(left, list);
         self.layers.reset();
+        self.colored = Stencil::default();
         for _ in 0..limits::CLEAR_LAYERS {
-            self.resolve(columns.clone());
-            self.shader.shade(self.scene, &self.fields, &self.fragments, [self.samples.left, self.samples.top]);
-            let more = self.composite();
-            if more {
-                let open =
-                    |(pixel, open): (&Pixel, [Lanes; 2])| [0, 1].each(|half| pixel.nearnesses[half] & open[half]);
-                self.samples.peeled.clear();
-                self.samples.peeled.extend(self.samples.pixels.iter().zip(self.layers.open_samples()).map(open));
-                let last = self.shader.batches.iter().filter(|batch| batch.is_last);
-                for fragment in last.flat_map(|batch| &self.fragments[batch.fragments.clone()]) {
-                    let peeled = &mut self.samples.peeled[usize::from(fragment.pixel)];
-                    *peeled = [0, 1].each(|half| peeled[half] & lanes_of(!fragment.mask)[half]);
-                }
-            }
-            for row in self.samples.pixels.chunks_mut(COLUMNS) {
-                row[columns.clone()].iter_mut().for_each(|pixel| pixel.nearnesses = [ZERO; 2]);
-            }
-            if !more || self.rasterise::<true>(primitives).is_none() {
-                return Some(columns);
-            }
-        }
-        self.samples.pixels.fill(Pixel::default());
-        Some(columns)
-    }
-
-    #[inline(always)]
-    fn tag(&mut self, surface: [u32; 2], primitive: usize) -> i32 {
-        let known = self.surfaces.iter().enumerate().rev().take(16).find(|(_, other)| **other == surface);
-        let number = known.map(|(number, _)| number).unwrap_or_else(|| {
-            self.surfaces.push(surface);
-            self.surfaces.len() - 1
-        });
-        (number << PRIMITIVE_BITS | primitive) as i32
-    }
-
-    /// Finds the nearest primitive at each sample. Returns the columns in which it may have found one.
-    fn rasterise<const PEEL: bool>(&mut self, primitives: &[&BinnedPrimitive]) -> Option<Range<usize>> {
-        let PreparedSolids { items, view, .. } = self.scene;
-        let left = self.samples.left;
-        let top = self.samples.top;
-        let size = view.size.as_ivec2();
-        let mut first = COLUMNS;
-        let mut end = 0;
-        self.seen.clear();
-        self.surfaces.clear();
-        for &&BinnedPrimitive { item: index, face, surface, dots } in primitives {
-            let columns = span(dots.each(|dot| dot.x), size.x);
-            let rows = span(dots.each(|dot| dot.y), size.y);
-            let window = Window {
-                columns: columns.start.saturating_sub(left)..(columns.end - left).min(COLUMNS),
-                rows: rows.start.saturating_sub(top)..(rows.end - top).min(PIXELS / COLUMNS),
-            };
-            let item = &items[index as usize];
-            let next = self.seen.len();
-            if next + 8 >= 1 << PRIMITIVE_BITS {
+            let Visibility { fields, batches, corner, .. } = &self.visibility;
+            if batches.is_empty() {
                 break;
             }
-            if let ItemShape::Field(_) = item.body {
-                if let Some(columns) = self.blobs::<PEEL>(index, &window) {
-                    first = first.min(columns.start);
-                    end = end.max(columns.end);
-                }
-                continue;
+            self.shader.shade(self.scene, fields, batches, *corner);
+            self.paint_quads(band);
+            if !self.composite() {
+                break;
             }
-            if let ItemShape::Quadric(quadric) = item.body {
-                let tags = [0, 1].each(|face| self.tag([index, face], next + face as usize));
-                if self.samples.quadric::<PEEL>(quadric, item, view, &window, tags) {
-                    self.seen.extend([[index, 0], [index, 1]]);
-                }
-            } else {
-                let tag = self.tag([index, surface], next);
-                if self.samples.triangle::<PEEL>(dots, &window, item.rank, tag) {
-                    self.seen.push([index, face]);
-                }
-            }
-            if self.seen.len() > next {
-                first = first.min(window.columns.start);
-                end = end.max(window.columns.end);
-            }
+            open = self.peel(&open);
+            self.visibility.next(&open);
         }
-        (first < end).then_some(first..end)
+        self.paint_pixels(band);
     }
 
-    /// Offers a field's surface to the samples. Returns the columns in which any took it.
-    fn blobs<const PEEL: bool>(&mut self, item: u32, window: &Window) -> Option<Range<usize>> {
-        let first = self.samples.left / SIDE;
-        let start = self.traced.len();
-        if !PEEL {
-            let cells = self.fields.get_mut(&item)?;
-            let mut depths = [[ZERO; 2]; SIDE * SIDE];
-            for cell in window.columns.start / SIDE..window.columns.end.div_ceil(SIDE) {
-                if cells.depths(first + cell, &mut depths) {
-                    self.traced.push((item, cell, depths));
-                }
+    /// Whole quads come first among the batches, row by row, and go straight to the band.
+    fn paint_quads(&self, band: &mut Band) {
+        let [left, top] = self.visibility.corner;
+        let batches = &self.visibility.batches;
+        let quads = &batches[..batches.partition_point(|batch| batch.is_quad)];
+        let column = |batch: &Batch| left + usize::from(batch.pixels[0]) % COLUMNS;
+        let row = |batch: &Batch| top + usize::from(batch.pixels[0]) / COLUMNS;
+        let mut shaded = self.shader.shaded.iter();
+        for run in quads.chunk_by(|a, b| row(a) == row(b)) {
+            let (first, span) = band.span(row(&run[0]), column(&run[0])..column(&run[run.len() - 1]) + LANES);
+            for (batch, shaded) in run.iter().zip(&mut shaded) {
+                span[(column(batch) - first) / LANES] = shaded.color;
             }
-        }
-        // Each sample is a primitive of its own, so that only its depth joins it to others.
-        let tag = self.tag([item, 0], self.seen.len());
-        let mut taken = None::<Range<usize>>;
-        let tags = [[0, 1, 2, 3], [4, 5, 6, 7]].each(|four| i32x4::from_array(four) + tag);
-        for (_, cell, depths) in self.traced[if PEEL { 0 } else { start }..].iter().filter(|entry| entry.0 == item) {
-            let columns = cell * SIDE..((cell + 1) * SIDE).min(self.scene.view.size.x as usize - self.samples.left);
-            if self.samples.depths::<PEEL>(depths, columns.clone(), &self.scene.view, tags) {
-                taken = Some(taken.map_or(columns.start, |span| span.start)..columns.end);
-            }
-        }
-        self.seen.extend([[item, 0]; 8].into_iter().filter(|_| taken.is_some()));
-        taken
-    }
-
-    /// Gathers the samples into fragments, in order of item.
-    fn resolve(&mut self, columns: Range<usize>) {
-        let fold = self.scene.view.nearness_step(1.0, FOLD);
-        let flat = self.scene.view.flat;
-        let shaded = self.scene.shaded_sample;
-        self.fragments.clear();
-        for at in (0..PIXELS).step_by(COLUMNS).flat_map(|row| row + columns.start..row + columns.end) {
-            let Pixel { nearnesses, tags } = &self.samples.pixels[at];
-            let mut left = mask_of(nearnesses.each(|nearness| nearness.simd_gt(ZERO)));
-            while left != 0 {
-                let first = (left.rotate_right(shaded).trailing_zeros() + shaded) as usize % 8;
-                let nearness = bytemuck::cast_ref::<_, [f32; 8]>(nearnesses)[first];
-                let tag = bytemuck::cast_ref::<_, [i32; 8]>(tags)[first];
-                let near = splat(if flat { fold } else { fold * nearness });
-                let alike = [0, 1].each(|half| {
-                    let differs = tags[half] ^ i32x4::splat(tag);
-                    let [same, kin] =
-                        [differs, differs >> PRIMITIVE_BITS].each(|bits| cast::<_, Lanes>(bits.simd_eq(i32x4::ZERO)));
-                    same | (kin & (nearnesses[half] - nearness).abs().simd_lt(near))
-                });
-                let mask = left & mask_of(alike);
-                let [item, face] = self.seen[(tag & ((1 << PRIMITIVE_BITS) - 1)) as usize];
-                self.fragments.push(Fragment { item, face, nearness, sample: first as u8, pixel: at as u16, mask });
-                left &= !mask;
-            }
-        }
-        if self.seen.iter().any(|seen| seen[0] != self.seen[0][0]) {
-            self.fragments.sort_by_key(|fragment| fragment.item);
         }
     }
 
-    /// Adds the shaded fragments behind the layers so far. Returns whether more may show through them.
+    fn paint_pixels(&mut self, band: &mut Band) {
+        let [left, top] = self.visibility.corner;
+        for (row, word) in self.colored.0.into_iter().enumerate().filter(|(_, word)| *word != 0) {
+            let columns = word.trailing_zeros() as usize..COLUMNS - word.leading_zeros() as usize;
+            let (first, span) = band.span(top + row, left + columns.start..left + columns.end);
+            for column in ones((word | word >> 1 | word >> 2 | word >> 3) & 0x1111_1111_1111_1111) {
+                let at = row * COLUMNS + column;
+                let pixels = std::mem::take(&mut self.colors.as_chunks_mut().0[at / LANES]);
+                self.layers.paint(at, Quad::from_pixels(pixels), &mut span[(left + column - first) / LANES]);
+                if let Some(veiling) = &mut self.veiling {
+                    veiling.keep(at, [left + column, top + row]);
+                }
+            }
+        }
+    }
+
+    /// Adds the other shaded fragments behind the layers so far. Returns whether more may show through them.
     fn composite(&mut self) -> bool {
-        let batches = &self.shader.batches;
-        let see_through = || batches.iter().filter(|batch| batch.color.alpha.simd_lt(ONE).any());
-        if see_through().next().is_some() {
-            self.layers.open(see_through().any(|batch| batch.through.is_some()));
-            for fragment in &mut self.fragments {
-                let look = &self.scene.items[fragment.item as usize].look;
-                if look.material.faded > 0.0 {
-                    let group = look.material.faded + 2.0 * f32::from(look.material.fade_group);
-                    self.layers.hide_faded(fragment, group, look.is_opaque_unfaded());
-                }
-            }
+        let Visibility { batches, samples, corner, .. } = &mut self.visibility;
+        let first = batches.partition_point(|batch| batch.is_quad);
+        let shaded = &self.shader.shaded[first..];
+        let see_through = || shaded.iter().filter(|shaded| shaded.color.alpha.simd_lt(ONE).any());
+        let is_see_through = see_through().next().is_some();
+        if is_see_through {
+            self.layers.open(see_through().any(|shaded| shaded.through.is_some()));
         }
-        for batch in batches {
-            let through = batch.through.map(Lanes3::vectors);
-            let fragments = self.fragments[batch.fragments.clone()].iter().enumerate();
-            for ((lane, fragment), color) in fragments.zip(batch.color.pixels()) {
-                let color = self.layers.add(fragment, color, through.map(|through| through[lane]));
-                self.colors[usize::from(fragment.pixel)] += match &mut self.veiling {
-                    Some(veiling) if fragment.mask != 0 => veiling.seen(&self.samples, fragment, color),
+        for (batch, shaded) in batches[first..].iter_mut().zip(shaded) {
+            let look = &self.scene.items[batch.item as usize].look;
+            let through = shaded.through.map(Lanes3::vectors);
+            for (lane, color) in shaded.color.pixels().into_iter().enumerate().take(batch.count) {
+                let at = usize::from(batch.pixels[lane]);
+                let mask = &mut batch.masks[lane];
+                if is_see_through && look.material.faded > 0.0 {
+                    let group = look.material.faded + 2.0 * f32::from(look.material.fade_group);
+                    self.layers.hide_faded(at, mask, group, look.is_opaque_unfaded());
+                }
+                let color = self.layers.add(at, *mask, color, through.map(|through| through[lane]));
+                self.colored.insert(at);
+                self.colors[at] += match &mut self.veiling {
+                    Some(veiling) if *mask != 0 => veiling.seen(samples, *corner, batch, lane, color),
                     _ => color,
                 };
             }
         }
-        see_through().any(|batch| !batch.is_last)
+        see_through().any(|shaded| !shaded.is_last)
+    }
+
+    /// Notes how deep each sample has got. Returns those of these pixels in which more may show.
+    fn peel(&mut self, pixels: &Stencil) -> Stencil {
+        let Visibility { batches, samples, .. } = &mut self.visibility;
+        samples.peeled.resize(PIXELS, [ZERO; 2]);
+        pixels.each_pixel(|at| {
+            let open = self.layers.open_samples(at);
+            samples.peeled[at] = [0, 1].each(|half| samples.pixels[at].nearnesses[half] & open[half]);
+        });
+        for (batch, _) in batches.iter().zip(&self.shader.shaded).filter(|(_, shaded)| shaded.is_last) {
+            for (pixel, mask) in batch.pixels.into_iter().zip(batch.masks) {
+                let peeled = &mut samples.peeled[usize::from(pixel)];
+                *peeled = [0, 1].each(|half| peeled[half] & lanes_of(!mask)[half]);
+            }
+        }
+        let mut open = Stencil([0; BAND_ROWS]);
+        pixels.each_pixel(|at| {
+            let [low, high] = samples.peeled[at];
+            if (low | high).simd_gt(ZERO).any() {
+                open.insert(at);
+            }
+        });
+        open
     }
 }

@@ -1,13 +1,12 @@
 //! Puts a tile's fragments in the depth order that the band shares with planets, rings and other passes.
 
-use std::ops::Range;
-
 use flyby_picture::lanes::{LANES, Lanes, ZERO, splat};
 use flyby_picture::{Depth, Quad, Veils};
 
 use super::PreparedSolids;
-use super::samples::{COLUMNS, PIXELS, Samples};
-use super::tile::{Fragment, lanes_of};
+use super::fragment::{Batch, lanes_of};
+use super::samples::Samples;
+use super::stencil::PIXELS;
 
 pub(super) struct Veiling {
     pub veils: Veils,
@@ -25,31 +24,25 @@ impl Veiling {
     }
 
     /// A fragment's colour as it shows through all that is nearer.
-    pub fn seen(&mut self, samples: &Samples, fragment: &Fragment, color: Lanes) -> Lanes {
-        let at = usize::from(fragment.pixel);
+    pub fn seen(&mut self, samples: &Samples, corner: [usize; 2], batch: &Batch, lane: usize, color: Lanes) -> Lanes {
+        let at = usize::from(batch.pixels[lane]);
         self.colors[at] += color;
-        self.nearnesses[at] = self.nearnesses[at].max(fragment.nearness);
+        self.nearnesses[at] = self.nearnesses[at].max(batch.nearness.as_array()[lane]);
 
-        let [low, high] = lanes_of(fragment.mask);
+        let [low, high] = lanes_of(batch.masks[lane]);
         let nearnesses = (samples.pixels[at].nearnesses[0] & low) + (samples.pixels[at].nearnesses[1] & high);
-        let mean_nearness = nearnesses.to_array().iter().sum::<f32>() / fragment.mask.count_ones() as f32;
+        let mean_nearness = nearnesses.to_array().iter().sum::<f32>() / batch.masks[lane].count_ones() as f32;
         let depth = Depth { along_axis: splat(self.unit / mean_nearness), pixel: self.pixel };
-        let column = samples.left + at % COLUMNS;
-        let nearer = self.veils.before(column, samples.top + at / COLUMNS, depth).pixels()[column % LANES];
+        let [column, row] = batch.pixels_in_frame(corner)[lane];
+        let nearer = self.veils.before(column, row, depth).pixels()[column % LANES];
         color * (1.0 - nearer.to_array()[3]).max(0.0) + nearer * color.to_array()[3]
     }
 
-    /// Leaves a finished tile among the veils.
-    pub fn keep(&mut self, left: usize, rows: Range<usize>, columns: Range<usize>) {
-        let quads = columns.start / LANES..columns.end.div_ceil(LANES);
-        for (row, y) in rows.enumerate() {
-            for quad in quads.clone() {
-                let index = row * COLUMNS / LANES + quad;
-                let color = Quad::from_pixels(std::mem::take(&mut self.colors.as_chunks_mut().0[index]));
-                let nearnesses = Lanes::from_array(std::mem::take(&mut self.nearnesses.as_chunks_mut().0[index]));
-                let depth = Depth { along_axis: self.unit / (nearnesses + 1e-30), pixel: self.pixel };
-                self.veils.add(left + quad * LANES, y, color, depth);
-            }
-        }
+    /// Leaves a finished quad among the veils. It starts at the tile's pixel `at`, and at this place in the frame.
+    pub fn keep(&mut self, at: usize, [column, row]: [usize; 2]) {
+        let color = Quad::from_pixels(std::mem::take(&mut self.colors.as_chunks_mut().0[at / LANES]));
+        let nearnesses = Lanes::from_array(std::mem::take(&mut self.nearnesses.as_chunks_mut().0[at / LANES]));
+        let depth = Depth { along_axis: self.unit / (nearnesses + 1e-30), pixel: self.pixel };
+        self.veils.add(column, row, color, depth);
     }
 }

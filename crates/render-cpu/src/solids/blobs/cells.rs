@@ -1,14 +1,15 @@
 //! A field's atoms in one band, sorted into square cells; and the surface that they make there.
 
-use flyby_picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO, decay, saturate, splat};
+use flyby_picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO, decay, extremes, saturate, splat};
 use flyby_picture::{BAND_ROWS, Quad};
 use glam::{Vec3, Vec4};
 
 use super::cluster::shade_from;
 use super::field::{Ellipsoid, NEIGHBOURHOOD, outline};
-use super::trace::{MISS, RayGaussian, extremes, first_hit};
+use super::trace::{MISS, RayGaussian, first_hit};
 use super::{Field, density};
 use crate::solids::samples::offsets;
+use crate::solids::stencil::{COLUMNS, PIXELS, Stencil, Window};
 use crate::solids::surface::Surface;
 use crate::solids::view::CameraSpace;
 
@@ -50,6 +51,7 @@ pub(in crate::solids) struct Cells<'a> {
     balls: Vec<Ball<'a>>,
     starts: Vec<usize>,
     bumps: Vec<RayGaussian>,
+    depths: Vec<[Lanes; 2]>,
 }
 
 /// The depths at the eight samples of each pixel of a cell.
@@ -124,7 +126,7 @@ impl<'a> Cells<'a> {
                 *end += 1;
             }
         }
-        Self { field, view, top, balls, starts, bumps: Vec::new() }
+        Self { field, view, top, balls, starts, bumps: Vec::new(), depths: Vec::new() }
     }
 
     /// `x` and `y` are pixels from the cell's top left.
@@ -136,8 +138,30 @@ impl<'a> Cells<'a> {
         first_hit(balls, origin, direction, from, style.sharpness(), self.field.reach, &mut self.bumps)
     }
 
+    pub fn depths(&self) -> &[[Lanes; 2]] {
+        &self.depths
+    }
+
+    pub fn trace_tile(&mut self, window: &Window) -> Stencil {
+        let mut depths = [[ZERO; 2]; SIDE * SIDE];
+        let mut hit = Stencil::default();
+        self.depths.resize(PIXELS, [ZERO; 2]);
+        for cell in window.columns.start / SIDE..window.columns.end.div_ceil(SIDE) {
+            if self.trace_cell(window.left / SIDE + cell, &mut depths) {
+                for (index, own) in
+                    depths.iter().enumerate().filter(|(_, own)| own[0].fast_min(own[1]).simd_lt(splat(1e20)).any())
+                {
+                    let at = index / SIDE * COLUMNS + cell * SIDE + index % SIDE;
+                    self.depths[at] = *own;
+                    hit.insert(at);
+                }
+            }
+        }
+        hit & Stencil::of_window(window)
+    }
+
     /// Fills `depths`, with `MISS` where there is nothing, unless the cell is empty.
-    pub fn depths(&mut self, cell: usize, depths: &mut Depths) -> bool {
+    fn trace_cell(&mut self, cell: usize, depths: &mut Depths) -> bool {
         const ACROSS: usize = SIDE + 1;
         let Some(balls) =
             self.starts.get(cell..cell + 2).map(|ends| &self.balls[ends[0]..ends[1]]).filter(|list| !list.is_empty())

@@ -102,6 +102,11 @@ impl PlacedBall {
 }
 
 impl Field {
+    /// Whether all its blobs are spheres.
+    pub fn is_round(&self) -> bool {
+        self.copies.iter().all(|copy| copy.shape.is_none())
+    }
+
     /// The poses are in the view's units.
     pub fn new(style: BlobStyle, copies: Vec<(Arc<Cluster>, DAffine3)>, view: &CameraSpace) -> Self {
         let place = |(cluster, pose): (Arc<Cluster>, DAffine3)| {

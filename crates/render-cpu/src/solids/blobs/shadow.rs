@@ -14,7 +14,9 @@ use super::{Field, density};
 use crate::solids::surface::Surface;
 
 /// Rays start on a surface that was found only roughly, so it takes a little more than 1 to stop them.
-const STOPPING: f32 = 1.06;
+pub(super) const STOPPING: f32 = 1.06;
+/// A blob's own sphere lies within the surface, so a ray that passes within the root of this many radii is stopped.
+pub(super) const CORE: f32 = 0.96;
 /// The atoms of a larger cluster are too small on the screen for the faint ends of their tails to show in a shadow.
 const MOST_WITH_TAILS: usize = 256;
 /// A ray that passes more blobs than this is looked at only where it passes the first of them.
@@ -27,10 +29,10 @@ pub(super) struct Shading {
 }
 
 /// A blob along the rays: its exponent is `least` + `steepness` (length - `middle`)².
-struct ShadowGaussian {
-    least: Lanes,
-    middle: Lanes,
-    steepness: Lanes,
+pub(in crate::solids) struct ShadowGaussian {
+    pub(super) least: Lanes,
+    pub(super) middle: Lanes,
+    pub(super) steepness: Lanes,
 }
 
 thread_local! {
@@ -54,13 +56,21 @@ fn sum_at(bumps: &[ShadowGaussian], length: Lanes) -> (Lanes, Lanes) {
 }
 
 /// The lanes in which the sum peaks above the surface's level. Each peak lies a mean shift from some blob's middle.
-fn peaks(bumps: &[ShadowGaussian], length: Lanes) -> Lanes {
-    let heights = || bumps.iter().map(|bump| density(bump.least));
-    let mut open = length.simd_gt(ZERO) & heights().fold(ZERO, |sum, own| sum + own).simd_gt(splat(STOPPING));
+pub(super) fn peaks(bumps: &[ShadowGaussian], length: Lanes) -> Lanes {
+    // The most that a blob can add is at its middle, or at the ray's start if it lies behind that.
+    let most = |bump: &ShadowGaussian| {
+        let behind = bump.middle.fast_min(ZERO);
+        density(bump.least + bump.steepness * behind * behind)
+    };
+    let mut open =
+        length.simd_gt(ZERO) & bumps.iter().fold(ZERO, |sum, bump| sum + most(bump)).simd_gt(splat(STOPPING));
     let mut stopped = ZERO;
     let least_height = splat((1.0 / bumps.len() as f32).max(0.1));
-    for (bump, height) in bumps.iter().zip(heights()).take(MOST_PEAKS) {
-        if !(open & height.simd_gt(least_height)).any() {
+    for bump in bumps.iter().take(MOST_PEAKS) {
+        if !open.any() {
+            break;
+        }
+        if !(open & bump.middle.simd_gt(ZERO) & density(bump.least).simd_gt(least_height)).any() {
             continue;
         }
         let peak = sum_at(bumps, bump.middle).1;
@@ -72,11 +82,16 @@ fn peaks(bumps: &[ShadowGaussian], length: Lanes) -> Lanes {
 }
 
 impl Field {
-    fn shading(&self) -> Shading {
-        let reach = |copy: &PlacedBall| match self.style.sharpness() {
+    /// The radii within which the atoms of a copy add to a shadow.
+    pub(super) fn shadow_reach(&self, copy: &PlacedBall) -> f32 {
+        match self.style.sharpness() {
             Some(sharpness) if copy.cluster.len() > MOST_WITH_TAILS => (1.0 + TAIL.0 / sharpness).sqrt(),
             _ => self.reach,
-        };
+        }
+    }
+
+    fn shading(&self) -> Shading {
+        let reach = |copy: &PlacedBall| self.shadow_reach(copy);
         let boxed = |copy: &PlacedBall| {
             let whole = &copy.cluster.whole;
             let radius = whole.radius + whole.largest * self.style.size * self.reach;
@@ -154,8 +169,7 @@ impl Field {
                 let miss = offset - own.direction * middle;
                 let squared = miss.dot(miss) * per_area;
 
-                // A blob's own sphere lies within the surface, and settles most rays at once.
-                let met = squared.simd_lt(splat(0.96)) & middle.simd_gt(ZERO) & middle.simd_lt(own.length);
+                let met = squared.simd_lt(splat(CORE)) & middle.simd_gt(ZERO) & middle.simd_lt(own.length);
                 stopped |= met;
                 own.length = met.bitselect(-ONE, own.length);
                 let is_near = squared.simd_lt(splat(reach * reach)) & own.length.simd_gt(ZERO);

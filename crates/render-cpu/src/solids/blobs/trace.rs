@@ -1,6 +1,6 @@
 //! Finds where four rays first meet the surface.
 
-use flyby_picture::lanes::{Lanes, Lanes3, ONE, ZERO, clamp, rough_log2, splat};
+use flyby_picture::lanes::{Lanes, Lanes3, ONE, ZERO, clamp, extremes, rough_log2, splat};
 
 use super::cells::Ball;
 use super::density;
@@ -17,14 +17,6 @@ pub(super) struct RayGaussian {
     steepness: Lanes,
     front: f32,
     back: f32,
-}
-
-#[inline(always)]
-pub(super) fn extremes(values: Lanes) -> [f32; 2] {
-    let [a, b, c, d] = values.to_array();
-    let less = |a: f32, b: f32| if a < b { a } else { b };
-    let more = |a: f32, b: f32| if a > b { a } else { b };
-    [less(less(a, b), less(c, d)), more(more(a, b), more(c, d))]
 }
 
 /// The depth of each hit, or `MISS`. `balls` come nearest first, and each direction is one unit deep. Nothing is

@@ -59,15 +59,13 @@ impl Tracer {
             ItemShape::Mesh(mesh) if item.stroke.is_some() => {
                 Surface::of_wires(&mesh.geometry, item, faces.each(|face| face[0]), point, direction)
             }
-            ItemShape::Mesh(mesh) => {
-                Surface::of_mesh::<false>(&mesh.geometry, item, faces.each(|face| face[0]), point, true)
-            }
+            ItemShape::Mesh(mesh) => Surface::of_mesh(&mesh.geometry, item, faces.each(|face| face[0]), point, true),
             ItemShape::Quadric(quadric) => Surface::of_quadric(*quadric, item, faces.each(|face| face[0]), point),
             ItemShape::Field(field) => field.surface_of_balls(faces, point),
             ItemShape::Cluster(_) => return,
         };
         let spot = &Spot::along_ray(&geometry, point, direction, width, distance);
-        let look = &item.look.appearance::<false>(&geometry, spot);
+        let look = &item.look.appearance(&geometry, spot);
 
         let unlit = material.finish.unlit;
         // The opacity of solid glass decides whether a ray goes in. One that has gone in meets the far side in full.
@@ -85,7 +83,7 @@ impl Tracer {
         }
         let is_last = rays[0].kind >= RayKind::Blurred;
         let leaving = leaving(item, spot, rays).filter(|_| !is_last);
-        let surface = Reflectance::new::<false>(&item.look, look, spot, splat(1.0 - unlit), leaving);
+        let surface = Reflectance::new(&item.look, look, spot, splat(1.0 - unlit), leaving);
         let surface = &if is_last { surface.dulled() } else { surface };
         let meeting = &Meeting { rays, item, spot, look, surface };
         let [whole, left] = Self::lamplight(scene, meeting);

@@ -1,0 +1,93 @@
+//! A field's atoms in a grid across the rays of a sun.
+
+use flyby_mesh::Bounds;
+use flyby_passes::solids::TAIL;
+use flyby_picture::lanes::{Lanes, Lanes3, ONE, ZERO, splat};
+use glam::{DAffine3, Vec2, Vec3};
+
+use super::Field;
+use super::shadow::{CORE, ShadowGaussian, peaks};
+use crate::solids::grid::Grid;
+
+/// The rays through a cell with more atoms than this are traced.
+const LONGEST_LIST: usize = 1000;
+
+/// An atom in the sun's space.
+#[derive(Clone, Copy)]
+struct Atom {
+    centre: Vec3,
+    /// One over the radius squared.
+    per_area: f32,
+    /// How far it adds to a shadow.
+    reach: f32,
+}
+
+pub(in crate::solids) struct BlobGrid {
+    /// The highest comes first.
+    atoms: Vec<Atom>,
+    grid: Grid,
+    sharpness: Option<f32>,
+}
+
+impl BlobGrid {
+    pub fn new(field: &Field, to_sun: DAffine3) -> Self {
+        let mut atoms = Vec::new();
+        for copy in &field.copies {
+            let pose = to_sun.as_affine3a() * copy.pose;
+            let reach = field.shadow_reach(copy);
+            atoms.extend(copy.cluster.atoms.iter().map(|atom| {
+                let radius = atom.radius * copy.scale * field.style.size;
+                Atom {
+                    centre: pose.transform_point3(atom.centre),
+                    per_area: 1.0 / (radius * radius),
+                    reach: radius * reach,
+                }
+            }));
+        }
+        let atoms: Vec<Atom> =
+            super::rising(atoms.iter().map(|atom| -atom.centre.z - atom.reach)).map(|at| atoms[at]).collect();
+        let boxed = |atom: &Atom| Bounds { min: atom.centre - atom.reach, max: atom.centre + atom.reach };
+        let grid = Grid::new(&atoms.iter().map(boxed).collect::<Vec<_>>(), 2.0, |index, centre, half| {
+            let Atom { centre: own, reach, .. } = atoms[index];
+            ((own.truncate() - centre).abs() - half).max(Vec2::ZERO).length_squared() < reach * reach
+        });
+        Self { atoms, grid, sharpness: field.style.sharpness() }
+    }
+
+    /// Those of the `open` lanes whose rays it stops, and those that must be traced.
+    #[inline(never)]
+    pub fn stops(&self, point: Lanes3, open: Lanes, bumps: &mut Vec<ShadowGaussian>) -> [Lanes; 2] {
+        let mut stopped = ZERO;
+        let mut unknown = ZERO;
+        bumps.clear();
+        self.grid.walk(point, open, |list, lanes| {
+            if list.len() > LONGEST_LIST {
+                unknown |= lanes;
+                return ZERO;
+            }
+            let before = bumps.len();
+            for &index in list {
+                let atom = &self.atoms[index as usize];
+                let offset = Lanes3::from(atom.centre) - point;
+                let going = lanes & !stopped & (offset.z + atom.reach).simd_gt(ZERO);
+                if !going.any() {
+                    break;
+                }
+                let miss = offset.x * offset.x + offset.y * offset.y;
+                let squared = miss * atom.per_area;
+                stopped |= squared.simd_lt(splat(CORE)) & offset.z.simd_gt(ZERO);
+                let is_near = going & miss.simd_lt(splat(atom.reach * atom.reach));
+                if let Some(sharpness) = self.sharpness.filter(|_| is_near.any()) {
+                    let least = is_near.bitselect((squared - 1.0) * sharpness, splat(TAIL.1));
+                    bumps.push(ShadowGaussian { least, middle: offset.z, steepness: splat(sharpness * atom.per_area) });
+                }
+            }
+            let left = lanes & !stopped;
+            if bumps.len() > before + 1 && left.any() {
+                stopped |= peaks(&bumps[before..], left.bitselect(splat(1e30), -ONE));
+            }
+            stopped
+        });
+        [stopped & open, unknown & !stopped]
+    }
+}
