@@ -137,6 +137,7 @@ impl Mesh {
             rest: Some(self.clone()),
             tree: Arc::default(),
             adjacency: Arc::default(),
+            is_convex: OnceLock::new(),
             edges: OnceLock::new(),
         }
     }

@@ -164,6 +164,7 @@ pub struct Mesh {
     tree: Arc<OnceLock<Bvh>>,
     adjacency: Arc<OnceLock<Vec<[u32; 3]>>>,
     edges: OnceLock<Vec<edges::Edge>>,
+    is_convex: OnceLock<bool>,
 }
 
 impl Mesh {
@@ -183,6 +184,7 @@ impl Mesh {
             tree: Arc::default(),
             adjacency: Arc::default(),
             edges: OnceLock::new(),
+            is_convex: OnceLock::new(),
         }
     }
 
@@ -194,8 +196,26 @@ impl Mesh {
             tree: self.tree.clone(),
             adjacency: self.adjacency.clone(),
             edges: OnceLock::new(),
+            is_convex: OnceLock::new(),
             ..*self
         }
+    }
+
+    /// Whether nothing of it lies in front of any of its faces. A large or a deformed mesh is not looked into.
+    pub fn is_convex(&self) -> bool {
+        const MOST_PAIRS: usize = 4 << 20;
+        *self.is_convex.get_or_init(|| {
+            let Geometry { vertices, triangles, .. } = &self.geometry;
+            let slack = 1e-5 * self.bounds.size();
+            let is_outermost = |&triangle: &[u32; 3]| {
+                let [a, b, c] = self.geometry.corners(triangle);
+                let normal = (b - a).cross(c - a);
+                let most = normal.abs().dot(slack);
+                vertices.iter().all(|vertex| normal.dot(vertex.position - a) <= most)
+            };
+            let is_small = vertices.len().saturating_mul(triangles.len()) <= MOST_PAIRS;
+            self.rest.is_none() && is_small && triangles.iter().all(is_outermost)
+        })
     }
 
     /// The triangles, sorted for rays to find.

@@ -221,7 +221,8 @@ pub(crate) fn sole_level([least, most]: [f32; 2], levels: usize) -> Option<usize
 #[inline(always)]
 fn four(block: &[u32], stride: usize) -> Lanes {
     let block = &block[..stride + 2];
-    cast([block[0], block[1], block[stride], block[stride + 1]])
+    let pair = |at: usize| cast::<_, u64>([block[at], block[at + 1]]);
+    cast(wide::u64x2::from_array([pair(0), pair(stride)]))
 }
 
 impl Level {

@@ -60,6 +60,13 @@ impl Harmonics {
 }
 
 impl LaneHarmonics {
+    /// What `at` gives for graded harmonics, which have no terms of the second degree.
+    #[inline(always)]
+    pub fn graded_at(&self, Lanes3 { x, y, z }: Lanes3) -> Lanes3 {
+        let [one, by_x, by_y, by_z, ..] = &self.0;
+        (*one + *by_z * z + *by_x * x + *by_y * y).map(|part| part.fast_max(ZERO))
+    }
+
     #[inline(always)]
     pub fn at(&self, direction: Lanes3) -> Lanes3 {
         let Lanes3 { x, y, z } = direction;

@@ -8,6 +8,7 @@ use flyby_picture::lanes::Each;
 use glam::{DMat4, DVec2, DVec4};
 
 use super::item::{SceneItem, Wireframe};
+use super::stencil::COLUMNS;
 use super::tessellate::ItemShape;
 use super::view::CameraSpace;
 
@@ -40,6 +41,8 @@ pub(super) struct BinnedPrimitive {
     pub face: u32,
     /// A bit for each edge beyond which its surface does not go on across the screen.
     pub contours: u8,
+    /// Its dots are not the corners of its face.
+    pub is_clipped: bool,
     /// The first and the end of the frame's columns that it spans, and of the band's rows.
     pub columns: [u16; 2],
     pub rows: [u8; 2],
@@ -93,7 +96,7 @@ fn is_out_of_view(corners: &[DVec4], size: DVec2, margin: f64) -> bool {
 /// The pixels that dots span along one axis, of `limit`.
 #[inline(always)]
 pub(super) fn span([a, b, c]: [i32; 3], limit: i32) -> Range<usize> {
-    let pixel = |steps: i32| steps.div_euclid(STEPS).clamp(0, limit) as usize;
+    let pixel = |steps: i32| (steps >> STEPS.trailing_zeros()).max(0).min(limit) as usize;
     // No sample lies within a sixteenth of a pixel of its edge.
     pixel(a.min(b).min(c) + STEPS / 16 - 1)..pixel(a.max(b).max(c) + STEPS - STEPS / 16)
 }
@@ -140,7 +143,15 @@ impl Bins {
 
     fn add_loose(&mut self, item: u32, face: u32, dots: [ScreenVertex; 3]) {
         self.file(&dots, [LOOSE, self.loose.len() as u32]);
-        self.loose.push(BinnedPrimitive { item, face, contours: ALL_EDGES, columns: [0; 2], rows: [0; 2], dots });
+        self.loose.push(BinnedPrimitive {
+            item,
+            face,
+            contours: ALL_EDGES,
+            is_clipped: true,
+            columns: [0; 2],
+            rows: [0; 2],
+            dots,
+        });
     }
 
     fn add_mesh(&mut self, item: u32, own: &SceneItem, mesh: &Mesh, projection: DMat4, size: DVec2) {
@@ -278,30 +289,47 @@ impl Bins {
         }
     }
 
-    /// The primitives that may touch the band that starts at row `top`.
-    pub fn in_band(&self, items: &[SceneItem], top: usize) -> Vec<BinnedPrimitive> {
-        let mut found = Vec::with_capacity(self.levels[0][top / BAND_ROWS].len() + 16);
-        for &[item, face] in self.levels.iter().zip(LEVELS).flat_map(|(bins, rows)| &bins[top / rows]) {
-            let (item, face, contours, dots) = match items.get(item as usize).map(|item| &item.body) {
-                Some(ItemShape::Mesh(mesh)) => {
-                    let all = &self.dots[item as usize];
-                    let own = face % (1 << FACE_BITS);
-                    let dots = mesh.geometry.triangles[own as usize].each(|index| all[index as usize]);
-                    (item, own, (face >> FACE_BITS) as u8, dots)
-                }
-                _ => {
-                    let BinnedPrimitive { item, face, contours, dots, .. } = self.loose[face as usize];
-                    (item, face, contours, dots)
-                }
-            };
-            let rows = span(dots.each(|dot| dot.y), self.size[1]);
+    /// The primitives that may touch each tile of the band that starts at row `top`. An empty band has no tiles.
+    pub fn in_tiles(&self, items: &[SceneItem], top: usize) -> Vec<Vec<BinnedPrimitive>> {
+        let bins = [0, 1, 2].each(|level: usize| &self.levels[level][top / LEVELS[level]]);
+        if bins.iter().all(|bin| bin.is_empty()) {
+            return Vec::new();
+        }
+        let mut tiles = vec![Vec::new(); (self.size[0] as usize).div_ceil(COLUMNS)];
+        let room = 16 + 2 * bins[0].len() / tiles.len();
+        let mut add = |mut primitive: BinnedPrimitive| {
+            let rows = span(primitive.dots.each(|dot| dot.y), self.size[1]);
             if rows.start < top + BAND_ROWS && rows.end > top {
-                let rows = [rows.start.saturating_sub(top), (rows.end - top).min(BAND_ROWS)].each(|row| row as u8);
-                let columns = span(dots.each(|dot| dot.x), self.size[0]);
-                let columns = [columns.start as u16, columns.end as u16];
-                found.push(BinnedPrimitive { item, face, contours, columns, rows, dots });
+                let columns = span(primitive.dots.each(|dot| dot.x), self.size[0]);
+                primitive.rows =
+                    [rows.start.saturating_sub(top), (rows.end - top).min(BAND_ROWS)].each(|row| row as u8);
+                primitive.columns = [columns.start as u16, columns.end as u16];
+                for tile in &mut tiles[columns.start / COLUMNS..columns.end.div_ceil(COLUMNS)] {
+                    if tile.is_empty() {
+                        tile.reserve(room);
+                    }
+                    tile.push(primitive);
+                }
+            }
+        };
+        // The triangles of a band lie all over their mesh. Fetching them in a loop of its own lets the waits overlap.
+        let mut triangles = Vec::new();
+        for run in bins.into_iter().flat_map(|bin| bin.chunk_by(|a, b| a[0] == b[0])) {
+            let item = run[0][0];
+            let Some(geometry) = items.get(item as usize).and_then(|item| item.body.geometry()) else {
+                run.iter().for_each(|&[_, index]| add(self.loose[index as usize]));
+                continue;
+            };
+            let all = &self.dots[item as usize];
+            triangles.clear();
+            triangles.extend(run.iter().map(|[_, face]| geometry.triangles[(face % (1 << FACE_BITS)) as usize]));
+            let dots: Vec<_> = triangles.iter().map(|triangle| triangle.each(|index| all[index as usize])).collect();
+            for (&[_, face], dots) in run.iter().zip(dots) {
+                let contours = (face >> FACE_BITS) as u8;
+                let face = face % (1 << FACE_BITS);
+                add(BinnedPrimitive { item, face, contours, is_clipped: false, columns: [0; 2], rows: [0; 2], dots });
             }
         }
-        found
+        tiles
     }
 }

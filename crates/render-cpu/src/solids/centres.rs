@@ -20,7 +20,7 @@ pub(super) struct Centre {
     pub nearness: Lanes,
     /// How far that may differ elsewhere in the pixel.
     slack: Lanes,
-    /// Its place among the band's primitives.
+    /// Its place in the tile's list.
     pub primitive: i32x4,
 }
 

@@ -11,7 +11,8 @@ use super::stencil::COLUMNS;
 #[derive(Clone, Copy)]
 pub(super) struct Fragment {
     pub item: u32,
-    pub face: u32,
+    /// Twice its primitive's place in the tile's list, and one more on a quadric's cap.
+    pub primitive: u32,
     /// Of the sample at which it is shaded.
     pub nearness: f32,
     pub sample: u8,
@@ -25,7 +26,7 @@ pub(super) struct Batch {
     /// The columns and rows of the frame at which they are shaded.
     pub places: [Lanes; 2],
     pub nearness: Lanes,
-    pub faces: [u32; LANES],
+    pub primitives: [u32; LANES],
     pub pixels: [u16; LANES],
     pub masks: [u8; LANES],
     pub item: u32,
@@ -47,13 +48,19 @@ impl Batch {
                 (wholes[axis] + corner[axis] as i32).round_float() + Lanes::from_array(offsets.each(|own| own[axis]))
             }),
             nearness: Lanes::from_array(four.each(|fragment| fragment.nearness)),
-            faces: four.each(|fragment| fragment.face),
+            primitives: four.each(|fragment| fragment.primitive),
             pixels: four.each(|fragment| fragment.pixel),
             masks: four.each(|fragment| fragment.mask),
             item: four[0].item,
             count: fragments.len(),
             is_quad: false,
         }
+    }
+
+    /// The places of their primitives in the tile's list.
+    #[inline(always)]
+    pub fn slots(&self) -> [u32; LANES] {
+        self.primitives.each(|primitive| primitive / 2)
     }
 
     /// The column and the row in the frame of each pixel.

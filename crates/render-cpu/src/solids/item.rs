@@ -48,6 +48,8 @@ pub(super) struct SceneItem {
     /// It is also closed, and the eye is outside it.
     pub hides_inside: bool,
     pub is_terrain: bool,
+    /// Its material is paint, and no vertex lets light through.
+    pub is_paint: bool,
 }
 
 impl SceneItem {
@@ -184,11 +186,13 @@ pub(super) fn items(
             let normals = LaneMap::new(DAffine3::from_mat3(cofactors(&pose)));
             let inverse = invert(pose);
             let mesh = if let ItemShape::Mesh(mesh) = &body { Some(mesh) } else { None };
-            let mesh = mesh.filter(|mesh| look.is_opaque() && mesh.geometry.colors.iter().all(|color| color[3] >= 1.0));
+            let has_opaque_colors = mesh.is_none_or(|mesh| mesh.geometry.colors.iter().all(|color| color[3] >= 1.0));
+            let mesh = mesh.filter(|_| look.is_opaque() && has_opaque_colors);
             let is_ahead = |corner: DVec3| (view.projection * corner.extend(1.0)).w > NEAR;
             let is_outside = || inverse.is_some() && body.bounds().corners(&pose).into_iter().all(is_ahead);
             items.push(SceneItem {
-                is_opaque_mesh: mesh.is_some() && !look.material.catches_shadows && !look.material.membrane,
+                is_paint: look.is_paint && stroke.is_none() && has_opaque_colors,
+ is_opaque_mesh: mesh.is_some() && !look.material.catches_shadows && !look.material.membrane,
                 hides_inside: mesh.is_some_and(|mesh| mesh.closed && is_outside()),
                 is_terrain: matches!(shape, Shape::Terrain { .. }) && part.deformation.is_none(),
                 from_view: LaneMap::new(inverse.unwrap_or_default()),

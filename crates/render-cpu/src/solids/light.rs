@@ -76,6 +76,8 @@ pub(super) fn sideways(axis: Lanes3, [x, y]: [Lanes; 2]) -> Lanes3 {
 /// A sun, a point or a spot, in the view's units.
 pub(super) struct Lamp {
     source: LightSource,
+    /// The direction of a sun, ready for lanes.
+    toward: Option<Lanes3>,
     color: Lanes3,
     /// How much of its light a shadow takes away.
     pub shadow: f32,
@@ -92,6 +94,7 @@ pub(super) struct Lamp {
 impl Lamp {
     pub fn all(lights: &[Light], skies: &Skies, view: &CameraSpace, sample: Option<Sample>) -> Vec<Self> {
         let lamp = |source: LightSource, color: Vec3, shadow: f32| Self {
+            toward: if let LightSource::Sun { toward, .. } = source { Some(toward.into()) } else { None },
             source,
             color: color.into(),
             shadow,
@@ -149,7 +152,10 @@ impl Lamp {
     /// What a surface shows of its light, where nothing is in the way.
     #[inline(always)]
     pub fn shining_on(&self, surface: &Reflectance, point: Lanes3, openness: Lanes) -> Lanes3 {
-        let (toward, strength) = self.source.seen_from(point);
+        let (toward, strength) = match &self.toward {
+            Some(toward) => (*toward, ONE),
+            None => self.source.seen_from(point),
+        };
         let lit = surface.normal.dot(toward).fast_max(ZERO);
         if !(lit * strength).simd_gt(ZERO).any() {
             return Lanes3::default();

@@ -16,7 +16,7 @@ const DULL: f32 = 0.35;
 
 pub(super) struct SurfaceMaterial {
     pub material: Material,
-    maps: Vec<BoundMap>,
+    pub maps: Vec<BoundMap>,
     /// It has images.
     pub mapped: bool,
     /// Its images let light through.
@@ -25,9 +25,11 @@ pub(super) struct SurfaceMaterial {
     pub globe: bool,
     pub has_second_set: bool,
     pub is_glossy: bool,
+    /// It is dull, lit paint. It may have a sheen and an opaque image of its colour, and has nothing else.
+    pub is_paint: bool,
     pub has_tinted_shine: bool,
     /// Its straight colour.
-    base: Vec3,
+    pub base: Vec3,
     /// What its refractive index makes it mirror when it is seen squarely.
     pub fresnel: f32,
     /// Only if it is equally rough all over.
@@ -64,6 +66,13 @@ impl SurfaceMaterial {
             globe: material.maps.iter().any(|map| map.edges[1] == Edge::Pole),
             has_second_set: material.maps.iter().any(|map| map.second_set),
             is_glossy,
+            is_paint: !is_glossy
+                && [finish.metal, finish.glass, finish.unlit] == [0.0; 3]
+                && (maps.is_empty() || matches!(&maps[..], [own] if own.map.role == MapRole::Color && own.is_opaque()))
+                && material.specular.is_none()
+                && !material.maps.iter().any(|map| map.second_set)
+                && !material.catches_shadows
+                && !material.membrane,
             has_tinted_shine: material.specular.is_some() || has(MapRole::Specular),
             base: material.color.truncate() / material.color.w,
             fresnel: ((finish.index - 1.0) / (finish.index + 1.0)).powi(2),
@@ -81,6 +90,12 @@ impl SurfaceMaterial {
     pub fn is_opaque_unfaded(&self) -> bool {
         let Material { color, faded, finish, .. } = self.material;
         color.w + faded > 0.999 && !self.holed && finish.glass <= 0.0
+    }
+
+    /// What rim shade leaves of the light at a slant. What faces the eye gains a little, so that the whole is as bright.
+    #[inline(always)]
+    pub fn rim_share(&self, slant: Lanes) -> Lanes {
+        ONE + (splat(0.25) - slant * 1.3) * self.material.rim_shade
     }
 
     /// The colour that a vertex's own and the images give it, premultiplied.

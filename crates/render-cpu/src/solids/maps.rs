@@ -127,6 +127,11 @@ impl BoundMap {
         let Image::Texture(texture) = &self.image else { return Quad::CLEAR };
         let lookup = self.transformed(lookup);
         let [u, v] = if self.map.nearest { self.snapped(&lookup) } else { lookup.uv };
+        let square = |[u, v]: [Lanes; 2]| (u * self.size.x) * (u * self.size.x) + (v * self.size.y) * (v * self.size.y);
+        if square(lookup.per_column).fast_max(square(lookup.per_row)).simd_le(ONE).all() {
+            let [u, v] = self.wrapped([u, v]);
+            return texture.sample(u, v, ZERO);
+        }
         let (side, longer, shorter) = self.sides(&lookup);
         let stretch = (longer / shorter.fast_max(ONE)).to_array().into_iter().fold(1.0, f32::max).min(MOST_TAPS);
         let taps = (stretch + 0.7) as u32;

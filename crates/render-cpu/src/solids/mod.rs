@@ -20,6 +20,8 @@ mod light;
 mod look;
 mod maps;
 mod nearest;
+mod paint;
+mod planes;
 mod quadric;
 mod reflectance;
 mod samples;

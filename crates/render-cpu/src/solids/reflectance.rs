@@ -46,6 +46,12 @@ fn fifth_power(x: Lanes) -> Lanes {
     (x * x) * (x * x) * x
 }
 
+/// What a sheen mirrors at a grazing angle. One that mirrors next to nothing squarely fades there too.
+#[inline(always)]
+fn grazing(shine: Lanes, square: Lanes) -> Lanes {
+    shine.fast_min(square * 50.0).fast_min(ONE)
+}
+
 /// What the integrals of a GGX mirror take from its roughness. Most materials have one roughness, and work them out once.
 #[derive(Clone, Copy)]
 pub(super) struct Integrals([Lanes; 5]);
@@ -104,6 +110,13 @@ impl Mirror {
         let [albedo, square, grazing] =
             [(square + (grazing - square) * schlick) * returned, square, grazing].each(Lanes3::even);
         Self { normal, rough, albedo, facing, square, grazing }
+    }
+
+    /// The colourless sheen of a body that mirrors `fresnel` when it is seen squarely.
+    #[inline(always)]
+    fn of_shine(layer: Layer, shine: Lanes, fresnel: f32) -> Self {
+        let square = shine * fresnel;
+        Self::faint(layer, square.fast_min(ONE), grazing(shine, square))
     }
 
     #[inline(always)]
@@ -180,13 +193,11 @@ impl Reflectance {
         let mut entering = share * (ONE - look.metal);
         let mut mirror = None;
         if finish.shine > 0.0 {
-            let square = look.shine * of.fresnel;
-            let grazing = |square: Lanes| look.shine.fast_min(square * 50.0).fast_min(ONE);
             let own = if of.has_tinted_shine {
-                let square = look.specular.map(|tint| (tint * square).fast_min(ONE));
-                Mirror::tinted(layer, square, grazing(square.largest()))
+                let square = look.specular.map(|tint| (tint * (look.shine * of.fresnel)).fast_min(ONE));
+                Mirror::tinted(layer, square, grazing(look.shine, square.largest()))
             } else {
-                Mirror::faint(layer, square.fast_min(ONE), grazing(square))
+                Mirror::of_shine(layer, look.shine, of.fresnel)
             };
             mirror = Some(own.scaled(entering));
             entering *= saturate(ONE - own.albedo.largest());
@@ -206,9 +217,36 @@ impl Reflectance {
         Self { normal: look.normal, sight, diffuse: look.base * entering, through, mirror, coat }
     }
 
+    /// What `new` gives for paint.
+    #[inline(always)]
+    pub fn of_paint(of: &SurfaceMaterial, base: Lanes3, normal: Lanes3, sight: Lanes3, share: Lanes) -> Self {
+        let finish = &of.material.finish;
+        let mut entering = share;
+        let mut mirror = None;
+        if let Some(integrals) = of.integrals.as_ref().filter(|_| finish.shine > 0.0) {
+            let facing = clamp(normal.dot(sight), splat(0.01), ONE);
+            let layer = Layer { normal, facing, rough: splat(finish.rough), integrals: integrals.at(facing) };
+            let own = Mirror::of_shine(layer, splat(finish.shine), of.fresnel);
+            mirror = Some(own.scaled(share));
+            entering *= saturate(ONE - own.albedo.x);
+        }
+        Self { normal, sight, diffuse: base * entering, through: Lanes3::default(), mirror, coat: None }
+    }
+
     #[inline(always)]
     pub fn mirrors(&self) -> impl Iterator<Item = &Mirror> {
         self.mirror.iter().chain(&self.coat)
+    }
+
+    /// The same as a loop over `mirrors`, which would keep them out of the registers.
+    #[inline(always)]
+    pub fn each_mirror(&self, mut take: impl FnMut(Mirror)) {
+        if let Some(mirror) = self.mirror {
+            take(mirror);
+        }
+        if let Some(coat) = self.coat {
+            take(coat);
+        }
     }
 
     /// A matt surface that returns as much. It serves for light that is scattered again before it is seen.

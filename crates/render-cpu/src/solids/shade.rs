@@ -12,16 +12,18 @@ use super::fragment::Batch;
 use super::item::SceneItem;
 use super::light::Spread;
 use super::look::Appearance;
+use super::paint::Painted;
+use super::planes::TilePlanes;
 use super::reflectance::Reflectance;
 use super::shadow::{Receiver, Shadows};
 use super::surface::{Spot, Surface};
 use super::tessellate::ItemShape;
 use super::tracer::{Found, Meeting, Ray, Tracer, Tracing, leaving, sky_lost};
 use super::triangle::lift;
-use super::visibility::Fields;
+use super::visibility::Visibility;
 
 /// This many batches go through each stage together.
-const RUN: usize = 8;
+pub(super) const RUN: usize = 8;
 /// In a frame of one sample, what hides the sky is taken to send back this much of it, times the surface's own colour.
 const RETURNED: f32 = 0.3;
 /// The faint, blurred sheen of paint is the same to well within a level for directions this many radians apart.
@@ -29,7 +31,7 @@ const SAME_SHEEN: f32 = 0.015;
 
 /// How a batch's light becomes its colour.
 #[derive(Clone, Copy)]
-enum Ending {
+pub(super) enum Ending {
     /// It takes no light, so its colour is exact.
     Plain,
     /// The tone curve leaves light up to `own` alone. `haze` lies before the surface.
@@ -46,7 +48,7 @@ pub(super) struct Shaded {
     pub through: Option<Lanes3>,
     /// No solid behind it shows, or rays have found those already.
     pub is_last: bool,
-    ending: Ending,
+    pub ending: Ending,
 }
 
 /// What the stages have found out about a batch.
@@ -66,22 +68,24 @@ struct Work {
 
 /// Some batches of one item.
 #[derive(Clone, Copy)]
-struct Run<'a> {
-    scene: &'a PreparedSolids,
-    item: &'a SceneItem,
-    batches: &'a [Batch],
-    /// The place of the first among the tile's batches, and the frame's pixel at the tile's top left.
-    first: usize,
-    corner: [usize; 2],
+pub(super) struct Run<'a> {
+    pub scene: &'a PreparedSolids,
+    pub tile: &'a Visibility<'a>,
+    pub item: &'a SceneItem,
+    pub batches: &'a [Batch],
+    /// The place of the first among the tile's batches.
+    pub first: usize,
 }
 
 #[derive(Default)]
 pub(super) struct Shader {
     pub shaded: Vec<Shaded>,
     work: Box<[Work; RUN]>,
-    shadows: Shadows,
+    pub painted: Box<[Painted; RUN]>,
+    pub planes: TilePlanes,
+    pub shadows: Shadows,
     /// For each light that casts shadows, the light that each receiver would get.
-    waiting: Vec<Vec<Lanes3>>,
+    pub waiting: Vec<Vec<Lanes3>>,
     tracer: Tracer,
 }
 
@@ -104,15 +108,26 @@ impl Shaded {
 }
 
 impl Shader {
-    pub fn shade(&mut self, scene: &PreparedSolids, fields: &Fields, batches: &[Batch], corner: [usize; 2]) {
+    pub fn shade(&mut self, scene: &PreparedSolids, tile: &Visibility) {
+        let batches = &tile.batches;
+        let corner = tile.corner;
         self.shaded.clear();
         self.shadows.receivers.clear();
         self.waiting.resize_with(scene.lamps.len(), Vec::new);
         self.tracer.clear();
         self.tracer.results.resize(if scene.tracing.is_some() { batches.len() * LANES } else { 0 }, Found::default());
-        for batches in batches.chunk_by(|a, b| a.item == b.item).flat_map(|own| own.chunks(RUN)) {
-            let item = &scene.items[batches[0].item as usize];
-            self.add_run(Run { scene, item, batches, first: self.shaded.len(), corner }, fields);
+        let runs = || batches.chunk_by(|a, b| a.item == b.item).map(|run| (&scene.items[run[0].item as usize], run));
+        let is_paint = |item: &SceneItem| item.is_paint && scene.tracing.is_none();
+        self.planes.reset(tile.primitives.len());
+        for (_, run) in runs().filter(|(item, _)| is_paint(item)) {
+            run.iter().for_each(|batch| _ = batch.slots().each(|slot| self.planes.want(slot)));
+        }
+        self.planes.fill(&scene.items, &scene.view, (tile.primitives, corner), scene.casters.is_some());
+        for (item, run) in runs() {
+            for batches in run.chunks(RUN) {
+                let run = Run { scene, tile, item, batches, first: self.shaded.len() };
+                if is_paint(item) { self.add_paint(&run) } else { self.add_run(run) }
+            }
         }
         self.add_shadowed_light(scene, batches, corner);
         if let Some(tracing) = &scene.tracing {
@@ -141,11 +156,11 @@ impl Shader {
     }
 
     /// Shades a run, but for the light that may be shadowed and what rays will find.
-    fn add_run(&mut self, run: Run, fields: &Fields) {
+    fn add_run(&mut self, run: Run) {
         let Run { scene, item, .. } = run;
         let is_lit = item.look.material.finish.unlit < 1.0 && item.stroke.is_none();
         let shadowed = scene.casters.is_some() && is_lit;
-        self.find_surfaces(run, fields, shadowed);
+        self.find_surfaces(run, shadowed);
         self.find_spots(run, shadowed);
         self.find_looks(run, is_lit);
         if !is_lit {
@@ -162,7 +177,7 @@ impl Shader {
     }
 
     #[inline(never)]
-    fn find_surfaces(&mut self, Run { scene, item, batches, corner, .. }: Run, fields: &Fields, shadowed: bool) {
+    fn find_surfaces(&mut self, Run { scene, item, batches, tile, .. }: Run, shadowed: bool) {
         let per_lift = 1.0 / lift(item.rank);
         for (batch, work) in batches.iter().zip(self.work.iter_mut()) {
             work.nearness = batch.nearness * per_lift;
@@ -172,23 +187,23 @@ impl Shader {
         match &item.body {
             ItemShape::Quadric(quadric) => {
                 for (batch, work) in each {
-                    work.geometry = Surface::of_quadric(*quadric, item, batch.faces, work.point);
+                    work.geometry = Surface::of_quadric(*quadric, item, tile.faces(batch), work.point);
                 }
             }
             ItemShape::Mesh(mesh) if item.stroke.is_some() => {
                 for (batch, work) in each {
-                    work.geometry = Surface::of_wires(&mesh.geometry, item, batch.faces, work.point, work.ray);
+                    work.geometry = Surface::of_wires(&mesh.geometry, item, tile.faces(batch), work.point, work.ray);
                 }
             }
             ItemShape::Mesh(mesh) => {
                 for (batch, work) in each {
-                    work.geometry = Surface::of_mesh(&mesh.geometry, item, batch.faces, work.point, shadowed);
+                    work.geometry = Surface::of_mesh(&mesh.geometry, item, tile.faces(batch), work.point, shadowed);
                 }
             }
             ItemShape::Field(_) | ItemShape::Cluster(_) => {
-                let cells = &fields[&batches[0].item];
+                let cells = &tile.fields[&batches[0].item];
                 for (batch, work) in each {
-                    let columns = batch.pixels_in_frame(corner).each(|pixel| pixel[0]);
+                    let columns = batch.pixels_in_frame(tile.corner).each(|pixel| pixel[0]);
                     work.geometry = cells.surface(columns, work.point, work.width);
                 }
             }
@@ -202,7 +217,7 @@ impl Shader {
         }
         if shadowed {
             for ((batch, work), index) in batches.iter().zip(self.work.iter()).zip(first..) {
-                self.shadows.receivers.push(Receiver::new(index, batch, &work.spot));
+                self.shadows.receivers.push(Receiver::new(index, batch, &work.spot, work.spot.bulge_height()));
             }
         }
     }
@@ -239,11 +254,11 @@ impl Shader {
     }
 
     #[inline(never)]
-    fn send_rays(&mut self, Run { scene, item, batches, first, corner }: Run, tracing: &Tracing) {
+    fn send_rays(&mut self, Run { scene, item, batches, first, tile }: Run, tracing: &Tracing) {
         let material = &item.look.material;
         let each = batches.iter().zip(self.work.iter_mut()).zip(self.shaded.iter_mut().enumerate().skip(first));
         for ((batch, work), (index, shaded)) in each {
-            let choices = batch.pixels_in_frame(corner).each(Spread::choice);
+            let choices = batch.pixels_in_frame(tile.corner).each(Spread::choice);
             let rays = [0, 1, 2, 3].each(|lane: usize| Ray::from_eye(index * LANES + lane, choices[lane]));
             let leaving = leaving(item, &work.spot, &rays);
             // Rays find all that lies behind solid glass, and what its opacity lets by too.
@@ -273,22 +288,16 @@ impl Shader {
     }
 
     #[inline(never)]
-    fn add_skylight(&mut self, Run { scene, item, batches, first, .. }: Run) {
+    fn add_skylight(&mut self, run: Run) {
         let mut opens = [ONE; RUN];
         // Blobs bring their own shade.
-        if let Some(contact) = scene.contact.as_ref().filter(|_| self.work[0].geometry.veil.is_none()) {
-            for ((batch, work), open) in batches.iter().zip(self.work.iter()).zip(&mut opens) {
-                *open = contact.openness(scene, batch.places, work.nearness);
-            }
-            if let Some((beneath, opacity)) = scene.contact_beneath.as_ref().filter(|_| !item.is_clear_membrane()) {
-                for ((batch, work), open) in batches.iter().zip(self.work.iter()).zip(&mut opens) {
-                    *open = mix(beneath.openness(scene, batch.places, work.nearness), *open, splat(*opacity));
-                }
-            }
+        if self.work[0].geometry.veil.is_none() {
+            run.find_openness(|index| self.work[index].nearness, &mut opens);
         }
         let mut sheen = None;
-        for ((work, shaded), open) in self.work.iter_mut().zip(&mut self.shaded[first..]).zip(opens) {
-            shaded.color.rgb = shaded.color.rgb + work.skylight(scene, item, open, &mut sheen);
+        for ((work, shaded), open) in self.work.iter_mut().zip(&mut self.shaded[run.first..]).zip(opens) {
+            shaded.color.rgb =
+                shaded.color.rgb + run.skylight(&work.surface, (work.look.base, work.look.openness), open, &mut sheen);
             work.look.openness *= open;
         }
     }
@@ -322,9 +331,7 @@ impl Work {
         let material = &item.look.material;
         let mut lit = self.clear * shown * (1.0 - material.finish.unlit);
         if material.rim_shade > 0.0 {
-            // What faces the eye gains a little, so that the whole is as bright as before.
-            let slant = saturate(ONE - self.spot.normal.dot(self.spot.sight));
-            lit *= ONE + (splat(0.25) - slant * 1.3) * material.rim_shade;
+            lit *= item.look.rim_share(saturate(ONE - self.spot.normal.dot(self.spot.sight)));
         }
         self.surface = Reflectance::new(&item.look, &self.look, &self.spot, lit, leaving);
         if material.finish.glass > 0.0 {
@@ -332,43 +339,63 @@ impl Work {
             shaded.is_last = false;
         }
     }
+}
 
-    /// What the surface shows of the skies, if it sees the share `open` of those that cast shadows. `sheen` holds the
-    /// directions in which its item last mirrored them, and what it found there.
+impl Run<'_> {
+    /// Finds the share of the sky that contact shade leaves to each batch.
     #[inline(always)]
-    fn skylight(
+    pub fn find_openness(&self, nearness: impl Fn(usize) -> Lanes, opens: &mut [Lanes; RUN]) {
+        let scene = self.scene;
+        let Some(contact) = &scene.contact else { return };
+        let beneath = scene.contact_beneath.as_ref().filter(|_| !self.item.is_clear_membrane());
+        for (index, (batch, open)) in self.batches.iter().zip(opens).enumerate() {
+            *open = contact.openness(scene, batch.places, nearness(index));
+            if let Some((beneath, opacity)) = beneath {
+                *open = mix(beneath.openness(scene, batch.places, nearness(index)), *open, splat(*opacity));
+            }
+        }
+    }
+
+    /// What a surface of this colour shows of the skies, if its maps let in the share `mapped` of them, and it sees the
+    /// share `open` of those that cast shadows. `sheen` holds the directions in which the run last mirrored them, and
+    /// what it found there.
+    #[inline(always)]
+    pub fn skylight(
         &self,
-        scene: &PreparedSolids,
-        item: &SceneItem,
+        surface: &Reflectance,
+        (base, mapped): (Lanes3, Lanes),
         open: Lanes,
         sheen: &mut Option<(Lanes3, Lanes3)>,
     ) -> Lanes3 {
-        let Self { surface, look, .. } = self;
-        let open = mix(open, ONE, look.base.mean() * RETURNED);
-        let mut light = surface.diffuse * scene.skies.on_matt(surface.normal, open) * look.openness;
+        let Self { scene, item, .. } = self;
+        let open = mix(open, ONE, base.mean() * RETURNED);
+        let mut light = surface.diffuse * scene.skies.on_matt(surface.normal, open) * mapped;
         let is_dull = !item.look.is_glossy && !item.look.has_tinted_shine && item.look.material.finish.metal <= 0.0;
-        for mirror in surface.mirrors() {
-            let direction = mirror.direction(surface.sight);
-            let is_near = |(before, _): &&(Lanes3, Lanes3)| {
-                let turn = direction - *before;
-                is_dull && turn.dot(turn).simd_lt(splat(SAME_SHEEN * SAME_SHEEN)).all()
-            };
-            let mirrored = match sheen.as_ref().filter(is_near) {
-                Some((_, known)) => *known,
-                None => sheen.insert((direction, scene.skies.reflected(direction, mirror.rough))).1,
-            };
-            // A smooth mirror looks one way only, and that way is open more often than not.
-            let open = open * look.openness;
-            let open = mix(open * (2.0 - open), open, mirror.rough).fast_max(ZERO);
-            light = light + mirror.albedo * mirrored * open;
-        }
+        surface.each_mirror(
+            #[inline(always)]
+            |mirror| {
+                let direction = mirror.direction(surface.sight);
+                let is_near = |(before, _): &&(Lanes3, Lanes3)| {
+                    let turn = direction - *before;
+                    is_dull && turn.dot(turn).simd_lt(splat(SAME_SHEEN * SAME_SHEEN)).all()
+                };
+                let mirrored = match sheen.as_ref().filter(is_near) {
+                    Some((_, known)) => *known,
+                    None => sheen.insert((direction, scene.skies.reflected(direction, mirror.rough))).1,
+                };
+                // A smooth mirror looks one way only, and that way is open more often than not.
+                let open = open * mapped;
+                let open = mix(open * (2.0 - open), open, mirror.rough).fast_max(ZERO);
+                light = light + mirror.albedo * mirrored * open;
+            },
+        );
         light
     }
 }
 
 /// The share of a surface's light that a depth cue lets through, and the light that it adds.
 #[inline(always)]
-fn haze_of(scene: &PreparedSolids, cue: &DepthCue, point: Lanes3) -> (Lanes, Lanes3) {
+pub(super) fn haze_of(scene: &PreparedSolids, cue: &DepthCue, point: Lanes3) -> (Lanes, Lanes3) {
     let [near, far] = cue.between.unwrap_or([0.0, 1.0]).map(|end| (end / scene.view.scale) as f32);
     let share = saturate((-point.z - near) * (1.0 / (far - near).max(1e-20))) * cue.share;
     (ONE - share, Lanes3::from(cue.color) * share)

@@ -43,9 +43,9 @@ pub(super) struct Receiver {
 
 impl Receiver {
     #[inline(always)]
-    pub fn new(index: usize, batch: &Batch, spot: &Spot) -> Self {
+    pub fn new(index: usize, batch: &Batch, spot: &Spot, bulge: Lanes) -> Self {
         let Spot { point, face, width, .. } = *spot;
-        let clearance = spot.clearance + width * CLEARANCE + spot.bulge.dot(face).fast_max(ZERO);
+        let clearance = spot.clearance + width * CLEARANCE + bulge;
         let origin = point + face * clearance;
         let longest = width * LONGEST_STEP;
         let steps = spot.steps.each(|step| match step.dot(step).simd_gt(longest * longest).any() {

@@ -77,8 +77,15 @@ impl Skies {
     /// What a white matt surface shows of them, if it gets the share `open` of those that cast shadows.
     #[inline(always)]
     pub fn on_matt(&self, normal: Lanes3, open: Lanes) -> Lanes3 {
-        let own = |sky: &Sky| sky.on_matt.at(normal) * if sky.shadows { open } else { ONE };
-        self.0.iter().fold(Lanes3::default(), |sum, sky| sum + own(sky))
+        let mut sum = Lanes3::default();
+        for sky in &self.0 {
+            let own = match sky.picture {
+                Picture::Plain { .. } => sky.on_matt.graded_at(normal),
+                Picture::Panorama { .. } => sky.on_matt.at(normal),
+            };
+            sum = sum + own * if sky.shadows { open } else { ONE };
+        }
+        sum
     }
 
     /// The light that a ray from a matt surface finds, of the skies that cast shadows.

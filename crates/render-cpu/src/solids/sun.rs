@@ -99,6 +99,8 @@ enum Lookup {
 struct Caster {
     item: u32,
     bounds: Bounds,
+    /// It casts no shadow on its own front.
+    is_convex: bool,
     lookup: Box<Lookup>,
 }
 
@@ -151,7 +153,11 @@ impl SunShadow {
                 _ => Lookup::Traced,
             };
             let bounds = Bounds::of(item.body.bounds().corners(&(turn * item.pose)).map(DVec3::as_vec3));
-            Caster { item: index as u32, bounds, lookup: Box::new(lookup) }
+            let is_convex = match &item.body {
+                ItemShape::Mesh(mesh) => mesh.is_convex(),
+                body => matches!(body, ItemShape::Quadric(_)),
+            };
+            Caster { item: index as u32, bounds, is_convex, lookup: Box::new(lookup) }
         };
         let casters: Vec<Caster> = casting.iter().map(caster).collect();
         let tree = Bvh::new(&casters.iter().map(|caster| caster.bounds).collect::<Vec<_>>(), 1);
@@ -198,6 +204,10 @@ impl SunShadow {
         passage: &mut Passage,
         bumps: &mut Vec<ShadowGaussian>,
     ) {
+        let is_from_front = rays.from_front == Some(caster.item);
+        if caster.is_convex && is_from_front {
+            return;
+        }
         let Bounds { min, max } = caster.bounds;
         let room = (point.x - min.x).fast_min(max.x - point.x).fast_min((point.y - min.y).fast_min(max.y - point.y));
         let open = rays.lanes & passage.open() & room.fast_min(max.z - point.z).simd_ge(ZERO);
@@ -208,7 +218,7 @@ impl SunShadow {
         let [stopped, unknown] = match (&*caster.lookup, &item.body) {
             (Lookup::Mesh { backs, all }, ItemShape::Mesh(mesh)) => {
                 // A ray from the top of a terrain cannot get beneath it but by crossing it.
-                let is_outside = item.hides_inside || (item.is_terrain && rays.from_front == Some(caster.item));
+                let is_outside = item.hides_inside || (item.is_terrain && is_from_front);
                 let (grid, skipped) = if is_outside { (backs, item.handedness) } else { (all, 0.0) };
                 grid.get_or_init(|| MeshGrid::new(mesh, self.turn * item.pose, skipped)).stops(point, open)
             }

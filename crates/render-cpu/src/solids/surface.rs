@@ -44,7 +44,27 @@ pub(super) struct Spot {
     pub clearance: Lanes,
 }
 
+/// The steps across a face to the next column and the next row. Each is a pixel, slid along the ray onto the face again.
+#[inline(always)]
+pub(super) fn steps_across(face: Lanes3, ray: Lanes3, width: Lanes) -> [Lanes3; 2] {
+    let slide = width / (face.dot(ray) - 1e-20);
+    let across = ray * (slide * -face.x);
+    let down = ray * (slide * face.y);
+    [Lanes3 { x: across.x + width, ..across }, Lanes3 { y: down.y - width, ..down }]
+}
+
 impl Spot {
+    #[inline(always)]
+    pub fn clearance(point: Lanes3, width: Lanes) -> Lanes {
+        width * 0.15 + (point.x.abs() + point.y.abs() + point.z.abs()) * 4e-6
+    }
+
+    /// How far the curved surface lies above the facet.
+    #[inline(always)]
+    pub fn bulge_height(&self) -> Lanes {
+        self.bulge.dot(self.face).fast_max(ZERO)
+    }
+
     #[inline(always)]
     fn new(surface: &Surface, point: Lanes3, ray: Lanes3, width: Lanes) -> Self {
         let toward = -surface.face.dot(ray);
@@ -58,7 +78,7 @@ impl Spot {
             is_front: toward.simd_gt(ZERO),
             width,
             steps: Default::default(),
-            clearance: width * 0.15 + (point.x.abs() + point.y.abs() + point.z.abs()) * 4e-6,
+            clearance: Self::clearance(point, width),
         }
     }
 
@@ -67,10 +87,7 @@ impl Spot {
     pub fn on_screen(surface: &Surface, point: Lanes3, ray: Lanes3, width: Lanes, needs_steps: bool) -> Self {
         let mut spot = Self::new(surface, point, ray, width);
         if needs_steps {
-            // A step of one pixel, slid along the ray until it is on the surface again.
-            let slide = ray * (ONE / (spot.face.dot(ray) - 1e-20));
-            let across = Lanes3::from(Vec3::X) - slide * spot.face.x;
-            spot.steps = [across * width, (slide * spot.face.y - Vec3::Y.into()) * width];
+            spot.steps = steps_across(spot.face, ray, width);
         }
         spot
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use flyby_base::{Result, fail, fingerprint, limits};
-use flyby_mesh::{Bounds, Mesh};
+use flyby_mesh::{Bounds, Geometry, Mesh};
 use flyby_passes::solids::tessellate::{build, curved};
 use flyby_passes::solids::{Part, Shape, Visibility, molecular_mesh};
 use flyby_passes::{Asset, Lens, Solids, reach};
@@ -30,6 +30,11 @@ pub(super) enum ItemShape {
 }
 
 impl ItemShape {
+    #[inline(always)]
+    pub fn geometry(&self) -> Option<&Geometry> {
+        if let Self::Mesh(mesh) = self { Some(&mesh.geometry) } else { None }
+    }
+
     pub fn bounds(&self) -> Bounds {
         match self {
             Self::Quadric(quadric) => quadric.bounds(),

@@ -5,6 +5,7 @@ use flyby_picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO};
 use flyby_picture::{BAND_ROWS, Band, Quad, Veils};
 
 use super::PreparedSolids;
+use super::bins::BinnedPrimitive;
 use super::fragment::{Batch, lanes_of};
 use super::layers::Layers;
 use super::shade::Shader;
@@ -25,19 +26,14 @@ struct Tile<'a> {
 }
 
 pub(super) fn paint(scene: &PreparedSolids, band: &mut Band) {
-    let primitives = scene.bins.in_band(&scene.items, band.rows.start);
-    if primitives.is_empty() {
+    let lists = scene.bins.in_tiles(&scene.items, band.rows.start);
+    if lists.is_empty() {
         return;
-    }
-    let mut lists = vec![Vec::new(); band.width.div_ceil(COLUMNS)];
-    for (primitive, index) in primitives.iter().zip(0..) {
-        let [first, end] = primitive.columns.each(usize::from);
-        lists[first / COLUMNS..end.div_ceil(COLUMNS)].iter_mut().for_each(|list| list.push(index));
     }
     let veiling = band.veils.take_if(|_| !scene.view.flat).map(|veils: Veils| Veiling::new(veils, scene));
     let mut tile = Tile {
         scene,
-        visibility: Visibility::new(scene, &primitives, band.rows.start, veiling.is_none()),
+        visibility: Visibility::new(scene, band.rows.start, veiling.is_none()),
         shader: Shader::default(),
         colors: vec![ZERO; PIXELS],
         colored: Stencil::default(),
@@ -52,17 +48,16 @@ pub(super) fn paint(scene: &PreparedSolids, band: &mut Band) {
     }
 }
 
-impl Tile<'_> {
-    fn render(&mut self, left: usize, list: &[u32], band: &mut Band) {
+impl<'a> Tile<'a> {
+    fn render(&mut self, left: usize, list: &'a [BinnedPrimitive], band: &mut Band) {
         let mut open = self.visibility.nearest(left, list);
         self.layers.reset();
         self.colored = Stencil::default();
         for _ in 0..limits::CLEAR_LAYERS {
-            let Visibility { fields, batches, corner, .. } = &self.visibility;
-            if batches.is_empty() {
+            if self.visibility.batches.is_empty() {
                 break;
             }
-            self.shader.shade(self.scene, fields, batches, *corner);
+            self.shader.shade(self.scene, &self.visibility);
             self.paint_quads(band);
             if !self.composite() {
                 break;

@@ -26,7 +26,7 @@ pub(super) type Fields<'a> = FxHashMap<u32, Cells<'a>>;
 
 pub(super) struct Visibility<'a> {
     scene: &'a PreparedSolids,
-    primitives: &'a [BinnedPrimitive],
+    pub primitives: &'a [BinnedPrimitive],
     pub fields: Fields<'a>,
     /// The frame's pixel at the tile's top left.
     pub corner: [usize; 2],
@@ -38,7 +38,7 @@ pub(super) struct Visibility<'a> {
     sampled: Vec<(u32, Stencil)>,
     /// The pixels of each primitive that always needs all the samples.
     reaches: Vec<Stencil>,
-    /// The item and face of each primitive that has been seen, and the item and number of each surface.
+    /// The item of each primitive that has been seen, with its number in a fragment, and the item and number of each surface.
     seen: Vec<[u32; 2]>,
     surfaces: Vec<[u32; 2]>,
     fragments: Vec<Fragment>,
@@ -47,15 +47,11 @@ pub(super) struct Visibility<'a> {
 }
 
 impl<'a> Visibility<'a> {
-    pub fn new(scene: &'a PreparedSolids, primitives: &'a [BinnedPrimitive], top: usize, uses_centres: bool) -> Self {
-        let cells = |primitive: &BinnedPrimitive| match &scene.items[primitive.item as usize].body {
-            ItemShape::Field(field) => Some((primitive.item, Cells::new(field, &scene.view, top))),
-            _ => None,
-        };
+    pub fn new(scene: &'a PreparedSolids, top: usize, uses_centres: bool) -> Self {
         Self {
             scene,
-            primitives,
-            fields: primitives.iter().filter(|primitive| primitive.contours != 0).filter_map(cells).collect(),
+            primitives: &[],
+            fields: Fields::default(),
             corner: [0, top],
             uses_centres,
             centres: Centres::new(scene.shaded_sample as usize),
@@ -77,15 +73,22 @@ impl<'a> Visibility<'a> {
         Window { columns: first.saturating_sub(left)..(end - left).min(COLUMNS), rows: first_row..end_row, left, top }
     }
 
-    /// Finds the nearest layer of the tile that starts at a column, among some of the band's primitives. Returns the
+    /// The triangle under each fragment of a batch, or 1 for a quadric's cap.
+    #[inline(always)]
+    pub fn faces(&self, batch: &Batch) -> [u32; LANES] {
+        batch.primitives.each(|primitive| self.primitives[primitive as usize / 2].face + primitive % 2)
+    }
+
+    /// Finds the nearest layer of the tile that starts at a column. Returns the
     /// pixels that have all their samples.
-    pub fn nearest(&mut self, left: usize, list: &[u32]) -> Stencil {
+    pub fn nearest(&mut self, left: usize, primitives: &'a [BinnedPrimitive]) -> Stencil {
+        self.primitives = primitives;
         self.corner[0] = left;
         self.batches.clear();
         self.fragments.clear();
-        let columns = self.settle(list);
+        let columns = self.settle();
         let unsettled = self.centres.unsettled;
-        self.choose_sampled(list, &unsettled);
+        self.choose_sampled(&unsettled);
         self.rasterise::<false>(&unsettled);
         for row in 0..BAND_ROWS {
             self.gather_centres(row, columns);
@@ -108,12 +111,11 @@ impl<'a> Visibility<'a> {
 
     /// Draws opaque meshes at one sample a pixel, and marks the pixels that need more. Returns the columns drawn in.
     #[inline(never)]
-    fn settle(&mut self, list: &[u32]) -> u64 {
+    fn settle(&mut self) -> u64 {
         let mut columns = 0;
         self.centres.unsettled = Stencil::default();
         self.reaches.clear();
-        for &index in list {
-            let primitive = &self.primitives[index as usize];
+        for (primitive, index) in self.primitives.iter().zip(0..) {
             let item = &self.scene.items[primitive.item as usize];
             let window = self.window(primitive);
             if item.is_opaque_mesh && self.uses_centres {
@@ -129,21 +131,26 @@ impl<'a> Visibility<'a> {
     #[inline(never)]
     fn mark(&mut self, primitive: &BinnedPrimitive, window: &Window) {
         let item = &self.scene.items[primitive.item as usize];
-        let reach = match (&item.body, self.fields.get_mut(&primitive.item)) {
-            (ItemShape::Quadric(quadric), _) => quadric.reach(item, &self.scene.view, window),
-            (_, Some(cells)) => cells.trace_tile(window),
+        let reach = match &item.body {
+            ItemShape::Quadric(quadric) => quadric.reach(item, &self.scene.view, window),
+            ItemShape::Field(field) => {
+                let cells = || Cells::new(field, &self.scene.view, window.top);
+                self.fields.entry(primitive.item).or_insert_with(cells).trace_tile(window)
+            }
             _ => Stencil::of_outline(&primitive.dots, window),
         };
         self.centres.unsettled |= reach;
         self.reaches.push(reach);
     }
 
-    fn choose_sampled(&mut self, list: &[u32], unsettled: &Stencil) {
+    fn choose_sampled(&mut self, unsettled: &Stencil) {
         self.sampled.clear();
         let columns = unsettled.columns();
         let mut reaches = self.reaches.iter();
-        for &index in if columns == 0 { &[] } else { list } {
-            let primitive = &self.primitives[index as usize];
+        if columns == 0 {
+            return;
+        }
+        for (primitive, index) in self.primitives.iter().zip(0..) {
             let window = self.window(primitive);
             let pixels = if !(self.scene.items[primitive.item as usize].is_opaque_mesh && self.uses_centres) {
                 reaches.next().copied().unwrap_or_default()
@@ -191,12 +198,12 @@ impl<'a> Visibility<'a> {
                     let tag = self.tag([primitive.item, 0], next);
                     let tags = [[0, 1, 2, 3], [4, 5, 6, 7]].each(|four| i32x4::from_array(four) + tag);
                     self.samples.depths::<PEEL>(self.fields[&primitive.item].depths(), &pixels, view, tags);
-                    self.seen.extend([[primitive.item, 0]; 8]);
+                    self.seen.extend([[primitive.item, 2 * index]; 8]);
                 }
                 ItemShape::Quadric(quadric) => {
                     let tags = [0, 1].each(|face| self.tag([primitive.item, face], next + face as usize));
                     if self.samples.quadric::<PEEL>(quadric, item, view, &window, &pixels, tags) {
-                        self.seen.extend([[primitive.item, 0], [primitive.item, 1]]);
+                        self.seen.extend([[primitive.item, 2 * index], [primitive.item, 2 * index + 1]]);
                     }
                 }
                 ItemShape::Mesh(ref mesh) => {
@@ -207,7 +214,7 @@ impl<'a> Visibility<'a> {
                     };
                     let tag = self.tag([primitive.item, surface], next);
                     if self.samples.triangle::<PEEL>(&triangle, &window, &pixels, tag) {
-                        self.seen.push([primitive.item, primitive.face]);
+                        self.seen.push([primitive.item, 2 * index]);
                     }
                 }
             }
@@ -236,7 +243,7 @@ impl<'a> Visibility<'a> {
                             splat((top + row) as i32 as f32 + within.y),
                         ],
                         nearness,
-                        faces: four.each(|own| own.face),
+                        primitives: cast(*primitive + *primitive),
                         pixels: [0, 1, 2, 3].each(|lane| pixel as u16 + lane),
                         masks: [u8::MAX; LANES],
                         item,
@@ -247,10 +254,11 @@ impl<'a> Visibility<'a> {
                 }
             }
             for lane in ones(lanes) {
-                let BinnedPrimitive { item, face, .. } = self.primitives[primitive.as_array()[lane] as usize];
+                let slot = primitive.as_array()[lane] as u32;
+                let item = self.primitives[slot as usize].item;
                 let nearness = nearness.as_array()[lane];
                 let pixel = (pixel + lane) as u16;
-                self.fragments.push(Fragment { item, face, nearness, sample, pixel, mask: u8::MAX });
+                self.fragments.push(Fragment { item, primitive: 2 * slot, nearness, sample, pixel, mask: u8::MAX });
             }
         }
     }
@@ -276,8 +284,15 @@ impl<'a> Visibility<'a> {
                     same | (kin & (nearnesses[half] - nearness).abs().simd_lt(near))
                 });
                 let mask = left & mask_of(alike);
-                let [item, face] = self.seen[(tag & ((1 << PRIMITIVE_BITS) - 1)) as usize];
-                self.fragments.push(Fragment { item, face, nearness, sample: first as u8, pixel: at as u16, mask });
+                let [item, primitive] = self.seen[(tag & ((1 << PRIMITIVE_BITS) - 1)) as usize];
+                self.fragments.push(Fragment {
+                    item,
+                    primitive,
+                    nearness,
+                    sample: first as u8,
+                    pixel: at as u16,
+                    mask,
+                });
                 left &= !mask;
             }
         }

@@ -1,0 +1,171 @@
+//! Shades plain paint, which is what most pixels show, without the cases that other materials need.
+
+use flyby_picture::Quad;
+use flyby_picture::lanes::{Each, Lanes, Lanes3, ONE, saturate, splat};
+
+use super::fragment::Batch;
+use super::reflectance::Reflectance;
+use super::shade::{Ending, RUN, Run, Shaded, Shader, haze_of};
+use super::shadow::Receiver;
+use super::surface::{Spot, Surface, steps_across};
+use super::tessellate::ItemShape;
+use super::triangle::lift;
+
+/// What the light needs to know of a batch.
+#[derive(Default)]
+pub(super) struct Painted {
+    point: Lanes3,
+    ray: Lanes3,
+    width: Lanes,
+    nearness: Lanes,
+    /// It is on the side that is seen, and need not be a unit long.
+    normal: Lanes3,
+    base: Lanes3,
+    /// The share of its light that gets out of crevices and through haze, and the haze's own.
+    clear: Lanes,
+    haze: Lanes3,
+}
+
+impl Shader {
+    /// Shades a run, but for the light that may be shadowed.
+    pub(super) fn add_paint(&mut self, run: &Run) {
+        let Run { scene, item, batches, .. } = *run;
+        let per_lift = 1.0 / lift(item.rank);
+        for (batch, own) in batches.iter().zip(self.painted.iter_mut()) {
+            own.nearness = batch.nearness * per_lift;
+            (own.point, own.ray, own.width) = scene.view.unproject(batch.places[0], batch.places[1], own.nearness);
+        }
+        let mut opens = [ONE; RUN];
+        if let ItemShape::Field(_) = item.body {
+            // Blobs bring their own shade and haze.
+            self.paint_blobs(run);
+        } else {
+            self.paint_solids(run);
+            run.find_openness(|index| self.painted[index].nearness, &mut opens);
+        }
+        self.light_paint(run, &opens);
+    }
+
+    #[inline(never)]
+    fn paint_blobs(&mut self, run: &Run) {
+        let cells = &run.tile.fields[&run.batches[0].item];
+        for ((batch, own), index) in run.batches.iter().zip(self.painted.iter_mut()).zip(run.first..) {
+            let columns = batch.pixels_in_frame(run.tile.corner).each(|pixel| pixel[0]);
+            let surface = cells.surface(columns, own.point, own.width);
+            own.take(run, &surface, (index, batch), &mut self.shadows.receivers);
+        }
+    }
+
+    #[inline(never)]
+    fn paint_solids(&mut self, run: &Run) {
+        let Run { scene, item, batches, first, tile } = *run;
+        let geometry = item.body.geometry();
+        let corner = tile.corner.each(|pixel| pixel as i32 as f32);
+        for ((batch, own), index) in batches.iter().zip(self.painted.iter_mut()).zip(first..) {
+            let place = [batch.places[0] - corner[0], batch.places[1] - corner[1]];
+            let planes = self.planes.of(batch.slots());
+            let Some((geometry, (normal, is_front))) = geometry.and_then(|own| Some((own, planes.normal(place)?)))
+            else {
+                own.take_exactly(run, (index, batch), &mut self.shadows.receivers);
+                continue;
+            };
+            own.normal = normal;
+            own.base = item.look.base.into();
+            if !geometry.colors.is_empty() {
+                own.base = own.base * planes.color(place);
+            }
+            if let Some(map) = item.look.maps.first() {
+                own.base = own.base * map.color(&planes.lookup(place)).rgb;
+            }
+            if scene.casters.is_some() {
+                let (face, bulge) = planes.face();
+                let spot = Spot {
+                    point: own.point,
+                    face,
+                    is_front,
+                    width: own.width,
+                    steps: steps_across(face, own.ray, own.width),
+                    clearance: Spot::clearance(own.point, own.width),
+                    ..Spot::default()
+                };
+                self.shadows.receivers.push(Receiver::new(index, batch, &spot, bulge));
+            }
+        }
+        for own in &mut self.painted[..batches.len()] {
+            (own.clear, own.haze) = match &item.look.material.cue {
+                Some(cue) => haze_of(scene, cue, own.point),
+                None => (ONE, Lanes3::default()),
+            };
+        }
+    }
+
+    #[inline(never)]
+    fn light_paint(&mut self, run: &Run, opens: &[Lanes; RUN]) {
+        let Run { scene, item, batches, .. } = *run;
+        let material = &item.look.material;
+        let glow = Lanes3::from(material.glow);
+        let alpha = splat(material.color.w.min(1.0));
+        let mut sheen = None;
+        for (own, &open) in self.painted[..batches.len()].iter().zip(opens) {
+            let sight = own.ray * (-ONE / own.ray.length());
+            let normal = own.normal.unit();
+            let mut lit = own.clear;
+            if material.rim_shade > 0.0 {
+                lit *= item.look.rim_share(saturate(ONE - normal.dot(sight)));
+            }
+            let surface = Reflectance::of_paint(&item.look, own.base, normal, sight, lit);
+            let mut light = glow;
+            if !scene.skies.is_empty() {
+                light = light + run.skylight(&surface, (own.base, ONE), open, &mut sheen);
+            }
+            for (lamp, waiting) in scene.lamps.iter().zip(&mut self.waiting) {
+                let shining = lamp.shining_on(&surface, own.point, open);
+                if lamp.shadow > 0.0 {
+                    waiting.push(shining);
+                } else {
+                    light = light + shining;
+                }
+            }
+            let ending =
+                Ending::Lit { own: own.base.largest().fast_max(splat(material.glow.max_element())), haze: own.haze };
+            self.shaded.push(Shaded { color: Quad { rgb: light, alpha }, through: None, is_last: false, ending });
+        }
+    }
+}
+
+impl Painted {
+    #[inline(always)]
+    fn take(&mut self, run: &Run, surface: &Surface, (index, batch): (usize, &Batch), receivers: &mut Vec<Receiver>) {
+        let look = &run.item.look;
+        let shadowed = run.scene.casters.is_some();
+        let spot = Spot::on_screen(surface, self.point, self.ray, self.width, look.mapped || shadowed);
+        self.normal = surface.normal.signed(surface.normal.dot(spot.face));
+        self.base = Lanes3::from(look.base) * surface.tint.map_or(Lanes3::even(ONE), |tint| tint.rgb);
+        if let Some((map, mapping)) = look.maps.first().zip(surface.mapping.as_ref()) {
+            self.base = self.base * map.color(&mapping.lookup(spot.steps)).rgb;
+        }
+        if let Some(veil) = surface.veil {
+            (self.clear, self.haze) = veil;
+        }
+        if shadowed {
+            receivers.push(Receiver::new(index, batch, &spot, spot.bulge_height()));
+        }
+    }
+
+    /// For a quadric, or triangles that have no planes.
+    #[inline(never)]
+    fn take_exactly(&mut self, run: &Run, (index, batch): (usize, &Batch), receivers: &mut Vec<Receiver>) {
+        let faces = run.tile.faces(batch);
+        match &run.item.body {
+            ItemShape::Quadric(quadric) => {
+                self.take(run, &Surface::of_quadric(*quadric, run.item, faces, self.point), (index, batch), receivers);
+            }
+            ItemShape::Mesh(mesh) => {
+                let surface =
+                    Surface::of_mesh(&mesh.geometry, run.item, faces, self.point, run.scene.casters.is_some());
+                self.take(run, &surface, (index, batch), receivers);
+            }
+            ItemShape::Field(_) | ItemShape::Cluster(_) => {}
+        }
+    }
+}
