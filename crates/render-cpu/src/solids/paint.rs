@@ -48,10 +48,9 @@ impl Shader {
 
     #[inline(never)]
     fn paint_blobs(&mut self, run: &Run) {
-        let cells = &run.tile.fields[&run.batches[0].item];
+        let cells = &run.tile.fields[&run.batches[0].item].cells;
         for ((batch, own), index) in run.batches.iter().zip(self.painted.iter_mut()).zip(run.first..) {
-            let columns = batch.pixels_in_frame(run.tile.corner).each(|pixel| pixel[0]);
-            let surface = cells.surface(columns, own.point, own.width);
+            let surface = cells.surface(batch.pixels_in_frame(run.tile.corner), own.point, own.width);
             own.take(run, &surface, (index, batch), &mut self.shadows.receivers);
         }
     }

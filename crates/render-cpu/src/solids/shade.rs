@@ -201,10 +201,9 @@ impl Shader {
                 }
             }
             ItemShape::Field(_) | ItemShape::Cluster(_) => {
-                let cells = &tile.fields[&batches[0].item];
+                let cells = &tile.fields[&batches[0].item].cells;
                 for (batch, work) in each {
-                    let columns = batch.pixels_in_frame(tile.corner).each(|pixel| pixel[0]);
-                    work.geometry = cells.surface(columns, work.point, work.width);
+                    work.geometry = cells.surface(batch.pixels_in_frame(tile.corner), work.point, work.width);
                 }
             }
         }

@@ -92,6 +92,16 @@ impl Stencil {
         }
     }
 
+    /// The number of each pixel, square by square.
+    #[inline(always)]
+    pub fn by_squares(&self) -> impl Iterator<Item = usize> {
+        let rows = self.0.map(u64::to_le_bytes);
+        (0..COLUMNS / BAND_ROWS).flat_map(move |square| {
+            let word = u64::from_le_bytes(rows.map(|row| row[square]));
+            ones(word).map(move |bit| bit / BAND_ROWS * COLUMNS + square * BAND_ROWS + bit % BAND_ROWS)
+        })
+    }
+
     #[inline(always)]
     pub fn insert(&mut self, pixel: usize) {
         self.0[pixel / COLUMNS % BAND_ROWS] |= 1 << (pixel % COLUMNS);

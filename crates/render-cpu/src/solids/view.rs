@@ -19,6 +19,8 @@ pub(super) struct CameraSpace {
     pub flat: bool,
     /// Pixels for one unit, at a depth of one unless the lens is flat.
     pub focal: f64,
+    /// The width of a pixel there.
+    pub pixel: f32,
     /// The point of the lens that this sample looks through. A flat lens stands this far out along z.
     pub eye: DVec3,
     /// How far the rays lean, to meet all other samples' at the distance of focus.
@@ -51,7 +53,16 @@ impl CameraSpace {
         let x = DVec4::new(1.0, 0.0, lean.x, -eye.x) * focal + w * size.x / 2.0;
         let y = DVec4::new(0.0, 1.0, lean.y, -eye.y) * -focal + w * size.y / 2.0;
         let projection = DMat4::from_cols(x, y, nearness, w).transpose();
-        (projection.is_finite() && focal > 0.0).then_some(Self { size, scale, flat, focal, eye, lean, projection })
+        (projection.is_finite() && focal > 0.0).then_some(Self {
+            size,
+            scale,
+            flat,
+            focal,
+            pixel: 1.0 / focal as f32,
+            eye,
+            lean,
+            projection,
+        })
     }
 
     /// The origin and direction of the ray through a position in pixels. Its direction is one unit deep.
@@ -63,7 +74,7 @@ impl CameraSpace {
     /// Gives the origins and the directions of the rays through four positions.
     #[inline(always)]
     pub fn rays(&self, x: Lanes, y: Lanes) -> (Lanes3, Lanes3) {
-        let pixel = 1.0 / self.focal as f32;
+        let pixel = self.pixel;
         let middle = self.size.as_vec2() / 2.0;
         let x = (x - middle.x) * pixel;
         let y = (middle.y - y) * pixel;
@@ -82,7 +93,7 @@ impl CameraSpace {
     /// The point that has `nearness` at a position in pixels, the ray's direction, and the width of a pixel there.
     #[inline(always)]
     pub fn unproject(&self, x: Lanes, y: Lanes, nearness: Lanes) -> (Lanes3, Lanes3, Lanes) {
-        let pixel = splat(1.0 / self.focal as f32);
+        let pixel = splat(self.pixel);
         let middle = self.size.as_vec2() / 2.0;
         let depth = self.nearness(nearness);
         let x = (x - middle.x) * pixel;

@@ -8,7 +8,7 @@ use wide::i32x4;
 
 use super::PreparedSolids;
 use super::bins::BinnedPrimitive;
-use super::blobs::Cells;
+use super::blobs::{Blobs, Cells};
 use super::centres::{Centre, Centres};
 use super::fragment::{Batch, Fragment, mask_of};
 use super::samples::{Pixel, Samples, offset};
@@ -22,7 +22,7 @@ const PRIMITIVE_BITS: u32 = 20;
 const FOLD: f32 = 6.0;
 
 /// The blobs of a band, by item.
-pub(super) type Fields<'a> = FxHashMap<u32, Cells<'a>>;
+pub(super) type Fields<'a> = FxHashMap<u32, Blobs<'a>>;
 
 pub(super) struct Visibility<'a> {
     scene: &'a PreparedSolids,
@@ -92,8 +92,8 @@ impl<'a> Visibility<'a> {
         self.rasterise::<false>(&unsettled);
         for row in 0..BAND_ROWS {
             self.gather_centres(row, columns);
-            self.gather_samples(row, unsettled.0[row]);
         }
+        self.gather_samples(&unsettled);
         self.batch_fragments();
         unsettled
     }
@@ -103,9 +103,7 @@ impl<'a> Visibility<'a> {
         self.batches.clear();
         self.fragments.clear();
         self.rasterise::<true>(open);
-        for row in 0..BAND_ROWS {
-            self.gather_samples(row, open.0[row]);
-        }
+        self.gather_samples(open);
         self.batch_fragments();
     }
 
@@ -134,7 +132,7 @@ impl<'a> Visibility<'a> {
         let reach = match &item.body {
             ItemShape::Quadric(quadric) => quadric.reach(item, &self.scene.view, window),
             ItemShape::Field(field) => {
-                let cells = || Cells::new(field, &self.scene.view, window.top);
+                let cells = || Blobs::new(Cells::new(field, &self.scene.view, window.top));
                 self.fields.entry(primitive.item).or_insert_with(cells).trace_tile(window)
             }
             _ => Stencil::of_outline(&primitive.dots, window),
@@ -197,7 +195,7 @@ impl<'a> Visibility<'a> {
                     // Each sample is a primitive of its own, so that only its depth joins it to others.
                     let tag = self.tag([primitive.item, 0], next);
                     let tags = [[0, 1, 2, 3], [4, 5, 6, 7]].each(|four| i32x4::from_array(four) + tag);
-                    self.samples.depths::<PEEL>(self.fields[&primitive.item].depths(), &pixels, view, tags);
+                    self.samples.depths::<PEEL>(&self.fields[&primitive.item].depths, &pixels, view, tags);
                     self.seen.extend([[primitive.item, 2 * index]; 8]);
                 }
                 ItemShape::Quadric(quadric) => {
@@ -263,13 +261,13 @@ impl<'a> Visibility<'a> {
         }
     }
 
-    /// Gathers the samples of some pixels of a row into fragments.
-    #[inline(always)]
-    fn gather_samples(&mut self, row: usize, columns: u64) {
+    /// Gathers the samples of some pixels into fragments. It goes by squares, so that a batch lies close together.
+    #[inline(never)]
+    fn gather_samples(&mut self, pixels: &Stencil) {
         let fold = self.scene.view.nearness_step(1.0, FOLD);
         let flat = self.scene.view.flat;
         let shaded = self.scene.shaded_sample;
-        for at in ones(columns).map(|column| row * COLUMNS + column) {
+        for at in pixels.by_squares() {
             let Pixel { nearnesses, tags } = &self.samples.pixels[at];
             let mut left = mask_of(nearnesses.each(|nearness| nearness.simd_gt(ZERO)));
             while left != 0 {

@@ -68,7 +68,7 @@ fn split(atoms: &mut [ClusterAtom], first: usize, chunks: &mut Vec<Chunk>) {
 }
 
 /// What a sphere adds to an atom's shade. It fades to nothing at `reach`.
-pub(super) fn shade_from(offset: Vec3, radius: f32, reach: f32) -> Vec4 {
+fn shade_from(offset: Vec3, radius: f32, reach: f32) -> Vec4 {
     let squared = offset.length_squared().max(radius * radius);
     let hidden = radius * radius / squared * (1.0 - squared / (reach * reach)).max(0.0);
     (offset * (0.5 / squared.sqrt())).extend(0.25) * hidden

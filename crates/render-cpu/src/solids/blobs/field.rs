@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use flyby_mesh::Bounds;
 use flyby_passes::solids::BlobStyle;
 use flyby_picture::BAND_ROWS;
-use flyby_picture::lanes::LaneMap;
+use flyby_picture::lanes::{LANES, LaneMap, Lanes};
 use glam::{Affine3A, DAffine3, DMat3, Vec3, Vec4};
 
 use super::Cluster;
@@ -52,14 +52,16 @@ pub(super) struct PlacedBall {
     pub scale: f32,
     /// An atom has a shape only if it stretches some ways more than others.
     pub shape: Option<Ellipsoid>,
-    /// The other copies that shade it, each as a centre and a radius.
-    pub neighbours: Vec<Vec4>,
+    /// The other copies that shade it, four at a time: their centres and their radii.
+    pub neighbours: Vec<[Lanes; 4]>,
     pub into: LaneMap,
 }
 
 pub(in crate::solids) struct Field {
     pub(super) style: BlobStyle,
     pub(super) reach: f32,
+    /// Its blobs are spheres, and not hard ones.
+    pub(super) is_blended_and_round: bool,
     pub(super) copies: Vec<PlacedBall>,
     /// For each band, a copy and a chunk of it.
     pub(super) bands: Vec<Vec<[u32; 2]>>,
@@ -69,7 +71,7 @@ pub(in crate::solids) struct Field {
     pub(super) shading: OnceLock<Shading>,
 }
 
-/// The least and the greatest pixel of a sphere along each axis, with one to spare. `None` if it is behind the eye.
+/// The least and the greatest pixel of a sphere along each axis, with a little to spare. `None` if it is behind the eye.
 #[inline(always)]
 pub(super) fn outline(view: &CameraSpace, centre: Vec3, radius: f32) -> Option<[[f32; 2]; 2]> {
     let offset = centre - view.eye.as_vec3();
@@ -89,8 +91,8 @@ pub(super) fn outline(view: &CameraSpace, centre: Vec3, radius: f32) -> Option<[
     let [left, right] = ends(offset.x, view.lean.x);
     let [low, high] = ends(offset.y, view.lean.y);
     (depth > -radius).then_some([
-        [middle.x + left * focal - 1.0, middle.x + right * focal + 1.0],
-        [middle.y - high * focal - 1.0, middle.y - low * focal + 1.0],
+        [middle.x + left * focal - 0.05, middle.x + right * focal + 0.05],
+        [middle.y - high * focal - 0.05, middle.y - low * focal + 0.05],
     ])
 }
 
@@ -132,13 +134,18 @@ impl Field {
                     && sphere.truncate().distance(spheres[index].truncate())
                         < 0.5 * NEIGHBOURHOOD * sphere.w + spheres[index].w
             };
-            copy.neighbours = spheres
+            let near: Vec<Vec4> = spheres
                 .iter()
                 .enumerate()
                 .filter(is_near)
                 .map(|(_, sphere)| sphere.with_w(0.5 * sphere.w))
                 .take(64)
                 .collect();
+            // A spare lane has no radius, and lies where no atom does.
+            let sphere =
+                |four: &[Vec4], lane: usize| four.get(lane).map_or([1e9, 0.0, 0.0, 0.0], Vec4::to_array).into();
+            let lanes = |four: &[Vec4]| Lanes::transpose(std::array::from_fn(|lane| sphere(four, lane)));
+            copy.neighbours = near.chunks(LANES).map(lanes).collect();
         }
 
         let mut bands = vec![Vec::new(); (view.size.y as usize).div_ceil(BAND_ROWS)];
@@ -167,6 +174,7 @@ impl Field {
         Self {
             style,
             reach: style.reach(),
+            is_blended_and_round: style.sharpness().is_some() && copies.iter().all(|copy| copy.shape.is_none()),
             copies,
             bands,
             bounds,

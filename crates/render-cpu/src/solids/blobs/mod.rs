@@ -6,9 +6,12 @@
 
 mod cells;
 mod cluster;
+mod edges;
 mod field;
+mod lattice;
 mod shadow;
 mod sun;
+mod surface;
 mod trace;
 
 pub(super) use cells::Cells;
@@ -16,6 +19,7 @@ pub use cluster::Cluster;
 pub(super) use field::Field;
 use flyby_passes::solids::TAIL;
 use flyby_picture::lanes::Lanes;
+pub(super) use lattice::Blobs;
 pub(super) use shadow::ShadowGaussian;
 pub(super) use sun::BlobGrid;
 

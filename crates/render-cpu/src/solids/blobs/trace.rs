@@ -1,134 +1,143 @@
 //! Finds where four rays first meet the surface.
 
-use flyby_picture::lanes::{Lanes, Lanes3, ONE, ZERO, clamp, extremes, rough_log2, splat};
+use std::ops::ControlFlow;
 
-use super::cells::Ball;
+use flyby_passes::solids::TAIL;
+use flyby_picture::lanes::{LANES, Lanes, Lanes3, ONE, ZERO, clamp, rough_log2, splat};
+
+use super::cells::{Cell, Cells};
 use super::density;
 
 pub(super) const MISS: f32 = 1e30;
 const MOST_STEPS: usize = 64;
+/// It takes more than this many blobs to make a surface of their faded tails alone.
+const FEW_TAILS: f32 = 10.0;
 
 /// A blob along the rays: its exponent is `least` + `steepness` (depth - `middle`)².
 pub(super) struct RayGaussian {
     least: Lanes,
     middle: Lanes,
-    /// Where each ray enters it.
-    entry: Lanes,
     steepness: Lanes,
-    front: f32,
-    back: f32,
+    /// Where each ray comes inside its faded tail, or else to its middle.
+    entry: Lanes,
 }
 
-/// The depth of each hit, or `MISS`. `balls` come nearest first, and each direction is one unit deep. Nothing is
-/// looked for nearer than `from`.
+/// Four rays through a cell. Each direction is one unit deep.
+pub(super) struct CellRays {
+    pub origin: Lanes3,
+    pub direction: Lanes3,
+    /// The column and the row in the cell of each one's pixel.
+    pub pixels: [[usize; 2]; LANES],
+}
+
+/// The depth of each hit, or `MISS`. Nothing is looked for nearer than `from`.
+#[inline(never)]
 pub(super) fn first_hit(
-    balls: &[Ball],
-    origin: Lanes3,
-    direction: Lanes3,
+    cells: &Cells,
+    cell: &Cell,
+    rays: &CellRays,
     from: Lanes,
-    sharpness: Option<f32>,
-    reach: f32,
     bumps: &mut Vec<RayGaussian>,
 ) -> Lanes {
+    let CellRays { origin, direction, pixels } = *rays;
+    let sharpness = cells.field.style.sharpness();
+    let reach = splat(cells.field.reach * cells.field.reach);
+    let core = splat(sharpness.map_or(1.0, |sharpness| 1.0 + TAIL.0 / sharpness));
     let stretch = direction.dot(direction);
     let per_stretch = ONE / stretch;
     let mut bound = splat(MISS);
-    let mut farthest = MISS;
     let mut smallest = MISS;
-    let per_length = per_stretch.sqrt();
+    let mut tails = ZERO;
     bumps.clear();
-    // The surface lies before the first of the blobs' own spheres, so those behind that do not count.
-    for ball in balls {
-        if ball.front > farthest {
-            break;
-        }
-        let offset = Lanes3::from(ball.centre) - origin;
-        // An ellipsoid is met as a sphere, by rays that are stretched the other way.
-        let (offset, direction, stretch, per_stretch, per_length) = match ball.shape {
-            None => (offset, direction, stretch, per_stretch, per_length),
-            Some(shape) => {
-                let direction = shape.rounding.vector(direction);
-                let stretch = direction.dot(direction);
-                (shape.rounding.vector(offset), direction, stretch, ONE / stretch, ONE / stretch.sqrt())
+    cell.each_ball(
+        pixels,
+        #[inline(always)]
+        |ball| {
+            // The surface lies before the first of the blobs' own spheres, so those behind that do not count.
+            if !bound.simd_gt(splat(ball.front)).any() {
+                return ControlFlow::Break(());
             }
-        };
-        let middle = offset.dot(direction) * per_stretch;
-        let miss = offset - direction * middle;
-        let squared = miss.dot(miss) * ball.per_area;
-        let within = squared.simd_lt(splat(reach * reach));
-        if !within.any() {
-            continue;
-        }
-        let entry = |radii: f32| middle - (radii * radii - squared).fast_max(ZERO).sqrt() * per_length * ball.radius;
-        if squared.simd_lt(ONE).any() {
-            bound = (squared.simd_lt(ONE) & entry(1.0).simd_gt(ZERO)).bitselect(entry(1.0).fast_min(bound), bound);
-            farthest = extremes(bound)[1];
-        }
-        if let Some(sharpness) = sharpness {
-            let least = (squared - 1.0) * sharpness;
-            let entry = within.bitselect(entry(reach), splat(MISS));
-            bumps.push(RayGaussian {
-                least,
-                middle,
-                entry,
-                steepness: stretch * (sharpness * ball.per_area),
-                front: ball.front,
-                back: ball.back,
-            });
-            smallest = smallest.min(ball.least_radius());
-        }
-    }
-    if bumps.is_empty() {
-        return bound;
-    }
+            let offset = Lanes3::from(ball.centre) - origin;
+            // An ellipsoid is met as a sphere, by rays that are stretched the other way.
+            let (offset, direction, stretch, per_stretch) = match ball.shape {
+                None => (offset, direction, stretch, per_stretch),
+                Some(shape) => {
+                    let direction = shape.rounding.vector(direction);
+                    let stretch = direction.dot(direction);
+                    (shape.rounding.vector(offset), direction, stretch, ONE / stretch)
+                }
+            };
+            let middle = offset.dot(direction) * per_stretch;
+            let miss = offset - direction * middle;
+            let squared = miss.dot(miss) * ball.per_area;
+            let area = per_stretch * (ball.radius * ball.radius);
+            let entry = |squared_radii: Lanes| middle - ((squared_radii - squared).fast_max(ZERO) * area).sqrt();
+            let own = entry(ONE);
+            bound = (squared.simd_lt(ONE) & own.simd_gt(ZERO)).select(own.fast_min(bound), bound);
+            // Only the part of its chord that lies before the bound counts.
+            let is_within = squared.simd_lt(reach);
+            if let Some(sharpness) = sharpness.filter(|_| is_within.any()) {
+                bumps.push(RayGaussian {
+                    least: (squared - ONE) * sharpness,
+                    middle,
+                    steepness: stretch * (sharpness * ball.per_area),
+                    entry: entry(core),
+                });
+                tails += is_within & ONE;
+                smallest = if ball.least_radius() < smallest { ball.least_radius() } else { smallest };
+            }
+            ControlFlow::Continue(())
+        },
+    );
+    let Some(sharpness) = sharpness.filter(|_| !bumps.is_empty()) else { return bound };
 
-    // Newton's method on the logarithm of the density, which for one blob never steps past the surface.
-    let longest = per_length * (smallest * 0.7);
-    let bending = 2.0 * sharpness.unwrap_or(0.0) / (smallest * smallest);
-    let mut depth =
-        bumps.iter().fold(splat(MISS), |least, bump| least.fast_min(bump.entry)).fast_max(ZERO) + longest * 0.3;
-    depth = depth.fast_max(from);
+    let faintest = tails.simd_gt(splat(FEW_TAILS)).select(splat(TAIL.1), splat(TAIL.0));
+    let mut depth = splat(MISS);
+    for bump in bumps.iter_mut() {
+        bump.entry = (bump.least.simd_lt(faintest) & bump.middle.simd_gt(from)).select(bump.entry, splat(MISS));
+        depth = depth.fast_min(bump.entry);
+    }
+    let longest = per_stretch.sqrt() * (smallest * 0.7);
+    let steepest = stretch * (sharpness / (smallest * smallest));
+    march(bumps, depth.fast_max(from).fast_max(longest * 0.3), bound, longest, steepest)
+}
+
+/// Follows the rays from `depth`, in steps no longer than `longest`. The surface lies at `bound` or before it.
+#[inline(always)]
+fn march(bumps: &[RayGaussian], mut depth: Lanes, bound: Lanes, longest: Lanes, steepest: Lanes) -> Lanes {
     let mut going = depth.simd_lt(splat(MISS / 2.0));
     let mut found = bound;
-    let mut first = 0;
     for _ in 0..MOST_STEPS {
-        depth = depth.fast_min(bound);
-        let near = extremes(going.bitselect(depth, splat(MISS)))[0];
-        let far = extremes(going & depth)[1];
-        while bumps.get(first).is_some_and(|bump| bump.back < near - smallest) {
-            first += 1;
+        if !going.any() {
+            break;
         }
+        depth = depth.fast_min(bound);
         let mut sum = ZERO;
         let mut slope = ZERO;
+        // Until a ray comes to a blob whose middle is still ahead, the density can only fall.
         let mut next = splat(MISS);
-        for bump in &bumps[first..] {
-            next = next.fast_min(bump.entry.simd_gt(depth).bitselect(bump.entry, splat(MISS)));
-            if bump.front > far {
-                next = next.fast_min(splat(bump.front));
-                break;
-            }
+        for bump in bumps {
             let before = bump.middle - depth;
             let rise = before * bump.steepness;
             let own = density(bump.least + rise * before);
             sum += own;
             slope += own * rise;
+            next = next.fast_min(bump.entry + (before.simd_le(ZERO) & splat(MISS)));
         }
-        let logarithm =
-            sum.simd_lt(splat(0.4)).bitselect(rough_log2(sum + 1e-9) * 0.65, (sum - 1.0) * 2.0 / (sum + 1.0));
-        let step = slope
-            .simd_gt(ZERO)
-            .bitselect(-logarithm * sum / (slope * 2.0), sum.simd_gt(ONE).bitselect(-longest, longest));
-        let step = clamp(step, longest * -0.5, longest);
-        let arrived = (sum - 1.0).abs().simd_lt(splat(0.03)) & slope.simd_gt(ZERO);
-        // A ray that only grazes a blob turns away before the density reaches 1.
-        let reaches = (step * stretch * bending).simd_lt(slope);
-        let arrived = going & arrived & reaches & step.abs().simd_lt(longest * 0.1);
-        depth = sum.simd_gt(ZERO).bitselect(depth + step, next + longest * 0.3);
-        found = arrived.bitselect(depth.fast_min(bound), found);
+        // The logarithm of the density bends no more than that of the steepest blob. Where that parabola reaches 0, the
+        // density has reached 1; and for one blob, that is the surface itself.
+        let logarithm = sum.simd_lt(splat(0.4)).select(rough_log2(sum + 1e-9) * 0.65, (sum - 1.0) * 2.0 / (sum + 1.0));
+        let rise = slope / (sum + 1e-20);
+        let discriminant = rise * rise + steepest * logarithm;
+        let crosses = discriminant.simd_gt(ZERO) & slope.simd_gt(ZERO);
+        let lower = discriminant.fast_max(ZERO).sqrt();
+        let step = crosses.select(-logarithm / (rise + lower), (-logarithm / (rise * 2.0)).fast_min(longest));
+        let step = slope.simd_gt(ZERO).select(step, sum.simd_gt(ONE).select(-longest, longest));
+        let step = clamp(step, longest * -0.5, longest * 1.3);
+        let arrived = going & crosses & logarithm.abs().simd_lt(splat(0.06)) & step.abs().simd_lt(longest * 0.1);
+        depth = (depth + step).fast_max(next & sum.simd_lt(splat(0.9)));
+        found = arrived.select(depth.fast_min(bound), found);
         going &= !arrived & depth.simd_lt(splat(MISS / 2.0)) & depth.simd_gt(ZERO);
-        if !going.any() {
-            break;
-        }
     }
     found
 }

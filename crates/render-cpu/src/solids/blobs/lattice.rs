@@ -1,0 +1,213 @@
+//! The depths of a field's surface at the samples of a tile. Rays find them on a lattice that is as coarse as the surface
+//! allows.
+
+use flyby_picture::lanes::{Each, LANES, Lanes, ZERO, extremes, splat};
+
+use super::cells::{Cell, Cells, SIDE};
+use super::edges::{self, EdgePixel};
+use super::trace::{CellRays, MISS, RayGaussian, first_hit};
+use crate::solids::samples::offsets;
+use crate::solids::stencil::{COLUMNS, PIXELS, Stencil, Window};
+
+/// A square of this side is taken as flat if its blobs' radii are at least this many pixels, and it slopes no more than this.
+const LEVELS: [(usize, f32, f32); 3] = [(4, 12.0, 1.3), (2, 4.0, 2.2), (1, 1.2, 4.0)];
+/// Samples of a pixel that are within this many of its widths are on one slope.
+const SMOOTH: f32 = 5.0;
+/// The corners along a side of a cell.
+const ACROSS: usize = SIDE + 1;
+
+/// A field in one band, with its depths in the tile in hand.
+pub(in crate::solids) struct Blobs<'a> {
+    pub cells: Cells<'a>,
+    pub depths: Vec<[Lanes; 2]>,
+    bumps: Vec<RayGaussian>,
+}
+
+/// The depths at a pixel's inner samples, from the plane that best fits those at its outer ones.
+#[inline(always)]
+fn within(outer: Lanes) -> Lanes {
+    const WEIGHTS: [[f32; 4]; 3] =
+        [[0.157, 0.2976, -0.056, 0.0572], [0.4124, 0.1595, 0.6592, 0.6309], [0.0892, 0.3725, 0.4023, -0.3241]];
+    let [first, rest @ ..] = outer.to_array();
+    WEIGHTS
+        .into_iter()
+        .zip(rest)
+        .fold(splat(first), |sum, (weights, depth)| sum + Lanes::from_array(weights) * (depth - first))
+}
+
+impl<'a> Blobs<'a> {
+    pub fn new(cells: Cells<'a>) -> Self {
+        Self { cells, depths: vec![[ZERO; 2]; PIXELS], bumps: Vec::new() }
+    }
+
+    /// Fills `depths` at the pixels that it returns. They are `MISS` at the samples that meet nothing.
+    pub fn trace_tile(&mut self, window: &Window) -> Stencil {
+        let mut hit = Stencil::default();
+        for column in (window.columns.start / SIDE * SIDE..window.columns.end).step_by(SIDE) {
+            let cell = self.cells.cell((window.left + column) / SIDE);
+            if cell.is_empty() {
+                continue;
+            }
+            let mut lattice = Lattice {
+                cells: &self.cells,
+                cell,
+                left: window.left + column,
+                first: column,
+                bumps: &mut self.bumps,
+                depths: &mut self.depths,
+                hit: &mut hit,
+                corners: [0.0; ACROSS * ACROSS],
+                floors: [0.0; ACROSS * ACROSS],
+                is_traced: 0,
+                open: [0; SIDE * SIDE],
+                count: 1,
+            };
+            lattice.fill();
+        }
+        hit & Stencil::of_window(window)
+    }
+}
+
+/// The work on one cell.
+struct Lattice<'a> {
+    cells: &'a Cells<'a>,
+    cell: Cell<'a>,
+    /// Its first column in the frame, and in the tile.
+    left: usize,
+    first: usize,
+    bumps: &'a mut Vec<RayGaussian>,
+    depths: &'a mut [[Lanes; 2]],
+    hit: &'a mut Stencil,
+    /// The depths at pixels' corners, and a bit for each that is known.
+    corners: [f32; ACROSS * ACROSS],
+    is_traced: u128,
+    /// Within a square, the surface is hardly nearer than at its nearest corner, so rays start there.
+    floors: [f32; ACROSS * ACROSS],
+    /// The top left corners of the squares that are not settled yet, and how many those are.
+    open: [u8; SIDE * SIDE],
+    count: usize,
+}
+
+#[inline(always)]
+fn around(corner: u8, side: usize) -> [usize; 4] {
+    [0, side, side * ACROSS, side * ACROSS + side].each(|step| usize::from(corner) + step)
+}
+
+impl Lattice<'_> {
+    #[inline(never)]
+    fn fill(&mut self) {
+        let smallest = self.cell.smallest(self.cells);
+        for (side, least_radius, steepest) in LEVELS {
+            for index in (0..self.count).rev() {
+                let quarters = around(self.open[index], side).each(|corner| corner as u8);
+                self.open[4 * index..][..4].copy_from_slice(&quarters);
+            }
+            self.count *= 4;
+            if smallest >= least_radius {
+                self.trace_corners(side);
+                self.settle_flat_squares(side, steepest);
+            }
+        }
+        let has_edges = self.is_traced != 0 && self.cells.field.is_blended_and_round;
+        let open = self.open;
+        for four in open[..self.count].chunks(LANES) {
+            let pixels = [0, 1, 2, 3].each(|lane: usize| {
+                let corner = four[lane.min(four.len() - 1)];
+                let place = [usize::from(corner) % ACROSS, usize::from(corner) / ACROSS];
+                EdgePixel { place, corners: around(corner, 1).each(|at| self.corners[at]) }
+            });
+            let fit = has_edges.then(|| edges::Fit::new(self.cells, &self.cell, self.left, &pixels));
+            for (lane, pixel) in pixels.iter().enumerate().take(four.len()) {
+                let fitted = fit.as_ref().and_then(|fit| fit.depths(lane));
+                let depths = fitted.unwrap_or_else(|| self.trace_samples(pixel.place));
+                self.put(pixel.place, depths);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn put(&mut self, [column, row]: [usize; 2], depths: [Lanes; 2]) {
+        let at = row * COLUMNS + self.first + column;
+        self.depths[at] = depths;
+        self.hit.insert(at);
+    }
+
+    /// `x` and `y` are pixels from the cell's top left.
+    #[inline(always)]
+    fn trace(&mut self, [x, y]: [Lanes; 2], pixels: [[usize; 2]; LANES], from: Lanes) -> Lanes {
+        let (origin, direction) = self.cells.view.rays(x + self.left as i32 as f32, y + self.cells.top as i32 as f32);
+        first_hit(self.cells, &self.cell, &CellRays { origin, direction, pixels }, from, self.bumps)
+    }
+
+    fn trace_corners(&mut self, side: usize) {
+        let mut wanted = [0u8; ACROSS * ACROSS + 1];
+        let mut count = 0;
+        for &square in &self.open[..self.count] {
+            for corner in around(square, side) {
+                wanted[count] = corner as u8;
+                count += usize::from(self.is_traced >> corner & 1 == 0);
+                self.is_traced |= 1 << corner;
+            }
+        }
+        for four in wanted[..count].chunks(LANES) {
+            let at = [0, 1, 2, 3].each(|lane: usize| usize::from(four[lane.min(four.len() - 1)]));
+            let places = at.each(|corner| [corner % ACROSS, corner / ACROSS]);
+            let found = self.trace(
+                [0, 1].each(|axis: usize| places.each(|place| place[axis] as i32 as f32).into()),
+                places.each(|place| place.each(|part| part.min(SIDE - 1))),
+                at.each(|corner| self.floors[corner]).into(),
+            );
+            at.into_iter().zip(found.to_array()).for_each(|(corner, depth)| self.corners[corner] = depth);
+        }
+    }
+
+    fn settle_flat_squares(&mut self, side: usize, steepest: f32) {
+        let mut kept = 0;
+        self.floors.fill(MISS);
+        let per_side = 1.0 / side as f32;
+        for index in 0..self.count {
+            let corner = usize::from(self.open[index]);
+            let [a, b, c, d] = around(self.open[index], side).each(|corner| self.corners[corner]);
+            let [least, most] = extremes([a, b, c, d].into());
+            if least == MISS {
+                continue;
+            }
+            let pixel = self.cells.pixel_at(least);
+            if most - least > 1.4 * steepest * side as f32 * pixel || (a + d - b - c).abs() > 0.6 * pixel {
+                self.open[kept] = corner as u8;
+                kept += 1;
+                for row in 0..side + 1 {
+                    for floor in &mut self.floors[corner + row * ACROSS..][..side + 1] {
+                        *floor = if least - pixel < *floor { least - pixel } else { *floor };
+                    }
+                }
+                continue;
+            }
+            for row in 0..side {
+                for column in 0..side {
+                    let depths = [0, 1].each(offsets).each(|[x, y]| {
+                        let [x, y] = [x + column as i32 as f32, y + row as i32 as f32].each(|place| place * per_side);
+                        x * (b - a) + y * (x * (a - b + d - c) + (c - a)) + a
+                    });
+                    self.put([corner % ACROSS + column, corner / ACROSS + row], depths);
+                }
+            }
+        }
+        self.count = kept;
+    }
+
+    #[inline(never)]
+    fn trace_samples(&mut self, [column, row]: [usize; 2]) -> [Lanes; 2] {
+        let from = splat(self.floors[row * ACROSS + column]);
+        let cells = self.cells;
+        let mut half = |half: usize| {
+            let [x, y] = offsets(half);
+            self.trace([x + column as f32, y + row as f32], [[column, row]; LANES], from)
+        };
+        // The second half of the samples surrounds the first, so an edge that parts none of them misses those too.
+        let outer = half(1);
+        let [least, most] = extremes(outer);
+        let inner = if most - least < SMOOTH * cells.pixel_at(least) { within(outer) } else { half(0) };
+        [inner, outer]
+    }
+}

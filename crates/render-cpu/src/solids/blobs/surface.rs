@@ -1,0 +1,89 @@
+//! The normal, the colour and the shade of a field's surface, from the densities summed again at each fragment.
+
+use std::ops::ControlFlow;
+
+use flyby_picture::Quad;
+use flyby_picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO, decay, saturate, splat};
+use glam::Vec3;
+
+use super::cells::{Cells, SIDE};
+use super::density;
+use crate::solids::surface::Surface;
+
+/// The darkest that crevices get, and how soon.
+const SHADE: (f32, f32) = (0.18, 1.5);
+
+impl Cells<'_> {
+    /// The surface at four points, which lie in these pixels of the frame and where a pixel is this wide.
+    #[inline(always)]
+    pub fn surface(&self, pixels: [[usize; 2]; LANES], point: Lanes3, width: Lanes) -> Surface {
+        let style = &self.field.style;
+        let depth = self.view.eye.z as f32 - point.z;
+        let cells = pixels.each(|pixel| pixel[0] / SIDE);
+        let mut total = splat(1e-20);
+        let mut normal = Lanes3::default();
+        let mut color = Lanes3::default();
+        let mut leaning = Lanes3::default();
+        let mut level = ZERO;
+        let sharpness = style.sharpness();
+        // A hard sphere ends at its surface, and yet blends a little beyond it.
+        let spare = if sharpness.is_some() { ZERO } else { width * 2.0 };
+        let mut left = 0b1111u32;
+        while left != 0 {
+            let lane = left.trailing_zeros() as usize % LANES;
+            let own: Lanes = bytemuck::cast(cells.each(|other| -i32::from(other == cells[lane])));
+            left &= !own.to_bitmask();
+            let near = own.select(depth - spare, splat(f32::INFINITY));
+            let far = own & (depth + spare);
+            self.cell(cells[lane]).each_ball(
+                pixels,
+                #[inline(always)]
+                |ball| {
+                    if !far.simd_gt(splat(ball.front)).any() {
+                        return ControlFlow::Break(());
+                    }
+                    if !near.simd_lt(splat(ball.back)).any() {
+                        return ControlFlow::Continue(());
+                    }
+                    let offset = point - ball.centre.into();
+                    let outward = ball.shape.map_or(offset, |shape| shape.normals.vector(offset));
+                    let beyond = offset.dot(outward) * ball.per_area - 1.0;
+                    let weight = own
+                        & match sharpness {
+                            Some(sharpness) => density(beyond * sharpness),
+                            // Hard spheres blend within a pixel of their crease, which smooths it.
+                            None => {
+                                let closeness =
+                                    ONE / (ONE + (beyond.abs() * (ball.radius * 1.5) / width).fast_min(splat(1e3)));
+                                (closeness * closeness) * (closeness * closeness) * (closeness * closeness)
+                            }
+                        };
+                    total += weight;
+                    normal = normal + outward * (weight * ball.per_area);
+                    color = color + Lanes3::from(ball.color) * weight;
+                    leaning = leaning + Lanes3::from(Vec3::from_slice(&ball.shade)) * weight;
+                    level += weight * ball.shade[3];
+                    ControlFlow::Continue(())
+                },
+            );
+        }
+        let per_total = ONE / total;
+        let normal = (normal * per_total).unit();
+        // At an outline the normal may lean just away from the eye, and would be lit as the other side's.
+        let ray = if self.view.flat { Vec3::NEG_Z.into() } else { (point - self.view.eye.into()).unit() };
+        let normal = normal - ray * saturate(normal.dot(ray) + 0.01).fast_min(splat(0.5));
+        let hidden = ((level + leaning.dot(normal)) * per_total).fast_max(ZERO) * (SHADE.1 * style.occlusion);
+        let [from, to] = self.field.cued;
+        let (far, haze) = style
+            .cue
+            .map_or((ZERO, Vec3::ZERO), |cue| (saturate((depth - from) * (1.0 / (to - from))) * cue.share, cue.color));
+        let veil = Some(((decay(hidden) * (1.0 - SHADE.0) + SHADE.0) * (ONE - far), Lanes3::from(haze) * far));
+        Surface {
+            face: normal.unit(),
+            normal,
+            tint: Some(Quad { rgb: color * per_total, alpha: ONE }),
+            veil,
+            ..Surface::default()
+        }
+    }
+}
