@@ -28,10 +28,10 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    /// Cells are about `fineness` times smaller than the things. `touches` is asked whether a large thing, by its number,
+    /// Cells are about `fineness` times smaller than the things, if there is `room` for so many. `touches` is asked whether a large thing, by its number,
     /// may reach into the cell with this centre and half size. Each list keeps the order of the boxes.
     #[inline(always)]
-    pub fn new(boxes: &[Bounds], fineness: f32, touches: impl Fn(usize, Vec2, Vec2) -> bool) -> Self {
+    pub fn new(boxes: &[Bounds], fineness: f32, room: usize, touches: impl Fn(usize, Vec2, Vec2) -> bool) -> Self {
         let mut whole = Bounds::EMPTY;
         let mut sides = Vec3::ZERO;
         for bounds in boxes {
@@ -43,9 +43,11 @@ impl Grid {
         let extent = whole.size().truncate().max(Vec2::splat(1e-15));
         let mean = (sides.truncate() / count.max(1.0)).max(extent * 1e-4);
         // The cells grow until both they and the entries in them are few enough.
-        let most = 4.0 * count + SPARE_CELLS;
-        let mut side = mean / if count < SPARE_CELLS / 4.0 { 4.0 * fineness } else { fineness };
-        while (extent / side + 3.0).element_product() > most || sides.z / side.element_product() > 2.0 * most {
+        let most = room as f32 + SPARE_CELLS;
+        let mut side = mean / if count < SPARE_CELLS / 16.0 { 4.0 * fineness } else { fineness };
+        while (extent / side + 3.0).element_product() > most
+            || sides.z / side.element_product() > 8.0 * count + SPARE_CELLS
+        {
             side *= 1.2;
         }
         let origin = if boxes.is_empty() { Vec2::ZERO } else { whole.min.truncate() - side * 1.01 };

@@ -24,6 +24,7 @@ pub(super) struct Painted {
     /// The share of its light that gets out of crevices and through haze, and the haze's own.
     clear: Lanes,
     haze: Lanes3,
+    surface: Reflectance,
 }
 
 impl Shader {
@@ -104,30 +105,38 @@ impl Shader {
         let material = &item.look.material;
         let glow = Lanes3::from(material.glow);
         let alpha = splat(material.color.w.min(1.0));
-        let mut sheen = None;
-        for (own, &open) in self.painted[..batches.len()].iter().zip(opens) {
-            let sight = own.ray * (-ONE / own.ray.length());
-            let normal = own.normal.unit();
+        let painted = &mut self.painted[..batches.len()];
+        for own in painted.iter_mut() {
+            own.surface.sight = own.ray * (-ONE / own.ray.length());
+            own.surface.normal = own.normal.unit();
+        }
+        for own in painted.iter_mut() {
+            let Reflectance { normal, sight, .. } = own.surface;
             let mut lit = own.clear;
             if material.rim_shade > 0.0 {
                 lit *= item.look.rim_share(saturate(ONE - normal.dot(sight)));
             }
-            let surface = Reflectance::of_paint(&item.look, own.base, normal, sight, lit);
-            let mut light = glow;
-            if !scene.skies.is_empty() {
-                light = light + run.skylight(&surface, (own.base, ONE), open, &mut sheen);
+            own.surface.set_paint(&item.look, own.base, lit);
+            let brightest = own.base.largest().fast_max(splat(material.glow.max_element()));
+            let ending = Ending::Lit { own: brightest, haze: own.haze };
+            self.shaded.push(Shaded { color: Quad { rgb: glow, alpha }, through: None, is_last: false, ending });
+        }
+        let shaded = &mut self.shaded[run.first..];
+        if !scene.skies.is_empty() {
+            let mut sheen = None;
+            for ((own, shaded), &open) in painted.iter().zip(shaded.iter_mut()).zip(opens) {
+                shaded.color.rgb = glow + run.skylight(&own.surface, (own.base, ONE), open, &mut sheen);
             }
-            for (lamp, waiting) in scene.lamps.iter().zip(&mut self.waiting) {
-                let shining = lamp.shining_on(&surface, own.point, open);
+        }
+        for (lamp, waiting) in scene.lamps.iter().zip(&mut self.waiting) {
+            for ((own, shaded), &open) in painted.iter().zip(shaded.iter_mut()).zip(opens) {
+                let shining = lamp.shining_on(&own.surface, own.point, open);
                 if lamp.shadow > 0.0 {
                     waiting.push(shining);
                 } else {
-                    light = light + shining;
+                    shaded.color.rgb = shaded.color.rgb + shining;
                 }
             }
-            let ending =
-                Ending::Lit { own: own.base.largest().fast_max(splat(material.glow.max_element())), haze: own.haze };
-            self.shaded.push(Shaded { color: Quad { rgb: light, alpha }, through: None, is_last: false, ending });
         }
     }
 }

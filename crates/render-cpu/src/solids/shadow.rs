@@ -221,9 +221,13 @@ impl Shadows {
             let doubtful = (lit(index) & corners.disagree(batch, *shares)).to_bitmask() & ((1 << batch.count) - 1);
             for lane in ones(doubtful.into()).map(|lane| lane % LANES) {
                 let mask = batch.masks[lane];
-                let halves = receiver.above_samples(lane, mask.trailing_zeros() as usize % 8);
-                let halves = halves.into_iter().zip(lanes_of(mask));
-                let sum = halves.fold(ZERO, |sum, (origin, lanes)| sum + (lanes & passing(receiver, origin, lanes)));
+                let origins = receiver.above_samples(lane, mask.trailing_zeros() as usize % 8);
+                let lanes = lanes_of(mask);
+                let outer = lanes[1] & passing(receiver, origins[1], lanes[1]);
+                // The outer samples surround the inner ones, so an edge that parts none of them misses those too.
+                let [least, most] = extremes(outer);
+                let is_even = mask == u8::MAX && least == most && most == shares.as_array()[lane];
+                let sum = outer + if is_even { outer } else { lanes[0] & passing(receiver, origins[0], lanes[0]) };
                 shares.as_mut_array()[lane] = sum.to_array().iter().sum::<f32>() / mask.count_ones() as f32;
             }
         }

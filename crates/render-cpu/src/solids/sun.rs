@@ -16,7 +16,7 @@ use super::item::SceneItem;
 use super::tessellate::ItemShape;
 
 /// The rays through a cell with more triangles than this are traced.
-const LONGEST_LIST: usize = 48;
+const LONGEST_LIST: usize = 128;
 /// With more casters than this above a tile, each packet of rays finds its own.
 const MOST_CANDIDATES: usize = 16;
 
@@ -52,11 +52,12 @@ impl MeshGrid {
                 boxes.push(Bounds { min: a.min(b).min(c).into(), max: a.max(b).max(c).into() });
             }
         }
-        let grid = Grid::new(&boxes, 1.0, |index, centre, half| {
-            let Facet { first, weights: [b, c], .. } = facets[index];
-            let most = |weight: Vec2| weight.dot(centre - first.truncate()) + weight.abs().dot(half);
-            (most(b) >= 0.0) & (most(c) >= 0.0) & (most(-b - c) >= -1.0)
-        });
+        let grid =
+            Grid::new(&boxes, 1.5, (4 * boxes.len()).max(mesh.geometry.triangles.len()), |index, centre, half| {
+                let Facet { first, weights: [b, c], .. } = facets[index];
+                let most = |weight: Vec2| weight.dot(centre - first.truncate()) + weight.abs().dot(half);
+                (most(b) >= 0.0) & (most(c) >= 0.0) & (most(-b - c) >= -1.0)
+            });
         Self { facets, grid }
     }
 
@@ -78,6 +79,9 @@ impl MeshGrid {
                 // The triangle is taken to be a little larger, so that no ray slips between two.
                 let is_within = b.fast_min(c).fast_min(ONE - b - c).simd_ge(splat(-1e-5));
                 stopped |= is_within & (b * rises[0] + c * rises[1]).simd_gt(point.z - first.z);
+                if !(lanes & !stopped).any() {
+                    break;
+                }
             }
             stopped
         });

@@ -10,7 +10,7 @@ use crate::solids::samples::offsets;
 use crate::solids::stencil::{COLUMNS, PIXELS, Stencil, Window};
 
 /// A square of this side is taken as flat if its blobs' radii are at least this many pixels, and it slopes no more than this.
-const LEVELS: [(usize, f32, f32); 3] = [(4, 12.0, 1.3), (2, 4.0, 2.2), (1, 1.2, 4.0)];
+const LEVELS: [(usize, f32, f32); 3] = [(4, 12.0, 1.3), (2, 7.0, 2.2), (1, 1.2, 4.0)];
 /// Samples of a pixel that are within this many of its widths are on one slope.
 const SMOOTH: f32 = 5.0;
 /// The corners along a side of a cell.
@@ -43,8 +43,10 @@ impl<'a> Blobs<'a> {
     /// Fills `depths` at the pixels that it returns. They are `MISS` at the samples that meet nothing.
     pub fn trace_tile(&mut self, window: &Window) -> Stencil {
         let mut hit = Stencil::default();
+        let mut right_side = [None; ACROSS];
         for column in (window.columns.start / SIDE * SIDE..window.columns.end).step_by(SIDE) {
             let cell = self.cells.cell((window.left + column) / SIDE);
+            let shared = std::mem::take(&mut right_side);
             if cell.is_empty() {
                 continue;
             }
@@ -58,11 +60,17 @@ impl<'a> Blobs<'a> {
                 hit: &mut hit,
                 corners: [0.0; ACROSS * ACROSS],
                 floors: [0.0; ACROSS * ACROSS],
-                is_traced: 0,
+                is_traced: [false; ACROSS * ACROSS],
                 open: [0; SIDE * SIDE],
                 count: 1,
             };
+            for (row, depth) in shared.into_iter().enumerate() {
+                lattice.corners[row * ACROSS] = depth.unwrap_or_default();
+                lattice.is_traced[row * ACROSS] = depth.is_some();
+            }
             lattice.fill();
+            let known = |corner: usize| lattice.is_traced[corner].then_some(lattice.corners[corner]);
+            right_side = std::array::from_fn(|row| known(row * ACROSS + SIDE));
         }
         hit & Stencil::of_window(window)
     }
@@ -78,9 +86,9 @@ struct Lattice<'a> {
     bumps: &'a mut Vec<RayGaussian>,
     depths: &'a mut [[Lanes; 2]],
     hit: &'a mut Stencil,
-    /// The depths at pixels' corners, and a bit for each that is known.
+    /// The depths at pixels' corners, and whether each is known.
     corners: [f32; ACROSS * ACROSS],
-    is_traced: u128,
+    is_traced: [bool; ACROSS * ACROSS],
     /// Within a square, the surface is hardly nearer than at its nearest corner, so rays start there.
     floors: [f32; ACROSS * ACROSS],
     /// The top left corners of the squares that are not settled yet, and how many those are.
@@ -108,7 +116,7 @@ impl Lattice<'_> {
                 self.settle_flat_squares(side, steepest);
             }
         }
-        let has_edges = self.is_traced != 0 && self.cells.field.is_blended_and_round;
+        let has_edges = smallest >= LEVELS[2].1 && self.cells.field.is_blended_and_round;
         let open = self.open;
         for four in open[..self.count].chunks(LANES) {
             let pixels = [0, 1, 2, 3].each(|lane: usize| {
@@ -145,8 +153,7 @@ impl Lattice<'_> {
         for &square in &self.open[..self.count] {
             for corner in around(square, side) {
                 wanted[count] = corner as u8;
-                count += usize::from(self.is_traced >> corner & 1 == 0);
-                self.is_traced |= 1 << corner;
+                count += usize::from(!std::mem::replace(&mut self.is_traced[corner], true));
             }
         }
         for four in wanted[..count].chunks(LANES) {
@@ -176,10 +183,14 @@ impl Lattice<'_> {
             if most - least > 1.4 * steepest * side as f32 * pixel || (a + d - b - c).abs() > 0.6 * pixel {
                 self.open[kept] = corner as u8;
                 kept += 1;
-                for row in 0..side + 1 {
-                    for floor in &mut self.floors[corner + row * ACROSS..][..side + 1] {
-                        *floor = if least - pixel < *floor { least - pixel } else { *floor };
+                if side > 1 {
+                    for row in 0..side + 1 {
+                        for floor in &mut self.floors[corner + row * ACROSS..][..side + 1] {
+                            *floor = if least - pixel < *floor { least - pixel } else { *floor };
+                        }
                     }
+                } else {
+                    self.floors[corner] = least - pixel;
                 }
                 continue;
             }

@@ -29,6 +29,7 @@ pub(super) struct Shading {
 }
 
 /// A blob along the rays: its exponent is `least` + `steepness` (length - `middle`)².
+#[derive(Clone, Default)]
 pub(in crate::solids) struct ShadowGaussian {
     pub(super) least: Lanes,
     pub(super) middle: Lanes,

@@ -47,10 +47,11 @@ impl BlobGrid {
         let atoms: Vec<Atom> =
             super::rising(atoms.iter().map(|atom| -atom.centre.z - atom.reach)).map(|at| atoms[at]).collect();
         let boxed = |atom: &Atom| Bounds { min: atom.centre - atom.reach, max: atom.centre + atom.reach };
-        let grid = Grid::new(&atoms.iter().map(boxed).collect::<Vec<_>>(), 2.0, |index, centre, half| {
-            let Atom { centre: own, reach, .. } = atoms[index];
-            ((own.truncate() - centre).abs() - half).max(Vec2::ZERO).length_squared() < reach * reach
-        });
+        let grid =
+            Grid::new(&atoms.iter().map(boxed).collect::<Vec<_>>(), 2.0, 4 * atoms.len(), |index, centre, half| {
+                let Atom { centre: own, reach, .. } = atoms[index];
+                ((own.truncate() - centre).abs() - half).max(Vec2::ZERO).length_squared() < reach * reach
+            });
         Self { atoms, grid, sharpness: field.style.sharpness() }
     }
 
@@ -59,32 +60,37 @@ impl BlobGrid {
     pub fn stops(&self, point: Lanes3, open: Lanes, bumps: &mut Vec<ShadowGaussian>) -> [Lanes; 2] {
         let mut stopped = ZERO;
         let mut unknown = ZERO;
-        bumps.clear();
+        let sharpness = self.sharpness.unwrap_or(1.0);
         self.grid.walk(point, open, |list, lanes| {
             if list.len() > LONGEST_LIST {
                 unknown |= lanes;
                 return ZERO;
             }
-            let before = bumps.len();
+            // Every atom is written down, and kept only if it is near. A branch would be guessed wrong too often.
+            if bumps.len() < list.len() {
+                bumps.resize(list.len(), ShadowGaussian::default());
+            }
+            let mut count = 0;
+            let mut going = lanes;
             for &index in list {
                 let atom = &self.atoms[index as usize];
                 let offset = Lanes3::from(atom.centre) - point;
-                let going = lanes & !stopped & (offset.z + atom.reach).simd_gt(ZERO);
+                going &= (offset.z + atom.reach).simd_gt(ZERO);
                 if !going.any() {
                     break;
                 }
                 let miss = offset.x * offset.x + offset.y * offset.y;
                 let squared = miss * atom.per_area;
                 stopped |= squared.simd_lt(splat(CORE)) & offset.z.simd_gt(ZERO);
+                going &= !stopped;
                 let is_near = going & miss.simd_lt(splat(atom.reach * atom.reach));
-                if let Some(sharpness) = self.sharpness.filter(|_| is_near.any()) {
-                    let least = is_near.bitselect((squared - 1.0) * sharpness, splat(TAIL.1));
-                    bumps.push(ShadowGaussian { least, middle: offset.z, steepness: splat(sharpness * atom.per_area) });
-                }
+                let least = is_near.select((squared - 1.0) * sharpness, splat(TAIL.1));
+                bumps[count] = ShadowGaussian { least, middle: offset.z, steepness: splat(sharpness * atom.per_area) };
+                count += usize::from(is_near.any());
             }
             let left = lanes & !stopped;
-            if bumps.len() > before + 1 && left.any() {
-                stopped |= peaks(&bumps[before..], left.bitselect(splat(1e30), -ONE));
+            if self.sharpness.is_some() && count > 1 && left.any() {
+                stopped |= peaks(&bumps[..count], left.select(splat(1e30), -ONE));
             }
             stopped
         });

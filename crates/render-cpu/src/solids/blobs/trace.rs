@@ -3,13 +3,15 @@
 use std::ops::ControlFlow;
 
 use flyby_passes::solids::TAIL;
-use flyby_picture::lanes::{LANES, Lanes, Lanes3, ONE, ZERO, clamp, rough_log2, splat};
+use flyby_picture::lanes::{LANES, Lanes, Lanes3, ONE, ZERO, clamp, extremes, rough_log2, splat};
 
 use super::cells::{Cell, Cells};
 use super::density;
 
 pub(super) const MISS: f32 = 1e30;
 const MOST_STEPS: usize = 64;
+/// A ray is first looked at where one blob has the density 0.4, which is about where blended surfaces lie.
+const ENTRY: f32 = 0.92;
 /// It takes more than this many blobs to make a surface of their faded tails alone.
 const FEW_TAILS: f32 = 10.0;
 
@@ -18,7 +20,7 @@ pub(super) struct RayGaussian {
     least: Lanes,
     middle: Lanes,
     steepness: Lanes,
-    /// Where each ray comes inside its faded tail, or else to its middle.
+    /// Where each ray comes to the exponent `ENTRY`, or else to its middle.
     entry: Lanes,
 }
 
@@ -42,7 +44,7 @@ pub(super) fn first_hit(
     let CellRays { origin, direction, pixels } = *rays;
     let sharpness = cells.field.style.sharpness();
     let reach = splat(cells.field.reach * cells.field.reach);
-    let core = splat(sharpness.map_or(1.0, |sharpness| 1.0 + TAIL.0 / sharpness));
+    let core = splat(sharpness.map_or(1.0, |sharpness| 1.0 + ENTRY / sharpness));
     let stretch = direction.dot(direction);
     let per_stretch = ONE / stretch;
     let mut bound = splat(MISS);
@@ -74,7 +76,6 @@ pub(super) fn first_hit(
             let entry = |squared_radii: Lanes| middle - ((squared_radii - squared).fast_max(ZERO) * area).sqrt();
             let own = entry(ONE);
             bound = (squared.simd_lt(ONE) & own.simd_gt(ZERO)).select(own.fast_min(bound), bound);
-            // Only the part of its chord that lies before the bound counts.
             let is_within = squared.simd_lt(reach);
             if let Some(sharpness) = sharpness.filter(|_| is_within.any()) {
                 bumps.push(RayGaussian {
@@ -99,12 +100,21 @@ pub(super) fn first_hit(
     }
     let longest = per_stretch.sqrt() * (smallest * 0.7);
     let steepest = stretch * (sharpness / (smallest * smallest));
-    march(bumps, depth.fast_max(from).fast_max(longest * 0.3), bound, longest, steepest)
+    // The last step is taken unchecked, and is off by a small share of its length. So it is kept to half a pixel.
+    let tolerance = clamp(splat(sharpness * cells.pixel_at(extremes(depth)[0]) / smallest), splat(0.06), splat(0.3));
+    march(bumps, depth.fast_max(from).fast_max(longest * 0.3), bound, longest, steepest, tolerance)
 }
 
 /// Follows the rays from `depth`, in steps no longer than `longest`. The surface lies at `bound` or before it.
 #[inline(always)]
-fn march(bumps: &[RayGaussian], mut depth: Lanes, bound: Lanes, longest: Lanes, steepest: Lanes) -> Lanes {
+fn march(
+    bumps: &[RayGaussian],
+    mut depth: Lanes,
+    bound: Lanes,
+    longest: Lanes,
+    steepest: Lanes,
+    tolerance: Lanes,
+) -> Lanes {
     let mut going = depth.simd_lt(splat(MISS / 2.0));
     let mut found = bound;
     for _ in 0..MOST_STEPS {
@@ -126,15 +136,19 @@ fn march(bumps: &[RayGaussian], mut depth: Lanes, bound: Lanes, longest: Lanes, 
         }
         // The logarithm of the density bends no more than that of the steepest blob. Where that parabola reaches 0, the
         // density has reached 1; and for one blob, that is the surface itself.
-        let logarithm = sum.simd_lt(splat(0.4)).select(rough_log2(sum + 1e-9) * 0.65, (sum - 1.0) * 2.0 / (sum + 1.0));
-        let rise = slope / (sum + 1e-20);
-        let discriminant = rise * rise + steepest * logarithm;
-        let crosses = discriminant.simd_gt(ZERO) & slope.simd_gt(ZERO);
-        let lower = discriminant.fast_max(ZERO).sqrt();
-        let step = crosses.select(-logarithm / (rise + lower), (-logarithm / (rise * 2.0)).fast_min(longest));
-        let step = slope.simd_gt(ZERO).select(step, sum.simd_gt(ONE).select(-longest, longest));
-        let step = clamp(step, longest * -0.5, longest * 1.3);
-        let arrived = going & crosses & logarithm.abs().simd_lt(splat(0.06)) & step.abs().simd_lt(longest * 0.1);
+        let excess = sum - 1.0;
+        let logarithm = excess
+            .abs()
+            .simd_lt(splat(0.4))
+            .select(excess * (1.0 - excess * (0.5 - excess * 0.33)), rough_log2(sum + 1e-9) * 0.68);
+        let shortfall = -logarithm * sum;
+        let discriminant = slope * slope - steepest * sum * shortfall;
+        let is_rising = slope.simd_gt(ZERO);
+        let crosses = discriminant.simd_gt(ZERO) & is_rising;
+        let step = shortfall / (slope + crosses.select(discriminant.fast_max(ZERO).sqrt(), slope));
+        let step = is_rising.select(step, sum.simd_gt(ONE).select(-longest, longest));
+        let step = clamp(step, longest * -0.5, longest);
+        let arrived = going & crosses & logarithm.abs().simd_lt(tolerance) & step.abs().simd_lt(longest * 0.4);
         depth = (depth + step).fast_max(next & sum.simd_lt(splat(0.9)));
         found = arrived.select(depth.fast_min(bound), found);
         going &= !arrived & depth.simd_lt(splat(MISS / 2.0)) & depth.simd_gt(ZERO);
