@@ -35,7 +35,14 @@ pub fn nearest(x: Lanes) -> (Lanes, i32x4) {
 /// Holds `x` between two bounds. NaN becomes `low`.
 #[inline(always)]
 pub fn clamp(x: Lanes, low: Lanes, high: Lanes) -> Lanes {
-    let raised = x.simd_gt(low).bitselect(x, low);
+    // The quick maximum gives its second number for NaN on x86, and its first in WebAssembly.
+    let raised = if cfg!(target_feature = "sse2") {
+        x.fast_max(low)
+    } else if cfg!(target_feature = "simd128") {
+        low.fast_max(x)
+    } else {
+        x.simd_gt(low).bitselect(x, low)
+    };
     raised.fast_min(high)
 }
 

@@ -4,6 +4,7 @@
 //! that picture compares itself with other neighbours than the next row does, and a blur then joins four rows.
 
 use std::f32::consts::TAU;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use flyby_picture::lanes::{Each, INDEX, LANES, Lanes, Lanes3, ONE, ZERO, nearest, saturate, splat};
@@ -11,6 +12,7 @@ use glam::IVec2;
 
 use super::PreparedSolids;
 use super::bins::{STEPS, ScreenVertex, area};
+use super::fragment::Batch;
 use super::item::SceneItem;
 use super::tessellate::ItemShape;
 use super::view::CameraSpace;
@@ -29,8 +31,15 @@ const SAME_SURFACE: f32 = 10.0;
 /// Bayer's thresholds. A solid that is fading is in that share of the cells, so that its shade fades with it.
 const DITHER: [[f32; 2]; 2] = [[0.125, 0.625], [0.875, 0.375]];
 
-/// For each cell of a row, its nearness and the share of the sky that it sees.
-type Row = Vec<[f32; 2]>;
+/// A cell that sees more than this share of the sky is as good as open.
+const OPEN: f32 = 0.997;
+
+struct Row {
+    /// For each cell, its nearness and the share of the sky that it sees.
+    cells: Vec<[f32; 2]>,
+    /// For each cell, whether it is open, and so are all that a quad which starts in it looks at.
+    is_open: Vec<bool>,
+}
 
 pub(super) struct ContactShade {
     /// Whether membranes that can be seen through are in it.
@@ -90,10 +99,34 @@ impl ContactShade {
     fn window(&self, dots: &[ScreenVertex; 3]) -> [[usize; 2]; 2] {
         let per_step = 1.0 / (self.side as i32 * STEPS) as f32;
         let within = |[a, b, c]: [i32; 3], limit: usize| {
-            let after = |steps: i32| ((steps as f32 * per_step + 1.0) as usize).min(limit);
+            let after = |steps: i32| ((steps as f32 * per_step + 1.0) as i32).clamp(0, limit as i32) as usize;
             [after(a.min(b).min(c) - 1), after(a.max(b).max(c))]
         };
         [within(dots.each(|dot| dot.x), self.size[0]), within(dots.each(|dot| dot.y), self.size[1])]
+    }
+
+    /// Draws a solid on these columns and rows of cells. `nearness_at` takes places in pixels.
+    #[inline(always)]
+    fn offer(
+        &self,
+        cells: &mut [f32],
+        [columns, rows]: [Range<usize>; 2],
+        solidity: f32,
+        nearness_at: impl Fn(Lanes, f32) -> Lanes,
+    ) {
+        let side = self.side as i32 as f32;
+        let first = columns.start / LANES;
+        let is_in = DITHER.each(|[even, odd]| Lanes::from_array([even, odd, even, odd]).simd_lt(splat(solidity)));
+        for row in rows {
+            let y = row as i32 as f32 * side;
+            let mut x = (INDEX + (first * LANES) as i32 as f32) * side;
+            let (quads, _) = cells[self.index(0, row)..].as_chunks_mut();
+            for quad in &mut quads[first..columns.end.div_ceil(LANES)] {
+                let own = nearness_at(x, y);
+                *quad = Lanes::from_array(*quad).fast_max(own & is_in[row % 2] & own.simd_lt(splat(1e20))).to_array();
+                x += splat(side * LANES as f32);
+            }
+        }
     }
 
     /// The nearest solid at each cell, of those that cast shade.
@@ -112,30 +145,15 @@ impl ContactShade {
             let solidity = material.color.w * (1.0 - material.finish.glass);
             // The pattern of a membrane's cells would be seen on it, so it is wholly in the picture or wholly out.
             let solidity = if item.is_clear_membrane() { f32::from(self.has_membranes) } else { solidity };
-            let mut offer = |nearness_at: &dyn Fn(Lanes, f32) -> Lanes| {
-                for row in top..bottom {
-                    for column in (left & !1..right).step_by(LANES) {
-                        let [even, odd] = DITHER[row % 2];
-                        let is_in = Lanes::from_array([even, odd, even, odd]).simd_lt(splat(solidity));
-                        let own = nearness_at((INDEX + column as f32) * self.side as f32, (row * self.side) as f32);
-                        let at = self.index(column, row);
-                        let nearest =
-                            four(&cells, at).fast_max(own & is_in & own.simd_gt(ZERO) & own.simd_lt(splat(1e20)));
-                        cells[at..at + LANES].copy_from_slice(&nearest.to_array());
-                    }
-                }
-            };
-            match (&item.body, item.inverse) {
-                (ItemShape::Mesh(_), _) => offer(&triangle(dots)),
-                (ItemShape::Quadric(quadric), Some(inverse)) => {
-                    let into = flyby_picture::lanes::LaneMap::new(inverse);
-                    offer(&|x, y| {
-                        let (origin, direction) = scene.view.rays(x, splat(y));
-                        let chord = quadric.meet(into.point(origin), into.vector(direction));
-                        let [near, far] = chord.ends;
-                        chord.met & scene.view.nearness(near.simd_gt(ZERO).bitselect(near, far))
-                    });
-                }
+            let window = [left..right, top..bottom];
+            match &item.body {
+                ItemShape::Mesh(_) => self.offer(&mut cells, window, solidity, triangle(dots)),
+                ItemShape::Quadric(quadric) => self.offer(&mut cells, window, solidity, |x, y| {
+                    let (origin, direction) = scene.view.rays(x, splat(y));
+                    let chord = quadric.meet(item.from_view.point(origin), item.from_view.vector(direction));
+                    let [near, far] = chord.ends;
+                    chord.met & scene.view.nearness(near.simd_gt(ZERO).bitselect(near, far))
+                }),
                 _ => {}
             }
         });
@@ -212,9 +230,13 @@ impl ContactShade {
         for column in (0..self.size[0]).step_by(LANES) {
             let own = four(cells, self.index(column, row));
             let kinship = self.kinship(&scene.view, own);
+            let least = |least: Lanes, (_, shares, _): &(usize, &Vec<f32>, f32)| {
+                least.fast_min(four(shares, column)).fast_min(four(shares, column + 2))
+            };
+            let is_shaded = own.simd_gt(ZERO).any() && rows.iter().fold(ONE, least).simd_lt(ONE).any();
             let mut sum = splat(1e-6);
             let mut total = splat(1e-6);
-            for &(other, shares, weight) in rows.iter().filter(|_| own.simd_gt(ZERO).any()) {
+            for &(other, shares, weight) in rows.iter().filter(|_| is_shaded) {
                 for by in 0..3 {
                     let weight = kinship(four(cells, self.index(column + by, other) - 1)) * weight;
                     sum += four(shares, column + by) * weight;
@@ -223,30 +245,33 @@ impl ContactShade {
             }
             blurred.extend(own.to_array().into_iter().zip((sum / total).to_array()).map(<[f32; 2]>::from));
         }
-        blurred
+        let looked_at = (LANES - 1).div_ceil(self.side) + 2;
+        let is_open = |first: usize| blurred[first..].iter().take(looked_at).all(|[_, share]| *share > OPEN);
+        Row { is_open: (0..blurred.len()).map(is_open).collect(), cells: blurred }
     }
 
-    /// The share of the sky that is seen from four points, given by their places in pixels and their nearnesses.
+    /// The share of the sky that is seen from a batch, at these nearnesses.
     #[inline(always)]
-    pub fn openness(&self, scene: &PreparedSolids, [x, y]: [Lanes; 2], nearness: Lanes) -> Lanes {
-        let [(across, columns), (down, rows)] = [x, y].each(|pixels| {
+    pub fn openness(&self, scene: &PreparedSolids, batch: &Batch, nearness: Lanes) -> Lanes {
+        let [(across, columns), (down, rows)] = batch.places.each(|pixels| {
             let cells = pixels * (1.0 / self.side as f32);
             let (first, index) = nearest(cells - 0.5);
             (cells - first, index.to_array())
         });
+        let row = |row: usize| self.blurred[row].get_or_init(|| self.blur(scene, row));
+        let firsts = [0, 1].each(|below: usize| row(rows[0] as usize + below));
+        if batch.is_quad && firsts[0].is_open[columns[0] as usize] && firsts[1].is_open[columns[0] as usize] {
+            return ONE;
+        }
         let kinship = self.kinship(&scene.view, nearness);
         let mut sum = splat(0.02);
         let mut total = splat(0.02);
         for (below, weight) in [(0, ONE - down), (1, down)] {
-            let row_of = |lane: usize| {
-                let row = rows[lane] as usize + below;
-                self.blurred[row].get_or_init(|| self.blur(scene, row)).as_flattened()
-            };
-            let first = row_of(0);
             let pairs = [0, 1, 2, 3].each(
                 #[inline(always)]
                 |lane: usize| {
-                    four(if rows[lane] == rows[0] { first } else { row_of(lane) }, 2 * columns[lane] as usize)
+                    let own = if rows[lane] == rows[0] { firsts[below] } else { row(rows[lane] as usize + below) };
+                    four(own.cells.as_flattened(), 2 * columns[lane] as usize)
                 },
             );
             let [left, left_share, right, right_share] = Lanes::transpose(pairs);

@@ -89,10 +89,10 @@ impl Grid {
         Self { origin, per_cell, last, cells, entries }
     }
 
-    /// Calls `meet` with each list that holds something above a point of the `open` lanes, and with the lanes in that
+    /// Calls `meet` with each cell that holds something above a point of the `open` lanes, and with the lanes in that
     /// cell. It gives those that it has settled.
     #[inline(always)]
-    pub fn walk(&self, point: Lanes3, open: Lanes, mut meet: impl FnMut(&[u32], Lanes) -> Lanes) {
+    pub fn walk(&self, point: Lanes3, open: Lanes, mut meet: impl FnMut(usize, Lanes) -> Lanes) {
         let along = |place: Lanes, axis: usize| {
             let cells = (place - self.origin[axis]) * self.per_cell[axis];
             (cells & cells.simd_gt(ZERO)).fast_min(splat(self.last[axis])).floor()
@@ -105,8 +105,28 @@ impl Grid {
         while open.any() {
             let at = indices.as_array()[open.to_bitmask().trailing_zeros() as usize % LANES];
             let lanes = open & cast::<_, Lanes>(indices.simd_eq(i32x4::splat(at)));
-            let [start, end] = [0, 1].each(|next| self.cells[at as usize + next].start as usize);
-            open &= !(meet(&self.entries[start..end], lanes) | lanes);
+            open &= !(meet(at as usize, lanes) | lanes);
         }
+    }
+
+    /// The numbers of the things in a cell.
+    #[inline(always)]
+    pub fn list(&self, cell: usize) -> &[u32] {
+        &self.entries[self.cells[cell].start as usize..self.cells[cell + 1].start as usize]
+    }
+
+    pub fn lists(&self) -> impl Iterator<Item = &[u32]> {
+        (0..self.cells.len() - 1).map(|cell| self.list(cell))
+    }
+
+    /// Whether anything may lie above a point in a box. A large box is not looked into.
+    pub fn may_cover(&self, points: Bounds) -> bool {
+        const MOST_CELLS: u32 = 600;
+        let [least, most] = [points.min, points.max]
+            .each(|end| ((end.truncate() - self.origin) * self.per_cell).min(self.last).as_uvec2());
+        let columns = self.last.x as usize + 1;
+        let row = |y: u32| &self.cells[y as usize * columns..][least.x as usize..=most.x as usize];
+        let covers = |y: u32| row(y).iter().fold(false, |any, cell| any | (cell.top > points.min.z));
+        least.cmpgt(most).any() || (most - least + 1).element_product() > MOST_CELLS || (least.y..=most.y).any(covers)
     }
 }

@@ -1,7 +1,7 @@
 //! Shades plain paint, which is what most pixels show, without the cases that other materials need.
 
-use flyby_picture::Quad;
 use flyby_picture::lanes::{Each, Lanes, Lanes3, ONE, saturate, splat};
+use flyby_picture::{Quad, rolled_off};
 
 use super::fragment::Batch;
 use super::reflectance::Reflectance;
@@ -22,9 +22,10 @@ pub(super) struct Painted {
     normal: Lanes3,
     base: Lanes3,
     /// The share of its light that gets out of crevices and through haze, and the haze's own.
-    clear: Lanes,
-    haze: Lanes3,
-    surface: Reflectance,
+    veil: Option<(Lanes, Lanes3)>,
+    sight: Lanes3,
+    /// Rays must tell whether the lamps reach it.
+    is_receiver: bool,
 }
 
 impl Shader {
@@ -77,7 +78,8 @@ impl Shader {
             if let Some(map) = item.look.maps.first() {
                 own.base = own.base * map.color(&planes.lookup(place)).rgb;
             }
-            if scene.casters.is_some() {
+            own.is_receiver = scene.casters.is_some() && !self.shadows.regions.is_lit(batch, is_front);
+            if own.is_receiver {
                 let (face, bulge) = planes.face();
                 let spot = Spot {
                     point: own.point,
@@ -92,10 +94,7 @@ impl Shader {
             }
         }
         for own in &mut self.painted[..batches.len()] {
-            (own.clear, own.haze) = match &item.look.material.cue {
-                Some(cue) => haze_of(scene, cue, own.point),
-                None => (ONE, Lanes3::default()),
-            };
+            own.veil = item.look.material.cue.as_ref().map(|cue| haze_of(scene, cue, own.point));
         }
     }
 
@@ -107,36 +106,36 @@ impl Shader {
         let alpha = splat(material.color.w.min(1.0));
         let painted = &mut self.painted[..batches.len()];
         for own in painted.iter_mut() {
-            own.surface.sight = own.ray * (-ONE / own.ray.length());
-            own.surface.normal = own.normal.unit();
+            own.sight = own.ray * (-ONE / own.ray.length());
+            own.normal = own.normal.unit();
         }
-        for own in painted.iter_mut() {
-            let Reflectance { normal, sight, .. } = own.surface;
-            let mut lit = own.clear;
+        let brightest_glow = splat(material.glow.max_element());
+        let mut sheen = None;
+        for (own, &open) in painted.iter().zip(opens) {
+            let (clear, haze) = own.veil.unwrap_or((ONE, Lanes3::default()));
+            let mut lit = clear;
             if material.rim_shade > 0.0 {
-                lit *= item.look.rim_share(saturate(ONE - normal.dot(sight)));
+                lit *= item.look.rim_share(saturate(ONE - own.normal.dot(own.sight)));
             }
-            own.surface.set_paint(&item.look, own.base, lit);
-            let brightest = own.base.largest().fast_max(splat(material.glow.max_element()));
-            let ending = Ending::Lit { own: brightest, haze: own.haze };
-            self.shaded.push(Shaded { color: Quad { rgb: glow, alpha }, through: None, is_last: false, ending });
-        }
-        let shaded = &mut self.shaded[run.first..];
-        if !scene.skies.is_empty() {
-            let mut sheen = None;
-            for ((own, shaded), &open) in painted.iter().zip(shaded.iter_mut()).zip(opens) {
-                shaded.color.rgb = glow + run.skylight(&own.surface, (own.base, ONE), open, &mut sheen);
+            let surface = Reflectance::of_paint(&item.look, own.base, own.normal, own.sight, lit);
+            let mut light = glow;
+            if !scene.skies.is_empty() {
+                light = light + run.skylight(&surface, (own.base, ONE), open, &mut sheen);
             }
-        }
-        for (lamp, waiting) in scene.lamps.iter().zip(&mut self.waiting) {
-            for ((own, shaded), &open) in painted.iter().zip(shaded.iter_mut()).zip(opens) {
-                let shining = lamp.shining_on(&own.surface, own.point, open);
-                if lamp.shadow > 0.0 {
+            for (lamp, waiting) in scene.lamps.iter().zip(&mut self.waiting) {
+                let shining = lamp.shining_on(&surface, own.point, open);
+                if own.is_receiver && lamp.shadow > 0.0 {
                     waiting.push(shining);
                 } else {
-                    shaded.color.rgb = shaded.color.rgb + shining;
+                    light = light + shining;
                 }
             }
+            let brightest = own.base.largest().fast_max(brightest_glow);
+            let (rgb, ending) = match own.is_receiver || material.color.w < 1.0 {
+                true => (light, Ending::Lit { own: brightest, haze }),
+                false => (rolled_off(light, brightest) + haze, Ending::Done),
+            };
+            self.shaded.push(Shaded { color: Quad { rgb, alpha }, through: None, is_last: false, ending });
         }
     }
 }
@@ -152,9 +151,8 @@ impl Painted {
         if let Some((map, mapping)) = look.maps.first().zip(surface.mapping.as_ref()) {
             self.base = self.base * map.color(&mapping.lookup(spot.steps)).rgb;
         }
-        if let Some(veil) = surface.veil {
-            (self.clear, self.haze) = veil;
-        }
+        self.veil = surface.veil;
+        self.is_receiver = shadowed;
         if shadowed {
             receivers.push(Receiver::new(index, batch, &spot, spot.bulge_height()));
         }

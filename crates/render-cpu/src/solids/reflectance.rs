@@ -217,21 +217,20 @@ impl Reflectance {
         Self { normal: look.normal, sight, diffuse: look.base * entering, through, mirror, coat }
     }
 
-    /// Makes it what `new` gives for paint, with the normal and the line of sight that it has.
+    /// What `new` gives for paint.
     #[inline(always)]
-    pub fn set_paint(&mut self, of: &SurfaceMaterial, base: Lanes3, share: Lanes) {
+    pub fn of_paint(of: &SurfaceMaterial, base: Lanes3, normal: Lanes3, sight: Lanes3, share: Lanes) -> Self {
         let finish = &of.material.finish;
-        let normal = self.normal;
-        let Some(integrals) = of.integrals.as_ref().filter(|_| finish.shine > 0.0) else {
-            self.mirror = None;
-            self.diffuse = base * share;
-            return;
-        };
-        let facing = clamp(normal.dot(self.sight), splat(0.01), ONE);
-        let layer = Layer { normal, facing, rough: splat(finish.rough), integrals: integrals.at(facing) };
-        let own = Mirror::of_shine(layer, splat(finish.shine), of.fresnel);
-        self.mirror = Some(own.scaled(share));
-        self.diffuse = base * (share * saturate(ONE - own.albedo.x));
+        let mut entering = share;
+        let mut mirror = None;
+        if let Some(integrals) = of.integrals.as_ref().filter(|_| finish.shine > 0.0) {
+            let facing = clamp(normal.dot(sight), splat(0.01), ONE);
+            let layer = Layer { normal, facing, rough: splat(finish.rough), integrals: integrals.at(facing) };
+            let own = Mirror::of_shine(layer, splat(finish.shine), of.fresnel);
+            mirror = Some(own.scaled(share));
+            entering *= saturate(ONE - own.albedo.x);
+        }
+        Self { normal, sight, diffuse: base * entering, through: Lanes3::default(), mirror, coat: None }
     }
 
     #[inline(always)]

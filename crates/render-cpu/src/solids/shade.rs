@@ -23,7 +23,7 @@ use super::triangle::lift;
 use super::visibility::Visibility;
 
 /// This many batches go through each stage together.
-pub(super) const RUN: usize = 8;
+pub(super) const RUN: usize = 16;
 /// In a frame of one sample, what hides the sky is taken to send back this much of it, times the surface's own colour.
 const RETURNED: f32 = 0.3;
 /// The faint, blurred sheen of paint is the same to well within a level for directions this many radians apart.
@@ -34,6 +34,8 @@ const SAME_SHEEN: f32 = 0.015;
 pub(super) enum Ending {
     /// It takes no light, so its colour is exact.
     Plain,
+    /// It is opaque and finished already.
+    Done,
     /// The tone curve leaves light up to `own` alone. `haze` lies before the surface.
     Lit { own: Lanes, haze: Lanes3 },
     /// It is as dark as the share of `whole` that its light falls short by.
@@ -94,6 +96,7 @@ impl Shaded {
     fn finish(&mut self) {
         let Quad { rgb, alpha } = self.color;
         self.color = match self.ending {
+            Ending::Done => return,
             Ending::Plain => Quad { rgb: rgb * alpha, alpha },
             Ending::Lit { own, haze } => Quad { rgb: (rolled_off(rgb, own) + haze) * alpha, alpha },
             Ending::Shadow { whole } => {
@@ -118,6 +121,9 @@ impl Shader {
         self.tracer.results.resize(if scene.tracing.is_some() { batches.len() * LANES } else { 0 }, Found::default());
         let runs = || batches.chunk_by(|a, b| a.item == b.item).map(|run| (&scene.items[run[0].item as usize], run));
         let is_paint = |item: &SceneItem| item.is_paint && scene.tracing.is_none();
+        if scene.casters.is_some() {
+            self.shadows.regions.find(scene, batches);
+        }
         self.planes.reset(tile.primitives.len());
         for (_, run) in runs().filter(|(item, _)| is_paint(item)) {
             run.iter().for_each(|batch| _ = batch.slots().each(|slot| self.planes.want(slot)));
@@ -144,9 +150,12 @@ impl Shader {
 
     #[inline(never)]
     fn add_shadowed_light(&mut self, scene: &PreparedSolids, batches: &[Batch], corner: [usize; 2]) {
-        for (lamp, waiting) in scene.lamps.iter().zip(&mut self.waiting).filter(|(lamp, _)| lamp.shadow > 0.0) {
+        for (number, (lamp, waiting)) in scene.lamps.iter().zip(&mut self.waiting).enumerate() {
+            if waiting.is_empty() {
+                continue;
+            }
             let lit = |index: usize| waiting[index].largest().simd_gt(splat(1e-5));
-            self.shadows.find(scene, lamp, (batches, corner), lit);
+            self.shadows.find(scene, number, (batches, corner), lit);
             for ((light, receiver), &share) in waiting.drain(..).zip(&self.shadows.receivers).zip(&self.shadows.shares)
             {
                 let color = &mut self.shaded[receiver.batch].color;
@@ -348,9 +357,9 @@ impl Run<'_> {
         let Some(contact) = &scene.contact else { return };
         let beneath = scene.contact_beneath.as_ref().filter(|_| !self.item.is_clear_membrane());
         for (index, (batch, open)) in self.batches.iter().zip(opens).enumerate() {
-            *open = contact.openness(scene, batch.places, nearness(index));
+            *open = contact.openness(scene, batch, nearness(index));
             if let Some((beneath, opacity)) = beneath {
-                *open = mix(beneath.openness(scene, batch.places, nearness(index)), *open, splat(*opacity));
+                *open = mix(beneath.openness(scene, batch, nearness(index)), *open, splat(*opacity));
             }
         }
     }

@@ -4,23 +4,23 @@
 //! so that the edge of a shadow is as smooth as the edge of a solid.
 
 use bytemuck::cast;
-use flyby_mesh::Bounds;
 use flyby_picture::BAND_ROWS;
 use flyby_picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO, extremes, splat};
-use glam::Vec3;
 
 use super::PreparedSolids;
+use super::blobs::ShadowGaussian;
 use super::fragment::{Batch, lanes_of};
-use super::light::{Lamp, Spread};
+use super::light::Spread;
+use super::regions::{Regions, region_of};
 use super::samples::{offset, offsets};
 use super::stencil::{COLUMNS, ones};
-use super::sun::{Candidates, SunRays, SunShadow};
+use super::sun::SunRays;
 use super::surface::Spot;
 
 /// Rays start this many pixel widths farther off the surface than others, since they start beside their fragment.
 const CLEARANCE: f32 = 0.25;
 /// At a grazing angle a pixel's corner is far along the tangent plane. It is kept within this many widths.
-const LONGEST_STEP: f32 = 4.0;
+pub(super) const LONGEST_STEP: f32 = 4.0;
 const CORNERS_ACROSS: usize = COLUMNS + 1;
 const CORNERS: usize = CORNERS_ACROSS * (BAND_ROWS + 1);
 /// Shares of light that differ by no more than this agree.
@@ -37,7 +37,7 @@ pub(super) struct Receiver {
     corner: Lanes3,
     /// The steps to the next column and the next row.
     steps: [Lanes3; 2],
-    width: Lanes,
+    region: Option<usize>,
     is_whole: Lanes,
 }
 
@@ -54,8 +54,10 @@ impl Receiver {
         });
         let is_whole: Lanes = cast(batch.masks.each(|mask| -i32::from(mask == u8::MAX)));
         let corner = origin - steps[0] * (is_whole & splat(offset(0).x)) - steps[1] * (is_whole & splat(offset(0).y));
+        // The box of a region has room for a few pixels of clearance.
+        let region = clearance.simd_lt(longest * 0.5).all().then(|| region_of(batch));
         let from_front = spot.is_front.all().then_some(batch.item);
-        Self { batch: index, from_front, origin, corner, steps, width, is_whole }
+        Self { batch: index, from_front, origin, corner, steps, region, is_whole }
     }
 
     /// Gives the points just above each half of the samples of one lane's pixel, whose first sample is this.
@@ -134,34 +136,22 @@ pub(super) struct Shadows {
     /// The rays from the far sides of the tile: their batch, the step to their corner, their lanes and their shares.
     beyond: Vec<(usize, usize, Lanes, Lanes)>,
     corners: Corners,
-    candidates: Candidates,
-}
-
-/// A box in a sun's space around all the points from which these receivers may send rays.
-fn bounds_for(sun: &SunShadow, receivers: &[Receiver]) -> Bounds {
-    let mut least = Lanes3::from(Vec3::INFINITY);
-    let mut most = Lanes3::from(Vec3::NEG_INFINITY);
-    for receiver in receivers {
-        let point = sun.to_sun.point(receiver.origin);
-        let margin = Lanes3::even(receiver.width * (2.0 * LONGEST_STEP));
-        least = least.zip(point - margin, |own, other| other.simd_lt(own).bitselect(other, own));
-        most = most.zip(point + margin, |own, other| other.simd_gt(own).bitselect(other, own));
-    }
-    let end = |all: Lanes3, end: usize| Vec3::from_array([all.x, all.y, all.z].each(|part| extremes(part)[end]));
-    Bounds { min: end(least, 0), max: end(most, 1) }
+    pub regions: Regions,
+    bumps: Vec<ShadowGaussian>,
 }
 
 impl Shadows {
-    /// Fills `shares`. `lit` gives the lanes of a receiver that face the light.
+    /// Fills `shares` for the lamp with this number. `lit` gives the lanes of a receiver that face the light.
     #[inline(always)]
     pub fn find(
         &mut self,
         scene: &PreparedSolids,
-        lamp: &Lamp,
+        number: usize,
         (batches, corner): (&[Batch], [usize; 2]),
         lit: impl Fn(usize) -> Lanes,
     ) {
-        let Self { receivers, shares, beyond, corners, candidates } = self;
+        let Self { receivers, shares, beyond, corners, regions, bumps } = self;
+        let lamp = &scene.lamps[number];
         shares.clear();
         if let Some(spread) = &lamp.spread {
             // Many samples smooth the edges by themselves, since each shades another place in the pixel.
@@ -171,15 +161,14 @@ impl Shadows {
             }));
             return;
         }
-        if lamp.sun.as_ref().is_some_and(|sun| !sun.find(bounds_for(sun, receivers), candidates)) {
-            shares.resize(receivers.len(), ONE);
-            return;
-        }
         let mut passing = |receiver: &Receiver, origin: Lanes3, lanes: Lanes| match &lamp.sun {
             _ if !lanes.any() => ONE,
-            Some(sun) => {
-                sun.passing(&scene.items, &SunRays { origin, lanes, from_front: receiver.from_front }, candidates)
-            }
+            Some(sun) => sun.passing(
+                &scene.items,
+                &SunRays { origin, lanes, from_front: receiver.from_front },
+                receiver.region.map(|region| &regions.candidates[number][region]),
+                bumps,
+            ),
             None => scene.passing(lamp.probe(origin, lanes, None)),
         };
 

@@ -5,89 +5,18 @@
 
 use std::sync::OnceLock;
 
-use flyby_mesh::{Bounds, Bvh, Mesh, RayPacket};
-use flyby_picture::lanes::{Each, LaneMap, Lanes, Lanes3, ONE, ZERO, splat};
-use glam::{DAffine3, DMat3, DVec3, Vec2, Vec3, Vec3A};
+use flyby_mesh::{Bounds, Bvh, RayPacket};
+use flyby_picture::lanes::{LaneMap, Lanes, Lanes3, ONE, ZERO, splat};
+use glam::{DAffine3, DMat3, DVec3, Vec3};
 
 use super::blobs::{BlobGrid, ShadowGaussian};
 use super::casters::Passage;
-use super::grid::Grid;
+use super::facets::MeshGrid;
 use super::item::SceneItem;
 use super::tessellate::ItemShape;
 
-/// The rays through a cell with more triangles than this are traced.
-const LONGEST_LIST: usize = 128;
-/// With more casters than this above a tile, each packet of rays finds its own.
+/// With more casters than this above a region, each packet of rays finds its own.
 const MOST_CANDIDATES: usize = 16;
-
-/// A triangle, as the weights of its second and third corners at each place.
-struct Facet {
-    first: Vec3,
-    weights: [Vec2; 2],
-    /// How much higher those corners are than the first.
-    rises: [f32; 2],
-}
-
-struct MeshGrid {
-    facets: Vec<Facet>,
-    grid: Grid,
-}
-
-impl MeshGrid {
-    /// Takes the faces whose area, as the sun sees it, has not the sign `skipped`.
-    fn new(mesh: &Mesh, to_sun: DAffine3, skipped: f32) -> Self {
-        let to_sun = to_sun.as_affine3a();
-        let points: Vec<Vec3A> =
-            mesh.geometry.vertices.iter().map(|vertex| to_sun.transform_point3a(vertex.position.into())).collect();
-        let mut facets = Vec::new();
-        let mut boxes = Vec::new();
-        for triangle in &mesh.geometry.triangles {
-            let [a, b, c] = triangle.each(|index| points[index as usize]);
-            let to_b = b - a;
-            let to_c = c - a;
-            let area = to_b.x * to_c.y - to_b.y * to_c.x;
-            if area * skipped <= 0.0 && area.is_normal() {
-                let weights = [Vec2::new(to_c.y, -to_c.x), Vec2::new(-to_b.y, to_b.x)].each(|own| own * (1.0 / area));
-                facets.push(Facet { first: a.into(), weights, rises: [to_b.z, to_c.z] });
-                boxes.push(Bounds { min: a.min(b).min(c).into(), max: a.max(b).max(c).into() });
-            }
-        }
-        let grid =
-            Grid::new(&boxes, 1.5, (4 * boxes.len()).max(mesh.geometry.triangles.len()), |index, centre, half| {
-                let Facet { first, weights: [b, c], .. } = facets[index];
-                let most = |weight: Vec2| weight.dot(centre - first.truncate()) + weight.abs().dot(half);
-                (most(b) >= 0.0) & (most(c) >= 0.0) & (most(-b - c) >= -1.0)
-            });
-        Self { facets, grid }
-    }
-
-    /// Those of the `open` lanes whose rays it stops, and those that must be traced.
-    #[inline(always)]
-    fn stops(&self, point: Lanes3, open: Lanes) -> [Lanes; 2] {
-        let mut stopped = ZERO;
-        let mut unknown = ZERO;
-        self.grid.walk(point, open, |list, lanes| {
-            if list.len() > LONGEST_LIST {
-                unknown |= lanes;
-                return ZERO;
-            }
-            for &index in list {
-                let Facet { first, weights, rises } = &self.facets[index as usize];
-                let x = point.x - first.x;
-                let y = point.y - first.y;
-                let [b, c] = weights.each(|weight| x * weight.x + y * weight.y);
-                // The triangle is taken to be a little larger, so that no ray slips between two.
-                let is_within = b.fast_min(c).fast_min(ONE - b - c).simd_ge(splat(-1e-5));
-                stopped |= is_within & (b * rises[0] + c * rises[1]).simd_gt(point.z - first.z);
-                if !(lanes & !stopped).any() {
-                    break;
-                }
-            }
-            stopped
-        });
-        [stopped & open, unknown & !stopped]
-    }
-}
 
 /// Grids are made when a ray first needs them, since each worker paints only some of the frame.
 enum Lookup {
@@ -116,11 +45,30 @@ pub(super) struct SunShadow {
     tree: Bvh,
 }
 
-/// What the rays of one tile share.
+/// The casters that may shade a region of a tile.
 #[derive(Default)]
 pub(super) struct Candidates {
     casters: Vec<usize>,
-    bumps: Vec<ShadowGaussian>,
+}
+
+/// What is known of the light at some points.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Exposure {
+    Lit,
+    /// It reaches those of them that lie on the front of this item.
+    LitOnFront(u32),
+    #[default]
+    Unknown,
+}
+
+impl Exposure {
+    pub fn and(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Lit, own) | (own, Self::Lit) => own,
+            _ if self == other => self,
+            _ => Self::Unknown,
+        }
+    }
 }
 
 /// Four rays towards the sun.
@@ -168,32 +116,59 @@ impl SunShadow {
         Self { toward, turn, to_sun: LaneMap::new(turn), casters, tree }
     }
 
-    /// Finds the casters that may shade the points within a box in the sun's space. Returns whether there are any.
-    pub fn find(&self, points: Bounds, candidates: &mut Candidates) -> bool {
+    /// Finds the casters that may shade the points within a box in the sun's space.
+    pub fn find(&self, items: &[SceneItem], points: Bounds, candidates: &mut Candidates) -> Exposure {
+        let mut exposure = Exposure::Lit;
         candidates.casters.clear();
-        self.tree.overlapping(Bounds { max: points.max.with_z(f32::INFINITY), ..points }, |caster| {
-            candidates.casters.push(caster);
+        self.tree.overlapping(Bounds { max: points.max.with_z(f32::INFINITY), ..points }, |index| {
+            let caster = &self.casters[index];
+            let item = &items[caster.item as usize];
+            let is_clear = |is_from_front| {
+                self.mesh_grid(caster, item, is_from_front).is_some_and(|own| !own.grid.may_cover(points))
+            };
+            if !item.is_terrain && is_clear(false) {
+                return true;
+            }
+            let spares_itself = caster.is_convex || (item.is_terrain && is_clear(true));
+            let own = if spares_itself { Exposure::LitOnFront(caster.item) } else { Exposure::Unknown };
+            exposure = exposure.and(own);
+            candidates.casters.push(index);
             candidates.casters.len() <= MOST_CANDIDATES
         });
-        !candidates.casters.is_empty()
+        exposure
+    }
+
+    /// The triangles of a caster that rays can meet, if it has a grid.
+    #[inline(always)]
+    fn mesh_grid<'a>(&self, caster: &'a Caster, item: &SceneItem, is_from_front: bool) -> Option<&'a MeshGrid> {
+        let (Lookup::Mesh { backs, all }, ItemShape::Mesh(mesh)) = (&*caster.lookup, &item.body) else { return None };
+        // A ray from the top of a terrain cannot get beneath it but by crossing it.
+        let is_outside = item.hides_inside || (item.is_terrain && is_from_front);
+        let (grid, skipped) = if is_outside { (backs, item.handedness) } else { (all, 0.0) };
+        Some(grid.get_or_init(|| MeshGrid::new(mesh, self.turn * item.pose, skipped)))
     }
 
     /// The share of the sun's light that gets along each ray.
     #[inline(never)]
-    pub fn passing(&self, items: &[SceneItem], rays: &SunRays, candidates: &mut Candidates) -> Lanes {
+    pub fn passing(
+        &self,
+        items: &[SceneItem],
+        rays: &SunRays,
+        candidates: Option<&Candidates>,
+        bumps: &mut Vec<ShadowGaussian>,
+    ) -> Lanes {
         let point = self.to_sun.point(rays.origin);
-        let Candidates { casters, bumps } = candidates;
         let mut passage = Passage::CLEAR;
-        if casters.len() > MOST_CANDIDATES {
+        if let Some(Candidates { casters }) = candidates.filter(|own| own.casters.len() <= MOST_CANDIDATES) {
+            for &caster in casters {
+                self.cross(&self.casters[caster], items, rays, point, &mut passage, bumps);
+            }
+        } else {
             let length = rays.lanes.bitselect(splat(1e30), -ONE);
             self.tree.walk(&mut RayPacket { origin: point, direction: Vec3::Z.into(), length }, |caster, probe| {
                 self.cross(&self.casters[caster], items, rays, point, &mut passage, bumps);
                 probe.length = passage.open().bitselect(probe.length, -ONE);
             });
-        } else {
-            for &caster in casters.iter() {
-                self.cross(&self.casters[caster], items, rays, point, &mut passage, bumps);
-            }
         }
         passage.share()
     }
@@ -220,12 +195,7 @@ impl SunShadow {
         }
         let item = &items[caster.item as usize];
         let [stopped, unknown] = match (&*caster.lookup, &item.body) {
-            (Lookup::Mesh { backs, all }, ItemShape::Mesh(mesh)) => {
-                // A ray from the top of a terrain cannot get beneath it but by crossing it.
-                let is_outside = item.hides_inside || (item.is_terrain && is_from_front);
-                let (grid, skipped) = if is_outside { (backs, item.handedness) } else { (all, 0.0) };
-                grid.get_or_init(|| MeshGrid::new(mesh, self.turn * item.pose, skipped)).stops(point, open)
-            }
+            _ if let Some(grid) = self.mesh_grid(caster, item, is_from_front) => grid.stops(point, open),
             (Lookup::Blobs(grid), ItemShape::Field(field)) => {
                 grid.get_or_init(|| BlobGrid::new(field, self.turn)).stops(point, open, bumps)
             }

@@ -61,7 +61,8 @@ impl BlobGrid {
         let mut stopped = ZERO;
         let mut unknown = ZERO;
         let sharpness = self.sharpness.unwrap_or(1.0);
-        self.grid.walk(point, open, |list, lanes| {
+        self.grid.walk(point, open, |cell, lanes| {
+            let list = self.grid.list(cell);
             if list.len() > LONGEST_LIST {
                 unknown |= lanes;
                 return ZERO;
