@@ -8,7 +8,7 @@ use flyby_picture::lanes::Each;
 use glam::{DMat4, DVec2, DVec4};
 
 use super::item::{SceneItem, Wireframe};
-use super::stencil::COLUMNS;
+use super::stencil::{COLUMNS, Window};
 use super::tessellate::ItemShape;
 use super::view::CameraSpace;
 
@@ -23,6 +23,7 @@ const LEVELS: [usize; 3] = [BAND_ROWS, BAND_ROWS << 3, BAND_ROWS << 7];
 const LOOSE: u32 = u32::MAX;
 /// An entry has its triangle's contours above this many bits for its number.
 const FACE_BITS: u32 = 29;
+const BEYOND_GUARD: u8 = 16;
 const ALL_EDGES: u8 = 0b111;
 
 /// A corner on the screen.
@@ -50,11 +51,23 @@ pub(super) struct BinnedPrimitive {
     pub dots: [ScreenVertex; 3],
 }
 
+impl BinnedPrimitive {
+    /// What it spans of the tile that has this pixel of the frame at its top left.
+    #[inline(always)]
+    pub fn window(&self, [left, top]: [usize; 2]) -> Window {
+        let [first, end] = self.columns.each(usize::from);
+        let [first_row, end_row] = self.rows.each(usize::from);
+        Window { columns: first.saturating_sub(left)..(end - left).min(COLUMNS), rows: first_row..end_row, left, top }
+    }
+}
+
 pub(super) struct Bins {
     /// For each level and bin, an item and a triangle of its mesh.
     levels: [Vec<Vec<[u32; 2]>>; 3],
     /// For each item, its mesh's vertices.
     dots: Vec<Vec<ScreenVertex>>,
+    /// Each item that has a mesh, and those of its triangles that are in bins.
+    filed: Vec<(usize, Vec<u32>)>,
     /// Quadrics, and triangles that no mesh holds: clipped ones, and those that make up lines.
     loose: Vec<BinnedPrimitive>,
     size: [i32; 2],
@@ -111,7 +124,7 @@ impl Bins {
     pub fn new(items: &[SceneItem], view: &CameraSpace) -> Self {
         let levels = LEVELS.each(|rows| vec![Vec::new(); (view.size.y as usize).div_ceil(rows)]);
         let size = view.size.as_ivec2().to_array();
-        let mut bins = Self { levels, dots: vec![Vec::new(); items.len()], loose: Vec::new(), size };
+        let mut bins = Self { levels, dots: vec![Vec::new(); items.len()], filed: Vec::new(), loose: Vec::new(), size };
         for (item, index) in items.iter().zip(0..) {
             let corners = item.body.bounds().corners(&item.pose).map(|corner| view.projection * corner.extend(1.0));
             if !corners.iter().all(|corner| corner.is_finite()) || is_out_of_view(&corners, view.size, GUARD / 4.0) {
@@ -130,15 +143,28 @@ impl Bins {
     }
 
     #[inline(always)]
-    fn file(&mut self, dots: &[ScreenVertex; 3], entry: [u32; 2]) {
+    fn file(&mut self, dots: &[ScreenVertex; 3], entry: [u32; 2]) -> bool {
         let rows = span(dots.each(|dot| dot.y), self.size[1]);
-        if !rows.is_empty() && !span(dots.each(|dot| dot.x), self.size[0]).is_empty() {
+        let shows = !rows.is_empty() && !span(dots.each(|dot| dot.x), self.size[0]).is_empty();
+        if shows {
             let level = usize::from(rows.len() > 4 * LEVELS[0]) + usize::from(rows.len() > 4 * LEVELS[1]);
             let shift = LEVELS[level].trailing_zeros();
             self.levels[level][rows.start >> shift..=(rows.end - 1) >> shift]
                 .iter_mut()
                 .for_each(|bin| bin.push(entry));
         }
+        shows
+    }
+
+    /// A bit for each side of the frame that a corner lies beyond, or else `BEYOND_GUARD` if it must be clipped.
+    #[inline(always)]
+    fn sides_beyond(&self, dot: &ScreenVertex) -> u8 {
+        let [width, height] = self.size.each(|side| side * STEPS);
+        let sides = u8::from(dot.x < 0)
+            | u8::from(dot.y < 0) << 1
+            | u8::from(dot.x > width) << 2
+            | u8::from(dot.y > height) << 3;
+        if dot.nearness > 0.0 { sides } else { BEYOND_GUARD }
     }
 
     fn add_loose(&mut self, item: u32, face: u32, dots: [ScreenVertex; 3]) {
@@ -168,14 +194,20 @@ impl Bins {
         };
         let all: Vec<ScreenVertex> = mesh.geometry.vertices.iter().map(|vertex| on_screen(project(vertex))).collect();
         let shows = |dots: &[ScreenVertex; 3]| ![0, back].contains(&area(dots).signum());
-        // The sign of each triangle's area, or `CLIPPED`.
+        // The sign of each triangle's area, or `CLIPPED`. It is 0 outside the frame.
         const CLIPPED: i8 = 2;
+        let sides: Vec<u8> = all.iter().map(|dot| self.sides_beyond(dot)).collect();
         let sign = |triangle: &[u32; 3]| {
-            let dots = triangle.each(|index| all[index as usize]);
-            if dots.iter().all(|dot| dot.nearness > 0.0) { area(&dots).signum() as i8 } else { CLIPPED }
+            let [a, b, c] = triangle.each(|index| sides[index as usize]);
+            match (a & b & c & !BEYOND_GUARD, (a | b | c) & BEYOND_GUARD) {
+                (0, 0) => area(&triangle.each(|index| all[index as usize])).signum() as i8,
+                (0, _) => CLIPPED,
+                _ => 0,
+            }
         };
         let signs: Vec<i8> = mesh.geometry.triangles.iter().map(sign).collect();
-        let adjacency = if own.is_opaque_mesh { mesh.adjacency() } else { &[] };
+        let mut filed = Vec::new();
+        let adjacency = if own.may_settle { mesh.adjacency() } else { &[] };
         for ((triangle, &sign), face) in mesh.geometry.triangles.iter().zip(&signs).zip(0..) {
             if sign == 0 || i64::from(sign) == back {
                 continue;
@@ -183,10 +215,10 @@ impl Bins {
             if sign != CLIPPED {
                 let beyond = adjacency.get(face as usize).unwrap_or(&[Mesh::RIM; 3]);
                 let [a, b, c] = beyond.each(|other| u32::from(signs.get(other as usize) != Some(&sign)));
-                self.file(
-                    &triangle.each(|index| all[index as usize]),
-                    [item, face | (a | b << 1 | c << 2) << FACE_BITS],
-                );
+                let entry = [item, face | (a | b << 1 | c << 2) << FACE_BITS];
+                if self.file(&triangle.each(|index| all[index as usize]), entry) {
+                    filed.push(face);
+                }
                 continue;
             }
             let corners = triangle.each(|index| project(&mesh.geometry.vertices[index as usize]));
@@ -199,6 +231,7 @@ impl Bins {
             }
         }
         self.dots[item as usize] = all;
+        self.filed.push((item as usize, filed));
     }
 
     fn add_quadric(&mut self, item: u32, corners: &[DVec4; 8], view: &CameraSpace) {
@@ -273,18 +306,12 @@ impl Bins {
         for primitive in self.loose.iter().filter(|primitive| wanted[primitive.item as usize]) {
             take(&items[primitive.item as usize], &primitive.dots);
         }
-        for (bins, rows) in self.levels.iter().zip(LEVELS) {
-            for (bin, top) in bins.iter().zip((0..).step_by(rows)) {
-                for &[index, face] in bin.iter().filter(|[index, _]| wanted.get(*index as usize) == Some(&true)) {
-                    let item = &items[index as usize];
-                    let ItemShape::Mesh(mesh) = &item.body else { continue };
-                    let dots = mesh.geometry.triangles[(face % (1 << FACE_BITS)) as usize]
-                        .each(|at| self.dots[index as usize][at as usize]);
-                    // It is in every bin that it touches, and is taken from the first.
-                    if span(dots.each(|dot| dot.y), self.size[1]).start >= top {
-                        take(item, &dots);
-                    }
-                }
+        for (index, run) in self.filed.iter().filter(|(index, _)| wanted[*index]) {
+            let item = &items[*index];
+            let all = &self.dots[*index];
+            let Some(geometry) = item.body.geometry() else { continue };
+            for &face in run {
+                take(item, &geometry.triangles[face as usize].each(|at| all[at as usize]));
             }
         }
     }

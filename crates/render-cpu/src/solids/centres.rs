@@ -1,7 +1,7 @@
 //! A tile's depth buffer of one sample a pixel, which settles the pixels that lie wholly within one smooth surface.
 //!
 //! The edges between the triangles of such a surface need no smoothing. So a pixel needs all its samples only where a
-//! contour runs through it, or where two surfaces are so near in depth that they may cross.
+//! contour runs through it, where two surfaces are so near in depth that they may cross, or where one shows through another.
 
 use bytemuck::{Zeroable, cast};
 use flyby_picture::BAND_ROWS;
@@ -9,16 +9,17 @@ use flyby_picture::lanes::{Each, INDEX, LANES, Lanes, ZERO, splat};
 use wide::i32x4;
 
 use super::bins::BinnedPrimitive;
+use super::item::SceneItem;
 use super::samples::place;
-use super::stencil::{COLUMNS, PIXELS, Stencil, Window};
-use super::triangle::{SIXTEENTHS, Triangle};
+use super::stencil::{COLUMNS, PIXELS, Stencil, Window, bits};
+use super::triangle::{SIXTEENTHS, SmallTriangles, Triangle};
 
 /// The nearest triangle at four pixels of a row.
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Centre {
     /// 0 where there is nothing.
     pub nearness: Lanes,
-    /// How far that may differ elsewhere in the pixel.
+    /// How far that may differ elsewhere in the pixel. It is negative if the triangle can be seen through.
     slack: Lanes,
     /// Its place in the tile's list.
     pub primitive: i32x4,
@@ -30,54 +31,76 @@ pub(super) struct Centres {
     pub unsettled: Stencil,
     /// Where the sample lies in its pixel, in sixteenths.
     place: [i32; 2],
+    small: Vec<SmallTriangles>,
 }
 
 impl Centres {
     pub fn new(sample: usize) -> Self {
-        Self { quads: bytemuck::zeroed_box(), unsettled: Stencil::default(), place: place(sample) }
+        Self { quads: bytemuck::zeroed_box(), unsettled: Stencil::default(), place: place(sample), small: Vec::new() }
+    }
+
+    /// Draws some triangles of one item, of which the first has this place in the tile's list. Returns their columns.
+    #[inline(always)]
+    pub fn add(&mut self, primitives: &[BinnedPrimitive], first: u32, item: &SceneItem, corner: [usize; 2]) -> u64 {
+        self.small.clear();
+        for four in primitives.chunks(LANES) {
+            let four = [0, 1, 2, 3].each(|lane: usize| &four[lane.min(four.len() - 1)]);
+            self.small.push(SmallTriangles::new(four, corner));
+        }
+        let mut columns = 0;
+        for (at, primitive) in primitives.iter().enumerate() {
+            let window = primitive.window(corner);
+            let small = self.small[at / LANES].lane(at % LANES).filter(|_| item.rank == 0);
+            let Some(triangle) = small.or_else(|| Triangle::new(&primitive.dots, &window, item.rank)) else { continue };
+            if primitive.contours != 0 {
+                self.mark_contours(primitive, &window);
+            }
+            columns |= bits(&window.columns);
+            self.draw(&triangle, first + at as u32, &window, item.is_opaque);
+        }
+        columns
     }
 
     #[inline(always)]
-    pub fn add(&mut self, primitive: &BinnedPrimitive, index: u32, window: &Window, rank: u16) {
-        let Some(triangle) = Triangle::new(&primitive.dots, window, rank) else { return };
-        if primitive.contours != 0 {
-            self.mark_contours(primitive, window);
-        }
-        let first = window.columns.start / LANES;
-        let count = window.columns.end.div_ceil(LANES) - first;
+    fn draw(&mut self, triangle: &Triangle, index: u32, window: &Window, is_opaque: bool) {
         let x = self.place[0] - (window.columns.start % LANES) as i32 * SIXTEENTHS;
         let y = self.place[1];
         let across = i32x4::from_array([0, 1, 2, 3].each(|lane| lane * SIXTEENTHS)) + x;
         let mut starts = triangle.edges.each(|edge| across * edge.per_x + (y * edge.per_y + edge.at_origin));
-        let per_quad = triangle.edges.each(|edge| i32x4::splat(edge.per_x * SIXTEENTHS * LANES as i32));
         let per_row = triangle.edges.each(|edge| i32x4::splat(edge.per_y * SIXTEENTHS));
         let [x, y] = [x, y].each(|steps| steps as f32 / SIXTEENTHS as f32);
         let mut start = (INDEX + x) * triangle.per_column + (triangle.nearness + y * triangle.per_row);
-        let step = splat(triangle.per_column * LANES as f32);
         let slack = splat(0.9 * (triangle.per_column.abs() + triangle.per_row.abs()));
+        let signed_slack = if is_opaque { slack } else { -slack };
         let index: Lanes = cast(i32x4::splat(index as i32));
+        let last_row = (window.rows.len() - 1) as i32 * SIXTEENTHS;
+        let rises = triangle.edges.each(|edge| edge.per_y.max(0) * last_row);
 
-        for row in window.rows.clone() {
+        // It goes down each column of quads without a test, since a branch would be guessed wrong too often.
+        for quad in window.columns.start / LANES..window.columns.end.div_ceil(LANES) {
+            let best = (starts[0] + rises[0]) | (starts[1] + rises[1]) | (starts[2] + rises[2]);
             let mut values = starts;
             let mut nearness = start;
-            for quad in first..first + count {
-                let outside = values[0] | values[1] | values[2];
-                if outside.to_bitmask() != 15 {
-                    let own = &mut self.quads[(row * (COLUMNS / LANES) + quad) % (PIXELS / LANES)];
-                    let offered = nearness & cast::<_, Lanes>(outside.simd_gt(i32x4::splat(-1)));
-                    let may_cross = (offered - own.nearness).abs().simd_lt(slack + own.slack)
-                        & offered.fast_min(own.nearness).simd_gt(ZERO);
-                    self.unsettled.0[row % BAND_ROWS] |= u64::from(may_cross.to_bitmask()) << (quad * LANES % COLUMNS);
-                    let wins = offered.simd_gt(own.nearness);
-                    own.nearness = wins.select(offered, own.nearness);
-                    own.slack = wins.select(slack, own.slack);
-                    own.primitive = cast(wins.select(index, cast(own.primitive)));
+            for row in if best.to_bitmask() == 15 { 0..0 } else { window.rows.clone() } {
+                let own = &mut self.quads[(row * (COLUMNS / LANES) + quad) % (PIXELS / LANES)];
+                let offered =
+                    nearness & cast::<_, Lanes>((values[0] | values[1] | values[2]).simd_gt(i32x4::splat(-1)));
+                let wins = offered.simd_gt(own.nearness);
+                let overlaps = offered.fast_min(own.nearness).simd_gt(ZERO);
+                let kept = wins.select(signed_slack, own.slack);
+                if overlaps.any() {
+                    let may_cross = (offered - own.nearness).abs().simd_lt(slack + own.slack.abs());
+                    let lanes = ((may_cross | kept) & overlaps).to_bitmask();
+                    self.unsettled.0[row % BAND_ROWS] |= u64::from(lanes) << (quad * LANES % COLUMNS);
                 }
-                values = [values[0] + per_quad[0], values[1] + per_quad[1], values[2] + per_quad[2]];
-                nearness += step;
+                own.nearness = own.nearness.fast_max(offered);
+                own.slack = kept;
+                own.primitive = cast(wins.select(index, cast(own.primitive)));
+                values = [values[0] + per_row[0], values[1] + per_row[1], values[2] + per_row[2]];
+                nearness += splat(triangle.per_row);
             }
-            starts = [starts[0] + per_row[0], starts[1] + per_row[1], starts[2] + per_row[2]];
-            start += splat(triangle.per_row);
+            starts = [0, 1, 2].each(|at: usize| starts[at] + triangle.edges[at].per_x * SIXTEENTHS * LANES as i32);
+            start += splat(triangle.per_column * LANES as f32);
         }
     }
 

@@ -1,10 +1,10 @@
 //! A mesh's triangles in a grid across the rays of a sun.
 
 use flyby_mesh::{Bounds, Mesh};
-use flyby_picture::lanes::{Each, Lanes, Lanes3, ONE, ZERO, extremes, splat};
+use flyby_picture::lanes::{Each, Lanes, Lanes3, ONE, ZERO, splat};
 use glam::{DAffine3, Vec2, Vec3, Vec3A};
 
-use super::grid::Grid;
+use super::grid::{Grid, rising};
 
 /// The rays through a cell with more triangles than this are traced.
 const LONGEST_LIST: usize = 128;
@@ -15,6 +15,7 @@ struct Facet {
     weights: [Vec2; 2],
     /// How much higher those corners are than the first.
     rises: [f32; 2],
+    top: f32,
 }
 
 /// A plane that no triangle of a cell rises above. A smooth surface finds by it that it does not shade itself.
@@ -25,9 +26,10 @@ struct Ceiling {
 }
 
 pub(super) struct MeshGrid {
+    /// The highest comes first.
     facets: Vec<Facet>,
     pub grid: Grid,
-    /// One for each cell, unless faces were skipped.
+    /// One for each cell, or none.
     ceilings: Vec<Ceiling>,
 }
 
@@ -37,41 +39,40 @@ impl MeshGrid {
         let to_sun = to_sun.as_affine3a();
         let points: Vec<Vec3A> =
             mesh.geometry.vertices.iter().map(|vertex| to_sun.transform_point3a(vertex.position.into())).collect();
-        let mut facets = Vec::new();
-        let mut boxes = Vec::new();
-        let mut corners = Vec::new();
-        for triangle in &mesh.geometry.triangles {
-            let [a, b, c] = triangle.each(|index| points[index as usize]);
-            let to_b = b - a;
-            let to_c = c - a;
-            let area = to_b.x * to_c.y - to_b.y * to_c.x;
-            if area * skipped <= 0.0 && area.is_normal() {
-                let weights = [Vec2::new(to_c.y, -to_c.x), Vec2::new(-to_b.y, to_b.x)].each(|own| own * (1.0 / area));
-                facets.push(Facet { first: a.into(), weights, rises: [to_b.z, to_c.z] });
-                corners.extend(
-                    (skipped == 0.0)
-                        .then(|| Lanes::transpose([a, b, c, c].each(|own| own.extend(0.0).to_array().into()))),
-                );
-                boxes.push(Bounds { min: a.min(b).min(c).into(), max: a.max(b).max(c).into() });
-            }
-        }
+        let area = |[a, b, c]: &[Vec3A; 3]| (*b - *a).truncate().perp_dot((*c - *a).truncate());
+        let triangles = mesh.geometry.triangles.iter().map(|triangle| triangle.each(|index| points[index as usize]));
+        let triangles: Vec<[Vec3A; 3]> =
+            triangles.filter(|own| area(own) * skipped <= 0.0 && area(own).is_normal()).collect();
+        let boxed = |[a, b, c]: &[Vec3A; 3]| Bounds { min: a.min(*b).min(*c).into(), max: a.max(*b).max(*c).into() };
+        let triangles: Vec<_> =
+            rising(triangles.iter().map(|own| -boxed(own).max.z)).map(|at| &triangles[at]).collect();
+        let boxes: Vec<Bounds> = triangles.iter().copied().map(boxed).collect();
+        let facet = |(own @ &&[a, b, c], bounds): (&&[Vec3A; 3], &Bounds)| {
+            let weights =
+                [(a - c).truncate().perp(), (b - a).truncate().perp()].each(|weight| weight * (1.0 / area(own)));
+            Facet { first: a.into(), weights, rises: [b.z - a.z, c.z - a.z], top: bounds.max.z }
+        };
+        let facets: Vec<Facet> = triangles.iter().zip(&boxes).map(facet).collect();
         let grid =
-            Grid::new(&boxes, 1.5, (4 * boxes.len()).max(mesh.geometry.triangles.len()), |index, centre, half| {
+            Grid::new(&boxes, 1.0, (4 * boxes.len()).max(mesh.geometry.triangles.len()), |index, centre, half| {
                 let Facet { first, weights: [b, c], .. } = facets[index];
                 let most = |weight: Vec2| weight.dot(centre - first.truncate()) + weight.abs().dot(half);
                 (most(b) >= 0.0) & (most(c) >= 0.0) & (most(-b - c) >= -1.0)
             });
         let ceiling = |list: &[u32]| {
             let Some(&middle) = list.get(list.len() / 2) else { return Ceiling::default() };
-            let Facet { first, weights, rises } = facets[middle as usize];
+            let Facet { first, weights, rises, .. } = facets[middle as usize];
             let slope = weights[0] * rises[0] + weights[1] * rises[1];
-            let rise = list.iter().fold(ZERO, |most, &index| {
-                let [x, y, z, _] = corners[index as usize];
-                most.fast_max(z - first.z - (x - first.x) * slope.x - (y - first.y) * slope.y)
-            });
-            Ceiling { through: first + Vec3::Z * extremes(rise)[1], slope }
+            let normal = Vec3A::from((-slope).extend(1.0));
+            let corners = list.iter().flat_map(|&index| triangles[index as usize]);
+            let rise = corners
+                .map(|corner| (*corner - Vec3A::from(first)).dot(normal))
+                .fold(0.0, |a, b| if b > a { b } else { a });
+            Ceiling { through: first + Vec3::Z * rise, slope }
         };
-        let ceilings = if skipped == 0.0 { grid.lists().map(ceiling).collect() } else { Vec::new() };
+        // They cost more than they save, unless each cell gets many rays.
+        let has_ceilings = skipped == 0.0 && facets.len() < 2000;
+        let ceilings = if has_ceilings { grid.lists().map(ceiling).collect() } else { Vec::new() };
         Self { facets, grid, ceilings }
     }
 
@@ -93,16 +94,16 @@ impl MeshGrid {
                 return ZERO;
             }
             for &index in list {
-                let Facet { first, weights, rises } = &self.facets[index as usize];
+                let Facet { first, weights, rises, top } = &self.facets[index as usize];
+                if !(lanes & !stopped & point.z.simd_lt(splat(*top))).any() {
+                    break;
+                }
                 let x = point.x - first.x;
                 let y = point.y - first.y;
                 let [b, c] = weights.each(|weight| x * weight.x + y * weight.y);
                 // The triangle is taken to be a little larger, so that no ray slips between two.
                 let is_within = b.fast_min(c).fast_min(ONE - b - c).simd_ge(splat(-1e-5));
                 stopped |= is_within & (b * rises[0] + c * rises[1]).simd_gt(point.z - first.z);
-                if !(lanes & !stopped).any() {
-                    break;
-                }
             }
             stopped
         });

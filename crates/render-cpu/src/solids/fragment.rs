@@ -31,7 +31,7 @@ pub(super) struct Batch {
     pub masks: [u8; LANES],
     pub item: u32,
     pub count: usize,
-    /// They are the whole of a quad of the frame buffer, and opaque.
+    /// They are the whole of a quad of the frame buffer, and no solid shows through them.
     pub is_quad: bool,
 }
 

@@ -130,3 +130,15 @@ impl Grid {
         least.cmpgt(most).any() || (most - least + 1).element_product() > MOST_CELLS || (least.y..=most.y).any(covers)
     }
 }
+
+/// The places of some numbers, from that of the least to that of the greatest.
+pub(super) fn rising(numbers: impl Iterator<Item = f32>) -> impl Iterator<Item = usize> {
+    // As integers, floats are in the right order once the negative ones are turned round.
+    let key = |(place, number): (usize, f32)| {
+        let bits = number.to_bits() as i32;
+        i64::from(bits ^ (bits >> 31 & i32::MAX)) << 32 | place as i64
+    };
+    let mut keys: Vec<i64> = numbers.enumerate().map(key).collect();
+    keys.sort_unstable();
+    keys.into_iter().map(|key| key as u32 as usize)
+}

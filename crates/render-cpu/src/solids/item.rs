@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use flyby_base::Result;
+use flyby_mesh::Mesh;
 use flyby_passes::solids::{BlobStyle, Material, Part, Shape};
 use flyby_passes::{FAINT_INK, FLAT_HEIGHT, INK, Solids, invert, reach};
 use flyby_picture::lanes::LaneMap;
@@ -15,6 +16,9 @@ use super::look::SurfaceMaterial;
 use super::tessellate::ItemShape;
 use super::view::CameraSpace;
 use crate::draw::Setup;
+
+/// A see-through mesh of more triangles than this mostly has several layers at a pixel.
+const FEW_TRIANGLES: usize = 256;
 
 /// Which edges of a mesh are drawn as lines, in place of its faces.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,9 +47,11 @@ pub(super) struct SceneItem {
     pub has_own_colors: bool,
     /// How far its mesh's vertices are moved along their normals.
     pub swell: f32,
-    /// It is triangles, and nothing shows through them.
-    pub is_opaque_mesh: bool,
-    /// It is also closed, and the eye is outside it.
+    /// One sample may settle the pixels inside it: it is an opaque mesh, or a simple one such as a card or a floor.
+    pub may_settle: bool,
+    /// Nothing shows through it.
+    pub is_opaque: bool,
+    /// It is an opaque, closed mesh, and the eye is outside it.
     pub hides_inside: bool,
     pub is_terrain: bool,
     /// Its material is paint, and no vertex lets light through.
@@ -187,12 +193,18 @@ pub(super) fn items(
             let inverse = invert(pose);
             let mesh = if let ItemShape::Mesh(mesh) = &body { Some(mesh) } else { None };
             let has_opaque_colors = mesh.is_none_or(|mesh| mesh.geometry.colors.iter().all(|color| color[3] >= 1.0));
+            let material = &look.material;
+            let is_opaque = look.is_opaque() && has_opaque_colors && !material.catches_shadows && !material.membrane;
+            let is_simple =
+                |mesh: &Mesh| mesh.geometry.triangles.len() <= FEW_TRIANGLES && material.finish.glass <= 0.0;
+            let may_settle = stroke.is_none() && mesh.is_some_and(|mesh| is_opaque || is_simple(mesh));
             let mesh = mesh.filter(|_| look.is_opaque() && has_opaque_colors);
             let is_ahead = |corner: DVec3| (view.projection * corner.extend(1.0)).w > NEAR;
             let is_outside = || inverse.is_some() && body.bounds().corners(&pose).into_iter().all(is_ahead);
             items.push(SceneItem {
                 is_paint: look.is_paint && stroke.is_none() && has_opaque_colors,
- is_opaque_mesh: mesh.is_some() && !look.material.catches_shadows && !look.material.membrane,
+ may_settle,
+is_opaque,
                 hides_inside: mesh.is_some_and(|mesh| mesh.closed && is_outside()),
                 is_terrain: matches!(shape, Shape::Terrain { .. }) && part.deformation.is_none(),
                 from_view: LaneMap::new(inverse.unwrap_or_default()),

@@ -1,6 +1,6 @@
 //! Shades plain paint, which is what most pixels show, without the cases that other materials need.
 
-use flyby_picture::lanes::{Each, Lanes, Lanes3, ONE, saturate, splat};
+use flyby_picture::lanes::{Each, Lanes, Lanes3, ONE, ZERO, saturate, splat};
 use flyby_picture::{Quad, rolled_off};
 
 use super::fragment::Batch;
@@ -51,9 +51,20 @@ impl Shader {
     #[inline(never)]
     fn paint_blobs(&mut self, run: &Run) {
         let cells = &run.tile.fields[&run.batches[0].item].cells;
-        for ((batch, own), index) in run.batches.iter().zip(self.painted.iter_mut()).zip(run.first..) {
-            let surface = cells.surface(batch.pixels_in_frame(run.tile.corner), own.point, own.width);
-            own.take(run, &surface, (index, batch), &mut self.shadows.receivers);
+        for ((batch, own), sums) in run.batches.iter().zip(self.painted.iter()).zip(self.sums.iter_mut()) {
+            *sums = cells.sums(batch.pixels_in_frame(run.tile.corner), own.point, own.width);
+        }
+        for (own, sums) in self.painted[..run.batches.len()].iter_mut().zip(self.sums.iter()) {
+            let surface = cells.surface(sums, own.point, own.ray);
+            own.normal = surface.face;
+            own.base = Lanes3::from(run.item.look.base) * surface.tint.unwrap_or_default().rgb;
+            own.veil = surface.veil;
+            own.is_receiver = run.scene.casters.is_some();
+        }
+        if run.scene.casters.is_some() {
+            for ((batch, own), index) in run.batches.iter().zip(self.painted.iter()).zip(run.first..) {
+                self.shadows.receivers.push(own.receiver((index, batch), own.normal, ZERO, ZERO));
+            }
         }
     }
 
@@ -81,16 +92,7 @@ impl Shader {
             own.is_receiver = scene.casters.is_some() && !self.shadows.regions.is_lit(batch, is_front);
             if own.is_receiver {
                 let (face, bulge) = planes.face();
-                let spot = Spot {
-                    point: own.point,
-                    face,
-                    is_front,
-                    width: own.width,
-                    steps: steps_across(face, own.ray, own.width),
-                    clearance: Spot::clearance(own.point, own.width),
-                    ..Spot::default()
-                };
-                self.shadows.receivers.push(Receiver::new(index, batch, &spot, bulge));
+                self.shadows.receivers.push(own.receiver((index, batch), face, is_front, bulge));
             }
         }
         for own in &mut self.painted[..batches.len()] {
@@ -106,8 +108,10 @@ impl Shader {
         let alpha = splat(material.color.w.min(1.0));
         let painted = &mut self.painted[..batches.len()];
         for own in painted.iter_mut() {
-            own.sight = own.ray * (-ONE / own.ray.length());
             own.normal = own.normal.unit();
+        }
+        for own in painted.iter_mut().filter(|_| material.finish.shine > 0.0 || material.rim_shade > 0.0) {
+            own.sight = own.ray * (-ONE / own.ray.length());
         }
         let brightest_glow = splat(material.glow.max_element());
         let mut sheen = None;
@@ -141,6 +145,15 @@ impl Shader {
 }
 
 impl Painted {
+    /// `face` is its true normal, and `bulge` how far the curved surface lies above it.
+    #[inline(always)]
+    fn receiver(&self, (index, batch): (usize, &Batch), face: Lanes3, is_front: Lanes, bulge: Lanes) -> Receiver {
+        let Self { point, ray, width, .. } = *self;
+        let steps = steps_across(face, ray, width);
+        let clearance = Spot::clearance(point, width);
+        Receiver::new(index, batch, &Spot { point, face, is_front, width, steps, clearance, ..Spot::default() }, bulge)
+    }
+
     #[inline(always)]
     fn take(&mut self, run: &Run, surface: &Surface, (index, batch): (usize, &Batch), receivers: &mut Vec<Receiver>) {
         let look = &run.item.look;
@@ -151,7 +164,6 @@ impl Painted {
         if let Some((map, mapping)) = look.maps.first().zip(surface.mapping.as_ref()) {
             self.base = self.base * map.color(&mapping.lookup(spot.steps)).rgb;
         }
-        self.veil = surface.veil;
         self.is_receiver = shadowed;
         if shadowed {
             receivers.push(Receiver::new(index, batch, &spot, spot.bulge_height()));

@@ -8,6 +8,7 @@ use flyby_picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO, decay, mix, sa
 use flyby_picture::{Quad, rolled_off};
 
 use super::PreparedSolids;
+use super::blobs::Sums;
 use super::fragment::Batch;
 use super::item::SceneItem;
 use super::light::Spread;
@@ -84,6 +85,7 @@ pub(super) struct Shader {
     pub shaded: Vec<Shaded>,
     work: Box<[Work; RUN]>,
     pub painted: Box<[Painted; RUN]>,
+    pub sums: Box<[Sums; RUN]>,
     pub planes: TilePlanes,
     pub shadows: Shadows,
     /// For each light that casts shadows, the light that each receiver would get.
@@ -212,7 +214,8 @@ impl Shader {
             ItemShape::Field(_) | ItemShape::Cluster(_) => {
                 let cells = &tile.fields[&batches[0].item].cells;
                 for (batch, work) in each {
-                    work.geometry = cells.surface(batch.pixels_in_frame(tile.corner), work.point, work.width);
+                    let sums = cells.sums(batch.pixels_in_frame(tile.corner), work.point, work.width);
+                    work.geometry = cells.surface(&sums, work.point, work.ray);
                 }
             }
         }

@@ -95,7 +95,9 @@ impl SunShadow {
         let across = level.filter(|own| own.dot(toward).abs() < 1e-9).unwrap_or(toward.any_orthonormal_vector());
         let turn = DAffine3::from_mat3(DMat3::from_cols(across, toward.cross(across), toward).transpose());
 
-        let has_grids = casting.iter().map(|&index| triangles(&items[index])).sum::<usize>() <= most_triangles;
+        // Only a part of a solid's or a terrain's triangles go into its grid.
+        let cost = |item: &SceneItem| triangles(item) * if item.hides_inside || item.is_terrain { 1 } else { 8 };
+        let has_grids = casting.iter().map(|&index| cost(&items[index])).sum::<usize>() <= most_triangles;
         let caster = |&index: &usize| {
             let item = &items[index];
             let lookup = match &item.body {

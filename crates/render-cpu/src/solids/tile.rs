@@ -79,7 +79,7 @@ impl<'a> Tile<'a> {
         for run in quads.chunk_by(|a, b| row(a) == row(b)) {
             let (first, span) = band.span(row(&run[0]), column(&run[0])..column(&run[run.len() - 1]) + LANES);
             for (batch, shaded) in run.iter().zip(&mut shaded) {
-                span[(column(batch) - first) / LANES] = shaded.color;
+                span[(column(batch) - first) / LANES].paint(shaded.color);
             }
         }
     }

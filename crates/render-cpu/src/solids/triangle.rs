@@ -1,8 +1,9 @@
 //! A triangle as functions of the place on the screen: one for each edge, and one for its nearness.
 
-use flyby_picture::lanes::Each;
+use flyby_picture::lanes::{Each, LANES, Lanes, splat};
+use wide::i32x4;
 
-use super::bins::{STEPS, ScreenVertex, area};
+use super::bins::{BinnedPrimitive, STEPS, ScreenVertex, area};
 use super::stencil::Window;
 
 /// Samples lie on a grid of this many steps a pixel.
@@ -70,5 +71,56 @@ impl Triangle {
         }
         let [per_column, per_row] = [slope_x, slope_y].each(|slope| (slope * f64::from(STEPS)) as f32);
         Some(Self { edges, nearness: nearness as f32, per_column, per_row })
+    }
+}
+
+/// Four triangles at once, which is far quicker. It serves for those whose numbers are small enough for 32 bits.
+pub(super) struct SmallTriangles {
+    /// The parts of each edge function, and of the nearness.
+    edges: [[i32x4; 3]; 3],
+    nearness: [Lanes; 3],
+    is_small: u32,
+}
+
+impl SmallTriangles {
+    /// The most steps that one spans.
+    const EXTENT: i32 = 128 * STEPS;
+
+    /// `corner` is the frame's pixel at the top left of their tile.
+    #[inline(always)]
+    pub fn new(four: [&BinnedPrimitive; LANES], corner: [usize; 2]) -> Self {
+        let left =
+            i32x4::from_array(four.each(|own| own.columns[0].into())).max(i32x4::splat(corner[0] as i32)) * STEPS;
+        let top = (i32x4::from_array(four.each(|own| own.rows[0].into())) + corner[1] as i32) * STEPS;
+        let x = [0, 1, 2].each(|at: usize| i32x4::from_array(four.each(|own| own.dots[at].x)) - left);
+        let y = [0, 1, 2].each(|at: usize| i32x4::from_array(four.each(|own| own.dots[at].y)) - top);
+        let farthest = x.into_iter().chain(y).fold(i32x4::ZERO, |most, part| most.max(part.abs()));
+        let area = (x[1] - x[0]) * (y[2] - y[0]) - (y[1] - y[0]) * (x[2] - x[0]);
+        let sign: i32x4 = area >> 31;
+
+        let edges = [(0, 1), (1, 2), (2, 0)].each(|(from, to): (usize, usize)| {
+            let [per_x, per_y] = [y[from] - y[to], x[to] - x[from]].each(|part| (part ^ sign) - sign);
+            let is_open: i32x4 = (per_x + per_x + (per_y >> 31)) >> 31;
+            [per_x, per_y, (is_open - per_x * x[from] - per_y * y[from]) >> (STEPS / SIXTEENTHS).trailing_zeros()]
+        });
+        let nearness = [0, 1, 2].each(|at: usize| Lanes::from_array(four.each(|own| own.dots[at].nearness)));
+        let per_area = splat(STEPS as f32) / area.abs().round_float();
+        let rises = [1, 2].each(|to: usize| (nearness[to] - nearness[0]) * per_area);
+        let [per_column, per_row] = [0, 1]
+            .each(|axis: usize| edges[2][axis].round_float() * rises[0] + edges[0][axis].round_float() * rises[1]);
+        let back = (per_column * x[0].round_float() + per_row * y[0].round_float()) * (1.0 / STEPS as f32);
+        let is_small = farthest.simd_lt(i32x4::splat(Self::EXTENT)).to_bitmask();
+        Self { edges, nearness: [nearness[0] - back, per_column, per_row], is_small }
+    }
+
+    /// What `Triangle::new` gives for one of them that has no rank, if it is small.
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Option<Triangle> {
+        let edges = self.edges.each_ref().each(|parts| {
+            let [per_x, per_y, at_origin] = parts.each_ref().each(|part| part.as_array()[lane]);
+            EdgeFunction { per_x, per_y, at_origin }
+        });
+        let [nearness, per_column, per_row] = self.nearness.each_ref().each(|part| part.as_array()[lane]);
+        (self.is_small >> lane & 1 == 1).then_some(Triangle { edges, nearness, per_column, per_row })
     }
 }

@@ -30,7 +30,7 @@ pub(super) struct Visibility<'a> {
     pub fields: Fields<'a>,
     /// The frame's pixel at the tile's top left.
     pub corner: [usize; 2],
-    /// Whether opaque meshes may do with one sample a pixel.
+    /// Whether meshes may do with one sample a pixel.
     uses_centres: bool,
     centres: Centres,
     pub samples: Samples,
@@ -63,14 +63,6 @@ impl<'a> Visibility<'a> {
             fragments: Vec::new(),
             batches: Vec::new(),
         }
-    }
-
-    #[inline(always)]
-    fn window(&self, primitive: &BinnedPrimitive) -> Window {
-        let [left, top] = self.corner;
-        let [first, end] = primitive.columns.each(usize::from);
-        let [first_row, end_row] = primitive.rows.each(usize::from);
-        Window { columns: first.saturating_sub(left)..(end - left).min(COLUMNS), rows: first_row..end_row, left, top }
     }
 
     /// The triangle under each fragment of a batch, or 1 for a quadric's cap.
@@ -107,21 +99,21 @@ impl<'a> Visibility<'a> {
         self.batch_fragments();
     }
 
-    /// Draws opaque meshes at one sample a pixel, and marks the pixels that need more. Returns the columns drawn in.
+    /// Draws meshes at one sample a pixel, and marks the pixels that need more. Returns the columns drawn in.
     #[inline(never)]
     fn settle(&mut self) -> u64 {
         let mut columns = 0;
         self.centres.unsettled = Stencil::default();
         self.reaches.clear();
-        for (primitive, index) in self.primitives.iter().zip(0..) {
-            let item = &self.scene.items[primitive.item as usize];
-            let window = self.window(primitive);
-            if item.is_opaque_mesh && self.uses_centres {
-                columns |= bits(&window.columns);
-                self.centres.add(primitive, index, &window, item.rank);
+        let mut first = 0;
+        for run in self.primitives.chunk_by(|a, b| a.item == b.item) {
+            let item = &self.scene.items[run[0].item as usize];
+            if item.may_settle && self.uses_centres {
+                columns |= self.centres.add(run, first, item, self.corner);
             } else {
-                self.mark(primitive, &window);
+                run.iter().for_each(|primitive| self.mark(primitive, &primitive.window(self.corner)));
             }
+            first += run.len() as u32;
         }
         columns
     }
@@ -149,8 +141,8 @@ impl<'a> Visibility<'a> {
             return;
         }
         for (primitive, index) in self.primitives.iter().zip(0..) {
-            let window = self.window(primitive);
-            let pixels = if !(self.scene.items[primitive.item as usize].is_opaque_mesh && self.uses_centres) {
+            let window = primitive.window(self.corner);
+            let pixels = if !(self.scene.items[primitive.item as usize].may_settle && self.uses_centres) {
                 reaches.next().copied().unwrap_or_default()
             } else if bits(&window.columns) & columns != 0 {
                 Stencil::of_window(&window) & *unsettled
@@ -185,7 +177,7 @@ impl<'a> Visibility<'a> {
             let pixels = pixels & *wanted;
             let primitive = &self.primitives[index as usize];
             let item = &items[primitive.item as usize];
-            let window = self.window(primitive);
+            let window = primitive.window(self.corner);
             let next = self.seen.len();
             if next + 8 >= 1 << PRIMITIVE_BITS || pixels.columns() == 0 {
                 continue;

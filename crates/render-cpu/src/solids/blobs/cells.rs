@@ -6,9 +6,10 @@ use flyby_picture::BAND_ROWS;
 use flyby_picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO};
 use glam::{Vec3, Vec4};
 
+use super::Field;
 use super::field::{Ellipsoid, NEIGHBOURHOOD, PlacedBall, outline};
 use super::trace::MISS;
-use super::{Field, rising};
+use crate::solids::grid::rising;
 use crate::solids::stencil::ones;
 use crate::solids::view::CameraSpace;
 

@@ -22,6 +22,7 @@ use flyby_picture::lanes::Lanes;
 pub(super) use lattice::Blobs;
 pub(super) use shadow::ShadowGaussian;
 pub(super) use sun::BlobGrid;
+pub(super) use surface::Sums;
 
 /// The density at which the Gaussian is e to the power of `-exponent`.
 #[inline(always)]
@@ -32,16 +33,4 @@ fn density(exponent: Lanes) -> Lanes {
     let kept = ((TAIL.1 - x) * (1.0 / (TAIL.1 - TAIL.0))).fast_min(Lanes::ONE);
     let half = (root * root) * (kept * (2.0 - kept));
     half * half
-}
-
-/// The places of some numbers, from that of the least to that of the greatest.
-fn rising(numbers: impl Iterator<Item = f32>) -> impl Iterator<Item = usize> {
-    // As integers, floats are in the right order once the negative ones are turned round.
-    let key = |(place, number): (usize, f32)| {
-        let bits = number.to_bits() as i32;
-        i64::from(bits ^ (bits >> 31 & i32::MAX)) << 32 | place as i64
-    };
-    let mut keys: Vec<i64> = numbers.enumerate().map(key).collect();
-    keys.sort_unstable();
-    keys.into_iter().map(|key| key as u32 as usize)
 }

@@ -7,7 +7,7 @@ use glam::{DAffine3, Vec2, Vec3};
 
 use super::Field;
 use super::shadow::{CORE, ShadowGaussian, peaks};
-use crate::solids::grid::Grid;
+use crate::solids::grid::{Grid, rising};
 
 /// The rays through a cell with more atoms than this are traced.
 const LONGEST_LIST: usize = 1000;
@@ -45,7 +45,7 @@ impl BlobGrid {
             }));
         }
         let atoms: Vec<Atom> =
-            super::rising(atoms.iter().map(|atom| -atom.centre.z - atom.reach)).map(|at| atoms[at]).collect();
+            rising(atoms.iter().map(|atom| -atom.centre.z - atom.reach)).map(|at| atoms[at]).collect();
         let boxed = |atom: &Atom| Bounds { min: atom.centre - atom.reach, max: atom.centre + atom.reach };
         let grid =
             Grid::new(&atoms.iter().map(boxed).collect::<Vec<_>>(), 2.0, 4 * atoms.len(), |index, centre, half| {

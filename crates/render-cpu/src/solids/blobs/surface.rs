@@ -13,10 +13,21 @@ use crate::solids::surface::Surface;
 /// The darkest that crevices get, and how soon.
 const SHADE: (f32, f32) = (0.18, 1.5);
 
+/// The density at four points, and what the blobs give them, each times its own density.
+#[derive(Default)]
+pub(in crate::solids) struct Sums {
+    total: Lanes,
+    normal: Lanes3,
+    color: Lanes3,
+    /// Neighbours hide the share `level` + `leaning` · n of the sky from a normal n.
+    leaning: Lanes3,
+    level: Lanes,
+}
+
 impl Cells<'_> {
-    /// The surface at four points, which lie in these pixels of the frame and where a pixel is this wide.
+    /// The sums at four points, which lie in these pixels of the frame and where a pixel is this wide.
     #[inline(always)]
-    pub fn surface(&self, pixels: [[usize; 2]; LANES], point: Lanes3, width: Lanes) -> Surface {
+    pub fn sums(&self, pixels: [[usize; 2]; LANES], point: Lanes3, width: Lanes) -> Sums {
         let style = &self.field.style;
         let depth = self.view.eye.z as f32 - point.z;
         let cells = pixels.each(|pixel| pixel[0] / SIDE);
@@ -42,7 +53,7 @@ impl Cells<'_> {
                     if !far.simd_gt(splat(ball.front)).any() {
                         return ControlFlow::Break(());
                     }
-                    if !near.simd_lt(splat(ball.back)).any() {
+                    if sharpness.is_none() && !near.simd_lt(splat(ball.back)).any() {
                         return ControlFlow::Continue(());
                     }
                     let offset = point - ball.centre.into();
@@ -67,11 +78,20 @@ impl Cells<'_> {
                 },
             );
         }
+        Sums { total, normal, color, leaning, level }
+    }
+
+    /// The surface at four points that have these sums, as it is seen along some rays.
+    #[inline(always)]
+    pub fn surface(&self, sums: &Sums, point: Lanes3, ray: Lanes3) -> Surface {
+        let Sums { total, normal, color, leaning, level } = *sums;
+        let style = &self.field.style;
+        let depth = self.view.eye.z as f32 - point.z;
         let per_total = ONE / total;
         let normal = (normal * per_total).unit();
         // At an outline the normal may lean just away from the eye, and would be lit as the other side's.
-        let ray = if self.view.flat { Vec3::NEG_Z.into() } else { (point - self.view.eye.into()).unit() };
-        let normal = normal - ray * saturate(normal.dot(ray) + 0.01).fast_min(splat(0.5));
+        let ray = ray.unit();
+        let normal = normal - ray * saturate(normal.dot(ray) + 0.01);
         let hidden = ((level + leaning.dot(normal)) * per_total).fast_max(ZERO) * (SHADE.1 * style.occlusion);
         let [from, to] = self.field.cued;
         let (far, haze) = style
