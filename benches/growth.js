@@ -1,4 +1,4 @@
-// How time and memory grow with a mesh's triangles, and with the lines of a script.
+// How time and memory grow with a mesh's triangles, with atoms, and with the lines of a script.
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -52,6 +52,21 @@ function scribbles(count, seed) {
   });
 }
 
+/**
+ * Copies of a cluster of 1,000 atoms, spread at random through the same cube however many they are. They shrink, so
+ * that they fill the same share of it.
+ * @param {number} count
+ */
+function cloud(count) {
+  let seed = 7;
+  const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647 - 0.5;
+  const place = (/** @type {number} */ side) => [0, 1, 2].map(() => (side * random()).toFixed(3)).join(" ");
+  const cluster = `object cluster\n${lines(1000, () => `blob ${place(1)} 0.05`)}end\n`;
+  const scale = Math.cbrt(10_000 / count).toFixed(3);
+  const copies = lines(count / 1000, () => `push\ntranslate ${place(3)}\nscale ${scale}\ndraw cluster\npop`);
+  return `${cluster}camera 0 0 7\nlight sun -1 1 1\n${copies}`;
+}
+
 /** @type {[string, number, (count: number) => string][]} */
 const SCRIPTS = [
   ["keys in falling order", 4000, (count) => `${lines(count, (index) => `key r ${count - index} ${index}`)}disc r\n`],
@@ -83,6 +98,12 @@ export function growth() {
       report("Opening it as OBJ", measure(["info", join(folder, "torus.obj")]).milliseconds);
       measure(["compile", join(folder, "torus.obj")]);
       report("Opening it compiled", measure(["info", join(folder, "torus.flym")]).milliseconds);
+    }
+    for (const count of [10_000, 100_000]) {
+      writeFileSync(join(folder, "film.fly"), cloud(count));
+      console.log(`A cloud of ${count} atoms with shadows, at the command line`);
+      const frame = measure(["bench", folder, "--json"]);
+      report("A frame", Number(JSON.parse(frame.output).ms_per_frame), `peak memory ${frame.peak}`);
     }
     console.log("Opening a script at the command line");
     for (const [name, count, script] of SCRIPTS) {

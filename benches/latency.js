@@ -49,6 +49,15 @@ async function latencies(page, act, events = ["keydown", "pointerdown"]) {
   return times;
 }
 
+/** @param {import("@playwright/test").Page} page */
+export async function scrubLatencies(page) {
+  const ruler = await page.getByRole("slider", { name: "Frame", exact: true }).boundingBox();
+  if (!ruler) throw new Error("The timeline is not on the page");
+  // Playback has cached the first frames, so the clicks keep to the last three quarters.
+  const place = (/** @type {number} */ round) => ruler.x + ruler.width * (0.25 + (0.75 * ((round * 37) % 60)) / 60);
+  return latencies(page, (round) => page.mouse.click(place(round), ruler.y + 10));
+}
+
 /**
  * Adds a title half way through the film, and carries it round and round over the planet.
  * @param {import("@playwright/test").Page} page
@@ -84,11 +93,7 @@ export async function latency() {
   await inBrowser("studio", async (page) => {
     await page.locator("canvas[data-frame]").waitFor();
     await page.keyboard.press("Home");
-    const ruler = await page.getByRole("slider", { name: "Frame", exact: true }).boundingBox();
-    if (!ruler) throw new Error("The timeline is not on the page");
-    // Playback has cached the first frames, so the clicks keep to the last three quarters.
-    const place = (/** @type {number} */ round) => ruler.x + ruler.width * (0.25 + (0.75 * ((round * 37) % 60)) / 60);
-    const scrubs = await latencies(page, (round) => page.mouse.click(place(round), ruler.y + 10));
+    const scrubs = await scrubLatencies(page);
     tell("A scrub to an uncached frame", scrubs);
     const drags = await dragLatencies(page);
     tell("A drag of a title over Saturn", drags);

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { root } from "../scripts/shell.js";
 import { inBrowser, median, percentile, report } from "./harness.js";
+import { scrubLatencies } from "./latency.js";
 
 const FILM = `shot one 2400
 camera 0 1.6 5
@@ -61,6 +62,10 @@ export async function listener() {
       }
       socket.destroy();
       report("A light's colour", percentile(times, 0.95), `(median ${median(times).toFixed(1)})`);
+      await page.keyboard.press("Home");
+      const scrubs = await scrubLatencies(page);
+      report("A scrub in the same film", percentile(scrubs, 0.95), `(median ${median(scrubs).toFixed(1)})`);
+      console.log(`  A line takes ${(median(times) / median(scrubs)).toFixed(2)} of a scrub's time, by their medians.`);
     });
   } finally {
     server.kill();

@@ -14,7 +14,7 @@ const benchmarks = {
   ...(await import("./molecules.js")),
   ...(await import("./production.js")),
   ...(await import("./scheme.js")),
-  ...(await import("./latency.js")),
+  latency: (await import("./latency.js")).latency,
   ...(await import("./listener.js")),
 };
 const asked = process.argv.slice(2);

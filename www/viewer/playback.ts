@@ -1,9 +1,9 @@
 // Plays the film against the clock. When frames come too slowly they get coarser, and then some are left out.
-import { effect, signal } from "@preact/signals";
+import { effect, signal, untracked } from "@preact/signals";
 import { WorkerLost } from "../engine/helper";
 import type { Strip } from "../engine/pool";
 import { accompany, hush } from "../sound/speaker";
-import { looping, outline, playhead, playing, pool } from "../state";
+import { looping, outline, playhead, playing, pool, project } from "../state";
 import { cached, keep } from "./cache";
 import { type Screen, passesOf, sized, tellTrouble } from "./screen";
 
@@ -43,7 +43,11 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
   let pending = 0;
   let refining = false;
   let editedAt = 0;
-  let rewoundAt = 0;
+  /** An edit is waiting for its picture, and one is being made. */
+  let isEdited = false;
+  let isCatchingUp = false;
+  /** This withdraws the frames that were asked for before an edit. */
+  let current = new AbortController();
   let origin: { time: number; tick: number } | undefined;
   /** Milliseconds for a pixel of width squared, which does not depend on the scale. */
   let cost = 0;
@@ -66,11 +70,11 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
   /** While frames come from the cache, the workers are free to redo the coarse ones. */
   async function refine(frame: number, passes: string): Promise<void> {
     refining = true;
-    const strip = await pool.whole(sized(passes, screen.usefulWidth), stopped.signal).finally(() => (refining = false));
+    const strip = await pool.whole(sized(passes, screen.usefulWidth), current.signal).finally(() => (refining = false));
     if (!keep(frame, passes, strip.image)) pool.recycle(strip);
   }
 
-  async function obtain(frame: number): Promise<{ strip: Strip; kept: boolean }> {
+  async function obtain(frame: number, signal: AbortSignal): Promise<{ strip: Strip; kept: boolean }> {
     const passes = await passesOf(frame);
     const image = cached(frame, passes);
     missing = !image;
@@ -78,7 +82,7 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
       if (image.width < screen.usefulWidth && !refining) refine(frame, passes).catch(() => undefined);
       return { strip: { top: 0, image, milliseconds: 0 }, kept: true };
     }
-    const strip = await pool.whole(sized(passes, widthAt(scale)), stopped.signal);
+    const strip = await pool.whole(sized(passes, widthAt(scale)), signal);
     cost += (strip.milliseconds / strip.image.width ** 2 - cost) * 0.15;
     if (load(scale) > MOST_LOAD && scale < SCALES.length - 1) scale++;
     else if (scale > 0 && load(scale - 1) < MOST_LOAD * 0.7) scale--;
@@ -86,15 +90,14 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
   }
 
   async function render(tick: number): Promise<void> {
+    const { signal } = current;
     pending++;
     try {
-      const begun = performance.now();
-      const found = await obtain(frameOf(tick));
-      // It is out of date if it was asked for before an edit, and has since been asked for again.
-      if (begun >= rewoundAt) finished.set(tick, found);
+      const found = await obtain(frameOf(tick), signal);
+      if (!signal.aborted) finished.set(tick, found);
       else if (!found.kept) pool.recycle(found.strip);
     } catch (error) {
-      if (stopped.signal.aborted || error instanceof WorkerLost) return;
+      if (signal.aborted || error instanceof WorkerLost) return;
       void tellTrouble(frameOf(tick), error);
       playing.value = false;
       playhead.value = frameOf(tick);
@@ -105,6 +108,7 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
   }
 
   function askAhead(): void {
+    if (isCatchingUp) return;
     // An even stride looks better than frames dropped at random.
     const every = missing ? Math.max(1, Math.ceil(load(scale) * 0.95)) : 1;
     const ahead = (performance.now() - editedAt < LIVELY_MS ? 1 : pool.size + 3) * every;
@@ -117,12 +121,30 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
     }
   }
 
-  function show(tick: number, strip: Strip): void {
+  function show(tick: number, strips: Strip[]): void {
+    const width = strips[0]?.image.width ?? 0;
     stride += (tick - shown - stride) * 0.15;
-    screen.show([strip], frameOf(tick));
+    screen.show(strips, frameOf(tick));
     playhead.value = frameOf((shown = tick));
-    const coarse = strip.image.width < Math.round(screen.usefulWidth) ? [`${strip.image.width} pixels wide`] : [];
+    const coarse = width < Math.round(screen.usefulWidth) ? [`${width} pixels wide`] : [];
     shortfall.value = [...(stride > 1.5 ? [`every ${ordinal(Math.round(stride))} frame`] : []), ...coarse].join(", ");
+  }
+
+  /** Shows an edit as soon as a scrub would: all the workers share the frame that is due, and nothing goes before it. */
+  async function catchUp(): Promise<void> {
+    isCatchingUp = true;
+    while (isEdited && !stopped.signal.aborted) {
+      isEdited = false;
+      const tick = Math.max(due(), shown);
+      const feed = (ports: MessagePort[]) => project.feed("passes", { frame: frameOf(tick) }, ports);
+      // Whatever goes wrong here is met again by the next frame, which says why.
+      const [, strips = []] = await pool.fed(sized("", widthAt(scale)), feed).catch(() => []);
+      if (strips.length > 0 && !stopped.signal.aborted) show(tick, strips);
+      for (const strip of strips) pool.recycle(strip);
+    }
+    isCatchingUp = false;
+    asked = shown;
+    askAhead();
   }
 
   function present(): void {
@@ -130,7 +152,7 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
     // The clock starts with the first picture, which may have had to wait for its maps.
     if (!origin && finished.size > 0) origin = { time: performance.now(), tick: Math.min(...finished.keys()) };
     for (const [tick, { strip, kept }] of [...finished].filter(([own]) => own <= due()).sort(([a], [b]) => b - a)) {
-      if (tick > shown) show(tick, strip);
+      if (tick > shown) show(tick, [strip]);
       finished.delete(tick);
       if (!kept) pool.recycle(strip);
     }
@@ -144,21 +166,19 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
 
   const unwatch = effect(() => {
     if (outline.revision === 0 || !origin) return;
-    const now = performance.now();
-    // The first edit after a lull would wait behind all the frames that were rendered ahead.
-    if (now - editedAt >= LIVELY_MS) {
-      rewoundAt = now;
-      asked = shown;
-      finished.clear();
-    }
-    editedAt = now;
-    askAhead();
+    editedAt = performance.now();
+    current.abort();
+    current = new AbortController();
+    finished.clear();
+    isEdited = true;
+    if (!isCatchingUp) untracked(() => void catchUp());
   });
   requestAnimationFrame(present);
   return () => {
     unwatch();
     hush();
     stopped.abort();
+    current.abort();
     shortfall.value = "";
   };
 }

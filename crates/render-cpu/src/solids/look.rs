@@ -32,8 +32,8 @@ pub(super) struct SurfaceMaterial {
     pub base: Vec3,
     /// What its refractive index makes it mirror when it is seen squarely.
     pub fresnel: f32,
-    /// Only if it is equally rough all over.
-    pub integrals: Option<Integrals>,
+    /// They hold all over it, unless it is glossy.
+    pub integrals: Integrals,
 }
 
 /// A material at four points. Colours are straight, not premultiplied.
@@ -76,7 +76,7 @@ impl SurfaceMaterial {
             has_tinted_shine: material.specular.is_some() || has(MapRole::Specular),
             base: material.color.truncate() / material.color.w,
             fresnel: ((finish.index - 1.0) / (finish.index + 1.0)).powi(2),
-            integrals: (!is_glossy).then(|| Integrals::of(splat(finish.rough))),
+            integrals: Integrals::of(splat(finish.rough)),
             material: material.clone(),
             maps,
         })

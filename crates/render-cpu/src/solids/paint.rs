@@ -45,7 +45,10 @@ impl Shader {
             self.paint_solids(run);
             run.find_openness(|index| self.painted[index].nearness, &mut opens);
         }
-        self.light_paint(run, &opens);
+        match item.look.material.finish.shine > 0.0 {
+            true => self.light_paint::<true>(run, &opens),
+            false => self.light_paint::<false>(run, &opens),
+        }
     }
 
     #[inline(never)]
@@ -56,7 +59,8 @@ impl Shader {
         }
         for (own, sums) in self.painted[..run.batches.len()].iter_mut().zip(self.sums.iter()) {
             let surface = cells.surface(sums, own.point, own.ray);
-            own.normal = surface.face;
+            // The hit was found only roughly, so the normal may still point away from the eye.
+            own.normal = surface.face.signed(-surface.face.dot(own.ray));
             own.base = Lanes3::from(run.item.look.base) * surface.tint.unwrap_or_default().rgb;
             own.veil = surface.veil;
             own.is_receiver = run.scene.casters.is_some();
@@ -101,7 +105,7 @@ impl Shader {
     }
 
     #[inline(never)]
-    fn light_paint(&mut self, run: &Run, opens: &[Lanes; RUN]) {
+    fn light_paint<const SHINES: bool>(&mut self, run: &Run, opens: &[Lanes; RUN]) {
         let Run { scene, item, batches, .. } = *run;
         let material = &item.look.material;
         let glow = Lanes3::from(material.glow);
@@ -110,7 +114,7 @@ impl Shader {
         for own in painted.iter_mut() {
             own.normal = own.normal.unit();
         }
-        for own in painted.iter_mut().filter(|_| material.finish.shine > 0.0 || material.rim_shade > 0.0) {
+        for own in painted.iter_mut().filter(|_| SHINES || material.rim_shade > 0.0) {
             own.sight = own.ray * (-ONE / own.ray.length());
         }
         let brightest_glow = splat(material.glow.max_element());
@@ -121,7 +125,7 @@ impl Shader {
             if material.rim_shade > 0.0 {
                 lit *= item.look.rim_share(saturate(ONE - own.normal.dot(own.sight)));
             }
-            let surface = Reflectance::of_paint(&item.look, own.base, own.normal, own.sight, lit);
+            let surface = Reflectance::of_paint::<SHINES>(&item.look, own.base, own.normal, own.sight, lit);
             let mut light = glow;
             if !scene.skies.is_empty() {
                 light = light + run.skylight(&surface, (own.base, ONE), open, &mut sheen);

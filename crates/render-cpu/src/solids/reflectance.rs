@@ -185,10 +185,7 @@ impl Reflectance {
             share *= ONE - own.albedo.x;
         }
 
-        let integrals = match &of.integrals {
-            Some(known) => known.at(facing),
-            None => Integrals::of(look.rough).at(facing),
-        };
+        let integrals = if of.is_glossy { Integrals::of(look.rough).at(facing) } else { of.integrals.at(facing) };
         let layer = Layer { normal: look.normal, facing, rough: look.rough, integrals };
         let mut entering = share * (ONE - look.metal);
         let mut mirror = None;
@@ -217,20 +214,24 @@ impl Reflectance {
         Self { normal: look.normal, sight, diffuse: look.base * entering, through, mirror, coat }
     }
 
-    /// What `new` gives for paint.
+    /// What `new` gives for paint, which `SHINES` if it has any sheen.
     #[inline(always)]
-    pub fn of_paint(of: &SurfaceMaterial, base: Lanes3, normal: Lanes3, sight: Lanes3, share: Lanes) -> Self {
-        let finish = &of.material.finish;
-        let mut entering = share;
-        let mut mirror = None;
-        if let Some(integrals) = of.integrals.as_ref().filter(|_| finish.shine > 0.0) {
-            let facing = clamp(normal.dot(sight), splat(0.01), ONE);
-            let layer = Layer { normal, facing, rough: splat(finish.rough), integrals: integrals.at(facing) };
-            let own = Mirror::of_shine(layer, splat(finish.shine), of.fresnel);
-            mirror = Some(own.scaled(share));
-            entering *= saturate(ONE - own.albedo.x);
+    pub fn of_paint<const SHINES: bool>(
+        of: &SurfaceMaterial,
+        base: Lanes3,
+        normal: Lanes3,
+        sight: Lanes3,
+        share: Lanes,
+    ) -> Self {
+        let matt = Self { normal, sight, diffuse: base * share, through: Lanes3::default(), mirror: None, coat: None };
+        if !SHINES {
+            return matt;
         }
-        Self { normal, sight, diffuse: base * entering, through: Lanes3::default(), mirror, coat: None }
+        let finish = &of.material.finish;
+        let facing = clamp(normal.dot(sight), splat(0.01), ONE);
+        let layer = Layer { normal, facing, rough: splat(finish.rough), integrals: of.integrals.at(facing) };
+        let own = Mirror::of_shine(layer, splat(finish.shine), of.fresnel);
+        Self { diffuse: base * (share * saturate(ONE - own.albedo.x)), mirror: Some(own.scaled(share)), ..matt }
     }
 
     #[inline(always)]

@@ -91,7 +91,7 @@ impl Cells<'_> {
         let normal = (normal * per_total).unit();
         // At an outline the normal may lean just away from the eye, and would be lit as the other side's.
         let ray = ray.unit();
-        let normal = normal - ray * saturate(normal.dot(ray) + 0.01);
+        let normal = normal - ray * saturate(normal.dot(ray) + 0.01).fast_min(splat(0.5));
         let hidden = ((level + leaning.dot(normal)) * per_total).fast_max(ZERO) * (SHADE.1 * style.occlusion);
         let [from, to] = self.field.cued;
         let (far, haze) = style
