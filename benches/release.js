@@ -4,12 +4,12 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { ask, root, run, target } from "../scripts/shell.js";
-import { median, report } from "./harness.js";
+import { report } from "./harness.js";
 
 const COMMIT = "26eaeb3";
 const FOLDER = join(target, COMMIT);
 const FILMS = ["herschel", "replication", "sail"];
-/** The two builds take turns, so that a busy moment of the machine does not fall on one alone. */
+/** The two builds take turns, and the best round of each counts, since a busy machine only ever adds time. */
 const TURNS = 3;
 
 const CRAMBIN = join(root, "../shared/data/check/molecules/1crn.pdb");
@@ -32,12 +32,12 @@ const TIMER = `
 import { json } from "node:stream/consumers";
 import { inBrowser } from "./benches/harness.js";
 const job = await json(process.stdin);
-const render = ({ files, workers, high }) => window.bench.render(files, workers, 1, high);
-console.log("\\n" + (await inBrowser("engine", (page) => page.evaluate(render, job))));
+const render = ({ files, workers, high }) => window.bench.render(files, workers, 3, high);
+console.log("\\n" + Math.min(...(await inBrowser("engine", (page) => page.evaluate(render, job)))));
 `;
 
 /**
- * The milliseconds for a frame, in the build that is in a folder.
+ * The least milliseconds for a frame, in the build that is in a folder.
  * @param {string} cwd
  * @param {object} job
  */
@@ -87,7 +87,7 @@ export function release() {
       before.push(timed(FOLDER, job));
       now.push(timed(root, job));
     }
-    const ratio = median(before) / median(now);
-    report(name, median(now), `${ratio.toFixed(1)} times as fast as ${median(before).toFixed(0)} ms`);
+    const ratio = Math.min(...before) / Math.min(...now);
+    report(name, Math.min(...now), `${ratio.toFixed(1)} times as fast as ${Math.min(...before).toFixed(0)} ms`);
   }
 }

@@ -5,11 +5,13 @@ import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { root, run } from "../scripts/shell.js";
 import { measure } from "./command-line.js";
-import { inBrowser, median, report } from "./harness.js";
+import { inBrowser, report } from "./harness.js";
 
-const TURNS = 3;
+const TURNS = 5;
 const CORES = availableParallelism();
 const GENERATOR = join(root, "../shared/bench/scenes.py");
+
+const best = (/** @type {number[]} */ times) => Math.min(...times);
 
 /**
  * POV-Ray's own "Trace Time", which leaves out parsing and encoding.
@@ -23,7 +25,7 @@ function povray(folder, scene) {
 }
 
 /**
- * The programs take turns, so that a busy moment of the machine does not fall on one alone.
+ * The programs take turns, and the best round of each counts, since a busy machine only ever adds time.
  * @param {string} folder
  * @param {[string, ...string[]]} paths The film, and the files that it uses.
  * @param {Record<string, () => number | Promise<number>>} peers
@@ -37,7 +39,7 @@ async function compare(folder, paths, peers = {}) {
   const inChromium = (/** @type {number} */ workers) =>
     inBrowser("engine", (page) =>
       page.evaluate((job) => window.bench.render(job.files, job.workers, 3), { files, workers }),
-    ).then(median);
+    ).then(best);
   const programs = [
     () => inChromium(CORES),
     () => inChromium(1),
@@ -48,7 +50,7 @@ async function compare(folder, paths, peers = {}) {
   for (let turn = 0; turn < TURNS; turn++) {
     for (const [index, program] of programs.entries()) times[index]?.push(await program());
   }
-  const [all = NaN, one = NaN, native = NaN, ...theirs] = times.map(median);
+  const [all = NaN, one = NaN, native = NaN, ...theirs] = times.map(best);
   const ran = Object.keys(peers).flatMap((name, index) => {
     const time = theirs[index];
     if (time) report(name, time);
@@ -86,7 +88,7 @@ export async function rendering() {
         const job = { scene, file: readFileSync(join(folder, name), "base64") };
         peers["three.js on software WebGL"] = () =>
           inBrowser("engine", (page) => page.evaluate((job) => window.bench.three(job.scene, job.file, 1), job)).then(
-            median,
+            best,
           );
       }
       await compare(folder, [`${scene}.fly`, ...files], peers);

@@ -49,6 +49,7 @@ mod retiming;
 mod scheme;
 mod shadows;
 mod shapes;
+mod shortcuts;
 mod silence;
 mod solar_system;
 mod solids;

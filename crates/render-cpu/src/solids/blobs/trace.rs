@@ -110,13 +110,14 @@ pub(super) fn first_hit(
 fn march(
     bumps: &[RayGaussian],
     mut depth: Lanes,
-    bound: Lanes,
+    mut bound: Lanes,
     longest: Lanes,
     steepest: Lanes,
     tolerance: Lanes,
 ) -> Lanes {
     let mut going = depth.simd_lt(splat(MISS / 2.0));
     let mut found = bound;
+    let mut was_inside = ZERO;
     for _ in 0..MOST_STEPS {
         if !going.any() {
             break;
@@ -148,8 +149,14 @@ fn march(
         let step = shortfall / (slope + crosses.select(discriminant.fast_max(ZERO).sqrt(), slope));
         let step = is_rising.select(step, sum.simd_gt(ONE).select(-longest, longest));
         let step = clamp(step, longest * -0.5, longest);
+        // A ray that all but grazes the surface must come much nearer before it is sure to cross.
+        let tolerance = (discriminant * 3.0).simd_gt(slope * slope).select(tolerance, splat(0.02));
         let arrived = going & crosses & logarithm.abs().simd_lt(tolerance) & step.abs().simd_lt(longest * 0.4);
-        depth = (depth + step).fast_max(next & sum.simd_lt(splat(0.9)));
+        let is_inside = going & sum.simd_gt(ONE);
+        bound = is_inside.select(depth, bound);
+        was_inside |= is_inside;
+        found = is_inside.select(depth, found);
+        depth = (depth + step).fast_max(next & sum.simd_lt(splat(0.9)) & !was_inside);
         found = arrived.select(depth.fast_min(bound), found);
         going &= !arrived & depth.simd_lt(splat(MISS / 2.0)) & depth.simd_gt(ZERO);
     }
