@@ -15,6 +15,8 @@ use crate::solids::view::CameraSpace;
 
 /// A smaller sphere than this many pixels in radius fits too little of a pixel.
 const LEAST_RADIUS: f32 = 2.5;
+/// Faded tails are steeper than a Gaussian, so a sphere may stand a little outside. It is shrunk by this many pixels.
+const SHRINKAGE: f32 = 0.015;
 
 #[derive(Clone, Copy)]
 pub(super) struct EdgePixel {
@@ -70,8 +72,10 @@ impl Spheres {
         let miss = offset - direction * middle;
         let pixel = if view.flat { ONE } else { middle } * view.pixel;
         let step = pixel * per_stretch;
+        let squared_radius =
+            self.squared_radius - self.squared_radius.fast_max(ZERO).sqrt() * pixel * (2.0 * SHRINKAGE);
         Caps {
-            inside: [self.squared_radius - miss.dot(miss), miss.x * pixel * 2.0, miss.y * pixel * -2.0, pixel * pixel]
+            inside: [squared_radius - miss.dot(miss), miss.x * pixel * 2.0, miss.y * pixel * -2.0, pixel * pixel]
                 .each(|part| part * per_stretch),
             middle: [middle, -direction.x * step, direction.y * step],
         }
