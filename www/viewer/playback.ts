@@ -133,13 +133,14 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
   /** Shows an edit as soon as a scrub would: all the workers share the frame that is due, and nothing goes before it. */
   async function catchUp(): Promise<void> {
     isCatchingUp = true;
-    while (isEdited && !stopped.signal.aborted) {
+    while (isEdited) {
       isEdited = false;
       const tick = Math.max(due(), shown);
       const feed = (ports: MessagePort[]) => project.feed("passes", { frame: frameOf(tick) }, ports);
       // Whatever goes wrong here is met again by the next frame, which says why.
       const [, strips = []] = await pool.fed(sized("", widthAt(scale)), feed).catch(() => []);
-      if (strips.length > 0 && !stopped.signal.aborted) show(tick, strips);
+      if (stopped.signal.aborted) return;
+      if (strips.length > 0) show(tick, strips);
       for (const strip of strips) pool.recycle(strip);
     }
     isCatchingUp = false;
