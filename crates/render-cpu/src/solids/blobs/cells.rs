@@ -32,6 +32,8 @@ pub(super) struct Ball<'a> {
     /// The first and the last of the frame's columns that it touches, and of the band's rows.
     columns: [u16; 2],
     rows: [u8; 2],
+    /// Its least radius, in pixels.
+    pixels: f32,
 }
 
 impl Ball<'_> {
@@ -46,6 +48,8 @@ impl Ball<'_> {
 struct Page {
     columns: [u64; SIDE],
     rows: [u64; SIDE],
+    /// The least of their radii, in pixels.
+    smallest: f32,
 }
 
 pub(in crate::solids) struct Cells<'a> {
@@ -122,6 +126,8 @@ fn placed<'a>(field: &'a Field, view: &CameraSpace, top: usize) -> Vec<Ball<'a>>
                 back: eye - centre.z + reach,
                 color: atom.color,
                 shade: (own + shade_of_neighbours(copy, centre)).to_array(),
+                pixels: radius * copy.shape.as_ref().map_or(1.0, |shape| shape.thinness)
+                    / (view.pixel * if view.flat { 1.0 } else { eye - centre.z + reach }),
                 columns: [left as u16, (right as u16).min(view.size.x as u16 - 1)],
                 rows: [high as u8, (low as u8).min(SIDE as u8 - 1)],
             });
@@ -134,8 +140,10 @@ impl Page {
     fn new(balls: &[Ball], entries: &[u32], left: usize) -> Self {
         // Each ball is noted where it starts and where it ends, and a running sum then fills in between.
         let mut changes = [[0u64; SIDE + 1]; 2];
+        let mut smallest = MISS;
         for (bit, &index) in entries.iter().enumerate() {
             let ball = &balls[index as usize];
+            smallest = if ball.pixels < smallest { ball.pixels } else { smallest };
             let columns = ball.columns.each(|column| usize::from(column).saturating_sub(left));
             for (changes, [first, last]) in changes.iter_mut().zip([columns, ball.rows.each(usize::from)]) {
                 changes[first % SIDE] ^= 1 << bit;
@@ -149,7 +157,7 @@ impl Page {
                 touching
             })
         });
-        Self { columns, rows }
+        Self { columns, rows, smallest }
     }
 }
 
@@ -200,11 +208,13 @@ impl Cell<'_> {
         self.entries.is_empty()
     }
 
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
     /// The radius in pixels of its smallest ball.
-    pub fn smallest(&self, cells: &Cells) -> f32 {
-        let balls = self.entries.iter().map(|&index| &self.balls[index as usize]);
-        let radii = balls.map(|ball| ball.least_radius() / cells.pixel_at(ball.back));
-        radii.fold(MISS, |least, own| if own < least { own } else { least })
+    pub fn smallest(&self) -> f32 {
+        self.pages.iter().map(|page| page.smallest).fold(MISS, f32::min)
     }
 
     /// Calls `take` with the balls that may touch four of its pixels, nearest first. Each is a column and a row.

@@ -5,7 +5,7 @@ use flyby_picture::lanes::{Each, LANES, Lanes, ZERO, extremes, splat};
 
 use super::cells::{Cell, Cells, SIDE};
 use super::edges::{self, EdgePixel};
-use super::trace::{CellRays, MISS, RayGaussian, first_hit};
+use super::trace::{CellRays, MISS, Tracer};
 use crate::solids::samples::offsets;
 use crate::solids::stencil::{COLUMNS, PIXELS, Stencil, Window};
 
@@ -20,7 +20,7 @@ const ACROSS: usize = SIDE + 1;
 pub(in crate::solids) struct Blobs<'a> {
     pub cells: Cells<'a>,
     pub depths: Vec<[Lanes; 2]>,
-    bumps: Vec<RayGaussian>,
+    tracer: Tracer,
 }
 
 /// The depths at a pixel's inner samples, from the plane that best fits those at its outer ones.
@@ -37,7 +37,7 @@ fn within(outer: Lanes) -> Lanes {
 
 impl<'a> Blobs<'a> {
     pub fn new(cells: Cells<'a>) -> Self {
-        Self { cells, depths: vec![[ZERO; 2]; PIXELS], bumps: Vec::new() }
+        Self { cells, depths: vec![[ZERO; 2]; PIXELS], tracer: Tracer::default() }
     }
 
     /// Fills `depths` at the pixels that it returns. They are `MISS` at the samples that meet nothing.
@@ -55,7 +55,7 @@ impl<'a> Blobs<'a> {
                 cell,
                 left: window.left + column,
                 first: column,
-                bumps: &mut self.bumps,
+                tracer: &mut self.tracer,
                 depths: &mut self.depths,
                 hit: &mut hit,
                 corners: [0.0; ACROSS * ACROSS],
@@ -83,7 +83,7 @@ struct Lattice<'a> {
     /// Its first column in the frame, and in the tile.
     left: usize,
     first: usize,
-    bumps: &'a mut Vec<RayGaussian>,
+    tracer: &'a mut Tracer,
     depths: &'a mut [[Lanes; 2]],
     hit: &'a mut Stencil,
     /// The depths at pixels' corners, and whether each is known.
@@ -104,7 +104,7 @@ fn around(corner: u8, side: usize) -> [usize; 4] {
 impl Lattice<'_> {
     #[inline(never)]
     fn fill(&mut self) {
-        let smallest = self.cell.smallest(self.cells);
+        let smallest = self.cell.smallest();
         for (side, least_radius, steepest) in LEVELS {
             for index in (0..self.count).rev() {
                 let quarters = around(self.open[index], side).each(|corner| corner as u8);
@@ -142,9 +142,9 @@ impl Lattice<'_> {
 
     /// `x` and `y` are pixels from the cell's top left.
     #[inline(always)]
-    fn trace(&mut self, [x, y]: [Lanes; 2], pixels: [[usize; 2]; LANES], from: Lanes) -> Lanes {
+    fn send(&mut self, [x, y]: [Lanes; 2], pixels: [[usize; 2]; LANES], from: Lanes) {
         let (origin, direction) = self.cells.view.rays(x + self.left as i32 as f32, y + self.cells.top as i32 as f32);
-        first_hit(self.cells, &self.cell, &CellRays { origin, direction, pixels }, from, self.bumps)
+        self.tracer.add(self.cells, &self.cell, &CellRays { origin, direction, pixels }, from);
     }
 
     fn trace_corners(&mut self, side: usize) {
@@ -156,15 +156,18 @@ impl Lattice<'_> {
                 count += usize::from(!std::mem::replace(&mut self.is_traced[corner], true));
             }
         }
+        self.tracer.clear();
         for four in wanted[..count].chunks(LANES) {
             let at = [0, 1, 2, 3].each(|lane: usize| usize::from(four[lane.min(four.len() - 1)]));
             let places = at.each(|corner| [corner % ACROSS, corner / ACROSS]);
-            let found = self.trace(
+            self.send(
                 [0, 1].each(|axis: usize| places.each(|place| place[axis] as i32 as f32).into()),
                 places.each(|place| place.each(|part| part.min(SIDE - 1))),
                 at.each(|corner| self.floors[corner]).into(),
             );
-            at.into_iter().zip(found.to_array()).for_each(|(corner, depth)| self.corners[corner] = depth);
+        }
+        for (four, found) in wanted[..count].chunks(LANES).zip(self.tracer.run()) {
+            four.iter().zip(found.to_array()).for_each(|(&corner, depth)| self.corners[usize::from(corner)] = depth);
         }
     }
 
@@ -213,7 +216,9 @@ impl Lattice<'_> {
         let cells = self.cells;
         let mut half = |half: usize| {
             let [x, y] = offsets(half);
-            self.trace([x + column as f32, y + row as f32], [[column, row]; LANES], from)
+            self.tracer.clear();
+            self.send([x + column as f32, y + row as f32], [[column, row]; LANES], from);
+            self.tracer.run().next().unwrap_or(splat(MISS))
         };
         // The second half of the samples surrounds the first, so an edge that parts none of them misses those too.
         let outer = half(1);
