@@ -138,6 +138,7 @@ impl Mesh {
             tree: Arc::default(),
             adjacency: Arc::default(),
             is_convex: OnceLock::new(),
+            bends: OnceLock::new(),
             edges: OnceLock::new(),
         }
     }

@@ -1,7 +1,8 @@
 //! Triangle meshes: how they are built, stored, deformed and searched. Nothing here knows of cameras or light.
 
 mod adjacency;
-pub mod bezier;
+pub mod bends;
+mod bezier;
 mod builder;
 mod bvh;
 mod clip;
@@ -18,6 +19,7 @@ pub mod terrain;
 
 use std::sync::{Arc, OnceLock};
 
+pub use bends::Bend;
 pub use builder::{Builder, CREASE, Corner};
 pub use bvh::{Bvh, RayPacket};
 use bytemuck::{Pod, Zeroable};
@@ -165,6 +167,7 @@ pub struct Mesh {
     adjacency: Arc<OnceLock<Vec<[u32; 3]>>>,
     edges: OnceLock<Vec<edges::Edge>>,
     is_convex: OnceLock<bool>,
+    bends: OnceLock<Vec<Bend>>,
 }
 
 impl Mesh {
@@ -185,6 +188,7 @@ impl Mesh {
             adjacency: Arc::default(),
             edges: OnceLock::new(),
             is_convex: OnceLock::new(),
+            bends: OnceLock::new(),
         }
     }
 
@@ -197,6 +201,7 @@ impl Mesh {
             adjacency: self.adjacency.clone(),
             edges: OnceLock::new(),
             is_convex: OnceLock::new(),
+            bends: OnceLock::new(),
             ..*self
         }
     }
@@ -229,9 +234,9 @@ impl Mesh {
 }
 
 impl Cached for Mesh {
-    /// With room for the tree, the adjacency and the edges, which are made when they are first needed.
+    /// With room for the tree, the adjacency, the bends and the edges, which are made when they are first needed.
     fn bytes(&self) -> usize {
         let Geometry { vertices, triangles, targets, .. } = &self.geometry;
-        vertices.len() * (76 + 24 * targets.len()) + triangles.len() * 72 + size_of::<Self>()
+        vertices.len() * (84 + 24 * targets.len()) + triangles.len() * 72 + size_of::<Self>()
     }
 }

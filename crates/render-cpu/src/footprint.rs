@@ -4,14 +4,20 @@ use std::f64::consts::{PI, TAU};
 use std::ops::Range;
 
 use flyby_passes::Lens;
-use flyby_picture::lanes::{INDEX, LANES, Lanes3, splat};
-use flyby_picture::{Band, Quad};
+use flyby_picture::lanes::{INDEX, LANES, Lanes3, ZERO, splat};
+use flyby_picture::{Band, Quad, Veils};
 use glam::{DAffine3, DVec2, DVec3};
 
 use super::rays::{Ray, Rays};
 
 /// Room for anti-aliased edges, in pixels.
 const MARGIN: f64 = 1.0;
+
+/// Some quads of a row, which one packet of rays settles where the picture changes smoothly.
+pub(crate) type Stretch = [Quad; STRETCH_QUADS];
+pub(crate) const STRETCH_QUADS: usize = 8;
+/// The four rays of a stretch run from its first pixel to its last, this many pixels apart.
+pub(crate) const STRETCH_SPACING: f32 = (STRETCH_QUADS * LANES - 1) as f32 / (LANES - 1) as f32;
 
 pub(crate) struct Footprint {
     rows: Range<usize>,
@@ -121,22 +127,52 @@ impl Footprint {
     }
 
     /// The same for a surface that takes its place in the band's depth order, if there is one. `point` tells where a
-    /// ray meets it.
+    /// ray meets it. Each stretch is first offered to `settle`, which paints it and says so, or leaves it alone.
     #[inline(always)]
     pub fn paint_in_depth(
         &self,
         band: &mut Band,
         rays: &Rays,
         point: impl Fn(&Ray) -> Lanes3,
+        settle: impl Fn(&Ray, &mut Stretch) -> bool,
         mut shade: impl FnMut(&Ray, usize, usize) -> Option<Quad>,
     ) {
         let mut veils = band.veils.take();
-        self.paint(band, rays, |ray, column, row| {
-            let color = shade(ray, column, row)?;
-            let placed =
-                veils.as_mut().and_then(|veils| Some(veils.add(column, row, color, rays.depth_of(ray, point(ray))?)));
-            Some(placed.unwrap_or(color))
-        });
+        for y in band.overlap(&self.rows) {
+            let columns = &self.columns[y - self.rows.start];
+            let (left, quads) = band.span(y, columns.start.into()..columns.end.into());
+            let first = rays.through(left, y);
+            for (quads, start) in quads.chunks_mut(STRETCH_QUADS).zip((0..).step_by(STRETCH_QUADS * LANES)) {
+                let spread = first.stepped(&rays.per_column, INDEX * STRETCH_SPACING + start as f32);
+                // In a depth order, the colours of a stretch must go through the veils before they are painted.
+                let mut settled = None;
+                match (&veils, quads.first_chunk_mut()) {
+                    (None, Some(whole)) => {
+                        if settle(&spread, whole) {
+                            continue;
+                        }
+                    }
+                    (Some(_), Some(_)) => {
+                        let mut colors = [Quad::CLEAR; STRETCH_QUADS];
+                        settled = settle(&spread, &mut colors).then_some(colors);
+                    }
+                    _ => {}
+                }
+                for (index, quad) in quads.iter_mut().enumerate() {
+                    let offset = start + (index * LANES) as i32;
+                    let ray = first.stepped(&rays.per_column, INDEX + offset as f32);
+                    let column = left + offset as usize;
+                    let color = match &settled {
+                        Some(colors) => Some(colors[index]).filter(|color| color.alpha.simd_gt(ZERO).any()),
+                        None => shade(&ray, column, y),
+                    };
+                    let Some(color) = color else { continue };
+                    let placed =
+                        |veils: &mut Veils| Some(veils.add(column, y, color, rays.depth_of(&ray, point(&ray))?));
+                    quad.paint(veils.as_mut().and_then(placed).unwrap_or(color));
+                }
+            }
+        }
         band.veils = veils;
     }
 }

@@ -6,7 +6,7 @@ use std::f32::consts::PI;
 
 use flyby_base::Result;
 use flyby_passes::{Casters, Sun, invert, reach};
-use flyby_picture::lanes::{LaneMap, Lanes, Lanes3, ONE, ZERO, atan2, decay, saturate, splat};
+use flyby_picture::lanes::{LaneMap, Lanes, Lanes3, ONE, ZERO, atan2, decay, extremes, saturate, splat};
 use glam::{DAffine3, DVec3};
 
 use super::rings::Matter;
@@ -69,6 +69,14 @@ impl Sunlight {
             share *= self.through_rings(caster, matter, *slant, point, footprint);
         }
         share
+    }
+
+    /// Whether no edge of a shadow lies between four points in a row, which are at most `spacing` apart.
+    #[inline(never)]
+    pub fn is_even_along(&self, point: Lanes3, spacing: Lanes) -> bool {
+        // Patches that overlap see even the smallest shadow.
+        let [least, most] = extremes(self.reaching(point, spacing * 1.5));
+        most - least < 1e-5
     }
 
     #[inline(always)]

@@ -99,18 +99,24 @@ impl PreparedPass for PreparedEarth {
             places: [(0, ZERO); RUN],
             colors: [Quad::CLEAR; RUN],
         };
-        self.footprint.paint_in_depth(band, &self.sphere.rays, Ray::on_sphere, |ray, column, row| {
-            let set = (column / LANES) >> self.spacing.trailing_zeros();
-            if (run.row, run.set) != (row, set) {
-                self.shade(&mut run, set, row);
-            }
-            let mut color = run.colors[(column / LANES) & (self.spacing - 1)];
-            if color.alpha.simd_ge(ONE).all() {
-                return Some(color.tinted(self.color));
-            }
-            color = color + self.halo(*ray, ONE - color.alpha).unwrap_or(Quad::CLEAR);
-            color.alpha.simd_gt(ZERO).any().then(|| color.tinted(self.color))
-        });
+        self.footprint.paint_in_depth(
+            band,
+            &self.sphere.rays,
+            Ray::on_sphere,
+            |_, _| false,
+            |ray, column, row| {
+                let set = (column / LANES) >> self.spacing.trailing_zeros();
+                if (run.row, run.set) != (row, set) {
+                    self.shade(&mut run, set, row);
+                }
+                let mut color = run.colors[(column / LANES) & (self.spacing - 1)];
+                if color.alpha.simd_ge(ONE).all() {
+                    return Some(color.tinted(self.color));
+                }
+                color = color + self.halo(*ray, ONE - color.alpha).unwrap_or(Quad::CLEAR);
+                color.alpha.simd_gt(ZERO).any().then(|| color.tinted(self.color))
+            },
+        );
     }
 }
 

@@ -16,9 +16,8 @@ use flyby_picture::lanes::{INDEX, LANES, LaneMap, Lanes, Lanes3, ONE, ZERO, deca
 use flyby_picture::{Band, Quad};
 use glam::{DAffine3, DVec2, DVec3};
 pub(crate) use sheet::Matter;
-use stretch::Stretch;
 
-use super::footprint::{Footprint, around_ellipse};
+use super::footprint::{Footprint, Stretch, around_ellipse};
 use super::rays::{PlaneHit, Ray, Rays};
 use super::shadow::Sunlight;
 use crate::draw::{Draw, PreparedPass, Setup};
@@ -133,14 +132,8 @@ impl PreparedPass for PreparedRings {
             let near = (x * x + z * z).simd_lt(splat((4.0 * self.outer * self.outer) as f32));
             Lanes3 { x: x & near, y: ZERO, z: z & near }
         };
-        let mut stretch = Stretch::default();
-        self.footprint.paint_in_depth(band, &self.rays, on_plane, |ray, column, row| {
-            if !stretch.holds(column, row) {
-                stretch = self.stretch(ray, column, row);
-            }
-            if let Some(color) = stretch.color_at(column) {
-                return color;
-            }
+        let settle = |ray: &Ray, quads: &mut Stretch| self.settle(ray, quads);
+        self.footprint.paint_in_depth(band, &self.rays, on_plane, settle, |ray, column, row| {
             let hit = self.rays.meet_plane(ray);
             if self.is_steep(&hit) {
                 self.shade(ray, &hit, ONE)

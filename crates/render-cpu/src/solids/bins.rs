@@ -7,6 +7,7 @@ use flyby_picture::BAND_ROWS;
 use flyby_picture::lanes::Each;
 use glam::{DMat4, DVec2, DVec4};
 
+use super::gouraud::VertexLevels;
 use super::item::{SceneItem, Wireframe};
 use super::stencil::{COLUMNS, Window};
 use super::tessellate::ItemShape;
@@ -27,12 +28,13 @@ const BEYOND_GUARD: u8 = 16;
 const ALL_EDGES: u8 = 0b111;
 
 /// A corner on the screen.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct ScreenVertex {
     pub x: i32,
     pub y: i32,
     /// Not above 0 if the corner must be clipped.
     pub nearness: f32,
+    pub levels: VertexLevels,
 }
 
 #[derive(Clone, Copy)]
@@ -81,7 +83,12 @@ fn inside(point: DVec4, size: DVec2, margin: f64) -> [f64; 5] {
 
 fn dot(x: f64, y: f64, nearness: f64) -> ScreenVertex {
     let snap = |place: f64| ((place + 2.0 * GUARD) * f64::from(STEPS) + 0.5) as i32 - 2 * GUARD as i32 * STEPS;
-    ScreenVertex { x: snap(x.max(-GUARD)), y: snap(y.max(-GUARD)), nearness: nearness as f32 }
+    ScreenVertex {
+        x: snap(x.max(-GUARD)),
+        y: snap(y.max(-GUARD)),
+        nearness: nearness as f32,
+        levels: VertexLevels::NONE,
+    }
 }
 
 fn divided(point: DVec4, size: DVec2) -> ScreenVertex {
@@ -190,7 +197,7 @@ impl Bins {
         };
         let on_screen = |point: DVec4| match inside(point, size, GUARD).iter().all(|&by| by >= 0.0) {
             true => divided(point, size),
-            false => ScreenVertex { x: 0, y: 0, nearness: 0.0 },
+            false => ScreenVertex::default(),
         };
         let all: Vec<ScreenVertex> = mesh.geometry.vertices.iter().map(|vertex| on_screen(project(vertex))).collect();
         let shows = |dots: &[ScreenVertex; 3]| ![0, back].contains(&area(dots).signum());
@@ -292,6 +299,11 @@ impl Bins {
                 self.add_loose(item, face, dots);
             }
         }
+    }
+
+    /// The corners on the screen of an item's mesh. There are none if it is out of view.
+    pub fn vertices(&mut self, item: usize) -> &mut [ScreenVertex] {
+        &mut self.dots[item]
     }
 
     /// Calls `take` with every primitive that shows, of the items that are wanted.

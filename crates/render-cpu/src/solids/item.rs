@@ -192,6 +192,7 @@ pub(super) fn items(
             let normals = LaneMap::new(DAffine3::from_mat3(cofactors(&pose)));
             let inverse = invert(pose);
             let mesh = if let ItemShape::Mesh(mesh) = &body { Some(mesh) } else { None };
+            let has_colors = mesh.is_some_and(|mesh| !mesh.geometry.colors.is_empty());
             let has_opaque_colors = mesh.is_none_or(|mesh| mesh.geometry.colors.iter().all(|color| color[3] >= 1.0));
             let material = &look.material;
             let is_opaque = look.is_opaque() && has_opaque_colors && !material.catches_shadows && !material.membrane;
@@ -203,8 +204,8 @@ pub(super) fn items(
             let is_outside = || inverse.is_some() && body.bounds().corners(&pose).into_iter().all(is_ahead);
             items.push(SceneItem {
                 is_paint: look.is_paint && stroke.is_none() && has_opaque_colors,
- may_settle,
-is_opaque,
+                may_settle,
+                is_opaque,
                 hides_inside: mesh.is_some_and(|mesh| mesh.closed && is_outside()),
                 is_terrain: matches!(shape, Shape::Terrain { .. }) && part.deformation.is_none(),
                 from_view: LaneMap::new(inverse.unwrap_or_default()),
@@ -219,7 +220,7 @@ is_opaque,
                 swell: swell.unwrap_or(0.0),
                 handedness: pose.matrix3.determinant().signum() as f32,
                 scale: reach(&pose) as f32,
-                has_own_colors: matches!((shape, &body), (Shape::Wires { .. }, ItemShape::Mesh(mesh)) if !mesh.geometry.colors.is_empty() && !solids.outline),
+                has_own_colors: has_colors && matches!(shape, Shape::Wires { .. }) && !solids.outline,
             });
         };
         match (shape, looks.get(part.material)) {

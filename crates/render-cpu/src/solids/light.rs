@@ -131,6 +131,10 @@ impl Lamp {
         lamps
     }
 
+    pub fn is_sun(&self) -> bool {
+        self.toward.is_some()
+    }
+
     /// The direction of all its shadow rays, if they are parallel.
     pub fn parallel_rays(&self) -> Option<DVec3> {
         let LightSource::Sun { toward, .. } = self.source else { return None };

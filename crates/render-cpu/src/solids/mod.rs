@@ -14,6 +14,7 @@ mod contact;
 mod facets;
 mod floor;
 mod fragment;
+mod gouraud;
 mod grid;
 mod item;
 mod layers;
@@ -83,7 +84,8 @@ impl Draw for Solids {
         let membranes = items.iter().filter(|item| item.is_clear_membrane());
         let clearest = membranes.map(|item| item.look.material.color.w).reduce(f32::min);
         let traced = |sample| tracer::Tracing::new(nearest::Targets::new(&items, &view), sample, bounces);
-        Ok(Some(Box::new(PreparedSolids {
+        let mut scene = PreparedSolids {
+            has_lit_vertices: false,
             unit: (view.scale * self.unit.unwrap_or(1.0)) as f32,
             bins: bins::Bins::new(&items, &view),
             casters,
@@ -98,7 +100,9 @@ impl Draw for Solids {
             items,
             lamps,
             skies,
-        })))
+        };
+        scene.has_lit_vertices = gouraud::light_vertices(&mut scene);
+        Ok(Some(Box::new(scene)))
     }
 }
 
@@ -111,6 +115,7 @@ struct PreparedSolids {
     lamps: Vec<light::Lamp>,
     skies: sky::Skies,
     shows_sky: bool,
+    has_lit_vertices: bool,
     casters: Option<casters::ShadowCasters>,
     /// A frame of one sample may have the first of these, and any other has the second.
     contact: Option<contact::ContactShade>,

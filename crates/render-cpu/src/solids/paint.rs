@@ -3,9 +3,11 @@
 use flyby_picture::lanes::{Each, Lanes, Lanes3, ONE, ZERO, saturate, splat};
 use flyby_picture::{Quad, rolled_off};
 
+use super::PreparedSolids;
 use super::fragment::Batch;
+use super::item::SceneItem;
 use super::reflectance::Reflectance;
-use super::shade::{Ending, RUN, Run, Shaded, Shader, haze_of};
+use super::shade::{Ending, RUN, Run, Shaded, Shader, haze_of, skylight};
 use super::shadow::Receiver;
 use super::surface::{Spot, Surface, steps_across};
 use super::tessellate::ItemShape;
@@ -45,9 +47,16 @@ impl Shader {
             self.paint_solids(run);
             run.find_openness(|index| self.painted[index].nearness, &mut opens);
         }
+        self.light(scene, item, &opens[..batches.len()]);
+    }
+
+    /// Lights as many of `painted` as there are `opens`, which are the shares of the sky that they see.
+    #[inline(always)]
+    pub(super) fn light(&mut self, scene: &PreparedSolids, item: &SceneItem, opens: &[Lanes]) {
+        self.waiting.resize_with(scene.lamps.len(), Vec::new);
         match item.look.material.finish.shine > 0.0 {
-            true => self.light_paint::<true>(run, &opens),
-            false => self.light_paint::<false>(run, &opens),
+            true => self.light_paint::<true>(scene, item, opens),
+            false => self.light_paint::<false>(scene, item, opens),
         }
     }
 
@@ -105,12 +114,11 @@ impl Shader {
     }
 
     #[inline(never)]
-    fn light_paint<const SHINES: bool>(&mut self, run: &Run, opens: &[Lanes; RUN]) {
-        let Run { scene, item, batches, .. } = *run;
+    fn light_paint<const SHINES: bool>(&mut self, scene: &PreparedSolids, item: &SceneItem, opens: &[Lanes]) {
         let material = &item.look.material;
         let glow = Lanes3::from(material.glow);
         let alpha = splat(material.color.w.min(1.0));
-        let painted = &mut self.painted[..batches.len()];
+        let painted = &mut self.painted[..opens.len()];
         for own in painted.iter_mut() {
             own.normal = own.normal.unit();
         }
@@ -128,7 +136,7 @@ impl Shader {
             let surface = Reflectance::of_paint::<SHINES>(&item.look, own.base, own.normal, own.sight, lit);
             let mut light = glow;
             if !scene.skies.is_empty() {
-                light = light + run.skylight(&surface, (own.base, ONE), open, &mut sheen);
+                light = light + skylight(scene, item, &surface, (own.base, ONE), open, &mut sheen);
             }
             for (lamp, waiting) in scene.lamps.iter().zip(&mut self.waiting) {
                 let shining = lamp.shining_on(&surface, own.point, open);
@@ -149,6 +157,12 @@ impl Shader {
 }
 
 impl Painted {
+    /// Points that nothing shades or veils.
+    #[inline(always)]
+    pub fn in_the_open(point: Lanes3, ray: Lanes3, normal: Lanes3, base: Lanes3) -> Self {
+        Self { point, ray, normal, base, ..Self::default() }
+    }
+
     /// `face` is its true normal, and `bulge` how far the curved surface lies above it.
     #[inline(always)]
     fn receiver(&self, (index, batch): (usize, &Batch), face: Lanes3, is_front: Lanes, bulge: Lanes) -> Receiver {

@@ -307,8 +307,8 @@ impl Shader {
         }
         let mut sheen = None;
         for ((work, shaded), open) in self.work.iter_mut().zip(&mut self.shaded[run.first..]).zip(opens) {
-            shaded.color.rgb =
-                shaded.color.rgb + run.skylight(&work.surface, (work.look.base, work.look.openness), open, &mut sheen);
+            shaded.color.rgb = shaded.color.rgb
+                + skylight(run.scene, run.item, &work.surface, (work.look.base, work.look.openness), open, &mut sheen);
             work.look.openness *= open;
         }
     }
@@ -366,42 +366,42 @@ impl Run<'_> {
             }
         }
     }
+}
 
-    /// What a surface of this colour shows of the skies, if its maps let in the share `mapped` of them, and it sees the
-    /// share `open` of those that cast shadows. `sheen` holds the directions in which the run last mirrored them, and
-    /// what it found there.
-    #[inline(always)]
-    pub fn skylight(
-        &self,
-        surface: &Reflectance,
-        (base, mapped): (Lanes3, Lanes),
-        open: Lanes,
-        sheen: &mut Option<(Lanes3, Lanes3)>,
-    ) -> Lanes3 {
-        let Self { scene, item, .. } = self;
-        let open = mix(open, ONE, base.mean() * RETURNED);
-        let mut light = surface.diffuse * scene.skies.on_matt(surface.normal, open) * mapped;
-        let is_dull = !item.look.is_glossy && !item.look.has_tinted_shine && item.look.material.finish.metal <= 0.0;
-        surface.each_mirror(
-            #[inline(always)]
-            |mirror| {
-                let direction = mirror.direction(surface.sight);
-                let is_near = |(before, _): &&(Lanes3, Lanes3)| {
-                    let turn = direction - *before;
-                    is_dull && turn.dot(turn).simd_lt(splat(SAME_SHEEN * SAME_SHEEN)).all()
-                };
-                let mirrored = match sheen.as_ref().filter(is_near) {
-                    Some((_, known)) => *known,
-                    None => sheen.insert((direction, scene.skies.reflected(direction, mirror.rough))).1,
-                };
-                // A smooth mirror looks one way only, and that way is open more often than not.
-                let open = open * mapped;
-                let open = mix(open * (2.0 - open), open, mirror.rough).fast_max(ZERO);
-                light = light + mirror.albedo * mirrored * open;
-            },
-        );
-        light
-    }
+/// What a surface of this colour shows of the skies, if its maps let in the share `mapped` of them, and it sees the
+/// share `open` of those that cast shadows. `sheen` holds the directions in which the run last mirrored them, and
+/// what it found there.
+#[inline(always)]
+pub(super) fn skylight(
+    scene: &PreparedSolids,
+    item: &SceneItem,
+    surface: &Reflectance,
+    (base, mapped): (Lanes3, Lanes),
+    open: Lanes,
+    sheen: &mut Option<(Lanes3, Lanes3)>,
+) -> Lanes3 {
+    let open = mix(open, ONE, base.mean() * RETURNED);
+    let mut light = surface.diffuse * scene.skies.on_matt(surface.normal, open) * mapped;
+    let is_dull = !item.look.is_glossy && !item.look.has_tinted_shine && item.look.material.finish.metal <= 0.0;
+    surface.each_mirror(
+        #[inline(always)]
+        |mirror| {
+            let direction = mirror.direction(surface.sight);
+            let is_near = |(before, _): &&(Lanes3, Lanes3)| {
+                let turn = direction - *before;
+                is_dull && turn.dot(turn).simd_lt(splat(SAME_SHEEN * SAME_SHEEN)).all()
+            };
+            let mirrored = match sheen.as_ref().filter(is_near) {
+                Some((_, known)) => *known,
+                None => sheen.insert((direction, scene.skies.reflected(direction, mirror.rough))).1,
+            };
+            // A smooth mirror looks one way only, and that way is open more often than not.
+            let open = open * mapped;
+            let open = mix(open * (2.0 - open), open, mirror.rough).fast_max(ZERO);
+            light = light + mirror.albedo * mirrored * open;
+        },
+    );
+    light
 }
 
 /// The share of a surface's light that a depth cue lets through, and the light that it adds.

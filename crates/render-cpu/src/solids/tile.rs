@@ -7,6 +7,7 @@ use flyby_picture::{BAND_ROWS, Band, Quad, Veils};
 use super::PreparedSolids;
 use super::bins::BinnedPrimitive;
 use super::fragment::{Batch, lanes_of};
+use super::gouraud::SmoothQuads;
 use super::layers::Layers;
 use super::shade::Shader;
 use super::stencil::{COLUMNS, PIXELS, Stencil, ones};
@@ -17,6 +18,7 @@ struct Tile<'a> {
     scene: &'a PreparedSolids,
     visibility: Visibility<'a>,
     shader: Shader,
+    smooth: SmoothQuads,
     /// The colours of the pixels that are made up of fragments one by one, and which those are.
     colors: Vec<Lanes>,
     colored: Stencil,
@@ -35,6 +37,7 @@ pub(super) fn paint(scene: &PreparedSolids, band: &mut Band) {
         scene,
         visibility: Visibility::new(scene, band.rows.start, veiling.is_none()),
         shader: Shader::default(),
+        smooth: SmoothQuads::default(),
         colors: vec![ZERO; PIXELS],
         colored: Stencil::default(),
         layers: Layers::default(),
@@ -51,6 +54,9 @@ pub(super) fn paint(scene: &PreparedSolids, band: &mut Band) {
 impl<'a> Tile<'a> {
     fn render(&mut self, left: usize, list: &'a [BinnedPrimitive], band: &mut Band) {
         let mut open = self.visibility.nearest(left, list);
+        if self.scene.has_lit_vertices {
+            self.smooth.take(&mut self.visibility);
+        }
         self.layers.reset();
         self.colored = Stencil::default();
         for _ in 0..limits::CLEAR_LAYERS {
@@ -66,6 +72,7 @@ impl<'a> Tile<'a> {
             self.visibility.next(&open);
         }
         self.paint_pixels(band);
+        self.smooth.paint(self.visibility.corner, band);
     }
 
     /// Whole quads come first among the batches, row by row, and go straight to the band.

@@ -3,6 +3,8 @@
 //! Each pixel's ray is met with the unit sphere in the body's own space, so the outline is exact at any size and
 //! needs no mesh.
 
+mod stretch;
+
 use std::f32::consts::PI;
 use std::sync::Arc;
 
@@ -12,7 +14,7 @@ use flyby_picture::lanes::{LaneMap, Lanes3, ONE, ZERO, mix, saturate, splat};
 use flyby_picture::{Band, Quad, Relief, Texture, Wrap};
 use glam::{DAffine3, DMat3, DVec3, Vec3};
 
-use super::footprint::Footprint;
+use super::footprint::{Footprint, Stretch};
 use super::grain::Grain;
 use super::rays::{Ray, Rays};
 use super::shadow::Sunlight;
@@ -94,12 +96,11 @@ struct PreparedPlanet {
 
 impl PreparedPass for PreparedPlanet {
     fn paint(&self, band: &mut Band) {
-        if self.small {
-            self.footprint
-                .paint_in_depth(band, &self.sphere.rays, Ray::on_sphere, |ray, _, _| Some(self.supersampled(ray)));
-        } else {
-            self.footprint.paint_in_depth(band, &self.sphere.rays, Ray::on_sphere, |ray, _, _| self.sample(ray, 1.0));
-        }
+        let settle = |ray: &Ray, quads: &mut Stretch| self.settle(ray, quads);
+        self.footprint.paint_in_depth(band, &self.sphere.rays, Ray::on_sphere, settle, |ray, _, _| match self.small {
+            true => Some(self.supersampled(ray)),
+            false => self.sample(ray, 1.0),
+        });
     }
 }
 
@@ -111,6 +112,7 @@ fn shining(ray: &Ray, hit: &Hit) -> Lanes3 {
 }
 
 impl PreparedPlanet {
+    #[inline(never)]
     fn supersampled(&self, centre: &Ray) -> Quad {
         const OFFSETS: [f32; 4] = [-0.375, -0.125, 0.125, 0.375];
         let mut sum = Quad::CLEAR;
@@ -126,7 +128,7 @@ impl PreparedPlanet {
     }
 
     /// The colour of samples `spacing` pixels apart.
-    #[inline(always)]
+    #[inline(never)]
     fn sample(&self, ray: &Ray, spacing: f32) -> Option<Quad> {
         let hit = self.sphere.meet(ray, spacing)?;
         let mut color = self.color * hit.cover;
@@ -146,7 +148,7 @@ impl PreparedPlanet {
             let south = Lanes3 { x: x * y * per_radius, y: -radius, z: z * y * per_radius } * (southward * stretch);
             bumped = bumped - (east + south) * splat(*depth);
         }
-        color.rgb = color.rgb * if self.is_luminous { shining(ray, &hit) } else { self.light(ray, &hit, bumped) };
+        color.rgb = color.rgb * self.light(ray, &hit, bumped);
         let Some(map) = &self.map else { return Some(color) };
         if map.opaque && !color.rgb.largest().simd_gt(ZERO).any() {
             return Some(color);
@@ -160,6 +162,9 @@ impl PreparedPlanet {
 
     #[inline(always)]
     fn light(&self, ray: &Ray, hit: &Hit, bumped: Lanes3) -> Lanes3 {
+        if self.is_luminous {
+            return shining(ray, hit);
+        }
         let per_normal = ONE / self.normals.vector(bumped).length();
         let mut light = self.ambient;
         for (toward, sun) in &self.suns {
