@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use flyby_mesh::{Mesh, Vertex};
 use flyby_picture::BAND_ROWS;
-use flyby_picture::lanes::Each;
-use glam::{DMat4, DVec2, DVec4};
+use flyby_picture::lanes::{Each, ZERO};
+use glam::{DMat4, DVec2, DVec4, Vec4Swizzles};
 
 use super::gouraud::VertexLevels;
 use super::item::{SceneItem, Wireframe};
-use super::stencil::{COLUMNS, Window};
+use super::stencil::{COLUMNS, Window, extents};
 use super::tessellate::ItemShape;
 use super::view::CameraSpace;
 
@@ -24,6 +24,8 @@ const LEVELS: [usize; 3] = [BAND_ROWS, BAND_ROWS << 3, BAND_ROWS << 7];
 const LOOSE: u32 = u32::MAX;
 /// An entry has its triangle's contours above this many bits for its number.
 const FACE_BITS: u32 = 29;
+/// A triangle that spans more columns than this is narrowed to those that it has in each band.
+const WIDE: usize = 16;
 const BEYOND_GUARD: u8 = 16;
 const ALL_EDGES: u8 = 0b111;
 
@@ -35,6 +37,14 @@ pub(super) struct ScreenVertex {
     /// Not above 0 if the corner must be clipped.
     pub nearness: f32,
     pub levels: VertexLevels,
+}
+
+impl ScreenVertex {
+    /// Where it lies, in pixels from the top left of one.
+    #[inline(always)]
+    pub fn place(&self, [left, top]: [usize; 2]) -> [f32; 2] {
+        [self.x - left as i32 * STEPS, self.y - top as i32 * STEPS].each(|steps| steps as f32 / STEPS as f32)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -82,18 +92,16 @@ fn inside(point: DVec4, size: DVec2, margin: f64) -> [f64; 5] {
 }
 
 fn dot(x: f64, y: f64, nearness: f64) -> ScreenVertex {
-    let snap = |place: f64| ((place + 2.0 * GUARD) * f64::from(STEPS) + 0.5) as i32 - 2 * GUARD as i32 * STEPS;
-    ScreenVertex {
-        x: snap(x.max(-GUARD)),
-        y: snap(y.max(-GUARD)),
-        nearness: nearness as f32,
-        levels: VertexLevels::NONE,
-    }
+    // Adding this leaves the nearest integer in the low bits, which is much quicker than a cast.
+    const ROUNDER: f64 = (3u64 << 51) as f64;
+    let snap = |place: f64| (place * f64::from(STEPS) + ROUNDER).to_bits() as i32;
+    ScreenVertex { x: snap(x), y: snap(y), nearness: nearness as f32, levels: VertexLevels::NONE }
 }
 
 fn divided(point: DVec4, size: DVec2) -> ScreenVertex {
     let per_w = 1.0 / point.w;
-    dot((point.x * per_w).min(size.x + GUARD), (point.y * per_w).min(size.y + GUARD), point.z * per_w)
+    let place = (point.xy() * per_w).max(DVec2::splat(-GUARD)).min(size + GUARD);
+    dot(place.x, place.y, point.z * per_w)
 }
 
 /// The part of a polygon that is inside the frustum.
@@ -339,7 +347,18 @@ impl Bins {
         let mut add = |mut primitive: BinnedPrimitive| {
             let rows = span(primitive.dots.each(|dot| dot.y), self.size[1]);
             if rows.start < top + BAND_ROWS && rows.end > top {
-                let columns = span(primitive.dots.each(|dot| dot.x), self.size[0]);
+                let mut columns = span(primitive.dots.each(|dot| dot.x), self.size[0]);
+                if columns.len() > WIDE
+                    && rows.len() > BAND_ROWS
+                    && items[primitive.item as usize].body.geometry().is_some()
+                {
+                    let corners = primitive.dots.each(|dot| dot.place([0, top]));
+                    let [least, most] = extents(&corners, ZERO, BAND_ROWS as f32).each(|ends| ends.to_array()[0]);
+                    columns = columns.start.max(least as usize)..columns.end.min((most + 1.0) as usize);
+                    if columns.is_empty() {
+                        return;
+                    }
+                }
                 primitive.rows =
                     [rows.start.saturating_sub(top), (rows.end - top).min(BAND_ROWS)].each(|row| row as u8);
                 primitive.columns = [columns.start as u16, columns.end as u16];
@@ -352,7 +371,9 @@ impl Bins {
             }
         };
         // The triangles of a band lie all over their mesh. Fetching them in a loop of its own lets the waits overlap.
+        const FETCHED: usize = 128;
         let mut triangles = Vec::new();
+        let mut corners = Vec::new();
         for run in bins.into_iter().flat_map(|bin| bin.chunk_by(|a, b| a[0] == b[0])) {
             let item = run[0][0];
             let Some(geometry) = items.get(item as usize).and_then(|item| item.body.geometry()) else {
@@ -360,13 +381,24 @@ impl Bins {
                 continue;
             };
             let all = &self.dots[item as usize];
-            triangles.clear();
-            triangles.extend(run.iter().map(|[_, face]| geometry.triangles[(face % (1 << FACE_BITS)) as usize]));
-            let dots: Vec<_> = triangles.iter().map(|triangle| triangle.each(|index| all[index as usize])).collect();
-            for (&[_, face], dots) in run.iter().zip(dots) {
-                let contours = (face >> FACE_BITS) as u8;
-                let face = face % (1 << FACE_BITS);
-                add(BinnedPrimitive { item, face, contours, is_clipped: false, columns: [0; 2], rows: [0; 2], dots });
+            for run in run.chunks(FETCHED) {
+                triangles.clear();
+                triangles.extend(run.iter().map(|[_, face]| geometry.triangles[(face % (1 << FACE_BITS)) as usize]));
+                corners.clear();
+                corners.extend(triangles.iter().map(|triangle| triangle.each(|index| all[index as usize])));
+                for (&[_, face], &dots) in run.iter().zip(&corners) {
+                    let contours = (face >> FACE_BITS) as u8;
+                    let face = face % (1 << FACE_BITS);
+                    add(BinnedPrimitive {
+                        item,
+                        face,
+                        contours,
+                        is_clipped: false,
+                        columns: [0; 2],
+                        rows: [0; 2],
+                        dots,
+                    });
+                }
             }
         }
         tiles

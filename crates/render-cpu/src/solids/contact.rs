@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use flyby_picture::lanes::{Each, INDEX, LANES, Lanes, Lanes3, ONE, ZERO, nearest, saturate, splat};
-use glam::IVec2;
+use glam::Vec2;
 
 use super::PreparedSolids;
 use super::bins::{STEPS, ScreenVertex, area};
@@ -34,6 +34,14 @@ const DITHER: [[f32; 2]; 2] = [[0.125, 0.625], [0.875, 0.375]];
 /// A cell that sees more than this share of the sky is as good as open.
 const OPEN: f32 = 0.997;
 
+/// A neighbour that a cell compares itself with.
+struct Tap {
+    /// The way to it in cells, the length of that, and the step among the nearnesses.
+    by: Vec2,
+    length: f32,
+    step: isize,
+}
+
 struct Row {
     /// For each cell, its nearness and the share of the sky that it sees.
     cells: Vec<[f32; 2]>,
@@ -49,7 +57,7 @@ pub(super) struct ContactShade {
     size: [usize; 2],
     /// The cells that lie around the frame, so that no neighbour is out of bounds.
     margin: usize,
-    patterns: [[IVec2; TAPS]; PATTERNS],
+    patterns: [[Tap; TAPS]; PATTERNS],
     nearnesses: OnceLock<Vec<f32>>,
     /// Rows are made when a band needs them, since each worker paints only some of the frame.
     judged: Vec<OnceLock<Vec<f32>>>,
@@ -66,17 +74,20 @@ impl ContactShade {
         let side = ((view.size.y / ROWS).round() as usize).max(1);
         let size = view.size.to_array().map(|pixels| (pixels as usize).div_ceil(side) + 2);
         let reach = REACH * view.size.y as f32 / side as f32;
+        let size = [size[0].next_multiple_of(LANES), size[1]];
+        let margin = reach as usize + 3;
         let tap = |index: usize| {
             // A sunflower spiral, denser towards its middle.
             let share = (index as f32 + 0.5) / (TAPS * PATTERNS) as f32;
             let (sin, cos) = libm::sincosf(index as f32 * 0.381_966 * TAU);
-            (glam::Vec2::new(cos, sin) * (1.0 + reach * share * share.sqrt())).round().as_ivec2()
+            let by = (Vec2::new(cos, sin) * (1.0 + reach * share * share.sqrt())).round();
+            Tap { by, length: by.length(), step: by.y as isize * (size[0] + 2 * margin) as isize + by.x as isize }
         };
         Self {
             has_membranes,
             side,
-            size: [size[0].next_multiple_of(LANES), size[1]],
-            margin: reach as usize + 3,
+            size,
+            margin,
             patterns: std::array::from_fn(|pattern| {
                 std::array::from_fn(|at| tap(at * PATTERNS + (pattern + at) % PATTERNS))
             }),
@@ -176,27 +187,39 @@ impl ContactShade {
             }
             let x = (INDEX + column as f32) * side;
             let y = splat(row as f32 * side);
-            let point_at = |by: IVec2, nearness: Lanes| {
-                view.unproject(x + by.x as f32 * side, y + by.y as f32 * side, nearness.fast_max(splat(1e-6)))
+            let point_at = |by: Vec2, nearness: Lanes| {
+                view.unproject(x + by.x * side, y + by.y * side, nearness.fast_max(splat(1e-6)))
             };
-            let (point, ray, pixel) = point_at(IVec2::ZERO, own);
+            let (point, ray, pixel) = point_at(Vec2::ZERO, own);
             // At an edge, the slope is that of the side which goes on straight.
-            let [across, down] = [(IVec2::X, 1), (IVec2::Y, stride)].each(|(by, step)| {
+            let slopes = [1, stride].each(|step| {
                 let before = own - four(cells, at - step);
                 let after = four(cells, at + step) - own;
                 let bend_before = (four(cells, at - step) - four(cells, at - 2 * step) - before).abs();
                 let bend_after = (four(cells, at + 2 * step) - four(cells, at + step) - after).abs();
                 let is_before = (bend_before + before.abs() * 0.1).simd_lt(bend_after + after.abs() * 0.1);
-                point_at(by, own + is_before.bitselect(before, after)).0 - point
+                is_before.bitselect(before, after)
             });
+            let [across, down] = [0, 1].each(|axis: usize| point_at(Vec2::AXES[axis], own + slopes[axis]).0 - point);
             let normal = across.cross(down).unit();
             let normal = normal.signed(-normal.dot(ray));
+            // Most places have no neighbour that rises far enough above their plane, and nearnesses alone show that.
+            let plane_distance = (point - view.eye.into()).dot(normal).abs() * ray.length();
+            let per_cell = (LEAST_RISE.sqrt() * side * view.pixel) / if view.flat { ONE } else { plane_distance };
+            let rises = |tap: &Tap| {
+                let plane = slopes[0] * tap.by.x + slopes[1] * tap.by.y + per_cell * tap.length;
+                four(cells, at.wrapping_add_signed(tap.step)) - plane
+            };
+            let pattern = &self.patterns[row % PATTERNS];
+            if !(is_solid & pattern.iter().map(rises).fold(ZERO, Lanes::fast_max).simd_gt(own)).any() {
+                continue;
+            }
             let reach = pixel * (1.5 * REACH * view.size.y as f32);
             let per_reach_squared = ONE / (reach * reach);
 
             let mut hidden = ZERO;
-            for &by in &self.patterns[row % PATTERNS] {
-                let other = four(cells, at.wrapping_add_signed(by.y as isize * stride as isize + by.x as isize));
+            for &Tap { by, step, .. } in pattern {
+                let other = four(cells, at.wrapping_add_signed(step));
                 let offset: Lanes3 = point_at(by, other).0 - point;
                 let rise = offset.dot(normal).fast_max(ZERO);
                 let distance_squared = offset.dot(offset);

@@ -132,7 +132,7 @@ fn lit(scene: &PreparedSolids, item: &SceneItem, mesh: &Mesh) -> Vec<VertexLevel
 
 /// A triangle's levels and 1: at the tile's top left, per column and per row. They are zeros if it must be lit by pixels.
 #[inline(always)]
-fn plane(primitive: &BinnedPrimitive, [left, top]: [usize; 2]) -> [Lanes; 3] {
+fn plane(primitive: &BinnedPrimitive, corner: [usize; 2]) -> [Lanes; 3] {
     let [a, b, c] = &primitive.dots;
     let first = a.levels.unpacked();
     let [to_b, to_c] = [b, c].each(|other| other.levels.unpacked() - first);
@@ -143,7 +143,7 @@ fn plane(primitive: &BinnedPrimitive, [left, top]: [usize; 2]) -> [Lanes; 3] {
     let per_area = splat(STEPS as f32) / (b_x * c_y - b_y * c_x);
     let per_column = (to_b * c_y - to_c * b_y) * per_area;
     let per_row = (to_c * b_x - to_b * c_x) * per_area;
-    let [x, y] = [a.x - left as i32 * STEPS, a.y - top as i32 * STEPS].each(|steps| steps as f32 / STEPS as f32);
+    let [x, y] = a.place(corner);
     [first - per_column * x - per_row * y, per_column, per_row]
 }
 

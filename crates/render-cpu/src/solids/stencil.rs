@@ -3,8 +3,9 @@
 use std::ops::{BitAnd, BitOrAssign, Range};
 
 use flyby_picture::BAND_ROWS;
+use flyby_picture::lanes::{Each, INDEX, LANES, Lanes, ONE, clamp, nearest, saturate, splat};
 
-use super::bins::{STEPS, ScreenVertex};
+use super::bins::ScreenVertex;
 
 pub(super) const COLUMNS: usize = 64;
 pub(super) const PIXELS: usize = COLUMNS * BAND_ROWS;
@@ -38,6 +39,25 @@ pub(super) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// The least and the greatest x of an edge or a triangle with these corners, in each of four strips of one height.
+#[inline(always)]
+pub(super) fn extents(corners: &[[f32; 2]], tops: Lanes, height: f32) -> [Lanes; 2] {
+    let mut least = splat(f32::INFINITY);
+    let mut most = splat(f32::NEG_INFINITY);
+    for first in 0..if corners.len() == 2 { 1 } else { corners.len() } {
+        let [x, y] = corners[first].each(splat);
+        let [other_x, other_y] = corners[(first + 1) % corners.len()].each(splat);
+        let meets = y.fast_min(other_y).simd_lt(tops + height) & y.fast_max(other_y).simd_ge(tops);
+        // A level edge comes out whole, since the strip's two sides lie far beyond its two ends.
+        let per_rise = ONE / (other_y - y + 1e-9);
+        let [enter, leave] =
+            [tops - 1e-3, tops + (height + 1e-3)].each(|side| x + (other_x - x) * saturate((side - y) * per_rise));
+        least = meets.select(least.fast_min(enter.fast_min(leave)), least);
+        most = meets.select(most.fast_max(enter.fast_max(leave)), most);
+    }
+    [least, most]
+}
+
 impl Stencil {
     #[inline(always)]
     pub fn of_window(window: &Window) -> Self {
@@ -46,34 +66,23 @@ impl Stencil {
     }
 
     /// The pixels that an edge or a triangle with these corners may touch.
-    pub fn of_outline(corners: &[ScreenVertex], window: &Window) -> Self {
+    #[inline(always)]
+    pub fn of_outline<const N: usize>(corners: &[ScreenVertex; N], window: &Window) -> Self {
         if window.columns.len() <= 3 {
             return Self::of_window(window);
         }
-        let place = |dot: &ScreenVertex| {
-            [dot.x - window.left as i32 * STEPS, dot.y - window.top as i32 * STEPS]
-                .map(|steps| steps as f32 / STEPS as f32)
-        };
-        let mut spans = [[f32::INFINITY, f32::NEG_INFINITY]; BAND_ROWS];
-        for first in 0..if corners.len() == 2 { 1 } else { corners.len() } {
-            let a = place(&corners[first]);
-            let b = place(&corners[(first + 1) % corners.len()]);
-            let ([x, top], [other_x, bottom]) = if a[1] < b[1] { (a, b) } else { (b, a) };
-            let slope = (other_x - x) / (bottom - top + 1e-9);
-            for row in window.rows.clone().filter(|&row| top < (row + 1) as f32 && bottom >= row as f32) {
-                let enter = if top < row as f32 { x + slope * (row as f32 - top) } else { x };
-                let leave = if bottom > (row + 1) as f32 { x + slope * ((row + 1) as f32 - top) } else { other_x };
-                let [least, most] = &mut spans[row];
-                for end in [enter, leave] {
-                    *least = if end < *least { end } else { *least };
-                    *most = if end > *most { end } else { *most };
-                }
-            }
+        let corners: [[f32; 2]; N] = std::array::from_fn(|at| corners[at].place([window.left, window.top]));
+        let [first, end] = [window.columns.start, window.columns.end].each(|column| splat(column as i32 as f32));
+        let halves = [INDEX, INDEX + LANES as f32].each(|tops| {
+            let [least, most] = extents(&corners, tops, 1.0);
+            [least, most + 1.0].each(|place| nearest(clamp(place, first, end).floor()).1.to_array())
+        });
+        let mut rows = [0; BAND_ROWS];
+        for row in window.rows.clone() {
+            let [first, end] = halves[row / LANES % 2].each_ref().each(|own| own[row % LANES] as usize);
+            rows[row % BAND_ROWS] = if first < end { bits(&(first..end)) } else { 0 };
         }
-        Self(spans.map(|[least, most]| {
-            let columns = (least as usize).max(window.columns.start)..((most + 1.0) as usize).min(window.columns.end);
-            if columns.is_empty() { 0 } else { bits(&columns) }
-        }))
+        Self(rows)
     }
 
     /// The columns that have any pixel.

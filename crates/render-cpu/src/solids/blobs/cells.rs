@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use flyby_picture::BAND_ROWS;
-use flyby_picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO};
+use flyby_picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO, extremes, splat};
 use glam::{Vec3, Vec4};
 
 use super::Field;
@@ -159,6 +159,13 @@ impl Page {
         });
         Self { columns, rows, smallest }
     }
+
+    /// A bit for each ball that may touch one of four pixels.
+    #[inline(always)]
+    fn touching(&self, pixels: [[usize; 2]; LANES]) -> u64 {
+        let [a, b, c, d] = pixels.each(|[column, row]| self.columns[column % SIDE] & self.rows[row % SIDE]);
+        a | b | c | d
+    }
 }
 
 impl<'a> Cells<'a> {
@@ -217,12 +224,46 @@ impl Cell<'_> {
         self.pages.iter().map(|page| page.smallest).fold(MISS, f32::min)
     }
 
+    /// The same as `each_ball`, for the round balls that have any density at one of four points. None that starts beyond
+    /// `depth` has. `reach` is in radii.
+    #[inline(always)]
+    pub fn each_ball_at(
+        &self,
+        pixels: [[usize; 2]; LANES],
+        (point, depth): (Lanes3, Lanes),
+        reach: f32,
+        mut take: impl FnMut(&Ball, Lanes3),
+    ) {
+        let [_, deepest] = extremes(depth);
+        let reach = splat(reach * reach);
+        for (page, entries) in self.pages.iter().zip(self.entries.chunks(PAGE)) {
+            // Half of them are too far off. Sifting those out without a branch is quicker than adding them.
+            let mut near = 0;
+            let mut is_done = false;
+            for bit in ones(page.touching(pixels)) {
+                let ball = &self.balls[entries[bit] as usize];
+                if ball.front >= deepest {
+                    is_done = true;
+                    break;
+                }
+                let offset = point - ball.centre.into();
+                near |= u64::from((offset.dot(offset) * ball.per_area).simd_lt(reach).any()) << bit;
+            }
+            for bit in ones(near) {
+                let ball = &self.balls[entries[bit] as usize];
+                take(ball, point - ball.centre.into());
+            }
+            if is_done {
+                return;
+            }
+        }
+    }
+
     /// Calls `take` with the balls that may touch four of its pixels, nearest first. Each is a column and a row.
     #[inline(always)]
     pub fn each_ball(&self, pixels: [[usize; 2]; LANES], mut take: impl FnMut(&Ball) -> ControlFlow<()>) {
         for (page, entries) in self.pages.iter().zip(self.entries.chunks(PAGE)) {
-            let [a, b, c, d] = pixels.each(|[column, row]| page.columns[column % SIDE] & page.rows[row % SIDE]);
-            for bit in ones(a | b | c | d) {
+            for bit in ones(page.touching(pixels)) {
                 if take(&self.balls[entries[bit] as usize]).is_break() {
                     return;
                 }

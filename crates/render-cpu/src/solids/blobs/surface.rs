@@ -6,7 +6,7 @@ use flyby_picture::Quad;
 use flyby_picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO, decay, saturate, splat};
 use glam::Vec3;
 
-use super::cells::{Cells, SIDE};
+use super::cells::{Ball, Cells, SIDE};
 use super::density;
 use crate::solids::surface::Surface;
 
@@ -24,6 +24,17 @@ pub(in crate::solids) struct Sums {
     level: Lanes,
 }
 
+impl Sums {
+    #[inline(always)]
+    fn add(&mut self, ball: &Ball, outward: Lanes3, weight: Lanes) {
+        self.total += weight;
+        self.normal = self.normal + outward * (weight * ball.per_area);
+        self.color = self.color + Lanes3::from(ball.color) * weight;
+        self.leaning = self.leaning + Lanes3::from(Vec3::from_slice(&ball.shade)) * weight;
+        self.level += weight * ball.shade[3];
+    }
+}
+
 impl Cells<'_> {
     /// The sums at four points, which lie in these pixels of the frame and where a pixel is this wide.
     #[inline(always)]
@@ -31,11 +42,7 @@ impl Cells<'_> {
         let style = &self.field.style;
         let depth = self.view.eye.z as f32 - point.z;
         let cells = pixels.each(|pixel| pixel[0] / SIDE);
-        let mut total = splat(1e-20);
-        let mut normal = Lanes3::default();
-        let mut color = Lanes3::default();
-        let mut leaning = Lanes3::default();
-        let mut level = ZERO;
+        let mut sums = Sums { total: splat(1e-20), ..Sums::default() };
         let sharpness = style.sharpness();
         // A hard sphere ends at its surface, and yet blends a little beyond it.
         let spare = if sharpness.is_some() { ZERO } else { width * 2.0 };
@@ -44,9 +51,23 @@ impl Cells<'_> {
             let lane = left.trailing_zeros() as usize % LANES;
             let own: Lanes = bytemuck::cast(cells.each(|other| -i32::from(other == cells[lane])));
             left &= !own.to_bitmask();
-            let near = own.select(depth - spare, splat(f32::INFINITY));
+            let cell = self.cell(cells[lane]);
             let far = own & (depth + spare);
-            self.cell(cells[lane]).each_ball(
+            if let Some(sharpness) = sharpness.filter(|_| self.field.is_blended_and_round) {
+                cell.each_ball_at(
+                    pixels,
+                    (point, far),
+                    self.field.reach,
+                    #[inline(always)]
+                    |ball, offset| {
+                        let weight = density(offset.dot(offset) * (ball.per_area * sharpness) - sharpness);
+                        sums.add(ball, offset, own & weight);
+                    },
+                );
+                continue;
+            }
+            let near = own.select(depth - spare, splat(f32::INFINITY));
+            cell.each_ball(
                 pixels,
                 #[inline(always)]
                 |ball| {
@@ -59,26 +80,21 @@ impl Cells<'_> {
                     let offset = point - ball.centre.into();
                     let outward = ball.shape.map_or(offset, |shape| shape.normals.vector(offset));
                     let beyond = offset.dot(outward) * ball.per_area - 1.0;
-                    let weight = own
-                        & match sharpness {
-                            Some(sharpness) => density(beyond * sharpness),
-                            // Hard spheres blend within a pixel of their crease, which smooths it.
-                            None => {
-                                let closeness =
-                                    ONE / (ONE + (beyond.abs() * (ball.radius * 1.5) / width).fast_min(splat(1e3)));
-                                (closeness * closeness) * (closeness * closeness) * (closeness * closeness)
-                            }
-                        };
-                    total += weight;
-                    normal = normal + outward * (weight * ball.per_area);
-                    color = color + Lanes3::from(ball.color) * weight;
-                    leaning = leaning + Lanes3::from(Vec3::from_slice(&ball.shade)) * weight;
-                    level += weight * ball.shade[3];
+                    let weight = match sharpness {
+                        Some(sharpness) => density(beyond * sharpness),
+                        // Hard spheres blend within a pixel of their crease, which smooths it.
+                        None => {
+                            let closeness =
+                                ONE / (ONE + (beyond.abs() * (ball.radius * 1.5) / width).fast_min(splat(1e3)));
+                            (closeness * closeness) * (closeness * closeness) * (closeness * closeness)
+                        }
+                    };
+                    sums.add(ball, outward, own & weight);
                     ControlFlow::Continue(())
                 },
             );
         }
-        Sums { total, normal, color, leaning, level }
+        sums
     }
 
     /// The surface at four points that have these sums, as it is seen along some rays.
