@@ -147,6 +147,12 @@ impl Texture {
         Quad { rgb: fine.rgb + (coarse.rgb - fine.rgb) * share, alpha: mix(fine.alpha, coarse.alpha, share) }
     }
 
+    /// The same as `sample`, for a footprint of no more than a texel.
+    #[inline(always)]
+    pub fn finest(&self, u: Lanes, v: Lanes) -> Quad {
+        self.levels[0].bilinear(saturate(u), saturate(v), self.opaque)
+    }
+
     /// The same as `sample`, but it blends two sizes only in a narrow band between them, and so mostly reads one.
     #[inline(always)]
     pub fn quickly(&self, u: Lanes, v: Lanes, footprint: Lanes) -> Quad {

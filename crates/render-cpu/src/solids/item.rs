@@ -63,6 +63,12 @@ impl SceneItem {
         self.look.material.membrane && self.look.material.color.w < 1.0
     }
 
+    /// Whether only light could make one part of it look unlike another.
+    pub fn has_one_color(&self) -> bool {
+        let is_varied = self.look.mapped || self.look.material.membrane || self.look.material.cue.is_some();
+        !is_varied && self.body.geometry().is_some_and(|geometry| geometry.colors.is_empty())
+    }
+
     /// Whether the backs of its faces are left out. Light leaves a piece of glass by them.
     pub fn hides_backs(&self) -> bool {
         self.look.material.one_sided && !self.look.material.refracts()

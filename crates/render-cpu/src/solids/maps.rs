@@ -7,7 +7,7 @@ use flyby_passes::Asset;
 use flyby_passes::solids::{Edge, Map, Material};
 use flyby_picture::lanes::{Each, Lanes, Lanes3, ONE, ZERO, clamp, fraction, saturate, splat};
 use flyby_picture::{Quad, Relief, Texture, Wrap};
-use glam::Vec2;
+use glam::{Affine2, Vec2};
 
 use crate::draw::Setup;
 
@@ -53,6 +53,8 @@ pub(super) struct BoundMap {
     size: Vec2,
     /// How far inside its edge a lookup stays, where the image's border is that of one which repeats.
     inset: Vec2,
+    /// It is neither moved nor drawn in squares.
+    is_plain: bool,
 }
 
 impl BoundMap {
@@ -64,7 +66,7 @@ impl BoundMap {
         };
         let size = Vec2::from(size.each(|side| side as f32));
         let inset = if map.wrap() == Wrap::Tile { 0.5 / size } else { Vec2::ZERO };
-        Ok(Self { map: map.clone(), image, size, inset })
+        Ok(Self { map: map.clone(), image, size, inset, is_plain: !map.nearest && map.transform == Affine2::IDENTITY })
     }
 
     pub fn is_opaque(&self) -> bool {
@@ -121,16 +123,33 @@ impl BoundMap {
         })
     }
 
+    /// The same as `color`, with the commonest case in line: an image that lies as it is, with texels larger than pixels.
+    #[inline(always)]
+    pub fn color_quickly(&self, lookup: &TextureLookup) -> Quad {
+        match &self.image {
+            Image::Texture(texture) if self.is_plain && self.is_magnified(lookup) => {
+                let [u, v] = self.wrapped(lookup.uv);
+                texture.finest(u, v)
+            }
+            _ => self.color(lookup),
+        }
+    }
+
+    #[inline(always)]
+    fn is_magnified(&self, lookup: &TextureLookup) -> bool {
+        let square = |[u, v]: [Lanes; 2]| (u * self.size.x) * (u * self.size.x) + (v * self.size.y) * (v * self.size.y);
+        square(lookup.per_column).fast_max(square(lookup.per_row)).simd_le(ONE).all()
+    }
+
     /// Its colour, averaged over each pixel.
     #[inline(never)]
     pub fn color(&self, lookup: &TextureLookup) -> Quad {
         let Image::Texture(texture) = &self.image else { return Quad::CLEAR };
         let lookup = self.transformed(lookup);
         let [u, v] = if self.map.nearest { self.snapped(&lookup) } else { lookup.uv };
-        let square = |[u, v]: [Lanes; 2]| (u * self.size.x) * (u * self.size.x) + (v * self.size.y) * (v * self.size.y);
-        if square(lookup.per_column).fast_max(square(lookup.per_row)).simd_le(ONE).all() {
+        if self.is_magnified(&lookup) {
             let [u, v] = self.wrapped([u, v]);
-            return texture.sample(u, v, ZERO);
+            return texture.finest(u, v);
         }
         let (side, longer, shorter) = self.sides(&lookup);
         let stretch = (longer / shorter.fast_max(ONE)).to_array().into_iter().fold(1.0, f32::max).min(MOST_TAPS);

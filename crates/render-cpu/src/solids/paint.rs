@@ -100,7 +100,7 @@ impl Shader {
                 own.base = own.base * planes.color(place);
             }
             if let Some(map) = item.look.maps.first() {
-                own.base = own.base * map.color(&planes.lookup(place)).rgb;
+                own.base = own.base * map.color_quickly(&planes.lookup(place)).rgb;
             }
             own.is_receiver = scene.casters.is_some() && !self.shadows.regions.is_lit(batch, is_front);
             if own.is_receiver {

@@ -170,6 +170,12 @@ impl Shader {
     fn add_run(&mut self, run: Run) {
         let Run { scene, item, .. } = run;
         let is_lit = item.look.material.finish.unlit < 1.0 && item.stroke.is_none();
+        if !is_lit && item.has_one_color() {
+            let material = &item.look.material;
+            let color = (item.look.base + material.glow).extend(material.color.w.min(1.0)).into();
+            let plain = |_| Shaded { color, through: None, is_last: material.catches_shadows, ending: Ending::Plain };
+            return self.shaded.extend(run.batches.iter().map(plain));
+        }
         let shadowed = scene.casters.is_some() && is_lit;
         self.find_surfaces(run, shadowed);
         self.find_spots(run, shadowed);

@@ -3,13 +3,11 @@
 //! Near any point, a sum of Gaussians is very nearly one Gaussian, whose surface is a sphere just inside the true one.
 //! One such sphere is fitted at each corner of the pixel, and one more where the outline passes its middle.
 
-use std::ops::ControlFlow;
-
 use flyby_picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO, splat};
 
 use super::cells::{Cell, Cells};
-use super::density;
 use super::trace::MISS;
+use super::{Field, density};
 use crate::solids::samples::offsets;
 use crate::solids::view::CameraSpace;
 
@@ -36,25 +34,22 @@ struct Spheres {
 impl Spheres {
     /// Those that fit the field at four points, which lie in these pixels and at these depths.
     #[inline(never)]
-    fn fitted(cell: &Cell, sharpness: f32, pixels: [[usize; 2]; LANES], point: Lanes3, depth: Lanes) -> Self {
+    fn fitted(cell: &Cell, field: &Field, pixels: [[usize; 2]; LANES], point: Lanes3, depth: Lanes) -> Self {
+        let sharpness = field.style.sharpness().unwrap_or(1.0);
         let mut sum = splat(1e-20);
         let mut weight = splat(1e-20);
         let mut moment = Lanes3::default();
-        cell.each_ball(
+        cell.each_ball_at(
             pixels,
+            (point, depth),
+            field.reach,
             #[inline(always)]
-            |ball| {
-                let is_reached = depth.simd_gt(splat(ball.front));
-                if !is_reached.any() {
-                    return ControlFlow::Break(());
-                }
-                let offset = Lanes3::from(ball.centre) - point;
+            |ball, offset| {
                 let steepness = ball.per_area * sharpness;
                 let own = density(offset.dot(offset) * steepness - sharpness);
                 sum += own;
                 weight += own * steepness;
-                moment = moment + offset * (own * steepness);
-                ControlFlow::Continue(())
+                moment = moment - offset * (own * steepness);
             },
         );
         let per_weight = ONE / weight;
@@ -116,7 +111,6 @@ impl Fit {
     #[inline(always)]
     pub fn new(cells: &Cells, cell: &Cell, left: usize, pixels: &[EdgePixel; LANES]) -> Self {
         let view = cells.view;
-        let sharpness = cells.field.style.sharpness().unwrap_or(1.0);
         let own = pixels.each(|pixel| pixel.place);
         let [x, y] = [(0, left), (1, cells.top)]
             .each(|(axis, from)| Lanes::from_array(own.each(|place| (from + place[axis]) as i32 as f32)));
@@ -134,7 +128,7 @@ impl Fit {
                 let (origin, direction) = view.rays(x + (corner % 2) as f32, y + (corner / 2) as f32);
                 let is_hit = depths[corner].simd_lt(splat(MISS));
                 let depth = depths[corner] & is_hit;
-                let spheres = Spheres::fitted(cell, sharpness, own, origin + direction * depth, depth);
+                let spheres = Spheres::fitted(cell, cells.field, own, origin + direction * depth, depth);
                 is_fitted &= !is_hit | spheres.squared_radius.simd_gt(least * least);
                 is_covered &= is_hit;
                 let mut caps = spheres.seen(middle, view);
@@ -144,7 +138,7 @@ impl Fit {
                 caps
             },
         );
-        let last = Spheres::fitted(cell, sharpness, own, middle.0 + middle.1 * outline, outline).seen(middle, view);
+        let last = Spheres::fitted(cell, cells.field, own, middle.0 + middle.1 * outline, outline).seen(middle, view);
         Self { caps: [a, b, c, d, last], fitted: is_fitted.to_bitmask(), covered: is_covered.to_bitmask() }
     }
 
