@@ -85,25 +85,38 @@ const SCRIPTS = [
   ],
 ];
 
+/**
+ * Reports the best of three times for a frame of the film in a folder, and returns it.
+ * @param {string} folder
+ * @param {number | undefined} tenth The time for a tenth of the work.
+ */
+function timeFrame(folder, tenth) {
+  const runs = [0, 1, 2].map(() => measure(["bench", folder, "--json"]));
+  const time = Math.min(...runs.map(({ output }) => Number(JSON.parse(output).ms_per_frame)));
+  const ratio = tenth ? `${(time / tenth).toFixed(1)} times the cost of a tenth, ` : "";
+  report("A frame", time, `${ratio}peak memory ${runs[0]?.peak}`);
+  return time;
+}
+
 export function growth() {
   run("cargo", ["build", "--locked", "--release", "--quiet", "--bin", "flyby"]);
   const folder = mkdtempSync(join(tmpdir(), "flyby-"));
   try {
     writeFileSync(join(folder, "film.fly"), FILM);
+    let before;
     for (const around of [500, 1581]) {
       writeFileSync(join(folder, "torus.obj"), torus(around, Math.round(around / 2)));
       console.log(`A torus of ${2 * around * Math.round(around / 2)} triangles, at the command line`);
-      const frame = measure(["bench", folder, "--json"]);
-      report("A frame", Number(JSON.parse(frame.output).ms_per_frame), `peak memory ${frame.peak}`);
+      before = timeFrame(folder, before);
       report("Opening it as OBJ", measure(["info", join(folder, "torus.obj")]).milliseconds);
       measure(["compile", join(folder, "torus.obj")]);
       report("Opening it compiled", measure(["info", join(folder, "torus.flym")]).milliseconds);
     }
+    before = undefined;
     for (const count of [10_000, 100_000]) {
       writeFileSync(join(folder, "film.fly"), cloud(count));
       console.log(`A cloud of ${count} atoms with shadows, at the command line`);
-      const frame = measure(["bench", folder, "--json"]);
-      report("A frame", Number(JSON.parse(frame.output).ms_per_frame), `peak memory ${frame.peak}`);
+      before = timeFrame(folder, before);
     }
     console.log("Opening a script at the command line");
     for (const [name, count, script] of SCRIPTS) {

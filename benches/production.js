@@ -23,13 +23,18 @@ const megabytes = (/** @type {number | undefined} */ id) =>
 async function memory(label, look) {
   const early = [0];
   const late = [0];
+  const started = performance.now();
+  let tenth = 0;
   for (let done = 0; done < 885; await setTimeout(30)) {
     const [frames, used] = await look();
     done = frames < done ? Infinity : frames;
+    if (!tenth && frames >= 90) tenth = (performance.now() - started) / frames;
     if (frames >= 45) (frames < 135 ? early : frames > 810 ? late : []).push(used);
   }
+  const ratio = (10 * (performance.now() - started)) / 885 / tenth;
   console.log(
-    `  ${label}: ${Math.max(...early).toFixed(0)} MB by frame 90, ${Math.max(...late).toFixed(0)} MB by frame 900`,
+    `  ${label}: ${Math.max(...early).toFixed(0)} MB by frame 90, ${Math.max(...late).toFixed(0)} MB by frame 900,`,
+    `and ${ratio.toFixed(1)} times the time`,
   );
 }
 

@@ -136,3 +136,35 @@ test("Space plays after a click on a button, and a dragged key stops at the cut"
   await expect(studio.button("Pause")).toBeVisible();
   await expect(studio.button("Curves")).toHaveAttribute("aria-pressed", "true");
 });
+
+test("edits show while the film plays on, no frame of the old film follows them, and a mistake loses nothing", async ({
+  studio,
+  page,
+}) => {
+  const film = (color) => `size 320 180\nshot one 2400\ncolor ${color}\nrotate frame z\ndisc 450\n`;
+  await studio.start(film("#ff0000"));
+  await studio.button("Play").click();
+  await studio.canvas.evaluate((canvas) => {
+    window.seen = [];
+    const note = () => {
+      const [red, green] = canvas.getContext("2d").getImageData(canvas.width / 2, canvas.height / 2, 1, 1).data;
+      window.seen.push({ frame: Number(canvas.dataset.frame), red, green });
+    };
+    new MutationObserver(note).observe(canvas, { attributeFilter: ["data-frame"] });
+  });
+  const shownWith = (green) => page.evaluate((own) => window.seen.filter((one) => one.green === own).length, green);
+  await expect.poll(() => shownWith(0)).toBeGreaterThan(3);
+
+  for (const green of ["20", "40", "60", "80"]) await studio.editor.fill(film(`#ff${green}00`));
+  await expect.poll(() => shownWith(0x80)).toBeGreaterThan(10);
+  await expect(studio.button("Pause")).toBeVisible();
+  const seen = await page.evaluate(() => window.seen);
+  const isBehind = (one, index) => one.green < seen[index - 1]?.green || one.frame < seen[index - 1]?.frame;
+  expect(seen.filter((one, index) => one.red !== 255 || isBehind(one, index))).toEqual([]);
+
+  await studio.editor.fill(film("(no-such-colour)"));
+  await expect(studio.button("Play")).toBeVisible();
+  await studio.editor.fill(film("#ffa000"));
+  await studio.button("Play").click();
+  await expect.poll(() => shownWith(0xa0)).toBeGreaterThan(3);
+});

@@ -1,7 +1,7 @@
 //! The renderers' short cuts lose nothing: one sample inside a surface, grids for a sun's shadows, spheres fitted to the
-//! outlines of blobs, and stretches of even rings.
+//! outlines of blobs, light at the vertices of a dense mesh, and stretches of planets and even rings.
 
-use std::f64::consts::PI;
+use std::f64::consts::{PI, TAU};
 
 use crate::support::{Picture, assert_close, open, open_with, passes_of, png, render};
 
@@ -145,4 +145,98 @@ fn a_planet_between_the_halves_of_its_rings_needs_no_depth_order() {
     assert!(passes_of(&halves("back", "front"), 0, "order").is_empty());
     assert!(Picture::of(&halves("back", "front"), 0) == whole);
     assert!(differing(&Picture::of(&halves("front", "back"), 0), &whole, 8) < 0.001);
+}
+
+/// A torus of 160,000 triangles with a ridge too fine for its vertices to follow, and a colour at each vertex.
+fn ridged_torus() -> Vec<u8> {
+    let (around, across) = (320, 250);
+    let mut obj = String::new();
+    for (i, j) in (0..around).flat_map(|i| (0..across).map(move |j| (i, j))) {
+        let a = TAU * f64::from(i) / f64::from(around);
+        let b = TAU * f64::from(j) / f64::from(across);
+        let tube = if i == 70 { 0.63 } else { 0.6 };
+        let radius = 1.5 + tube * b.cos();
+        let green = if j % 50 == 20 { 0.1 } else { 0.6 + 0.3 * a.sin() };
+        obj += &format!("v {:.5} {:.5} {:.5} 0.7 {green:.3} 0.3\n", radius * a.cos(), tube * b.sin(), radius * a.sin());
+        let [p, q, r, s] =
+            [(0, 0), (0, 1), (1, 1), (1, 0)].map(|(x, y)| (i + x) % around * across + (j + y) % across + 1);
+        obj += &format!("f {p} {q} {r}\nf {p} {r} {s}\n");
+    }
+    let (faces, vertices): (Vec<&str>, Vec<&str>) = obj.lines().partition(|line| line.starts_with('f'));
+    [vertices, faces].concat().join("\n").into_bytes()
+}
+
+#[test]
+fn a_dense_mesh_looks_the_same_lit_at_its_vertices_as_at_its_pixels() {
+    let torus = ridged_torus();
+    let script = "size 960 540\nuse torus.obj as ring\nshadows off\nfov 30\n".to_owned()
+        + &["", "scale -1 1 1\nfinish rough 0.8\n", "rotate 50 z\nfinish shine 0\n"]
+            .iter()
+            // Under a lamp, however far off, each pixel is lit by itself.
+            .flat_map(|style| ["sun -1 1 0.2", "point -100000 100000 20000"].map(|light| (style, light)))
+            .enumerate()
+            .map(|(shot, (style, light))| {
+                format!("shot s{shot} 1\ncamera 0 3 6\nlight {light}\n{style}draw ring\nlayer\nopacity 0.5\ndisc 200\n")
+            })
+            .collect::<String>();
+    let project = open_with(&script, &[("torus.obj", &torus)]);
+    for frame in [0, 2, 4] {
+        let [by_vertex, by_pixel] = [frame, frame + 1].map(|frame| Picture::of(&project, frame));
+        assert!(differing(&by_vertex, &by_pixel, 0) > 0.002, "no vertex is lit in frame {frame}");
+        assert!(
+            differing(&by_vertex, &by_pixel, 2) < 0.0005,
+            "{} in frame {frame}",
+            differing(&by_vertex, &by_pixel, 2)
+        );
+        assert_eq!(differing(&by_vertex, &by_pixel, 6), 0.0);
+    }
+}
+
+#[test]
+fn a_large_planet_follows_lamberts_law_at_every_pixel_up_to_its_terminator() {
+    for sun in [[0.8, 0.0, 0.6], [0.0, 0.96, 0.28], [-0.48, 0.36, -0.8]] {
+        let [x, y, z] = sun;
+        let picture = render(&format!("size 1080 1080\ncolor white\nlight sun {x} {y} {z}\nscale 500\nplanet"));
+        let places = || (-490..490).map(|pixel| f64::from(pixel) + 0.5);
+        for (across, up) in places().flat_map(|x| places().step_by(7).map(move |y| (x, y))) {
+            let towards = 1.0 - (across * across + up * up) / 250_000.0;
+            if towards > 0.04 {
+                let lit = ((across * x + up * y) / 500.0 + towards.sqrt() * z).max(0.0);
+                assert_close(picture.light_at(across, up), lit, 0.0004 + 0.006 * lit.sqrt());
+            }
+        }
+    }
+}
+
+#[test]
+fn a_large_planet_keeps_its_map_in_place_across_the_seam_and_the_pole() {
+    let map = png(1024, 512, |x, y| [if (x / 16 + y / 16) % 2 == 0 { 230 } else { 60 }; 3]);
+    let flat = png(4, 4, |_, _| [128; 3]);
+    for turn in ["rotate 170 y", "rotate 65 x", "rotate 80 z"] {
+        // With a bump map, even a level one, each pixel has a ray of its own.
+        let [by_stretch, by_pixel] = ["none", "flat"].map(|bump| {
+            let stage = "size 720 720\nuse map.png as map\nuse flat.png as flat\ncamera 0 0 3\nlight sun 0 0 1\n";
+            let script = format!("{stage}{turn}\ntexture map\nbump {bump}\nplanet");
+            Picture::of(&open_with(&script, &[("map.png", &map), ("flat.png", &flat)]), 0)
+        });
+        // A square's edge that moves by a twentieth of a pixel changes a pixel by about this much.
+        assert!(differing(&by_stretch, &by_pixel, 0) > 0.0);
+        assert!(
+            differing(&by_stretch, &by_pixel, 12) < 0.0005,
+            "{} after {turn}",
+            differing(&by_stretch, &by_pixel, 12)
+        );
+    }
+}
+
+#[test]
+fn a_large_planet_keeps_the_shadow_of_a_small_moon() {
+    let planet = "size 1080 1080\ncolor #c0c0c0\nlight sun 3 0 4\npush\nscale 500\nplanet\npop\n";
+    let bare = render(planet);
+    for place in [0, 3, 6, 9, 12] {
+        // The moon is out of the picture, and stops the light that crosses its disc.
+        let shaded = render(&format!("{planet}translate {} 0 1300\nscale 3\nplanet", 600 + place));
+        let lost = (bare.light() - shaded.light()) / bare.light_at(place.into(), 0.0);
+        assert_close(lost / (PI * 9.0 / 0.8), 1.0, 0.1);
+    }
 }
