@@ -147,7 +147,7 @@ fn a_planet_between_the_halves_of_its_rings_needs_no_depth_order() {
     assert!(differing(&Picture::of(&halves("front", "back"), 0), &whole, 8) < 0.001);
 }
 
-/// A torus of 160,000 triangles with a ridge too fine for its vertices to follow, and a colour at each vertex.
+/// A torus of 160,000 triangles with one sharp ridge, and with thin stripes in the colours of its vertices.
 fn ridged_torus() -> Vec<u8> {
     let (around, across) = (320, 250);
     let mut obj = String::new();
@@ -169,26 +169,19 @@ fn ridged_torus() -> Vec<u8> {
 #[test]
 fn a_dense_mesh_looks_the_same_lit_at_its_vertices_as_at_its_pixels() {
     let torus = ridged_torus();
-    let script = "size 960 540\nuse torus.obj as ring\nshadows off\nfov 30\n".to_owned()
-        + &["", "scale -1 1 1\nfinish rough 0.8\n", "rotate 50 z\nfinish shine 0\n"]
-            .iter()
-            // Under a lamp, however far off, each pixel is lit by itself.
-            .flat_map(|style| ["sun -1 1 0.2", "point -100000 100000 20000"].map(|light| (style, light)))
-            .enumerate()
-            .map(|(shot, (style, light))| {
-                format!("shot s{shot} 1\ncamera 0 3 6\nlight {light}\n{style}draw ring\nlayer\nopacity 0.5\ndisc 200\n")
-            })
-            .collect::<String>();
+    let mut script = "size 960 540\nuse torus.obj as ring\nshadows off\nfov 30\n".to_owned();
+    for (name, style) in [("plain", ""), ("mirrored", "scale -1 1 1\nfinish rough 0.8"), ("matt", "finish shine 0")] {
+        // Under a lamp, however far off, each pixel is lit by itself.
+        for (kind, light) in [("sun", "-1 1 0.2"), ("point", "-100000 100000 20000")] {
+            script += &format!("shot {name}-{kind} 1\ncamera 0 3 6\nlight {kind} {light}\n{style}\ndraw ring\n");
+            script += "layer\nopacity 0.5\ndisc 200\n";
+        }
+    }
     let project = open_with(&script, &[("torus.obj", &torus)]);
     for frame in [0, 2, 4] {
         let [by_vertex, by_pixel] = [frame, frame + 1].map(|frame| Picture::of(&project, frame));
         assert!(differing(&by_vertex, &by_pixel, 0) > 0.002, "no vertex is lit in frame {frame}");
-        assert!(
-            differing(&by_vertex, &by_pixel, 2) < 0.0005,
-            "{} in frame {frame}",
-            differing(&by_vertex, &by_pixel, 2)
-        );
-        assert_eq!(differing(&by_vertex, &by_pixel, 6), 0.0);
+        assert_eq!(differing(&by_vertex, &by_pixel, 3), 0.0, "in frame {frame}");
     }
 }
 

@@ -57,7 +57,7 @@ impl VertexLevels {
 pub(super) fn light_vertices(scene: &mut PreparedSolids) -> bool {
     let has_shade = scene.casters.is_some() || scene.contact.is_some() || scene.tracing.is_some();
     // A near lamp may light the middle of a triangle and none of its corners.
-    if has_shade || !scene.lamps.iter().all(|lamp| lamp.is_sun()) {
+    if has_shade || !scene.lamps.iter().all(|lamp| lamp.toward.is_some()) {
         return false;
     }
     let mut has_any = false;
@@ -102,15 +102,19 @@ fn lit(scene: &PreparedSolids, item: &SceneItem, mesh: &Mesh) -> Vec<VertexLevel
         for at in 0..run.len() {
             let four = [0, 1, 2, 3].each(|lane: usize| last.min(first + at * LANES + lane));
             let point = item.to_view.point(Lanes3::of_vectors(four.each(|index| geometry.vertices[index].position)));
-            let normal = item.normals.vector(Lanes3::of_vectors(four.each(|index| geometry.vertices[index].normal)));
+            let normal =
+                item.normals.vector(Lanes3::of_vectors(four.each(|index| geometry.vertices[index].normal))).unit();
             let ray = if scene.view.flat { glam::Vec3::NEG_Z.into() } else { point };
-            let facing = -normal.dot(ray) / (normal.dot(normal) * ray.dot(ray)).sqrt();
+            let facing = -normal.dot(ray) / ray.length();
             let reach = Lanes::from_array(four.each(|index| bends[index].reach)) * item.scale;
             let turn = Lanes::from_array(four.each(|index| bends[index].turn))
                 + if scene.view.flat { ZERO } else { reach / point.z.abs() };
             // The far side of a closed mesh is not seen.
             let shown = if item.hides_inside { facing * item.handedness } else { facing.abs() };
-            let is_gentle = turn.simd_lt(most_turn) & shown.simd_gt(splat(LEAST_FACING));
+            // Light has a kink where a sun sets.
+            let suns = scene.lamps.iter().filter_map(|lamp| lamp.toward);
+            let nearest_sunset = suns.map(|toward| normal.dot(toward).abs()).fold(ONE, Lanes::fast_min);
+            let is_gentle = turn.simd_lt(most_turn.fast_min(nearest_sunset)) & shown.simd_gt(splat(LEAST_FACING));
             if !is_gentle.any() {
                 continue;
             }

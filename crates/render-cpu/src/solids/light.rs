@@ -77,7 +77,7 @@ pub(super) fn sideways(axis: Lanes3, [x, y]: [Lanes; 2]) -> Lanes3 {
 pub(super) struct Lamp {
     source: LightSource,
     /// The direction of a sun, ready for lanes.
-    toward: Option<Lanes3>,
+    pub toward: Option<Lanes3>,
     color: Lanes3,
     /// How much of its light a shadow takes away.
     pub shadow: f32,
@@ -129,10 +129,6 @@ impl Lamp {
             lamp.spread = sample.map(|sample| Spread::new(sample, order));
         }
         lamps
-    }
-
-    pub fn is_sun(&self) -> bool {
-        self.toward.is_some()
     }
 
     /// The direction of all its shadow rays, if they are parallel.
