@@ -9,17 +9,22 @@ use flyby_picture::lanes::{Each, INDEX, LANES, Lanes, ZERO, splat};
 use wide::i32x4;
 
 use super::bins::BinnedPrimitive;
+use super::blobs::Depths;
 use super::item::SceneItem;
 use super::samples::place;
-use super::stencil::{COLUMNS, PIXELS, Stencil, Window, bits};
+use super::stencil::{COLUMNS, PIXELS, Stencil, Window, bits, quads};
 use super::triangle::{SIXTEENTHS, SmallTriangles, Triangle};
+use super::view::CameraSpace;
 
-/// The nearest triangle at four pixels of a row.
+/// No sample lies farther from another than this many pixels along an axis.
+const REACH: f32 = 0.9;
+
+/// The nearest surface at four pixels of a row.
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Centre {
     /// 0 where there is nothing.
     pub nearness: Lanes,
-    /// How far that may differ elsewhere in the pixel. It is negative if the triangle can be seen through.
+    /// How far that may differ elsewhere in the pixel. It is negative if the surface can be seen through.
     slack: Lanes,
     /// Its place in the tile's list.
     pub primitive: i32x4,
@@ -70,7 +75,7 @@ impl Centres {
         let per_row = triangle.edges.each(|edge| i32x4::splat(edge.per_y * SIXTEENTHS));
         let [x, y] = [x, y].each(|steps| steps as f32 / SIXTEENTHS as f32);
         let mut start = (INDEX + x) * triangle.per_column + (triangle.nearness + y * triangle.per_row);
-        let slack = splat(0.9 * (triangle.per_column.abs() + triangle.per_row.abs()));
+        let slack = splat(REACH * (triangle.per_column.abs() + triangle.per_row.abs()));
         let signed_slack = if is_opaque { slack } else { -slack };
         let index: Lanes = cast(i32x4::splat(index as i32));
         let last_row = (window.rows.len() - 1) as i32 * SIXTEENTHS;
@@ -82,26 +87,45 @@ impl Centres {
             let mut values = starts;
             let mut nearness = start;
             for row in if best.to_bitmask() == 15 { 0..0 } else { window.rows.clone() } {
-                let own = &mut self.quads[(row * (COLUMNS / LANES) + quad) % (PIXELS / LANES)];
-                let offered =
-                    nearness & cast::<_, Lanes>((values[0] | values[1] | values[2]).simd_gt(i32x4::splat(-1)));
-                let wins = offered.simd_gt(own.nearness);
-                let overlaps = offered.fast_min(own.nearness).simd_gt(ZERO);
-                let kept = wins.select(signed_slack, own.slack);
-                if overlaps.any() {
-                    let may_cross = (offered - own.nearness).abs().simd_lt(slack + own.slack.abs());
-                    let lanes = ((may_cross | kept) & overlaps).to_bitmask();
-                    self.unsettled.0[row % BAND_ROWS] |= u64::from(lanes) << (quad * LANES % COLUMNS);
-                }
-                own.nearness = own.nearness.fast_max(offered);
-                own.slack = kept;
-                own.primitive = cast(wins.select(index, cast(own.primitive)));
+                let is_inside = (values[0] | values[1] | values[2]).simd_gt(i32x4::splat(-1));
+                self.offer([quad, row], nearness & cast::<_, Lanes>(is_inside), [slack, signed_slack], index);
                 values = [values[0] + per_row[0], values[1] + per_row[1], values[2] + per_row[2]];
                 nearness += splat(triangle.per_row);
             }
             starts = [0, 1, 2].each(|at: usize| starts[at] + triangle.edges[at].per_x * SIXTEENTHS * LANES as i32);
             start += splat(triangle.per_column * LANES as f32);
         }
+    }
+
+    /// Draws whole, flat quads of the opaque blobs that have this place in the tile's list.
+    pub fn add_blobs(&mut self, depths: &Depths, pixels: &Stencil, index: u32, view: &CameraSpace) {
+        let [x, y] = self.place.each(|steps| steps as f32 / SIXTEENTHS as f32 - 0.5);
+        for (row, &word) in pixels.0.iter().enumerate() {
+            for column in quads(word) {
+                let [middle, per_column, per_row] = depths.planes(row * COLUMNS + column);
+                let depth = middle + per_column * x + per_row * y;
+                let nearness = view.nearness(depth);
+                let slack = (view.nearness(depth - (per_column.abs() + per_row.abs()) * REACH) - nearness).abs();
+                self.offer([column / LANES, row], nearness, [slack; 2], cast(i32x4::splat(index as i32)));
+            }
+        }
+    }
+
+    /// Keeps the nearer of what a quad has and what it is offered, which comes with its slack and its signed slack.
+    #[inline(always)]
+    fn offer(&mut self, [quad, row]: [usize; 2], offered: Lanes, [slack, signed_slack]: [Lanes; 2], index: Lanes) {
+        let own = &mut self.quads[(row * (COLUMNS / LANES) + quad) % (PIXELS / LANES)];
+        let wins = offered.simd_gt(own.nearness);
+        let overlaps = offered.fast_min(own.nearness).simd_gt(ZERO);
+        let kept = wins.select(signed_slack, own.slack);
+        if overlaps.any() {
+            let may_cross = (offered - own.nearness).abs().simd_lt(slack + own.slack.abs());
+            let lanes = ((may_cross | kept) & overlaps).to_bitmask();
+            self.unsettled.0[row % BAND_ROWS] |= u64::from(lanes) << (quad * LANES % COLUMNS);
+        }
+        own.nearness = own.nearness.fast_max(offered);
+        own.slack = kept;
+        own.primitive = cast(wins.select(index, cast(own.primitive)));
     }
 
     #[inline(never)]

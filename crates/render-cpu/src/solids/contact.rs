@@ -11,9 +11,9 @@ use flyby_picture::lanes::{Each, INDEX, LANES, Lanes, Lanes3, ONE, ZERO, nearest
 use glam::Vec2;
 
 use super::PreparedSolids;
-use super::bins::{STEPS, ScreenVertex, area};
 use super::fragment::Batch;
 use super::item::SceneItem;
+use super::screen::{STEPS, ScreenVertex, area};
 use super::tessellate::ItemShape;
 use super::view::CameraSpace;
 

@@ -9,9 +9,10 @@ use flyby_picture::{Band, Quad};
 use wide::i32x4;
 
 use super::PreparedSolids;
-use super::bins::{BinnedPrimitive, STEPS};
+use super::bins::BinnedPrimitive;
 use super::item::SceneItem;
 use super::paint::Painted;
+use super::screen::STEPS;
 use super::shade::{RUN, Shader};
 use super::stencil::COLUMNS;
 use super::tessellate::ItemShape;

@@ -10,9 +10,9 @@ use flyby_picture::lanes::LaneMap;
 use glam::{DAffine3, DMat3, DVec3, Vec4};
 use rustc_hash::FxHashMap;
 
-use super::bins::NEAR;
 use super::blobs::Field;
 use super::look::SurfaceMaterial;
+use super::screen::NEAR;
 use super::tessellate::ItemShape;
 use super::view::CameraSpace;
 use crate::draw::Setup;

@@ -28,6 +28,7 @@ mod quadric;
 mod reflectance;
 mod regions;
 mod samples;
+mod screen;
 mod shade;
 mod shadow;
 mod sky;

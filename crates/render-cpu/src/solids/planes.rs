@@ -7,9 +7,10 @@ use flyby_mesh::{Geometry, Vertex};
 use flyby_picture::lanes::{Each, LANES, Lanes, Lanes3, ONE, ZERO, splat};
 use wide::i32x4;
 
-use super::bins::{BinnedPrimitive, STEPS};
+use super::bins::BinnedPrimitive;
 use super::item::SceneItem;
 use super::maps::TextureLookup;
+use super::screen::STEPS;
 use super::view::CameraSpace;
 
 /// A triangle that stands for a surface which bulges more than this many pixels has no planes.

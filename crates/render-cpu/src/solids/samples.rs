@@ -5,6 +5,7 @@ use flyby_picture::lanes::{Each, Lanes, ZERO, splat};
 use glam::Vec2;
 use wide::i32x4;
 
+use super::blobs::Depths;
 use super::item::SceneItem;
 use super::quadric::{PixelRays, Quadric};
 use super::stencil::{COLUMNS, PIXELS, Stencil, Window, ones};
@@ -111,13 +112,13 @@ impl Samples {
     /// Offers the depths that a tile's blobs have at some pixels.
     pub fn depths<const PEEL: bool>(
         &mut self,
-        depths: &[[Lanes; 2]],
+        depths: &Depths,
         pixels: &Stencil,
         view: &CameraSpace,
         tags: [i32x4; 2],
     ) {
         pixels.each_pixel(|at| {
-            for (half, depth) in depths[at].into_iter().enumerate() {
+            for (half, depth) in depths.samples(at).into_iter().enumerate() {
                 self.offer::<PEEL>(at, half, depth.simd_lt(splat(1e20)), view.nearness(depth), tags[half]);
             }
         });

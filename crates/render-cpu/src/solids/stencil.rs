@@ -5,10 +5,13 @@ use std::ops::{BitAnd, BitOrAssign, Range};
 use flyby_picture::BAND_ROWS;
 use flyby_picture::lanes::{Each, INDEX, LANES, Lanes, ONE, clamp, nearest, saturate, splat};
 
-use super::bins::ScreenVertex;
+use super::screen::ScreenVertex;
 
 pub(super) const COLUMNS: usize = 64;
 pub(super) const PIXELS: usize = COLUMNS * BAND_ROWS;
+
+/// The first pixel of each quad of a row.
+const FIRST_LANES: u64 = 0x1111_1111_1111_1111;
 
 /// The pixels of a tile that a primitive may touch. It is never empty.
 pub(super) struct Window {
@@ -37,6 +40,12 @@ pub(super) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
         word &= word.wrapping_sub(1);
         place
     })
+}
+
+/// The first column of each quad that holds any of these pixels of a row.
+#[inline(always)]
+pub(super) fn quads(row: u64) -> impl Iterator<Item = usize> {
+    ones((row | row >> 1 | row >> 2 | row >> 3) & FIRST_LANES)
 }
 
 /// The least and the greatest x of an edge or a triangle with these corners, in each of four strips of one height.
@@ -109,6 +118,22 @@ impl Stencil {
             let word = u64::from_le_bytes(rows.map(|row| row[square]));
             ones(word).map(move |bit| bit / BAND_ROWS * COLUMNS + square * BAND_ROWS + bit % BAND_ROWS)
         })
+    }
+
+    /// Those of its pixels that make up whole quads.
+    #[inline(always)]
+    pub fn whole_quads(&self) -> Self {
+        Self(self.0.map(|row| (row & row >> 1 & row >> 2 & row >> 3 & FIRST_LANES) * 15))
+    }
+
+    #[inline(always)]
+    pub fn without(&self, other: &Self) -> Self {
+        Self(std::array::from_fn(|row| self.0[row] & !other.0[row]))
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, pixel: usize) -> bool {
+        self.0[pixel / COLUMNS % BAND_ROWS] >> (pixel % COLUMNS) & 1 == 1
     }
 
     #[inline(always)]

@@ -10,7 +10,7 @@ use super::fragment::{Batch, lanes_of};
 use super::gouraud::SmoothQuads;
 use super::layers::Layers;
 use super::shade::Shader;
-use super::stencil::{COLUMNS, PIXELS, Stencil, ones};
+use super::stencil::{COLUMNS, PIXELS, Stencil, quads};
 use super::veiling::Veiling;
 use super::visibility::Visibility;
 
@@ -96,7 +96,7 @@ impl<'a> Tile<'a> {
         for (row, word) in self.colored.0.into_iter().enumerate().filter(|(_, word)| *word != 0) {
             let columns = word.trailing_zeros() as usize..COLUMNS - word.leading_zeros() as usize;
             let (first, span) = band.span(top + row, left + columns.start..left + columns.end);
-            for column in ones((word | word >> 1 | word >> 2 | word >> 3) & 0x1111_1111_1111_1111) {
+            for column in quads(word) {
                 let at = row * COLUMNS + column;
                 let pixels = std::mem::take(&mut self.colors.as_chunks_mut().0[at / LANES]);
                 self.layers.paint(at, Quad::from_pixels(pixels), &mut span[(left + column - first) / LANES]);

@@ -3,7 +3,8 @@
 use flyby_picture::lanes::{Each, LANES, Lanes, splat};
 use wide::i32x4;
 
-use super::bins::{BinnedPrimitive, STEPS, ScreenVertex, area};
+use super::bins::BinnedPrimitive;
+use super::screen::{STEPS, ScreenVertex, area};
 use super::stencil::Window;
 
 /// Samples lie on a grid of this many steps a pixel.

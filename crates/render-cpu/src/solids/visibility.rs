@@ -12,7 +12,7 @@ use super::blobs::{Blobs, Cells};
 use super::centres::{Centre, Centres};
 use super::fragment::{Batch, Fragment, mask_of};
 use super::samples::{Pixel, Samples, offset};
-use super::stencil::{COLUMNS, Stencil, Window, bits, ones};
+use super::stencil::{COLUMNS, Stencil, bits, ones, quads};
 use super::tessellate::ItemShape;
 use super::triangle::Triangle;
 
@@ -111,26 +111,38 @@ impl<'a> Visibility<'a> {
             if item.may_settle && self.uses_centres {
                 columns |= self.centres.add(run, first, item, self.corner);
             } else {
-                run.iter().for_each(|primitive| self.mark(primitive, &primitive.window(self.corner)));
+                for (primitive, index) in run.iter().zip(first..) {
+                    columns |= self.mark(primitive, index);
+                }
             }
             first += run.len() as u32;
         }
         columns
     }
 
+    /// Marks the pixels of the primitive with this place in the list, but draws the flat parts of opaque blobs at one
+    /// sample. Returns the columns drawn in.
     #[inline(never)]
-    fn mark(&mut self, primitive: &BinnedPrimitive, window: &Window) {
+    fn mark(&mut self, primitive: &BinnedPrimitive, index: u32) -> u64 {
+        let window = &primitive.window(self.corner);
+        let mut drawn = Stencil::default();
         let item = &self.scene.items[primitive.item as usize];
         let reach = match &item.body {
             ItemShape::Quadric(quadric) => quadric.reach(item, &self.scene.view, window),
             ItemShape::Field(field) => {
                 let cells = || Blobs::new(Cells::new(field, &self.scene.view, window.top));
-                self.fields.entry(primitive.item).or_insert_with(cells).trace_tile(window)
+                let depths = self.fields.entry(primitive.item).or_insert_with(cells).trace_tile(window);
+                if self.uses_centres && item.is_opaque {
+                    drawn = depths.flat.whole_quads();
+                    self.centres.add_blobs(depths, &drawn, index, &self.scene.view);
+                }
+                depths.met
             }
             _ => Stencil::of_outline(&primitive.dots, window),
         };
-        self.centres.unsettled |= reach;
+        self.centres.unsettled |= reach.without(&drawn);
         self.reaches.push(reach);
+        drawn.columns()
     }
 
     fn choose_sampled(&mut self, unsettled: &Stencil) {
@@ -218,7 +230,7 @@ impl<'a> Visibility<'a> {
         let within = offset(sample.into());
         let [left, top] = self.corner;
         let settled = columns & !self.centres.unsettled.0[row];
-        for column in ones((columns | columns >> 1 | columns >> 2 | columns >> 3) & 0x1111_1111_1111_1111) {
+        for column in quads(columns) {
             let pixel = row * COLUMNS + column;
             let Centre { nearness, primitive, .. } = &mut self.centres.quads[pixel / LANES];
             let nearness = std::mem::take(nearness);

@@ -1,13 +1,14 @@
 //! The depths of a field's surface at the samples of a tile. Rays find them on a lattice that is as coarse as the surface
 //! allows.
 
-use flyby_picture::lanes::{Each, LANES, Lanes, ZERO, extremes, splat};
+use flyby_picture::lanes::{Each, LANES, Lanes, extremes, splat};
 
 use super::cells::{Cell, Cells, SIDE};
+use super::depths::Depths;
 use super::edges::{self, EdgePixel};
 use super::trace::{CellRays, MISS, Tracer};
 use crate::solids::samples::offsets;
-use crate::solids::stencil::{COLUMNS, PIXELS, Stencil, Window};
+use crate::solids::stencil::{COLUMNS, Stencil, Window, bits};
 
 /// A square of this side is taken as flat if its blobs' radii are at least this many pixels, and it slopes no more than this.
 const LEVELS: [(usize, f32, f32); 3] = [(4, 12.0, 1.3), (2, 7.0, 2.2), (1, 1.2, 4.0)];
@@ -19,7 +20,7 @@ const ACROSS: usize = SIDE + 1;
 /// A field in one band, with its depths in the tile in hand.
 pub(in crate::solids) struct Blobs<'a> {
     pub cells: Cells<'a>,
-    pub depths: Vec<[Lanes; 2]>,
+    pub depths: Depths,
     tracer: Tracer,
 }
 
@@ -37,12 +38,13 @@ fn within(outer: Lanes) -> Lanes {
 
 impl<'a> Blobs<'a> {
     pub fn new(cells: Cells<'a>) -> Self {
-        Self { cells, depths: vec![[ZERO; 2]; PIXELS], tracer: Tracer::default() }
+        Self { cells, depths: Depths::new(), tracer: Tracer::default() }
     }
 
-    /// Fills `depths` at the pixels that it returns. They are `MISS` at the samples that meet nothing.
-    pub fn trace_tile(&mut self, window: &Window) -> Stencil {
-        let mut hit = Stencil::default();
+    /// Fills `depths` within a window of a tile.
+    pub fn trace_tile(&mut self, window: &Window) -> &Depths {
+        self.depths.met = Stencil::default();
+        self.depths.flat = Stencil::default();
         let mut right_side = [None; ACROSS];
         for column in (window.columns.start / SIDE * SIDE..window.columns.end).step_by(SIDE) {
             let cell = self.cells.cell((window.left + column) / SIDE);
@@ -57,7 +59,6 @@ impl<'a> Blobs<'a> {
                 first: column,
                 tracer: &mut self.tracer,
                 depths: &mut self.depths,
-                hit: &mut hit,
                 corners: [0.0; ACROSS * ACROSS],
                 floors: [0.0; ACROSS * ACROSS],
                 is_traced: [false; ACROSS * ACROSS],
@@ -72,7 +73,11 @@ impl<'a> Blobs<'a> {
             let known = |corner: usize| lattice.is_traced[corner].then_some(lattice.corners[corner]);
             right_side = std::array::from_fn(|row| known(row * ACROSS + SIDE));
         }
-        hit & Stencil::of_window(window)
+        let Depths { met, flat, .. } = &mut self.depths;
+        *flat = *flat & Stencil::of_window(window);
+        *met = *met & Stencil::of_window(window);
+        *met |= *flat;
+        &self.depths
     }
 }
 
@@ -84,8 +89,7 @@ struct Lattice<'a> {
     left: usize,
     first: usize,
     tracer: &'a mut Tracer,
-    depths: &'a mut [[Lanes; 2]],
-    hit: &'a mut Stencil,
+    depths: &'a mut Depths,
     /// The depths at pixels' corners, and whether each is known.
     corners: [f32; ACROSS * ACROSS],
     is_traced: [bool; ACROSS * ACROSS],
@@ -128,16 +132,32 @@ impl Lattice<'_> {
             for (lane, pixel) in pixels.iter().enumerate().take(four.len()) {
                 let fitted = fit.as_ref().and_then(|fit| fit.depths(lane));
                 let depths = fitted.unwrap_or_else(|| self.trace_samples(pixel.place));
-                self.put(pixel.place, depths);
+                let [column, row] = pixel.place;
+                self.depths.put_samples(row * COLUMNS + self.first + column, depths);
             }
         }
     }
 
+    /// Gives each pixel of a square a plane, from the surface through the depths at its corners.
     #[inline(always)]
-    fn put(&mut self, [column, row]: [usize; 2], depths: [Lanes; 2]) {
-        let at = row * COLUMNS + self.first + column;
-        self.depths[at] = depths;
-        self.hit.insert(at);
+    fn flatten(&mut self, corner: usize, side: usize, [a, b, c, d]: [f32; 4]) {
+        let per_side = 1.0 / side as i32 as f32;
+        let across = (b - a) * per_side;
+        let down = (c - a) * per_side;
+        let twist = (a - b + d - c) * (per_side * per_side);
+        let left = self.first + corner % ACROSS;
+        let mut y = 0.5;
+        for row in corner / ACROSS..corner / ACROSS + side {
+            let per_column = across + twist * y;
+            let step = Lanes::from_array([per_column, 0.0, twist, 0.0]);
+            let mut plane = Lanes::from_array([a + down * y, per_column, down, 0.0]) + step * 0.5;
+            for column in left..left + side {
+                self.depths.put_plane(row * COLUMNS + column, plane);
+                plane += step;
+            }
+            self.depths.flat.0[row % SIDE] |= bits(&(left..left + side));
+            y += 1.0;
+        }
     }
 
     /// `x` and `y` are pixels from the cell's top left.
@@ -174,7 +194,6 @@ impl Lattice<'_> {
     fn settle_flat_squares(&mut self, side: usize, steepest: f32) {
         let mut kept = 0;
         self.floors.fill(MISS);
-        let per_side = 1.0 / side as f32;
         for index in 0..self.count {
             let corner = usize::from(self.open[index]);
             let [a, b, c, d] = around(self.open[index], side).each(|corner| self.corners[corner]);
@@ -197,15 +216,7 @@ impl Lattice<'_> {
                 }
                 continue;
             }
-            for row in 0..side {
-                for column in 0..side {
-                    let depths = [0, 1].each(offsets).each(|[x, y]| {
-                        let [x, y] = [x + column as i32 as f32, y + row as i32 as f32].each(|place| place * per_side);
-                        x * (b - a) + y * (x * (a - b + d - c) + (c - a)) + a
-                    });
-                    self.put([corner % ACROSS + column, corner / ACROSS + row], depths);
-                }
-            }
+            self.flatten(corner, side, [a, b, c, d]);
         }
         self.count = kept;
     }

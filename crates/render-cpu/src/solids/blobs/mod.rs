@@ -6,6 +6,7 @@
 
 mod cells;
 mod cluster;
+mod depths;
 mod edges;
 mod field;
 mod lattice;
@@ -16,6 +17,7 @@ mod trace;
 
 pub(super) use cells::Cells;
 pub use cluster::Cluster;
+pub(super) use depths::Depths;
 pub(super) use field::Field;
 use flyby_passes::solids::TAIL;
 use flyby_picture::lanes::Lanes;
