@@ -77,7 +77,6 @@ impl Tracer {
         let sharpness = cells.field.style.sharpness();
         let reach = splat(if sharpness.is_some() { cells.field.reach * cells.field.reach } else { 0.0 });
         let sharpness = sharpness.unwrap_or(1.0);
-        let core = splat(1.0 + ENTRY / sharpness);
         let stretch = direction.dot(direction);
         let per_stretch = ONE / stretch;
         let first = self.marches.last().map_or(0, |march| march.bumps.end);
@@ -112,18 +111,19 @@ impl Tracer {
                 let miss = offset - direction * middle;
                 let squared = miss.dot(miss) * ball.per_area;
                 let area = per_stretch * (ball.radius * ball.radius);
-                let entry = |squared_radii: Lanes| middle - ((squared_radii - squared).fast_max(ZERO) * area).sqrt();
-                let own = entry(ONE);
-                bound = bound.fast_min((squared.simd_lt(ONE) & own.simd_gt(ZERO)).select(own, splat(MISS)));
+                // The root is no number where a ray misses, and then the comparison fails.
+                let own = middle - ((ONE - squared) * area).sqrt();
+                bound = (own.simd_gt(ZERO) & own.simd_lt(bound)).select(own, bound);
                 // Every blob is written down, and kept only if it is near. A branch would be guessed wrong too often.
-                let is_within = counts & squared.simd_lt(reach);
+                let is_within = squared.simd_lt(reach);
                 bumps[count] = RayGaussian {
                     least: (squared - ONE) * sharpness,
                     middle,
                     steepness: stretch * (sharpness * ball.per_area),
-                    entry: entry(core),
+                    entry: ZERO,
                 };
                 count += usize::from(is_within.any());
+                let is_within = is_within & counts;
                 tails += is_within & ONE;
                 smallest = smallest.fast_min(is_within.select(splat(ball.least_radius()), smallest));
                 ControlFlow::Continue(())
@@ -132,9 +132,15 @@ impl Tracer {
 
         let faintest = tails.simd_gt(splat(FEW_TAILS)).select(splat(TAIL.1), splat(TAIL.0));
         let mut depth = splat(MISS);
-        for bump in &mut bumps[..count] {
-            bump.entry = (bump.least.simd_lt(faintest) & bump.middle.simd_gt(from)).select(bump.entry, splat(MISS));
-            depth = depth.fast_min(bump.entry);
+        for index in 0..std::mem::take(&mut count) {
+            let RayGaussian { least, middle, steepness, .. } = bumps[index];
+            let entry = middle - ((ENTRY - least).fast_max(ZERO) / steepness).sqrt();
+            let entry = (least.simd_lt(faintest) & middle.simd_gt(from)).select(entry, splat(MISS));
+            depth = depth.fast_min(entry);
+            bumps[count] = RayGaussian { least, middle, steepness, entry };
+            // Now that the bound is known, some turn out to have all their density behind it.
+            let behind = (middle - bound).fast_max(ZERO);
+            count += usize::from((least + steepness * behind * behind).simd_lt(splat(TAIL.1)).any());
         }
         // The last step is taken unchecked, and is off by a small share of its length. So it is kept to half a pixel.
         let pixel = if cells.view.flat { ONE } else { depth } * cells.view.pixel;
