@@ -233,3 +233,20 @@ fn a_large_planet_keeps_the_shadow_of_a_small_moon() {
         assert_close(lost / (PI * 9.0 / 0.8), 1.0, 0.1);
     }
 }
+
+#[test]
+fn the_shade_of_a_clear_solid_has_no_pattern_and_fades_with_it() {
+    let balls = render("size 540 540\ncamera 0 0 4\nsphere color gold opacity 0.5\nsphere 0.8 color silver");
+    for y in (-100..100).map(f64::from) {
+        let [left, middle, right] = [-4.0, 0.0, 4.0].map(|x| f64::from(balls.at(60.0 + x + y, y)[1]));
+        assert_close(middle, (left + right) / 2.0, 1.0);
+    }
+    // The floor is seen just in front of the box, while a pane of another opacity stands far off.
+    let [none, faint, strong, whole] = [0.0, 0.2, 0.9, 1.0].map(|opacity| {
+        let stage = "size 320 180\ncamera 0 3 4\nlight sky\nbox 9 0.1 9\nbox 1 1 0.1 at -3 1 -3 opacity 0.5\n";
+        render(&format!("{stage}box 1 1 1 at 0 0.55 -0.5 opacity {opacity}")).light_at(0.0, -12.0)
+    });
+    assert!(whole < 0.9 * none);
+    assert_close((none - faint) / (none - whole), 0.2, 0.05);
+    assert_close((none - strong) / (none - whole), 0.9, 0.05);
+}

@@ -146,17 +146,13 @@ impl Footprint {
                 let spread = first.stepped(&rays.per_column, INDEX * STRETCH_SPACING + start as f32);
                 // In a depth order, the colours of a stretch must go through the veils before they are painted.
                 let mut settled = None;
-                match (&veils, quads.first_chunk_mut()) {
-                    (None, Some(whole)) => {
-                        if settle(&spread, whole) {
-                            continue;
-                        }
-                    }
-                    (Some(_), Some(_)) => {
+                if let Some(whole) = quads.first_chunk_mut() {
+                    if veils.is_some() {
                         let mut colors = [Quad::CLEAR; STRETCH_QUADS];
                         settled = settle(&spread, &mut colors).then_some(colors);
+                    } else if settle(&spread, whole) {
+                        continue;
                     }
-                    _ => {}
                 }
                 for (index, quad) in quads.iter_mut().enumerate() {
                     let offset = start + (index * LANES) as i32;

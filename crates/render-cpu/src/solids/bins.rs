@@ -244,10 +244,9 @@ impl Bins {
     pub fn each_primitive(
         &self,
         items: &[SceneItem],
-        is_wanted: impl Fn(&SceneItem) -> bool,
+        wanted: &[bool],
         mut take: impl FnMut(&SceneItem, &[ScreenVertex; 3]),
     ) {
-        let wanted: Vec<bool> = items.iter().map(is_wanted).collect();
         for primitive in self.loose.iter().filter(|primitive| wanted[primitive.item as usize]) {
             take(&items[primitive.item as usize], &primitive.dots);
         }

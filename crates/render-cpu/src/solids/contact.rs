@@ -12,7 +12,6 @@ use glam::Vec2;
 
 use super::PreparedSolids;
 use super::fragment::Batch;
-use super::item::SceneItem;
 use super::screen::{STEPS, ScreenVertex, area};
 use super::tessellate::ItemShape;
 use super::view::CameraSpace;
@@ -28,8 +27,6 @@ const LEAST_RISE: f32 = 0.03;
 const STRENGTH: f32 = 4.0;
 /// Cells lie on one surface if they are within this many of their own widths in depth.
 const SAME_SURFACE: f32 = 10.0;
-/// Bayer's thresholds. A solid that is fading is in that share of the cells, so that its shade fades with it.
-const DITHER: [[f32; 2]; 2] = [[0.125, 0.625], [0.875, 0.375]];
 
 /// A cell that sees more than this share of the sky is as good as open.
 const OPEN: f32 = 0.997;
@@ -50,8 +47,8 @@ struct Row {
 }
 
 pub(super) struct ContactShade {
-    /// Whether membranes that can be seen through are in it.
-    has_membranes: bool,
+    /// Whether each item is in it.
+    members: Vec<bool>,
     /// The pixels along the side of a cell. A cell is measured at its top left corner.
     side: usize,
     size: [usize; 2],
@@ -70,7 +67,7 @@ fn four(values: &[f32], at: usize) -> Lanes {
 }
 
 impl ContactShade {
-    pub fn new(view: &CameraSpace, has_membranes: bool) -> Self {
+    pub fn new(view: &CameraSpace, members: Vec<bool>) -> Self {
         let side = ((view.size.y / ROWS).round() as usize).max(1);
         let size = view.size.to_array().map(|pixels| (pixels as usize).div_ceil(side) + 2);
         let reach = REACH * view.size.y as f32 / side as f32;
@@ -84,7 +81,7 @@ impl ContactShade {
             Tap { by, length: by.length(), step: by.y as isize * (size[0] + 2 * margin) as isize + by.x as isize }
         };
         Self {
-            has_membranes,
+            members,
             side,
             size,
             margin,
@@ -118,48 +115,33 @@ impl ContactShade {
 
     /// Draws a solid on these columns and rows of cells. `nearness_at` takes places in pixels.
     #[inline(always)]
-    fn offer(
-        &self,
-        cells: &mut [f32],
-        [columns, rows]: [Range<usize>; 2],
-        solidity: f32,
-        nearness_at: impl Fn(Lanes, f32) -> Lanes,
-    ) {
+    fn offer(&self, cells: &mut [f32], [columns, rows]: [Range<usize>; 2], nearness_at: impl Fn(Lanes, f32) -> Lanes) {
         let side = self.side as i32 as f32;
         let first = columns.start / LANES;
-        let is_in = DITHER.each(|[even, odd]| Lanes::from_array([even, odd, even, odd]).simd_lt(splat(solidity)));
         for row in rows {
             let y = row as i32 as f32 * side;
             let mut x = (INDEX + (first * LANES) as i32 as f32) * side;
             let (quads, _) = cells[self.index(0, row)..].as_chunks_mut();
             for quad in &mut quads[first..columns.end.div_ceil(LANES)] {
                 let own = nearness_at(x, y);
-                *quad = Lanes::from_array(*quad).fast_max(own & is_in[row % 2] & own.simd_lt(splat(1e20))).to_array();
+                *quad = Lanes::from_array(*quad).fast_max(own & own.simd_lt(splat(1e20))).to_array();
                 x += splat(side * LANES as f32);
             }
         }
     }
 
-    /// The nearest solid at each cell, of those that cast shade.
+    /// The nearest of its solids at each cell.
     fn draw(&self, scene: &PreparedSolids) -> Vec<f32> {
         let mut cells = vec![0.0f32; self.stride() * (self.size[1] + 2 * self.margin)];
-        let casts = |item: &SceneItem| {
-            let material = &item.look.material;
-            (material.casts || material.catches_shadows) && item.stroke.is_none() && !item.look.holed
-        };
-        scene.bins.each_primitive(&scene.items, casts, |item, dots| {
+        scene.bins.each_primitive(&scene.items, &self.members, |item, dots| {
             let [[left, right], [top, bottom]] = self.window(dots);
             if left >= right || top >= bottom {
                 return;
             }
-            let material = &item.look.material;
-            let solidity = material.color.w * (1.0 - material.finish.glass);
-            // The pattern of a membrane's cells would be seen on it, so it is wholly in the picture or wholly out.
-            let solidity = if item.is_clear_membrane() { f32::from(self.has_membranes) } else { solidity };
             let window = [left..right, top..bottom];
             match &item.body {
-                ItemShape::Mesh(_) => self.offer(&mut cells, window, solidity, triangle(dots)),
-                ItemShape::Quadric(quadric) => self.offer(&mut cells, window, solidity, |x, y| {
+                ItemShape::Mesh(_) => self.offer(&mut cells, window, triangle(dots)),
+                ItemShape::Quadric(quadric) => self.offer(&mut cells, window, |x, y| {
                     let (origin, direction) = scene.view.rays(x, splat(y));
                     let chord = quadric.meet(item.from_view.point(origin), item.from_view.vector(direction));
                     let [near, far] = chord.ends;

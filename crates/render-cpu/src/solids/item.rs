@@ -59,10 +59,6 @@ pub(super) struct SceneItem {
 }
 
 impl SceneItem {
-    pub fn is_clear_membrane(&self) -> bool {
-        self.look.material.membrane && self.look.material.color.w < 1.0
-    }
-
     /// Whether only light could make one part of it look unlike another.
     pub fn has_one_color(&self) -> bool {
         let is_varied = self.look.mapped || self.look.material.membrane || self.look.material.cue.is_some();

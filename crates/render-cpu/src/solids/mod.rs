@@ -22,6 +22,7 @@ mod light;
 mod look;
 mod maps;
 mod nearest;
+mod openness;
 mod paint;
 mod planes;
 mod quadric;
@@ -82,18 +83,13 @@ impl Draw for Solids {
                 rays.map(|(toward, casters)| sun::SunShadow::new(toward, &items, &casters.items, most_triangles));
         }
         let has_contact = setup.sample.is_none() && skies.cast_shadows();
-        let membranes = items.iter().filter(|item| item.is_clear_membrane());
-        let clearest = membranes.map(|item| item.look.material.color.w).reduce(f32::min);
         let traced = |sample| tracer::Tracing::new(nearest::Targets::new(&items, &view), sample, bounces);
         let mut scene = PreparedSolids {
             has_lit_vertices: false,
             unit: (view.scale * self.unit.unwrap_or(1.0)) as f32,
             bins: bins::Bins::new(&items, &view),
             casters,
-            contact: has_contact.then(|| contact::ContactShade::new(&view, true)),
-            contact_beneath: clearest
-                .filter(|_| has_contact)
-                .map(|opacity| (contact::ContactShade::new(&view, false), opacity)),
+            contact: has_contact.then(|| openness::Openness::new(&items, &view)),
             tracing: setup.sample.filter(|_| !self.outline).map(traced),
             shaded_sample: setup.sample.map_or(0, |sample| sample.index % 8),
             shows_sky: self.shows_sky,
@@ -119,10 +115,8 @@ struct PreparedSolids {
     has_lit_vertices: bool,
     casters: Option<casters::ShadowCasters>,
     /// A frame of one sample may have the first of these, and any other has the second.
-    contact: Option<contact::ContactShade>,
+    contact: Option<openness::Openness>,
     tracing: Option<tracer::Tracing>,
-    /// The contact shade without the membranes that can be seen through, and the least opacity among those.
-    contact_beneath: Option<(contact::ContactShade, f32)>,
     /// A fragment is shaded at this one of its pixel's samples, or at the next that it covers.
     shaded_sample: u32,
 }

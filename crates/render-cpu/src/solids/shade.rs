@@ -364,12 +364,8 @@ impl Run<'_> {
     pub fn find_openness(&self, nearness: impl Fn(usize) -> Lanes, opens: &mut [Lanes; RUN]) {
         let scene = self.scene;
         let Some(contact) = &scene.contact else { return };
-        let beneath = scene.contact_beneath.as_ref().filter(|_| !self.item.is_clear_membrane());
         for (index, (batch, open)) in self.batches.iter().zip(opens).enumerate() {
-            *open = contact.openness(scene, batch, nearness(index));
-            if let Some((beneath, opacity)) = beneath {
-                *open = mix(beneath.openness(scene, batch, nearness(index)), *open, splat(*opacity));
-            }
+            *open = contact.at(scene, batch, nearness(index));
         }
     }
 }
