@@ -27,7 +27,7 @@ pub struct Frame {
 impl Frame {
     /// Numbers the look of the renderers. It is raised whenever the same passes come to give other pixels, so that a
     /// resumed render never mixes old frames with new ones.
-    pub const RENDITION: u32 = 8;
+    pub const RENDITION: u32 = 9;
 
     pub(crate) fn of(film: &Film, number: u32, pending: &[Pending]) -> Result<Self> {
         let at_frame =
