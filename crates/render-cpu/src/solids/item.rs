@@ -197,7 +197,7 @@ pub(super) fn items(
             let has_colors = mesh.is_some_and(|mesh| !mesh.geometry.colors.is_empty());
             let has_opaque_colors = mesh.is_none_or(|mesh| mesh.geometry.colors.iter().all(|color| color[3] >= 1.0));
             let material = &look.material;
-            let is_opaque = look.is_opaque() && has_opaque_colors && !material.catches_shadows && !material.membrane;
+            let is_opaque = look.is_opaque() && has_opaque_colors && !material.catches_shadows;
             let is_simple =
                 |mesh: &Mesh| mesh.geometry.triangles.len() <= FEW_TRIANGLES && material.finish.glass <= 0.0;
             let may_settle = stroke.is_none() && mesh.is_some_and(|mesh| is_opaque || is_simple(mesh));

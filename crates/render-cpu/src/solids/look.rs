@@ -72,7 +72,7 @@ impl SurfaceMaterial {
                 && material.specular.is_none()
                 && !material.maps.iter().any(|map| map.second_set)
                 && !material.catches_shadows
-                && !material.membrane,
+                && !(material.membrane && material.color.w < 1.0),
             has_tinted_shine: material.specular.is_some() || has(MapRole::Specular),
             base: material.color.truncate() / material.color.w,
             fresnel: ((finish.index - 1.0) / (finish.index + 1.0)).powi(2),
