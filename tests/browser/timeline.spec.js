@@ -137,7 +137,7 @@ test("Space plays after a click on a button, and a dragged key stops at the cut"
   await expect(studio.button("Curves")).toHaveAttribute("aria-pressed", "true");
 });
 
-test("edits show while the film plays on, no frame of the old film follows them, and a mistake loses nothing", async ({
+test("edits show while the film plays on, no frame of the old film follows them, and a mistake stops nothing", async ({
   studio,
   page,
 }) => {
@@ -163,8 +163,9 @@ test("edits show while the film plays on, no frame of the old film follows them,
   expect(seen.filter((one, index) => one.red !== 255 || isBehind(one, index))).toEqual([]);
 
   await studio.editor.fill(film("(no-such-colour)"));
-  await expect(studio.button("Play")).toBeVisible();
+  await expect(page.getByText("This is the last good film.")).toBeVisible();
+  const before = await shownWith(0x80);
+  await expect.poll(() => shownWith(0x80)).toBeGreaterThan(before + 3);
   await studio.editor.fill(film("#ffa000"));
-  await studio.button("Play").click();
   await expect.poll(() => shownWith(0xa0)).toBeGreaterThan(3);
 });
