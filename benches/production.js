@@ -12,9 +12,18 @@ const FLYBY = join(root, "target/release/flyby");
 const SATURN = join(root, "assets/films/saturn.fly");
 const LONG = "shot long 900\ncamera 0 0 4\nrotate frame y\ntexture jupiter\nplanet";
 
-/** Memory that only this process uses, in MB. It needs Linux. */
-const megabytes = (/** @type {number | undefined} */ id) =>
-  Number(/RssAnon:\s*(\d+)/.exec(readFileSync(`/proc/${id}/status`, "utf8"))?.[1]) / 1024;
+/**
+ * Memory that only this process uses, in MB. It needs Linux.
+ * @param {number | undefined} id
+ */
+function megabytes(id) {
+  try {
+    return Number(/RssAnon:\s*(\d+)/.exec(readFileSync(`/proc/${id}/status`, "utf8"))?.[1] ?? 0) / 1024;
+  } catch {
+    // The process has just ended.
+    return 0;
+  }
+}
 
 /**
  * @param {string} label
@@ -72,7 +81,7 @@ export async function production() {
     const child = spawn(FLYBY, ["render", "-", "--out", folder], { stdio: ["pipe", "ignore", "ignore"] });
     const ended = once(child, "exit");
     child.stdin.end(LONG);
-    await memory("The command line", () => Promise.resolve([readdirSync(folder).length, megabytes(child.pid) || 0]));
+    await memory("The command line", () => Promise.resolve([readdirSync(folder).length, megabytes(child.pid)]));
     await ended;
   } finally {
     rmSync(folder, { recursive: true });
