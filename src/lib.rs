@@ -26,6 +26,8 @@ pub use document::Edit;
 pub use editor::{Reply, Steering};
 pub use flyby_base::Error;
 pub use flyby_base::asset::Folder;
+#[cfg(not(target_arch = "wasm32"))]
+pub use flyby_render_gpu::Counters as GpuCounters;
 pub use output::{Compiled, Frame, Image, Info, Png, Renderer, Sound, binary_order, frame_size, gif_timing};
 pub use project::Project;
 pub use tools::Observation;

@@ -3,6 +3,7 @@
 use flyby_base::{Result, fail, limits};
 use flyby_formats::export;
 use flyby_render_cpu::Scene;
+use glam::Vec4;
 
 /// A rendered frame.
 #[derive(Clone, PartialEq, Eq)]
@@ -25,19 +26,24 @@ pub struct Png {
 }
 
 impl Png {
-    /// `rgba` are the scene's pixels, if they have been rendered.
-    pub(crate) fn encode(self, scene: &Scene, rgba: Option<Vec<u8>>) -> Result<Vec<u8>> {
+    /// `painted` are the scene's pixels, if they have been rendered: as 8-bit sRGB, or for a deep file as floats of light.
+    pub(crate) fn encode(self, scene: &Scene, painted: Option<Vec<u8>>) -> Result<Vec<u8>> {
         let alpha = self.alpha.unwrap_or(!scene.passes.is_opaque());
         if !self.deep {
-            let image = Image::of(scene, rgba.map_or_else(|| scene.render(), Ok)?);
+            let image = Image::of(scene, painted.map_or_else(|| scene.render(), Ok)?);
             return Ok(if alpha { Image { opaque: false, ..image } } else { image.flattened() }.to_png());
         }
         let mut pixels = Vec::with_capacity(scene.width * scene.height);
-        let levels = |light: glam::Vec4| match flyby_picture::deep_levels(light) {
+        let levels = |light: Vec4| match flyby_picture::deep_levels(light) {
             straight if alpha => straight,
             straight @ [.., share] => straight.map(|level| (u32::from(level) * u32::from(share) / 65535) as u16),
         };
-        scene.each_row(&mut |row| pixels.extend(row.map(|light| levels(light).map(u16::to_be_bytes))))?;
+        let mut add =
+            |row: &mut dyn Iterator<Item = Vec4>| pixels.extend(row.map(|light| levels(light).map(u16::to_be_bytes)));
+        match painted {
+            Some(floats) => add(&mut floats.chunks_exact(size_of::<Vec4>()).map(bytemuck::pod_read_unaligned)),
+            None => scene.each_row(&mut add)?,
+        }
         Ok(export::png::encode(scene.width as u32, scene.height as u32, &pixels, alpha))
     }
 }

@@ -1,6 +1,8 @@
 //! What comes out of a film: frames, images, sounds and compiled models.
 
 mod frame;
+#[cfg(not(target_arch = "wasm32"))]
+mod gpu;
 mod image;
 mod models;
 mod production;

@@ -19,6 +19,8 @@ pub struct Renderer {
     decoding: Mutex<()>,
     /// How far each frame of many samples has got, for as long as it is being rendered.
     in_progress: Mutex<Vec<Weak<Progress>>>,
+    #[cfg(not(target_arch = "wasm32"))]
+    pub(super) gpu: Option<Mutex<flyby_render_gpu::Gpu>>,
 }
 
 struct Progress {
@@ -28,7 +30,7 @@ struct Progress {
 }
 
 impl Renderer {
-    /// A renderer that has decoded nothing yet.
+    /// A renderer that paints on the processor, and has decoded nothing yet.
     pub fn new() -> Self {
         Self::default()
     }
@@ -36,12 +38,20 @@ impl Renderer {
     /// Renders a frame on this thread.
     pub fn render(&self, frame: &Frame) -> Result<Image> {
         let scene = self.scene_of(frame)?;
-        Ok(Image::of(&scene, scene.render()?))
+        let painted = self.painted_on_gpu(&scene, false)?;
+        Ok(Image::of(&scene, painted.map_or_else(|| scene.render(), Ok)?))
     }
 
     /// Renders a frame as a PNG file.
     pub fn png(&self, frame: &Frame, kind: Png) -> Result<Vec<u8>> {
-        kind.encode(&self.scene_of(frame)?, None)
+        let scene = self.scene_of(frame)?;
+        kind.encode(&scene, self.painted_on_gpu(&scene, kind.deep)?)
+    }
+
+    /// In the browser, the card has a module of its own.
+    #[cfg(target_arch = "wasm32")]
+    fn painted_on_gpu(&self, _: &Scene, _is_deep: bool) -> Result<Option<Vec<u8>>> {
+        Ok(None)
     }
 
     /// Of the frames of many samples that other threads are rendering, the samples that are done, and how many they have.

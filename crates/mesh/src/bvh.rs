@@ -12,20 +12,20 @@ const CAREFUL_DEPTH: usize = 32;
 const MOST_DEPTH: usize = 64;
 
 #[derive(Clone, Copy)]
-struct BvhNode {
-    bounds: Bounds,
+pub struct BvhNode {
+    pub bounds: Bounds,
     /// A leaf's first item, or else the first of two children.
-    first: u32,
+    pub first: u32,
     /// 0 unless it is a leaf.
-    count: u16,
+    pub count: u16,
     /// Along this axis, its first child lies before its second.
-    axis: u16,
+    pub axis: u16,
 }
 
 #[derive(Clone)]
 pub struct Bvh {
-    nodes: Vec<BvhNode>,
-    items: Vec<u32>,
+    pub nodes: Vec<BvhNode>,
+    pub items: Vec<u32>,
 }
 
 /// Four rays.

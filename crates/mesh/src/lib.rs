@@ -21,7 +21,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use bends::Bend;
 pub use builder::{Builder, CREASE, Corner};
-pub use bvh::{Bvh, RayPacket};
+pub use bvh::{Bvh, BvhNode, RayPacket};
 use bytemuck::{Pod, Zeroable};
 pub use clip::clip_polygon;
 pub use deform::{Deformation, Warp, WarpKind};

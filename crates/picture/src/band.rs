@@ -148,9 +148,14 @@ impl Band {
         &self.quads[self.place_of(y)]
     }
 
+    /// Whether each quad of a row holds sRGB levels.
+    pub fn forms(&self, y: usize) -> &[bool] {
+        &self.is_levels[self.place_of(y)]
+    }
+
     /// The quads of a row, as light.
     pub fn light(&self, y: usize) -> impl Iterator<Item = Quad> {
-        let forms = &self.is_levels[self.place_of(y)];
+        let forms = self.forms(y);
         self.row(y).iter().zip(forms).map(|(quad, &is_levels)| if is_levels { quad.to_light() } else { *quad })
     }
 

@@ -4,13 +4,29 @@ use glam::Vec4;
 
 use super::Raster;
 
+/// A box that makes a Gaussian when it is run three times.
+pub struct BlurBox {
+    /// The pixels from its middle to each end, and the share of those at the ends that counts.
+    pub reach: isize,
+    pub end: f32,
+    /// One over its whole length.
+    pub weight: f32,
+}
+
+impl BlurBox {
+    /// For a standard deviation in pixels, on a line of some length.
+    pub fn new(deviation: f32, length: usize) -> Self {
+        let variance = deviation.min(length as f32).powi(2) / 3.0;
+        let half = ((12.0 * variance + 1.0).sqrt() / 2.0 - 0.5).floor();
+        let end =
+            (2.0 * half + 1.0) * (half * (half + 1.0) - 3.0 * variance) / (6.0 * (variance - (half + 1.0).powi(2)));
+        Self { reach: half as isize + 1, end, weight: 1.0 / (2.0 * (half + end) + 1.0) }
+    }
+}
+
 /// Blurs a line by a standard deviation in pixels. Its ends go on outwards, or wrap.
 fn blur_line(line: &mut [Vec4], deviation: f32, wraps: bool, padded: &mut Vec<Vec4>) {
-    let variance = deviation.min(line.len() as f32).powi(2) / 3.0;
-    let half = ((12.0 * variance + 1.0).sqrt() / 2.0 - 0.5).floor();
-    let end = (2.0 * half + 1.0) * (half * (half + 1.0) - 3.0 * variance) / (6.0 * (variance - (half + 1.0).powi(2)));
-    let weight = 1.0 / (2.0 * (half + end) + 1.0);
-    let reach = half as isize + 1;
+    let BlurBox { reach, end, weight } = BlurBox::new(deviation, line.len());
     let length = line.len() as isize;
     for _ in 0..3 {
         let beyond = |at: isize| line[if wraps { at.rem_euclid(length) } else { at.clamp(0, length - 1) } as usize];

@@ -73,6 +73,15 @@ impl GreyMap {
         map
     }
 
+    pub fn width(&self) -> usize {
+        self.levels[0].stride - 3
+    }
+
+    /// The texels of each level, with a border of one before and two after.
+    pub fn bordered_levels(&self) -> impl ExactSizeIterator<Item = &[u8]> {
+        self.levels.iter().map(|level| &level.bordered[..])
+    }
+
     pub fn bytes(&self) -> usize {
         self.levels.iter().map(|level| level.bordered.len()).sum()
     }

@@ -260,8 +260,8 @@ impl Mul<Lanes> for Lanes3 {
 
 /// An affine map, ready to move four points.
 pub struct LaneMap {
-    columns: [Lanes3; 3],
-    shift: Lanes3,
+    pub columns: [Lanes3; 3],
+    pub shift: Lanes3,
 }
 
 impl LaneMap {

@@ -25,7 +25,7 @@ pub struct RingSample {
 
 pub struct Profile {
     /// Cover, then depth, albedo and redness each times cover; or whatever `map` made. The end entries are repeated outwards.
-    levels: Vec<Vec<Lanes>>,
+    pub levels: Vec<Vec<Lanes>>,
 }
 
 impl Profile {

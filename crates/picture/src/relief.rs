@@ -30,9 +30,9 @@ impl Heights {
 pub struct Relief {
     pub width: usize,
     pub height: usize,
-    levels: Vec<Level>,
+    pub levels: Vec<Level>,
     /// The slope of one step.
-    unit: f32,
+    pub unit: f32,
 }
 
 fn pack(slope: Vec2) -> u32 {

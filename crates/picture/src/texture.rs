@@ -85,7 +85,7 @@ fn packed(light: &[f32; 256], samples: &[u8], channels: usize) -> Vec<u32> {
 
 /// One size of a texture, inside a border of one texel so that a lookup never has to wrap or clamp.
 #[derive(Clone)]
-pub(crate) struct Level {
+pub struct Level {
     width: Lanes,
     height: Lanes,
     stride: usize,
@@ -98,7 +98,7 @@ pub(crate) struct Level {
 pub struct Texture {
     pub width: usize,
     pub height: usize,
-    levels: Vec<Level>,
+    pub levels: Vec<Level>,
     pub opaque: bool,
 }
 
@@ -234,6 +234,19 @@ fn four(block: &[u32], stride: usize) -> Lanes {
 impl Level {
     pub fn size(&self) -> [Lanes; 2] {
         [self.width, self.height]
+    }
+
+    /// What all its clones share, for as long as any is left.
+    pub fn identity(&self) -> &Arc<[u32]> {
+        &self.bordered
+    }
+
+    /// Appends its texels row by row, with a border of one before and two after.
+    pub fn append_bordered(&self, texels: &mut Vec<u32>) {
+        match &self.tiles {
+            Some(tiles) => tiles.append([self.stride, self.height.to_array()[0] as usize + 3], texels),
+            None => texels.extend_from_slice(&self.bordered),
+        }
     }
 
     pub fn bytes(&self) -> usize {

@@ -85,6 +85,16 @@ impl Tiles {
         self.store.packed.iter().map(Vec::len).sum::<usize>() + MOST_EXPANDED.min(self.used.len()) * 4 * STRIDE * STRIDE
     }
 
+    /// Appends the whole image, which is of this size, row by row.
+    pub fn append(&self, [width, height]: [usize; 2], texels: &mut Vec<u32>) {
+        for (packed, top) in self.store.packed.chunks(self.store.across).zip((0..height).step_by(SIDE)) {
+            let tiles: Vec<Arc<[u32]>> = packed.iter().map(|tile| unpack(tile)).collect();
+            for row in 0..SIDE.min(height - top) {
+                texels.extend(tiles.iter().flat_map(|tile| &tile[row * STRIDE..][..SIDE]).take(width));
+            }
+        }
+    }
+
     /// The texels from one on, in rows of `STRIDE`.
     #[inline(always)]
     pub fn from(&self, column: usize, row: usize) -> &[u32] {

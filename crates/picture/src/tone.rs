@@ -3,9 +3,9 @@
 use crate::lanes::{Lanes, Lanes3, ONE, ZERO, clamp, splat};
 
 /// Light up to this is never changed.
-const LOWEST_KNEE: f32 = 0.75;
+pub const LOWEST_KNEE: f32 = 0.75;
 /// How fast a colour pales as it gets brighter than the screen.
-const PALING: f32 = 0.15;
+pub const PALING: f32 = 0.15;
 
 /// Leaves light alone up to `own`, the brightest channel of the surface's own colour, so that a plain colour under
 /// plain light keeps its value. Above that it bends towards the screen's limit, keeps its hue, and pales to white.

@@ -12,7 +12,7 @@ use super::shadow::Sunlight;
 use crate::draw::{Draw, PreparedPass, Setup};
 
 /// It ends this many scale heights up.
-const TOP: f32 = 9.0;
+pub const TOP: f32 = 9.0;
 
 impl Draw for Atmosphere {
     fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn PreparedPass>>> {
@@ -54,20 +54,20 @@ impl Draw for Atmosphere {
     }
 }
 
-struct PreparedAtmosphere {
-    footprint: Footprint,
-    rays: Rays,
-    eye: Option<Lanes3>,
-    shape: LaneMap,
-    depth: Lanes3,
-    tint: Lanes3,
-    height: f32,
+pub struct PreparedAtmosphere {
+    pub footprint: Footprint,
+    pub rays: Rays,
+    pub eye: Option<Lanes3>,
+    pub shape: LaneMap,
+    pub depth: Lanes3,
+    pub tint: Lanes3,
+    pub height: f32,
     /// How many times its depth a ray crosses that just clears the ground.
-    grazing: f32,
-    clear: f32,
-    pixel: f32,
+    pub grazing: f32,
+    pub clear: f32,
+    pub pixel: f32,
     /// The direction to each sun, in the camera's space and in the body's, and its light.
-    suns: Vec<(Lanes3, Lanes3, Sunlight)>,
+    pub suns: Vec<(Lanes3, Lanes3, Sunlight)>,
 }
 
 impl PreparedPass for PreparedAtmosphere {

@@ -25,12 +25,12 @@ impl Draw for Backdrop {
     }
 }
 
-struct PreparedBackdrop {
-    panorama: Arc<Panorama>,
-    rays: Rays,
-    is_enlarged: bool,
+pub struct PreparedBackdrop {
+    pub panorama: Arc<Panorama>,
+    pub rays: Rays,
+    pub is_enlarged: bool,
     width: usize,
-    pass: Backdrop,
+    pub pass: Backdrop,
 }
 
 impl PreparedBackdrop {

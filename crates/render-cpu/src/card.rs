@@ -39,14 +39,14 @@ impl Draw for Card {
     }
 }
 
-struct PreparedCard {
-    footprint: Footprint,
-    rays: Rays,
-    color: Quad,
-    picture: Option<Arc<Texture>>,
-    round: bool,
+pub struct PreparedCard {
+    pub footprint: Footprint,
+    pub rays: Rays,
+    pub color: Quad,
+    pub picture: Option<Arc<Texture>>,
+    pub round: bool,
     /// In a flat layer it blends in sRGB. Through a camera it is part of a lit scene.
-    is_flat: bool,
+    pub is_flat: bool,
 }
 
 impl PreparedPass for PreparedCard {

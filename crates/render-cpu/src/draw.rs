@@ -1,5 +1,6 @@
 //! What a renderer is, and what it is given.
 
+use std::any::Any;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ use glam::DVec2;
 use crate::Sample;
 
 /// The renderer of a kind of pass.
-pub(crate) trait Draw {
+pub trait Draw {
     /// Does the work that all rows share. Gives `None` when nothing would show.
     fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn PreparedPass>>>;
 }
@@ -46,12 +47,17 @@ impl Draw for Pass {
 }
 
 /// A pass made ready for one size of frame.
-pub(crate) trait PreparedPass: Send + Sync {
+pub trait PreparedPass: Any + Send + Sync {
     fn paint(&self, band: &mut Band);
+
+    /// Whether it can be painted apart and then laid on, since it does nothing to what lies beneath but cover it.
+    fn only_covers(&self) -> bool {
+        false
+    }
 }
 
 /// The painters of one target.
-pub(crate) struct Stack {
+pub struct Stack {
     painters: Vec<Box<dyn PreparedPass>>,
     /// How many passes one band goes through, those of the targets that it reads included.
     work: usize,
@@ -61,10 +67,14 @@ impl PreparedPass for Arc<Stack> {
     fn paint(&self, band: &mut Band) {
         self.painters.iter().for_each(|painter| painter.paint(band));
     }
+
+    fn only_covers(&self) -> bool {
+        self.painters.iter().all(|painter| painter.only_covers())
+    }
 }
 
 /// What a pass may use while it is prepared.
-pub(crate) struct Setup<'a> {
+pub struct Setup<'a> {
     pub size: DVec2,
     /// `None` for a frame of one sample, and for a draft.
     pub sample: Option<Sample>,

@@ -14,14 +14,14 @@ use super::rays::{Ray, Rays};
 const MARGIN: f64 = 1.0;
 
 /// Some quads of a row, which one packet of rays settles where the picture changes smoothly.
-pub(crate) type Stretch = [Quad; STRETCH_QUADS];
+pub type Stretch = [Quad; STRETCH_QUADS];
 pub(crate) const STRETCH_QUADS: usize = 8;
 /// The four rays of a stretch run from its first pixel to its last, this many pixels apart.
 pub(crate) const STRETCH_SPACING: f32 = (STRETCH_QUADS * LANES - 1) as f32 / (LANES - 1) as f32;
 
-pub(crate) struct Footprint {
-    rows: Range<usize>,
-    columns: Vec<Range<u16>>,
+pub struct Footprint {
+    pub rows: Range<usize>,
+    pub columns: Vec<Range<u16>>,
 }
 
 impl Footprint {

@@ -14,8 +14,8 @@ use super::rays::Rays;
 use crate::draw::{Draw, PreparedPass, Setup};
 
 /// The photograph's empty sky has this much light, and its tint is weakened by this share.
-const FLOOR: f32 = 0.0012;
-const PALING: f32 = 0.45;
+pub const FLOOR: f32 = 0.0012;
+pub const PALING: f32 = 0.45;
 const GAIN: f32 = 0.42;
 
 impl Draw for Galaxy {
@@ -27,11 +27,11 @@ impl Draw for Galaxy {
     }
 }
 
-struct PreparedGalaxy {
-    map: Arc<Texture>,
-    rays: Rays,
-    footprint: f32,
-    gain: f32,
+pub struct PreparedGalaxy {
+    pub map: Arc<Texture>,
+    pub rays: Rays,
+    pub footprint: f32,
+    pub gain: f32,
 }
 
 impl PreparedPass for PreparedGalaxy {

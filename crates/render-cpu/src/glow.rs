@@ -12,10 +12,10 @@ use glam::{Vec2, Vec4};
 use crate::draw::{Draw, PreparedPass, Setup};
 
 /// The glare ends this many of its own widths from the disc.
-const GLARE_REACH: f32 = 40.0;
+pub const GLARE_REACH: f32 = 40.0;
 /// The corona ends this many radii from the centre, and has this many rays.
-const CORONA_REACH: f32 = 7.0;
-const RAYS: usize = 2048;
+pub const CORONA_REACH: f32 = 7.0;
+pub const RAYS: usize = 2048;
 
 impl Draw for Glow {
     fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn PreparedPass>>> {
@@ -49,20 +49,20 @@ fn streamer(angle: f32) -> [f32; 2] {
     ]
 }
 
-struct PreparedGlow {
-    depth: Option<Depth>,
-    shine: f32,
-    corona: Option<Vec<[f32; 2]>>,
-    corona_strength: f32,
-    centre: Vec2,
-    radius: f32,
-    glare: f32,
-    color: Vec4,
+pub struct PreparedGlow {
+    pub depth: Option<Depth>,
+    pub shine: f32,
+    pub corona: Option<Vec<[f32; 2]>>,
+    pub corona_strength: f32,
+    pub centre: Vec2,
+    pub radius: f32,
+    pub glare: f32,
+    pub color: Vec4,
 }
 
 impl PreparedPass for PreparedGlow {
     fn paint(&self, band: &mut Band) {
-        let reach = self.radius * if self.corona.is_some() { CORONA_REACH } else { 1.0 } + self.glare * GLARE_REACH;
+        let reach = self.reach();
         let hue = Lanes3::from(self.color.truncate() / self.color.w.max(1e-9));
         let mut veils = band.veils.take();
         for y in band.rows.clone() {
@@ -94,6 +94,11 @@ impl PreparedPass for PreparedGlow {
 }
 
 impl PreparedGlow {
+    /// The radius in pixels at which it ends.
+    pub fn reach(&self) -> f32 {
+        self.radius * if self.corona.is_some() { CORONA_REACH } else { 1.0 } + self.glare * GLARE_REACH
+    }
+
     #[inline(always)]
     fn corona(&self, rays: &[[f32; 2]], across: Lanes, down: f32, beyond: Lanes) -> Lanes {
         let ray = nearest(atan2(splat(-down), across) * (RAYS as f32 / TAU))

@@ -20,9 +20,9 @@ const SIDE: usize = 512;
 const SPAN: f32 = 32.0;
 const CELLS: i32 = 20;
 /// Very close up, it is laid on again at this many times the frequency.
-const FINER: f32 = 11.0;
+pub const FINER: f32 = 11.0;
 
-struct Tile(Texture);
+pub struct Tile(pub Texture);
 
 impl Cached for Tile {
     fn bytes(&self) -> usize {
@@ -55,17 +55,17 @@ fn tile() -> Tile {
     Tile(Texture::new(Texels { width: SIDE, height: SIDE, packed: (0..SIDE * SIDE).map(texel).collect() }, Wrap::Tile))
 }
 
-pub(crate) struct Grain {
-    tile: Arc<Tile>,
-    strength: f32,
+pub struct Grain {
+    pub tile: Arc<Tile>,
+    pub strength: f32,
     /// The height of the map, and the tiles round it.
-    height: usize,
-    tiles: f32,
+    pub height: usize,
+    pub tiles: f32,
 }
 
 /// Where four points lie on the grain.
 #[derive(Clone, Copy)]
-pub(crate) struct Patch {
+pub struct Patch {
     /// Both are in tiles.
     place: [Lanes; 2],
     /// A sample's width in the tile's texels.

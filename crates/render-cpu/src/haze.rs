@@ -14,15 +14,15 @@ const LEAST_SIGMA: f64 = 0.8;
 const FAINTEST: f32 = 6e-5;
 
 /// A Gaussian on the screen, as one for each row.
-struct Splat {
-    centre: Vec2,
+pub struct Splat {
+    pub centre: Vec2,
     /// How far its middle moves along a row for each row down.
-    shear: f32,
+    pub shear: f32,
     /// Half the inverse variances: along a row, and from row to row.
-    falloff: Vec2,
+    pub falloff: Vec2,
     /// The exponent at which it ends.
-    limit: f32,
-    light: Lanes3,
+    pub limit: f32,
+    pub light: Lanes3,
 }
 
 impl Draw for Haze {
@@ -51,7 +51,7 @@ impl Draw for Haze {
     }
 }
 
-struct PreparedHaze(Vec<Splat>);
+pub struct PreparedHaze(pub Vec<Splat>);
 
 impl PreparedPass for PreparedHaze {
     fn paint(&self, band: &mut Band) {

@@ -1,40 +1,41 @@
 //! The reference back end: it paints a frame's passes on the processor, and gives the same bits everywhere.
 //!
 //! Each kind of pass has a renderer in a file of its own. Renderers know nothing of time, commands or each other.
+//! What they prepare for a frame is public, with their constants and tables, since the other back end draws from it.
 
-mod atmosphere;
-mod backdrop;
+pub mod atmosphere;
+pub mod backdrop;
 mod beneath;
-mod card;
+pub mod card;
 mod composite;
-mod draw;
-mod earth;
-mod footprint;
-mod galaxy;
-mod glow;
-mod grain;
-mod haze;
-mod lines;
+pub mod draw;
+pub mod earth;
+pub mod footprint;
+pub mod galaxy;
+pub mod glow;
+pub mod grain;
+pub mod haze;
+pub mod lines;
 mod mix;
-mod operation;
+pub mod operation;
 mod order;
 mod paths;
-mod planet;
-mod rays;
-mod rings;
+pub mod planet;
+pub mod rays;
+pub mod rings;
 mod sample;
 mod scene;
-mod shadow;
-mod shaft;
-mod shutter;
-mod sky;
-mod solids;
-mod sphere;
-mod stars;
+pub mod shadow;
+pub mod shaft;
+pub mod shutter;
+pub mod sky;
+pub mod solids;
+pub mod sphere;
+pub mod stars;
 mod supply;
 mod surroundings;
 
 pub use beneath::Beneath;
-use sample::Sample;
+pub use sample::Sample;
 pub use scene::{PreparedFrame, Scene};
 pub use supply::gather_assets;

@@ -41,16 +41,16 @@ impl Draw for Lines {
     }
 }
 
-struct PreparedLines {
+pub struct PreparedLines {
     /// Each end is a position in pixels, and one over its depth.
-    segments: Vec<[Vec3; 2]>,
+    pub segments: Vec<[Vec3; 2]>,
     /// The width of a pixel at a depth of one, unless the lens is flat.
-    pixel: Option<f32>,
+    pub pixel: Option<f32>,
     /// The share of its depth at which it counts.
-    lifted: f32,
+    pub lifted: f32,
     /// From the middle of a line to where it has faded out, in pixels.
-    reach: f32,
-    color: Quad,
+    pub reach: f32,
+    pub color: Quad,
 }
 
 impl PreparedPass for PreparedLines {

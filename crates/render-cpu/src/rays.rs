@@ -9,7 +9,7 @@ use glam::{DAffine3, DVec2, DVec3};
 ///
 /// A ray is its direction and its moment (origin × direction). Both are linear in the pixel position for either lens,
 /// and the moment stays small near the object however far off the camera is, so 32 bits are enough per pixel.
-pub(crate) struct Rays {
+pub struct Rays {
     /// Each is the change per column, the change per row, and the value at the top left corner.
     direction: [DVec3; 3],
     moment: [DVec3; 3],
@@ -19,13 +19,13 @@ pub(crate) struct Rays {
     pub per_column: Ray,
     pub per_row: Ray,
     /// The depth in the camera's units that one length of a ray's direction covers.
-    reach: f32,
+    pub reach: f32,
     /// The width of a pixel at a depth of one.
-    pixel: f32,
+    pub pixel: f32,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Ray {
+pub struct Ray {
     pub direction: Lanes3,
     pub moment: Lanes3,
 }
@@ -121,7 +121,7 @@ impl From<(DVec3, DVec3)> for Ray {
     }
 }
 
-pub(crate) struct PlaneHit {
+pub struct PlaneHit {
     pub x: Lanes,
     pub z: Lanes,
     /// How x and z change from one pixel to the next.

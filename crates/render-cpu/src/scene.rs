@@ -46,8 +46,13 @@ impl PreparedFrame {
         }
     }
 
+    /// Whether its passes can be painted apart and then laid on.
+    pub fn only_covers(&self) -> bool {
+        self.painters.only_covers()
+    }
+
     /// Paints on a band that has something on it already.
-    pub(crate) fn paint_on(&self, band: &mut Band) {
+    pub fn paint_on(&self, band: &mut Band) {
         self.painters.paint(band);
     }
 
@@ -67,7 +72,7 @@ impl Scene<'_> {
     }
 
     /// The same for some of the frame's own passes.
-    pub(crate) fn prepare_some(&self, own: &[Pass], sample_index: Option<u32>) -> Result<PreparedFrame> {
+    pub fn prepare_some(&self, own: &[Pass], sample_index: Option<u32>) -> Result<PreparedFrame> {
         let sample = sample_index.map(|index| Sample { index, count: self.passes.samples });
         let size = DVec2::new(self.width as f64, self.height as f64);
         let painters = Setup::new(size, sample, &self.assets, self.cache).frame(own, &self.passes.targets)?;

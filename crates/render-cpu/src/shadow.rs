@@ -13,20 +13,20 @@ use super::rings::Matter;
 use crate::draw::Setup;
 
 /// One sun as it reaches the points of one object.
-pub(crate) struct Sunlight {
+pub struct Sunlight {
     /// The direction to the sun, in the object's space. It is one unit long in the camera's.
     pub toward: DVec3,
     pub color: Lanes3,
-    radius: f32,
-    globes: Vec<Caster>,
-    rings: Vec<(Caster, Matter, f32)>,
+    pub radius: f32,
+    pub globes: Vec<Caster>,
+    pub rings: Vec<(Caster, Matter, f32)>,
 }
 
-struct Caster {
-    from_object: LaneMap,
-    toward_sun: Lanes3,
+pub struct Caster {
+    pub from_object: LaneMap,
+    pub toward_sun: Lanes3,
     /// The caster's units for one of the object's.
-    scale: f32,
+    pub scale: f32,
 }
 
 impl Sunlight {

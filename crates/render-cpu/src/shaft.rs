@@ -34,14 +34,14 @@ impl Draw for Shaft {
     }
 }
 
-struct PreparedShaft {
-    footprint: Footprint,
-    rays: Rays,
-    eye: Lanes3,
-    globes: Vec<Rays>,
+pub struct PreparedShaft {
+    pub footprint: Footprint,
+    pub rays: Rays,
+    pub eye: Lanes3,
+    pub globes: Vec<Rays>,
     /// In radii of its start.
-    length: f32,
-    pass: Shaft,
+    pub length: f32,
+    pub pass: Shaft,
 }
 
 impl PreparedPass for PreparedShaft {

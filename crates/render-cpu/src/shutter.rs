@@ -7,7 +7,7 @@ use super::Sample;
 use crate::draw::{Draw, PreparedPass, Setup};
 
 /// A draft has the first.
-pub(crate) fn moment(shutter: &Shutter, sample: Option<Sample>) -> Option<&str> {
+pub fn moment(shutter: &Shutter, sample: Option<Sample>) -> Option<&str> {
     let index = sample.map_or(0, |sample| sample.rank(1) as usize * shutter.moments.len() / sample.count as usize);
     shutter.moments.get(index).map(String::as_str)
 }

@@ -17,10 +17,10 @@ impl Draw for Sky {
     }
 }
 
-struct PreparedSky {
-    sky: Sky,
-    rays: Rays,
-    per_pixel: f32,
+pub struct PreparedSky {
+    pub sky: Sky,
+    pub rays: Rays,
+    pub per_pixel: f32,
 }
 
 impl PreparedPass for PreparedSky {

@@ -6,7 +6,7 @@ use flyby_picture::lanes::{Lanes, Lanes3, ONE, ZERO, atan2, saturate, splat};
 
 use super::rays::{Ray, Rays};
 
-pub(crate) struct Sphere {
+pub struct Sphere {
     pub rays: Rays,
     pub eye: Option<Lanes3>,
     /// A pixel's width in body radii: for each unit along a ray, unless the lens is flat.
@@ -14,7 +14,7 @@ pub(crate) struct Sphere {
 }
 
 /// Where four rays meet the unit sphere.
-pub(crate) struct Hit {
+pub struct Hit {
     pub cover: Lanes,
     pub point: Lanes3,
     /// The width of the patch that a sample stands for, in radii.

@@ -16,19 +16,19 @@ use glam::{DVec3, Vec2, Vec3, Vec4};
 use crate::draw::{Draw, PreparedPass, Setup};
 
 /// The narrowest Gaussian, in pixels. Its samples add up to the same sum within a hundred-thousandth.
-const LEAST_SIGMA: f32 = 0.8;
+pub const LEAST_SIGMA: f32 = 0.8;
 /// The light of a magnitude 0 star, in white pixels of a frame 1080 high.
 const ZERO_MAGNITUDE_LIGHT: f32 = 16.0;
 /// A screen cannot span the sky's range, so five magnitudes become a factor of 40, not of 100.
 const CONTRAST: f32 = 0.8;
 
-struct Star {
-    toward: DVec3,
-    light: f32,
-    color: Vec3,
+pub struct Star {
+    pub toward: DVec3,
+    pub light: f32,
+    pub color: Vec3,
 }
 
-static CATALOGUE: LazyLock<Vec<Star>> = LazyLock::new(|| {
+pub static CATALOGUE: LazyLock<Vec<Star>> = LazyLock::new(|| {
     let star = |star: CatalogueStar| {
         let (sin_ascension, cos_ascension) = libm::sincos(star.right_ascension.to_radians());
         let (sin_declination, cos_declination) = libm::sincos(star.declination.to_radians());
@@ -38,7 +38,7 @@ static CATALOGUE: LazyLock<Vec<Star>> = LazyLock::new(|| {
     stars::all().map(star).collect()
 });
 
-fn light(magnitude: f32) -> f32 {
+pub fn light(magnitude: f32) -> f32 {
     ZERO_MAGNITUDE_LIGHT * libm::exp10f(-0.4 * CONTRAST * magnitude)
 }
 

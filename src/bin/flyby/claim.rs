@@ -100,9 +100,11 @@ impl Claim {
         let is_fellow = (1..=shard.1).any(|index| index != shard.0 && log(index) == last.log);
         let has_done_its_part = self.last_run_in(&log(shard.0)).is_some_and(|own| own.is_like(last));
         if leaves_others || (is_fellow && !has_done_its_part) {
-            let (how, advice) = match last.rendition == self.run.rendition {
-                true => ("with other options", "give the same options, render the whole film"),
-                false => ("by another version of Flyby", "render the whole film"),
+            let (how, advice) = match (last.rendition == self.run.rendition, last.look.gpu, self.run.look.gpu) {
+                (false, ..) => ("by another version of Flyby", "render the whole film"),
+                (_, true, false) => ("on a graphics card", "add --gpu, render the whole film"),
+                (_, false, true) => ("on the processor", "leave out --gpu, render the whole film"),
+                _ => ("with other options", "give the same options, render the whole film"),
             };
             let folder = self.folder.display();
             return Err(

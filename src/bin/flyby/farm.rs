@@ -39,6 +39,7 @@ fn scripts(Farm { job, out, storage, video, .. }: &Farm, frames: (u32, u32), sha
     options.extend(storage.alpha.map(|alpha| format!("--alpha={alpha}")));
     options.extend(job.look.size.map(|(width, height)| format!("--size={width}x{height}")));
     options.extend(job.look.line_test.then(|| "--line-test".into()));
+    options.extend(job.look.gpu.then(|| "--gpu".into()));
     options.extend(job.look.separation.as_ref().map(|name| format!("--separation={name}")));
     options.extend(job.look.version.set.iter().map(|(name, value)| format!("--set={name}={value}")));
     options.extend(

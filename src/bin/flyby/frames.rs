@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 use std::{fs, io};
 
-use flyby::{Image, Renderer, binary_order};
+use flyby::{Image, binary_order};
 
 use crate::claim::{Claim, listed};
 use crate::log::{LogEntry, hash};
@@ -43,7 +43,9 @@ pub fn render(options: &Render) -> Result<()> {
     frames.retain(|frame| (frame - range.start()) as usize % shard.1 == shard.0 - 1);
     frames.iter().try_for_each(|frame| disk::refuse_source(&out.join(storage.name(*frame))))?;
 
-    let claim = Claim::of(job, out, storage, options.overwrite)?;
+    let renderer = job.look.renderer()?;
+    let mut claim = Claim::of(job, out, storage, options.overwrite)?;
+    claim.run.adapter = renderer.gpu_name();
     if !options.overwrite {
         claim.refuse_mixture(&range, project.frames(), shard)?;
     }
@@ -53,7 +55,6 @@ pub fn render(options: &Render) -> Result<()> {
     let ledger = || ledger.lock().unwrap_or_else(PoisonError::into_inner);
     let unwritable = |error| format!("cannot write to {}: {error}", out.display());
 
-    let renderer = Renderer::new();
     let started = Instant::now();
     let kept = AtomicUsize::new(0);
     with_progress(frames.len(), &renderer, |bar| {

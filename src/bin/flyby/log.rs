@@ -39,6 +39,9 @@ pub struct LoggedRun {
     /// The version of the renderers that made its frames. The first release did not write it.
     #[serde(default = "first_rendition")]
     pub rendition: u32,
+    /// The adapter that it rendered on, if `look` asked for a graphics card.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub adapter: Option<String>,
     /// The log that it stands in.
     #[serde(skip)]
     pub log: PathBuf,
@@ -74,6 +77,7 @@ impl LoggedRun {
             look: look.clone(),
             storage: storage.clone(),
             rendition: Frame::RENDITION,
+            adapter: None,
             log: PathBuf::new(),
         })
     }
@@ -90,7 +94,8 @@ impl LoggedRun {
     /// The hash of all that decides a frame's file.
     pub fn recipe(&self, frame: &Frame) -> String {
         let passes = frame.hash_in_rendition(self.rendition);
-        hash(format!("{passes:x} {} {:?}", self.storage.depth, self.storage.alpha).as_bytes())
+        let back_end = if self.look.gpu { " gpu" } else { "" };
+        hash(format!("{passes:x} {} {:?}{back_end}", self.storage.depth, self.storage.alpha).as_bytes())
     }
 }
 

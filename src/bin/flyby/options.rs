@@ -139,6 +139,10 @@ pub struct PictureOptions {
     #[arg(long, value_name = "burn|beside|both|none", hide_possible_values = true)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub subtitles: Option<Subtitling>,
+    /// Render on a graphics card, or on a software adapter if there is no other
+    #[arg(long)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub gpu: bool,
 }
 
 #[derive(Args, Clone, Default, Serialize, Deserialize, PartialEq)]
@@ -275,6 +279,13 @@ impl Job {
 }
 
 impl PictureOptions {
+    /// The renderer that was asked for. It says which adapter it has.
+    pub fn renderer(&self) -> crate::Result<flyby::Renderer> {
+        let renderer = if self.gpu { flyby::Renderer::on_gpu()? } else { flyby::Renderer::new() };
+        renderer.gpu_name().inspect(|name| crate::report(format_args!("rendering on {name}")));
+        Ok(renderer)
+    }
+
     fn burns_subtitles(&self) -> bool {
         !matches!(self.subtitles, Some(Subtitling::Beside | Subtitling::None))
     }

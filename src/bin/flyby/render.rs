@@ -1,6 +1,6 @@
 //! `flyby render`: chooses what to make from the name of the output.
 
-use flyby::{Image, Renderer};
+use flyby::Image;
 
 use crate::draft::Draft;
 use crate::options::Render;
@@ -36,7 +36,7 @@ pub fn run(options: &Render) -> Result<()> {
 
 fn video(options: &Render) -> Result<()> {
     let (project, frames, pool) = options.job.start()?;
-    let renderer = &Renderer::new();
+    let renderer = &options.job.look.renderer()?;
     let video = Video {
         project: &project,
         frames,
@@ -51,7 +51,7 @@ fn video(options: &Render) -> Result<()> {
 
 fn picture(options: &Render) -> Result<()> {
     let (mut project, frames, pool) = options.job.start()?;
-    let renderer = &Renderer::new();
+    let renderer = &options.job.look.renderer()?;
     let first = *frames.start();
     let span = frames.end() - frames.start();
     let draft = Draft::of(&options.out)?;

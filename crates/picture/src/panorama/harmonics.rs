@@ -15,7 +15,7 @@ pub struct Harmonics {
 }
 
 /// Harmonics that are ready for four directions: the factors of 1, x, y, z, xx, yy, xy, xz and yz.
-pub struct LaneHarmonics([Lanes3; 9]);
+pub struct LaneHarmonics(pub [Lanes3; 9]);
 
 impl Harmonics {
     pub(super) fn of(radiance: &Radiance) -> Self {

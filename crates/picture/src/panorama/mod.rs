@@ -13,16 +13,16 @@ use std::sync::OnceLock;
 use blur::Pyramid;
 pub use harmonics::{Harmonics, LaneHarmonics};
 pub use keys::KeyLight;
-pub use radiance::Radiance;
+pub use radiance::{BIAS, MANTISSA_BITS, MOST_MANTISSA, Radiance};
 use radiance::{light_at, place, smooth_light_at};
 
 use crate::lanes::{Lanes, Lanes3, ONE, ZERO, saturate, splat};
 use crate::texture::Level;
 
 /// The copies lie this many steps of roughness apart.
-const STEPS: usize = 10;
+pub const STEPS: usize = 10;
 /// The copies up to this one show the lamps that are mirrored.
-const LAST_WITH_KEYS: usize = 3;
+pub const LAST_WITH_KEYS: usize = 3;
 
 pub struct Panorama {
     pub keys: Vec<KeyLight>,
@@ -69,7 +69,8 @@ impl Panorama {
     }
 
     #[inline(always)]
-    fn level(&self, step: usize) -> &Level {
+    /// The copy that is blurred by so many steps.
+    pub fn level(&self, step: usize) -> &Level {
         let Some(blurred) = self.blurred.get(step.wrapping_sub(1)) else { return &self.sharp };
         let source = self.mirrored.as_ref().filter(|_| step <= LAST_WITH_KEYS).unwrap_or(&self.soft);
         blurred.get_or_init(|| source.blurred(step as f32 / STEPS as f32).level())

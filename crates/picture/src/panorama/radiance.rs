@@ -13,10 +13,10 @@ use crate::texture::Level;
 use crate::{Texels, Wrap};
 
 /// A texel has this many bits for each channel, and the last five for an exponent that they share.
-const MANTISSA_BITS: i32 = 9;
-const MOST_MANTISSA: i32 = (1 << MANTISSA_BITS) - 1;
+pub const MANTISSA_BITS: i32 = 9;
+pub const MOST_MANTISSA: i32 = (1 << MANTISSA_BITS) - 1;
 /// With the least exponent, a mantissa counts in 2 to the power of minus this.
-const BIAS: i32 = 20;
+pub const BIAS: i32 = 20;
 const BRIGHTEST: f32 = 1e6;
 const SIGNATURE: &[u8] = b"\x89light\0\0";
 

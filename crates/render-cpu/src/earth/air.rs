@@ -24,17 +24,17 @@ const HEIGHT: f32 = 12.0 / 6378.0;
 const OZONE_HEIGHT: f32 = 2.0;
 const TOP: f32 = 9.0;
 /// The table's rows for rays that meet the ground and for those that pass it, and its columns.
-const GROUND_ROWS: usize = 64;
-const LIMB_ROWS: usize = 40;
-const SIDES: usize = 64;
+pub const GROUND_ROWS: usize = 64;
+pub const LIMB_ROWS: usize = 40;
+pub const SIDES: usize = 64;
 /// The steps of a ray on each side of its lowest point.
 const STEPS: usize = 8;
 
-pub(super) struct Air {
+pub struct Air {
     /// The light and the opacity of each ray.
-    table: Vec<Lanes>,
+    pub table: Vec<Lanes>,
     /// The moment of a ray that passes on the Sun's side.
-    sunward: Lanes3,
+    pub sunward: Lanes3,
     pub top: f32,
 }
 

@@ -15,22 +15,22 @@ use crate::shadow::Sunlight;
 use crate::sphere::Hit;
 
 /// The Earth is a dark planet, and a photograph of it is exposed by this much more than one of white paper.
-pub(super) const EXPOSURE: f32 = 1.25;
+pub const EXPOSURE: f32 = 1.25;
 /// The share of the air's light that is kept over the middle of the disc, where all of it would wash the land out.
-const CLEARING: f32 = 0.26;
+pub const CLEARING: f32 = 0.26;
 /// The light from the sky by day, and from the stars and the Moon by night.
 const SKYLIGHT: Vec3 = Vec3::new(0.035, 0.05, 0.1);
-const NIGHTLIGHT: Vec3 = Vec3::new(0.002, 0.0042, 0.011);
+pub const NIGHTLIGHT: Vec3 = Vec3::new(0.002, 0.0042, 0.011);
 /// The mean square slope of the waves, as Cox and Munk found it in a breeze.
-const WAVES: f32 = 0.022;
+pub const WAVES: f32 = 0.022;
 /// The height of the clouds in radii.
-const CLOUD_HEIGHT: f32 = 4.5 / 6378.0;
+pub const CLOUD_HEIGHT: f32 = 4.5 / 6378.0;
 /// Interpolating over n pixels needs this many times n² of them in the distance over which the maps' lines bend.
 const LEAST_CURVE: f32 = 0.45;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct Conditions {
+pub struct Conditions {
     pub uv: [Lanes; 2],
     /// The place down the grain.
     pub mercator: Lanes,
@@ -77,14 +77,14 @@ impl Conditions {
     }
 }
 
-pub(super) struct Lighting {
+pub struct Lighting {
     pub sun: Sunlight,
     pub air: Option<Air>,
-    toward: Lanes3,
-    extinction: Lanes3,
-    skylight: Lanes3,
-    glint: f32,
-    light: f32,
+    pub toward: Lanes3,
+    pub extinction: Lanes3,
+    pub skylight: Lanes3,
+    pub glint: f32,
+    pub light: f32,
     least_curve: f32,
 }
 

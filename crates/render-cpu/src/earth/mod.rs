@@ -2,9 +2,9 @@
 //!
 //! Only the maps are read at every pixel. The rest is interpolated along each row, wherever it is smooth enough.
 
-mod air;
-mod lighting;
-mod surface;
+pub mod air;
+pub mod lighting;
+pub mod surface;
 
 use bytemuck::Zeroable;
 use flyby_base::Result;
@@ -55,18 +55,18 @@ pub(crate) fn prepare(planet: &Planet, living: &Living, setup: &Setup) -> Result
     Ok(is_sound.then(|| Box::new(earth) as _))
 }
 
-struct PreparedEarth {
-    footprint: Footprint,
-    sphere: Sphere,
+pub struct PreparedEarth {
+    pub footprint: Footprint,
+    pub sphere: Sphere,
     eye: Lanes3,
-    surface: Surface,
-    lighting: Lighting,
-    color: Quad,
-    halo: f32,
+    pub surface: Surface,
+    pub lighting: Lighting,
+    pub color: Quad,
+    pub halo: f32,
     /// The pixels between nodes, and so the quads in a run. It is a power of two.
     spacing: usize,
     /// A pixel's width at the limb, in radii.
-    pixel: Lanes,
+    pub pixel: Lanes,
 }
 
 /// The conditions at four points of a row.

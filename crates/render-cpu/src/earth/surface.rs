@@ -15,31 +15,31 @@ use super::lighting::Conditions;
 use crate::draw::Setup;
 use crate::grain::{Grain, Patch};
 
-const SEA: Vec3 = Vec3::new(0.004, 0.022, 0.07);
-const CLOUD: f32 = 0.84;
-const SNOW: f32 = 0.75;
+pub const SEA: Vec3 = Vec3::new(0.004, 0.022, 0.07);
+pub const CLOUD: f32 = 0.84;
+pub const SNOW: f32 = 0.75;
 /// The sea is blue, and a glint that looks white on it must be warm.
-const GLINT: Vec3 = Vec3::new(1.0, 0.9, 0.72);
-const SODIUM: Vec3 = Vec3::new(1.0, 0.56, 0.2);
+pub const GLINT: Vec3 = Vec3::new(1.0, 0.9, 0.72);
+pub const SODIUM: Vec3 = Vec3::new(1.0, 0.56, 0.2);
 /// Grain is scaled for a map of this height.
-pub(super) const MAP_HEIGHT: usize = 2048;
+pub const MAP_HEIGHT: usize = 2048;
 const TEXEL: f32 = 1.0 / MAP_HEIGHT as f32;
 /// Maps are read a little sharper than is safe.
-const SHARPNESS: f32 = 0.85;
+pub const SHARPNESS: f32 = 0.85;
 
-pub(super) struct Surface {
-    map: Option<Arc<Texture>>,
-    relief: Option<(Arc<Relief>, Lanes, Lanes)>,
-    clouds: Option<Arc<GreyMap>>,
-    lights: Option<Arc<GreyMap>>,
-    grain: Option<Grain>,
-    has_seas: bool,
-    cover: Lanes,
+pub struct Surface {
+    pub map: Option<Arc<Texture>>,
+    pub relief: Option<(Arc<Relief>, Lanes, Lanes)>,
+    pub clouds: Option<Arc<GreyMap>>,
+    pub lights: Option<Arc<GreyMap>>,
+    pub grain: Option<Grain>,
+    pub has_seas: bool,
+    pub cover: Lanes,
 }
 
 /// Four pixels of the globe, with what its maps have there.
 #[derive(Clone, Copy, Zeroable)]
-pub(super) struct Pixels {
+pub struct Pixels {
     pub conditions: Conditions,
     pub is_open_sea: bool,
     /// The cloud overhead, and that towards the Sun.

@@ -114,7 +114,7 @@ fn paint_over(raster: &mut Raster, painter: &dyn PreparedPass) {
 }
 
 /// Whether a pass makes its picture one of light: a lit thing does, and so does a bloom.
-fn gives_light(pass: &Pass) -> bool {
+pub fn gives_light(pass: &Pass) -> bool {
     match pass {
         Pass::Operation(Operation { effect: Effect::Blur { sharp, blurred, .. }, .. }) => {
             *sharp > 0.0 && *blurred > 0.0
@@ -132,6 +132,10 @@ struct Flattened {
 }
 
 impl PreparedPass for Flattened {
+    fn only_covers(&self) -> bool {
+        true
+    }
+
     fn paint(&self, band: &mut Band) {
         let width = self.raster.width;
         for y in band.rows.clone() {

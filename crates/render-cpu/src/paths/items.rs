@@ -200,6 +200,10 @@ impl Items {
         Self { all, bounds, by_band }
     }
 
+    pub fn needs_isolation(&self) -> bool {
+        self.all.iter().any(Item::needs_isolation)
+    }
+
     pub fn bytes(&self) -> usize {
         let own = |item: &Item| match item {
             Item::Shaded(_, shader) => shader.bytes(),

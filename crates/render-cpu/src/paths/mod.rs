@@ -65,6 +65,10 @@ impl PreparedPass for Arc<PreparedPaths> {
     fn paint(&self, band: &mut Band) {
         self.items.paint(&self.strips, band, &mut Scratch::default());
     }
+
+    fn only_covers(&self) -> bool {
+        !self.items.needs_isolation()
+    }
 }
 
 impl Cached for PreparedPaths {

@@ -26,8 +26,8 @@ const SMALL_RADIUS: f64 = 16.0;
 /// A body smaller than this is drawn at this radius and fainter, so that it cannot slip between samples.
 const LEAST_RADIUS: f64 = 0.8;
 /// How much grain changes the brightness of the Sun's face, and of a surface.
-const GRANULATION: f32 = 0.16;
-const MOTTLING: f32 = 0.34;
+pub const GRANULATION: f32 = 0.16;
+pub const MOTTLING: f32 = 0.34;
 
 impl Draw for Planet {
     fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn PreparedPass>>> {
@@ -74,24 +74,24 @@ impl Draw for Planet {
     }
 }
 
-struct PreparedPlanet {
-    footprint: Footprint,
-    sphere: Sphere,
-    small: bool,
-    grain: Option<Grain>,
-    is_luminous: bool,
+pub struct PreparedPlanet {
+    pub footprint: Footprint,
+    pub sphere: Sphere,
+    pub small: bool,
+    pub grain: Option<Grain>,
+    pub is_luminous: bool,
     /// Take directions and normals from the unit sphere to the true, flattened shape.
-    shape: LaneMap,
-    normals: LaneMap,
-    color: Quad,
-    map: Option<Arc<Texture>>,
-    dust: f32,
-    limb: f32,
+    pub shape: LaneMap,
+    pub normals: LaneMap,
+    pub color: Quad,
+    pub map: Option<Arc<Texture>>,
+    pub dust: f32,
+    pub limb: f32,
     /// The bump map, with the depth of its bumps.
-    relief: Option<(Arc<Relief>, f32)>,
-    ambient: Lanes3,
-    umbra: Option<Lanes3>,
-    suns: Vec<(Lanes3, Sunlight)>,
+    pub relief: Option<(Arc<Relief>, f32)>,
+    pub ambient: Lanes3,
+    pub umbra: Option<Lanes3>,
+    pub suns: Vec<(Lanes3, Sunlight)>,
 }
 
 impl PreparedPass for PreparedPlanet {

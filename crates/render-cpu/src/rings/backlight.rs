@@ -10,7 +10,7 @@ use flyby_picture::lanes::{INDEX, Lanes, ONE, ZERO, clamp, decay, rough_log2, sp
 use super::scatter;
 
 /// From lower than this, all but the faintest rings look the same.
-const LOWEST_EYE: f32 = 0.002;
+pub const LOWEST_EYE: f32 = 0.002;
 
 pub(super) struct Backlight {
     table: Profile,

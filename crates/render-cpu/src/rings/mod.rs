@@ -10,12 +10,13 @@ mod spokes;
 mod stretch;
 
 use backlight::Backlight;
+pub use backlight::LOWEST_EYE;
 use flyby_base::Result;
 use flyby_passes::{Half, Lens, RingSheet, Rings, Spokes, reach};
 use flyby_picture::lanes::{INDEX, LANES, LaneMap, Lanes, Lanes3, ONE, ZERO, decay, splat};
 use flyby_picture::{Band, Quad};
 use glam::{DAffine3, DVec2, DVec3};
-pub(crate) use sheet::Matter;
+pub use sheet::{Matter, PLAIN_ALBEDO};
 
 use super::footprint::{Footprint, Stretch, around_ellipse};
 use super::rays::{PlaneHit, Ray, Rays};
@@ -24,8 +25,8 @@ use crate::draw::{Draw, PreparedPass, Setup};
 use crate::footprint::clip;
 
 /// A pixel that spans more than this share of the rings' radius is sampled as a grazing one.
-const GRAZING_SPAN: f64 = 1.0 / 24.0;
-const GRAZING_SAMPLES: usize = 16;
+pub const GRAZING_SPAN: f64 = 1.0 / 24.0;
+pub const GRAZING_SAMPLES: usize = 16;
 
 impl Draw for Rings {
     fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn PreparedPass>>> {
@@ -96,32 +97,32 @@ fn across_horizon(rays: &Rays) -> DVec2 {
     DVec2::new(rise(column), rise(row)).normalize_or(DVec2::Y)
 }
 
-struct RingSun {
-    toward: Lanes3,
+pub struct RingSun {
+    pub toward: Lanes3,
     /// The sine of its angle above or below the plane.
-    height: f32,
-    on_our_side: bool,
+    pub height: f32,
+    pub on_our_side: bool,
     backlight: Option<Backlight>,
-    light: Sunlight,
+    pub light: Sunlight,
 }
 
-struct PreparedRings {
-    footprint: Footprint,
-    rays: Rays,
-    across: DVec2,
-    matter: Matter,
-    outer: f64,
-    side: Lanes3,
+pub struct PreparedRings {
+    pub footprint: Footprint,
+    pub rays: Rays,
+    pub across: DVec2,
+    pub matter: Matter,
+    pub outer: f64,
+    pub side: Lanes3,
     /// Whether points exactly on the parting belong to this half.
-    keeps_parting: bool,
+    pub keeps_parting: bool,
     /// Turns a ray's direction into camera space.
-    shape: LaneMap,
-    normal: Lanes3,
-    color: Lanes3,
-    dust: f32,
+    pub shape: LaneMap,
+    pub normal: Lanes3,
+    pub color: Lanes3,
+    pub dust: f32,
     /// The spokes, with the radii between which they lie.
-    spokes: Option<((f32, f32), Spokes)>,
-    suns: Vec<RingSun>,
+    pub spokes: Option<((f32, f32), Spokes)>,
+    pub suns: Vec<RingSun>,
 }
 
 impl PreparedPass for PreparedRings {

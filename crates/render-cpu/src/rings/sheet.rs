@@ -11,16 +11,16 @@ use super::backlight::Backlight;
 use crate::draw::Setup;
 
 /// The albedo of particles in rings that have no profile.
-const PLAIN_ALBEDO: f32 = 0.7;
+pub const PLAIN_ALBEDO: f32 = 0.7;
 
 /// A sheet, ready for lanes.
-pub(crate) struct Matter {
-    inner: Lanes,
-    outer: Lanes,
-    depth: Lanes,
-    opacity: Lanes,
+pub struct Matter {
+    pub inner: Lanes,
+    pub outer: Lanes,
+    pub depth: Lanes,
+    pub opacity: Lanes,
     /// The table, its first radius, and one over its width.
-    profile: Option<(Arc<Profile>, f32, f32)>,
+    pub profile: Option<(Arc<Profile>, f32, f32)>,
 }
 
 impl Matter {

@@ -19,22 +19,22 @@ use super::view::CameraSpace;
 /// The picture has about this many rows.
 const ROWS: f64 = 240.0;
 /// Shade reaches this share of the frame's height.
-const REACH: f32 = 0.11;
-const TAPS: usize = 14;
-const PATTERNS: usize = 4;
+pub const REACH: f32 = 0.11;
+pub const TAPS: usize = 14;
+pub const PATTERNS: usize = 4;
 /// A neighbour hides nothing until it rises above the surface by an angle whose sine squared is this.
-const LEAST_RISE: f32 = 0.03;
-const STRENGTH: f32 = 4.0;
+pub const LEAST_RISE: f32 = 0.03;
+pub const STRENGTH: f32 = 4.0;
 /// Cells lie on one surface if they are within this many of their own widths in depth.
-const SAME_SURFACE: f32 = 10.0;
+pub const SAME_SURFACE: f32 = 10.0;
 
 /// A cell that sees more than this share of the sky is as good as open.
 const OPEN: f32 = 0.997;
 
 /// A neighbour that a cell compares itself with.
-struct Tap {
+pub struct Tap {
     /// The way to it in cells, the length of that, and the step among the nearnesses.
-    by: Vec2,
+    pub by: Vec2,
     length: f32,
     step: isize,
 }
@@ -46,15 +46,15 @@ struct Row {
     is_open: Vec<bool>,
 }
 
-pub(super) struct ContactShade {
+pub struct ContactShade {
     /// Whether each item is in it.
-    members: Vec<bool>,
+    pub members: Vec<bool>,
     /// The pixels along the side of a cell. A cell is measured at its top left corner.
-    side: usize,
-    size: [usize; 2],
+    pub side: usize,
+    pub size: [usize; 2],
     /// The cells that lie around the frame, so that no neighbour is out of bounds.
     margin: usize,
-    patterns: [[Tap; TAPS]; PATTERNS],
+    pub patterns: [[Tap; TAPS]; PATTERNS],
     nearnesses: OnceLock<Vec<f32>>,
     /// Rows are made when a band needs them, since each worker paints only some of the frame.
     judged: Vec<OnceLock<Vec<f32>>>,
@@ -257,7 +257,7 @@ impl ContactShade {
 
     /// The share of the sky that is seen from a batch, at these nearnesses.
     #[inline(always)]
-    pub fn openness(&self, scene: &PreparedSolids, batch: &Batch, nearness: Lanes) -> Lanes {
+    pub(super) fn openness(&self, scene: &PreparedSolids, batch: &Batch, nearness: Lanes) -> Lanes {
         let [(across, columns), (down, rows)] = batch.places.each(|pixels| {
             let cells = pixels * (1.0 / self.side as f32);
             let (first, index) = nearest(cells - 0.5);

@@ -22,12 +22,12 @@ const FEW_TRIANGLES: usize = 256;
 
 /// Which edges of a mesh are drawn as lines, in place of its faces.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Wireframe {
+pub enum Wireframe {
     Guides,
     Outline,
 }
 
-pub(super) struct SceneItem {
+pub struct SceneItem {
     pub body: ItemShape,
     /// The edges that are drawn as lines, with the width of the lines, in pixels.
     pub stroke: Option<(Wireframe, f64)>,

@@ -13,14 +13,14 @@ use super::view::CameraSpace;
 use crate::Sample;
 
 /// How many ways neighbouring pixels have of spreading their samples over a light.
-const SPREADS: usize = 64;
+pub const SPREADS: usize = 64;
 /// In a frame of one sample, a light of a panorama that is wider than these casts a fainter shadow, and the faintest.
 const WIDTHS: [f32; 2] = [0.25, 0.6];
 const FAINTEST_SHADOW: f32 = 0.4;
 
-const TILE: usize = 64;
+pub const TILE: usize = 64;
 /// Blue noise, made by stepping along a Hilbert curve by the golden ratio.
-static CHOICES: [[u8; TILE]; TILE] = {
+pub static CHOICES: [[u8; TILE]; TILE] = {
     let mut choices = [[0; TILE]; TILE];
     let mut step = 0;
     while step < TILE * TILE {
@@ -43,7 +43,7 @@ static CHOICES: [[u8; TILE]; TILE] = {
 };
 
 /// One sample's points on the unit disc, of which each pixel takes one.
-pub(super) struct Spread([Vec2; SPREADS]);
+pub struct Spread(pub [Vec2; SPREADS]);
 
 impl Spread {
     pub fn new(sample: Sample, order: u32) -> Self {
@@ -74,21 +74,21 @@ pub(super) fn sideways(axis: Lanes3, [x, y]: [Lanes; 2]) -> Lanes3 {
 }
 
 /// A sun, a point or a spot, in the view's units.
-pub(super) struct Lamp {
-    source: LightSource,
+pub struct Lamp {
+    pub source: LightSource,
     /// The direction of a sun, ready for lanes.
     pub toward: Option<Lanes3>,
-    color: Lanes3,
+    pub color: Lanes3,
     /// How much of its light a shadow takes away.
     pub shadow: f32,
     /// Where on the light this sample's shadow rays aim, if the frame has many.
     pub spread: Option<Spread>,
     /// Only a sun whose shadows are sharp has it.
-    pub sun: Option<SunShadow>,
+    pub(super) sun: Option<SunShadow>,
     /// It was taken out of a panorama, and a surface's own map of occlusion dims it unless it casts shadows.
-    is_of_sky: bool,
+    pub is_of_sky: bool,
     /// Smooth surfaces find its picture in the panorama.
-    is_mirrored: bool,
+    pub is_mirrored: bool,
 }
 
 impl Lamp {
@@ -151,7 +151,7 @@ impl Lamp {
 
     /// What a surface shows of its light, where nothing is in the way.
     #[inline(always)]
-    pub fn shining_on(&self, surface: &Reflectance, point: Lanes3, openness: Lanes) -> Lanes3 {
+    pub(super) fn shining_on(&self, surface: &Reflectance, point: Lanes3, openness: Lanes) -> Lanes3 {
         let (toward, strength) = match &self.toward {
             Some(toward) => (*toward, ONE),
             None => self.source.seen_from(point),

@@ -12,9 +12,9 @@ use super::surface::{Spot, Surface};
 use crate::draw::Setup;
 
 /// A surface that is at least this rough mirrors nothing sharply enough to sparkle where it curves.
-const DULL: f32 = 0.35;
+pub const DULL: f32 = 0.35;
 
-pub(super) struct SurfaceMaterial {
+pub struct SurfaceMaterial {
     pub material: Material,
     pub maps: Vec<BoundMap>,
     /// It has images.
@@ -33,7 +33,7 @@ pub(super) struct SurfaceMaterial {
     /// What its refractive index makes it mirror when it is seen squarely.
     pub fresnel: f32,
     /// They hold all over it, unless it is glossy.
-    pub integrals: Integrals,
+    pub(super) integrals: Integrals,
 }
 
 /// A material at four points. Colours are straight, not premultiplied.
@@ -100,7 +100,7 @@ impl SurfaceMaterial {
 
     /// The colour that a vertex's own and the images give it, premultiplied.
     #[inline(always)]
-    pub fn tint(&self, own: Option<Quad>, lookups: &[TextureLookup; 2]) -> Quad {
+    pub(super) fn tint(&self, own: Option<Quad>, lookups: &[TextureLookup; 2]) -> Quad {
         let color = |role: MapRole| {
             let bound = self.maps.iter().find(|bound| bound.map.role == role)?;
             Some(bound.color(&lookups[usize::from(bound.map.second_set)]))
@@ -119,7 +119,7 @@ impl SurfaceMaterial {
     }
 
     #[inline(always)]
-    pub fn appearance(&self, surface: &Surface, spot: &Spot) -> Appearance {
+    pub(super) fn appearance(&self, surface: &Surface, spot: &Spot) -> Appearance {
         let Material { color, finish, glow, specular, .. } = self.material;
         let mut own = Appearance {
             base: self.base.into(),

@@ -12,7 +12,7 @@ use glam::{Affine2, Vec2};
 use crate::draw::Setup;
 
 /// A pixel that lies along a slanted surface is filtered as up to this many squares in a row.
-const MOST_TAPS: f32 = 6.0;
+pub const MOST_TAPS: f32 = 6.0;
 
 /// The texture coordinates of four points, and the gradient of each across the surface.
 #[derive(Clone, Copy, Default)]
@@ -41,18 +41,18 @@ impl Mapping {
     }
 }
 
-enum Image {
+pub enum Image {
     Texture(Arc<Texture>),
     Relief(Arc<Relief>),
 }
 
 /// A map with its image at hand.
-pub(super) struct BoundMap {
+pub struct BoundMap {
     pub map: Map,
-    image: Image,
+    pub image: Image,
     size: Vec2,
     /// How far inside its edge a lookup stays, where the image's border is that of one which repeats.
-    inset: Vec2,
+    pub inset: Vec2,
     /// It is neither moved nor drawn in squares.
     is_plain: bool,
 }
@@ -125,7 +125,7 @@ impl BoundMap {
 
     /// The same as `color`, with the commonest case in line: an image that lies as it is, with texels larger than pixels.
     #[inline(always)]
-    pub fn color_quickly(&self, lookup: &TextureLookup) -> Quad {
+    pub(super) fn color_quickly(&self, lookup: &TextureLookup) -> Quad {
         match &self.image {
             Image::Texture(texture) if self.is_plain && self.is_magnified(lookup) => {
                 let [u, v] = self.wrapped(lookup.uv);
@@ -143,7 +143,7 @@ impl BoundMap {
 
     /// Its colour, averaged over each pixel.
     #[inline(never)]
-    pub fn color(&self, lookup: &TextureLookup) -> Quad {
+    pub(super) fn color(&self, lookup: &TextureLookup) -> Quad {
         let Image::Texture(texture) = &self.image else { return Quad::CLEAR };
         let lookup = self.transformed(lookup);
         let [u, v] = if self.map.nearest { self.snapped(&lookup) } else { lookup.uv };
@@ -167,7 +167,7 @@ impl BoundMap {
 
     /// A unit normal, tilted by its slopes.
     #[inline(always)]
-    pub fn tilted(&self, normal: Lanes3, mapping: &Mapping, lookup: &TextureLookup) -> Lanes3 {
+    pub(super) fn tilted(&self, normal: Lanes3, mapping: &Mapping, lookup: &TextureLookup) -> Lanes3 {
         let Image::Relief(relief) = &self.image else { return normal };
         let lookup = self.transformed(lookup);
         let (_, longer, shorter) = self.sides(&lookup);

@@ -6,48 +6,49 @@
 //! would have to be drawn again by every worker, and blurs whatever is small in a large scene.
 //! In a frame of many samples, each fragment also sends rays on, for reflections, refraction and one bounce.
 
+mod arrangement;
 mod bins;
-mod blobs;
+pub mod blobs;
 mod casters;
 mod centres;
-mod contact;
+pub mod contact;
 mod facets;
 mod floor;
 mod fragment;
 mod gouraud;
 mod grid;
-mod item;
+pub mod item;
 mod layers;
-mod light;
-mod look;
-mod maps;
+pub mod light;
+pub mod look;
+pub mod maps;
 mod nearest;
-mod openness;
+pub mod openness;
 mod paint;
 mod planes;
-mod quadric;
-mod reflectance;
+pub mod quadric;
+pub mod reflectance;
 mod regions;
-mod samples;
-mod screen;
-mod shade;
-mod shadow;
-mod sky;
+pub mod samples;
+pub mod screen;
+pub mod shade;
+pub mod shadow;
+pub mod sky;
 mod stencil;
 mod sun;
 mod surface;
-mod tessellate;
+pub mod tessellate;
 mod tile;
-mod tracer;
+pub mod tracer;
 mod triangle;
 mod veiling;
-mod view;
-mod visibility;
+pub mod view;
+pub mod visibility;
 
+pub use arrangement::Arrangement;
 use flyby_base::Result;
 use flyby_mesh::RayPacket;
 use flyby_passes::Solids;
-use flyby_passes::solids::Shape;
 use flyby_picture::Band;
 use flyby_picture::lanes::{Lanes, ONE, ZERO};
 
@@ -55,25 +56,10 @@ use crate::draw::{Draw, PreparedPass, Setup};
 
 impl Draw for Solids {
     fn prepare(&self, setup: &Setup) -> Result<Option<Box<dyn PreparedPass>>> {
-        self.check()?;
-        let bodies = tessellate::bodies(self, setup)?;
-        let Some(view) = view::CameraSpace::new(self, &bodies, setup) else { return Ok(None) };
-        let items = item::items(self, bodies, &view, setup)?;
-        let skies = sky::Skies::new(&self.lights, setup)?;
-        let wants_all_shadows = setup.sample.is_some()
-            || self.lights.iter().any(|light| light.source.panorama().is_none())
-            || self.shapes.iter().any(|shape| shape.atoms().is_none() && !matches!(shape, Shape::Line { .. }));
-        let casts = |item: &item::SceneItem| {
-            let material = &item.look.material;
-            wants_all_shadows || (material.casts && !material.slender)
-        };
-        let mut lamps = light::Lamp::all(&self.lights, &skies, &view, setup.sample);
-        if !items.iter().any(casts) {
-            lamps.iter_mut().for_each(|lamp| lamp.shadow = 0.0);
-        }
-        let has_lamp_shadows = lamps.iter().any(|lamp| lamp.shadow > 0.0);
-        let bounces = setup.sample.is_some() && (has_lamp_shadows || skies.cast_shadows());
-        let casters = (has_lamp_shadows || bounces).then(|| casters::ShadowCasters::new(&items, &casts));
+        let Some(arrangement) = Arrangement::of(self, setup)? else { return Ok(None) };
+        let casts = |item: &item::SceneItem| arrangement.may_cast(item);
+        let casters = arrangement.has_shadows.then(|| casters::ShadowCasters::new(&arrangement.items, &casts));
+        let Arrangement { view, unit, items, mut lamps, skies, bounces, has_contact, .. } = arrangement;
         // A triangle takes about as long to sort into a grid as the grid saves for a pixel.
         let suns = lamps.iter().filter_map(light::Lamp::parallel_rays).count();
         let most_triangles = (view.size.element_product() as usize).clamp(400_000, 2_000_000) / suns.max(1);
@@ -82,11 +68,10 @@ impl Draw for Solids {
             lamp.sun =
                 rays.map(|(toward, casters)| sun::SunShadow::new(toward, &items, &casters.items, most_triangles));
         }
-        let has_contact = setup.sample.is_none() && skies.cast_shadows();
         let traced = |sample| tracer::Tracing::new(nearest::Targets::new(&items, &view), sample, bounces);
         let mut scene = PreparedSolids {
             has_lit_vertices: false,
-            unit: (view.scale * self.unit.unwrap_or(1.0)) as f32,
+            unit,
             bins: bins::Bins::new(&items, &view),
             casters,
             contact: has_contact.then(|| openness::Openness::new(&items, &view)),

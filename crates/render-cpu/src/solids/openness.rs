@@ -15,11 +15,11 @@ use super::view::CameraSpace;
 /// If there are more degrees than this, each is rounded to one of so many.
 const MOST_DEGREES: usize = 4;
 
-pub(super) struct Openness {
+pub struct Openness {
     /// The solidity of each item.
-    solidities: Vec<f32>,
+    pub solidities: Vec<f32>,
     /// Each degree and its picture, from the faintest up.
-    pictures: Vec<(f32, ContactShade)>,
+    pub pictures: Vec<(f32, ContactShade)>,
 }
 
 fn casts(item: &SceneItem) -> bool {
@@ -52,7 +52,7 @@ impl Openness {
 
     /// The share of the sky that is seen from a batch, at these nearnesses. Only pictures that have its item count.
     #[inline(always)]
-    pub fn at(&self, scene: &PreparedSolids, batch: &Batch, nearness: Lanes) -> Lanes {
+    pub(super) fn at(&self, scene: &PreparedSolids, batch: &Batch, nearness: Lanes) -> Lanes {
         let solidity = self.solidities[batch.item as usize];
         let mut hidden = ZERO;
         let mut below = 0.0;

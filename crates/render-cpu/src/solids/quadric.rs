@@ -12,7 +12,7 @@ use super::stencil::{Stencil, Window};
 use super::view::CameraSpace;
 
 #[derive(Clone, Copy)]
-pub(super) enum Quadric {
+pub enum Quadric {
     Sphere,
     /// Its radius is `middle + slope * y`, from y = -0.5 to 0.5.
     Cone {
@@ -60,7 +60,7 @@ impl PixelRays {
 
 impl Quadric {
     /// The pixels of a window that it may touch: those whose middle ray passes near enough to its centre or its axis.
-    pub fn reach(self, item: &SceneItem, view: &CameraSpace, window: &Window) -> Stencil {
+    pub(super) fn reach(self, item: &SceneItem, view: &CameraSpace, window: &Window) -> Stencil {
         let mut rays = PixelRays::new(item, view, window);
         let half = self.bounds().max;
         if let Self::Cone { .. } = self {
@@ -101,7 +101,7 @@ impl Quadric {
     }
 
     #[inline(always)]
-    pub fn meet(self, origin: Lanes3, direction: Lanes3) -> Chord {
+    pub(super) fn meet(self, origin: Lanes3, direction: Lanes3) -> Chord {
         // Starting from where it passes the centre, a ray from afar loses no precision.
         let per_length = ONE / direction.length();
         let d = direction * per_length;

@@ -10,9 +10,17 @@ use super::look::{Appearance, SurfaceMaterial};
 use super::surface::Spot;
 
 /// The narrowest highlight, as GGX's alpha.
-const NARROWEST: f32 = 0.012;
+pub const NARROWEST: f32 = 0.012;
 /// What varnish mirrors when it is seen squarely.
-const VARNISH: f32 = 0.04;
+pub const VARNISH: f32 = 0.04;
+
+/// The integrals of a GGX mirror, as cubics in its roughness. They are least-squares fits, within 0.05 except at grazing
+/// angles.
+pub const LOST: [f32; 3] = [-0.3869, 1.3974, -0.2749];
+pub const LOST_BY_SLANT: [f32; 3] = [0.7035, 0.1167, -1.2084];
+pub const LOST_AT_EDGE: [f32; 3] = [2.6513, -8.469, 5.5735];
+pub const SCHLICK_BY_SLANT: [f32; 3] = [0.5812, -0.9727, 0.4039];
+pub const SCHLICK_AT_EDGE: [f32; 3] = [-1.441, -1.2243, 1.7762];
 
 /// One mirroring layer.
 #[derive(Clone, Copy)]
@@ -57,16 +65,15 @@ fn grazing(shine: Lanes, square: Lanes) -> Lanes {
 pub(super) struct Integrals([Lanes; 5]);
 
 impl Integrals {
-    /// These are least-squares fits, within 0.05 except at grazing angles.
     #[inline(always)]
     pub fn of(rough: Lanes) -> Self {
         let cubic = |[a, b, c]: [f32; 3]| rough * (a + rough * (b + rough * c));
         Self([
-            cubic([-0.3869, 1.3974, -0.2749]),
-            cubic([0.7035, 0.1167, -1.2084]),
-            cubic([2.6513, -8.469, 5.5735]),
-            cubic([0.5812, -0.9727, 0.4039]),
-            ONE + cubic([-1.441, -1.2243, 1.7762]),
+            cubic(LOST),
+            cubic(LOST_BY_SLANT),
+            cubic(LOST_AT_EDGE),
+            cubic(SCHLICK_BY_SLANT),
+            ONE + cubic(SCHLICK_AT_EDGE),
         ])
     }
 

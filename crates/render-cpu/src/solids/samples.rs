@@ -25,13 +25,13 @@ pub(super) fn place(sample: usize) -> [i32; 2] {
 
 /// Gives the place of a sample, in pixels from a pixel's top left.
 #[inline(always)]
-pub(super) fn offset(sample: usize) -> Vec2 {
+pub fn offset(sample: usize) -> Vec2 {
     Vec2::from(place(sample).each(|steps| steps as f32 / 16.0))
 }
 
 /// Gives the places of half of the samples, in pixels from a pixel's top left.
 #[inline(always)]
-pub(super) fn offsets(half: usize) -> [Lanes; 2] {
+pub fn offsets(half: usize) -> [Lanes; 2] {
     [ACROSS[half], DOWN[half]].each(|steps| i32x4::from_array(steps).round_float() * (1.0 / 16.0))
 }
 

@@ -11,7 +11,7 @@ use super::gouraud::VertexLevels;
 pub(super) const STEPS: i32 = 64;
 /// Corners may lie this many pixels outside the frame before a triangle has to be clipped.
 pub(super) const GUARD: f64 = 1024.0;
-pub(super) const NEAR: f64 = 1e-6;
+pub const NEAR: f64 = 1e-6;
 
 /// A corner on the screen.
 #[derive(Clone, Copy, Default)]
@@ -63,7 +63,7 @@ pub(super) fn clipped(corners: &[DVec4], size: DVec2, margin: f64) -> Vec<DVec4>
     })
 }
 
-pub(super) fn is_out_of_view(corners: &[DVec4], size: DVec2, margin: f64) -> bool {
+pub fn is_out_of_view(corners: &[DVec4], size: DVec2, margin: f64) -> bool {
     (0..5).any(|side| corners.iter().all(|&corner| inside(corner, size, margin)[side] < 0.0))
 }
 

@@ -26,7 +26,7 @@ use super::visibility::Visibility;
 /// This many batches go through each stage together.
 pub(super) const RUN: usize = 16;
 /// In a frame of one sample, what hides the sky is taken to send back this much of it, times the surface's own colour.
-const RETURNED: f32 = 0.3;
+pub const RETURNED: f32 = 0.3;
 /// The faint, blurred sheen of paint is the same to well within a level for directions this many radians apart.
 const SAME_SHEEN: f32 = 0.015;
 

@@ -18,9 +18,9 @@ use super::sun::SunRays;
 use super::surface::Spot;
 
 /// Rays start this many pixel widths farther off the surface than others, since they start beside their fragment.
-const CLEARANCE: f32 = 0.25;
+pub const CLEARANCE: f32 = 0.25;
 /// At a grazing angle a pixel's corner is far along the tangent plane. It is kept within this many widths.
-pub(super) const LONGEST_STEP: f32 = 4.0;
+pub const LONGEST_STEP: f32 = 4.0;
 const CORNERS_ACROSS: usize = COLUMNS + 1;
 const CORNERS: usize = CORNERS_ACROSS * (BAND_ROWS + 1);
 /// Shares of light that differ by no more than this agree.

@@ -11,23 +11,23 @@ use glam::{DAffine3, Mat3, Vec3};
 use crate::draw::Setup;
 
 /// Under a plain sky, the ground is this bright beside the sky overhead.
-const GROUND: f32 = 0.35;
+pub const GROUND: f32 = 0.35;
 
-enum Picture {
+pub enum Picture {
     Plain { up: Lanes3 },
     Panorama { panorama: Arc<Panorama>, turn: Box<LaneMap>, keys: Vec<KeyLight> },
 }
 
-struct Sky {
-    picture: Picture,
-    color: Lanes3,
+pub struct Sky {
+    pub picture: Picture,
+    pub color: Lanes3,
     /// Its light in each direction, smoothed; and what a white matt surface makes of that.
-    smoothed: LaneHarmonics,
-    on_matt: LaneHarmonics,
-    shadows: bool,
+    pub smoothed: LaneHarmonics,
+    pub on_matt: LaneHarmonics,
+    pub shadows: bool,
 }
 
-pub(super) struct Skies(Vec<Sky>);
+pub struct Skies(pub Vec<Sky>);
 
 impl Skies {
     pub fn new(lights: &[Light], setup: &Setup) -> Result<Self> {

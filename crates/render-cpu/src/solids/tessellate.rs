@@ -21,7 +21,7 @@ const MOLECULE_STRAY: f64 = 0.6;
 const NEAREST_ATOM: f64 = 10.0;
 
 #[derive(Clone)]
-pub(super) enum ItemShape {
+pub enum ItemShape {
     Quadric(Quadric),
     Mesh(Arc<Mesh>),
     /// One copy of some blobs, until it is gathered into a field.

@@ -12,7 +12,7 @@ use glam::{DMat4, DVec2, DVec3, DVec4};
 use super::tessellate::ItemShape;
 use crate::draw::Setup;
 
-pub(super) struct CameraSpace {
+pub struct CameraSpace {
     pub size: DVec2,
     /// The camera's units for one of the view's.
     pub scale: f64,
@@ -31,7 +31,7 @@ pub(super) struct CameraSpace {
 
 impl CameraSpace {
     /// `None` if there is nothing to see.
-    pub fn new(solids: &Solids, bodies: &[(&Part, ItemShape)], setup: &Setup) -> Option<Self> {
+    pub(super) fn new(solids: &Solids, bodies: &[(&Part, ItemShape)], setup: &Setup) -> Option<Self> {
         let farthest = |(part, body): &(&Part, ItemShape)| {
             body.bounds().corners(&part.pose).map(DVec3::length).into_iter().fold(0.0, f64::max)
         };

@@ -19,7 +19,7 @@ use super::triangle::Triangle;
 /// A sample's tag is its surface's number in the tile, above this many bits for its primitive's.
 const PRIMITIVE_BITS: u32 = 20;
 /// Samples of one surface that are farther apart than this many pixel widths are of two folds of it.
-const FOLD: f32 = 6.0;
+pub const FOLD: f32 = 6.0;
 
 /// The blobs of a band, by item.
 pub(super) type Fields<'a> = FxHashMap<u32, Blobs<'a>>;

@@ -17,7 +17,7 @@ const SHADE_REACH: f32 = 5.0;
 const MOST_SHADING: usize = 24;
 
 #[derive(Clone, Copy)]
-pub(super) struct ClusterAtom {
+pub struct ClusterAtom {
     pub centre: Vec3,
     pub radius: f32,
     pub color: Vec3,
@@ -26,7 +26,7 @@ pub(super) struct ClusterAtom {
 }
 
 /// Atoms that lie together, within `radius` of `centre`.
-pub(super) struct Chunk {
+pub struct Chunk {
     pub atoms: Range<usize>,
     pub centre: Vec3,
     pub radius: f32,
@@ -34,9 +34,9 @@ pub(super) struct Chunk {
 }
 
 pub struct Cluster {
-    pub(super) atoms: Vec<ClusterAtom>,
+    pub atoms: Vec<ClusterAtom>,
     pub(super) chunks: Vec<Chunk>,
-    pub(super) whole: Chunk,
+    pub whole: Chunk,
     /// The tree that was last asked for, with its size.
     tree: Mutex<Option<(f32, Arc<Bvh>)>>,
 }

@@ -13,7 +13,7 @@ use super::shadow::Shading;
 use crate::solids::view::CameraSpace;
 
 /// Copies shade each other within this many of their radii, unless there are more of them than this.
-pub(super) const NEIGHBOURHOOD: f32 = 3.5;
+pub const NEIGHBOURHOOD: f32 = 3.5;
 const MOST_NEIGHBOURLY: usize = 1500;
 
 /// The shape that an uneven scale gives to a blob.
@@ -45,29 +45,29 @@ impl Ellipsoid {
     }
 }
 
-pub(super) struct PlacedBall {
+pub struct PlacedBall {
     pub cluster: Arc<Cluster>,
     pub pose: Affine3A,
     /// The most that it stretches any length.
     pub scale: f32,
     /// An atom has a shape only if it stretches some ways more than others.
-    pub shape: Option<Ellipsoid>,
+    pub(super) shape: Option<Ellipsoid>,
     /// The other copies that shade it, four at a time: their centres and their radii.
     pub neighbours: Vec<[Lanes; 4]>,
     pub into: LaneMap,
 }
 
-pub(in crate::solids) struct Field {
-    pub(super) style: BlobStyle,
-    pub(super) reach: f32,
+pub struct Field {
+    pub style: BlobStyle,
+    pub reach: f32,
     /// Its blobs are spheres, and not hard ones.
     pub(super) is_blended_and_round: bool,
-    pub(super) copies: Vec<PlacedBall>,
+    pub copies: Vec<PlacedBall>,
     /// For each band, a copy and a chunk of it.
     pub(super) bands: Vec<Vec<[u32; 2]>>,
     pub bounds: Bounds,
     /// The depths between which the cue grows.
-    pub(super) cued: [f32; 2],
+    pub cued: [f32; 2],
     pub(super) shading: OnceLock<Shading>,
 }
 

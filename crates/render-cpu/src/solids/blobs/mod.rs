@@ -16,15 +16,18 @@ mod surface;
 mod trace;
 
 pub(super) use cells::Cells;
-pub use cluster::Cluster;
+pub use cluster::{Chunk, Cluster, ClusterAtom};
 pub(super) use depths::Depths;
-pub(super) use field::Field;
+pub use field::{Field, NEIGHBOURHOOD, PlacedBall};
 use flyby_passes::solids::TAIL;
 use flyby_picture::lanes::Lanes;
 pub(super) use lattice::Blobs;
 pub(super) use shadow::ShadowGaussian;
+pub use shadow::{CORE, STOPPING};
 pub(super) use sun::BlobGrid;
+pub use surface::SHADE;
 pub(super) use surface::Sums;
+pub use trace::{ENTRY, FEW_TAILS, MOST_STEPS};
 
 /// The density at which the Gaussian is e to the power of `-exponent`.
 #[inline(always)]

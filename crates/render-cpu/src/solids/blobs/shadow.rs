@@ -14,9 +14,9 @@ use super::{Field, density};
 use crate::solids::surface::Surface;
 
 /// Rays start on a surface that was found only roughly, so it takes a little more than 1 to stop them.
-pub(super) const STOPPING: f32 = 1.06;
+pub const STOPPING: f32 = 1.06;
 /// A blob's own sphere lies within the surface, so a ray that passes within the root of this many radii is stopped.
-pub(super) const CORE: f32 = 0.96;
+pub const CORE: f32 = 0.96;
 /// The atoms of a larger cluster are too small on the screen for the faint ends of their tails to show in a shadow.
 const MOST_WITH_TAILS: usize = 256;
 /// A ray that passes more blobs than this is looked at only where it passes the first of them.
@@ -84,7 +84,7 @@ pub(super) fn peaks(bumps: &[ShadowGaussian], length: Lanes) -> Lanes {
 
 impl Field {
     /// The radii within which the atoms of a copy add to a shadow.
-    pub(super) fn shadow_reach(&self, copy: &PlacedBall) -> f32 {
+    pub fn shadow_reach(&self, copy: &PlacedBall) -> f32 {
         match self.style.sharpness() {
             Some(sharpness) if copy.cluster.len() > MOST_WITH_TAILS => (1.0 + TAIL.0 / sharpness).sqrt(),
             _ => self.reach,

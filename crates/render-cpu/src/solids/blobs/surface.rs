@@ -11,7 +11,7 @@ use super::density;
 use crate::solids::surface::Surface;
 
 /// The darkest that crevices get, and how soon.
-const SHADE: (f32, f32) = (0.18, 1.5);
+pub const SHADE: (f32, f32) = (0.18, 1.5);
 
 /// The density at four points, and what the blobs give them, each times its own density.
 #[derive(Default)]

@@ -12,11 +12,11 @@ use super::cells::{Cell, Cells};
 use super::density;
 
 pub(super) const MISS: f32 = 1e30;
-const MOST_STEPS: usize = 64;
+pub const MOST_STEPS: usize = 64;
 /// A ray is first looked at where one blob has the density 0.4, which is about where blended surfaces lie.
-const ENTRY: f32 = 0.92;
+pub const ENTRY: f32 = 0.92;
 /// It takes more than this many blobs to make a surface of their faded tails alone.
-const FEW_TAILS: f32 = 10.0;
+pub const FEW_TAILS: f32 = 10.0;
 
 /// A blob along the rays: its exponent is `least` + `steepness` (depth - `middle`)².
 #[derive(Clone, Default)]

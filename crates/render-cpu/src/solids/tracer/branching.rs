@@ -11,11 +11,11 @@ use crate::solids::surface::Spot;
 use crate::solids::tessellate::ItemShape;
 
 /// What a mirror rougher than this shows is too blurred to need reflections of its own.
-const BLURRED: f32 = 0.35;
+pub const BLURRED: f32 = 0.35;
 /// Between these roughnesses, the sheen of what is no metal comes to share the ray of its matt body.
-const MATT: [f32; 2] = [0.5, 0.7];
+pub const MATT: [f32; 2] = [0.5, 0.7];
 /// How much wider than a pixel a ray from a matt surface is taken to be, when it reads an image.
-const SCATTERED_WIDTH: f32 = 16.0;
+pub const SCATTERED_WIDTH: f32 = 16.0;
 
 /// The lanes in which rays leave a piece of glass. Where a mesh has no outside, each face is a way in or out by turns.
 pub fn leaving(item: &SceneItem, spot: &Spot, rays: &[Ray]) -> Option<Lanes> {

@@ -13,7 +13,7 @@ use crate::solids::surface::{Spot, Surface};
 use crate::solids::tessellate::ItemShape;
 
 /// What hides the sky from a floor sends some light back to it.
-const FLOOR_SHADE: f32 = 0.8;
+pub const FLOOR_SHADE: f32 = 0.8;
 
 /// The sky's light that a white floor loses to what stands on it.
 pub fn sky_lost(scene: &PreparedSolids, tracing: &Tracing, spot: &Spot, rays: &[Ray]) -> Lanes3 {

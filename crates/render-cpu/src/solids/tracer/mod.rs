@@ -9,10 +9,12 @@ mod branching;
 mod hits;
 
 pub(super) use branching::leaving;
+pub use branching::{BLURRED, MATT, SCATTERED_WIDTH};
 use bytemuck::cast;
 use flyby_mesh::RayPacket;
 use flyby_picture::lanes::{Each, LANES, Lanes, Lanes3, ZERO, splat};
 use glam::Vec3;
+pub use hits::FLOOR_SHADE;
 pub(super) use hits::sky_lost;
 
 use super::PreparedSolids;
@@ -24,10 +26,15 @@ use super::reflectance::Reflectance;
 use super::surface::Spot;
 use crate::Sample;
 
-const MOST_ROUNDS: usize = 16;
+pub const MOST_ROUNDS: usize = 16;
 /// A ray that carries less than this, after the first round, is taken to meet nothing more.
-const FAINT: f32 = 0.01;
-const SPREADS: usize = 6;
+pub const FAINT: f32 = 0.01;
+pub const SPREADS: usize = 6;
+
+/// Where the rays of one sample aim: those from the first surface, and those from all later ones.
+pub fn spreads(sample: Sample) -> [Spread; SPREADS] {
+    std::array::from_fn(|at| Spread::new(sample, 64 + 3 * at as u32))
+}
 
 /// What rays need, for one sample of a frame.
 pub(super) struct Tracing {
@@ -39,7 +46,7 @@ pub(super) struct Tracing {
 
 impl Tracing {
     pub fn new(targets: Targets, sample: Sample, bounces: bool) -> Self {
-        Self { targets, spreads: std::array::from_fn(|at| Spread::new(sample, 64 + 3 * at as u32)), bounces }
+        Self { targets, spreads: spreads(sample), bounces }
     }
 }
 
