@@ -240,17 +240,12 @@ fn settled_within(query: Query, outer: Four, found: vec4f, inner: Four, bounds: 
         *bounds = vec4f(-1.0);
         return true;
     }
-    // Where they lie on a plane, so do the inner ones.
-    let places = mat2x4f(outer.x - total(outer.x) / 4.0, outer.y - total(outer.y) / 4.0);
-    let middle = total(found) / 4.0;
-    let moments = transpose(places) * places;
-    let sums = (found - middle) * places;
-    let slopes = vec2f(moments[1].y * sums.x - moments[0].y * sums.y, moments[0].x * sums.y - moments[0].y * sums.x) / determinant(moments);
-    let width = pixel_width(middle);
-    if greatest(abs(places * slopes + middle - found)) > 0.3 * width || length(slopes) > 3.0 * width {
+    // Where they lie on one slope, so do the inner ones.
+    let least = -greatest(-found);
+    if greatest(found) - least >= SMOOTH * pixel_width(least) {
         return false;
     }
-    *bounds = middle + (inner.x - total(outer.x) / 4.0) * slopes.x + (inner.y - total(outer.y) / 4.0) * slopes.y;
+    *bounds = found.x + mat3x4f(BY_SECOND, BY_THIRD, BY_FOURTH) * (found.yzw - found.x);
     return true;
 }
 

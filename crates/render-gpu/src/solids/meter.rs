@@ -10,8 +10,8 @@ const VERDICT: usize = 2;
 const TOO_LONG: u32 = 1;
 const TOO_DEEP: u32 = 2;
 
-/// The most steps of one pixel. Mesa's software adapter leaves a shader's loops after 65,535 turns in all.
-const MOST_THREAD_STEPS: u32 = 1 << 15;
+/// The most steps of one pixel, which take a card about a tenth of a second.
+const MOST_THREAD_STEPS: u32 = 1 << 18;
 
 pub const METER: Part =
     part!("meter.wgsl", |all| constants!(all; SPENT, PEAK, VERDICT, TOO_LONG, TOO_DEEP, MOST_THREAD_STEPS));

@@ -24,8 +24,17 @@ fn spend(count: u32) {
     }
 }
 
+// Mesa's software adapter leaves all of a shader's loops once they have turned 65,535 times, and says nothing.
+fn loops_still_run() -> bool {
+    var halved = own.most_steps | 3u;
+    while halved > (own.most_steps | 3u) / 4u {
+        halved /= 2u;
+    }
+    return halved == (own.most_steps | 3u) / 4u;
+}
+
 fn report_steps(place: vec2u) {
-    if is_spent() {
+    if is_spent() || !loops_still_run() {
         atomicMax(&meter[VERDICT], TOO_DEEP);
     } else if (place.x + 5u * place.y) % REPORTERS == 0u && steps > 0u {
         spend(steps * REPORTERS);

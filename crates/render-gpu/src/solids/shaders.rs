@@ -2,7 +2,9 @@
 
 use flyby_base::limits::CLEAR_LAYERS;
 use flyby_passes::solids::TAIL;
-use flyby_render_cpu::solids::blobs::{CORE, ENTRY, FEW_TAILS, MOST_STEPS, NEIGHBOURHOOD, SHADE, STOPPING};
+use flyby_render_cpu::solids::blobs::{
+    CORE, ENTRY, FEW_TAILS, MOST_STEPS, NEIGHBOURHOOD, SHADE, SMOOTH, STOPPING, WEIGHTS,
+};
 use flyby_render_cpu::solids::contact::{LEAST_RISE, PATTERNS, REACH, SAME_SURFACE, STRENGTH, TAPS};
 use flyby_render_cpu::solids::look::DULL;
 use flyby_render_cpu::solids::maps::MOST_TAPS;
@@ -82,7 +84,11 @@ const QUADRICS_PART: Part = part!("quadrics.wgsl");
 
 const BLOBS_PART: Part = part!("blobs.wgsl", |all| {
     blobs::declare(all);
-    constants!(all; TAIL, CORE, ENTRY, FEW_TAILS, MOST_STEPS, STOPPING);
+    constants!(all; TAIL, CORE, ENTRY, FEW_TAILS, MOST_STEPS, SMOOTH, STOPPING);
+    ["BY_SECOND", "BY_THIRD", "BY_FOURTH"]
+        .into_iter()
+        .zip(WEIGHTS)
+        .for_each(|(name, weights)| all.constant(name, weights));
 });
 
 const FOLLOW: Part = part!("follow.wgsl");

@@ -13,7 +13,10 @@ use crate::solids::stencil::{COLUMNS, Stencil, Window, bits};
 /// A square of this side is taken as flat if its blobs' radii are at least this many pixels, and it slopes no more than this.
 const LEVELS: [(usize, f32, f32); 3] = [(4, 12.0, 1.3), (2, 7.0, 2.2), (1, 1.2, 4.0)];
 /// Samples of a pixel that are within this many of its widths are on one slope.
-const SMOOTH: f32 = 5.0;
+pub const SMOOTH: f32 = 5.0;
+/// How much each inner sample of a pixel rises with the last three outer ones, on the plane that fits the outer ones best.
+pub const WEIGHTS: [[f32; 4]; 3] =
+    [[0.157, 0.2976, -0.056, 0.0572], [0.4124, 0.1595, 0.6592, 0.6309], [0.0892, 0.3725, 0.4023, -0.3241]];
 /// The corners along a side of a cell.
 const ACROSS: usize = SIDE + 1;
 
@@ -27,8 +30,6 @@ pub(in crate::solids) struct Blobs<'a> {
 /// The depths at a pixel's inner samples, from the plane that best fits those at its outer ones.
 #[inline(always)]
 fn within(outer: Lanes) -> Lanes {
-    const WEIGHTS: [[f32; 4]; 3] =
-        [[0.157, 0.2976, -0.056, 0.0572], [0.4124, 0.1595, 0.6592, 0.6309], [0.0892, 0.3725, 0.4023, -0.3241]];
     let [first, rest @ ..] = outer.to_array();
     WEIGHTS
         .into_iter()

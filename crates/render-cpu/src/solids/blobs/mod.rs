@@ -22,6 +22,7 @@ pub use field::{Field, NEIGHBOURHOOD, PlacedBall};
 use flyby_passes::solids::TAIL;
 use flyby_picture::lanes::Lanes;
 pub(super) use lattice::Blobs;
+pub use lattice::{SMOOTH, WEIGHTS};
 pub(super) use shadow::ShadowGaussian;
 pub use shadow::{CORE, STOPPING};
 pub(super) use sun::BlobGrid;
