@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { chromium as playwright } from "@playwright/test";
 import { build, preview } from "vite";
 import { freePort, root, target } from "../scripts/shell.js";
-import { QUIET_BROWSER, chromium } from "../scripts/toolchain.js";
+import { QUIET_BROWSER, SOFTWARE_WEBGPU, chromium } from "../scripts/toolchain.js";
 
 const configFile = join(root, "vite.config.js");
 const { default: studio } = await import("../vite.config.js");
@@ -18,6 +18,9 @@ const enginePage = {
 /** A GPU would not be the same cores. */
 const SOFTWARE_WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
 
+/** WebGL and WebGPU then share one software adapter. */
+export const SOFTWARE_ADAPTERS = [...SOFTWARE_WEBGL, ...SOFTWARE_WEBGPU];
+
 /** @type {Promise<unknown> | undefined} */
 let built;
 
@@ -26,13 +29,14 @@ let built;
  * @template T
  * @param {"engine" | "studio"} which
  * @param {(page: import("@playwright/test").Page) => Promise<T>} measure
+ * @param {string[]} [flags] Those that choose its adapters.
  */
-export async function inBrowser(which, measure) {
+export async function inBrowser(which, measure, flags = SOFTWARE_WEBGL) {
   if (which === "engine") await (built ??= build(enginePage));
   const port = await freePort();
   const site = which === "engine" ? enginePage : { configFile };
   const server = await preview({ ...site, preview: { host: "127.0.0.1", port } });
-  const browser = await playwright.launch({ executablePath: chromium(), args: [...QUIET_BROWSER, ...SOFTWARE_WEBGL] });
+  const browser = await playwright.launch({ executablePath: chromium(), args: [...QUIET_BROWSER, ...flags] });
   try {
     const page = await browser.newPage();
     await page.goto(`http://127.0.0.1:${port}/`);

@@ -4,6 +4,7 @@ await import("../scripts/build.js");
 // Imported after the build, which installs the packages that they need.
 const benchmarks = {
   ...(await import("./rendering.js")),
+  ...(await import("./gpu.js")),
   ...(await import("./release.js")),
   ...(await import("./likeness.js")),
   ...(await import("./films.js")),

@@ -36,8 +36,11 @@ function siteFiles() {
   return paths.filter((path) => statSync(join(dist, path)).isFile()).sort();
 }
 
-/** Whether a file of the site is one of the fonts that few films use. The page's own have names in lower case. */
-const isFilmFont = (/** @type {string} */ path) => /^assets\/[A-Z].*\.woff2$/.test(path);
+/**
+ * Whether a file of the site is the graphics card's module, or one of the fonts that few films use. The page's own fonts
+ * have names in lower case.
+ */
+const isOnDemand = (/** @type {string} */ path) => /^assets\/([A-Z].*\.woff2|flyby_gpu.*\.wasm)$/.test(path);
 
 export function finishSite() {
   for (const credits of ["CREDITS.md", "licences"]) {
@@ -47,7 +50,7 @@ export function finishSite() {
 
   const files = siteFiles();
   const version = hash(Buffer.concat(files.map((path) => readFileSync(join(dist, path)))));
-  const facts = { VERSION: version, FILES: files, ON_DEMAND: files.filter(isFilmFont) };
+  const facts = { VERSION: version, FILES: files, ON_DEMAND: files.filter(isOnDemand) };
   const head = Object.entries(facts)
     .map(([name, value]) => `const ${name} = ${JSON.stringify(value)};\n`)
     .join("");

@@ -5,9 +5,10 @@ import { inOrder, isStale, root, run, target, together } from "./shell.js";
 import { finishSite } from "./site.js";
 import { WASM, WASM_TARGET, packageInstalls, wasmEnvironment } from "./toolchain.js";
 
-/** The package of each module in pkg/: the core, and the readers that it fetches when a film needs them. */
+/** The package of each module in pkg/: the core, and those that are fetched when a film needs them. */
 const MODULES = {
   flyby: "flyby-core-module",
+  flyby_gpu: "flyby-gpu-module",
   flyby_readers: "flyby-readers",
   flyby_font_reader: "flyby-font-reader",
   flyby_image_readers: "flyby-image-readers",

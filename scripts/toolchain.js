@@ -54,5 +54,14 @@ export function chromium() {
   return found ?? stop("Chromium is not on the PATH; install it, or set CHROMIUM to its path");
 }
 
+/** Gives the browser a software adapter for WebGPU, and a compositor that can present its pictures. */
+export const SOFTWARE_WEBGPU = [
+  "--enable-unsafe-webgpu",
+  "--use-webgpu-adapter=swiftshader",
+  "--enable-features=Vulkan",
+  "--use-vulkan=swiftshader",
+  "--use-angle=swiftshader",
+];
+
 /** Keeps the browser from calling home while it is tested or timed. */
 export const QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-quic"];

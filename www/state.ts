@@ -1,7 +1,8 @@
 // What the panels share: the project, its workers, and signals for all that they show.
 import { type Signal, batch, computed, effect, signal } from "@preact/signals";
-import type { Insertion } from "../pkg/flyby";
+import type { BackEnd, Insertion } from "../pkg/flyby";
 import { fetchAsset } from "./engine/assets";
+import { Painters } from "./engine/painters";
 import { Pool } from "./engine/pool";
 import { Project } from "./engine/project";
 import { recall, remember } from "./parts/remembered";
@@ -17,7 +18,20 @@ function workerCount(): number {
 export const project = new Project();
 /** The copies of the project that downloads are made from. */
 export const snapshots = new Set<Project>();
-export const pool = new Pool(workerCount(), (id) => fetchAsset([...snapshots, project], id));
+const asset = (id: string) => fetchAsset([...snapshots, project], id);
+export const pool = new Pool(workerCount(), asset);
+export const painters = new Painters(pool, asset);
+export const gpuState = computed(() => painters.gpu.value?.state.value);
+/** What the viewer is asked to paint with. */
+export const renderer = signal<BackEnd>("auto");
+
+export function chooseRenderer(wanted: BackEnd): void {
+  renderer.value = wanted;
+  remember("renderer", wanted === "auto" ? undefined : wanted);
+  painters.choose(wanted);
+}
+
+chooseRenderer((["gpu", "cpu"] as const).find((own) => own === recall("renderer")) ?? "auto");
 
 /** Counts the films that have been opened. */
 export const opened = signal(0);

@@ -2,19 +2,10 @@
 import { fetchAsset } from "../../www/engine/assets";
 import { Pool } from "../../www/engine/pool";
 import { Project } from "../../www/engine/project";
+import { agreement, onCard } from "./card";
 import { type Likeness, SIDE, inThree, likeness, panorama } from "./likeness";
+import { type Sent, decode, open } from "./sent";
 import { three } from "./three";
-
-/** Paths and their bytes in base 64. */
-type Sent = [string, string][];
-
-const decode = (text: string) => Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
-
-async function open(files: Sent): Promise<Project> {
-  const project = new Project();
-  await project.open(new Map(files.map(([path, text]) => [path, decode(text)])));
-  return project;
-}
 
 /** For each round, the milliseconds to evaluate a frame, render it at full size or this high, and get its pixels to the page. */
 async function render(files: Sent, workers: number, rounds: number, high?: number): Promise<number[]> {
@@ -133,7 +124,7 @@ async function beside(model: string, sent: Sent): Promise<Likeness> {
   return likeness(image, theirs);
 }
 
-const bench = { render, strips, enter, first, seek, three, beside };
+const bench = { render, onCard, agreement, strips, enter, first, seek, three, beside };
 declare global {
   interface Window {
     bench: typeof bench;

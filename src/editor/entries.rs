@@ -35,8 +35,19 @@ pub struct Reply {
     /// What it asks of the studio.
     pub(crate) playing: Option<bool>,
     pub(crate) presenting: Option<bool>,
+    pub(crate) renderer: Option<BackEnd>,
     /// The addresses of the things to select.
     pub(crate) selection: Option<Vec<String>>,
+}
+
+/// What a viewer is asked to paint with.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum BackEnd {
+    Auto,
+    Gpu,
+    Cpu,
 }
 
 /// The text of an entry, unless it is too long.

@@ -23,8 +23,8 @@ mod views;
 
 pub(crate) use commands::registry;
 pub(crate) use declare::EditCommand;
-pub use entries::Reply;
 pub(crate) use entries::entry_source;
+pub use entries::{BackEnd, Reply};
 use flyby_base::{Error, Ordered, Result, Span, fail};
 use flyby_film::{Film, LayerAddress, Pending};
 use flyby_language::{Console, Position, Purpose, RandomState};

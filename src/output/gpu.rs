@@ -55,7 +55,7 @@ impl Renderer {
 
     /// `None` if the processor is to paint the frame: when there is no card, or nothing in the frame for one.
     pub(super) fn painted_on_gpu(&self, scene: &Scene, is_deep: bool) -> Result<Option<Vec<u8>>> {
-        let Some(mut gpu) = Gpu::suits(scene.passes).then(|| self.card()).flatten() else { return Ok(None) };
+        let Some(mut gpu) = scene.passes.suits_gpu().then(|| self.card()).flatten() else { return Ok(None) };
         let destination = if is_deep { Destination::Light } else { Destination::Bytes };
         let count = scene.passes.samples.max(1);
         let mut pixels = Vec::new();

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::Studio;
 use super::outline::Tried;
 use super::problem::Problem;
+use crate::editor::BackEnd;
 use crate::{Observation, Project, Reply, Steering};
 
 #[derive(Serialize)]
@@ -21,6 +22,7 @@ pub enum Outcome {
         playhead: u32,
         playing: Option<bool>,
         presenting: Option<bool>,
+        renderer: Option<BackEnd>,
         /// The addresses of the things to select.
         selection: Option<Vec<String>>,
     },
@@ -86,13 +88,13 @@ impl Studio {
         self.project.end_preview();
         self.project.set_playhead(playhead);
         Ok(match run(&mut self.project) {
-            Ok(Reply { output, edits, notes, trees, playing, presenting, selection, .. }) => {
+            Ok(Reply { output, edits, notes, trees, playing, presenting, renderer, selection, .. }) => {
                 let cuts: Vec<usize> = trees.iter().flat_map(|tree| [tree.start, tree.end]).collect();
                 let cuts = [&[0], &cuts[..], &[output.len()]].concat();
                 let output = cuts.windows(2).map(|ends| output[ends[0]..ends[1]].to_owned()).collect();
                 let edits = edits.iter().map(ToString::to_string).collect();
                 let playhead = self.project.playhead();
-                Outcome::Done { output, edits, notes, playing, presenting, selection, playhead }
+                Outcome::Done { output, edits, notes, playing, presenting, renderer, selection, playhead }
             }
             Err(error) if error.is_unfinished() && error.place().is_some_and(|(file, ..)| file == "console") => {
                 Outcome::Unfinished { message: error.message().into() }

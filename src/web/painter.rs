@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use flyby_base::asset::AssetId;
-use flyby_base::asset::builtin;
+use flyby_formats::asset::missing_files;
 use flyby_formats::export::gif;
-use flyby_passes::{Asset, Assets, Need, Passes};
+use flyby_passes::{Assets, Passes};
 use flyby_picture::lanes::LANES;
 use flyby_picture::{BAND_ROWS, Band, Quad};
 use flyby_render_cpu::{Beneath, PreparedFrame, Scene};
@@ -52,12 +52,7 @@ impl Painter {
         self.prepared = None;
         let passes = self.passes.insert(Passes::from_json(json)?);
         self.beneath.follow(passes);
-        let is_file = |id: &AssetId| match id.builtin_name() {
-            Some(name) => builtin::is_file(name),
-            None => !id.is_made(),
-        };
-        let is_missing = |need: &Need| is_file(&need.id) && self.renderer.cache.get::<Asset>(need).is_none();
-        Ok(passes.needs().into_iter().filter(is_missing).map(|need| need.id.to_string()).collect())
+        Ok(missing_files(passes, &self.renderer.cache))
     }
 
     pub fn supply(&mut self, id: &str, bytes: Vec<u8>) {
@@ -67,6 +62,11 @@ impl Painter {
     /// How many samples make the finished frame. With more than one, `paint` gives only a draft.
     pub fn samples(&self) -> u32 {
         self.passes.as_ref().map_or(1, |passes| passes.samples)
+    }
+
+    /// Whether the passes have anything that a graphics card would paint much faster.
+    pub fn suits_gpu(&self) -> bool {
+        self.passes.as_ref().is_some_and(Passes::suits_gpu)
     }
 
     fn scene(&mut self, width: usize, height: usize) -> Result<Scene<'_>, JsError> {
@@ -154,9 +154,9 @@ impl Painter {
         height: usize,
         deep: bool,
         alpha: Option<bool>,
-        rgba: Option<Vec<u8>>,
+        painted: Option<Vec<u8>>,
     ) -> Result<Vec<u8>, JsError> {
-        Ok(Png { deep, alpha }.encode(&self.scene(width, height)?, rgba)?)
+        Ok(Png { deep, alpha }.encode(&self.scene(width, height)?, painted)?)
     }
 }
 

@@ -2,7 +2,7 @@
 import type { Outcome } from "../../pkg/flyby";
 import { describe } from "../engine/helper";
 import { latestOnly } from "../engine/latest";
-import { jump, playhead, playing, presenting, project, seek, selection } from "../state";
+import { chooseRenderer, jump, playhead, playing, presenting, project, seek, selection } from "../state";
 import { notice, tell } from "../viewer/notice";
 import { say } from "./log";
 
@@ -23,6 +23,7 @@ export async function carryOut(action: Action, frame = playhead.peek(), move = j
     if (outcome.playhead !== frame) move(outcome.playhead);
     playing.value = outcome.playing ?? playing.peek();
     presenting.value = outcome.presenting ?? presenting.peek();
+    if (outcome.renderer) chooseRenderer(outcome.renderer);
     selection.value = outcome.selection ?? selection.peek();
   }
   return outcome;

@@ -1,6 +1,7 @@
 // Every way to download a film, and the film as far as it is rendered.
 import { signal, useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
+import { adapterName } from "../engine/gpu";
 import { Choice } from "../parts/Choice";
 import { Dialog } from "../parts/Dialog";
 import { outline, perFilm, playhead, shot } from "../state";
@@ -52,6 +53,7 @@ const form = signal({
   alpha: "",
   prefix: "frame",
   subtitling: "burn",
+  renderer: "cpu",
 });
 /** What has been typed for the film's symbols. */
 const typed = perFilm<Record<string, string>>({});
@@ -125,8 +127,13 @@ function Draft() {
 
 function Form() {
   const videos = useSignal<(keyof typeof VIDEOS)[]>();
+  const adapter = useSignal<string>();
   const { width, height, playback, frames, error, settings, has_subtitles } = outline;
   useEffect(() => {
+    adapterName(true).then(
+      (name) => (adapter.value = name),
+      () => undefined,
+    );
     void import("./video").then(
       async ({ encodings }) => (videos.value = (await encodings(outline.peek())).map((encoding) => encoding.container)),
     );
@@ -138,6 +145,7 @@ function Form() {
   const [format] = formats.find(([own]) => own === form.value.format) ?? formats[0] ?? OTHERS[0];
   const set = (field: keyof typeof form.value) => (value: string) => (form.value = { ...form.value, [field]: value });
   const [subtitles] = SUBTITLINGS.find(([own]) => own === form.value.subtitling) ?? SUBTITLINGS[0];
+  const gpu = adapter.value !== undefined && form.value.renderer === "gpu";
   const isPng = format === "frames" || format === "still";
   const { start = 0, frames: length = 1 } = { ...shot.value };
   const ranges: Record<string, [number, number]> = {
@@ -158,7 +166,15 @@ function Form() {
     const isChanged = ([symbol, value]: [string, string]) =>
       settings.some(([own, usual]) => own === symbol && usual !== value);
     const version = { sets: Object.entries(typed.value).filter(isChanged), subtitles };
-    void download({ format, size, range, widest: format === "gif" ? Number(widest) : undefined, ...png, ...version });
+    void download({
+      format,
+      size,
+      range,
+      gpu,
+      widest: format === "gif" ? Number(widest) : undefined,
+      ...png,
+      ...version,
+    });
   }
 
   return (
@@ -183,6 +199,17 @@ function Form() {
             <input value={prefix} maxLength={100} onInput={(event) => set("prefix")(event.currentTarget.value)} />
           </label>
         </>
+      )}
+      {adapter.value !== undefined && (
+        <Choice
+          label="Render on"
+          value={gpu ? "gpu" : "cpu"}
+          choices={[
+            ["cpu", "The processor"],
+            ["gpu", `The graphics card: ${adapter.value}`],
+          ]}
+          onChange={set("renderer")}
+        />
       )}
       {has_subtitles && (
         <Choice label="Subtitles" value={subtitles} choices={SUBTITLINGS} onChange={set("subtitling")} />

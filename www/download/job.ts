@@ -4,6 +4,8 @@ import { signal } from "@preact/signals";
 import { makeZip } from "client-zip";
 import type { Plan, Version } from "../../pkg/flyby";
 import { say } from "../console/log";
+import { fetchAsset } from "../engine/assets";
+import { Gpu } from "../engine/gpu";
 import { describe } from "../engine/helper";
 import { Project } from "../engine/project";
 import type { Bytes } from "../engine/render.worker";
@@ -30,6 +32,8 @@ export interface Request {
   deep?: boolean;
   alpha?: boolean;
   prefix?: string;
+  /** The graphics card renders it. */
+  gpu?: boolean;
   /** Symbols with values that win over the script's, each as it would be typed. */
   sets?: [string, string][];
   /** Whether subtitles are drawn on the picture, saved in files of their own, both or neither. */
@@ -90,6 +94,7 @@ class Job {
     private readonly request: Request,
     readonly plan: Plan,
     private readonly controller: AbortController,
+    private readonly gpu?: Gpu,
   ) {
     this.#frames = plan.order.toSorted((a, b) => a - b);
   }
@@ -108,7 +113,7 @@ class Job {
         const problem = await this.project.ask("trouble", { frame });
         throw problem ? new FrameFailed(frame, problem.full.split("\n")[0] ?? "") : error;
       });
-    return { passes, hash: `${hash} ${deep} ${alpha}` };
+    return { passes, hash: `${hash} ${deep} ${alpha}${this.gpu ? " gpu" : ""}` };
   }
 
   /** Equal frames that are under way together, as on twos, are rendered once. */
@@ -119,9 +124,17 @@ class Job {
       const [first] = this.#rendering.keys();
       if (first === hash && progress.value) progress.value = { ...progress.value, sampled: share };
     };
+    const { signal } = this.controller;
+    const picture = { passes, width, height };
+    const render = async () => {
+      const pixels = await this.gpu?.pixels(picture, deep, signal, sampled);
+      return pixels
+        ? pool.encoded(picture, { deep, alpha }, pixels, signal)
+        : pool.png(picture, { deep, alpha }, signal, sampled);
+    };
     const png =
       this.#rendering.get(hash) ??
-      pool.png({ passes, width, height }, { deep, alpha }, this.controller.signal, sampled).finally(() => {
+      render().finally(() => {
         this.rendered++;
         this.#rendering.delete(hash);
       });
@@ -265,7 +278,12 @@ async function make(snapshot: Project, request: Request, controller: AbortContro
     last,
     version: versionOf(request),
   });
-  const job = (running.value = new Job(snapshot, film, request, plan, controller));
+  // It has a worker of its own, so that the viewer's frames do not come between its samples.
+  const gpu = request.gpu
+    ? new Gpu((id) => fetchAsset([snapshot], id), { takesAny: true, presents: false })
+    : undefined;
+  controller.signal.addEventListener("abort", () => gpu?.close());
+  const job = (running.value = new Job(snapshot, film, request, plan, controller, gpu));
   const [file, called] = await job.run();
   controller.signal.throwIfAborted();
   save(file, called);

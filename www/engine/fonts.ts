@@ -11,7 +11,7 @@ const URLS = import.meta.glob<string>("../../assets/fonts/*.{otf,woff2}", {
 });
 
 /** The page hears this, and has each font stored for use offline. */
-const usedFonts = new BroadcastChannel("flyby fonts");
+const usedFonts = new BroadcastChannel("flyby used");
 
 export function prefetchDefaultFont(): void {
   prefetch(URLS[`${FOLDER}Inter-Medium.otf`] ?? "");

@@ -12,12 +12,16 @@ const STRIPS_PER_WORKER = 3;
 const SUMMED_PIXELS = 1 << 20;
 const SPARE_BYTES = 64 << 20;
 
-export interface Strip {
+export interface Strip<Image = ImageData> {
   top: number;
-  image: ImageData;
+  image: Image;
   milliseconds: number;
   /** With more than one, this is a draft of a frame that takes so many samples. */
   samples?: number;
+  /** The samples that it is the mean of, if the graphics card has summed some. */
+  count?: number;
+  /** Its frame has something that a graphics card would paint much faster. */
+  suitsGpu?: boolean;
 }
 
 function divided(height: number, count: number): Rows[] {
@@ -176,6 +180,11 @@ export class Pool {
         this.recycle(strip);
       }
     }
+    return this.encoded(picture, kind, pixels, signal);
+  }
+
+  /** A PNG file of a frame that has been painted. */
+  async encoded(picture: Picture, kind: PngKind, pixels: Uint8Array, signal?: AbortSignal): Promise<Bytes> {
     return (await this.run<Bytes | number>((remote) => remote.png(picture, kind, pixels), signal)) as Bytes;
   }
 }

@@ -18,6 +18,7 @@ export interface Painted {
   buffer: ArrayBuffer;
   milliseconds: number;
   samples: number;
+  suitsGpu: boolean;
 }
 
 export interface PngKind {
@@ -46,7 +47,7 @@ async function load(passes: string): Promise<void> {
 
 function painted({ width, height }: Size, [top, bottom]: Rows, buffer: ArrayBuffer): Painted {
   const milliseconds = painter.paint(width, height, top, bottom, new Uint8Array(buffer));
-  return { top, buffer, milliseconds, samples: painter.samples() };
+  return { top, buffer, milliseconds, samples: painter.samples(), suitsGpu: painter.suits_gpu() };
 }
 
 const moved = (bytes: Uint8Array) => transfer(bytes as Bytes, [bytes.buffer]);

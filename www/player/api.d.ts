@@ -12,6 +12,8 @@ export interface PlayerOptions {
   muted?: boolean;
   /** Puts controls after the canvas: play, pause, position and mute; the film's own sliders and buttons; or with true, both. */
   controls?: boolean | "transport" | "film";
+  /** What paints its frames. The default, "auto", takes a graphics card that passes a test, and never a software adapter. */
+  renderer?: "auto" | "gpu" | "cpu";
   /** Called for each frame that is shown. */
   onFrame?: (frame: number) => void;
   /** Called if a frame cannot be rendered in playback, which then stops. The default is `reportError`. */
@@ -25,6 +27,8 @@ export interface Player {
   /** The frame that is shown, from 0. */
   readonly frame: number;
   readonly playing: boolean;
+  /** What has painted the frame that is shown. */
+  readonly renderer: "gpu" | "cpu";
   muted: boolean;
   play(): void;
   pause(): void;

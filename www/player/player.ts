@@ -4,7 +4,8 @@ import type { Outcome, Widget } from "../../pkg/flyby";
 import { fetchAsset } from "../engine/assets";
 import { ENTRY, type Files, encode } from "../engine/files";
 import { latestOnly } from "../engine/latest";
-import { Pool, type Strip } from "../engine/pool";
+import { Painters, putStrips } from "../engine/painters";
+import { Pool } from "../engine/pool";
 import { Project } from "../engine/project";
 import { type Decoded, decoded } from "../sound/mixing";
 import { Output } from "../sound/output";
@@ -24,7 +25,8 @@ async function filesOf(film: Api.Film, project: Project): Promise<Files> {
 
 class Player implements Api.Player {
   frame = 0;
-  readonly #pool: Pool;
+  renderer: "gpu" | "cpu" = "cpu";
+  readonly #painters: Painters;
   readonly #output = new Output();
   readonly #changes = signal(0);
   #sounds: Decoded[] = [];
@@ -41,9 +43,9 @@ class Player implements Api.Player {
     private readonly project: Project,
     private readonly options: Api.PlayerOptions,
   ) {
-    this.#pool = new Pool(Math.min(navigator.hardwareConcurrency || 2, MOST_WORKERS), (id) =>
-      fetchAsset([project], id),
-    );
+    const asset = (id: string) => fetchAsset([project], id);
+    this.#painters = new Painters(new Pool(Math.min(navigator.hardwareConcurrency || 2, MOST_WORKERS), asset), asset);
+    this.#painters.choose(options.renderer ?? "auto");
   }
 
   get frames(): number {
@@ -110,19 +112,15 @@ class Player implements Api.Player {
       this.canvas.clientWidth === this.canvas.width ? this.canvas.width : this.canvas.clientWidth * devicePixelRatio;
     const width = Math.min(film.width, Math.round(wanted) || this.canvas.width || film.width);
     const height = Math.max(1, Math.round((film.height * width) / film.width));
-    const strips = await this.#pool.shared({ passes: await this.project.ask("passes", { frame }), width, height });
+    const strips = await this.#painters.shared({ passes: await this.project.ask("passes", { frame }), width, height });
     if (!signal?.aborted) {
       this.frame = frame;
-      this.#paint(strips, width, height);
+      this.renderer = strips[0]?.isFromCard ? "gpu" : "cpu";
+      putStrips(this.canvas, strips);
       this.#changed();
       this.options.onFrame?.(frame);
     }
-    for (const strip of strips) this.#pool.recycle(strip);
-  }
-
-  #paint(strips: Strip[], width: number, height: number): void {
-    if (this.canvas.width !== width || this.canvas.height !== height) Object.assign(this.canvas, { width, height });
-    for (const { image, top } of strips) this.canvas.getContext("2d")?.putImageData(image, 0, top);
+    for (const strip of strips) this.#painters.recycle(strip);
   }
 
   /** Keeps to the clock, and leaves out the frames that there is no time for. */
@@ -205,6 +203,7 @@ class Player implements Api.Player {
       const outcome = await change(frame);
       if (outcome.kind === "unfinished") throw new Error("The entry ends inside a block or a parenthesis; close it.");
       if (outcome.kind === "failed") throw new Error(outcome.problem.full);
+      if (outcome.renderer) this.#painters.choose(outcome.renderer);
       await this.decodeSounds();
       if (outcome.playing === false) this.#stop();
       const shown = outcome.playhead !== frame || !this.playing ? this.#goTo(outcome.playhead) : undefined;
@@ -219,7 +218,7 @@ class Player implements Api.Player {
     this.#stop();
     this.#removePanel?.();
     this.#output.close();
-    this.#pool.close();
+    this.#painters.close();
     this.project.close();
   }
 }

@@ -12,7 +12,7 @@ worker.addEventListener("install", (event) => {
 });
 
 /**
- * Stores a font that a page has used, from the cache of an older build if that has it.
+ * Stores a font or a module that a page has used, from the cache of an older build if that has it.
  * @param {string} path
  */
 async function keepUsed(path) {
@@ -21,7 +21,7 @@ async function keepUsed(path) {
   return response;
 }
 
-// A page names the fonts that it used before this worker was there to see them.
+// A page names the files that it used before this worker was there to see them.
 worker.addEventListener("message", (event) => {
   const path = String(event.data).replace(worker.registration.scope, "");
   if (ON_DEMAND.includes(path)) event.waitUntil(keepUsed(path).catch(() => undefined));

@@ -14,6 +14,7 @@ import type { ComponentChildren } from "preact";
 import { perform } from "../console/entries";
 import { IconButton } from "../parts/IconButton";
 import { looping, outline, pingPong, playhead, playing, seek, speed, togglePlaying } from "../state";
+import { RendererMenu } from "../viewer/RendererMenu";
 
 const SPEEDS = [
   [2, "2×"],
@@ -82,6 +83,7 @@ export function Transport({ children }: { children: ComponentChildren }) {
       </div>
       <div role="group" aria-label="Tools" class="tools">
         {children}
+        <RendererMenu />
         <IconButton icon={Globe} label="Line test" pressed={line_test} onClick={toggle("line-test", line_test)} />
         {debugging !== undefined && (
           <IconButton icon={Bug} label="Callbacks" pressed={debugging} onClick={toggle("debug", debugging)} />

@@ -7,7 +7,19 @@ import * as connected from "../controls/connections";
 import { Overlay } from "../drawing/Overlay";
 import { drawing } from "../drawing/sheet";
 import { IconButton } from "../parts/IconButton";
-import { jumps, outline, pingPong, playhead, playing, presenting, project, ready, shot, speed } from "../state";
+import {
+  gpuState,
+  jumps,
+  outline,
+  pingPong,
+  playhead,
+  playing,
+  presenting,
+  project,
+  ready,
+  shot,
+  speed,
+} from "../state";
 import { Outlines } from "../things/Outlines";
 import { doubleClick, pictureKey, pressPicture } from "../things/picking";
 import { isSelecting } from "../things/selection";
@@ -27,6 +39,8 @@ const rate = computed(() => outline.fps * speed.value);
 /** A film of one frame has nothing to play, and is better shown in full. */
 const moving = computed(() => playing.value && outline.frames > 1);
 
+const hasCard = computed(() => gpuState.value?.kind === "ready");
+
 const isBare = computed(
   () => isSelecting.value && shownWidth.value > 0 && shot.value?.empty === true && outline.overlays.length === 0,
 );
@@ -35,7 +49,8 @@ function drive(canvas: HTMLCanvasElement): () => void {
   const screen = new Screen(canvas);
   const still = new Still(screen);
   return effect(() => {
-    // Reading these asks again after every edit, and at every new size.
+    // Reading these asks again after every edit, at every new size, and when the graphics card comes or goes.
+    hasCard.valueOf();
     if (held.value === "ending") return undefined;
     if (!moving.value)
       return outline.revision > 0 && screen.room.value

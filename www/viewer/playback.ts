@@ -1,9 +1,9 @@
 // Plays the film against the clock. When frames come too slowly they get coarser, and then some are left out.
 import { effect, signal, untracked } from "@preact/signals";
 import { WorkerLost } from "../engine/helper";
-import type { Strip } from "../engine/pool";
+import type { Shown } from "../engine/painters";
 import { accompany, hush } from "../sound/speaker";
-import { looping, outline, playhead, playing, pool, project } from "../state";
+import { looping, outline, painters, playhead, playing, project } from "../state";
 import { cached, keep } from "./cache";
 import { type Screen, passesOf, sized, tellTrouble } from "./screen";
 
@@ -11,6 +11,8 @@ import { type Screen, passesOf, sized, tellTrouble } from "./screen";
 const SCALES = [1, 0.75, 0.5, 0.35];
 /** The share of the workers' time that rendering may take; the page needs the rest. */
 const MOST_LOAD = 0.7;
+/** The share of a frame's time in which a graphics card may sum its samples. */
+const SAMPLING_LOAD = 0.4;
 /** For this long after an edit, few frames are rendered ahead, so that the picture follows a drag. */
 const LIVELY_MS = 600;
 
@@ -37,7 +39,7 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
   const frameOf = (tick: number) => first + Math.min(tick % round, pingPong ? round - (tick % round) : length);
   const start = playhead.peek() > last ? 0 : Math.max(playhead.peek() - first, 0);
 
-  const finished = new Map<number, { strip: Strip; kept: boolean }>();
+  const finished = new Map<number, { strip: Shown; kept: boolean }>();
   let shown = start - 1;
   let asked = start - 1;
   let pending = 0;
@@ -64,29 +66,32 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
       origin ? origin.tick + Math.floor(((performance.now() - origin.time) * rate) / 1000) : shown + 1,
       lastTick(),
     );
+  const sampling = (SAMPLING_LOAD * 1000) / rate;
   const widthAt = (index: number) => screen.usefulWidth * (SCALES[index] ?? 1);
-  const load = (index: number) => (cost * widthAt(index) ** 2 * rate) / 1000 / pool.size;
+  const load = (index: number) => (cost * widthAt(index) ** 2 * rate) / 1000 / painters.size;
 
   /** While frames come from the cache, the workers are free to redo the coarse ones. */
   async function refine(frame: number, passes: string): Promise<void> {
     refining = true;
-    const strip = await pool.whole(sized(passes, screen.usefulWidth), current.signal).finally(() => (refining = false));
-    if (!keep(frame, passes, strip.image)) pool.recycle(strip);
+    const strip = await painters
+      .whole(sized(passes, screen.usefulWidth), sampling, current.signal)
+      .finally(() => (refining = false));
+    if (!keep(frame, passes, strip)) painters.recycle(strip);
   }
 
-  async function obtain(frame: number, signal: AbortSignal): Promise<{ strip: Strip; kept: boolean }> {
+  async function obtain(frame: number, signal: AbortSignal): Promise<{ strip: Shown; kept: boolean }> {
     const passes = await passesOf(frame);
-    const image = cached(frame, passes);
-    missing = !image;
-    if (image) {
-      if (image.width < screen.usefulWidth && !refining) refine(frame, passes).catch(() => undefined);
-      return { strip: { top: 0, image, milliseconds: 0 }, kept: true };
+    const known = cached(frame, passes);
+    missing = !known;
+    if (known) {
+      if (known.image.width < screen.usefulWidth && !refining) refine(frame, passes).catch(() => undefined);
+      return { strip: known, kept: true };
     }
-    const strip = await pool.whole(sized(passes, widthAt(scale)), signal);
+    const strip = await painters.whole(sized(passes, widthAt(scale)), sampling, signal);
     cost += (strip.milliseconds / strip.image.width ** 2 - cost) * 0.15;
     if (load(scale) > MOST_LOAD && scale < SCALES.length - 1) scale++;
     else if (scale > 0 && load(scale - 1) < MOST_LOAD * 0.7) scale--;
-    return { strip, kept: keep(frame, passes, strip.image) };
+    return { strip, kept: keep(frame, passes, strip) };
   }
 
   async function render(tick: number): Promise<void> {
@@ -95,7 +100,7 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
     try {
       const found = await obtain(frameOf(tick), signal);
       if (!signal.aborted) finished.set(tick, found);
-      else if (!found.kept) pool.recycle(found.strip);
+      else if (!found.kept) painters.recycle(found.strip);
     } catch (error) {
       if (signal.aborted || error instanceof WorkerLost) return;
       void tellTrouble(frameOf(tick), error);
@@ -111,17 +116,17 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
     if (isCatchingUp) return;
     // An even stride looks better than frames dropped at random.
     const every = missing ? Math.max(1, Math.ceil(load(scale) * 0.95)) : 1;
-    const ahead = (performance.now() - editedAt < LIVELY_MS ? 1 : pool.size + 3) * every;
-    while (!stopped.signal.aborted && pending <= pool.size && asked < Math.min(due() + ahead, lastTick())) {
+    const ahead = (performance.now() - editedAt < LIVELY_MS ? 1 : painters.size + 3) * every;
+    while (!stopped.signal.aborted && pending <= painters.size && asked < Math.min(due() + ahead, lastTick())) {
       asked = Math.min(
-        Math.max(asked + every, due() + (missing ? Math.floor(load(scale) * pool.size) : 0)),
+        Math.max(asked + every, due() + (missing ? Math.floor(load(scale) * painters.size) : 0)),
         lastTick(),
       );
       void render(asked);
     }
   }
 
-  function show(tick: number, strips: Strip[]): void {
+  function show(tick: number, strips: Shown[]): void {
     const width = strips[0]?.image.width ?? 0;
     stride += (tick - shown - stride) * 0.15;
     screen.show(strips, frameOf(tick));
@@ -138,10 +143,10 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
       const tick = Math.max(due(), shown);
       const feed = (ports: MessagePort[]) => project.feed("passes", { frame: frameOf(tick) }, ports);
       // Whatever goes wrong here is met again by the next frame, which says why.
-      const [, strips = []] = await pool.fed(sized("", widthAt(scale)), feed).catch(() => []);
+      const [, strips = []] = await painters.fed(sized("", widthAt(scale)), feed).catch(() => []);
       if (stopped.signal.aborted) return;
       if (strips.length > 0) show(tick, strips);
-      for (const strip of strips) pool.recycle(strip);
+      for (const strip of strips) painters.recycle(strip);
     }
     isCatchingUp = false;
     asked = shown;
@@ -155,7 +160,7 @@ export function play(screen: Screen, { rate, first, last, pingPong }: Run): () =
     for (const [tick, { strip, kept }] of [...finished].filter(([own]) => own <= due()).sort(([a], [b]) => b - a)) {
       if (tick > shown) show(tick, [strip]);
       finished.delete(tick);
-      if (!kept) pool.recycle(strip);
+      if (!kept) painters.recycle(strip);
     }
     if (origin && !pingPong && rate === outline.peek().fps) {
       accompany((first + ((origin.tick + ((performance.now() - origin.time) * rate) / 1000) % round)) / rate);

@@ -2,7 +2,7 @@
 import { signal } from "@preact/signals";
 import type { Problem } from "../../pkg/flyby";
 import { describe } from "../engine/helper";
-import type { Strip } from "../engine/pool";
+import { type Shown, putStrips } from "../engine/painters";
 import type { Picture } from "../engine/render.worker";
 import { opened, outline, perFilm, project } from "../state";
 
@@ -12,6 +12,8 @@ export const trouble = perFilm<string | undefined>(undefined);
 export const frameTrouble = perFilm<Problem | undefined>(undefined);
 /** The size of the picture on the canvas; 0 until there is one. */
 export const shownWidth = perFilm(0);
+/** The graphics card has painted it. */
+export const isFromCard = perFilm(false);
 
 /** The height of the canvas on the page, in the page's pixels. */
 export const canvasHeight = signal(360);
@@ -42,14 +44,11 @@ export class Screen {
     return Math.min(outline.peek().width, this.room.peek());
   }
 
-  show(strips: Strip[], frame: number): void {
-    const width = strips[0]?.image.width ?? 1;
-    const height = strips.reduce((sum, { image }) => sum + image.height, 0);
-    if (this.canvas.width !== width || this.canvas.height !== height) Object.assign(this.canvas, { width, height });
-    const context = this.canvas.getContext("2d");
-    for (const { image, top } of strips) context?.putImageData(image, 0, top);
+  show(strips: Shown[], frame: number): void {
+    putStrips(this.canvas, strips);
     this.canvas.dataset.frame = String(frame);
-    shownWidth.value = width;
+    shownWidth.value = this.canvas.width;
+    isFromCard.value = strips[0]?.isFromCard === true;
     trouble.value = undefined;
     frameTrouble.value = undefined;
   }

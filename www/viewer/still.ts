@@ -4,8 +4,9 @@ import { signal } from "@preact/signals";
 import type { Dragging, ThingBox } from "../../pkg/flyby";
 import type { Picture } from "../engine/render.worker";
 import { Stopped } from "../engine/helper";
-import type { Strip } from "../engine/pool";
-import { opened, pool, project } from "../state";
+import type { Shown } from "../engine/painters";
+import { isWorthShowing } from "../engine/samples";
+import { gpuState, opened, painters, project } from "../state";
 import { cached, isCached } from "./cache";
 import { type Screen, passesOf, sized, tellTrouble, trouble } from "./screen";
 
@@ -19,9 +20,6 @@ const SETTLE_MS = 60;
 const SLOW_DRAG_MS = 70;
 const FIRST_OF_DRAG = 3;
 
-/** A mean of fewer samples than this looks worse than the draft. */
-const FIRST_SHOWN = 4;
-
 /** How many of its samples the picture has, while it is gathering them. */
 export const convergence = signal<[number, number]>();
 
@@ -33,7 +31,7 @@ export const dragged = signal<ThingBox[]>();
 interface FirstPicture {
   passes: string;
   /** There are none if the picture is on the canvas already. */
-  strips: Strip[];
+  strips: Shown[];
   /** It needs no refining. */
   isFinished: boolean;
   /** The strips are not the cache's, so their memory can be used again. */
@@ -52,6 +50,7 @@ export class Still {
 
   constructor(private readonly screen: Screen) {
     opened.subscribe(() => this.#forget());
+    gpuState.subscribe(() => (this.#finished = undefined));
   }
 
   #forget(): void {
@@ -93,7 +92,7 @@ export class Still {
           this.screen.show(strips, frame);
           this.#finished = isFinished ? JSON.stringify([frame, sized(passes, this.screen.usefulWidth)]) : undefined;
         }
-        if (recycle) for (const strip of strips) pool.recycle(strip);
+        if (recycle) for (const strip of strips) painters.recycle(strip);
         if (!isFinished) setTimeout(() => void this.#refine(passes, frame, signal), SETTLE_MS);
         else if (!signal.aborted) this.screen.canvas.ariaBusy = "false";
       } catch (error) {
@@ -114,7 +113,7 @@ export class Still {
       return answer.passes;
     };
     const size = sized("", this.#drag.isSlow ? Math.min(usefulWidth, COARSE_WIDTH) : usefulWidth);
-    const [, strips = []] = await pool.fed(size, feed).catch(() => []);
+    const [, strips = []] = await painters.fed(size, feed).catch(() => []);
     this.#drag.isSlow ||= ++this.#drag.pictures > FIRST_OF_DRAG && performance.now() - started > SLOW_DRAG_MS;
     if (held.peek()) dragged.value = boxes;
     return { passes: "", strips, isFinished: true, recycle: true };
@@ -122,32 +121,33 @@ export class Still {
 
   async #firstPicture(frame: number, isFed: boolean): Promise<FirstPicture> {
     const { usefulWidth } = this.screen;
-    const width = usefulWidth <= WIDEST_AT_ONCE ? usefulWidth : COARSE_WIDTH;
-    const rendered = (passes: string, strips: Strip[]): FirstPicture => {
+    const width =
+      usefulWidth <= WIDEST_AT_ONCE || painters.isPrompt(sized("", usefulWidth)) ? usefulWidth : COARSE_WIDTH;
+    const rendered = (passes: string, strips: Shown[]): FirstPicture => {
       const isSharp = strips[0]?.image.width === this.screen.usefulWidth;
       return { passes, strips, isFinished: isSharp && strips[0]?.samples === 1, recycle: true };
     };
     if (isFed) {
       const size = sized("", width);
       // Whatever goes wrong here is met again below, where a lost worker is asked twice.
-      const fed = await pool.fed(size, (ports) => project.feed("passes", { frame }, ports)).catch(() => undefined);
+      const fed = await painters.fed(size, (ports) => project.feed("passes", { frame }, ports)).catch(() => undefined);
       const isSameShape = JSON.stringify(size) === JSON.stringify(sized("", width));
       if (fed && isSameShape) return rendered(...fed);
     }
     const passes = await passesOf(frame);
     const isShown = this.#finished === JSON.stringify([frame, sized(passes, this.screen.usefulWidth)]);
     if (isShown && !trouble.peek()) return { passes, strips: [], isFinished: true, recycle: false };
-    const image = cached(frame, passes);
-    if (image && image.width >= Math.min(COARSE_WIDTH, usefulWidth)) {
-      return { passes, strips: [{ top: 0, image, milliseconds: 0 }], isFinished: false, recycle: false };
+    const known = cached(frame, passes);
+    if (known && known.image.width >= Math.min(COARSE_WIDTH, usefulWidth)) {
+      return { passes, strips: [known], isFinished: false, recycle: false };
     }
-    return rendered(passes, await pool.shared(sized(passes, width)));
+    return rendered(passes, await painters.shared(sized(passes, width)));
   }
 
   async #refine(passes: string, frame: number, signal: AbortSignal): Promise<void> {
     try {
       const picture = sized(passes, this.screen.usefulWidth);
-      const strips = await pool.shared(picture, signal);
+      const strips = await painters.shared(picture, signal);
       signal.throwIfAborted();
       const samples = strips[0]?.samples ?? 1;
       this.#show(strips, frame);
@@ -161,20 +161,19 @@ export class Still {
   async #converge(picture: Picture, samples: number, frame: number, signal: AbortSignal): Promise<void> {
     const done = () => (convergence.value = undefined);
     signal.addEventListener("abort", done);
-    let count = 0;
-    convergence.value = [count, samples];
-    for await (const strips of pool.converging(picture, samples, signal)) {
+    convergence.value = [0, samples];
+    for await (const [count, strips] of painters.converging(picture, samples, signal)) {
       signal.throwIfAborted();
-      convergence.value = [++count, samples];
-      if (count >= Math.min(FIRST_SHOWN, samples)) this.#show(strips, frame);
+      convergence.value = [count, samples];
+      if (isWorthShowing(count, samples)) this.#show(strips, frame);
     }
     done();
   }
 
-  #show(strips: Strip[], frame: number): void {
+  #show(strips: Shown[], frame: number): void {
     this.#finished = undefined;
     this.screen.show(strips, frame);
-    for (const strip of strips) pool.recycle(strip);
+    for (const strip of strips) painters.recycle(strip);
   }
 
   #fail(error: unknown, frame: number, signal: AbortSignal): void {

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use flyby_base::asset::{AssetId, builtin};
-use flyby_base::{Result, fail, limits};
+use flyby_base::{Cache, Result, fail, limits};
 use flyby_mesh::patch::Patch;
 use flyby_mesh::{Geometry, Mesh};
 use flyby_passes::solids::Balls;
-use flyby_passes::{Asset, AssetForm, Decoder, Need};
+use flyby_passes::{Asset, AssetForm, Decoder, Need, Passes};
 use flyby_picture::{GreyMap, Heights, Profile, Raster, Relief, Texels, Texture};
 
 use super::{image, panorama, patterns};
@@ -93,6 +93,16 @@ pub fn decode(need: &Need, file: Option<&[u8]>) -> Result<Asset> {
         }
         _ => of_picture(need.form, picture(need, file)?)?,
     })
+}
+
+/// The names of the files that a worker must be given before it can paint some passes.
+pub fn missing_files(passes: &Passes, cache: &Cache) -> Vec<String> {
+    let is_file = |id: &AssetId| match id.builtin_name() {
+        Some(name) => builtin::is_file(name),
+        None => !id.is_made(),
+    };
+    let is_missing = |need: &Need| is_file(&need.id) && cache.get::<Asset>(need).is_none();
+    passes.needs().into_iter().filter(is_missing).map(|need| need.id.to_string()).collect()
 }
 
 /// Decodes the files that a function finds, and what is built in.

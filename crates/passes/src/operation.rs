@@ -81,6 +81,11 @@ impl Inputs for Operation {
 }
 
 impl Operation {
+    /// Whether it is a blur or a bloom of a picture that is no map of a globe.
+    pub fn is_plain_blur(&self) -> bool {
+        !self.globe && matches!(self.effect, Effect::Blur { .. })
+    }
+
     /// The pixels that it touches in a picture of this size, as far as that can be told beforehand.
     pub fn cost(&self, width: usize, height: usize) -> Cost {
         let pixels = width * height;

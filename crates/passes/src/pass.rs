@@ -93,6 +93,17 @@ impl Pass {
         }
     }
 
+    /// Whether it takes the processor long enough for a graphics card to help.
+    pub fn suits_gpu(&self) -> bool {
+        match self {
+            Self::Operation(operation) => operation.is_plain_blur(),
+            Self::Solids(solids) => !solids.outline,
+            Self::Atmosphere(_) | Self::Galaxy(_) | Self::Haze(_) | Self::Planet(_) | Self::Rings(_) => true,
+            Self::Backdrop(_) | Self::Shaft(_) | Self::Sky(_) => true,
+            _ => false,
+        }
+    }
+
     pub fn needs(&self) -> Vec<Need> {
         let mut needs = Vec::new();
         self.inputs().needs(&mut needs);
@@ -148,6 +159,10 @@ impl Passes {
 
     pub fn made(&self) -> impl Iterator<Item = (AssetId, &super::Made)> {
         self.all().filter_map(|pass| if let Pass::Made(made) = pass { Some((AssetId::made(made), made)) } else { None })
+    }
+
+    pub fn suits_gpu(&self) -> bool {
+        self.all().any(Pass::suits_gpu)
     }
 
     pub fn is_opaque(&self) -> bool {

@@ -159,8 +159,8 @@ impl Card {
     pub async fn read<T>(&self, buffer: &wgpu::Buffer, size: u64, take: impl FnOnce(&[u8]) -> T) -> Result<T, String> {
         let (sender, mapped) = oneshot::channel();
         buffer.map_async(wgpu::MapMode::Read, ..size, move |result| _ = sender.send(result));
-        // A browser calls back by itself, and this returns at once there.
-        let is_alive = self.device.poll(wgpu::PollType::wait_indefinitely()).is_ok();
+        // A browser calls back by itself, and cannot be waited for.
+        let is_alive = cfg!(target_arch = "wasm32") || self.device.poll(wgpu::PollType::wait_indefinitely()).is_ok();
         let view = match is_alive && matches!(mapped.await, Ok(Ok(()))) {
             true => buffer.get_mapped_range(..size).ok(),
             false => None,

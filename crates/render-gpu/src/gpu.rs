@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use flyby_base::Error;
-use flyby_passes::Passes;
 use flyby_picture::{BAND_ROWS, Color};
 use flyby_render_cpu::Scene;
 use glam::UVec2;
@@ -12,7 +11,7 @@ use glam::UVec2;
 use crate::card::{Card, Counters, Options};
 use crate::execute::{Executor, METER_BYTES, STRIP_PIXELS, Strips};
 use crate::frame::finish::Form;
-use crate::plan::{Planned, Planner, Refusal, Sharing, Store, Terms, is_slow};
+use crate::plan::{Planned, Planner, Refusal, Sharing, Store, Terms};
 use crate::solids::Reading;
 use crate::targets::{Memory, Targets};
 
@@ -109,15 +108,10 @@ impl Gpu {
         }
     }
 
-    /// Whether a frame has anything that the card paints much faster than the processor.
-    pub fn suits(passes: &Passes) -> bool {
-        passes.all().any(is_slow)
-    }
-
     pub async fn paint(&mut self, scene: &Scene<'_>, request: Request<'_>) -> Result<Painted, Trouble> {
         let card = self.store.card.clone();
         card.check().map_err(Trouble::Card)?;
-        if !Self::suits(scene.passes) {
+        if !scene.passes.suits_gpu() {
             return Ok(Painted::Declined);
         }
         let mut samples = request.samples.clone();

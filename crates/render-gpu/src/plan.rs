@@ -46,18 +46,6 @@ pub enum Sharing {
     Quick,
 }
 
-/// Whether a pass takes the processor long enough for the card to help.
-pub fn is_slow(pass: &Pass) -> bool {
-    use Pass::{Atmosphere, Backdrop, Galaxy, Haze, Operation, Planet, Rings, Shaft, Sky, Solids};
-    match pass {
-        Operation(operation) => crate::frame::blur::is_plain_blur(operation),
-        Atmosphere(_) | Backdrop(_) | Galaxy(_) | Haze(_) | Planet(_) | Rings(_) | Shaft(_) | Sky(_) | Solids(_) => {
-            true
-        }
-        _ => false,
-    }
-}
-
 /// The offsets of a draw's head and of its own record.
 pub type Offsets = [u32; 2];
 

@@ -4,11 +4,11 @@ use flyby_animation::show_number;
 use flyby_base::Result;
 use flyby_film::{DEFAULT_FOV, Layer};
 use flyby_language::Ability;
-use flyby_language::arguments::is_on;
+use flyby_language::arguments::{Keyword, is_on};
 use flyby_language::library::views::WantedView;
 
 use crate::Reply;
-use crate::editor::{EditCommand, Editor};
+use crate::editor::{BackEnd, EditCommand, Editor};
 
 pub(crate) fn commands() -> Vec<EditCommand> {
     vec![
@@ -16,6 +16,7 @@ pub(crate) fn commands() -> Vec<EditCommand> {
         PlaybackCommand::declaration(),
         PresentCommand::declaration(),
         LineTestCommand::declaration(),
+        RendererCommand::declaration(),
     ]
 }
 
@@ -80,5 +81,28 @@ edit_command! {
 fn line_test(editor: &mut Editor, args: LineTestCommand, _: &mut Reply) -> Result<()> {
     editor.line_test = args.state.value;
     editor.revision += 1;
+    Ok(())
+}
+
+impl Keyword for BackEnd {
+    const WORDS: &[&str] = &["auto", "gpu", "cpu"];
+
+    fn named(word: &str) -> Option<Self> {
+        Self::WORDS.iter().position(|own| *own == word).map(|index| [Self::Auto, Self::Gpu, Self::Cpu][index])
+    }
+}
+
+edit_command! {
+    struct RendererCommand {
+        takes { back_end: BackEnd }
+    }
+    edit("renderer", renderer)
+        .abilities(&[Ability::WorksDespiteMistakes])
+        .help("Has the viewer paint on the graphics card, on the processor, or on the card only if it is a real one.")
+        .example("renderer auto")
+}
+
+fn renderer(_: &mut Editor, args: RendererCommand, reply: &mut Reply) -> Result<()> {
+    reply.renderer = Some(args.back_end.value);
     Ok(())
 }

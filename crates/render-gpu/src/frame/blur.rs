@@ -48,10 +48,6 @@ pub struct Blurring {
     pub stages: Vec<(Stack, [BoxSlide; 6])>,
 }
 
-pub fn is_plain_blur(operation: &Operation) -> bool {
-    !operation.globe && matches!(operation.effect, Effect::Blur { .. })
-}
-
 impl<'a> Planner<'a> {
     fn boxes(&mut self, radius: f32, sharp: f32, blurred: f32) -> [BoxSlide; 6] {
         let head = self.uniform(Cover::none(self.frame).head(0));
@@ -75,7 +71,7 @@ impl<'a> Planner<'a> {
         let operations =
             || passes.iter().filter_map(|pass| if let Pass::Operation(own) = pass { Some(own) } else { None });
         let fits = pixels <= limits::PICTURE_PIXELS && (self.pictures + 1) * pixels <= MOST_PIXELS;
-        if !fits || !operations().all(is_plain_blur) || operations().count() > MOST_BLURS {
+        if !fits || !operations().all(Operation::is_plain_blur) || operations().count() > MOST_BLURS {
             return Err(Refusal::Unfit);
         }
         let picture = self.pictures;

@@ -7,7 +7,7 @@ mod overlay;
 
 use flyby_passes::Pass;
 
-use crate::plan::{Planned, Planner, Refusal, Sharing, Stack, Step, is_slow};
+use crate::plan::{Planned, Planner, Refusal, Sharing, Stack, Step};
 
 /// Each level of targets within targets takes three pictures of a strip.
 const MOST_NESTED: usize = 6;
@@ -49,7 +49,7 @@ impl<'a> Planner<'a> {
     fn has_slow(&self, passes: &[Pass]) -> bool {
         let reads = passes.iter().any(|pass| !pass.sources().is_empty());
         let read = self.scene.passes.targets.iter().filter(|_| reads).flat_map(|target| &target.passes);
-        passes.iter().chain(read).any(is_slow)
+        passes.iter().chain(read).any(Pass::suits_gpu)
     }
 
     /// Fails if the processor is not to paint these passes for the card.

@@ -149,9 +149,11 @@ fn field_surface(body: Body, point: vec3f, ray: vec3f, width: f32, is_seen: bool
             let radius = max(atom.radius * copy.scale * field.size, 1e-15);
             let offset = (point - moved(copy.pose, atom.centre)) / radius;
             let beyond = dot(offset, offset) - 1.0;
-            // Hard spheres blend within a pixel of their crease, which smooths it.
+            // Hard spheres that touch the pixel blend near their crease, which smooths it.
             let closeness = squared(1.0 / (1.0 + min(abs(beyond) * radius * 1.5 / width, 1e3)));
-            let weight = select(closeness * closeness * closeness, density(vec4f(beyond * field.sharpness)).x, blends);
+            let aside = abs(offset.xy + ray.xy * offset.z) * radius - radius;
+            let touches = !is_seen || (max(aside.x, aside.y) < 0.7 * width && abs(offset.z) * radius < radius + 2.0 * width);
+            let weight = select(closeness * closeness * closeness * f32(touches), density(vec4f(beyond * field.sharpness)).x, blends);
             own_weights += weight;
             outward += offset * (weight / radius);
             color += atom.color * weight;
