@@ -13,6 +13,12 @@ fn has(feature: u32) -> bool {
     return ((FIXED_FEATURES | (head.features & OPEN_FEATURES)) & feature) != 0u;
 }
 
+// A software adapter runs a loop once more for a test at its top, so the loops of each pixel end with this test. It also
+// lets the compiler drop a loop that never has `several` turns.
+fn is_last(index: u32, count: u32, several: bool) -> bool {
+    return !several || index + 1u >= count;
+}
+
 fn clip_of_pixel(pixel: vec2f) -> vec4f {
     return vec4f(2.0 * pixel.x / strip.frame.x - 1.0, 1.0 - 2.0 * (pixel.y - strip.top) / strip.rows, 0.0, 1.0);
 }
@@ -54,6 +60,13 @@ fn unit(vector: vec3f) -> vec3f {
 
 fn largest(parts: vec3f) -> f32 {
     return max(parts.x, max(parts.y, parts.z));
+}
+
+// It is 1 for the first of the least, and 0 for the others.
+fn first_least(values: vec4f) -> vec4f {
+    let is_least = values == vec4f(min(min(values.x, values.y), min(values.z, values.w)));
+    let chosen = select(select(select(3, 2, is_least.z), 1, is_least.y), 0, is_least.x);
+    return vec4f(vec4i(chosen) == vec4i(0, 1, 2, 3));
 }
 
 fn mean(parts: vec3f) -> f32 {

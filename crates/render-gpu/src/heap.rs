@@ -63,7 +63,7 @@ pub struct Heap {
 }
 
 fn storage(card: &Card, bytes: u64) -> wgpu::Buffer {
-    card.buffer(bytes, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC)
+    card.buffer(bytes, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDEX | wgpu::BufferUsages::COPY_SRC)
 }
 
 impl Heap {

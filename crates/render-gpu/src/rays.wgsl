@@ -42,12 +42,9 @@ fn meet_sphere(rays: Rays, ray: Ray, spacing: f32) -> Hit {
     let nearest = cross(ray.direction, ray.moment) * (per_square * inward / miss);
     let facing = sqrt(max(1.0 - inward * inward, 1e-6));
     let back = facing * sqrt(per_square);
-    var width = rays.step_width * spacing;
-    if rays.has_eye != 0u {
-        let middle = -dot(rays.eye, ray.direction) * per_square;
-        cover = select(0.0, cover, middle > 0.0);
-        width *= abs(middle - back);
-    }
+    let middle = -dot(rays.eye, ray.direction) * per_square;
+    let width = rays.step_width * spacing * select(1.0, abs(middle - back), rays.has_eye != 0u);
+    cover = select(0.0, cover, (rays.has_eye == 0u) | (middle > 0.0));
     return Hit(nearest - ray.direction * back, cover, width / min(sqrt(facing), facing * 2.0));
 }
 
@@ -74,7 +71,7 @@ fn meet_plane(rays: Rays, ray: Ray) -> PlaneHit {
     let per_column = (landing(rays.per_column) - place * rays.per_column.direction.y) * per_height;
     let per_row = (landing(rays.per_row) - place * rays.per_row.direction.y) * per_height;
     let side = select(ray.direction.y, -rays.eye.y, rays.has_eye != 0u);
-    return PlaneHit(place, per_column, per_row, !is_level && side * per_height > 0.0);
+    return PlaneHit(place, per_column, per_row, !is_level & (side * per_height > 0.0));
 }
 
 // How much the distance from the origin changes across a pixel.

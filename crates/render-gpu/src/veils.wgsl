@@ -37,12 +37,6 @@ fn through_veils(position: vec4f, color: vec4f, depth: f32, pixel: f32) -> vec4f
     return color * saturate(1.0 - nearer.a) + nearer * color.a;
 }
 
-fn first_least(values: vec4f) -> vec4f {
-    let is_least = values == vec4f(min(min(values.x, values.y), min(values.z, values.w)));
-    let chosen = select(select(select(3, 2, is_least.z), 1, is_least.y), 0, is_least.x);
-    return vec4f(vec4i(chosen) == vec4i(0, 1, 2, 3));
-}
-
 // Leaves a colour among the veils. It takes the place of the faintest, which joins the one that is closest to it.
 fn add_veil(position: vec4f, color: vec4f, depth: f32, pixel: f32) {
     if color.a <= 0.0 {

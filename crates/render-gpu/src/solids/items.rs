@@ -18,10 +18,12 @@ use rustc_hash::FxHashMap;
 use super::Staged;
 use super::materials::{self, Material};
 use super::meshes::{Body, CONE, FIELD, LINES, MESH, Resident, SPHERE, tree_words};
-use super::shaders::{BLOBS, CLEAR, HULLS, MESHES, QUADRICS, RANKS, SEVERAL_ITEMS, VERTEX_COLORS, WIRES};
+use super::shaders::{
+    BLOBS, CLEAR, FACETS, HULLS, MESHES, QUADRICS, RANKS, SEVERAL_ITEMS, UNLIT, VERTEX_COLORS, WIRES,
+};
 use crate::cover::Cover;
 use crate::plan::{Planned, Planner, Refusal};
-use crate::record::{Declarations, flags_if, words_of};
+use crate::record::{Declarations, ROW, flags_if, words_of};
 
 flags!(declare_traits from 0:
     IS_ANY,
@@ -66,11 +68,20 @@ pub fn declare(all: &mut Declarations) {
     constants!(all; DEGREES_SHIFT, RANK_SHIFT);
 }
 
+/// A run of items that share a mesh.
+#[derive(Clone)]
+pub struct Group {
+    pub items: Range<u32>,
+    pub triangles: u32,
+    /// The word of the heap at which the mesh's list of vertex numbers starts.
+    pub numbers: u32,
+}
+
 /// Where the items are, and how they are found.
 pub struct Placed {
     pub cover: Cover,
-    /// The runs of items that share a mesh, with its number of triangles: those whose backs show, and the others.
-    pub groups: [Vec<(u32, Range<u32>)>; 2],
+    /// Those whose backs show, and the others.
+    pub groups: [Vec<Group>; 2],
     /// These say what the pass holds, and not what is in view, so that a moving camera needs no other shader.
     pub has_rasterised: bool,
     pub has_followed: bool,
@@ -143,6 +154,10 @@ fn is_drawn(item: &SceneItem) -> Planned<bool> {
     if is_invertible || is_unseen { Ok(is_invertible) } else { Err(Refusal::Unfit) }
 }
 
+fn is_lit(item: &SceneItem) -> bool {
+    item.look.material.finish.unlit < 1.0 && item.stroke.is_none()
+}
+
 fn traits(item: &SceneItem, arrangement: &Arrangement) -> u32 {
     let material = &item.look.material;
     let is_open_mesh = matches!(&item.body, ItemShape::Mesh(mesh) if !mesh.closed);
@@ -154,7 +169,7 @@ fn traits(item: &SceneItem, arrangement: &Arrangement) -> u32 {
             (HIDES_BACKS, item.hides_backs()),
             (HIDES_BACKS_FROM_EYE, item.hides_backs() || item.hides_inside),
             (IS_MIRRORED, item.handedness < 0.0),
-            (IS_LIT, material.finish.unlit < 1.0 && item.stroke.is_none()),
+            (IS_LIT, is_lit(item)),
             (HAS_OWN_COLORS, item.has_own_colors),
             (HAS_OUTSIDE, material.one_sided || !is_open_mesh),
         ])
@@ -180,6 +195,8 @@ fn features(item: &SceneItem, body: &Body) -> u32 {
             (RANKS, item.rank > 0),
             (VERTEX_COLORS, body.colors != 0),
             (CLEAR, has_clear_colors),
+            (UNLIT, !is_lit(item)),
+            (FACETS, body.numbers == 0 || item.handedness < 0.0),
         ])
 }
 
@@ -294,7 +311,12 @@ fn send(
     for same in listed.chunk_by(|a, b| run(a) == run(b)) {
         let Some(triangles) = same[0].triangles else { break };
         let first = first_triangles.len() as u32;
-        placed.groups[usize::from(culls(&same[0]))].push((triangles, first..first + same.len() as u32));
+        let numbers = ROW as u32 * lists.bodies[same[0].item.body as usize].body.numbers;
+        placed.groups[usize::from(culls(&same[0]))].push(Group {
+            items: first..first + same.len() as u32,
+            triangles,
+            numbers,
+        });
         for _ in same {
             first_triangles.push(scene.rasterised_triangles);
             scene.rasterised_triangles += triangles;

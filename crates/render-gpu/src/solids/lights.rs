@@ -137,7 +137,8 @@ pub(super) fn stage(
     ]);
     scene.skies_cast_shadows = arrangement.skies.cast_shadows().into();
     scene.lamp = lamps.first().copied().unwrap_or_default();
-    scene.lamp_count = lamps.len() as u32;
+    // A pass without a lamp has a black one.
+    scene.lamp_count = lamps.len().max(1) as u32;
     scene.lamps = planner.store.shapes.put(words_of(lamps))?;
     scene.sky = skies.first().copied().unwrap_or_default();
     scene.sky_count = skies.len() as u32;

@@ -43,9 +43,6 @@ fn shining_on(lamp: Lamp, surface: Reflectance, spot: Spot) -> vec3f {
         strength *= eased((-dot(toward, lamp.axis) - lamp.outer) * lamp.per_fade);
     }
     let lit = dot(surface.normal, toward);
-    if lit <= 0.0 {
-        return vec3f();
-    }
     // Smooth surfaces find the picture of some lamps in the panorama that they were taken from.
     let in_panorama = saturate(vec2f(surface.mirror.rough, surface.coat.rough) * f32(STEPS) - f32(LAST_WITH_KEYS));
     let shares = select(vec2f(1.0), in_panorama, is(lamp.traits, IS_IN_PANORAMA));
@@ -53,7 +50,7 @@ fn shining_on(lamp: Lamp, surface: Reflectance, spot: Spot) -> vec3f {
     if has(RICH) && is_present(surface.coat) {
         light += highlight(surface.coat, toward, spot.sight, radius) * shares.y;
     }
-    return light * lamp.color * strength;
+    return select(vec3f(), light * lamp.color * strength, lit > 0.0);
 }
 
 fn harmonics_at(terms: array<vec3f, 9>, way: vec3f) -> vec3f {
@@ -67,10 +64,13 @@ fn harmonics_at(terms: array<vec3f, 9>, way: vec3f) -> vec3f {
 // What a white matt surface shows of the skies: of those that cast no shadows, and of those that do.
 fn skies_on_matt(normal: vec3f) -> mat2x3f {
     var sums = mat2x3f();
-    for (var index = 0u; has(SKIES) && index < own.sky_count; index++) {
+    for (var index = 0u; has(SKIES); index++) {
         let sky = sky_at(index);
         let light = harmonics_at(sky.on_matt, normal);
         sums += mat2x3f(light * (1.0 - sky.shadows), light * sky.shadows);
+        if is_last(index, own.sky_count, has(SEVERAL_SKIES)) {
+            break;
+        }
     }
     return sums;
 }
@@ -78,9 +78,12 @@ fn skies_on_matt(normal: vec3f) -> mat2x3f {
 // The light that a ray from a matt surface finds, of the skies that cast shadows.
 fn skies_smoothed(direction: vec3f) -> vec3f {
     var sum = vec3f();
-    for (var index = 0u; has(SKIES) && index < own.sky_count; index++) {
+    for (var index = 0u; has(SKIES); index++) {
         let sky = sky_at(index);
         sum += harmonics_at(sky.smoothed, direction) * sky.shadows;
+        if is_last(index, own.sky_count, has(SEVERAL_SKIES)) {
+            break;
+        }
     }
     return sum;
 }
@@ -88,12 +91,15 @@ fn skies_smoothed(direction: vec3f) -> vec3f {
 // What a mirror of some roughness shows in a direction.
 fn skies_reflected(direction: vec3f, rough: f32) -> vec3f {
     var sum = vec3f();
-    for (var index = 0u; has(SKIES) && index < own.sky_count; index++) {
+    for (var index = 0u; has(SKIES); index++) {
         let sky = sky_at(index);
         if has(PANORAMAS) && sky.panorama != 0u {
             sum += panorama_at(sky.panorama, panorama_place(sky.turn * direction), rough) * sky.color;
         } else {
             sum += mix(GROUND, 1.0, eased(dot(direction, sky.up) / (rough * rough * 2.6 + rough * 0.4 + 0.02) + 0.5)) * sky.color;
+        }
+        if is_last(index, own.sky_count, has(SEVERAL_SKIES)) {
+            break;
         }
     }
     return sum;

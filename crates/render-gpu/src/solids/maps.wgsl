@@ -38,8 +38,11 @@ fn read_map(map: Map, on_surface: Lookup) -> vec4f {
     let taps = select(floor(clamp(longer / max(shorter, 1.0), 1.0, MOST_TAPS) + 0.7), 1.0, has_slopes);
     let footprint = max(shorter, longer * select(1.0 / taps, 0.7, has_slopes));
     var sum = vec4f();
-    for (var tap = 0.5; tap < taps; tap += 1.0) {
+    for (var tap = 0.5; ; tap += 1.0) {
         sum += filtered(map.image, wrapped(map, uv + side * (tap / taps - 0.5)), footprint, select(COLORS, SLOPES, has_slopes), false);
+        if tap + 1.0 > taps {
+            break;
+        }
     }
     return sum / taps;
 }

@@ -22,6 +22,21 @@ fn most_of(parts: vec4f) -> f32 {
     return max(max(parts.x, parts.y), max(parts.z, parts.w));
 }
 
+// Notes what an edge parts in the nine squares that overlap a block.
+fn part_squares(block: vec2u, ends: mat2x2f) {
+    for (var index = 0u; ; index++) {
+        let square = vec2i(2u * block + vec2u(index % 3u, index / 3u)) - 1;
+        let word = parted_by(ends[0] - vec2f(square), ends[1] - vec2f(square));
+        if (word != 0u) & all(vec2f(square) < vec2f(strip.frame.x, strip.rows)) {
+            atomicOr(&marks[square_index(square)], word);
+        }
+        if is_last(index, 9u, true) {
+            break;
+        }
+    }
+    steps += 9u;
+}
+
 fn mark_edge(first: vec4f, second: vec4f) {
     let a = within_strip(first);
     let b = within_strip(second);
@@ -35,6 +50,7 @@ fn mark_edge(first: vec4f, second: vec4f) {
     let to_blocks = vec3f(0.5, 0.5, 1.0);
     var start = (ends[0].xyz / max(ends[0].w, NEAR) - vec3f(0.0, strip.top, 0.0)) * to_blocks;
     var end = (ends[1].xyz / max(ends[1].w, NEAR) - vec3f(0.0, strip.top, 0.0)) * to_blocks;
+    let in_lattice = mat2x2f(start.xy * 2.0 - 0.5 - own.shaded_offset, end.xy * 2.0 - 0.5 - own.shaded_offset);
     var last = vec2f(f32(blocks_across()), ceil(strip.rows / 2.0)) - 1.0;
 
     // It goes a block at a time along its longer side.
@@ -49,7 +65,11 @@ fn mark_edge(first: vec4f, second: vec4f) {
         let aside = left.y + span.y * shares;
         let near = left.z + max(span.z * shares.x, span.z * shares.y);
         for (var row = max(floor(min(aside.x, aside.y)), 0.0); row <= min(max(aside.x, aside.y), last.y); row += 1.0) {
-            mark(vec2u(select(vec2f(along, row), vec2f(row, along), is_steep)), near);
+            let block = vec2u(select(vec2f(along, row), vec2f(row, along), is_steep));
+            mark(block, near);
+            if !has(FACETS) {
+                part_squares(block, in_lattice);
+            }
             steps++;
         }
     }

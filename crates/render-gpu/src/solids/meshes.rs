@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use flyby_mesh::{Bounds, Bvh, BvhNode, Geometry, Mesh};
+use glam::Vec3;
 
 use crate::heap::Source;
 use crate::plan::{Planned, Planner};
@@ -37,6 +38,8 @@ records! {
         /// A cone's radius is `middle + slope * y`.
         middle: f32,
         slope: f32,
+        /// The three vertices of each triangle, if it is one surface whose normals alone can shade it.
+        numbers: u32,
     }
 }
 
@@ -105,6 +108,7 @@ impl Lists {
     fn add(&mut self, words: impl IntoIterator<Item = u32>) -> u32 {
         let start = self.0.len();
         self.0.extend(words);
+        self.0.resize(self.0.len().next_multiple_of(ROW), 0);
         if self.0.len() == start { 0 } else { (start / ROW) as u32 + 1 }
     }
 
@@ -133,6 +137,16 @@ fn faces(mesh: &Mesh) -> (Vec<u32>, Resident) {
     body.entries = lists.add(tree.items.iter().flat_map(triangle));
     body.opposites = lists.add(tree.items.iter().flat_map(|face| opposites(mesh, *face as usize)));
     let has_pieces = mesh.surfaces.iter().any(|surface| *surface != mesh.surfaces[0]);
+    let Geometry { triangles, vertices, .. } = &mesh.geometry;
+    let leans_out = |triangle: &[u32; 3]| {
+        let [a, b, c] = mesh.geometry.corners(*triangle);
+        let face = (b - a).cross(c - a);
+        let normals = triangle.map(|corner| vertices[corner as usize].normal);
+        normals.iter().all(|normal| *normal != Vec3::ZERO && normal.dot(face) >= 0.0)
+    };
+    if !has_pieces && triangles.iter().all(leans_out) {
+        body.numbers = lists.add(tree.items.iter().flat_map(|face| triangles[*face as usize]));
+    }
     (lists.0, Resident { body, boxes: top_boxes(tree), has_pieces })
 }
 
@@ -152,11 +166,13 @@ impl Planner<'_> {
         let (at, mut resident) =
             self.store.shapes.keep_with(Source::shared(mesh, line_width.is_some().into()), |heap| {
                 let Geometry { vertices, triangles, .. } = &mesh.geometry;
-                heap.check_room(8 * vertices.len() + 12 * triangles.len())?;
+                heap.check_room(8 * vertices.len() + 15 * triangles.len())?;
                 Ok(if line_width.is_some() { lines(mesh) } else { faces(mesh) })
             })?;
-        let Body { tree, entries, vertices, opposites, colors, second_uvs, .. } = &mut resident.body;
-        for list in [tree, entries, vertices, opposites, colors, second_uvs].into_iter().filter(|list| **list != 0) {
+        let Body { tree, entries, vertices, opposites, colors, second_uvs, numbers, .. } = &mut resident.body;
+        for list in
+            [tree, entries, vertices, opposites, colors, second_uvs, numbers].into_iter().filter(|list| **list != 0)
+        {
             *list += at - 1;
         }
         resident.body.line_width = line_width.unwrap_or(0.0) as f32;

@@ -78,13 +78,17 @@ fn alike(four: Four, fragment: Fragment) -> vec4<bool> {
     return (four.tag == vec4u(fragment.tag)) & ((four.face == vec4u(fragment.face)) | is_close);
 }
 
+fn four_holding(eight: Eight, sample: u32) -> Four {
+    if sample >= 4u {
+        return eight.outer;
+    }
+    return eight.inner;
+}
+
 // The fragment of the first of some samples, counting from the one that is shaded.
 fn first_fragment(eight: Eight, left: u32) -> Fragment {
     let sample = (firstTrailingBit((left | (left << 8u)) >> own.shaded_sample) + own.shaded_sample) % 8u;
-    var four = eight.inner;
-    if sample >= 4u {
-        four = eight.outer;
-    }
+    let four = four_holding(eight, sample);
     let lane = sample % 4u;
     var fragment = Fragment(four.tag[lane], four.face[lane], four.end[lane], vec2f(four.x[lane], four.y[lane]), 0u, 0u);
     fragment.mask = left & (mask_of(alike(eight.inner, fragment)) | (mask_of(alike(eight.outer, fragment)) << 4u) | (1u << sample));
@@ -112,15 +116,51 @@ fn peeled(four: Four, layers: Layers, ended: u32) -> Four {
     return next;
 }
 
-// `centre` is what the rasteriser found, if that holds for the whole pixel.
-fn gather_layers(position: vec4f, centre: vec4u, wanted: u32, so_far: ptr<function, Gathered>) {
+// Gives each sample of a plain mesh what the rasteriser found at the nearest corner that no contour parts it from, with
+// the normal in place of the face. Returns whether all have such a corner.
+fn borrow(pixel: vec2i, is_settled: bool, eight: ptr<function, Eight>) -> bool {
+    var found = *eight;
+    var has_all = true;
+    for (var sample = 0u; ; sample++) {
+        let lanes = lanes_of(1u << (sample % 4u));
+        let places = from_corner(four_holding(found, sample));
+        let place = vec2f(total(select(vec4f(), places[0], lanes)), total(select(vec4f(), places[1], lanes)));
+        let square = pixel + vec2i(floor(place));
+        let parted = select((vec4u(marks[square_index(square)]) >> (vec4u(0u, 8u, 16u, 24u) + sample)) & vec4u(1u), vec4u(), sample == own.shaded_sample);
+        let x = vec4f(0.0, 1.0, 0.0, 1.0) + floor(place.x);
+        let y = vec4f(0.0, 0.0, 1.0, 1.0) + floor(place.y);
+        let is_outside = (abs(x + f32(pixel.x) + 0.5 - strip.frame.x / 2.0) > vec4f(strip.frame.x / 2.0)) | (abs(y + f32(pixel.y) + 0.5 - strip.rows / 2.0) > vec4f(strip.rows / 2.0));
+        let is_barred = (parted != vec4u()) | is_outside;
+        // The pixel's own corner comes before all others.
+        let nearest = first_least(select(x * x + y * y, vec4f(FAR), is_barred));
+        has_all &= is_settled | !all(is_barred);
+        let centre = textureLoad(centres, pixel + select(vec2i(vec2f(dot(nearest, x), dot(nearest, y))), vec2i(), is_settled), 0);
+        let depth = select(-1.0, bitcast<f32>(centre.z), centre.x != 0u);
+        found.inner = taking(found.inner, select(vec4f(-1.0), vec4f(depth), lanes_of(1u << sample)), vec4u(centre.x), vec4u(centre.w));
+        found.outer = taking(found.outer, select(vec4f(-1.0), vec4f(depth), lanes_of((1u << sample) >> 4u)), vec4u(centre.x), vec4u(centre.w));
+        if is_last(sample, 8u, true) {
+            break;
+        }
+    }
+    if has_all {
+        *eight = found;
+    }
+    return has_all;
+}
+
+// `centre` is what the rasteriser found, if that holds for the whole pixel. Surfaces may cross in the pixel if `crosses`.
+fn gather_layers(position: vec4f, centre: vec4u, is_settled: bool, crosses: bool, so_far: ptr<function, Gathered>) {
     let pixel = in_frame(position);
     let beam = beam_through(pixel);
     var eight = eight_samples(255u, FAR);
     var settled = mat2x4f(vec4f(-1.0), vec4f(-1.0));
-    if has(RASTERISED) && centre.x != 0u {
+    var is_borrowed = false;
+    if has(RASTERISED) && has(FACETS) && centre.x != 0u {
         settled = settled_depths(beam, centre, eight);
+    } else if !has(FACETS) && !crosses {
+        is_borrowed = borrow(vec2i(position.xy), is_settled, &eight);
     }
+    let wanted = select(IS_IN_VIEW, IS_FOLLOWED, is_settled | is_borrowed);
     for (var layer = 0u; layer < CLEAR_LAYERS; layer++) {
         eight.inner = taking(eight.inner, settled[0], vec4u(centre.x), vec4u(centre.y));
         eight.outer = taking(eight.outer, settled[1], vec4u(centre.x), vec4u(centre.y));
@@ -129,7 +169,8 @@ fn gather_layers(position: vec4f, centre: vec4u, wanted: u32, so_far: ptr<functi
         var left = mask_of(eight.inner.tag != vec4u()) | (mask_of(eight.outer.tag != vec4u()) << 4u);
         var ended = 0u;
         while left != 0u && !is_spent() {
-            let fragment = first_fragment(eight, left);
+            var fragment = first_fragment(eight, left);
+            fragment.normal = select(0u, fragment.face, is_borrowed);
             let shaded = shade(fragment, pixel);
             let depths = select(vec4f(), eight.inner.end, lanes_of(fragment.mask)) + select(vec4f(), eight.outer.end, lanes_of(fragment.mask >> 4u));
             add_fragment(so_far, position, fragment, total(depths) / f32(countOneBits(fragment.mask)), shaded);
@@ -170,21 +211,15 @@ fn paint(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let near = select(0.0, nearness(bitcast<f32>(centre.z)), centre.x != 0u);
     let spread = 4.0 * (abs(dpdx(near)) + abs(dpdy(near))) + FOLD * own.pixel * select(near, 1.0, own.is_flat != 0u);
     let is_settled = !has(AT_EDGES) || marked < near - spread;
-    if !has(AT_EDGES) && (marked > 0.0 || (!has(FOLLOWED) && centre.x == 0u)) {
-        discard;
-    }
     let has_rays = has(FOLLOWED) || has(SHADOWS) || has(TRACING);
-    if has_rays && is_stopped() {
-        discard;
-    }
 
     let open = Layers(in_all_lanes(vec3f(1.0)), vec4f());
     var so_far = Gathered(open, open, vec4f(), vec4f(), FAR);
-    // A fragment that is discarded runs on beside its neighbours, and is kept from any long work.
-    if has(AT_EDGES) || marked == 0.0 {
+    let is_wanted = (has(AT_EDGES) | (marked == 0.0)) & (has(FOLLOWED) | (centre.x != 0u));
+    if is_wanted && !(has_rays && is_stopped()) {
         if has(FOLLOWED) {
-            gather_layers(position, select(vec4u(), centre, is_settled), select(IS_IN_VIEW, IS_FOLLOWED, is_settled), &so_far);
-        } else if centre.x != 0u {
+            gather_layers(position, select(vec4u(), centre, is_settled), is_settled, marked == FAR, &so_far);
+        } else {
             let fragment = Fragment(centre.x, centre.y, bitcast<f32>(centre.z), own.shaded_offset, 255u, centre.w);
             add_fragment(&so_far, position, fragment, fragment.depth, shade(fragment, in_frame(position)));
         }

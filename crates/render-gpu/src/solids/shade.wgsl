@@ -9,8 +9,12 @@ struct Fragment {
     offset: vec2f,
     // A bit for each sample.
     mask: u32,
-    // The rasteriser's normal, where nothing else of the triangle is needed.
+    // The rasteriser's normal, where nothing else of the triangle is needed. It is never 0.
     normal: u32,
+}
+
+fn has_own_normal(fragment: Fragment) -> bool {
+    return !has(FACETS) && (!has(FOLLOWED) || fragment.normal != 0u);
 }
 
 struct Shaded {
@@ -50,7 +54,7 @@ fn surface_under(item: Item, body: Body, fragment: Fragment, ray: PathRay, point
     if has(BLOBS) && body.kind == FIELD {
         return field_surface(body, point, ray.direction, width, ray.round == 0u);
     }
-    if has(MESHES) && (has(FACETS) || has(FOLLOWED)) {
+    if has(MESHES) && !has_own_normal(fragment) {
         return mesh_surface(item, body, fragment.face, point);
     }
     return bare_surface(-unit(ray.direction) * 1e-3 + unfolded(fragment.normal), unfolded(fragment.normal));
@@ -70,7 +74,7 @@ fn meeting_of(fragment: Fragment, own_ray: PathRay) -> Meeting {
     }
     let surface = surface_under(item, body, fragment, ray, point, width);
     var spot = spot_on(surface, point, ray.direction, width, depth, is_seen);
-    if !has(FACETS) && !has(FOLLOWED) {
+    if has_own_normal(fragment) {
         spot.normal = surface.normal;
     }
     let is_of_blobs = has(BLOBS) && body.kind == FIELD;
@@ -105,7 +109,7 @@ fn arriving_at(meeting: Meeting, surface: Reflectance, openness: f32, fragment: 
 
     var arriving = Arriving();
     let has_sky_ray = has(TRACING) && any(aim_at_sky != vec3f());
-    for (var index = 0u; index < own.lamp_count + u32(has_sky_ray); index++) {
+    for (var index = 0u; ; index++) {
         let is_sky = has(TRACING) && index == own.lamp_count;
         var light = vec3f();
         var shadow = 1.0;
@@ -133,6 +137,9 @@ fn arriving_at(meeting: Meeting, surface: Reflectance, openness: f32, fragment: 
         }
         arriving.left += select(light, vec3f(), is_sky);
         arriving.sky_left += select(vec3f(), light, is_sky);
+        if is_last(index, own.lamp_count + u32(has_sky_ray), has(SEVERAL_LAMPS) || has(TRACING)) {
+            break;
+        }
     }
     return arriving;
 }
@@ -148,7 +155,7 @@ fn start_seen(meeting: Meeting, shaded: ptr<function, Shaded>) -> f32 {
     }
     (*shaded).is_last = is(material.traits, CATCHES_SHADOWS);
     (*shaded).haze = meeting.veil.rgb;
-    if !is(meeting.item.traits, IS_LIT) {
+    if has(UNLIT) && !is(meeting.item.traits, IS_LIT) {
         (*shaded).color = vec4f(look.base * meeting.veil.a + look.glow, alpha);
         return 0.0;
     }
@@ -199,7 +206,7 @@ fn add_light(met: Meeting, fragment: Fragment, pixel: vec2f, shaded: ptr<functio
         meeting.ray.weight = start_met(meeting, is_leaving);
         (*shaded).color += vec4f(meeting.ray.weight * (look.base * material.unlit + look.glow), 0.0);
     }
-    if select(material.unlit >= 1.0, !is(meeting.item.traits, IS_LIT), is_seen) {
+    if has(UNLIT) && select(material.unlit >= 1.0, !is(meeting.item.traits, IS_LIT), is_seen) {
         return;
     }
 

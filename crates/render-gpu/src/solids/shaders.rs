@@ -29,7 +29,7 @@ flags!(declare_features from 1:
     /// It paints the marked blocks, and not the rest.
     AT_EDGES,
     RASTERISED,
-    /// Shading needs more of a triangle than its normal.
+    /// Shading needs more of a triangle than its normal. Without this, the meshes are called plain.
     FACETS,
     TRACING,
     SHADOWS,
@@ -55,6 +55,8 @@ flags!(declare_features from 1:
     SKIES,
     SEVERAL_SKIES,
     PANORAMAS,
+    /// Some items ignore the lights.
+    UNLIT,
 );
 
 /// The walks through the items, the copies of a field and its atoms lie within each other, and share this stack.
@@ -70,6 +72,7 @@ const SCENE: Part = part!("scene.wgsl", |all| {
 });
 
 const BLOCKS: Part = part!("blocks.wgsl");
+const BORROW: Part = part!("borrow.wgsl");
 const WALK: Part = part!("walk.wgsl", |all| constants!(all; STACK_DEPTH));
 
 const SAMPLES: Part = part!("samples.wgsl", |all| {
@@ -96,7 +99,8 @@ const CELLS: Part = part!("contact_cells.wgsl", |all| constants!(all; SAME_SURFA
 
 pub static RASTER: Shader = Shader { name: "raster", parts: &[SCENE, BLOCKS, part!("raster.wgsl")], costly: 0 };
 
-pub static MARKS: Shader = Shader { name: "marks", parts: &[SCENE, METER, BLOCKS, part!("marks.wgsl")], costly: 0 };
+pub static MARKS: Shader =
+    Shader { name: "marks", parts: &[SCENE, METER, BLOCKS, WALK, SAMPLES, BORROW, part!("marks.wgsl")], costly: 0 };
 
 pub static CONTACT_SHADE: Shader = Shader {
     name: "contact",
@@ -130,6 +134,7 @@ pub static PIXELS: Shader = Shader {
         BLOCKS,
         WALK,
         SAMPLES,
+        BORROW,
         MAPS_PART,
         MESHES_PART,
         QUADRICS_PART,

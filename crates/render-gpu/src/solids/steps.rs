@@ -1,11 +1,9 @@
 //! The draws and kernels of a pass of solids, and their order in a strip.
 
-use std::ops::Range;
-
 use glam::{UVec2, Vec4};
 use wgpu::BindingResource;
 
-use super::items::Placed;
+use super::items::{Group, Placed};
 use super::shaders::{
     AT_EDGES, CONTACT, FACETS, FOLLOWED, GLASS, HULLS, MAPS, MARKS, PIXELS, RASTER, RASTERISED, RICH, SEVERAL_ITEMS,
     SHADOWS, TRACING, VERTEX_COLORS,
@@ -26,15 +24,22 @@ fn blocks(strip: UVec2) -> UVec2 {
     (strip + 1) / 2
 }
 
-/// Each block has a mark, and a place in the list of those that are marked.
+/// The words that start as zeros: a mark for each block, and for plain meshes a word for each square.
+fn cleared_words(strip: UVec2, is_plain: bool) -> u64 {
+    let squares = if is_plain { (strip + 1).element_product() } else { 0 };
+    MARKS_START + u64::from(blocks(strip).element_product() + squares)
+}
+
+/// After those, each block has a place in the list of those that are marked.
 pub fn marks_bytes(strip: UVec2) -> u64 {
-    4 * (MARKS_START + 2 * u64::from(blocks(strip).element_product()))
+    4 * (cleared_words(strip, true) + u64::from(blocks(strip).element_product()))
 }
 
 /// What settles the insides of opaque meshes, and paints their edges.
 struct Rastering {
-    /// Each draw has the backs of its meshes or not, and a count of triangles for each range of items.
-    draws: Vec<(Draw, Vec<(u32, Range<u32>)>)>,
+    /// Each draw has the backs of its meshes or not.
+    draws: Vec<(Draw, Vec<Group>)>,
+    is_plain: bool,
     offsets: Offsets,
     triangles: u32,
     contours: wgpu::ComputePipeline,
@@ -76,10 +81,10 @@ impl SolidsSteps {
                 draws.push((planner.draw_at(call.with(few), own)?, groups.clone()));
             }
         }
-        let mut kernel =
-            |entry| planner.store.pipelines.kernel(&MARKS, few & !FACETS, entry, |all| all.marking.clone());
+        let mut kernel = |entry| planner.store.pipelines.kernel(&MARKS, few, entry, |all| all.marking.clone());
         let rastering = Rastering {
             draws,
+            is_plain: features & FACETS == 0,
             triangles: scene.rasterised_triangles,
             contours: kernel("contours"),
             crossings: placed.may_cross.then(|| kernel("crossings")),
@@ -129,9 +134,10 @@ impl Rastering {
     /// Marks the contours, rasterises the meshes, and marks where they cross. The contours come first, since that
     /// kernel also finds out whether the triangles would take too long to fill.
     fn mark(&self, executor: &mut Executor) {
-        let blocks = blocks(UVec2::new(executor.strips.frame.x, executor.rows().len() as u32));
+        let strip = UVec2::new(executor.strips.frame.x, executor.rows().len() as u32);
+        let blocks = blocks(strip);
         let marks = executor.buffer(Memory::Marks);
-        executor.encoder().clear_buffer(&marks, 0, Some(4 * (MARKS_START + u64::from(blocks.element_product()))));
+        executor.encoder().clear_buffer(&marks, 0, Some(4 * cleared_words(strip, self.is_plain)));
         let group = executor.marking_group(Picture::Centres, Memory::Marks);
         let groups = self.triangles.div_ceil(THREADS).max(1);
         executor.dispatch(
@@ -142,10 +148,17 @@ impl Rastering {
         );
 
         executor.clear(Picture::Centres, Vec4::ZERO);
+        let shapes = &executor.store.shapes.buffer;
         for (draw, groups) in &self.draws {
             let pass =
                 executor.bound(draw, Picture::Centres, Reads { has_marks: true, ..Reads::NOTHING }, Memory::Unwritten);
-            groups.iter().for_each(|(triangles, items)| pass.draw(0..3 * triangles, items.clone()));
+            pass.set_index_buffer(shapes.slice(..), wgpu::IndexFormat::Uint32);
+            for Group { items, triangles, numbers } in groups.iter().cloned() {
+                match self.is_plain {
+                    true => pass.draw_indexed(numbers..numbers + 3 * triangles, 0, items),
+                    false => pass.draw(0..3 * triangles, items),
+                }
+            }
         }
         if let Some(crossings) = &self.crossings {
             executor.dispatch(crossings, self.offsets, &group, [blocks.x.div_ceil(8), blocks.y.div_ceil(8), 1]);

@@ -248,7 +248,7 @@ fn look_at(material: Material, surface: Surface, spot: Spot) -> Look {
     var tint = surface.tint;
     if has(MAPS) && material.map_count > 0u {
         var matte = 1.0;
-        for (var index = 0u; index < material.map_count; index++) {
+        for (var index = 0u; ; index++) {
             let map = stored_Map(material.maps, index);
             var mapping = surface.mapping;
             if map.is_second != 0u {
@@ -272,6 +272,9 @@ fn look_at(material: Material, surface: Surface, spot: Spot) -> Look {
                 case COAT_ROLE: { look.coat *= texel.x; }
                 case COAT_ROUGH_ROLE: { look.coat_rough *= texel.y; }
                 default: {}
+            }
+            if is_last(index, material.map_count, true) {
+                break;
             }
         }
         tint = cut_off(material, tint) * matte;

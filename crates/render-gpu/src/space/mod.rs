@@ -25,6 +25,8 @@ flags!(declare_features from 1:
     BUMPED,
     GRAINY,
     LUMINOUS,
+    /// A globe is so few pixels across that each needs many samples.
+    SMALL,
     SPOKED,
     /// Rings may be seen so nearly edge on that a pixel needs many samples.
     GRAZED,

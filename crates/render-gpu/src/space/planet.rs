@@ -5,7 +5,7 @@ use glam::{Mat3, Vec3, Vec4};
 
 use super::grain::{GRAIN, Grain};
 use super::sunlight::{SUNLIGHT, Sun, Suns};
-use super::{BUMPED, GRAINY, LUMINOUS, MAPPED};
+use super::{BUMPED, GRAINY, LUMINOUS, MAPPED, SMALL};
 use crate::cover::Cover;
 use crate::images::Image;
 use crate::parts::{IMAGES, RAYS, Rays, VEILS, part};
@@ -28,7 +28,6 @@ records! {
         relief: Image,
         grain: Grain,
         bump_depth: f32,
-        samples_across: f32,
     }
 }
 
@@ -55,6 +54,7 @@ pub fn step(planet: &PreparedPlanet, planner: &mut Planner) -> Planned<Step> {
         (BUMPED, planet.relief.is_some()),
         (GRAINY, planet.grain.is_some()),
         (LUMINOUS, planet.is_luminous),
+        (SMALL, planet.small),
     ]);
     let cover = Cover::of_footprint(&planet.footprint, planner.frame);
     let mut call =
@@ -74,7 +74,6 @@ pub fn step(planet: &PreparedPlanet, planner: &mut Planner) -> Planned<Step> {
         relief: planner.relief(planet.relief.as_ref().map(|(relief, _)| &**relief))?,
         grain: planner.grain(planet.grain.as_ref())?,
         bump_depth: planet.relief.as_ref().map_or(0.0, |(_, depth)| *depth),
-        samples_across: if planet.small { 4.0 } else { 1.0 },
     };
     planner.step(call, record)
 }

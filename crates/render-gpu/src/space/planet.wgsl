@@ -6,6 +6,17 @@ fn shining(ray: Ray, hit: Hit) -> vec3f {
     return vec3f(sqrt(facing) * 0.42 + 0.58, facing * 0.56 + 0.14, facing * facing * 0.2 + 0.012);
 }
 
+fn sunlight_on(sun: Sun, hit: Hit, normal: vec3f, facing: f32) -> vec3f {
+    var strength = max(dot(normal, sun.toward), 0.0);
+    if has(BUMPED) {
+        // A slope that faces the Sun is still dark once the Sun has set.
+        strength *= saturate(dot(hit.point, sun.toward) * 25.0 + 0.6);
+    }
+    strength = mix(strength, 2.0 * strength / (strength + facing + 0.05), own.dust) * mix(1.0, sqrt(facing), own.limb);
+    let share = reaching(sun, hit.point, hit.footprint);
+    return sun.color * (share + own.umbra * (1.0 - share)) * strength;
+}
+
 fn light_on(ray: Ray, hit: Hit, bumped: vec3f) -> vec3f {
     if has(LUMINOUS) {
         return shining(ray, hit);
@@ -13,18 +24,10 @@ fn light_on(ray: Ray, hit: Hit, bumped: vec3f) -> vec3f {
     let per_normal = 1.0 / length(own.normals * bumped);
     let facing = abs(dot(hit.point, ray.direction) * per_normal) / length(own.shape * ray.direction);
     var light = own.ambient;
-    for (var index = 0u; index < own.suns.count; index++) {
-        let sun = sun_at(index);
-        var strength = max(dot(bumped, sun.toward) * per_normal, 0.0);
-        if has(BUMPED) {
-            // A slope that faces the Sun is still dark once the Sun has set.
-            strength *= saturate(dot(hit.point, sun.toward) * 25.0 + 0.6);
-        }
-        if strength > 0.0 {
-            strength = mix(strength, 2.0 * strength / (strength + facing + 0.05), own.dust);
-            strength *= mix(1.0, sqrt(facing), own.limb);
-            let share = reaching(sun, hit.point, hit.footprint);
-            light += sun.color * (share + own.umbra * (1.0 - share)) * strength;
+    for (var index = 0u; ; index++) {
+        light += sunlight_on(sun_at(index), hit, bumped * per_normal, facing);
+        if is_last(index, own.suns.count, has(CROWDED)) {
+            break;
         }
     }
     return light;
@@ -66,14 +69,16 @@ fn color_at(ray: Ray, hit: Hit) -> vec4f {
 @fragment
 fn paint(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let pixel = in_frame(position);
-    let spacing = 1.0 / own.samples_across;
+    let across = select(1.0, 4.0, has(SMALL));
+    let spacing = 1.0 / across;
     var sum = vec4f();
-    for (var sample = 0.5; sample < squared(own.samples_across); sample += 1.0) {
+    for (var sample = 0.5; ; sample += 1.0) {
         let row = floor(sample * spacing);
-        let ray = ray_through(own.rays, pixel + (vec2f(sample - row * own.samples_across, row + 0.5) * spacing - 0.5));
+        let ray = ray_through(own.rays, pixel + (vec2f(sample - row * across, row + 0.5) * spacing - 0.5));
         let hit = meet_sphere(own.rays, ray, spacing);
-        if hit.cover > 0.0 {
-            sum += color_at(ray, hit);
+        sum += select(vec4f(), color_at(ray, hit), hit.cover > 0.0);
+        if !has(SMALL) || sample + 1.0 > across * across {
+            break;
         }
     }
     let ray = ray_through(own.rays, pixel);

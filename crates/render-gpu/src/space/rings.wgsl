@@ -13,13 +13,9 @@ fn phase(cos_phase: f32, dust: f32, spoke: f32) -> f32 {
 // The light from a layer, before albedo and phase. `eye` and `sun` are the cosines of their angles from the normal.
 fn layer(depth: f32, seen_through: f32, eye: f32, sun: f32, is_sunlit: bool) -> f32 {
     let lit_through = decay(depth / sun);
-    if is_sunlit {
-        return sun / (eye + sun) * (1.0 - seen_through * lit_through);
-    }
-    if abs(eye - sun) < sun * 3e-3 {
-        return depth / eye * seen_through;
-    }
-    return sun / (eye - sun) * (seen_through - lit_through);
+    let is_level = abs(eye - sun) < sun * 3e-3;
+    let unlit = select(sun / (eye - sun) * (seen_through - lit_through), depth / eye * seen_through, is_level);
+    return select(unlit, sun / (eye + sun) * (1.0 - seen_through * lit_through), is_sunlit);
 }
 
 // The light of banded rings from their unlit side, times their albedo and their cover.
@@ -55,15 +51,10 @@ fn spoke_dust(place: vec2f, radius: f32) -> f32 {
 
 fn color_at(ray: Ray, hit: PlaneHit) -> vec4f {
     let side = dot(own.side, vec3f(hit.place, 1.0));
-    if !hit.is_ahead || side < 0.0 || (side == 0.0 && own.keeps_parting == 0u) {
-        return vec4f();
-    }
+    let is_own = hit.is_ahead & ((side > 0.0) | ((side == 0.0) & (own.keeps_parting != 0u)));
     let radius = length(hit.place);
     let width = radial_width(hit);
     let ring = matter_at(own.matter, radius, width);
-    if !(ring.cover > 0.0) {
-        return vec4f();
-    }
 
     let sight = unit(own.shape * ray.direction);
     let eye_height = abs(dot(sight, own.normal)) + 1e-7;
@@ -72,7 +63,7 @@ fn color_at(ray: Ray, hit: PlaneHit) -> vec4f {
     let spoke = spoke_dust(hit.place, radius);
     let dust = own.dust + (1.0 - own.dust) * 0.3 / (1.0 + ring.depth * 20.0);
     var light = vec3f();
-    for (var index = 0u; index < own.suns.count; index++) {
+    for (var index = 0u; ; index++) {
         let sun = sun_at(index);
         let is_sunlit = sun.is_on_our_side != 0u;
         var returned = layer(ring.depth, seen_through, eye_height, sun.height, is_sunlit) * ring.albedo;
@@ -82,9 +73,12 @@ fn color_at(ray: Ray, hit: PlaneHit) -> vec4f {
         }
         returned *= phase(-dot(sight, sun.seen), dust, spoke);
         light += sun.color * (returned * reaching(sun, vec3f(hit.place.x, 0.0, hit.place.y), footprint));
+        if is_last(index, own.suns.count, has(CROWDED)) {
+            break;
+        }
     }
     let tint = 1.0 - ring.redness * vec3f(0.0, 0.22, 0.5);
-    return vec4f(light * own.color * tint, 1.0 - seen_through) * ring.cover;
+    return select(vec4f(), vec4f(light * own.color * tint, 1.0 - seen_through) * ring.cover, is_own & (ring.cover > 0.0));
 }
 
 // The stretch of a pixel's crossing, from -0.5 to 0.5, whose rays land within the outer edge.
@@ -127,7 +121,7 @@ fn paint(@builtin(position) position: vec4f) -> @location(0) vec4f {
     }
     let spacing = (stretch.y - stretch.x) / max(count, 1.0);
     var sum = vec4f();
-    for (var sample = 0.5; sample < count; sample += 1.0) {
+    for (var sample = 0.5; ; sample += 1.0) {
         var ray = centre;
         var hit = middle;
         if has(GRAZED) && count > 1.0 {
@@ -137,7 +131,10 @@ fn paint(@builtin(position) position: vec4f) -> @location(0) vec4f {
             let level = vec2f(-own.horizon_step.y, own.horizon_step.x);
             hit = PlaneHit(whole.place, slide(whole, level), slide(whole, own.horizon_step * spacing), whole.is_ahead);
         }
-        sum += color_at(ray, hit) * spacing;
+        sum += select(vec4f(), color_at(ray, hit) * spacing, count > 0.0);
+        if !has(GRAZED) || sample + 1.0 > count {
+            break;
+        }
     }
     // Edge on, a pixel's own ray may miss the rings that its other samples meet.
     let place = select(vec2f(), middle.place, length(middle.place) < 2.0 * own.matter.outer);

@@ -121,7 +121,7 @@ impl Planner<'_> {
             }
             list.push(sun);
         }
-        suns.first = list.first().copied().unwrap_or_default();
+        suns.first = list.first().copied().unwrap_or(Sun { height: 1.0, ..Sun::default() });
         suns.count = list.len() as u32;
         if is_crowded {
             suns.at = self.store.shapes.put(words_of(list))?;

@@ -1,25 +1,11 @@
 // Sunlight, and the rings and globes that stand in its way. The shader that uses it says what `own.suns` are.
 
-// Most things have one sun and at most one caster of each kind, which then need no list.
+// Most things have one sun and at most one caster of each kind, which then need no list. With no sun, the first is black.
 fn sun_at(index: u32) -> Sun {
     if has(CROWDED) {
         return stored_Sun(own.suns.at, index);
     }
     return own.suns.first;
-}
-
-fn globe_at(sun: Sun, index: u32) -> Caster {
-    if has(CROWDED) {
-        return stored_Caster(sun.globes, index);
-    }
-    return own.suns.globe;
-}
-
-fn rings_at(sun: Sun, index: u32) -> Caster {
-    if has(CROWDED) {
-        return stored_Caster(sun.rings, index);
-    }
-    return own.suns.rings;
 }
 
 struct RingSample {
@@ -75,44 +61,44 @@ fn past_globe(sun: Sun, globe: Caster, own_point: vec3f, footprint: f32) -> f32 
     let apart = length(point + globe.toward_sun * along) + 1e-12;
     let disc = along * sun.radius + footprint * 0.75 * globe.scale + 1e-12;
     let outer = 1.0 + disc;
-    if along <= 0.0 || apart >= outer {
-        return 1.0;
-    }
     let to_chord = (apart * apart + (1.0 - disc) * outer) / (2.0 * apart);
     let product = (outer - apart) * (apart + 1.0 - disc) * (apart - 1.0 + disc) * (outer + apart);
     let half_chord = sqrt(max(product, 0.0)) / (2.0 * apart);
     let hidden = segment(1.0, half_chord, to_chord) + segment(disc, half_chord, apart - to_chord);
-    return 1.0 - saturate(hidden / (disc * disc * PI));
+    return select(1.0, 1.0 - saturate(hidden / (disc * disc * PI)), (along > 0.0) & (apart < outer));
 }
 
 fn through_rings(sun: Sun, rings: Caster, own_point: vec3f, footprint: f32) -> f32 {
     let point = moved(rings.from_object, own_point);
     let toward = rings.toward_sun;
-    if point.y * toward.y >= 0.0 || abs(toward.y) < 1e-9 {
-        return 1.0;
-    }
-    let along = -point.y / toward.y;
+    let is_beyond = (point.y * toward.y < 0.0) & (abs(toward.y) >= 1e-9);
+    let along = select(0.0, -point.y / toward.y, is_beyond);
     let place = point.xz + toward.xz * along;
     let radius = length(place);
     // A low sun squeezes many ringlets into a narrow shadow.
     let squeeze = dot(place, toward.xz) / (radius * toward.y + 1e-20);
     let blur = (footprint * rings.scale + along * 1.5 * sun.radius) * sqrt(1.0 + squeeze * squeeze);
     let ring = matter_at(rings.matter, radius, blur);
-    return 1.0 - ring.cover * (1.0 - decay(ring.depth * rings.slant));
+    return select(1.0, 1.0 - ring.cover * (1.0 - decay(ring.depth * rings.slant)), is_beyond);
 }
 
 // The share of a sun's light that reaches a point, averaged over a patch `footprint` across.
 fn reaching(sun: Sun, point: vec3f, footprint: f32) -> f32 {
     var share = 1.0;
-    if has(GLOBE_SHADOWS) {
+    if has(CROWDED) {
         for (var index = 0u; index < sun.globe_count; index++) {
-            share *= past_globe(sun, globe_at(sun, index), point, footprint);
+            share *= past_globe(sun, stored_Caster(sun.globes, index), point, footprint);
         }
+        for (var index = 0u; index < sun.ring_count; index++) {
+            share *= through_rings(sun, stored_Caster(sun.rings, index), point, footprint);
+        }
+        return share;
+    }
+    if has(GLOBE_SHADOWS) {
+        share *= past_globe(sun, own.suns.globe, point, footprint);
     }
     if has(RING_SHADOWS) {
-        for (var index = 0u; index < sun.ring_count; index++) {
-            share *= through_rings(sun, rings_at(sun, index), point, footprint);
-        }
+        share *= through_rings(sun, own.suns.rings, point, footprint);
     }
     return share;
 }
