@@ -7,21 +7,29 @@ import { inBrowser, median, report } from "./harness.js";
 
 const FOLDER = join(root, "assets/films");
 
+/**
+ * The name of each, and its files in base 64.
+ * @returns {[string, [string, string][]][]}
+ */
+export function exampleFilms() {
+  const entries = readdirSync(FOLDER, { withFileTypes: true }).filter(({ name }) => name !== "thumbnails");
+  return entries.map((entry) => {
+    const path = join(FOLDER, entry.name);
+    if (entry.isFile()) return [entry.name, [["film.fly", readFileSync(path, "base64")]]];
+    return [entry.name, readdirSync(path).map((name) => [name, readFileSync(join(path, name), "base64")])];
+  });
+}
+
 export async function films() {
   console.log("The example films at 1280 by 720, in Chromium");
   await inBrowser("engine", async (page) => {
-    for (const entry of readdirSync(FOLDER, { withFileTypes: true }).filter(({ name }) => name !== "thumbnails")) {
-      const path = join(FOLDER, entry.name);
-      /** @type {[string, string][]} */
-      const files = entry.isFile()
-        ? [["film.fly", readFileSync(path, "base64")]]
-        : readdirSync(path).map((name) => [name, readFileSync(join(path, name), "base64")]);
+    for (const [name, files] of exampleFilms()) {
       // The browser is still optimising the code during the first rounds of a light film.
       const job = { files, workers: availableParallelism(), rounds: 7 };
       const time = median(
         await page.evaluate((job) => window.bench.render(job.files, job.workers, job.rounds, 720), job),
       );
-      report(entry.name, time, `${(1000 / time).toFixed(0)} frames a second`);
+      report(name, time, `${(1000 / time).toFixed(0)} frames a second`);
     }
   });
 }

@@ -37,36 +37,42 @@ async function opened(files: Sent, high?: number) {
 }
 
 /**
- * For each round of so many frames, the milliseconds until one can be shown. With them come the adapter's name, and the
- * bytes uploaded and the pipelines compiled for a frame.
+ * For each round of so many frames, the milliseconds until the adapter has finished one, and until the page has it too.
+ * With them come the adapter's name, and the bytes uploaded and the pipelines compiled for a frame.
  */
 export async function onCard(files: Sent, rounds: number, count: number, high?: number) {
   const film = await opened(files, high);
+  const finish = async (picture: Picture) => {
+    if (!(await film.gpu.ask((remote) => remote.time(picture)))) throw new Error("The card did not paint a frame");
+  };
+  const show = async (picture: Picture) => {
+    const shown = await film.show(picture);
+    if (typeof shown === "string") throw new Error(`The frame was ${shown}`);
+    if (shown.image instanceof ImageBitmap) shown.image.close();
+  };
 
-  async function round(): Promise<number> {
+  async function round(paint: (picture: Picture) => Promise<void>): Promise<number> {
     const started = performance.now();
-    let next = 0;
-    const work = async () => {
-      while (next < count) {
-        const shown = await film.show(await film.picture(next++, count));
-        if (typeof shown === "string") throw new Error(`The frame was ${shown}`);
-        if (shown.image instanceof ImageBitmap) shown.image.close();
-      }
-    };
-    await Promise.all([work(), work()]);
+    for (let index = 0; index < count; index++) await paint(await film.picture(index, count));
     return (performance.now() - started) / count;
   }
 
-  await round();
+  await round(finish);
+  await round(show);
   const warm = await film.gpu.ask((remote) => remote.counters());
-  const times = [];
-  for (let index = 0; index < rounds; index++) times.push(await round());
+  const finished = [];
+  const shown = [];
+  for (let index = 0; index < rounds; index++) {
+    finished.push(await round(finish));
+    shown.push(await round(show));
+  }
   const last = await film.gpu.ask((remote) => remote.counters());
   const each = (counter: "uploaded" | "compiled") =>
-    ((last?.[counter] ?? NaN) - (warm?.[counter] ?? NaN)) / (rounds * count);
+    ((last?.[counter] ?? NaN) - (warm?.[counter] ?? NaN)) / (2 * rounds * count);
   const state = film.gpu.state.peek();
   film.close();
-  return { times, name: "name" in state ? state.name : "", uploaded: each("uploaded"), compiled: each("compiled") };
+  const name = "name" in state ? state.name : "";
+  return { finished, shown, name, uploaded: each("uploaded"), compiled: each("compiled") };
 }
 
 function levelsOf(image: ImageBitmap | ImageData): Uint8ClampedArray {

@@ -164,6 +164,10 @@ const api = {
       return painted && transfer({ pixels: painted.pixels, share: count / samples }, [painted.pixels.buffer]);
     }),
 
+  /** Paints a draft and shows nothing, as a benchmark does. Tells whether the card took it. */
+  time: (picture: Picture) =>
+    inTurn(async () => !(await load(picture.passes)) && (await paint(picture, 0, Purpose.Timing)) !== undefined),
+
   counters: () => inTurn(() => Promise.resolve(counters())),
 };
 

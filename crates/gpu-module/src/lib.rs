@@ -21,6 +21,8 @@ pub enum Purpose {
     /// It is saved with 8 or 16 bits a channel.
     Saving,
     SavingDeep,
+    /// It is left on the card.
+    Timing,
 }
 
 /// A canvas that frames are presented on, and the size that it is set up for.
@@ -135,9 +137,13 @@ impl GpuPainter {
             destination: match purpose {
                 _ if screen.is_some() => Destination::Canvas(&view),
                 Purpose::SavingDeep => Destination::Light,
-                Purpose::Viewing | Purpose::Saving => Destination::Bytes,
+                Purpose::Viewing | Purpose::Saving | Purpose::Timing => Destination::Bytes,
             },
-            is_read: purpose == Purpose::Viewing || end == 0 || end == self.passes.samples,
+            is_read: match purpose {
+                Purpose::Viewing => true,
+                Purpose::Saving | Purpose::SavingDeep => end == 0 || end == self.passes.samples,
+                Purpose::Timing => false,
+            },
             sharing: if purpose == Purpose::Viewing { Sharing::Quick } else { Sharing::Any },
         };
         let scene = Scene {

@@ -108,15 +108,16 @@ fn filled(a: vec4f, b: vec4f, c: vec4f) -> f32 {
     return min(abs(to_b.x * to_c.y - to_b.y * to_c.x) / 2.0 + length(to_b) + length(to_c), whole);
 }
 
-@compute @workgroup_size(64)
-fn contours(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    let number = thread.y * groups.x * 64u + thread.x;
-    if number == 0u {
-        atomicStore(&marks[1], 1u);
-    }
-    if number >= own.rasterised_triangles {
-        return;
-    }
+// A triangle of those that are rasterised, with its corners in the view's space.
+struct Posed {
+    item: Item,
+    body: Body,
+    face: u32,
+    corners: vec4u,
+    points: mat3x3f,
+}
+
+fn posed(number: u32) -> Posed {
     let holder = item_holding(number);
     let item = item_at(holder.x);
     let body = body_of(item);
@@ -124,26 +125,55 @@ fn contours(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroup
     let a = moved(item.pose, position_of(item, body, corners.x));
     let b = moved(item.pose, position_of(item, body, corners.y));
     let c = moved(item.pose, position_of(item, body, corners.z));
-    let is_front = facing(a, b, c) > 0.0;
-    var seen = mat3x4f(projected(a), projected(b), projected(c));
-    let is_outside = any(max(within_strip(seen[0]), max(within_strip(seen[1]), within_strip(seen[2]))) < vec4f());
-    if is_outside || (is_front == is(item.traits, IS_MIRRORED) && is(item.traits, HIDES_BACKS_FROM_EYE)) {
-        return;
-    }
+    return Posed(item, body, holder.y, corners, mat3x3f(a, b, c));
+}
 
-    // An edge is a contour unless the triangle beyond it is seen from the same side.
-    let beyond = shapes[body.opposites + holder.y].xyz;
-    let known = select(beyond, corners.xyz, beyond == vec3u(RIM));
+// A bit for each edge that is a contour, as it is unless the triangle beyond it is seen from the same side.
+fn contours_of(triangle: Posed) -> u32 {
+    let item = triangle.item;
+    let body = triangle.body;
+    let a = triangle.points[0];
+    let b = triangle.points[1];
+    let c = triangle.points[2];
+    let is_front = facing(a, b, c) > 0.0;
+    let seen = mat3x4f(projected(a), projected(b), projected(c));
+    let is_outside = any(max(within_strip(seen[0]), max(within_strip(seen[1]), within_strip(seen[2]))) < vec4f());
+    if is_outside | ((is_front == is(item.traits, IS_MIRRORED)) & is(item.traits, HIDES_BACKS_FROM_EYE)) {
+        return 0u;
+    }
+    let beyond = shapes[body.opposites + triangle.face].xyz;
+    let known = select(beyond, triangle.corners.xyz, beyond == vec3u(RIM));
     let facings = vec3f(
         facing(b, a, moved(item.pose, position_of(item, body, known.x))),
         facing(c, b, moved(item.pose, position_of(item, body, known.y))),
         facing(a, c, moved(item.pose, position_of(item, body, known.z))),
     );
-    var edges = dot(vec3u((beyond == vec3u(RIM)) | ((facings > vec3f()) != vec3(is_front))), vec3u(1u, 2u, 4u));
-    steps = u32(filled(seen[0], seen[1], seen[2]) / PIXELS_IN_STEP);
+    steps += u32(filled(seen[0], seen[1], seen[2]) / PIXELS_IN_STEP);
+    return dot(vec3u((beyond == vec3u(RIM)) | ((facings > vec3f()) != vec3(is_front))), vec3u(1u, 2u, 4u));
+}
+
+// A thread first sifts several triangles, since few have a contour.
+@compute @workgroup_size(64)
+fn contours(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let first = thread.y * groups.x * 64u + thread.x;
+    let threads = groups.x * groups.y * 64u;
+    if first == 0u {
+        atomicStore(&marks[1], 1u);
+    }
+    if first >= own.rasterised_triangles {
+        return;
+    }
+    var edges = 0u;
+    for (var turn = 0u; ; turn++) {
+        edges |= contours_of(posed(first + turn * threads)) << (3u * turn);
+        if first + (turn + 1u) * threads >= own.rasterised_triangles {
+            break;
+        }
+    }
     while edges != 0u && !is_stopped() {
-        let skipped = select(select(2u, 1u, (edges & 2u) != 0u), 0u, (edges & 1u) != 0u);
-        mark_edge(select(select(seen[2], seen[1], skipped == 1u), seen[0], skipped == 0u), select(select(seen[0], seen[2], skipped == 1u), seen[1], skipped == 0u));
+        let edge = firstTrailingBit(edges);
+        var points = posed(first + (edge / 3u) * threads).points;
+        mark_edge(projected(points[edge % 3u]), projected(points[(edge + 1u) % 3u]));
         edges &= edges - 1u;
     }
     if steps > 64u {

@@ -18,6 +18,9 @@ use crate::targets::{Memory, Picture};
 /// The words before the marks of the blocks.
 const MARKS_START: u64 = 8;
 const THREADS: u32 = 64;
+/// A thread has a word for the edges of so many triangles. It takes fewer while the card has threads to spare.
+const MOST_SIFTED: u32 = 10;
+const FEW_THREADS: u32 = 1 << 14;
 const MOST_GROUPS: u32 = 1 << 15;
 
 fn blocks(strip: UVec2) -> UVec2 {
@@ -139,7 +142,8 @@ impl Rastering {
         let marks = executor.buffer(Memory::Marks);
         executor.encoder().clear_buffer(&marks, 0, Some(4 * cleared_words(strip, self.is_plain)));
         let group = executor.marking_group(Picture::Centres, Memory::Marks);
-        let groups = self.triangles.div_ceil(THREADS).max(1);
+        let threads = self.triangles.div_ceil(MOST_SIFTED).max(self.triangles.min(FEW_THREADS));
+        let groups = threads.div_ceil(THREADS).max(1);
         executor.dispatch(
             &self.contours,
             self.offsets,
