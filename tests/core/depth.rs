@@ -24,7 +24,7 @@ fn is_mostly(pixel: [u8; 4], channel: usize) -> bool {
 }
 
 #[test]
-fn planets_solids_blobs_cards_and_lines_hide_each_other_in_any_order() {
+pub fn planets_solids_blobs_cards_and_lines_hide_each_other_in_any_order() {
     let kinds = ["planet", "sphere 1", "blob 0 0 0 1", "box 2 2 2", "disc 1", "line -3 0 0 3 0 0 width 60"];
     for near in kinds {
         for far in kinds {
@@ -39,7 +39,7 @@ fn planets_solids_blobs_cards_and_lines_hide_each_other_in_any_order() {
 }
 
 #[test]
-fn a_solid_that_stands_half_inside_a_planet_shows_only_its_outer_half() {
+pub fn a_solid_that_stands_half_inside_a_planet_shows_only_its_outer_half() {
     let rod = placed("0 0 0", "color red\nfinish unlit 1\nbox 6 0.4 0.4");
     let picture = in_either_order(STAGE, &[rod, placed("0 0 0", "color blue\nscale 2\nplanet ambient 1")]);
     let per_unit = 540.0 / (20f64.to_radians().tan() * 10.0);
@@ -48,7 +48,7 @@ fn a_solid_that_stands_half_inside_a_planet_shows_only_its_outer_half() {
 }
 
 #[test]
-fn rings_dim_what_is_behind_them_by_their_optical_depth() {
+pub fn rings_dim_what_is_behind_them_by_their_optical_depth() {
     let rings = placed("0 0 0", "rotate 90 x\ncolor black\nrings 0 3 depth 0.7");
     let card = |z: i32| placed(&format!("0.5 0 {z}"), "color white\nfinish unlit 1\nbox 2 2 0.1");
     assert_close(in_either_order(STAGE, &[rings.clone(), card(-2)]).light_at(40.0, 0.0), (-0.7f64).exp(), 0.01);
@@ -56,7 +56,7 @@ fn rings_dim_what_is_behind_them_by_their_optical_depth() {
 }
 
 #[test]
-fn glass_before_a_planet_and_a_planet_before_glass_both_blend_once() {
+pub fn glass_before_a_planet_and_a_planet_before_glass_both_blend_once() {
     let glass = |z: i32| placed(&format!("0 0 {z}"), "color white\nopacity 0.25\ndisc 2\nopacity 1");
     let planet = placed("0 0 0", "color black\nplanet");
     let picture = in_either_order(STAGE, &[glass(3), planet, glass(-3)]);

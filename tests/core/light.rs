@@ -47,7 +47,7 @@ fn shadow(light: &str, caster: &str) -> (f64, f64) {
 }
 
 #[test]
-fn a_shadow_has_the_place_and_the_area_that_its_light_gives_it() {
+pub fn a_shadow_has_the_place_and_the_area_that_its_light_gives_it() {
     for (light, caster, area, height) in [
         ("light sun 0 1 1", "translate 0 200 450\nsphere 80", PI * 80.0 * 80.0 * 2f64.sqrt(), -250.0),
         ("light sun 0 1 1", "translate 0 200 450\nrotate 20 z\ncard 150 90", 150.0 * 90.0, -250.0),
@@ -63,7 +63,7 @@ fn a_shadow_has_the_place_and_the_area_that_its_light_gives_it() {
 }
 
 #[test]
-fn the_edge_of_a_shadow_is_anti_aliased() {
+pub fn the_edge_of_a_shadow_is_anti_aliased() {
     let picture = on_wall("light sun 0 1 1\ntranslate 0 500 500\nrotate 0.3 z\ncard 900 300");
     let mut levels: Vec<u8> = (-290..290).map(|x| picture.at(x.into(), -150.0)[1]).collect();
     levels.sort_unstable();

@@ -21,6 +21,7 @@ mod flights;
 mod formats;
 mod gltf;
 mod glue;
+mod gpu;
 mod graphs;
 mod handling;
 mod images;

@@ -10,7 +10,7 @@ use crate::support::{
 const FLAT: &str = "size 540 540\nbackground none\nfinish unlit 1\nocclusion 0\n";
 
 #[test]
-fn one_blob_is_a_sphere_of_its_radius() {
+pub fn one_blob_is_a_sphere_of_its_radius() {
     for (blobbiness, radius) in [(0.0, 300.0), (0.2, 300.0), (0.5, 300.0), (2.0, 300.0), (0.5, 14.0)] {
         let area = std::f64::consts::PI * radius * radius / 4.0;
         assert_close(
@@ -50,7 +50,7 @@ fn two_blobs_join_where_their_densities_sum_to_one() {
 }
 
 #[test]
-fn blobs_share_depth_and_shadows_with_solids() {
+pub fn blobs_share_depth_and_shadows_with_solids() {
     // A plane 180 in front of the centre cuts a cap of radius 240.
     let cut = render(&format!("{FLAT}color lime\nblob 0 0 0 300\ncolor black\ntranslate 0 0 180\ncard 2000 2000"));
     assert_close(cut.light(), std::f64::consts::PI * 120.0 * 120.0, 250.0);

@@ -10,13 +10,13 @@ const MOVING: &str = "size 96 54\nshot one 130\ntranslate (- (* 8 frame) 500) 0 
 
 impl Workshop {
     /// What a run that must succeed says on standard error.
-    fn said(&self, arguments: &str) -> String {
+    pub fn said(&self, arguments: &str) -> String {
         let result = self.run(arguments);
         assert!(result.status.success(), "{}", String::from_utf8_lossy(&result.stderr));
         String::from_utf8(result.stderr).unwrap()
     }
 
-    fn refused(&self, arguments: &str) -> String {
+    pub fn refused(&self, arguments: &str) -> String {
         let result = self.run(arguments);
         assert_eq!(result.status.code(), Some(1), "{arguments}");
         String::from_utf8([result.stdout, result.stderr].concat()).unwrap()
@@ -44,7 +44,7 @@ impl Workshop {
         fs::write(self.0.path().join(name), bytes).unwrap();
     }
 
-    fn get(&self, name: &str) -> Vec<u8> {
+    pub fn get(&self, name: &str) -> Vec<u8> {
         fs::read(self.0.path().join(name)).unwrap()
     }
 }

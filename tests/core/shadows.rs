@@ -17,7 +17,7 @@ fn at_latitude(picture: &Picture, degrees: f64) -> f64 {
 }
 
 #[test]
-fn the_planets_shadow_on_the_rings_ends_where_geometry_says() {
+pub fn the_planets_shadow_on_the_rings_ends_where_geometry_says() {
     // A sun 30 degrees up throws it out to twice the planet's radius.
     let from_above = ringed_planet(30.0, 90.0, "");
     let at_radius = |km: f64| from_above.light_at(0.0, km / 300.0);
@@ -35,7 +35,7 @@ fn the_rings_shadow_the_winter_hemisphere() {
 }
 
 #[test]
-fn a_sun_15_degrees_north_throws_a_shadow_from_3_7_to_21_2_south() {
+pub fn a_sun_15_degrees_north_throws_a_shadow_from_3_7_to_21_2_south() {
     let picture = ringed_planet(15.0, 0.0, "");
     let tenths = (10..400).map(|tenths| f64::from(tenths) / 10.0);
     let dark: Vec<f64> = tenths.filter(|&south| at_latitude(&picture, -south) < 0.4).collect();

@@ -19,7 +19,7 @@ fn assert_area(picture: &Picture, expected: f64) {
 }
 
 #[test]
-fn each_shape_covers_the_area_of_its_silhouette() {
+pub fn each_shape_covers_the_area_of_its_silhouette() {
     let (sin, cos) = 30f64.to_radians().sin_cos();
     for (script, area) in [
         ("sphere 200", PI * 200.0 * 200.0),
@@ -49,7 +49,7 @@ fn each_shape_covers_the_area_of_its_silhouette() {
 }
 
 #[test]
-fn a_sphere_in_perspective_covers_its_cone_at_any_scale() {
+pub fn a_sphere_in_perspective_covers_its_cone_at_any_scale() {
     let focal = 200.0 / 20f64.to_radians().tan();
     for unit in [1e-9, 1.0, 1e9] {
         let picture = render(&format!("size 400 400\nbackground none\ncamera 0 0 {}\nsphere {unit}", 5.0 * unit));
@@ -68,7 +68,7 @@ fn a_patch_covers_the_area_under_its_curve() {
 }
 
 #[test]
-fn a_ball_through_a_wall_shows_the_circle_where_they_meet() {
+pub fn a_ball_through_a_wall_shows_the_circle_where_they_meet() {
     for order in [["sphere 200", "card 590 900"], ["card 590 900", "sphere 200"]] {
         let draw = |thing: &str| match thing.starts_with("sphere") {
             true => format!("color white\n{thing}\n"),
@@ -79,7 +79,7 @@ fn a_ball_through_a_wall_shows_the_circle_where_they_meet() {
 }
 
 #[test]
-fn what_reaches_behind_the_camera_is_clipped_at_the_horizon() {
+pub fn what_reaches_behind_the_camera_is_clipped_at_the_horizon() {
     for floor in ["translate 0 -1 0\nbox 2e6 0 2e6", "translate 0 -2 0\ncylinder 1e6 2"] {
         let picture = render(&format!("size 200 100\nbackground none\ncamera 0 0 0 at 1 0 -3\n{floor}"));
         assert_close(picture.coverage(), 200.0 * 50.0, 1.0);
@@ -116,7 +116,7 @@ proptest! {
 }
 
 #[test]
-fn transparency_is_sorted_whatever_the_order_of_drawing() {
+pub fn transparency_is_sorted_whatever_the_order_of_drawing() {
     let sheet = |color: &str, z: i32| format!("push\ntranslate 0 0 {z}\ncolor {color}\ncard 100 100\npop\n");
     let near = sheet("lime", 10);
     let far = sheet("black", -10);
@@ -130,7 +130,7 @@ fn transparency_is_sorted_whatever_the_order_of_drawing() {
 }
 
 #[test]
-fn of_flat_shapes_in_one_plane_the_later_is_on_top() {
+pub fn of_flat_shapes_in_one_plane_the_later_is_on_top() {
     let script = "size 200 200\ncamera 1 2 6\nfinish unlit 1\ncolor red\ncard 90 90\ncolor lime\npolygon -9 -9 0  9 -9 0  0 19 0";
     assert!(render(script).pixels().iter().all(|pixel| *pixel == [0, 255, 0, 255]));
 }

@@ -1,5 +1,6 @@
 //! Ways to run a script and to measure what it draws.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -8,6 +9,18 @@ use std::sync::LazyLock;
 use flyby::{Image, Project, Renderer};
 
 static RENDERER: LazyLock<Renderer> = LazyLock::new(Renderer::new);
+
+thread_local! {
+    /// It takes the place of the processor's in this test.
+    static CHOSEN: Cell<Option<&'static Renderer>> = const { Cell::new(None) };
+}
+
+/// Runs a test with all its pictures made by another renderer.
+pub fn rendering_with(renderer: &'static Renderer, test: impl FnOnce()) {
+    CHOSEN.set(Some(renderer));
+    test();
+    CHOSEN.set(None);
+}
 
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -81,7 +94,7 @@ fn linear(level: u8) -> f64 {
 
 impl Picture {
     pub fn of(project: &Project, frame: u32) -> Self {
-        Self(RENDERER.render(&project.frame(frame).unwrap()).unwrap())
+        Self(CHOSEN.get().unwrap_or(&RENDERER).render(&project.frame(frame).unwrap()).unwrap())
     }
 
     pub fn pixels(&self) -> &[[u8; 4]] {

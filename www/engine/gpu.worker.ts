@@ -2,6 +2,7 @@
 import { expose, transfer } from "comlink";
 import init, { GpuPainter, Purpose, check_trial } from "../../pkg/flyby_gpu";
 import url from "../../pkg/flyby_gpu_bg.wasm?url";
+import { awaitCompiler, compileInBackground } from "./compiling";
 import { lifeline } from "./lifeline";
 import type { Bytes, Picture, Size } from "./render.worker";
 import { isWorthShowing } from "./samples";
@@ -32,6 +33,11 @@ export interface Counters {
   resident: number;
 }
 
+interface Painted {
+  pixels: Bytes;
+  milliseconds: number;
+}
+
 type Fetch = (id: string) => Promise<Uint8Array>;
 
 let painter: GpuPainter;
@@ -51,8 +57,6 @@ function inTurn<T>(task: () => Promise<T>): Promise<T> {
   queue = done.catch(() => undefined);
   return done;
 }
-
-const counters = () => JSON.parse(painter.counters()) as Counters;
 
 async function load(passes: string): Promise<Refusal | undefined> {
   if (passes === loaded) return undefined;
@@ -84,17 +88,16 @@ function summedOf({ passes, width, height }: Picture): number {
 }
 
 /** Paints the loaded frame up to so many samples, or with none as a draft, and notes how long that takes. */
-async function paint(picture: Picture, count: number, purpose: Purpose) {
+async function paint(picture: Picture, count: number, purpose: Purpose): Promise<Painted | undefined> {
   const { width, height } = picture;
   const first = summedOf(picture) < count ? summedOf(picture) : 0;
-  const { compiled } = counters();
   const started = performance.now();
   summed = undefined;
   const pixels = (await painter.paint(width, height, first, count, purpose)) as Bytes | undefined;
+  // The painter declines a frame that has made it ask for a pipeline.
+  if (await awaitCompiler()) return paint(picture, count, purpose);
   if (!pixels) return undefined;
   summed = { picture, count };
-  // Waiting for the compiler says nothing of the next frame.
-  if (counters().compiled > compiled) return { pixels, milliseconds: 0 };
   const milliseconds = performance.now() - started;
   if (count === 0) cost.draft = milliseconds / (width * height);
   else Object.assign(cost, { sample: milliseconds / (width * height * (count - first)), sampledAt: performance.now() });
@@ -125,6 +128,8 @@ async function tryOut(): Promise<void> {
   if (shown.image instanceof ImageBitmap) context.drawImage(shown.image, 0, 0);
   const { data } = shown.image instanceof ImageData ? shown.image : context.getImageData(0, 0, width, height);
   check_trial(new Uint8Array(data.buffer));
+  // So small a picture says little of the time that a pixel takes.
+  cost.draft = Infinity;
 }
 
 const api = {
@@ -136,6 +141,7 @@ const api = {
     // The page hears this, and has the module stored for use offline.
     new BroadcastChannel("flyby used").postMessage(new URL(url, location.href).href);
     canvas = presents ? new OffscreenCanvas(1, 1) : undefined;
+    compileInBackground();
     painter = await GpuPainter.open(canvas);
     fetchAsset = assets;
     await tryOut();
@@ -168,7 +174,7 @@ const api = {
   time: (picture: Picture) =>
     inTurn(async () => !(await load(picture.passes)) && (await paint(picture, 0, Purpose.Timing)) !== undefined),
 
-  counters: () => inTurn(() => Promise.resolve(counters())),
+  counters: () => inTurn(() => Promise.resolve(JSON.parse(painter.counters()) as Counters)),
 };
 
 export type GpuApi = typeof api;

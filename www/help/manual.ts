@@ -25,7 +25,7 @@ export const CHAPTERS: Record<string, string[]> = {
   Cartoons: ["drawing", "inbetweens", "workshop"],
   "Sound and video": ["voice", "production", "controls"],
   Programming: ["scheme", "live", "embedding"],
-  Reference: [REFERENCE, "scheme-language", "command-line", "limits", "accuracy", "performance"],
+  Reference: [REFERENCE, "scheme-language", "command-line", "graphics-card", "limits", "accuracy", "performance"],
 };
 
 export interface Section {

@@ -367,7 +367,7 @@ impl<'a> Executor<'a> {
 
     fn blur(&mut self, Blurring { picture, kernel, stages }: &Blurring) {
         let picture = Picture::Blurred(*picture);
-        let layout = kernel.get_bind_group_layout(1);
+        let layout = self.store.pipelines.blurring();
         let width = self.strips.frame.x;
         for (index, (stack, boxes)) in stages.iter().enumerate() {
             for strip in 0..self.strips.all.len() {

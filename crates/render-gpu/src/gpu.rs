@@ -198,10 +198,15 @@ impl Gpu {
             refuses_solids: self.refuses_solids,
             strip_pixels: STRIP_PIXELS.into(),
         };
+        let known = self.store.pipelines.count();
         let mut planner = Planner::new(&mut self.store, scene, sample, terms);
         let stack = planner.frame_stack()?;
         let finish = planner.finish(form, &stack.cover, strips.most_rows)?;
         let Planner { uniforms, preludes, contact_words, .. } = planner;
+        // In a browser, a new pipeline is compiled in the background, and the frame is asked for again after that.
+        if cfg!(target_arch = "wasm32") && self.store.pipelines.count() > known {
+            return Err(Refusal::Declined);
+        }
 
         let background = Color::from_levels(scene.passes.background).linear(1.0);
         let mut executor = Executor::new(&self.store, &mut self.targets, strips, &uniforms, contact_words);

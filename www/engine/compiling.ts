@@ -1,0 +1,41 @@
+// Has pipelines compiled in the background. wgpu only asks for them at once, which stops a browser from drawing any page
+// until the compiler is done, and may have its graphics process ended as hung.
+
+type Pipeline = GPURenderPipeline | GPUComputePipeline;
+
+/** wgpu is given an empty object, which stands for the pipeline that will come. */
+const compiled = new WeakMap<Pipeline, Pipeline>();
+const pending: Promise<unknown>[] = [];
+
+function standIn<Own extends Pipeline>(coming: Promise<Own>): Own {
+  const empty = {} as Own;
+  pending.push(coming.then((pipeline) => compiled.set(empty, pipeline)));
+  return empty;
+}
+
+function takeStandIns<Own extends Pipeline>(pass: { setPipeline: (pipeline: Own) => void }): void {
+  const { setPipeline } = pass;
+  pass.setPipeline = function (pipeline) {
+    setPipeline.call(this, compiled.get(pipeline) as Own);
+  };
+}
+
+/** It holds for every device of this worker. */
+export function compileInBackground(): void {
+  GPUDevice.prototype.createRenderPipeline = function (descriptor) {
+    return standIn(this.createRenderPipelineAsync(descriptor));
+  };
+  GPUDevice.prototype.createComputePipeline = function (descriptor) {
+    return standIn(this.createComputePipelineAsync(descriptor));
+  };
+  takeStandIns(GPURenderPassEncoder.prototype);
+  takeStandIns(GPUComputePassEncoder.prototype);
+}
+
+/** Waits for the pipelines that have been asked for, and tells whether there were any. */
+export async function awaitCompiler(): Promise<boolean> {
+  const all = await Promise.all(pending.splice(0)).catch((error: unknown) => {
+    throw new Error(`its driver refused a shader (${String(error)})`);
+  });
+  return all.length > 0;
+}
