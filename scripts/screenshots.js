@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { inBrowser } from "../benches/harness.js";
+import { SOFTWARE_ADAPTERS, inBrowser } from "../benches/harness.js";
 import { root, run } from "./shell.js";
 
 const RATE = 12;
@@ -102,4 +102,19 @@ encode(
   ],
   "opening",
 );
+
+/** @param {import("@playwright/test").Page} page */
+async function showRenderers(page) {
+  const menu = page.getByRole("button", { name: /^Renderer: / });
+  await page.getByRole("button", { name: "Pause", exact: true }).click();
+  await menu.click();
+  await page.getByRole("menuitem", { name: "Graphics card" }).click();
+  await menu.getByText("GPU").waitFor({ timeout: 200_000 });
+  await page.locator('canvas[aria-busy="false"]').waitFor({ timeout: 200_000 });
+  await menu.click();
+  await page.screenshot({ path: join(folder, "menu.png") });
+  encode(["-i", join(folder, "menu.png")], "graphics-card-menu");
+}
+
+await inBrowser("studio", showRenderers, SOFTWARE_ADAPTERS);
 rmSync(folder, { recursive: true });

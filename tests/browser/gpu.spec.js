@@ -9,11 +9,11 @@ const STARTING = { timeout: 100_000 };
 test.describe.configure({ timeout: 240_000 });
 
 const FILM = `size 320 180
-shot one 48
+shot one 2400
 camera 0 1.5 6
 light sun -1 0.6 1
 stars
-rotate (* 2 frame) z
+rotate (* 2.01 frame) z
 color tan
 planet
 rings 1.3 2.2
@@ -92,19 +92,31 @@ test("a card with the smallest limits takes over by itself, and playback outlive
     };
     const { mapAsync } = GPUBuffer.prototype;
     self.mostRead = 0;
-    GPUBuffer.prototype.mapAsync = function (mode, offset, size) {
+    GPUBuffer.prototype.mapAsync = async function (mode, offset, size) {
       self.mostRead = Math.max(self.mostRead, size);
+      if (self.delay) await new Promise((done) => setTimeout(done, self.delay));
       return mapAsync.call(this, mode, offset, size);
     };
   });
   await studio.start(FILM);
-  await expect(menu(page)).toHaveText("GPU", STARTING);
+  await expect(menu(page)).toHaveAccessibleName(/suits this frame better|: the graphics card/, STARTING);
+  // On a busy computer, the software adapter may lose a frame to the processor.
+  await expect(async () => {
+    await studio.enter("goto 1");
+    await studio.enter("goto 0");
+    await expect(menu(page)).toHaveText("GPU", { timeout: 3000 });
+  }).toPass(STARTING);
   expect(decibels(await studio.picture(0), native(0))).toBeGreaterThan(40);
 
-  await studio.button("Play").click();
-  const frame = async () => Number(await studio.canvas.getAttribute("data-frame"));
-  await expect.poll(frame).toBeGreaterThan(3);
+  // A card that is slower than the processor gives way, and is tried again later.
   const worker = await gpuWorker(page);
+  await worker.evaluate(() => (self.delay = 150));
+  await studio.button("Play").click();
+  await expect(menu(page)).toHaveAccessibleName(/suits this frame better/);
+  await worker.evaluate(() => (self.delay = 0));
+  await expect(menu(page)).toHaveText("GPU");
+
+  const frame = async () => Number(await studio.canvas.getAttribute("data-frame"));
   expect(await worker.evaluate(() => self.mostRead), "no picture is read back").toBeLessThan(100);
   await worker.evaluate(() => self.device.destroy());
   await expect(studio.log).toContainText("since its device was lost");

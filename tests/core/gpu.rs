@@ -9,7 +9,10 @@ use flyby_render_gpu::Options;
 use flyby_render_gpu::trial::{LEAST_AGREEMENT, agreement};
 
 use crate::command_line::Workshop;
-use crate::support::{Picture, example, example_names, open, open_with, png, rendering_with, root};
+use crate::manual::sample_files;
+use crate::support::{
+    Picture, assert_close, example, example_names, open, open_with, png, render, rendering_with, root,
+};
 use crate::{depth, light, molecules, shadows, solids};
 
 /// The shaders of a real card are few, and so soon compiled.
@@ -29,6 +32,11 @@ fn opened(options: Options) -> Option<Renderer> {
 fn card() -> Option<&'static Renderer> {
     static CARD: LazyLock<Option<Renderer>> = LazyLock::new(|| opened(AS_CARD));
     CARD.as_ref()
+}
+
+/// A software adapter takes many minutes for every film, and for every pair of things in depth.
+fn is_thorough() -> bool {
+    std::env::var_os("FLYBY_THOROUGH").is_some()
 }
 
 fn counters(renderer: &Renderer) -> GpuCounters {
@@ -83,11 +91,13 @@ fn the_nearer_hides_the_farther() {
         solids::transparency_is_sorted_whatever_the_order_of_drawing,
         solids::of_flat_shapes_in_one_plane_the_later_is_on_top,
         molecules::blobs_share_depth_and_shadows_with_solids,
-        depth::planets_solids_blobs_cards_and_lines_hide_each_other_in_any_order,
         depth::a_solid_that_stands_half_inside_a_planet_shows_only_its_outer_half,
         depth::rings_dim_what_is_behind_them_by_their_optical_depth,
         depth::glass_before_a_planet_and_a_planet_before_glass_both_blend_once,
     ]);
+    if is_thorough() {
+        also_on_card(&[depth::planets_solids_blobs_cards_and_lines_hide_each_other_in_any_order]);
+    }
 }
 
 #[test]
@@ -100,12 +110,10 @@ fn shadows_have_their_places() {
     ]);
 }
 
-/// `FLYBY_ALL_FILMS=1` takes three frames of every film.
 #[test]
 fn example_films_agree_with_the_processor() {
-    let is_thorough = std::env::var_os("FLYBY_ALL_FILMS").is_some();
     let few = ["saturn", "eclipse", "year", "sail", "replication"].map(String::from).to_vec();
-    let (names, sixths) = if is_thorough { (example_names(), &[1, 3, 5][..]) } else { (few, &[3][..]) };
+    let (names, sixths) = if is_thorough() { (example_names(), &[1, 3, 5][..]) } else { (few, &[3][..]) };
     on_card(|card| {
         for name in names {
             let mut project = example(&name);
@@ -132,6 +140,7 @@ fn layers_operations_and_samples_are_painted_on_the_card() {
     let globe = "camera 0 1 5\nlight sun -1 1 1\ncolor orange\nplanet\nrings 1.3 2\n";
     let scripts = [
         format!("{globe}blur 20"),
+        format!("{globe}sharpen 20"),
         format!("{globe}bloom 40 amount 1.5"),
         format!("background none\nlayer opacity 0.5\n{globe}"),
         format!("shot one 2\n{globe}shot two 9\ndissolve 5\ncolor lime\nscale 300\nplanet"),
@@ -151,12 +160,25 @@ fn what_has_no_shader_is_painted_by_the_processor_in_its_place() {
     let scripts = [
         format!("{BALLS}layer\ntext \"Over\" size 400"),
         "size 192 108\ntext \"Under\" size 500\nlayer\ncamera 0 0 6\ncolor red\nsphere 1".into(),
-        // No shader sharpens.
-        format!("{BALLS}sharpen 30\nlayer\ncamera 0 0 9\ncolor lime\nplanet"),
+        // No shader turns a picture.
+        format!("{BALLS}turn 20\nlayer\ncamera 0 0 9\ncolor lime\nplanet"),
     ];
     on_card(|card| {
         for script in scripts {
             assert!(assert_agrees(card, &open(&script), 0, &script) > 0, "{script}");
+        }
+    });
+}
+
+#[test]
+fn a_clear_solid_does_not_fight_with_the_floor_that_it_stands_on() {
+    on_card(|card| {
+        for solid in ["box 2 1 2", "cylinder 1 1"] {
+            let stage = "size 216 216\ncamera 0 5 2\nfinish unlit 1\nbox 9 0.1 9 color lime\ntranslate 0 0.55 0\n";
+            rendering_with(card, || {
+                let picture = render(&format!("{stage}{solid} color black opacity 0.5"));
+                (-80..80).for_each(|at| assert_close(picture.light_at(at.into(), at.into()), 0.5, 0.01));
+            });
         }
     });
 }
@@ -179,12 +201,13 @@ fn a_plain_mesh_has_smooth_edges() {
 
 #[test]
 fn a_camera_that_moves_sends_little_and_compiles_nothing() {
-    let molecule = "size 192 108\nshot one 9\ncamera (* 5 frame) 0 80\ndraw crambin";
+    let molecule = "size 192 108\nshot one 9\ncamera (* 5 frame) 0 80\nuse 1hpv.pdb as hiv\natoms spheres\ndraw hiv";
     let terrain =
         "size 192 108\nshot one 9\nuse hills.png as hills\ncamera (* 0.1 frame) 1 3\ntexture hills\nterrain hills";
     let hills = png(256, 256, |x, y| [(x ^ y) as u8; 3]);
     on_card(|card| {
-        for project in [open(BALLS), open(molecule), open_with(terrain, &[("hills.png", &hills)])] {
+        let molecule = Project::open(sample_files(molecule), "film.fly").unwrap();
+        for project in [open(BALLS), molecule, open_with(terrain, &[("hills.png", &hills)])] {
             card.render(&project.frame(0).unwrap()).unwrap();
             let before = counters(card);
             assert_eq!(assert_agrees(card, &project, 8, "the moved camera"), 0);

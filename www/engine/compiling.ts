@@ -13,10 +13,10 @@ function standIn<Own extends Pipeline>(coming: Promise<Own>): Own {
   return empty;
 }
 
-function takeStandIns<Own extends Pipeline>(pass: { setPipeline: (pipeline: Own) => void }): void {
-  const { setPipeline } = pass;
+function takeStandIns(pass: { setPipeline(pipeline: Pipeline): void }): void {
+  const setPipeline = Reflect.get(pass, "setPipeline");
   pass.setPipeline = function (pipeline) {
-    setPipeline.call(this, compiled.get(pipeline) as Own);
+    setPipeline.call(this, compiled.get(pipeline) ?? pipeline);
   };
 }
 

@@ -12,6 +12,9 @@ const HAND_MS = 30;
 const PATIENCE_MS = 250;
 /** A card that has declined a frame is not asked for the next for this long. */
 const REST_MS = 1000;
+/** A card that takes longer than this for a draft is compared with the pool, and the quicker keeps the work for a while. */
+const SLOW_MS = 45;
+const VERDICT_MS = 8000;
 
 /** A strip from either back end. The card's is the whole frame. */
 export type Shown = Strip<ImageData | ImageBitmap> & { isFromCard?: boolean };
@@ -41,6 +44,8 @@ export function putStrips(canvas: HTMLCanvasElement, strips: Shown[]): void {
 export class Painters {
   /** There is none while the processor alone is wanted. */
   readonly gpu = signal<Gpu>();
+  /** Counts the times that the card was late only because it was getting ready, and so may now be asked again. */
+  readonly warmUps = signal(0);
   #wanted?: BackEnd;
   /** The last frame had something for the card, and so the next one probably has. */
   #isSuited = false;
@@ -49,6 +54,9 @@ export class Painters {
   #overdue = 0;
   /** The milliseconds that the card last took for a pixel. */
   #cost = Infinity;
+  /** The pool is to paint a frame, for comparison with a slow card. */
+  #isComparing = false;
+  #comparedUntil = 0;
 
   constructor(
     private readonly pool: Pool,
@@ -59,6 +67,8 @@ export class Painters {
   choose(wanted: BackEnd): void {
     if (wanted === this.#wanted && this.gpu.peek()?.state.peek().kind !== "unusable") return;
     this.#wanted = wanted;
+    this.#isComparing = false;
+    this.#restsUntil = 0;
     this.gpu.peek()?.close();
     this.gpu.value =
       wanted === "cpu" ? undefined : new Gpu(this.fetchAsset, { takesAny: wanted === "gpu", presents: true });
@@ -73,7 +83,8 @@ export class Painters {
   /** Whether the card would be asked for the next frame. */
   get usesCard(): boolean {
     const isReady = this.gpu.peek()?.state.peek().kind === "ready";
-    return isReady && this.#isSuited && this.#overdue === 0 && performance.now() >= this.#restsUntil;
+    const isFree = this.#overdue === 0 && !this.#isComparing && performance.now() >= this.#restsUntil;
+    return isReady && this.#isSuited && isFree;
   }
 
   /** How many frames are painted at a time. */
@@ -94,8 +105,22 @@ export class Painters {
   }
 
   #noted<Own extends Strip>(strips: Own[]): Own[] {
-    if (strips[0]) this.#suit(strips[0].suitsGpu === true);
+    if (!strips[0]) return strips;
+    this.#suit(strips[0].suitsGpu === true);
+    if (this.#isComparing) {
+      const total = (part: (strip: Strip) => number) => strips.reduce((sum, strip) => sum + part(strip), 0);
+      const cost = total((strip) => strip.milliseconds) / total(({ image }) => image.width * image.height);
+      this.#isComparing = false;
+      this.#comparedUntil = performance.now() + VERDICT_MS;
+      if (cost / this.pool.size < this.#cost) this.#restsUntil = this.#comparedUntil;
+    }
     return strips;
+  }
+
+  #timed({ milliseconds, count }: CardPicture, { width, height }: Size): void {
+    this.#cost = milliseconds / (width * height);
+    const isSlow = count === 0 && milliseconds > SLOW_MS;
+    this.#isComparing = isSlow && this.#wanted === "auto" && performance.now() >= this.#comparedUntil;
   }
 
   async #either(picture: Picture, milliseconds: number, inPool: () => Promise<Strip[]>): Promise<Shown[]> {
@@ -103,14 +128,19 @@ export class Painters {
     if (!this.usesCard) return onCpu();
     const asked = this.gpu.peek()?.ask<CardPicture | Refusal>((remote) => remote.show(picture, milliseconds));
     const onCard = Promise.resolve(asked).then((answer) => {
-      if (typeof answer === "object") this.#cost = answer.milliseconds / (picture.width * picture.height);
+      if (typeof answer === "object") this.#timed(answer, picture);
       return this.#taken(answer);
     });
     const late = this.#wanted === "gpu" ? never : new Promise<"late">((ring) => setTimeout(ring, PATIENCE_MS, "late"));
     const first = await Promise.race([onCard, late]);
     if (first !== "late") return first ?? onCpu();
     this.#overdue++;
-    return Promise.race([onCard.finally(() => this.#overdue--).then((strips) => strips ?? never), onCpu()]);
+    const afterAll = onCard.then((strips) => {
+      this.#overdue--;
+      if (strips?.every((strip) => strip.milliseconds < SLOW_MS)) this.warmUps.value++;
+      return strips ?? never;
+    });
+    return Promise.race([afterAll, onCpu()]);
   }
 
   /** A frame in one piece. The card may spend so many milliseconds on its samples. */

@@ -1,6 +1,6 @@
 // Shows whether the processor or the graphics card is painting the picture, and lets the user choose.
 import { computed, effect } from "@preact/signals";
-import { Check } from "lucide-preact";
+import { Circle, CircleCheck } from "lucide-preact";
 import type { BackEnd } from "../../pkg/flyby";
 import { say } from "../console/log";
 import { Menu } from "../parts/Menu";
@@ -34,7 +34,7 @@ effect(() => {
 export function RendererMenu() {
   const items = CHOICES.map(([own, label]) => ({
     label,
-    icon: own === renderer.value ? Check : undefined,
+    icon: own === renderer.value ? CircleCheck : Circle,
     choose: () => chooseRenderer(own),
   }));
   return (

@@ -12,6 +12,7 @@ import {
   jumps,
   outline,
   pingPong,
+  painters,
   playhead,
   playing,
   presenting,
@@ -52,10 +53,12 @@ function drive(canvas: HTMLCanvasElement): () => void {
     // Reading these asks again after every edit, at every new size, and when the graphics card comes or goes.
     hasCard.valueOf();
     if (held.value === "ending") return undefined;
-    if (!moving.value)
+    if (!moving.value) {
+      painters.warmUps.valueOf();
       return outline.revision > 0 && screen.room.value
         ? still.request(playhead.value, project.quickWrites.value, held.value)
         : undefined;
+    }
     const run = {
       rate: rate.value,
       first: first.value,

@@ -53,7 +53,12 @@ fn rank_share(item: Item) -> f32 {
     return 1.0 - f32(item.traits >> RANK_SHIFT) * 2e-6;
 }
 
-// How much more it is raised where it slants, since rounding grows with the slope.
+// The same for the back of a clear solid, so that it lies just beneath a floor that it stands on.
+fn back_share(material: Material, query: Query) -> f32 {
+    return select(1.0, 1.0 + 1e-4, has(CLEAR) && query.purpose == SEEING && !is(material.traits, IS_OPAQUE));
+}
+
+// How much more a flat shape is raised where it slants, since rounding grows with the slope.
 fn rank_lift(item: Item, facet: Facet) -> f32 {
     let sums = facet.weights * vec3f(1.0);
     let moments = facet.weights * (facet.depths - facet.depths.x);
@@ -103,6 +108,9 @@ fn meet_mesh(beam: Beam, query: Query, index: u32, item: Item, body: Body, eight
             let lift = rank_lift(item, facet);
             inner = max(inner * rank_share(item) - lift, inner * 0.9);
             outer = max(outer * rank_share(item) - lift, outer * 0.9);
+        } else if mean(transpose(facet.weights)[2]) * turn > 0.0 {
+            inner *= back_share(material, query);
+            outer *= back_share(material, query);
         }
         let tag = vec4u(tag_of(index, corners.w));
         *eight = Eight(taking((*eight).inner, inner, tag, vec4u(walk.entry)), taking((*eight).outer, outer, tag, vec4u(walk.entry)));

@@ -112,7 +112,8 @@ fn past_quadric(own_beam: OwnBeam, query: Query, index: u32, item: Item, body: B
     // The far side shows from inside, and through the near one.
     let is_front = chord.near > four.start;
     let face = vec4u(select(chord.is_far_capped, chord.is_near_capped, is_front));
-    return taking(four, select(chord.far, chord.near, is_front), vec4u(tag_of(index, 0u)) | (face << vec4u(ITEM_BITS)), face);
+    let depths = select(chord.far * back_share(material_of(item), query), chord.near, is_front);
+    return taking(four, depths, vec4u(tag_of(index, 0u)) | (face << vec4u(ITEM_BITS)), face);
 }
 
 fn meet_quadric(beam: Beam, query: Query, index: u32, item: Item, body: Body, eight: ptr<function, Eight>) {
