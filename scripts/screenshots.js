@@ -108,7 +108,7 @@ async function showRenderers(page) {
   const menu = page.getByRole("button", { name: /^Renderer: / });
   await page.getByRole("button", { name: "Pause", exact: true }).click();
   await menu.click();
-  await page.getByRole("menuitem", { name: "Graphics card" }).click();
+  await page.getByRole("menuitemradio", { name: "Graphics card" }).click();
   await menu.getByText("GPU").waitFor({ timeout: 200_000 });
   await page.locator('canvas[aria-busy="false"]').waitFor({ timeout: 200_000 });
   await menu.click();

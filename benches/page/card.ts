@@ -25,9 +25,12 @@ async function opened(files: Sent, high?: number) {
       return { passes: await project.ask("passes", { frame }), width, height };
     },
     async show(picture: Picture): Promise<CardPicture | Refusal> {
-      const shown = await gpu.ask<CardPicture | Refusal>((remote) => remote.show(picture, 0));
-      if (!shown) throw new Error(JSON.stringify(gpu.state.peek()));
-      return shown;
+      for (;;) {
+        const shown = await gpu.ask<CardPicture | Refusal>((remote) => remote.show(picture, 0));
+        if (!shown) throw new Error(JSON.stringify(gpu.state.peek()));
+        if (shown !== "compiling") return shown;
+        await gpu.ask((remote) => remote.awaitCompiler());
+      }
     },
     close() {
       gpu.close();

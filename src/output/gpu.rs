@@ -22,9 +22,11 @@ impl Renderer {
     pub fn on_gpu_with(options: Options) -> Result<Self> {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let gpu = pollster::block_on(Gpu::open(&instance, options)).map_err(|cause| {
-            Error::new(format!(
-                "no graphics card can be used: {cause}; install its Vulkan, Metal or Direct3D 12 driver, or render on the processor"
-            ))
+            let advice = match std::env::var("WGPU_BACKEND") {
+                Ok(chosen) => format!("unset WGPU_BACKEND, which allows only {chosen:?}"),
+                Err(_) => "install its Vulkan, Metal or Direct3D 12 driver".into(),
+            };
+            Error::new(format!("no graphics card can be used: {cause}; {advice}, or render on the processor"))
         })?;
         let mut renderer = Self::new();
         renderer.gpu = Some(Mutex::new(gpu));

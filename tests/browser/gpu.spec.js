@@ -59,6 +59,13 @@ test("a software adapter is used only when it is asked for, and a download only 
   expect(decibels(await studio.picture(0), native(0))).toBeGreaterThan(40);
   expect(await studio.script()).toBe(FILM);
 
+  // A new kind of frame does not wait for its shaders.
+  await studio.enter("sphere 200 color red");
+  await expect(menu(page)).toHaveAccessibleName(/compiles its shaders/);
+  await expect.poll(async () => (await studio.color(0.5, 0.5))[1]).toBeLessThan(100);
+  await expect(menu(page)).toHaveText("GPU", STARTING);
+  await studio.enter("undo");
+
   await studio.button("Export").click();
   await page.getByRole("combobox", { name: "Format", exact: true }).selectOption("still");
   const usual = decode(await studio.download("Download"));
@@ -71,9 +78,11 @@ test("a software adapter is used only when it is asked for, and a download only 
   await studio.button("Close").click();
 
   await menu(page).click();
-  await page.getByRole("menuitem", { name: "Processor" }).click();
+  await page.getByRole("menuitemradio", { name: "Processor" }).click();
   await expect(menu(page)).toHaveText("CPU");
   await expect.poll(() => gpuWorker(page)).toBeUndefined();
+  await studio.enter("renderer auto");
+  await expect(menu(page)).toHaveAccessibleName(/only a software adapter/);
 });
 
 test("a card with the smallest limits takes over by itself, and playback outlives its device", async ({

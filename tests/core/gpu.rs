@@ -275,6 +275,7 @@ fn a_folder_never_mixes_the_back_ends() {
     let shop = Workshop::with(PLANET);
     let by_processor = shop.render("out", "");
     assert!(shop.refused("render film.fly --out out --gpu --frames 0..1").contains("on the processor"));
+    assert!(shop.refused("render film.fly --out out --gpu --shard 1/2").contains("on the processor"));
     assert!(shop.render("out", "") == by_processor);
 
     assert!(shop.said("render film.fly --out out --gpu").contains("rendering on "));
@@ -293,6 +294,17 @@ fn a_folder_never_mixes_the_back_ends() {
 }
 
 #[test]
+fn a_farm_asks_for_a_card_for_each_shard() {
+    let shop = Workshop::with(PLANET);
+    let asked = |more: &str| {
+        let printed = shop.run(&format!("farm film.fly --out out --gpu --dry-run{more}")).stdout;
+        String::from_utf8(printed).unwrap().lines().map(|job| job.contains("--gres=gpu:1")).collect::<Vec<_>>()
+    };
+    assert_eq!(asked(""), [true, false]);
+    assert_eq!(asked(" --sbatch=--gpus=2"), [false, false]);
+}
+
+#[test]
 fn without_an_adapter_the_command_line_says_so_and_writes_nothing() {
     let shop = Workshop::with(PLANET);
     let mut command = Command::new(env!("CARGO_BIN_EXE_flyby"));
@@ -300,6 +312,7 @@ fn without_an_adapter_the_command_line_says_so_and_writes_nothing() {
     // No build has this back end.
     let result = command.env("WGPU_BACKEND", "noop").output().unwrap();
     assert_eq!(result.status.code(), Some(1));
-    assert!(String::from_utf8_lossy(&result.stderr).contains("no graphics card can be used"));
+    let message = String::from_utf8_lossy(&result.stderr);
+    assert!(message.contains("no graphics card can be used") && message.contains("WGPU_BACKEND"), "{message}");
     assert!(!shop.0.path().join("out").exists());
 }

@@ -83,6 +83,7 @@ export function Downloading({ stage, done, frames, rate, sampled, cancel }: Prog
     <div class="downloading">
       <span>
         {stage} {done} of {frames}
+        {done === 0 && sampled === undefined && running.value?.gpu && " · the graphics card is starting"}
         {done <= 2 && sampled !== undefined && ` · the next is ${Math.floor(100 * sampled)}% done`}
         {done > 2 &&
           rate > 0 &&

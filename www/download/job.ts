@@ -94,7 +94,7 @@ class Job {
     private readonly request: Request,
     readonly plan: Plan,
     private readonly controller: AbortController,
-    private readonly gpu?: Gpu,
+    readonly gpu?: Gpu,
   ) {
     this.#frames = plan.order.toSorted((a, b) => a - b);
   }

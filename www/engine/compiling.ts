@@ -5,11 +5,16 @@ type Pipeline = GPURenderPipeline | GPUComputePipeline;
 
 /** wgpu is given an empty object, which stands for the pipeline that will come. */
 const compiled = new WeakMap<Pipeline, Pipeline>();
-const pending: Promise<unknown>[] = [];
+/** One that fails stays here. */
+const pending = new Set<Promise<void>>();
 
 function standIn<Own extends Pipeline>(coming: Promise<Own>): Own {
   const empty = {} as Own;
-  pending.push(coming.then((pipeline) => compiled.set(empty, pipeline)));
+  const done = coming.then((pipeline) => {
+    compiled.set(empty, pipeline);
+    pending.delete(done);
+  });
+  pending.add(done);
   return empty;
 }
 
@@ -32,10 +37,11 @@ export function compileInBackground(): void {
   takeStandIns(GPUComputePassEncoder.prototype);
 }
 
-/** Waits for the pipelines that have been asked for, and tells whether there were any. */
-export async function awaitCompiler(): Promise<boolean> {
-  const all = await Promise.all(pending.splice(0)).catch((error: unknown) => {
+/** Nothing can be drawn meanwhile, since a frame may name a pipeline that has yet to come. */
+export const isCompiling = (): boolean => pending.size > 0;
+
+export async function awaitCompiler(): Promise<void> {
+  await Promise.all(pending).catch((error: unknown) => {
     throw new Error(`its driver refused a shader (${String(error)})`);
   });
-  return all.length > 0;
 }

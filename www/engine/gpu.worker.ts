@@ -2,7 +2,7 @@
 import { expose, transfer } from "comlink";
 import init, { GpuPainter, Purpose, check_trial } from "../../pkg/flyby_gpu";
 import url from "../../pkg/flyby_gpu_bg.wasm?url";
-import { awaitCompiler, compileInBackground } from "./compiling";
+import { awaitCompiler, compileInBackground, isCompiling } from "./compiling";
 import { lifeline } from "./lifeline";
 import type { Bytes, Picture, Size } from "./render.worker";
 import { isWorthShowing } from "./samples";
@@ -22,8 +22,8 @@ export interface CardPicture {
   samples: number;
 }
 
-/** The card has nothing to gain from a frame, or cannot paint enough of it. */
-export type Refusal = "unsuited" | "declined";
+/** The card has nothing to gain from a frame, cannot paint enough of it, or has yet to compile its shaders. */
+export type Refusal = "unsuited" | "declined" | "compiling";
 
 export interface Counters {
   uploaded: number;
@@ -88,15 +88,14 @@ function summedOf({ passes, width, height }: Picture): number {
 }
 
 /** Paints the loaded frame up to so many samples, or with none as a draft, and notes how long that takes. */
-async function paint(picture: Picture, count: number, purpose: Purpose): Promise<Painted | undefined> {
+async function paint(picture: Picture, count: number, purpose: Purpose): Promise<Painted | Refusal> {
+  if (isCompiling()) return "compiling";
   const { width, height } = picture;
   const first = summedOf(picture) < count ? summedOf(picture) : 0;
   const started = performance.now();
   summed = undefined;
   const pixels = (await painter.paint(width, height, first, count, purpose)) as Bytes | undefined;
-  // The painter declines a frame that has made it ask for a pipeline.
-  if (await awaitCompiler()) return paint(picture, count, purpose);
-  if (!pixels) return undefined;
+  if (!pixels) return isCompiling() ? "compiling" : "declined";
   summed = { picture, count };
   const milliseconds = performance.now() - started;
   if (count === 0) cost.draft = milliseconds / (width * height);
@@ -106,11 +105,19 @@ async function paint(picture: Picture, count: number, purpose: Purpose): Promise
 
 async function view(picture: Picture, count: number): Promise<CardPicture | Refusal> {
   const painted = await paint(picture, count, Purpose.Viewing);
-  if (!painted) return "declined";
+  if (typeof painted === "string") return painted;
   const { pixels, milliseconds } = painted;
   const image = canvas?.transferToImageBitmap() ?? new ImageData(new Uint8ClampedArray(pixels.buffer), picture.width);
   const moved = image instanceof ImageData ? image.data.buffer : image;
   return transfer({ image, milliseconds, count, samples: painter.samples() }, [moved]);
+}
+
+/** Waits for any shaders that a frame needs. It gives nothing if the frame is refused. */
+async function patiently<Answer extends object>(ask: () => Promise<Answer | Refusal>): Promise<Answer | undefined> {
+  for (let answer = await ask(); ; answer = await ask()) {
+    if (answer !== "compiling") return typeof answer === "string" ? undefined : answer;
+    await awaitCompiler();
+  }
 }
 
 /** The count after the next piece of a frame's samples. */
@@ -122,9 +129,9 @@ function nextCount(picture: Picture): number {
 /** Paints the test scene, and looks at it by the same way that a viewer's pictures take. */
 async function tryOut(): Promise<void> {
   const [width = 0, height = 0] = painter.load_trial();
-  const shown = await view({ passes: "", width, height }, 0);
+  const shown = await patiently(() => view({ passes: "", width, height }, 0));
   const context = new OffscreenCanvas(width, height).getContext("2d");
-  if (typeof shown === "string" || !context) throw new Error("it could not paint a test scene");
+  if (!shown || !context) throw new Error("it could not paint a test scene");
   if (shown.image instanceof ImageBitmap) context.drawImage(shown.image, 0, 0);
   const { data } = shown.image instanceof ImageData ? shown.image : context.getImageData(0, 0, width, height);
   check_trial(new Uint8Array(data.buffer));
@@ -134,6 +141,7 @@ async function tryOut(): Promise<void> {
 
 const api = {
   lifeline,
+  awaitCompiler,
 
   /** Unless it `presents`, its pictures are read back from the card. An error says why the card cannot be used. */
   async start(assets: Fetch, presents: boolean) {
@@ -166,13 +174,16 @@ const api = {
       if (await load(picture.passes)) return undefined;
       const samples = painter.samples();
       const count = samples > 1 ? nextCount(picture) : 0;
-      const painted = await paint(picture, count, deep ? Purpose.SavingDeep : Purpose.Saving);
+      const painted = await patiently(() => paint(picture, count, deep ? Purpose.SavingDeep : Purpose.Saving));
       return painted && transfer({ pixels: painted.pixels, share: count / samples }, [painted.pixels.buffer]);
     }),
 
   /** Paints a draft and shows nothing, as a benchmark does. Tells whether the card took it. */
   time: (picture: Picture) =>
-    inTurn(async () => !(await load(picture.passes)) && (await paint(picture, 0, Purpose.Timing)) !== undefined),
+    inTurn(
+      async () =>
+        !(await load(picture.passes)) && (await patiently(() => paint(picture, 0, Purpose.Timing))) !== undefined,
+    ),
 
   counters: () => inTurn(() => Promise.resolve(JSON.parse(painter.counters()) as Counters)),
 };

@@ -8,7 +8,7 @@ import type { Picture, Size } from "./render.worker";
 
 /** The time for the samples of a frame that follows the hand. */
 const HAND_MS = 30;
-/** A card that takes longer than this, as while it compiles a shader, is raced by the pool. */
+/** A card that takes longer than this, as while it takes in a large model, is raced by the pool. */
 const PATIENCE_MS = 250;
 /** A card that has declined a frame is not asked for the next for this long. */
 const REST_MS = 1000;
@@ -44,8 +44,8 @@ export function putStrips(canvas: HTMLCanvasElement, strips: Shown[]): void {
 export class Painters {
   /** There is none while the processor alone is wanted. */
   readonly gpu = signal<Gpu>();
-  /** Counts the times that the card was late only because it was getting ready, and so may now be asked again. */
-  readonly warmUps = signal(0);
+  /** The pool paints while the card compiles the shaders of a new kind of frame. */
+  readonly isCompiling = signal(false);
   #wanted?: BackEnd;
   /** The last frame had something for the card, and so the next one probably has. */
   #isSuited = false;
@@ -72,7 +72,7 @@ export class Painters {
     this.gpu.peek()?.close();
     this.gpu.value =
       wanted === "cpu" ? undefined : new Gpu(this.fetchAsset, { takesAny: wanted === "gpu", presents: true });
-    if (wanted === "gpu") this.#suit(true);
+    this.#suit(this.#isSuited || wanted === "gpu");
   }
 
   #suit(isSuited: boolean): void {
@@ -84,7 +84,7 @@ export class Painters {
   get usesCard(): boolean {
     const isReady = this.gpu.peek()?.state.peek().kind === "ready";
     const isFree = this.#overdue === 0 && !this.#isComparing && performance.now() >= this.#restsUntil;
-    return isReady && this.#isSuited && isFree;
+    return isReady && this.#isSuited && isFree && !this.isCompiling.peek();
   }
 
   /** How many frames are painted at a time. */
@@ -97,9 +97,16 @@ export class Painters {
     return this.usesCard && this.#cost * width * height < 2 * HAND_MS;
   }
 
+  async #awaitCompiler(): Promise<void> {
+    this.isCompiling.value = true;
+    await this.gpu.peek()?.ask((remote) => remote.awaitCompiler());
+    this.isCompiling.value = false;
+  }
+
   #taken(answer: CardPicture | Refusal | undefined): Shown[] | undefined {
     if (answer === "unsuited") this.#suit(false);
     else if (answer === "declined") this.#restsUntil = performance.now() + REST_MS;
+    else if (answer === "compiling") void this.#awaitCompiler();
     else if (answer) return [shownOf(answer)];
     return undefined;
   }
@@ -135,12 +142,7 @@ export class Painters {
     const first = await Promise.race([onCard, late]);
     if (first !== "late") return first ?? onCpu();
     this.#overdue++;
-    const afterAll = onCard.then((strips) => {
-      this.#overdue--;
-      if (strips?.every((strip) => strip.milliseconds < SLOW_MS)) this.warmUps.value++;
-      return strips ?? never;
-    });
-    return Promise.race([afterAll, onCpu()]);
+    return Promise.race([onCard.finally(() => this.#overdue--).then((strips) => strips ?? never), onCpu()]);
   }
 
   /** A frame in one piece. The card may spend so many milliseconds on its samples. */

@@ -7,6 +7,8 @@ import { useId, useLayoutEffect, useRef } from "preact/hooks";
 export interface MenuItem {
   label: string;
   icon?: LucideIcon;
+  /** Whether it is in force, if it is one of some alternatives. */
+  isChecked?: boolean;
   choose: (() => unknown) | MenuItem[];
 }
 
@@ -14,6 +16,8 @@ interface Props {
   label: string;
   class: string;
   items: MenuItem[];
+  /** Words beneath the choices. */
+  note?: string;
   disabled?: boolean;
   children: ComponentChildren;
 }
@@ -30,7 +34,7 @@ function moveFocus(event: KeyboardEvent): void {
   event.stopPropagation();
 }
 
-export function Menu({ label, items, disabled, children, class: look }: Props) {
+export function Menu({ label, items, note, disabled, children, class: look }: Props) {
   const id = useId();
   const list = useRef<HTMLDivElement>(null);
   const button = useRef<HTMLButtonElement>(null);
@@ -90,12 +94,19 @@ export function Menu({ label, items, disabled, children, class: look }: Props) {
           </button>
         )}
         {shown.map((item) => (
-          <button key={item.label} role="menuitem" aria-label={item.label} onClick={(event) => choose(item, event)}>
+          <button
+            key={item.label}
+            role={item.isChecked === undefined ? "menuitem" : "menuitemradio"}
+            aria-checked={item.isChecked}
+            aria-label={item.label}
+            onClick={(event) => choose(item, event)}
+          >
             {item.icon ? <item.icon size={16} /> : <i />}
             {item.label}
             {Array.isArray(item.choose) && <ChevronRight class="more" size={14} />}
           </button>
         ))}
+        {note && <p aria-hidden="true">{note}</p>}
       </div>
     </>
   );

@@ -83,11 +83,11 @@ export function Transport({ children }: { children: ComponentChildren }) {
       </div>
       <div role="group" aria-label="Tools" class="tools">
         {children}
-        <RendererMenu />
         <IconButton icon={Globe} label="Line test" pressed={line_test} onClick={toggle("line-test", line_test)} />
         {debugging !== undefined && (
           <IconButton icon={Bug} label="Callbacks" pressed={debugging} onClick={toggle("debug", debugging)} />
         )}
+        <RendererMenu />
       </div>
     </div>
   );

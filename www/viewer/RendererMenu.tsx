@@ -4,7 +4,7 @@ import { Circle, CircleCheck } from "lucide-preact";
 import type { BackEnd } from "../../pkg/flyby";
 import { say } from "../console/log";
 import { Menu } from "../parts/Menu";
-import { chooseRenderer, gpuState, renderer } from "../state";
+import { chooseRenderer, gpuState, painters, renderer } from "../state";
 import { show } from "./notice";
 import { isFromCard } from "./screen";
 
@@ -16,6 +16,8 @@ const CHOICES: [BackEnd, string][] = [
 
 const account = computed(() => {
   const state = gpuState.value;
+  if (state?.kind === "ready" && painters.isCompiling.value)
+    return "the processor, while the graphics card compiles its shaders";
   if (state?.kind === "ready")
     return isFromCard.value ? `the graphics card (${state.name})` : "the processor, which suits this frame better";
   if (state?.kind === "unusable") return `the processor. The graphics card is not used, since ${state.cause}`;
@@ -34,11 +36,17 @@ effect(() => {
 export function RendererMenu() {
   const items = CHOICES.map(([own, label]) => ({
     label,
+    isChecked: own === renderer.value,
     icon: own === renderer.value ? CircleCheck : Circle,
     choose: () => chooseRenderer(own),
   }));
   return (
-    <Menu label={`Renderer: ${account.value}`} class="quiet renderer" items={items}>
+    <Menu
+      label={`Renderer: ${account.value}`}
+      class="quiet renderer"
+      items={items}
+      note={`Painted by ${account.value}.`}
+    >
       {isFromCard.value ? "GPU" : "CPU"}
     </Menu>
   );

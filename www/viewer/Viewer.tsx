@@ -54,7 +54,7 @@ function drive(canvas: HTMLCanvasElement): () => void {
     hasCard.valueOf();
     if (held.value === "ending") return undefined;
     if (!moving.value) {
-      painters.warmUps.valueOf();
+      painters.isCompiling.valueOf();
       return outline.revision > 0 && screen.room.value
         ? still.request(playhead.value, project.quickWrites.value, held.value)
         : undefined;

@@ -51,7 +51,7 @@ export class Still {
   constructor(private readonly screen: Screen) {
     opened.subscribe(() => this.#forget());
     gpuState.subscribe(() => (this.#finished = undefined));
-    painters.warmUps.subscribe(() => (this.#finished = undefined));
+    painters.isCompiling.subscribe(() => (this.#finished = undefined));
   }
 
   #forget(): void {

@@ -93,7 +93,9 @@ impl Claim {
         let storage = &self.run.storage;
         let Some((last, _)) = self.runs.last().filter(|(last, _)| !last.is_like(&self.run)) else { return Ok(()) };
         let mut others = listed(&self.folder, storage)?.into_iter().filter_map(|name| storage.frame(&name));
-        let leaves_others = others.any(|frame| frame < frames && !range.contains(&frame));
+        // One machine that lacks the flag must not put all that the others have made out of date.
+        let switches_alone = shard.1 > 1 && last.look.gpu != self.run.look.gpu;
+        let leaves_others = others.any(|frame| frame < frames && (switches_alone || !range.contains(&frame)));
 
         // A shard may start a new round, but not join one that its fellows have begun with other options.
         let log = |index: usize| log::path(&self.folder, &storage.prefix, (index, shard.1));

@@ -79,7 +79,7 @@ pub fn run(options: &Farm) -> Result<()> {
 
     let folder = out.join(log::FOLDER);
     std::fs::create_dir_all(&folder).map_err(|error| format!("cannot write to {}: {error}", out.display()))?;
-    let request = |name: &str, script: &str, own: [String; 2]| -> Result<Vec<String>> {
+    let request = |name: &str, script: &str, own: &[String]| -> Result<Vec<String>> {
         let path = folder.join(format!("{name}.sh"));
         draft::save(&path, script.as_bytes())?;
         let threads = job.part.threads.unwrap_or(1);
@@ -89,12 +89,16 @@ pub fn run(options: &Farm) -> Result<()> {
             format!("--chdir={}", text(&folder)?),
             format!("--cpus-per-task={threads}"),
         ];
-        Ok([&common[..], &own, &options.sbatch, &[text(&path)?]].concat())
+        Ok([&common[..], own, &options.sbatch, &[text(&path)?]].concat())
     };
-    let array = request("render", &render, [format!("--array=1-{shards}"), "--output=render-%a.txt".into()])?;
+    let mut own = vec![format!("--array=1-{shards}"), "--output=render-%a.txt".into()];
+    let names_cards =
+        options.sbatch.iter().any(|word| ["--gres", "--gpus", "-G"].iter().any(|flag| word.starts_with(flag)));
+    own.extend((job.look.gpu && !names_cards).then(|| "--gres=gpu:1".into()));
+    let array = request("render", &render, &own)?;
     let first = if options.dry_run { "JOB".into() } else { submit(&array)? };
     // With afterok, a failed shard would leave it waiting for ever.
-    let last = request("finish", &finish, [format!("--dependency=afterany:{first}"), "--output=finish.txt".into()])?;
+    let last = request("finish", &finish, &[format!("--dependency=afterany:{first}"), "--output=finish.txt".into()])?;
     if options.dry_run {
         return print(&format!("sbatch {}\nsbatch {}\n", quoted(&array)?, quoted(&last)?));
     }
