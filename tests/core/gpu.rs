@@ -45,6 +45,7 @@ fn counters(renderer: &Renderer) -> GpuCounters {
 
 /// Returns how many passes the processor has painted for the card.
 #[track_caller]
+#[allow(clippy::print_stdout, reason = "the figures are those that the performance page gives")]
 fn assert_agrees(renderer: &Renderer, project: &Project, frame: u32, what: &str) -> u64 {
     let before = counters(renderer);
     let own = renderer.render(&project.frame(frame).unwrap()).unwrap();

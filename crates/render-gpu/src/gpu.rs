@@ -82,6 +82,7 @@ impl Destination<'_> {
 impl Gpu {
     /// Opens the best adapter that there is, a software one too. The error says why none would do.
     pub async fn open(instance: &wgpu::Instance, options: Options) -> Result<Self, String> {
+        #[allow(clippy::arc_with_non_send_sync, reason = "outside a browser, a device is shared between threads")]
         let card = Arc::new(Card::open(instance, options).await?);
         let watch = card.watch();
         let store = Store::new(card.clone());

@@ -61,7 +61,7 @@ pub struct Draw {
 }
 
 pub enum Step {
-    Draw(Draw),
+    Draw(Box<Draw>),
     /// The first draws on a clear picture, which the second reads.
     Gather(Box<[Draw; 2]>),
     Solids(Box<SolidsSteps>),
@@ -69,9 +69,9 @@ pub enum Step {
     Order,
     /// The draw reads a stack, which is painted on a background or else on a copy of the target, and a matte.
     Layer {
-        source: Stack,
+        source: Box<Stack>,
         background: Option<Vec4>,
-        matte: Option<Stack>,
+        matte: Option<Box<Stack>>,
         draw: Box<Draw>,
     },
     /// The draw reads one of the plan's blurred pictures.
@@ -235,7 +235,7 @@ impl<'a> Planner<'a> {
     }
 
     pub fn step(&mut self, call: Call, record: impl Field) -> Planned<Step> {
-        self.draw(call, record).map(Step::Draw)
+        self.draw(call, record).map(Box::new).map(Step::Draw)
     }
 
     /// The step for a pass that paints by itself, unless nothing of it shows.

@@ -97,12 +97,12 @@ pub(super) fn bodies<'a>(solids: &'a Solids, setup: &Setup) -> Result<Vec<(&'a P
         if let (Shape::Blobs { atoms, .. }, false) = (shape, solids.outline) {
             let cluster =
                 clusters.remove(&part.shape).map_or_else(|| Cluster::of(atoms, assets[part.shape], setup.cache), Ok)?;
-            atoms_left = atoms_left.saturating_sub(cluster.len());
+            atoms_left = atoms_left.saturating_sub(cluster.atom_count());
             if atoms_left == 0 {
                 fail!("this frame has {} atoms or more; draw fewer", limits::FRAME_ATOMS);
             }
             clusters.insert(part.shape, cluster.clone());
-            bodies.extend((cluster.len() > 0).then_some((part, ItemShape::Cluster(cluster))));
+            bodies.extend((cluster.atom_count() > 0).then_some((part, ItemShape::Cluster(cluster))));
             continue;
         }
         if let Some(quadric) = Quadric::of(shape).filter(|_| deformation.is_none() && !solids.outline) {

@@ -38,14 +38,19 @@ impl Planner<'_> {
             is_light: 0,
         };
         let draw = self.layering("mixed", source.cover.clone(), record)?;
-        Ok((composite.opacity > 0.0).then_some(Step::Layer { source, background: None, matte, draw }))
+        Ok((composite.opacity > 0.0).then_some(Step::Layer {
+            source: Box::new(source),
+            background: None,
+            matte: matte.map(Box::new),
+            draw,
+        }))
     }
 
     pub(super) fn mix(&mut self, mix: &Mix, nesting: Nesting) -> Planned<Step> {
         let source = mix.target.as_ref().map(|name| self.target_apart(name, nesting)).transpose()?;
         let record = Layering { share: mix.share.clamp(0.0, 1.0), ..Layering::default() };
         Ok(Step::Layer {
-            source: source.unwrap_or(Stack::new(self.frame)),
+            source: Box::new(source.unwrap_or(Stack::new(self.frame))),
             background: Some(Color::from_levels(mix.background).linear(1.0)),
             matte: None,
             draw: self.layering("mixed", Cover::whole(self.frame), record)?,

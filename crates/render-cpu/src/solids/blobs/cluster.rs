@@ -120,7 +120,7 @@ impl Cluster {
         cache.get_or_build(&atoms.key(), || atoms.balls(asset).map(|balls| Self::new(&balls)))
     }
 
-    pub fn len(&self) -> usize {
+    pub fn atom_count(&self) -> usize {
         self.atoms.len()
     }
 

@@ -86,7 +86,7 @@ impl Field {
     /// The radii within which the atoms of a copy add to a shadow.
     pub fn shadow_reach(&self, copy: &PlacedBall) -> f32 {
         match self.style.sharpness() {
-            Some(sharpness) if copy.cluster.len() > MOST_WITH_TAILS => (1.0 + TAIL.0 / sharpness).sqrt(),
+            Some(sharpness) if copy.cluster.atom_count() > MOST_WITH_TAILS => (1.0 + TAIL.0 / sharpness).sqrt(),
             _ => self.reach,
         }
     }
