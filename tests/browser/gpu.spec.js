@@ -60,7 +60,7 @@ test("a software adapter is used only when it is asked for, and a download only 
   expect(await studio.script()).toBe(FILM);
 
   // A new kind of frame does not wait for its shaders.
-  await studio.enter("sphere 200 color red");
+  await studio.enter("sphere 1.2 color red");
   await expect(menu(page)).toHaveAccessibleName(/compiles its shaders/);
   await expect.poll(async () => (await studio.color(0.5, 0.5))[1]).toBeLessThan(100);
   await expect(menu(page)).toHaveText("GPU", STARTING);
@@ -103,26 +103,29 @@ test("a card with the smallest limits takes over by itself, and playback outlive
     self.mostRead = 0;
     GPUBuffer.prototype.mapAsync = async function (mode, offset, size) {
       self.mostRead = Math.max(self.mostRead, size);
-      if (self.delay) await new Promise((done) => setTimeout(done, self.delay));
       return mapAsync.call(this, mode, offset, size);
     };
+    // The worker's clock says how quick the card is, whatever the software adapter really takes.
+    let clock = 0;
+    self.frameTime = 1;
+    performance.now = () => (clock += self.frameTime);
   });
   await studio.start(FILM);
   await expect(menu(page)).toHaveAccessibleName(/suits this frame better|: the graphics card/, STARTING);
   // On a busy computer, the software adapter may lose a frame to the processor.
   await expect(async () => {
-    await studio.enter("goto 1");
-    await studio.enter("goto 0");
+    await studio.enter("frame 1");
+    await studio.enter("frame 0");
     await expect(menu(page)).toHaveText("GPU", { timeout: 3000 });
   }).toPass(STARTING);
   expect(decibels(await studio.picture(0), native(0))).toBeGreaterThan(40);
 
   // A card that is slower than the processor gives way, and is tried again later.
   const worker = await gpuWorker(page);
-  await worker.evaluate(() => (self.delay = 150));
+  await worker.evaluate(() => (self.frameTime = 300));
   await studio.button("Play").click();
   await expect(menu(page)).toHaveAccessibleName(/suits this frame better/);
-  await worker.evaluate(() => (self.delay = 0));
+  await worker.evaluate(() => (self.frameTime = 1));
   await expect(menu(page)).toHaveText("GPU");
 
   const frame = async () => Number(await studio.canvas.getAttribute("data-frame"));
@@ -134,7 +137,7 @@ test("a card with the smallest limits takes over by itself, and playback outlive
   await expect.poll(frame).not.toBe(lostAt);
 
   await studio.button("Pause").click();
-  await studio.enter("goto 2");
+  await studio.enter("frame 2");
   expect(difference(await studio.picture(2), native(2))).toBeLessThanOrEqual(1);
   expect(await studio.script()).toBe(FILM);
 });

@@ -119,7 +119,9 @@ fn example_films_agree_with_the_processor() {
         for name in names {
             let mut project = example(&name);
             let (width, height) = project.size();
-            project.set_size(270 * width / height, 270).unwrap();
+            // Each of its frames sends dozens of rays through glass from every pixel.
+            let high = if name == "teapot" { 90 } else { 270 };
+            project.set_size(high * width / height, high).unwrap();
             for frame in sixths.iter().map(|sixths| project.frames() * sixths / 6) {
                 assert_agrees(card, &project, frame, &format!("{name}, frame {frame}"));
             }
