@@ -87,6 +87,26 @@ fn a_version_overrides_sets_and_the_files_that_they_name() {
 }
 
 #[test]
+fn a_version_moves_a_cue_and_all_that_hangs_on_it() {
+    let script = |time: &str| {
+        format!(
+            "size 96 54\nshot one\n  key x 0 0\n  key x late 500\n  dot x 0 300 as ball\n  appear ball at early\n  \
+             cue early {time}\n  cue late (+ early 1s)\nprint early late"
+        )
+    };
+    let mut project = open_with(&script("0.5s"), &[]);
+    let wanted = open_with(&script("1.5s"), &[]);
+    for time in ["1.5s", "36"] {
+        project.set_version(&[("early".into(), time.into())], true).unwrap();
+        assert_eq!((project.output(), project.frames()), ("36 60\n", 61));
+        assert!([30, 45, 60].iter().all(|&frame| Picture::of(&project, frame) == Picture::of(&wanted, frame)));
+    }
+    for time in ["-3", "soon", "\"a b\""] {
+        assert!(project.set_version(&[("early".into(), time.into())], true).is_err(), "{time}");
+    }
+}
+
+#[test]
 fn music_fades_in_and_ducks_under_a_voice() {
     let script = "use m.wav as music\nuse v.wav as voice\nshot one 8s\n  sound music fade-in 1s under voice duck 0.2\n  sound voice at 3s";
     let envelope =

@@ -67,7 +67,19 @@ const TOOLS: [Tool, LucideIcon, string, string][] = [
   ["path", Route, "Motion path", "Draw the way to the next pose."],
   ["match", Link2, "Matching", "Click a red stroke to choose it, and then a green one to pin or unpin the two."],
 ];
-const LAWS = ["linear", "accelerate", "decelerate", "ease", "arc", "hold", "substitute", "blank", "delete"];
+const LAWS = [
+  "linear",
+  "accelerate",
+  "decelerate",
+  "ease",
+  "overshoot",
+  "spring",
+  "arc",
+  "hold",
+  "substitute",
+  "blank",
+  "delete",
+];
 
 async function saveSvg(name: string, frame = 0): Promise<void> {
   const outcome = await project.change("command", { entry: `svg ${word(name)} ${frame}`, playhead: playhead.peek() });

@@ -74,7 +74,7 @@ pub enum Task {
     },
     /// Print the figures of a model, a molecule, an image or an SVG
     Info {
-        /// An OBJ, STL, glTF, GLB, .bpt or .flym model, a molecule, or a PNG, JPEG or SVG picture
+        /// An OBJ, PLY, STL, glTF, GLB, .bpt or .flym model, a molecule, or a PNG, JPEG or SVG picture
         file: PathBuf,
         /// Print them as JSON
         #[arg(long)]
@@ -82,7 +82,7 @@ pub enum Task {
     },
     /// Turn a model, or the solids that a script draws, into a .flym file that loads faster
     Compile {
-        /// A .fly or .scm script, or an OBJ, STL, glTF, GLB or .bpt model
+        /// A .fly or .scm script, or an OBJ, PLY, STL, glTF, GLB or .bpt model
         model: PathBuf,
         /// The file to write [default: MODEL with the ending .flym]
         #[arg(long, value_name = "FILE")]

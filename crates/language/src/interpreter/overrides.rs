@@ -1,4 +1,4 @@
-//! Values from outside the script, which win over its own `set` lines.
+//! Values from outside the script, which win over its own `set` and `cue` lines.
 
 use flyby_animation::{Formula, Name};
 use flyby_base::{Result, Source, did_you_mean, fail, quoted};
@@ -9,7 +9,7 @@ use crate::formula::Context;
 use crate::{Parser, Token, bind};
 
 impl Interpreter {
-    /// The value that a `set` gives its symbol: its own, unless it is overridden.
+    /// The value that a `set` or a `cue` gives its symbol: its own, unless it is overridden.
     pub(crate) fn overridden_set(&self, name: &Name, own: &Formula) -> Result<Formula> {
         let Some(typed) = self.overrides.sets.get(name) else { return Ok(own.clone()) };
         // What replaces text is text, whatever it looks like.

@@ -23,8 +23,9 @@ command! {
 }
 
 fn cue(interpreter: &mut Interpreter, args: CueCommand) -> Result<()> {
-    let frame = interpreter.moment(&args.time, "a cue's frame", 0..=limits::FRAMES - 1)?;
-    let cue = Cue { frame, time: args.time.formula.clone(), is_written: !interpreter.blocks.is_nested() };
+    let time = interpreter.overridden_set(&args.name.text, args.time.formula)?;
+    let frame = interpreter.moment(&time, "a cue's frame", 0..=limits::FRAMES - 1)?;
+    let cue = Cue { frame, time, is_written: !interpreter.blocks.is_nested() };
     let symbols = &mut interpreter.open_shot().symbols;
     symbols.set(args.name.text.clone(), cue.time.clone());
     symbols.cues.insert(args.name.text.clone(), cue);
