@@ -23,7 +23,7 @@ command! {
 }
 
 fn cue(interpreter: &mut Interpreter, args: CueCommand) -> Result<()> {
-    let time = interpreter.overridden_set(&args.name.text, args.time.formula)?;
+    let time = interpreter.overridden_set(args.name.text, args.time.formula)?;
     let frame = interpreter.moment(&time, "a cue's frame", 0..=limits::FRAMES - 1)?;
     let cue = Cue { frame, time, is_written: !interpreter.blocks.is_nested() };
     let symbols = &mut interpreter.open_shot().symbols;
