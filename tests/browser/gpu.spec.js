@@ -85,6 +85,52 @@ test("a software adapter is used only when it is asked for, and a download only 
   await expect(menu(page)).toHaveAccessibleName(/only a software adapter/);
 });
 
+/** A blue ball shades a green wall, and a red ball stands 40 out of it. A pixel is 2 units wide. */
+const GEOMETRY = `size 960 540
+finish shine 0
+light sun 0 1 1
+card 4000 4000 lit color #00ff00
+finish unlit 1
+sphere 120 at -400 200 450 color #0000ff
+sphere 200 at 400 200 -160 color #ff0000
+`;
+
+/** The light of one channel of that film, a pixel at a time, with its place in the film's units. */
+function lightOf({ data, width, height }, channel) {
+  return Array.from({ length: width * height }, (_, at) => {
+    const level = data[4 * at + channel] / 255;
+    const light = level <= 0.04045 ? level / 12.92 : ((level + 0.055) / 1.055) ** 2.4;
+    return { light, x: 2 * ((at % width) + 0.5 - width / 2), y: 2 * (height / 2 - Math.floor(at / width) - 0.5) };
+  });
+}
+
+function expectPatch(pixels, area, x, y) {
+  const sum = (weight) => pixels.reduce((total, pixel) => total + 4 * pixel.light * weight(pixel), 0);
+  const found = sum(() => 1);
+  expect(Math.abs(found / area - 1)).toBeLessThan(0.01);
+  expect(Math.hypot(sum((pixel) => pixel.x) / found - x, sum((pixel) => pixel.y) / found - y)).toBeLessThan(1);
+}
+
+test("silhouettes, depth and shadows are where geometry puts them, on both back ends", async ({ studio, page }) => {
+  await page.setViewportSize({ width: 1920, height: 1080 });
+  await studio.start(GEOMETRY);
+  for (const backEnd of ["cpu", "gpu"]) {
+    await studio.enter(`renderer ${backEnd}`);
+    await expect(menu(page)).toHaveText(backEnd.toUpperCase(), STARTING);
+    const picture = await studio.picture(0);
+    expect(picture.width).toBe(960);
+    const disc = Math.PI * 120 ** 2;
+    expectPatch(lightOf(picture, 2), disc, -400, 200);
+    expectPatch(lightOf(picture, 0), disc, 400, 200);
+    const wall = lightOf(picture, 1).filter(({ y }) => y < 0);
+    const [lit, dark] = [Math.max, Math.min].map((pick) =>
+      wall.reduce((own, { light }) => pick(own, light), wall[0].light),
+    );
+    const shadow = wall.map((pixel) => ({ ...pixel, light: (lit - pixel.light) / (lit - dark) }));
+    expectPatch(shadow, disc * Math.SQRT2, -400, -250);
+  }
+});
+
 test("a card with the smallest limits takes over by itself, and playback outlives its device", async ({
   studio,
   page,

@@ -21,6 +21,7 @@ import {
 import { perform, word } from "../console/entries";
 import { say } from "../console/log";
 import { save } from "../download/spool";
+import { POSE_LAWS } from "../laws";
 import { Amount } from "../parts/Amount";
 import { IconButton } from "../parts/IconButton";
 import { Swatch } from "../parts/Swatch";
@@ -66,19 +67,6 @@ const TOOLS: [Tool, LucideIcon, string, string][] = [
   ["push-square", SquareDashed, "Push with a square", "Slide it against strokes."],
   ["path", Route, "Motion path", "Draw the way to the next pose."],
   ["match", Link2, "Matching", "Click a red stroke to choose it, and then a green one to pin or unpin the two."],
-];
-const LAWS = [
-  "linear",
-  "accelerate",
-  "decelerate",
-  "ease",
-  "overshoot",
-  "spring",
-  "arc",
-  "hold",
-  "substitute",
-  "blank",
-  "delete",
 ];
 
 async function saveSvg(name: string, frame = 0): Promise<void> {
@@ -163,7 +151,7 @@ function PoseTools() {
         value={law}
         onChange={(event) => void perform(`put-pose ${poseWords()} law ${event.currentTarget.value}`)}
       >
-        {LAWS.map((law) => (
+        {POSE_LAWS.map((law) => (
           <option key={law}>{law}</option>
         ))}
       </select>

@@ -2,6 +2,7 @@ import { effect, signal } from "@preact/signals";
 import { ChartSpline, Copy, Magnet, Plus, Trash2, ZoomIn, ZoomOut } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { perform } from "../console/entries";
+import { KEY_LAWS } from "../laws";
 import { IconButton } from "../parts/IconButton";
 import { singly } from "../parts/drag";
 import { outline, playhead, shot } from "../state";
@@ -33,8 +34,6 @@ import { changeLine, copyKeys, deleteKeys, keyAt, pasteKeys, selected } from "./
 import "./timeline.css";
 import "./things.css";
 
-const LAWS = ["smooth", "linear", "accelerate", "decelerate", "ease", "hold", "overshoot", "spring"];
-
 const showsCurves = signal(false);
 
 // A zoomed timeline turns the page when the playhead leaves it.
@@ -64,10 +63,10 @@ function KeyTools() {
         value={law}
         onChange={(event) => setLaw(event.currentTarget.value)}
       >
-        {LAWS.map((law) => (
+        {KEY_LAWS.map((law) => (
           <option key={law}>{law}</option>
         ))}
-        {!LAWS.includes(law) && <option disabled>{law}</option>}
+        {!KEY_LAWS.includes(law) && <option disabled>{law}</option>}
       </select>
       <IconButton icon={Copy} label="Copy the keys to the playhead" onClick={duplicate} />
       <IconButton icon={Trash2} label="Delete the keys" shortcut="Delete" onClick={() => void deleteKeys()} />
